@@ -1,0 +1,140 @@
+//! One encoding of simulation state for saves, snapshots, hashes and diffs.
+//!
+//! State is a sequence of named, typed fields, nested in groups. A field is its type (1 byte), the
+//! length of its name (4 bytes), the name, the length of its payload (8 bytes) and the payload, all
+//! little-endian. A group is the fields between a `Group` and an `End` marker. No length is patched
+//! in afterwards, so hashing the state as it is written equals hashing its bytes.
+
+mod reader;
+mod writer;
+
+pub use reader::{Field, StateReader, Values};
+pub use writer::StateWriter;
+
+use bytemuck::Pod;
+
+use super::{BeingId, Fixed, Result};
+
+/// A part that a world can save, hash, snapshot and diff.
+pub trait State {
+    /// Writes everything that decides the game's future, and nothing else: no cache, statistic,
+    /// revision counter or queued event. Equal states write equal bytes. Content is named by text
+    /// or by a [`BeingId`], which a save turns into a name and back.
+    fn write_state(&self, out: &mut StateWriter<'_>);
+
+    /// Becomes the written state, reusing its memory. `input` may come from a damaged or forged
+    /// file, so every invariant is checked. After an error the part is only fit to be dropped or
+    /// read into again, which is why a load is first tried on a clone.
+    fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()>;
+}
+
+/// What a saved state names that the game no longer has.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Losses(pub Vec<String>);
+
+impl Losses {
+    /// Records one, such as "state" `Flee`. The reader carries on with a default in its place.
+    pub fn missing(&mut self, what: &str, name: &str) {
+        self.0.push(format!("{what} `{name}`"));
+    }
+}
+
+/// The type of a field. The numbers are part of the save format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+#[expect(missing_docs, reason = "each is named after the type that it holds an array of")]
+pub enum FieldType {
+    Group = 1,
+    End = 2,
+    Texts = 3,
+    U8 = 4,
+    U16 = 5,
+    U32 = 6,
+    U64 = 7,
+    I32 = 8,
+    I64 = 9,
+    F32 = 10,
+    Fixed = 11,
+    Being = 12,
+}
+
+impl FieldType {
+    fn from_tag(tag: u8) -> Option<Self> {
+        use FieldType::*;
+        [Group, End, Texts, U8, U16, U32, U64, I32, I64, F32, Fixed, Being]
+            .into_iter()
+            .find(|&known| known as u8 == tag)
+    }
+
+    /// The bytes in one element of the payload.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Group | Self::End | Self::Texts | Self::U8 => 1,
+            Self::U16 => 2,
+            Self::U32 | Self::I32 | Self::F32 | Self::Being => 4,
+            Self::U64 | Self::I64 | Self::Fixed => 8,
+        }
+    }
+}
+
+/// A type that fields hold arrays of.
+pub trait Scalar: Pod {
+    /// Its tag.
+    const TYPE: FieldType;
+}
+
+macro_rules! scalars {
+    ($($rust:ty => $tag:ident),*) => {
+        $(impl Scalar for $rust { const TYPE: FieldType = FieldType::$tag; })*
+    };
+}
+scalars!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, i32 => I32, i64 => I64, f32 => F32, Fixed => Fixed, BeingId => Being);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::ErrorKind;
+    use crate::base::hash::{Hasher, hash_bytes};
+
+    fn write(out: &mut StateWriter<'_>) {
+        out.group("army", |out| {
+            out.group("inner", |out| out.value("tick", 1u64));
+            out.values_from("men", (0..3000u32).map(|index| index * 2));
+            out.texts("names", ["", "é"].into_iter());
+        });
+        out.value("tick", 7u64);
+    }
+
+    fn read(bytes: &[u8]) -> Result<(u64, Vec<u32>, Vec<&str>)> {
+        let state = StateReader::new(bytes);
+        let army = state.group("army")?;
+        Ok((state.value("tick")?, army.values("men")?.iter().collect(), army.texts("names")?.collect()))
+    }
+
+    fn written() -> Vec<u8> {
+        let mut bytes = Vec::new();
+        write(&mut StateWriter::to_bytes(&mut bytes));
+        bytes
+    }
+
+    #[test]
+    fn fields_read_back_by_name_from_their_own_group() {
+        assert_eq!(read(&written()), Ok((7, (0..3000).map(|index| index * 2).collect(), vec!["", "é"])));
+    }
+
+    #[test]
+    fn the_hash_is_that_of_the_bytes() {
+        let mut hasher = Hasher::new();
+        write(&mut StateWriter::to_hash(&mut hasher));
+        assert_eq!(hasher.digest(), hash_bytes(&written()));
+    }
+
+    #[test]
+    fn a_cut_or_mistyped_state_is_refused() {
+        let bytes = written();
+        for length in 0..bytes.len() {
+            assert_eq!(read(&bytes[..length]).unwrap_err().kind(), ErrorKind::Corrupt);
+        }
+        assert_eq!(StateReader::new(&bytes).value::<i64>("tick").unwrap_err().kind(), ErrorKind::Corrupt);
+    }
+}

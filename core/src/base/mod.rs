@@ -1,0 +1,23 @@
+//! What every part shares.
+
+mod being_id;
+pub mod codec;
+mod diagnostics;
+mod error;
+pub mod events;
+mod fixed_point;
+pub mod hash;
+pub mod names;
+mod random;
+mod shared;
+pub mod sheet;
+pub mod text;
+pub mod threads;
+
+pub use being_id::BeingId;
+pub use diagnostics::{Diagnostic, Diagnostics, Place, Severity};
+pub use error::{Error, ErrorKind, Result};
+pub use fixed_point::Fixed;
+pub use random::Random;
+pub use shared::{Membership, ReadGuard, Shared, WriteGuard};
+pub use text::NamedBytes;

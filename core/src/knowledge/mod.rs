@@ -1,0 +1,1 @@
+//! Moddable game data: beings, concepts and aspects.

@@ -1,0 +1,1 @@
+//! Provinces, countries and adjacency.

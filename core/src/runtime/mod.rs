@@ -1,0 +1,1 @@
+//! The pulled step loop.

@@ -1,0 +1,1 @@
+//! Subsystems and their order.

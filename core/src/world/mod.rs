@@ -1,0 +1,1 @@
+//! Worlds: parts that tick, save and hash together.

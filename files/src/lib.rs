@@ -1,0 +1,88 @@
+//! The file system's side of Keel, for the layers above the core.
+
+use std::io::Write;
+use std::path::Path;
+
+use keel_core::base::{Error, NamedBytes, Result};
+use keel_core::error;
+use walkdir::WalkDir;
+
+fn refusal(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
+    error!(Io, "cannot {verb} {}: {cause}", path.display())
+}
+
+/// The bytes of a file.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|cause| refusal("read", path, cause))
+}
+
+/// The files below `folder` whose relative paths `wanted` accepts, in byte order of those paths.
+/// Hidden files and folders are passed over.
+pub fn read_folder(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<NamedBytes>> {
+    std::fs::read_dir(folder).map_err(|cause| refusal("read the folder", folder, cause))?;
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        let name_of = |path: &Path| {
+            let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+            parts.collect::<Vec<_>>().join("/")
+        };
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && wanted(&name_of(entry.path())) => {
+                files.push(NamedBytes::new(name_of(entry.path()), read(entry.path())?));
+            }
+            Ok(_) => {}
+            // An editor's lock file is often a hidden link to nowhere.
+            Err(fault)
+                if fault
+                    .path()
+                    .and_then(Path::file_name)
+                    .is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) => {}
+            Err(fault) => return Err(refusal("read the folder", folder, fault)),
+        }
+    }
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(files)
+}
+
+/// Writes a file whole or not at all: after a crash it is the old one or the new one.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Opened by hand, since a temporary file would stay readable by its owner alone.
+        let mut draft =
+            tempfile::Builder::new().prefix(".keel").make_in(folder, |draft| std::fs::File::create_new(draft))?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|cause: std::io::Error| refusal("write", path, cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use keel_core::base::ErrorKind;
+
+    #[test]
+    fn a_folder_gives_its_wanted_visible_files_in_byte_order() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["b.json", "a/z.json", "B.json.meta", ".git/c.json", ".d.json", "C.json"] {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            write_atomically(&path, name.as_bytes()).unwrap();
+        }
+        let files = read_folder(folder.path(), |name| name.ends_with(".json")).unwrap();
+        assert_eq!(files, ["C.json", "a/z.json", "b.json"].map(|name| NamedBytes::new(name, name)));
+    }
+
+    #[test]
+    fn a_failed_write_names_the_file_and_leaves_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let taken = folder.path().join("taken");
+        std::fs::create_dir(&taken).unwrap();
+        let refusal = write_atomically(&taken, b"x").unwrap_err();
+        assert!(refusal.kind() == ErrorKind::Io && refusal.message().contains("taken"));
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

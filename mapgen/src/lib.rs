@@ -1,0 +1,1 @@
+//! Seeded province maps for the sample game and the benchmarks.

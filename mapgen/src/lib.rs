@@ -75,7 +75,7 @@ impl GeneratedMap {
             refuse!(LimitExceeded, "a map is at most {LONGEST_SIDE} pixels a side, not {width} x {height}");
         }
         let room = (u64::from(width) * u64::from(height) / 2).min(MOST_PROVINCES);
-        if !(1..=room).contains(&provinces.into()) {
+        if !(1..=room).contains(&u64::from(provinces)) {
             refuse!(InvalidArgument, "a {width} x {height} map holds 1 to {room} provinces, not {provinces}");
         }
         let mut random = Random::new(plan.seed);
@@ -89,8 +89,9 @@ impl GeneratedMap {
         let mut map = Self { plan, sites, ids, centres, pairs, terrain: Vec::new(), sea: Vec::new() };
 
         let patch_count = provinces.div_ceil(PROVINCES_IN_A_PATCH);
-        let patches: Vec<(u8, bool)> =
-            (0..patch_count).map(|_| (1 + random.below(3) as u8, random.below(100) < plan.sea_percent.into())).collect();
+        let patches: Vec<(u8, bool)> = (0..patch_count)
+            .map(|_| (1 + random.below(3) as u8, random.below(100) < u64::from(plan.sea_percent)))
+            .collect();
         (map.terrain, map.sea) =
             map.regions(patch_count, random.next_u64()).into_iter().map(|patch| patches[patch as usize - 1]).unzip();
         Ok(map)

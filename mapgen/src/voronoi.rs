@@ -31,7 +31,8 @@ impl<'a> Sites<'a> {
 
     /// The indexes of the sites no further than `radius` from `centre`.
     fn within(&self, centre: Point, radius: u32) -> impl Iterator<Item = u32> {
-        let span = |at: u32, count: u32| at.saturating_sub(radius) / self.side..((at + radius) / self.side + 1).min(count);
+        let span =
+            |at: u32, count: u32| at.saturating_sub(radius) / self.side..((at + radius) / self.side + 1).min(count);
         let columns = span(centre.x, self.columns);
         span(centre.y, self.rows)
             .flat_map(move |row| columns.clone().map(move |column| (row * self.columns + column) as usize))

@@ -1,1 +1,88 @@
-//! Provinces, countries and adjacency.
+//! Provinces, countries, terrains and the edges between provinces.
+//!
+//! Hosts name things by *id*. Searches walk dense *indexes*: provinces in ascending order of id, and
+//! edges in ascending order of their ends, where an edge's id is its index plus one.
+
+mod adjacency;
+mod bit_set;
+mod build;
+mod changes;
+mod colour;
+mod countries;
+mod edges;
+pub mod events;
+mod geometry;
+mod holdings;
+pub mod limits;
+mod province_ids;
+mod provinces;
+mod regions;
+mod state;
+mod terrains;
+
+use std::sync::Arc;
+
+pub use adjacency::{Adjacency, EdgeKind};
+pub use build::{EdgeList, NewEdge};
+pub use colour::Colour;
+pub use countries::{Country, CountryDetails};
+pub use edges::{Crossing, Edge};
+pub use geometry::Point;
+pub use holdings::Holding;
+pub use provinces::{ProvinceField, ProvinceState, WATER};
+pub use regions::{AdjacencyStatistics, RegionRule};
+pub use terrains::Terrain;
+
+use crate::base::events::EventQueue;
+use changes::Changes;
+use countries::Countries;
+use edges::Edges;
+use province_ids::ProvinceIds;
+use provinces::Provinces;
+use terrains::Terrains;
+
+/// A province's id, which its map's author chose. 0 is none.
+pub type ProvinceId = u32;
+/// A country's id. 0 is none.
+pub type CountryId = u16;
+/// A terrain's id. 0 is none.
+pub type TerrainId = u8;
+/// A one-way edge's id: its index plus one. 0 is none.
+pub type EdgeId = u32;
+
+/// A province map. Its shape is fixed, and shared between clones; who holds what, and which ways
+/// are open, changes.
+#[derive(Clone, Debug)]
+pub struct Map {
+    shape: Arc<Shape>,
+    provinces: Provinces,
+    edges: Edges,
+    countries: Countries,
+    terrains: Terrains,
+    changes: Changes,
+    events: EventQueue,
+}
+
+/// What never changes once a map is built.
+#[derive(Debug)]
+struct Shape {
+    ids: ProvinceIds,
+    adjacency: Adjacency,
+    /// By province index, or empty.
+    centres: Vec<Point>,
+    /// Tells a save of this shape from a save of another.
+    fingerprint: u64,
+}
+
+impl Map {
+    /// The edges' fixed part, by index.
+    #[inline]
+    pub fn adjacency(&self) -> &Adjacency {
+        &self.shape.adjacency
+    }
+
+    /// What happened since the queue was last drained. The kinds are in [`events`].
+    pub fn events(&mut self) -> &mut EventQueue {
+        &mut self.events
+    }
+}

@@ -1,0 +1,117 @@
+//! What changed since a revision, at a cost that grows with the answer alone.
+
+use super::Map;
+
+/// The revision of a map that has just been built.
+const FIRST: u64 = 1;
+
+#[derive(Clone, Debug)]
+pub(super) struct Changes {
+    revision: u64,
+    provinces: Log,
+    movement: Log,
+    edges: Log,
+}
+
+/// Every item that ever changed, once, linked from the latest back. No reader can fall too far behind.
+#[derive(Clone, Debug)]
+struct Log {
+    count: usize,
+    /// Empty until the first change. Item `i` is at `i + 1`, and entry 0 closes the ring.
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    revision: u64,
+    earlier: u32,
+    later: u32,
+}
+
+impl Log {
+    fn new(count: usize) -> Self {
+        Self { count, entries: Vec::new() }
+    }
+
+    #[inline]
+    fn record(&mut self, index: usize, revision: u64) {
+        if self.entries.is_empty() {
+            self.entries = vec![Entry::default(); self.count + 1];
+        }
+        let (entries, slot) = (&mut self.entries[..], index as u32 + 1);
+        let old = entries[slot as usize];
+        if old.revision != 0 {
+            entries[old.earlier as usize].later = old.later;
+            entries[old.later as usize].earlier = old.earlier;
+        }
+        let latest = std::mem::replace(&mut entries[0].earlier, slot);
+        entries[latest as usize].later = slot;
+        entries[slot as usize] = Entry { revision, earlier: latest, later: 0 };
+    }
+
+    #[inline]
+    fn latest(&self) -> u64 {
+        self.entries.first().map_or(FIRST, |ring| self.entries[ring.earlier as usize].revision)
+    }
+
+    fn since(&self, revision: u64) -> impl Iterator<Item = u32> + Clone {
+        let everything = if revision < FIRST { self.count as u32 } else { 0 };
+        let latest = self.entries.first().filter(|_| revision >= FIRST).map(|ring| ring.earlier);
+        let slots = std::iter::successors(latest, |&slot| Some(self.entries[slot as usize].earlier));
+        let changed = slots.take_while(move |&slot| self.entries[slot as usize].revision > revision);
+        (0..everything).chain(changed.map(|slot| slot - 1))
+    }
+}
+
+impl Changes {
+    pub fn new(provinces: usize, edges: usize) -> Self {
+        Self { revision: FIRST, provinces: Log::new(provinces), movement: Log::new(provinces), edges: Log::new(edges) }
+    }
+
+    #[inline]
+    pub fn province(&mut self, index: usize, affects_movement: bool) {
+        self.revision += 1;
+        self.provinces.record(index, self.revision);
+        if affects_movement {
+            self.movement.record(index, self.revision);
+        }
+    }
+
+    #[inline]
+    pub fn edge(&mut self, index: usize) {
+        self.revision += 1;
+        self.edges.record(index, self.revision);
+    }
+}
+
+impl Map {
+    /// Grows with every real change to a province or an edge, across loads too. It starts at 1, and
+    /// everything has changed since 0. It is no part of the state.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.changes.revision
+    }
+
+    /// The revision of the last change that can alter a path: to an edge, or to a province's owner,
+    /// controller, terrain or flags.
+    #[inline]
+    pub fn movement_revision(&self) -> u64 {
+        self.changes.movement.latest().max(self.changes.edges.latest())
+    }
+
+    /// The indexes of the provinces to redraw: those whose hot state, or whose owner's or controller's
+    /// colour, changed after `revision`. Each comes once, in no promised order.
+    pub fn provinces_changed_since(&self, revision: u64) -> impl Iterator<Item = u32> + Clone {
+        self.changes.provinces.since(revision)
+    }
+
+    /// The indexes of the provinces whose owner, controller, terrain or flags changed after `revision`.
+    pub fn movement_changed_since(&self, revision: u64) -> impl Iterator<Item = u32> + Clone {
+        self.changes.movement.since(revision)
+    }
+
+    /// The indexes of the edges that were opened, closed or given another length after `revision`.
+    pub fn edges_changed_since(&self, revision: u64) -> impl Iterator<Item = u32> + Clone {
+        self.changes.edges.since(revision)
+    }
+}

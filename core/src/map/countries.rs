@@ -1,0 +1,127 @@
+//! Countries: eight hot bytes each, a tag, and details that are seldom read.
+
+use super::{Colour, CountryId, Map, ProvinceId, events, limits};
+use crate::base::Result;
+use crate::base::names::{NameTable, hint};
+use crate::{error, refuse};
+
+/// One country's hot state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Country {
+    /// Its colour on the map.
+    pub colour: Colour,
+    /// Bits that are the game's to interpret.
+    pub flags: u32,
+}
+
+const _: () = assert!(size_of::<Country>() == 8);
+
+/// One country's cold data.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CountryDetails {
+    /// Its name for players.
+    pub name: String,
+    /// Its capital, or 0.
+    pub capital: ProvinceId,
+}
+
+/// Each list is by id less one.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Countries {
+    pub tags: NameTable,
+    pub colours: Vec<u32>,
+    pub flags: Vec<u32>,
+}
+
+impl Countries {
+    pub fn add(&mut self, tag: &str, country: Country) -> Result<CountryId> {
+        if tag.is_empty() {
+            refuse!(InvalidArgument, "a country needs a tag");
+        } else if self.tags.find(tag).is_some() {
+            refuse!(AlreadyExists, "the map has a country `{tag}` already");
+        }
+        limits::check(self.tags.len() + 1, limits::COUNTRIES, "countries")?;
+        self.tags.intern(tag);
+        self.colours.push(country.colour.0);
+        self.flags.push(country.flags);
+        Ok(self.tags.len() as CountryId)
+    }
+}
+
+impl Map {
+    /// Adds a country. Ids count up from 1.
+    pub fn add_country(&mut self, tag: &str, colour: Colour) -> Result<CountryId> {
+        let id = self.countries.add(tag, Country { colour, flags: 0 })?;
+        self.announce(events::COUNTRY_ADDED, id.into(), 0, 0);
+        Ok(id)
+    }
+
+    /// How many countries there are. Their ids run from 1 to this.
+    #[inline]
+    pub fn country_count(&self) -> usize {
+        self.countries.colours.len()
+    }
+
+    /// One country's hot state.
+    #[inline]
+    pub fn country(&self, id: CountryId) -> Result<Country> {
+        let index = self.country_index(id.into())?;
+        Ok(Country { colour: Colour(self.countries.colours[index]), flags: self.countries.flags[index] })
+    }
+
+    /// A country's tag, such as `FRA`.
+    pub fn country_tag(&self, id: CountryId) -> Result<&str> {
+        Ok(self.countries.tags.get(self.country_index(id.into())? as u32).unwrap_or_default())
+    }
+
+    /// The tags, from country 1 on.
+    pub fn country_tags(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.countries.tags.iter()
+    }
+
+    /// The country with that tag.
+    pub fn country_tagged(&self, tag: &str) -> Result<CountryId> {
+        let id = self.countries.tags.find(tag).map(|index| index as CountryId + 1);
+        id.ok_or_else(|| error!(NotFound, "the map has no country `{tag}`{}", hint(tag, self.country_tags())))
+    }
+
+    /// Gives a country another colour. The provinces that it owns or controls count as changed.
+    pub fn set_country_colour(&mut self, id: CountryId, colour: Colour) -> Result<()> {
+        let before = self.country(id)?.colour;
+        if before != colour {
+            self.store_colour(id, colour);
+            self.announce(events::COUNTRY_COLOUR_CHANGED, id.into(), before.0, colour.0);
+        }
+        Ok(())
+    }
+
+    /// Gives a country other flags.
+    pub fn set_country_flags(&mut self, id: CountryId, flags: u32) -> Result<()> {
+        let before = self.country(id)?.flags;
+        if before != flags {
+            self.countries.flags[usize::from(id) - 1] = flags;
+            self.announce(events::COUNTRY_FLAGS_CHANGED, id.into(), before, flags);
+        }
+        Ok(())
+    }
+
+    pub(super) fn store_colour(&mut self, id: CountryId, colour: Colour) {
+        self.countries.colours[usize::from(id) - 1] = colour.0;
+        for province in self.provinces.owners.of(id).chain(self.provinces.controllers.of(id)) {
+            self.changes.province(province, false);
+        }
+    }
+
+    #[inline]
+    pub(super) fn check_country_or_none(&self, id: i64) -> Result<()> {
+        if id == 0 { Ok(()) } else { self.country_index(id).map(drop) }
+    }
+
+    #[inline]
+    fn country_index(&self, id: i64) -> Result<usize> {
+        if id < 1 || id > self.country_count() as i64 {
+            refuse!(NotFound, "the map has no country {id}");
+        }
+        Ok(id as usize - 1)
+    }
+}

@@ -1,0 +1,38 @@
+//! The kinds of event that a map queues.
+
+use super::Map;
+use crate::base::events::{Event, EventKind};
+
+/// The map was built. `after` is its number of provinces.
+pub const PROVINCES_LOADED: EventKind = EventKind(1);
+/// The countries were read from knowledge. `after` is their number.
+pub const COUNTRIES_LOADED: EventKind = EventKind(2);
+/// The provinces took their starting state from knowledge. `after` is the number with an owner.
+pub const STARTING_STATE_LOADED: EventKind = EventKind(3);
+/// A province has another owner.
+pub const OWNER_CHANGED: EventKind = EventKind(4);
+/// A province has another controller.
+pub const CONTROLLER_CHANGED: EventKind = EventKind(5);
+/// A province has another development.
+pub const DEVELOPMENT_CHANGED: EventKind = EventKind(6);
+/// A province has another terrain.
+pub const TERRAIN_CHANGED: EventKind = EventKind(7);
+/// A province has other flags.
+pub const PROVINCE_FLAGS_CHANGED: EventKind = EventKind(8);
+/// A call added a country.
+pub const COUNTRY_ADDED: EventKind = EventKind(9);
+/// A country has another colour, as `0xRRGGBB`.
+pub const COUNTRY_COLOUR_CHANGED: EventKind = EventKind(10);
+/// A country has other flags.
+pub const COUNTRY_FLAGS_CHANGED: EventKind = EventKind(11);
+/// An edge was opened (`after` is 1) or closed (0).
+pub const EDGE_OPEN_CHANGED: EventKind = EventKind(12);
+/// An edge has another length, as the bits of a fixed-point number.
+pub const EDGE_LENGTH_CHANGED: EventKind = EventKind(13);
+
+impl Map {
+    #[inline]
+    pub(super) fn announce(&mut self, kind: EventKind, subject: u32, before: impl Into<i64>, after: impl Into<i64>) {
+        self.events.push(Event { kind, subject, before: before.into(), after: after.into() });
+    }
+}

@@ -1,0 +1,33 @@
+//! Where provinces lie.
+
+use super::Map;
+use crate::base::Fixed;
+
+/// A position. In an image, x runs right and y down from the top left corner, in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    /// To the east.
+    pub x: Fixed,
+    /// To the south.
+    pub y: Fixed,
+}
+
+impl Point {
+    /// The straight distance, rounded down, and the shorter way round if the world wraps at a width.
+    /// `None` if it does not fit.
+    pub(super) fn distance(self, other: Self, wrap: Option<Fixed>) -> Option<Fixed> {
+        let apart = |a: Fixed, b: Fixed| u128::from(a.to_bits().abs_diff(b.to_bits()));
+        let (across, down) = (apart(self.x, other.x), apart(self.y, other.y));
+        let across = wrap.map_or(across, |width| across.min(apart(width, Fixed::ZERO).abs_diff(across)));
+        let root = (across * across).checked_add(down * down)?.isqrt();
+        i64::try_from(root).ok().map(Fixed::from_bits)
+    }
+}
+
+impl Map {
+    /// The provinces' centres by index, if the map was given them or scanned from an image.
+    #[inline]
+    pub fn centres(&self) -> Option<&[Point]> {
+        Some(&self.shape.centres[..]).filter(|centres| !centres.is_empty())
+    }
+}

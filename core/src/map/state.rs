@@ -1,0 +1,177 @@
+//! A map in saves, snapshots and hashes.
+
+use super::countries::Countries;
+use super::edges::check_length;
+use super::{Colour, Country, Map, ProvinceField};
+use crate::base::codec::{Losses, Scalar, State, StateReader, StateWriter, Values};
+use crate::base::{Error, Fixed, Result};
+use crate::{error, refuse};
+
+impl State for Map {
+    fn write_state(&self, out: &mut StateWriter<'_>) {
+        out.group("shape", |out| {
+            out.value("provinces", self.province_count() as u32);
+            out.value("edges", self.edge_count() as u32);
+            out.value("fingerprint", self.shape.fingerprint);
+        });
+        out.texts("terrains", self.terrains.names());
+        out.group("countries", |out| {
+            out.texts("tag", self.country_tags());
+            out.values("colour", &self.countries.colours);
+            out.values("flags", &self.countries.flags);
+        });
+        out.group("provinces", |out| {
+            out.values(ProvinceField::Owner.name(), self.owners());
+            out.values(ProvinceField::Controller.name(), self.controllers());
+            out.values(ProvinceField::Development.name(), self.developments());
+            out.values(ProvinceField::Terrain.name(), self.province_terrains());
+            out.values(ProvinceField::Flags.name(), self.province_flags());
+        });
+        out.group("altered_edges", |out| {
+            let altered = &self.edges.altered;
+            out.values_from("id", altered.iter().map(|edge| edge as u32 + 1));
+            out.values_from("length", altered.iter().map(|edge| self.edges.lengths[edge]));
+            out.values_from("open", altered.iter().map(|edge| u8::from(self.edges.open[edge])));
+        });
+    }
+
+    /// Records as changes only what differs. Queues no event, and drops those that wait: they tell of
+    /// a past that is no longer this map's.
+    fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
+        self.check_shape(input.group("shape")?)?;
+        let saved_terrains = self.read_terrains(input, losses)?;
+        self.read_countries(input.group("countries")?)?;
+        self.read_provinces(input.group("provinces")?, saved_terrains)?;
+        self.read_edges(input.group("altered_edges")?)?;
+        self.events.drain(usize::MAX).for_each(drop);
+        self.events.take_dropped();
+        Ok(())
+    }
+}
+
+fn damaged(cause: Error) -> Error {
+    error!(Corrupt, "the saved map is damaged: {cause}")
+}
+
+impl Map {
+    fn check_shape(&self, saved: StateReader<'_>) -> Result<()> {
+        let (provinces, edges) = (saved.value::<u32>("provinces")?, saved.value::<u32>("edges")?);
+        let counts = (self.province_count() as u32, self.edge_count() as u32);
+        if saved.value::<u64>("fingerprint")? != self.shape.fingerprint || (provinces, edges) != counts {
+            refuse!(
+                MissingContent,
+                "the save is of another map: its {provinces} provinces and {edges} edges are not the {} and {} of this one",
+                counts.0,
+                counts.1
+            );
+        }
+        Ok(())
+    }
+
+    /// Returns how many terrain ids the save knows.
+    fn read_terrains(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<usize> {
+        let saved = input.texts("terrains")?;
+        if !saved.clone().eq(self.terrains.names()) {
+            let terrains = self.terrains.renumbered(saved.clone(), losses)?;
+            let before = std::mem::replace(&mut self.terrains, terrains);
+            for (index, &terrain) in self.provinces.terrains.iter().enumerate() {
+                if before.get(terrain) != self.terrains.get(terrain) {
+                    self.changes.province(index, true);
+                }
+            }
+        }
+        Ok(saved.count())
+    }
+
+    fn read_countries(&mut self, saved: StateReader<'_>) -> Result<()> {
+        let tags = saved.texts("tag")?;
+        if !tags.clone().eq(self.country_tags()) {
+            let mut countries = Countries::default();
+            for (index, tag) in tags.enumerate() {
+                // Kept by id, so that below only a colour that differs counts as a change.
+                let colour = Colour(self.countries.colours.get(index).copied().unwrap_or_default());
+                countries.add(tag, Country { colour, flags: 0 }).map_err(damaged)?;
+            }
+            self.countries = countries;
+        }
+        let count = self.country_count();
+        for (colour, id) in saved.exactly::<u32>("colour", count)?.iter().zip(1..=u16::MAX) {
+            if colour != self.countries.colours[usize::from(id) - 1] {
+                self.store_colour(id, Colour::new(colour).map_err(damaged)?);
+            }
+        }
+        saved.exactly("flags", count)?.copy_to(&mut self.countries.flags);
+        Ok(())
+    }
+
+    fn read_provinces(&mut self, saved: StateReader<'_>, terrains: usize) -> Result<()> {
+        let countries = self.country_count();
+        self.read_field(saved, ProvinceField::Owner, Self::owners, countries)?;
+        self.read_field(saved, ProvinceField::Controller, Self::controllers, countries)?;
+        self.read_field(saved, ProvinceField::Development, Self::developments, u16::MAX.into())?;
+        self.read_field(saved, ProvinceField::Terrain, Self::province_terrains, terrains)?;
+        self.read_field(saved, ProvinceField::Flags, Self::province_flags, u8::MAX.into())?;
+        if self.terrains().count() < self.terrain_count() {
+            for index in 0..self.province_count() {
+                if self.check_terrain_or_none(self.province_terrains()[index].into()).is_err() {
+                    self.store_field(ProvinceField::Terrain, index, 0);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_field<T: Scalar + Ord + Into<u16>>(
+        &mut self,
+        saved: StateReader<'_>,
+        field: ProvinceField,
+        current: impl Fn(&Self) -> &[T],
+        highest: usize,
+    ) -> Result<()> {
+        // A rollback differs in few places, so whole blocks are compared first.
+        const BLOCK: usize = 64;
+        let values: Values<'_, T> = saved.exactly(field.name(), self.province_count())?;
+        let top = values.iter().fold(T::zeroed(), T::max).into();
+        if usize::from(top) > highest {
+            refuse!(Corrupt, "the saved map is damaged: a province has the unknown {} {top}", field.name());
+        } else if values.equals(current(self)) {
+            return Ok(());
+        }
+        let blocks = saved.field(field.name())?.payload.chunks(BLOCK * size_of::<T>());
+        for (block, start) in blocks.zip((0..).step_by(BLOCK)) {
+            if !bytemuck::cast_slice(&current(self)[start..]).starts_with(block) {
+                for (bytes, index) in block.chunks_exact(size_of::<T>()).zip(start..) {
+                    let value: T = bytemuck::pod_read_unaligned(bytes);
+                    if value != current(self)[index] {
+                        self.store_field(field, index, value.into());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_edges(&mut self, saved: StateReader<'_>) -> Result<()> {
+        let ids = saved.values::<u32>("id")?;
+        let (lengths, open) = (saved.exactly::<Fixed>("length", ids.len())?, saved.exactly::<u8>("open", ids.len())?);
+        let mut next = 0;
+        for ((id, length), open) in ids.iter().zip(lengths.iter()).zip(open.iter()) {
+            let index = self.edge_index(id).map_err(damaged)?;
+            if index < next || open > 1 {
+                refuse!(Corrupt, "the saved map is damaged: edge {id} is out of order, or neither open nor closed");
+            }
+            self.reset_edges(next..index);
+            self.store_edge(index, check_length(length).map_err(damaged)?, open == 1);
+            next = index + 1;
+        }
+        self.reset_edges(next..self.edge_count());
+        Ok(())
+    }
+
+    fn reset_edges(&mut self, mut range: std::ops::Range<usize>) {
+        while let Some(edge) = self.edges.altered.first_in(range.clone()) {
+            self.store_edge(edge, self.edges.built_lengths[edge], true);
+            range.start = edge + 1;
+        }
+    }
+}

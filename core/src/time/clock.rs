@@ -185,7 +185,12 @@ impl Clock {
         let before = (self.hours(), self.tick_of_hour());
         self.position.set_date(date)?;
         if before != (self.hours(), 0) {
-            self.events.push(Event { kind: EventKind::TIME_CHANGED, subject: 0, before: before.0, after: self.hours() });
+            self.events.push(Event {
+                kind: EventKind::TIME_CHANGED,
+                subject: 0,
+                before: before.0,
+                after: self.hours(),
+            });
         }
         Ok(())
     }

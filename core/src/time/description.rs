@@ -142,7 +142,10 @@ impl Review {
             self.at("eras", Some(index)).unique_name(&era.name, "era", &mut taken, earlier);
             for year in [era.from, era.offset].into_iter().flatten() {
                 if year.unsigned_abs() > Date::MAX_YEAR.unsigned_abs() {
-                    self.report(ErrorKind::LimitExceeded, format!("{year} is past the limit of ±{} years", Date::MAX_YEAR));
+                    self.report(
+                        ErrorKind::LimitExceeded,
+                        format!("{year} is past the limit of ±{} years", Date::MAX_YEAR),
+                    );
                 }
             }
             match (previous, era.from) {

@@ -24,7 +24,8 @@ impl Calendar {
     fn era_scale(&self, index: usize) -> (i64, i64) {
         let eras = &self.description().eras;
         let start_of = |index: usize| eras.get(index).and_then(|era| era.from).unwrap_or(1);
-        let (default, direction) = if eras[index].backward { (start_of(index + 1), -1) } else { (1 - start_of(index), 1) };
+        let (default, direction) =
+            if eras[index].backward { (start_of(index + 1), -1) } else { (1 - start_of(index), 1) };
         (eras[index].offset.unwrap_or(default).into(), direction)
     }
 }

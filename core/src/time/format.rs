@@ -106,6 +106,9 @@ fn read_field<'a>(field: &str, parts: &[(&str, Part<'a>)]) -> Result<(Part<'a>, 
     };
     match width.parse() {
         Ok(width @ ..=MAX_WIDTH) => Ok((part, width)),
-        _ => refuse!(InvalidArgument, "in `{{{field}}}`, the colon must be followed by a width of up to {MAX_WIDTH} digits"),
+        _ => refuse!(
+            InvalidArgument,
+            "in `{{{field}}}`, the colon must be followed by a width of up to {MAX_WIDTH} digits"
+        ),
     }
 }

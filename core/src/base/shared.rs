@@ -1,6 +1,6 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 
 use parking_lot::{MappedRwLockReadGuard, MappedRwLockWriteGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -11,7 +11,7 @@ use crate::refuse;
 pub struct ReadGuard<'a, T>(MappedRwLockReadGuard<'a, T>);
 
 /// Write access to a [`Shared`] value, for the length of one call.
-pub struct WriteGuard<'a, T>(MappedRwLockWriteGuard<'a, T>);
+pub struct WriteGuard<'a, T>(MappedRwLockWriteGuard<'a, T>, &'a AtomicBool);
 
 /// Who decides when a [`Shared`] value ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +33,17 @@ struct Cell<T> {
     // The inner `Arc` lets `lend` keep the value readable, and unwritable, with no lock held.
     value: RwLock<Arc<T>>,
     membership: AtomicU8,
+    poisoned: AtomicBool,
 }
 
 impl<T> Shared<T> {
     /// Shares a part that no world has adopted.
     pub fn new(value: T) -> Self {
-        Self(Arc::new(Cell { value: RwLock::new(Arc::new(value)), membership: AtomicU8::new(Membership::Alone as u8) }))
+        Self(Arc::new(Cell {
+            value: RwLock::new(Arc::new(value)),
+            membership: AtomicU8::new(Membership::Alone as u8),
+            poisoned: AtomicBool::new(false),
+        }))
     }
 
     /// Locks for reading. One call may read the same part twice, as both operands of an operation.
@@ -51,7 +56,7 @@ impl<T> Shared<T> {
     #[inline]
     pub fn write(&self) -> Result<WriteGuard<'_, T>> {
         match RwLockWriteGuard::try_map(self.0.value.write(), Arc::get_mut) {
-            Ok(guard) => Ok(WriteGuard(guard)),
+            Ok(guard) => Ok(WriteGuard(guard, &self.0.poisoned)),
             Err(_) => refuse!(Busy, "nothing here can change while a cost callback runs"),
         }
     }
@@ -71,6 +76,12 @@ impl<T> Shared<T> {
     pub fn membership(&self) -> Membership {
         [Membership::Alone, Membership::Adopted, Membership::Ended]
             [usize::from(self.0.membership.load(Ordering::Acquire))]
+    }
+
+    /// Whether a panic cut a write short, through whichever owner it came.
+    #[inline]
+    pub fn is_poisoned(&self) -> bool {
+        self.0.poisoned.load(Ordering::Relaxed)
     }
 
     /// Hands the part to a world. A part is adopted once.
@@ -131,6 +142,15 @@ impl<T> DerefMut for WriteGuard<'_, T> {
     }
 }
 
+impl<T> Drop for WriteGuard<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.1.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,6 +165,14 @@ mod tests {
         drop(lent);
         *part.write().unwrap() = 2;
         assert_eq!(*part.read(), 2);
+    }
+
+    #[test]
+    fn only_a_panic_while_writing_poisons() {
+        let part = Shared::new(1);
+        let fails = |work: &dyn Fn()| std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).is_err();
+        assert!(fails(&|| assert_eq!(*part.read(), 2)) && !part.is_poisoned());
+        assert!(fails(&|| assert_eq!(*part.write().unwrap(), 2)) && part.is_poisoned());
     }
 
     #[test]

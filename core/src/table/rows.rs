@@ -1,0 +1,127 @@
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::base::Result;
+use crate::{error, refuse};
+
+/// The most rows that a table holds at once.
+pub const MOST_ROWS: usize = 1 << 25;
+
+const ABSENT: u32 = u32::MAX;
+
+/// The ids of a table's rows in storage order, and the way back from an id to its index.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Rows {
+    ids: Vec<u32>,
+    last_id: u32,
+    // Ids are never reused, so a direct index alone would grow with every row there ever was.
+    near: Vec<u32>,
+    far: HashMap<u32, u32>,
+}
+
+impl Rows {
+    pub fn ids(&self) -> &[u32] {
+        &self.ids
+    }
+
+    pub fn last_id(&self) -> u32 {
+        self.last_id
+    }
+
+    #[inline]
+    pub fn index_of(&self, id: u32) -> Option<usize> {
+        match self.near.get(id as usize) {
+            Some(&index) if index != ABSENT => Some(index as usize),
+            _ if self.far.is_empty() => None,
+            _ => self.far.get(&id).map(|&index| index as usize),
+        }
+    }
+
+    #[inline]
+    pub fn require(&self, id: u32) -> Result<usize> {
+        self.index_of(id).ok_or_else(|| error!(NotFound, "there is no row {id}"))
+    }
+
+    pub fn add(&mut self, count: usize) -> Result<Range<u32>> {
+        if count > MOST_ROWS - self.ids.len() {
+            refuse!(LimitExceeded, "a table holds at most {MOST_ROWS} rows");
+        }
+        let Some(end) = self.last_id.checked_add(count as u32 + 1) else {
+            refuse!(LimitExceeded, "this table has given out all its row ids, which are never reused");
+        };
+        let added = self.last_id + 1..end;
+        added.clone().for_each(|id| self.push(id));
+        self.last_id = end - 1;
+        Ok(added)
+    }
+
+    /// Refuses unless every id names a row, and none stands twice.
+    pub fn check_distinct(&mut self, ids: &[u32]) -> Result<()> {
+        // Rows are marked by a zero in place of their id, so the check needs no memory.
+        let marked = ids
+            .iter()
+            .take_while(|&&id| self.index_of(id).is_some_and(|index| std::mem::take(&mut self.ids[index]) != 0))
+            .count();
+        for &id in &ids[..marked] {
+            let index = self.require(id)?;
+            self.ids[index] = id;
+        }
+        match ids.get(marked) {
+            None => Ok(()),
+            Some(&id) => self.require(id).and_then(|_| refuse!(InvalidArgument, "row {id} is listed twice")),
+        }
+    }
+
+    /// The last row takes the place of the one at `index`.
+    pub fn swap_remove(&mut self, index: usize) {
+        let id = self.ids.swap_remove(index);
+        if self.far.remove(&id).is_none() {
+            self.near[id as usize] = ABSENT;
+        }
+        if let Some(moved) = self.ids.get(index) {
+            *self.far.get_mut(moved).unwrap_or_else(|| &mut self.near[*moved as usize]) = index as u32;
+        }
+    }
+
+    /// Takes other rows. Ids given out later lie above `last_id` and above all of these.
+    pub fn replace(&mut self, ids: impl ExactSizeIterator<Item = u32>, last_id: u32) -> Result<()> {
+        if ids.len() > MOST_ROWS {
+            refuse!(LimitExceeded, "a table holds at most {MOST_ROWS} rows");
+        }
+        self.ids.clear();
+        self.far.clear();
+        self.near.clear();
+        self.near.resize(ids.len() * 2, ABSENT);
+        self.last_id = last_id;
+        for id in ids {
+            if id == 0 || self.index_of(id).is_some() {
+                refuse!(InvalidArgument, "row id {id} is zero or given twice");
+            }
+            self.push(id);
+            self.last_id = self.last_id.max(id);
+        }
+        Ok(())
+    }
+
+    /// Goes back to an earlier count of ids given out, for the same rows.
+    pub fn rewind(&mut self, last_id: u32) {
+        if last_id < self.last_id {
+            self.last_id = self.ids.iter().copied().fold(last_id, u32::max);
+        } else {
+            self.last_id = last_id;
+        }
+    }
+
+    fn push(&mut self, id: u32) {
+        let (slot, index) = (id as usize, self.ids.len());
+        if slot >= self.near.len() && slot <= index * 4 + 4096 {
+            self.near.resize(slot + 1, ABSENT);
+        }
+        match self.near.get_mut(slot) {
+            Some(near) => *near = index as u32,
+            None => drop(self.far.insert(id, index as u32)),
+        }
+        self.ids.push(id);
+    }
+}

@@ -1,0 +1,169 @@
+use std::ops::Range;
+
+use super::column::{Cells, Column, ColumnId, ColumnType};
+use super::rows::Rows;
+use crate::base::Result;
+use crate::base::names::{NameTable, fold, hint};
+use crate::{error, refuse};
+
+/// The most columns that a table has.
+pub const MOST_COLUMNS: usize = 4096;
+
+/// Dense columns over rows whose ids count from 1 and are never reused.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub(super) rows: Rows,
+    pub(super) names: NameTable,
+    pub(super) columns: Vec<Column>,
+    /// Column indexes by name, so that the state does not depend on the order of declaration.
+    pub(super) by_name: Vec<u32>,
+}
+
+impl Table {
+    /// A table whose rows have the given ids, in that order.
+    pub fn with_rows(ids: impl ExactSizeIterator<Item = u32>) -> Result<Self> {
+        let mut table = Self::default();
+        table.rows.replace(ids, 0)?;
+        Ok(table)
+    }
+
+    /// The rows' ids, in storage order.
+    #[inline]
+    pub fn ids(&self) -> &[u32] {
+        self.rows.ids()
+    }
+
+    /// Where a row is stored now. Removing a row moves the last one.
+    #[inline]
+    pub fn index_of(&self, id: u32) -> Option<usize> {
+        self.rows.index_of(id)
+    }
+
+    /// Appends rows of zeros and returns their ids.
+    pub fn add_rows(&mut self, count: usize) -> Result<Range<u32>> {
+        let added = self.rows.add(count)?;
+        let length = self.ids().len();
+        self.columns.iter_mut().for_each(|column| column.cells.resize(length));
+        Ok(added)
+    }
+
+    /// Removes all of the rows or none. `removed` gets each index, for a host to `swap_remove` too.
+    pub fn remove_rows(&mut self, ids: &[u32], mut removed: impl FnMut(usize)) -> Result<()> {
+        self.rows.check_distinct(ids)?;
+        for &id in ids {
+            let index = self.rows.require(id)?;
+            self.rows.swap_remove(index);
+            self.columns.iter_mut().for_each(|column| column.cells.swap_remove(index));
+            removed(index);
+        }
+        Ok(())
+    }
+
+    /// Adds a column of zeros, or returns the one that has this name and type already.
+    pub fn add_column(&mut self, name: &str, column_type: ColumnType) -> Result<ColumnId> {
+        let Some(index) = self.names.find(name) else {
+            return self.push_column(name, column_type, |rows| Cells::new(column_type, rows));
+        };
+        match &mut self.columns[index as usize] {
+            Column { cells: Cells::BuiltIn(_), .. } => refuse!(AlreadyExists, "`{name}` is a built-in column"),
+            column if column.column_type == column_type => column.in_state = true,
+            column => refuse!(AlreadyExists, "column `{name}` already holds {}", column.column_type),
+        }
+        Ok(ColumnId(index + 1))
+    }
+
+    /// Adds a read-only column that [`TableHost::read_built_in`](super::TableHost::read_built_in)
+    /// serves. They are numbered from 0 in the order of these calls.
+    pub fn add_built_in(&mut self, name: &str, column_type: ColumnType) -> Result<ColumnId> {
+        if self.names.find(name).is_some() {
+            refuse!(AlreadyExists, "there is already a column `{name}`");
+        }
+        let number = self.columns.iter().filter(|column| matches!(column.cells, Cells::BuiltIn(_))).count();
+        self.push_column(name, column_type, |_| Cells::BuiltIn(number as u32))
+    }
+
+    /// The column of that name.
+    pub fn find_column(&self, name: &str) -> Result<ColumnId> {
+        match self.names.find(name) {
+            Some(index) => Ok(ColumnId(index + 1)),
+            None => refuse!(NotFound, "there is no column `{name}`{}", hint(name, self.names.iter())),
+        }
+    }
+
+    /// How many columns there are; their ids run from 1 to this.
+    pub fn column_count(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// A column's name.
+    pub fn column_name(&self, id: ColumnId) -> Result<&str> {
+        self.column(id).map(|_| self.name_of(id))
+    }
+
+    /// A column's type.
+    pub fn column_type(&self, id: ColumnId) -> Result<ColumnType> {
+        self.column(id).map(|column| column.column_type)
+    }
+
+    /// Whether a column is the host's own data, which is read-only here.
+    pub fn is_built_in(&self, id: ColumnId) -> Result<bool> {
+        self.column(id).map(|column| matches!(column.cells, Cells::BuiltIn(_)))
+    }
+
+    /// A signal column, in storage order.
+    #[inline]
+    pub fn signals(&self, id: ColumnId) -> Result<&[f32]> {
+        match &self.column(id)?.cells {
+            Cells::Signals(cells) => Ok(cells),
+            _ => refuse!(WrongType, "column `{}` does not hold signals", self.name_of(id)),
+        }
+    }
+
+    pub(super) fn name_of(&self, id: ColumnId) -> &str {
+        self.names.get(id.0.wrapping_sub(1)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn column(&self, id: ColumnId) -> Result<&Column> {
+        self.columns.get((id.0 as usize).wrapping_sub(1)).ok_or_else(|| error!(NotFound, "there is no column {}", id.0))
+    }
+
+    /// The type of a column that may be written.
+    pub(super) fn writable_type(&self, id: ColumnId) -> Result<ColumnType> {
+        if self.is_built_in(id)? {
+            refuse!(
+                InvalidArgument,
+                "column `{}` is built in; it changes only through its own calls",
+                self.name_of(id)
+            );
+        }
+        self.column_type(id)
+    }
+
+    /// The cells of a column that [`writable_type`](Self::writable_type) has accepted.
+    #[inline]
+    pub(super) fn cells_mut(&mut self, id: ColumnId) -> &mut Cells {
+        let column = &mut self.columns[id.0 as usize - 1];
+        column.in_state = true;
+        &mut column.cells
+    }
+
+    fn push_column(
+        &mut self,
+        name: &str,
+        column_type: ColumnType,
+        cells: impl FnOnce(usize) -> Cells,
+    ) -> Result<ColumnId> {
+        if name.is_empty() {
+            refuse!(InvalidArgument, "a column needs a name");
+        } else if self.columns.len() == MOST_COLUMNS {
+            refuse!(LimitExceeded, "a table has at most {MOST_COLUMNS} columns");
+        }
+        let (index, _) = self.names.intern(name);
+        self.columns.push(Column { column_type, cells: cells(self.rows.ids().len()), in_state: true });
+        let folded = fold(name);
+        let rank = self.by_name.partition_point(|&other| fold(self.name_of(ColumnId(other + 1))) < folded);
+        self.by_name.insert(rank, index);
+        Ok(ColumnId(index + 1))
+    }
+}

@@ -1,0 +1,96 @@
+//! Results on standard output, and diagnostics on standard error.
+
+#![allow(dead_code, reason = "the commands have yet to land")]
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use keel_core::base::{Diagnostic, Diagnostics, Error, ErrorKind, Place, Result, Severity};
+use keel_core::error;
+
+pub struct Console {
+    json: bool,
+    results: BufWriter<Stdout>,
+    write_failure: Option<io::Error>,
+    reported_an_error: bool,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json, results: BufWriter::new(io::stdout()), write_failure: None, reported_an_error: false }
+    }
+
+    /// Whether `--json` was given.
+    pub fn wants_json(&self) -> bool {
+        self.json
+    }
+
+    /// Whether a person is watching, so that a progress bar is welcome.
+    pub fn is_watched(&self) -> bool {
+        !self.json && io::stderr().is_terminal()
+    }
+
+    /// Prints one line of the result.
+    pub fn line(&mut self, line: impl Display) {
+        self.write(|out| writeln!(out, "{line}"));
+    }
+
+    /// Prints part of the result. A failure ends the printing and is reported at the end.
+    pub fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+        if self.write_failure.is_none() {
+            self.write_failure = write(&mut self.results).err();
+        }
+    }
+
+    /// Runs work that reads users' files, and prints the diagnostics that it gives.
+    pub fn diagnose<R>(&mut self, work: impl FnOnce(&mut Diagnostics) -> Result<R>) -> Result<R> {
+        let mut found = Diagnostics::default();
+        let result = work(&mut found);
+        found.as_slice().iter().for_each(|diagnostic| self.report(diagnostic));
+        result.and_then(|value| found.refuse_on_error().map(|()| value))
+    }
+
+    /// Prints one diagnostic.
+    pub fn report(&mut self, diagnostic: &Diagnostic) {
+        self.reported_an_error |= diagnostic.severity == Severity::Error;
+        let text = if self.json { serde_json::json!(diagnostic).to_string() } else { render(diagnostic) };
+        // There is nowhere left to report a failure to write to standard error.
+        let _ = writeln!(anstream::stderr(), "{text}");
+    }
+
+    /// Reports a refusal that no diagnostic has explained, and gives the exit status.
+    pub fn finish(mut self, result: Result<()>) -> ExitCode {
+        self.write(|out| out.flush());
+        // A reader that stops early, as `head` does, is no failure.
+        let failure = self.write_failure.take().filter(|failure| failure.kind() != io::ErrorKind::BrokenPipe);
+        let written = failure.map_or(Ok(()), |failure| Err(error!(Io, "cannot write the result: {failure}")));
+        let Err(refusal) = result.and(written) else { return ExitCode::SUCCESS };
+        if !(self.reported_an_error && refusal.kind() == ErrorKind::BadData) {
+            self.report(&Diagnostic::error("refused", Place::default(), refusal.message()));
+        }
+        ExitCode::from(exit_status(&refusal))
+    }
+}
+
+/// An argument that names nothing, or that contradicts another, is bad usage; the rest is bad data.
+fn exit_status(refusal: &Error) -> u8 {
+    if matches!(refusal.kind(), ErrorKind::InvalidArgument | ErrorKind::NotFound) { 2 } else { 1 }
+}
+
+/// The diagnostic's own line, which editors link, and under it the source line with a caret.
+fn render(diagnostic: &Diagnostic) -> String {
+    // A file's text must not drive the terminal.
+    let shown = |letter: char| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter };
+    let headline: String = diagnostic.to_string().chars().map(shown).collect();
+    let place = &diagnostic.place;
+    if place.excerpt.get(place.marked.clone()).is_none() || place.excerpt.is_empty() {
+        return headline;
+    }
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let caret = AnnotationKind::Primary.span(place.marked.clone());
+    let snippet = Snippet::source(&place.excerpt).line_start(place.line as usize).annotation(caret);
+    let excerpt = Renderer::styled().render(&[annotate_snippets::Group::with_level(level).element(snippet)]);
+    format!("{headline}\n{excerpt}")
+}

@@ -1,0 +1,165 @@
+//! Texts, plain arrays and outputs. `name` is the parameter's, for the refusal.
+
+use std::ffi::c_char;
+
+use keel_core::refuse;
+
+use super::KEEL_NUL_TERMINATED;
+use super::guard::{Outcome, Refusal};
+use super::status::{KEEL_ERROR_BUFFER_TOO_SMALL, KEEL_ERROR_INVALID_UTF8, KEEL_ERROR_NULL_POINTER};
+
+#[cold]
+pub(super) fn null(name: &str) -> Refusal {
+    Refusal::new(KEEL_ERROR_NULL_POINTER, format!("`{name}` is null"))
+}
+
+/// Refuses what cannot be an array of `count` elements that is not empty.
+#[inline]
+fn check_array<T>(pointer: *const T, count: usize, name: &str) -> Outcome {
+    if pointer.is_null() {
+        return Err(null(name));
+    } else if !pointer.is_aligned() {
+        refuse!(InvalidArgument, "`{name}` is not aligned to {} bytes", align_of::<T>());
+    } else if count > isize::MAX as usize / size_of::<T>() {
+        refuse!(InvalidArgument, "`{name}` cannot have {count} elements");
+    }
+    Ok(())
+}
+
+/// A caller's array. It may be null when it is empty.
+#[inline]
+pub(crate) unsafe fn slice<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    check_array(pointer, count, name).map(|()| std::slice::from_raw_parts(pointer, count))
+}
+
+/// A caller's array to write to. It may be null when it is empty.
+#[inline]
+pub(crate) unsafe fn slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<&'a mut [T]> {
+    if count == 0 {
+        return Ok(&mut []);
+    }
+    check_array(pointer, count, name).map(|()| std::slice::from_raw_parts_mut(pointer, count))
+}
+
+/// A caller's text.
+#[inline]
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, length: usize, name: &str) -> Outcome<&'a str> {
+    let length = if length == KEEL_NUL_TERMINATED && !pointer.is_null() { libc::strlen(pointer) } else { length };
+    std::str::from_utf8(slice(pointer.cast(), length, name)?).map_err(|fault| {
+        Refusal::new(KEEL_ERROR_INVALID_UTF8, format!("`{name}` is not UTF-8 at byte {}", fault.valid_up_to()))
+    })
+}
+
+/// A caller's text that may be left out, as null or empty.
+pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, length: usize, name: &str) -> Outcome<Option<&'a str>> {
+    if pointer.is_null() && length == KEEL_NUL_TERMINATED {
+        return Ok(None);
+    }
+    text(pointer, length, name).map(|text| Some(text).filter(|text| !text.is_empty()))
+}
+
+/// A flag, which the ABI passes as an integer: anything but zero is true.
+#[inline]
+pub(crate) fn flag(value: u32) -> bool {
+    value != 0
+}
+
+/// One output, checked before the work and set after it.
+pub(crate) struct Out<T>(*mut T);
+
+impl<T: Copy> Out<T> {
+    #[inline]
+    pub unsafe fn new(pointer: *mut T, name: &str) -> Outcome<Self> {
+        if pointer.is_null() { Err(null(name)) } else { Ok(Self(pointer)) }
+    }
+
+    /// An output that the caller may leave null.
+    #[inline]
+    pub unsafe fn optional(pointer: *mut T) -> Self {
+        Self(pointer)
+    }
+
+    /// Returns `Ok`, to end an export's body with.
+    #[inline]
+    pub fn set(&self, value: T) -> Outcome {
+        if !self.0.is_null() {
+            // SAFETY: whoever made this promised that a pointer that is not null can be written.
+            unsafe { self.0.write_unaligned(value) };
+        }
+        Ok(())
+    }
+}
+
+/// Tells the caller how much room an output takes, and refuses if that is more than there is.
+#[inline]
+pub(super) fn require_room(count: usize, capacity: usize, needed: &Out<usize>) -> Outcome {
+    needed.set(count)?;
+    if count > capacity {
+        return Err(Refusal::new(
+            KEEL_ERROR_BUFFER_TOO_SMALL,
+            format!("the buffer has room for {capacity} of {count} elements"),
+        ));
+    }
+    Ok(())
+}
+
+/// The output `(buffer, capacity, needed)`, counted in elements. `needed` may be null.
+pub(crate) struct Buffer<'a, T> {
+    room: &'a mut [T],
+    needed: Out<usize>,
+}
+
+impl<'a, T: Copy> Buffer<'a, T> {
+    #[inline]
+    pub unsafe fn new(buffer: *mut T, capacity: usize, needed: *mut usize) -> Outcome<Self> {
+        Ok(Self { room: slice_mut(buffer, capacity, "buffer")?, needed: Out::optional(needed) })
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.room.len()
+    }
+
+    /// The first `count` elements, to be filled.
+    #[inline]
+    pub fn claim(self, count: usize) -> Outcome<&'a mut [T]> {
+        require_room(count, self.room.len(), &self.needed)?;
+        Ok(&mut self.room[..count])
+    }
+
+    #[inline]
+    pub fn set(self, values: &[T]) -> Outcome {
+        self.claim(values.len()).map(|room| room.copy_from_slice(values))
+    }
+
+    #[inline]
+    pub fn set_from(self, values: impl ExactSizeIterator<Item = T>) -> Outcome {
+        self.claim(values.len()).map(|room| room.iter_mut().zip(values).for_each(|(slot, value)| *slot = value))
+    }
+}
+
+/// The output `(buffer, capacity, needed)` of a text. `needed` does not count the closing zero.
+pub(crate) struct TextBuffer<'a>(Buffer<'a, u8>);
+
+impl TextBuffer<'_> {
+    #[inline]
+    pub unsafe fn new(buffer: *mut c_char, capacity: usize, needed: *mut usize) -> Outcome<Self> {
+        Buffer::new(buffer.cast(), capacity, needed).map(Self)
+    }
+
+    #[inline]
+    pub fn set(self, text: &str) -> Outcome {
+        let (Buffer { room, needed }, length) = (self.0, text.len());
+        needed.set(length)?;
+        if length >= room.len() {
+            let message =
+                format!("a buffer of {} bytes cannot hold a text of {length} and its closing zero", room.len());
+            return Err(Refusal::new(KEEL_ERROR_BUFFER_TOO_SMALL, message));
+        }
+        room[..length].copy_from_slice(text.as_bytes());
+        room[length] = 0;
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+//! The record of one event, which maps, clocks and worlds all drain into.
+
+use keel_core::base::events::{Event, EventQueue};
+
+use crate::abi::{Out, OutStructs, Outcome, growable};
+
+/// One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct KeelEvent {
+    /// `sizeof(KeelEvent)`.
+    pub struct_size: u32,
+    /// A `KEEL_EVENT_*`, or a kind that the game has defined.
+    pub kind: u32,
+    /// The id of what it happened to.
+    pub subject: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// The world's tick at the time; zero for a part that works alone.
+    pub tick: u64,
+    /// The value before.
+    pub before: i64,
+    /// The value after.
+    pub after: i64,
+}
+growable!(KeelEvent);
+
+impl From<Event> for KeelEvent {
+    fn from(Event { kind, subject, before, after }: Event) -> Self {
+        Self { kind: kind.0, subject, before, after, ..Self::default() }
+    }
+}
+
+/// The body of a `keel_*_drain_events(handle, events, capacity, stride, count, dropped)`: takes as
+/// many events as fit, and reports how many the queue had no room for since the last drain.
+#[allow(dead_code, reason = "the parts that use it have yet to land")]
+pub(crate) unsafe fn drain_events<E: Into<KeelEvent>>(
+    queue: &mut EventQueue<E>,
+    events: *mut KeelEvent,
+    capacity: usize,
+    stride: usize,
+    count: *mut usize,
+    dropped: *mut u64,
+) -> Outcome {
+    Out::new(count, "count")?;
+    let events = OutStructs::new(events, capacity, stride, count, "events")?;
+    events.set_from(queue.drain(capacity).map(Into::into))?;
+    if dropped.is_null() { Ok(()) } else { Out::optional(dropped).set(queue.take_dropped()) }
+}

@@ -1,0 +1,1 @@
+//! Fixed point and the seeded generator.

@@ -1,0 +1,1 @@
+//! Subsystems, worlds and saves.

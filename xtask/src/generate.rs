@@ -1,0 +1,61 @@
+//! The C header and the C# imports, both made from the `ffi` crate's source.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use walkdir::WalkDir;
+
+const HEADER: &str = "include/keel.h";
+const IMPORTS: &str = "bindings/unity/Runtime/Native/NativeMethods.g.cs";
+
+/// Rewrites the generated files that are stale.
+pub fn write(root: &Path) -> Result<()> {
+    for (path, content) in stale(root)? {
+        std::fs::create_dir_all(path.parent().unwrap_or(root))?;
+        std::fs::write(&path, content).with_context(|| format!("writing {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn stale(root: &Path) -> Result<Vec<(PathBuf, String)>> {
+    let sources = sources(root)?;
+    let mut files = vec![(root.join(HEADER), header(root)?), (root.join(IMPORTS), imports(root, &sources)?)];
+    files.retain(|(path, content)| std::fs::read_to_string(path).ok().as_ref() != Some(content));
+    Ok(files)
+}
+
+/// The files that declare the ABI. The test-only export is no part of it.
+fn sources(root: &Path) -> Result<Vec<PathBuf>> {
+    let entries = WalkDir::new(root.join("ffi/src")).sort_by_file_name().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let paths = entries.into_iter().map(walkdir::DirEntry::into_path);
+    Ok(paths
+        .filter(|path| path.extension().is_some_and(|end| end == "rs") && !path.ends_with("fault_injection.rs"))
+        .collect())
+}
+
+fn header(root: &Path) -> Result<String> {
+    let mut config = cbindgen::Config::from_file(root.join("ffi/cbindgen.toml")).map_err(|fault| anyhow!(fault))?;
+    config.trailer = Some(std::fs::read_to_string(root.join("ffi/helpers.h.in"))?);
+    let bindings = cbindgen::Builder::new().with_config(config).with_src(root.join("ffi/src/lib.rs")).generate()?;
+    let mut bytes = Vec::new();
+    bindings.write(&mut bytes);
+    Ok(String::from_utf8(bytes)?)
+}
+
+fn imports(root: &Path, sources: &[PathBuf]) -> Result<String> {
+    let draft = root.join("target/NativeMethods.g.cs");
+    std::fs::create_dir_all(root.join("target"))?;
+    sources
+        .iter()
+        .fold(csbindgen::Builder::default(), |builder, source| builder.input_extern_file(source))
+        .csharp_namespace("Keel.Native")
+        .csharp_class_name("NativeMethods")
+        .csharp_dll_name("keel")
+        .csharp_dll_name_if("(UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR", "__Internal")
+        .csharp_use_function_pointer(false)
+        .csharp_use_nint_types(false)
+        .csharp_generate_const_filter(|name| name.starts_with("KEEL_") && name != "KEEL_NUL_TERMINATED")
+        .generate_csharp_file(&draft)
+        .map_err(|fault| anyhow!("csbindgen: {fault}"))?;
+    Ok(std::fs::read_to_string(draft)?.replace("\r\n", "\n"))
+}

@@ -1,0 +1,136 @@
+//! Tables against a plain model, and through saves.
+
+mod arithmetic;
+
+use std::collections::BTreeMap;
+
+use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::base::{ErrorKind, Random, Shared};
+use keel_core::table::{ColumnId, ColumnType, Operand, Table, TableRef};
+
+fn table(rows: usize) -> TableRef {
+    let table = TableRef::new(Shared::new(Table::default()));
+    table.add_rows(rows).unwrap();
+    table
+}
+
+fn state(table: &TableRef) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    table.own().unwrap().read().write_state(&mut StateWriter::to_bytes(&mut bytes));
+    bytes
+}
+
+fn restore(table: &TableRef, state: &[u8]) -> Vec<String> {
+    let mut losses = Losses::default();
+    table.own().unwrap().write().unwrap().read_state(StateReader::new(state), &mut losses).unwrap();
+    losses.0
+}
+
+fn integers(table: &TableRef, column: ColumnId, rows: &[u32]) -> Vec<i64> {
+    let mut cells = vec![0i64; rows.len()];
+    table.read(column, Some(rows), cells.as_mut_slice().into()).unwrap();
+    cells
+}
+
+#[test]
+fn rows_follow_a_map_through_churn_and_rollbacks() {
+    let (table, mut random) = (table(0), Random::new(3));
+    let column = table.add_column("Value", ColumnType::Int64).unwrap();
+    let mut model = BTreeMap::<u32, i64>::new();
+    let mut kept = (state(&table), model.clone());
+    for round in 0..120 {
+        let ids: Vec<u32> = table.add_rows(random.below(600) as usize).unwrap().collect();
+        let values: Vec<i64> = ids.iter().map(|_| random.next_u64() as i64).collect();
+        table.write(column, Some(&ids), values.as_slice().into()).unwrap();
+        model.extend(ids.into_iter().zip(values));
+        let gone: Vec<u32> = model.keys().copied().filter(|_| random.below(2) == 0).collect();
+        table.remove_rows(&gone).unwrap();
+        model.retain(|id, _| gone.binary_search(id).is_err());
+        if round % 7 == 0 {
+            kept = (state(&table), model.clone());
+        } else if round % 11 == 0 {
+            restore(&table, &kept.0);
+            model = kept.1.clone();
+            assert_eq!(state(&table), kept.0);
+        }
+        let (ids, values): (Vec<u32>, Vec<i64>) = model.iter().unzip();
+        assert_eq!(integers(&table, column, &ids), values);
+        assert!(
+            gone.iter()
+                .all(|id| table.inspect(|table| Ok(table.index_of(*id).is_some())) == Ok(model.contains_key(id)))
+        );
+    }
+}
+
+#[test]
+fn columns_load_by_name_and_keep_their_ids() {
+    let (old, new) = (table(1), table(3));
+    for (name, column_type) in [("Gold", ColumnType::Int32), ("Age", ColumnType::Int64), ("Rank", ColumnType::Fixed)] {
+        old.write(old.add_column(name, column_type).unwrap(), None, [7i32].as_slice().into()).unwrap();
+    }
+    let [added, rank, gold] = ["Added", "Rank", "Gold"].map(|name| new.add_column(name, ColumnType::Int32).unwrap());
+    new.write(added, None, [1i32, 2, 3].as_slice().into()).unwrap();
+    assert_eq!(restore(&new, &state(&old)), ["column of fixed point `Rank`"]);
+    let age = new.inspect(|table| table.find_column("age")).unwrap();
+    assert_eq!([gold, age, added, rank].map(|column| integers(&new, column, &[1])[0]), [7, 7, 0, 0]);
+}
+
+#[test]
+fn the_state_ignores_the_order_of_declaration_and_columns_added_after_a_snapshot() {
+    let (first, second) = (table(2), table(2));
+    for (table, names) in [(&first, ["b", "A"]), (&second, ["A", "b"])] {
+        names.iter().for_each(|name| assert!(table.add_column(name, ColumnType::Row).is_ok()));
+    }
+    let later = first.add_column("Later", ColumnType::Signal).unwrap();
+    restore(&first, &state(&second));
+    assert_eq!(state(&first), state(&second));
+    first.write(later, None, [f32::from_bits(0xFFC0_0001), 0.0].as_slice().into()).unwrap();
+    assert_ne!(state(&first), state(&second));
+    assert_eq!(first.inspect(|table| Ok(table.signals(later)?[0].to_bits())), Ok(0x7FC0_0000));
+}
+
+#[test]
+fn a_state_with_any_byte_changed_is_refused_or_sound() {
+    let source = table(3);
+    source.add_column("Gold", ColumnType::Int32).unwrap();
+    let mut refusals = 0;
+    for at in 0..state(&source).len() {
+        let (mut bytes, mut table) = (state(&source), Table::default());
+        bytes[at] ^= 3;
+        match table.read_state(StateReader::new(&bytes), &mut Losses::default()) {
+            Err(refusal) => refusals += usize::from(refusal.kind() == ErrorKind::Corrupt),
+            Ok(()) => {
+                let ids = table.ids().to_vec();
+                table.remove_rows(&ids, |_| {}).unwrap();
+            }
+        }
+    }
+    assert!(refusals > 50);
+}
+
+#[test]
+fn a_gather_from_its_own_target_sees_the_old_cells() {
+    let table = table(600);
+    let [next, value] =
+        [ColumnType::Row, ColumnType::Int32].map(|kind| table.add_column(&kind.to_string(), kind).unwrap());
+    let (up, down): (Vec<u32>, Vec<u32>) = (1..=600).map(|id| (id, 601 - id)).unzip();
+    table.write(next, None, down.as_slice().into()).unwrap();
+    table.write(value, None, up.as_slice().into()).unwrap();
+    table.gather(value, next, &table, value).unwrap();
+    assert!(integers(&table, value, &up).into_iter().eq((1..=600).rev()));
+}
+
+#[test]
+fn opposite_operations_on_two_threads_do_not_deadlock() {
+    let tables = [table(1), table(1)];
+    let columns = tables.each_ref().map(|table| table.add_column("Row", ColumnType::Int32).unwrap());
+    tables.iter().for_each(|table| table.write(columns[0], None, [1i32].as_slice().into()).unwrap());
+    std::thread::scope(|scope| {
+        for (to, from) in [(&tables[0], &tables[1]), (&tables[1], &tables[0])] {
+            scope.spawn(move || {
+                (0..3000).for_each(|_| to.sum_by(columns[0], from, columns[1], Operand::Int(1)).unwrap())
+            });
+        }
+    });
+    assert_eq!(integers(&tables[0], columns[0], &[1]), [1]);
+}

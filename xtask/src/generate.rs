@@ -2,35 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use walkdir::WalkDir;
+use anyhow::{Context, Result, anyhow, bail};
 
-const HEADER: &str = "include/keel.h";
-const IMPORTS: &str = "bindings/unity/Runtime/Native/NativeMethods.g.cs";
+use crate::shell::{files, root, scratch};
+
+pub const HEADER: &str = "include/keel.h";
+pub const IMPORTS: &str = "bindings/unity/Runtime/Native/NativeMethods.g.cs";
 
 /// Rewrites the generated files that are stale.
-pub fn write(root: &Path) -> Result<()> {
-    for (path, content) in stale(root)? {
-        std::fs::create_dir_all(path.parent().unwrap_or(root))?;
+pub fn write() -> Result<()> {
+    for (path, content) in stale(&root())? {
         std::fs::write(&path, content).with_context(|| format!("writing {}", path.display()))?;
     }
     Ok(())
 }
 
-fn stale(root: &Path) -> Result<Vec<(PathBuf, String)>> {
-    let sources = sources(root)?;
-    let mut files = vec![(root.join(HEADER), header(root)?), (root.join(IMPORTS), imports(root, &sources)?)];
-    files.retain(|(path, content)| std::fs::read_to_string(path).ok().as_ref() != Some(content));
-    Ok(files)
+/// Fails if a generated file is stale.
+pub fn check() -> Result<()> {
+    match stale(&root())?.first() {
+        Some((path, _)) => bail!("{} is stale; run `cargo xtask generate`", path.display()),
+        None => Ok(()),
+    }
 }
 
-/// The files that declare the ABI. The test-only export is no part of it.
-fn sources(root: &Path) -> Result<Vec<PathBuf>> {
-    let entries = WalkDir::new(root.join("ffi/src")).sort_by_file_name().into_iter().collect::<Result<Vec<_>, _>>()?;
-    let paths = entries.into_iter().map(walkdir::DirEntry::into_path);
-    Ok(paths
-        .filter(|path| path.extension().is_some_and(|end| end == "rs") && !path.ends_with("fault_injection.rs"))
-        .collect())
+fn stale(root: &Path) -> Result<Vec<(PathBuf, String)>> {
+    let mut generated = vec![(root.join(HEADER), header(root)?), (root.join(IMPORTS), imports(root)?)];
+    generated.retain(|(path, content)| std::fs::read_to_string(path).ok().as_ref() != Some(content));
+    Ok(generated)
 }
 
 fn header(root: &Path) -> Result<String> {
@@ -42,11 +40,11 @@ fn header(root: &Path) -> Result<String> {
     Ok(String::from_utf8(bytes)?)
 }
 
-fn imports(root: &Path, sources: &[PathBuf]) -> Result<String> {
-    let draft = root.join("target/NativeMethods.g.cs");
-    std::fs::create_dir_all(root.join("target"))?;
-    sources
+fn imports(root: &Path) -> Result<String> {
+    let draft = scratch("generated")?.join("NativeMethods.g.cs");
+    files(root.join("ffi/src"), &["rs"])?
         .iter()
+        .filter(|source| !source.ends_with("fault_injection.rs"))
         .fold(csbindgen::Builder::default(), |builder, source| builder.input_extern_file(source))
         .csharp_namespace("Keel.Native")
         .csharp_class_name("NativeMethods")

@@ -1,0 +1,54 @@
+//! Builds and runs the benchmarks, in release mode.
+
+use std::process::Command;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+
+use crate::shell::{Run, cargo, target};
+use crate::{csharp, godot, native, tools};
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Part {
+    Knowledge,
+    Fsm,
+    Path,
+    Runtime,
+    Csharp,
+    Godot,
+}
+
+/// Runs every chosen part, even after one has failed.
+pub fn run(part: Option<Part>, check: bool) -> Result<()> {
+    let parts = part.as_ref().map_or(Part::value_variants(), std::slice::from_ref);
+    let mut failed = Vec::new();
+    for &part in parts {
+        if let Err(failure) = run_part(part, check) {
+            eprintln!("{failure:#}");
+            failed.push(part);
+        }
+    }
+    if !failed.is_empty() {
+        bail!("these parts failed or missed a goal: {failed:?}");
+    }
+    Ok(())
+}
+
+fn run_part(part: Part, check: bool) -> Result<()> {
+    match part {
+        Part::Knowledge => binary("knowledge", check)?.run(),
+        Part::Fsm => binary("fsm", check)?.run(),
+        Part::Path => binary("map", check)?.run().and(binary("path", check)?.env("KEEL_GODOT", tools::godot()?).run()),
+        Part::Runtime => binary("runtime", check)?.run(),
+        Part::Csharp => csharp::bench(check),
+        Part::Godot => godot::bench(check),
+    }
+}
+
+fn binary(name: &str, check: bool) -> Result<Command> {
+    let library = native::Library::release()?;
+    cargo("build --locked --release --package keel-bench --bin").arg(name).run()?;
+    let mut command = Command::new(target().join("release").join(name));
+    command.env("KEEL_LIBRARY", library.shared()).args(check.then_some("--check"));
+    Ok(command)
+}

@@ -1,0 +1,15 @@
+//! The csharp chores.
+
+use anyhow::{Result, bail};
+
+pub fn test() -> Result<()> {
+    bail!("there is no csharp binding yet")
+}
+
+pub fn bench(_check: bool) -> Result<()> {
+    bail!("there is no csharp binding yet")
+}
+
+pub fn dist() -> Result<()> {
+    bail!("there is no csharp binding yet")
+}

@@ -1,0 +1,14 @@
+//! The Rust suite.
+
+use anyhow::Result;
+
+use crate::shell::{Run, cargo};
+use crate::{docs, generate};
+
+pub fn test() -> Result<()> {
+    cargo("fmt --all --check").run()?;
+    cargo("clippy --locked --workspace --all-targets --all-features -- --deny warnings").run()?;
+    generate::check()?;
+    docs::check_links()?;
+    cargo("test --locked --quiet --workspace --exclude keel-godot --exclude keel-bench").run()
+}

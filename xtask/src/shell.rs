@@ -1,0 +1,73 @@
+//! Running programs, and the places that chores work in.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+/// The checkout, which is also every chore's working directory.
+pub fn root() -> PathBuf {
+    // Cargo's word at run time outranks the built-in path, which goes stale when a checkout moves.
+    let here = std::env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
+    here.parent().map_or(here.clone(), Path::to_owned)
+}
+
+/// Where Cargo builds.
+pub fn target() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+/// An empty folder under the target folder.
+pub fn scratch(name: &str) -> Result<PathBuf> {
+    let folder = target().join(name);
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder).with_context(|| format!("emptying {}", folder.display()))?;
+    }
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+/// The files below `folder` that have one of the extensions, sorted.
+pub fn files(folder: impl AsRef<Path>, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let wanted = |path: &PathBuf| path.extension().and_then(OsStr::to_str).is_some_and(|end| extensions.contains(&end));
+    Ok(entries.into_iter().map(walkdir::DirEntry::into_path).filter(wanted).collect())
+}
+
+/// Cargo, with arguments split at spaces.
+pub fn cargo(arguments: &str) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    // What `cargo run` set for this program would make build scripts run again.
+    for (name, _) in std::env::vars_os() {
+        if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+            command.env_remove(name);
+        }
+    }
+    command.args(arguments.split(' '));
+    command
+}
+
+/// Runs a program to its end, and fails unless it succeeds.
+pub trait Run {
+    /// With its output shown.
+    fn run(&mut self) -> Result<()>;
+    /// With its standard output returned, and shown only if it fails.
+    fn read(&mut self) -> Result<String>;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        let status = self.status().with_context(|| format!("starting {self:?}"))?;
+        ensure!(status.success(), "{self:?} failed: {status}");
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.stderr(Stdio::inherit()).output().with_context(|| format!("starting {self:?}"))?;
+        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+        ensure!(output.status.success(), "{printed}\n{self:?} failed: {}", output.status);
+        Ok(printed)
+    }
+}

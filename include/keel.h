@@ -57,6 +57,11 @@
 #define KEEL_VERSION 1000
 
 /**
+ * As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
+ */
+#define KEEL_FIXED_SHORTEST -1
+
+/**
  * 32-bit integers.
  */
 #define KEEL_COLUMN_INT32 1
@@ -147,6 +152,86 @@
 #define KEEL_OPERAND_COLUMN 2
 
 /**
+ * Real months, 365 days with no leap years, English names, BC and AD.
+ */
+#define KEEL_CALENDAR_STANDARD 0
+
+/**
+ * As the standard one, with twelve months of 30 days.
+ */
+#define KEEL_CALENDAR_SIMPLIFIED 1
+
+/**
+ * Days of 24 hours in weeks of 7, with no names and no eras. It needs `months`.
+ */
+#define KEEL_CALENDAR_BLANK 2
+
+/**
+ * The last tick there is. As a limit, it or any higher number lets a clock run on.
+ */
+#define KEEL_CLOCK_NO_LIMIT 9223372036854775807
+
+/**
+ * A world's hour began. `after` is the new `KeelDate`, and `before` the hour before it.
+ */
+#define KEEL_EVENT_HOUR 256
+
+/**
+ * A world's day began; as `KEEL_EVENT_HOUR`.
+ */
+#define KEEL_EVENT_DAY 257
+
+/**
+ * A world's week began; as `KEEL_EVENT_HOUR`.
+ */
+#define KEEL_EVENT_WEEK 258
+
+/**
+ * A world's month began; as `KEEL_EVENT_HOUR`.
+ */
+#define KEEL_EVENT_MONTH 259
+
+/**
+ * A world's year began; as `KEEL_EVENT_HOUR`.
+ */
+#define KEEL_EVENT_YEAR 260
+
+/**
+ * The date was set. `before` and `after` are `KeelDate`s.
+ */
+#define KEEL_EVENT_TIME_CHANGED 261
+
+/**
+ * Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds as `KeelFixed`.
+ */
+#define KEEL_EVENT_TIME_STATE_CHANGED 262
+
+/**
+ * An hour, as a unit or as a bit among a tick's boundaries.
+ */
+#define KEEL_TIME_HOUR 1
+
+/**
+ * A day.
+ */
+#define KEEL_TIME_DAY 2
+
+/**
+ * A week.
+ */
+#define KEEL_TIME_WEEK 4
+
+/**
+ * A month.
+ */
+#define KEEL_TIME_MONTH 8
+
+/**
+ * A year.
+ */
+#define KEEL_TIME_YEAR 16
+
+/**
  * What a call returns: `KEEL_OK`, or a `KEEL_ERROR_*` that `keel_last_error` explains.
  */
 typedef int32_t KeelStatus;
@@ -178,6 +263,61 @@ typedef struct KeelDiagnostic {
      */
     uint32_t column;
 } KeelDiagnostic;
+
+/**
+ * A Q32.32 fixed-point number: its value times 2^32.
+ */
+typedef int64_t KeelFixed;
+
+/**
+ * A generator: xoshiro256**, whose sequence never changes. It is plain data, so a copy goes on with the
+ * same numbers, and saving `state` saves it. Drawing before `keel_random_seed` gives `KEEL_ERROR_INVALID_ARGUMENT`.
+ */
+typedef struct KeelRandom {
+    /**
+     * `sizeof(KeelRandom)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * Never all zeros.
+     */
+    uint64_t state[4];
+} KeelRandom;
+
+/**
+ * The type of an array's elements: a `KEEL_TYPE_*`.
+ */
+typedef uint32_t KeelType;
+
+/**
+ * An array in the caller's memory, or one field in an array of the caller's structs.
+ */
+typedef struct KeelArray {
+    /**
+     * `sizeof(KeelArray)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The type of each element.
+     */
+    KeelType element_type;
+    /**
+     * The first element. It need not be aligned, and is never written when the array is an input.
+     */
+    void *data;
+    /**
+     * How many elements there are, or room for.
+     */
+    size_t count;
+    /**
+     * The bytes from one element to the next. Zero means that they lie side by side.
+     */
+    size_t stride;
+} KeelArray;
 
 /**
  * Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
@@ -221,37 +361,6 @@ typedef struct KeelColumnInfo {
 } KeelColumnInfo;
 
 /**
- * The type of an array's elements: a `KEEL_TYPE_*`.
- */
-typedef uint32_t KeelType;
-
-/**
- * An array in the caller's memory, or one field in an array of the caller's structs.
- */
-typedef struct KeelArray {
-    /**
-     * `sizeof(KeelArray)`.
-     */
-    uint32_t struct_size;
-    /**
-     * The type of each element.
-     */
-    KeelType element_type;
-    /**
-     * The first element. It need not be aligned, and is never written when the array is an input.
-     */
-    void *data;
-    /**
-     * How many elements there are, or room for.
-     */
-    size_t count;
-    /**
-     * The bytes from one element to the next. Zero means that they lie side by side.
-     */
-    size_t stride;
-} KeelArray;
-
-/**
  * A column or a constant. Null stands for the constant 0.
  */
 typedef struct KeelOperand {
@@ -268,6 +377,419 @@ typedef struct KeelOperand {
      */
     int64_t value;
 } KeelOperand;
+
+/**
+ * One month of a calendar.
+ */
+typedef struct KeelMonth {
+    /**
+     * `sizeof(KeelMonth)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Its length, from 1 to 1,000.
+     */
+    uint32_t days;
+    /**
+     * Its name. Either every month has one or none has.
+     */
+    const char *name;
+    /**
+     * The bytes in `name`.
+     */
+    size_t name_length;
+    /**
+     * Its short name; by default the same as `name`.
+     */
+    const char *short_name;
+    /**
+     * The bytes in `short_name`.
+     */
+    size_t short_name_length;
+} KeelMonth;
+
+/**
+ * One day of a calendar's week.
+ */
+typedef struct KeelWeekday {
+    /**
+     * `sizeof(KeelWeekday)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * Its name.
+     */
+    const char *name;
+    /**
+     * The bytes in `name`.
+     */
+    size_t name_length;
+} KeelWeekday;
+
+/**
+ * A way to show a run of years. It lasts until the next era begins.
+ */
+typedef struct KeelEra {
+    /**
+     * `sizeof(KeelEra)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Whether its years count down, as those BC do.
+     */
+    uint32_t backward;
+    /**
+     * Whether `first_year` is given. Every era but the first needs it.
+     */
+    uint32_t has_first_year;
+    /**
+     * Its first year. The first era also covers every earlier one.
+     */
+    int32_t first_year;
+    /**
+     * Whether `offset` is given. If not, its first year (its last, if `backward`) is shown as 1.
+     */
+    uint32_t has_offset;
+    /**
+     * A year is shown as `offset + year`, or as `offset - year` if `backward`.
+     */
+    int32_t offset;
+    /**
+     * Its name, such as `AD`.
+     */
+    const char *name;
+    /**
+     * The bytes in `name`.
+     */
+    size_t name_length;
+} KeelEra;
+
+/**
+ * A calendar to start from, and the parts of it to replace.
+ */
+typedef struct KeelCalendarOptions {
+    /**
+     * `sizeof(KeelCalendarOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The `KEEL_CALENDAR_*` that supplies whatever is left zero here.
+     */
+    uint32_t preset;
+    /**
+     * The hours in a day, up to 1,000.
+     */
+    uint32_t hours_per_day;
+    /**
+     * The days in a week, up to 1,000; by default as many as are named.
+     */
+    uint32_t week_length;
+    /**
+     * The months of the year.
+     */
+    const struct KeelMonth *months;
+    /**
+     * How many there are, up to 1,000.
+     */
+    size_t month_count;
+    /**
+     * `sizeof(KeelMonth)`.
+     */
+    size_t month_stride;
+    /**
+     * The names of the days of the week.
+     */
+    const struct KeelWeekday *weekdays;
+    /**
+     * How many there are.
+     */
+    size_t weekday_count;
+    /**
+     * `sizeof(KeelWeekday)`.
+     */
+    size_t weekday_stride;
+    /**
+     * The eras, earliest first.
+     */
+    const struct KeelEra *eras;
+    /**
+     * How many there are, up to 1,000.
+     */
+    size_t era_count;
+    /**
+     * `sizeof(KeelEra)`.
+     */
+    size_t era_stride;
+} KeelCalendarOptions;
+
+/**
+ * The lengths and names of a year. It never changes, so any thread may read it.
+ */
+typedef uint64_t KeelCalendar;
+
+/**
+ * The lengths of a calendar. `keel_calendar_split_date` gives a month's, and `keel_calendar_format` the names.
+ */
+typedef struct KeelCalendarInfo {
+    /**
+     * `sizeof(KeelCalendarInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The months in a year.
+     */
+    int32_t months_per_year;
+    /**
+     * The days in a year.
+     */
+    int32_t days_per_year;
+    /**
+     * The hours in a day.
+     */
+    int32_t hours_per_day;
+    /**
+     * The days in a week.
+     */
+    int32_t week_length;
+} KeelCalendarInfo;
+
+/**
+ * The hours since the start of year 1 in some calendar, so dates compare and subtract as integers.
+ * A date more than 1,000,000,000 years from year 0 gets `KEEL_ERROR_LIMIT_EXCEEDED`.
+ */
+typedef int64_t KeelDate;
+
+/**
+ * How a clock starts.
+ */
+typedef struct KeelClockOptions {
+    /**
+     * `sizeof(KeelClockOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The ticks in a game hour, up to 1,000,000,000; 1 by default.
+     */
+    uint32_t ticks_per_hour;
+    /**
+     * The calendar; the standard one by default. Its handle may be destroyed afterwards.
+     */
+    KeelCalendar calendar;
+    /**
+     * The date at tick 0; by default the start of year 1.
+     */
+    KeelDate start;
+    /**
+     * At speed 1 there are this many ticks in `rate_denominator` seconds; 24 by default.
+     */
+    uint32_t rate_numerator;
+    /**
+     * 1 by default.
+     */
+    uint32_t rate_denominator;
+    /**
+     * The speed is this over `speed_denominator`; 1 by default.
+     */
+    uint32_t speed_numerator;
+    /**
+     * 1 by default.
+     */
+    uint32_t speed_denominator;
+    /**
+     * Whether it starts paused.
+     */
+    uint32_t paused;
+    /**
+     * The most ticks that time makes due in one frame; 240 by default.
+     */
+    uint32_t max_ticks_per_frame;
+    /**
+     * Whether `max_backlog` is given.
+     */
+    uint32_t has_max_backlog;
+    /**
+     * The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
+     */
+    uint32_t max_backlog;
+} KeelClockOptions;
+
+/**
+ * Turns real time into ticks, and ticks into dates. It works alone, and each world has one.
+ */
+typedef uint64_t KeelClock;
+
+/**
+ * Where a clock stands. Only `tick`, `date`, `tick_of_hour` and `ticks_per_hour` are the same for
+ * every player of a game; the rest is pacing, which game rules must not read.
+ */
+typedef struct KeelClockInfo {
+    /**
+     * `sizeof(KeelClockInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * 1 if fed time is ignored.
+     */
+    uint32_t paused;
+    /**
+     * The number of the last tick taken.
+     */
+    uint64_t tick;
+    /**
+     * The date.
+     */
+    KeelDate date;
+    /**
+     * The ticks taken since the hour began.
+     */
+    uint32_t tick_of_hour;
+    /**
+     * The ticks in a game hour.
+     */
+    uint32_t ticks_per_hour;
+    /**
+     * The ticks in `rate_denominator` seconds at speed 1, in lowest terms.
+     */
+    uint32_t rate_numerator;
+    /**
+     * Never zero.
+     */
+    uint32_t rate_denominator;
+    /**
+     * The speed is this over `speed_denominator`, in lowest terms.
+     */
+    uint32_t speed_numerator;
+    /**
+     * Never zero.
+     */
+    uint32_t speed_denominator;
+    /**
+     * The tick that it may not pass, or `KEEL_CLOCK_NO_LIMIT`.
+     */
+    uint64_t limit;
+    /**
+     * The ticks that can be taken now.
+     */
+    uint64_t due;
+    /**
+     * The ticks that wait for a later frame or a higher limit.
+     */
+    uint64_t backlog;
+    /**
+     * The ticks that a full backlog has had no room for, in all.
+     */
+    uint64_t dropped_ticks;
+    /**
+     * How far real time has come towards the next tick, from 0 to below 1, for drawing between ticks.
+     */
+    KeelFixed progress;
+} KeelClockInfo;
+
+/**
+ * One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
+ */
+typedef struct KeelEvent {
+    /**
+     * `sizeof(KeelEvent)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_EVENT_*`, or a kind that the game has defined.
+     */
+    uint32_t kind;
+    /**
+     * The id of what it happened to.
+     */
+    uint32_t subject;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * The world's tick at the time; zero for a part that works alone.
+     */
+    uint64_t tick;
+    /**
+     * The value before.
+     */
+    int64_t before;
+    /**
+     * The value after.
+     */
+    int64_t after;
+} KeelEvent;
+
+/**
+ * All that a calendar says of a date.
+ */
+typedef struct KeelDateParts {
+    /**
+     * `sizeof(KeelDateParts)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The year, counted through zero whatever the eras: 0 is 1 BC.
+     */
+    int32_t year;
+    /**
+     * The month, from 1.
+     */
+    int32_t month;
+    /**
+     * The day of the month, from 1.
+     */
+    int32_t day;
+    /**
+     * The hour of the day, from 0.
+     */
+    int32_t hour;
+    /**
+     * The day of the week, from 1.
+     */
+    int32_t weekday;
+    /**
+     * The day of the year, from 1.
+     */
+    int32_t day_of_year;
+    /**
+     * The length of the month.
+     */
+    int32_t days_in_month;
+    /**
+     * The era, from 1; zero if the calendar has none.
+     */
+    uint32_t era;
+    /**
+     * The year as that era shows it.
+     */
+    int32_t era_year;
+} KeelDateParts;
+
+/**
+ * One tick that a clock has taken.
+ */
+typedef struct KeelTick {
+    /**
+     * `sizeof(KeelTick)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The `KEEL_TIME_*` bit of each period that begins with it. Handle them from the hour up.
+     */
+    uint32_t boundaries;
+    /**
+     * Its number. A clock starts at 0, so its first tick is 1.
+     */
+    uint64_t tick;
+    /**
+     * The new date.
+     */
+    KeelDate date;
+} KeelTick;
 
 /**
  * `uint8_t`.
@@ -487,6 +1009,103 @@ KeelStatus keel_last_error(char *buffer, size_t capacity, size_t *needed);
 KeelStatus keel_threads_set_limit(uint32_t limit);
 
 /**
+ * A whole number as fixed point, saturated.
+ */
+KeelFixed keel_fixed_from_int(int64_t whole);
+
+/**
+ * The nearest fixed-point number. `KEEL_ERROR_INVALID_ARGUMENT` for NaN, and `KEEL_ERROR_OVERFLOW`
+ * outside ±2^31. Exact for a constant, but a computed `double` may differ between machines.
+ */
+KeelStatus keel_fixed_from_double(double value, KeelFixed *result);
+
+/**
+ * The nearest `double`, for display.
+ */
+double keel_fixed_to_double(KeelFixed value);
+
+/**
+ * The greatest whole number that is not above the value, as a plain integer.
+ */
+int64_t keel_fixed_floor_to_int(KeelFixed value);
+
+/**
+ * The nearest whole number, halves away from zero, as a plain integer.
+ */
+int64_t keel_fixed_round_to_int(KeelFixed value);
+
+/**
+ * `a + b`, saturated.
+ */
+KeelFixed keel_fixed_add(KeelFixed a, KeelFixed b);
+
+/**
+ * `a - b`, saturated.
+ */
+KeelFixed keel_fixed_subtract(KeelFixed a, KeelFixed b);
+
+/**
+ * `a * b`, rounded down and saturated.
+ */
+KeelFixed keel_fixed_multiply(KeelFixed a, KeelFixed b);
+
+/**
+ * `value / divisor`, rounded down and saturated. Two plain integers give their ratio as fixed point.
+ * `KEEL_ERROR_DIVISION_BY_ZERO`.
+ */
+KeelStatus keel_fixed_divide(KeelFixed value, KeelFixed divisor, KeelFixed *result);
+
+/**
+ * `value * factor / divisor` by a 128-bit product, so it rounds down and saturates only once. `factor`
+ * and `divisor` may as well both be plain integers. `KEEL_ERROR_DIVISION_BY_ZERO`.
+ */
+KeelStatus keel_fixed_multiply_divide(KeelFixed value, KeelFixed factor, KeelFixed divisor, KeelFixed *result);
+
+/**
+ * The square root, rounded down. `KEEL_ERROR_INVALID_ARGUMENT` for a negative value.
+ */
+KeelStatus keel_fixed_sqrt(KeelFixed value, KeelFixed *result);
+
+/**
+ * Reads a decimal such as `-12.5` or `1e-3` to the nearest value, in any locale and with no float on the
+ * way. `KEEL_ERROR_INVALID_ARGUMENT` if it is no decimal, and `KEEL_ERROR_OVERFLOW` outside ±2^31.
+ */
+KeelStatus keel_fixed_parse(const char *decimal, size_t decimal_length, KeelFixed *result);
+
+/**
+ * Writes a value with 0 to 32 decimals (halves go to the even digit) or `KEEL_FIXED_SHORTEST`, and a
+ * point in any locale. 48 bytes hold any result.
+ */
+KeelStatus keel_fixed_format(KeelFixed value, int32_t decimals, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Starts a generator. Any seed is good, zero too.
+ */
+KeelStatus keel_random_seed(struct KeelRandom *random, uint64_t seed);
+
+/**
+ * Draws 64 uniform bits.
+ */
+KeelStatus keel_random_next(struct KeelRandom *random, uint64_t *bits);
+
+/**
+ * Draws an integer or a `KeelFixed` from `low` to `high`, both included, without bias.
+ * `KEEL_ERROR_INVALID_ARGUMENT` if `low` is above `high`.
+ */
+KeelStatus keel_random_between(struct KeelRandom *random, int64_t low, int64_t high, int64_t *value);
+
+/**
+ * Draws a number from 0 up to, and without, 1. It is below a chance `p` with probability `p`.
+ */
+KeelStatus keel_random_fraction(struct KeelRandom *random, KeelFixed *value);
+
+/**
+ * Fills an array of integers or of fixed point with what as many calls of `keel_random_between` would give.
+ * `KEEL_ERROR_OVERFLOW` if its type cannot hold `low` or `high`, and `KEEL_ERROR_WRONG_TYPE` for floats.
+ */
+KeelStatus keel_random_fill(struct KeelRandom *random, int64_t low, int64_t high, const struct KeelArray *values);
+
+/**
  * Makes an empty table, which the caller destroys unless a world adopts it.
  */
 KeelStatus keel_table_create(KeelTable *table);
@@ -595,6 +1214,173 @@ KeelStatus keel_table_sum_by(KeelTable table,
                              KeelTable source,
                              uint32_t source_key,
                              const struct KeelOperand *source_value);
+
+/**
+ * Makes a calendar, which the caller destroys; with no options, the standard one.
+ * `KEEL_ERROR_INVALID_ARGUMENT` or `KEEL_ERROR_LIMIT_EXCEEDED` names the part at fault.
+ */
+KeelStatus keel_calendar_create(const struct KeelCalendarOptions *options, KeelCalendar *calendar);
+
+/**
+ * Destroys a calendar's handle. Clocks that use the calendar keep it.
+ */
+KeelStatus keel_calendar_destroy(KeelCalendar calendar);
+
+/**
+ * The lengths of the year, the day and the week.
+ */
+KeelStatus keel_calendar_get_info(KeelCalendar calendar, struct KeelCalendarInfo *info);
+
+/**
+ * Makes a clock at tick 0 that works alone, which the caller destroys.
+ */
+KeelStatus keel_clock_create(const struct KeelClockOptions *options, KeelClock *clock);
+
+/**
+ * Destroys a clock. `KEEL_ERROR_WRONG_STATE` for a world's.
+ */
+KeelStatus keel_clock_destroy(KeelClock clock);
+
+/**
+ * The tick, the date and the pacing.
+ */
+KeelStatus keel_clock_get_info(KeelClock clock, struct KeelClockInfo *info);
+
+/**
+ * Makes a new handle to the clock's calendar, which the caller destroys.
+ */
+KeelStatus keel_calendar_create_from_clock(KeelClock clock, KeelCalendar *calendar);
+
+/**
+ * Pauses or resumes. Pausing drops every tick that waits, even if the clock was paused already, so
+ * a pause from inside a tick makes that tick the last.
+ */
+KeelStatus keel_clock_set_paused(KeelClock clock, uint32_t paused);
+
+/**
+ * Sets the speed to an exact fraction, which may be 0. Slowing drops the backlog.
+ * `KEEL_ERROR_DIVISION_BY_ZERO` if `denominator` is 0.
+ */
+KeelStatus keel_clock_set_speed(KeelClock clock, uint32_t numerator, uint32_t denominator);
+
+/**
+ * Jumps to the start of an hour. The tick stays, and no boundary is crossed. The date is game state:
+ * in a world that must be deterministic, set it only inside a tick.
+ */
+KeelStatus keel_clock_set_date(KeelClock clock, KeelDate date);
+
+/**
+ * Sets the tick that the clock may reach and not pass, or `KEEL_CLOCK_NO_LIMIT`. Time that is fed
+ * while it is held joins the backlog.
+ */
+KeelStatus keel_clock_set_limit(KeelClock clock, uint64_t tick);
+
+/**
+ * Makes so many more ticks due, paused or not and whatever the cap on a frame; the limit still holds
+ * them back. `KEEL_ERROR_LIMIT_EXCEEDED` past tick 2^63 - 1 or the calendar's last year.
+ */
+KeelStatus keel_clock_advance(KeelClock clock, uint64_t ticks);
+
+/**
+ * Makes every tick up to `tick` due, as `keel_clock_advance` does; ticks that already wait count
+ * towards it. `KEEL_ERROR_INVALID_ARGUMENT` for a past tick.
+ */
+KeelStatus keel_clock_catch_up(KeelClock clock, uint64_t tick);
+
+/**
+ * Takes as many queued changes of date, speed and pause as fit, oldest first. `dropped` (or null)
+ * gets how many the queue of 1,024 had no room for. A world moves its clock's events to its own queue.
+ */
+KeelStatus keel_clock_drain_events(KeelClock clock,
+                                   struct KeelEvent *events,
+                                   size_t capacity,
+                                   size_t stride,
+                                   size_t *count,
+                                   uint64_t *dropped);
+
+/**
+ * The date of a year, a month and a day (from 1) and an hour (from 0).
+ * `KEEL_ERROR_INVALID_ARGUMENT` if the calendar has no such date.
+ */
+KeelStatus keel_calendar_make_date(KeelCalendar calendar,
+                                   int32_t year,
+                                   int32_t month,
+                                   int32_t day,
+                                   int32_t hour,
+                                   KeelDate *date);
+
+/**
+ * As `keel_calendar_make_date`, but brings each part into its range: 31 February gives the 28th.
+ */
+KeelStatus keel_calendar_clamp_date(KeelCalendar calendar,
+                                    int32_t year,
+                                    int32_t month,
+                                    int32_t day,
+                                    int32_t hour,
+                                    KeelDate *date);
+
+/**
+ * The year, month, day, hour, weekday and era of a date.
+ */
+KeelStatus keel_calendar_split_date(KeelCalendar calendar, KeelDate date, struct KeelDateParts *parts);
+
+/**
+ * The date `amount` of a `KEEL_TIME_*` later, or earlier if negative. Months keep the day of the
+ * month, or end on their last.
+ */
+KeelStatus keel_calendar_add(KeelCalendar calendar, KeelDate date, int64_t amount, uint32_t unit, KeelDate *result);
+
+/**
+ * How many whole `KEEL_TIME_*` units lie from `start` to `end`, such as an age in years.
+ * Negative if `end` is the earlier.
+ */
+KeelStatus keel_calendar_count_between(KeelCalendar calendar,
+                                       KeelDate start,
+                                       KeelDate end,
+                                       uint32_t unit,
+                                       int64_t *count);
+
+/**
+ * Reads a date such as `1444-11-11`, `1444.11.11.6`, `15 March 44 BC` or `Nov 11, 1444 06:00`.
+ * `KEEL_ERROR_INVALID_ARGUMENT` says why a text is not one.
+ */
+KeelStatus keel_calendar_parse(KeelCalendar calendar, const char *written, size_t written_length, KeelDate *date);
+
+/**
+ * Writes a date by a pattern such as `{day:2} {monthName} {eraYear} {era}`; docs/time.md lists the
+ * fields. No pattern gives `11 November 1444 AD`, and ` 06:00` after it unless the hour is 0.
+ * `KEEL_ERROR_INVALID_ARGUMENT` for an unknown field or a lone brace.
+ */
+KeelStatus keel_calendar_format(KeelCalendar calendar,
+                                KeelDate date,
+                                const char *pattern,
+                                size_t pattern_length,
+                                char *buffer,
+                                size_t capacity,
+                                size_t *needed);
+
+/**
+ * Begins a frame that comes so many nanoseconds after the last. `due` (or null) gets how many ticks
+ * can now be taken. `KEEL_ERROR_WRONG_STATE` for a world's clock.
+ */
+KeelStatus keel_clock_feed(KeelClock clock, uint64_t nanoseconds, uint64_t *due);
+
+/**
+ * Takes as many due ticks as fit, and moves the clock past them; `count` is 0 when none is due. Take
+ * one at a time if a tick may pause the clock or set its date. `KEEL_ERROR_WRONG_STATE` for a world's clock.
+ */
+KeelStatus keel_clock_take_ticks(KeelClock clock,
+                                 struct KeelTick *ticks,
+                                 size_t capacity,
+                                 size_t stride,
+                                 size_t *count);
+
+/**
+ * Puts the clock back where `keel_clock_get_info` once found it, for a save or a rollback of the
+ * host's own. The pacing stays, and no event is queued. `KEEL_ERROR_INVALID_ARGUMENT` if an hour has
+ * no such tick; `KEEL_ERROR_WRONG_STATE` for a world's clock, which is saved with its world.
+ */
+KeelStatus keel_clock_restore(KeelClock clock, uint64_t tick, KeelDate date, uint32_t tick_of_hour);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -183,7 +183,7 @@ impl Clock {
     /// Jumps to the start of an hour. The tick stays, and no boundary is crossed.
     pub fn set_date(&mut self, date: Date) -> Result<()> {
         let before = (self.hours(), self.tick_of_hour());
-        self.position.set_date(date)?;
+        self.position.move_to(self.tick(), date, 0)?;
         if before != (self.hours(), 0) {
             self.events.push(Event {
                 kind: EventKind::TIME_CHANGED,

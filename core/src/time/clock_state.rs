@@ -32,8 +32,19 @@ impl Position {
         Ok(Self { calendar, ticks_per_hour, tick: 0, tick_of_hour: 0, date, hours, last_hour })
     }
 
-    pub fn set_date(&mut self, date: Date) -> Result<()> {
-        (self.hours, self.date, self.tick_of_hour) = (self.calendar.to_hours(date)?, date, 0);
+    pub fn move_to(&mut self, tick: u64, date: Date, tick_of_hour: u32) -> Result<()> {
+        if tick > Clock::MAX_TICK {
+            refuse!(LimitExceeded, "tick {tick} is past the limit of {}", Clock::MAX_TICK);
+        }
+        if tick_of_hour >= self.ticks_per_hour {
+            refuse!(
+                InvalidArgument,
+                "the ticks of an hour run from 0 to {}, not {tick_of_hour}",
+                self.ticks_per_hour - 1
+            );
+        }
+        (self.hours, self.date) = (self.calendar.to_hours(date)?, date);
+        (self.tick, self.tick_of_hour) = (tick, tick_of_hour);
         Ok(())
     }
 
@@ -98,16 +109,18 @@ impl State for Clock {
         }
 
         let mut position = Position::new(calendar, date, input.value("ticks_per_hour")?).map_err(damaged)?;
-        (position.tick, position.tick_of_hour) = (input.value("tick")?, input.value("tick_of_hour")?);
-        if position.tick > Self::MAX_TICK || position.tick_of_hour >= position.ticks_per_hour {
-            return Err(damaged(error!(Corrupt, "its tick is out of range")));
-        }
+        position.move_to(input.value("tick")?, date, input.value("tick_of_hour")?).map_err(damaged)?;
         self.position = position;
         Ok(())
     }
 }
 
 impl Clock {
+    /// Puts a clock that works alone back where it once stood. The pacing stays, and no event is queued.
+    pub fn restore(&mut self, tick: u64, date: Date, tick_of_hour: u32) -> Result<()> {
+        self.position.move_to(tick, date, tick_of_hour)
+    }
+
     /// Writes speed and pause, which a save keeps but a hash or a snapshot must not.
     pub fn write_pacing(&self, out: &mut StateWriter<'_>) {
         out.value("speed_numerator", self.speed().numerator());

@@ -1,8 +1,9 @@
 //! A calendar as plain data, and the rules that it must meet.
 
 use super::Date;
-use crate::base::ErrorKind;
 use crate::base::names::NameTable;
+use crate::base::{ErrorKind, Result};
+use crate::refuse;
 
 /// The most months, days in a month, hours in a day, days in a week and eras.
 const MAX_COUNT: usize = 1000;
@@ -65,6 +66,23 @@ impl Default for CalendarDescription {
 }
 
 impl CalendarDescription {
+    /// Refuses a list of months, weekdays or eras that is too long, so that it need not be read first.
+    pub fn check_count(count: usize, what: &str) -> Result<()> {
+        if count > MAX_COUNT {
+            refuse!(LimitExceeded, "{count} {what} are past the limit of {MAX_COUNT}");
+        }
+        Ok(())
+    }
+
+    /// Changes the week. Names alone set its length too, and another length alone drops the old names.
+    pub fn set_week(&mut self, length: Option<u32>, weekdays: Option<Vec<String>>) {
+        let named = weekdays.as_ref().map(|names| names.len() as u32).filter(|&count| count > 0);
+        let length = length.or(named).unwrap_or(self.week_length);
+        if weekdays.is_some() || length != self.week_length {
+            (self.week_length, self.weekdays) = (length, weekdays.unwrap_or_default());
+        }
+    }
+
     /// English names, BC and AD, and months of the given lengths.
     pub(super) fn earthly(lengths: [u32; 12]) -> Self {
         const MONTHS: &str = "January February March April May June July August September October November December";
@@ -183,10 +201,10 @@ impl Review {
     }
 
     fn count(&mut self, count: usize, what: &str) -> bool {
-        match count {
-            0 => self.invalid(format!("there must be from 1 to {MAX_COUNT} {what}, not 0")),
-            1..=MAX_COUNT => return true,
-            _ => self.report(ErrorKind::LimitExceeded, format!("{count} {what} are past the limit of {MAX_COUNT}")),
+        match CalendarDescription::check_count(count, what) {
+            Ok(()) if count > 0 => return true,
+            Ok(()) => self.invalid(format!("there must be from 1 to {MAX_COUNT} {what}, not 0")),
+            Err(refusal) => self.report(refusal.kind(), refusal.to_string()),
         }
         false
     }

@@ -119,3 +119,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_manuals_fields_show_what_it_says() {
+    let rows = include_str!("../../../docs/time.md").lines().filter(|line| line.starts_with("| `{"));
+    let shown = rows.map(|row| row.split('`').collect::<Vec<_>>()).inspect(|cells| {
+        assert_eq!(Calendar::standard().format(Date::new(-43, 3, 15, 0), cells[1]).unwrap(), cells[3]);
+    });
+    assert_eq!(shown.count(), 4);
+}

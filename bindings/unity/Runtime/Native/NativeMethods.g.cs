@@ -259,6 +259,70 @@ namespace Keel.Native
         ///  `value` is the id of a column.
         /// </summary>
         internal const uint KEEL_OPERAND_COLUMN = 2;
+        /// <summary>
+        ///  Real months, 365 days with no leap years, English names, BC and AD.
+        /// </summary>
+        internal const uint KEEL_CALENDAR_STANDARD = 0;
+        /// <summary>
+        ///  As the standard one, with twelve months of 30 days.
+        /// </summary>
+        internal const uint KEEL_CALENDAR_SIMPLIFIED = 1;
+        /// <summary>
+        ///  Days of 24 hours in weeks of 7, with no names and no eras. It needs `months`.
+        /// </summary>
+        internal const uint KEEL_CALENDAR_BLANK = 2;
+        /// <summary>
+        ///  The last tick there is. As a limit, it or any higher number lets a clock run on.
+        /// </summary>
+        internal const ulong KEEL_CLOCK_NO_LIMIT = 9223372036854775807;
+        /// <summary>
+        ///  A world's hour began. `after` is the new `KeelDate`, and `before` the hour before it.
+        /// </summary>
+        internal const uint KEEL_EVENT_HOUR = 256;
+        /// <summary>
+        ///  A world's day began; as `KEEL_EVENT_HOUR`.
+        /// </summary>
+        internal const uint KEEL_EVENT_DAY = 257;
+        /// <summary>
+        ///  A world's week began; as `KEEL_EVENT_HOUR`.
+        /// </summary>
+        internal const uint KEEL_EVENT_WEEK = 258;
+        /// <summary>
+        ///  A world's month began; as `KEEL_EVENT_HOUR`.
+        /// </summary>
+        internal const uint KEEL_EVENT_MONTH = 259;
+        /// <summary>
+        ///  A world's year began; as `KEEL_EVENT_HOUR`.
+        /// </summary>
+        internal const uint KEEL_EVENT_YEAR = 260;
+        /// <summary>
+        ///  The date was set. `before` and `after` are `KeelDate`s.
+        /// </summary>
+        internal const uint KEEL_EVENT_TIME_CHANGED = 261;
+        /// <summary>
+        ///  Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds as `KeelFixed`.
+        /// </summary>
+        internal const uint KEEL_EVENT_TIME_STATE_CHANGED = 262;
+        /// <summary>
+        ///  An hour, as a unit or as a bit among a tick's boundaries.
+        /// </summary>
+        internal const uint KEEL_TIME_HOUR = 1;
+        /// <summary>
+        ///  A day.
+        /// </summary>
+        internal const uint KEEL_TIME_DAY = 2;
+        /// <summary>
+        ///  A week.
+        /// </summary>
+        internal const uint KEEL_TIME_WEEK = 4;
+        /// <summary>
+        ///  A month.
+        /// </summary>
+        internal const uint KEEL_TIME_MONTH = 8;
+        /// <summary>
+        ///  A year.
+        /// </summary>
+        internal const uint KEEL_TIME_YEAR = 16;
 
 
 
@@ -313,6 +377,121 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_threads_set_limit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_threads_set_limit(uint limit);
+
+        /// <summary>
+        ///  A whole number as fixed point, saturated.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_from_int", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long keel_fixed_from_int(long whole);
+
+        /// <summary>
+        ///  The nearest fixed-point number. `KEEL_ERROR_INVALID_ARGUMENT` for NaN, and `KEEL_ERROR_OVERFLOW`
+        ///  outside ±2^31. Exact for a constant, but a computed `double` may differ between machines.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_from_double", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fixed_from_double(double value, long* result);
+
+        /// <summary>
+        ///  The nearest `double`, for display.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_to_double", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern double keel_fixed_to_double(long value);
+
+        /// <summary>
+        ///  The greatest whole number that is not above the value, as a plain integer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_floor_to_int", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long keel_fixed_floor_to_int(long value);
+
+        /// <summary>
+        ///  The nearest whole number, halves away from zero, as a plain integer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_round_to_int", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long keel_fixed_round_to_int(long value);
+
+        /// <summary>
+        ///  `a + b`, saturated.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long keel_fixed_add(long a, long b);
+
+        /// <summary>
+        ///  `a - b`, saturated.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_subtract", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long keel_fixed_subtract(long a, long b);
+
+        /// <summary>
+        ///  `a * b`, rounded down and saturated.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_multiply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long keel_fixed_multiply(long a, long b);
+
+        /// <summary>
+        ///  `value / divisor`, rounded down and saturated. Two plain integers give their ratio as fixed point.
+        ///  `KEEL_ERROR_DIVISION_BY_ZERO`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_divide", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fixed_divide(long value, long divisor, long* result);
+
+        /// <summary>
+        ///  `value * factor / divisor` by a 128-bit product, so it rounds down and saturates only once. `factor`
+        ///  and `divisor` may as well both be plain integers. `KEEL_ERROR_DIVISION_BY_ZERO`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_multiply_divide", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fixed_multiply_divide(long value, long factor, long divisor, long* result);
+
+        /// <summary>
+        ///  The square root, rounded down. `KEEL_ERROR_INVALID_ARGUMENT` for a negative value.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_sqrt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fixed_sqrt(long value, long* result);
+
+        /// <summary>
+        ///  Reads a decimal such as `-12.5` or `1e-3` to the nearest value, in any locale and with no float on the
+        ///  way. `KEEL_ERROR_INVALID_ARGUMENT` if it is no decimal, and `KEEL_ERROR_OVERFLOW` outside ±2^31.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_parse", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fixed_parse(byte* @decimal, System.UIntPtr decimal_length, long* result);
+
+        /// <summary>
+        ///  Writes a value with 0 to 32 decimals (halves go to the even digit) or `KEEL_FIXED_SHORTEST`, and a
+        ///  point in any locale. 48 bytes hold any result.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_fixed_format", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_fixed_format(long value, int decimals, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Starts a generator. Any seed is good, zero too.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_random_seed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_seed(KeelRandom* random, ulong seed);
+
+        /// <summary>
+        ///  Draws 64 uniform bits.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_random_next", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_next(KeelRandom* random, ulong* bits);
+
+        /// <summary>
+        ///  Draws an integer or a `KeelFixed` from `low` to `high`, both included, without bias.
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` if `low` is above `high`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_random_between", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_between(KeelRandom* random, long low, long high, long* value);
+
+        /// <summary>
+        ///  Draws a number from 0 up to, and without, 1. It is below a chance `p` with probability `p`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_random_fraction", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_fraction(KeelRandom* random, long* value);
+
+        /// <summary>
+        ///  Fills an array of integers or of fixed point with what as many calls of `keel_random_between` would give.
+        ///  `KEEL_ERROR_OVERFLOW` if its type cannot hold `low` or `high`, and `KEEL_ERROR_WRONG_TYPE` for floats.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_random_fill", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_random_fill(KeelRandom* random, long low, long high, KeelArray* values);
 
         /// <summary>
         ///  Makes an empty table, which the caller destroys unless a world adopts it.
@@ -421,6 +600,168 @@ namespace Keel.Native
         [DllImport(__DllName, EntryPoint = "keel_table_sum_by", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_table_sum_by(ulong table, uint target, ulong source, uint source_key, KeelOperand* source_value);
 
+        /// <summary>
+        ///  Makes a calendar, which the caller destroys; with no options, the standard one.
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` or `KEEL_ERROR_LIMIT_EXCEEDED` names the part at fault.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_create(KeelCalendarOptions* options, ulong* calendar);
+
+        /// <summary>
+        ///  Destroys a calendar's handle. Clocks that use the calendar keep it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_destroy(ulong calendar);
+
+        /// <summary>
+        ///  The lengths of the year, the day and the week.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_get_info(ulong calendar, KeelCalendarInfo* info);
+
+        /// <summary>
+        ///  Makes a clock at tick 0 that works alone, which the caller destroys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_create(KeelClockOptions* options, ulong* clock);
+
+        /// <summary>
+        ///  Destroys a clock. `KEEL_ERROR_WRONG_STATE` for a world's.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_destroy(ulong clock);
+
+        /// <summary>
+        ///  The tick, the date and the pacing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_get_info(ulong clock, KeelClockInfo* info);
+
+        /// <summary>
+        ///  Makes a new handle to the clock's calendar, which the caller destroys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_create_from_clock", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_create_from_clock(ulong clock, ulong* calendar);
+
+        /// <summary>
+        ///  Pauses or resumes. Pausing drops every tick that waits, even if the clock was paused already, so
+        ///  a pause from inside a tick makes that tick the last.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_set_paused", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_set_paused(ulong clock, uint paused);
+
+        /// <summary>
+        ///  Sets the speed to an exact fraction, which may be 0. Slowing drops the backlog.
+        ///  `KEEL_ERROR_DIVISION_BY_ZERO` if `denominator` is 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_set_speed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_set_speed(ulong clock, uint numerator, uint denominator);
+
+        /// <summary>
+        ///  Jumps to the start of an hour. The tick stays, and no boundary is crossed. The date is game state:
+        ///  in a world that must be deterministic, set it only inside a tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_set_date", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_set_date(ulong clock, long date);
+
+        /// <summary>
+        ///  Sets the tick that the clock may reach and not pass, or `KEEL_CLOCK_NO_LIMIT`. Time that is fed
+        ///  while it is held joins the backlog.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_set_limit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_set_limit(ulong clock, ulong tick);
+
+        /// <summary>
+        ///  Makes so many more ticks due, paused or not and whatever the cap on a frame; the limit still holds
+        ///  them back. `KEEL_ERROR_LIMIT_EXCEEDED` past tick 2^63 - 1 or the calendar's last year.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_advance(ulong clock, ulong ticks);
+
+        /// <summary>
+        ///  Makes every tick up to `tick` due, as `keel_clock_advance` does; ticks that already wait count
+        ///  towards it. `KEEL_ERROR_INVALID_ARGUMENT` for a past tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_catch_up", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_catch_up(ulong clock, ulong tick);
+
+        /// <summary>
+        ///  Takes as many queued changes of date, speed and pause as fit, oldest first. `dropped` (or null)
+        ///  gets how many the queue of 1,024 had no room for. A world moves its clock's events to its own queue.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_drain_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_drain_events(ulong clock, KeelEvent* events, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* count, ulong* dropped);
+
+        /// <summary>
+        ///  The date of a year, a month and a day (from 1) and an hour (from 0).
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` if the calendar has no such date.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_make_date", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_make_date(ulong calendar, int year, int month, int day, int hour, long* date);
+
+        /// <summary>
+        ///  As `keel_calendar_make_date`, but brings each part into its range: 31 February gives the 28th.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_clamp_date", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_clamp_date(ulong calendar, int year, int month, int day, int hour, long* date);
+
+        /// <summary>
+        ///  The year, month, day, hour, weekday and era of a date.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_split_date", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_split_date(ulong calendar, long date, KeelDateParts* parts);
+
+        /// <summary>
+        ///  The date `amount` of a `KEEL_TIME_*` later, or earlier if negative. Months keep the day of the
+        ///  month, or end on their last.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_add(ulong calendar, long date, long amount, uint unit, long* result);
+
+        /// <summary>
+        ///  How many whole `KEEL_TIME_*` units lie from `start` to `end`, such as an age in years.
+        ///  Negative if `end` is the earlier.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_count_between", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_count_between(ulong calendar, long start, long end, uint unit, long* count);
+
+        /// <summary>
+        ///  Reads a date such as `1444-11-11`, `1444.11.11.6`, `15 March 44 BC` or `Nov 11, 1444 06:00`.
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` says why a text is not one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_parse", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_parse(ulong calendar, byte* written, System.UIntPtr written_length, long* date);
+
+        /// <summary>
+        ///  Writes a date by a pattern such as `{day:2} {monthName} {eraYear} {era}`; docs/time.md lists the
+        ///  fields. No pattern gives `11 November 1444 AD`, and ` 06:00` after it unless the hour is 0.
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` for an unknown field or a lone brace.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_format", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_format(ulong calendar, long date, byte* pattern, System.UIntPtr pattern_length, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Begins a frame that comes so many nanoseconds after the last. `due` (or null) gets how many ticks
+        ///  can now be taken. `KEEL_ERROR_WRONG_STATE` for a world's clock.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_feed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_feed(ulong clock, ulong nanoseconds, ulong* due);
+
+        /// <summary>
+        ///  Takes as many due ticks as fit, and moves the clock past them; `count` is 0 when none is due. Take
+        ///  one at a time if a tick may pause the clock or set its date. `KEEL_ERROR_WRONG_STATE` for a world's clock.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_take_ticks", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_take_ticks(ulong clock, KeelTick* ticks, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Puts the clock back where `keel_clock_get_info` once found it, for a save or a rollback of the
+        ///  host's own. The pacing stays, and no event is queued. `KEEL_ERROR_INVALID_ARGUMENT` if an hour has
+        ///  no such tick; `KEEL_ERROR_WRONG_STATE` for a world's clock, which is saved with its world.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_clock_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_clock_restore(ulong clock, ulong tick, long date, uint tick_of_hour);
+
 
     }
 
@@ -474,6 +815,63 @@ namespace Keel.Native
         ///  The column in characters, from 1; zero if it is unknown.
         /// </summary>
         public uint column;
+    }
+
+    /// <summary>
+    ///  One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelEvent
+    {
+        /// <summary>
+        ///  `sizeof(KeelEvent)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_EVENT_*`, or a kind that the game has defined.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The id of what it happened to.
+        /// </summary>
+        public uint subject;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  The world's tick at the time; zero for a part that works alone.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  The value before.
+        /// </summary>
+        public long before;
+        /// <summary>
+        ///  The value after.
+        /// </summary>
+        public long after;
+    }
+
+    /// <summary>
+    ///  A generator: xoshiro256**, whose sequence never changes. It is plain data, so a copy goes on with the
+    ///  same numbers, and saving `state` saves it. Drawing before `keel_random_seed` gives `KEEL_ERROR_INVALID_ARGUMENT`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelRandom
+    {
+        /// <summary>
+        ///  `sizeof(KeelRandom)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  Never all zeros.
+        /// </summary>
+        public fixed ulong state[4];
     }
 
     /// <summary>
@@ -534,6 +932,387 @@ namespace Keel.Native
         ///  What `kind` says.
         /// </summary>
         public long value;
+    }
+
+    /// <summary>
+    ///  One month of a calendar.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelMonth
+    {
+        /// <summary>
+        ///  `sizeof(KeelMonth)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Its length, from 1 to 1,000.
+        /// </summary>
+        public uint days;
+        /// <summary>
+        ///  Its name. Either every month has one or none has.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The bytes in `name`.
+        /// </summary>
+        public System.UIntPtr name_length;
+        /// <summary>
+        ///  Its short name; by default the same as `name`.
+        /// </summary>
+        public byte* short_name;
+        /// <summary>
+        ///  The bytes in `short_name`.
+        /// </summary>
+        public System.UIntPtr short_name_length;
+    }
+
+    /// <summary>
+    ///  One day of a calendar's week.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelWeekday
+    {
+        /// <summary>
+        ///  `sizeof(KeelWeekday)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The bytes in `name`.
+        /// </summary>
+        public System.UIntPtr name_length;
+    }
+
+    /// <summary>
+    ///  A way to show a run of years. It lasts until the next era begins.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelEra
+    {
+        /// <summary>
+        ///  `sizeof(KeelEra)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Whether its years count down, as those BC do.
+        /// </summary>
+        public uint backward;
+        /// <summary>
+        ///  Whether `first_year` is given. Every era but the first needs it.
+        /// </summary>
+        public uint has_first_year;
+        /// <summary>
+        ///  Its first year. The first era also covers every earlier one.
+        /// </summary>
+        public int first_year;
+        /// <summary>
+        ///  Whether `offset` is given. If not, its first year (its last, if `backward`) is shown as 1.
+        /// </summary>
+        public uint has_offset;
+        /// <summary>
+        ///  A year is shown as `offset + year`, or as `offset - year` if `backward`.
+        /// </summary>
+        public int offset;
+        /// <summary>
+        ///  Its name, such as `AD`.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The bytes in `name`.
+        /// </summary>
+        public System.UIntPtr name_length;
+    }
+
+    /// <summary>
+    ///  A calendar to start from, and the parts of it to replace.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelCalendarOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelCalendarOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The `KEEL_CALENDAR_*` that supplies whatever is left zero here.
+        /// </summary>
+        public uint preset;
+        /// <summary>
+        ///  The hours in a day, up to 1,000.
+        /// </summary>
+        public uint hours_per_day;
+        /// <summary>
+        ///  The days in a week, up to 1,000; by default as many as are named.
+        /// </summary>
+        public uint week_length;
+        /// <summary>
+        ///  The months of the year.
+        /// </summary>
+        public KeelMonth* months;
+        /// <summary>
+        ///  How many there are, up to 1,000.
+        /// </summary>
+        public System.UIntPtr month_count;
+        /// <summary>
+        ///  `sizeof(KeelMonth)`.
+        /// </summary>
+        public System.UIntPtr month_stride;
+        /// <summary>
+        ///  The names of the days of the week.
+        /// </summary>
+        public KeelWeekday* weekdays;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public System.UIntPtr weekday_count;
+        /// <summary>
+        ///  `sizeof(KeelWeekday)`.
+        /// </summary>
+        public System.UIntPtr weekday_stride;
+        /// <summary>
+        ///  The eras, earliest first.
+        /// </summary>
+        public KeelEra* eras;
+        /// <summary>
+        ///  How many there are, up to 1,000.
+        /// </summary>
+        public System.UIntPtr era_count;
+        /// <summary>
+        ///  `sizeof(KeelEra)`.
+        /// </summary>
+        public System.UIntPtr era_stride;
+    }
+
+    /// <summary>
+    ///  The lengths of a calendar. `keel_calendar_split_date` gives a month's, and `keel_calendar_format` the names.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelCalendarInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelCalendarInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The months in a year.
+        /// </summary>
+        public int months_per_year;
+        /// <summary>
+        ///  The days in a year.
+        /// </summary>
+        public int days_per_year;
+        /// <summary>
+        ///  The hours in a day.
+        /// </summary>
+        public int hours_per_day;
+        /// <summary>
+        ///  The days in a week.
+        /// </summary>
+        public int week_length;
+    }
+
+    /// <summary>
+    ///  How a clock starts.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelClockOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelClockOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The ticks in a game hour, up to 1,000,000,000; 1 by default.
+        /// </summary>
+        public uint ticks_per_hour;
+        /// <summary>
+        ///  The calendar; the standard one by default. Its handle may be destroyed afterwards.
+        /// </summary>
+        public ulong calendar;
+        /// <summary>
+        ///  The date at tick 0; by default the start of year 1.
+        /// </summary>
+        public long start;
+        /// <summary>
+        ///  At speed 1 there are this many ticks in `rate_denominator` seconds; 24 by default.
+        /// </summary>
+        public uint rate_numerator;
+        /// <summary>
+        ///  1 by default.
+        /// </summary>
+        public uint rate_denominator;
+        /// <summary>
+        ///  The speed is this over `speed_denominator`; 1 by default.
+        /// </summary>
+        public uint speed_numerator;
+        /// <summary>
+        ///  1 by default.
+        /// </summary>
+        public uint speed_denominator;
+        /// <summary>
+        ///  Whether it starts paused.
+        /// </summary>
+        public uint paused;
+        /// <summary>
+        ///  The most ticks that time makes due in one frame; 240 by default.
+        /// </summary>
+        public uint max_ticks_per_frame;
+        /// <summary>
+        ///  Whether `max_backlog` is given.
+        /// </summary>
+        public uint has_max_backlog;
+        /// <summary>
+        ///  The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
+        /// </summary>
+        public uint max_backlog;
+    }
+
+    /// <summary>
+    ///  Where a clock stands. Only `tick`, `date`, `tick_of_hour` and `ticks_per_hour` are the same for
+    ///  every player of a game; the rest is pacing, which game rules must not read.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelClockInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelClockInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  1 if fed time is ignored.
+        /// </summary>
+        public uint paused;
+        /// <summary>
+        ///  The number of the last tick taken.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  The date.
+        /// </summary>
+        public long date;
+        /// <summary>
+        ///  The ticks taken since the hour began.
+        /// </summary>
+        public uint tick_of_hour;
+        /// <summary>
+        ///  The ticks in a game hour.
+        /// </summary>
+        public uint ticks_per_hour;
+        /// <summary>
+        ///  The ticks in `rate_denominator` seconds at speed 1, in lowest terms.
+        /// </summary>
+        public uint rate_numerator;
+        /// <summary>
+        ///  Never zero.
+        /// </summary>
+        public uint rate_denominator;
+        /// <summary>
+        ///  The speed is this over `speed_denominator`, in lowest terms.
+        /// </summary>
+        public uint speed_numerator;
+        /// <summary>
+        ///  Never zero.
+        /// </summary>
+        public uint speed_denominator;
+        /// <summary>
+        ///  The tick that it may not pass, or `KEEL_CLOCK_NO_LIMIT`.
+        /// </summary>
+        public ulong limit;
+        /// <summary>
+        ///  The ticks that can be taken now.
+        /// </summary>
+        public ulong due;
+        /// <summary>
+        ///  The ticks that wait for a later frame or a higher limit.
+        /// </summary>
+        public ulong backlog;
+        /// <summary>
+        ///  The ticks that a full backlog has had no room for, in all.
+        /// </summary>
+        public ulong dropped_ticks;
+        /// <summary>
+        ///  How far real time has come towards the next tick, from 0 to below 1, for drawing between ticks.
+        /// </summary>
+        public long progress;
+    }
+
+    /// <summary>
+    ///  All that a calendar says of a date.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelDateParts
+    {
+        /// <summary>
+        ///  `sizeof(KeelDateParts)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The year, counted through zero whatever the eras: 0 is 1 BC.
+        /// </summary>
+        public int year;
+        /// <summary>
+        ///  The month, from 1.
+        /// </summary>
+        public int month;
+        /// <summary>
+        ///  The day of the month, from 1.
+        /// </summary>
+        public int day;
+        /// <summary>
+        ///  The hour of the day, from 0.
+        /// </summary>
+        public int hour;
+        /// <summary>
+        ///  The day of the week, from 1.
+        /// </summary>
+        public int weekday;
+        /// <summary>
+        ///  The day of the year, from 1.
+        /// </summary>
+        public int day_of_year;
+        /// <summary>
+        ///  The length of the month.
+        /// </summary>
+        public int days_in_month;
+        /// <summary>
+        ///  The era, from 1; zero if the calendar has none.
+        /// </summary>
+        public uint era;
+        /// <summary>
+        ///  The year as that era shows it.
+        /// </summary>
+        public int era_year;
+    }
+
+    /// <summary>
+    ///  One tick that a clock has taken.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelTick
+    {
+        /// <summary>
+        ///  `sizeof(KeelTick)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The `KEEL_TIME_*` bit of each period that begins with it. Handle them from the hour up.
+        /// </summary>
+        public uint boundaries;
+        /// <summary>
+        ///  Its number. A clock starts at 0, so its first tick is 1.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  The new date.
+        /// </summary>
+        public long date;
     }
 
 

@@ -59,7 +59,7 @@
 /**
  * As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
  */
-#define KEEL_FIXED_SHORTEST -1
+#define KEEL_FIXED_SHORTEST 4294967295
 
 /**
  * 32-bit integers.
@@ -1076,7 +1076,7 @@ KeelStatus keel_fixed_parse(const char *decimal, size_t decimal_length, KeelFixe
  * Writes a value with 0 to 32 decimals (halves go to the even digit) or `KEEL_FIXED_SHORTEST`, and a
  * point in any locale. 48 bytes hold any result.
  */
-KeelStatus keel_fixed_format(KeelFixed value, int32_t decimals, char *buffer, size_t capacity, size_t *needed);
+KeelStatus keel_fixed_format(KeelFixed value, uint32_t decimals, char *buffer, size_t capacity, size_t *needed);
 
 /**
  * Starts a generator. Any seed is good, zero too.

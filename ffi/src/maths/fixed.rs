@@ -11,10 +11,10 @@ use crate::KeelFixed;
 use crate::abi::{KeelStatus, Out, TextBuffer, guard, text};
 
 /// As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
-pub const KEEL_FIXED_SHORTEST: i32 = -1;
+pub const KEEL_FIXED_SHORTEST: u32 = 0xFFFF_FFFF;
 
 /// This many decimals show any value exactly.
-const MOST_DECIMALS: i32 = 32;
+const MOST_DECIMALS: u32 = 32;
 
 /// The body of an export that has no status to give.
 #[inline]
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn keel_fixed_parse(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_fixed_format(
     value: KeelFixed,
-    decimals: i32,
+    decimals: u32,
     buffer: *mut c_char,
     capacity: usize,
     needed: *mut usize,

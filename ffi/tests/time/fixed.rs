@@ -10,7 +10,7 @@ fn parse(decimal: &str) -> Result<KeelFixed, KeelStatus> {
     output(|out| unsafe { keel_fixed_parse(decimal.as_ptr().cast(), decimal.len(), out) })
 }
 
-fn format(value: KeelFixed, decimals: i32) -> Result<String, KeelStatus> {
+fn format(value: KeelFixed, decimals: u32) -> Result<String, KeelStatus> {
     text(|buffer, capacity, needed| unsafe { keel_fixed_format(value, decimals, buffer, capacity, needed) })
 }
 
@@ -50,7 +50,7 @@ fn decimals_are_shown_as_asked() {
         ["0.12", "0.38", "-1"]
     );
     assert_eq!(format(i64::MIN + 1, 32).unwrap(), "-2147483647.99999999976716935634613037109375");
-    assert_eq!([format(0, 33).err(), format(0, -2).err()], [Some(KEEL_ERROR_INVALID_ARGUMENT); 2]);
+    assert_eq!([format(0, 33).err(), format(0, u32::MAX - 1).err()], [Some(KEEL_ERROR_INVALID_ARGUMENT); 2]);
 }
 
 fn any_fixed() -> impl Strategy<Value = KeelFixed> {

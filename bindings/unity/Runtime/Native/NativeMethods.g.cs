@@ -188,6 +188,10 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_VERSION = 1000;
         /// <summary>
+        ///  As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
+        /// </summary>
+        internal const uint KEEL_FIXED_SHORTEST = 4294967295;
+        /// <summary>
         ///  32-bit integers.
         /// </summary>
         internal const uint KEEL_COLUMN_INT32 = 1;
@@ -459,7 +463,7 @@ namespace Keel.Native
         ///  point in any locale. 48 bytes hold any result.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_fixed_format", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_fixed_format(long value, int decimals, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        internal static extern int keel_fixed_format(long value, uint decimals, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Starts a generator. Any seed is good, zero too.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::shell::{files, root, scratch};
+use crate::shell::{Run, cargo, files, root, scratch};
 
 pub const HEADER: &str = "include/keel.h";
 pub const IMPORTS: &str = "bindings/unity/Runtime/Native/NativeMethods.g.cs";
@@ -15,6 +15,11 @@ pub fn write() -> Result<()> {
         std::fs::write(&path, content).with_context(|| format!("writing {}", path.display()))?;
     }
     Ok(())
+}
+
+/// Draws the sample's map again. A test beside the generator fails when it is stale.
+pub fn sample_map() -> Result<()> {
+    cargo("run --quiet --package keel-mapgen --bin sample-map").run()
 }
 
 /// Fails if a generated file is stale.

@@ -35,7 +35,7 @@ enum Chore {
         #[arg(default_value = "c")]
         host: Host,
     },
-    /// Rewrite the C header and the C# imports
+    /// Rewrite the C header, the C# imports and the sample's map
     Generate,
     /// Pack the packages into target/dist
     Dist,
@@ -63,7 +63,7 @@ fn main() -> Result<()> {
         Chore::Bench { part, check } => bench::run(part, check),
         Chore::Demo { host: Host::C } => native::demo(),
         Chore::Demo { host: Host::Godot } => godot::demo(),
-        Chore::Generate => generate::write(),
+        Chore::Generate => generate::write().and_then(|()| generate::sample_map()),
         Chore::Dist => csharp::dist().and_then(|()| godot::dist()),
     }
 }

@@ -1,1 +1,28 @@
-//! Exactly shortest paths.
+//! Exact paths over a map.
+//!
+//! One search, in [`search`], gives every answer and is the only place that knows the [`order`] of
+//! paths. The [`index`] only hands it lower bounds, so it can change how long a query takes and
+//! never what comes back.
+
+mod areas;
+mod atlas;
+mod cache;
+mod charges;
+mod flood;
+mod index;
+mod order;
+mod pricing;
+mod profiles;
+mod request;
+mod routes;
+mod rules;
+mod search;
+mod state;
+
+pub use areas::{NO_ROUTE, Reached};
+pub use atlas::{Acceleration, Atlas, Settings, Statistics};
+pub use charges::Charge;
+pub use order::tie_break;
+pub use profiles::{DEFAULT_PROFILE, MOST_PROFILES, ProfileId};
+pub use request::{Options, Request, Route, Status, Step, Verdict};
+pub use rules::{Basis, ProfileOptions};

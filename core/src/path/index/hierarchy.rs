@@ -1,0 +1,280 @@
+//! The part of the index that depends only on the map's shape: a nested dissection into cells.
+//!
+//! A cell's *members* cut its region into the regions of its children. Its *rim* is the provinces
+//! outside the region that touch it, all of them members of its ancestors. Every path out of the region
+//! crosses the rim. This is a customizable contraction hierarchy in which a whole separator is
+//! contracted at once, so that its shortcuts form dense matrices.
+
+use std::ops::Range;
+
+use super::graph::{Graph, NONE};
+use super::job::{Fuel, Job, Work};
+use super::kernel::LANES;
+use super::separator;
+use crate::map::Adjacency;
+
+/// A region this small is not cut further.
+const LEAF: usize = 16;
+/// A region this small is customized as a whole, so the distances across its parts need not be kept.
+const UNIT: u32 = 200;
+/// A hierarchy whose matrices would have more blocks than this for each province is not built.
+const MOST_BLOCKS: usize = 48;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cell {
+    /// Or [`NONE`]. Cells come after their descendants, which lie together.
+    pub parent: u32,
+    pub first_descendant: u32,
+    /// The cell whose customization includes this one's: itself, or an ancestor.
+    pub unit: u32,
+    /// Members have consecutive slots, from the start of this block.
+    pub first_block: u32,
+    pub members: u32,
+    /// In `rims` and `rim_places`.
+    rim: Range<u32>,
+    /// In `edges`.
+    edges: Range<u32>,
+    /// Where its blocks start in a metric.
+    pub matrices: usize,
+    /// Where the distances across its region start: among the kept ones for a unit, else in scratch.
+    pub crossings: usize,
+    /// Of customizing it, with all that its unit includes.
+    pub work: Work,
+}
+
+impl Cell {
+    #[inline]
+    pub fn member_blocks(&self) -> usize {
+        (self.members as usize).div_ceil(LANES)
+    }
+
+    #[inline]
+    pub fn blocks(&self) -> Range<usize> {
+        self.first_block as usize..self.first_block as usize + self.member_blocks()
+    }
+
+    #[inline]
+    pub fn rim_len(&self) -> usize {
+        self.rim.len()
+    }
+
+    /// The blocks in a row of its *front*: the members, padded, and then the rim.
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.member_blocks() + self.rim_len().div_ceil(LANES)
+    }
+
+    /// A row for each member, of the distances to it from the whole front.
+    #[inline]
+    pub fn to_members(&self) -> Range<usize> {
+        self.matrices..self.matrices + self.members as usize * self.width()
+    }
+
+    /// A row for each province of the rim, of the distances to it from the members.
+    #[inline]
+    pub fn to_rim(&self) -> Range<usize> {
+        self.to_members().end..self.to_members().end + self.rim_len() * self.member_blocks()
+    }
+
+    fn place_of(&self, slot: u32, rims: &[u32]) -> u16 {
+        let in_rim = || self.member_blocks() * LANES + rims[span(&self.rim)].partition_point(|&other| other < slot);
+        let member = slot as usize - self.first_block as usize * LANES;
+        (if member < self.members as usize { member } else { in_rim() }) as u16
+    }
+}
+
+#[inline]
+fn span(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+/// An edge of the map, in the front of the lower cell of its two ends.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct FrontEdge {
+    pub edge: u32,
+    pub from: u16,
+    pub to: u16,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Hierarchy {
+    pub cells: Vec<Cell>,
+    /// By province.
+    pub slots: Vec<u32>,
+    pub cell_of_block: Vec<u32>,
+    /// The slots of each cell's rim, ascending.
+    rims: Vec<u32>,
+    /// The place of each in the parent's front.
+    rim_places: Vec<u16>,
+    edges: Vec<FrontEdge>,
+    pub matrix_blocks: usize,
+    pub kept_crossings: usize,
+    pub scratch_crossings: usize,
+    /// The most cells from a leaf to a root.
+    pub depth: u32,
+    /// Of customizing every cell.
+    pub work: Work,
+}
+
+impl Hierarchy {
+    /// The job gives `None` for a map with no small separators, such as one full of portals.
+    pub fn start(adjacency: &Adjacency) -> Job<Option<Self>> {
+        let graph = Graph::of(adjacency);
+        let ends = [adjacency.sources().to_vec(), adjacency.targets().to_vec()];
+        Job::new(|fuel| async move {
+            fuel.burn(2 * graph.pass()).await;
+            let mut hierarchy = Self::default();
+            let members = hierarchy.dissect(&graph, &fuel).await?;
+            hierarchy.find_rims(&graph, &members, &fuel).await?;
+            hierarchy.place_edges(&ends, &fuel).await;
+            hierarchy.plan_units();
+            Some(hierarchy)
+        })
+    }
+
+    #[inline]
+    pub fn rim(&self, cell: &Cell) -> &[u32] {
+        &self.rims[span(&cell.rim)]
+    }
+
+    pub fn rim_places(&self, cell: &Cell) -> &[u16] {
+        &self.rim_places[span(&cell.rim)]
+    }
+
+    pub fn edges(&self, cell: &Cell) -> &[FrontEdge] {
+        &self.edges[span(&cell.edges)]
+    }
+
+    #[inline]
+    pub fn cell_of_slot(&self, slot: u32) -> u32 {
+        self.cell_of_block[slot as usize / LANES]
+    }
+
+    /// The cell whose front holds the edges between two provinces.
+    pub fn cell_between(&self, a: u32, b: u32) -> u32 {
+        self.cell_of_slot(self.slots[a as usize].min(self.slots[b as usize]))
+    }
+
+    pub fn children(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let first = self.cells[cell].first_descendant as usize;
+        let before = move |next: usize| (next > first).then(|| next - 1);
+        std::iter::successors(before(cell), move |&child| before(self.cells[child].first_descendant as usize))
+    }
+
+    pub fn bytes(&self) -> usize {
+        let words = self.slots.len() + self.cell_of_block.len() + self.rims.len();
+        size_of_val(&self.cells[..]) + 4 * words + size_of_val(&self.rim_places[..]) + size_of_val(&self.edges[..])
+    }
+
+    /// Makes the cells and gives out slots. Returns each cell's members.
+    async fn dissect(&mut self, graph: &Graph, fuel: &Fuel) -> Option<Vec<Vec<u32>>> {
+        let widest_cut = 32 + 4 * graph.len().isqrt();
+        let mut waiting: Vec<_> = graph.pieces_without(&[]).into_iter().map(|piece| (piece, NONE, 1)).collect();
+        let (mut members, mut parents) = (Vec::new(), Vec::new());
+        while let Some((piece, parent, depth)) = waiting.pop() {
+            fuel.burn(2 * piece.pass()).await;
+            self.depth = self.depth.max(depth);
+            if piece.len() <= LEAF {
+                members.push(piece.provinces);
+            } else {
+                let cut = separator::find(&piece, widest_cut, fuel).await?;
+                waiting
+                    .extend(piece.pieces_without(&cut).into_iter().map(|part| (part, parents.len() as u32, depth + 1)));
+                members.push(cut.iter().map(|&node| piece.provinces[node as usize]).collect());
+            }
+            parents.push(parent);
+        }
+        // Parents came first. Backwards, every cell follows its descendants.
+        members.reverse();
+        self.slots = vec![0; graph.len()];
+        for ((provinces, &parent), index) in members.iter().zip(parents.iter().rev()).zip(0..) {
+            let parent = if parent == NONE { NONE } else { parents.len() as u32 - 1 - parent };
+            let (first_block, members) = (self.cell_of_block.len() as u32, provinces.len() as u32);
+            let cell = Cell { parent, first_descendant: index, first_block, members, ..Cell::default() };
+            provinces.iter().zip(first_block * LANES as u32..).for_each(|(&at, slot)| self.slots[at as usize] = slot);
+            self.cell_of_block.resize(cell.blocks().end, index);
+            self.cells.push(cell);
+        }
+        Some(members)
+    }
+
+    async fn find_rims(&mut self, graph: &Graph, members: &[Vec<u32>], fuel: &Fuel) -> Option<()> {
+        let mut rim = Vec::new();
+        for (index, members) in members.iter().enumerate() {
+            rim.clear();
+            rim.extend(members.iter().flat_map(|&member| graph.neighbours(member)).map(|&at| self.slots[at as usize]));
+            self.children(index).for_each(|child| rim.extend(self.rim(&self.cells[child])));
+            fuel.burn(1 + rim.len() / 8).await;
+            rim.retain(|&slot| slot as usize / LANES >= self.cells[index].blocks().end);
+            rim.sort_unstable();
+            rim.dedup();
+
+            let cell = &mut self.cells[index];
+            cell.rim = self.rims.len() as u32..(self.rims.len() + rim.len()) as u32;
+            cell.matrices = self.matrix_blocks;
+            self.matrix_blocks = cell.to_rim().end;
+            if self.matrix_blocks > MOST_BLOCKS * graph.len() || cell.width() * LANES > usize::from(u16::MAX) {
+                return None;
+            }
+            let (parent, first_descendant) = (cell.parent, cell.first_descendant);
+            if let Some(parent) = self.cells.get_mut(parent as usize) {
+                parent.first_descendant = parent.first_descendant.min(first_descendant);
+            }
+            self.rims.extend(&rim);
+        }
+        for cell in &self.cells {
+            let places = self.rims[span(&cell.rim)].iter();
+            self.rim_places.extend(places.map(|&slot| self.cells[cell.parent as usize].place_of(slot, &self.rims)));
+            fuel.burn(cell.rim_len() / 4).await;
+        }
+        // The distances across a region grow with the square of its rim, however few its members are.
+        let crossings: usize = self.cells.iter().map(|cell| cell.rim_len().pow(2)).sum();
+        (crossings <= 4 * MOST_BLOCKS * LANES * graph.len()).then_some(())
+    }
+
+    async fn place_edges(&mut self, [sources, targets]: &[Vec<u32>; 2], fuel: &Fuel) {
+        let mut counts = vec![0; self.cells.len()];
+        sources.iter().zip(targets).for_each(|(&from, &to)| counts[self.cell_between(from, to) as usize] += 1);
+        let mut next = 0;
+        for (cell, count) in self.cells.iter_mut().zip(counts) {
+            cell.edges = next..next;
+            next += count;
+        }
+        self.edges = vec![FrontEdge::default(); sources.len()];
+        for ((&from, &to), edge) in sources.iter().zip(targets).zip(0u32..) {
+            let index = self.cell_between(from, to) as usize;
+            let cell = &mut self.cells[index];
+            let [from, to] = [from, to].map(|end| cell.place_of(self.slots[end as usize], &self.rims));
+            self.edges[cell.edges.end as usize] = FrontEdge { edge, from, to };
+            cell.edges.end += 1;
+            if edge.is_multiple_of(1024) {
+                fuel.burn(256).await;
+            }
+        }
+    }
+
+    fn plan_units(&mut self) {
+        let mut sizes: Vec<u32> = self.cells.iter().map(|cell| cell.members).collect();
+        for (index, cell) in self.cells.iter().enumerate().filter(|(_, cell)| cell.parent != NONE) {
+            sizes[cell.parent as usize] += sizes[index];
+        }
+        let mut scratch = 0;
+        for index in (0..self.cells.len()).rev() {
+            let parent = self.cells[index].parent as usize;
+            let is_unit = sizes.get(parent).is_none_or(|&size| size > UNIT);
+            let unit = if is_unit { index } else { self.cells[parent].unit as usize };
+            let cell = &mut self.cells[index];
+            let next = if is_unit { &mut self.kept_crossings } else { &mut scratch };
+            (cell.unit, cell.crossings) = (unit as u32, *next);
+            *next += cell.rim_len().pow(2);
+            self.scratch_crossings = self.scratch_crossings.max(scratch);
+            if is_unit {
+                scratch = 0;
+            }
+            let (members, front) = (cell.members as usize, cell.width() * LANES);
+            let work = (2 + members * front * cell.width() / 200 + front * front / 80) as Work;
+            self.cells[unit].work += work;
+            self.work += work;
+        }
+    }
+}

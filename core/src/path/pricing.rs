@@ -1,0 +1,226 @@
+//! The cost of a step, worked out from the map as it is now. Nothing is stored, so nothing is stale.
+//!
+//! Costs here are the bits of a [`Fixed`](crate::base::Fixed), unsigned so that a sum of two cannot wrap.
+
+use super::charges::Charge;
+use super::rules::{Basis, Rules};
+use crate::base::Result;
+use crate::map::{EdgeKind, Map, ProvinceId};
+
+/// The highest cost that can be reported.
+pub(super) const HIGHEST: u64 = i64::MAX as u64;
+/// Stands for any cost above [`HIGHEST`].
+pub(super) const TOO_HIGH: u64 = HIGHEST + 1;
+/// In place of a toll or a cost: there is no such step.
+pub(super) const BLOCKED: u64 = u64::MAX;
+/// In place of a toll: the product of the charges does not fit fixed point exactly.
+const INEXACT: u64 = u64::MAX - 1;
+const ONE: u64 = Charge::ONE.0;
+
+/// A length, a terrain's cost, a request's penalty, eight flags and five other tables.
+const MOST_FACTORS: usize = 16;
+
+/// The provinces that one request forbids or avoids.
+#[derive(Debug, Default)]
+pub(super) struct Marks {
+    by_province: Vec<Mark>,
+    marked: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mark {
+    Free,
+    Avoided,
+    Forbidden,
+}
+
+impl Marks {
+    pub fn set(&mut self, map: &Map, forbidden: &[ProvinceId], avoided: &[ProvinceId]) -> Result<()> {
+        self.marked.drain(..).for_each(|province| self.by_province[province as usize] = Mark::Free);
+        for (ids, mark) in [(avoided, Mark::Avoided), (forbidden, Mark::Forbidden)] {
+            for &id in ids {
+                let province = map.province_index(id)?;
+                self.by_province.resize(map.province_count(), Mark::Free);
+                self.by_province[province as usize] = mark;
+                self.marked.push(province);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A map seen through a profile and a request.
+#[derive(Clone, Copy)]
+pub(super) struct Pricing<'a> {
+    pub map: &'a Map,
+    rules: &'a Rules,
+    /// Empty when the request marks nothing.
+    marks: &'a [Mark],
+    avoid_factor: Charge,
+    /// Whether anything but the terrain's own cost decides a toll.
+    has_tables: bool,
+    border: Charge,
+}
+
+impl<'a> Pricing<'a> {
+    pub fn new(map: &'a Map, rules: &'a Rules) -> Self {
+        let has_tables = Basis::ALL.iter().any(|&basis| basis != Basis::EdgeKind && !rules.table(basis).is_neutral());
+        let border = rules.table(Basis::EdgeKind).get(EdgeKind::BORDER.0.into());
+        Self { map, rules, marks: &[], avoid_factor: Charge::ONE, has_tables, border }
+    }
+
+    #[must_use]
+    pub fn with_marks(self, marks: &'a Marks, avoid_factor: Charge) -> Self {
+        if marks.marked.is_empty() {
+            return self;
+        }
+        Self { marks: &marks.by_province, avoid_factor, has_tables: true, ..self }
+    }
+
+    /// The same, with avoided provinces charged like any other.
+    #[must_use]
+    pub fn without_penalty(self) -> Self {
+        Self { avoid_factor: Charge::ONE, ..self }
+    }
+
+    /// `cost` with the request's penalty for entering a province.
+    pub fn with_penalty(&self, cost: u64, province: u32) -> u64 {
+        let avoided = self.marks.get(province as usize) == Some(&Mark::Avoided);
+        if avoided { product(cost, self.avoid_factor.0) } else { cost }
+    }
+
+    #[inline]
+    fn terrain_cost(&self, province: u32) -> u64 {
+        if !self.rules.options.terrain_costs {
+            return ONE;
+        }
+        self.map.move_cost(self.map.province_terrains()[province as usize]).to_bits() as u64
+    }
+
+    #[inline]
+    fn each_charge(&self, province: u32, mut take: impl FnMut(Charge)) {
+        let (map, rules, at) = (self.map, self.rules, province as usize);
+        if !rules.table(Basis::Terrain).is_neutral() {
+            take(rules.table(Basis::Terrain).get(map.province_terrains()[at].into()));
+        }
+        if !rules.table(Basis::Owner).is_neutral() {
+            take(rules.table(Basis::Owner).get(map.owners()[at].into()));
+        }
+        if !rules.table(Basis::Controller).is_neutral() {
+            take(rules.table(Basis::Controller).get(map.controllers()[at].into()));
+        }
+        if !rules.table(Basis::Province).is_neutral() {
+            take(rules.table(Basis::Province).get(province));
+        }
+        if let [when_set, when_clear] = rules.charged_flags()
+            && when_set | when_clear != 0
+        {
+            let flags = map.province_flags()[at];
+            let mut charged = flags & when_set | !flags & when_clear;
+            while charged != 0 {
+                let flag = charged & charged.wrapping_neg();
+                take(rules.table(if flags & flag != 0 { Basis::FlagSet } else { Basis::FlagClear }).get(flag.into()));
+                charged ^= flag;
+            }
+        }
+        match self.marks.get(at) {
+            Some(Mark::Avoided) => take(self.avoid_factor),
+            Some(Mark::Forbidden) => take(Charge::BLOCKED),
+            Some(Mark::Free) | None => {}
+        }
+    }
+
+    /// All the charges for entering a province as one number for [`step`](Self::step), or [`BLOCKED`].
+    #[inline]
+    pub fn toll(&self, province: u32) -> u64 {
+        let toll = self.terrain_cost(province);
+        if self.has_tables { self.charged(toll, province) } else { toll }
+    }
+
+    fn charged(&self, mut toll: u64, province: u32) -> u64 {
+        let (mut blocked, mut inexact) = (false, false);
+        self.each_charge(province, |charge| {
+            let wide = u128::from(toll) * u128::from(charge.0);
+            blocked |= charge == Charge::BLOCKED;
+            inexact |= (wide as u32 != 0) | (wide >> 95 != 0);
+            toll = (wide >> 32) as u64;
+        });
+        match (blocked, inexact) {
+            (true, _) => BLOCKED,
+            (false, true) => INEXACT,
+            (false, false) => toll,
+        }
+    }
+
+    /// The cost of an edge whose target has this toll: at most [`TOO_HIGH`], or [`BLOCKED`].
+    #[inline]
+    pub fn step(&self, edge: usize, toll: u64) -> u64 {
+        if toll == BLOCKED || !self.map.edges_open()[edge] {
+            return BLOCKED;
+        }
+        let length =
+            if self.rules.options.ignore_lengths { ONE } else { self.map.edge_lengths()[edge].to_bits() as u64 };
+        let kind = match self.map.adjacency().kinds()[edge] {
+            EdgeKind::BORDER => self.border,
+            kind => self.rules.table(Basis::EdgeKind).get(kind.0.into()),
+        };
+        if kind == Charge::ONE && toll != INEXACT { product(length, toll) } else { self.wide_step(edge, length, kind) }
+    }
+
+    /// The cost of an edge, for callers that keep no tolls.
+    #[inline]
+    pub fn cost(&self, edge: usize) -> u64 {
+        self.step(edge, self.toll(self.map.adjacency().targets()[edge]))
+    }
+
+    #[inline(never)]
+    fn wide_step(&self, edge: usize, length: u64, kind: Charge) -> u64 {
+        if kind == Charge::BLOCKED {
+            return BLOCKED;
+        }
+        let target = self.map.adjacency().targets()[edge];
+        let mut cost = WideProduct::new(length);
+        cost.multiply(kind.0);
+        cost.multiply(self.terrain_cost(target));
+        self.each_charge(target, |charge| cost.multiply(charge.0));
+        cost.rounded_down()
+    }
+}
+
+#[inline]
+fn product(a: u64, b: u64) -> u64 {
+    ((u128::from(a) * u128::from(b)) >> 32).min(u128::from(TOO_HIGH)) as u64
+}
+
+/// A product of fixed-point numbers with every bit kept, so that it rounds once.
+struct WideProduct {
+    /// Lowest first.
+    words: [u64; MOST_FACTORS + 1],
+    factors: usize,
+}
+
+impl WideProduct {
+    fn new(first: u64) -> Self {
+        let mut words = [0; MOST_FACTORS + 1];
+        words[0] = first;
+        Self { words, factors: 1 }
+    }
+
+    fn multiply(&mut self, factor: u64) {
+        if factor != ONE {
+            self.factors += 1;
+            let mut carry = 0;
+            for word in &mut self.words[..self.factors] {
+                let wide = u128::from(*word) * u128::from(factor) + carry;
+                (*word, carry) = (wide as u64, wide >> 64);
+            }
+        }
+    }
+
+    fn rounded_down(&self) -> u64 {
+        let surplus_bits = 32 * (self.factors - 1);
+        let kept = &self.words[surplus_bits / 64..=self.factors];
+        let value = (u128::from(kept[1]) << 64 | u128::from(kept[0])) >> (surplus_bits % 64);
+        if kept[2..].iter().any(|&word| word != 0) { TOO_HIGH } else { value.min(u128::from(TOO_HIGH)) as u64 }
+    }
+}

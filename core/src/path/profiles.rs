@@ -1,0 +1,168 @@
+//! The profiles of an atlas, and the calls that edit them.
+
+use super::Atlas;
+use super::charges::{Charge, Charges};
+use super::rules::{Basis, ProfileOptions, Rules};
+use crate::base::Result;
+use crate::base::names::{hint, same};
+use crate::{error, refuse};
+
+/// A profile's id. Ids count from 1 and are never used again.
+pub type ProfileId = u32;
+
+/// No profile: a step costs its edge's length, and nothing crosses `impassable`.
+pub const DEFAULT_PROFILE: ProfileId = 0;
+
+/// The most profiles that a map has at once.
+pub const MOST_PROFILES: usize = 4096;
+
+#[derive(Clone, Debug)]
+pub(super) struct Profile {
+    pub id: ProfileId,
+    pub name: String,
+    pub rules: Rules,
+    /// Differs from every earlier one whenever the rules do, across loads too. No part of the state.
+    pub edition: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Profiles {
+    pub default: Profile,
+    /// In ascending order of id.
+    pub added: Vec<Profile>,
+    pub last_id: ProfileId,
+    pub last_edition: u64,
+}
+
+impl Default for Profiles {
+    fn default() -> Self {
+        let rules = Rules::new(ProfileOptions::default());
+        let default = Profile { id: DEFAULT_PROFILE, name: String::new(), rules, edition: 0 };
+        Self { default, added: Vec::new(), last_id: 0, last_edition: 0 }
+    }
+}
+
+impl Profiles {
+    #[inline]
+    pub fn get(&self, id: ProfileId) -> Result<&Profile> {
+        if id == DEFAULT_PROFILE { Ok(&self.default) } else { Ok(&self.added[self.index(id)?]) }
+    }
+
+    pub fn contains(&self, id: ProfileId) -> bool {
+        id == DEFAULT_PROFILE || self.added.binary_search_by_key(&id, |profile| profile.id).is_ok()
+    }
+
+    #[inline]
+    fn index(&self, id: ProfileId) -> Result<usize> {
+        if id == DEFAULT_PROFILE {
+            refuse!(InvalidArgument, "the default profile cannot be changed; add a profile and change that");
+        }
+        let found = self.added.binary_search_by_key(&id, |profile| profile.id);
+        found.map_err(|_| error!(NotFound, "the map has no profile {id}"))
+    }
+
+    fn add(&mut self, name: &str, rules: Rules) -> Result<ProfileId> {
+        if name.is_empty() {
+            refuse!(InvalidArgument, "a profile needs a name");
+        } else if self.added.iter().any(|profile| same(&profile.name, name)) {
+            refuse!(AlreadyExists, "the map has a profile `{name}` already");
+        } else if self.added.len() == MOST_PROFILES || self.last_id == ProfileId::MAX {
+            refuse!(LimitExceeded, "a map holds at most {MOST_PROFILES} profiles, and {} in its life", ProfileId::MAX);
+        }
+        self.last_id += 1;
+        self.last_edition += 1;
+        self.added.push(Profile { id: self.last_id, name: name.into(), rules, edition: self.last_edition });
+        Ok(self.last_id)
+    }
+
+    /// Edits one table, unless it `holds` what is asked already: the cache and the index then stay.
+    fn edit(
+        &mut self,
+        id: ProfileId,
+        basis: Basis,
+        holds: impl FnOnce(&Charges) -> bool,
+        change: impl FnOnce(&mut Charges),
+    ) -> Result<()> {
+        let index = self.index(id)?;
+        let profile = &mut self.added[index];
+        if !holds(profile.rules.table(basis)) {
+            profile.rules.edit(basis, change);
+            self.last_edition += 1;
+            profile.edition = self.last_edition;
+        }
+        Ok(())
+    }
+}
+
+impl Atlas {
+    /// Adds a profile that charges 1 for everything and does not cross `impassable`.
+    pub fn add_profile(&mut self, name: &str, options: ProfileOptions) -> Result<ProfileId> {
+        self.profiles.add(name, Rules::new(options))
+    }
+
+    /// Adds a profile that starts as a copy of another.
+    pub fn copy_profile(&mut self, name: &str, original: ProfileId) -> Result<ProfileId> {
+        let rules = self.profiles.get(original)?.rules.clone();
+        self.profiles.add(name, rules)
+    }
+
+    /// Removes a profile.
+    pub fn remove_profile(&mut self, id: ProfileId) -> Result<()> {
+        self.profiles.added.remove(self.profiles.index(id)?);
+        self.index.forget_removed(&self.profiles);
+        Ok(())
+    }
+
+    /// The added profiles' ids, ascending.
+    pub fn profile_ids(&self) -> impl ExactSizeIterator<Item = ProfileId> + Clone {
+        self.profiles.added.iter().map(|profile| profile.id)
+    }
+
+    /// The profile of that name.
+    pub fn profile_named(&self, name: &str) -> Result<ProfileId> {
+        let profiles = self.profiles.added.iter();
+        let found = profiles.clone().find(|profile| same(&profile.name, name)).map(|profile| profile.id);
+        let names = profiles.map(|profile| profile.name.as_str());
+        found.ok_or_else(|| error!(NotFound, "the map has no profile `{name}`{}", hint(name, names)))
+    }
+
+    /// A profile's name. The default's is empty.
+    pub fn profile_name(&self, id: ProfileId) -> Result<&str> {
+        Ok(&self.profiles.get(id)?.name)
+    }
+
+    /// What a profile's cost starts from.
+    pub fn profile_options(&self, id: ProfileId) -> Result<ProfileOptions> {
+        Ok(self.profiles.get(id)?.rules.options)
+    }
+
+    /// What a profile charges for one key.
+    pub fn charge(&self, id: ProfileId, basis: Basis, key: u32) -> Result<Charge> {
+        Ok(self.profiles.get(id)?.rules.table(basis).get(basis.place(&self.map, key)?))
+    }
+
+    /// Sets what a profile charges for one key.
+    pub fn set_charge(&mut self, id: ProfileId, basis: Basis, key: u32, charge: Charge) -> Result<()> {
+        self.set_charges(id, basis, std::iter::once((key, charge)))
+    }
+
+    /// Sets what a profile charges for many keys, in order: all of them, or none if one is refused.
+    pub fn set_charges(
+        &mut self,
+        id: ProfileId,
+        basis: Basis,
+        writes: impl Iterator<Item = (u32, Charge)> + Clone,
+    ) -> Result<()> {
+        let map = &self.map;
+        writes.clone().try_for_each(|(key, _)| basis.place(map, key).map(drop))?;
+        let writes = writes.filter_map(|(key, charge)| Some((basis.place(map, key).ok()?, charge)));
+        let holds = |table: &Charges| writes.clone().all(|(place, charge)| table.get(place) == charge);
+        self.profiles.edit(id, basis, holds, |table| table.set(writes.clone()))
+    }
+
+    /// Sets one charge for every key of a basis, terrains and countries that are added later among them.
+    pub fn reset_charges(&mut self, id: ProfileId, basis: Basis, charge: Charge) -> Result<()> {
+        let holds = |table: &Charges| table.usual() == charge && table.exceptions().is_empty();
+        self.profiles.edit(id, basis, holds, |table| table.reset(charge))
+    }
+}

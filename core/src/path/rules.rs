@@ -1,0 +1,135 @@
+//! What one profile charges.
+
+use super::charges::{Charge, Charges};
+use crate::base::Result;
+use crate::map::{EdgeKind, Map};
+use crate::refuse;
+
+/// What a charge depends on. All but [`EdgeKind`](Self::EdgeKind) look at the province that a step enters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// The key is a terrain id, or 0 for none.
+    Terrain,
+    /// The key is a country id, or 0 for none.
+    Owner,
+    /// The key is a country id, or 0 for none.
+    Controller,
+    /// The key is one flag, such as [`WATER`](crate::map::WATER), which the province has.
+    FlagSet,
+    /// The key is one flag, which the province lacks.
+    FlagClear,
+    /// The key is the id of the step's kind of edge.
+    EdgeKind,
+    /// The key is a province id.
+    Province,
+}
+
+impl Basis {
+    /// Every basis.
+    pub const ALL: [Self; 7] =
+        [Self::Terrain, Self::Owner, Self::Controller, Self::FlagSet, Self::FlagClear, Self::EdgeKind, Self::Province];
+
+    /// The tables that wars and orders keep changing, and that differ from country to country.
+    const VOLATILE: [Self; 3] = [Self::Owner, Self::Controller, Self::Province];
+
+    /// Its name in a save.
+    pub const fn name(self) -> &'static str {
+        ["terrain", "owner", "controller", "flag_set", "flag_clear", "edge_kind", "province"][self as usize]
+    }
+
+    /// Checks a key, and gives its place in the table: itself, or a province's index.
+    pub(super) fn place(self, map: &Map, key: u32) -> Result<u32> {
+        let (known, what) = match self {
+            Self::Province => return map.province_index(key),
+            Self::FlagSet | Self::FlagClear if key.is_power_of_two() && key <= 128 => return Ok(key),
+            Self::FlagSet | Self::FlagClear => {
+                refuse!(InvalidArgument, "a flag is one of 1, 2, 4 and so on up to 128, and {key} is not")
+            }
+            Self::Terrain => (0..=map.terrain_count(), "terrain"),
+            Self::Owner | Self::Controller => (0..=map.country_count(), "country"),
+            Self::EdgeKind => (1..=map.adjacency().kind_names().len(), "kind of edge"),
+        };
+        if !known.contains(&(key as usize)) {
+            refuse!(NotFound, "the map has no {what} {key}");
+        }
+        Ok(key)
+    }
+
+    /// The reverse of [`place`](Self::place).
+    pub(super) fn key(self, map: &Map, place: u32) -> u32 {
+        if self == Self::Province { map.province_ids()[place as usize] } else { place }
+    }
+}
+
+/// What a profile's cost starts from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ProfileOptions {
+    /// Multiplies by each terrain's own cost of movement, which mods can patch.
+    pub terrain_costs: bool,
+    /// Takes every edge's length as 1, and so counts steps.
+    pub ignore_lengths: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Rules {
+    pub options: ProfileOptions,
+    tables: [Charges; Basis::ALL.len()],
+    /// The flags that are charged for when set, and when clear.
+    charged_flags: [u8; 2],
+}
+
+impl Rules {
+    /// Charges 1, and does not cross `impassable`.
+    pub fn new(options: ProfileOptions) -> Self {
+        let mut rules = Self { options, tables: Basis::ALL.map(|_| Charges::all(Charge::ONE)), charged_flags: [0; 2] };
+        rules.edit(Basis::EdgeKind, |kinds| kinds.set([(EdgeKind::IMPASSABLE.0.into(), Charge::BLOCKED)].into_iter()));
+        rules
+    }
+
+    #[inline]
+    pub fn table(&self, basis: Basis) -> &Charges {
+        &self.tables[basis as usize]
+    }
+
+    pub fn edit(&mut self, basis: Basis, change: impl FnOnce(&mut Charges)) {
+        change(&mut self.tables[basis as usize]);
+        self.charged_flags = [Basis::FlagSet, Basis::FlagClear].map(|basis| {
+            (0..8).map(|bit| 1u8 << bit).filter(|&flag| self.table(basis).get(flag.into()) != Charge::ONE).sum()
+        });
+    }
+
+    #[inline]
+    pub fn charged_flags(&self) -> [u8; 2] {
+        self.charged_flags
+    }
+
+    /// The map's revision at the last change that can alter a cost under these rules.
+    #[inline]
+    pub fn revision(&self, map: &Map) -> u64 {
+        map.movement_revision()
+    }
+
+    /// The rules with each volatile table flattened to its least charge. They never charge more than
+    /// these do, moving borders leave them alone, and the profiles of many countries have the same.
+    pub fn family(&self) -> Self {
+        let tables = Basis::ALL.map(|basis| match self.table(basis) {
+            table if Basis::VOLATILE.contains(&basis) => Charges::all(table.least()),
+            table => table.clone(),
+        });
+        Self { tables, ..*self }
+    }
+
+    /// Whether [`family`](Self::family) would give `family`.
+    pub fn belongs_to(&self, family: &Self) -> bool {
+        self.options == family.options
+            && Basis::ALL.iter().all(|&basis| match (self.table(basis), family.table(basis)) {
+                (ours, theirs) if Basis::VOLATILE.contains(&basis) => ours.least() == theirs.usual(),
+                (ours, theirs) => ours == theirs,
+            })
+    }
+
+    /// Whether the rules charge more than their family anywhere.
+    pub fn exceeds_family(&self) -> bool {
+        Basis::VOLATILE.iter().any(|&basis| !self.table(basis).exceptions().is_empty())
+    }
+}

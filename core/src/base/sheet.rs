@@ -11,6 +11,8 @@ use super::{Diagnostic, Place};
 /// In rising preference: a decimal comma can stand in every row of a file split by `;`.
 const SEPARATORS: [u8; 4] = *b"|,;\t";
 const ROWS_SAMPLED: usize = 64;
+/// The message for the one fault that splitting can find.
+pub const UNCLOSED: &str = "this cell's quote is never closed";
 
 /// The rows of a delimited file that are neither blank nor `#` comments.
 #[derive(Debug)]
@@ -38,6 +40,12 @@ pub struct Row<'a> {
 impl<'a> Sheet<'a> {
     /// Splits a file by the separator that its `sep=` line names, or that most of its rows hold.
     pub fn parse(file: &'a TextFile<'a>) -> Result<Self, Box<Diagnostic>> {
+        Self::parse_at(file)
+            .map_err(|at| Box::new(Diagnostic::error("unclosed-quote", file.place(at..at + 1), UNCLOSED)))
+    }
+
+    /// Like [`parse`](Self::parse), and the fault is the offset of a quote that is never closed.
+    pub fn parse_at(file: &'a TextFile<'a>) -> Result<Self, usize> {
         if let [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] = file.text().as_bytes() {
             return Self::split(file, *named, 5, usize::MAX);
         }
@@ -59,7 +67,7 @@ impl<'a> Sheet<'a> {
         self.separator
     }
 
-    fn split(file: &'a TextFile<'a>, separator: u8, mut at: usize, most_rows: usize) -> Result<Self, Box<Diagnostic>> {
+    fn split(file: &'a TextFile<'a>, separator: u8, mut at: usize, most_rows: usize) -> Result<Self, usize> {
         let text = file.text();
         let mut sheet = Self { file, separator, unquoted: String::new(), cells: Vec::new(), rows: Vec::new() };
         let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
@@ -94,7 +102,7 @@ impl<'a> Sheet<'a> {
         reader: &mut csv_core::Reader,
         start: usize,
         scratch: &mut Vec<u8>,
-    ) -> Result<usize, Box<Diagnostic>> {
+    ) -> Result<usize, usize> {
         let (text, separator) = (self.file.text(), self.separator);
         let start = text.len() - text[start..].trim_start_matches(|pad| pad == ' ' && separator != b' ').len();
         let rest = &text[start..];
@@ -105,14 +113,7 @@ impl<'a> Sheet<'a> {
                 Ok(content) if closed => (raw, content),
                 // Typed text that only begins with a quotation, such as `"Big" Joe`.
                 _ if raw.matches('"').count() > 1 && !raw.contains(['\r', '\n']) => (raw, raw),
-                _ => {
-                    let place = self.file.place(start..start + 1);
-                    return Err(Box::new(Diagnostic::error(
-                        "unclosed-quote",
-                        place,
-                        "this cell's quote is never closed",
-                    )));
-                }
+                _ => return Err(start),
             }
         } else {
             let raw = &rest[..memchr::memchr3(separator, b'\r', b'\n', rest.as_bytes()).unwrap_or(rest.len())];

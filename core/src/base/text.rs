@@ -30,16 +30,69 @@ pub struct TextFile<'a> {
     name: String,
     text: Cow<'a, str>,
     // Most files have no fault, and never need their lines counted.
-    line_starts: OnceLock<Vec<usize>>,
+    landmarks: OnceLock<Landmarks>,
+}
+
+/// Bytes between the marks from which columns are counted, so that a long line is not counted anew for each fault.
+const STRIDE: usize = 4096;
+
+#[derive(Debug)]
+struct Landmarks {
+    line_starts: Vec<usize>,
+    /// The characters before each multiple of [`STRIDE`].
+    characters: Vec<usize>,
+}
+
+impl Landmarks {
+    fn new(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let ends = memchr::memchr2_iter(b'\r', b'\n', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let totals = bytes.chunks(STRIDE).scan(0, |total, chunk| {
+            *total += count_characters(chunk);
+            Some(*total)
+        });
+        Self {
+            line_starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect(),
+            characters: std::iter::once(0).chain(totals).collect(),
+        }
+    }
+
+    fn characters_before(&self, text: &str, at: usize) -> usize {
+        self.characters[at / STRIDE] + count_characters(&text.as_bytes()[at - at % STRIDE..at])
+    }
+}
+
+fn count_characters(utf8: &[u8]) -> usize {
+    utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}
+
+impl TextFile<'static> {
+    /// Like [`decode`](Self::decode), and keeps the bytes themselves where they are UTF-8 already.
+    pub fn decode_owned(name: &str, bytes: Vec<u8>) -> Result<Self, Box<Diagnostic>> {
+        let is_marked = Encoding::for_bom(&bytes).is_some() || unmarked_utf16(&bytes).is_some();
+        let bytes = match is_marked {
+            true => bytes,
+            false => match String::from_utf8(bytes) {
+                Ok(text) => return Ok(Self::new(name, text)),
+                Err(other) => other.into_bytes(),
+            },
+        };
+        Ok(Self::new(name, TextFile::decode(name, &bytes)?.text.into_owned()))
+    }
 }
 
 impl<'a> TextFile<'a> {
+    /// Names text that needs no decoding.
+    pub fn new(name: &str, text: impl Into<Cow<'a, str>>) -> Self {
+        Self { name: name.to_owned(), text: text.into(), landmarks: OnceLock::new() }
+    }
+
     /// Reads UTF-8, UTF-16 (with or without a byte-order mark) or, failing those, Windows-1252.
     pub fn decode(name: &str, bytes: &'a [u8]) -> Result<Self, Box<Diagnostic>> {
         let declared = Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes).map(|encoding| (encoding, 0)));
         let (encoding, mark) = declared.unwrap_or((UTF_8, 0));
         let body = &bytes[mark..];
-        let named = |text| Self { name: name.to_owned(), text, line_starts: OnceLock::new() };
+        let named = |text: Cow<'a, str>| Self::new(name, text);
         match encoding.decode_without_bom_handling_and_without_replacement(body) {
             Some(text) => Ok(named(text)),
             None if declared.is_none() => Ok(named(WINDOWS_1252.decode_without_bom_handling(body).0)),
@@ -68,7 +121,8 @@ impl<'a> TextFile<'a> {
         const CONTEXT: usize = 100;
         let text = self.text();
         let at = text.floor_char_boundary(span.start);
-        let starts = self.line_starts.get_or_init(|| line_starts(text));
+        let landmarks = self.landmarks.get_or_init(|| Landmarks::new(text));
+        let starts = &landmarks.line_starts;
         let line = starts.partition_point(|&start| start <= at);
         let line_start = starts[line - 1];
         let from = text.ceil_char_boundary(at.saturating_sub(CONTEXT)).max(line_start);
@@ -77,7 +131,7 @@ impl<'a> TextFile<'a> {
         Place {
             file: self.name.clone(),
             line: line as u32,
-            column: text[line_start..at].chars().count() as u32 + 1,
+            column: (landmarks.characters_before(text, at) - landmarks.characters_before(text, line_start)) as u32 + 1,
             excerpt: text[from..to].to_owned(),
             marked: at - from..text.floor_char_boundary(span.end.clamp(at, to)) - from,
         }
@@ -93,12 +147,6 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
         (even, odd) if even > odd => Some(UTF_16BE),
         _ => None,
     }
-}
-
-fn line_starts(text: &str) -> Vec<usize> {
-    let bytes = text.as_bytes();
-    let ends = memchr::memchr2_iter(b'\r', b'\n', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-    std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
 }
 
 #[cfg(test)]

@@ -1,1 +1,24 @@
-//! Moddable game data: beings, concepts and aspects.
+//! The game database: a [`Pipeline`] turns data files into an immutable [`Knowledge`].
+
+mod baked;
+mod build;
+mod content;
+mod fields;
+mod flat;
+mod index;
+pub mod jsonc;
+pub mod limits;
+mod pipeline;
+mod provenance;
+mod read;
+mod schema;
+mod types;
+mod value;
+
+pub use content::{Change, ChangeKind};
+pub use fields::FieldId;
+pub use pipeline::{ForeignFile, Pipeline, Source};
+pub use provenance::{Action, Conflict, Origin, Step};
+pub use read::{ConceptId, Knowledge, SourceInfo};
+pub use types::{Form, Member, Members, Type};
+pub use value::{Kind, Value, ValueId};

@@ -1,0 +1,260 @@
+//! Everything that the files say, under one numbering of keys, text and positions.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use foldhash::HashMap;
+
+use super::batch::{Batch, Entry};
+use super::faults::Faults;
+use super::keys::KeyTable;
+use super::manifest::{self, Ordered};
+use super::{json, sheet};
+use crate::base::{Diagnostics, Result, threads};
+use crate::knowledge::flat::{FileRecord, Flat, HOST, Node, Passage, SourceRecord, Span, role, tag};
+use crate::knowledge::pipeline::stem;
+use crate::knowledge::schema::DeclaredConcept;
+use crate::knowledge::{Form, Knowledge, Member, Pipeline, Type, limits};
+use crate::refuse;
+
+/// The arena of what parents pass on. Arena 0 is the schema, and each batch has one after that.
+pub const FROZEN: u8 = 254;
+/// Not an arena: the container is open in a [`Scratch`](super::merge::Scratch).
+pub const OPEN: u8 = 255;
+/// For each of the two loads.
+const MOST_BATCHES: usize = 120;
+const SMALLEST_BATCH: usize = 1 << 18;
+
+pub struct Drafts<'a> {
+    /// The result, as far as it has come.
+    pub knowledge: Knowledge,
+    pub sources: Vec<Ordered<'a>>,
+    pub arenas: Vec<Vec<Node>>,
+    /// In order of position.
+    pub entries: Vec<Entry>,
+    pub declarations: Vec<Node>,
+    /// The declared aspects, as the fields of a struct.
+    pub root_type: Type,
+    pub declared_concepts: Vec<DeclaredConcept>,
+    /// For each concept of the result, the aspects that it gives.
+    pub given_aspects: Vec<Vec<usize>>,
+    pub table: KeyTable,
+    pub input_bytes: usize,
+    /// Whether some text could not be read, so that what seems to be missing may be there.
+    pub is_incomplete: bool,
+    last_arena: u8,
+}
+
+impl<'a> Drafts<'a> {
+    /// Orders the sources, and lays their files end to end.
+    pub fn new(pipeline: &'a Pipeline, diagnostics: &mut Diagnostics) -> Result<Self> {
+        if pipeline.inputs.len() > limits::SOURCES {
+            refuse!(LimitExceeded, "there are more sources than the limit of {}", limits::SOURCES);
+        }
+        let sources = manifest::order(&pipeline.inputs, diagnostics);
+        let (mut flat, mut texts, mut table) = (Flat::default(), Vec::new(), KeyTable::default());
+        table.intern(&mut flat.keys, &mut flat.text, "");
+        let of_sources =
+            (0..).zip(&sources).flat_map(|(index, it)| it.input.files.iter().map(move |file| (index, file)));
+        let mut end = 1;
+        for (source, file) in pipeline.schemas.iter().map(|file| (HOST, file)).chain(of_sources) {
+            let Ok(text) = file.text.as_ref().inspect_err(|&fault| diagnostics.push(*fault.clone())) else { continue };
+            let extent = end..end + text.text().len() + 1;
+            end = extent.end;
+            if end > limits::INPUT_BYTES {
+                refuse!(LimitExceeded, "the files hold more text than the limit of {} bytes", limits::INPUT_BYTES);
+            }
+            let name = Span::append(&mut flat.text, text.name());
+            flat.files.push(FileRecord { name, extent: Span::of(extent), source, role: file.role });
+            texts.push(Arc::clone(text));
+        }
+        for source in &sources {
+            let [name, version] = [&source.name, &source.version].map(|text| Span::append(&mut flat.text, text));
+            flat.sources.push(SourceRecord { name, version });
+        }
+        Ok(Self {
+            knowledge: Knowledge::new(flat, texts),
+            sources,
+            arenas: vec![Vec::new(); usize::from(OPEN)],
+            entries: Vec::new(),
+            declarations: Vec::new(),
+            root_type: Type::default(),
+            declared_concepts: Vec::new(),
+            given_aspects: Vec::new(),
+            table,
+            input_bytes: end,
+            is_incomplete: diagnostics.error_count() > 0,
+            last_arena: 0,
+        })
+    }
+
+    #[inline]
+    pub fn flat(&self) -> &Flat {
+        &self.knowledge.flat
+    }
+
+    /// The children of a container that is not open.
+    #[inline]
+    pub fn children(&self, node: &Node) -> &[Node] {
+        &self.arenas[usize::from(node.arena())][node.children()]
+    }
+
+    #[inline]
+    pub fn directives(&self, entry: &Entry) -> &[Node] {
+        self.children(&Node::new(tag::LIST, entry.directives, 0))
+    }
+
+    #[inline]
+    pub fn source_of(&self, entry: &Entry) -> u32 {
+        self.flat().files[entry.file as usize].source
+    }
+
+    pub fn declared_aspects(&self) -> &[Member] {
+        if let Form::Struct(aspects) = &self.root_type.form { aspects.as_slice() } else { &[] }
+    }
+
+    /// The position after the schemas that the host declared.
+    pub fn host_end(&self) -> u32 {
+        let last = self.flat().files.iter().take_while(|file| file.source == HOST).last();
+        last.map_or(1, |file| file.extent.range().end as u32)
+    }
+
+    /// Reads the files that have one of some roles.
+    pub fn load(&mut self, roles: &[u32], faults: &mut Faults, progress: &(dyn Fn(u32) + Sync)) {
+        let files = &self.flat().files;
+        let chosen: Vec<usize> = (0..files.len()).filter(|&file| roles.contains(&files[file].role)).collect();
+        let enough = (self.input_bytes / MOST_BATCHES).max(SMALLEST_BATCH);
+        let mut groups: Vec<(Range<usize>, usize)> = Vec::new();
+        for (index, bytes) in chosen.iter().map(|&file| files[file].extent.len as usize).enumerate() {
+            match groups.last_mut().filter(|(_, size)| *size < enough) {
+                Some((group, size)) => (group.end, *size) = (index + 1, *size + bytes),
+                None => groups.push((index..index + 1, bytes)),
+            }
+        }
+        let done = AtomicUsize::new(0);
+        let batches = threads::map(groups.len(), |index| {
+            let (group, bytes) = groups[index].clone();
+            let mut batch = Batch::new(self.last_arena + 1 + index as u8, bytes);
+            chosen[group].iter().for_each(|&file| self.read(file, &mut batch));
+            batch.nodes.shrink_to_fit();
+            progress(((done.fetch_add(1, Ordering::Relaxed) + 1) * 100 / groups.len()) as u32);
+            batch
+        });
+        self.last_arena += groups.len() as u8;
+        self.link(batches, faults);
+    }
+
+    fn read(&self, file: usize, batch: &mut Batch) {
+        let (record, text) = (&self.flat().files[file], &self.knowledge.texts[file]);
+        let (base, before) = (record.extent.start, batch.entries.len());
+        if record.role == role::SHEET {
+            sheet::read_file(self, batch, text, base, file as u32);
+        } else if let Some(message) = json::misplaced_manifest(text.name()).filter(|_| record.source != HOST) {
+            batch.faults.error("bad-manifest", base, message);
+        } else {
+            let stem = (record.role == role::LOADED).then(|| stem(text.name()));
+            json::read_file(batch, text.text(), base, file as u32, stem);
+        }
+        if record.source == HOST {
+            for entry in batch.entries.split_off(before) {
+                let message = "the host's schema may hold only `$aspects` and `$concepts`".to_owned();
+                batch.faults.error("bad-schema", entry.extent.start, message);
+            }
+        }
+    }
+
+    /// Renumbers the batches' own keys and text.
+    fn link(&mut self, batches: Vec<Batch>, faults: &mut Faults) {
+        let flat = &mut self.knowledge.flat;
+        flat.text.reserve(batches.iter().map(|batch| batch.text.len()).sum());
+        self.entries.reserve_exact(batches.iter().map(|batch| batch.entries.len()).sum());
+        let renumber = |mut batch: Batch| {
+            let spellings = (0..batch.keys.len() as u32).map(|key| batch.spelling(key));
+            let keys: Vec<u32> = spellings.map(|it| self.table.intern(&mut flat.keys, &mut flat.text, it)).collect();
+            let text_base = Span::append(&mut flat.text, &std::mem::take(&mut batch.text)).start;
+            (batch, keys, text_base)
+        };
+        let mut batches: Vec<_> = batches.into_iter().map(renumber).collect();
+        threads::for_each(&mut batches, |_, (batch, keys, text_base)| {
+            for node in batch.nodes.iter_mut().chain(&mut batch.declarations) {
+                node.key = keys[node.key as usize];
+                node.data = node.data.wrapping_add(if node.is_text() { u64::from(*text_base) } else { 0 });
+            }
+            batch.entries.iter_mut().for_each(|entry| entry.name.start += *text_base);
+        });
+        for (mut batch, ..) in batches {
+            self.entries.append(&mut batch.entries);
+            self.declarations.append(&mut batch.declarations);
+            self.arenas[usize::from(batch.arena)] = batch.nodes;
+            self.is_incomplete |= batch.is_incomplete;
+            faults.absorb(batch.faults);
+        }
+        if !self.entries.is_sorted_by_key(|entry| entry.extent.start) {
+            self.entries.sort_by_key(|entry| entry.extent.start);
+        }
+        let passage = |entry: &Entry| Passage { extent: entry.extent, being: entry.name, line: entry.line };
+        if flat.passages.len() != self.entries.len() {
+            flat.passages = self.entries.iter().map(passage).collect();
+        }
+    }
+
+    /// Gives every aspect, and every field directly in one, the spelling that it first had.
+    pub fn respell(&mut self) {
+        let flat = &self.knowledge.flat;
+        if flat.keys.len() == self.table.names.len() {
+            return;
+        }
+        let mut spellings = vec![0u32; self.table.names.len()];
+        flat.keys.iter().for_each(|key| spellings[key.name as usize] += 1);
+        let mut first = HashMap::default();
+        let mut respell = |aspect: Option<u32>, node: &mut Node| {
+            let name = flat.name_of(node.key);
+            if spellings[name as usize] > 1 {
+                node.key = *first.entry((aspect, name)).or_insert(node.key);
+            }
+            name
+        };
+        for body in self.entries.iter().map(|entry| entry.body).filter(Node::is_container) {
+            let nodes = &mut self.arenas[usize::from(body.arena())];
+            for index in body.children() {
+                let name = respell(None, &mut nodes[index]);
+                if matches!(nodes[index].tag, tag::OBJECT | tag::PATCH) && self.root_type.inner(name).is_none() {
+                    nodes[index].children().for_each(|field| _ = respell(Some(name), &mut nodes[field]));
+                }
+            }
+        }
+    }
+
+    /// The game's code relies on the types that it declared, so data may not change them.
+    pub fn hold_to(&self, host: &Type, faults: &mut Faults) {
+        let Form::Struct(declared) = &host.form else { return };
+        for aspect in declared.as_slice() {
+            let name = self.flat().name_of(aspect.key);
+            if let Some(path) = self.retyped(&aspect.ty, self.root_type.inner(name)) {
+                let mentions =
+                    |it: &&Node| it.is_container() && self.flat().key(it.key).eq_ignore_ascii_case("$aspects");
+                let all = self.declarations.iter().filter(mentions).flat_map(|it| self.children(it));
+                let last = all.filter(|node| self.flat().name_of(node.key) == name).last().or(self.declarations.last());
+                let message =
+                    format!("the game declares `{}{path}`; data may not remove it or change its type", aspect.name);
+                faults.error("retyped", last.map_or(0, Node::key_at), message);
+            }
+        }
+    }
+
+    /// The path to the first part of `before` that `after` lacks or has as another type.
+    fn retyped(&self, before: &Type, after: Option<&Type>) -> Option<String> {
+        let Some(after) = after.filter(|after| after.form.name() == before.form.name()) else {
+            return (!matches!(before.form, Form::Any)).then(String::new);
+        };
+        match (&before.form, &after.form) {
+            (Form::List(old), Form::List(new)) | (Form::Map(old), Form::Map(new)) => self.retyped(old, Some(new)),
+            (Form::Struct(fields), _) => fields.as_slice().iter().find_map(|field| {
+                let path = self.retyped(&field.ty, after.inner(self.flat().name_of(field.key)))?;
+                Some(format!(".{}{path}", field.name))
+            }),
+            _ => None,
+        }
+    }
+}

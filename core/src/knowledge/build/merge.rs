@@ -1,0 +1,262 @@
+//! Works out the values that are set for a being: its parents', then its own entries'.
+//!
+//! A container is shared with the file or parent that it came from until something in it changes.
+
+use foldhash::HashMap;
+
+use super::Budget;
+use super::drafts::{Drafts, FROZEN, OPEN};
+use super::faults::Faults;
+use super::manifest::Policy;
+use super::roster::Roster;
+use crate::knowledge::flat::{Node, Span, tag};
+use crate::knowledge::{Action, Type};
+
+/// Above this many keys, an object is searched by hash.
+const MOST_SCANNED: usize = 24;
+
+/// A container that is being changed.
+#[derive(Default)]
+pub struct Open {
+    pub nodes: Vec<Node>,
+    /// Empty until the object is large.
+    by_name: HashMap<u32, usize>,
+}
+
+/// What one thread keeps from being to being, so that merging does not allocate.
+#[derive(Default)]
+pub struct Scratch {
+    pub open: Vec<Open>,
+    in_use: usize,
+    pub history: Vec<Node>,
+    /// How many steps of history come before the first of `history`.
+    pub history_base: u32,
+    pub faults: Faults,
+    /// The extents of the being's own entries so far.
+    own: Vec<Span>,
+}
+
+impl Scratch {
+    #[inline]
+    pub fn children<'a>(&'a self, drafts: &'a Drafts<'_>, node: &Node) -> &'a [Node] {
+        if node.arena() == OPEN { &self.open[node.children().start].nodes } else { drafts.children(node) }
+    }
+
+    /// Moves the open containers of a value into the arena [`FROZEN`].
+    pub fn freeze(&self, node: Node, arena: &mut Vec<Node>) -> Node {
+        if !node.is_container() || node.arena() != OPEN {
+            return node;
+        }
+        let start = arena.len();
+        arena.extend_from_slice(&self.open[node.children().start].nodes);
+        let children = start..arena.len();
+        children.clone().for_each(|index| arena[index] = self.freeze(arena[index], arena));
+        Node { data: Node::pack(FROZEN, children), ..node }
+    }
+}
+
+pub struct Merger<'a> {
+    pub drafts: &'a Drafts<'a>,
+    pub scratch: &'a mut Scratch,
+    /// Whether something is missing for a reason that is reported already.
+    pub is_lenient: bool,
+    policy: Policy,
+    /// The entry that is being applied; none while parents are.
+    entry: Option<Span>,
+    work: usize,
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(drafts: &'a Drafts<'a>, scratch: &'a mut Scratch) -> Self {
+        scratch.in_use = 0;
+        scratch.own.clear();
+        Self { drafts, scratch, is_lenient: drafts.is_incomplete, policy: Policy::Patch, entry: None, work: 0 }
+    }
+
+    /// The object of all `$aspects` and `$concepts` before a position.
+    pub fn declarations(mut self, end: u32) -> Node {
+        let mut root = Node::new(tag::OBJECT, 0, 0);
+        let open = self.thaw(&mut root);
+        self.scratch.own.push(Span { start: 0, len: end });
+        for declaration in self.drafts.declarations.iter().filter(|declaration| declaration.at < end) {
+            self.entry = Some(Span { start: declaration.at, len: 0 });
+            self.merge_into(open, declaration, None);
+        }
+        root
+    }
+
+    /// The object of a being's aspects.
+    pub fn being(mut self, roster: &Roster, being: usize, budget: &Budget) -> Node {
+        let drafts = self.drafts;
+        let turns = roster.live_turns(being).iter().map(|turn| (&drafts.entries[turn.entry as usize], turn.policy));
+        let first = turns.clone().next().map_or_else(Node::default, |(entry, _)| entry.body);
+        let mut heritage = roster.heritage(being);
+        let inherited = heritage.next();
+        if inherited.is_none() && turns.len() == 1 && first.tag == tag::OBJECT {
+            return first;
+        }
+        self.is_lenient |= roster.beings[being].is_orphan;
+        let mut root = Node { tag: tag::OBJECT, data: inherited.map_or(0, |parent| parent.data), ..first };
+        let open = self.thaw(&mut root);
+        for parent in heritage {
+            self.merge_all(open, &parent, None);
+            if !budget.spend(std::mem::take(&mut self.work)) {
+                return root;
+            }
+        }
+        // For each aspect, the last source that overlays it.
+        let mut overlaid = HashMap::default();
+        for (entry, _) in turns.clone().filter(|(_, policy)| *policy == Policy::Overlay) {
+            let aspects = drafts.children(&entry.body).iter().filter(|aspect| aspect.tag != tag::OPERATORS);
+            overlaid.extend(aspects.map(|aspect| (drafts.flat().name_of(aspect.key), drafts.source_of(entry))));
+        }
+        for (entry, policy) in turns {
+            (self.entry, self.policy) = (Some(entry.extent), policy);
+            self.scratch.own.push(entry.extent);
+            for aspect in drafts.children(&entry.body) {
+                let name = drafts.flat().name_of(aspect.key);
+                if overlaid.get(&name).is_none_or(|&source| source <= drafts.source_of(entry)) {
+                    self.merge_into(open, aspect, Some(&drafts.root_type));
+                }
+            }
+        }
+        if roster.beings[being].is_parent {
+            budget.spend(self.work);
+        }
+        root
+    }
+
+    /// Makes a container this being's own to change, and gives its index among the open ones.
+    #[inline]
+    pub fn thaw(&mut self, node: &mut Node) -> usize {
+        if node.arena() != OPEN {
+            let index = self.scratch.in_use;
+            self.scratch.in_use += 1;
+            if index == self.scratch.open.len() {
+                self.scratch.open.push(Open::default());
+            }
+            let open = &mut self.scratch.open[index];
+            open.nodes.clear();
+            open.nodes.extend_from_slice(self.drafts.children(node));
+            if !open.by_name.is_empty() {
+                open.by_name = HashMap::default();
+            }
+            self.work += open.nodes.len();
+            node.data = Node::pack(OPEN, index..index);
+        }
+        node.children().start
+    }
+
+    #[inline]
+    fn position(&mut self, open: usize, name: u32) -> Option<usize> {
+        let (flat, Open { nodes, by_name }) = (self.drafts.flat(), &mut self.scratch.open[open]);
+        if nodes.len() <= MOST_SCANNED {
+            return nodes.iter().position(|node| flat.name_of(node.key) == name);
+        }
+        for (index, node) in nodes.iter().enumerate().skip(by_name.len()) {
+            by_name.insert(flat.name_of(node.key), index);
+        }
+        by_name.get(&name).copied()
+    }
+
+    fn merge_all(&mut self, open: usize, object: &Node, ty: Option<&Type>) {
+        let patches = self.drafts.children(object);
+        self.work += patches.len();
+        for patch in patches {
+            // What one parent removed, it merely lacks: another may still give it.
+            if patch.tag != tag::NULL || self.entry.is_some() {
+                self.merge_into(open, patch, ty);
+            }
+        }
+    }
+
+    /// Applies one key of a patch to an open object of type `ty`.
+    fn merge_into(&mut self, open: usize, patch: &Node, ty: Option<&Type>) {
+        let name = self.drafts.flat().name_of(patch.key);
+        let position = self.position(open, name);
+        let base = position.map(|index| self.scratch.open[open].nodes[index]);
+        let ty = || ty?.inner(name);
+        let merged = match (base, patch.tag) {
+            (_, tag::OPERATORS) => self.operate(base, patch, ty()),
+            (Some(mut object @ Node { tag: tag::OBJECT, .. }), tag::OBJECT | tag::PATCH) => {
+                let inner = self.thaw(&mut object);
+                self.merge_all(inner, patch, (patch.tag == tag::PATCH).then(ty).flatten());
+                object
+            }
+            (_, tag::PATCH) => {
+                let mut object = self.supersede(base, &Node { tag: tag::OBJECT, data: 0, ..*patch });
+                let inner = self.thaw(&mut object);
+                self.merge_all(inner, patch, ty());
+                object
+            }
+            (Some(list @ Node { tag: tag::LIST, .. }), tag::LIST) if self.appends_to(&list) => self.append(list, patch),
+            _ => self.supersede(base, patch),
+        };
+        let nodes = &mut self.scratch.open[open].nodes;
+        match position {
+            Some(index) => nodes[index] = Node { key: nodes[index].key, ..merged },
+            None => nodes.push(Node { key: patch.key, ..merged }),
+        }
+    }
+
+    /// Whether one of the being's own entries wrote a value.
+    fn is_own(&self, node: &Node) -> bool {
+        let own = &self.scratch.own;
+        let after = own.partition_point(|extent| extent.start <= node.at);
+        after > 0 && (node.at as usize) < own[after - 1].range().end
+    }
+
+    fn is_in_this_entry(&self, node: &Node) -> bool {
+        self.entry.is_some_and(|entry| entry.range().contains(&(node.at as usize)))
+    }
+
+    fn appends_to(&self, list: &Node) -> bool {
+        self.policy == Policy::FieldPatch && self.is_own(list) && !self.is_in_this_entry(list)
+    }
+
+    /// Adds the items of `more` to a list.
+    pub fn append(&mut self, list: Node, more: &Node) -> Node {
+        let mut longer = self.succeed(&list, more, Action::Append);
+        let open = self.thaw(&mut longer);
+        self.scratch.open[open].nodes.extend_from_slice(self.drafts.children(more));
+        longer
+    }
+
+    /// `value` again, as the result of a new step that stands at `cause`.
+    pub fn succeed(&mut self, value: &Node, cause: &Node, action: Action) -> Node {
+        Node { at: cause.at, key_gap: cause.key_gap, action: action as u8, earlier: self.remember(value), ..*value }
+    }
+
+    /// Puts a value in the history.
+    #[inline]
+    fn remember(&mut self, node: &Node) -> u32 {
+        let length = || Node::pack(0, 0..self.scratch.children(self.drafts, node).len());
+        let data = if node.is_container() { length() } else { node.data };
+        self.scratch.history.push(Node { data, ..*node });
+        self.scratch.history_base + self.scratch.history.len() as u32
+    }
+
+    #[inline]
+    fn supersede(&mut self, base: Option<Node>, value: &Node) -> Node {
+        // A later parent's value may have a history of its own, or come from a shared ancestor.
+        let Some(base) = base.filter(|base| value.earlier == 0 && base.at != value.at) else { return *value };
+        if self.is_own(&base) {
+            self.warn_of_clash(&base, value);
+        }
+        Node { earlier: self.remember(&base), ..*value }
+    }
+
+    /// Within one source, which of two values wins should not hang on the names of files.
+    fn warn_of_clash(&mut self, base: &Node, value: &Node) {
+        let flat = self.drafts.flat();
+        let [before, after] = [base, value].map(|node| flat.file_at(node.at).unwrap_or_default());
+        let key = flat.key(value.key);
+        if before != after && flat.files[before].source == flat.files[after].source {
+            let message = format!("`{key}` is set by two files of one source; this one counts, not the one at");
+            self.scratch.faults.warning("clash", value.key_at(), message).citing(base.key_at());
+        } else if self.is_in_this_entry(base) && self.identity(base, None) != self.identity(value, None) {
+            let message = format!("`{key}` is given twice; this one counts, not the one at");
+            self.scratch.faults.warning("duplicate-key", value.key_at(), message).citing(base.key_at());
+        }
+    }
+}

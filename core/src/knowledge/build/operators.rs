@@ -1,0 +1,138 @@
+//! `$mul`, `$add`, `$remove` and `$append`.
+
+use foldhash::HashSet;
+
+use super::merge::Merger;
+use crate::base::Fixed;
+use crate::base::names::fold;
+use crate::knowledge::content::encode_text;
+use crate::knowledge::flat::{Node, tag};
+use crate::knowledge::{Action, Form, Type};
+
+/// The nearest whole number, halves away from zero.
+fn round(float: f64) -> Option<i64> {
+    let whole = float.round();
+    (i64::MIN as f64..-(i64::MIN as f64)).contains(&whole).then_some(whole as i64)
+}
+
+impl Merger<'_> {
+    /// Applies an object of operators to `base`, or else to the default.
+    pub fn operate(&mut self, base: Option<Node>, operators: &Node, ty: Option<&Type>) -> Node {
+        let drafts = self.drafts;
+        let default = ty.and_then(|ty| ty.default).map(|id| drafts.arenas[0][id.0 as usize - 1]);
+        let seed = default.map(|it| Node { action: Action::Default as u8, earlier: 0, ..it });
+        let Some(mut value) = base.filter(|base| base.tag != tag::NULL).or(seed) else {
+            if let Some(first) = drafts.children(operators).first().filter(|_| !self.is_lenient) {
+                let [operator, key] = [first.key, operators.key].map(|key| drafts.flat().key(key));
+                let message = format!("`{operator}` has nothing to work on: `{key}` is not set and has no default");
+                self.scratch.faults.error("bad-operator", first.key_at(), message);
+            }
+            return base.unwrap_or(Node::new(tag::NULL, 0, operators.at));
+        };
+        for operator in drafts.children(operators) {
+            match self.apply(&value, operator, ty) {
+                Ok(result) => value = result,
+                Err(why) => {
+                    let [name, key] = [operator.key, operators.key].map(|key| drafts.flat().key(key));
+                    let message = format!("`{name}` cannot apply to `{key}`: {why}");
+                    self.scratch.faults.error("bad-operator", operator.key_at(), message);
+                }
+            }
+        }
+        value
+    }
+
+    fn apply(&mut self, value: &Node, operator: &Node, ty: Option<&Type>) -> Result<Node, String> {
+        let action = Action::of(operator);
+        let unfit = |wanted| format!("it is {}, not {wanted}", value.kind());
+        match action {
+            Action::Append | Action::Remove if value.tag != tag::LIST => Err(unfit("a list")),
+            Action::Append => Ok(self.append(*value, operator)),
+            Action::Remove => Ok(self.remove(value, operator, ty)),
+            _ if value.as_float().is_none() => Err(unfit("a number")),
+            _ => {
+                let form = ty.map_or(&Form::Any, |ty| &ty.form);
+                if matches!(form, Form::Int(_)) && value.as_int().is_none() {
+                    return Err(format!("it is {}, not a whole number", self.drafts.knowledge.describe(value)));
+                }
+                let result = self.calculate(value, operator, action == Action::Mul, form);
+                let (tag, data) = result.ok_or("the result is too large for its type")?;
+                Ok(Node { tag, data, ..self.succeed(value, operator, action) })
+            }
+        }
+    }
+
+    fn calculate(&self, value: &Node, operand: &Node, multiplies: bool, form: &Form) -> Option<(u8, u64)> {
+        let in_floats = || {
+            let (a, b) = (value.as_float()?, operand.as_float()?);
+            Some(if multiplies { a * b } else { a + b }).filter(|result| result.is_finite())
+        };
+        let exactly = |a: i64, b: i64| if multiplies { a.checked_mul(b) } else { a.checked_add(b) };
+        let whole = |result: Option<i64>| result.map(|whole| (tag::INT, whole as u64));
+        match (form, value.as_int(), operand.as_int()) {
+            (Form::Fixed(_), ..) => {
+                let [a, b] = [value, operand].map(|node| self.drafts.knowledge.exact_fixed(node));
+                let result = if multiplies { a?.checked_mul(b?) } else { a?.checked_add(b?) };
+                result.map(|result| (tag::FIXED, Fixed::to_bits(result) as u64))
+            }
+            (Form::Int(_), Some(a), Some(b)) => whole(exactly(a, b)),
+            (Form::Int(_), ..) => whole(in_floats().and_then(round)),
+            (Form::Any, Some(a), Some(b)) if (value.tag, operand.tag) == (tag::INT, tag::INT) => whole(exactly(a, b)),
+            _ => in_floats().map(|result| (tag::FLOAT, result.to_bits())),
+        }
+    }
+
+    /// Takes out every item that equals one of the operator's.
+    fn remove(&mut self, list: &Node, operator: &Node, ty: Option<&Type>) -> Node {
+        let item_type = ty.and_then(|ty| if let Form::List(items) = &ty.form { Some(&**items) } else { None });
+        let unwanted = self.drafts.children(operator);
+        let identities: HashSet<Vec<u8>> = unwanted.iter().map(|item| self.identity(item, item_type)).collect();
+        // A reference is shown as its name, so a name removes a reference, and the other way round.
+        let name_of = |item: &Node| fold(self.drafts.flat().text(item.span()));
+        let [names, links] = [tag::TEXT, tag::LINK]
+            .map(|tag| unwanted.iter().filter(|item| item.tag == tag).map(name_of).collect::<HashSet<_>>());
+        let mut shorter = self.succeed(list, operator, Action::Remove);
+        let open = self.thaw(&mut shorter);
+        let mut items = std::mem::take(&mut self.scratch.open[open].nodes);
+        let text = |item: &Node| fold(self.drafts.flat().text(item.span()));
+        items.retain(|item| match item.tag {
+            tag::TEXT if links.contains(&text(item)) => false,
+            tag::LINK if names.contains(&text(item)) => false,
+            _ => !identities.contains(&self.identity(item, item_type)),
+        });
+        self.scratch.open[open].nodes = items;
+        shorter
+    }
+
+    /// Bytes that are equal for values that mean the same.
+    pub fn identity(&self, node: &Node, ty: Option<&Type>) -> Vec<u8> {
+        let flat = self.drafts.flat();
+        let is_name = node.tag == tag::LINK || ty.is_some_and(|ty| matches!(ty.form, Form::Ref(_) | Form::Enum(_)));
+        let mut bytes = vec![node.tag];
+        if let Some(whole) = node.as_int() {
+            bytes = [&[tag::INT][..], &whole.to_le_bytes()].concat();
+        } else if node.is_text() && is_name {
+            bytes[0] = tag::LINK;
+            encode_text(&fold(flat.text(node.span())), &mut bytes);
+        } else if node.is_text() {
+            encode_text(flat.text(node.span()), &mut bytes);
+        } else if node.is_container() {
+            let mut children: Vec<&Node> = self.scratch.children(self.drafts, node).iter().collect();
+            if node.tag != tag::LIST {
+                children.retain(|child| child.tag != tag::NULL);
+                children.sort_by_key(|child| flat.name_of(child.key));
+            }
+            bytes.extend((children.len() as u32).to_le_bytes());
+            for child in children {
+                let name = flat.name_of(child.key);
+                let inner =
+                    ty.and_then(|ty| if let Form::List(items) = &ty.form { Some(&**items) } else { ty.inner(name) });
+                bytes.extend(name.to_le_bytes());
+                bytes.append(&mut self.identity(child, inner));
+            }
+        } else {
+            bytes.extend(node.data.to_le_bytes());
+        }
+        bytes
+    }
+}

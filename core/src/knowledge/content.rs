@@ -1,0 +1,105 @@
+//! Comparing knowledges by what they say, however their files are laid out.
+
+use super::flat::tag;
+use super::{Knowledge, Value};
+use crate::base::BeingId;
+use crate::base::hash::Hasher;
+
+/// How a being differs between two knowledges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    /// Only the new one has it.
+    Added,
+    /// Only the old one has it.
+    Removed,
+    /// Its name, concepts or values differ.
+    Changed,
+}
+
+/// One being that differs. Ids are those of each knowledge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// How it differs.
+    pub kind: ChangeKind,
+    /// Its id in the old knowledge, or none.
+    pub old: BeingId,
+    /// Its id in the new knowledge, or none.
+    pub new: BeingId,
+}
+
+pub(super) fn encode_text(text: &str, out: &mut Vec<u8>) {
+    out.extend((text.len() as u32).to_le_bytes());
+    out.extend(text.as_bytes());
+}
+
+fn encode(value: Value<'_>, out: &mut Vec<u8>) {
+    let node = value.node;
+    // `5.0` and `5` read alike; `-0.0` does not.
+    let whole = value.as_int().filter(|_| node.tag == tag::FLOAT && node.data != (-0f64).to_bits());
+    out.push(if whole.is_some() { tag::INT } else { node.tag });
+    if let Some(text) = value.as_text() {
+        encode_text(text, out);
+    } else if node.is_container() {
+        out.extend((value.len() as u32).to_le_bytes());
+        for item in value.items() {
+            encode_text(item.key(), out);
+            encode(item, out);
+        }
+    } else {
+        out.extend(whole.map_or(node.data, |whole| whole as u64).to_le_bytes());
+    }
+}
+
+impl Knowledge {
+    fn encode_being(&self, being: BeingId, out: &mut Vec<u8>) {
+        encode_text(self.being_name(being).unwrap_or_default(), out);
+        let concepts = self.concepts_of(being).iter().filter_map(|&concept| self.concept_name(concept));
+        let mut concepts: smallvec::SmallVec<[&str; 8]> = concepts.collect();
+        concepts.sort_unstable();
+        out.extend((concepts.len() as u32).to_le_bytes());
+        concepts.into_iter().for_each(|concept| encode_text(concept, out));
+        self.being(being).inspect(|&root| encode(root, out));
+    }
+
+    /// A hash of every being's name, concepts and values, in order. Equal hashes give the same game.
+    ///
+    /// Blanks, comments, encodings, file names and the way that a value came about do not count.
+    pub fn content_hash(&self) -> u64 {
+        *self.content_hash.get_or_init(|| {
+            let (mut hasher, mut bytes) = (Hasher::new(), Vec::new());
+            for being in self.beings() {
+                bytes.clear();
+                self.encode_being(being, &mut bytes);
+                hasher.update(&bytes);
+            }
+            hasher.digest()
+        })
+    }
+
+    /// The beings that differ from those of `old`: the added and changed by new id, then the removed by old id.
+    ///
+    /// Beings are matched by name, and then by `$renamedFrom`. A new id alone is no change.
+    pub fn changes_since(&self, old: &Self) -> Vec<Change> {
+        let mut forebears: Vec<BeingId> = self.being_names().map(|it| old.find_being(it).unwrap_or_default()).collect();
+        let mut removed = Vec::new();
+        for (was, name) in old.beings().zip(old.being_names()).filter(|(_, name)| self.find_being(name).is_none()) {
+            let heir = self.find_being_or_renamed(name).map(|being| &mut forebears[being.0 as usize - 1]);
+            match heir.filter(|forebear| **forebear == BeingId::NONE) {
+                Some(forebear) => *forebear = was,
+                None => removed.push(Change { kind: ChangeKind::Removed, old: was, new: BeingId::NONE }),
+            }
+        }
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        let differing = self.beings().zip(forebears).filter_map(|(new, was)| {
+            if was == BeingId::NONE {
+                return Some(Change { kind: ChangeKind::Added, old: was, new });
+            }
+            before.clear();
+            after.clear();
+            old.encode_being(was, &mut before);
+            self.encode_being(new, &mut after);
+            (before != after).then_some(Change { kind: ChangeKind::Changed, old: was, new })
+        });
+        differing.chain(removed).collect()
+    }
+}

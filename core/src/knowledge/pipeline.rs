@@ -1,0 +1,222 @@
+//! What a build is given.
+
+use std::sync::Arc;
+
+use super::flat::{HOST, role};
+use super::{Knowledge, build};
+use crate::base::text::TextFile;
+use crate::base::{Diagnostic, Diagnostics, NamedBytes, Place, Result};
+use crate::{error, refuse};
+
+pub(super) const MANIFEST: &str = "keel.json";
+
+/// The base game, an expansion or a mod.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// Its name, unless its `keel.json` gives another.
+    pub name: String,
+    /// What diagnostics put before each file's name, such as the folder's path. It may be empty.
+    pub root: String,
+    /// Its files, named by their paths from its root, in any order.
+    pub files: Vec<NamedBytes>,
+}
+
+/// A file in a format that the host reads.
+#[derive(Clone, Copy, Debug)]
+pub struct ForeignFile<'a> {
+    /// The name that diagnostics show.
+    pub name: &'a str,
+    /// The name without folder and extension, which is the key of a being that is handed over without one.
+    pub stem: &'a str,
+    /// Its content.
+    pub bytes: &'a [u8],
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct File {
+    pub role: u32,
+    pub text: Result<Arc<TextFile<'static>>, Box<Diagnostic>>,
+}
+
+impl File {
+    fn decode(role: u32, name: &str, bytes: Vec<u8>) -> Self {
+        Self { role, text: TextFile::decode_owned(name, bytes).map(Arc::new) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Input {
+    pub name: String,
+    pub files: Vec<File>,
+}
+
+#[derive(Clone, Debug)]
+struct Foreign {
+    file: NamedBytes,
+    input: usize,
+    position: usize,
+}
+
+/// Collects sources, and builds a [`Knowledge`] of them.
+#[derive(Clone, Debug, Default)]
+pub struct Pipeline {
+    pub(super) schemas: Vec<File>,
+    pub(super) inputs: Vec<Input>,
+    pub(super) strict: bool,
+    extensions: Vec<String>,
+    foreign: Vec<Foreign>,
+}
+
+pub(super) fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+impl Pipeline {
+    /// A pipeline with no source.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Builds from one JSON text, which diagnostics call `data.json`. Warnings are dropped.
+    pub fn build_json(json: &str) -> Result<Knowledge> {
+        Self::new().add_source("data", vec![NamedBytes::new("data.json", json)]).build(&mut Diagnostics::default())
+    }
+
+    /// Makes warnings stop the build.
+    pub fn set_strict(&mut self, strict: bool) -> &mut Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Declares `$aspects` and `$concepts` ahead of every source. Data may extend them, but not change a type.
+    pub fn declare_schema(&mut self, json: NamedBytes) -> &mut Self {
+        self.schemas.push(File::decode(role::JSON, &json.name, json.bytes));
+        self
+    }
+
+    /// Makes files with an extension, in sources added from now on, [`foreign_files`](Self::foreign_files).
+    pub fn accept_extension(&mut self, extension: &str) -> Result<()> {
+        let extension = extension.strip_prefix('.').unwrap_or(extension);
+        if extension.is_empty() || extension.contains(['.', '/']) {
+            refuse!(InvalidArgument, "`{extension}` is not an extension such as `yaml`");
+        }
+        self.extensions.push(extension.to_ascii_lowercase());
+        Ok(())
+    }
+
+    /// Whether a file with this path from its source's root would be read.
+    pub fn wants(&self, path: &str) -> bool {
+        self.role_of(path).is_some()
+    }
+
+    fn role_of(&self, path: &str) -> Option<u32> {
+        let extension = path.rsplit_once('.')?.1.to_ascii_lowercase();
+        match extension.as_str() {
+            _ if path.split('/').any(|part| part.starts_with('.') && part != "." && part != "..") => None,
+            _ if path.eq_ignore_ascii_case(MANIFEST) => Some(role::MANIFEST),
+            _ if self.extensions.contains(&extension) => Some(role::LOADED),
+            "json" | "jsonc" => Some(role::JSON),
+            "csv" | "tsv" => Some(role::SHEET),
+            _ => None,
+        }
+    }
+
+    /// Adds a source whose files diagnostics show by their own names.
+    pub fn add_source(&mut self, name: &str, files: Vec<NamedBytes>) -> &mut Self {
+        self.add(Source { name: name.to_owned(), root: String::new(), files })
+    }
+
+    /// Adds a source after the others. Files that [`wants`](Self::wants) declines are passed over.
+    pub fn add(&mut self, mut source: Source) -> &mut Self {
+        source.files.sort_by(|a, b| a.name.cmp(&b.name));
+        let joint = if source.root.is_empty() || source.root.ends_with(['/', '\\']) { "" } else { "/" };
+        let mut files = Vec::new();
+        for NamedBytes { name, bytes } in source.files {
+            let Some(role) = self.role_of(&name) else { continue };
+            let name = format!("{}{joint}{name}", source.root);
+            if role == role::LOADED {
+                let fault = Diagnostic::error("not-loaded", Place::file(&name), "the host did not load this file");
+                let (input, position) = (self.inputs.len(), files.len());
+                self.foreign.push(Foreign { file: NamedBytes { name, bytes }, input, position });
+                files.push(File { role, text: Err(Box::new(fault)) });
+            } else {
+                files.push(File::decode(role, &name, bytes));
+            }
+        }
+        self.inputs.push(Input { name: source.name, files });
+        self
+    }
+
+    /// Adds the schema and sources that a knowledge was built from, so that mods can go on top of a baked file.
+    pub fn add_sources_of(&mut self, knowledge: &Knowledge) -> &mut Self {
+        let first = self.inputs.len();
+        self.inputs.extend(knowledge.sources().map(|source| Input { name: source.name.to_owned(), files: Vec::new() }));
+        for (record, text) in knowledge.flat.files.iter().zip(&knowledge.texts) {
+            let file = File { role: record.role, text: Ok(Arc::clone(text)) };
+            match record.source {
+                HOST => self.schemas.push(file),
+                source => self.inputs[first + source as usize].files.push(file),
+            }
+        }
+        self
+    }
+
+    /// The files that the host must [`supply`](Self::supply) or [`reject`](Self::reject) before a build.
+    pub fn foreign_files(&self) -> impl ExactSizeIterator<Item = ForeignFile<'_>> {
+        self.foreign.iter().map(Foreign::view)
+    }
+
+    /// One of [`foreign_files`](Self::foreign_files).
+    pub fn foreign_file(&self, index: usize) -> Result<ForeignFile<'_>> {
+        let missing = || error!(NotFound, "there is no foreign file {index}; the pipeline has {}", self.foreign.len());
+        self.foreign.get(index).map(Foreign::view).ok_or_else(missing)
+    }
+
+    /// Hands over the beings of a foreign file, as the JSON of a data file.
+    pub fn supply(&mut self, index: usize, json: Vec<u8>) -> Result<()> {
+        let file = File::decode(role::LOADED, self.foreign_file(index)?.name, json);
+        self.answer(index, file);
+        Ok(())
+    }
+
+    /// Makes the build fail with the host's own message about a foreign file. A line or column of 0 is unknown.
+    pub fn reject(&mut self, index: usize, line: u32, column: u32, message: &str) -> Result<()> {
+        let place = Place { line, column, ..Place::file(self.foreign_file(index)?.name) };
+        let text = Err(Box::new(Diagnostic::error("host-loader", place, message)));
+        self.answer(index, File { role: role::LOADED, text });
+        Ok(())
+    }
+
+    fn answer(&mut self, index: usize, file: File) {
+        let Foreign { input, position, .. } = self.foreign[index];
+        self.inputs[input].files[position] = file;
+    }
+
+    /// Builds, adding every fault to `diagnostics`. An error among them refuses with `BadData`.
+    pub fn build(&self, diagnostics: &mut Diagnostics) -> Result<Knowledge> {
+        self.build_with_progress(diagnostics, &|_| {})
+    }
+
+    /// Like [`build`](Self::build), and tells `progress` the percentage done, from any thread.
+    pub fn build_with_progress(
+        &self,
+        diagnostics: &mut Diagnostics,
+        progress: &(dyn Fn(u32) + Sync),
+    ) -> Result<Knowledge> {
+        let mut found = Diagnostics::default();
+        let built = build::run(self, &mut found, progress);
+        if self.strict {
+            found.deny_warnings();
+        }
+        let verdict = found.refuse_on_error();
+        diagnostics.extend(found);
+        built.and_then(|knowledge| verdict.map(|()| knowledge))
+    }
+}
+
+impl Foreign {
+    fn view(&self) -> ForeignFile<'_> {
+        ForeignFile { name: &self.file.name, stem: stem(&self.file.name), bytes: &self.file.bytes }
+    }
+}

@@ -1,0 +1,193 @@
+//! A built knowledge: its beings, concepts and sources.
+
+use std::sync::{Arc, OnceLock};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::flat::{Flat, by_id};
+use super::types::Members;
+use super::{Value, ValueId};
+use crate::base::names::{hint, same};
+use crate::base::text::TextFile;
+use crate::base::{BeingId, Error, Result};
+use crate::error;
+
+/// A concept's number in one knowledge, from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct ConceptId(pub u32);
+
+/// A source that went into a knowledge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SourceInfo<'a> {
+    /// The name in its manifest, or else the one that the host gave.
+    pub name: &'a str,
+    /// The version in its manifest, or nothing.
+    pub version: &'a str,
+}
+
+/// The resolved game database. It never changes, so any thread may read it.
+///
+/// Beings are numbered in the order that the sources first mention them.
+pub struct Knowledge {
+    pub(super) flat: Flat,
+    /// The text of each of `flat.files`.
+    pub(super) texts: Vec<Arc<TextFile<'static>>>,
+    pub(super) content_hash: OnceLock<u64>,
+    pub(super) types: OnceLock<Members>,
+    /// Each reference as its target and the being that makes it, sorted.
+    pub(super) references: OnceLock<(Vec<BeingId>, Vec<BeingId>)>,
+}
+
+impl std::fmt::Debug for Knowledge {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Knowledge of {} beings", self.being_count())
+    }
+}
+
+/// A knowledge with nothing in it.
+impl Default for Knowledge {
+    fn default() -> Self {
+        super::Pipeline::new().build(&mut Default::default()).expect("no sources have no faults")
+    }
+}
+
+/// A refusal that suggests a near name, unless there are too many to search at once.
+pub(super) fn not_found<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> Error {
+    const MOST_SEARCHED: usize = 5000;
+    error!(NotFound, "there is no {what} `{name}`{}", hint(name, names.into_iter().take(MOST_SEARCHED)))
+}
+
+impl Knowledge {
+    pub(super) fn new(flat: Flat, texts: Vec<Arc<TextFile<'static>>>) -> Self {
+        Self { flat, texts, content_hash: OnceLock::new(), types: OnceLock::new(), references: OnceLock::new() }
+    }
+
+    /// How many beings there are. Their ids run from 1 to this.
+    #[inline]
+    pub fn being_count(&self) -> u32 {
+        self.flat.beings.len() as u32
+    }
+
+    /// Every being, ascending.
+    pub fn beings(&self) -> impl ExactSizeIterator<Item = BeingId> + Clone + use<> {
+        (0..self.being_count()).map(|index| BeingId(index + 1))
+    }
+
+    /// The being with a name, in any spelling.
+    pub fn find_being(&self, name: &str) -> Option<BeingId> {
+        let is_it = |id| self.being_name(BeingId(id)).is_some_and(|found| same(found, name));
+        self.flat.being_index.find(0, name, is_it).map(BeingId)
+    }
+
+    /// Like [`find_being`](Self::find_being), with a refusal that suggests a near name.
+    pub fn require_being(&self, name: &str) -> Result<BeingId> {
+        self.find_being(name).ok_or_else(|| not_found("being", name, self.being_names()))
+    }
+
+    /// The being that a name from an older save stands for: the one so named, or else one `$renamedFrom` it.
+    pub fn find_being_or_renamed(&self, name: &str) -> Option<BeingId> {
+        let flat = &self.flat;
+        let is_it = |id| by_id(&flat.renames, id).is_some_and(|rename| same(flat.text(rename.old_name), name));
+        self.find_being(name).or_else(|| Some(by_id(&flat.renames, flat.rename_index.find(0, name, is_it)?)?.being))
+    }
+
+    /// The first spelling of a being's name.
+    #[inline]
+    pub fn being_name(&self, being: BeingId) -> Option<&str> {
+        by_id(&self.flat.beings, being.0).map(|record| self.flat.text(record.name))
+    }
+
+    /// The names of all beings, by id.
+    pub fn being_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.flat.beings.iter().map(|record| self.flat.text(record.name))
+    }
+
+    /// A being as an object of its aspects. Its key's place is that of the being's name.
+    #[inline]
+    pub fn being(&self, being: BeingId) -> Option<Value<'_>> {
+        self.value(ValueId(by_id(&self.flat.bodies, being.0)?.root + 1))
+    }
+
+    /// One aspect of a being, by name.
+    pub fn aspect(&self, being: BeingId, name: &str) -> Option<Value<'_>> {
+        self.get(being, self.find_child_field(Default::default(), name)?)
+    }
+
+    /// Every being that has an aspect, with its value, ascending.
+    pub fn beings_with(&self, aspect: &str) -> impl Iterator<Item = (BeingId, Value<'_>)> + use<'_> {
+        let field = self.find_child_field(Default::default(), aspect);
+        let candidates = self.beings().take(if field.is_some() { usize::MAX } else { 0 });
+        candidates.filter_map(move |being| Some((being, self.get(being, field?)?)))
+    }
+
+    /// How many concepts there are. Their ids run from 1 to this.
+    pub fn concept_count(&self) -> u32 {
+        self.flat.concepts.len() as u32
+    }
+
+    /// Every concept that is declared or has a member.
+    pub fn concepts(&self) -> impl ExactSizeIterator<Item = ConceptId> + Clone + use<> {
+        (0..self.concept_count()).map(|index| ConceptId(index + 1))
+    }
+
+    /// The concept with a name, which is given without its `$`.
+    pub fn find_concept(&self, name: &str) -> Option<ConceptId> {
+        let is_it = |id| self.concept_name(ConceptId(id)).is_some_and(|found| same(found, name));
+        self.flat.concept_index.find(0, name, is_it).map(ConceptId)
+    }
+
+    /// Like [`find_concept`](Self::find_concept), with a refusal that suggests a near name.
+    pub fn require_concept(&self, name: &str) -> Result<ConceptId> {
+        let names = self.concepts().filter_map(|concept| self.concept_name(concept));
+        self.find_concept(name).ok_or_else(|| not_found("concept", name, names))
+    }
+
+    /// The first spelling of a concept's name.
+    pub fn concept_name(&self, concept: ConceptId) -> Option<&str> {
+        by_id(&self.flat.concepts, concept.0).map(|record| self.flat.text(record.name))
+    }
+
+    /// The beings of a concept, ascending.
+    pub fn members(&self, concept: ConceptId) -> &[BeingId] {
+        by_id(&self.flat.concepts, concept.0).map_or(&[], |record| &self.flat.members[record.related.range()])
+    }
+
+    /// The beings of the concept with a name; none if there is no such concept.
+    pub fn members_of(&self, concept: &str) -> &[BeingId] {
+        self.members(self.find_concept(concept).unwrap_or_default())
+    }
+
+    /// The concepts of a being, ascending.
+    pub fn concepts_of(&self, being: BeingId) -> &[ConceptId] {
+        let ids = by_id(&self.flat.beings, being.0).map(|record| &self.flat.memberships[record.related.range()]);
+        bytemuck::cast_slice(ids.unwrap_or_default())
+    }
+
+    /// Whether a being belongs to a concept.
+    pub fn is_member(&self, being: BeingId, concept: ConceptId) -> bool {
+        self.concepts_of(being).binary_search(&concept).is_ok()
+    }
+
+    /// The beings that hold a reference to `target`, ascending.
+    pub fn referrers(&self, target: BeingId) -> &[BeingId] {
+        let (targets, referrers) = self.references.get_or_init(|| {
+            let mut pairs = Vec::new();
+            for being in self.beings() {
+                self.being(being).inspect(|root| root.for_each_reference(&mut |target| pairs.push((target, being))));
+            }
+            pairs.sort_unstable();
+            pairs.dedup();
+            pairs.into_iter().unzip()
+        });
+        &referrers[targets.partition_point(|&id| id < target)..targets.partition_point(|&id| id <= target)]
+    }
+
+    /// The sources, in the order they applied.
+    pub fn sources(&self) -> impl ExactSizeIterator<Item = SourceInfo<'_>> + Clone {
+        let flat = &self.flat;
+        flat.sources
+            .iter()
+            .map(|source| SourceInfo { name: flat.text(source.name), version: flat.text(source.version) })
+    }
+}

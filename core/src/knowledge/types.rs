@@ -1,0 +1,176 @@
+//! The types of aspects and fields, declared or inferred.
+
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+
+use super::{FieldId, Kind, Knowledge, Value, ValueId, schema};
+use crate::base::Fixed;
+use crate::base::names::NameTable;
+
+/// What a field may hold.
+#[derive(Clone, Debug, Default)]
+pub enum Form {
+    /// Nothing is known: no being has a value to infer from.
+    #[default]
+    Unknown,
+    /// Any value.
+    Any,
+    /// `true` or `false`.
+    Bool,
+    /// A whole number in a range.
+    Int(RangeInclusive<i64>),
+    /// An `f64` in a range.
+    Float(RangeInclusive<f64>),
+    /// Fixed point in a range.
+    Fixed(RangeInclusive<Fixed>),
+    /// Text.
+    Text,
+    /// A reference, perhaps only to the beings of one concept.
+    Ref(Option<String>),
+    /// One of some names.
+    Enum(Box<NameTable>),
+    /// A list of one type.
+    List(Box<Type>),
+    /// Values of one type under any keys.
+    Map(Box<Type>),
+    /// Named fields.
+    Struct(Members),
+}
+
+impl Form {
+    /// The word for it in a schema.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Unknown | Self::Any => "any",
+            Self::Bool => "bool",
+            Self::Int(_) => "int",
+            Self::Float(_) => "float",
+            Self::Fixed(_) => "fixed",
+            Self::Text => "string",
+            Self::Ref(_) => "ref",
+            Self::Enum(_) => "enum",
+            Self::List(_) => "list",
+            Self::Map(_) => "map",
+            Self::Struct(_) => "struct",
+        }
+    }
+}
+
+/// The type of an aspect, a field or a list's items.
+#[derive(Clone, Debug, Default)]
+pub struct Type {
+    /// What it may hold.
+    pub form: Form,
+    /// Whether a schema says so. If not, the form is inferred from the values.
+    pub declared: bool,
+    /// The value that fills a gap.
+    pub default: Option<ValueId>,
+    /// The schema's note on it, or nothing.
+    pub description: String,
+}
+
+/// A named part of a struct.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    pub(super) key: u32,
+}
+
+/// The fields of a struct, or the aspects of a knowledge.
+#[derive(Clone, Debug, Default)]
+pub struct Members {
+    list: Vec<Member>,
+    by_name: HashMap<u32, usize>,
+}
+
+impl Members {
+    /// The members, in the order they were declared or first met.
+    pub fn as_slice(&self) -> &[Member] {
+        &self.list
+    }
+
+    /// The index of the member whose keys have this `name` number.
+    #[inline]
+    pub(super) fn position(&self, name: u32) -> Option<usize> {
+        self.by_name.get(&name).copied()
+    }
+
+    /// The type of the member that has the key of `value`, which is added if it is new.
+    pub(super) fn entry(&mut self, value: Value<'_>) -> &mut Type {
+        let key = value.node.key;
+        let index = *self.by_name.entry(value.knowledge.flat.name_of(key)).or_insert_with(|| {
+            self.list.push(Member { name: value.key().to_owned(), ty: Type::default(), key });
+            self.list.len() - 1
+        });
+        &mut self.list[index].ty
+    }
+}
+
+impl Type {
+    /// The type of what stands under a key with this `name` number.
+    #[inline]
+    pub(super) fn inner(&self, name: u32) -> Option<&Self> {
+        match &self.form {
+            Form::Struct(members) => members.position(name).map(|index| &members.list[index].ty),
+            Form::Map(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// Whether a missing value of this type is made up.
+    pub(super) fn fills_gap(&self) -> bool {
+        match &self.form {
+            Form::Struct(members) => members.list.iter().any(|member| member.ty.fills_gap()),
+            _ => self.default.is_some(),
+        }
+    }
+
+    /// Widens an inferred type until it holds `value`.
+    fn widen(&mut self, value: Value<'_>) {
+        if self.declared {
+            return;
+        }
+        match (&mut self.form, value.kind()) {
+            (Form::Struct(members), Kind::Object) => value.items().for_each(|item| members.entry(item).widen(item)),
+            (Form::List(items), Kind::List) => value.items().for_each(|item| items.widen(item)),
+            (Form::Any, _) | (Form::Bool, Kind::Bool) | (Form::Int(_), Kind::Int) | (Form::Ref(_), Kind::Ref) => {}
+            (Form::Float(_), Kind::Int | Kind::Float) | (Form::Text, Kind::Text | Kind::Ref) => {}
+            (Form::Unknown, Kind::Bool) => self.form = Form::Bool,
+            (Form::Unknown, Kind::Int) => self.form = Form::Int(i64::MIN..=i64::MAX),
+            (Form::Unknown | Form::Int(_), Kind::Float) => self.form = Form::Float(f64::MIN..=f64::MAX),
+            (Form::Unknown, Kind::Ref) => self.form = Form::Ref(None),
+            (Form::Unknown | Form::Ref(_), Kind::Text) => self.form = Form::Text,
+            (Form::Unknown, kind @ (Kind::List | Kind::Object)) => {
+                self.form =
+                    if kind == Kind::List { Form::List(Box::default()) } else { Form::Struct(Members::default()) };
+                self.widen(value);
+            }
+            _ => self.form = Form::Any,
+        }
+    }
+}
+
+impl Knowledge {
+    /// Every aspect with its type: the declared ones, then the others as their values suggest.
+    pub fn aspect_types(&self) -> &Members {
+        self.types.get_or_init(|| {
+            let mut aspects = schema::compile(self, &mut Default::default()).aspects;
+            for aspect in self.beings().filter_map(|being| self.being(being)).flat_map(Value::items) {
+                aspects.entry(aspect).widen(aspect);
+            }
+            aspects
+        })
+    }
+
+    /// The type of an aspect or a field. Inside a value of any type, or of mixed types, there is none.
+    pub fn field_type(&self, field: FieldId) -> Option<&Type> {
+        let mut names = self.field_keys(field).into_iter().map(|key| self.flat.name_of(key));
+        let aspects = self.aspect_types();
+        let aspect = &aspects.list[aspects.position(names.next()?)?].ty;
+        names.try_fold(aspect, Type::inner)
+    }
+}

@@ -1,0 +1,4 @@
+//! The knowledge, from files to reads.
+
+mod merging;
+mod support;

@@ -1,0 +1,44 @@
+use keel_core::base::{Diagnostics, NamedBytes};
+use keel_core::knowledge::{Knowledge, Pipeline};
+
+/// A pipeline with a source for each JSON text. One that starts with `MANIFEST@` has that manifest.
+pub fn pipeline(sources: &[&str]) -> Pipeline {
+    let mut pipeline = Pipeline::new();
+    for (index, source) in sources.iter().enumerate() {
+        let (manifest, data) = source.split_once('@').unwrap_or(("", source));
+        let files = vec![NamedBytes::new("keel.json", manifest), NamedBytes::new(format!("{index}.json"), data)];
+        pipeline.add_source(&format!("s{index}"), files);
+    }
+    pipeline
+}
+
+/// Builds what must have no fault at all.
+#[track_caller]
+pub fn clean(pipeline: &Pipeline) -> Knowledge {
+    let mut diagnostics = Diagnostics::default();
+    let built = pipeline.build(&mut diagnostics);
+    assert_eq!(diagnostics.as_slice(), []);
+    built.unwrap()
+}
+
+#[track_caller]
+pub fn build(sources: &[&str]) -> Knowledge {
+    clean(&pipeline(sources))
+}
+
+/// A being or one of its fields as compact JSON, or `absent`.
+pub fn read(knowledge: &Knowledge, path: &str) -> String {
+    let mut names = path.split('.');
+    let being = knowledge.find_being(names.next().unwrap());
+    let by_name = being.and_then(|being| names.try_fold(knowledge.being(being)?, |value, key| value.get(key)));
+    if let Some((_, field)) = path.split_once('.') {
+        let by_id = being.zip(knowledge.find_field(field)).and_then(|(being, field)| knowledge.get(being, field));
+        assert_eq!(by_id.map(|value| value.id()), by_name.map(|value| value.id()), "{path}");
+    }
+    by_name.map_or("absent".to_owned(), |value| value.to_string())
+}
+
+pub fn concepts(knowledge: &Knowledge, being: &str) -> String {
+    let ids = knowledge.concepts_of(knowledge.find_being(being).unwrap()).iter();
+    ids.map(|&id| knowledge.concept_name(id).unwrap()).collect::<Vec<_>>().join(" ")
+}

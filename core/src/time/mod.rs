@@ -3,6 +3,7 @@
 //! A [`Calendar`] is immutable and gives meaning to a [`Date`]. A [`Clock`] turns real time into
 //! ticks: [`feed`](Clock::feed) it once a frame, then [`take_tick`](Clock::take_tick) until none is due.
 
+mod aspect;
 mod calendar;
 mod clock;
 mod clock_state;
@@ -15,6 +16,7 @@ mod parse;
 mod ratio;
 mod tick;
 
+pub use aspect::check_calendars;
 pub use calendar::Calendar;
 pub use clock::{Clock, ClockSettings};
 pub use date::{Date, Unit};

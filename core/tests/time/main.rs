@@ -1,5 +1,6 @@
 //! The calendars and the clock, held to a plain model that counts one day at a time.
 
+mod aspect;
 mod calendar;
 mod clock;
 mod model;

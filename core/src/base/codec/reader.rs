@@ -74,6 +74,23 @@ impl<'a> StateReader<'a> {
         }
     }
 
+    /// An array of bytes, where it lies.
+    pub fn bytes(self, name: &str) -> Result<&'a [u8]> {
+        self.field(name)?.payload_of(FieldType::U8)
+    }
+
+    /// Where the payload of every field of a type lies in the bytes, however deep its group.
+    pub fn places_of(self, field_type: FieldType) -> Result<Vec<std::ops::Range<usize>>> {
+        let mut places = Vec::new();
+        let mut rest = self.0;
+        while !rest.is_empty() {
+            let field = take_entry(&mut rest).ok_or_else(damaged)?;
+            let end = self.0.len() - rest.len();
+            places.extend((field.field_type == field_type).then(|| end - field.payload.len()..end));
+        }
+        Ok(places)
+    }
+
     /// One text.
     pub fn text(self, name: &str) -> Result<&'a str> {
         only(name, self.texts(name)?)

@@ -49,6 +49,17 @@ impl<'a> StateWriter<'a> {
         }
     }
 
+    /// An array of bytes that lies in memory in pieces.
+    pub fn joined<'p>(&mut self, name: &str, pieces: impl Iterator<Item = &'p [u8]> + Clone) {
+        self.header(FieldType::U8, name, pieces.clone().map(<[u8]>::len).sum());
+        pieces.for_each(|piece| self.put(piece));
+    }
+
+    /// A group whose fields have been written before.
+    pub fn written_group(&mut self, name: &str, fields: &[u8]) {
+        self.group(name, |out| out.put(fields));
+    }
+
     /// One text.
     pub fn text(&mut self, name: &str, text: &str) {
         self.texts(name, std::iter::once(text));

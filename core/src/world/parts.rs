@@ -1,0 +1,88 @@
+//! What a world can adopt.
+
+use std::any::Any;
+
+use crate::base::Result;
+use crate::base::Shared;
+use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::base::events::EventQueue;
+use crate::subsystem::SubsystemId;
+
+/// A mutable part that saves, hashes and rolls back with the world that adopts it.
+pub trait Adoptable: State + Clone + Send + Sync + 'static {
+    /// What a save calls this type of part.
+    const KIND: &'static str;
+
+    /// Whether [`event_queue`](Self::event_queue) has anything to give.
+    fn has_events(&self) -> bool {
+        false
+    }
+
+    /// The events that the world takes over.
+    fn event_queue(&mut self) -> Option<&mut EventQueue> {
+        None
+    }
+}
+
+/// A `Shared<impl Adoptable>`, whatever it holds.
+pub(super) trait AnyPart: Any + Send + Sync {
+    fn kind(&self) -> &'static str;
+    fn write_into(&self, out: &mut StateWriter<'_>);
+    fn try_on_clone(&self, input: StateReader<'_>, losses: &mut Losses) -> Result<()>;
+    fn check_writable(&self) -> Result<()>;
+    fn read_from(&self, input: StateReader<'_>) -> Result<()>;
+    fn with_events(&self, take: &mut dyn FnMut(&mut EventQueue));
+    fn finish(&self);
+}
+
+impl<T: Adoptable> AnyPart for Shared<T> {
+    fn kind(&self) -> &'static str {
+        T::KIND
+    }
+
+    fn write_into(&self, out: &mut StateWriter<'_>) {
+        self.read().write_state(out);
+    }
+
+    fn try_on_clone(&self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
+        let mut clone = T::clone(&self.read());
+        clone.read_state(input, losses)
+    }
+
+    fn check_writable(&self) -> Result<()> {
+        self.write().map(drop)
+    }
+
+    fn read_from(&self, input: StateReader<'_>) -> Result<()> {
+        self.write()?.read_state(input, &mut Losses::default())
+    }
+
+    fn with_events(&self, take: &mut dyn FnMut(&mut EventQueue)) {
+        // Asked under the read lock first, so as not to wait for queries on other threads.
+        let has_events = self.read().has_events();
+        if has_events
+            && let Ok(mut part) = self.write()
+            && let Some(queue) = part.event_queue()
+        {
+            take(queue);
+        }
+    }
+
+    fn finish(&self) {
+        self.end();
+    }
+}
+
+/// An adopted part, which ends when it is dropped.
+pub(super) struct Part {
+    pub name: String,
+    pub shared: Box<dyn AnyPart>,
+    /// The subsystem whose `Initialize` adopted it.
+    pub adopter: SubsystemId,
+}
+
+impl Drop for Part {
+    fn drop(&mut self) {
+        self.shared.finish();
+    }
+}

@@ -1,0 +1,175 @@
+//! A world as bytes, and as a hash.
+
+use super::events::{EventLog, MOST_EVENTS};
+use super::replicated::States;
+use super::{Commands, World};
+use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::base::hash::{Hasher, hash_bytes};
+use crate::base::{Random, Result, names};
+use crate::subsystem::StepKind;
+use crate::{error, refuse};
+
+/// A world's hash at the end of a tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TickHash {
+    /// The tick.
+    pub tick: u64,
+    /// The hash.
+    pub hash: u64,
+}
+
+/// How much of a world is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    /// What the hash covers.
+    Hashed,
+    /// What a load needs.
+    Snapshot,
+    /// Both, so that a diff of two saves can explain any two hashes.
+    Save,
+}
+
+impl World {
+    /// Writes the world, with the bytes that its subsystems gave last. What is hashed comes first, since a
+    /// diff reports the first difference and the rest may differ between peers that agree.
+    pub(crate) fn write(&mut self, bytes: &mut Vec<u8>, extent: Extent) {
+        self.collect_events();
+        bytes.clear();
+        let out = &mut StateWriter::to_bytes(bytes);
+        out.group("clock", |out| self.clock.read().write_state(out));
+        out.group("parts", |out| {
+            self.parts.iter().for_each(|part| out.group(&part.name, |out| part.shared.write_into(out)));
+        });
+        out.values("random", &self.random.state());
+        if extent != Extent::Snapshot {
+            out.group("contributions", |out| {
+                self.roster.wanting(StepKind::Hash).for_each(|system| out.values(&system.name, &system.contribution));
+            });
+        }
+        if extent == Extent::Hashed {
+            return;
+        }
+        out.group("subsystems", |out| {
+            self.roster.wanting(StepKind::Save).for_each(|system| out.values(&system.name, &system.state));
+        });
+        let on_demand = self.roster.running.iter().filter(|system| system.on_demand);
+        out.texts("on_demand", on_demand.map(|system| &*system.name));
+        out.texts("starting", self.starting.iter().map(|name| &**name));
+        out.texts("part_kinds", self.parts.iter().map(|part| part.shared.kind()));
+        out.group("events", |out| self.unheard.write(out));
+        out.group("commands", |out| self.commands.write(out));
+        out.group("players", |out| self.states.write(out));
+        out.value("hashed_tick", self.hash.tick);
+        out.value("hash", self.hash.hash);
+    }
+
+    /// Tries a state on copies, and adds what it names that this world lacks to `losses`.
+    pub(crate) fn try_state(&self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
+        let mut clock = self.clock.read().clone();
+        clock.read_state(input.group("clock")?, losses)?;
+        read_random(input)?;
+        let mut kinds = input.texts("part_kinds")?;
+        let mut seen = std::collections::BTreeSet::new();
+        for field in input.group("parts")?.fields() {
+            let field = field?;
+            let (Some(kind), true) = (kinds.next(), seen.insert(names::fold(field.name))) else {
+                refuse!(Corrupt, "the saved part `{}` has no kind, or is there twice", field.name);
+            };
+            let Some(part) = self.find_part(field.name).filter(|part| part.shared.kind() == kind) else {
+                losses.missing(kind, field.name);
+                continue;
+            };
+            let mut within = Losses::default();
+            let tried = part.shared.try_on_clone(field.group()?, &mut within);
+            tried.map_err(|cause| cause.within(format_args!("the {kind} `{}`", part.name)))?;
+            losses.0.extend(within.0.iter().map(|loss| format!("{loss} in `{}`", part.name)));
+        }
+        let subsystems = input.group("subsystems")?;
+        subsystems.fields().try_for_each(|field| field?.values::<u8>().map(drop))?;
+        input.texts("starting").map(drop)?;
+        EventLog::new(MOST_EVENTS).read(input.group("events")?)?;
+        Commands::default().read(input.group("commands")?, clock.tick())?;
+        States::default().read(input.group("players")?)?;
+        read_hash(input).map(drop)
+    }
+
+    /// Refuses while a part is lent to a cost callback.
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        self.parts.iter().try_for_each(|part| part.shared.check_writable())
+    }
+
+    /// Becomes a state that it wrote itself or has tried. A part that the state lacks stays as it is.
+    pub(crate) fn read(&mut self, input: StateReader<'_>, keep_commands: bool) -> Result<()> {
+        self.check_writable()?;
+        self.collect_events();
+        for (field, kind) in input.group("parts")?.fields().zip(input.texts("part_kinds")?) {
+            let field = field?;
+            if let Some(part) = self.find_part(field.name).filter(|part| part.shared.kind() == kind) {
+                part.shared.read_from(field.group()?)?;
+            }
+        }
+        self.clock.write()?.read_state(input.group("clock")?, &mut Losses::default())?;
+        self.random = read_random(input)?;
+        self.roster.running.iter_mut().for_each(|system| system.state.clear());
+        for field in input.group("subsystems")?.fields() {
+            let field = field?;
+            if let Some(system) = self.roster.running.iter_mut().find(|system| names::same(&system.name, field.name)) {
+                field.payload.clone_into(&mut system.state);
+            }
+        }
+        self.starting.clear();
+        self.starting.extend(input.texts("starting")?.map(String::from));
+        // Whatever the parts raised while they were read is for the interface alone.
+        self.collect_events();
+        self.unheard.read(input.group("events")?)?;
+        if !keep_commands {
+            let tick = self.clock.read().tick();
+            self.commands.read(input.group("commands")?, tick)?;
+        }
+        self.hash = read_hash(input)?;
+        self.states.read(input.group("players")?)
+    }
+
+    /// Hashes each section, and then the list of those hashes.
+    pub(crate) fn take_hash(&mut self, tick: u64) -> u64 {
+        fn section(write: impl FnOnce(&mut StateWriter<'_>)) -> u64 {
+            let mut hasher = Hasher::new();
+            write(&mut StateWriter::to_hash(&mut hasher));
+            hasher.digest()
+        }
+        let hashes = &mut self.section_hashes;
+        hashes.clear();
+        hashes.push(section(|out| self.clock.read().write_state(out)));
+        for part in &self.parts {
+            hashes.push(section(|out| out.group(&part.name, |out| part.shared.write_into(out))));
+        }
+        hashes.push(hash_bytes(bytemuck::bytes_of(&self.random.state())));
+        for system in self.roster.wanting(StepKind::Hash) {
+            hashes.push(section(|out| out.values(&system.name, &system.contribution)));
+        }
+        self.hash = TickHash { tick, hash: hash_bytes(bytemuck::cast_slice(hashes)) };
+        self.hash.hash
+    }
+
+    /// The hashes that the last hash was made of.
+    pub(crate) fn section_hashes(&self) -> &[u64] {
+        &self.section_hashes
+    }
+
+    /// What each of those is the hash of.
+    pub(crate) fn section_names(&self) -> impl Iterator<Item = String> {
+        let parts = self.parts.iter().map(|part| format!("the {} `{}`", part.shared.kind(), part.name));
+        let subsystems = self.roster.wanting(StepKind::Hash).map(|system| format!("the subsystem `{}`", system.name));
+        std::iter::once("the clock".into()).chain(parts).chain(["the generator".into()]).chain(subsystems)
+    }
+}
+
+fn read_random(input: StateReader<'_>) -> Result<Random> {
+    let mut words = input.exactly::<u64>("random", 4)?.iter();
+    Random::from_state([(); 4].map(|()| words.next().unwrap_or_default()))
+        .map_err(|_| error!(Corrupt, "the saved generator is all zeros"))
+}
+
+fn read_hash(input: StateReader<'_>) -> Result<TickHash> {
+    Ok(TickHash { tick: input.value("hashed_tick")?, hash: input.value("hash")? })
+}

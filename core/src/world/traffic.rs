@@ -1,0 +1,161 @@
+//! Commands coming into a world, and events going out.
+
+use super::commands::check_payload;
+use super::events::EventLog;
+use super::{Command, Stamp, World, WorldEvent};
+use crate::base::Result;
+use crate::base::events::{Event, EventKind, EventQueue};
+use crate::refuse;
+
+/// Which run of a tick is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Run {
+    /// The self-test is off.
+    Only,
+    First,
+    Second,
+}
+
+impl World {
+    /// Queues a command, and returns its stamp with the zeros filled in. `kind` is the game's own number.
+    ///
+    /// While a replay plays it supplies every command: those that ticks submit are in it already and are
+    /// passed over, and others are refused.
+    pub fn submit(&mut self, mut stamp: Stamp, kind: u32, bytes: &[u8]) -> Result<Stamp> {
+        let next = self.now() + 1;
+        match stamp.tick {
+            0 => stamp.tick = next,
+            tick if tick < next => refuse!(InvalidArgument, "a command for tick {tick} is late: the next is {next}"),
+            _ => {}
+        }
+        if self.replaying {
+            if self.tick_under_way.is_none() {
+                refuse!(WrongState, "the world `{}` is playing a replay, which supplies the commands", self.name);
+            }
+            return Ok(stamp);
+        }
+        // A rewind keeps the waiting commands, so the second run must not add its own again.
+        let is_echo = |first: &Command| {
+            (first.stamp.tick, first.stamp.player, first.kind, &*first.bytes) == (stamp.tick, stamp.player, kind, bytes)
+        };
+        if self.run == Run::Second
+            && let Some(index) = self.echoes.iter().position(is_echo)
+        {
+            return Ok(self.echoes.remove(index).stamp);
+        }
+        let stamp = self.commands.push(stamp, kind, bytes)?;
+        if self.run == Run::First {
+            self.echoes.push(Command { stamp, kind, early: false, bytes: bytes.into() });
+        }
+        Ok(stamp)
+    }
+
+    /// How many commands wait.
+    pub fn waiting_commands(&self) -> usize {
+        self.commands.len()
+    }
+
+    /// Raises an event of the game's own, for the interface and for subscribers. They hear it at the end of
+    /// the tick under way, or else of the next.
+    pub fn emit(&mut self, event: Event, payload: &[u8]) -> Result<()> {
+        if event.kind < EventKind::FIRST_OF_GAME {
+            refuse!(InvalidArgument, "a game's event kinds start at 0x10000, and {:#x} is Keel's", event.kind.0);
+        }
+        check_payload("an event", payload)?;
+        self.collect_events();
+        let tick = self.now();
+        self.outlets(tick).pass(event, payload);
+        Ok(())
+    }
+
+    /// Gives `take` the waiting events, oldest first, until it declines one. That one waits on.
+    pub fn drain_events(&mut self, mut take: impl FnMut(WorldEvent<'_>) -> bool) {
+        self.collect_events();
+        while self.interface.front().is_some_and(&mut take) {
+            self.interface.pop();
+        }
+    }
+
+    /// How many events found no room since the last time this was asked.
+    pub fn take_dropped_events(&mut self) -> u64 {
+        std::mem::take(&mut self.interface.dropped)
+    }
+
+    /// Tells the interface of something that the runtime did.
+    pub(crate) fn announce(&mut self, kind: EventKind, subject: u32, after: i64) {
+        self.collect_events();
+        self.show(Event { kind, subject, before: 0, after });
+    }
+
+    pub(crate) fn show(&mut self, event: Event) {
+        let tick = self.now();
+        self.outlets(tick).pass(event, &[]);
+    }
+
+    /// Takes over what the clock and the parts have queued.
+    pub(crate) fn collect_events(&mut self) {
+        let Ok(mut clock) = self.clock.write() else { return };
+        let mut outlets = Outlets {
+            tick: self.tick_under_way.unwrap_or(clock.tick()),
+            interface: (self.run != Run::Second).then_some(&mut self.interface),
+            unheard: &mut self.unheard,
+            subscribed: &self.subscribed,
+        };
+        outlets.empty(clock.events());
+        drop(clock);
+        for part in &self.parts {
+            part.shared.with_events(&mut |queue| {
+                let dropped = outlets.empty(queue);
+                if outlets.subscribed.first().is_some_and(|&kind| kind < EventKind::FIRST_OF_RUNTIME) {
+                    outlets.unheard.dropped += dropped;
+                }
+            });
+        }
+    }
+
+    pub(crate) fn set_run(&mut self, run: Run) {
+        if run != Run::Second {
+            self.echoes.clear();
+        }
+        self.run = run;
+    }
+
+    fn now(&self) -> u64 {
+        self.tick_under_way.unwrap_or_else(|| self.clock.read().tick())
+    }
+
+    fn outlets(&mut self, tick: u64) -> Outlets<'_> {
+        let interface = (self.run != Run::Second).then_some(&mut self.interface);
+        Outlets { tick, interface, unheard: &mut self.unheard, subscribed: &self.subscribed }
+    }
+}
+
+/// Where an event goes.
+struct Outlets<'a> {
+    tick: u64,
+    /// Absent while a tick runs for the second time.
+    interface: Option<&'a mut EventLog>,
+    unheard: &'a mut EventLog,
+    subscribed: &'a [EventKind],
+}
+
+impl Outlets<'_> {
+    fn pass(&mut self, event: Event, payload: &[u8]) {
+        if let Some(interface) = &mut self.interface {
+            interface.offer(event, self.tick, payload);
+        }
+        if self.subscribed.binary_search(&event.kind).is_ok() {
+            self.unheard.push(event, self.tick, payload);
+        }
+    }
+
+    /// Passes a queue's events on, and returns how many it had dropped.
+    fn empty(&mut self, queue: &mut EventQueue) -> u64 {
+        queue.drain(usize::MAX).for_each(|event| self.pass(event, &[]));
+        let dropped = queue.take_dropped();
+        if let Some(interface) = &mut self.interface {
+            interface.dropped += dropped;
+        }
+        dropped
+    }
+}

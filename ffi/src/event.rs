@@ -14,8 +14,8 @@ pub struct KeelEvent {
     pub kind: u32,
     /// The id of what it happened to.
     pub subject: u32,
-    /// Zero.
-    pub reserved: u32,
+    /// The bytes of payload that the game attached to an event of its own.
+    pub payload_size: u32,
     /// The world's tick at the time; zero for a part that works alone.
     pub tick: u64,
     /// The value before.

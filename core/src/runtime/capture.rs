@@ -99,7 +99,7 @@ impl Runtime {
         let header = Header::describe(FileKind::Save, &slot.world, &state, std::mem::take(&mut self.note))?;
         self.attached = save::seal(&header, &state, slot.world.knowledge().map(|known| &**known), |_| {})?;
         slot.world.announce(EventKind::GAME_SAVED, 0, 0);
-        Ok(Step { id: snapshot.unwrap_or(0), tick: header.tick, date: header.date, ..self.step(StepKind::Saved, world) })
+        Ok(Step { id: snapshot.unwrap_or(0), ..self.step(StepKind::Saved, world) })
     }
 
     fn check_snapshot(&mut self, world: WorldId, slot: u32) -> Result<()> {

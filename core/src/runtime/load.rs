@@ -290,7 +290,7 @@ impl Runtime {
             None => slot.world.clock().write()?.read_pacing(StateReader::new(&load.pacing))?,
         }
         slot.world.announce(EventKind::GAME_LOADED, 0, load.losses.0.len() as i64);
-        self.note = load.losses.0.iter().flat_map(|loss| [loss.as_bytes(), b"\n"]).flatten().copied().collect();
+        self.note = load.losses.lines().into_bytes();
         self.schedule_in(world, [Work::NotifyLoaded, Work::CheckReplayEnd]);
         self.reconcile_players(world)?;
         Ok(recorded)

@@ -93,6 +93,14 @@ impl Runtime {
         })
     }
 
+    /// The file attached to the current step, which must be `Saved` or `Recorded`.
+    pub fn step_file(&self) -> Result<&[u8]> {
+        match self.current.as_ref().ok_or_else(no_step)?.step.kind {
+            StepKind::Saved | StepKind::Recorded => Ok(&self.attached),
+            kind => refuse!(WrongState, "only a Saved or a Recorded step has a file, and this one is {kind:?}"),
+        }
+    }
+
     /// Appends to what the current `Save` or `Hash` step gives back.
     pub fn write_step(&mut self, bytes: &[u8]) -> Result<()> {
         let &Current { step: Step { kind, world, .. }, index, .. } = self.current.as_ref().ok_or_else(no_step)?;
@@ -123,8 +131,8 @@ impl Runtime {
         Ok(())
     }
 
-    /// Closes the pass. The current step counts as failed, and the phase steps and ticks that have not begun are
-    /// dropped. A tick, a start, a save or a load is never left half done: its steps come first at the next pull.
+    /// Closes the pass. The current step counts as failed, the rest of the phase is dropped, and ticks that have
+    /// not begun stay due. A tick, a start, a save or a load is never left half done: its steps come first at the next pull.
     pub fn abort(&mut self) -> Result<()> {
         if !self.open {
             refuse!(WrongState, "no pass is open");
@@ -135,13 +143,7 @@ impl Runtime {
         self.finish_step();
         self.round.take_if(|round| Phase::from_step(round.step.kind).is_some());
         self.agenda.retain(|Task(_, work)| !matches!(work, Work::Phase(..)));
-        if let Some(Plan::Ticks(world)) = self.plan.take()
-            && let Ok(slot) = self.worlds.get(world)
-            && let Ok(mut clock) = slot.world.clock().write()
-        {
-            clock.drop_waiting_ticks();
-        }
-        self.open = false;
+        (self.plan, self.open) = (None, false);
         Ok(())
     }
 
@@ -158,8 +160,8 @@ impl Runtime {
 
     /// Queues a `Failed` step about `step`.
     pub(super) fn report(&mut self, step: Step, cause: Error) {
-        let Step { subsystem, world, tick, date, subject, repeat, .. } = step;
-        let about = Step { subsystem, tick, date, subject, repeat, ..Step::new(StepKind::Failed, world) };
+        let Step { subsystem, world, tick, date, hours, subject, repeat, .. } = step;
+        let about = Step { subsystem, tick, date, hours, subject, repeat, ..Step::new(StepKind::Failed, world) };
         self.failures.push_back((Step { id: step.kind as u32, error: Some(cause.kind()), ..about }, cause));
     }
 
@@ -180,7 +182,7 @@ impl Runtime {
         let Ok(slot) = self.worlds.get(step.world) else { return step };
         let clock = slot.world.clock().read();
         let tick = if step.kind == StepKind::Command { step.tick } else { clock.tick() };
-        Step { tick, date: clock.date(), repeat: slot.world.run == Run::Second, ..step }
+        Step { tick, date: clock.date(), hours: clock.hours(), repeat: slot.world.run == Run::Second, ..step }
     }
 
     fn check_closed(&self) -> Result<()> {

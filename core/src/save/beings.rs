@@ -17,7 +17,7 @@ pub(super) fn write(out: &mut StateWriter<'_>, state: &[u8], places: &[Range<usi
     for id in places.iter().flat_map(|place| state[place.clone()].as_chunks().0) {
         mentioned.insert(u32::from_le_bytes(*id));
     }
-    let name_of = |id: u32| Some((id, knowledge?.being_name(BeingId(id)).ok()?));
+    let name_of = |id: u32| Some((id, knowledge?.being_name(BeingId(id))?));
     let named: BeingNames<'_> = mentioned.into_iter().filter_map(name_of).collect();
     out.group("beings", |out| {
         out.values_from("id", named.keys().copied());
@@ -41,7 +41,7 @@ pub(super) fn translate(
 ) {
     let mut moved = HashMap::<_, _, FixedState>::default();
     for (&saved, name) in names {
-        let now = knowledge.and_then(|knowledge| knowledge.being_or_renamed(name)).unwrap_or_else(|| {
+        let now = knowledge.and_then(|knowledge| knowledge.find_being_or_renamed(name)).unwrap_or_else(|| {
             losses.missing("being", name);
             BeingId::NONE
         });

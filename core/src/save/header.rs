@@ -1,6 +1,6 @@
 use super::{FORMAT_VERSION, FileKind, envelope};
 use crate::base::Result;
-use crate::base::codec::{StateReader, StateWriter};
+use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::refuse;
 use crate::time::Date;
 use crate::world::{TickHash, World};
@@ -73,8 +73,6 @@ impl Header {
 
     /// The header for a state that `world` wrote, now or earlier.
     pub(crate) fn describe(kind: FileKind, world: &World, state: &[u8], note: Vec<u8>) -> Result<Self> {
-        use crate::base::codec::{Losses, State};
-
         let state = StateReader::new(state);
         let mut clock = world.clock().read().clone();
         clock.read_state(state.group("clock")?, &mut Losses::default())?;
@@ -90,7 +88,7 @@ impl Header {
             date: clock.date(),
             date_text: clock.calendar().format(clock.date(), "")?,
             hash: TickHash { tick: state.value("hashed_tick")?, hash: state.value("hash")? },
-            mods: sources.map(|source| Mod { name: source.name.clone(), version: source.version.clone() }).collect(),
+            mods: sources.map(|source| Mod { name: source.name.into(), version: source.version.into() }).collect(),
             note,
             pacing,
         })

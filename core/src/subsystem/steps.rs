@@ -25,6 +25,8 @@ pub struct Step {
     pub tick: u64,
     /// The world's date.
     pub date: Date,
+    /// That date as hours since the epoch.
+    pub hours: i64,
     /// The kind of a command or an event, the slot of a snapshot, or the kind of step that `Failed` is about.
     pub id: u32,
     /// The player of a command, a join or a leave, or the subject of an event.
@@ -55,6 +57,7 @@ impl Step {
             world,
             tick: 0,
             date: Date::new(0, 0, 0, 0),
+            hours: 0,
             id: 0,
             subject: 0,
             sequence: 0,

@@ -82,6 +82,13 @@ impl EventLog {
         self.head += 1;
     }
 
+    pub fn take(&mut self, most: usize, most_bytes: usize) -> impl ExactSizeIterator<Item = WorldEvent<'_>> {
+        let waiting = &self.entries[self.head..];
+        let count = waiting.partition_point(|entry| entry.end - waiting[0].start <= most_bytes).min(most);
+        self.head += count;
+        waiting[..count].iter().map(|entry| self.view(entry))
+    }
+
     /// Frees the room of the entries that were passed on.
     pub fn compact(&mut self) {
         let Some(freed) = self.entries.drain(..std::mem::take(&mut self.head)).next_back().map(|last| last.end) else {

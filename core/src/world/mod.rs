@@ -202,6 +202,11 @@ impl World {
         any.downcast_ref().ok_or_else(|| error!(WrongType, "`{name}` is a {}, not a {}", part.shared.kind(), T::KIND))
     }
 
+    /// Whether a part has been adopted under that name.
+    pub fn has_part(&self, name: &str) -> bool {
+        self.find_part(name).is_some()
+    }
+
     /// The players that have joined, in ascending order.
     pub fn players(&self) -> impl ExactSizeIterator<Item = u32> {
         self.states.players()

@@ -7,6 +7,7 @@ use crate::base::Shared;
 use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::events::EventQueue;
 use crate::subsystem::SubsystemId;
+use crate::table::Table;
 
 /// A mutable part that saves, hashes and rolls back with the world that adopts it.
 pub trait Adoptable: State + Clone + Send + Sync + 'static {
@@ -22,6 +23,10 @@ pub trait Adoptable: State + Clone + Send + Sync + 'static {
     fn event_queue(&mut self) -> Option<&mut EventQueue> {
         None
     }
+}
+
+impl Adoptable for Table {
+    const KIND: &'static str = "table";
 }
 
 /// A `Shared<impl Adoptable>`, whatever it holds.

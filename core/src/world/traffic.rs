@@ -68,12 +68,16 @@ impl World {
         Ok(())
     }
 
-    /// Gives `take` the waiting events, oldest first, until it declines one. That one waits on.
-    pub fn drain_events(&mut self, mut take: impl FnMut(WorldEvent<'_>) -> bool) {
+    /// Takes up to `most` waiting events, oldest first, as long as their payloads add up to at most `most_bytes`.
+    pub fn drain_events(&mut self, most: usize, most_bytes: usize) -> impl ExactSizeIterator<Item = WorldEvent<'_>> {
         self.collect_events();
-        while self.interface.front().is_some_and(&mut take) {
-            self.interface.pop();
-        }
+        self.interface.take(most, most_bytes)
+    }
+
+    /// The event that would be drained first.
+    pub fn first_event(&mut self) -> Option<WorldEvent<'_>> {
+        self.collect_events();
+        self.interface.front()
     }
 
     /// How many events found no room since the last time this was asked.

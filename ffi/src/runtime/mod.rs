@@ -1,1 +1,119 @@
-//! Subsystems, worlds and saves.
+//! The runtime and its worlds. `docs/runtime.md` describes the step protocol.
+
+mod passes;
+mod players;
+mod saves;
+mod steps;
+mod subsystems;
+mod traffic;
+mod worlds;
+
+pub use passes::*;
+pub use players::*;
+pub use saves::*;
+pub use steps::*;
+pub use subsystems::*;
+pub use traffic::*;
+pub use worlds::*;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use keel_core::base::{Membership, Result, Shared};
+use keel_core::runtime::Runtime;
+use keel_core::subsystem::WorldId;
+use keel_core::time::Clock;
+use parking_lot::Mutex;
+
+use crate::abi::{KEEL_ERROR_POISONED, KeelStatus, Object, Outcome, Refusal, Registry};
+
+/// Owns subsystems and worlds, and tells the host what to run next.
+pub type KeelRuntime = u64;
+/// One simulation, with a clock and a generator. Its parts save, hash and roll back together.
+pub type KeelWorld = u64;
+
+static RUNTIMES: Registry<RuntimeRef> = Registry::new(0x60, "runtime");
+static WORLDS: Registry<WorldRef> = Registry::new(0x61, "world");
+
+/// A runtime, and the handles that the host knows its worlds by.
+#[derive(Default)]
+struct Hosted {
+    runtime: Runtime,
+    worlds: BTreeMap<WorldId, WorldHandles>,
+    /// Set for the length of a call, so that a panic by way of any handle leaves it set.
+    mid_call: bool,
+}
+
+struct WorldHandles {
+    world: KeelWorld,
+    clock: u64,
+    /// By folded name.
+    parts: BTreeMap<String, u64>,
+}
+
+impl Hosted {
+    #[inline]
+    fn handle_of(&self, world: WorldId) -> KeelWorld {
+        self.worlds.get(&world).map_or(0, |handles| handles.world)
+    }
+}
+
+#[derive(Clone, Default)]
+struct RuntimeRef(Arc<Mutex<Hosted>>);
+
+impl RuntimeRef {
+    #[inline]
+    fn lock(&self, body: impl FnOnce(&mut Hosted) -> Outcome) -> Outcome {
+        let mut hosted = self.0.lock();
+        if std::mem::replace(&mut hosted.mid_call, true) {
+            return Err(Refusal::new(KEEL_ERROR_POISONED, "a panic has poisoned this runtime; it can only be destroyed"));
+        }
+        let outcome = body(&mut hosted);
+        hosted.mid_call = false;
+        outcome
+    }
+}
+
+impl Object for RuntimeRef {
+    fn end(&self) -> Result<()> {
+        *self.0.lock() = Hosted::default();
+        Ok(())
+    }
+}
+
+struct WorldRef {
+    runtime: RuntimeRef,
+    id: WorldId,
+    /// It ends with the world, and can be asked without the runtime's lock.
+    clock: Shared<Clock>,
+}
+
+impl Object for WorldRef {
+    #[inline]
+    fn has_ended(&self) -> bool {
+        self.clock.membership() == Membership::Ended
+    }
+}
+
+/// The whole body of an export that works on a runtime.
+#[inline]
+fn with_runtime(runtime: KeelRuntime, body: impl FnOnce(&mut Hosted) -> Outcome) -> KeelStatus {
+    RUNTIMES.with(runtime, |runtime| runtime.lock(body))
+}
+
+/// The whole body of an export that works on a world.
+#[inline]
+fn with_world(world: KeelWorld, body: impl FnOnce(&mut Runtime, WorldId) -> Outcome) -> KeelStatus {
+    with_hosted_world(world, |hosted, id| body(&mut hosted.runtime, id))
+}
+
+#[inline]
+fn with_hosted_world(world: KeelWorld, body: impl FnOnce(&mut Hosted, WorldId) -> Outcome) -> KeelStatus {
+    WORLDS.with(world, |world| world.runtime.lock(|hosted| body(hosted, world.id)))
+}
+
+/// A caller's bytes.
+#[inline]
+unsafe fn bytes<'a>(pointer: *const std::ffi::c_void, size: usize, name: &str) -> Outcome<&'a [u8]> {
+    crate::abi::slice(pointer.cast(), size, name)
+}

@@ -37,6 +37,11 @@ impl Losses {
     pub fn missing(&mut self, what: &str, name: &str) {
         self.0.push(format!("{what} `{name}`"));
     }
+
+    /// All of them, each on a line of its own.
+    pub fn lines(&self) -> String {
+        self.0.iter().map(|loss| loss.replace(['\n', '\r'], " ") + "\n").collect()
+    }
 }
 
 /// The type of a field. The numbers are part of the save format.

@@ -31,6 +31,8 @@ pub enum ErrorKind {
     MissingContent,
     /// Two runs that should agree do not.
     Desync,
+    /// The host said that a step failed.
+    HostFailed,
 }
 
 /// A refusal, with a sentence that names the cause.

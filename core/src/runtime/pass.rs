@@ -173,6 +173,9 @@ impl Runtime {
     }
 
     pub(super) fn give_phase(&mut self, world: WorldId, phase: Phase, elapsed: u64) {
+        if let Some(slot) = self.worlds.find_mut(world).filter(|_| phase == Phase::OnUpdate) {
+            slot.world.begin_frame();
+        }
         self.begin_round(Step { elapsed, ..Step::new(phase.step(), world) });
         let later = self.worlds.from(WorldId(world.0 + 1)).find(|slot| slot.world.active);
         self.agenda.extend(later.map(|slot| Task(slot.id, Work::Phase(phase, elapsed))));

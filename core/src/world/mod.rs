@@ -229,6 +229,10 @@ impl World {
         self.states.set(player, bytes, authority, revision)
     }
 
+    pub(crate) fn begin_frame(&self) {
+        self.parts.iter().for_each(|part| part.shared.begin_frame());
+    }
+
     /// Ends the parts that a subsystem adopted as it started, so that it can start again.
     pub(crate) fn end_parts_of(&mut self, adopter: SubsystemId) {
         self.parts.retain(|part| part.adopter != adopter);

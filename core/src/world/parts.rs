@@ -6,6 +6,7 @@ use crate::base::Result;
 use crate::base::Shared;
 use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::events::EventQueue;
+use crate::path::Atlas;
 use crate::subsystem::SubsystemId;
 use crate::table::Table;
 
@@ -23,10 +24,29 @@ pub trait Adoptable: State + Clone + Send + Sync + 'static {
     fn event_queue(&mut self) -> Option<&mut EventQueue> {
         None
     }
+
+    /// Called once a frame, for what is no part of the state.
+    fn next_frame(&self) {}
 }
 
 impl Adoptable for Table {
     const KIND: &'static str = "table";
+}
+
+impl Adoptable for Atlas {
+    const KIND: &'static str = "map";
+
+    fn has_events(&self) -> bool {
+        self.map.has_events()
+    }
+
+    fn event_queue(&mut self) -> Option<&mut EventQueue> {
+        Some(self.map.events())
+    }
+
+    fn next_frame(&self) {
+        Atlas::next_frame(self);
+    }
 }
 
 /// A `Shared<impl Adoptable>`, whatever it holds.
@@ -37,6 +57,7 @@ pub(super) trait AnyPart: Any + Send + Sync {
     fn check_writable(&self) -> Result<()>;
     fn read_from(&self, input: StateReader<'_>) -> Result<()>;
     fn with_events(&self, take: &mut dyn FnMut(&mut EventQueue));
+    fn begin_frame(&self);
     fn finish(&self);
 }
 
@@ -71,6 +92,10 @@ impl<T: Adoptable> AnyPart for Shared<T> {
         {
             take(queue);
         }
+    }
+
+    fn begin_frame(&self) {
+        self.read().next_frame();
     }
 
     fn finish(&self) {

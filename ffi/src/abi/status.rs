@@ -53,6 +53,8 @@ pub const KEEL_ERROR_IO: KeelStatus = 21;
 pub const KEEL_ERROR_MISSING_CONTENT: KeelStatus = 22;
 /// Two runs that should agree do not.
 pub const KEEL_ERROR_DESYNC: KeelStatus = 23;
+/// The host said that a step failed.
+pub const KEEL_ERROR_HOST_FAILED: KeelStatus = 24;
 
 pub(crate) fn status_of(kind: ErrorKind) -> KeelStatus {
     match kind {
@@ -71,5 +73,6 @@ pub(crate) fn status_of(kind: ErrorKind) -> KeelStatus {
         ErrorKind::Io => KEEL_ERROR_IO,
         ErrorKind::MissingContent => KEEL_ERROR_MISSING_CONTENT,
         ErrorKind::Desync => KEEL_ERROR_DESYNC,
+        ErrorKind::HostFailed => KEEL_ERROR_HOST_FAILED,
     }
 }

@@ -62,6 +62,367 @@
 #define KEEL_FIXED_SHORTEST 4294967295
 
 /**
+ * Only the server may change the state. A game state starts so.
+ */
+#define KEEL_AUTHORITY_SERVER 1
+
+/**
+ * The player that the state belongs to may. A player state starts so.
+ */
+#define KEEL_AUTHORITY_OWNER 2
+
+/**
+ * Any client may.
+ */
+#define KEEL_AUTHORITY_CLIENT 3
+
+/**
+ * Loads even if the file names content that is gone, which then becomes none or is left out.
+ */
+#define KEEL_LOAD_ACCEPT_LOSSES 1
+
+/**
+ * The file is a replay, to be played.
+ */
+#define KEEL_LOAD_REPLAY 2
+
+/**
+ * The name of the world.
+ */
+#define KEEL_SAVE_WORLD 1
+
+/**
+ * The date, as the world's calendar wrote it.
+ */
+#define KEEL_SAVE_DATE 2
+
+/**
+ * The host's note, which may hold any bytes.
+ */
+#define KEEL_SAVE_NOTE 3
+
+/**
+ * The name of the mod at `index`, in load order.
+ */
+#define KEEL_SAVE_MOD_NAME 4
+
+/**
+ * The version of the mod at `index`.
+ */
+#define KEEL_SAVE_MOD_VERSION 5
+
+/**
+ * There is no more to do, and the pass is closed.
+ */
+#define KEEL_STEP_NONE 0
+
+/**
+ * The phase ahead of the engine's fixed update. In every phase, `elapsed` is what the pass was opened with.
+ */
+#define KEEL_STEP_BEFORE_FIXED 1
+
+/**
+ * The engine's fixed update.
+ */
+#define KEEL_STEP_ON_FIXED 2
+
+/**
+ * The phase after the engine's fixed update.
+ */
+#define KEEL_STEP_AFTER_FIXED 3
+
+/**
+ * The phase ahead of the engine's update.
+ */
+#define KEEL_STEP_BEFORE_UPDATE 4
+
+/**
+ * The engine's update.
+ */
+#define KEEL_STEP_ON_UPDATE 5
+
+/**
+ * The phase after the engine's update.
+ */
+#define KEEL_STEP_AFTER_UPDATE 6
+
+/**
+ * Apply the attached command: `id` is its kind, and `tick`, `subject` (the player) and `sequence` are its stamp.
+ */
+#define KEEL_STEP_COMMAND 7
+
+/**
+ * An hour began.
+ */
+#define KEEL_STEP_HOUR 8
+
+/**
+ * A day began.
+ */
+#define KEEL_STEP_DAY 9
+
+/**
+ * A week began.
+ */
+#define KEEL_STEP_WEEK 10
+
+/**
+ * A month began.
+ */
+#define KEEL_STEP_MONTH 11
+
+/**
+ * A year began.
+ */
+#define KEEL_STEP_YEAR 12
+
+/**
+ * Do a tick's work.
+ */
+#define KEEL_STEP_TICK 13
+
+/**
+ * Give `keel_step_write` the bytes that the world's hash should cover.
+ */
+#define KEEL_STEP_HASH 14
+
+/**
+ * Give `keel_step_write` the subsystem's state.
+ */
+#define KEEL_STEP_SAVE 15
+
+/**
+ * Become the attached state. With no bytes attached, become as new.
+ */
+#define KEEL_STEP_LOAD 32
+
+/**
+ * An event that the subsystem subscribes to: `id` is its kind, with `subject`, `before`, `after` and its payload attached.
+ */
+#define KEEL_STEP_EVENT 33
+
+/**
+ * Set the subsystem up. Those that it depends on are running.
+ */
+#define KEEL_STEP_INITIALIZE 34
+
+/**
+ * Shut the subsystem down. Those that it depends on are still running.
+ */
+#define KEEL_STEP_DEINITIALIZE 35
+
+/**
+ * The world's game mode starts. Its name is attached to each of its four steps.
+ */
+#define KEEL_STEP_MODE_START 36
+
+/**
+ * The world's game mode stops.
+ */
+#define KEEL_STEP_MODE_STOP 37
+
+/**
+ * Player `subject` joined the game mode.
+ */
+#define KEEL_STEP_PLAYER_JOIN 38
+
+/**
+ * Player `subject` leaves the game mode.
+ */
+#define KEEL_STEP_PLAYER_LEAVE 39
+
+/**
+ * Something failed with `status`, and the sentence that says why is attached. `id` is the kind of step that
+ * failed, or that will now not come: `KEEL_STEP_LOADED` for a load, or `KEEL_STEP_TICK_ENDED` for a desync.
+ */
+#define KEEL_STEP_FAILED 64
+
+/**
+ * A tick is complete, with `hash`.
+ */
+#define KEEL_STEP_TICK_ENDED 65
+
+/**
+ * The save that was asked for is attached.
+ */
+#define KEEL_STEP_SAVED 66
+
+/**
+ * A save, or the start of a replay, was loaded. The accepted losses are attached, one a line.
+ */
+#define KEEL_STEP_LOADED 67
+
+/**
+ * A snapshot was taken in slot `id`.
+ */
+#define KEEL_STEP_SNAPSHOT_TAKEN 68
+
+/**
+ * The snapshot in slot `id` was restored.
+ */
+#define KEEL_STEP_RESTORED 69
+
+/**
+ * A recording ended, and the replay is attached.
+ */
+#define KEEL_STEP_RECORDED 70
+
+/**
+ * A replay has been played to its end, and the clock is paused.
+ */
+#define KEEL_STEP_REPLAY_ENDED 71
+
+/**
+ * The world is gone, and its handle and those of its parts are stale.
+ */
+#define KEEL_STEP_WORLD_DESTROYED 72
+
+/**
+ * In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`.
+ */
+#define KEEL_STEP_FLAG_EARLY 1
+
+/**
+ * In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like.
+ */
+#define KEEL_STEP_FLAG_REPEAT 2
+
+/**
+ * Wants `KEEL_STEP_BEFORE_FIXED`.
+ */
+#define KEEL_WANT_BEFORE_FIXED 2
+
+/**
+ * Wants `KEEL_STEP_ON_FIXED`.
+ */
+#define KEEL_WANT_ON_FIXED 4
+
+/**
+ * Wants `KEEL_STEP_AFTER_FIXED`.
+ */
+#define KEEL_WANT_AFTER_FIXED 8
+
+/**
+ * Wants `KEEL_STEP_BEFORE_UPDATE`.
+ */
+#define KEEL_WANT_BEFORE_UPDATE 16
+
+/**
+ * Wants `KEEL_STEP_ON_UPDATE`.
+ */
+#define KEEL_WANT_ON_UPDATE 32
+
+/**
+ * Wants `KEEL_STEP_AFTER_UPDATE`.
+ */
+#define KEEL_WANT_AFTER_UPDATE 64
+
+/**
+ * Wants `KEEL_STEP_COMMAND`.
+ */
+#define KEEL_WANT_COMMAND 128
+
+/**
+ * Wants `KEEL_STEP_HOUR`.
+ */
+#define KEEL_WANT_HOUR 256
+
+/**
+ * Wants `KEEL_STEP_DAY`.
+ */
+#define KEEL_WANT_DAY 512
+
+/**
+ * Wants `KEEL_STEP_WEEK`.
+ */
+#define KEEL_WANT_WEEK 1024
+
+/**
+ * Wants `KEEL_STEP_MONTH`.
+ */
+#define KEEL_WANT_MONTH 2048
+
+/**
+ * Wants `KEEL_STEP_YEAR`.
+ */
+#define KEEL_WANT_YEAR 4096
+
+/**
+ * Wants `KEEL_STEP_TICK`.
+ */
+#define KEEL_WANT_TICK 8192
+
+/**
+ * Wants `KEEL_STEP_HASH`.
+ */
+#define KEEL_WANT_HASH 16384
+
+/**
+ * Wants `KEEL_STEP_SAVE` and `KEEL_STEP_LOAD`.
+ */
+#define KEEL_WANT_SAVE 32768
+
+/**
+ * Starts with the runtime, or with each world.
+ */
+#define KEEL_START_AUTOMATIC 0
+
+/**
+ * Starts by `keel_subsystem_start`, or when a subsystem that depends on it starts.
+ */
+#define KEEL_START_ON_DEMAND 1
+
+/**
+ * Never starts.
+ */
+#define KEEL_START_DISABLED 2
+
+/**
+ * It has not started yet, or has stopped.
+ */
+#define KEEL_SUBSYSTEM_STOPPED 0
+
+/**
+ * It has been initialised, and gets its steps.
+ */
+#define KEEL_SUBSYSTEM_RUNNING 1
+
+/**
+ * It failed to initialise, or a dependency did.
+ */
+#define KEEL_SUBSYSTEM_FAILED 2
+
+/**
+ * A save was made.
+ */
+#define KEEL_EVENT_GAME_SAVED 288
+
+/**
+ * A save or the start of a replay was loaded. `after` counts the accepted losses.
+ */
+#define KEEL_EVENT_GAME_LOADED 289
+
+/**
+ * The snapshot in slot `subject` was restored.
+ */
+#define KEEL_EVENT_GAME_RESTORED 290
+
+/**
+ * Player `subject` joined.
+ */
+#define KEEL_EVENT_PLAYER_JOINED 291
+
+/**
+ * Player `subject` left.
+ */
+#define KEEL_EVENT_PLAYER_LEFT 292
+
+/**
+ * A game numbers its own kinds of event from here up.
+ */
+#define KEEL_EVENT_FIRST_OF_GAME 65536
+
+/**
  * 32-bit integers.
  */
 #define KEEL_COLUMN_INT32 1
@@ -320,6 +681,437 @@ typedef struct KeelArray {
 } KeelArray;
 
 /**
+ * Owns subsystems and worlds, and tells the host what to run next.
+ */
+typedef uint64_t KeelRuntime;
+
+/**
+ * One simulation, with a clock and a generator. Its parts save, hash and roll back together.
+ */
+typedef uint64_t KeelWorld;
+
+/**
+ * How a runtime stands.
+ */
+typedef struct KeelRuntimeInfo {
+    /**
+     * `sizeof(KeelRuntimeInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * 1 from `keel_runtime_start` until `keel_runtime_stop`.
+     */
+    uint32_t started;
+    /**
+     * 1 from a `begin` call or a first step until `keel_runtime_next` has no more. Code that runs within a
+     * step leaves the pulling to the loop that called it.
+     */
+    uint32_t in_pass;
+    /**
+     * How many worlds there are.
+     */
+    uint32_t world_count;
+    /**
+     * The world that was made main, or else the oldest, or zero.
+     */
+    KeelWorld main_world;
+} KeelRuntimeInfo;
+
+/**
+ * What a replicator needs to know of a game state or a player state.
+ */
+typedef struct KeelReplication {
+    /**
+     * `sizeof(KeelReplication)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_AUTHORITY_*`, which Keel declares and a network layer enforces. When writing, zero keeps it.
+     */
+    uint32_t authority;
+    /**
+     * Starts at zero and rises with every change, a load's too. When writing, zero lets Keel count.
+     */
+    uint64_t revision;
+} KeelReplication;
+
+/**
+ * The numbers in the header of a save or a replay.
+ */
+typedef struct KeelSaveInfo {
+    /**
+     * `sizeof(KeelSaveInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * 1 for a replay.
+     */
+    uint32_t replay;
+    /**
+     * The version of the file format.
+     */
+    uint32_t format_version;
+    /**
+     * How many sources the world's knowledge had.
+     */
+    uint32_t mod_count;
+    /**
+     * The tick of the saved state, which is where a replay starts.
+     */
+    uint64_t tick;
+    /**
+     * The tick that a replay ends at. A save has its own.
+     */
+    uint64_t last_tick;
+    /**
+     * The world's hash at the end of `hashed_tick`.
+     */
+    uint64_t hash;
+    /**
+     * The last tick that was hashed before the saved state.
+     */
+    uint64_t hashed_tick;
+    /**
+     * The year of the saved state, counted through zero.
+     */
+    int32_t year;
+    /**
+     * Its month, from 1.
+     */
+    int32_t month;
+    /**
+     * Its day, from 1.
+     */
+    int32_t day;
+    /**
+     * Its hour, from 0.
+     */
+    int32_t hour;
+} KeelSaveInfo;
+
+/**
+ * The hours since the start of year 1 in some calendar, so dates compare and subtract as integers.
+ * A date more than 1,000,000,000 years from year 0 gets `KEEL_ERROR_LIMIT_EXCEEDED`.
+ */
+typedef int64_t KeelDate;
+
+/**
+ * One thing for the host to do or to know. A field that means nothing for the kind is zero.
+ */
+typedef struct KeelStep {
+    /**
+     * `sizeof(KeelStep)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_STEP_*`; skip those that you do not know.
+     */
+    uint32_t kind;
+    /**
+     * The subsystem that it is for, or whose failure it reports. Zero for a game mode and for a notice.
+     */
+    uint32_t subsystem;
+    /**
+     * `KEEL_STEP_FLAG_*`, added up.
+     */
+    uint32_t flags;
+    /**
+     * The world that it belongs to; zero for a global subsystem.
+     */
+    KeelWorld world;
+    /**
+     * The world's tick. A command has that of its stamp, which the clock has yet to reach.
+     */
+    uint64_t tick;
+    /**
+     * The world's date.
+     */
+    KeelDate date;
+    /**
+     * How many bytes are attached, for `keel_step_read`.
+     */
+    uint64_t size;
+    /**
+     * The kind of a command or an event, the slot of a snapshot, or the kind of step that failed.
+     */
+    uint32_t id;
+    /**
+     * The player of a command, a join or a leave, or the subject of an event.
+     */
+    uint32_t subject;
+    /**
+     * The sequence of a command.
+     */
+    uint32_t sequence;
+    /**
+     * The cause in `KEEL_STEP_FAILED`.
+     */
+    KeelStatus status;
+    /**
+     * An event's value before.
+     */
+    int64_t before;
+    /**
+     * An event's value after.
+     */
+    int64_t after;
+    /**
+     * The nanoseconds that a phase was opened with.
+     */
+    uint64_t elapsed;
+    /**
+     * The world's hash in `KEEL_STEP_TICK_ENDED`; zero for a tick that `hash_interval` passes over.
+     */
+    uint64_t hash;
+} KeelStep;
+
+/**
+ * What a subsystem declares.
+ */
+typedef struct KeelSubsystemOptions {
+    /**
+     * `sizeof(KeelSubsystemOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Whether there is one in the runtime, and not one in each world. A global one can only want phases.
+     */
+    uint32_t global;
+    /**
+     * A `KEEL_START_*`.
+     */
+    uint32_t start;
+    /**
+     * The steps that it wants beside its start and stop: `KEEL_WANT_*`, added up.
+     */
+    uint32_t steps;
+    /**
+     * The names of the subsystems that must be running before it, with commas between them.
+     */
+    const char *dependencies;
+    /**
+     * Their length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t dependencies_length;
+    /**
+     * The kinds of event that it wants as steps: a map's, or the game's own.
+     */
+    const uint32_t *events;
+    /**
+     * How many of those there are.
+     */
+    size_t event_count;
+} KeelSubsystemOptions;
+
+/**
+ * A command's kind and stamp. Commands apply in order of tick, player and sequence.
+ */
+typedef struct KeelCommand {
+    /**
+     * `sizeof(KeelCommand)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Any number of the game's own, which comes back as the step's `id`.
+     */
+    uint32_t kind;
+    /**
+     * The tick that it applies at the start of; by default the next that has not begun.
+     */
+    uint64_t tick;
+    /**
+     * Who gave it, or zero for the game itself.
+     */
+    uint32_t player;
+    /**
+     * Its place, from 1, among that player's commands for that tick; by default after the others.
+     */
+    uint32_t sequence;
+} KeelCommand;
+
+/**
+ * One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
+ */
+typedef struct KeelEvent {
+    /**
+     * `sizeof(KeelEvent)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_EVENT_*`, or a kind that the game has defined.
+     */
+    uint32_t kind;
+    /**
+     * The id of what it happened to.
+     */
+    uint32_t subject;
+    /**
+     * The bytes of payload that the game attached to an event of its own.
+     */
+    uint32_t payload_size;
+    /**
+     * The world's tick at the time; zero for a part that works alone.
+     */
+    uint64_t tick;
+    /**
+     * The value before.
+     */
+    int64_t before;
+    /**
+     * The value after.
+     */
+    int64_t after;
+} KeelEvent;
+
+/**
+ * How a world starts.
+ */
+typedef struct KeelWorldOptions {
+    /**
+     * `sizeof(KeelWorldOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The phase in which it is fed time and ticks: `KEEL_STEP_ON_UPDATE` by default, or `KEEL_STEP_ON_FIXED`.
+     */
+    uint32_t tick_phase;
+    /**
+     * The knowledge whose beings its parts refer to, so that a save can name them. The handle may be destroyed afterwards.
+     */
+    uint64_t knowledge;
+    /**
+     * The seed of its generator. Zero is as good as any.
+     */
+    uint64_t seed;
+    /**
+     * Whether it starts inactive.
+     */
+    uint32_t inactive;
+    /**
+     * Whether it is a client's, which has no game mode.
+     */
+    uint32_t client;
+    /**
+     * Ticks whose number is a multiple of this are hashed; 1 by default. Replays and the self-test hash them all.
+     */
+    uint32_t hash_interval;
+    /**
+     * How many events can wait to be drained, up to 1,048,576; 16,384 by default.
+     */
+    uint32_t event_capacity;
+} KeelWorldOptions;
+
+/**
+ * The lengths and names of a year. It never changes, so any thread may read it.
+ */
+typedef uint64_t KeelCalendar;
+
+/**
+ * How a clock starts.
+ */
+typedef struct KeelClockOptions {
+    /**
+     * `sizeof(KeelClockOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The ticks in a game hour, up to 1,000,000,000; 1 by default.
+     */
+    uint32_t ticks_per_hour;
+    /**
+     * The calendar; the standard one by default. Its handle may be destroyed afterwards.
+     */
+    KeelCalendar calendar;
+    /**
+     * The date at tick 0; by default the start of year 1.
+     */
+    KeelDate start;
+    /**
+     * At speed 1 there are this many ticks in `rate_denominator` seconds; 24 by default.
+     */
+    uint32_t rate_numerator;
+    /**
+     * 1 by default.
+     */
+    uint32_t rate_denominator;
+    /**
+     * The speed is this over `speed_denominator`; 1 by default.
+     */
+    uint32_t speed_numerator;
+    /**
+     * 1 by default.
+     */
+    uint32_t speed_denominator;
+    /**
+     * Whether it starts paused.
+     */
+    uint32_t paused;
+    /**
+     * The most ticks that time makes due in one frame; 240 by default.
+     */
+    uint32_t max_ticks_per_frame;
+    /**
+     * Whether `max_backlog` is given.
+     */
+    uint32_t has_max_backlog;
+    /**
+     * The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
+     */
+    uint32_t max_backlog;
+} KeelClockOptions;
+
+/**
+ * Turns real time into ticks, and ticks into dates. It works alone, and each world has one.
+ */
+typedef uint64_t KeelClock;
+
+/**
+ * How a world stands.
+ */
+typedef struct KeelWorldInfo {
+    /**
+     * `sizeof(KeelWorldInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * 1 if it gets phases and time.
+     */
+    uint32_t active;
+    /**
+     * Its clock, which ends with it.
+     */
+    KeelClock clock;
+    /**
+     * Its hash at the end of `hashed_tick`.
+     */
+    uint64_t hash;
+    /**
+     * The last tick that was hashed; zero before the first.
+     */
+    uint64_t hashed_tick;
+    /**
+     * The first tick at which the self-test or a replay found a desync since the last load, or zero.
+     */
+    uint64_t first_desync;
+    /**
+     * How many commands wait.
+     */
+    uint32_t waiting_commands;
+    /**
+     * 1 while the self-test is on.
+     */
+    uint32_t self_test;
+    /**
+     * 1 while a replay is being recorded.
+     */
+    uint32_t recording;
+    /**
+     * 1 while a replay is being played.
+     */
+    uint32_t replaying;
+} KeelWorldInfo;
+
+/**
  * Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
  */
 typedef uint64_t KeelTable;
@@ -527,11 +1319,6 @@ typedef struct KeelCalendarOptions {
 } KeelCalendarOptions;
 
 /**
- * The lengths and names of a year. It never changes, so any thread may read it.
- */
-typedef uint64_t KeelCalendar;
-
-/**
  * The lengths of a calendar. `keel_calendar_split_date` gives a month's, and `keel_calendar_format` the names.
  */
 typedef struct KeelCalendarInfo {
@@ -556,71 +1343,6 @@ typedef struct KeelCalendarInfo {
      */
     int32_t week_length;
 } KeelCalendarInfo;
-
-/**
- * The hours since the start of year 1 in some calendar, so dates compare and subtract as integers.
- * A date more than 1,000,000,000 years from year 0 gets `KEEL_ERROR_LIMIT_EXCEEDED`.
- */
-typedef int64_t KeelDate;
-
-/**
- * How a clock starts.
- */
-typedef struct KeelClockOptions {
-    /**
-     * `sizeof(KeelClockOptions)`.
-     */
-    uint32_t struct_size;
-    /**
-     * The ticks in a game hour, up to 1,000,000,000; 1 by default.
-     */
-    uint32_t ticks_per_hour;
-    /**
-     * The calendar; the standard one by default. Its handle may be destroyed afterwards.
-     */
-    KeelCalendar calendar;
-    /**
-     * The date at tick 0; by default the start of year 1.
-     */
-    KeelDate start;
-    /**
-     * At speed 1 there are this many ticks in `rate_denominator` seconds; 24 by default.
-     */
-    uint32_t rate_numerator;
-    /**
-     * 1 by default.
-     */
-    uint32_t rate_denominator;
-    /**
-     * The speed is this over `speed_denominator`; 1 by default.
-     */
-    uint32_t speed_numerator;
-    /**
-     * 1 by default.
-     */
-    uint32_t speed_denominator;
-    /**
-     * Whether it starts paused.
-     */
-    uint32_t paused;
-    /**
-     * The most ticks that time makes due in one frame; 240 by default.
-     */
-    uint32_t max_ticks_per_frame;
-    /**
-     * Whether `max_backlog` is given.
-     */
-    uint32_t has_max_backlog;
-    /**
-     * The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
-     */
-    uint32_t max_backlog;
-} KeelClockOptions;
-
-/**
- * Turns real time into ticks, and ticks into dates. It works alone, and each world has one.
- */
-typedef uint64_t KeelClock;
 
 /**
  * Where a clock stands. Only `tick`, `date`, `tick_of_hour` and `ticks_per_hour` are the same for
@@ -688,40 +1410,6 @@ typedef struct KeelClockInfo {
      */
     KeelFixed progress;
 } KeelClockInfo;
-
-/**
- * One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
- */
-typedef struct KeelEvent {
-    /**
-     * `sizeof(KeelEvent)`.
-     */
-    uint32_t struct_size;
-    /**
-     * A `KEEL_EVENT_*`, or a kind that the game has defined.
-     */
-    uint32_t kind;
-    /**
-     * The id of what it happened to.
-     */
-    uint32_t subject;
-    /**
-     * Zero.
-     */
-    uint32_t reserved;
-    /**
-     * The world's tick at the time; zero for a part that works alone.
-     */
-    uint64_t tick;
-    /**
-     * The value before.
-     */
-    int64_t before;
-    /**
-     * The value after.
-     */
-    int64_t after;
-} KeelEvent;
 
 /**
  * All that a calendar says of a date.
@@ -956,6 +1644,11 @@ typedef struct KeelTick {
  */
 #define KEEL_ERROR_DESYNC 23
 
+/**
+ * The host said that a step failed.
+ */
+#define KEEL_ERROR_HOST_FAILED 24
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1104,6 +1797,386 @@ KeelStatus keel_random_fraction(struct KeelRandom *random, KeelFixed *value);
  * `KEEL_ERROR_OVERFLOW` if its type cannot hold `low` or `high`, and `KEEL_ERROR_WRONG_TYPE` for floats.
  */
 KeelStatus keel_random_fill(struct KeelRandom *random, int64_t low, int64_t high, const struct KeelArray *values);
+
+/**
+ * Makes a runtime with no subsystem but the world manager. The caller destroys it.
+ */
+KeelStatus keel_runtime_create(KeelRuntime *runtime);
+
+/**
+ * Destroys a runtime, its worlds and their parts at once, even in a pass, and gives no more steps.
+ * For subsystems to shut down, first call `keel_runtime_stop` and pull the steps.
+ */
+KeelStatus keel_runtime_destroy(KeelRuntime runtime);
+
+/**
+ * Requests the start of the automatic global subsystems; worlds can be created from here on.
+ * `KEEL_ERROR_NOT_FOUND` names a dependency that is missing or disabled, `KEEL_ERROR_INVALID_ARGUMENT` a cycle
+ * or a global subsystem that needs a world's. `KEEL_ERROR_WRONG_STATE` if it has started already.
+ */
+KeelStatus keel_runtime_start(KeelRuntime runtime);
+
+/**
+ * Requests that the worlds be destroyed, newest first, and the global subsystems stopped in reverse.
+ * The subsystems stay registered, and the runtime can start again. Stopping twice does nothing.
+ */
+KeelStatus keel_runtime_stop(KeelRuntime runtime);
+
+/**
+ * Whether it has started, whether a pass is open, and the main world.
+ */
+KeelStatus keel_runtime_get_info(KeelRuntime runtime, struct KeelRuntimeInfo *info);
+
+/**
+ * Opens a pass for a phase, from `KEEL_STEP_BEFORE_FIXED` to `KEEL_STEP_AFTER_UPDATE`, that comes `elapsed`
+ * nanoseconds after the engine last ran it. Active worlds that tick in this phase are fed that time and run their
+ * ticks first. `KEEL_ERROR_BUSY` inside another pass; `KEEL_ERROR_WRONG_STATE` before the start.
+ */
+KeelStatus keel_runtime_begin_phase(KeelRuntime runtime, uint32_t phase, uint64_t elapsed);
+
+/**
+ * Opens a pass that runs `ticks` more ticks of one world, and those that were due, paused or not. The clock's
+ * limit holds them back. `KEEL_ERROR_BUSY` inside another pass, where `keel_clock_advance` serves.
+ */
+KeelStatus keel_world_begin_ticks(KeelWorld world, uint64_t ticks);
+
+/**
+ * Closes the pass. The current step counts as failed, the rest of the phase is dropped, and ticks that have not
+ * begun stay due. A tick, a start, a save or a load is never left half done: its steps come first at the next
+ * pull. `KEEL_ERROR_WRONG_STATE` if no pass is open.
+ */
+KeelStatus keel_runtime_abort(KeelRuntime runtime);
+
+/**
+ * Requests a game mode, or with an empty name its end. The old mode sees each player leave, then stops; the new one
+ * starts, then sees each join. `KEEL_ERROR_WRONG_STATE` in a client's world.
+ */
+KeelStatus keel_world_set_mode(KeelWorld world, const char *name, size_t length);
+
+/**
+ * The name of the game mode that is running, which is empty if none is.
+ */
+KeelStatus keel_world_get_mode(KeelWorld world, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Gives a player, numbered from 1, an empty state at once, and requests the mode's `KEEL_STEP_PLAYER_JOIN`.
+ * `KEEL_ERROR_ALREADY_EXISTS` if the player has joined.
+ */
+KeelStatus keel_world_join(KeelWorld world, uint32_t player);
+
+/**
+ * Requests the mode's `KEEL_STEP_PLAYER_LEAVE`, after which the player's state is dropped.
+ * `KEEL_ERROR_NOT_FOUND` if the player has not joined.
+ */
+KeelStatus keel_world_leave(KeelWorld world, uint32_t player);
+
+/**
+ * The players who have joined, in ascending order.
+ */
+KeelStatus keel_world_list_players(KeelWorld world, uint32_t *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Copies a player's state, or the game state for player 0. `replication` may be null; like `needed`, it is set even
+ * when the buffer is too small. With no buffer and no `needed`, the call only polls it.
+ */
+KeelStatus keel_world_get_state(KeelWorld world,
+                                uint32_t player,
+                                struct KeelReplication *replication,
+                                void *buffer,
+                                size_t capacity,
+                                size_t *needed);
+
+/**
+ * Replaces a player's state, or the game state for player 0, with up to 256 MiB. These states are saved and not
+ * hashed. `replication` may be null. `KEEL_ERROR_NOT_FOUND` if the player has not joined.
+ */
+KeelStatus keel_world_set_state(KeelWorld world,
+                                uint32_t player,
+                                const struct KeelReplication *replication,
+                                const void *data,
+                                size_t size);
+
+/**
+ * Requests a save with a note of up to 16 MiB. It comes attached to `KEEL_STEP_SAVED`, for `keel_step_read` or
+ * `keel_step_store`. Asked for in a tick, it is made when the tick has ended.
+ */
+KeelStatus keel_world_save(KeelWorld world, const void *note, size_t size);
+
+/**
+ * As `keel_world_save`, but of the snapshot in a slot: the way to hand in a past tick for `keel_save_diff`.
+ */
+KeelStatus keel_world_save_snapshot(KeelWorld world, uint32_t slot, const void *note, size_t size);
+
+/**
+ * Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
+ * (`KEEL_ERROR_CORRUPT`), a newer one, one of the other kind (`KEEL_ERROR_WRONG_TYPE`) and, unless other requests
+ * wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
+ * the world as it was.
+ */
+KeelStatus keel_world_load(KeelWorld world, const void *data, size_t size, uint32_t flags);
+
+/**
+ * As `keel_world_load`, from a file. `KEEL_ERROR_IO` if it cannot be read.
+ */
+KeelStatus keel_world_load_file(KeelWorld world, const char *path, size_t length, uint32_t flags);
+
+/**
+ * What a save or a replay names that the world now lacks, one a line. Nothing changes.
+ */
+KeelStatus keel_world_list_losses(KeelWorld world,
+                                  const void *data,
+                                  size_t size,
+                                  char *buffer,
+                                  size_t capacity,
+                                  size_t *needed);
+
+/**
+ * Requests a snapshot in memory, in place of what the slot (1 to 4,096) held. `KEEL_STEP_SNAPSHOT_TAKEN` follows.
+ */
+KeelStatus keel_world_snapshot(KeelWorld world, uint32_t slot);
+
+/**
+ * Requests a rollback to a snapshot, waiting commands included. `KEEL_STEP_RESTORED` follows.
+ * `KEEL_ERROR_NOT_FOUND` if the slot is empty.
+ */
+KeelStatus keel_world_restore(KeelWorld world, uint32_t slot);
+
+/**
+ * Requests that a replay be recorded from here on, with a note for its header.
+ */
+KeelStatus keel_world_record(KeelWorld world, const void *note, size_t size);
+
+/**
+ * Requests the end of a recording, whose replay comes attached to `KEEL_STEP_RECORDED`, or of the playing of a replay,
+ * so that the game can be taken over from there. With neither going on it does nothing.
+ */
+KeelStatus keel_world_end_replay(KeelWorld world);
+
+/**
+ * Reads only as much of a file as `keel_save_get_info` and `keel_save_get_text` need.
+ */
+KeelStatus keel_save_read_header(const char *path, size_t length, void *buffer, size_t capacity, size_t *needed);
+
+/**
+ * The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum.
+ */
+KeelStatus keel_save_get_info(const void *data, size_t size, struct KeelSaveInfo *info);
+
+/**
+ * A text in the header of a save or a replay. `which` is a `KEEL_SAVE_*`, and `index` is zero but for a mod.
+ * `KEEL_ERROR_NOT_FOUND` for an index past the last.
+ */
+KeelStatus keel_save_get_text(const void *data,
+                              size_t size,
+                              uint32_t which,
+                              uint32_t index,
+                              char *buffer,
+                              size_t capacity,
+                              size_t *needed);
+
+/**
+ * Where two saves or replays first differ, such as `provinces.columns.gold[17]: 3 against 4`. The text is empty if
+ * they hold the same game.
+ */
+KeelStatus keel_save_diff(const void *left,
+                          size_t left_size,
+                          const void *right,
+                          size_t right_size,
+                          char *buffer,
+                          size_t capacity,
+                          size_t *needed);
+
+/**
+ * Takes the current step as done, and gives the next; `KEEL_STEP_NONE` closes the pass. No lock is held while
+ * you run a step, so it may call anything but this function and the `begin` calls. Pull after opening a pass,
+ * and after a call that *requests* something outside one.
+ */
+KeelStatus keel_runtime_next(KeelRuntime runtime, struct KeelStep *step);
+
+/**
+ * Copies the bytes attached to the current step, with no closing zero even when they are a text.
+ * `KEEL_ERROR_WRONG_STATE` if no step is being run.
+ */
+KeelStatus keel_step_read(KeelRuntime runtime, void *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Appends to what the current step gives back, up to 1 GiB in all. `KEEL_ERROR_WRONG_STATE` unless it is
+ * `KEEL_STEP_SAVE` or `KEEL_STEP_HASH`.
+ */
+KeelStatus keel_step_write(KeelRuntime runtime, const void *data, size_t size);
+
+/**
+ * Says that the current step failed. `KEEL_STEP_FAILED` follows, and the pass goes on. A subsystem or a mode that
+ * fails to start does not run, and a failure to save or load fails the whole save or load.
+ * `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
+ */
+KeelStatus keel_step_fail(KeelRuntime runtime, const char *reason, size_t length);
+
+/**
+ * Writes the save of `KEEL_STEP_SAVED`, or the replay of `KEEL_STEP_RECORDED`, to a file, whole or not at all:
+ * after a crash it is the old file or the new one. `KEEL_ERROR_WRONG_STATE` in any other step; `KEEL_ERROR_IO`.
+ */
+KeelStatus keel_step_store(KeelRuntime runtime, const char *path, size_t length);
+
+/**
+ * Registers a subsystem under a name with no comma, and gives its id. Id 1 is the built-in `WorldManager`. Once the
+ * runtime has started, the dependencies must be there already, and this requests the start of an automatic one.
+ * `KEEL_ERROR_ALREADY_EXISTS`, and then the statuses of `keel_runtime_start`.
+ */
+KeelStatus keel_subsystem_add(KeelRuntime runtime,
+                              const char *name,
+                              size_t length,
+                              const struct KeelSubsystemOptions *options,
+                              uint32_t *subsystem);
+
+/**
+ * Requests that a subsystem be stopped everywhere and forgotten. Its name is free at once.
+ * `KEEL_ERROR_WRONG_STATE` while another depends on it.
+ */
+KeelStatus keel_subsystem_remove(KeelRuntime runtime, uint32_t subsystem);
+
+/**
+ * Requests the start of a subsystem and of those that it needs, unless it is running. `world` may be zero for a
+ * global one. Asked for by a command or a tick, a world's subsystem starts when that tick ends.
+ * `KEEL_ERROR_WRONG_STATE` for a disabled one.
+ */
+KeelStatus keel_subsystem_start(KeelRuntime runtime, uint32_t subsystem, KeelWorld world);
+
+/**
+ * The id of the subsystem of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
+ */
+KeelStatus keel_subsystem_find(KeelRuntime runtime, const char *name, size_t length, uint32_t *subsystem);
+
+/**
+ * A subsystem's name.
+ */
+KeelStatus keel_subsystem_get_name(KeelRuntime runtime,
+                                   uint32_t subsystem,
+                                   char *buffer,
+                                   size_t capacity,
+                                   size_t *needed);
+
+/**
+ * How a subsystem stands, as a `KEEL_SUBSYSTEM_*`. `world` may be zero for a global one.
+ */
+KeelStatus keel_subsystem_get_state(KeelRuntime runtime, uint32_t subsystem, KeelWorld world, uint32_t *state);
+
+/**
+ * The ids of the subsystems in start order: globals first, dependencies first, ties by name.
+ * The order is fixed by `keel_runtime_start`, and empty before it.
+ */
+KeelStatus keel_runtime_list_subsystems(KeelRuntime runtime, uint32_t *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Queues a command of up to 1 MiB. `stamped`, which may be null or `command` itself, gets the defaults filled in.
+ * `KEEL_ERROR_INVALID_ARGUMENT` for a tick that has begun; `KEEL_ERROR_ALREADY_EXISTS` for a stamp that is taken;
+ * `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays.
+ */
+KeelStatus keel_world_submit(KeelWorld world,
+                             const struct KeelCommand *command,
+                             const void *data,
+                             size_t size,
+                             struct KeelCommand *stamped);
+
+/**
+ * Requests that the commands that wait for the next tick be applied now, without running it. This is how a paused
+ * game obeys orders; they see the world as they would have at the start of that tick.
+ * `KEEL_ERROR_WRONG_STATE` while a replay plays.
+ */
+KeelStatus keel_world_apply_commands(KeelWorld world);
+
+/**
+ * Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets its `tick` and
+ * `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or else of the next.
+ */
+KeelStatus keel_world_emit(KeelWorld world, const struct KeelEvent *event, const void *payload, size_t size);
+
+/**
+ * Takes as many of the waiting events of a world, its clock and its maps as fit, oldest first; call it until `count`
+ * is zero. Their payloads are laid end to end in `payloads`, or discarded if that is null.
+ * `KEEL_ERROR_BUFFER_TOO_SMALL` if the first does not fit; 1 MiB always does. `dropped` may be null, and counts the
+ * events that found no room since it was last asked for.
+ */
+KeelStatus keel_world_drain_events(KeelWorld world,
+                                   struct KeelEvent *events,
+                                   size_t capacity,
+                                   size_t stride,
+                                   void *payloads,
+                                   size_t payload_capacity,
+                                   size_t *count,
+                                   uint64_t *dropped);
+
+/**
+ * Creates a world, which can adopt parts at once, and requests the start of its subsystems. `options` and `clock`
+ * may be null. The runtime owns it. `KEEL_ERROR_WRONG_STATE` before `keel_runtime_start`;
+ * `KEEL_ERROR_ALREADY_EXISTS` if the name is taken.
+ */
+KeelStatus keel_world_create(KeelRuntime runtime,
+                             const char *name,
+                             size_t length,
+                             const struct KeelWorldOptions *options,
+                             const struct KeelClockOptions *clock,
+                             KeelWorld *world);
+
+/**
+ * Requests a world's end: its mode and subsystems stop, its parts end, and `KEEL_STEP_WORLD_DESTROYED` says so.
+ * Until then it can be read and changed, but further requests give `KEEL_ERROR_WRONG_STATE`.
+ */
+KeelStatus keel_world_destroy(KeelWorld world);
+
+/**
+ * The world of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
+ */
+KeelStatus keel_world_find(KeelRuntime runtime, const char *name, size_t length, KeelWorld *world);
+
+/**
+ * The worlds, oldest first. They tick and get phases in this order.
+ */
+KeelStatus keel_runtime_list_worlds(KeelRuntime runtime, KeelWorld *buffer, size_t capacity, size_t *needed);
+
+/**
+ * A world's clock, its last hash, and what is going on in it.
+ */
+KeelStatus keel_world_get_info(KeelWorld world, struct KeelWorldInfo *info);
+
+/**
+ * A world's name.
+ */
+KeelStatus keel_world_get_name(KeelWorld world, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Makes a world the main one.
+ */
+KeelStatus keel_world_set_main(KeelWorld world);
+
+/**
+ * Sets whether a world gets phases and time. An inactive one still saves, loads and runs `keel_world_begin_ticks`.
+ */
+KeelStatus keel_world_set_active(KeelWorld world, uint32_t active);
+
+/**
+ * Turns the self-test on or off. While it is on, every tick is run, rewound and run again. If the hashes differ,
+ * `KEEL_STEP_FAILED` has `KEEL_ERROR_DESYNC` and names the first differing field.
+ */
+KeelStatus keel_world_set_self_test(KeelWorld world, uint32_t on);
+
+/**
+ * Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+ * Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+ * `KEEL_ERROR_WRONG_STATE` if the part has an owner.
+ */
+KeelStatus keel_world_adopt(KeelWorld world, const char *name, size_t length, uint64_t part);
+
+/**
+ * The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
+ */
+KeelStatus keel_world_find_part(KeelWorld world, const char *name, size_t length, uint64_t *part);
+
+/**
+ * Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and
+ * hashed. From 0 to 2^32 - 1 they are `KeelFixed` fractions. A deterministic game draws only in ticks.
+ */
+KeelStatus keel_world_random(KeelWorld world, int64_t low, int64_t high, int64_t *values, size_t count);
 
 /**
  * Makes an empty table, which the caller destroys unless a world adopts it.

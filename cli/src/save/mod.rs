@@ -132,5 +132,7 @@ fn diff(left: &Path, right: &Path, console: &mut Console) -> Result<()> {
 
 /// A file's text must not drive the terminal.
 fn printable(text: &str) -> String {
-    text.chars().flat_map(|letter| if letter.is_control() { letter.escape_default().collect() } else { vec![letter] }).collect()
+    text.chars()
+        .flat_map(|letter| if letter.is_control() { letter.escape_default().collect() } else { vec![letter] })
+        .collect()
 }

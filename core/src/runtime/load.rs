@@ -84,7 +84,10 @@ impl Runtime {
         let load = self.prepare(world, &file, accept_losses)?;
         // A subsystem that has yet to start may adopt the very parts that seem to be missing.
         let settled = self.requests.is_empty() && self.agenda.iter().all(|task| !task.1.may_start_subsystems());
-        if settled && self.world(world)?.initializing == SubsystemId::NONE && self.to_start(world, &load.state)?.is_empty() {
+        if settled
+            && self.world(world)?.initializing == SubsystemId::NONE
+            && self.to_start(world, &load.state)?.is_empty()
+        {
             self.try_load(world, &load, &load.state, false)?;
         }
         self.request(world, Request::Load(world, Box::new(load)))

@@ -14,7 +14,12 @@ pub const LONGEST_STEP_BYTES: usize = 1 << 30;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Plan {
     /// The ticks of each world from `world` on, then the phase itself.
-    Phase { phase: Phase, elapsed: u64, world: WorldId, fed: bool },
+    Phase {
+        phase: Phase,
+        elapsed: u64,
+        world: WorldId,
+        fed: bool,
+    },
     Ticks(WorldId),
 }
 
@@ -237,7 +242,8 @@ impl Runtime {
             Some(slot) => &mut slot.world.roster,
             None => &mut self.globals,
         };
-        let Some((index, instance)) = roster.running.iter_mut().enumerate().skip(*next).find(|(_, one)| one.wants(step))
+        let Some((index, instance)) =
+            roster.running.iter_mut().enumerate().skip(*next).find(|(_, one)| one.wants(step))
         else {
             self.round = None;
             return None;
@@ -291,7 +297,11 @@ impl Runtime {
                     return Ok(());
                 };
                 self.plan = Some(Plan::Phase { phase, elapsed, world: WorldId(id.0 + 1), fed: false });
-                (id, (!fed || id != world).then_some(elapsed), Some(Plan::Phase { phase, elapsed, world: id, fed: true }))
+                (
+                    id,
+                    (!fed || id != world).then_some(elapsed),
+                    Some(Plan::Phase { phase, elapsed, world: id, fed: true }),
+                )
             }
         };
         if self.begin_due_tick(world, elapsed).map_err(|cause| (world, cause))? {

@@ -149,7 +149,13 @@ impl Runtime {
         };
         let step = Step::new(StepKind::Event, id);
         self.schedule_in(id, [Work::NextEvent]);
-        self.begin_round(Step { id: event.kind.0, subject: event.subject, before: event.before, after: event.after, ..step });
+        self.begin_round(Step {
+            id: event.kind.0,
+            subject: event.subject,
+            before: event.before,
+            after: event.after,
+            ..step
+        });
         let unheard = &mut self.worlds.get_mut(id)?.world.unheard;
         self.attached.extend_from_slice(unheard.front().map_or(&[], |front| front.payload));
         unheard.pop();

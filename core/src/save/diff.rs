@@ -177,7 +177,8 @@ fn first_unequal<I: Iterator>(
     [mut left, mut right]: [I; 2],
     equal: impl Fn(&I::Item, &I::Item) -> bool,
 ) -> Option<(usize, [Option<I::Item>; 2])> {
-    let pairs = std::iter::from_fn(|| Some([left.next(), right.next()]).filter(|pair| pair.iter().any(Option::is_some)));
+    let pairs =
+        std::iter::from_fn(|| Some([left.next(), right.next()]).filter(|pair| pair.iter().any(Option::is_some)));
     pairs.enumerate().find(|(_, pair)| !matches!(pair, [Some(a), Some(b)] if equal(a, b)))
 }
 

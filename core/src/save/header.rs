@@ -65,7 +65,10 @@ impl Header {
             date: Date { year, month, day, hour },
             date_text: input.text("date_text")?.into(),
             hash: TickHash { tick: input.value("hashed_tick")?, hash: input.value("hash")? },
-            mods: names.zip(versions).map(|(name, version)| Mod { name: name.into(), version: version.into() }).collect(),
+            mods: names
+                .zip(versions)
+                .map(|(name, version)| Mod { name: name.into(), version: version.into() })
+                .collect(),
             note: input.bytes("note")?.into(),
             pacing: input.field("pacing")?.payload.into(),
         })

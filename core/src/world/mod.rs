@@ -188,7 +188,8 @@ impl World {
             refuse!(LimitExceeded, "a world adopts at most {MOST_PARTS} parts");
         }
         part.adopt()?;
-        self.parts.insert(index, Part { name: name.into(), shared: Box::new(part.clone()), adopter: self.initializing });
+        self.parts
+            .insert(index, Part { name: name.into(), shared: Box::new(part.clone()), adopter: self.initializing });
         Ok(())
     }
 

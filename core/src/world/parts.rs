@@ -37,7 +37,7 @@ impl Adoptable for Atlas {
     const KIND: &'static str = "map";
 
     fn has_events(&self) -> bool {
-        self.map.has_events()
+        true
     }
 
     fn event_queue(&mut self) -> Option<&mut EventQueue> {

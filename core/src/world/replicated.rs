@@ -80,7 +80,13 @@ impl States {
         self.0.remove(&player);
     }
 
-    pub fn set(&mut self, player: u32, bytes: &[u8], authority: Option<Authority>, revision: Option<u64>) -> Result<()> {
+    pub fn set(
+        &mut self,
+        player: u32,
+        bytes: &[u8],
+        authority: Option<Authority>,
+        revision: Option<u64>,
+    ) -> Result<()> {
         let state = self.0.get_mut(&player).ok_or_else(|| absent(player))?;
         if bytes.len() > LONGEST_STATE {
             refuse!(LimitExceeded, "a state has {} bytes, and the limit is {LONGEST_STATE}", bytes.len());

@@ -66,7 +66,10 @@ impl RuntimeRef {
     fn lock(&self, body: impl FnOnce(&mut Hosted) -> Outcome) -> Outcome {
         let mut hosted = self.0.lock();
         if std::mem::replace(&mut hosted.mid_call, true) {
-            return Err(Refusal::new(KEEL_ERROR_POISONED, "a panic has poisoned this runtime; it can only be destroyed"));
+            return Err(Refusal::new(
+                KEEL_ERROR_POISONED,
+                "a panic has poisoned this runtime; it can only be destroyed",
+            ));
         }
         let outcome = body(&mut hosted);
         hosted.mid_call = false;

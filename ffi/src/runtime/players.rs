@@ -85,7 +85,8 @@ pub unsafe extern "C" fn keel_world_get_state(
 ) -> KeelStatus {
     with_world(world, |runtime, world| {
         let (state, out) = (runtime.world(world)?.state(player)?, Buffer::new(buffer.cast(), capacity, needed)?);
-        let found = KeelReplication { authority: state.authority as u32, revision: state.revision, ..Default::default() };
+        let found =
+            KeelReplication { authority: state.authority as u32, revision: state.revision, ..Default::default() };
         OutStruct::optional(replication, "replication")?.set(found)?;
         if buffer.is_null() && needed.is_null() { Ok(()) } else { out.set(&state.bytes) }
     })

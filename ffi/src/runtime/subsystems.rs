@@ -7,7 +7,9 @@ use keel_core::refuse;
 use keel_core::subsystem::{Scope, StartMode, Status, Steps, SubsystemId, SubsystemOptions, WorldId};
 
 use super::{Hosted, KeelRuntime, KeelWorld, WORLDS, with_runtime};
-use crate::abi::{Buffer, KeelStatus, Out, Outcome, TextBuffer, flag, growable, optional_text, read_struct, slice, text};
+use crate::abi::{
+    Buffer, KeelStatus, Out, Outcome, TextBuffer, flag, growable, optional_text, read_struct, slice, text,
+};
 
 /// Wants `KEEL_STEP_BEFORE_FIXED`.
 pub const KEEL_WANT_BEFORE_FIXED: u32 = 0x2;

@@ -1,19 +1,19 @@
 //! Making and finding worlds, and giving them parts.
 
 use std::ffi::c_char;
-use std::sync::Arc;
 
 use keel_core::base::names;
 use keel_core::refuse;
 use keel_core::subsystem::Phase;
 use keel_core::world::{World, WorldOptions};
 
-use super::{KeelRuntime, KeelWorld, RUNTIMES, WORLDS, WorldHandles, WorldRef, with_hosted_world, with_runtime, with_world};
+use super::{
+    KeelRuntime, KeelWorld, RUNTIMES, WORLDS, WorldHandles, WorldRef, with_hosted_world, with_runtime, with_world,
+};
 use crate::abi::{
     Buffer, KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, OutStruct, Outcome, Refusal, TextBuffer, flag, growable,
     read_struct, slice_mut, text,
 };
-use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
 use crate::table::TABLES;
 use crate::time::{CLOCKS, KeelClock, KeelClockOptions, clock_settings};
 
@@ -26,7 +26,7 @@ pub struct KeelWorldOptions {
     /// The phase in which it is fed time and ticks: `KEEL_STEP_ON_UPDATE` by default, or `KEEL_STEP_ON_FIXED`.
     pub tick_phase: u32,
     /// The knowledge whose beings its parts refer to, so that a save can name them. The handle may be destroyed afterwards.
-    pub knowledge: KeelKnowledge,
+    pub knowledge: u64,
     /// The seed of its generator. Zero is as good as any.
     pub seed: u64,
     /// Whether it starts inactive.
@@ -84,7 +84,11 @@ pub unsafe extern "C" fn keel_world_create(
         let set = |value: u32| Some(value).filter(|&value| value != 0);
         let options = WorldOptions {
             name: text(name, length, "name")?.into(),
-            knowledge: KNOWLEDGE.optional(given.knowledge)?.map(|knowledge| Arc::clone(&knowledge)),
+            knowledge: if given.knowledge == 0 {
+                None
+            } else {
+                refuse!(InvalidArgument, "no knowledge has that handle")
+            },
             clock: clock_settings(clock, "clock")?,
             seed: given.seed,
             tick_phase: set(given.tick_phase).map_or(Ok(defaults.tick_phase), Phase::from_number)?,
@@ -208,7 +212,12 @@ fn of_kind<T>(found: Outcome<T>) -> Outcome<Option<T>> {
 /// Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
 /// `KEEL_ERROR_WRONG_STATE` if the part has an owner.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_world_adopt(world: KeelWorld, name: *const c_char, length: usize, part: u64) -> KeelStatus {
+pub unsafe extern "C" fn keel_world_adopt(
+    world: KeelWorld,
+    name: *const c_char,
+    length: usize,
+    part: u64,
+) -> KeelStatus {
     with_hosted_world(world, |hosted, id| {
         let name = text(name, length, "name")?;
         adopt(hosted.runtime.world_mut(id)?, name, part)?;

@@ -152,6 +152,10 @@ namespace Keel.Native
         /// </summary>
         internal const int KEEL_ERROR_DESYNC = 23;
         /// <summary>
+        ///  The host said that a step failed.
+        /// </summary>
+        internal const int KEEL_ERROR_HOST_FAILED = 24;
+        /// <summary>
         ///  The result is still built.
         /// </summary>
         internal const uint KEEL_SEVERITY_WARNING = 1;
@@ -191,6 +195,295 @@ namespace Keel.Native
         ///  As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
         /// </summary>
         internal const uint KEEL_FIXED_SHORTEST = 4294967295;
+        /// <summary>
+        ///  Only the server may change the state. A game state starts so.
+        /// </summary>
+        internal const uint KEEL_AUTHORITY_SERVER = 1;
+        /// <summary>
+        ///  The player that the state belongs to may. A player state starts so.
+        /// </summary>
+        internal const uint KEEL_AUTHORITY_OWNER = 2;
+        /// <summary>
+        ///  Any client may.
+        /// </summary>
+        internal const uint KEEL_AUTHORITY_CLIENT = 3;
+        /// <summary>
+        ///  Loads even if the file names content that is gone, which then becomes none or is left out.
+        /// </summary>
+        internal const uint KEEL_LOAD_ACCEPT_LOSSES = 1;
+        /// <summary>
+        ///  The file is a replay, to be played.
+        /// </summary>
+        internal const uint KEEL_LOAD_REPLAY = 2;
+        /// <summary>
+        ///  The name of the world.
+        /// </summary>
+        internal const uint KEEL_SAVE_WORLD = 1;
+        /// <summary>
+        ///  The date, as the world's calendar wrote it.
+        /// </summary>
+        internal const uint KEEL_SAVE_DATE = 2;
+        /// <summary>
+        ///  The host's note, which may hold any bytes.
+        /// </summary>
+        internal const uint KEEL_SAVE_NOTE = 3;
+        /// <summary>
+        ///  The name of the mod at `index`, in load order.
+        /// </summary>
+        internal const uint KEEL_SAVE_MOD_NAME = 4;
+        /// <summary>
+        ///  The version of the mod at `index`.
+        /// </summary>
+        internal const uint KEEL_SAVE_MOD_VERSION = 5;
+        /// <summary>
+        ///  There is no more to do, and the pass is closed.
+        /// </summary>
+        internal const uint KEEL_STEP_NONE = 0;
+        /// <summary>
+        ///  The phase ahead of the engine's fixed update. In every phase, `elapsed` is what the pass was opened with.
+        /// </summary>
+        internal const uint KEEL_STEP_BEFORE_FIXED = 1;
+        /// <summary>
+        ///  The engine's fixed update.
+        /// </summary>
+        internal const uint KEEL_STEP_ON_FIXED = 2;
+        /// <summary>
+        ///  The phase after the engine's fixed update.
+        /// </summary>
+        internal const uint KEEL_STEP_AFTER_FIXED = 3;
+        /// <summary>
+        ///  The phase ahead of the engine's update.
+        /// </summary>
+        internal const uint KEEL_STEP_BEFORE_UPDATE = 4;
+        /// <summary>
+        ///  The engine's update.
+        /// </summary>
+        internal const uint KEEL_STEP_ON_UPDATE = 5;
+        /// <summary>
+        ///  The phase after the engine's update.
+        /// </summary>
+        internal const uint KEEL_STEP_AFTER_UPDATE = 6;
+        /// <summary>
+        ///  Apply the attached command: `id` is its kind, and `tick`, `subject` (the player) and `sequence` are its stamp.
+        /// </summary>
+        internal const uint KEEL_STEP_COMMAND = 7;
+        /// <summary>
+        ///  An hour began.
+        /// </summary>
+        internal const uint KEEL_STEP_HOUR = 8;
+        /// <summary>
+        ///  A day began.
+        /// </summary>
+        internal const uint KEEL_STEP_DAY = 9;
+        /// <summary>
+        ///  A week began.
+        /// </summary>
+        internal const uint KEEL_STEP_WEEK = 10;
+        /// <summary>
+        ///  A month began.
+        /// </summary>
+        internal const uint KEEL_STEP_MONTH = 11;
+        /// <summary>
+        ///  A year began.
+        /// </summary>
+        internal const uint KEEL_STEP_YEAR = 12;
+        /// <summary>
+        ///  Do a tick's work.
+        /// </summary>
+        internal const uint KEEL_STEP_TICK = 13;
+        /// <summary>
+        ///  Give `keel_step_write` the bytes that the world's hash should cover.
+        /// </summary>
+        internal const uint KEEL_STEP_HASH = 14;
+        /// <summary>
+        ///  Give `keel_step_write` the subsystem's state.
+        /// </summary>
+        internal const uint KEEL_STEP_SAVE = 15;
+        /// <summary>
+        ///  Become the attached state. With no bytes attached, become as new.
+        /// </summary>
+        internal const uint KEEL_STEP_LOAD = 32;
+        /// <summary>
+        ///  An event that the subsystem subscribes to: `id` is its kind, with `subject`, `before`, `after` and its payload attached.
+        /// </summary>
+        internal const uint KEEL_STEP_EVENT = 33;
+        /// <summary>
+        ///  Set the subsystem up. Those that it depends on are running.
+        /// </summary>
+        internal const uint KEEL_STEP_INITIALIZE = 34;
+        /// <summary>
+        ///  Shut the subsystem down. Those that it depends on are still running.
+        /// </summary>
+        internal const uint KEEL_STEP_DEINITIALIZE = 35;
+        /// <summary>
+        ///  The world's game mode starts. Its name is attached to each of its four steps.
+        /// </summary>
+        internal const uint KEEL_STEP_MODE_START = 36;
+        /// <summary>
+        ///  The world's game mode stops.
+        /// </summary>
+        internal const uint KEEL_STEP_MODE_STOP = 37;
+        /// <summary>
+        ///  Player `subject` joined the game mode.
+        /// </summary>
+        internal const uint KEEL_STEP_PLAYER_JOIN = 38;
+        /// <summary>
+        ///  Player `subject` leaves the game mode.
+        /// </summary>
+        internal const uint KEEL_STEP_PLAYER_LEAVE = 39;
+        /// <summary>
+        ///  Something failed with `status`, and the sentence that says why is attached. `id` is the kind of step that
+        ///  failed, or that will now not come: `KEEL_STEP_LOADED` for a load, or `KEEL_STEP_TICK_ENDED` for a desync.
+        /// </summary>
+        internal const uint KEEL_STEP_FAILED = 64;
+        /// <summary>
+        ///  A tick is complete, with `hash`.
+        /// </summary>
+        internal const uint KEEL_STEP_TICK_ENDED = 65;
+        /// <summary>
+        ///  The save that was asked for is attached.
+        /// </summary>
+        internal const uint KEEL_STEP_SAVED = 66;
+        /// <summary>
+        ///  A save, or the start of a replay, was loaded. The accepted losses are attached, one a line.
+        /// </summary>
+        internal const uint KEEL_STEP_LOADED = 67;
+        /// <summary>
+        ///  A snapshot was taken in slot `id`.
+        /// </summary>
+        internal const uint KEEL_STEP_SNAPSHOT_TAKEN = 68;
+        /// <summary>
+        ///  The snapshot in slot `id` was restored.
+        /// </summary>
+        internal const uint KEEL_STEP_RESTORED = 69;
+        /// <summary>
+        ///  A recording ended, and the replay is attached.
+        /// </summary>
+        internal const uint KEEL_STEP_RECORDED = 70;
+        /// <summary>
+        ///  A replay has been played to its end, and the clock is paused.
+        /// </summary>
+        internal const uint KEEL_STEP_REPLAY_ENDED = 71;
+        /// <summary>
+        ///  The world is gone, and its handle and those of its parts are stale.
+        /// </summary>
+        internal const uint KEEL_STEP_WORLD_DESTROYED = 72;
+        /// <summary>
+        ///  In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`.
+        /// </summary>
+        internal const uint KEEL_STEP_FLAG_EARLY = 1;
+        /// <summary>
+        ///  In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like.
+        /// </summary>
+        internal const uint KEEL_STEP_FLAG_REPEAT = 2;
+        /// <summary>
+        ///  Wants `KEEL_STEP_BEFORE_FIXED`.
+        /// </summary>
+        internal const uint KEEL_WANT_BEFORE_FIXED = 2;
+        /// <summary>
+        ///  Wants `KEEL_STEP_ON_FIXED`.
+        /// </summary>
+        internal const uint KEEL_WANT_ON_FIXED = 4;
+        /// <summary>
+        ///  Wants `KEEL_STEP_AFTER_FIXED`.
+        /// </summary>
+        internal const uint KEEL_WANT_AFTER_FIXED = 8;
+        /// <summary>
+        ///  Wants `KEEL_STEP_BEFORE_UPDATE`.
+        /// </summary>
+        internal const uint KEEL_WANT_BEFORE_UPDATE = 16;
+        /// <summary>
+        ///  Wants `KEEL_STEP_ON_UPDATE`.
+        /// </summary>
+        internal const uint KEEL_WANT_ON_UPDATE = 32;
+        /// <summary>
+        ///  Wants `KEEL_STEP_AFTER_UPDATE`.
+        /// </summary>
+        internal const uint KEEL_WANT_AFTER_UPDATE = 64;
+        /// <summary>
+        ///  Wants `KEEL_STEP_COMMAND`.
+        /// </summary>
+        internal const uint KEEL_WANT_COMMAND = 128;
+        /// <summary>
+        ///  Wants `KEEL_STEP_HOUR`.
+        /// </summary>
+        internal const uint KEEL_WANT_HOUR = 256;
+        /// <summary>
+        ///  Wants `KEEL_STEP_DAY`.
+        /// </summary>
+        internal const uint KEEL_WANT_DAY = 512;
+        /// <summary>
+        ///  Wants `KEEL_STEP_WEEK`.
+        /// </summary>
+        internal const uint KEEL_WANT_WEEK = 1024;
+        /// <summary>
+        ///  Wants `KEEL_STEP_MONTH`.
+        /// </summary>
+        internal const uint KEEL_WANT_MONTH = 2048;
+        /// <summary>
+        ///  Wants `KEEL_STEP_YEAR`.
+        /// </summary>
+        internal const uint KEEL_WANT_YEAR = 4096;
+        /// <summary>
+        ///  Wants `KEEL_STEP_TICK`.
+        /// </summary>
+        internal const uint KEEL_WANT_TICK = 8192;
+        /// <summary>
+        ///  Wants `KEEL_STEP_HASH`.
+        /// </summary>
+        internal const uint KEEL_WANT_HASH = 16384;
+        /// <summary>
+        ///  Wants `KEEL_STEP_SAVE` and `KEEL_STEP_LOAD`.
+        /// </summary>
+        internal const uint KEEL_WANT_SAVE = 32768;
+        /// <summary>
+        ///  Starts with the runtime, or with each world.
+        /// </summary>
+        internal const uint KEEL_START_AUTOMATIC = 0;
+        /// <summary>
+        ///  Starts by `keel_subsystem_start`, or when a subsystem that depends on it starts.
+        /// </summary>
+        internal const uint KEEL_START_ON_DEMAND = 1;
+        /// <summary>
+        ///  Never starts.
+        /// </summary>
+        internal const uint KEEL_START_DISABLED = 2;
+        /// <summary>
+        ///  It has not started yet, or has stopped.
+        /// </summary>
+        internal const uint KEEL_SUBSYSTEM_STOPPED = 0;
+        /// <summary>
+        ///  It has been initialised, and gets its steps.
+        /// </summary>
+        internal const uint KEEL_SUBSYSTEM_RUNNING = 1;
+        /// <summary>
+        ///  It failed to initialise, or a dependency did.
+        /// </summary>
+        internal const uint KEEL_SUBSYSTEM_FAILED = 2;
+        /// <summary>
+        ///  A save was made.
+        /// </summary>
+        internal const uint KEEL_EVENT_GAME_SAVED = 288;
+        /// <summary>
+        ///  A save or the start of a replay was loaded. `after` counts the accepted losses.
+        /// </summary>
+        internal const uint KEEL_EVENT_GAME_LOADED = 289;
+        /// <summary>
+        ///  The snapshot in slot `subject` was restored.
+        /// </summary>
+        internal const uint KEEL_EVENT_GAME_RESTORED = 290;
+        /// <summary>
+        ///  Player `subject` joined.
+        /// </summary>
+        internal const uint KEEL_EVENT_PLAYER_JOINED = 291;
+        /// <summary>
+        ///  Player `subject` left.
+        /// </summary>
+        internal const uint KEEL_EVENT_PLAYER_LEFT = 292;
+        /// <summary>
+        ///  A game numbers its own kinds of event from here up.
+        /// </summary>
+        internal const uint KEEL_EVENT_FIRST_OF_GAME = 65536;
         /// <summary>
         ///  32-bit integers.
         /// </summary>
@@ -496,6 +789,392 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_random_fill", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_random_fill(KeelRandom* random, long low, long high, KeelArray* values);
+
+        /// <summary>
+        ///  Makes a runtime with no subsystem but the world manager. The caller destroys it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_create(ulong* runtime);
+
+        /// <summary>
+        ///  Destroys a runtime, its worlds and their parts at once, even in a pass, and gives no more steps.
+        ///  For subsystems to shut down, first call `keel_runtime_stop` and pull the steps.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_destroy(ulong runtime);
+
+        /// <summary>
+        ///  Requests the start of the automatic global subsystems; worlds can be created from here on.
+        ///  `KEEL_ERROR_NOT_FOUND` names a dependency that is missing or disabled, `KEEL_ERROR_INVALID_ARGUMENT` a cycle
+        ///  or a global subsystem that needs a world's. `KEEL_ERROR_WRONG_STATE` if it has started already.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_start(ulong runtime);
+
+        /// <summary>
+        ///  Requests that the worlds be destroyed, newest first, and the global subsystems stopped in reverse.
+        ///  The subsystems stay registered, and the runtime can start again. Stopping twice does nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_stop(ulong runtime);
+
+        /// <summary>
+        ///  Whether it has started, whether a pass is open, and the main world.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_get_info(ulong runtime, KeelRuntimeInfo* info);
+
+        /// <summary>
+        ///  Opens a pass for a phase, from `KEEL_STEP_BEFORE_FIXED` to `KEEL_STEP_AFTER_UPDATE`, that comes `elapsed`
+        ///  nanoseconds after the engine last ran it. Active worlds that tick in this phase are fed that time and run their
+        ///  ticks first. `KEEL_ERROR_BUSY` inside another pass; `KEEL_ERROR_WRONG_STATE` before the start.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_begin_phase", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_begin_phase(ulong runtime, uint phase, ulong elapsed);
+
+        /// <summary>
+        ///  Opens a pass that runs `ticks` more ticks of one world, and those that were due, paused or not. The clock's
+        ///  limit holds them back. `KEEL_ERROR_BUSY` inside another pass, where `keel_clock_advance` serves.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_begin_ticks", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_begin_ticks(ulong world, ulong ticks);
+
+        /// <summary>
+        ///  Closes the pass. The current step counts as failed, the rest of the phase is dropped, and ticks that have not
+        ///  begun stay due. A tick, a start, a save or a load is never left half done: its steps come first at the next
+        ///  pull. `KEEL_ERROR_WRONG_STATE` if no pass is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_abort", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_abort(ulong runtime);
+
+        /// <summary>
+        ///  Requests a game mode, or with an empty name its end. The old mode sees each player leave, then stops; the new one
+        ///  starts, then sees each join. `KEEL_ERROR_WRONG_STATE` in a client's world.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_set_mode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_set_mode(ulong world, byte* name, System.UIntPtr length);
+
+        /// <summary>
+        ///  The name of the game mode that is running, which is empty if none is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_get_mode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_get_mode(ulong world, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Gives a player, numbered from 1, an empty state at once, and requests the mode's `KEEL_STEP_PLAYER_JOIN`.
+        ///  `KEEL_ERROR_ALREADY_EXISTS` if the player has joined.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_join", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_join(ulong world, uint player);
+
+        /// <summary>
+        ///  Requests the mode's `KEEL_STEP_PLAYER_LEAVE`, after which the player's state is dropped.
+        ///  `KEEL_ERROR_NOT_FOUND` if the player has not joined.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_leave", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_leave(ulong world, uint player);
+
+        /// <summary>
+        ///  The players who have joined, in ascending order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_list_players", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_list_players(ulong world, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Copies a player's state, or the game state for player 0. `replication` may be null; like `needed`, it is set even
+        ///  when the buffer is too small. With no buffer and no `needed`, the call only polls it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_get_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_get_state(ulong world, uint player, KeelReplication* replication, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Replaces a player's state, or the game state for player 0, with up to 256 MiB. These states are saved and not
+        ///  hashed. `replication` may be null. `KEEL_ERROR_NOT_FOUND` if the player has not joined.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_set_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_set_state(ulong world, uint player, KeelReplication* replication, void* data, System.UIntPtr size);
+
+        /// <summary>
+        ///  Requests a save with a note of up to 16 MiB. It comes attached to `KEEL_STEP_SAVED`, for `keel_step_read` or
+        ///  `keel_step_store`. Asked for in a tick, it is made when the tick has ended.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_save(ulong world, void* note, System.UIntPtr size);
+
+        /// <summary>
+        ///  As `keel_world_save`, but of the snapshot in a slot: the way to hand in a past tick for `keel_save_diff`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_save_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_save_snapshot(ulong world, uint slot, void* note, System.UIntPtr size);
+
+        /// <summary>
+        ///  Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
+        ///  (`KEEL_ERROR_CORRUPT`), a newer one, one of the other kind (`KEEL_ERROR_WRONG_TYPE`) and, unless other requests
+        ///  wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
+        ///  the world as it was.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_load(ulong world, void* data, System.UIntPtr size, uint flags);
+
+        /// <summary>
+        ///  As `keel_world_load`, from a file. `KEEL_ERROR_IO` if it cannot be read.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_load_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_load_file(ulong world, byte* path, System.UIntPtr length, uint flags);
+
+        /// <summary>
+        ///  What a save or a replay names that the world now lacks, one a line. Nothing changes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_list_losses", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_list_losses(ulong world, void* data, System.UIntPtr size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Requests a snapshot in memory, in place of what the slot (1 to 4,096) held. `KEEL_STEP_SNAPSHOT_TAKEN` follows.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_snapshot(ulong world, uint slot);
+
+        /// <summary>
+        ///  Requests a rollback to a snapshot, waiting commands included. `KEEL_STEP_RESTORED` follows.
+        ///  `KEEL_ERROR_NOT_FOUND` if the slot is empty.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_restore(ulong world, uint slot);
+
+        /// <summary>
+        ///  Requests that a replay be recorded from here on, with a note for its header.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_record", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_record(ulong world, void* note, System.UIntPtr size);
+
+        /// <summary>
+        ///  Requests the end of a recording, whose replay comes attached to `KEEL_STEP_RECORDED`, or of the playing of a replay,
+        ///  so that the game can be taken over from there. With neither going on it does nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_end_replay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_end_replay(ulong world);
+
+        /// <summary>
+        ///  Reads only as much of a file as `keel_save_get_info` and `keel_save_get_text` need.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_read_header", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_read_header(byte* path, System.UIntPtr length, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_get_info(void* data, System.UIntPtr size, KeelSaveInfo* info);
+
+        /// <summary>
+        ///  A text in the header of a save or a replay. `which` is a `KEEL_SAVE_*`, and `index` is zero but for a mod.
+        ///  `KEEL_ERROR_NOT_FOUND` for an index past the last.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_get_text(void* data, System.UIntPtr size, uint which, uint index, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Where two saves or replays first differ, such as `provinces.columns.gold[17]: 3 against 4`. The text is empty if
+        ///  they hold the same game.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_diff", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_diff(void* left, System.UIntPtr left_size, void* right, System.UIntPtr right_size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Takes the current step as done, and gives the next; `KEEL_STEP_NONE` closes the pass. No lock is held while
+        ///  you run a step, so it may call anything but this function and the `begin` calls. Pull after opening a pass,
+        ///  and after a call that *requests* something outside one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_next", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_next(ulong runtime, KeelStep* step);
+
+        /// <summary>
+        ///  Copies the bytes attached to the current step, with no closing zero even when they are a text.
+        ///  `KEEL_ERROR_WRONG_STATE` if no step is being run.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_step_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_step_read(ulong runtime, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Appends to what the current step gives back, up to 1 GiB in all. `KEEL_ERROR_WRONG_STATE` unless it is
+        ///  `KEEL_STEP_SAVE` or `KEEL_STEP_HASH`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_step_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_step_write(ulong runtime, void* data, System.UIntPtr size);
+
+        /// <summary>
+        ///  Says that the current step failed. `KEEL_STEP_FAILED` follows, and the pass goes on. A subsystem or a mode that
+        ///  fails to start does not run, and a failure to save or load fails the whole save or load.
+        ///  `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_step_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_step_fail(ulong runtime, byte* reason, System.UIntPtr length);
+
+        /// <summary>
+        ///  Writes the save of `KEEL_STEP_SAVED`, or the replay of `KEEL_STEP_RECORDED`, to a file, whole or not at all:
+        ///  after a crash it is the old file or the new one. `KEEL_ERROR_WRONG_STATE` in any other step; `KEEL_ERROR_IO`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_step_store", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_step_store(ulong runtime, byte* path, System.UIntPtr length);
+
+        /// <summary>
+        ///  Registers a subsystem under a name with no comma, and gives its id. Id 1 is the built-in `WorldManager`. Once the
+        ///  runtime has started, the dependencies must be there already, and this requests the start of an automatic one.
+        ///  `KEEL_ERROR_ALREADY_EXISTS`, and then the statuses of `keel_runtime_start`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_subsystem_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_subsystem_add(ulong runtime, byte* name, System.UIntPtr length, KeelSubsystemOptions* options, uint* subsystem);
+
+        /// <summary>
+        ///  Requests that a subsystem be stopped everywhere and forgotten. Its name is free at once.
+        ///  `KEEL_ERROR_WRONG_STATE` while another depends on it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_subsystem_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_subsystem_remove(ulong runtime, uint subsystem);
+
+        /// <summary>
+        ///  Requests the start of a subsystem and of those that it needs, unless it is running. `world` may be zero for a
+        ///  global one. Asked for by a command or a tick, a world's subsystem starts when that tick ends.
+        ///  `KEEL_ERROR_WRONG_STATE` for a disabled one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_subsystem_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_subsystem_start(ulong runtime, uint subsystem, ulong world);
+
+        /// <summary>
+        ///  The id of the subsystem of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_subsystem_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_subsystem_find(ulong runtime, byte* name, System.UIntPtr length, uint* subsystem);
+
+        /// <summary>
+        ///  A subsystem's name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_subsystem_get_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_subsystem_get_name(ulong runtime, uint subsystem, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  How a subsystem stands, as a `KEEL_SUBSYSTEM_*`. `world` may be zero for a global one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_subsystem_get_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_subsystem_get_state(ulong runtime, uint subsystem, ulong world, uint* state);
+
+        /// <summary>
+        ///  The ids of the subsystems in start order: globals first, dependencies first, ties by name.
+        ///  The order is fixed by `keel_runtime_start`, and empty before it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_list_subsystems", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_list_subsystems(ulong runtime, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Queues a command of up to 1 MiB. `stamped`, which may be null or `command` itself, gets the defaults filled in.
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` for a tick that has begun; `KEEL_ERROR_ALREADY_EXISTS` for a stamp that is taken;
+        ///  `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_submit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_submit(ulong world, KeelCommand* command, void* data, System.UIntPtr size, KeelCommand* stamped);
+
+        /// <summary>
+        ///  Requests that the commands that wait for the next tick be applied now, without running it. This is how a paused
+        ///  game obeys orders; they see the world as they would have at the start of that tick.
+        ///  `KEEL_ERROR_WRONG_STATE` while a replay plays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_apply_commands", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_apply_commands(ulong world);
+
+        /// <summary>
+        ///  Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets its `tick` and
+        ///  `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or else of the next.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_emit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_emit(ulong world, KeelEvent* @event, void* payload, System.UIntPtr size);
+
+        /// <summary>
+        ///  Takes as many of the waiting events of a world, its clock and its maps as fit, oldest first; call it until `count`
+        ///  is zero. Their payloads are laid end to end in `payloads`, or discarded if that is null.
+        ///  `KEEL_ERROR_BUFFER_TOO_SMALL` if the first does not fit; 1 MiB always does. `dropped` may be null, and counts the
+        ///  events that found no room since it was last asked for.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_drain_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_drain_events(ulong world, KeelEvent* events, System.UIntPtr capacity, System.UIntPtr stride, void* payloads, System.UIntPtr payload_capacity, System.UIntPtr* count, ulong* dropped);
+
+        /// <summary>
+        ///  Creates a world, which can adopt parts at once, and requests the start of its subsystems. `options` and `clock`
+        ///  may be null. The runtime owns it. `KEEL_ERROR_WRONG_STATE` before `keel_runtime_start`;
+        ///  `KEEL_ERROR_ALREADY_EXISTS` if the name is taken.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_create(ulong runtime, byte* name, System.UIntPtr length, KeelWorldOptions* options, KeelClockOptions* clock, ulong* world);
+
+        /// <summary>
+        ///  Requests a world's end: its mode and subsystems stop, its parts end, and `KEEL_STEP_WORLD_DESTROYED` says so.
+        ///  Until then it can be read and changed, but further requests give `KEEL_ERROR_WRONG_STATE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_destroy(ulong world);
+
+        /// <summary>
+        ///  The world of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_find(ulong runtime, byte* name, System.UIntPtr length, ulong* world);
+
+        /// <summary>
+        ///  The worlds, oldest first. They tick and get phases in this order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_runtime_list_worlds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_runtime_list_worlds(ulong runtime, ulong* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  A world's clock, its last hash, and what is going on in it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_get_info(ulong world, KeelWorldInfo* info);
+
+        /// <summary>
+        ///  A world's name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_get_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_get_name(ulong world, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Makes a world the main one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_set_main", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_set_main(ulong world);
+
+        /// <summary>
+        ///  Sets whether a world gets phases and time. An inactive one still saves, loads and runs `keel_world_begin_ticks`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_set_active", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_set_active(ulong world, uint active);
+
+        /// <summary>
+        ///  Turns the self-test on or off. While it is on, every tick is run, rewound and run again. If the hashes differ,
+        ///  `KEEL_STEP_FAILED` has `KEEL_ERROR_DESYNC` and names the first differing field.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_set_self_test", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_set_self_test(ulong world, uint on);
+
+        /// <summary>
+        ///  Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+        ///  Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+        ///  `KEEL_ERROR_WRONG_STATE` if the part has an owner.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_adopt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_adopt(ulong world, byte* name, System.UIntPtr length, ulong part);
+
+        /// <summary>
+        ///  The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_find_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_find_part(ulong world, byte* name, System.UIntPtr length, ulong* part);
+
+        /// <summary>
+        ///  Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and
+        ///  hashed. From 0 to 2^32 - 1 they are `KeelFixed` fractions. A deterministic game draws only in ticks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_random(ulong world, long low, long high, long* values, System.UIntPtr count);
 
         /// <summary>
         ///  Makes an empty table, which the caller destroys unless a world adopts it.
@@ -840,9 +1519,9 @@ namespace Keel.Native
         /// </summary>
         public uint subject;
         /// <summary>
-        ///  Zero.
+        ///  The bytes of payload that the game attached to an event of its own.
         /// </summary>
-        public uint reserved;
+        public uint payload_size;
         /// <summary>
         ///  The world's tick at the time; zero for a part that works alone.
         /// </summary>
@@ -876,6 +1555,339 @@ namespace Keel.Native
         ///  Never all zeros.
         /// </summary>
         public fixed ulong state[4];
+    }
+
+    /// <summary>
+    ///  How a runtime stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelRuntimeInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelRuntimeInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  1 from `keel_runtime_start` until `keel_runtime_stop`.
+        /// </summary>
+        public uint started;
+        /// <summary>
+        ///  1 from a `begin` call or a first step until `keel_runtime_next` has no more. Code that runs within a
+        ///  step leaves the pulling to the loop that called it.
+        /// </summary>
+        public uint in_pass;
+        /// <summary>
+        ///  How many worlds there are.
+        /// </summary>
+        public uint world_count;
+        /// <summary>
+        ///  The world that was made main, or else the oldest, or zero.
+        /// </summary>
+        public ulong main_world;
+    }
+
+    /// <summary>
+    ///  What a replicator needs to know of a game state or a player state.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelReplication
+    {
+        /// <summary>
+        ///  `sizeof(KeelReplication)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_AUTHORITY_*`, which Keel declares and a network layer enforces. When writing, zero keeps it.
+        /// </summary>
+        public uint authority;
+        /// <summary>
+        ///  Starts at zero and rises with every change, a load's too. When writing, zero lets Keel count.
+        /// </summary>
+        public ulong revision;
+    }
+
+    /// <summary>
+    ///  The numbers in the header of a save or a replay.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelSaveInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelSaveInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  1 for a replay.
+        /// </summary>
+        public uint replay;
+        /// <summary>
+        ///  The version of the file format.
+        /// </summary>
+        public uint format_version;
+        /// <summary>
+        ///  How many sources the world's knowledge had.
+        /// </summary>
+        public uint mod_count;
+        /// <summary>
+        ///  The tick of the saved state, which is where a replay starts.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  The tick that a replay ends at. A save has its own.
+        /// </summary>
+        public ulong last_tick;
+        /// <summary>
+        ///  The world's hash at the end of `hashed_tick`.
+        /// </summary>
+        public ulong hash;
+        /// <summary>
+        ///  The last tick that was hashed before the saved state.
+        /// </summary>
+        public ulong hashed_tick;
+        /// <summary>
+        ///  The year of the saved state, counted through zero.
+        /// </summary>
+        public int year;
+        /// <summary>
+        ///  Its month, from 1.
+        /// </summary>
+        public int month;
+        /// <summary>
+        ///  Its day, from 1.
+        /// </summary>
+        public int day;
+        /// <summary>
+        ///  Its hour, from 0.
+        /// </summary>
+        public int hour;
+    }
+
+    /// <summary>
+    ///  One thing for the host to do or to know. A field that means nothing for the kind is zero.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelStep
+    {
+        /// <summary>
+        ///  `sizeof(KeelStep)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_STEP_*`; skip those that you do not know.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The subsystem that it is for, or whose failure it reports. Zero for a game mode and for a notice.
+        /// </summary>
+        public uint subsystem;
+        /// <summary>
+        ///  `KEEL_STEP_FLAG_*`, added up.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  The world that it belongs to; zero for a global subsystem.
+        /// </summary>
+        public ulong world;
+        /// <summary>
+        ///  The world's tick. A command has that of its stamp, which the clock has yet to reach.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  The world's date.
+        /// </summary>
+        public long date;
+        /// <summary>
+        ///  How many bytes are attached, for `keel_step_read`.
+        /// </summary>
+        public ulong size;
+        /// <summary>
+        ///  The kind of a command or an event, the slot of a snapshot, or the kind of step that failed.
+        /// </summary>
+        public uint id;
+        /// <summary>
+        ///  The player of a command, a join or a leave, or the subject of an event.
+        /// </summary>
+        public uint subject;
+        /// <summary>
+        ///  The sequence of a command.
+        /// </summary>
+        public uint sequence;
+        /// <summary>
+        ///  The cause in `KEEL_STEP_FAILED`.
+        /// </summary>
+        public int status;
+        /// <summary>
+        ///  An event's value before.
+        /// </summary>
+        public long before;
+        /// <summary>
+        ///  An event's value after.
+        /// </summary>
+        public long after;
+        /// <summary>
+        ///  The nanoseconds that a phase was opened with.
+        /// </summary>
+        public ulong elapsed;
+        /// <summary>
+        ///  The world's hash in `KEEL_STEP_TICK_ENDED`; zero for a tick that `hash_interval` passes over.
+        /// </summary>
+        public ulong hash;
+    }
+
+    /// <summary>
+    ///  What a subsystem declares.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelSubsystemOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelSubsystemOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Whether there is one in the runtime, and not one in each world. A global one can only want phases.
+        /// </summary>
+        public uint global;
+        /// <summary>
+        ///  A `KEEL_START_*`.
+        /// </summary>
+        public uint start;
+        /// <summary>
+        ///  The steps that it wants beside its start and stop: `KEEL_WANT_*`, added up.
+        /// </summary>
+        public uint steps;
+        /// <summary>
+        ///  The names of the subsystems that must be running before it, with commas between them.
+        /// </summary>
+        public byte* dependencies;
+        /// <summary>
+        ///  Their length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr dependencies_length;
+        /// <summary>
+        ///  The kinds of event that it wants as steps: a map's, or the game's own.
+        /// </summary>
+        public uint* events;
+        /// <summary>
+        ///  How many of those there are.
+        /// </summary>
+        public System.UIntPtr event_count;
+    }
+
+    /// <summary>
+    ///  A command's kind and stamp. Commands apply in order of tick, player and sequence.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelCommand
+    {
+        /// <summary>
+        ///  `sizeof(KeelCommand)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Any number of the game's own, which comes back as the step's `id`.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The tick that it applies at the start of; by default the next that has not begun.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  Who gave it, or zero for the game itself.
+        /// </summary>
+        public uint player;
+        /// <summary>
+        ///  Its place, from 1, among that player's commands for that tick; by default after the others.
+        /// </summary>
+        public uint sequence;
+    }
+
+    /// <summary>
+    ///  How a world starts.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelWorldOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelWorldOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The phase in which it is fed time and ticks: `KEEL_STEP_ON_UPDATE` by default, or `KEEL_STEP_ON_FIXED`.
+        /// </summary>
+        public uint tick_phase;
+        /// <summary>
+        ///  The knowledge whose beings its parts refer to, so that a save can name them. The handle may be destroyed afterwards.
+        /// </summary>
+        public ulong knowledge;
+        /// <summary>
+        ///  The seed of its generator. Zero is as good as any.
+        /// </summary>
+        public ulong seed;
+        /// <summary>
+        ///  Whether it starts inactive.
+        /// </summary>
+        public uint inactive;
+        /// <summary>
+        ///  Whether it is a client's, which has no game mode.
+        /// </summary>
+        public uint client;
+        /// <summary>
+        ///  Ticks whose number is a multiple of this are hashed; 1 by default. Replays and the self-test hash them all.
+        /// </summary>
+        public uint hash_interval;
+        /// <summary>
+        ///  How many events can wait to be drained, up to 1,048,576; 16,384 by default.
+        /// </summary>
+        public uint event_capacity;
+    }
+
+    /// <summary>
+    ///  How a world stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelWorldInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelWorldInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  1 if it gets phases and time.
+        /// </summary>
+        public uint active;
+        /// <summary>
+        ///  Its clock, which ends with it.
+        /// </summary>
+        public ulong clock;
+        /// <summary>
+        ///  Its hash at the end of `hashed_tick`.
+        /// </summary>
+        public ulong hash;
+        /// <summary>
+        ///  The last tick that was hashed; zero before the first.
+        /// </summary>
+        public ulong hashed_tick;
+        /// <summary>
+        ///  The first tick at which the self-test or a replay found a desync since the last load, or zero.
+        /// </summary>
+        public ulong first_desync;
+        /// <summary>
+        ///  How many commands wait.
+        /// </summary>
+        public uint waiting_commands;
+        /// <summary>
+        ///  1 while the self-test is on.
+        /// </summary>
+        public uint self_test;
+        /// <summary>
+        ///  1 while a replay is being recorded.
+        /// </summary>
+        public uint recording;
+        /// <summary>
+        ///  1 while a replay is being played.
+        /// </summary>
+        public uint replaying;
     }
 
     /// <summary>

@@ -1,0 +1,141 @@
+//! What both kernels do before and after they decide.
+
+use super::arrays::Signal;
+use super::guard::Input;
+use super::lanes::{LANES, Lanes};
+use super::lookup::Lookup;
+use crate::base::Result;
+use crate::fsm::interpreter::Agent;
+use crate::fsm::{Agents, Change, Machine, Report};
+
+/// The agents whose decisions are applied together: one for each bit of a `u64`.
+pub(super) const CHUNK: usize = 64;
+
+/// Agents whose arrays are all long enough for their machine.
+pub(in crate::fsm) struct Batch<'a> {
+    pub(super) machine: &'a Machine,
+    pub(super) agents: &'a Agents<'a>,
+}
+
+/// For each agent of a chunk, 0 or one more than the index of the candidate that it takes.
+pub(super) type Choices = [u32; CHUNK];
+
+impl<'a> Batch<'a> {
+    #[inline]
+    pub fn new(machine: &'a Machine, agents: &'a Agents<'a>) -> Result<Self> {
+        machine.check_arrays(agents).map(|()| Self { machine, agents })
+    }
+
+    /// The table of decisions, if there is one and it holds for this batch.
+    #[inline]
+    pub(super) fn lookup(&self) -> Option<&'a Lookup> {
+        let masked = self.agents.viable.is_some() || self.agents.viable_for_all.is_some();
+        self.machine.plan.lookup.as_ref().filter(|_| !masked)
+    }
+
+    #[inline(always)]
+    pub(super) fn agent(&self, index: usize) -> Agent<'a> {
+        Agent { machine: self.machine, agents: self.agents, index }
+    }
+
+    /// The array of an input. A missing mask reads as no event, or as every state.
+    #[inline(always)]
+    pub(super) fn column(&self, input: Input) -> Signal<'a> {
+        static NO_BIT: f32 = 0.0;
+        static EVERY_BIT: f32 = f32::from_bits(u32::MAX);
+        let (words, word, missing) = match input {
+            Input::Signal(index) => return self.agents.signals[index as usize],
+            Input::Timer(index) => (Some(self.agents.timers.read_only()), index, &NO_BIT),
+            Input::Events(word) => (self.agents.events, word, &NO_BIT),
+            Input::Viable(word) => (self.agents.viable, word, &EVERY_BIT),
+        };
+        words.map_or(Signal::shared(missing), |words| words.column(word as usize))
+    }
+
+    /// The states of up to a chunk of agents, and after them other states or 0.
+    ///
+    /// They were checked, but arrays that overlap could have changed them since, and the kernels index by them.
+    #[inline(always)]
+    pub(super) fn states(&self, start: usize, count: usize, states: &mut [u32; CHUNK]) {
+        let stored = self.agents.states.read_only().column(0).run(start, count, states);
+        // SAFETY: `run` returns a whole array.
+        let stored = unsafe { stored.read_unaligned() };
+        let highest = self.machine.state_count();
+        for (state, stored) in states.iter_mut().zip(stored) {
+            *state = stored.min(highest);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn state_range(&self) -> (u32, u32) {
+        let (states, count) = (self.agents.states, self.agents.count);
+        let widen = |(lowest, highest): (u32, u32), state: u32| (lowest.min(state), highest.max(state));
+        let words = states.read_only();
+        if words.stride == size_of::<u32>() {
+            // SAFETY: the batch has `count` states, and they are packed.
+            (0..count).map(|index| unsafe { words.first.cast::<u32>().add(index).read_unaligned() }).fold((!0, 0), widen)
+        } else {
+            (0..count).map(|index| states.get(index, 0)).fold((!0, 0), widen)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn advance_timers(&self, start: usize, count: usize, elapsed: u32) {
+        if let width @ 1.. = self.machine.timer_count() {
+            self.agents.timers.update(start, count, width, |_, timer| timer.min(!elapsed) + elapsed);
+        }
+    }
+
+    pub(super) fn step_plainly(&self, elapsed: u32, mut report: Report<'_>) {
+        for index in 0..self.agents.count {
+            if let (Some(change), Some(report)) = (self.agent(index).step(elapsed), &mut report) {
+                report(&[change]);
+            }
+        }
+    }
+}
+
+/// Takes the transitions that a kernel chose, and reports them.
+pub(super) struct Mover<'a, 'r> {
+    // Copies, which the compiler can keep in registers while it writes to the caller's arrays.
+    machine: &'a Machine,
+    agents: Agents<'a>,
+    report: Report<'r>,
+    changes: [Change; CHUNK],
+}
+
+impl<'a, 'r> Mover<'a, 'r> {
+    #[inline(always)]
+    pub fn new(batch: &Batch<'a>, report: Report<'r>) -> Self {
+        Self { machine: batch.machine, agents: *batch.agents, report, changes: [Change::default(); CHUNK] }
+    }
+
+    /// Moves the `count` agents from `start` on. `score` may know a position's score better than its base.
+    #[inline(always)]
+    pub fn apply<L: Lanes>(
+        &mut self,
+        (start, count): (usize, usize),
+        states: &[u32; CHUNK],
+        choices: &Choices,
+        score: impl Fn(usize, f32) -> f32,
+    ) {
+        let mut moving = 0;
+        for (vector, choices) in choices.as_chunks::<LANES>().0.iter().enumerate() {
+            moving |= u64::from(L::splat(0).less(L::from_words(*choices)).bits()) << (vector * LANES);
+        }
+        moving &= u64::MAX >> (CHUNK - count);
+        let (machine, agents) = (self.machine, self.agents);
+        let mut moved = 0;
+        while moving != 0 {
+            let position = moving.trailing_zeros() as usize;
+            moving &= moving - 1;
+            let candidate = machine.candidates.get(states[position], choices[position] as usize - 1);
+            let agent = Agent { machine, agents: &agents, index: start + position };
+            self.changes[moved % CHUNK] = agent.take(states[position], candidate, score(position, candidate.base_score));
+            moved += 1;
+        }
+        if let Some(report) = self.report.as_mut().filter(|_| moved > 0) {
+            report(&self.changes[..moved]);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The few vector operations that the kernels are written in.
+//!
+//! Code that is generic over [`Lanes`] is `#[inline(always)]` and uses them in no closure, so that all
+//! of it is compiled inside the one function that enables the instruction set.
+
+pub(super) const LANES: usize = 8;
+
+/// Eight words in memory.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub(super) struct Vector(pub [u32; LANES]);
+
+/// A lane of the control of [`Lanes::pick`] that picks zero.
+pub(super) const PICK_NOTHING: u32 = 0x8080_8080;
+
+/// A lane of the control of [`Lanes::pick`] that picks one of the four words, byte by byte.
+pub(super) const fn pick_word(word: usize) -> u32 {
+    0x0302_0100 + 0x0404_0404 * word as u32
+}
+
+/// Eight words in registers. A mask has all bits of a lane set, or none.
+pub(super) trait Lanes: Copy {
+    fn splat(word: u32) -> Self;
+    fn from_words(words: [u32; LANES]) -> Self;
+    fn to_words(self) -> [u32; LANES];
+
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    /// Wraps.
+    fn add(self, other: Self) -> Self;
+    /// A mask, comparing as `i32`.
+    fn less(self, other: Self) -> Self;
+    /// By this mask.
+    fn select(self, if_set: Self, if_clear: Self) -> Self;
+    /// This mask as a bit for each lane.
+    fn bits(self) -> u32;
+    /// [`order_key`](super::guard::order_key) of each lane.
+    fn order_key(self) -> Self;
+
+    fn float_add(self, other: Self) -> Self;
+    fn float_multiply(self, other: Self) -> Self;
+    fn float_greater(self, other: Self) -> Self;
+    fn float_equal(self, other: Self) -> Self;
+
+    /// Lane `n` of each input, side by side in half `n / 4` of output `n % 4`.
+    fn transpose(inputs: [Self; 4]) -> [Self; 4];
+    /// For each lane of this control, one of four words or zero.
+    fn pick(self, words: &[u32; 4]) -> Self;
+
+    /// The words at these byte offsets.
+    ///
+    /// # Safety
+    /// Each must be readable.
+    #[inline(always)]
+    unsafe fn gather(first: *const u8, offsets: [usize; LANES]) -> Self {
+        let mut words = [0; LANES];
+        for (word, offset) in words.iter_mut().zip(offsets) {
+            // SAFETY: the caller's promise.
+            *word = unsafe { first.add(offset).cast::<u32>().read_unaligned() };
+        }
+        Self::from_words(words)
+    }
+}

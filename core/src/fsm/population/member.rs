@@ -1,0 +1,112 @@
+//! One machine of a population, and its step.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::memory::Memory;
+use crate::base::{Result, threads};
+use crate::fsm::{Agents, Change, Explanation, Machine, Signal, SignalList, WordsMut};
+use crate::table::{ColumnId, ColumnType, Table};
+
+/// With fewer, waking a thread costs more than it saves.
+const FEWEST_FOR_A_THREAD: usize = 32_768;
+const MOST_SHARES: usize = 32;
+
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    pub machine: Arc<Machine>,
+    pub memory: Memory,
+    /// The column of each of the machine's signals.
+    columns: Vec<ColumnId>,
+    /// The changes of the last step, a list for each thread's share of the agents.
+    changes: Vec<Vec<Change>>,
+}
+
+/// The agents that one thread steps.
+struct Share<'a> {
+    start: usize,
+    states: &'a mut [u32],
+    timers: &'a mut [u32],
+    history: &'a mut [u32],
+    changes: &'a mut Vec<Change>,
+    outcome: Result<()>,
+}
+
+impl Member {
+    /// Adds to the table the signal columns that it lacks.
+    pub fn new(machine: Arc<Machine>, memory: Memory, table: &mut Table) -> Result<Self> {
+        let columns = machine.signals().map(|signal| table.add_column(signal, ColumnType::Signal));
+        let columns = columns.collect::<Result<_>>().map_err(|fault| fault.within(format!("the signals of `{}`", machine.name())))?;
+        Ok(Self { machine, memory, columns, changes: vec![Vec::new()] })
+    }
+
+    pub fn changes(&self) -> impl ExactSizeIterator<Item = Change> + Clone {
+        let mut all = self.changes.iter().flatten();
+        (0..self.changes.iter().map(Vec::len).sum()).map(move |_: usize| all.next().copied().unwrap_or_default())
+    }
+
+    pub fn set_changes(&mut self, changes: impl IntoIterator<Item = Change>) {
+        self.changes.iter_mut().for_each(Vec::clear);
+        self.changes[0].extend(changes);
+    }
+
+    pub fn step(&mut self, table: &Table, elapsed: u32) -> Result<()> {
+        let Self { machine, memory: Memory { states, timers, history, masks }, columns, changes } = self;
+        let share_count = match states.len() / FEWEST_FOR_A_THREAD {
+            0 | 1 => 1,
+            most => most.min(threads::count()).min(MOST_SHARES),
+        };
+        let length = states.len().div_ceil(share_count).max(1);
+        changes.resize_with(share_count, Vec::new);
+        changes.iter_mut().for_each(Vec::clear);
+
+        let (mut rest_of_timers, mut rest_of_history) = (&mut timers.words[..], &mut history.words[..]);
+        let mut shares = SmallVec::<[Share<'_>; MOST_SHARES]>::new();
+        for ((start, states), changes) in (0..).step_by(length).zip(states.chunks_mut(length)).zip(changes) {
+            let timers = rest_of_timers.split_off_mut(..states.len() * timers.width).unwrap_or_default();
+            let history = rest_of_history.split_off_mut(..states.len() * history.width).unwrap_or_default();
+            // Room for everyone, so that no later step allocates however many agents move.
+            changes.reserve(states.len());
+            shares.push(Share { start, states, timers, history, changes, outcome: Ok(()) });
+        }
+        let step = |share: &mut Share<'_>| {
+            let mut signals = SignalList::new();
+            push_signals(&mut signals, columns, table, share.start)?;
+            let agents = Agents {
+                count: share.states.len(),
+                states: WordsMut::new(share.states, 1),
+                signals: &signals,
+                timers: WordsMut::new(share.timers, machine.timer_count()),
+                history: WordsMut::new(share.history, machine.history_count()),
+                ..masks.agents(share.start)
+            };
+            let ids = &table.ids()[share.start..];
+            let by_id = |change: &Change| Change { agent: ids[change.agent as usize], ..*change };
+            machine.step(&agents, elapsed, Some(&mut |changes| share.changes.extend(changes.iter().map(by_id))))
+        };
+        threads::for_each(&mut shares, |_, share| share.outcome = step(share));
+        masks.lapse_events();
+        shares.drain(..).try_for_each(|share| share.outcome)
+    }
+
+    pub fn explain(&self, table: &Table, index: usize, elapsed: u32) -> Result<Explanation<'_>> {
+        let memory = &self.memory;
+        let (mut state, mut timers) = ([memory.states[index]], memory.timers.of(index).to_vec());
+        let (mut history, mut signals) = (memory.history.of(index).to_vec(), SignalList::new());
+        push_signals(&mut signals, &self.columns, table, index)?;
+        let agent = Agents {
+            count: 1,
+            states: WordsMut::new(&mut state, 1),
+            signals: &signals,
+            timers: WordsMut::new(&mut timers, memory.timers.width),
+            history: WordsMut::new(&mut history, memory.history.width),
+            ..memory.masks.agents(index)
+        };
+        self.machine.explain(&agent, 0, elapsed)
+    }
+}
+
+fn push_signals<'a>(signals: &mut SignalList<'a>, columns: &[ColumnId], table: &'a Table, start: usize) -> Result<()> {
+    columns.iter().try_for_each(|&column| table.signals(column).map(|values| signals.push(Signal::new(&values[start..]))))
+}

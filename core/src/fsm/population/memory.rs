@@ -1,0 +1,216 @@
+//! What a population's agents keep for one machine.
+
+use crate::fsm::interpreter::mask_position;
+use crate::fsm::migrate::{Layout, Migration};
+use crate::fsm::{Agents, Machine, Words, WordsMut};
+
+/// The same number of words for each agent, in the order of the table's rows.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PerAgent {
+    pub words: Vec<u32>,
+    pub width: usize,
+}
+
+impl PerAgent {
+    fn new(width: usize) -> Self {
+        Self { words: Vec::new(), width }
+    }
+
+    fn resize(&mut self, count: usize, word: u32) {
+        self.words.resize(count * self.width, word);
+    }
+
+    fn swap_remove(&mut self, index: usize) {
+        if let Some(last) = self.words.len().checked_sub(self.width) {
+            self.words.copy_within(last.., index * self.width);
+            self.words.truncate(last);
+        }
+    }
+
+    pub fn of(&self, index: usize) -> &[u32] {
+        &self.words[index * self.width..][..self.width]
+    }
+
+    fn of_mut(&mut self, index: usize) -> &mut [u32] {
+        &mut self.words[index * self.width..][..self.width]
+    }
+
+    /// The masks from the agent at `index` on.
+    pub fn from(&self, index: usize) -> Words<'_> {
+        Words::new(&self.words[index * self.width..], self.width)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Memory {
+    pub states: Vec<u32>,
+    pub timers: PerAgent,
+    pub history: PerAgent,
+    pub masks: Masks,
+}
+
+/// What a step only reads.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Masks {
+    pub events: PerAgent,
+    /// Empty while `blocked` is 0, so that a step need not read it.
+    pub viable: PerAgent,
+    pub viable_for_all: Vec<u32>,
+    /// Whether a bit of `events` may be set.
+    pub has_events: bool,
+    /// How many bits of `viable` are clear.
+    pub blocked: u64,
+}
+
+impl Masks {
+    /// A batch that has only the masks of the agents from `index` on.
+    pub fn agents(&self, index: usize) -> Agents<'_> {
+        let restricts = self.viable_for_all.iter().any(|&word| word != !0);
+        Agents {
+            events: self.has_events.then(|| self.events.from(index)),
+            viable: (self.blocked > 0).then(|| self.viable.from(index)),
+            viable_for_all: restricts.then(|| Words::new(&self.viable_for_all, self.viable.width)),
+            ..Agents::default()
+        }
+    }
+
+    pub fn send(&mut self, index: usize, event: u32) {
+        set_bit(self.events.of_mut(index), event, true);
+        self.has_events = true;
+    }
+
+    pub fn lapse_events(&mut self) {
+        if std::mem::take(&mut self.has_events) {
+            self.events.words.fill(0);
+        }
+    }
+
+    /// Sets a state's bit for some of `count` agents.
+    pub fn set_viable(&mut self, count: usize, indexes: impl Iterator<Item = usize>, state: u32, viable: bool) {
+        if viable && self.blocked == 0 {
+            return;
+        }
+        self.viable.resize(count, !0);
+        let changed = indexes.filter(|&index| set_bit(self.viable.of_mut(index), state, viable)).count() as u64;
+        self.set_blocked(if viable { self.blocked - changed } else { self.blocked + changed });
+    }
+
+    /// Works out the summaries again, after the words were replaced.
+    pub fn recount(&mut self) {
+        self.has_events = self.events.words.iter().fold(0, |any, word| any | word) != 0;
+        self.set_blocked(clear_bits(&self.viable.words));
+    }
+
+    fn set_blocked(&mut self, blocked: u64) {
+        self.blocked = blocked;
+        if blocked == 0 {
+            self.viable.words.clear();
+        }
+    }
+}
+
+/// Whether that changed it.
+pub(super) fn set_bit(mask: &mut [u32], id: u32, set: bool) -> bool {
+    let (word, bit) = mask_position(id);
+    let differs = (mask[word] & bit != 0) != set;
+    mask[word] ^= if differs { bit } else { 0 };
+    differs
+}
+
+fn clear_bits(words: &[u32]) -> u64 {
+    words.iter().map(|word| u64::from(word.count_zeros())).sum()
+}
+
+/// The ids from 1 to `most` whose bit is as `set` says.
+fn ids_in(mask: &[u32], set: bool, most: usize) -> impl Iterator<Item = usize> {
+    let words = mask.iter().map(move |&word| if set { word } else { !word }).enumerate().filter(|word| word.1 != 0);
+    let ids = words.flat_map(|(at, word)| (0..32).filter(move |bit| word >> bit & 1 != 0).map(move |bit| at * 32 + bit + 1));
+    ids.take_while(move |&id| id <= most)
+}
+
+/// What agents could not take along to a new version of their machine.
+pub(super) struct Gone {
+    /// The index and old state of each agent whose state is gone.
+    pub displaced: Vec<(usize, u32)>,
+    /// For each old event, whether it was pending and is gone.
+    pub events: Vec<bool>,
+}
+
+impl Memory {
+    /// Memory for no agent, with this many words for each.
+    pub fn with_widths(timers: usize, history: usize, events: usize, viable: usize) -> Self {
+        let (events, viable_for_all, viable) = (PerAgent::new(events), vec![!0; viable], PerAgent::new(viable));
+        let masks = Masks { events, viable, viable_for_all, ..Masks::default() };
+        Self { states: Vec::new(), timers: PerAgent::new(timers), history: PerAgent::new(history), masks }
+    }
+
+    /// Memory for `count` agents that have just started.
+    pub fn new(machine: &Machine, count: usize) -> Self {
+        let mut memory =
+            Self::with_widths(machine.timer_count(), machine.history_count(), machine.event_words(), machine.viable_words());
+        memory.grow(count, machine.start_state());
+        memory
+    }
+
+    pub fn grow(&mut self, count: usize, start_state: u32) {
+        self.states.resize(count, start_state);
+        for words in [&mut self.timers, &mut self.history, &mut self.masks.events] {
+            words.resize(count, 0);
+        }
+        if self.masks.blocked > 0 {
+            self.masks.viable.resize(count, !0);
+        }
+    }
+
+    pub fn swap_remove(&mut self, index: usize) {
+        self.states.swap_remove(index);
+        let masks = &mut self.masks;
+        for words in [&mut self.timers, &mut self.history, &mut masks.events] {
+            words.swap_remove(index);
+        }
+        if masks.blocked > 0 {
+            let blocked = masks.blocked - clear_bits(masks.viable.of(index));
+            masks.viable.swap_remove(index);
+            masks.set_blocked(blocked);
+        }
+    }
+
+    /// A batch of everyone's states, timers and history.
+    pub fn agents(&mut self) -> Agents<'_> {
+        Agents {
+            count: self.states.len(),
+            states: WordsMut::new(&mut self.states, 1),
+            timers: WordsMut::new(&mut self.timers.words, self.timers.width),
+            history: WordsMut::new(&mut self.history.words, self.history.width),
+            ..Agents::default()
+        }
+    }
+
+    /// This memory, which follows `old`, as it is for `machine`.
+    pub fn migrated(&mut self, old: &Layout<'_>, machine: &Machine) -> (Self, Gone) {
+        let count = self.states.len();
+        let (migration, mut new) = (Migration::new(old, machine), Self::new(machine, count));
+        let mut gone = Gone { displaced: Vec::new(), events: vec![false; old.events.len()] };
+        migration.carry(&self.agents(), &new.agents(), |index, state| gone.displaced.push((index, state)));
+
+        let blocked_in = |mask| ids_in(mask, false, old.states.len()).map(|id| migration.states[id]).filter(|&id| id != 0);
+        for state in blocked_in(&self.masks.viable_for_all) {
+            set_bit(&mut new.masks.viable_for_all, state, false);
+        }
+        let events: Vec<_> = old.events.iter().map(|name| machine.definition.event_names.find(name)).collect();
+        for index in 0..count {
+            for id in ids_in(self.masks.events.of(index), true, events.len()) {
+                match events[id - 1] {
+                    Some(event) => new.masks.send(index, event + 1),
+                    None => gone.events[id - 1] = true,
+                }
+            }
+            if self.masks.blocked > 0 {
+                for state in blocked_in(self.masks.viable.of(index)) {
+                    new.masks.set_viable(count, [index].into_iter(), state, false);
+                }
+            }
+        }
+        (new, gone)
+    }
+}

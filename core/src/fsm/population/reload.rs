@@ -1,0 +1,54 @@
+//! Moves a population to the machines of another knowledge.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::member::Member;
+use super::{Population, check_size, events_of};
+use crate::base::names::same;
+use crate::base::{Diagnostic, Diagnostics, Place, Result};
+use crate::fsm::Machine;
+use crate::knowledge::Knowledge;
+use crate::refuse;
+
+impl Population {
+    /// Bakes each machine again from `knowledge`. Agents keep their states, timers, history, events and masks by
+    /// name. Those whose state is gone go to the default: each such state is a warning, each such agent is listed
+    /// among the [changes](Self::changes) as coming from state 0, and their number is returned.
+    ///
+    /// Ids of states and events may change; those of agents and columns do not. A refusal changes nothing.
+    pub fn reload(&mut self, knowledge: &Knowledge, diagnostics: &mut Diagnostics) -> Result<usize> {
+        let bake = |old: &Arc<Machine>| {
+            let being = knowledge.find_being_or_renamed(old.name()).map_or_else(|| knowledge.require_being(old.name()), Ok);
+            Machine::bake(knowledge, being?, diagnostics).map(Arc::new)
+        };
+        // All are baked before any refusal, so that the diagnostics are complete.
+        let baked: Vec<_> = self.machines().map(bake).collect();
+        let machines: Vec<_> = baked.into_iter().collect::<Result<_>>()?;
+        for (index, machine) in machines.iter().enumerate() {
+            if machines[..index].iter().any(|earlier| same(earlier.name(), machine.name())) {
+                refuse!(AlreadyExists, "two of the population's machines are now `{}`", machine.name());
+            }
+        }
+        check_size(machines.iter(), self.agents().len())?;
+
+        let (mut table, mut members, mut warnings) = (self.table.clone(), Vec::new(), Vec::new());
+        for (old, machine) in self.members.iter_mut().zip(machines) {
+            let (memory, gone) = old.memory.migrated(&old.machine.layout(), &machine);
+            let mut counts = BTreeMap::<u32, usize>::new();
+            gone.displaced.iter().for_each(|&(_, state)| *counts.entry(state).or_default() += 1);
+            for (state, count) in counts {
+                let (name, start) = (machine.name(), machine.source_name(machine.start_state()));
+                let state = old.machine.source_name(state);
+                let message = format!("machine `{name}` has lost the state `{state}`; agents moved to `{start}`: {count}");
+                warnings.push(Diagnostic::warning("state-gone", Place::default(), message));
+            }
+            let mut member = Member::new(machine.clone(), memory, &mut table)?;
+            member.set_changes(gone.displaced.iter().map(|&(index, _)| machine.displacement(table.ids()[index])));
+            members.push(member);
+        }
+        diagnostics.extend(warnings);
+        *self = Self { table, events: events_of(&members), members };
+        Ok(self.members.iter().map(|member| member.changes().len()).sum())
+    }
+}

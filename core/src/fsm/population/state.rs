@@ -1,0 +1,137 @@
+//! A population in saves, snapshots and hashes. Each machine's numbers are written with the names
+//! behind them, so that a load after the data has changed can match them anew.
+
+use std::collections::BTreeSet;
+
+use super::member::Member;
+use super::memory::Memory;
+use super::{Population, check_size};
+use crate::base::Result;
+use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::base::names::same;
+use crate::fsm::Machine;
+use crate::fsm::limits::{MOST_EVENTS, MOST_STATES};
+use crate::fsm::migrate::Layout;
+use crate::refuse;
+
+const LAYOUT_COLUMNS: [&str; 3] = ["parents", "timers", "history"];
+
+impl State for Population {
+    fn write_state(&self, out: &mut StateWriter<'_>) {
+        out.group("agents", |out| self.table.write_state(out));
+        out.group("machines", |out| {
+            self.members.iter().for_each(|member| out.group(member.machine.name(), |out| member.write(out)));
+        });
+    }
+
+    /// A machine that the state lacks starts afresh for every agent.
+    fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
+        self.table.read_state(input.group("agents")?, losses)?;
+        let count = self.agents().len();
+        check_size(self.machines(), count)?;
+        let mut unread = [true; crate::fsm::limits::MOST_MACHINES];
+        for saved in input.group("machines")?.fields() {
+            let saved = saved?;
+            let named = self.machines().position(|machine| same(machine.name(), saved.name));
+            let renamed = |machine: &Machine| machine.definition.former_names.iter().any(|name| same(name, saved.name));
+            match named.or_else(|| self.machines().position(|machine| renamed(machine))) {
+                Some(index) if std::mem::take(&mut unread[index]) => {
+                    self.members[index].read(saved.group()?, count, losses)?;
+                }
+                _ => losses.missing("state machine", saved.name),
+            }
+        }
+        for (member, unread) in self.members.iter_mut().zip(unread) {
+            member.set_changes([]);
+            if unread {
+                member.memory = Memory::new(&member.machine, count);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Member {
+    fn write(&self, out: &mut StateWriter<'_>) {
+        let (machine, memory) = (&self.machine, &self.memory);
+        out.group("layout", |out| {
+            out.texts("states", machine.states());
+            out.texts("events", machine.events());
+            LAYOUT_COLUMNS.iter().zip(machine.layout_columns()).for_each(|(name, column)| out.values_from(name, column));
+        });
+        out.values("state", &memory.states);
+        out.values("timers", &memory.timers.words);
+        out.values("history", &memory.history.words);
+        out.values("events", &memory.masks.events.words);
+        out.values("viable", &memory.masks.viable.words);
+        out.values("viable_for_all", &memory.masks.viable_for_all);
+    }
+
+    fn read(&mut self, input: StateReader<'_>, count: usize, losses: &mut Losses) -> Result<()> {
+        let (machine, layout) = (&*self.machine, input.group("layout")?);
+        if is_layout_of(machine, layout)? {
+            return read_memory(&mut self.memory, input, count, machine.states().len());
+        }
+        let old = read_layout(layout)?;
+        let width = |slots: &[u32]| slots.iter().copied().max().unwrap_or(0) as usize;
+        let (events, viable) = (old.events.len().div_ceil(32), old.states.len().div_ceil(32));
+        let mut saved = Memory::with_widths(width(&old.timers), width(&old.history), events, viable);
+        read_memory(&mut saved, input, count, old.states.len())?;
+        let (memory, gone) = saved.migrated(&old, machine);
+        for state in gone.displaced.iter().map(|&(_, state)| state as usize).collect::<BTreeSet<_>>() {
+            losses.missing("state", &format!("{}.{}", machine.name(), old.states[state - 1]));
+        }
+        for (event, _) in old.events.iter().zip(gone.events).filter(|pair| pair.1) {
+            losses.missing("pending event", &format!("{}.{event}", machine.name()));
+        }
+        self.memory = memory;
+        Ok(())
+    }
+}
+
+fn is_layout_of(machine: &Machine, layout: StateReader<'_>) -> Result<bool> {
+    let mut equal = layout.texts("states")?.eq(machine.states()) && layout.texts("events")?.eq(machine.events());
+    for (name, column) in LAYOUT_COLUMNS.iter().zip(machine.layout_columns()) {
+        equal &= layout.values::<u32>(name)?.iter().eq(column);
+    }
+    Ok(equal)
+}
+
+fn read_layout(layout: StateReader<'_>) -> Result<Layout<'_>> {
+    let states: Vec<_> = layout.texts("states")?.take(MOST_STATES + 1).collect();
+    let events: Vec<_> = layout.texts("events")?.take(MOST_EVENTS + 1).collect();
+    if states.len() > MOST_STATES || events.len() > MOST_EVENTS {
+        refuse!(Corrupt, "a saved machine has more states or events than a machine can");
+    }
+    let column = |name: &str, highest: usize| -> Result<Vec<u32>> {
+        let column = layout.exactly::<u32>(name, states.len() + 1)?;
+        if column.iter().any(|number| number as usize > highest) {
+            refuse!(Corrupt, "the saved `{name}` of a machine do not fit its states");
+        }
+        Ok(column.iter().collect())
+    };
+    let [parents, timers, history] = LAYOUT_COLUMNS;
+    let (parents, timers) = (column(parents, states.len())?, column(timers, states.len() + 1)?);
+    Ok(Layout { parents, timers, history: column(history, states.len())?, states, events })
+}
+
+/// Fills memory that has the saved widths.
+fn read_memory(memory: &mut Memory, input: StateReader<'_>, count: usize, state_count: usize) -> Result<()> {
+    input.exactly("state", count)?.copy_to(&mut memory.states);
+    if memory.states.iter().map(|state| state.wrapping_sub(1)).max().is_some_and(|index| index as usize >= state_count) {
+        refuse!(Corrupt, "a saved agent is in a state that its machine lacks");
+    }
+    let masks = &mut memory.masks;
+    let masked = if input.values::<u32>("viable")?.is_empty() { 0 } else { count };
+    input.exactly("viable_for_all", masks.viable.width)?.copy_to(&mut masks.viable_for_all);
+    for (name, array, count) in [
+        ("timers", &mut memory.timers, count),
+        ("history", &mut memory.history, count),
+        ("events", &mut masks.events, count),
+        ("viable", &mut masks.viable, masked),
+    ] {
+        input.exactly(name, count.saturating_mul(array.width))?.copy_to(&mut array.words);
+    }
+    masks.recount();
+    Ok(())
+}

@@ -1,8 +1,8 @@
 //! A batch of agents in the caller's own arrays, and the step over it.
 
+use super::Machine;
 use super::interpreter::{Agent, mask_position};
 use super::kernel::{self, Kernel, Signal, Words, WordsMut};
-use super::Machine;
 use crate::base::Result;
 use crate::refuse;
 

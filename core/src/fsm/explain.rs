@@ -80,12 +80,15 @@ impl Machine {
         let state = if stored == 0 { self.start_state() } else { stored };
         let agent = Agent { machine: self, agents, index };
         let competing = self.candidates.of(state);
-        let mut judged: Vec<_> = competing.iter().map(|candidate| judge(agent, candidate, stored != 0, elapsed)).collect();
+        let mut judged: Vec<_> =
+            competing.iter().map(|candidate| judge(agent, candidate, stored != 0, elapsed)).collect();
 
         // From the best down: the deepest hold so far vetoes what leaves it, and the first other one wins.
         let scores: Vec<_> = competing.iter().map(|candidate| agent.score(candidate)).collect();
         let mut ranking: Vec<_> = (0..judged.len()).filter(|&at| judged[at].verdict == Verdict::Taken).collect();
-        ranking.sort_by(|&a, &b| (scores[b] + 0.0).total_cmp(&(scores[a] + 0.0)).then(competing[a].order.cmp(&competing[b].order)));
+        ranking.sort_by(|&a, &b| {
+            (scores[b] + 0.0).total_cmp(&(scores[a] + 0.0)).then(competing[a].order.cmp(&competing[b].order))
+        });
         let (mut hold, mut winner) = ((0, 0), None);
         for at in ranking {
             let (depth, id) = (self.tree.node(competing[at].kept).depth, judged[at].transition);
@@ -158,7 +161,8 @@ impl fmt::Display for Explanation<'_> {
                 out.write_str("\n      ")?;
                 match *reason {
                     Reason::Event { event, sent } => {
-                        let (name, not) = (machine.event_name(event).unwrap_or_default(), if sent { "" } else { "not " });
+                        let (name, not) =
+                            (machine.event_name(event).unwrap_or_default(), if sent { "" } else { "not " });
                         write!(out, "event {name}: {not}sent")
                     }
                     Reason::After { waited, wanted } => write!(out, "after {wanted}: waited {waited}"),

@@ -64,7 +64,8 @@ impl Machine {
             });
         }
         if transition.priority != 0.0 || !transition.influences.is_empty() {
-            let terms = transition.influences.iter().map(|term| format!(" + {} x {}", term.weight, signal(term.signal)));
+            let terms =
+                transition.influences.iter().map(|term| format!(" + {} x {}", term.weight, signal(term.signal)));
             parts.push(format!("score {}{}", transition.priority, terms.collect::<String>()));
         }
         parts.extend(transition.reenter.then(|| "reenter".to_owned()));
@@ -77,7 +78,9 @@ fn escape(name: &str) -> String {
     // Mermaid obeys `direction LR` anywhere in a line.
     let plain = if name.to_ascii_lowercase().contains("direction") { "." } else { ". " };
     let letters: Vec<_> = name.chars().collect();
-    let joins_words = |at: usize| at > 0 && letters[at - 1].is_alphanumeric() && letters.get(at + 1).is_some_and(|next| next.is_alphanumeric());
+    let joins_words = |at: usize| {
+        at > 0 && letters[at - 1].is_alphanumeric() && letters.get(at + 1).is_some_and(|next| next.is_alphanumeric())
+    };
     let escaped = letters.iter().enumerate().map(|(at, &letter)| {
         if letter.is_alphanumeric() || plain.contains(letter) || ("_-".contains(letter) && joins_words(at)) {
             letter.to_string()

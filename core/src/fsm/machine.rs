@@ -202,7 +202,8 @@ impl Machine {
     }
 
     fn find(&self, kind: &str, names: &NameTable, name: &str) -> Result<u32> {
-        let missing = || error!(NotFound, "machine `{}` has no {kind} `{name}`{}", self.name(), hint(name, names.iter()));
+        let missing =
+            || error!(NotFound, "machine `{}` has no {kind} `{name}`{}", self.name(), hint(name, names.iter()));
         names.find(name).map(|index| index + 1).ok_or_else(missing)
     }
 

@@ -23,7 +23,8 @@ impl Machine {
         [0, 1, 2].map(|column| {
             (0..self.state_count() + 1).map(move |state| {
                 let node = self.tree.node(state);
-                [Some(node.parent), node.timer.map(|slot| slot + 1), node.history.map(|slot| slot + 1)][column].unwrap_or(0)
+                [Some(node.parent), node.timer.map(|slot| slot + 1), node.history.map(|slot| slot + 1)][column]
+                    .unwrap_or(0)
             })
         })
     }
@@ -35,7 +36,13 @@ impl Machine {
 
     /// Writes to `agents` the states, timers and history of `old_agents`, who ran `old`. The two may share memory
     /// if each agent stays where it is. One whose state is gone goes to the default, and is reported as coming from 0.
-    pub fn migrate(&self, agents: &Agents<'_>, old: &Self, old_agents: &Agents<'_>, mut report: Report<'_>) -> Result<()> {
+    pub fn migrate(
+        &self,
+        agents: &Agents<'_>,
+        old: &Self,
+        old_agents: &Agents<'_>,
+        mut report: Report<'_>,
+    ) -> Result<()> {
         self.check_memory(agents).and(old.check_memory(old_agents))?;
         if agents.count != old_agents.count {
             crate::refuse!(InvalidArgument, "{} agents cannot become {}", old_agents.count, agents.count);
@@ -61,7 +68,8 @@ pub(super) struct Migration<'a> {
 
 impl<'a> Migration<'a> {
     pub fn new(old: &'a Layout<'a>, machine: &'a Machine) -> Self {
-        let found = old.states.iter().map(|name| machine.definition.state_names.find(name).map_or(0, |index| index + 1));
+        let found =
+            old.states.iter().map(|name| machine.definition.state_names.find(name).map_or(0, |index| index + 1));
         Self { old, machine, states: [GROUP].into_iter().chain(found).collect() }
     }
 
@@ -92,7 +100,8 @@ impl<'a> Migration<'a> {
                 state => tree.enter(state, |_| 0),
             };
             // A saved layout may be forged, so its parents may never reach the group.
-            let lineage = std::iter::successors(Some(old_state), |&at| (at != GROUP).then(|| self.old.parents[at as usize]));
+            let lineage =
+                std::iter::successors(Some(old_state), |&at| (at != GROUP).then(|| self.old.parents[at as usize]));
             for ancestor in lineage.take(MOST_LEVELS as usize + 1) {
                 let (now, old_slot) = (renamed(ancestor), self.old.timers[ancestor as usize].checked_sub(1));
                 let stays_active = (now != GROUP || ancestor == GROUP) && tree.contains(now, state);

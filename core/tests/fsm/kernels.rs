@@ -6,8 +6,10 @@ use keel_core::fsm::{Agents, Change, Kernel, Machine, Signal, Verdict, Words, Wo
 use crate::bake;
 use crate::model::{Inputs, Model, Shape, below, random_signal};
 
-const SMALL: Shape = Shape { states: 6, signals: 3, events: 0, transitions: 2, conditions: 2, influences: 0, remembers: false };
-const FULL: Shape = Shape { states: 12, signals: 6, events: 3, transitions: 3, conditions: 3, influences: 2, remembers: true };
+const SMALL: Shape =
+    Shape { states: 6, signals: 3, events: 0, transitions: 2, conditions: 2, influences: 0, remembers: false };
+const FULL: Shape =
+    Shape { states: 12, signals: 6, events: 3, transitions: 3, conditions: 3, influences: 2, remembers: true };
 
 /// What a step writes.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +31,8 @@ struct Round {
 impl Round {
     fn random(random: &mut Random, machine: &Machine, count: usize) -> Self {
         let mut mask = |words: usize, one_in: usize| {
-            (below(random, one_in) == 0).then(|| (0..words).map(|_| (random.next_u64() | random.next_u64()) as u32).collect())
+            (below(random, one_in) == 0)
+                .then(|| (0..words).map(|_| (random.next_u64() | random.next_u64()) as u32).collect())
         };
         Self {
             events: mask(count * machine.event_words(), 1),
@@ -93,9 +96,14 @@ fn check_machine(random: &mut Random, shape: Shape, count: usize, steps: usize) 
             let from = agent.state as u32;
             let taken = model.step(agent, &inputs, round.elapsed);
             if index < 4 {
-                let explained = round.with_agents(&machine, &mut memory, |agents| machine.explain(agents, index, round.elapsed));
-                let winners = explained.unwrap().candidates.into_iter().filter(|judged| judged.verdict == Verdict::Taken);
-                assert!(winners.map(|judged| judged.transition).eq(taken.iter().map(|taken| taken.transition)), "{json}");
+                let explained =
+                    round.with_agents(&machine, &mut memory, |agents| machine.explain(agents, index, round.elapsed));
+                let winners =
+                    explained.unwrap().candidates.into_iter().filter(|judged| judged.verdict == Verdict::Taken);
+                assert!(
+                    winners.map(|judged| judged.transition).eq(taken.iter().map(|taken| taken.transition)),
+                    "{json}"
+                );
             }
             let Some(taken) = taken else { continue };
             let (to, transition) = (agent.state as u32, taken.transition);
@@ -170,7 +178,13 @@ fn machines_of_hundreds_of_states_and_masks_of_several_words() {
 
 #[test]
 fn states_that_read_more_signals_than_a_kernel_holds() {
-    check_machines(5, 6, |_| Shape { states: 4, signals: 400, transitions: 12, conditions: 30, influences: 0, ..FULL }, &[60], 8);
+    check_machines(
+        5,
+        6,
+        |_| Shape { states: 4, signals: 400, transitions: 12, conditions: 30, influences: 0, ..FULL },
+        &[60],
+        8,
+    );
 }
 
 #[test]
@@ -178,7 +192,9 @@ fn signals_of_other_types_round_to_nearest() {
     let conditions = r#""conditions": {"all": [{"signal": "X", "op": "==", "value": 16777220}]}"#;
     for influences in ["[]", r#"[{"signal": "X", "weight": 1}]"#] {
         let transition = format!(r#"{{"targetState": "B", "influences": {influences}, {conditions}}}"#);
-        let machine = bake(&format!(r#"{{"defaultState": "A", "states": {{"A": {{}}, "B": {{}}}}, "transitions": [{transition}]}}"#));
+        let machine = bake(&format!(
+            r#"{{"defaultState": "A", "states": {{"A": {{}}, "B": {{}}}}, "transitions": [{transition}]}}"#
+        ));
         // Floats lie 2 apart here, and a tie goes to the even one.
         let whole = [16_777_218, 16_777_219, 16_777_221, 16_777_222];
         let just_below = whole.map(|value| Fixed::from_bits((i64::from(value) << 32) - 1));
@@ -193,7 +209,8 @@ fn signals_of_other_types_round_to_nearest() {
         ];
         for (kernel, (signal, wanted)) in Kernel::available().flat_map(|kernel| cases.map(|case| (kernel, case))) {
             let mut states = [0; 4];
-            let agents = Agents { count: 4, states: WordsMut::new(&mut states, 1), signals: &[signal], ..Agents::default() };
+            let agents =
+                Agents { count: 4, states: WordsMut::new(&mut states, 1), signals: &[signal], ..Agents::default() };
             machine.step_with(kernel, &agents, 1, None).unwrap();
             assert_eq!(states, wanted, "{kernel:?} {signal:?}");
         }

@@ -126,7 +126,8 @@ impl Transition {
                 })
                 .collect();
         }
-        let influences = self.influences.iter().map(|(signal, weight)| json!({"signal": format!("X{signal}"), "weight": weight}));
+        let influences =
+            self.influences.iter().map(|(signal, weight)| json!({"signal": format!("X{signal}"), "weight": weight}));
         json!({
             "targetState": format!("S{}", self.target), "priority": self.priority, "conditions": lists,
             "influences": influences.collect::<Value>(), "after": self.after, "reenter": self.reenter,
@@ -169,7 +170,8 @@ impl Model {
         let history = all.clone().map(|state| state > 0 && shape.remembers && below(random, 2) == 0).collect();
         let mut transitions = Vec::new();
         for source in all {
-            transitions.extend((0..below(random, shape.transitions + 1)).map(|_| Transition::random(random, source, shape)));
+            transitions
+                .extend((0..below(random, shape.transitions + 1)).map(|_| Transition::random(random, source, shape)));
         }
         Self { parents, initials, history, default_state: 1 + below(random, shape.states), transitions }
     }
@@ -180,8 +182,10 @@ impl Model {
             self.transitions.iter().filter(|transition| transition.source == source).map(Transition::to_json).collect()
         };
         let states = (1..self.parents.len()).map(|state| {
-            let (parent, initial, history) = (name(self.parents[state]), name(self.initials[state]), self.history[state]);
-            let body = json!({"parent": parent, "initial": initial, "history": history, "transitions": transitions(state)});
+            let (parent, initial, history) =
+                (name(self.parents[state]), name(self.initials[state]), self.history[state]);
+            let body =
+                json!({"parent": parent, "initial": initial, "history": history, "transitions": transitions(state)});
             format!(r#""S{state}": {body}"#)
         });
         let (states, default_state, any) = (states.collect::<Vec<_>>().join(",\n"), self.default_state, transitions(0));
@@ -197,7 +201,8 @@ impl Model {
 
     fn descend(&self, agent: &Agent, mut state: usize) -> usize {
         loop {
-            match agent.last_child.get(&state).filter(|_| self.history[state]).copied().unwrap_or(self.initials[state]) {
+            match agent.last_child.get(&state).filter(|_| self.history[state]).copied().unwrap_or(self.initials[state])
+            {
                 0 => return state,
                 child => state = child,
             }
@@ -219,7 +224,9 @@ impl Model {
         let mut passing = Vec::new();
         for (source, levels) in [(0, 0)].into_iter().chain(active.iter().copied().zip(0u16..)) {
             let first = self.transitions.partition_point(|transition| transition.source < source);
-            for (id, transition) in (first as u32 + 1..).zip(&self.transitions[first..]).take_while(|own| own.1.source == source) {
+            for (id, transition) in
+                (first as u32 + 1..).zip(&self.transitions[first..]).take_while(|own| own.1.source == source)
+            {
                 let holds = active.contains(&transition.target) && !transition.reenter;
                 let waited = agent.now - agent.entered_at.get(&source).unwrap_or(&0);
                 let mut score = transition.priority - DEPTH_PENALTY * f32::from(levels);
@@ -247,7 +254,8 @@ impl Model {
                 let is_entered = |state: &usize| exits.contains(state) || !active.contains(state);
                 let entries: Vec<_> = self.active(agent.state).into_iter().rev().filter(is_entered).collect();
                 agent.entered_at.extend(entries.iter().map(|&state| (state, agent.now)));
-                let [exits, entries] = [exits, entries].map(|states| states.iter().map(|&state| state as u32).collect());
+                let [exits, entries] =
+                    [exits, entries].map(|states| states.iter().map(|&state| state as u32).collect());
                 return Some(Taken { transition: id, score, exits, entries });
             }
         }

@@ -105,9 +105,15 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         unsafe {
-let (low_ab, high_ab) = (_mm256_unpacklo_epi32(a.0, b.0), _mm256_unpackhi_epi32(a.0, b.0));
-let (low_cd, high_cd) = (_mm256_unpacklo_epi32(c.0, d.0), _mm256_unpackhi_epi32(c.0, d.0));
-[Self(_mm256_unpacklo_epi64(low_ab, low_cd)), Self(_mm256_unpackhi_epi64(low_ab, low_cd)), Self(_mm256_unpacklo_epi64(high_ab, high_cd)), Self(_mm256_unpackhi_epi64(high_ab, high_cd))] }
+            let (low_ab, high_ab) = (_mm256_unpacklo_epi32(a.0, b.0), _mm256_unpackhi_epi32(a.0, b.0));
+            let (low_cd, high_cd) = (_mm256_unpacklo_epi32(c.0, d.0), _mm256_unpackhi_epi32(c.0, d.0));
+            [
+                Self(_mm256_unpacklo_epi64(low_ab, low_cd)),
+                Self(_mm256_unpackhi_epi64(low_ab, low_cd)),
+                Self(_mm256_unpacklo_epi64(high_ab, high_cd)),
+                Self(_mm256_unpackhi_epi64(high_ab, high_cd)),
+            ]
+        }
     }
 
     #[inline(always)]

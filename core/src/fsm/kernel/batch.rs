@@ -73,7 +73,9 @@ impl<'a> Batch<'a> {
         let words = states.read_only();
         if words.stride == size_of::<u32>() {
             // SAFETY: the batch has `count` states, and they are packed.
-            (0..count).map(|index| unsafe { words.first.cast::<u32>().add(index).read_unaligned() }).fold((!0, 0), widen)
+            (0..count)
+                .map(|index| unsafe { words.first.cast::<u32>().add(index).read_unaligned() })
+                .fold((!0, 0), widen)
         } else {
             (0..count).map(|index| states.get(index, 0)).fold((!0, 0), widen)
         }
@@ -131,7 +133,8 @@ impl<'a, 'r> Mover<'a, 'r> {
             moving &= moving - 1;
             let candidate = machine.candidates.get(states[position], choices[position] as usize - 1);
             let agent = Agent { machine, agents: &agents, index: start + position };
-            self.changes[moved % CHUNK] = agent.take(states[position], candidate, score(position, candidate.base_score));
+            self.changes[moved % CHUNK] =
+                agent.take(states[position], candidate, score(position, candidate.base_score));
             moved += 1;
         }
         if let Some(report) = self.report.as_mut().filter(|_| moved > 0) {

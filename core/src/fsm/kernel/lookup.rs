@@ -133,7 +133,8 @@ impl Lookup {
         const NEVER: Interval = Interval { bias: 0, limit: SIGN };
         let (quads, vectors) = self.shape();
         for vector in 0..vectors {
-            let lanes: [_; LANES] = std::array::from_fn(|lane| *tests.get(vector * LANES + lane).unwrap_or(&(0, NEVER)));
+            let lanes: [_; LANES] =
+                std::array::from_fn(|lane| *tests.get(vector * LANES + lane).unwrap_or(&(0, NEVER)));
             self.rows.push(Vector(lanes.map(|(_, interval)| interval.bias)));
             self.rows.push(Vector(lanes.map(|(_, interval)| interval.limit)));
             self.rows.extend((0..quads).map(|quad| {

@@ -39,7 +39,10 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(definition: &Definition, tree: &Hierarchy, candidates: &Candidates) -> Self {
-        Self { lookup: Lookup::new(definition, tree, candidates), programs: Programs::new(definition, tree, candidates) }
+        Self {
+            lookup: Lookup::new(definition, tree, candidates),
+            programs: Programs::new(definition, tree, candidates),
+        }
     }
 }
 

@@ -65,7 +65,7 @@ impl Lanes for Neon {
     #[inline(always)]
     fn bits(self) -> u32 {
         let [low, high] = self.and(Self::from_words([1, 2, 4, 8, 16, 32, 64, 128])).0;
-unsafe { vaddvq_u32(vorrq_u32(low, high)) }
+        unsafe { vaddvq_u32(vorrq_u32(low, high)) }
     }
 
     #[inline(always)]
@@ -96,14 +96,14 @@ unsafe { vaddvq_u32(vorrq_u32(low, high)) }
     #[inline(always)]
     fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         let low = |a: Self, b: Self| a.zip(b, |a, b| unsafe { vzip1q_u32(a, b) });
-let high = |a: Self, b: Self| a.zip(b, |a, b| unsafe { vzip2q_u32(a, b) });
-let (low_ac, low_bd, high_ac, high_bd) = (low(a, c), low(b, d), high(a, c), high(b, d));
-[low(low_ac, low_bd), high(low_ac, low_bd), low(high_ac, high_bd), high(high_ac, high_bd)]
+        let high = |a: Self, b: Self| a.zip(b, |a, b| unsafe { vzip2q_u32(a, b) });
+        let (low_ac, low_bd, high_ac, high_bd) = (low(a, c), low(b, d), high(a, c), high(b, d));
+        [low(low_ac, low_bd), high(low_ac, low_bd), low(high_ac, high_bd), high(high_ac, high_bd)]
     }
 
     #[inline(always)]
     fn pick(self, words: &[u32; 4]) -> Self {
         let bytes = unsafe { vld1q_u8(words.as_ptr().cast()) };
-Self(self.0.map(|control| unsafe { vreinterpretq_u32_u8(vqtbl1q_u8(bytes, vreinterpretq_u8_u32(control))) }))
+        Self(self.0.map(|control| unsafe { vreinterpretq_u32_u8(vqtbl1q_u8(bytes, vreinterpretq_u8_u32(control))) }))
     }
 }

@@ -90,7 +90,13 @@ struct Draft {
 }
 
 impl Draft {
-    fn entry(&mut self, choice: u32, candidate: &Candidate, transition: &Transition, tree: &Hierarchy) -> Option<Entry> {
+    fn entry(
+        &mut self,
+        choice: u32,
+        candidate: &Candidate,
+        transition: &Transition,
+        tree: &Hierarchy,
+    ) -> Option<Entry> {
         let guard = Guard::new(transition, candidate.holds, tree);
         let first_term = self.terms.len() as u32;
         for influence in &transition.influences {

@@ -37,7 +37,9 @@ impl Member {
     /// Adds to the table the signal columns that it lacks.
     pub fn new(machine: Arc<Machine>, memory: Memory, table: &mut Table) -> Result<Self> {
         let columns = machine.signals().map(|signal| table.add_column(signal, ColumnType::Signal));
-        let columns = columns.collect::<Result<_>>().map_err(|fault| fault.within(format!("the signals of `{}`", machine.name())))?;
+        let columns = columns
+            .collect::<Result<_>>()
+            .map_err(|fault| fault.within(format!("the signals of `{}`", machine.name())))?;
         Ok(Self { machine, memory, columns, changes: vec![Vec::new()] })
     }
 
@@ -108,5 +110,7 @@ impl Member {
 }
 
 fn push_signals<'a>(signals: &mut SignalList<'a>, columns: &[ColumnId], table: &'a Table, start: usize) -> Result<()> {
-    columns.iter().try_for_each(|&column| table.signals(column).map(|values| signals.push(Signal::new(&values[start..]))))
+    columns
+        .iter()
+        .try_for_each(|&column| table.signals(column).map(|values| signals.push(Signal::new(&values[start..]))))
 }

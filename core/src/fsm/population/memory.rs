@@ -124,7 +124,8 @@ fn clear_bits(words: &[u32]) -> u64 {
 /// The ids from 1 to `most` whose bit is as `set` says.
 fn ids_in(mask: &[u32], set: bool, most: usize) -> impl Iterator<Item = usize> {
     let words = mask.iter().map(move |&word| if set { word } else { !word }).enumerate().filter(|word| word.1 != 0);
-    let ids = words.flat_map(|(at, word)| (0..32).filter(move |bit| word >> bit & 1 != 0).map(move |bit| at * 32 + bit + 1));
+    let ids =
+        words.flat_map(|(at, word)| (0..32).filter(move |bit| word >> bit & 1 != 0).map(move |bit| at * 32 + bit + 1));
     ids.take_while(move |&id| id <= most)
 }
 
@@ -146,8 +147,12 @@ impl Memory {
 
     /// Memory for `count` agents that have just started.
     pub fn new(machine: &Machine, count: usize) -> Self {
-        let mut memory =
-            Self::with_widths(machine.timer_count(), machine.history_count(), machine.event_words(), machine.viable_words());
+        let mut memory = Self::with_widths(
+            machine.timer_count(),
+            machine.history_count(),
+            machine.event_words(),
+            machine.viable_words(),
+        );
         memory.grow(count, machine.start_state());
         memory
     }
@@ -193,7 +198,8 @@ impl Memory {
         let mut gone = Gone { displaced: Vec::new(), events: vec![false; old.events.len()] };
         migration.carry(&self.agents(), &new.agents(), |index, state| gone.displaced.push((index, state)));
 
-        let blocked_in = |mask| ids_in(mask, false, old.states.len()).map(|id| migration.states[id]).filter(|&id| id != 0);
+        let blocked_in =
+            |mask| ids_in(mask, false, old.states.len()).map(|id| migration.states[id]).filter(|&id| id != 0);
         for state in blocked_in(&self.masks.viable_for_all) {
             set_bit(&mut new.masks.viable_for_all, state, false);
         }

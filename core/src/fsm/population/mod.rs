@@ -47,7 +47,8 @@ impl Population {
             }
             table.add_built_in(&format!("{}.state", machine.name()), ColumnType::Int32)?;
         }
-        let members = machines.into_iter().map(|machine| Member::new(machine.clone(), Memory::new(&machine, 0), &mut table));
+        let members =
+            machines.into_iter().map(|machine| Member::new(machine.clone(), Memory::new(&machine, 0), &mut table));
         let members: Vec<_> = members.collect::<Result<_>>()?;
         Ok(Self { table, events: events_of(&members), members })
     }
@@ -79,7 +80,8 @@ impl Population {
     /// Removes all of the agents or none. The last rows take their places.
     pub fn despawn(&mut self, agents: &[u32]) -> Result<()> {
         self.check_agents(agents)?;
-        self.table.remove_rows(agents, |index| self.members.iter_mut().for_each(|member| member.memory.swap_remove(index)))
+        self.table
+            .remove_rows(agents, |index| self.members.iter_mut().for_each(|member| member.memory.swap_remove(index)))
     }
 
     /// The table's column of a signal.
@@ -96,7 +98,8 @@ impl Population {
 
     /// Sends an event to some agents, or to all, for the next step of each machine that knows it.
     pub fn send_event(&mut self, event: u32, agents: Option<&[u32]>) -> Result<()> {
-        let name = self.events.get(event.wrapping_sub(1)).ok_or_else(|| error!(NotFound, "there is no event {event}"))?;
+        let name =
+            self.events.get(event.wrapping_sub(1)).ok_or_else(|| error!(NotFound, "there is no event {event}"))?;
         self.check_agents(agents.unwrap_or_default())?;
         for Member { machine, memory, .. } in &mut self.members {
             if let Some(own) = machine.definition.event_names.find(name) {
@@ -220,7 +223,10 @@ fn check_size<'a>(machines: impl Iterator<Item = &'a Arc<Machine>>, count: usize
         (words * size_of::<u32>() + size_of::<Change>()) as u64
     });
     if bytes.sum::<u64>().saturating_mul(count as u64) > MOST_POPULATION_BYTES {
-        refuse!(LimitExceeded, "{count} agents would need more than a population's limit of {MOST_POPULATION_BYTES} bytes");
+        refuse!(
+            LimitExceeded,
+            "{count} agents would need more than a population's limit of {MOST_POPULATION_BYTES} bytes"
+        );
     }
     Ok(())
 }

@@ -19,7 +19,8 @@ impl Population {
     /// Ids of states and events may change; those of agents and columns do not. A refusal changes nothing.
     pub fn reload(&mut self, knowledge: &Knowledge, diagnostics: &mut Diagnostics) -> Result<usize> {
         let bake = |old: &Arc<Machine>| {
-            let being = knowledge.find_being_or_renamed(old.name()).map_or_else(|| knowledge.require_being(old.name()), Ok);
+            let being =
+                knowledge.find_being_or_renamed(old.name()).map_or_else(|| knowledge.require_being(old.name()), Ok);
             Machine::bake(knowledge, being?, diagnostics).map(Arc::new)
         };
         // All are baked before any refusal, so that the diagnostics are complete.
@@ -40,7 +41,8 @@ impl Population {
             for (state, count) in counts {
                 let (name, start) = (machine.name(), machine.source_name(machine.start_state()));
                 let state = old.machine.source_name(state);
-                let message = format!("machine `{name}` has lost the state `{state}`; agents moved to `{start}`: {count}");
+                let message =
+                    format!("machine `{name}` has lost the state `{state}`; agents moved to `{start}`: {count}");
                 warnings.push(Diagnostic::warning("state-gone", Place::default(), message));
             }
             let mut member = Member::new(machine.clone(), memory, &mut table)?;

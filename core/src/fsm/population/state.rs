@@ -57,7 +57,10 @@ impl Member {
         out.group("layout", |out| {
             out.texts("states", machine.states());
             out.texts("events", machine.events());
-            LAYOUT_COLUMNS.iter().zip(machine.layout_columns()).for_each(|(name, column)| out.values_from(name, column));
+            LAYOUT_COLUMNS
+                .iter()
+                .zip(machine.layout_columns())
+                .for_each(|(name, column)| out.values_from(name, column));
         });
         out.values("state", &memory.states);
         out.values("timers", &memory.timers.words);
@@ -118,7 +121,8 @@ fn read_layout(layout: StateReader<'_>) -> Result<Layout<'_>> {
 /// Fills memory that has the saved widths.
 fn read_memory(memory: &mut Memory, input: StateReader<'_>, count: usize, state_count: usize) -> Result<()> {
     input.exactly("state", count)?.copy_to(&mut memory.states);
-    if memory.states.iter().map(|state| state.wrapping_sub(1)).max().is_some_and(|index| index as usize >= state_count) {
+    if memory.states.iter().map(|state| state.wrapping_sub(1)).max().is_some_and(|index| index as usize >= state_count)
+    {
         refuse!(Corrupt, "a saved agent is in a state that its machine lacks");
     }
     let masks = &mut memory.masks;

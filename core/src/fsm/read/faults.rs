@@ -88,7 +88,8 @@ impl Faults {
         } else if self.values_seen.insert((value.id(), message.clone())) {
             let place = if matches!(at, At::Key(_)) { value.key_place() } else { value.place() };
             if self.places_seen.insert(format!("{place} {message}")) {
-                self.listed.push(Diagnostic { severity, code, message, place, suggestion: None }.suggesting(suggestion()));
+                self.listed
+                    .push(Diagnostic { severity, code, message, place, suggestion: None }.suggesting(suggestion()));
             }
         }
     }
@@ -97,7 +98,11 @@ impl Faults {
     pub fn expect<T>(&mut self, value: Value<'_>, read: Option<T>, wanted: &str) -> Option<T> {
         if read.is_none() {
             let subject = if value.key().is_empty() { "this".to_owned() } else { format!("`{}`", value.key()) };
-            self.error("wrong-type", At::Value(value), format!("{subject} should be {wanted}, not {}", value.describe()));
+            self.error(
+                "wrong-type",
+                At::Value(value),
+                format!("{subject} should be {wanted}, not {}", value.describe()),
+            );
         }
         read
     }
@@ -110,7 +115,11 @@ impl Faults {
         keys: [&'static str; N],
         required: usize,
     ) -> Option<[Option<Value<'a>>; N]> {
-        self.expect(object, (object.kind() == Kind::Object).then_some(()), &format!("an object that describes {what}"))?;
+        self.expect(
+            object,
+            (object.kind() == Kind::Object).then_some(()),
+            &format!("an object that describes {what}"),
+        )?;
         let (mut found, mut misspelt) = ([None; N], Vec::new());
         for (key, value) in entries(object) {
             if let Some(index) = keys.iter().position(|known| same(known, key)) {
@@ -123,21 +132,28 @@ impl Faults {
                 misspelt.extend(near);
             }
         }
-        for (key, _) in keys.iter().zip(&found).take(required).filter(|(key, at)| at.is_none() && !misspelt.contains(key)) {
+        for (key, _) in
+            keys.iter().zip(&found).take(required).filter(|(key, at)| at.is_none() && !misspelt.contains(key))
+        {
             self.error("missing-key", At::Key(object), format!("{what} needs `{key}`"));
         }
         Some(found)
     }
 
     pub fn list<'a>(&mut self, value: Option<Value<'a>>) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let list = value.and_then(|value| self.expect(value, Some(value).filter(|_| value.kind() == Kind::List), "a list"));
+        let list =
+            value.and_then(|value| self.expect(value, Some(value).filter(|_| value.kind() == Kind::List), "a list"));
         list.into_iter().flat_map(Value::items)
     }
 
     /// A number that an `f32` can stand for.
     pub fn number(&mut self, value: Option<Value<'_>>) -> Option<f64> {
         let number = self.expect(value?, value?.as_float(), "a number")?;
-        self.expect(value?, Some(number).filter(|&number| (number as f32).is_finite()), "within the range of a 32-bit float")
+        self.expect(
+            value?,
+            Some(number).filter(|&number| (number as f32).is_finite()),
+            "within the range of a 32-bit float",
+        )
     }
 
     pub fn flag(&mut self, value: Option<Value<'_>>) -> bool {

@@ -80,7 +80,12 @@ fn parents_first(definition: &Definition, sites: &Sites<'_>, faults: &mut Faults
     acyclic.then_some(order)
 }
 
-pub(super) fn warn_of_idle_exit_values(definition: &Definition, tree: &Hierarchy, sites: &Sites<'_>, faults: &mut Faults) {
+pub(super) fn warn_of_idle_exit_values(
+    definition: &Definition,
+    tree: &Hierarchy,
+    sites: &Sites<'_>,
+    faults: &mut Faults,
+) {
     for &(index, value) in &sites.exit_values {
         let transition = &definition.transitions[index];
         let (source, target) = (transition.source, transition.target);
@@ -90,13 +95,20 @@ pub(super) fn warn_of_idle_exit_values(definition: &Definition, tree: &Hierarchy
             continue;
         } else {
             let (source, target) = (name(definition, source), name(definition, target));
-            format!("`{target}` is never active together with `{source}`; declare the transition on the machine or a shared parent")
+            format!(
+                "`{target}` is never active together with `{source}`; declare the transition on the machine or a shared parent"
+            )
         };
         faults.warning("idle-exit-value", At::Key(value), format!("this `exitValue` can never apply: {cause}"));
     }
 }
 
-pub(super) fn warn_of_unreachable_states(definition: &Definition, tree: &Hierarchy, sites: &Sites<'_>, faults: &mut Faults) {
+pub(super) fn warn_of_unreachable_states(
+    definition: &Definition,
+    tree: &Hierarchy,
+    sites: &Sites<'_>,
+    faults: &mut Faults,
+) {
     let mut entered = vec![false; definition.states.len()];
     let mut active = entered.clone();
     let mut waiting = vec![definition.default_state];

@@ -72,7 +72,9 @@ impl<'a> Parser<'a, '_> {
             ("signals", self.definition.signal_names.len(), MOST_SIGNALS),
             ("events", self.definition.event_names.len(), MOST_EVENTS),
         ];
-        let Some((what, count, most)) = counts.into_iter().find(|(_, count, most)| count > most) else { return Some(()) };
+        let Some((what, count, most)) = counts.into_iter().find(|(_, count, most)| count > most) else {
+            return Some(());
+        };
         let message = format!("a machine has at most {most} {what}, and this one has {count}");
         self.faults.error("limit", At::Key(self.sites.states[0]), message);
         None
@@ -85,7 +87,12 @@ impl<'a> Parser<'a, '_> {
         names.find(name).filter(|&index| (index as usize) < declared).map_or_else(
             || {
                 let message = format!("{role} `{name}` is not in `states`");
-                self.faults.misnamed((Severity::Error, "unknown-state"), At::Value(value), message, names.iter().take(declared));
+                self.faults.misnamed(
+                    (Severity::Error, "unknown-state"),
+                    At::Value(value),
+                    message,
+                    names.iter().take(declared),
+                );
                 0
             },
             |index| index + 1,
@@ -110,7 +117,9 @@ impl<'a> Parser<'a, '_> {
 
     fn state(&mut self, state: usize) {
         let keys = ["parent", "initial", "history", "transitions"];
-        if let Some([parent, initial, history, transitions]) = self.faults.fields(self.sites.states[state], "a state", keys, 0) {
+        if let Some([parent, initial, history, transitions]) =
+            self.faults.fields(self.sites.states[state], "a state", keys, 0)
+        {
             self.definition.states[state] = StateDefinition {
                 parent: self.declared_state(unless_empty(parent), "the parent"),
                 initial: self.declared_state(unless_empty(initial), "the initial state"),

@@ -1,5 +1,6 @@
 //! A map from a list of edges.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::adjacency::KindNames;
@@ -8,11 +9,12 @@ use super::countries::Countries;
 use super::edges::{Edges, check_length};
 use super::province_ids::ProvinceIds;
 use super::provinces::Provinces;
+use super::tables::Tables;
 use super::terrains::Terrains;
-use super::{Adjacency, EdgeKind, Map, Point, ProvinceId, Shape, events, limits};
+use super::{Adjacency, EdgeKind, Map, MapOptions, Point, ProvinceId, Shape, events, limits};
 use crate::base::events::EventQueue;
 use crate::base::hash::Hasher;
-use crate::base::{Fixed, Result};
+use crate::base::{Diagnostics, Error, Fixed, Result};
 use crate::{error, refuse};
 
 /// One edge of an [`EdgeList`].
@@ -85,8 +87,7 @@ impl EdgeList {
 
     /// Builds a map with no terrains or countries.
     pub fn build(self) -> Result<Map> {
-        let (shape, lengths) = self.into_shape()?;
-        Ok(Map::of_shape(shape, lengths))
+        Map::from_edges(self, &MapOptions::default(), &mut Diagnostics::default())
     }
 
     pub(super) fn into_shape(self) -> Result<(Shape, Vec<Fixed>)> {
@@ -95,7 +96,7 @@ impl EdgeList {
         let centres = self.centres_by_index(&ids)?;
         let mut placed = Vec::with_capacity(self.edges.len());
         for edge in &self.edges {
-            let within = |refusal: crate::base::Error| refusal.within(format!("the edge {} to {}", edge.from, edge.to));
+            let within = |refusal: Error| refusal.within(format!("the edge {} to {}", edge.from, edge.to));
             placed.push(self.place(edge, &ids, &centres).map_err(within)?);
         }
         placed.retain(|edge| edge.source != edge.target);
@@ -111,7 +112,8 @@ impl EdgeList {
         for numbers in [ids.as_slice(), adjacency.first_out(), adjacency.targets()] {
             hasher.update(bytemuck::cast_slice(numbers));
         }
-        let shape = Shape { ids, adjacency, centres, fingerprint: hasher.digest() };
+        let shape =
+            Shape { ids, adjacency, centres, picture: None, through: BTreeMap::new(), fingerprint: hasher.digest() };
         Ok((shape, placed.iter().map(|edge| edge.length).collect()))
     }
 
@@ -163,9 +165,10 @@ impl EdgeList {
 }
 
 impl Map {
-    pub(super) fn of_shape(shape: Shape, lengths: Vec<Fixed>) -> Self {
+    pub(super) fn of_shape(shape: Shape, lengths: Vec<Fixed>) -> Result<Self> {
         let count = shape.ids.as_slice().len();
         let mut map = Self {
+            tables: Tables::new(shape.ids.as_slice())?,
             shape: Arc::new(shape),
             provinces: Provinces::new(count),
             changes: Changes::new(count, lengths.len()),
@@ -176,6 +179,6 @@ impl Map {
             events: EventQueue::new((count * 5).max(1 << 16)),
         };
         map.announce(events::PROVINCES_LOADED, 0, 0, count as i64);
-        map
+        Ok(map)
     }
 }

@@ -5,9 +5,22 @@ use super::Map;
 /// The revision of a map that has just been built.
 const FIRST: u64 = 1;
 
+/// What a change to a province matters to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// Only how it is drawn.
+    Looks,
+    /// Paths that care who holds it.
+    Borders,
+    /// Any path.
+    Ground,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Changes {
     revision: u64,
+    /// That of the last change to the ground.
+    ground_revision: u64,
     provinces: Log,
     movement: Log,
     edges: Log,
@@ -65,15 +78,24 @@ impl Log {
 
 impl Changes {
     pub fn new(provinces: usize, edges: usize) -> Self {
-        Self { revision: FIRST, provinces: Log::new(provinces), movement: Log::new(provinces), edges: Log::new(edges) }
+        Self {
+            revision: FIRST,
+            ground_revision: FIRST,
+            provinces: Log::new(provinces),
+            movement: Log::new(provinces),
+            edges: Log::new(edges),
+        }
     }
 
     #[inline]
-    pub fn province(&mut self, index: usize, affects_movement: bool) {
+    pub fn province(&mut self, index: usize, reach: Reach) {
         self.revision += 1;
         self.provinces.record(index, self.revision);
-        if affects_movement {
+        if reach != Reach::Looks {
             self.movement.record(index, self.revision);
+        }
+        if reach == Reach::Ground {
+            self.ground_revision = self.revision;
         }
     }
 
@@ -81,6 +103,7 @@ impl Changes {
     pub fn edge(&mut self, index: usize) {
         self.revision += 1;
         self.edges.record(index, self.revision);
+        self.ground_revision = self.revision;
     }
 }
 
@@ -97,6 +120,12 @@ impl Map {
     #[inline]
     pub fn movement_revision(&self) -> u64 {
         self.changes.movement.latest().max(self.changes.edges.latest())
+    }
+
+    /// The revision of the last change to an edge, or to a province's terrain or flags.
+    #[inline]
+    pub fn ground_revision(&self) -> u64 {
+        self.changes.ground_revision
     }
 
     /// The indexes of the provinces to redraw: those whose hot state, or whose owner's or controller's

@@ -1,8 +1,12 @@
 //! Countries: eight hot bytes each, a tag, and details that are seldom read.
 
+use std::sync::Arc;
+
+use super::changes::Reach;
+use super::roster::Roster;
 use super::{Colour, CountryId, Map, ProvinceId, events, limits};
-use crate::base::Result;
-use crate::base::names::{NameTable, hint};
+use crate::base::names::{NameTable, hint, same};
+use crate::base::{BeingId, Result};
 use crate::{error, refuse};
 
 /// One country's hot state.
@@ -25,16 +29,27 @@ pub struct CountryDetails {
     pub capital: ProvinceId,
 }
 
+/// Where a country's details are.
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    /// In knowledge, by index in the roster.
+    Declared(usize),
+    /// Here, since a call added the country.
+    Added(Arc<CountryDetails>),
+}
+
 /// Each list is by id less one.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Countries {
     pub tags: NameTable,
     pub colours: Vec<u32>,
     pub flags: Vec<u32>,
+    pub origins: Vec<Origin>,
+    pub roster: Option<Arc<Roster>>,
 }
 
 impl Countries {
-    pub fn add(&mut self, tag: &str, country: Country) -> Result<CountryId> {
+    pub fn add(&mut self, tag: &str, country: Country, origin: Origin) -> Result<CountryId> {
         if tag.is_empty() {
             refuse!(InvalidArgument, "a country needs a tag");
         } else if self.tags.find(tag).is_some() {
@@ -44,16 +59,47 @@ impl Countries {
         self.tags.intern(tag);
         self.colours.push(country.colour.0);
         self.flags.push(country.flags);
+        self.origins.push(origin);
         Ok(self.tags.len() as CountryId)
     }
 }
 
 impl Map {
-    /// Adds a country. Ids count up from 1.
+    /// Adds a country whose name is its tag. Ids count up from 1.
     pub fn add_country(&mut self, tag: &str, colour: Colour) -> Result<CountryId> {
-        let id = self.countries.add(tag, Country { colour, flags: 0 })?;
+        self.add_country_with(tag, Country { colour, flags: 0 }, CountryDetails::default())
+    }
+
+    /// Adds a country; an empty name stands for the tag. All of it is state, so a load brings back a
+    /// country that was founded in play, and a rollback undoes one.
+    pub fn add_country_with(&mut self, tag: &str, country: Country, mut details: CountryDetails) -> Result<CountryId> {
+        if details.capital != 0 {
+            self.province_index(details.capital)?;
+        }
+        if details.name.is_empty() {
+            tag.clone_into(&mut details.name);
+        }
+        let id = self.countries.add(tag, country, Origin::Added(Arc::new(details)))?;
+        self.tables.grow_countries(id.into())?;
         self.announce(events::COUNTRY_ADDED, id.into(), 0, 0);
         Ok(id)
+    }
+
+    /// A country's cold data. That of a country from knowledge is read on first use.
+    pub fn country_details(&self, id: CountryId) -> Result<&CountryDetails> {
+        match (&self.countries.origins[self.country_index(id.into())?], &self.countries.roster) {
+            (Origin::Added(details), _) => Ok(details),
+            (&Origin::Declared(index), Some(roster)) => Ok(roster.details(index, self)),
+            (Origin::Declared(_), None) => unreachable!("a declared country has a roster"),
+        }
+    }
+
+    /// The being that declares a country, for the rest of its data; none for one that a call added.
+    pub fn country_being(&self, id: CountryId) -> Result<BeingId> {
+        Ok(match (&self.countries.origins[self.country_index(id.into())?], &self.countries.roster) {
+            (&Origin::Declared(index), Some(roster)) => roster.entries[index].being,
+            _ => BeingId::NONE,
+        })
     }
 
     /// How many countries there are. Their ids run from 1 to this.
@@ -85,6 +131,16 @@ impl Map {
         id.ok_or_else(|| error!(NotFound, "the map has no country `{tag}`{}", hint(tag, self.country_tags())))
     }
 
+    /// The lowest country of that name. It looks at each in turn.
+    pub fn country_named(&self, name: &str) -> Result<CountryId> {
+        let ids = 1..=self.country_count() as CountryId;
+        let names = ids.filter_map(|id| Some((id, self.country_details(id).ok()?.name.as_str())));
+        match names.clone().find(|named| same(named.1, name)) {
+            Some((id, _)) => Ok(id),
+            None => refuse!(NotFound, "the map has no country `{name}`{}", hint(name, names.map(|named| named.1))),
+        }
+    }
+
     /// Gives a country another colour. The provinces that it owns or controls count as changed.
     pub fn set_country_colour(&mut self, id: CountryId, colour: Colour) -> Result<()> {
         let before = self.country(id)?.colour;
@@ -108,7 +164,7 @@ impl Map {
     pub(super) fn store_colour(&mut self, id: CountryId, colour: Colour) {
         self.countries.colours[usize::from(id) - 1] = colour.0;
         for province in self.provinces.owners.of(id).chain(self.provinces.controllers.of(id)) {
-            self.changes.province(province, false);
+            self.changes.province(province, Reach::Looks);
         }
     }
 

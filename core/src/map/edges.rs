@@ -115,6 +115,11 @@ impl Map {
         Ok(targets.map(|target| self.province_ids()[target as usize]))
     }
 
+    /// The province that a strait passes through, as `adjacencies.csv` gives it, or 0.
+    pub fn passes_through(&self, id: EdgeId) -> Result<ProvinceId> {
+        Ok(self.shape.through.get(&(self.edge_index(id)? as u32)).copied().unwrap_or_default())
+    }
+
     /// Opens or closes one edge. Its reverse is another edge.
     pub fn set_edge_open(&mut self, id: EdgeId, open: bool) -> Result<()> {
         self.set_edges_open(std::iter::once((id, open)))

@@ -12,6 +12,23 @@ pub struct Point {
     pub y: Fixed,
 }
 
+/// The pixels of one province. All is 0 for a province that has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Geometry {
+    /// How many there are.
+    pub area: u32,
+    /// The first column of their bounds.
+    pub left: u16,
+    /// The first row of their bounds.
+    pub top: u16,
+    /// The columns in their bounds. On a map that wraps, these may run on past the right edge.
+    pub width: u16,
+    /// The rows in their bounds.
+    pub height: u16,
+    /// The one nearest to the centre, as column and row. The centre of a crescent lies outside it.
+    pub anchor: [u16; 2],
+}
+
 impl Point {
     /// The straight distance, rounded down, and the shorter way round if the world wraps at a width.
     /// `None` if it does not fit.

@@ -6,6 +6,7 @@
 mod adjacency;
 mod bit_set;
 mod build;
+mod bulk;
 mod changes;
 mod colour;
 mod countries;
@@ -13,13 +14,19 @@ mod edges;
 pub mod events;
 mod geometry;
 mod holdings;
+mod image;
 pub mod limits;
+mod load;
+mod picture;
 mod province_ids;
 mod provinces;
 mod regions;
+mod roster;
 mod state;
+mod tables;
 mod terrains;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use adjacency::{Adjacency, EdgeKind};
@@ -27,18 +34,23 @@ pub use build::{EdgeList, NewEdge};
 pub use colour::Colour;
 pub use countries::{Country, CountryDetails};
 pub use edges::{Crossing, Edge};
-pub use geometry::Point;
+pub use geometry::{Geometry, Point};
 pub use holdings::Holding;
+pub use load::MapOptions;
+pub use picture::{IdImage, ProvinceDetails};
 pub use provinces::{ProvinceField, ProvinceState, WATER};
 pub use regions::{AdjacencyStatistics, RegionRule};
+pub use tables::{COUNTRY_TABLE, PROVINCE_TABLE};
 pub use terrains::Terrain;
 
 use crate::base::events::EventQueue;
 use changes::Changes;
 use countries::Countries;
 use edges::Edges;
+use picture::Picture;
 use province_ids::ProvinceIds;
 use provinces::Provinces;
+use tables::Tables;
 use terrains::Terrains;
 
 /// A province's id, which its map's author chose. 0 is none.
@@ -59,6 +71,7 @@ pub struct Map {
     edges: Edges,
     countries: Countries,
     terrains: Terrains,
+    tables: Tables,
     changes: Changes,
     events: EventQueue,
 }
@@ -70,6 +83,9 @@ struct Shape {
     adjacency: Adjacency,
     /// By province index, or empty.
     centres: Vec<Point>,
+    picture: Option<Picture>,
+    /// By edge index, the province that a strait passes through.
+    through: BTreeMap<u32, ProvinceId>,
     /// Tells a save of this shape from a save of another.
     fingerprint: u64,
 }
@@ -79,6 +95,12 @@ impl Map {
     #[inline]
     pub fn adjacency(&self) -> &Adjacency {
         &self.shape.adjacency
+    }
+
+    /// Whether an event waits.
+    #[inline]
+    pub fn has_events(&self) -> bool {
+        !self.events.is_empty()
     }
 
     /// What happened since the queue was last drained. The kinds are in [`events`].

@@ -1,5 +1,6 @@
 //! The hot state of provinces: eight bytes each, stored as an array per field.
 
+use super::changes::Reach;
 use super::holdings::Holders;
 use super::{CountryId, Map, ProvinceId, TerrainId, events};
 use crate::base::Result;
@@ -48,6 +49,14 @@ impl ProvinceField {
     /// Its name as a column and in a save.
     pub const fn name(self) -> &'static str {
         ["owner", "controller", "development", "terrain", "flags"][self as usize]
+    }
+
+    const fn reach(self) -> Reach {
+        match self {
+            Self::Development => Reach::Looks,
+            Self::Owner | Self::Controller => Reach::Borders,
+            Self::Terrain | Self::Flags => Reach::Ground,
+        }
     }
 
     const fn event(self) -> EventKind {
@@ -172,7 +181,7 @@ impl Map {
             self.check_field(field, value).map_err(|refusal| refusal.within(format!("province {id}")))?;
         }
         for (id, value) in writes {
-            self.write_field(field, self.province_index(id)? as usize, value as u16);
+            self.apply(field, self.province_index(id)? as usize, value as u16);
         }
         Ok(())
     }
@@ -193,7 +202,7 @@ impl Map {
 
     /// Writes a checked value and what follows from it.
     #[inline]
-    fn write_field(&mut self, field: ProvinceField, index: usize, value: u16) {
+    fn apply(&mut self, field: ProvinceField, index: usize, value: u16) {
         let before = self.provinces.get(field, index);
         if before == value {
             return;
@@ -202,11 +211,11 @@ impl Map {
         self.announce(field.event(), self.province_ids()[index], before, value);
         match field {
             ProvinceField::Owner if self.controllers()[index] == before => {
-                self.write_field(ProvinceField::Controller, index, value);
+                self.apply(ProvinceField::Controller, index, value);
             }
             ProvinceField::Terrain => {
                 let [old, new] = [before, value].map(|terrain| self.terrains.flags(terrain as u8));
-                self.write_field(ProvinceField::Flags, index, (self.province_flags()[index] & !old | new).into());
+                self.apply(ProvinceField::Flags, index, (self.province_flags()[index] & !old | new).into());
             }
             _ => {}
         }
@@ -215,6 +224,6 @@ impl Map {
     #[inline]
     pub(super) fn store_field(&mut self, field: ProvinceField, index: usize, value: u16) {
         self.provinces.put(field, index, value);
-        self.changes.province(index, field != ProvinceField::Development);
+        self.changes.province(index, field.reach());
     }
 }

@@ -1,11 +1,18 @@
 //! A map in saves, snapshots and hashes.
 
-use super::countries::Countries;
+use std::sync::Arc;
+
+use super::changes::Reach;
+use super::countries::{Countries, Origin};
 use super::edges::check_length;
-use super::{Colour, Country, Map, ProvinceField};
+use super::{Colour, Country, CountryDetails, Map, ProvinceField, ProvinceId};
 use crate::base::codec::{Losses, Scalar, State, StateReader, StateWriter, Values};
+use crate::base::names::NameTable;
 use crate::base::{Error, Fixed, Result};
 use crate::{error, refuse};
+
+/// A tag, with the name and capital of a country that a call added.
+type SavedCountry<'a> = (&'a str, Option<(&'a str, ProvinceId)>);
 
 impl State for Map {
     fn write_state(&self, out: &mut StateWriter<'_>) {
@@ -19,6 +26,10 @@ impl State for Map {
             out.texts("tag", self.country_tags());
             out.values("colour", &self.countries.colours);
             out.values("flags", &self.countries.flags);
+            let added = self.countries.origins.iter().map(added_details);
+            out.values_from("declared", added.clone().map(|details| u8::from(details.is_none())));
+            out.texts("name", added.clone().flatten().map(|details| details.name.as_str()));
+            out.values_from("capital", added.map(|details| details.map_or(0, |details| details.capital)));
         });
         out.group("provinces", |out| {
             out.values(ProvinceField::Owner.name(), self.owners());
@@ -33,6 +44,7 @@ impl State for Map {
             out.values_from("length", altered.iter().map(|edge| self.edges.lengths[edge]));
             out.values_from("open", altered.iter().map(|edge| u8::from(self.edges.open[edge])));
         });
+        self.tables.write_state(out);
     }
 
     /// Records as changes only what differs. Queues no event, and drops those that wait: they tell of
@@ -40,12 +52,21 @@ impl State for Map {
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
         self.check_shape(input.group("shape")?)?;
         let saved_terrains = self.read_terrains(input, losses)?;
-        self.read_countries(input.group("countries")?)?;
-        self.read_provinces(input.group("provinces")?, saved_terrains)?;
+        let saved_countries = self.read_countries(input.group("countries")?, losses)?;
+        self.read_provinces(input.group("provinces")?, saved_countries, saved_terrains)?;
+        self.tables.read_state(input, self.shape.ids.as_slice(), saved_countries, losses)?;
+        self.tables.grow_countries(self.country_count())?;
         self.read_edges(input.group("altered_edges")?)?;
         self.events.drain(usize::MAX).for_each(drop);
         self.events.take_dropped();
         Ok(())
+    }
+}
+
+fn added_details(origin: &Origin) -> Option<&CountryDetails> {
+    match origin {
+        Origin::Added(details) => Some(details),
+        Origin::Declared(_) => None,
     }
 }
 
@@ -76,41 +97,81 @@ impl Map {
             let before = std::mem::replace(&mut self.terrains, terrains);
             for (index, &terrain) in self.provinces.terrains.iter().enumerate() {
                 if before.get(terrain) != self.terrains.get(terrain) {
-                    self.changes.province(index, true);
+                    self.changes.province(index, Reach::Ground);
                 }
             }
         }
         Ok(saved.count())
     }
 
-    fn read_countries(&mut self, saved: StateReader<'_>) -> Result<()> {
-        let tags = saved.texts("tag")?;
-        if !tags.clone().eq(self.country_tags()) {
-            let mut countries = Countries::default();
-            for (index, tag) in tags.enumerate() {
-                // Kept by id, so that below only a colour that differs counts as a change.
-                let colour = Colour(self.countries.colours.get(index).copied().unwrap_or_default());
-                countries.add(tag, Country { colour, flags: 0 }).map_err(damaged)?;
-            }
-            self.countries = countries;
+    /// Returns how many country ids the save knows.
+    fn read_countries(&mut self, saved: StateReader<'_>, losses: &mut Losses) -> Result<usize> {
+        let (tags, names) = (saved.texts("tag")?, saved.texts("name")?);
+        let count = tags.clone().count();
+        let (declared, capitals) = (saved.exactly::<u8>("declared", count)?, saved.exactly::<u32>("capital", count)?);
+        let entries =
+            tags.zip(declared.iter()).zip(capitals.iter()).scan(names, |names, ((tag, declared), capital)| {
+                Some((tag, (declared == 0).then(|| (names.next().unwrap_or(tag), capital))))
+            });
+        if count != self.country_count() || !self.has_countries(entries.clone()) {
+            self.renumber_countries(entries, losses)?;
         }
-        let count = self.country_count();
         for (colour, id) in saved.exactly::<u32>("colour", count)?.iter().zip(1..=u16::MAX) {
             if colour != self.countries.colours[usize::from(id) - 1] {
                 self.store_colour(id, Colour::new(colour).map_err(damaged)?);
             }
         }
-        saved.exactly("flags", count)?.copy_to(&mut self.countries.flags);
+        let flags = saved.exactly("flags", count)?;
+        self.countries.flags.iter_mut().zip(flags.iter()).for_each(|(flags, saved)| *flags = saved);
+        Ok(count)
+    }
+
+    fn has_countries<'a>(&self, saved: impl Iterator<Item = SavedCountry<'a>>) -> bool {
+        let added = |origin| added_details(origin).map(|details| (details.name.as_str(), details.capital));
+        let current = self.country_tags().zip(self.countries.origins.iter().map(added));
+        saved.zip(current).all(|(saved, current)| saved == current)
+    }
+
+    /// Takes the saved countries, and appends the declared ones that they lack.
+    fn renumber_countries<'a>(
+        &mut self,
+        saved: impl Iterator<Item = SavedCountry<'a>> + Clone,
+        losses: &mut Losses,
+    ) -> Result<()> {
+        let roster = self.countries.roster.clone();
+        let mut next = Countries { roster: roster.clone(), ..Countries::default() };
+        let mut saved_tags = NameTable::default();
+        saved.clone().for_each(|(tag, _)| _ = saved_tags.intern(tag));
+        for (index, (tag, added)) in saved.enumerate() {
+            let is_free = |new_tag: &str| saved_tags.find(new_tag).or(next.tags.find(new_tag)).is_none();
+            let declared = roster.as_ref().and_then(|roster| {
+                let renamed = || roster.find_renamed(tag).filter(|&at| added.is_none() && is_free(roster.tag(at)));
+                roster.find(tag).or_else(renamed).map(|at| (roster.tag(at), Origin::Declared(at)))
+            });
+            if declared.is_none() && added.is_none() {
+                losses.missing("country", tag);
+            }
+            let (name, capital) = added.unwrap_or((tag, 0));
+            if capital != 0 {
+                self.province_index(capital).map_err(damaged)?;
+            }
+            let details = || (tag, Origin::Added(Arc::new(CountryDetails { name: name.to_owned(), capital })));
+            let (tag, origin) = declared.unwrap_or_else(details);
+            // Colours stay with their ids for now, so that only one that differs counts as a change.
+            let colour = Colour(self.countries.colours.get(index).copied().unwrap_or_default());
+            next.add(tag, Country { colour, flags: 0 }, origin).map_err(damaged)?;
+        }
+        roster.iter().try_for_each(|roster| roster.add_missing(&mut next))?;
+        self.countries = next;
         Ok(())
     }
 
-    fn read_provinces(&mut self, saved: StateReader<'_>, terrains: usize) -> Result<()> {
-        let countries = self.country_count();
-        self.read_field(saved, ProvinceField::Owner, Self::owners, countries)?;
-        self.read_field(saved, ProvinceField::Controller, Self::controllers, countries)?;
-        self.read_field(saved, ProvinceField::Development, Self::developments, u16::MAX.into())?;
-        self.read_field(saved, ProvinceField::Terrain, Self::province_terrains, terrains)?;
-        self.read_field(saved, ProvinceField::Flags, Self::province_flags, u8::MAX.into())?;
+    fn read_provinces(&mut self, saved: StateReader<'_>, countries: usize, terrains: usize) -> Result<()> {
+        self.restore_field(saved, ProvinceField::Owner, Self::owners, countries)?;
+        self.restore_field(saved, ProvinceField::Controller, Self::controllers, countries)?;
+        self.restore_field(saved, ProvinceField::Development, Self::developments, u16::MAX.into())?;
+        self.restore_field(saved, ProvinceField::Terrain, Self::province_terrains, terrains)?;
+        self.restore_field(saved, ProvinceField::Flags, Self::province_flags, u8::MAX.into())?;
         if self.terrains().count() < self.terrain_count() {
             for index in 0..self.province_count() {
                 if self.check_terrain_or_none(self.province_terrains()[index].into()).is_err() {
@@ -121,7 +182,7 @@ impl Map {
         Ok(())
     }
 
-    fn read_field<T: Scalar + Ord + Into<u16>>(
+    fn restore_field<T: Scalar + Ord + Into<u16>>(
         &mut self,
         saved: StateReader<'_>,
         field: ProvinceField,

@@ -63,6 +63,12 @@ impl Terrains {
         } else if *move_cost < Fixed::ZERO {
             refuse!(InvalidArgument, "terrain `{name}` cannot have the negative cost {move_cost}");
         }
+        for (_, other) in self.iter() {
+            if let Some(colour) = terrain.colours.iter().find(|colour| other.colours.contains(colour)) {
+                refuse!(AlreadyExists, "terrain `{name}` has the colour {colour} of terrain `{}`", other.name);
+            }
+        }
+        limits::check(terrain.colours.len(), limits::TERRAIN_COLOURS, "colours for one terrain")?;
         limits::check(self.0.len() + 1, limits::TERRAINS, "terrains")?;
         self.0.push(Some(terrain));
         Ok(self.0.len() as TerrainId)
@@ -123,6 +129,11 @@ impl Map {
     #[inline]
     pub fn move_cost(&self, terrain: TerrainId) -> Fixed {
         self.terrains.get(terrain).map_or(Fixed::ONE, |terrain| terrain.move_cost)
+    }
+
+    /// Sets a terrain and its flags while the map is built, which is no change.
+    pub(super) fn start_with_terrain(&mut self, index: usize, terrain: TerrainId) {
+        (self.provinces.terrains[index], self.provinces.flags[index]) = (terrain, self.terrains.flags(terrain));
     }
 
     #[inline]

@@ -18,6 +18,7 @@ mod routes;
 mod rules;
 mod search;
 mod state;
+mod tables;
 
 pub use areas::{NO_ROUTE, Reached};
 pub use atlas::{Acceleration, Atlas, Settings, Statistics};

@@ -1,0 +1,109 @@
+//! Provinces and countries as tables, to which a game adds its own columns.
+
+use super::{Map, ProvinceField, ProvinceId};
+use crate::base::Result;
+use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::refuse;
+use crate::table::{ColumnType, Table, TableHost};
+
+/// The [`TableHost`] slot of the provinces. A row's id is its province's, and rows are by index.
+pub const PROVINCE_TABLE: u32 = 0;
+/// The [`TableHost`] slot of the countries. A row's id is its country's.
+pub const COUNTRY_TABLE: u32 = 1;
+
+/// Fills lanes from the row at an index on.
+type ReadLanes = fn(&Map, usize, &mut [i64]);
+
+const PROVINCE_COLUMNS: [(&str, ColumnType, ReadLanes); 8] = [
+    (ProvinceField::Owner.name(), ColumnType::Row, |map, start, out| widen(&map.owners()[start..], out)),
+    (ProvinceField::Controller.name(), ColumnType::Row, |map, start, out| widen(&map.controllers()[start..], out)),
+    (ProvinceField::Development.name(), ColumnType::Int32, |map, start, out| widen(&map.developments()[start..], out)),
+    (ProvinceField::Terrain.name(), ColumnType::Row, |map, start, out| widen(&map.province_terrains()[start..], out)),
+    (ProvinceField::Flags.name(), ColumnType::Int32, |map, start, out| widen(&map.province_flags()[start..], out)),
+    ("pixels", ColumnType::Int32, |map, start, out| {
+        let geometry = map.shape.picture.as_ref().map_or(&[][..], |picture| &picture.geometry);
+        fill(start, out, |index| geometry.get(index).map_or(0, |geometry| geometry.area.into()));
+    }),
+    ("centre_x", ColumnType::Fixed, |map, start, out| {
+        fill(start, out, |index| map.shape.centres.get(index).map_or(0, |centre| centre.x.to_bits()));
+    }),
+    ("centre_y", ColumnType::Fixed, |map, start, out| {
+        fill(start, out, |index| map.shape.centres.get(index).map_or(0, |centre| centre.y.to_bits()));
+    }),
+];
+
+const COUNTRY_COLUMNS: [(&str, ColumnType, ReadLanes); 3] = [
+    ("colour", ColumnType::Int32, |map, start, out| widen(&map.countries.colours[start..], out)),
+    ("flags", ColumnType::Int64, |map, start, out| widen(&map.countries.flags[start..], out)),
+    ("province_count", ColumnType::Int32, |map, start, out| {
+        fill(start, out, |index| map.provinces.owners.of(index as u16 + 1).len() as i64);
+    }),
+];
+
+fn widen<T: Copy + Into<i64>>(cells: &[T], out: &mut [i64]) {
+    out.iter_mut().zip(cells).for_each(|(lane, &cell)| *lane = cell.into());
+}
+
+fn fill(start: usize, out: &mut [i64], lane_at: impl Fn(usize) -> i64) {
+    out.iter_mut().zip(start..).for_each(|(lane, index)| *lane = lane_at(index));
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tables {
+    provinces: Table,
+    countries: Table,
+}
+
+impl Tables {
+    pub fn new(ids: &[ProvinceId]) -> Result<Self> {
+        let (mut provinces, mut countries) = (Table::with_rows(ids.iter().copied())?, Table::default());
+        for (table, columns) in [(&mut provinces, &PROVINCE_COLUMNS[..]), (&mut countries, &COUNTRY_COLUMNS[..])] {
+            columns.iter().try_for_each(|&(name, column_type, _)| table.add_built_in(name, column_type).map(drop))?;
+        }
+        Ok(Self { provinces, countries })
+    }
+
+    /// Adds rows until there are `count`.
+    pub fn grow_countries(&mut self, count: usize) -> Result<()> {
+        self.countries.add_rows(count - self.countries.ids().len()).map(drop)
+    }
+
+    pub fn write_state(&self, out: &mut StateWriter<'_>) {
+        out.group("province_table", |out| self.provinces.write_state(out));
+        out.group("country_table", |out| self.countries.write_state(out));
+    }
+
+    pub fn read_state(
+        &mut self,
+        input: StateReader<'_>,
+        provinces: &[ProvinceId],
+        countries: usize,
+        losses: &mut Losses,
+    ) -> Result<()> {
+        let saved_countries = input.group("country_table")?;
+        self.provinces.read_state(input.group("province_table")?, losses)?;
+        self.countries.read_state(saved_countries, losses)?;
+        // The next row that the table gives out must be the next country's.
+        let numbered_in_turn = self.countries.ids().iter().copied().eq(1..=countries as u32)
+            && saved_countries.value::<u32>("last_id")? == countries as u32;
+        if self.provinces.ids() != provinces || !numbered_in_turn {
+            refuse!(Corrupt, "the saved map is damaged: its tables' rows are not its provinces and countries");
+        }
+        Ok(())
+    }
+}
+
+impl TableHost for Map {
+    fn table(&self, slot: u32) -> &Table {
+        if slot == COUNTRY_TABLE { &self.tables.countries } else { &self.tables.provinces }
+    }
+
+    fn table_mut(&mut self, slot: u32) -> &mut Table {
+        if slot == COUNTRY_TABLE { &mut self.tables.countries } else { &mut self.tables.provinces }
+    }
+
+    fn read_built_in(&self, slot: u32, built_in: u32, start: usize, out: &mut [i64]) {
+        let columns = if slot == COUNTRY_TABLE { &COUNTRY_COLUMNS[..] } else { &PROVINCE_COLUMNS[..] };
+        columns[built_in as usize].2(self, start, out);
+    }
+}

@@ -1,0 +1,129 @@
+//! States that are loaded after mods have changed, and damaged ones.
+
+use keel_core::base::{BeingId, Diagnostics, ErrorKind, Fixed};
+use keel_core::map::*;
+use keel_core::table::{ColumnType, TableHost};
+
+use crate::support::*;
+
+fn game(json: &str) -> Map {
+    Map::from_edges(chain(3), &knowing(json), &mut Diagnostics::default()).unwrap()
+}
+
+const FIRST_RELEASE: &str = r#"{
+    "Bog": {"$Terrain": {}}, "Hills": {"$Terrain": {"MoveCost": 2}},
+    "FRA": {"$Country": {"Provinces": [1]}}, "ENG": {"$Country": {"Provinces": [2]}},
+    "1": {"$Province": {"Terrain": "Bog"}}, "2": {"$Province": {"Terrain": "Hills"}}
+}"#;
+
+#[test]
+fn saved_ids_stand_and_new_content_is_appended() {
+    let saved = save(&game(FIRST_RELEASE));
+    let mut map = game(
+        r##"{"Ice": {"$Terrain": {}}, "HILLS": {"$Terrain": {"MoveCost": 3}}, "Bog": {"$Terrain": {}},
+            "SCO": {"$Country": {"Colour": "#0000FF"}}, "ENG": {"$Country": {"Name": "England"}},
+            "France": {"$renamedFrom": "FRA", "$Country": {}}}"##,
+    );
+    assert_eq!(restore(&mut map, &saved), Ok(Vec::new()));
+    assert!(map.country_tags().eq(["France", "ENG", "SCO"]));
+    assert!(map.terrains().map(|(_, terrain)| &terrain.name).eq(["Bog", "HILLS", "Ice"]));
+    assert_eq!((map.owners(), map.move_cost(map.province_terrains()[1])), (&[1, 2, 0][..], Fixed::from_int(3)));
+    assert_eq!(map.country_details(2).unwrap().name, "England");
+    assert_eq!(map.country(3).unwrap().colour, Colour::rgb(0, 0, 255));
+    assert_eq!(map.table(COUNTRY_TABLE).ids(), [1, 2, 3]);
+}
+
+#[test]
+fn a_terrain_that_moves_to_another_id_changes_its_provinces() {
+    let saved = save(&game(FIRST_RELEASE));
+    let mut map =
+        game(r#"{"Hills": {"$Terrain": {}}, "Bog": {"$Terrain": {}}, "1": {"$Province": {"Terrain": "Hills"}}}"#);
+    let before = (map.province_terrains()[0], map.revision());
+    restore(&mut map, &saved).unwrap();
+    assert!(map.province_terrains()[0] == before.0 && map.ground_revision() > before.1);
+}
+
+#[test]
+fn what_is_gone_is_listed_once_and_keeps_its_id() {
+    let saved = save(&game(FIRST_RELEASE));
+    let later = r#"{"Hills": {"$Terrain": {}}, "ENG": {"$Country": {}}}"#;
+    let mut map = game(later);
+    assert_eq!(restore(&mut map, &saved).unwrap(), ["terrain `Bog`", "country `FRA`"]);
+    assert_eq!((map.province_terrains(), map.owners()), (&[0, 2, 0][..], &[1, 2, 0][..]));
+    assert_eq!(map.country_being(1), Ok(BeingId::NONE));
+    assert_refused(map.set(ProvinceField::Terrain, 3, 1), ErrorKind::NotFound, "no terrain 1");
+
+    let (saved_again, mut fresh) = (save(&map), game(later));
+    assert_eq!(restore(&mut fresh, &saved_again), Ok(Vec::new()));
+    assert_eq!(save(&fresh), saved_again);
+}
+
+fn in_play() -> Map {
+    let mut map = game(FIRST_RELEASE);
+    let details = CountryDetails { name: "Rebels".into(), capital: 3 };
+    let rebels = map.add_country_with("REB", Country { colour: Colour::rgb(1, 2, 3), flags: 4 }, details).unwrap();
+    map.set(ProvinceField::Controller, 3, rebels).unwrap();
+    map.set_edge_open(2, false).unwrap();
+    map.set_edge_length(4, Fixed::ZERO).unwrap();
+    let table = map.table_mut(COUNTRY_TABLE);
+    let gold = table.add_column("Gold", ColumnType::Int32).unwrap();
+    table.write(gold, None, [5, 6, 7][..].into()).unwrap();
+    map
+}
+
+#[test]
+fn a_country_founded_in_play_survives_a_load_and_not_a_rollback() {
+    let (played, mut map) = (in_play(), game(FIRST_RELEASE));
+    let start = save(&map);
+    assert_eq!(restore(&mut map, &save(&played)), Ok(Vec::new()));
+    assert_eq!((save(&map), map.country_details(3)), (save(&played), played.country_details(3)));
+    assert!(!map.has_events());
+
+    restore(&mut map, &start).unwrap();
+    assert_eq!(save(&map), start);
+    assert_eq!(map.add_country("NEW", Colour::default()), Ok(3));
+    assert_eq!((map.table(COUNTRY_TABLE).ids(), map.holding_count(3, Holding::Controlled)), (&[1, 2, 3][..], Ok(0)));
+}
+
+#[test]
+fn a_clone_changes_alone() {
+    let (map, saved) = (in_play(), save(&in_play()));
+    let mut clone = map.clone();
+    clone.set_edge_length(1, Fixed::MAX).unwrap();
+    assert!(save(&map) == saved && save(&clone) != saved);
+    clone.set_edge_length(1, Fixed::ONE).unwrap();
+    assert_eq!(save(&clone), saved);
+}
+
+#[test]
+fn a_save_of_another_shape_is_refused() {
+    let mut star = EdgeList::default();
+    [2, 3].into_iter().for_each(|id| star.both_ways(NewEdge::border(1, id)));
+    for other in [chain(4), star] {
+        let saved = save(&other.build().unwrap());
+        assert_refused(restore(&mut chain(3).build().unwrap(), &saved), ErrorKind::MissingContent, "another map");
+    }
+}
+
+#[test]
+fn a_damaged_state_is_refused_or_leaves_a_sound_map() {
+    let (start, saved) = (game(FIRST_RELEASE), save(&in_play()));
+    let mut refusals = 0;
+    for (at, flip) in (0..saved.len()).flat_map(|at| [(at, 1), (at, 0x80)]) {
+        let (mut map, mut damaged) = (start.clone(), saved.clone());
+        damaged[at] ^= flip;
+        if let Err(refusal) = restore(&mut map, &damaged) {
+            assert!(matches!(refusal.kind(), ErrorKind::Corrupt | ErrorKind::MissingContent), "{refusal}");
+            refusals += 1;
+        } else {
+            assert!(map.owners().iter().chain(map.controllers()).all(|&id| id == 0 || map.country(id).is_ok()));
+            assert!(map.province_terrains().iter().all(|&id| id == 0 || map.terrain(id).is_ok()));
+            assert!(map.edge_lengths().iter().all(|&length| length >= Fixed::ZERO));
+            let added = map.add_country("NEW", Colour::default()).unwrap();
+            assert_eq!(map.table(COUNTRY_TABLE).ids().last(), Some(&added.into()));
+        }
+        restore(&mut map, &saved).unwrap();
+        assert_eq!(map.holdings(3, Holding::Controlled).unwrap(), [3]);
+    }
+    assert!(refusals > saved.len());
+}

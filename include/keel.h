@@ -57,6 +57,86 @@
 #define KEEL_VERSION 1000
 
 /**
+ * The kind `border`: a plain edge.
+ */
+#define KEEL_EDGE_BORDER 1
+
+/**
+ * The kind `impassable`, which nothing crosses unless a profile says so.
+ */
+#define KEEL_EDGE_IMPASSABLE 2
+
+/**
+ * The map was built. `after` is its number of provinces.
+ */
+#define KEEL_EVENT_PROVINCES_LOADED 1
+
+/**
+ * The countries were read from knowledge. `after` is their number.
+ */
+#define KEEL_EVENT_COUNTRIES_LOADED 2
+
+/**
+ * The provinces took their starting state from knowledge. `after` is the number with an owner.
+ */
+#define KEEL_EVENT_STARTING_STATE_LOADED 3
+
+/**
+ * The province `subject` has another owner.
+ */
+#define KEEL_EVENT_OWNER_CHANGED 4
+
+/**
+ * The province `subject` has another controller.
+ */
+#define KEEL_EVENT_CONTROLLER_CHANGED 5
+
+/**
+ * The province `subject` has another development.
+ */
+#define KEEL_EVENT_DEVELOPMENT_CHANGED 6
+
+/**
+ * The province `subject` has another terrain.
+ */
+#define KEEL_EVENT_TERRAIN_CHANGED 7
+
+/**
+ * The province `subject` has other flags.
+ */
+#define KEEL_EVENT_PROVINCE_FLAGS_CHANGED 8
+
+/**
+ * A call added the country `subject`.
+ */
+#define KEEL_EVENT_COUNTRY_ADDED 9
+
+/**
+ * The country `subject` has another colour, as `0xRRGGBB`.
+ */
+#define KEEL_EVENT_COUNTRY_COLOUR_CHANGED 10
+
+/**
+ * The country `subject` has other flags.
+ */
+#define KEEL_EVENT_COUNTRY_FLAGS_CHANGED 11
+
+/**
+ * The edge `subject` was opened (`after` is 1) or closed (0).
+ */
+#define KEEL_EVENT_EDGE_OPEN_CHANGED 12
+
+/**
+ * The edge `subject` has another length, as a `KeelFixed`.
+ */
+#define KEEL_EVENT_EDGE_LENGTH_CHANGED 13
+
+/**
+ * The flag of a province that is a sea or a lake.
+ */
+#define KEEL_FLAG_WATER 1
+
+/**
  * As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
  */
 #define KEEL_FIXED_SHORTEST 4294967295
@@ -626,17 +706,284 @@ typedef struct KeelDiagnostic {
 } KeelDiagnostic;
 
 /**
+ * Provinces, countries, terrains, the edges between provinces, and the paths along them.
+ */
+typedef uint64_t KeelMap;
+
+/**
+ * What a map holds.
+ */
+typedef struct KeelMapInfo {
+    /**
+     * `sizeof(KeelMapInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * How many provinces there are; `keel_map_list_provinces` gives their ids.
+     */
+    uint32_t province_count;
+    /**
+     * How many one-way edges there are; their ids run from 1 to this.
+     */
+    uint32_t edge_count;
+    /**
+     * How many countries there are; their ids run from 1 to this.
+     */
+    uint32_t country_count;
+    /**
+     * The highest terrain id.
+     */
+    uint32_t terrain_count;
+    /**
+     * How many kinds of edge there are; their ids run from 1 to this.
+     */
+    uint32_t edge_kind_count;
+    /**
+     * The image's width in pixels, or 0 for a map built from edges.
+     */
+    uint32_t width;
+    /**
+     * The image's height in pixels, or 0.
+     */
+    uint32_t height;
+    /**
+     * 1 if the image's right edge meets its left.
+     */
+    uint32_t wraps;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * Grows with every change to a province or an edge, from 1. It is not saved, and never goes back.
+     */
+    uint64_t revision;
+} KeelMapInfo;
+
+/**
+ * Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
+ */
+typedef uint64_t KeelTable;
+
+/**
+ * What a new country starts with.
+ */
+typedef struct KeelCountryOptions {
+    /**
+     * `sizeof(KeelCountryOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Its colour, as `0xRRGGBB`.
+     */
+    uint32_t colour;
+    /**
+     * Bits that are the game's to interpret.
+     */
+    uint32_t flags;
+    /**
+     * Its capital province, or 0.
+     */
+    uint32_t capital;
+    /**
+     * Its name for players, or null for its tag.
+     */
+    const char *name;
+    /**
+     * The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t name_length;
+} KeelCountryOptions;
+
+/**
+ * One country. `keel_map_get_name` gives its tag and its name.
+ */
+typedef struct KeelCountryInfo {
+    /**
+     * `sizeof(KeelCountryInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Its colour, as `0xRRGGBB`.
+     */
+    uint32_t colour;
+    /**
+     * Bits that are the game's to interpret.
+     */
+    uint32_t flags;
+    /**
+     * Its capital province, or 0.
+     */
+    uint32_t capital;
+    /**
+     * The being that declares it in the map's knowledge, or 0 if a call added it.
+     */
+    uint32_t being;
+    /**
+     * How many provinces it owns.
+     */
+    uint32_t owned_count;
+    /**
+     * How many provinces it controls.
+     */
+    uint32_t controlled_count;
+} KeelCountryInfo;
+
+/**
+ * One field of a province's hot state: a `KEEL_PROVINCE_*`.
+ */
+typedef uint32_t KeelProvinceField;
+
+/**
  * A Q32.32 fixed-point number: its value times 2^32.
  */
 typedef int64_t KeelFixed;
 
 /**
- * A generator: xoshiro256**, whose sequence never changes. It is plain data, so a copy goes on with the
- * same numbers, and saving `state` saves it. Drawing before `keel_random_seed` gives `KEEL_ERROR_INVALID_ARGUMENT`.
+ * A map as arrays. Their order does not matter: edges get their ids in order of `from`, then `to`.
  */
-typedef struct KeelRandom {
+typedef struct KeelEdgeList {
     /**
-     * `sizeof(KeelRandom)`.
+     * `sizeof(KeelEdgeList)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Whether each edge also runs from `to` to `from`.
+     */
+    uint32_t two_way;
+    /**
+     * The province that each edge leaves.
+     */
+    const uint32_t *from;
+    /**
+     * The province that each edge enters. An edge that enters the one it leaves is dropped.
+     */
+    const uint32_t *to;
+    /**
+     * Each edge's length, which is not negative; or null.
+     */
+    const KeelFixed *lengths;
+    /**
+     * Each edge's kind, or null. 0 is `KEEL_EDGE_BORDER` too, and 3 is the first of `kind_names`.
+     */
+    const uint8_t *kinds;
+    /**
+     * How many elements those four have.
+     */
+    size_t edge_count;
+    /**
+     * Every province's id, or null for the ends of the edges.
+     */
+    const uint32_t *provinces;
+    /**
+     * The x and the y of each of `provinces` in turn, or null.
+     */
+    const KeelFixed *centres;
+    /**
+     * How many `provinces` there are.
+     */
+    size_t province_count;
+    /**
+     * The names of further kinds of edge, split by `|`, as in "sea|river"; or null.
+     */
+    const char *kind_names;
+    /**
+     * The bytes in `kind_names`, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t kind_names_length;
+} KeelEdgeList;
+
+/**
+ * A kind of ground, to be added to a map.
+ */
+typedef struct KeelTerrain {
+    /**
+     * `sizeof(KeelTerrain)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The flags that its provinces take on, such as `KEEL_FLAG_WATER`; at most 255.
+     */
+    uint32_t flags;
+    /**
+     * Whether `move_cost` is given; if not, it is 1.
+     */
+    uint32_t has_move_cost;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * What a profile that goes by terrain charges for it.
+     */
+    KeelFixed move_cost;
+    /**
+     * Its name.
+     */
+    const char *name;
+    /**
+     * The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t name_length;
+    /**
+     * The colours that stand for it in the terrain image, as `0xRRGGBB`.
+     */
+    const uint32_t *colours;
+    /**
+     * How many `colours` there are.
+     */
+    size_t colour_count;
+} KeelTerrain;
+
+/**
+ * How a map is built.
+ */
+typedef struct KeelMapOptions {
+    /**
+     * `sizeof(KeelMapOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Whether the image's right edge meets its left.
+     */
+    uint32_t wrap;
+    /**
+     * Whether an edge with no given length is as long as its ends' centres are apart, in place of 1.
+     */
+    uint32_t lengths_from_centres;
+    /**
+     * Whether warnings are errors.
+     */
+    uint32_t strict;
+    /**
+     * `sizeof(KeelTerrain)`, if there are `terrains`.
+     */
+    uint32_t terrain_stride;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * A knowledge whose `Terrain`, `Country` and `Province` beings fill the map, or zero. The map
+     * keeps what it needs, so the handle may be destroyed afterwards.
+     */
+    uint64_t knowledge;
+    /**
+     * Terrains, which take the first ids. Given here, they are known when the terrain image is read.
+     */
+    const struct KeelTerrain *terrains;
+    /**
+     * How many `terrains` there are.
+     */
+    size_t terrain_count;
+} KeelMapOptions;
+
+/**
+ * One of a map's files, in memory.
+ */
+typedef struct KeelMapFile {
+    /**
+     * `sizeof(KeelMapFile)`.
      */
     uint32_t struct_size;
     /**
@@ -644,10 +991,165 @@ typedef struct KeelRandom {
      */
     uint32_t reserved;
     /**
-     * Never all zeros.
+     * Its name or path, which tells what it is and which diagnostics show.
      */
-    uint64_t state[4];
-} KeelRandom;
+    const char *name;
+    /**
+     * The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t name_length;
+    /**
+     * Its content.
+     */
+    const uint8_t *bytes;
+    /**
+     * How many `bytes` there are.
+     */
+    size_t byte_count;
+} KeelMapFile;
+
+/**
+ * Which edges a question is about: a `KEEL_CROSSING_*`.
+ */
+typedef uint32_t KeelCrossing;
+
+/**
+ * One one-way edge.
+ */
+typedef struct KeelEdgeInfo {
+    /**
+     * `sizeof(KeelEdgeInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The province that it leaves.
+     */
+    uint32_t from;
+    /**
+     * The province that it enters.
+     */
+    uint32_t to;
+    /**
+     * A `KEEL_EDGE_*`, or a kind of this map's own.
+     */
+    uint32_t kind;
+    /**
+     * 1 if it is open.
+     */
+    uint32_t open;
+    /**
+     * The province that it passes through, as `adjacencies.csv` gives it, or 0.
+     */
+    uint32_t through;
+    /**
+     * Its length now.
+     */
+    KeelFixed length;
+} KeelEdgeInfo;
+
+/**
+ * Where `keel_map_copy_adjacency` writes. An array that is null is left out. Provinces are given by
+ * index, and the edge at index `i` has the id `i + 1`.
+ */
+typedef struct KeelAdjacencyArrays {
+    /**
+     * `sizeof(KeelAdjacencyArrays)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * The edges that leave province `p` run from `first_edges[p]` up to, and without, `first_edges[p + 1]`.
+     */
+    uint32_t *first_edges;
+    /**
+     * The room in `first_edges`: at least the number of provinces plus one.
+     */
+    size_t first_edges_capacity;
+    /**
+     * The province that each edge leaves.
+     */
+    uint32_t *sources;
+    /**
+     * The province that each edge enters.
+     */
+    uint32_t *targets;
+    /**
+     * Each edge's length.
+     */
+    KeelFixed *lengths;
+    /**
+     * Each edge's kind.
+     */
+    uint8_t *kinds;
+    /**
+     * 1 for each edge that is open, and 0 for the others.
+     */
+    uint8_t *open;
+    /**
+     * The room in each of those five: at least the number of edges.
+     */
+    size_t edge_capacity;
+} KeelAdjacencyArrays;
+
+/**
+ * One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
+ */
+typedef struct KeelEvent {
+    /**
+     * `sizeof(KeelEvent)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_EVENT_*`, or a kind that the game has defined.
+     */
+    uint32_t kind;
+    /**
+     * The id of what it happened to.
+     */
+    uint32_t subject;
+    /**
+     * The bytes of payload that the game attached to an event of its own.
+     */
+    uint32_t payload_size;
+    /**
+     * The world's tick at the time; zero for a part that works alone.
+     */
+    uint64_t tick;
+    /**
+     * The value before.
+     */
+    int64_t before;
+    /**
+     * The value after.
+     */
+    int64_t after;
+} KeelEvent;
+
+/**
+ * Which of a map's names: a `KEEL_NAME_*`.
+ */
+typedef uint32_t KeelMapName;
+
+/**
+ * The form of an id image.
+ */
+typedef struct KeelIdImageOptions {
+    /**
+     * `sizeof(KeelIdImageOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Whether a pixel holds its province's index plus one in place of its id.
+     */
+    uint32_t by_index;
+    /**
+     * Whether the bottom row comes first, as in a Unity texture.
+     */
+    uint32_t bottom_up;
+} KeelIdImageOptions;
 
 /**
  * The type of an array's elements: a `KEEL_TYPE_*`.
@@ -679,6 +1181,197 @@ typedef struct KeelArray {
      */
     size_t stride;
 } KeelArray;
+
+/**
+ * One province. What the map's source did not tell is 0.
+ */
+typedef struct KeelProvinceInfo {
+    /**
+     * `sizeof(KeelProvinceInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Its place among the provinces, in ascending order of id, from 0.
+     */
+    uint32_t index;
+    /**
+     * See `KEEL_PROVINCE_OWNER`.
+     */
+    uint32_t owner;
+    /**
+     * See `KEEL_PROVINCE_CONTROLLER`.
+     */
+    uint32_t controller;
+    /**
+     * See `KEEL_PROVINCE_DEVELOPMENT`.
+     */
+    uint32_t development;
+    /**
+     * See `KEEL_PROVINCE_TERRAIN`.
+     */
+    uint32_t terrain;
+    /**
+     * See `KEEL_PROVINCE_FLAGS`.
+     */
+    uint32_t flags;
+    /**
+     * Its colour in the image, as `0xRRGGBB`.
+     */
+    uint32_t colour;
+    /**
+     * The mean of its pixels' centres, from the image's left edge.
+     */
+    KeelFixed centre_x;
+    /**
+     * The mean of its pixels' centres, from the image's top edge.
+     */
+    KeelFixed centre_y;
+    /**
+     * The column of its own pixel nearest to the centre, for a marker or a label.
+     */
+    uint32_t anchor_x;
+    /**
+     * The row of that pixel.
+     */
+    uint32_t anchor_y;
+    /**
+     * The first column of its bounds.
+     */
+    uint32_t left;
+    /**
+     * The first row of its bounds.
+     */
+    uint32_t top;
+    /**
+     * The columns in its bounds, which may run on past the right edge of a map that wraps.
+     */
+    uint32_t width;
+    /**
+     * The rows in its bounds.
+     */
+    uint32_t height;
+    /**
+     * How many pixels it has.
+     */
+    uint32_t area;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+} KeelProvinceInfo;
+
+/**
+ * What joins two provinces into one region. An edge in either direction will do.
+ */
+typedef struct KeelRegionRule {
+    /**
+     * `sizeof(KeelRegionRule)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The edges that count.
+     */
+    KeelCrossing crossing;
+    /**
+     * A field that the two must share, such as `KEEL_PROVINCE_OWNER`, or 0.
+     */
+    KeelProvinceField same_field;
+    /**
+     * Flags on which the two must agree. `KEEL_FLAG_WATER` parts land masses from seas.
+     */
+    uint32_t same_flags;
+} KeelRegionRule;
+
+/**
+ * Figures about a map's edges.
+ */
+typedef struct KeelAdjacencyStatistics {
+    /**
+     * `sizeof(KeelAdjacencyStatistics)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Provinces.
+     */
+    uint32_t provinces;
+    /**
+     * One-way edges.
+     */
+    uint32_t edges;
+    /**
+     * Edges that are closed.
+     */
+    uint32_t closed_edges;
+    /**
+     * Edges of the kind `impassable`.
+     */
+    uint32_t impassable_edges;
+    /**
+     * Pairs of provinces with an edge between them, in either direction.
+     */
+    uint32_t pairs;
+    /**
+     * Provinces that no edge leaves or enters.
+     */
+    uint32_t isolated;
+    /**
+     * The fewest neighbours that a province has.
+     */
+    uint32_t fewest_neighbours;
+    /**
+     * The most neighbours that a province has.
+     */
+    uint32_t most_neighbours;
+    /**
+     * Regions that passable edges connect.
+     */
+    uint32_t regions;
+} KeelAdjacencyStatistics;
+
+/**
+ * A kind of ground that a map has.
+ */
+typedef struct KeelTerrainInfo {
+    /**
+     * `sizeof(KeelTerrainInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The flags that its provinces take on.
+     */
+    uint32_t flags;
+    /**
+     * How many colours stand for it in the terrain image.
+     */
+    uint32_t colour_count;
+    /**
+     * The first of them, as `0xRRGGBB`.
+     */
+    uint32_t colour;
+    /**
+     * What a profile that goes by terrain charges for it.
+     */
+    KeelFixed move_cost;
+} KeelTerrainInfo;
+
+/**
+ * A generator: xoshiro256**, whose sequence never changes. It is plain data, so a copy goes on with the
+ * same numbers, and saving `state` saves it. Drawing before `keel_random_seed` gives `KEEL_ERROR_INVALID_ARGUMENT`.
+ */
+typedef struct KeelRandom {
+    /**
+     * `sizeof(KeelRandom)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * Never all zeros.
+     */
+    uint64_t state[4];
+} KeelRandom;
 
 /**
  * Owns subsystems and worlds, and tells the host what to run next.
@@ -930,40 +1623,6 @@ typedef struct KeelCommand {
 } KeelCommand;
 
 /**
- * One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
- */
-typedef struct KeelEvent {
-    /**
-     * `sizeof(KeelEvent)`.
-     */
-    uint32_t struct_size;
-    /**
-     * A `KEEL_EVENT_*`, or a kind that the game has defined.
-     */
-    uint32_t kind;
-    /**
-     * The id of what it happened to.
-     */
-    uint32_t subject;
-    /**
-     * The bytes of payload that the game attached to an event of its own.
-     */
-    uint32_t payload_size;
-    /**
-     * The world's tick at the time; zero for a part that works alone.
-     */
-    uint64_t tick;
-    /**
-     * The value before.
-     */
-    int64_t before;
-    /**
-     * The value after.
-     */
-    int64_t after;
-} KeelEvent;
-
-/**
  * How a world starts.
  */
 typedef struct KeelWorldOptions {
@@ -1110,11 +1769,6 @@ typedef struct KeelWorldInfo {
      */
     uint32_t replaying;
 } KeelWorldInfo;
-
-/**
- * Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
- */
-typedef uint64_t KeelTable;
 
 /**
  * The size of a table.
@@ -1649,6 +2303,66 @@ typedef struct KeelTick {
  */
 #define KEEL_ERROR_HOST_FAILED 24
 
+/**
+ * Those that are open and not `impassable`.
+ */
+#define KEEL_CROSSING_PASSABLE 0
+
+/**
+ * All of them.
+ */
+#define KEEL_CROSSING_ANY 1
+
+/**
+ * A province's name in the definitions, which may be empty or shared with others.
+ */
+#define KEEL_NAME_PROVINCE 1
+
+/**
+ * A country's tag.
+ */
+#define KEEL_NAME_COUNTRY_TAG 2
+
+/**
+ * A country's name for players.
+ */
+#define KEEL_NAME_COUNTRY 3
+
+/**
+ * A terrain's name.
+ */
+#define KEEL_NAME_TERRAIN 4
+
+/**
+ * The name of a kind of edge.
+ */
+#define KEEL_NAME_EDGE_KIND 5
+
+/**
+ * A country, or 0. Writing it moves the controller along, unless the province is occupied.
+ */
+#define KEEL_PROVINCE_OWNER 1
+
+/**
+ * A country, or 0. It differs from the owner while the province is occupied.
+ */
+#define KEEL_PROVINCE_CONTROLLER 2
+
+/**
+ * From 0 to 65,535.
+ */
+#define KEEL_PROVINCE_DEVELOPMENT 3
+
+/**
+ * A terrain, or 0. Writing it swaps the old terrain's flags for the new one's.
+ */
+#define KEEL_PROVINCE_TERRAIN 4
+
+/**
+ * From 0 to 255: `KEEL_FLAG_WATER`, and seven bits that are the game's.
+ */
+#define KEEL_PROVINCE_FLAGS 5
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1700,6 +2414,274 @@ KeelStatus keel_last_error(char *buffer, size_t capacity, size_t *needed);
  * and 0, the default, means one per core. The number never changes a result.
  */
 KeelStatus keel_threads_set_limit(uint32_t limit);
+
+/**
+ * Destroys a map, with its tables. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
+ */
+KeelStatus keel_map_destroy(KeelMap map);
+
+/**
+ * The map's counts, size and revision.
+ */
+KeelStatus keel_map_get_info(KeelMap map, struct KeelMapInfo *info);
+
+/**
+ * The tables of the provinces and of the countries, for the game's own columns; either output may be
+ * null. A row's id is its province's or country's. The map owns both handles.
+ */
+KeelStatus keel_map_get_tables(KeelMap map, KeelTable *provinces, KeelTable *countries);
+
+/**
+ * Adds a country with a tag, such as "FRA", and gives its id. It is part of the state: a load brings
+ * it back, and a rollback undoes it. `KEEL_ERROR_ALREADY_EXISTS` if the tag is taken.
+ */
+KeelStatus keel_map_add_country(KeelMap map,
+                                const char *tag,
+                                size_t tag_length,
+                                const struct KeelCountryOptions *options,
+                                uint32_t *country);
+
+/**
+ * One country. The table of countries reads colours and flags in bulk.
+ */
+KeelStatus keel_map_get_country(KeelMap map, uint32_t country, struct KeelCountryInfo *info);
+
+/**
+ * Gives a country another colour, as `0xRRGGBB`. The provinces that it holds count as changed.
+ */
+KeelStatus keel_map_set_country_colour(KeelMap map, uint32_t country, uint32_t colour);
+
+/**
+ * Gives a country other flags.
+ */
+KeelStatus keel_map_set_country_flags(KeelMap map, uint32_t country, uint32_t flags);
+
+/**
+ * The provinces whose `KEEL_PROVINCE_OWNER` or `KEEL_PROVINCE_CONTROLLER` is a country, ascending, in
+ * time that grows with their number alone. Country 0 gives those that have none.
+ */
+KeelStatus keel_map_list_country_provinces(KeelMap map,
+                                           uint32_t country,
+                                           KeelProvinceField field,
+                                           uint32_t *buffer,
+                                           size_t capacity,
+                                           size_t *needed);
+
+/**
+ * Makes a map from arrays of edges, which the caller destroys unless a world adopts it.
+ * `KEEL_ERROR_INVALID_ARGUMENT` for a zero id, a negative length or no provinces at all;
+ * `KEEL_ERROR_NOT_FOUND` for an edge whose end or kind is not listed; `KEEL_ERROR_BAD_DATA` for faults
+ * in the knowledge.
+ */
+KeelStatus keel_map_create(const struct KeelEdgeList *edges,
+                           const struct KeelMapOptions *options,
+                           KeelDiagnostics diagnostics,
+                           KeelMap *map);
+
+/**
+ * Makes a map from files in memory, which are known by name: `provinces.png` or `.bmp`, with any of
+ * `definition.csv`, `adjacencies.csv` and `terrain.png` or `.bmp`; or else `edges.csv`. A later file
+ * replaces an earlier one, as a mod's does the game's. A lone file of another name is the province
+ * image or the edge list. `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with diagnostics.
+ */
+KeelStatus keel_map_load_files(const struct KeelMapFile *files,
+                               size_t count,
+                               size_t stride,
+                               const struct KeelMapOptions *options,
+                               KeelDiagnostics diagnostics,
+                               KeelMap *map);
+
+/**
+ * Like `keel_map_load_files`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
+ * cannot be read.
+ */
+KeelStatus keel_map_load(const char *path,
+                         size_t path_length,
+                         const struct KeelMapOptions *options,
+                         KeelDiagnostics diagnostics,
+                         KeelMap *map);
+
+/**
+ * The edge from one province to another, or 0 if they are not adjacent, in constant time. Of parallel
+ * edges, whose ids follow each other, it gives the first.
+ */
+KeelStatus keel_map_find_edge(KeelMap map, uint32_t from, uint32_t to, KeelCrossing crossing, uint32_t *edge);
+
+/**
+ * `keel_map_find_edge` for `count` pairs.
+ */
+KeelStatus keel_map_find_edges(KeelMap map,
+                               const uint32_t *from,
+                               const uint32_t *to,
+                               size_t count,
+                               KeelCrossing crossing,
+                               uint32_t *edges);
+
+/**
+ * The provinces one step away from a province, ascending and each once.
+ */
+KeelStatus keel_map_list_neighbours(KeelMap map,
+                                    uint32_t province,
+                                    KeelCrossing crossing,
+                                    uint32_t *buffer,
+                                    size_t capacity,
+                                    size_t *needed);
+
+/**
+ * One edge. `KEEL_ERROR_NOT_FOUND` for an unknown id.
+ */
+KeelStatus keel_map_get_edge(KeelMap map, uint32_t edge, struct KeelEdgeInfo *info);
+
+/**
+ * Opens or closes every edge between two provinces, in both directions. `KEEL_ERROR_NOT_FOUND` if
+ * there is none.
+ */
+KeelStatus keel_map_set_border_open(KeelMap map, uint32_t one, uint32_t other, uint32_t open);
+
+/**
+ * Opens or closes one-way edges: all of them, or none if one is unknown.
+ */
+KeelStatus keel_map_set_edges_open(KeelMap map, const uint32_t *edges, size_t count, uint32_t open);
+
+/**
+ * Gives one-way edges a length each: all of them, or none. `KEEL_ERROR_INVALID_ARGUMENT` for a negative one.
+ */
+KeelStatus keel_map_set_edge_lengths(KeelMap map, const uint32_t *edges, const KeelFixed *lengths, size_t count);
+
+/**
+ * Like `keel_map_list_changed_provinces`, for the edges that were opened, closed or given another length.
+ */
+KeelStatus keel_map_list_changed_edges(KeelMap map,
+                                       uint64_t since,
+                                       uint32_t *buffer,
+                                       size_t capacity,
+                                       size_t *needed,
+                                       uint64_t *revision);
+
+/**
+ * Copies the edges out as compact arrays, for Burst jobs and searches of your own. `keel_map_get_info`
+ * gives the sizes. `KEEL_ERROR_BUFFER_TOO_SMALL`, with nothing written, if an array is too short.
+ */
+KeelStatus keel_map_copy_adjacency(KeelMap map, const struct KeelAdjacencyArrays *arrays);
+
+/**
+ * Takes as many of the waiting events as fit, oldest first, and gives their `count`. `dropped`, which
+ * may be null, gets how many the queue had no room for since it was last asked. `KEEL_ERROR_WRONG_STATE`
+ * once a world has adopted the map, since they then come out of the world.
+ */
+KeelStatus keel_map_drain_events(KeelMap map,
+                                 struct KeelEvent *events,
+                                 size_t capacity,
+                                 size_t stride,
+                                 size_t *count,
+                                 uint64_t *dropped);
+
+/**
+ * The name of a province, country, terrain or kind of edge.
+ */
+KeelStatus keel_map_get_name(KeelMap map,
+                             KeelMapName which,
+                             uint32_t id,
+                             char *buffer,
+                             size_t capacity,
+                             size_t *needed);
+
+/**
+ * The id that has a name, in any letter case; the lowest, if several provinces or countries share it.
+ * Find country and terrain ids again after a load. `KEEL_ERROR_NOT_FOUND` suggests a near name.
+ */
+KeelStatus keel_map_find_name(KeelMap map, KeelMapName which, const char *name, size_t name_length, uint32_t *id);
+
+/**
+ * The province at a pixel, counted from the top left, or 0. Off the image there is none, except that
+ * any column of a map that wraps is on it. `KEEL_ERROR_WRONG_STATE` for a map built from edges.
+ */
+KeelStatus keel_map_get_province_at(KeelMap map, int32_t x, int32_t y, uint32_t *province);
+
+/**
+ * Each pixel's province, or 0, row by row, for a map shader. `pixels` holds `uint8_t`, `uint16_t`,
+ * `uint32_t` or `int32_t`. `KEEL_ERROR_OVERFLOW` if the highest id does not fit that type;
+ * `KEEL_ERROR_WRONG_STATE` for a map built from edges.
+ */
+KeelStatus keel_map_copy_id_image(KeelMap map,
+                                  const struct KeelIdImageOptions *options,
+                                  const struct KeelArray *pixels,
+                                  size_t *needed);
+
+/**
+ * Every province's id, ascending. That is the order of indexes, and of every array over all provinces.
+ */
+KeelStatus keel_map_list_provinces(KeelMap map, uint32_t *buffer, size_t capacity, size_t *needed);
+
+/**
+ * One province's state and geometry. `KEEL_ERROR_NOT_FOUND` for an unknown id.
+ */
+KeelStatus keel_map_get_province(KeelMap map, uint32_t province, struct KeelProvinceInfo *info);
+
+/**
+ * Writes one field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
+ * terrain; `KEEL_ERROR_INVALID_ARGUMENT` for a value out of range.
+ */
+KeelStatus keel_map_set_province(KeelMap map, uint32_t province, KeelProvinceField field, uint32_t value);
+
+/**
+ * Reads one field of the given provinces, or of all if `provinces` is null, into an array of any
+ * integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
+ */
+KeelStatus keel_map_read_provinces(KeelMap map,
+                                   KeelProvinceField field,
+                                   const uint32_t *provinces,
+                                   size_t count,
+                                   const struct KeelArray *values,
+                                   size_t *needed);
+
+/**
+ * Writes one field of the given provinces, or of all if `provinces` is null, from an array of any
+ * integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
+ */
+KeelStatus keel_map_write_provinces(KeelMap map,
+                                    KeelProvinceField field,
+                                    const uint32_t *provinces,
+                                    size_t count,
+                                    const struct KeelArray *values);
+
+/**
+ * The provinces to redraw, ascending: those whose state, or whose owner's or controller's colour,
+ * changed after revision `since`. 0 gives all. `revision`, which may be null, gets the one to pass next time.
+ */
+KeelStatus keel_map_list_changed_provinces(KeelMap map,
+                                           uint64_t since,
+                                           uint32_t *buffer,
+                                           size_t capacity,
+                                           size_t *needed,
+                                           uint64_t *revision);
+
+/**
+ * Each province's connected region, by index. Regions count from 1 in order of their lowest province;
+ * `region_count`, which may be null, gets their number.
+ */
+KeelStatus keel_map_label_regions(KeelMap map,
+                                  const struct KeelRegionRule *rule,
+                                  uint32_t *buffer,
+                                  size_t capacity,
+                                  size_t *needed,
+                                  uint32_t *region_count);
+
+/**
+ * Counts over the whole map, in time that grows with its edges.
+ */
+KeelStatus keel_map_get_statistics(KeelMap map, struct KeelAdjacencyStatistics *statistics);
+
+/**
+ * Adds a terrain and gives its id. Terrains are content, which a save names but does not hold, so add
+ * them before play. `KEEL_ERROR_ALREADY_EXISTS` if another has its name or one of its colours.
+ */
+KeelStatus keel_map_add_terrain(KeelMap map, const struct KeelTerrain *terrain, uint32_t *id);
+
+/**
+ * One terrain. `KEEL_ERROR_NOT_FOUND` for an unknown id, or that of a terrain which a load found gone.
+ */
+KeelStatus keel_map_get_terrain(KeelMap map, uint32_t terrain, struct KeelTerrainInfo *info);
 
 /**
  * A whole number as fixed point, saturated.

@@ -1,14 +1,84 @@
 //! The command for maps.
 
-use keel_core::base::Result;
+mod summary;
+
+use std::path::PathBuf;
+
+use keel_core::base::{NamedBytes, Result};
+use keel_core::map::{Map, MapOptions};
 
 use crate::console::Console;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Check a map and print a summary of it
+    Map {
+        #[command(flatten)]
+        map: MapArguments,
+        /// Print one line `a b kind` per pair of adjacent provinces, with a < b, ascending
+        #[arg(long)]
+        edges: bool,
+    },
+}
+
+/// Where a map is and how it is built, for every command that takes one.
+#[derive(clap::Args)]
+pub struct MapArguments {
+    /// A folder with provinces.png or .bmp, one such image, or a CSV of one-way edges `from,to,cost`
+    #[arg(value_name = "MAP")]
+    path: PathBuf,
+    /// Let the right edge of the image meet the left
+    #[arg(long)]
+    wrap: bool,
+    /// Take terrains, countries and owners from this source of data; may be repeated
+    #[arg(long, value_name = "SRC")]
+    data: Vec<PathBuf>,
+    /// Treat the map's warnings as errors
+    #[arg(long)]
+    strict: bool,
+}
+
+impl MapArguments {
+    /// Loads the map, and prints its diagnostics.
+    pub fn open(&self, console: &mut Console) -> Result<Map> {
+        let knowledge = None;
+        let options = MapOptions { wrap: self.wrap, strict: self.strict, knowledge, ..MapOptions::default() };
+        let files = self.read_files()?;
+        console.diagnose(|found| Map::load(&files, &options, found))
+    }
+
+    /// Each is named by its path, which editors turn into a link.
+    fn read_files(&self) -> Result<Vec<NamedBytes>> {
+        if !self.path.is_dir() {
+            return Ok(vec![NamedBytes::new(self.path.to_string_lossy(), keel_files::read(&self.path)?)]);
+        }
+        let mut files = keel_files::read_folder(&self.path, Map::reads_file)?;
+        files.iter_mut().for_each(|file| file.name = self.path.join(&file.name).to_string_lossy().into_owned());
+        Ok(files)
+    }
+}
 
 impl Command {
-    pub fn run(self, _: &mut Console) -> Result<()> {
-        match self {}
+    pub fn run(self, console: &mut Console) -> Result<()> {
+        let Self::Map { map, edges } = self;
+        let map = map.open(console)?;
+        if edges {
+            print_pairs(&map, console)
+        } else {
+            summary::print(&map, console);
+            Ok(())
+        }
     }
+}
+
+/// Where a pair's edges differ in kind, a kind that is not `border` stands for them.
+fn print_pairs(map: &Map, console: &mut Console) -> Result<()> {
+    let pair = |edge: keel_core::map::Edge| (edge.from.min(edge.to), edge.from.max(edge.to), edge.kind);
+    let mut pairs: Vec<_> = map.edges().map(pair).collect();
+    pairs.sort_unstable();
+    for edges in pairs.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
+        let (low, high, kind) = edges[edges.len() - 1];
+        console.line(format_args!("{low} {high} {}", summary::shown(map.adjacency().kind_name(kind)?)));
+    }
+    Ok(())
 }

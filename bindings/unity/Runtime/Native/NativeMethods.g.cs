@@ -192,6 +192,118 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_VERSION = 1000;
         /// <summary>
+        ///  The kind `border`: a plain edge.
+        /// </summary>
+        internal const uint KEEL_EDGE_BORDER = 1;
+        /// <summary>
+        ///  The kind `impassable`, which nothing crosses unless a profile says so.
+        /// </summary>
+        internal const uint KEEL_EDGE_IMPASSABLE = 2;
+        /// <summary>
+        ///  Those that are open and not `impassable`.
+        /// </summary>
+        internal const uint KEEL_CROSSING_PASSABLE = 0;
+        /// <summary>
+        ///  All of them.
+        /// </summary>
+        internal const uint KEEL_CROSSING_ANY = 1;
+        /// <summary>
+        ///  The map was built. `after` is its number of provinces.
+        /// </summary>
+        internal const uint KEEL_EVENT_PROVINCES_LOADED = 1;
+        /// <summary>
+        ///  The countries were read from knowledge. `after` is their number.
+        /// </summary>
+        internal const uint KEEL_EVENT_COUNTRIES_LOADED = 2;
+        /// <summary>
+        ///  The provinces took their starting state from knowledge. `after` is the number with an owner.
+        /// </summary>
+        internal const uint KEEL_EVENT_STARTING_STATE_LOADED = 3;
+        /// <summary>
+        ///  The province `subject` has another owner.
+        /// </summary>
+        internal const uint KEEL_EVENT_OWNER_CHANGED = 4;
+        /// <summary>
+        ///  The province `subject` has another controller.
+        /// </summary>
+        internal const uint KEEL_EVENT_CONTROLLER_CHANGED = 5;
+        /// <summary>
+        ///  The province `subject` has another development.
+        /// </summary>
+        internal const uint KEEL_EVENT_DEVELOPMENT_CHANGED = 6;
+        /// <summary>
+        ///  The province `subject` has another terrain.
+        /// </summary>
+        internal const uint KEEL_EVENT_TERRAIN_CHANGED = 7;
+        /// <summary>
+        ///  The province `subject` has other flags.
+        /// </summary>
+        internal const uint KEEL_EVENT_PROVINCE_FLAGS_CHANGED = 8;
+        /// <summary>
+        ///  A call added the country `subject`.
+        /// </summary>
+        internal const uint KEEL_EVENT_COUNTRY_ADDED = 9;
+        /// <summary>
+        ///  The country `subject` has another colour, as `0xRRGGBB`.
+        /// </summary>
+        internal const uint KEEL_EVENT_COUNTRY_COLOUR_CHANGED = 10;
+        /// <summary>
+        ///  The country `subject` has other flags.
+        /// </summary>
+        internal const uint KEEL_EVENT_COUNTRY_FLAGS_CHANGED = 11;
+        /// <summary>
+        ///  The edge `subject` was opened (`after` is 1) or closed (0).
+        /// </summary>
+        internal const uint KEEL_EVENT_EDGE_OPEN_CHANGED = 12;
+        /// <summary>
+        ///  The edge `subject` has another length, as a `KeelFixed`.
+        /// </summary>
+        internal const uint KEEL_EVENT_EDGE_LENGTH_CHANGED = 13;
+        /// <summary>
+        ///  A province's name in the definitions, which may be empty or shared with others.
+        /// </summary>
+        internal const uint KEEL_NAME_PROVINCE = 1;
+        /// <summary>
+        ///  A country's tag.
+        /// </summary>
+        internal const uint KEEL_NAME_COUNTRY_TAG = 2;
+        /// <summary>
+        ///  A country's name for players.
+        /// </summary>
+        internal const uint KEEL_NAME_COUNTRY = 3;
+        /// <summary>
+        ///  A terrain's name.
+        /// </summary>
+        internal const uint KEEL_NAME_TERRAIN = 4;
+        /// <summary>
+        ///  The name of a kind of edge.
+        /// </summary>
+        internal const uint KEEL_NAME_EDGE_KIND = 5;
+        /// <summary>
+        ///  A country, or 0. Writing it moves the controller along, unless the province is occupied.
+        /// </summary>
+        internal const uint KEEL_PROVINCE_OWNER = 1;
+        /// <summary>
+        ///  A country, or 0. It differs from the owner while the province is occupied.
+        /// </summary>
+        internal const uint KEEL_PROVINCE_CONTROLLER = 2;
+        /// <summary>
+        ///  From 0 to 65,535.
+        /// </summary>
+        internal const uint KEEL_PROVINCE_DEVELOPMENT = 3;
+        /// <summary>
+        ///  A terrain, or 0. Writing it swaps the old terrain's flags for the new one's.
+        /// </summary>
+        internal const uint KEEL_PROVINCE_TERRAIN = 4;
+        /// <summary>
+        ///  From 0 to 255: `KEEL_FLAG_WATER`, and seven bits that are the game's.
+        /// </summary>
+        internal const uint KEEL_PROVINCE_FLAGS = 5;
+        /// <summary>
+        ///  The flag of a province that is a sea or a lake.
+        /// </summary>
+        internal const uint KEEL_FLAG_WATER = 1;
+        /// <summary>
         ///  As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
         /// </summary>
         internal const uint KEEL_FIXED_SHORTEST = 4294967295;
@@ -674,6 +786,241 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_threads_set_limit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_threads_set_limit(uint limit);
+
+        /// <summary>
+        ///  Adds a country with a tag, such as "FRA", and gives its id. It is part of the state: a load brings
+        ///  it back, and a rollback undoes it. `KEEL_ERROR_ALREADY_EXISTS` if the tag is taken.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_add_country", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_add_country(ulong map, byte* tag, System.UIntPtr tag_length, KeelCountryOptions* options, uint* country);
+
+        /// <summary>
+        ///  One country. The table of countries reads colours and flags in bulk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_country", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_country(ulong map, uint country, KeelCountryInfo* info);
+
+        /// <summary>
+        ///  Gives a country another colour, as `0xRRGGBB`. The provinces that it holds count as changed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_set_country_colour", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_set_country_colour(ulong map, uint country, uint colour);
+
+        /// <summary>
+        ///  Gives a country other flags.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_set_country_flags", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_set_country_flags(ulong map, uint country, uint flags);
+
+        /// <summary>
+        ///  The provinces whose `KEEL_PROVINCE_OWNER` or `KEEL_PROVINCE_CONTROLLER` is a country, ascending, in
+        ///  time that grows with their number alone. Country 0 gives those that have none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_list_country_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_list_country_provinces(ulong map, uint country, uint field, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Makes a map from arrays of edges, which the caller destroys unless a world adopts it.
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` for a zero id, a negative length or no provinces at all;
+        ///  `KEEL_ERROR_NOT_FOUND` for an edge whose end or kind is not listed; `KEEL_ERROR_BAD_DATA` for faults
+        ///  in the knowledge.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_create(KeelEdgeList* edges, KeelMapOptions* options, ulong diagnostics, ulong* map);
+
+        /// <summary>
+        ///  Makes a map from files in memory, which are known by name: `provinces.png` or `.bmp`, with any of
+        ///  `definition.csv`, `adjacencies.csv` and `terrain.png` or `.bmp`; or else `edges.csv`. A later file
+        ///  replaces an earlier one, as a mod's does the game's. A lone file of another name is the province
+        ///  image or the edge list. `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with diagnostics.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_load_files", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_load_files(KeelMapFile* files, System.UIntPtr count, System.UIntPtr stride, KeelMapOptions* options, ulong diagnostics, ulong* map);
+
+        /// <summary>
+        ///  Like `keel_map_load_files`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
+        ///  cannot be read.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_load(byte* path, System.UIntPtr path_length, KeelMapOptions* options, ulong diagnostics, ulong* map);
+
+        /// <summary>
+        ///  The edge from one province to another, or 0 if they are not adjacent, in constant time. Of parallel
+        ///  edges, whose ids follow each other, it gives the first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_find_edge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_find_edge(ulong map, uint from, uint to, uint crossing, uint* edge);
+
+        /// <summary>
+        ///  `keel_map_find_edge` for `count` pairs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_find_edges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_find_edges(ulong map, uint* from, uint* to, System.UIntPtr count, uint crossing, uint* edges);
+
+        /// <summary>
+        ///  The provinces one step away from a province, ascending and each once.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_list_neighbours", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_list_neighbours(ulong map, uint province, uint crossing, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  One edge. `KEEL_ERROR_NOT_FOUND` for an unknown id.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_edge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_edge(ulong map, uint edge, KeelEdgeInfo* info);
+
+        /// <summary>
+        ///  Opens or closes every edge between two provinces, in both directions. `KEEL_ERROR_NOT_FOUND` if
+        ///  there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_set_border_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_set_border_open(ulong map, uint one, uint other, uint open);
+
+        /// <summary>
+        ///  Opens or closes one-way edges: all of them, or none if one is unknown.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_set_edges_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_set_edges_open(ulong map, uint* edges, System.UIntPtr count, uint open);
+
+        /// <summary>
+        ///  Gives one-way edges a length each: all of them, or none. `KEEL_ERROR_INVALID_ARGUMENT` for a negative one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_set_edge_lengths", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_set_edge_lengths(ulong map, uint* edges, long* lengths, System.UIntPtr count);
+
+        /// <summary>
+        ///  Like `keel_map_list_changed_provinces`, for the edges that were opened, closed or given another length.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_list_changed_edges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_list_changed_edges(ulong map, ulong since, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed, ulong* revision);
+
+        /// <summary>
+        ///  Copies the edges out as compact arrays, for Burst jobs and searches of your own. `keel_map_get_info`
+        ///  gives the sizes. `KEEL_ERROR_BUFFER_TOO_SMALL`, with nothing written, if an array is too short.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_copy_adjacency", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_copy_adjacency(ulong map, KeelAdjacencyArrays* arrays);
+
+        /// <summary>
+        ///  Takes as many of the waiting events as fit, oldest first, and gives their `count`. `dropped`, which
+        ///  may be null, gets how many the queue had no room for since it was last asked. `KEEL_ERROR_WRONG_STATE`
+        ///  once a world has adopted the map, since they then come out of the world.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_drain_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_drain_events(ulong map, KeelEvent* events, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* count, ulong* dropped);
+
+        /// <summary>
+        ///  Destroys a map, with its tables. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_destroy(ulong map);
+
+        /// <summary>
+        ///  The map's counts, size and revision.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_info(ulong map, KeelMapInfo* info);
+
+        /// <summary>
+        ///  The tables of the provinces and of the countries, for the game's own columns; either output may be
+        ///  null. A row's id is its province's or country's. The map owns both handles.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_tables", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_tables(ulong map, ulong* provinces, ulong* countries);
+
+        /// <summary>
+        ///  The name of a province, country, terrain or kind of edge.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_name(ulong map, uint which, uint id, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The id that has a name, in any letter case; the lowest, if several provinces or countries share it.
+        ///  Find country and terrain ids again after a load. `KEEL_ERROR_NOT_FOUND` suggests a near name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_find_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_find_name(ulong map, uint which, byte* name, System.UIntPtr name_length, uint* id);
+
+        /// <summary>
+        ///  The province at a pixel, counted from the top left, or 0. Off the image there is none, except that
+        ///  any column of a map that wraps is on it. `KEEL_ERROR_WRONG_STATE` for a map built from edges.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_province_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_province_at(ulong map, int x, int y, uint* province);
+
+        /// <summary>
+        ///  Each pixel's province, or 0, row by row, for a map shader. `pixels` holds `uint8_t`, `uint16_t`,
+        ///  `uint32_t` or `int32_t`. `KEEL_ERROR_OVERFLOW` if the highest id does not fit that type;
+        ///  `KEEL_ERROR_WRONG_STATE` for a map built from edges.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_copy_id_image", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_copy_id_image(ulong map, KeelIdImageOptions* options, KeelArray* pixels, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Every province's id, ascending. That is the order of indexes, and of every array over all provinces.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_list_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_list_provinces(ulong map, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  One province's state and geometry. `KEEL_ERROR_NOT_FOUND` for an unknown id.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_province", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_province(ulong map, uint province, KeelProvinceInfo* info);
+
+        /// <summary>
+        ///  Writes one field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
+        ///  terrain; `KEEL_ERROR_INVALID_ARGUMENT` for a value out of range.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_set_province", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_set_province(ulong map, uint province, uint field, uint value);
+
+        /// <summary>
+        ///  Reads one field of the given provinces, or of all if `provinces` is null, into an array of any
+        ///  integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_read_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_read_provinces(ulong map, uint field, uint* provinces, System.UIntPtr count, KeelArray* values, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Writes one field of the given provinces, or of all if `provinces` is null, from an array of any
+        ///  integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_write_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_write_provinces(ulong map, uint field, uint* provinces, System.UIntPtr count, KeelArray* values);
+
+        /// <summary>
+        ///  The provinces to redraw, ascending: those whose state, or whose owner's or controller's colour,
+        ///  changed after revision `since`. 0 gives all. `revision`, which may be null, gets the one to pass next time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_list_changed_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_list_changed_provinces(ulong map, ulong since, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed, ulong* revision);
+
+        /// <summary>
+        ///  Each province's connected region, by index. Regions count from 1 in order of their lowest province;
+        ///  `region_count`, which may be null, gets their number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_label_regions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_label_regions(ulong map, KeelRegionRule* rule, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed, uint* region_count);
+
+        /// <summary>
+        ///  Counts over the whole map, in time that grows with its edges.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_statistics", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_statistics(ulong map, KeelAdjacencyStatistics* statistics);
+
+        /// <summary>
+        ///  Adds a terrain and gives its id. Terrains are content, which a save names but does not hold, so add
+        ///  them before play. `KEEL_ERROR_ALREADY_EXISTS` if another has its name or one of its colours.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_add_terrain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_add_terrain(ulong map, KeelTerrain* terrain, uint* id);
+
+        /// <summary>
+        ///  One terrain. `KEEL_ERROR_NOT_FOUND` for an unknown id, or that of a terrain which a load found gone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_map_get_terrain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_terrain(ulong map, uint terrain, KeelTerrainInfo* info);
 
         /// <summary>
         ///  A whole number as fixed point, saturated.
@@ -1534,6 +1881,588 @@ namespace Keel.Native
         ///  The value after.
         /// </summary>
         public long after;
+    }
+
+    /// <summary>
+    ///  What a new country starts with.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelCountryOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelCountryOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Its colour, as `0xRRGGBB`.
+        /// </summary>
+        public uint colour;
+        /// <summary>
+        ///  Bits that are the game's to interpret.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  Its capital province, or 0.
+        /// </summary>
+        public uint capital;
+        /// <summary>
+        ///  Its name for players, or null for its tag.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr name_length;
+    }
+
+    /// <summary>
+    ///  One country. `keel_map_get_name` gives its tag and its name.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelCountryInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelCountryInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Its colour, as `0xRRGGBB`.
+        /// </summary>
+        public uint colour;
+        /// <summary>
+        ///  Bits that are the game's to interpret.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  Its capital province, or 0.
+        /// </summary>
+        public uint capital;
+        /// <summary>
+        ///  The being that declares it in the map's knowledge, or 0 if a call added it.
+        /// </summary>
+        public uint being;
+        /// <summary>
+        ///  How many provinces it owns.
+        /// </summary>
+        public uint owned_count;
+        /// <summary>
+        ///  How many provinces it controls.
+        /// </summary>
+        public uint controlled_count;
+    }
+
+    /// <summary>
+    ///  How a map is built.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelMapOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelMapOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Whether the image's right edge meets its left.
+        /// </summary>
+        public uint wrap;
+        /// <summary>
+        ///  Whether an edge with no given length is as long as its ends' centres are apart, in place of 1.
+        /// </summary>
+        public uint lengths_from_centres;
+        /// <summary>
+        ///  Whether warnings are errors.
+        /// </summary>
+        public uint strict;
+        /// <summary>
+        ///  `sizeof(KeelTerrain)`, if there are `terrains`.
+        /// </summary>
+        public uint terrain_stride;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  A knowledge whose `Terrain`, `Country` and `Province` beings fill the map, or zero. The map
+        ///  keeps what it needs, so the handle may be destroyed afterwards.
+        /// </summary>
+        public ulong knowledge;
+        /// <summary>
+        ///  Terrains, which take the first ids. Given here, they are known when the terrain image is read.
+        /// </summary>
+        public KeelTerrain* terrains;
+        /// <summary>
+        ///  How many `terrains` there are.
+        /// </summary>
+        public System.UIntPtr terrain_count;
+    }
+
+    /// <summary>
+    ///  One of a map's files, in memory.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelMapFile
+    {
+        /// <summary>
+        ///  `sizeof(KeelMapFile)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  Its name or path, which tells what it is and which diagnostics show.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr name_length;
+        /// <summary>
+        ///  Its content.
+        /// </summary>
+        public byte* bytes;
+        /// <summary>
+        ///  How many `bytes` there are.
+        /// </summary>
+        public System.UIntPtr byte_count;
+    }
+
+    /// <summary>
+    ///  A map as arrays. Their order does not matter: edges get their ids in order of `from`, then `to`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelEdgeList
+    {
+        /// <summary>
+        ///  `sizeof(KeelEdgeList)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Whether each edge also runs from `to` to `from`.
+        /// </summary>
+        public uint two_way;
+        /// <summary>
+        ///  The province that each edge leaves.
+        /// </summary>
+        public uint* from;
+        /// <summary>
+        ///  The province that each edge enters. An edge that enters the one it leaves is dropped.
+        /// </summary>
+        public uint* to;
+        /// <summary>
+        ///  Each edge's length, which is not negative; or null.
+        /// </summary>
+        public long* lengths;
+        /// <summary>
+        ///  Each edge's kind, or null. 0 is `KEEL_EDGE_BORDER` too, and 3 is the first of `kind_names`.
+        /// </summary>
+        public byte* kinds;
+        /// <summary>
+        ///  How many elements those four have.
+        /// </summary>
+        public System.UIntPtr edge_count;
+        /// <summary>
+        ///  Every province's id, or null for the ends of the edges.
+        /// </summary>
+        public uint* provinces;
+        /// <summary>
+        ///  The x and the y of each of `provinces` in turn, or null.
+        /// </summary>
+        public long* centres;
+        /// <summary>
+        ///  How many `provinces` there are.
+        /// </summary>
+        public System.UIntPtr province_count;
+        /// <summary>
+        ///  The names of further kinds of edge, split by `|`, as in "sea|river"; or null.
+        /// </summary>
+        public byte* kind_names;
+        /// <summary>
+        ///  The bytes in `kind_names`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr kind_names_length;
+    }
+
+    /// <summary>
+    ///  One one-way edge.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelEdgeInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelEdgeInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The province that it leaves.
+        /// </summary>
+        public uint from;
+        /// <summary>
+        ///  The province that it enters.
+        /// </summary>
+        public uint to;
+        /// <summary>
+        ///  A `KEEL_EDGE_*`, or a kind of this map's own.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  1 if it is open.
+        /// </summary>
+        public uint open;
+        /// <summary>
+        ///  The province that it passes through, as `adjacencies.csv` gives it, or 0.
+        /// </summary>
+        public uint through;
+        /// <summary>
+        ///  Its length now.
+        /// </summary>
+        public long length;
+    }
+
+    /// <summary>
+    ///  Where `keel_map_copy_adjacency` writes. An array that is null is left out. Provinces are given by
+    ///  index, and the edge at index `i` has the id `i + 1`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelAdjacencyArrays
+    {
+        /// <summary>
+        ///  `sizeof(KeelAdjacencyArrays)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  The edges that leave province `p` run from `first_edges[p]` up to, and without, `first_edges[p + 1]`.
+        /// </summary>
+        public uint* first_edges;
+        /// <summary>
+        ///  The room in `first_edges`: at least the number of provinces plus one.
+        /// </summary>
+        public System.UIntPtr first_edges_capacity;
+        /// <summary>
+        ///  The province that each edge leaves.
+        /// </summary>
+        public uint* sources;
+        /// <summary>
+        ///  The province that each edge enters.
+        /// </summary>
+        public uint* targets;
+        /// <summary>
+        ///  Each edge's length.
+        /// </summary>
+        public long* lengths;
+        /// <summary>
+        ///  Each edge's kind.
+        /// </summary>
+        public byte* kinds;
+        /// <summary>
+        ///  1 for each edge that is open, and 0 for the others.
+        /// </summary>
+        public byte* open;
+        /// <summary>
+        ///  The room in each of those five: at least the number of edges.
+        /// </summary>
+        public System.UIntPtr edge_capacity;
+    }
+
+    /// <summary>
+    ///  What a map holds.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelMapInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelMapInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  How many provinces there are; `keel_map_list_provinces` gives their ids.
+        /// </summary>
+        public uint province_count;
+        /// <summary>
+        ///  How many one-way edges there are; their ids run from 1 to this.
+        /// </summary>
+        public uint edge_count;
+        /// <summary>
+        ///  How many countries there are; their ids run from 1 to this.
+        /// </summary>
+        public uint country_count;
+        /// <summary>
+        ///  The highest terrain id.
+        /// </summary>
+        public uint terrain_count;
+        /// <summary>
+        ///  How many kinds of edge there are; their ids run from 1 to this.
+        /// </summary>
+        public uint edge_kind_count;
+        /// <summary>
+        ///  The image's width in pixels, or 0 for a map built from edges.
+        /// </summary>
+        public uint width;
+        /// <summary>
+        ///  The image's height in pixels, or 0.
+        /// </summary>
+        public uint height;
+        /// <summary>
+        ///  1 if the image's right edge meets its left.
+        /// </summary>
+        public uint wraps;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  Grows with every change to a province or an edge, from 1. It is not saved, and never goes back.
+        /// </summary>
+        public ulong revision;
+    }
+
+    /// <summary>
+    ///  The form of an id image.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelIdImageOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelIdImageOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Whether a pixel holds its province's index plus one in place of its id.
+        /// </summary>
+        public uint by_index;
+        /// <summary>
+        ///  Whether the bottom row comes first, as in a Unity texture.
+        /// </summary>
+        public uint bottom_up;
+    }
+
+    /// <summary>
+    ///  One province. What the map's source did not tell is 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelProvinceInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelProvinceInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Its place among the provinces, in ascending order of id, from 0.
+        /// </summary>
+        public uint index;
+        /// <summary>
+        ///  See `KEEL_PROVINCE_OWNER`.
+        /// </summary>
+        public uint owner;
+        /// <summary>
+        ///  See `KEEL_PROVINCE_CONTROLLER`.
+        /// </summary>
+        public uint controller;
+        /// <summary>
+        ///  See `KEEL_PROVINCE_DEVELOPMENT`.
+        /// </summary>
+        public uint development;
+        /// <summary>
+        ///  See `KEEL_PROVINCE_TERRAIN`.
+        /// </summary>
+        public uint terrain;
+        /// <summary>
+        ///  See `KEEL_PROVINCE_FLAGS`.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  Its colour in the image, as `0xRRGGBB`.
+        /// </summary>
+        public uint colour;
+        /// <summary>
+        ///  The mean of its pixels' centres, from the image's left edge.
+        /// </summary>
+        public long centre_x;
+        /// <summary>
+        ///  The mean of its pixels' centres, from the image's top edge.
+        /// </summary>
+        public long centre_y;
+        /// <summary>
+        ///  The column of its own pixel nearest to the centre, for a marker or a label.
+        /// </summary>
+        public uint anchor_x;
+        /// <summary>
+        ///  The row of that pixel.
+        /// </summary>
+        public uint anchor_y;
+        /// <summary>
+        ///  The first column of its bounds.
+        /// </summary>
+        public uint left;
+        /// <summary>
+        ///  The first row of its bounds.
+        /// </summary>
+        public uint top;
+        /// <summary>
+        ///  The columns in its bounds, which may run on past the right edge of a map that wraps.
+        /// </summary>
+        public uint width;
+        /// <summary>
+        ///  The rows in its bounds.
+        /// </summary>
+        public uint height;
+        /// <summary>
+        ///  How many pixels it has.
+        /// </summary>
+        public uint area;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  What joins two provinces into one region. An edge in either direction will do.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelRegionRule
+    {
+        /// <summary>
+        ///  `sizeof(KeelRegionRule)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The edges that count.
+        /// </summary>
+        public uint crossing;
+        /// <summary>
+        ///  A field that the two must share, such as `KEEL_PROVINCE_OWNER`, or 0.
+        /// </summary>
+        public uint same_field;
+        /// <summary>
+        ///  Flags on which the two must agree. `KEEL_FLAG_WATER` parts land masses from seas.
+        /// </summary>
+        public uint same_flags;
+    }
+
+    /// <summary>
+    ///  Figures about a map's edges.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelAdjacencyStatistics
+    {
+        /// <summary>
+        ///  `sizeof(KeelAdjacencyStatistics)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Provinces.
+        /// </summary>
+        public uint provinces;
+        /// <summary>
+        ///  One-way edges.
+        /// </summary>
+        public uint edges;
+        /// <summary>
+        ///  Edges that are closed.
+        /// </summary>
+        public uint closed_edges;
+        /// <summary>
+        ///  Edges of the kind `impassable`.
+        /// </summary>
+        public uint impassable_edges;
+        /// <summary>
+        ///  Pairs of provinces with an edge between them, in either direction.
+        /// </summary>
+        public uint pairs;
+        /// <summary>
+        ///  Provinces that no edge leaves or enters.
+        /// </summary>
+        public uint isolated;
+        /// <summary>
+        ///  The fewest neighbours that a province has.
+        /// </summary>
+        public uint fewest_neighbours;
+        /// <summary>
+        ///  The most neighbours that a province has.
+        /// </summary>
+        public uint most_neighbours;
+        /// <summary>
+        ///  Regions that passable edges connect.
+        /// </summary>
+        public uint regions;
+    }
+
+    /// <summary>
+    ///  A kind of ground, to be added to a map.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelTerrain
+    {
+        /// <summary>
+        ///  `sizeof(KeelTerrain)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The flags that its provinces take on, such as `KEEL_FLAG_WATER`; at most 255.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  Whether `move_cost` is given; if not, it is 1.
+        /// </summary>
+        public uint has_move_cost;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  What a profile that goes by terrain charges for it.
+        /// </summary>
+        public long move_cost;
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr name_length;
+        /// <summary>
+        ///  The colours that stand for it in the terrain image, as `0xRRGGBB`.
+        /// </summary>
+        public uint* colours;
+        /// <summary>
+        ///  How many `colours` there are.
+        /// </summary>
+        public System.UIntPtr colour_count;
+    }
+
+    /// <summary>
+    ///  A kind of ground that a map has.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelTerrainInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelTerrainInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The flags that its provinces take on.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  How many colours stand for it in the terrain image.
+        /// </summary>
+        public uint colour_count;
+        /// <summary>
+        ///  The first of them, as `0xRRGGBB`.
+        /// </summary>
+        public uint colour;
+        /// <summary>
+        ///  What a profile that goes by terrain charges for it.
+        /// </summary>
+        public long move_cost;
     }
 
     /// <summary>

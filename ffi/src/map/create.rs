@@ -1,0 +1,207 @@
+//! The three ways to make a map.
+
+use std::ffi::c_char;
+use std::path::Path;
+
+use keel_core::base::{Diagnostics, Fixed, NamedBytes, Shared};
+use keel_core::map::{EdgeKind, EdgeList, Map, MapOptions, NewEdge, Point, limits};
+use keel_core::path::Atlas;
+use keel_core::refuse;
+
+use super::terrains::{KeelTerrain, read_terrain};
+use super::{KeelMap, MAPS};
+use crate::KeelFixed;
+use crate::abi::{
+    KeelStatus, Out, Outcome, flag, growable, guard, optional_text, read_struct, read_structs, slice, text,
+};
+use crate::diagnostics::{KeelDiagnostics, collect_diagnostics};
+
+/// How a map is built.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct KeelMapOptions {
+    /// `sizeof(KeelMapOptions)`.
+    pub struct_size: u32,
+    /// Whether the image's right edge meets its left.
+    pub wrap: u32,
+    /// Whether an edge with no given length is as long as its ends' centres are apart, in place of 1.
+    pub lengths_from_centres: u32,
+    /// Whether warnings are errors.
+    pub strict: u32,
+    /// `sizeof(KeelTerrain)`, if there are `terrains`.
+    pub terrain_stride: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// A knowledge whose `Terrain`, `Country` and `Province` beings fill the map, or zero. The map
+    /// keeps what it needs, so the handle may be destroyed afterwards.
+    pub knowledge: u64,
+    /// Terrains, which take the first ids. Given here, they are known when the terrain image is read.
+    pub terrains: *const KeelTerrain,
+    /// How many `terrains` there are.
+    pub terrain_count: usize,
+}
+
+/// One of a map's files, in memory.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct KeelMapFile {
+    /// `sizeof(KeelMapFile)`.
+    pub struct_size: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// Its name or path, which tells what it is and which diagnostics show.
+    pub name: *const c_char,
+    /// The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+    pub name_length: usize,
+    /// Its content.
+    pub bytes: *const u8,
+    /// How many `bytes` there are.
+    pub byte_count: usize,
+}
+
+/// A map as arrays. Their order does not matter: edges get their ids in order of `from`, then `to`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct KeelEdgeList {
+    /// `sizeof(KeelEdgeList)`.
+    pub struct_size: u32,
+    /// Whether each edge also runs from `to` to `from`.
+    pub two_way: u32,
+    /// The province that each edge leaves.
+    pub from: *const u32,
+    /// The province that each edge enters. An edge that enters the one it leaves is dropped.
+    pub to: *const u32,
+    /// Each edge's length, which is not negative; or null.
+    pub lengths: *const KeelFixed,
+    /// Each edge's kind, or null. 0 is `KEEL_EDGE_BORDER` too, and 3 is the first of `kind_names`.
+    pub kinds: *const u8,
+    /// How many elements those four have.
+    pub edge_count: usize,
+    /// Every province's id, or null for the ends of the edges.
+    pub provinces: *const u32,
+    /// The x and the y of each of `provinces` in turn, or null.
+    pub centres: *const KeelFixed,
+    /// How many `provinces` there are.
+    pub province_count: usize,
+    /// The names of further kinds of edge, split by `|`, as in "sea|river"; or null.
+    pub kind_names: *const c_char,
+    /// The bytes in `kind_names`, or `KEEL_NUL_TERMINATED`.
+    pub kind_names_length: usize,
+}
+growable!(KeelMapOptions, KeelMapFile, KeelEdgeList);
+
+/// Makes a map from arrays of edges, which the caller destroys unless a world adopts it.
+/// `KEEL_ERROR_INVALID_ARGUMENT` for a zero id, a negative length or no provinces at all;
+/// `KEEL_ERROR_NOT_FOUND` for an edge whose end or kind is not listed; `KEEL_ERROR_BAD_DATA` for faults
+/// in the knowledge.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_map_create(
+    edges: *const KeelEdgeList,
+    options: *const KeelMapOptions,
+    diagnostics: KeelDiagnostics,
+    map: *mut KeelMap,
+) -> KeelStatus {
+    create(options, diagnostics, map, |options, found| {
+        Ok(Map::from_edges(read_edge_list(read_struct(edges, "edges")?)?, options, found)?)
+    })
+}
+
+/// Makes a map from files in memory, which are known by name: `provinces.png` or `.bmp`, with any of
+/// `definition.csv`, `adjacencies.csv` and `terrain.png` or `.bmp`; or else `edges.csv`. A later file
+/// replaces an earlier one, as a mod's does the game's. A lone file of another name is the province
+/// image or the edge list. `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with diagnostics.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_map_load_files(
+    files: *const KeelMapFile,
+    count: usize,
+    stride: usize,
+    options: *const KeelMapOptions,
+    diagnostics: KeelDiagnostics,
+    map: *mut KeelMap,
+) -> KeelStatus {
+    let copy = |file: Outcome<KeelMapFile>| {
+        let KeelMapFile { name, name_length, bytes, byte_count, .. } = file?;
+        Ok(NamedBytes::new(text(name, name_length, "files->name")?, slice(bytes, byte_count, "files->bytes")?))
+    };
+    create(options, diagnostics, map, |options, found| {
+        let files = read_structs(files, count, stride, "files")?.map(copy).collect::<Outcome<Vec<_>>>()?;
+        Ok(Map::load(&files, options, found)?)
+    })
+}
+
+/// Like `keel_map_load_files`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
+/// cannot be read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_map_load(
+    path: *const c_char,
+    path_length: usize,
+    options: *const KeelMapOptions,
+    diagnostics: KeelDiagnostics,
+    map: *mut KeelMap,
+) -> KeelStatus {
+    create(options, diagnostics, map, |options, found| {
+        let name = text(path, path_length, "path")?;
+        let files = if Path::new(name).is_dir() {
+            let within = |file: NamedBytes| NamedBytes { name: format!("{name}/{}", file.name), ..file };
+            keel_files::read_folder(Path::new(name), Map::reads_file)?.into_iter().map(within).collect()
+        } else {
+            vec![NamedBytes::new(name, keel_files::read(Path::new(name))?)]
+        };
+        Ok(Map::load(&files, options, found)?)
+    })
+}
+
+unsafe fn create(
+    options: *const KeelMapOptions,
+    diagnostics: KeelDiagnostics,
+    map: *mut KeelMap,
+    build: impl FnOnce(&MapOptions, &mut Diagnostics) -> Outcome<Map>,
+) -> KeelStatus {
+    guard(|| {
+        let (out, options) = (Out::new(map, "map")?, read_options(read_struct(options, "options")?)?);
+        let map = collect_diagnostics(diagnostics, |found| build(&options, found))?;
+        out.set(MAPS.insert(Shared::new(Atlas::new(map)))?)
+    })
+}
+
+unsafe fn read_options(options: KeelMapOptions) -> Outcome<MapOptions> {
+    let (count, stride) = (options.terrain_count, options.terrain_stride as usize);
+    let terrains = read_structs(options.terrains, count, stride, "options->terrains")?;
+    Ok(MapOptions {
+        wrap: flag(options.wrap),
+        lengths_from_centres: flag(options.lengths_from_centres),
+        strict: flag(options.strict),
+        terrains: terrains.take(limits::TERRAINS + 1).map(|terrain| read_terrain(terrain?)).collect::<Outcome<_>>()?,
+        knowledge: None,
+    })
+}
+
+unsafe fn read_edge_list(given: KeelEdgeList) -> Outcome<EdgeList> {
+    let (edges, provinces) = (given.edge_count, given.province_count);
+    limits::check(edges.saturating_mul(1 + usize::from(flag(given.two_way))), limits::EDGES, "edges")?;
+    limits::check(provinces, limits::PROVINCES, "provinces")?;
+    let (from, to) = (slice(given.from, edges, "edges->from")?, slice(given.to, edges, "edges->to")?);
+    let lengths = slice_or_null(given.lengths, edges, "edges->lengths")?;
+    let kinds = slice_or_null(given.kinds, edges, "edges->kinds")?;
+    let centres = slice_or_null(given.centres, provinces * 2, "edges->centres")?.as_chunks().0;
+
+    let mut list = EdgeList::default();
+    list.provinces = slice(given.provinces, provinces, "edges->provinces")?.to_vec();
+    list.centres = centres.iter().map(|&[x, y]| Point { x: Fixed::from_bits(x), y: Fixed::from_bits(y) }).collect();
+    let kind_names = optional_text(given.kind_names, given.kind_names_length, "edges->kind_names")?;
+    for (name, id) in kind_names.into_iter().flat_map(|names| names.split('|')).zip(3u32..) {
+        if u32::from(list.kind(name.trim())?.0) != id {
+            refuse!(AlreadyExists, "the kind of edge `{name}` is built in or named twice");
+        }
+    }
+    for (index, (&from, &to)) in from.iter().zip(to).enumerate() {
+        let kind = kinds.get(index).map_or(EdgeKind::BORDER, |&kind| EdgeKind(kind).max(EdgeKind::BORDER));
+        let edge = NewEdge { from, to, kind, length: lengths.get(index).copied().map(Fixed::from_bits) };
+        if flag(given.two_way) { list.both_ways(edge) } else { list.edges.push(edge) }
+    }
+    Ok(list)
+}
+
+unsafe fn slice_or_null<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
+    slice(pointer, if pointer.is_null() { 0 } else { count }, name)
+}

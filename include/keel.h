@@ -52,6 +52,196 @@
 #define KEEL_DIAGNOSTIC_TEXT_EXCERPT 5
 
 /**
+ * Only the new knowledge has the being.
+ */
+#define KEEL_BEING_ADDED 1
+
+/**
+ * Only the old knowledge has the being.
+ */
+#define KEEL_BEING_REMOVED 2
+
+/**
+ * The being's name, concepts or values differ.
+ */
+#define KEEL_BEING_CHANGED 3
+
+/**
+ * The member takes the field's value, and a being that lacks the field is refused.
+ */
+#define KEEL_MEMBER_REQUIRED 0
+
+/**
+ * The member takes the field's value, or stays as it is if the being lacks the field.
+ */
+#define KEEL_MEMBER_OPTIONAL 1
+
+/**
+ * The member, a `KEEL_TYPE_U32`, takes the field's value id, or zero: for text, lists and objects.
+ */
+#define KEEL_MEMBER_VALUE_ID 2
+
+/**
+ * The name of a being.
+ */
+#define KEEL_NAME_BEING 0
+
+/**
+ * The name of a concept, without its `$`.
+ */
+#define KEEL_NAME_CONCEPT 1
+
+/**
+ * The name of an aspect or a field, such as `Max`.
+ */
+#define KEEL_NAME_FIELD 2
+
+/**
+ * The dotted path of a field, such as `Health.Max`.
+ */
+#define KEEL_NAME_FIELD_PATH 3
+
+/**
+ * The name of a source.
+ */
+#define KEEL_NAME_SOURCE 4
+
+/**
+ * The version in a source's `keel.json`, or nothing.
+ */
+#define KEEL_NAME_SOURCE_VERSION 5
+
+/**
+ * The name that diagnostics show for a foreign file.
+ */
+#define KEEL_FOREIGN_NAME 0
+
+/**
+ * Its name without folder and extension, which is the key of a being that is supplied without one.
+ */
+#define KEEL_FOREIGN_STEM 1
+
+/**
+ * Its bytes, which get no closing zero.
+ */
+#define KEEL_FOREIGN_CONTENT 2
+
+/**
+ * A value was given.
+ */
+#define KEEL_ORIGIN_SET 1
+
+/**
+ * The schema's default was taken.
+ */
+#define KEEL_ORIGIN_DEFAULT 2
+
+/**
+ * `$mul`.
+ */
+#define KEEL_ORIGIN_MUL 3
+
+/**
+ * `$add`.
+ */
+#define KEEL_ORIGIN_ADD 4
+
+/**
+ * `$remove`.
+ */
+#define KEEL_ORIGIN_REMOVE 5
+
+/**
+ * `$append`, or a list under the `fieldPatch` policy.
+ */
+#define KEEL_ORIGIN_APPEND 6
+
+/**
+ * `null`.
+ */
+#define KEEL_ORIGIN_UNSET 7
+
+/**
+ * The file.
+ */
+#define KEEL_ORIGIN_TEXT_FILE 0
+
+/**
+ * The name of the source; nothing for the host's schema.
+ */
+#define KEEL_ORIGIN_TEXT_SOURCE 1
+
+/**
+ * The being in whose text it stands: an ancestor if the value is inherited, nothing in a schema.
+ */
+#define KEEL_ORIGIN_TEXT_BEING 2
+
+/**
+ * Of an origin, the value after it, in short. Of a conflict, the field's dotted path.
+ */
+#define KEEL_ORIGIN_TEXT_SUBJECT 3
+
+/**
+ * `null`, which only a list can hold.
+ */
+#define KEEL_VALUE_NULL 1
+
+/**
+ * True or false.
+ */
+#define KEEL_VALUE_BOOL 2
+
+/**
+ * A whole number of 64 bits.
+ */
+#define KEEL_VALUE_INT 3
+
+/**
+ * A `double`.
+ */
+#define KEEL_VALUE_FLOAT 4
+
+/**
+ * Fixed point.
+ */
+#define KEEL_VALUE_FIXED 5
+
+/**
+ * Text, or one of an enum's values.
+ */
+#define KEEL_VALUE_TEXT 6
+
+/**
+ * A reference to a being.
+ */
+#define KEEL_VALUE_REF 7
+
+/**
+ * Items in order.
+ */
+#define KEEL_VALUE_LIST 8
+
+/**
+ * Items under keys.
+ */
+#define KEEL_VALUE_OBJECT 9
+
+/**
+ * A value's text, or the name that a reference stands for.
+ */
+#define KEEL_VALUE_PART_CONTENT 0
+
+/**
+ * The key that a value stands under; nothing for a list's item.
+ */
+#define KEEL_VALUE_PART_KEY 1
+
+/**
+ * The whole value as JSON, with references as names.
+ */
+#define KEEL_VALUE_PART_JSON 2
+
+/**
  * The version of this header: major * 1000000 + minor * 1000 + patch.
  */
 #define KEEL_VERSION 1000
@@ -706,6 +896,263 @@ typedef struct KeelDiagnostic {
 } KeelDiagnostic;
 
 /**
+ * The resolved game database. It never changes, and any number of threads read it at once.
+ * The ids of its beings, concepts, fields and values hold for this knowledge only.
+ */
+typedef uint64_t KeelKnowledge;
+
+/**
+ * The size of a knowledge. Each kind of id runs from 1 to its count.
+ */
+typedef struct KeelKnowledgeInfo {
+    /**
+     * `sizeof(KeelKnowledgeInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Beings, numbered in the order that the sources first mention them.
+     */
+    uint32_t being_count;
+    /**
+     * Concepts.
+     */
+    uint32_t concept_count;
+    /**
+     * Aspects and the fields inside them.
+     */
+    uint32_t field_count;
+    /**
+     * Sources, numbered in the order that they applied.
+     */
+    uint32_t source_count;
+    /**
+     * Values that mods fight over; see `keel_knowledge_get_conflict`.
+     */
+    uint32_t conflict_count;
+} KeelKnowledgeInfo;
+
+/**
+ * A being that differs between two knowledges.
+ */
+typedef struct KeelBeingChange {
+    /**
+     * `sizeof(KeelBeingChange)`.
+     */
+    uint32_t struct_size;
+    /**
+     * `KEEL_BEING_ADDED`, `KEEL_BEING_REMOVED` or `KEEL_BEING_CHANGED`.
+     */
+    uint32_t kind;
+    /**
+     * Its id in the old knowledge, or zero.
+     */
+    uint32_t old_being;
+    /**
+     * Its id in the new knowledge, or zero.
+     */
+    uint32_t new_being;
+} KeelBeingChange;
+
+/**
+ * The type of an array's elements: a `KEEL_TYPE_*`.
+ */
+typedef uint32_t KeelType;
+
+/**
+ * An array in the caller's memory, or one field in an array of the caller's structs.
+ */
+typedef struct KeelArray {
+    /**
+     * `sizeof(KeelArray)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The type of each element.
+     */
+    KeelType element_type;
+    /**
+     * The first element. It need not be aligned, and is never written when the array is an input.
+     */
+    void *data;
+    /**
+     * How many elements there are, or room for.
+     */
+    size_t count;
+    /**
+     * The bytes from one element to the next. Zero means that they lie side by side.
+     */
+    size_t stride;
+} KeelArray;
+
+/**
+ * One member of a host's struct.
+ */
+typedef struct KeelLayoutMember {
+    /**
+     * `sizeof(KeelLayoutMember)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The field that fills it. Unless it is required it may be zero, which no being has.
+     */
+    uint32_t field;
+    /**
+     * Its type. Values convert as in `keel_knowledge_read_column`.
+     */
+    KeelType element_type;
+    /**
+     * Its offset in bytes.
+     */
+    uint32_t offset;
+    /**
+     * A `KEEL_MEMBER_*`.
+     */
+    uint32_t mode;
+} KeelLayoutMember;
+
+/**
+ * How to fill one of the host's structs from a being.
+ */
+typedef uint64_t KeelLayout;
+
+/**
+ * What is known of an aspect or a field.
+ */
+typedef struct KeelFieldInfo {
+    /**
+     * `sizeof(KeelFieldInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The field that holds it; zero for an aspect.
+     */
+    uint32_t parent;
+    /**
+     * The `KEEL_VALUE_*` that all its values can be read as; zero if there is none.
+     */
+    uint32_t kind;
+    /**
+     * A flag: a schema declares it. If not, `kind` is inferred from the values.
+     */
+    uint32_t declared;
+} KeelFieldInfo;
+
+/**
+ * How a pipeline builds.
+ */
+typedef struct KeelPipelineOptions {
+    /**
+     * `sizeof(KeelPipelineOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A flag: warnings are errors.
+     */
+    uint32_t strict;
+} KeelPipelineOptions;
+
+/**
+ * Collects sources of data, and builds knowledge of them.
+ */
+typedef uint64_t KeelPipeline;
+
+/**
+ * One thing that happened to a value; `keel_knowledge_get_origin_text` has its texts.
+ */
+typedef struct KeelOrigin {
+    /**
+     * `sizeof(KeelOrigin)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_UNSET`.
+     */
+    uint32_t action;
+    /**
+     * The line, from 1; zero if it is unknown.
+     */
+    uint32_t line;
+    /**
+     * The column in characters, from 1; zero if it is unknown.
+     */
+    uint32_t column;
+} KeelOrigin;
+
+/**
+ * A value that one mod wrote and a later one threw away, without depending on it.
+ * `keel_knowledge_get_conflict_text` has its texts.
+ */
+typedef struct KeelConflict {
+    /**
+     * `sizeof(KeelConflict)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The line of the earlier mod's value.
+     */
+    uint32_t loser_line;
+    /**
+     * Its column.
+     */
+    uint32_t loser_column;
+    /**
+     * The line of the later mod's value.
+     */
+    uint32_t winner_line;
+    /**
+     * Its column.
+     */
+    uint32_t winner_column;
+} KeelConflict;
+
+/**
+ * A Q32.32 fixed-point number: its value times 2^32.
+ */
+typedef int64_t KeelFixed;
+
+/**
+ * One value. A member that does not apply to it is zero.
+ */
+typedef struct KeelValueInfo {
+    /**
+     * `sizeof(KeelValueInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_VALUE_NULL` to `KEEL_VALUE_OBJECT`.
+     */
+    uint32_t kind;
+    /**
+     * A whole number, or 1 for true.
+     */
+    int64_t as_int;
+    /**
+     * Any number.
+     */
+    double as_float;
+    /**
+     * Any number in fixed point's range.
+     */
+    KeelFixed as_fixed;
+    /**
+     * The being that a reference or a text names.
+     */
+    uint32_t as_being;
+    /**
+     * How many items a list or an object has.
+     */
+    uint32_t item_count;
+    /**
+     * The value id of the first item. The others have the ids that follow, in order.
+     */
+    uint32_t first_item;
+    /**
+     * A flag: it is a number that `as_int` holds exactly.
+     */
+    uint32_t is_whole;
+} KeelValueInfo;
+
+/**
  * Provinces, countries, terrains, the edges between provinces, and the paths along them.
  */
 typedef uint64_t KeelMap;
@@ -833,11 +1280,6 @@ typedef struct KeelCountryInfo {
  * One field of a province's hot state: a `KEEL_PROVINCE_*`.
  */
 typedef uint32_t KeelProvinceField;
-
-/**
- * A Q32.32 fixed-point number: its value times 2^32.
- */
-typedef int64_t KeelFixed;
 
 /**
  * A map as arrays. Their order does not matter: edges get their ids in order of `from`, then `to`.
@@ -1150,37 +1592,6 @@ typedef struct KeelIdImageOptions {
      */
     uint32_t bottom_up;
 } KeelIdImageOptions;
-
-/**
- * The type of an array's elements: a `KEEL_TYPE_*`.
- */
-typedef uint32_t KeelType;
-
-/**
- * An array in the caller's memory, or one field in an array of the caller's structs.
- */
-typedef struct KeelArray {
-    /**
-     * `sizeof(KeelArray)`.
-     */
-    uint32_t struct_size;
-    /**
-     * The type of each element.
-     */
-    KeelType element_type;
-    /**
-     * The first element. It need not be aligned, and is never written when the array is an input.
-     */
-    void *data;
-    /**
-     * How many elements there are, or room for.
-     */
-    size_t count;
-    /**
-     * The bytes from one element to the next. Zero means that they lie side by side.
-     */
-    size_t stride;
-} KeelArray;
 
 /**
  * One province. What the map's source did not tell is 0.
@@ -2396,6 +2807,368 @@ KeelStatus keel_diagnostics_get_text(KeelDiagnostics diagnostics,
                                      char *buffer,
                                      size_t capacity,
                                      size_t *needed);
+
+/**
+ * Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
+ * `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
+ */
+KeelStatus keel_knowledge_open(const uint8_t *bytes, size_t length, KeelKnowledge *knowledge);
+
+/**
+ * Like `keel_knowledge_open`, for a file. `KEEL_ERROR_IO` if it cannot be read.
+ */
+KeelStatus keel_knowledge_open_file(const char *path, size_t path_length, KeelKnowledge *knowledge);
+
+/**
+ * Writes the knowledge as the bytes of a baked file.
+ */
+KeelStatus keel_knowledge_bake(KeelKnowledge knowledge, uint8_t *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Destroys the handle. Whatever was made from the knowledge keeps it alive.
+ */
+KeelStatus keel_knowledge_destroy(KeelKnowledge knowledge);
+
+/**
+ * How much the knowledge holds.
+ */
+KeelStatus keel_knowledge_get_info(KeelKnowledge knowledge, struct KeelKnowledgeInfo *info);
+
+/**
+ * A hash of all beings, their concepts and values, for players to compare before a match.
+ * Blanks, comments, encodings and file names do not count; order does, since ids follow it.
+ */
+KeelStatus keel_knowledge_get_hash(KeelKnowledge knowledge, uint64_t *hash);
+
+/**
+ * The beings that differ from those of `old`, matched by name and `$renamedFrom`: the added and
+ * changed, then the removed. A being that is not listed may still have a new id.
+ */
+KeelStatus keel_knowledge_get_changes(KeelKnowledge knowledge,
+                                      KeelKnowledge old,
+                                      struct KeelBeingChange *changes,
+                                      size_t capacity,
+                                      size_t stride,
+                                      size_t *needed);
+
+/**
+ * One field of each being of a concept, in the order of `keel_knowledge_get_members`, or of every
+ * being if the concept is zero. Integer types take whole numbers that fit, and true or false;
+ * `KEEL_TYPE_U32` also takes a reference, as its being. The others take any number. Anything else
+ * gives `KEEL_ERROR_WRONG_TYPE`. `present` is null or a `KEEL_TYPE_U8` array that gets a flag for
+ * each being; with it, the element of a being that lacks the field stays as it is, and without
+ * it, such a being gives `KEEL_ERROR_NOT_FOUND`.
+ */
+KeelStatus keel_knowledge_read_column(KeelKnowledge knowledge,
+                                      uint32_t concept_id,
+                                      uint32_t field,
+                                      const struct KeelArray *values,
+                                      const struct KeelArray *present,
+                                      size_t *needed);
+
+/**
+ * All the items of a list or an object, converted as in `keel_knowledge_read_column`.
+ * `KEEL_ERROR_WRONG_TYPE` if the value is neither, or an item does not fit.
+ */
+KeelStatus keel_knowledge_read_items(KeelKnowledge knowledge,
+                                     uint32_t value,
+                                     const struct KeelArray *items,
+                                     size_t *needed);
+
+/**
+ * Makes a layout, which the caller destroys. Its members may come from one aspect or several.
+ * `KEEL_ERROR_NOT_FOUND` for an unknown field, `KEEL_ERROR_INVALID_ARGUMENT` if members overlap.
+ */
+KeelStatus keel_layout_create(KeelKnowledge knowledge,
+                              const struct KeelLayoutMember *members,
+                              size_t count,
+                              size_t stride,
+                              KeelLayout *layout);
+
+/**
+ * Destroys a layout.
+ */
+KeelStatus keel_layout_destroy(KeelLayout layout);
+
+/**
+ * Fills one struct for each of `count` beings; `stride` is the size of the struct. Bytes that no
+ * member covers stay as they are. `KEEL_ERROR_NOT_FOUND` or `KEEL_ERROR_WRONG_TYPE` name the first
+ * value that is missing or does not fit, and then nothing is written.
+ */
+KeelStatus keel_layout_read(KeelLayout layout, const uint32_t *beings, size_t count, void *structs, size_t stride);
+
+/**
+ * The id of the being with a name, in any letter case, or else of the one that is
+ * `$renamedFrom` it. `KEEL_ERROR_NOT_FOUND` if there is none.
+ */
+KeelStatus keel_knowledge_find_being(KeelKnowledge knowledge, const char *name, size_t name_length, uint32_t *being);
+
+/**
+ * The id of the concept with a name, given without its `$`. `KEEL_ERROR_NOT_FOUND` if there is none.
+ */
+KeelStatus keel_knowledge_find_concept(KeelKnowledge knowledge,
+                                       const char *name,
+                                       size_t name_length,
+                                       uint32_t *concept_id);
+
+/**
+ * The id of the aspect or field at a dotted path, such as `Health.Max`, from the field `parent`
+ * or, if that is zero, from a being. `KEEL_ERROR_NOT_FOUND` if no being has it and no schema declares it.
+ */
+KeelStatus keel_knowledge_find_field(KeelKnowledge knowledge,
+                                     uint32_t parent,
+                                     const char *path,
+                                     size_t path_length,
+                                     uint32_t *field);
+
+/**
+ * The `KEEL_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
+ */
+KeelStatus keel_knowledge_get_name(KeelKnowledge knowledge,
+                                   uint32_t which,
+                                   uint32_t id,
+                                   char *buffer,
+                                   size_t capacity,
+                                   size_t *needed);
+
+/**
+ * The ids of a concept's beings, ascending.
+ */
+KeelStatus keel_knowledge_get_members(KeelKnowledge knowledge,
+                                      uint32_t concept_id,
+                                      uint32_t *buffer,
+                                      size_t capacity,
+                                      size_t *needed);
+
+/**
+ * The ids of a being's concepts, ascending.
+ */
+KeelStatus keel_knowledge_get_concepts(KeelKnowledge knowledge,
+                                       uint32_t being,
+                                       uint32_t *buffer,
+                                       size_t capacity,
+                                       size_t *needed);
+
+/**
+ * A flag: whether a being belongs to a concept.
+ */
+KeelStatus keel_knowledge_is_member(KeelKnowledge knowledge, uint32_t being, uint32_t concept_id, uint32_t *is_member);
+
+/**
+ * The ids of the beings that hold a reference to `being`, ascending.
+ */
+KeelStatus keel_knowledge_get_referrers(KeelKnowledge knowledge,
+                                        uint32_t being,
+                                        uint32_t *buffer,
+                                        size_t capacity,
+                                        size_t *needed);
+
+/**
+ * The ids of the fields directly inside `parent`, or of all aspects if that is zero.
+ */
+KeelStatus keel_knowledge_get_fields(KeelKnowledge knowledge,
+                                     uint32_t parent,
+                                     uint32_t *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
+
+/**
+ * The parent and the type of an aspect or a field.
+ */
+KeelStatus keel_knowledge_get_field_info(KeelKnowledge knowledge, uint32_t field, struct KeelFieldInfo *info);
+
+/**
+ * Makes a pipeline with no source, which the caller destroys.
+ */
+KeelStatus keel_pipeline_create(const struct KeelPipelineOptions *options, KeelPipeline *pipeline);
+
+/**
+ * Destroys a pipeline. The knowledge that it built lives on.
+ */
+KeelStatus keel_pipeline_destroy(KeelPipeline pipeline);
+
+/**
+ * Reads a folder (with all below it), a data file or a baked file now, as the next source. The
+ * source is named by its `keel.json`, or else after the folder or file. `KEEL_ERROR_IO` if it
+ * cannot be read, `KEEL_ERROR_BAD_DATA` for a file of another kind, `KEEL_ERROR_CORRUPT` for a
+ * damaged baked file.
+ */
+KeelStatus keel_pipeline_add_path(KeelPipeline pipeline, const char *path, size_t path_length);
+
+/**
+ * Copies one file into the source called `source`, which becomes the next source if it is new.
+ * `path` runs from the source's root, with `/` between folders; a file with the same path is
+ * replaced, and one that a folder would pass over is passed over. The bytes of a baked file add
+ * all its sources instead.
+ */
+KeelStatus keel_pipeline_add_bytes(KeelPipeline pipeline,
+                                   const char *source,
+                                   size_t source_length,
+                                   const char *path,
+                                   size_t path_length,
+                                   const uint8_t *bytes,
+                                   size_t length);
+
+/**
+ * Declares `$aspects` and `$concepts`, as JSON, ahead of every source. Data may add to them and
+ * change defaults and ranges, but not a type. Faults show in the build.
+ */
+KeelStatus keel_pipeline_declare_schema(KeelPipeline pipeline, const char *json, size_t json_length);
+
+/**
+ * Says that the host reads files with an extension, such as `yaml`. Such files in sources that
+ * are added from now on are foreign: before the build, the host supplies or rejects each one.
+ */
+KeelStatus keel_pipeline_accept_extension(KeelPipeline pipeline, const char *extension, size_t extension_length);
+
+/**
+ * How many foreign files the sources hold, whether or not they have been supplied.
+ */
+KeelStatus keel_pipeline_get_foreign_count(KeelPipeline pipeline, size_t *count);
+
+/**
+ * One `KEEL_FOREIGN_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
+ */
+KeelStatus keel_pipeline_get_foreign(KeelPipeline pipeline,
+                                     size_t index,
+                                     uint32_t which,
+                                     char *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
+
+/**
+ * Hands over the beings of the foreign file at `index`, as the JSON of a data file. In a list of
+ * beings, one without `$key` takes the file's stem. A being's `"$$line": 12` gives diagnostics its
+ * line in the foreign file. `KEEL_ERROR_NOT_FOUND` past the end.
+ */
+KeelStatus keel_pipeline_supply_foreign(KeelPipeline pipeline, size_t index, const char *json, size_t json_length);
+
+/**
+ * Makes the build fail with the host's own message about the foreign file at `index`. A line or
+ * column of zero is unknown. `KEEL_ERROR_NOT_FOUND` past the end.
+ */
+KeelStatus keel_pipeline_reject_foreign(KeelPipeline pipeline,
+                                        size_t index,
+                                        uint32_t line,
+                                        uint32_t column,
+                                        const char *message,
+                                        size_t message_length);
+
+/**
+ * Builds a knowledge, which the caller destroys. `diagnostics` may be zero. On
+ * `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, `*knowledge` stays as it was, so a reload
+ * that fails leaves the game its old one.
+ */
+KeelStatus keel_pipeline_build(KeelPipeline pipeline, KeelDiagnostics diagnostics, KeelKnowledge *knowledge);
+
+/**
+ * What shaped a being's field, first to last. If it was removed, the last origin says by whom.
+ * `KEEL_ERROR_NOT_FOUND` if the being never had it.
+ */
+KeelStatus keel_knowledge_get_origins(KeelKnowledge knowledge,
+                                      uint32_t being,
+                                      uint32_t field,
+                                      struct KeelOrigin *origins,
+                                      size_t capacity,
+                                      size_t stride,
+                                      size_t *needed);
+
+/**
+ * One `KEEL_ORIGIN_TEXT_*` of the origin at `index` of a being's field. `KEEL_ERROR_NOT_FOUND` past the end.
+ */
+KeelStatus keel_knowledge_get_origin_text(KeelKnowledge knowledge,
+                                          uint32_t being,
+                                          uint32_t field,
+                                          size_t index,
+                                          uint32_t which,
+                                          char *buffer,
+                                          size_t capacity,
+                                          size_t *needed);
+
+/**
+ * The conflict at `index`. Every source but the first counts as a mod. `KEEL_ERROR_NOT_FOUND` past the end.
+ */
+KeelStatus keel_knowledge_get_conflict(KeelKnowledge knowledge, size_t index, struct KeelConflict *conflict);
+
+/**
+ * One `KEEL_ORIGIN_TEXT_*` of the conflict at `index`: of its winner if the flag `of_winner` is set,
+ * else of its loser. `KEEL_ERROR_NOT_FOUND` past the end.
+ */
+KeelStatus keel_knowledge_get_conflict_text(KeelKnowledge knowledge,
+                                            size_t index,
+                                            uint32_t of_winner,
+                                            uint32_t which,
+                                            char *buffer,
+                                            size_t capacity,
+                                            size_t *needed);
+
+/**
+ * A being's field that is exactly a whole number. Like each read by id, it takes constant time,
+ * and gives `KEEL_ERROR_NOT_FOUND` if the being lacks the field and `KEEL_ERROR_WRONG_TYPE` if it
+ * holds something else.
+ */
+KeelStatus keel_knowledge_get_int(KeelKnowledge knowledge, uint32_t being, uint32_t field, int64_t *value);
+
+/**
+ * A being's field that is any number, as the nearest `double`.
+ */
+KeelStatus keel_knowledge_get_float(KeelKnowledge knowledge, uint32_t being, uint32_t field, double *value);
+
+/**
+ * A being's field that is any number in fixed point's range, as the nearest.
+ */
+KeelStatus keel_knowledge_get_fixed(KeelKnowledge knowledge, uint32_t being, uint32_t field, KeelFixed *value);
+
+/**
+ * A being's field that is true or false, as 1 or 0.
+ */
+KeelStatus keel_knowledge_get_bool(KeelKnowledge knowledge, uint32_t being, uint32_t field, uint32_t *value);
+
+/**
+ * The id of the being that a field's reference or text names; zero if there is no such being.
+ */
+KeelStatus keel_knowledge_get_ref(KeelKnowledge knowledge, uint32_t being, uint32_t field, uint32_t *value);
+
+/**
+ * A being's field that is text or an enum's value, or the name that its reference stands for.
+ */
+KeelStatus keel_knowledge_get_text(KeelKnowledge knowledge,
+                                   uint32_t being,
+                                   uint32_t field,
+                                   char *buffer,
+                                   size_t capacity,
+                                   size_t *needed);
+
+/**
+ * The value id of a being's field, or zero if the being lacks it. With `field` zero, the id of
+ * the object of all its aspects. `KEEL_ERROR_NOT_FOUND` if there is no such being or field.
+ */
+KeelStatus keel_knowledge_get_value(KeelKnowledge knowledge, uint32_t being, uint32_t field, uint32_t *value);
+
+/**
+ * The value id at a path of names, such as `Loot[2].Item`, below the value `from`. With `from`
+ * zero, the path starts with a being: `Goblin.Health.Max`. `KEEL_ERROR_NOT_FOUND` if it leads nowhere.
+ */
+KeelStatus keel_knowledge_find_value(KeelKnowledge knowledge,
+                                     uint32_t from,
+                                     const char *path,
+                                     size_t path_length,
+                                     uint32_t *value);
+
+/**
+ * What a value is and holds. `KEEL_ERROR_NOT_FOUND` if no value has the id.
+ */
+KeelStatus keel_knowledge_get_value_info(KeelKnowledge knowledge, uint32_t value, struct KeelValueInfo *info);
+
+/**
+ * One `KEEL_VALUE_PART_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text.
+ */
+KeelStatus keel_knowledge_get_value_text(KeelKnowledge knowledge,
+                                         uint32_t value,
+                                         uint32_t which,
+                                         char *buffer,
+                                         size_t capacity,
+                                         size_t *needed);
 
 /**
  * The version of the library, in the form of `KEEL_VERSION`. A program works with any library whose

@@ -1,1 +1,3 @@
-//! Tools for those who make a game.
+//! Tools for the people who make a game's data.
+
+pub mod codegen;

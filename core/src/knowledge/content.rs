@@ -53,9 +53,7 @@ fn encode(value: Value<'_>, out: &mut Vec<u8>) {
 impl Knowledge {
     fn encode_being(&self, being: BeingId, out: &mut Vec<u8>) {
         encode_text(self.being_name(being).unwrap_or_default(), out);
-        let concepts = self.concepts_of(being).iter().filter_map(|&concept| self.concept_name(concept));
-        let mut concepts: smallvec::SmallVec<[&str; 8]> = concepts.collect();
-        concepts.sort_unstable();
+        let concepts = self.sorted_concept_names(being);
         out.extend((concepts.len() as u32).to_le_bytes());
         concepts.into_iter().for_each(|concept| encode_text(concept, out));
         self.being(being).inspect(|&root| encode(root, out));

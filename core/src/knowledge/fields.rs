@@ -70,21 +70,23 @@ impl Knowledge {
         self.find_field_below(FieldId::NONE, path)
     }
 
-    /// Like [`find_field`](Self::find_field), with a refusal that suggests a near path.
-    pub fn require_field(&self, path: &str) -> Result<FieldId> {
+    /// Like [`find_field_below`](Self::find_field_below), with a refusal that suggests a near path.
+    pub fn require_field_below(&self, parent: FieldId, path: &str) -> Result<FieldId> {
         const MOST_SEARCHED: u32 = 2000;
-        self.find_field(path).ok_or_else(|| {
+        self.find_field_below(parent, path).ok_or_else(|| {
+            let whole = self.field_path(parent).map_or(path.to_owned(), |above| format!("{above}.{path}"));
             let ids = 1..=self.field_count().min(MOST_SEARCHED);
             let paths: Vec<String> = ids.filter_map(|id| self.field_path(FieldId(id))).collect();
-            not_found("field", path, paths.iter().map(String::as_str))
+            not_found("field", &whole, paths.iter().map(String::as_str))
         })
     }
 
-    /// The field at a dotted path from `parent`. A name may hold dots itself, so each way to split is tried.
+    /// The field at a dotted path from `parent`. A name may hold dots, so the whole is tried first, then each split.
     pub fn find_field_below(&self, parent: FieldId, path: &str) -> Option<FieldId> {
         let dots = path.match_indices('.').map(|dot| dot.0).take_while(|&dot| dot <= super::limits::NAME_BYTES);
         let mut heads = dots.filter_map(|dot| Some((self.find_child_field(parent, &path[..dot])?, &path[dot + 1..])));
-        heads.find_map(|(head, rest)| self.find_field_below(head, rest)).or_else(|| self.find_child_field(parent, path))
+        let split = || heads.find_map(|(head, rest)| self.find_field_below(head, rest));
+        self.find_child_field(parent, path).or_else(split)
     }
 
     /// The field with exactly this name inside `parent`.
@@ -96,8 +98,14 @@ impl Knowledge {
     }
 
     /// The fields directly inside `parent`; the aspects, for [`FieldId::NONE`].
-    pub fn child_fields(&self, parent: FieldId) -> impl Iterator<Item = FieldId> + Clone {
-        (1..).zip(&self.flat.fields).filter(move |(_, field)| field.parent == parent.0).map(|(id, _)| FieldId(id))
+    pub fn child_fields(&self, parent: FieldId) -> &[FieldId] {
+        let parent_of = |&field: &FieldId| self.field_parent(field).unwrap_or_default();
+        let all = self.fields_by_parent.get_or_init(|| {
+            let mut all: Vec<FieldId> = (1..=self.field_count()).map(FieldId).collect();
+            all.sort_by_key(parent_of);
+            all
+        });
+        &all[all.partition_point(|it| parent_of(it) < parent)..all.partition_point(|it| parent_of(it) <= parent)]
     }
 
     /// The field that holds this one; [`FieldId::NONE`] for an aspect.

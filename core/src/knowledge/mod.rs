@@ -2,12 +2,15 @@
 
 mod baked;
 mod build;
+mod bulk;
 mod content;
+mod dump;
 mod fields;
 mod flat;
 mod index;
 pub mod jsonc;
 pub mod limits;
+mod paths;
 mod pipeline;
 mod provenance;
 mod read;
@@ -15,6 +18,7 @@ mod schema;
 mod types;
 mod value;
 
+pub use bulk::{Binding, Layout, Presence, Scalar};
 pub use content::{Change, ChangeKind};
 pub use fields::FieldId;
 pub use pipeline::{ForeignFile, Pipeline, Source};

@@ -1,5 +1,6 @@
 //! What a build is given.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::flat::{HOST, role};
@@ -19,6 +20,13 @@ pub struct Source {
     pub root: String,
     /// Its files, named by their paths from its root, in any order.
     pub files: Vec<NamedBytes>,
+}
+
+impl Source {
+    /// The files of a folder, named after it.
+    pub fn folder(path: &str, files: Vec<NamedBytes>) -> Self {
+        Self { name: file_name(path.trim_end_matches(['/', '\\'])).to_owned(), root: path.to_owned(), files }
+    }
 }
 
 /// A file in a format that the host reads.
@@ -47,14 +55,13 @@ impl File {
 #[derive(Clone, Debug)]
 pub(super) struct Input {
     pub name: String,
-    pub files: Vec<File>,
+    pub files: BTreeMap<String, File>,
 }
 
 #[derive(Clone, Debug)]
 struct Foreign {
     file: NamedBytes,
     input: usize,
-    position: usize,
 }
 
 /// Collects sources, and builds a [`Knowledge`] of them.
@@ -67,8 +74,12 @@ pub struct Pipeline {
     foreign: Vec<Foreign>,
 }
 
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 pub(super) fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
@@ -129,34 +140,71 @@ impl Pipeline {
 
     /// Adds a source after the others. Files that [`wants`](Self::wants) declines are passed over.
     pub fn add(&mut self, mut source: Source) -> &mut Self {
-        source.files.sort_by(|a, b| a.name.cmp(&b.name));
         let joint = if source.root.is_empty() || source.root.ends_with(['/', '\\']) { "" } else { "/" };
-        let mut files = Vec::new();
+        self.inputs.push(Input { name: source.name, files: BTreeMap::new() });
+        source.files.sort_by(|a, b| a.name.cmp(&b.name));
         for NamedBytes { name, bytes } in source.files {
-            let Some(role) = self.role_of(&name) else { continue };
-            let name = format!("{}{joint}{name}", source.root);
-            if role == role::LOADED {
-                let fault = Diagnostic::error("not-loaded", Place::file(&name), "the host did not load this file");
-                let (input, position) = (self.inputs.len(), files.len());
-                self.foreign.push(Foreign { file: NamedBytes { name, bytes }, input, position });
-                files.push(File { role, text: Err(Box::new(fault)) });
-            } else {
-                files.push(File::decode(role, &name, bytes));
+            if let Some(role) = self.role_of(&name) {
+                self.put_last(role, NamedBytes::new(format!("{}{joint}{name}", source.root), bytes));
             }
         }
-        self.inputs.push(Input { name: source.name, files });
         self
+    }
+
+    /// Adds one file to the last source called `source`, or to a new one. It takes the place of a file of its name.
+    pub fn add_to_source(&mut self, source: &str, file: NamedBytes) -> &mut Self {
+        let Some(input) = self.inputs.iter().rposition(|input| input.name == source) else {
+            return self.add_source(source, vec![file]);
+        };
+        if let Some(role) = self.role_of(&file.name) {
+            self.put(input, role, file);
+        }
+        self
+    }
+
+    /// Adds a data file as a source of its own, or all the sources of a baked file. The file's name may be any path.
+    pub fn add_lone_file(&mut self, file: NamedBytes) -> Result<()> {
+        if Knowledge::is_baked(&file.bytes) {
+            self.add_sources_of(&Knowledge::open(&file.bytes).map_err(|refusal| refusal.within(&file.name))?);
+            return Ok(());
+        }
+        let Some(role) = self.role_of(file_name(&file.name).trim_start_matches('.')) else {
+            refuse!(BadData, "{} is not a .json, .csv or .tsv file, nor a whole baked one", file.name);
+        };
+        self.add_source(stem(&file.name), Vec::new()).put_last(role, file);
+        Ok(())
+    }
+
+    fn put_last(&mut self, role: u32, file: NamedBytes) {
+        self.put(self.inputs.len() - 1, role, file);
+    }
+
+    fn put(&mut self, input: usize, role: u32, file: NamedBytes) {
+        let name = file.name.clone();
+        let decoded = if role == role::LOADED {
+            if self.inputs[input].files.contains_key(&name) {
+                self.foreign.retain(|foreign| (foreign.input, &foreign.file.name) != (input, &name));
+            }
+            self.foreign.push(Foreign { file, input });
+            let fault = Diagnostic::error("not-loaded", Place::file(&name), "the host did not load this file");
+            File { role, text: Err(Box::new(fault)) }
+        } else {
+            File::decode(role, &name, file.bytes)
+        };
+        self.inputs[input].files.insert(name, decoded);
     }
 
     /// Adds the schema and sources that a knowledge was built from, so that mods can go on top of a baked file.
     pub fn add_sources_of(&mut self, knowledge: &Knowledge) -> &mut Self {
         let first = self.inputs.len();
-        self.inputs.extend(knowledge.sources().map(|source| Input { name: source.name.to_owned(), files: Vec::new() }));
+        for source in knowledge.sources() {
+            self.add_source(source.name, Vec::new());
+        }
         for (record, text) in knowledge.flat.files.iter().zip(&knowledge.texts) {
             let file = File { role: record.role, text: Ok(Arc::clone(text)) };
             match record.source {
                 HOST => self.schemas.push(file),
-                source => self.inputs[first + source as usize].files.push(file),
+                source => _ = self.inputs[first + source as usize].files.insert(text.name().to_owned(), file),
             }
         }
         self
@@ -189,8 +237,8 @@ impl Pipeline {
     }
 
     fn answer(&mut self, index: usize, file: File) {
-        let Foreign { input, position, .. } = self.foreign[index];
-        self.inputs[input].files[position] = file;
+        let foreign = &self.foreign[index];
+        self.inputs[foreign.input].files.insert(foreign.file.name.clone(), file);
     }
 
     /// Builds, adding every fault to `diagnostics`. An error among them refuses with `BadData`.

@@ -174,8 +174,18 @@ impl Knowledge {
     }
 
     /// The values that mods fight over. Every source but the first counts as a mod.
-    pub fn conflicts(&self) -> impl ExactSizeIterator<Item = Conflict<'_>> {
-        self.flat.conflicts.iter().map(|record| Conflict {
+    pub fn conflicts(&self) -> impl Iterator<Item = Conflict<'_>> {
+        (0..).map_while(|index| self.conflict(index))
+    }
+
+    /// How many [`conflicts`](Self::conflicts) there are.
+    pub fn conflict_count(&self) -> usize {
+        self.flat.conflicts.len()
+    }
+
+    /// One of the [`conflicts`](Self::conflicts).
+    pub fn conflict(&self, index: usize) -> Option<Conflict<'_>> {
+        self.flat.conflicts.get(index).map(|record| Conflict {
             field: self.flat.text(record.field),
             loser: self.origin(record.loser),
             winner: self.origin(record.winner),

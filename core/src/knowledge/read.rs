@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::flat::{Flat, by_id};
 use super::types::Members;
-use super::{Value, ValueId};
+use super::{FieldId, Value, ValueId};
 use crate::base::names::{hint, same};
 use crate::base::text::TextFile;
 use crate::base::{BeingId, Error, Result};
@@ -35,6 +35,7 @@ pub struct Knowledge {
     pub(super) texts: Vec<Arc<TextFile<'static>>>,
     pub(super) content_hash: OnceLock<u64>,
     pub(super) types: OnceLock<Members>,
+    pub(super) fields_by_parent: OnceLock<Vec<FieldId>>,
     /// Each reference as its target and the being that makes it, sorted.
     pub(super) references: OnceLock<(Vec<BeingId>, Vec<BeingId>)>,
 }
@@ -60,7 +61,8 @@ pub(super) fn not_found<'a>(what: &str, name: &str, names: impl IntoIterator<Ite
 
 impl Knowledge {
     pub(super) fn new(flat: Flat, texts: Vec<Arc<TextFile<'static>>>) -> Self {
-        Self { flat, texts, content_hash: OnceLock::new(), types: OnceLock::new(), references: OnceLock::new() }
+        let (content_hash, types, fields_by_parent, references) = Default::default();
+        Self { flat, texts, content_hash, types, fields_by_parent, references }
     }
 
     /// How many beings there are. Their ids run from 1 to this.
@@ -92,6 +94,12 @@ impl Knowledge {
         self.find_being(name).or_else(|| Some(by_id(&flat.renames, flat.rename_index.find(0, name, is_it)?)?.being))
     }
 
+    /// The names that a being is `$renamedFrom`.
+    pub fn former_names(&self, being: BeingId) -> impl Iterator<Item = &str> {
+        let renames = &self.flat.renames[self.flat.renames.partition_point(|rename| rename.being < being)..];
+        renames.iter().take_while(move |rename| rename.being == being).map(|rename| self.flat.text(rename.old_name))
+    }
+
     /// The first spelling of a being's name.
     #[inline]
     pub fn being_name(&self, being: BeingId) -> Option<&str> {
@@ -111,12 +119,12 @@ impl Knowledge {
 
     /// One aspect of a being, by name.
     pub fn aspect(&self, being: BeingId, name: &str) -> Option<Value<'_>> {
-        self.get(being, self.find_child_field(Default::default(), name)?)
+        self.get(being, self.find_child_field(FieldId::NONE, name)?)
     }
 
     /// Every being that has an aspect, with its value, ascending.
     pub fn beings_with(&self, aspect: &str) -> impl Iterator<Item = (BeingId, Value<'_>)> + use<'_> {
-        let field = self.find_child_field(Default::default(), aspect);
+        let field = self.find_child_field(FieldId::NONE, aspect);
         let candidates = self.beings().take(if field.is_some() { usize::MAX } else { 0 });
         candidates.filter_map(move |being| Some((being, self.get(being, field?)?)))
     }

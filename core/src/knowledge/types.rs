@@ -39,6 +39,21 @@ pub enum Form {
 }
 
 impl Form {
+    /// The kind that all its values can be read as, if there is one.
+    pub fn kind(&self) -> Option<Kind> {
+        Some(match self {
+            Self::Unknown | Self::Any => return None,
+            Self::Bool => Kind::Bool,
+            Self::Int(_) => Kind::Int,
+            Self::Float(_) => Kind::Float,
+            Self::Fixed(_) => Kind::Fixed,
+            Self::Text | Self::Enum(_) => Kind::Text,
+            Self::Ref(_) => Kind::Ref,
+            Self::List(_) => Kind::List,
+            Self::Map(_) | Self::Struct(_) => Kind::Object,
+        })
+    }
+
     /// The word for it in a schema.
     pub fn name(&self) -> &'static str {
         match self {

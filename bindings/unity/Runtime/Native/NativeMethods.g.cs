@@ -188,6 +188,158 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_DIAGNOSTIC_TEXT_EXCERPT = 5;
         /// <summary>
+        ///  The member takes the field's value, and a being that lacks the field is refused.
+        /// </summary>
+        internal const uint KEEL_MEMBER_REQUIRED = 0;
+        /// <summary>
+        ///  The member takes the field's value, or stays as it is if the being lacks the field.
+        /// </summary>
+        internal const uint KEEL_MEMBER_OPTIONAL = 1;
+        /// <summary>
+        ///  The member, a `KEEL_TYPE_U32`, takes the field's value id, or zero: for text, lists and objects.
+        /// </summary>
+        internal const uint KEEL_MEMBER_VALUE_ID = 2;
+        /// <summary>
+        ///  Only the new knowledge has the being.
+        /// </summary>
+        internal const uint KEEL_BEING_ADDED = 1;
+        /// <summary>
+        ///  Only the old knowledge has the being.
+        /// </summary>
+        internal const uint KEEL_BEING_REMOVED = 2;
+        /// <summary>
+        ///  The being's name, concepts or values differ.
+        /// </summary>
+        internal const uint KEEL_BEING_CHANGED = 3;
+        /// <summary>
+        ///  The name of a being.
+        /// </summary>
+        internal const uint KEEL_NAME_BEING = 0;
+        /// <summary>
+        ///  The name of a concept, without its `$`.
+        /// </summary>
+        internal const uint KEEL_NAME_CONCEPT = 1;
+        /// <summary>
+        ///  The name of an aspect or a field, such as `Max`.
+        /// </summary>
+        internal const uint KEEL_NAME_FIELD = 2;
+        /// <summary>
+        ///  The dotted path of a field, such as `Health.Max`.
+        /// </summary>
+        internal const uint KEEL_NAME_FIELD_PATH = 3;
+        /// <summary>
+        ///  The name of a source.
+        /// </summary>
+        internal const uint KEEL_NAME_SOURCE = 4;
+        /// <summary>
+        ///  The version in a source's `keel.json`, or nothing.
+        /// </summary>
+        internal const uint KEEL_NAME_SOURCE_VERSION = 5;
+        /// <summary>
+        ///  The name that diagnostics show for a foreign file.
+        /// </summary>
+        internal const uint KEEL_FOREIGN_NAME = 0;
+        /// <summary>
+        ///  Its name without folder and extension, which is the key of a being that is supplied without one.
+        /// </summary>
+        internal const uint KEEL_FOREIGN_STEM = 1;
+        /// <summary>
+        ///  Its bytes, which get no closing zero.
+        /// </summary>
+        internal const uint KEEL_FOREIGN_CONTENT = 2;
+        /// <summary>
+        ///  A value was given.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_SET = 1;
+        /// <summary>
+        ///  The schema's default was taken.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_DEFAULT = 2;
+        /// <summary>
+        ///  `$mul`.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_MUL = 3;
+        /// <summary>
+        ///  `$add`.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_ADD = 4;
+        /// <summary>
+        ///  `$remove`.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_REMOVE = 5;
+        /// <summary>
+        ///  `$append`, or a list under the `fieldPatch` policy.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_APPEND = 6;
+        /// <summary>
+        ///  `null`.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_UNSET = 7;
+        /// <summary>
+        ///  The file.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_TEXT_FILE = 0;
+        /// <summary>
+        ///  The name of the source; nothing for the host's schema.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_TEXT_SOURCE = 1;
+        /// <summary>
+        ///  The being in whose text it stands: an ancestor if the value is inherited, nothing in a schema.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_TEXT_BEING = 2;
+        /// <summary>
+        ///  Of an origin, the value after it, in short. Of a conflict, the field's dotted path.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_TEXT_SUBJECT = 3;
+        /// <summary>
+        ///  `null`, which only a list can hold.
+        /// </summary>
+        internal const uint KEEL_VALUE_NULL = 1;
+        /// <summary>
+        ///  True or false.
+        /// </summary>
+        internal const uint KEEL_VALUE_BOOL = 2;
+        /// <summary>
+        ///  A whole number of 64 bits.
+        /// </summary>
+        internal const uint KEEL_VALUE_INT = 3;
+        /// <summary>
+        ///  A `double`.
+        /// </summary>
+        internal const uint KEEL_VALUE_FLOAT = 4;
+        /// <summary>
+        ///  Fixed point.
+        /// </summary>
+        internal const uint KEEL_VALUE_FIXED = 5;
+        /// <summary>
+        ///  Text, or one of an enum's values.
+        /// </summary>
+        internal const uint KEEL_VALUE_TEXT = 6;
+        /// <summary>
+        ///  A reference to a being.
+        /// </summary>
+        internal const uint KEEL_VALUE_REF = 7;
+        /// <summary>
+        ///  Items in order.
+        /// </summary>
+        internal const uint KEEL_VALUE_LIST = 8;
+        /// <summary>
+        ///  Items under keys.
+        /// </summary>
+        internal const uint KEEL_VALUE_OBJECT = 9;
+        /// <summary>
+        ///  A value's text, or the name that a reference stands for.
+        /// </summary>
+        internal const uint KEEL_VALUE_PART_CONTENT = 0;
+        /// <summary>
+        ///  The key that a value stands under; nothing for a list's item.
+        /// </summary>
+        internal const uint KEEL_VALUE_PART_KEY = 1;
+        /// <summary>
+        ///  The whole value as JSON, with references as names.
+        /// </summary>
+        internal const uint KEEL_VALUE_PART_JSON = 2;
+        /// <summary>
         ///  The version of this header: major * 1000000 + minor * 1000 + patch.
         /// </summary>
         internal const uint KEEL_VERSION = 1000;
@@ -765,6 +917,321 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_diagnostics_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_diagnostics_get_text(ulong diagnostics, System.UIntPtr index, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  One field of each being of a concept, in the order of `keel_knowledge_get_members`, or of every
+        ///  being if the concept is zero. Integer types take whole numbers that fit, and true or false;
+        ///  `KEEL_TYPE_U32` also takes a reference, as its being. The others take any number. Anything else
+        ///  gives `KEEL_ERROR_WRONG_TYPE`. `present` is null or a `KEEL_TYPE_U8` array that gets a flag for
+        ///  each being; with it, the element of a being that lacks the field stays as it is, and without
+        ///  it, such a being gives `KEEL_ERROR_NOT_FOUND`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_read_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_read_column(ulong knowledge, uint concept_id, uint field, KeelArray* values, KeelArray* present, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  All the items of a list or an object, converted as in `keel_knowledge_read_column`.
+        ///  `KEEL_ERROR_WRONG_TYPE` if the value is neither, or an item does not fit.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_read_items", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_read_items(ulong knowledge, uint value, KeelArray* items, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Makes a layout, which the caller destroys. Its members may come from one aspect or several.
+        ///  `KEEL_ERROR_NOT_FOUND` for an unknown field, `KEEL_ERROR_INVALID_ARGUMENT` if members overlap.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_layout_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_layout_create(ulong knowledge, KeelLayoutMember* members, System.UIntPtr count, System.UIntPtr stride, ulong* layout);
+
+        /// <summary>
+        ///  Destroys a layout.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_layout_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_layout_destroy(ulong layout);
+
+        /// <summary>
+        ///  Fills one struct for each of `count` beings; `stride` is the size of the struct. Bytes that no
+        ///  member covers stay as they are. `KEEL_ERROR_NOT_FOUND` or `KEEL_ERROR_WRONG_TYPE` name the first
+        ///  value that is missing or does not fit, and then nothing is written.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_layout_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_layout_read(ulong layout, uint* beings, System.UIntPtr count, void* structs, System.UIntPtr stride);
+
+        /// <summary>
+        ///  Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
+        ///  `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_open(byte* bytes, System.UIntPtr length, ulong* knowledge);
+
+        /// <summary>
+        ///  Like `keel_knowledge_open`, for a file. `KEEL_ERROR_IO` if it cannot be read.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_open_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_open_file(byte* path, System.UIntPtr path_length, ulong* knowledge);
+
+        /// <summary>
+        ///  Writes the knowledge as the bytes of a baked file.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_bake", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_bake(ulong knowledge, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Destroys the handle. Whatever was made from the knowledge keeps it alive.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_destroy(ulong knowledge);
+
+        /// <summary>
+        ///  How much the knowledge holds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_info(ulong knowledge, KeelKnowledgeInfo* info);
+
+        /// <summary>
+        ///  A hash of all beings, their concepts and values, for players to compare before a match.
+        ///  Blanks, comments, encodings and file names do not count; order does, since ids follow it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_hash", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_hash(ulong knowledge, ulong* hash);
+
+        /// <summary>
+        ///  The beings that differ from those of `old`, matched by name and `$renamedFrom`: the added and
+        ///  changed, then the removed. A being that is not listed may still have a new id.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_changes(ulong knowledge, ulong old, KeelBeingChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The id of the being with a name, in any letter case, or else of the one that is
+        ///  `$renamedFrom` it. `KEEL_ERROR_NOT_FOUND` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_find_being", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_find_being(ulong knowledge, byte* name, System.UIntPtr name_length, uint* being);
+
+        /// <summary>
+        ///  The id of the concept with a name, given without its `$`. `KEEL_ERROR_NOT_FOUND` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_find_concept", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_find_concept(ulong knowledge, byte* name, System.UIntPtr name_length, uint* concept_id);
+
+        /// <summary>
+        ///  The id of the aspect or field at a dotted path, such as `Health.Max`, from the field `parent`
+        ///  or, if that is zero, from a being. `KEEL_ERROR_NOT_FOUND` if no being has it and no schema declares it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_find_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_find_field(ulong knowledge, uint parent, byte* path, System.UIntPtr path_length, uint* field);
+
+        /// <summary>
+        ///  The `KEEL_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_name(ulong knowledge, uint which, uint id, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The ids of a concept's beings, ascending.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_members", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_members(ulong knowledge, uint concept_id, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The ids of a being's concepts, ascending.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_concepts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_concepts(ulong knowledge, uint being, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  A flag: whether a being belongs to a concept.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_is_member", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_is_member(ulong knowledge, uint being, uint concept_id, uint* is_member);
+
+        /// <summary>
+        ///  The ids of the beings that hold a reference to `being`, ascending.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_referrers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_referrers(ulong knowledge, uint being, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The ids of the fields directly inside `parent`, or of all aspects if that is zero.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_fields", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_fields(ulong knowledge, uint parent, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The parent and the type of an aspect or a field.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_field_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_field_info(ulong knowledge, uint field, KeelFieldInfo* info);
+
+        /// <summary>
+        ///  Makes a pipeline with no source, which the caller destroys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_create(KeelPipelineOptions* options, ulong* pipeline);
+
+        /// <summary>
+        ///  Destroys a pipeline. The knowledge that it built lives on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_destroy(ulong pipeline);
+
+        /// <summary>
+        ///  Reads a folder (with all below it), a data file or a baked file now, as the next source. The
+        ///  source is named by its `keel.json`, or else after the folder or file. `KEEL_ERROR_IO` if it
+        ///  cannot be read, `KEEL_ERROR_BAD_DATA` for a file of another kind, `KEEL_ERROR_CORRUPT` for a
+        ///  damaged baked file.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_add_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_add_path(ulong pipeline, byte* path, System.UIntPtr path_length);
+
+        /// <summary>
+        ///  Copies one file into the source called `source`, which becomes the next source if it is new.
+        ///  `path` runs from the source's root, with `/` between folders; a file with the same path is
+        ///  replaced, and one that a folder would pass over is passed over. The bytes of a baked file add
+        ///  all its sources instead.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_add_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_add_bytes(ulong pipeline, byte* source, System.UIntPtr source_length, byte* path, System.UIntPtr path_length, byte* bytes, System.UIntPtr length);
+
+        /// <summary>
+        ///  Declares `$aspects` and `$concepts`, as JSON, ahead of every source. Data may add to them and
+        ///  change defaults and ranges, but not a type. Faults show in the build.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_declare_schema", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_declare_schema(ulong pipeline, byte* json, System.UIntPtr json_length);
+
+        /// <summary>
+        ///  Says that the host reads files with an extension, such as `yaml`. Such files in sources that
+        ///  are added from now on are foreign: before the build, the host supplies or rejects each one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_accept_extension", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_accept_extension(ulong pipeline, byte* extension, System.UIntPtr extension_length);
+
+        /// <summary>
+        ///  How many foreign files the sources hold, whether or not they have been supplied.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_get_foreign_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_get_foreign_count(ulong pipeline, System.UIntPtr* count);
+
+        /// <summary>
+        ///  One `KEEL_FOREIGN_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_get_foreign", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_get_foreign(ulong pipeline, System.UIntPtr index, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Hands over the beings of the foreign file at `index`, as the JSON of a data file. In a list of
+        ///  beings, one without `$key` takes the file's stem. A being's `"$$line": 12` gives diagnostics its
+        ///  line in the foreign file. `KEEL_ERROR_NOT_FOUND` past the end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_supply_foreign", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_supply_foreign(ulong pipeline, System.UIntPtr index, byte* json, System.UIntPtr json_length);
+
+        /// <summary>
+        ///  Makes the build fail with the host's own message about the foreign file at `index`. A line or
+        ///  column of zero is unknown. `KEEL_ERROR_NOT_FOUND` past the end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_reject_foreign", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_reject_foreign(ulong pipeline, System.UIntPtr index, uint line, uint column, byte* message, System.UIntPtr message_length);
+
+        /// <summary>
+        ///  Builds a knowledge, which the caller destroys. `diagnostics` may be zero. On
+        ///  `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, `*knowledge` stays as it was, so a reload
+        ///  that fails leaves the game its old one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_build", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_build(ulong pipeline, ulong diagnostics, ulong* knowledge);
+
+        /// <summary>
+        ///  What shaped a being's field, first to last. If it was removed, the last origin says by whom.
+        ///  `KEEL_ERROR_NOT_FOUND` if the being never had it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_origins", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_origins(ulong knowledge, uint being, uint field, KeelOrigin* origins, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  One `KEEL_ORIGIN_TEXT_*` of the origin at `index` of a being's field. `KEEL_ERROR_NOT_FOUND` past the end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_origin_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_origin_text(ulong knowledge, uint being, uint field, System.UIntPtr index, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The conflict at `index`. Every source but the first counts as a mod. `KEEL_ERROR_NOT_FOUND` past the end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_conflict", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_conflict(ulong knowledge, System.UIntPtr index, KeelConflict* conflict);
+
+        /// <summary>
+        ///  One `KEEL_ORIGIN_TEXT_*` of the conflict at `index`: of its winner if the flag `of_winner` is set,
+        ///  else of its loser. `KEEL_ERROR_NOT_FOUND` past the end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_conflict_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_conflict_text(ulong knowledge, System.UIntPtr index, uint of_winner, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  A being's field that is exactly a whole number. Like each read by id, it takes constant time,
+        ///  and gives `KEEL_ERROR_NOT_FOUND` if the being lacks the field and `KEEL_ERROR_WRONG_TYPE` if it
+        ///  holds something else.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_int", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_int(ulong knowledge, uint being, uint field, long* value);
+
+        /// <summary>
+        ///  A being's field that is any number, as the nearest `double`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_float", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_float(ulong knowledge, uint being, uint field, double* value);
+
+        /// <summary>
+        ///  A being's field that is any number in fixed point's range, as the nearest.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_fixed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_fixed(ulong knowledge, uint being, uint field, long* value);
+
+        /// <summary>
+        ///  A being's field that is true or false, as 1 or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_bool", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_bool(ulong knowledge, uint being, uint field, uint* value);
+
+        /// <summary>
+        ///  The id of the being that a field's reference or text names; zero if there is no such being.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_ref", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_ref(ulong knowledge, uint being, uint field, uint* value);
+
+        /// <summary>
+        ///  A being's field that is text or an enum's value, or the name that its reference stands for.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_text(ulong knowledge, uint being, uint field, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The value id of a being's field, or zero if the being lacks it. With `field` zero, the id of
+        ///  the object of all its aspects. `KEEL_ERROR_NOT_FOUND` if there is no such being or field.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_value(ulong knowledge, uint being, uint field, uint* value);
+
+        /// <summary>
+        ///  The value id at a path of names, such as `Loot[2].Item`, below the value `from`. With `from`
+        ///  zero, the path starts with a being: `Goblin.Health.Max`. `KEEL_ERROR_NOT_FOUND` if it leads nowhere.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_find_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_find_value(ulong knowledge, uint from, byte* path, System.UIntPtr path_length, uint* value);
+
+        /// <summary>
+        ///  What a value is and holds. `KEEL_ERROR_NOT_FOUND` if no value has the id.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_value_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_value_info(ulong knowledge, uint value, KeelValueInfo* info);
+
+        /// <summary>
+        ///  One `KEEL_VALUE_PART_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_value_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_value_text(ulong knowledge, uint value, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  The version of the library, in the form of `KEEL_VERSION`. A program works with any library whose
@@ -1881,6 +2348,227 @@ namespace Keel.Native
         ///  The value after.
         /// </summary>
         public long after;
+    }
+
+    /// <summary>
+    ///  One member of a host's struct.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelLayoutMember
+    {
+        /// <summary>
+        ///  `sizeof(KeelLayoutMember)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The field that fills it. Unless it is required it may be zero, which no being has.
+        /// </summary>
+        public uint field;
+        /// <summary>
+        ///  Its type. Values convert as in `keel_knowledge_read_column`.
+        /// </summary>
+        public uint element_type;
+        /// <summary>
+        ///  Its offset in bytes.
+        /// </summary>
+        public uint offset;
+        /// <summary>
+        ///  A `KEEL_MEMBER_*`.
+        /// </summary>
+        public uint mode;
+    }
+
+    /// <summary>
+    ///  The size of a knowledge. Each kind of id runs from 1 to its count.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelKnowledgeInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelKnowledgeInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Beings, numbered in the order that the sources first mention them.
+        /// </summary>
+        public uint being_count;
+        /// <summary>
+        ///  Concepts.
+        /// </summary>
+        public uint concept_count;
+        /// <summary>
+        ///  Aspects and the fields inside them.
+        /// </summary>
+        public uint field_count;
+        /// <summary>
+        ///  Sources, numbered in the order that they applied.
+        /// </summary>
+        public uint source_count;
+        /// <summary>
+        ///  Values that mods fight over; see `keel_knowledge_get_conflict`.
+        /// </summary>
+        public uint conflict_count;
+    }
+
+    /// <summary>
+    ///  A being that differs between two knowledges.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelBeingChange
+    {
+        /// <summary>
+        ///  `sizeof(KeelBeingChange)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  `KEEL_BEING_ADDED`, `KEEL_BEING_REMOVED` or `KEEL_BEING_CHANGED`.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  Its id in the old knowledge, or zero.
+        /// </summary>
+        public uint old_being;
+        /// <summary>
+        ///  Its id in the new knowledge, or zero.
+        /// </summary>
+        public uint new_being;
+    }
+
+    /// <summary>
+    ///  What is known of an aspect or a field.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelFieldInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelFieldInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The field that holds it; zero for an aspect.
+        /// </summary>
+        public uint parent;
+        /// <summary>
+        ///  The `KEEL_VALUE_*` that all its values can be read as; zero if there is none.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  A flag: a schema declares it. If not, `kind` is inferred from the values.
+        /// </summary>
+        public uint declared;
+    }
+
+    /// <summary>
+    ///  How a pipeline builds.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPipelineOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelPipelineOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A flag: warnings are errors.
+        /// </summary>
+        public uint strict;
+    }
+
+    /// <summary>
+    ///  One thing that happened to a value; `keel_knowledge_get_origin_text` has its texts.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelOrigin
+    {
+        /// <summary>
+        ///  `sizeof(KeelOrigin)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_UNSET`.
+        /// </summary>
+        public uint action;
+        /// <summary>
+        ///  The line, from 1; zero if it is unknown.
+        /// </summary>
+        public uint line;
+        /// <summary>
+        ///  The column in characters, from 1; zero if it is unknown.
+        /// </summary>
+        public uint column;
+    }
+
+    /// <summary>
+    ///  A value that one mod wrote and a later one threw away, without depending on it.
+    ///  `keel_knowledge_get_conflict_text` has its texts.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelConflict
+    {
+        /// <summary>
+        ///  `sizeof(KeelConflict)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The line of the earlier mod's value.
+        /// </summary>
+        public uint loser_line;
+        /// <summary>
+        ///  Its column.
+        /// </summary>
+        public uint loser_column;
+        /// <summary>
+        ///  The line of the later mod's value.
+        /// </summary>
+        public uint winner_line;
+        /// <summary>
+        ///  Its column.
+        /// </summary>
+        public uint winner_column;
+    }
+
+    /// <summary>
+    ///  One value. A member that does not apply to it is zero.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelValueInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelValueInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_VALUE_NULL` to `KEEL_VALUE_OBJECT`.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  A whole number, or 1 for true.
+        /// </summary>
+        public long as_int;
+        /// <summary>
+        ///  Any number.
+        /// </summary>
+        public double as_float;
+        /// <summary>
+        ///  Any number in fixed point's range.
+        /// </summary>
+        public long as_fixed;
+        /// <summary>
+        ///  The being that a reference or a text names.
+        /// </summary>
+        public uint as_being;
+        /// <summary>
+        ///  How many items a list or an object has.
+        /// </summary>
+        public uint item_count;
+        /// <summary>
+        ///  The value id of the first item. The others have the ids that follow, in order.
+        /// </summary>
+        public uint first_item;
+        /// <summary>
+        ///  A flag: it is a number that `as_int` holds exactly.
+        /// </summary>
+        public uint is_whole;
     }
 
     /// <summary>

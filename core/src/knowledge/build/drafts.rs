@@ -56,7 +56,7 @@ impl<'a> Drafts<'a> {
         let (mut flat, mut texts, mut table) = (Flat::default(), Vec::new(), KeyTable::default());
         table.intern(&mut flat.keys, &mut flat.text, "");
         let of_sources =
-            (0..).zip(&sources).flat_map(|(index, it)| it.input.files.iter().map(move |file| (index, file)));
+            (0..).zip(&sources).flat_map(|(index, it)| it.input.files.values().map(move |file| (index, file)));
         let mut end = 1;
         for (source, file) in pipeline.schemas.iter().map(|file| (HOST, file)).chain(of_sources) {
             let Ok(text) = file.text.as_ref().inspect_err(|&fault| diagnostics.push(*fault.clone())) else { continue };

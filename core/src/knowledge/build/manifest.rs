@@ -145,7 +145,7 @@ impl Reader<'_> {
 }
 
 fn read(input: &Input, diagnostics: &mut Diagnostics) -> Manifest {
-    let file = input.files.iter().rfind(|file| file.role == role::MANIFEST).and_then(|file| file.text.as_ref().ok());
+    let file = input.files.values().rfind(|file| file.role == role::MANIFEST).and_then(|file| file.text.as_ref().ok());
     let Some(file) = file else { return Manifest::default() };
     let mut reader = Reader { file, parser: Parser::new(file.text()), manifest: Manifest::default(), diagnostics };
     let fault = reader.read().err().map(|fault| (fault.at, fault.message));

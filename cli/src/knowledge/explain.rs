@@ -1,0 +1,75 @@
+//! `keel explain`: where values came from, and which ones mods fight over.
+
+use keel_core::base::Result;
+use keel_core::knowledge::{Action, Kind, Knowledge, Origin, Step, Value};
+use serde_json::json;
+
+use crate::console::Console;
+
+pub fn field(knowledge: &Knowledge, path: &str, console: &mut Console) -> Result<()> {
+    let (being, rest) = knowledge.split_path(path)?;
+    let steps = knowledge.find_field(rest).and_then(|field| knowledge.explain(being, field).ok());
+    match (knowledge.find_value(path), steps) {
+        (Ok(value), _) if value.kind() == Kind::Object && !value.is_empty() => object(value, path, console),
+        (Ok(value), steps) => print(path, Some(value), &steps.unwrap_or_else(|| value.steps()), console),
+        (Err(_), Some(steps)) => print(path, None, &steps, console),
+        (Err(refusal), None) => return Err(refusal),
+    }
+    Ok(())
+}
+
+/// Explains each value inside an object, the removed ones too.
+fn object(holder: Value<'_>, path: &str, console: &mut Console) {
+    let mut removed: Vec<_> = holder.removed_entries().collect();
+    for (key, value) in holder.entries() {
+        let path = format!("{path}.{key}");
+        let before = removed.iter().position(|(gone, _)| keel_core::base::names::same(gone, key));
+        let before = before.map(|index| removed.remove(index).1).unwrap_or_default();
+        if value.kind() == Kind::Object && !value.is_empty() {
+            object(value, &path, console);
+        } else {
+            print(&path, Some(value), &[before, value.steps()].concat(), console);
+        }
+    }
+    for (key, steps) in removed {
+        print(&format!("{path}.{key}"), None, &steps, console);
+    }
+}
+
+fn print(path: &str, value: Option<Value<'_>>, steps: &[Step<'_>], console: &mut Console) {
+    if console.wants_json() {
+        return console.line(json!({ "field": path, "value": value, "steps": steps }));
+    }
+    say(console, &value.map_or_else(|| format!("{path} is removed"), |value| format!("{path} = {value}")));
+    for Step { action, result, origin } in steps {
+        let deed = match action {
+            Action::Set => format!("sets {result}"),
+            Action::Default => format!("gives the default {result}"),
+            Action::Unset => "removes it".to_owned(),
+            operator => format!("applies {}, giving {result}", operator.name()),
+        };
+        let author = if origin.being.is_empty() { "the schema" } else { origin.being };
+        say(console, &format!("  {} {author} {deed}", cite(origin)));
+    }
+}
+
+pub fn conflicts(knowledge: &Knowledge, console: &mut Console) {
+    for conflict in knowledge.conflicts() {
+        if console.wants_json() {
+            console.line(json!(conflict));
+        } else {
+            say(console, format!("{}.{}", conflict.loser.being, conflict.field).trim_end_matches('.'));
+            say(console, &format!("  {} loses", cite(&conflict.loser)));
+            say(console, &format!("  {} wins", cite(&conflict.winner)));
+        }
+    }
+}
+
+fn cite(origin: &Origin<'_>) -> String {
+    format!("{}: [{}]", origin.place, if origin.source.is_empty() { "host" } else { origin.source })
+}
+
+/// Names come from files, and must not drive the terminal.
+fn say(console: &mut Console, line: &str) {
+    console.line(line.replace(char::is_control, "\u{FFFD}"));
+}

@@ -1,0 +1,10 @@
+//! Code generation. Each language has a module with `generate(&Model) -> String`.
+//!
+//! Generated code holds names and never ids, and binds them when the game loads, so it survives mods.
+
+pub mod c;
+pub mod identifiers;
+pub mod json_schema;
+mod model;
+
+pub use model::{Field, Model, Shape};

@@ -1,0 +1,116 @@
+//! What generated code offers, in any language.
+
+use std::ops::Range;
+
+use crate::knowledge::{Form, Knowledge, Member, Type};
+
+/// What an accessor gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape<'a> {
+    /// True or false.
+    Bool,
+    /// A whole number of 64 bits.
+    Int,
+    /// An `f64`.
+    Float,
+    /// Fixed point.
+    Fixed,
+    /// Text.
+    Text,
+    /// Text that is one of these names today. A mod may add more.
+    Enum(Vec<&'a str>),
+    /// A being, perhaps only of one concept.
+    Ref(Option<&'a str>),
+    /// A list. Its items are never a [`Struct`](Self::Struct).
+    List(Box<Shape<'a>>),
+    /// Something to walk as a nested value: a map, mixed types, or an undeclared object inside a field.
+    Value,
+    /// Fields of its own, as indexes of [`Model::fields`].
+    Struct(Range<usize>),
+}
+
+/// An aspect or a field.
+#[derive(Clone, Debug)]
+pub struct Field<'a> {
+    /// Its name in the data.
+    pub name: &'a str,
+    /// The schema's note, or nothing. It is the user's text, so it must be escaped.
+    pub description: &'a str,
+    /// The index of the field that holds it, which is lower than its own; none for an aspect.
+    pub parent: Option<usize>,
+    /// What it gives.
+    pub shape: Shape<'a>,
+}
+
+/// The names and types of a knowledge.
+#[derive(Debug)]
+pub struct Model<'a> {
+    /// The knowledge itself.
+    pub knowledge: &'a Knowledge,
+    /// What the generated names start with, as the user gave it.
+    pub name: &'a str,
+    /// The beings, by id.
+    pub beings: Vec<&'a str>,
+    /// The concepts, by id.
+    pub concepts: Vec<&'a str>,
+    /// The aspects, and then the fields inside them.
+    pub fields: Vec<Field<'a>>,
+    aspect_count: usize,
+}
+
+/// The shape of a type that gets no struct of its own.
+fn plain_shape(ty: &Type) -> Shape<'_> {
+    match &ty.form {
+        Form::Bool => Shape::Bool,
+        Form::Int(_) => Shape::Int,
+        Form::Float(_) => Shape::Float,
+        Form::Fixed(_) => Shape::Fixed,
+        Form::Text => Shape::Text,
+        Form::Enum(values) => Shape::Enum(values.iter().collect()),
+        Form::Ref(concept) => Shape::Ref(concept.as_deref()),
+        Form::List(items) => Shape::List(Box::new(plain_shape(items))),
+        Form::Unknown | Form::Any | Form::Map(_) | Form::Struct(_) => Shape::Value,
+    }
+}
+
+impl<'a> Model<'a> {
+    /// Describes a knowledge.
+    pub fn new(knowledge: &'a Knowledge, name: &'a str) -> Self {
+        let aspects = knowledge.aspect_types().as_slice();
+        let mut members: Vec<(&Member, Option<usize>)> = aspects.iter().map(|aspect| (aspect, None)).collect();
+        let mut fields = Vec::new();
+        while let Some(&(Member { name, ty, .. }, parent)) = members.get(fields.len()) {
+            let shape = match &ty.form {
+                Form::Struct(inner) if (ty.declared || parent.is_none()) && !inner.as_slice().is_empty() => {
+                    let start = members.len();
+                    members.extend(inner.as_slice().iter().map(|member| (member, Some(fields.len()))));
+                    Shape::Struct(start..members.len())
+                }
+                _ => plain_shape(ty),
+            };
+            fields.push(Field { name, description: &ty.description, parent, shape });
+        }
+        let concepts = knowledge.concepts().filter_map(|concept| knowledge.concept_name(concept)).collect();
+        Self {
+            knowledge,
+            name,
+            beings: knowledge.being_names().collect(),
+            concepts,
+            fields,
+            aspect_count: aspects.len(),
+        }
+    }
+
+    /// The indexes of the aspects in [`fields`](Self::fields).
+    pub fn aspects(&self) -> Range<usize> {
+        0..self.aspect_count
+    }
+
+    /// The names from a field's aspect down to the field.
+    pub fn path(&self, field: usize) -> Vec<&'a str> {
+        let chain = std::iter::successors(Some(field), |&index| self.fields[index].parent);
+        let mut names: Vec<_> = chain.map(|index| self.fields[index].name).collect();
+        names.reverse();
+        names
+    }
+}

@@ -287,7 +287,6 @@ impl Runtime {
         slot.first_desync = None;
         match load.replay {
             Some(replay) => {
-                slot.world.commands.clear();
                 slot.replace_tape(Some(Tape::Playing { replay: Box::new(replay), mark: Mark::default() }));
             }
             None => slot.world.clock().write()?.read_pacing(StateReader::new(&load.pacing))?,

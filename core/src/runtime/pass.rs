@@ -54,15 +54,9 @@ impl Runtime {
     /// The clock's limit holds them back.
     pub fn begin_ticks(&mut self, world: WorldId, ticks: u64) -> Result<()> {
         self.check_closed()?;
-        self.worlds.lasting(world)?;
-        self.worlds.get_mut(world)?.ordered = 0;
-        if self.requests.is_empty() {
-            self.world(world)?.clock().write()?.advance(ticks)?;
-        } else {
-            // A load that is waiting would drop them, so they are ordered once it is done.
-            self.world(world)?.clock().read().clone().advance(ticks)?;
-            self.worlds.get_mut(world)?.ordered = ticks;
-        }
+        // A load that is waiting would drop the ticks, so they are only tried now, and ordered after it.
+        self.worlds.lasting(world)?.world.clock().read().clone().advance(ticks)?;
+        self.worlds.get_mut(world)?.ordered = ticks;
         self.open_with(Plan::Ticks(world));
         Ok(())
     }

@@ -72,13 +72,11 @@ impl Runtime {
         let tick = slot.world.clock().read().tick() + 1;
         slot.world.tick_under_way = Some(tick);
         let commands = &mut slot.world.commands;
+        commands.take_due(tick, early);
         match &mut slot.tape {
             Some(Tape::Playing { replay, mark }) => replay.supply(mark, tick, commands),
-            Some(Tape::Recording(recording)) => {
-                commands.take_due(tick, early);
-                recording.replay.add_commands(&commands.batch);
-            }
-            None => commands.take_due(tick, early),
+            Some(Tape::Recording(recording)) => recording.replay.add_commands(&commands.batch),
+            None => {}
         }
         Ok(())
     }

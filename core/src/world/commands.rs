@@ -109,7 +109,7 @@ impl Commands {
         }
     }
 
-    pub fn clear(&mut self) {
+    fn clear(&mut self) {
         self.spare.extend(self.waiting.drain(..).map(|command| command.bytes));
         self.applied.clear();
         self.taken.clear();

@@ -19,8 +19,8 @@ pub(crate) enum Run {
 impl World {
     /// Queues a command, and returns its stamp with the zeros filled in. `kind` is the game's own number.
     ///
-    /// While a replay plays it supplies every command: those that ticks submit are in it already and are
-    /// passed over, and others are refused.
+    /// While a replay plays it supplies every command, and one from outside a tick is refused. Those that
+    /// ticks submit are in it already, so they wait as usual and give way to it when they are due.
     pub fn submit(&mut self, mut stamp: Stamp, kind: u32, bytes: &[u8]) -> Result<Stamp> {
         let next = self.now() + 1;
         match stamp.tick {
@@ -28,11 +28,8 @@ impl World {
             tick if tick < next => refuse!(InvalidArgument, "a command for tick {tick} is late: the next is {next}"),
             _ => {}
         }
-        if self.replaying {
-            if self.tick_under_way.is_none() {
-                refuse!(WrongState, "the world `{}` is playing a replay, which supplies the commands", self.name);
-            }
-            return Ok(stamp);
+        if self.replaying && self.tick_under_way.is_none() {
+            refuse!(WrongState, "the world `{}` is playing a replay, which supplies the commands", self.name);
         }
         // A rewind keeps the waiting commands, so the second run must not add its own again.
         let is_echo = |first: &Command| {

@@ -1,0 +1,182 @@
+//! However a game is played, each tick has one hash.
+
+use keel_core::base::{ErrorKind, Random, threads};
+use keel_core::subsystem::StepKind;
+use keel_core::time::Ratio;
+
+use crate::game::{CONQUER, END, Game, SCRIPT, plain_hashes, scripted, subsystems};
+
+#[test]
+fn no_frame_rate_speed_or_thread_count_changes_a_hash() {
+    let (plain, mut random) = (plain_hashes(), Random::new(1));
+    let paces = [(Some(30), (1, 1)), (Some(60), (5, 1)), (Some(144), (7, 3)), (None, (1, 3)), (None, (100, 1))];
+    for (count, (rate, (above, below))) in paces.into_iter().enumerate() {
+        threads::set_limit(count);
+        let mut game = scripted();
+        game.clock().write().unwrap().set_speed(Ratio::new(above, below).unwrap());
+        game.clock().write().unwrap().set_limit(Some(END));
+        while game.tick() < END {
+            game.frame(rate.map_or_else(|| random.below(300_000_000), |rate| 1_000_000_000 / rate));
+            // The interface drains when it likes.
+            game.world().drain_events(random.below(3) as usize, usize::MAX).for_each(drop);
+        }
+        assert_eq!(game.hashes, plain);
+    }
+}
+
+#[test]
+fn peers_agree_whenever_and_in_whatever_order_commands_reach_them() {
+    let plain = plain_hashes();
+    for lead in [1, 5, 90] {
+        let mut game = Game::with(subsystems().into_iter().rev().collect(), None);
+        for tick in 0..END {
+            for player in [3, 2, 1] {
+                let arriving = SCRIPT.iter().filter(|order| order.0.saturating_sub(lead) == tick && order.1 == player);
+                arriving.for_each(|&(tick, player, kind, province)| game.order(tick, player, kind, province));
+            }
+            game.run_to(tick + 1);
+        }
+        assert_eq!(game.hashes, plain);
+    }
+}
+
+#[test]
+fn orders_obeyed_while_paused_give_the_same_hashes_even_across_a_save() {
+    let plain = plain_hashes();
+    for reload in [false, true] {
+        let mut game = Game::new();
+        for (tick, player, kind, province) in SCRIPT {
+            game.run_to(tick - 1);
+            game.clock().write().unwrap().set_paused(true);
+            game.order(0, player, kind, province);
+            game.runtime.apply_commands(game.id).unwrap();
+            game.frame(1_000_000_000);
+            assert_eq!(game.tick(), tick - 1);
+            if kind == CONQUER {
+                assert_eq!(u32::from(game.map.read().map.province(province.into()).unwrap().owner), player % 3 + 1);
+            }
+            if reload {
+                let (file, hashes) = (game.save(), game.hashes.clone());
+                game = Game::new();
+                game.load(&file);
+                game.hashes = hashes;
+            }
+        }
+        game.run_to(END);
+        assert_eq!(game.hashes, plain);
+    }
+}
+
+#[test]
+fn a_save_at_any_tick_goes_on_as_the_game_did_in_a_new_world_or_a_used_one() {
+    let (plain, mut random) = (plain_hashes(), Random::new(2));
+    let mut used = scripted();
+    used.run_to(END);
+    for tick in [0, 95, 96].into_iter().chain((0..5).map(|_| random.below(END))) {
+        let mut game = scripted();
+        game.run_to(tick);
+        let file = game.save();
+        for loaded in [&mut Game::new(), &mut used] {
+            loaded.load(&file);
+            assert_eq!(loaded.world().hash(), game.world().hash());
+            assert!(loaded.save() == file);
+            loaded.hashes = game.hashes.clone();
+            loaded.run_to(END);
+            assert_eq!(loaded.hashes, plain);
+        }
+    }
+}
+
+#[test]
+fn a_rollback_forgets_a_wrong_guess_and_the_subsystem_that_it_started() {
+    let (plain, mut game) = (plain_hashes(), scripted());
+    for (slot, tick) in (1..=3).cycle().zip((0..END).step_by(20)) {
+        game.runtime.snapshot(game.id, slot).unwrap();
+        game.pull();
+        game.order(0, 7, CONQUER, 2);
+        game.run_to(tick + 20);
+        assert_ne!(game.hashes[&(tick + 1)], plain[&(tick + 1)]);
+        game.runtime.restore(game.id, slot).unwrap();
+        game.notice(StepKind::Restored);
+        assert_eq!(game.world().has_part("rebels"), tick >= 96);
+        game.run_to(tick + 20);
+    }
+    assert_eq!(game.hashes, plain);
+}
+
+#[test]
+fn the_self_test_passes_a_sound_game_and_changes_nothing_that_a_player_sees() {
+    let seen = |self_test| {
+        let mut game = scripted();
+        game.world().self_test = self_test;
+        game.hook = Box::new(|game, step| {
+            if (step.kind, step.tick) == (StepKind::Tick, 50) {
+                game.runtime.save(game.id, b"autosave").unwrap();
+                game.runtime.join(game.id, 4).unwrap();
+            }
+        });
+        game.run_to(END);
+        let events: Vec<_> = game.world().drain_events(usize::MAX, usize::MAX).map(|one| (one.event, one.tick)).collect();
+        (game.hashes.clone(), events, game.notices.len(), game.world().waiting_commands())
+    };
+    assert!(seen(true) == seen(false));
+    assert_eq!(seen(true).0, plain_hashes());
+}
+
+#[test]
+fn the_self_test_finds_state_that_is_not_saved_and_names_the_field() {
+    for (in_table, place) in [(true, "armies.columns.men[2]: 1 against 3"), (false, "contributions.Economy[0]")] {
+        let (mut game, mut unsaved) = (scripted(), 0);
+        game.world().self_test = true;
+        game.hook = Box::new(move |game, step| {
+            if (step.kind, step.tick) == (StepKind::Tick, 77) {
+                assert_eq!(step.repeat, unsaved > 0);
+                unsaved += unsaved + 1;
+                if in_table { game.add_men(3, unsaved) } else { game.treasury += unsaved }
+            }
+        });
+        game.run_to(100);
+        assert_eq!(game.failures.len(), 1);
+        assert_eq!(game.failed(StepKind::TickEnded, ErrorKind::Desync, place).tick, 77);
+        assert_eq!(game.runtime.world_status(game.id).unwrap().first_desync, Some(77));
+    }
+}
+
+#[test]
+fn the_self_test_reports_a_subsystem_that_cannot_save_or_load_and_the_game_goes_on() {
+    for (broken, cause) in [(StepKind::Save, "passes this tick over"), (StepKind::Load, "could not rewind")] {
+        let mut game = scripted();
+        game.world().self_test = true;
+        game.hook = Box::new(move |game, step| _ = (step.kind == broken).then(|| game.runtime.fail_step("no")));
+        game.run_to(3);
+        game.failed(StepKind::TickEnded, ErrorKind::HostFailed, cause);
+        assert!(game.hashes.iter().eq(plain_hashes().range(..=3)));
+    }
+}
+
+#[test]
+fn the_hash_covers_every_section_and_nothing_that_peers_may_differ_in() {
+    let hash_after = |change: fn(&mut Game)| {
+        let mut game = Game::new();
+        change(&mut game);
+        game.run_to(1);
+        game.world().hash().hash
+    };
+    let plain = hash_after(|_| {});
+    assert_ne!(hash_after(|game| game.add_men(3, 1)), plain);
+    assert_ne!(hash_after(|game| game.treasury = 1), plain);
+    assert_ne!(hash_after(|game| _ = game.world().random().next_u64()), plain);
+    assert_ne!(hash_after(|game| game.map.write().unwrap().map.set_edge_open(1, false).unwrap()), plain);
+    assert_ne!(hash_after(|game| game.clock().write().unwrap().set_date(keel_core::time::Date::new(2, 1, 1, 0)).unwrap()), plain);
+    assert_eq!(hash_after(|game| game.order(2, 1, CONQUER, 1)), plain);
+    assert_eq!(hash_after(|game| game.world().set_state(0, b"score", None, None).unwrap()), plain);
+    assert_eq!(hash_after(|game| game.clock().write().unwrap().set_paused(true)), plain);
+}
+
+/// Replays keep hashes, so how one is made must never change.
+#[test]
+fn the_hash_of_an_empty_world_is_pinned() {
+    let (mut runtime, world) = crate::running([]);
+    crate::pull(crate::ticks(&mut runtime, world, 24));
+    assert_eq!(runtime.world(world).unwrap().hash().hash, 0);
+}

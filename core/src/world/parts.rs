@@ -6,6 +6,7 @@ use crate::base::Result;
 use crate::base::Shared;
 use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::events::EventQueue;
+use crate::fsm::Population;
 use crate::path::Atlas;
 use crate::subsystem::SubsystemId;
 use crate::table::Table;
@@ -33,11 +34,15 @@ impl Adoptable for Table {
     const KIND: &'static str = "table";
 }
 
+impl Adoptable for Population {
+    const KIND: &'static str = "population";
+}
+
 impl Adoptable for Atlas {
     const KIND: &'static str = "map";
 
     fn has_events(&self) -> bool {
-        true
+        self.map.has_events()
     }
 
     fn event_queue(&mut self) -> Option<&mut EventQueue> {

@@ -1,6 +1,10 @@
 //! However a game is played, each tick has one hash.
 
-use keel_core::base::{ErrorKind, Random, threads};
+use std::sync::Arc;
+
+use keel_core::base::{Diagnostics, ErrorKind, Random, Shared, threads};
+use keel_core::fsm::{Machine, Population};
+use keel_core::knowledge::Pipeline;
 use keel_core::subsystem::StepKind;
 use keel_core::time::Ratio;
 
@@ -116,7 +120,8 @@ fn the_self_test_passes_a_sound_game_and_changes_nothing_that_a_player_sees() {
             }
         });
         game.run_to(END);
-        let events: Vec<_> = game.world().drain_events(usize::MAX, usize::MAX).map(|one| (one.event, one.tick)).collect();
+        let events: Vec<_> =
+            game.world().drain_events(usize::MAX, usize::MAX).map(|one| (one.event, one.tick)).collect();
         (game.hashes.clone(), events, game.notices.len(), game.world().waiting_commands())
     };
     assert!(seen(true) == seen(false));
@@ -131,7 +136,7 @@ fn the_self_test_finds_state_that_is_not_saved_and_names_the_field() {
         game.hook = Box::new(move |game, step| {
             if (step.kind, step.tick) == (StepKind::Tick, 77) {
                 assert_eq!(step.repeat, unsaved > 0);
-                unsaved += unsaved + 1;
+                unsaved = unsaved * 2 + 1;
                 if in_table { game.add_men(3, unsaved) } else { game.treasury += unsaved }
             }
         });
@@ -167,10 +172,44 @@ fn the_hash_covers_every_section_and_nothing_that_peers_may_differ_in() {
     assert_ne!(hash_after(|game| game.treasury = 1), plain);
     assert_ne!(hash_after(|game| _ = game.world().random().next_u64()), plain);
     assert_ne!(hash_after(|game| game.map.write().unwrap().map.set_edge_open(1, false).unwrap()), plain);
-    assert_ne!(hash_after(|game| game.clock().write().unwrap().set_date(keel_core::time::Date::new(2, 1, 1, 0)).unwrap()), plain);
+    assert_ne!(
+        hash_after(|game| game.clock().write().unwrap().set_date(keel_core::time::Date::new(2, 1, 1, 0)).unwrap()),
+        plain
+    );
     assert_eq!(hash_after(|game| game.order(2, 1, CONQUER, 1)), plain);
     assert_eq!(hash_after(|game| game.world().set_state(0, b"score", None, None).unwrap()), plain);
     assert_eq!(hash_after(|game| game.clock().write().unwrap().set_paused(true)), plain);
+}
+
+#[test]
+fn a_population_hashes_saves_and_rolls_back_with_its_world() {
+    let json = r#"{"Guard": {"$Brain": {}, "StateGroup": {"defaultState": "Rest", "states": {
+        "Rest": {"transitions": [{"targetState": "Patrol", "after": 3}]},
+        "Patrol": {"transitions": [{"targetState": "Rest", "after": 5}]}}}}}"#;
+    let machine = Machine::bake_named(&Pipeline::build_json(json).unwrap(), "Guard", &mut Diagnostics::default());
+    let machine = Arc::new(machine.unwrap());
+    let with_guards = || {
+        let (mut game, guards) = (Game::new(), Shared::new(Population::new([machine.clone()]).unwrap()));
+        game.world().adopt("guards", &guards).unwrap();
+        game.world().self_test = true;
+        let stepped = guards.clone();
+        game.hook = Box::new(move |_, step| {
+            if step.kind == StepKind::Tick {
+                let mut guards = stepped.write().unwrap();
+                guards.spawn(1).and_then(|_| guards.step(1)).unwrap();
+            }
+        });
+        (game, guards)
+    };
+    let ((mut game, _), (mut loaded, guards)) = (with_guards(), with_guards());
+    game.run_to(4);
+    loaded.load(&game.save());
+    assert_eq!(guards.read().states(0).unwrap(), [2, 2, 1, 1]);
+    [&mut game, &mut loaded].into_iter().for_each(|game| game.run_to(20));
+    assert_eq!(game.world().hash(), loaded.world().hash());
+    guards.write().unwrap().set_state(0, 2, None).unwrap();
+    [&mut game, &mut loaded].into_iter().for_each(|game| game.run_to(21));
+    assert_ne!(game.world().hash(), loaded.world().hash());
 }
 
 /// Replays keep hashes, so how one is made must never change.
@@ -178,5 +217,5 @@ fn the_hash_covers_every_section_and_nothing_that_peers_may_differ_in() {
 fn the_hash_of_an_empty_world_is_pinned() {
     let (mut runtime, world) = crate::running([]);
     crate::pull(crate::ticks(&mut runtime, world, 24));
-    assert_eq!(runtime.world(world).unwrap().hash().hash, 0);
+    assert_eq!(runtime.world(world).unwrap().hash().hash, 0xAE9E_60AC_F176_63A7);
 }

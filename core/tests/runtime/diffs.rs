@@ -6,7 +6,7 @@ use keel_core::save::{self, SaveFile};
 use keel_core::subsystem::StepKind::*;
 use keel_core::table::Table;
 
-use crate::game::{CONQUER, Game, scripted};
+use crate::game::{CONQUER, Change, Game, scripted};
 use crate::replays::recorded;
 use crate::saves::with_units;
 
@@ -17,13 +17,19 @@ fn diff(left: &[u8], right: &[u8]) -> String {
 
 #[test]
 fn the_first_differing_part_and_field_are_named_with_both_values() {
-    let changes: [(fn(&mut Game), &str); 8] = [
+    let changes: [(Change, &str); 8] = [
         (|game| game.clock().write().unwrap().set_paused(true), ""),
         (|game| game.run_to(1), "clock.tick: 0 against 1"),
         (|game| game.add_men(2, -4), "armies.columns.men[1]: 0 against -4"),
-        (|game| game.map.write().unwrap().map.set(ProvinceField::Owner, 8, 2).unwrap(), "map.provinces.owner[7]: 0 against 2"),
+        (
+            |game| game.map.write().unwrap().map.set(ProvinceField::Owner, 8, 2).unwrap(),
+            "map.provinces.owner[7]: 0 against 2",
+        ),
         (|game| game.treasury = 0x300, "contributions.Economy[1]: 0 against 3"),
-        (|game| game.world().adopt("ports", &Shared::new(Table::default())).unwrap(), "ports: nothing against something"),
+        (
+            |game| game.world().adopt("ports", &Shared::new(Table::default())).unwrap(),
+            "ports: nothing against something",
+        ),
         (|game| game.order(5, 1, CONQUER, 1), "commands.tick[0]: nothing against 5"),
         // Peers may differ in their waiting commands, so what is hashed comes first.
         (|game| (game.order(5, 1, CONQUER, 1), game.add_men(1, 1)).1, "armies.columns.men[0]: 0 against 1"),
@@ -41,7 +47,10 @@ fn beings_are_compared_by_name() {
     let [a, b] = [("a", r#"{"Pike": {"$Unit": {}}}"#), ("b", r#"{"Bow": {"$Unit": {}}}"#)];
     let file = with_units(&[a, b], ["Pike", "Bow", "Bow"]).save();
     assert_eq!(diff(&file, &with_units(&[b, a], ["Pike", "Bow", "Bow"]).save()), "");
-    assert_eq!(diff(&file, &with_units(&[b, a], ["Bow", "Pike", "Pike"]).save()), "armies.columns.unit[0]: `Pike` against `Bow`");
+    assert_eq!(
+        diff(&file, &with_units(&[b, a], ["Bow", "Pike", "Pike"]).save()),
+        "armies.columns.unit[0]: `Pike` against `Bow`"
+    );
 }
 
 #[test]
@@ -72,6 +81,9 @@ fn two_replays_differ_at_their_first_command_or_hash() {
     assert_eq!(diff(&plain, &with(|_| {})), "");
     assert!(diff(&plain, &with(|game| game.add_men(1, 1))).starts_with("replay.hashes[30] (tick 31): "));
     let found = diff(&plain, &with(|game| game.order(40, 5, CONQUER, 1)));
-    assert!(found.starts_with("replay.commands[4] (tick 40): ") && found.ends_with("tick 40 player 5 sequence 1 kind 1 bytes [01]"));
+    assert!(
+        found.starts_with("replay.commands[4] (tick 40): ")
+            && found.ends_with("tick 40 player 5 sequence 1 kind 1 bytes [01]")
+    );
     assert_eq!(diff(&scripted().save(), &plain), "file: a save against a replay");
 }

@@ -25,6 +25,9 @@ const PLUNDERED: EventKind = EventKind::FIRST_OF_GAME;
 const PROVINCES: u32 = 12;
 const AI: u32 = 99;
 
+type Hook = Box<dyn FnMut(&mut Game, Step)>;
+pub type Change = fn(&mut Game);
+
 pub struct Game {
     pub runtime: Runtime,
     pub id: WorldId,
@@ -39,13 +42,16 @@ pub struct Game {
     /// The bytes of each notice but `TickEnded` and `Failed`.
     pub notices: Vec<(StepKind, Vec<u8>)>,
     /// Runs after each step.
-    pub hook: Box<dyn FnMut(&mut Self, Step)>,
+    pub hook: Hook,
 }
 
 pub fn subsystems() -> Vec<SubsystemOptions> {
     vec![
         system("War", &["Economy"], &[Command, Day]),
-        SubsystemOptions { events: vec![PLUNDERED, OWNER_CHANGED], ..system("Economy", &[], &[Week, Tick, Save, Hash]) },
+        SubsystemOptions {
+            events: vec![PLUNDERED, OWNER_CHANGED],
+            ..system("Economy", &[], &[Week, Tick, Save, Hash])
+        },
         SubsystemOptions { start: StartMode::OnDemand, ..system("Rebels", &["War"], &[Day]) },
     ]
 }

@@ -20,10 +20,16 @@ fn a_mode_sees_each_player_join_once_and_leave_once() {
 
     (0..2).for_each(|_| runtime.leave(world, 2).unwrap());
     let steps = pull_with(&mut runtime, |runtime, _| assert!(runtime.world(world).unwrap().state(2).is_ok()));
-    assert_eq!((steps, runtime.world(world).unwrap().players().collect()), (vec!["PlayerLeave #2: Lobby".into()], vec![1]));
+    assert_eq!(
+        (steps, runtime.world(world).unwrap().players().collect()),
+        (vec!["PlayerLeave #2: Lobby".into()], vec![1])
+    );
 
     runtime.set_mode(world, Some("Match")).unwrap();
-    assert_eq!(pull(&mut runtime), ["PlayerLeave #1: Lobby", "ModeStop: Lobby", "ModeStart: Match", "PlayerJoin #1: Match"]);
+    assert_eq!(
+        pull(&mut runtime),
+        ["PlayerLeave #1: Lobby", "ModeStop: Lobby", "ModeStart: Match", "PlayerJoin #1: Match"]
+    );
     assert_eq!(runtime.world_status(world).unwrap().mode, Some("Match"));
     runtime.destroy_world(world).unwrap();
     assert_eq!(pull(&mut runtime), ["PlayerLeave #1: Match", "ModeStop: Match", "Deinitialize A", "WorldDestroyed"]);
@@ -34,7 +40,8 @@ fn a_mode_that_fails_to_start_does_not_run_and_a_client_has_none() {
     let (mut runtime, world) = running([]);
     runtime.join(world, 1).unwrap();
     runtime.set_mode(world, Some("Match")).unwrap();
-    let steps = pull_with(&mut runtime, |runtime, step| _ = (step.kind == ModeStart).then(|| runtime.fail_step("no map")));
+    let steps =
+        pull_with(&mut runtime, |runtime, step| _ = (step.kind == ModeStart).then(|| runtime.fail_step("no map")));
     assert_eq!(steps, ["ModeStart: Match", "Failed: the game mode failed in ModeStart: no map"]);
     assert_eq!(runtime.world_status(world).unwrap().mode, None);
     let client = runtime.create_world(WorldOptions { client: true, ..named("Client") }).unwrap();

@@ -30,12 +30,16 @@ fn a_tick_runs_commands_calendar_ticks_events_and_the_hash_in_that_order() {
         assert_eq!(step.elapsed, if step.kind == OnUpdate { time_of(1) } else { 0 });
     });
     let calendar = ["Command A: march", "Hour A", "Day A", "Day B", "Week A", "Month A", "Year A"];
-    assert_eq!(steps, [&calendar[..], &["Tick A", "Tick B", "Event B #5: news", "Hash A", "TickEnded", "OnUpdate A"]].concat());
+    assert_eq!(
+        steps,
+        [&calendar[..], &["Tick A", "Tick B", "Event B #5: news", "Hash A", "TickEnded", "OnUpdate A"]].concat()
+    );
 }
 
 #[test]
 fn phases_go_to_globals_then_active_worlds_paused_or_not_and_each_world_ticks_in_its_own() {
-    let (mut runtime, one) = running([system("W", &[], &[OnFixed, OnUpdate]), global("G", &[], &Phase::ALL.map(Phase::step))]);
+    let (mut runtime, one) =
+        running([system("W", &[], &[OnFixed, OnUpdate]), global("G", &[], &Phase::ALL.map(Phase::step))]);
     let two = runtime.create_world(WorldOptions { tick_phase: Phase::OnFixed, ..named("Two") }).unwrap();
     let idle = runtime.create_world(WorldOptions { active: false, ..named("Idle") }).unwrap();
     pull(&mut runtime);
@@ -143,7 +147,9 @@ fn only_the_ticks_on_the_interval_are_hashed() {
     let (mut runtime, _) = running([system("A", &[], &[Hash])]);
     let world = runtime.create_world(WorldOptions { hash_interval: 3, ..named("Two") }).unwrap();
     let mut hashed = Vec::new();
-    pull_with(ticks(&mut runtime, world, 7), |_, step| hashed.extend((step.kind == Hash || step.hash != 0).then_some(step.tick)));
+    pull_with(ticks(&mut runtime, world, 7), |_, step| {
+        hashed.extend((step.kind == Hash || step.hash != 0).then_some(step.tick))
+    });
     assert_eq!((hashed, runtime.world(world).unwrap().hash().tick), (vec![3, 3, 6, 6], 6));
 }
 
@@ -156,7 +162,11 @@ fn the_manager_finds_worlds_and_keeps_one_main() {
     assert_eq!(runtime.main_world(), Some(two));
     refused(runtime.find_world("Secnd"), NotFound, "did you mean `Second`?");
     refused(runtime.create_world(named("second")), AlreadyExists, "second");
-    refused(runtime.create_world(WorldOptions { tick_phase: Phase::AfterFixed, ..named("X") }), InvalidArgument, "AfterFixed");
+    refused(
+        runtime.create_world(WorldOptions { tick_phase: Phase::AfterFixed, ..named("X") }),
+        InvalidArgument,
+        "AfterFixed",
+    );
     refused(runtime.create_world(WorldOptions { hash_interval: 0, ..named("X") }), InvalidArgument, "interval");
     refused(runtime.create_world(WorldOptions { event_capacity: usize::MAX, ..named("X") }), LimitExceeded, "events");
     runtime.destroy_world(two).unwrap();

@@ -4,7 +4,7 @@ use keel_core::base::ErrorKind::*;
 use keel_core::save::{self, Header, SaveFile};
 use keel_core::subsystem::StepKind::*;
 
-use crate::game::{CONQUER, END, Game, plain_hashes, scripted};
+use crate::game::{CONQUER, Change, END, Game, plain_hashes, scripted};
 use crate::refused;
 
 pub fn end_recording(game: &mut Game) -> Vec<u8> {
@@ -71,7 +71,7 @@ fn a_replay_keeps_the_order_of_orders_given_in_a_pause_even_after_its_last_tick(
 #[test]
 fn a_planted_desync_stops_the_replay_at_its_tick_and_names_the_part() {
     let (_, replay) = recorded(scripted(), |game| game.run_to(200));
-    let plants: [(fn(&mut Game), &str); 3] = [
+    let plants: [(Change, &str); 3] = [
         (|game| game.add_men(3, 1), "tick 123 differs from the replay, first in the table `armies`"),
         (|game| game.treasury += 1, "the subsystem `Economy`"),
         (|game| _ = game.world().random().next_u64(), "the generator"),

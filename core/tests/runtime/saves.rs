@@ -41,7 +41,9 @@ pub fn with_units(mods: &[(&str, &str)], units: [&str; 3]) -> Game {
 
 fn units(game: &mut Game) -> [String; 3] {
     let mut ids = [0u32; 3];
-    game.armies.read(game.armies.add_column("unit", ColumnType::Being).unwrap(), None, ids.as_mut_slice().into()).unwrap();
+    game.armies
+        .read(game.armies.add_column("unit", ColumnType::Being).unwrap(), None, ids.as_mut_slice().into())
+        .unwrap();
     ids.map(|id| game.world().knowledge().unwrap().being_name(keel_core::base::BeingId(id)).unwrap_or("none").into())
 }
 
@@ -61,7 +63,10 @@ fn the_header_is_read_without_the_body() {
     game.runtime.save(game.id, b"Before the war").unwrap();
     let file = game.notice(Saved);
     let header = Header::read(&file[..save::header_size(&file[..PREFIX_SIZE]).unwrap()]).unwrap();
-    assert_eq!((header.kind, &*header.world, header.tick, header.hash), (FileKind::Save, "World", 49, game.world().hash()));
+    assert_eq!(
+        (header.kind, &*header.world, header.tick, header.hash),
+        (FileKind::Save, "World", 49, game.world().hash())
+    );
     assert_eq!((&*header.date_text, &*header.note), ("3 January 1 AD 01:00", &b"Before the war"[..]));
     assert!(header.mods.iter().map(|one| (&*one.name, &*one.version)).eq([("base", "1.2"), ("horses", "1.2")]));
     let contents = SaveFile::open(&file).unwrap().contents().unwrap();
@@ -103,7 +108,7 @@ fn a_forged_save_is_refused_whole_or_loads_as_a_world_that_can_go_on() {
     let (mut runtime, id) = (std::mem::take(&mut game.runtime), game.id);
     let save = |runtime: &mut keel_core::runtime::Runtime| {
         runtime.save(id, b"").unwrap();
-        let mut file = Vec::new();
+        let mut file = Vec::<u8>::new();
         crate::pull_with(runtime, |runtime, _| file.extend(runtime.step_file().unwrap_or_default()));
         file
     };
@@ -131,7 +136,9 @@ fn a_forged_save_is_refused_whole_or_loads_as_a_world_that_can_go_on() {
 fn a_save_names_the_same_beings_after_mods_are_added_reordered_or_renamed() {
     let file = with_units(&[BASE, HORSES], ["Knight", "Pike", "Bow"]).save();
     let renamed = ("cavalry", r#"{"Rider": {"$Unit": {}, "$renamedFrom": "knight"}}"#);
-    for (mods, first) in [(&[GUNS, BASE, HORSES][..], "Knight"), (&[HORSES, BASE], "Knight"), (&[renamed, GUNS, BASE], "Rider")] {
+    for (mods, first) in
+        [(&[GUNS, BASE, HORSES][..], "Knight"), (&[HORSES, BASE], "Knight"), (&[renamed, GUNS, BASE], "Rider")]
+    {
         let mut game = modded(mods);
         game.load(&file);
         assert_eq!(units(&mut game), [first, "Pike", "Bow"]);

@@ -48,7 +48,11 @@ fn a_start_that_cannot_work_is_refused_by_name_and_can_be_put_right() {
     let [a, b, c] = [("A", "B"), ("B", "C"), ("C", "B")].map(|(name, needs)| system(name, &[needs], &[]));
     refused(start(vec![a.clone(), b, c]), InvalidArgument, "cycle: `B` -> `C` -> `B`");
     refused(start(vec![system("A", &["a"], &[])]), InvalidArgument, "`A` -> `A`");
-    refused(start(vec![a.clone(), starting(StartMode::Disabled, system("B", &[], &[]))]), NotFound, "`B`, which is disabled");
+    refused(
+        start(vec![a.clone(), starting(StartMode::Disabled, system("B", &[], &[]))]),
+        NotFound,
+        "`B`, which is disabled",
+    );
     refused(start(vec![global("A", &["B"], &[]), system("B", &[], &[])]), InvalidArgument, "which is per world");
 
     let mut runtime = registered([system("War", &["Econmy"], &[]), system("Economy", &[], &[])]);
@@ -68,7 +72,11 @@ fn a_bad_declaration_is_refused_and_leaves_nothing() {
     refused(add(system(&"B".repeat(257), &[], &[])), LimitExceeded, "256");
     refused(add(system("B", &["Gone"], &[])), NotFound, "`Gone`");
     refused(add(global("B", &[], &[Tick])), InvalidArgument, "only want phases");
-    refused(add(SubsystemOptions { events: vec![EventKind::GAME_SAVED], ..system("B", &[], &[]) }), InvalidArgument, "0x120");
+    refused(
+        add(SubsystemOptions { events: vec![EventKind::GAME_SAVED], ..system("B", &[], &[]) }),
+        InvalidArgument,
+        "0x120",
+    );
     refused(Steps::from_bits(1), InvalidArgument, "0x1");
     assert_eq!(add(system("B", &["A"], &[])), Ok(SubsystemId(3)));
     assert_eq!(pull(&mut runtime), ["Initialize B"]);
@@ -107,7 +115,8 @@ fn on_demand_starts_once_with_what_it_needs_and_takes_its_place_in_the_order() {
 
 #[test]
 fn a_failed_start_is_reported_keeps_dependents_down_and_can_be_tried_again() {
-    let mut runtime = registered([("A", &[][..]), ("B", &["A"]), ("C", &[])].map(|(name, needs)| system(name, needs, &[OnUpdate])));
+    let mut runtime =
+        registered([("A", &[][..]), ("B", &["A"]), ("C", &[])].map(|(name, needs)| system(name, needs, &[OnUpdate])));
     runtime.start().unwrap();
     let world = runtime.create_world(named("One")).unwrap();
     let ([a, b], table) = ([2, 3].map(SubsystemId), Shared::new(Table::default()));
@@ -117,7 +126,8 @@ fn a_failed_start_is_reported_keeps_dependents_down_and_can_be_tried_again() {
             runtime.fail_step("no device").unwrap();
         }
     });
-    let reports = ["Failed A: `A` failed in Initialize: no device", "Failed B: `B` cannot start, since `A` is not running"];
+    let reports =
+        ["Failed A: `A` failed in Initialize: no device", "Failed B: `B` cannot start, since `A` is not running"];
     assert_eq!(steps, ["Initialize A", reports[0], reports[1], "Initialize C"]);
     assert_eq!([a, b].map(|id| runtime.subsystem_status(id, world).unwrap()), [Status::Failed; 2]);
     assert_eq!(table.membership(), Membership::Ended);

@@ -50,7 +50,11 @@ fn a_tick_that_has_begun_takes_no_more_commands() {
     let (mut runtime, id) = running([system("A", &[], &[Command])]);
     pull(ticks(&mut runtime, id, 2));
     let world = runtime.world_mut(id).unwrap();
-    refused(world.submit(Stamp { tick: 2, ..Stamp::default() }, 0, b""), InvalidArgument, "tick 2 is late: the next is 3");
+    refused(
+        world.submit(Stamp { tick: 2, ..Stamp::default() }, 0, b""),
+        InvalidArgument,
+        "tick 2 is late: the next is 3",
+    );
     refused(world.submit(Stamp::default(), 0, &vec![0; LONGEST_PAYLOAD + 1]), LimitExceeded, "1048576");
     let first = world.submit(Stamp::default(), 0, b"").unwrap();
     assert_eq!(first, Stamp { tick: 3, player: 0, sequence: 1 });
@@ -104,7 +108,11 @@ fn a_full_queue_counts_what_it_drops_and_a_drain_takes_what_fits() {
     for subject in 0..2000 {
         let payload = vec![subject as u8; random.below(4) as usize];
         world.emit(news(subject), &payload).unwrap();
-        if model.len() < 5 { model.push_back((subject, payload)) } else { dropped += 1 }
+        if model.len() < 5 {
+            model.push_back((subject, payload))
+        } else {
+            dropped += 1
+        }
         let (most, most_bytes) = (random.below(3) as usize, random.below(5) as usize);
         let mut bytes = 0;
         let fits = |(_, payload): &&(u32, Vec<u8>)| {

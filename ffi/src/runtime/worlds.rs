@@ -14,6 +14,7 @@ use crate::abi::{
     Buffer, KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, OutStruct, Outcome, Refusal, TextBuffer, flag, growable,
     read_struct, slice_mut, text,
 };
+use crate::map::MAPS;
 use crate::table::TABLES;
 use crate::time::{CLOCKS, KeelClock, KeelClockOptions, clock_settings};
 
@@ -196,6 +197,9 @@ pub extern "C" fn keel_world_set_self_test(world: KeelWorld, on: u32) -> KeelSta
 fn adopt(world: &mut World, name: &str, part: u64) -> Outcome {
     if let Some(table) = of_kind(TABLES.get(part))? {
         return Ok(world.adopt(name, table.own()?)?);
+    }
+    if let Some(map) = of_kind(MAPS.get(part))? {
+        return Ok(world.adopt(name, &map)?);
     }
     Err(Refusal::new(KEEL_ERROR_WRONG_HANDLE_KIND, format!("{part:#x} is no table, map or population handle")))
 }

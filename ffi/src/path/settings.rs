@@ -1,0 +1,129 @@
+use keel_core::path::{Acceleration, Settings};
+use keel_core::refuse;
+
+use crate::abi::{KeelStatus, Out, OutStruct, flag, growable, read_struct};
+use crate::map::{KeelMap, MAPS};
+
+/// When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`.
+pub type KeelAcceleration = u32;
+
+/// Queries that were slow do a little of the work each, once there have been enough of them.
+pub const KEEL_ACCELERATION_AUTOMATIC: KeelAcceleration = 0;
+/// Only in `keel_path_prepare`.
+pub const KEEL_ACCELERATION_ON_REQUEST: KeelAcceleration = 1;
+/// Never: every query is a plain search.
+pub const KEEL_ACCELERATION_OFF: KeelAcceleration = 2;
+
+/// How a map trades memory for speed of paths. Settings never change an answer, and are not saved.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct KeelPathSettings {
+    /// `sizeof(KeelPathSettings)`.
+    pub struct_size: u32,
+    /// When the index is worked on.
+    pub acceleration: KeelAcceleration,
+    /// The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
+    /// whatever its size.
+    pub index_memory: u64,
+    /// Turns the cache off.
+    pub no_cache: u32,
+    /// How many routes the cache holds; zero means 1024.
+    pub cache_capacity: u32,
+    /// For how many frames a cached route is used; zero means for as long as it is true.
+    pub cache_frames: u32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+/// Counts since the map was made. They vary from run to run: keep them out of game state.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct KeelPathStatistics {
+    /// `sizeof(KeelPathStatistics)`.
+    pub struct_size: u32,
+    /// How many routes the cache holds now, outdated ones among them.
+    pub cache_entries: u32,
+    /// Requests that the cache answered.
+    pub cache_hits: u64,
+    /// Requests that it could have held, and did not.
+    pub cache_misses: u64,
+    /// Routes that it dropped for room.
+    pub cache_evictions: u64,
+    /// Searches for a route, without a callback.
+    pub searches: u64,
+    /// Those of them that had an index.
+    pub guided_searches: u64,
+    /// Provinces that they settled.
+    pub explored: u64,
+    /// The memory that the index takes now.
+    pub index_bytes: u64,
+}
+growable!(KeelPathSettings, KeelPathStatistics);
+
+/// Replaces all of the map's path settings. Null gives the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_path_configure(map: KeelMap, settings: *const KeelPathSettings) -> KeelStatus {
+    MAPS.with(map, |atlas| {
+        let (given, usual) = (read_struct(settings, "settings")?, Settings::default());
+        let acceleration = match given.acceleration {
+            KEEL_ACCELERATION_AUTOMATIC => Acceleration::Automatic,
+            KEEL_ACCELERATION_ON_REQUEST => Acceleration::OnRequest,
+            KEEL_ACCELERATION_OFF => Acceleration::Off,
+            unknown => refuse!(InvalidArgument, "{unknown} is no KEEL_ACCELERATION_*"),
+        };
+        let capacity = if given.cache_capacity == 0 { usual.cache_capacity } else { given.cache_capacity };
+        atlas.write()?.configure(Settings {
+            acceleration,
+            index_memory: if given.index_memory == 0 { usual.index_memory } else { given.index_memory },
+            cache_capacity: if flag(given.no_cache) { 0 } else { capacity },
+            cache_frames: given.cache_frames,
+            ..usual
+        });
+        Ok(())
+    })
+}
+
+/// Brings a profile's index up to date now, as on a loading screen. It is never needed, and never changes
+/// an answer. With `slices` above zero it stops after that many, each about as long as one plain search of
+/// the whole map. `done`, which may be null, gets 1 if nothing is left to do.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_path_prepare(map: KeelMap, profile: u32, slices: u32, done: *mut u32) -> KeelStatus {
+    MAPS.with(map, |atlas| Out::optional(done).set(atlas.read().prepare(profile, (slices > 0).then_some(slices))?.into()))
+}
+
+/// Empties the cache of routes. Correct answers never need it.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_path_clear_cache(map: KeelMap) -> KeelStatus {
+    MAPS.with(map, |atlas| {
+        atlas.read().clear_cache();
+        Ok(())
+    })
+}
+
+/// Ages the cached routes by one frame, for `cache_frames`. A world does this for the map that it adopted.
+#[unsafe(no_mangle)]
+pub extern "C" fn keel_path_next_frame(map: KeelMap) -> KeelStatus {
+    MAPS.with(map, |atlas| {
+        atlas.read().next_frame();
+        Ok(())
+    })
+}
+
+/// Counts of searches and of the cache, and the index's size.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_path_get_statistics(map: KeelMap, statistics: *mut KeelPathStatistics) -> KeelStatus {
+    MAPS.with(map, |atlas| {
+        let counts = atlas.read().statistics();
+        OutStruct::new(statistics, "statistics")?.set(KeelPathStatistics {
+            cache_entries: counts.cache_entries as u32,
+            cache_hits: counts.cache_hits,
+            cache_misses: counts.cache_misses,
+            cache_evictions: counts.cache_evictions,
+            searches: counts.searches,
+            guided_searches: counts.guided_searches,
+            explored: counts.explored,
+            index_bytes: counts.index_bytes,
+            ..Default::default()
+        })
+    })
+}

@@ -1,0 +1,59 @@
+//! Runs a workload on Keel: one thread, cache off, the full route returned and its cost checked.
+
+use keel_bench::seconds;
+use keel_core::base::Result;
+use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::path::{Acceleration, Atlas, Request, Route, Settings};
+
+use crate::workloads::Workload;
+
+pub fn settings(acceleration: Acceleration) -> Settings {
+    Settings { acceleration, cache_capacity: 0, ..Settings::default() }
+}
+
+pub struct Runner<'a> {
+    workload: &'a Workload<'a>,
+    pub atlas: Atlas,
+    start: Vec<u8>,
+    route: Route,
+}
+
+impl<'a> Runner<'a> {
+    /// Nothing is prepared.
+    pub fn new(workload: &'a Workload<'a>, settings: Settings) -> Self {
+        let (mut atlas, mut start) = (workload.atlas.clone(), Vec::new());
+        atlas.configure(settings);
+        atlas.write_state(&mut StateWriter::to_bytes(&mut start));
+        Self { workload, atlas, start, route: Route::default() }
+    }
+
+    /// The seconds that it takes to prepare for the first traveller.
+    pub fn prepare(&self) -> f64 {
+        seconds(|| self.atlas.prepare(self.workload.travellers[0].profile, None).expect("the profile exists"))
+    }
+
+    /// Plays every round, edits and all, and shows `each` the seconds of every call. Then rolls back.
+    pub fn play_timing(&mut self, mut each: impl FnMut(f64)) -> Result<()> {
+        for round in &self.workload.rounds {
+            each(seconds(|| round.apply(&mut self.atlas.map).expect("the edits are valid")));
+            for query in &round.queries {
+                let request = Request::new(query.start, query.goal, self.workload.travellers[query.traveller].profile);
+                each(seconds(|| self.atlas.find_path(&request, &mut self.route).expect("the request is valid")));
+                assert_eq!((self.route.cost, self.route.provinces.last()), (query.cost, Some(&query.goal)));
+            }
+        }
+        self.atlas.read_state(StateReader::new(&self.start), &mut Losses::default())
+    }
+
+    /// The seconds for each query, with its share of the edits and of any preparation that it set off.
+    pub fn play(&mut self) -> Result<f64> {
+        let mut total = 0.0;
+        self.play_timing(|seconds| total += seconds)?;
+        Ok(total / self.workload.queries().count() as f64)
+    }
+
+    /// The best of several plays.
+    pub fn best(&mut self, plays: usize) -> Result<f64> {
+        (0..plays).try_fold(f64::INFINITY, |best, _| Ok(best.min(self.play()?)))
+    }
+}

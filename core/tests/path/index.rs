@@ -1,0 +1,134 @@
+//! When the index is prepared, what it saves, and that it copes with any shape of map.
+
+use keel_core::base::{Fixed, Random};
+use keel_core::map::{EdgeList, NewEdge, ProvinceField};
+use keel_core::path::{Acceleration, Atlas, Basis, Charge, Settings};
+
+use crate::maps::{add_profile, find, furnished, grid_edges, times, uncached};
+
+const SIDE: u32 = 36;
+const LAST: u32 = SIDE * SIDE;
+
+/// Edges of random lengths, so that the best path is the only one that the index leaves to explore.
+fn rugged(settings: Settings) -> Atlas {
+    let (mut list, mut random) = (grid_edges(SIDE, SIDE), Random::new(1));
+    list.edges.iter_mut().for_each(|edge| edge.length = Some(Fixed::ONE + random.fraction()));
+    let mut atlas = furnished(list);
+    atlas.configure(settings);
+    atlas
+}
+
+fn is_direct(atlas: &Atlas, profile: u32) -> bool {
+    let route = find(atlas, 1, LAST, profile);
+    route.explored as usize <= 2 * route.provinces.len()
+}
+
+fn add_country_profile(atlas: &mut Atlas, name: &str, enemy: u32) -> u32 {
+    let profile = add_profile(atlas, name);
+    atlas.set_charge(profile, Basis::Owner, enemy, times("20")).unwrap();
+    profile
+}
+
+/// Gives country 1 a band across the map.
+fn invade(atlas: &mut Atlas, row: u32) {
+    atlas.map.set_many(ProvinceField::Owner, (1..=SIDE).map(|column| (row * SIDE + column, 1))).unwrap();
+}
+
+#[test]
+fn a_few_queries_prepare_nothing_and_many_prepare_a_little_each() {
+    let atlas = rugged(uncached(Acceleration::Automatic));
+    assert!((0..3).all(|_| !is_direct(&atlas, 0)) && atlas.statistics().index_bytes == 0);
+    let slow = (0..200).take_while(|_| !is_direct(&atlas, 0)).count();
+    assert!((10..200).contains(&slow), "{slow}");
+    assert!(atlas.statistics().index_bytes > 0);
+}
+
+#[test]
+fn on_request_only_prepare_prepares_and_it_can_go_slice_by_slice() {
+    let mut atlas = rugged(uncached(Acceleration::OnRequest));
+    assert!((0..60).all(|_| !is_direct(&atlas, 0)));
+    let slices = (0..200).take_while(|_| !atlas.prepare(0, Some(1)).unwrap()).count();
+    assert!((10..200).contains(&slices) && is_direct(&atlas, 0), "{slices}");
+
+    atlas.configure(uncached(Acceleration::Off));
+    assert!(atlas.prepare(0, None).unwrap() && !is_direct(&atlas, 0) && atlas.statistics().index_bytes == 0);
+}
+
+#[test]
+fn a_dearer_edge_leaves_the_index_in_use_and_a_cheaper_one_is_repaired_by_queries() {
+    let mut atlas = rugged(uncached(Acceleration::Automatic));
+    atlas.prepare(0, None).unwrap();
+    atlas.map.set_edge_open(500, false).unwrap();
+    assert!(is_direct(&atlas, 0));
+    atlas.map.set_edge_length(900, Fixed::ZERO).unwrap();
+    let slow = (0..20).take_while(|_| !is_direct(&atlas, 0)).count();
+    assert!(slow <= 2, "{slow}");
+}
+
+#[test]
+fn countries_share_an_index_that_moving_borders_leave_alone() {
+    let mut atlas = rugged(uncached(Acceleration::OnRequest));
+    atlas.prepare(0, None).unwrap();
+    let bytes = atlas.statistics().index_bytes;
+    for country in 0..20 {
+        let profile = add_country_profile(&mut atlas, &format!("country {country}"), 1 + country % 4);
+        atlas.map.set(ProvinceField::Owner, 100 + country * 50, 1 + country % 3).unwrap();
+        find(&atlas, 1, LAST, profile);
+    }
+    assert_eq!((atlas.statistics().guided_searches, atlas.statistics().index_bytes), (20, bytes));
+}
+
+#[test]
+fn a_busy_profile_gets_its_own_index_if_there_is_memory_and_gives_it_back() {
+    for (index_memory, gets_one) in [(1 << 30, true), (1, false)] {
+        let mut atlas = rugged(Settings { index_memory, ..uncached(Acceleration::Automatic) });
+        atlas.prepare(0, None).unwrap();
+        let (bytes, army) = (atlas.statistics().index_bytes, add_country_profile(&mut atlas, "army", 1));
+        invade(&mut atlas, SIDE - 3);
+        assert_eq!((0..40).any(|_| is_direct(&atlas, army)), gets_one);
+        assert_eq!(atlas.statistics().index_bytes > bytes, gets_one);
+        atlas.remove_profile(army).unwrap();
+        assert_eq!(atlas.statistics().index_bytes, bytes);
+    }
+}
+
+#[test]
+fn a_family_takes_the_memory_of_a_profiles_own_index() {
+    let mut atlas = rugged(uncached(Acceleration::OnRequest));
+    let (army, navy) = (add_country_profile(&mut atlas, "army", 1), add_profile(&mut atlas, "navy"));
+    atlas.set_charge(navy, Basis::Terrain, 2, Charge::BLOCKED).unwrap();
+    invade(&mut atlas, SIDE - 3);
+    atlas.prepare(army, None).unwrap();
+    let index_memory = atlas.statistics().index_bytes;
+    atlas.configure(Settings { index_memory, ..atlas.settings() });
+    assert!(is_direct(&atlas, army));
+    atlas.prepare(navy, None).unwrap();
+    assert!(is_direct(&atlas, navy) && !is_direct(&atlas, army));
+    assert_eq!(atlas.statistics().index_bytes, index_memory);
+}
+
+#[test]
+fn chains_stars_cliques_dust_and_tangles_all_get_an_index_of_bounded_size() {
+    let mut random = Random::new(2);
+    let mut any = || 1 + random.below(1500) as u32;
+    let shapes: [Vec<(u32, u32)>; 6] = [
+        (1..1500).map(|id| (id, id + 1)).collect(),
+        (2..=1500).map(|id| (1, id)).collect(),
+        (1..=40).flat_map(|a| (1..a).map(move |b| (a, b))).collect(),
+        (1..700).map(|id| (2 * id, 2 * id + 1)).collect(),
+        (0..6000).map(|_| (any(), any())).collect(),
+        (1..=40).flat_map(|hub| (41..=300).map(move |id| (hub, id))).collect(),
+    ];
+    for pairs in shapes {
+        let mut list = EdgeList::default();
+        pairs.iter().for_each(|&(a, b)| list.both_ways(NewEdge::border(a, b)));
+        let [mut plain, indexed] = [(); 2].map(|()| furnished(list.clone()));
+        plain.configure(uncached(Acceleration::Off));
+        assert!(indexed.prepare(0, None).unwrap());
+        for (&(start, _), &(_, goal)) in pairs.iter().zip(pairs.iter().rev()).step_by(pairs.len() / 9) {
+            assert_eq!(find(&indexed, start, goal, 0), find(&plain, start, goal, 0));
+        }
+        let (counts, size) = (indexed.statistics(), 2000 * plain.map.province_count() + 20 * plain.map.edge_count());
+        assert!(counts.guided_searches == counts.searches && counts.index_bytes < size as u64, "{counts:?}");
+    }
+}

@@ -1,0 +1,12 @@
+//! Paths, through the core's public API.
+
+mod areas;
+mod cache;
+mod index;
+mod maps;
+mod oracle;
+mod order;
+mod profiles;
+mod properties;
+mod routes;
+mod state;

@@ -1,0 +1,82 @@
+//! Profiles in saves and rollbacks.
+
+use keel_core::base::ErrorKind;
+use keel_core::map::ProvinceField;
+use keel_core::path::{Atlas, Basis, Charge};
+
+use crate::maps::{add_profile, find, grid, load, save, times};
+
+fn at_war() -> (Atlas, u32) {
+    let mut atlas = grid(8, 8);
+    let army = add_profile(&mut atlas, "army");
+    atlas.map.set(ProvinceField::Owner, 64, 2).unwrap();
+    atlas.set_charges(army, Basis::Owner, [(1, Charge::BLOCKED), (2, times("3"))].into_iter()).unwrap();
+    atlas.set_charge(army, Basis::Province, 20, times("0.5")).unwrap();
+    (atlas, army)
+}
+
+#[test]
+fn a_load_brings_back_profiles_their_ids_and_their_paths() {
+    let (mut saved, army) = at_war();
+    let gone = add_profile(&mut saved, "gone");
+    saved.remove_profile(gone).unwrap();
+    let mut loaded = grid(8, 8);
+    for name in ["navy", "army", "air"] {
+        let profile = add_profile(&mut loaded, name);
+        loaded.set_charge(profile, Basis::EdgeKind, 1, times("9")).unwrap();
+        find(&loaded, 1, 64, profile);
+    }
+    load(&mut loaded, &save(&saved)).unwrap();
+    assert_eq!((save(&loaded), find(&loaded, 1, 64, army)), (save(&saved), find(&saved, 1, 64, army)));
+    assert_eq!((loaded.profile_named("army"), loaded.copy_profile("navy", 0)), (Ok(army), Ok(gone + 1)));
+}
+
+#[test]
+fn equal_profiles_are_saved_alike_however_they_came_about() {
+    let ((plain, _), (mut roundabout, army)) = (at_war(), at_war());
+    for charge in [times("7"), Charge::ONE] {
+        roundabout.set_charge(army, Basis::Province, 60, charge).unwrap();
+        roundabout.reset_charges(army, Basis::Terrain, charge).unwrap();
+    }
+    assert_eq!(save(&roundabout), save(&plain));
+}
+
+#[test]
+fn a_rollback_keeps_the_cache_and_the_index_where_nothing_differs() {
+    let (mut atlas, army) = at_war();
+    atlas.prepare(army, None).unwrap();
+    let (snapshot, before) = (save(&atlas), find(&atlas, 1, 64, army));
+    atlas.map.set(ProvinceField::Development, 5, 9).unwrap();
+    load(&mut atlas, &snapshot).unwrap();
+    assert!(find(&atlas, 1, 64, army).cached && atlas.prepare(army, Some(0)).unwrap());
+
+    atlas.set_charge(army, Basis::Owner, 2, times("50")).unwrap();
+    atlas.prepare(army, None).unwrap();
+    assert_ne!(find(&atlas, 1, 64, army), before);
+    load(&mut atlas, &snapshot).unwrap();
+    assert_eq!(find(&atlas, 1, 64, army), before);
+    assert_eq!(atlas.statistics().guided_searches, 3, "the family's index outlives the rollback");
+}
+
+#[test]
+fn a_damaged_save_is_refused_or_loads_as_something_that_works() {
+    let (mut atlas, _) = at_war();
+    add_profile(&mut atlas, "arms");
+    let bytes = save(&atlas);
+    let start = bytes.windows(8).position(|name| name == b"profiles").unwrap();
+    let mut refusals = 0;
+    for (at, flip) in (start..bytes.len()).flat_map(|at| [(at, 0x0A), (at, 0x80)]) {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= flip;
+        match load(&mut atlas, &damaged) {
+            Ok(()) => atlas.profile_ids().for_each(|profile| assert!(find(&atlas, 1, 1, profile).provinces == [1])),
+            Err(refusal) => {
+ assert_eq!(refusal.kind(), ErrorKind::Corrupt);
+ refusals += 1;
+}
+        }
+        load(&mut atlas, &bytes).unwrap();
+        assert_eq!(save(&atlas), bytes);
+    }
+    assert!(refusals > 100);
+}

@@ -1785,6 +1785,274 @@ typedef struct KeelRandom {
 } KeelRandom;
 
 /**
+ * What is asked of a path query. Each query says which of `start` and `goal` it reads.
+ */
+typedef struct KeelPathRequest {
+    /**
+     * `sizeof(KeelPathRequest)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The province that the route starts in. Nothing is charged for it, so it may be blocked or forbidden.
+     */
+    uint32_t start;
+    /**
+     * The province that the route ends in.
+     */
+    uint32_t goal;
+    /**
+     * The profile. With 0, a step costs its edge's length and nothing crosses `impassable`.
+     */
+    uint32_t profile;
+    /**
+     * Neither reads nor fills the cache. A request that forbids or avoids provinces never does.
+     */
+    uint32_t skip_cache;
+    /**
+     * Whether `max_cost` applies.
+     */
+    uint32_t has_max_cost;
+    /**
+     * The most that a route may cost.
+     */
+    KeelFixed max_cost;
+    /**
+     * How many times dearer an avoided province is: at least 1. Zero means 10.
+     */
+    KeelFixed avoid_factor;
+    /**
+     * Provinces that cannot be entered.
+     */
+    const uint32_t *forbidden;
+    /**
+     * How many there are.
+     */
+    size_t forbidden_count;
+    /**
+     * Provinces that cost more to enter.
+     */
+    const uint32_t *avoided;
+    /**
+     * How many there are.
+     */
+    size_t avoided_count;
+} KeelPathRequest;
+
+/**
+ * What a profile's cost starts from. By default it is the edge's length.
+ */
+typedef struct KeelProfileOptions {
+    /**
+     * `sizeof(KeelProfileOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Multiplies by the entered terrain's own cost of movement, which mods can patch.
+     */
+    uint32_t terrain_costs;
+    /**
+     * Takes every edge's length as 1.
+     */
+    uint32_t ignore_lengths;
+} KeelProfileOptions;
+
+/**
+ * What a profile's charge depends on: a `KEEL_BASIS_*`. All but the kind of edge look at the province
+ * that a step enters.
+ */
+typedef uint32_t KeelBasis;
+
+/**
+ * How a request for a route ended: a `KEEL_PATH_*`. None of these is an error.
+ */
+typedef uint32_t KeelPathStatus;
+
+/**
+ * The answer to a request for a route.
+ */
+typedef struct KeelPathResult {
+    /**
+     * `sizeof(KeelPathResult)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Unless this is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0.
+     */
+    KeelPathStatus status;
+    /**
+     * The cost of the whole route.
+     */
+    KeelFixed cost;
+    /**
+     * The index in the output arrays at which the route starts: 0, except in a batch.
+     */
+    uint64_t first;
+    /**
+     * How many provinces the route has, with its start and its goal.
+     */
+    uint32_t length;
+    /**
+     * The province that the route ends in.
+     */
+    uint32_t goal;
+    /**
+     * How many provinces the search settled. It varies from run to run: keep it out of game state.
+     */
+    uint32_t explored;
+    /**
+     * 1 if the cache answered. Keep it out of game state.
+     */
+    uint32_t cached;
+} KeelPathResult;
+
+/**
+ * Who is moving. Keel only hands it on to the cost callback.
+ */
+typedef struct KeelPathContext {
+    /**
+     * `sizeof(KeelPathContext)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The unit's country.
+     */
+    uint32_t country;
+    /**
+     * The game's number for the type of unit.
+     */
+    uint32_t unit_type;
+    /**
+     * Bits that are the game's to interpret.
+     */
+    uint32_t flags;
+} KeelPathContext;
+
+/**
+ * A cost callback's answer: a `KEEL_VERDICT_*`.
+ */
+typedef uint32_t KeelVerdict;
+
+/**
+ * A step that the cost callback is asked about.
+ */
+typedef struct KeelPathStep {
+    /**
+     * The size that the library's version of this struct has.
+     */
+    uint32_t struct_size;
+    /**
+     * Its edge.
+     */
+    uint32_t edge;
+    /**
+     * The edge's kind.
+     */
+    uint32_t edge_kind;
+    /**
+     * The province that it leaves.
+     */
+    uint32_t from;
+    /**
+     * The province that it enters.
+     */
+    uint32_t to;
+    /**
+     * From the context.
+     */
+    uint32_t country;
+    /**
+     * From the context.
+     */
+    uint32_t unit_type;
+    /**
+     * From the context.
+     */
+    uint32_t flags;
+} KeelPathStep;
+
+/**
+ * When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`.
+ */
+typedef uint32_t KeelAcceleration;
+
+/**
+ * How a map trades memory for speed of paths. Settings never change an answer, and are not saved.
+ */
+typedef struct KeelPathSettings {
+    /**
+     * `sizeof(KeelPathSettings)`.
+     */
+    uint32_t struct_size;
+    /**
+     * When the index is worked on.
+     */
+    KeelAcceleration acceleration;
+    /**
+     * The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
+     * whatever its size.
+     */
+    uint64_t index_memory;
+    /**
+     * Turns the cache off.
+     */
+    uint32_t no_cache;
+    /**
+     * How many routes the cache holds; zero means 1024.
+     */
+    uint32_t cache_capacity;
+    /**
+     * For how many frames a cached route is used; zero means for as long as it is true.
+     */
+    uint32_t cache_frames;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+} KeelPathSettings;
+
+/**
+ * Counts since the map was made. They vary from run to run: keep them out of game state.
+ */
+typedef struct KeelPathStatistics {
+    /**
+     * `sizeof(KeelPathStatistics)`.
+     */
+    uint32_t struct_size;
+    /**
+     * How many routes the cache holds now, outdated ones among them.
+     */
+    uint32_t cache_entries;
+    /**
+     * Requests that the cache answered.
+     */
+    uint64_t cache_hits;
+    /**
+     * Requests that it could have held, and did not.
+     */
+    uint64_t cache_misses;
+    /**
+     * Routes that it dropped for room.
+     */
+    uint64_t cache_evictions;
+    /**
+     * Searches for a route, without a callback.
+     */
+    uint64_t searches;
+    /**
+     * Those of them that had an index.
+     */
+    uint64_t guided_searches;
+    /**
+     * Provinces that they settled.
+     */
+    uint64_t explored;
+    /**
+     * The memory that the index takes now.
+     */
+    uint64_t index_bytes;
+} KeelPathStatistics;
+
+/**
  * Owns subsystems and worlds, and tells the host what to run next.
  */
 typedef uint64_t KeelRuntime;
@@ -2774,6 +3042,116 @@ typedef struct KeelTick {
  */
 #define KEEL_PROVINCE_FLAGS 5
 
+/**
+ * In a cost table: no route, or none within the maximum cost. It is minus one.
+ */
+#define KEEL_NO_ROUTE -4294967296
+
+/**
+ * As a charge: the step cannot be taken.
+ */
+#define KEEL_CHARGE_BLOCKED -9223372036854775807
+
+/**
+ * The key is a terrain id, or 0 for none.
+ */
+#define KEEL_BASIS_TERRAIN 1
+
+/**
+ * The key is a country id, or 0 for none.
+ */
+#define KEEL_BASIS_OWNER 2
+
+/**
+ * The key is a country id, or 0 for none.
+ */
+#define KEEL_BASIS_CONTROLLER 3
+
+/**
+ * The key is one province flag (1, 2, 4 and so on up to 128), which the province has.
+ */
+#define KEEL_BASIS_FLAG_SET 4
+
+/**
+ * The key is one province flag, which the province lacks.
+ */
+#define KEEL_BASIS_FLAG_CLEAR 5
+
+/**
+ * The key is the id of the step's kind of edge.
+ */
+#define KEEL_BASIS_EDGE_KIND 6
+
+/**
+ * The key is a province id.
+ */
+#define KEEL_BASIS_PROVINCE 7
+
+/**
+ * The route is the best there is.
+ */
+#define KEEL_PATH_FOUND 1
+
+/**
+ * No route leads to the goal.
+ */
+#define KEEL_PATH_NO_ROUTE 2
+
+/**
+ * The map has no such start.
+ */
+#define KEEL_PATH_INVALID_START 3
+
+/**
+ * The map has no such goal.
+ */
+#define KEEL_PATH_INVALID_GOAL 4
+
+/**
+ * No route is within `max_cost`. Whether there is a dearer one is not looked into.
+ */
+#define KEEL_PATH_OVER_BUDGET 5
+
+/**
+ * There is a route, but its cost does not fit a `KeelFixed`.
+ */
+#define KEEL_PATH_OVERFLOW 6
+
+/**
+ * The cost callback stopped the search.
+ */
+#define KEEL_PATH_ABORTED 7
+
+/**
+ * The step can be taken, for `*cost`.
+ */
+#define KEEL_VERDICT_ALLOW 1
+
+/**
+ * The step cannot be taken.
+ */
+#define KEEL_VERDICT_BLOCK 2
+
+/**
+ * Stop the search, which gives `KEEL_PATH_ABORTED`.
+ */
+#define KEEL_VERDICT_ABORT 3
+
+/**
+ * Queries that were slow do a little of the work each, once there have been enough of them.
+ */
+#define KEEL_ACCELERATION_AUTOMATIC 0
+
+/**
+ * Only in `keel_path_prepare`.
+ */
+#define KEEL_ACCELERATION_ON_REQUEST 1
+
+/**
+ * Never: every query is a plain search.
+ */
+#define KEEL_ACCELERATION_OFF 2
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -3552,6 +3930,203 @@ KeelStatus keel_random_fraction(struct KeelRandom *random, KeelFixed *value);
  * `KEEL_ERROR_OVERFLOW` if its type cannot hold `low` or `high`, and `KEEL_ERROR_WRONG_TYPE` for floats.
  */
 KeelStatus keel_random_fill(struct KeelRandom *random, int64_t low, int64_t high, const struct KeelArray *values);
+
+/**
+ * Lists every province that can be reached from the request's start within its maximum cost, by
+ * ascending cost and then id. `previous` gets the province before each on its route, or 0 for the start,
+ * and `costs` each route's cost; both may be null. `KEEL_ERROR_NOT_FOUND` if there is no such start, and
+ * `KEEL_ERROR_OVERFLOW` if no maximum is given and a cost does not fit.
+ */
+KeelStatus keel_path_get_range(KeelMap map,
+                               const struct KeelPathRequest *request,
+                               uint32_t *provinces,
+                               uint32_t *previous,
+                               KeelFixed *costs,
+                               size_t capacity,
+                               size_t *needed);
+
+/**
+ * The reverse of `keel_path_get_range`: lists every province from which the request's goal can be
+ * reached. `next` gets the province to step to from each, or 0 for the goal. Following it gives the very
+ * route that `keel_path_find` would.
+ */
+KeelStatus keel_path_get_flow_field(KeelMap map,
+                                    const struct KeelPathRequest *request,
+                                    uint32_t *provinces,
+                                    uint32_t *next,
+                                    KeelFixed *costs,
+                                    size_t capacity,
+                                    size_t *needed);
+
+/**
+ * Writes the cost from each start to each goal, or `KEEL_NO_ROUTE`, to
+ * `costs[start_index * goal_count + goal_index]`. It runs on Keel's threads. `request` may be null, and
+ * its own start and goal are not read. Statuses as for `keel_path_get_range`.
+ */
+KeelStatus keel_path_get_cost_table(KeelMap map,
+                                    const struct KeelPathRequest *request,
+                                    const uint32_t *starts,
+                                    size_t start_count,
+                                    const uint32_t *goals,
+                                    size_t goal_count,
+                                    KeelFixed *costs);
+
+/**
+ * Adds a profile that charges 1 for everything and does not cross `impassable`. Profiles are saved and
+ * hashed with the map. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken.
+ */
+KeelStatus keel_profile_add(KeelMap map,
+                            const char *name,
+                            size_t name_length,
+                            const struct KeelProfileOptions *options,
+                            uint32_t *profile);
+
+/**
+ * Adds a profile that starts as a copy of `original`.
+ */
+KeelStatus keel_profile_copy(KeelMap map, uint32_t original, const char *name, size_t name_length, uint32_t *profile);
+
+/**
+ * Removes a profile. Its id is not used again.
+ */
+KeelStatus keel_profile_remove(KeelMap map, uint32_t profile);
+
+/**
+ * The profile of that name, in any letter case. `KEEL_ERROR_NOT_FOUND` suggests a near name.
+ */
+KeelStatus keel_profile_find(KeelMap map, const char *name, size_t name_length, uint32_t *profile);
+
+/**
+ * The ids of the map's profiles, ascending.
+ */
+KeelStatus keel_profile_list(KeelMap map, uint32_t *buffer, size_t capacity, size_t *needed);
+
+/**
+ * A profile's name.
+ */
+KeelStatus keel_profile_get_name(KeelMap map, uint32_t profile, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Sets what a profile charges for one key: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+ * `KEEL_ERROR_NOT_FOUND` if the map has no such key. The default profile, 0, cannot be changed.
+ */
+KeelStatus keel_profile_set_charge(KeelMap map, uint32_t profile, KeelBasis basis, uint32_t key, KeelFixed charge);
+
+/**
+ * `keel_profile_set_charge` for `count` keys, in order: all of them, or none if one is refused.
+ */
+KeelStatus keel_profile_set_charges(KeelMap map,
+                                    uint32_t profile,
+                                    KeelBasis basis,
+                                    const uint32_t *keys,
+                                    const KeelFixed *charges,
+                                    size_t count);
+
+/**
+ * Sets one charge for every key of a basis, terrains and countries that are added later among them.
+ * To close all borders but a few, block every owner with this and then set those few.
+ */
+KeelStatus keel_profile_reset_charges(KeelMap map, uint32_t profile, KeelBasis basis, KeelFixed charge);
+
+/**
+ * What a profile charges for each of `count` keys.
+ */
+KeelStatus keel_profile_get_charges(KeelMap map,
+                                    uint32_t profile,
+                                    KeelBasis basis,
+                                    const uint32_t *keys,
+                                    size_t count,
+                                    KeelFixed *charges);
+
+/**
+ * Finds the best route from the request's start to its goal. That there is none is a status in
+ * `result`, and the call still gives `KEEL_OK`.
+ *
+ * `provinces` gets the route, start and goal included, and `leg_costs` the cost of entering each of
+ * them, which is 0 for the start. Either or both may be null. If `capacity` is less than the route's
+ * length, the call gives `KEEL_ERROR_BUFFER_TOO_SMALL` and sets only `result`.
+ */
+KeelStatus keel_path_find(KeelMap map,
+                          const struct KeelPathRequest *request,
+                          struct KeelPathResult *result,
+                          uint32_t *provinces,
+                          KeelFixed *leg_costs,
+                          size_t capacity);
+
+/**
+ * `keel_path_find` to the nearest of `goals`, and of equally near ones to the lowest id. The request's
+ * own goal is not read.
+ */
+KeelStatus keel_path_find_nearest(KeelMap map,
+                                  const struct KeelPathRequest *request,
+                                  const uint32_t *goals,
+                                  size_t goal_count,
+                                  struct KeelPathResult *result,
+                                  uint32_t *provinces,
+                                  KeelFixed *leg_costs,
+                                  size_t capacity);
+
+/**
+ * `keel_path_find` with a callback that prices each step that the request allows. It gets `user`, the
+ * step, and in `*cost` the profile's cost, which it may change to anything but a negative one. The
+ * penalty for an avoided province comes on top. `context` may be null.
+ *
+ * The callback runs on the calling thread, only during this call, and must not throw. Meanwhile the map
+ * can be read and searched, and a change to it gives `KEEL_ERROR_BUSY`. Cache and index are not used.
+ */
+KeelStatus keel_path_find_priced(KeelMap map,
+                                 const struct KeelPathRequest *request,
+                                 const struct KeelPathContext *context,
+                                 KeelVerdict (*price)(void *user, const struct KeelPathStep *step, KeelFixed *cost),
+                                 void *user,
+                                 struct KeelPathResult *result,
+                                 uint32_t *provinces,
+                                 KeelFixed *leg_costs,
+                                 size_t capacity);
+
+/**
+ * `keel_path_find` for `count` requests, spread over Keel's threads, with a result for each in order.
+ * The routes lie one after another in the arrays, each from its result's `first`, and `needed` is their
+ * total length. If that is above `capacity`, the call gives `KEEL_ERROR_BUFFER_TOO_SMALL` and sets only
+ * `results` and `needed`. If one request is refused, none is answered.
+ */
+KeelStatus keel_path_find_batch(KeelMap map,
+                                const struct KeelPathRequest *requests,
+                                size_t count,
+                                size_t request_stride,
+                                struct KeelPathResult *results,
+                                size_t result_stride,
+                                uint32_t *provinces,
+                                KeelFixed *leg_costs,
+                                size_t capacity,
+                                size_t *needed);
+
+/**
+ * Replaces all of the map's path settings. Null gives the defaults.
+ */
+KeelStatus keel_path_configure(KeelMap map, const struct KeelPathSettings *settings);
+
+/**
+ * Brings a profile's index up to date now, as on a loading screen. It is never needed, and never changes
+ * an answer. With `slices` above zero it stops after that many, each about as long as one plain search of
+ * the whole map. `done`, which may be null, gets 1 if nothing is left to do.
+ */
+KeelStatus keel_path_prepare(KeelMap map, uint32_t profile, uint32_t slices, uint32_t *done);
+
+/**
+ * Empties the cache of routes. Correct answers never need it.
+ */
+KeelStatus keel_path_clear_cache(KeelMap map);
+
+/**
+ * Ages the cached routes by one frame, for `cache_frames`. A world does this for the map that it adopted.
+ */
+KeelStatus keel_path_next_frame(KeelMap map);
+
+/**
+ * Counts of searches and of the cache, and the index's size.
+ */
+KeelStatus keel_path_get_statistics(KeelMap map, struct KeelPathStatistics *statistics);
 
 /**
  * Makes a runtime with no subsystem but the world manager. The caller destroys it.

@@ -45,7 +45,10 @@ impl Command {
             for (query, route) in batch.iter().zip(&routes) {
                 if route.status == Status::Overflow {
                     let queries::Query { from, to, line } = query;
-                    refuse!(Overflow, "{name}:{line}: the cost from {from} to {to} overflows: it is 2147483648 or more");
+                    refuse!(
+                        Overflow,
+                        "{name}:{line}: the cost from {from} to {to} overflows: it is 2147483648 or more"
+                    );
                 }
                 console.write(|out| print(route, out));
             }

@@ -46,7 +46,10 @@ pub fn read(name: &str, bytes: &[u8], map: &Map, found: &mut Diagnostics) -> Vec
                 });
                 queries.push(Query { from, to, line: number });
             }
-            _ => found.push(fault(content, format!("a query is two province ids, `from to`, and this line has {} values", cells.len()))),
+            _ => found.push(fault(
+                content,
+                format!("a query is two province ids, `from to`, and this line has {} values", cells.len()),
+            )),
         }
     }
     // Headings over nothing are more likely the wrong file than an empty list.

@@ -106,7 +106,8 @@ impl Rules {
     /// The map's revision at the last change that can alter a cost under these rules.
     #[inline]
     pub fn revision(&self, map: &Map) -> u64 {
-        map.movement_revision()
+        let heeds = |basis| !self.table(basis).exceptions().is_empty();
+        if heeds(Basis::Owner) || heeds(Basis::Controller) { map.movement_revision() } else { map.ground_revision() }
     }
 
     /// The rules with each volatile table flattened to its least charge. They never charge more than

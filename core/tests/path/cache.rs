@@ -13,7 +13,8 @@ fn a_ship_never_gets_an_armys_cached_path() {
     atlas.set_charge(army, Basis::FlagSet, WATER.into(), Charge::BLOCKED).unwrap();
     atlas.set_charge(ship, Basis::FlagClear, WATER.into(), times("5")).unwrap();
     for cached in [false, true] {
-        let routes = [army, ship].map(|profile| find(&atlas, 1, 4, profile)).map(|route| (route.provinces[1], route.cached));
+        let routes =
+            [army, ship].map(|profile| find(&atlas, 1, 4, profile)).map(|route| (route.provinces[1], route.cached));
         assert_eq!(routes, [(2, cached), (3, cached)]);
     }
 }
@@ -44,13 +45,20 @@ fn only_what_can_change_a_route_outdates_it() {
     assert_eq!(find(&atlas, 1, 9, army).cost.floor(), 5);
     atlas.set_charge(army, Basis::Owner, 1, times("4")).unwrap();
     assert_eq!(find(&atlas, 1, 9, army).cost.floor(), 7);
+
+    find(&atlas, 1, 9, 0);
+    atlas.map.set(ProvinceField::Owner, 5, 2).unwrap();
+    assert!(find(&atlas, 1, 9, 0).cached, "the default profile does not look at borders");
 }
 
 #[test]
 fn the_least_recently_used_route_makes_room() {
     let mut atlas = grid(3, 3);
     atlas.configure(Settings { cache_capacity: 2, ..Settings::default() });
-    assert_eq!([2, 3, 2, 4, 2, 3].map(|goal| find(&atlas, 1, goal, 0).cached), [false, false, true, false, true, false]);
+    assert_eq!(
+        [2, 3, 2, 4, 2, 3].map(|goal| find(&atlas, 1, goal, 0).cached),
+        [false, false, true, false, true, false]
+    );
     let counts = atlas.statistics();
     assert_eq!([counts.cache_hits, counts.cache_misses, counts.cache_evictions, counts.cache_entries], [2, 4, 2, 2]);
     atlas.configure(Settings { cache_capacity: 1, ..Settings::default() });

@@ -41,7 +41,9 @@ fn step_cost(atlas: &Atlas, options: &Options<'_>, edge: &Edge) -> Option<u128> 
         (Basis::EdgeKind, edge.kind.0.into()),
         (Basis::Province, edge.to),
     ];
-    keys.extend((0..8).map(|bit| (if state.flags >> bit & 1 != 0 { Basis::FlagSet } else { Basis::FlagClear }, 1 << bit)));
+    keys.extend(
+        (0..8).map(|bit| (if state.flags >> bit & 1 != 0 { Basis::FlagSet } else { Basis::FlagClear }, 1 << bit)),
+    );
     let charges = keys.into_iter().map(|(basis, key)| atlas.charge(options.profile, basis, key).unwrap().factor());
     let mut factors = charges.collect::<Option<Vec<Fixed>>>()?;
     factors.extend((!base.ignore_lengths).then_some(edge.length));
@@ -57,7 +59,9 @@ pub fn best_paths(atlas: &Atlas, start: u32, options: &Options<'_>) -> BTreeMap<
     let (mut waiting, mut costs) = (VecDeque::from([start]), BTreeMap::new());
     while let Some(from) = waiting.pop_front() {
         for edge in atlas.map.edges_from(from).unwrap() {
-            let Some(cost) = *costs.entry(edge.id).or_insert_with(|| step_cost(atlas, options, &edge)) else { continue };
+            let Some(cost) = *costs.entry(edge.id).or_insert_with(|| step_cost(atlas, options, &edge)) else {
+                continue;
+            };
             let mut path = best[&from].clone();
             path.cost += cost;
             path.ties += u64::from(tie_break(from, edge.to));

@@ -9,11 +9,18 @@ use crate::maps::{add_profile, find, find_with, furnished, grid, number, one_way
 #[test]
 fn a_step_costs_its_length_times_every_charge() {
     let mut atlas = one_way(&[(1, 2, "0.5")]);
-    let fields = [(ProvinceField::Terrain, 2), (ProvinceField::Owner, 1), (ProvinceField::Controller, 3), (ProvinceField::Flags, 4)];
+    let fields = [
+        (ProvinceField::Terrain, 2),
+        (ProvinceField::Owner, 1),
+        (ProvinceField::Controller, 3),
+        (ProvinceField::Flags, 4),
+    ];
     fields.iter().for_each(|&(field, value)| atlas.map.set(field, 2, value).unwrap());
     let profile = atlas.add_profile("all", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
     let mut cost = 1;
-    for (basis, (key, factor)) in Basis::ALL.into_iter().zip([(2, 3), (1, 5), (3, 7), (4, 11), (8, 13), (1, 17), (2, 19)]) {
+    for (basis, (key, factor)) in
+        Basis::ALL.into_iter().zip([(2, 3), (1, 5), (3, 7), (4, 11), (8, 13), (1, 17), (2, 19)])
+    {
         atlas.set_charge(profile, basis, key, Charge::BLOCKED).unwrap();
         assert_eq!(find(&atlas, 1, 2, profile).status, Status::NoRoute);
         atlas.set_charge(profile, basis, key, times(&factor.to_string())).unwrap();
@@ -33,8 +40,13 @@ fn a_step_rounds_once() {
     // With every factor that a step can have at its highest, the product is reported and does not wrap.
     let profile = atlas.add_profile("huge", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
     atlas.map.set(ProvinceField::Terrain, 2, 3).unwrap();
-    Basis::ALL.iter().for_each(|&basis| atlas.reset_charges(profile, basis, Charge::times(Fixed::MAX).unwrap()).unwrap());
-    assert_eq!(find_with(&atlas, 1, 2, Options { avoided: &[2], ..Options::profile(profile) }).status, Status::Overflow);
+    Basis::ALL
+        .iter()
+        .for_each(|&basis| atlas.reset_charges(profile, basis, Charge::times(Fixed::MAX).unwrap()).unwrap());
+    assert_eq!(
+        find_with(&atlas, 1, 2, Options { avoided: &[2], ..Options::profile(profile) }).status,
+        Status::Overflow
+    );
 }
 
 #[test]
@@ -56,7 +68,10 @@ fn a_reset_covers_countries_that_are_added_later() {
     assert_eq!(find(&atlas, 1, 2, hermit).status, Status::Found);
     let rebels = atlas.map.add_country("REB", Colour::default()).unwrap();
     atlas.map.set(ProvinceField::Owner, 2, rebels).unwrap();
-    assert_eq!([find(&atlas, 1, 2, hermit).status, find(&atlas, 2, 1, hermit).status], [Status::NoRoute, Status::Found]);
+    assert_eq!(
+        [find(&atlas, 1, 2, hermit).status, find(&atlas, 2, 1, hermit).status],
+        [Status::NoRoute, Status::Found]
+    );
 }
 
 #[test]

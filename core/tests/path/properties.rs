@@ -48,7 +48,8 @@ fn random_atlas(dice: &mut Dice, side: usize, palette: &[&str]) -> Atlas {
     list.provinces = (1..=width * height + 1).map(|id| id * spacing).collect();
     let kinds = [EdgeKind::BORDER; 12].into_iter().chain([list.kind("sea").unwrap(), EdgeKind::IMPASSABLE]);
     let (kinds, holes) = (kinds.collect::<Vec<_>>(), dice.pick(&[3, 10, 1000]));
-    let mut ends: Vec<_> = grid_edges(width, height).edges.iter().map(|edge| (edge.from * spacing, edge.to * spacing)).collect();
+    let mut ends: Vec<_> =
+        grid_edges(width, height).edges.iter().map(|edge| (edge.from * spacing, edge.to * spacing)).collect();
     ends.retain(|_| dice.below(holes) != 0);
     for _ in 0..4 {
         let portal = (dice.pick(&list.provinces), dice.pick(&list.provinces));
@@ -156,7 +157,10 @@ fn every_kind_of_query_obeys_the_documented_order() {
             let mut route = Route::default();
             for twin in &twins {
                 twin.prepare(options.profile, Some(dice.below(2) * 100)).unwrap();
-                assert!(goals.iter().map(|&goal| find_with(twin, start, goal, options)).eq(wanted.clone()), "seed {seed}");
+                assert!(
+                    goals.iter().map(|&goal| find_with(twin, start, goal, options)).eq(wanted.clone()),
+                    "seed {seed}"
+                );
                 twin.find_nearest(start, &goals, &options, &mut route).unwrap();
                 assert_eq!(route, answer(nearest.map(|(_, goal)| &best[goal]), &options), "seed {seed}");
             }
@@ -209,9 +213,14 @@ fn indexes_caches_and_threads_never_change_a_path_on_larger_maps() {
         for round in 0..14 {
             churn(&mut dice, &mut twins, &mut saves, palette);
             let marked = dice.provinces(&twins[0], 6);
-            let request = |_| Request { start: dice.pick(&ends), goal: dice.pick(&ends), options: random_options(&mut dice, &marked) };
+            let request = |_| Request {
+                start: dice.pick(&ends),
+                goal: dice.pick(&ends),
+                options: random_options(&mut dice, &marked),
+            };
             let requests: Vec<Request<'_>> = (0..10).map(request).collect();
-            let wanted: Vec<Route> = requests.iter().map(|one| find_with(&twins[0], one.start, one.goal, one.options)).collect();
+            let wanted: Vec<Route> =
+                requests.iter().map(|one| find_with(&twins[0], one.start, one.goal, one.options)).collect();
             threads::set_limit([1, 3][round % 2]);
             for twin in &twins[1..] {
                 let mut routes = vec![Route::default(); requests.len()];

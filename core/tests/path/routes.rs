@@ -8,7 +8,8 @@ use crate::maps::{add_profile, find, find_with, grid, number, one_way, refused};
 
 #[test]
 fn free_parallel_and_one_way_edges_count_as_documented() {
-    let atlas = one_way(&[(1, 2, "10"), (1, 3, "7"), (1, 3, "5"), (3, 2, "0.25"), (2, 4, "0"), (4, 2, "0"), (4, 4, "1")]);
+    let atlas =
+        one_way(&[(1, 2, "10"), (1, 3, "7"), (1, 3, "5"), (3, 2, "0.25"), (2, 4, "0"), (4, 2, "0"), (4, 4, "1")]);
     let route = find(&atlas, 1, 4, 0);
     assert_eq!((route.cost, route.provinces), (number("5.25"), vec![1, 3, 2, 4]));
     assert_eq!(route.leg_costs, ["5", "0.25", "0"].map(number));
@@ -26,7 +27,10 @@ fn each_way_to_fail_has_its_status() {
         assert_eq!(statuses, [Status::InvalidStart, Status::InvalidGoal, Status::Overflow, Status::NoRoute]);
         assert_eq!(find_with(&atlas, 4, 1, within("1")).status, Status::Found);
         for (start, goal) in [(4, 1), (1, 3), (1, 4)] {
-            assert_eq!(find_with(&atlas, start, goal, within("0.9")), Route { status: Status::OverBudget, ..Route::default() });
+            assert_eq!(
+                find_with(&atlas, start, goal, within("0.9")),
+                Route { status: Status::OverBudget, ..Route::default() }
+            );
         }
     }
 }
@@ -54,7 +58,8 @@ fn bad_options_are_refused_and_spoil_a_whole_batch() {
         (Options { max_cost: Some(number("-1")), ..none }, ErrorKind::InvalidArgument, "maximum cost"),
         (Options { avoid_factor: Some(number("0.5")), ..none }, ErrorKind::InvalidArgument, "at least 1"),
     ] {
-        let (requests, mut routes) = ([Request::new(1, 4, 0), Request { start: 1, goal: 4, options }], vec![Route::default(); 2]);
+        let (requests, mut routes) =
+            ([Request::new(1, 4, 0), Request { start: 1, goal: 4, options }], vec![Route::default(); 2]);
         refused(atlas.find_path(&requests[1], &mut routes[0]), kind, cause);
         refused(atlas.find_paths(|index| requests[index], &mut routes), kind, "request 1");
         assert_eq!(routes[0], Route::default());
@@ -105,7 +110,10 @@ fn a_callback_prices_blocks_and_aborts() {
     let reversed = |step: Step| Verdict::Cost(Fixed::from_int(5) - step.cost);
     assert_eq!(priced(none, &reversed), Ok((Status::Found, 0.0)));
     assert_eq!(priced(Options { forbidden: &[3], avoided: &[2], ..none }, &reversed), Ok((Status::Found, 44.0)));
-    assert_eq!(priced(none, &|step| if step.to == 4 { Verdict::Block } else { Verdict::Cost(dear) }), Ok((Status::NoRoute, 0.0)));
+    assert_eq!(
+        priced(none, &|step| if step.to == 4 { Verdict::Block } else { Verdict::Cost(dear) }),
+        Ok((Status::NoRoute, 0.0))
+    );
     assert_eq!(priced(none, &|_| Verdict::Cost(dear)), Ok((Status::Overflow, 0.0)));
     assert_eq!(priced(none, &|_| Verdict::Abort), Ok((Status::Aborted, 0.0)));
     refused(priced(none, &|_| Verdict::Cost(-Fixed::ONE)), ErrorKind::InvalidArgument, "from 1 to 2");

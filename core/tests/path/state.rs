@@ -71,9 +71,9 @@ fn a_damaged_save_is_refused_or_loads_as_something_that_works() {
         match load(&mut atlas, &damaged) {
             Ok(()) => atlas.profile_ids().for_each(|profile| assert!(find(&atlas, 1, 1, profile).provinces == [1])),
             Err(refusal) => {
- assert_eq!(refusal.kind(), ErrorKind::Corrupt);
- refusals += 1;
-}
+                assert_eq!(refusal.kind(), ErrorKind::Corrupt);
+                refusals += 1;
+            }
         }
         load(&mut atlas, &bytes).unwrap();
         assert_eq!(save(&atlas), bytes);

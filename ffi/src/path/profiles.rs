@@ -107,7 +107,9 @@ pub unsafe extern "C" fn keel_profile_find(
     name_length: usize,
     profile: *mut u32,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| Out::new(profile, "profile")?.set(atlas.read().profile_named(text(name, name_length, "name")?)?))
+    MAPS.with(map, |atlas| {
+        Out::new(profile, "profile")?.set(atlas.read().profile_named(text(name, name_length, "name")?)?)
+    })
 }
 
 /// The ids of the map's profiles, ascending.

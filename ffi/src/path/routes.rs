@@ -7,7 +7,9 @@ use keel_core::refuse;
 
 use super::request::{KeelPathRequest, KeelPathResult, optional_array, require_capacity};
 use super::with_kept;
-use crate::abi::{KeelStatus, Out, OutStruct, OutStructs, Outcome, Refusal, growable, read_struct, read_structs, slice};
+use crate::abi::{
+    KeelStatus, Out, OutStruct, OutStructs, Outcome, Refusal, growable, read_struct, read_structs, slice,
+};
 use crate::map::{KeelMap, MAPS};
 use crate::{KEEL_ERROR_NULL_POINTER, KeelFixed};
 
@@ -167,7 +169,9 @@ pub unsafe extern "C" fn keel_path_find_priced(
     map: KeelMap,
     request: *const KeelPathRequest,
     context: *const KeelPathContext,
-    price: Option<unsafe extern "C" fn(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> KeelVerdict>,
+    price: Option<
+        unsafe extern "C" fn(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> KeelVerdict,
+    >,
     user: *mut c_void,
     result: *mut KeelPathResult,
     provinces: *mut u32,

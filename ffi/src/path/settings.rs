@@ -88,7 +88,9 @@ pub unsafe extern "C" fn keel_path_configure(map: KeelMap, settings: *const Keel
 /// the whole map. `done`, which may be null, gets 1 if nothing is left to do.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_path_prepare(map: KeelMap, profile: u32, slices: u32, done: *mut u32) -> KeelStatus {
-    MAPS.with(map, |atlas| Out::optional(done).set(atlas.read().prepare(profile, (slices > 0).then_some(slices))?.into()))
+    MAPS.with(map, |atlas| {
+        Out::optional(done).set(atlas.read().prepare(profile, (slices > 0).then_some(slices))?.into())
+    })
 }
 
 /// Empties the cache of routes. Correct answers never need it.

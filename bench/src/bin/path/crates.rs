@@ -34,7 +34,8 @@ pub fn pathfinding(workload: &Workload<'_>) -> Result<f64> {
             ((across * across + down * down).sqrt() * scale) as u64
         };
         let mut found = None;
-        total += seconds(|| found = pathfinding::prelude::astar(&(query.start - 1), successors, estimate, |&at| at == goal));
+        total +=
+            seconds(|| found = pathfinding::prelude::astar(&(query.start - 1), successors, estimate, |&at| at == goal));
         assert_eq!(found.map(|(_, cost)| cost), Some(query.cost.to_bits() as u64));
     })?;
     Ok(total / workload.queries().count() as f64)
@@ -68,7 +69,9 @@ impl<'a> FastPaths<'a> {
         let mut total = 0.0;
         for query in self.workload.queries() {
             let mut found = None;
-            total += seconds(|| found = self.calculator.calc_path(&self.graph, query.start as usize - 1, query.goal as usize - 1));
+            total += seconds(|| {
+                found = self.calculator.calc_path(&self.graph, query.start as usize - 1, query.goal as usize - 1)
+            });
             assert_eq!(found.map(|path| path.get_weight()), Some(query.cost.to_bits() as usize));
         }
         total / self.workload.queries().count() as f64

@@ -51,9 +51,11 @@ pub fn other_queries(report: &Report, workload: &Workload<'_>) -> Result<()> {
     runner.prepare();
     let queries: Vec<Query> = workload.queries().copied().take(200).collect();
     let (starts, goals): (Vec<u32>, Vec<u32>) = queries.iter().map(|query| (query.start, query.goal)).unzip();
-    let (options, mut route, mut reached) = (Options::profile(workload.travellers[0].profile), Route::default(), Vec::new());
+    let (options, mut route, mut reached) =
+        (Options::profile(workload.travellers[0].profile), Route::default(), Vec::new());
     let each = |what: &str, ask: &mut dyn FnMut(Request<'_>) -> Result<()>| {
-        let mut requests = queries.iter().map(|query| Request { start: query.start, goal: query.goal, options }).cycle();
+        let mut requests =
+            queries.iter().map(|query| Request { start: query.start, goal: query.goal, options }).cycle();
         let all = || requests.by_ref().take(queries.len()).try_for_each(&mut *ask).expect("the requests are valid");
         report.time(what, best_of(3, all) / queries.len() as f64);
     };
@@ -79,7 +81,9 @@ pub fn other_queries(report: &Report, workload: &Workload<'_>) -> Result<()> {
     each("a route under a callback", &mut |request| {
         atlas.find_priced(request.start, &[request.goal], &options, |step| Verdict::Cost(step.cost), &mut route)
     });
-    each("the nearest of 10 goals", &mut |request| atlas.find_nearest(request.start, &goals[..10], &options, &mut route));
+    each("the nearest of 10 goals", &mut |request| {
+        atlas.find_nearest(request.start, &goals[..10], &options, &mut route)
+    });
     each("a flow field over the whole map", &mut |request| atlas.flow_field(request.goal, &options, &mut reached));
 
     let mut costs = [NO_ROUTE; 400];

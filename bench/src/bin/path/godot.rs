@@ -55,7 +55,9 @@ impl Godot {
 
     fn run(&self, task: &serde_json::Value) -> std::io::Result<serde_json::Value> {
         let folder = tempfile::tempdir()?;
-        for (name, text) in [("project.godot", "config_version=5\n"), ("astar.gd", SCRIPT), ("task.json", &task.to_string())] {
+        for (name, text) in
+            [("project.godot", "config_version=5\n"), ("astar.gd", SCRIPT), ("task.json", &task.to_string())]
+        {
             std::fs::write(folder.path().join(name), text)?;
         }
         // `--quit` ends the run even if the script fails.

@@ -21,7 +21,8 @@ use godot::Godot;
 use runner::{Runner, settings};
 use workloads::Workload;
 
-const SECTIONS: [&str; 8] = ["terrain", "rounds", "uniform", "land", "countries", "details", "large", "large-fast-paths"];
+const SECTIONS: [&str; 8] =
+    ["terrain", "rounds", "uniform", "land", "countries", "details", "large", "large-fast-paths"];
 
 /// The same land as the benchmark's map, with seas for the land profile to keep off.
 const SMALL: Plan = Plan { sea_percent: 20, ..Plan::BENCHMARK };
@@ -77,7 +78,11 @@ impl Bench {
             self.report.time("fast_paths: preparation", peer.seconds_to_prepare);
             self.report.time("fast_paths: a query", contracted);
             self.ratio("times as fast as fast_paths", contracted / keel, goals.fast_paths);
-            self.ratio("times as fast to prepare as fast_paths", peer.seconds_to_prepare / preparation, goals.preparation);
+            self.ratio(
+                "times as fast to prepare as fast_paths",
+                peer.seconds_to_prepare / preparation,
+                goals.preparation,
+            );
         }
         Ok(())
     }
@@ -86,7 +91,8 @@ impl Bench {
         let none = Goals::default();
         match section {
             "terrain" => {
-                let goals = Goals { godot: Some(20.0), pathfinding: Some(8.0), fast_paths: Some(1.0), preparation: Some(20.0) };
+                let goals =
+                    Goals { godot: Some(20.0), pathfinding: Some(8.0), fast_paths: Some(1.0), preparation: Some(20.0) };
                 self.compare("Distance times terrain", &Workload::terrain(world, 1000)?, true, goals)
             }
             "rounds" => {
@@ -129,7 +135,8 @@ fn run() -> Result<ExitCode> {
     threads::set_limit(1);
     let mut bench = Bench { report: Report::new("Paths on 13,350 provinces: one thread, cache off"), godot };
     let world = GeneratedMap::new(SMALL)?;
-    let is_wanted = |section: &&str| named.iter().any(|name| name == section) || named.is_empty() && *section != "large-fast-paths";
+    let is_wanted =
+        |section: &&str| named.iter().any(|name| name == section) || named.is_empty() && *section != "large-fast-paths";
     SECTIONS.into_iter().filter(is_wanted).try_for_each(|section| bench.run(section, &world))?;
     Ok(bench.report.finish())
 }

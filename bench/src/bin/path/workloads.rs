@@ -85,7 +85,11 @@ impl<'a> Workload<'a> {
 
     /// The same, and 200 provinces get another terrain before each round's queries.
     pub fn changing_terrain(world: &'a GeneratedMap, rounds: usize) -> Result<Self> {
-        Self::new(world)?.with_traveller(false, false, |_, _| 1)?.with_rounds(rounds, Some(ProvinceField::Terrain), ROUND)
+        Self::new(world)?.with_traveller(false, false, |_, _| 1)?.with_rounds(
+            rounds,
+            Some(ProvinceField::Terrain),
+            ROUND,
+        )
     }
 
     /// Every step costs 1.
@@ -167,7 +171,9 @@ impl<'a> Workload<'a> {
                 let (start, goal) = (self.province(), self.province());
                 let traveller = round.queries.len() % self.travellers.len();
                 plain.find_path(&Request::new(start, goal, self.travellers[traveller].profile), &mut route)?;
-                if route.status == Status::Found && self.travellers[traveller].weights(&plain.map)[start as usize - 1] > 0 {
+                if route.status == Status::Found
+                    && self.travellers[traveller].weights(&plain.map)[start as usize - 1] > 0
+                {
                     round.queries.push(Query { start, goal, traveller, cost: route.cost });
                 }
             }

@@ -460,6 +460,86 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_FIXED_SHORTEST = 4294967295;
         /// <summary>
+        ///  The key is a terrain id, or 0 for none.
+        /// </summary>
+        internal const uint KEEL_BASIS_TERRAIN = 1;
+        /// <summary>
+        ///  The key is a country id, or 0 for none.
+        /// </summary>
+        internal const uint KEEL_BASIS_OWNER = 2;
+        /// <summary>
+        ///  The key is a country id, or 0 for none.
+        /// </summary>
+        internal const uint KEEL_BASIS_CONTROLLER = 3;
+        /// <summary>
+        ///  The key is one province flag (1, 2, 4 and so on up to 128), which the province has.
+        /// </summary>
+        internal const uint KEEL_BASIS_FLAG_SET = 4;
+        /// <summary>
+        ///  The key is one province flag, which the province lacks.
+        /// </summary>
+        internal const uint KEEL_BASIS_FLAG_CLEAR = 5;
+        /// <summary>
+        ///  The key is the id of the step's kind of edge.
+        /// </summary>
+        internal const uint KEEL_BASIS_EDGE_KIND = 6;
+        /// <summary>
+        ///  The key is a province id.
+        /// </summary>
+        internal const uint KEEL_BASIS_PROVINCE = 7;
+        /// <summary>
+        ///  The route is the best there is.
+        /// </summary>
+        internal const uint KEEL_PATH_FOUND = 1;
+        /// <summary>
+        ///  No route leads to the goal.
+        /// </summary>
+        internal const uint KEEL_PATH_NO_ROUTE = 2;
+        /// <summary>
+        ///  The map has no such start.
+        /// </summary>
+        internal const uint KEEL_PATH_INVALID_START = 3;
+        /// <summary>
+        ///  The map has no such goal.
+        /// </summary>
+        internal const uint KEEL_PATH_INVALID_GOAL = 4;
+        /// <summary>
+        ///  No route is within `max_cost`. Whether there is a dearer one is not looked into.
+        /// </summary>
+        internal const uint KEEL_PATH_OVER_BUDGET = 5;
+        /// <summary>
+        ///  There is a route, but its cost does not fit a `KeelFixed`.
+        /// </summary>
+        internal const uint KEEL_PATH_OVERFLOW = 6;
+        /// <summary>
+        ///  The cost callback stopped the search.
+        /// </summary>
+        internal const uint KEEL_PATH_ABORTED = 7;
+        /// <summary>
+        ///  The step can be taken, for `*cost`.
+        /// </summary>
+        internal const uint KEEL_VERDICT_ALLOW = 1;
+        /// <summary>
+        ///  The step cannot be taken.
+        /// </summary>
+        internal const uint KEEL_VERDICT_BLOCK = 2;
+        /// <summary>
+        ///  Stop the search, which gives `KEEL_PATH_ABORTED`.
+        /// </summary>
+        internal const uint KEEL_VERDICT_ABORT = 3;
+        /// <summary>
+        ///  Queries that were slow do a little of the work each, once there have been enough of them.
+        /// </summary>
+        internal const uint KEEL_ACCELERATION_AUTOMATIC = 0;
+        /// <summary>
+        ///  Only in `keel_path_prepare`.
+        /// </summary>
+        internal const uint KEEL_ACCELERATION_ON_REQUEST = 1;
+        /// <summary>
+        ///  Never: every query is a plain search.
+        /// </summary>
+        internal const uint KEEL_ACCELERATION_OFF = 2;
+        /// <summary>
         ///  Only the server may change the state. A game state starts so.
         /// </summary>
         internal const uint KEEL_AUTHORITY_SERVER = 1;
@@ -885,6 +965,9 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_TIME_YEAR = 16;
 
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        internal delegate uint keel_path_find_priced_price_delegate(void* user, KeelPathStep* step, long* cost);
 
 
 
@@ -1603,6 +1686,164 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_random_fill", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_random_fill(KeelRandom* random, long low, long high, KeelArray* values);
+
+        /// <summary>
+        ///  Lists every province that can be reached from the request's start within its maximum cost, by
+        ///  ascending cost and then id. `previous` gets the province before each on its route, or 0 for the start,
+        ///  and `costs` each route's cost; both may be null. `KEEL_ERROR_NOT_FOUND` if there is no such start, and
+        ///  `KEEL_ERROR_OVERFLOW` if no maximum is given and a cost does not fit.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_get_range", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_get_range(ulong map, KeelPathRequest* request, uint* provinces, uint* previous, long* costs, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The reverse of `keel_path_get_range`: lists every province from which the request's goal can be
+        ///  reached. `next` gets the province to step to from each, or 0 for the goal. Following it gives the very
+        ///  route that `keel_path_find` would.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_get_flow_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_get_flow_field(ulong map, KeelPathRequest* request, uint* provinces, uint* next, long* costs, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Writes the cost from each start to each goal, or `KEEL_NO_ROUTE`, to
+        ///  `costs[start_index * goal_count + goal_index]`. It runs on Keel's threads. `request` may be null, and
+        ///  its own start and goal are not read. Statuses as for `keel_path_get_range`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_get_cost_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_get_cost_table(ulong map, KeelPathRequest* request, uint* starts, System.UIntPtr start_count, uint* goals, System.UIntPtr goal_count, long* costs);
+
+        /// <summary>
+        ///  Adds a profile that charges 1 for everything and does not cross `impassable`. Profiles are saved and
+        ///  hashed with the map. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_add(ulong map, byte* name, System.UIntPtr name_length, KeelProfileOptions* options, uint* profile);
+
+        /// <summary>
+        ///  Adds a profile that starts as a copy of `original`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_copy(ulong map, uint original, byte* name, System.UIntPtr name_length, uint* profile);
+
+        /// <summary>
+        ///  Removes a profile. Its id is not used again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_remove(ulong map, uint profile);
+
+        /// <summary>
+        ///  The profile of that name, in any letter case. `KEEL_ERROR_NOT_FOUND` suggests a near name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_find(ulong map, byte* name, System.UIntPtr name_length, uint* profile);
+
+        /// <summary>
+        ///  The ids of the map's profiles, ascending.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_list", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_list(ulong map, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  A profile's name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_get_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_get_name(ulong map, uint profile, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Sets what a profile charges for one key: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+        ///  `KEEL_ERROR_NOT_FOUND` if the map has no such key. The default profile, 0, cannot be changed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_set_charge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_set_charge(ulong map, uint profile, uint basis, uint key, long charge);
+
+        /// <summary>
+        ///  `keel_profile_set_charge` for `count` keys, in order: all of them, or none if one is refused.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_set_charges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_set_charges(ulong map, uint profile, uint basis, uint* keys, long* charges, System.UIntPtr count);
+
+        /// <summary>
+        ///  Sets one charge for every key of a basis, terrains and countries that are added later among them.
+        ///  To close all borders but a few, block every owner with this and then set those few.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_reset_charges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_reset_charges(ulong map, uint profile, uint basis, long charge);
+
+        /// <summary>
+        ///  What a profile charges for each of `count` keys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_profile_get_charges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_profile_get_charges(ulong map, uint profile, uint basis, uint* keys, System.UIntPtr count, long* charges);
+
+        /// <summary>
+        ///  Finds the best route from the request's start to its goal. That there is none is a status in
+        ///  `result`, and the call still gives `KEEL_OK`.
+        ///
+        ///  `provinces` gets the route, start and goal included, and `leg_costs` the cost of entering each of
+        ///  them, which is 0 for the start. Either or both may be null. If `capacity` is less than the route's
+        ///  length, the call gives `KEEL_ERROR_BUFFER_TOO_SMALL` and sets only `result`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_find(ulong map, KeelPathRequest* request, KeelPathResult* result, uint* provinces, long* leg_costs, System.UIntPtr capacity);
+
+        /// <summary>
+        ///  `keel_path_find` to the nearest of `goals`, and of equally near ones to the lowest id. The request's
+        ///  own goal is not read.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_find_nearest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_find_nearest(ulong map, KeelPathRequest* request, uint* goals, System.UIntPtr goal_count, KeelPathResult* result, uint* provinces, long* leg_costs, System.UIntPtr capacity);
+
+        /// <summary>
+        ///  `keel_path_find` with a callback that prices each step that the request allows. It gets `user`, the
+        ///  step, and in `*cost` the profile's cost, which it may change to anything but a negative one. The
+        ///  penalty for an avoided province comes on top. `context` may be null.
+        ///
+        ///  The callback runs on the calling thread, only during this call, and must not throw. Meanwhile the map
+        ///  can be read and searched, and a change to it gives `KEEL_ERROR_BUSY`. Cache and index are not used.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_find_priced", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_find_priced(ulong map, KeelPathRequest* request, KeelPathContext* context, keel_path_find_priced_price_delegate price, void* user, KeelPathResult* result, uint* provinces, long* leg_costs, System.UIntPtr capacity);
+
+        /// <summary>
+        ///  `keel_path_find` for `count` requests, spread over Keel's threads, with a result for each in order.
+        ///  The routes lie one after another in the arrays, each from its result's `first`, and `needed` is their
+        ///  total length. If that is above `capacity`, the call gives `KEEL_ERROR_BUFFER_TOO_SMALL` and sets only
+        ///  `results` and `needed`. If one request is refused, none is answered.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_find_batch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_find_batch(ulong map, KeelPathRequest* requests, System.UIntPtr count, System.UIntPtr request_stride, KeelPathResult* results, System.UIntPtr result_stride, uint* provinces, long* leg_costs, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Replaces all of the map's path settings. Null gives the defaults.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_configure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_configure(ulong map, KeelPathSettings* settings);
+
+        /// <summary>
+        ///  Brings a profile's index up to date now, as on a loading screen. It is never needed, and never changes
+        ///  an answer. With `slices` above zero it stops after that many, each about as long as one plain search of
+        ///  the whole map. `done`, which may be null, gets 1 if nothing is left to do.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_prepare", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_prepare(ulong map, uint profile, uint slices, uint* done);
+
+        /// <summary>
+        ///  Empties the cache of routes. Correct answers never need it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_clear_cache", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_clear_cache(ulong map);
+
+        /// <summary>
+        ///  Ages the cached routes by one frame, for `cache_frames`. A world does this for the map that it adopted.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_next_frame", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_next_frame(ulong map);
+
+        /// <summary>
+        ///  Counts of searches and of the cache, and the index's size.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_path_get_statistics", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_get_statistics(ulong map, KeelPathStatistics* statistics);
 
         /// <summary>
         ///  Makes a runtime with no subsystem but the world manager. The caller destroys it.
@@ -3172,6 +3413,267 @@ namespace Keel.Native
         ///  Never all zeros.
         /// </summary>
         public fixed ulong state[4];
+    }
+
+    /// <summary>
+    ///  What a profile's cost starts from. By default it is the edge's length.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelProfileOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelProfileOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Multiplies by the entered terrain's own cost of movement, which mods can patch.
+        /// </summary>
+        public uint terrain_costs;
+        /// <summary>
+        ///  Takes every edge's length as 1.
+        /// </summary>
+        public uint ignore_lengths;
+    }
+
+    /// <summary>
+    ///  What is asked of a path query. Each query says which of `start` and `goal` it reads.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPathRequest
+    {
+        /// <summary>
+        ///  `sizeof(KeelPathRequest)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The province that the route starts in. Nothing is charged for it, so it may be blocked or forbidden.
+        /// </summary>
+        public uint start;
+        /// <summary>
+        ///  The province that the route ends in.
+        /// </summary>
+        public uint goal;
+        /// <summary>
+        ///  The profile. With 0, a step costs its edge's length and nothing crosses `impassable`.
+        /// </summary>
+        public uint profile;
+        /// <summary>
+        ///  Neither reads nor fills the cache. A request that forbids or avoids provinces never does.
+        /// </summary>
+        public uint skip_cache;
+        /// <summary>
+        ///  Whether `max_cost` applies.
+        /// </summary>
+        public uint has_max_cost;
+        /// <summary>
+        ///  The most that a route may cost.
+        /// </summary>
+        public long max_cost;
+        /// <summary>
+        ///  How many times dearer an avoided province is: at least 1. Zero means 10.
+        /// </summary>
+        public long avoid_factor;
+        /// <summary>
+        ///  Provinces that cannot be entered.
+        /// </summary>
+        public uint* forbidden;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public System.UIntPtr forbidden_count;
+        /// <summary>
+        ///  Provinces that cost more to enter.
+        /// </summary>
+        public uint* avoided;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public System.UIntPtr avoided_count;
+    }
+
+    /// <summary>
+    ///  The answer to a request for a route.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPathResult
+    {
+        /// <summary>
+        ///  `sizeof(KeelPathResult)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Unless this is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0.
+        /// </summary>
+        public uint status;
+        /// <summary>
+        ///  The cost of the whole route.
+        /// </summary>
+        public long cost;
+        /// <summary>
+        ///  The index in the output arrays at which the route starts: 0, except in a batch.
+        /// </summary>
+        public ulong first;
+        /// <summary>
+        ///  How many provinces the route has, with its start and its goal.
+        /// </summary>
+        public uint length;
+        /// <summary>
+        ///  The province that the route ends in.
+        /// </summary>
+        public uint goal;
+        /// <summary>
+        ///  How many provinces the search settled. It varies from run to run: keep it out of game state.
+        /// </summary>
+        public uint explored;
+        /// <summary>
+        ///  1 if the cache answered. Keep it out of game state.
+        /// </summary>
+        public uint cached;
+    }
+
+    /// <summary>
+    ///  Who is moving. Keel only hands it on to the cost callback.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPathContext
+    {
+        /// <summary>
+        ///  `sizeof(KeelPathContext)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The unit's country.
+        /// </summary>
+        public uint country;
+        /// <summary>
+        ///  The game's number for the type of unit.
+        /// </summary>
+        public uint unit_type;
+        /// <summary>
+        ///  Bits that are the game's to interpret.
+        /// </summary>
+        public uint flags;
+    }
+
+    /// <summary>
+    ///  A step that the cost callback is asked about.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPathStep
+    {
+        /// <summary>
+        ///  The size that the library's version of this struct has.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Its edge.
+        /// </summary>
+        public uint edge;
+        /// <summary>
+        ///  The edge's kind.
+        /// </summary>
+        public uint edge_kind;
+        /// <summary>
+        ///  The province that it leaves.
+        /// </summary>
+        public uint from;
+        /// <summary>
+        ///  The province that it enters.
+        /// </summary>
+        public uint to;
+        /// <summary>
+        ///  From the context.
+        /// </summary>
+        public uint country;
+        /// <summary>
+        ///  From the context.
+        /// </summary>
+        public uint unit_type;
+        /// <summary>
+        ///  From the context.
+        /// </summary>
+        public uint flags;
+    }
+
+    /// <summary>
+    ///  How a map trades memory for speed of paths. Settings never change an answer, and are not saved.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPathSettings
+    {
+        /// <summary>
+        ///  `sizeof(KeelPathSettings)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  When the index is worked on.
+        /// </summary>
+        public uint acceleration;
+        /// <summary>
+        ///  The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
+        ///  whatever its size.
+        /// </summary>
+        public ulong index_memory;
+        /// <summary>
+        ///  Turns the cache off.
+        /// </summary>
+        public uint no_cache;
+        /// <summary>
+        ///  How many routes the cache holds; zero means 1024.
+        /// </summary>
+        public uint cache_capacity;
+        /// <summary>
+        ///  For how many frames a cached route is used; zero means for as long as it is true.
+        /// </summary>
+        public uint cache_frames;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  Counts since the map was made. They vary from run to run: keep them out of game state.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPathStatistics
+    {
+        /// <summary>
+        ///  `sizeof(KeelPathStatistics)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  How many routes the cache holds now, outdated ones among them.
+        /// </summary>
+        public uint cache_entries;
+        /// <summary>
+        ///  Requests that the cache answered.
+        /// </summary>
+        public ulong cache_hits;
+        /// <summary>
+        ///  Requests that it could have held, and did not.
+        /// </summary>
+        public ulong cache_misses;
+        /// <summary>
+        ///  Routes that it dropped for room.
+        /// </summary>
+        public ulong cache_evictions;
+        /// <summary>
+        ///  Searches for a route, without a callback.
+        /// </summary>
+        public ulong searches;
+        /// <summary>
+        ///  Those of them that had an index.
+        /// </summary>
+        public ulong guided_searches;
+        /// <summary>
+        ///  Provinces that they settled.
+        /// </summary>
+        public ulong explored;
+        /// <summary>
+        ///  The memory that the index takes now.
+        /// </summary>
+        public ulong index_bytes;
     }
 
     /// <summary>

@@ -17,8 +17,8 @@ use crate::map::Adjacency;
 const LEAF: usize = 16;
 /// A region this small is customized as a whole, so the distances across its parts need not be kept.
 const UNIT: u32 = 200;
-/// A hierarchy whose matrices would have more blocks than this for each province is not built.
-const MOST_BLOCKS: usize = 48;
+/// A hierarchy is not built if its matrices, or its crossings, would have more blocks than this for each province.
+const MOST_BLOCKS: usize = 40;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
@@ -229,7 +229,7 @@ impl Hierarchy {
         }
         // The distances across a region grow with the square of its rim, however few its members are.
         let crossings: usize = self.cells.iter().map(|cell| cell.rim_len().pow(2)).sum();
-        (crossings <= 4 * MOST_BLOCKS * LANES * graph.len()).then_some(())
+        (crossings <= MOST_BLOCKS * LANES * graph.len()).then_some(())
     }
 
     async fn place_edges(&mut self, [sources, targets]: &[Vec<u32>; 2], fuel: &Fuel) {

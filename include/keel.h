@@ -4625,6 +4625,16 @@ KeelStatus keel_table_sum_by(KeelTable table,
 KeelStatus keel_calendar_create(const struct KeelCalendarOptions *options, KeelCalendar *calendar);
 
 /**
+ * Makes the calendar that a being's `Calendar` aspect describes. The caller destroys it, and it may
+ * outlive the knowledge. `KEEL_ERROR_NOT_FOUND` if there is no such being or aspect, and
+ * `KEEL_ERROR_BAD_DATA` if the aspect has faults, which `diagnostics` (or zero) then lists.
+ */
+KeelStatus keel_calendar_create_from_knowledge(KeelKnowledge knowledge,
+                                               uint32_t being,
+                                               KeelDiagnostics diagnostics,
+                                               KeelCalendar *calendar);
+
+/**
  * Destroys a calendar's handle. Clocks that use the calendar keep it.
  */
 KeelStatus keel_calendar_destroy(KeelCalendar calendar);

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
+use keel_core::base::BeingId;
 use keel_core::refuse;
 use keel_core::time::{Calendar, CalendarDescription, Era, Month};
 
@@ -10,6 +11,8 @@ use crate::abi::{
     Growable, KeelStatus, Out, OutStruct, Outcome, Registry, flag, growable, guard, optional_text, read_struct,
     read_structs,
 };
+use crate::diagnostics::{KeelDiagnostics, collect_diagnostics};
+use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
 
 /// The lengths and names of a year. It never changes, so any thread may read it.
 pub type KeelCalendar = u64;
@@ -185,6 +188,24 @@ pub unsafe extern "C" fn keel_calendar_create(
     guard(|| {
         let out = Out::new(calendar, "calendar")?;
         out.set(CALENDARS.insert(Calendar::new(describe(read_struct(options, "options")?)?)?)?)
+    })
+}
+
+/// Makes the calendar that a being's `Calendar` aspect describes. The caller destroys it, and it may
+/// outlive the knowledge. `KEEL_ERROR_NOT_FOUND` if there is no such being or aspect, and
+/// `KEEL_ERROR_BAD_DATA` if the aspect has faults, which `diagnostics` (or zero) then lists.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_calendar_create_from_knowledge(
+    knowledge: KeelKnowledge,
+    being: u32,
+    diagnostics: KeelDiagnostics,
+    calendar: *mut KeelCalendar,
+) -> KeelStatus {
+    KNOWLEDGE.with(knowledge, |knowledge| {
+        let out = Out::new(calendar, "calendar")?;
+        let made =
+            collect_diagnostics(diagnostics, |found| Ok(Calendar::from_knowledge(knowledge, BeingId(being), found)?))?;
+        out.set(CALENDARS.insert(made)?)
     })
 }
 

@@ -1,5 +1,7 @@
 use std::ptr::{null, null_mut};
 
+use keel::diagnostics::*;
+use keel::knowledge::*;
 use keel::time::*;
 use keel::*;
 
@@ -23,7 +25,7 @@ pub fn format(calendar: KeelCalendar, date: KeelDate, pattern: &str) -> Result<S
     })
 }
 
-pub fn lengths(calendar: KeelCalendar) -> [i32; 4] {
+fn lengths(calendar: KeelCalendar) -> [i32; 4] {
     let info = filled(|out| unsafe { keel_calendar_get_info(calendar, out) });
     [info.months_per_year, info.days_per_year, info.hours_per_day, info.week_length]
 }
@@ -138,4 +140,29 @@ fn text_is_sized_and_faults_in_it_are_refused() {
     assert_eq!(parse(calendar, "soon"), Err(KEEL_ERROR_INVALID_ARGUMENT));
     assert_eq!(keel_calendar_destroy(calendar), KEEL_OK);
     assert_eq!(parse(calendar, "1-1-1"), Err(KEEL_ERROR_STALE_HANDLE));
+}
+
+#[test]
+fn a_calendar_comes_from_knowledge_or_its_faults_are_listed() {
+    let json = r#"{ "Good": {"$Rules": {"Calendar": {"months": [3, 4]}}},
+                    "Bad": {"$Rules": {"Calendar": {"months": [0], "hoursPerDay": 0}}},
+                    "Other": {"$Rules": {}} }"#;
+    let pipeline = filled(|out| unsafe { keel_pipeline_create(null(), out) });
+    let (source, path, end) = (c"base".as_ptr(), c"a.json".as_ptr(), KEEL_NUL_TERMINATED);
+    assert_eq!(
+        unsafe { keel_pipeline_add_bytes(pipeline, source, end, path, end, json.as_ptr(), json.len()) },
+        KEEL_OK
+    );
+    let knowledge = filled(|out| unsafe { keel_pipeline_build(pipeline, 0, out) });
+    let list = filled(|out| unsafe { keel_diagnostics_create(out) });
+    let create = |being| output(|out| unsafe { keel_calendar_create_from_knowledge(knowledge, being, list, out) });
+
+    assert_eq!(create(2), Err(KEEL_ERROR_BAD_DATA));
+    assert_eq!(filled(|out| unsafe { keel_diagnostics_get_count(list, out) }), 2);
+    assert_eq!(filled(|out| unsafe { keel_diagnostics_get(list, 1, out) }).line, 2);
+    assert_eq!([0, 3, 4].map(create), [Err(KEEL_ERROR_NOT_FOUND); 3]);
+
+    let calendar = create(1).unwrap();
+    assert_eq!(keel_knowledge_destroy(knowledge), KEEL_OK);
+    assert_eq!(lengths(calendar), [2, 7, 24, 7]);
 }

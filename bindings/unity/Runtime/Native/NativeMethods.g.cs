@@ -2346,6 +2346,14 @@ namespace Keel.Native
         internal static extern int keel_calendar_create(KeelCalendarOptions* options, ulong* calendar);
 
         /// <summary>
+        ///  Makes the calendar that a being's `Calendar` aspect describes. The caller destroys it, and it may
+        ///  outlive the knowledge. `KEEL_ERROR_NOT_FOUND` if there is no such being or aspect, and
+        ///  `KEEL_ERROR_BAD_DATA` if the aspect has faults, which `diagnostics` (or zero) then lists.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_calendar_create_from_knowledge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_calendar_create_from_knowledge(ulong knowledge, uint being, ulong diagnostics, ulong* calendar);
+
+        /// <summary>
         ///  Destroys a calendar's handle. Clocks that use the calendar keep it.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_calendar_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -4563,25 +4563,30 @@ KeelStatus keel_table_remove_rows(KeelTable table, const uint32_t *rows, size_t 
 /**
  * The ids of all rows, in storage order: the order of a read or a write of a whole column.
  */
-KeelStatus keel_table_get_rows(KeelTable table, uint32_t *buffer, size_t capacity, size_t *needed);
+KeelStatus keel_table_list_rows(KeelTable table, uint32_t *buffer, size_t capacity, size_t *needed);
 
 /**
- * Reads the cells of `rows`, one for each element of `values`, or of all rows if `rows` is null.
+ * Reads the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
  * `KEEL_ERROR_WRONG_TYPE` if the column cannot be read as the array's type, and
  * `KEEL_ERROR_OVERFLOW` if a cell does not fit it. `needed` gets the number of cells.
  */
 KeelStatus keel_table_read(KeelTable table,
                            uint32_t column,
                            const uint32_t *rows,
+                           size_t row_count,
                            const struct KeelArray *values,
                            size_t *needed);
 
 /**
- * Writes the cells of `rows`, one for each element of `values`, or of all rows if `rows` is null.
+ * Writes the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
  * `KEEL_ERROR_WRONG_TYPE` if the column does not take the array's type (floats go only into
  * signals), and `KEEL_ERROR_OVERFLOW` if a value does not fit the column.
  */
-KeelStatus keel_table_write(KeelTable table, uint32_t column, const uint32_t *rows, const struct KeelArray *values);
+KeelStatus keel_table_write(KeelTable table,
+                            uint32_t column,
+                            const uint32_t *rows,
+                            size_t row_count,
+                            const struct KeelArray *values);
 
 /**
  * Sets `target` to `left operation right` in every row, for a `KEEL_OPERATION_*`. The result is
@@ -4801,6 +4806,9 @@ KeelStatus keel_clock_restore(KeelClock clock, uint64_t tick, KeelDate date, uin
 
 /** The two arguments of a text that ends at a zero byte. */
 #define KEEL_TEXT(text) (text), KEEL_NUL_TERMINATED
+
+/** The two arguments of a list of rows, provinces or agents, when all of them are meant. */
+#define KEEL_ALL_ROWS NULL, SIZE_MAX
 
 /** A whole number as fixed point. */
 #define KEEL_FIXED(whole) ((KeelFixed)(whole) * 4294967296)

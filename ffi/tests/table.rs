@@ -10,6 +10,8 @@ use keel::table::*;
 use keel::*;
 use support::{array, ok, refused, text_of};
 
+const ALL: usize = usize::MAX;
+
 fn table(rows: usize) -> KeelTable {
     let mut table = 0;
     unsafe {
@@ -23,14 +25,14 @@ fn column(table: KeelTable, name: &str, column_type: u32, cells: &mut [i32]) -> 
     let mut column = 0;
     unsafe {
         ok(keel_table_add_column(table, name.as_ptr().cast(), name.len(), column_type, &mut column));
-        ok(keel_table_write(table, column, null(), &array(KEEL_TYPE_I32, cells)));
+        ok(keel_table_write(table, column, null(), ALL, &array(KEEL_TYPE_I32, cells)));
     }
     column
 }
 
 fn cells(table: KeelTable, column: u32) -> Vec<f64> {
     let (mut cells, mut count) = ([0.0; 8], 0);
-    ok(unsafe { keel_table_read(table, column, null(), &array(KEEL_TYPE_F64, &mut cells), &mut count) });
+    ok(unsafe { keel_table_read(table, column, null(), ALL, &array(KEEL_TYPE_F64, &mut cells), &mut count) });
     cells[..count].to_vec()
 }
 
@@ -74,8 +76,9 @@ fn a_field_of_the_callers_structs_is_read_and_written_by_row() {
     let mut units = [[30u16, 9], [10, 9]];
     let field = KeelArray { stride: 4, ..array(KEEL_TYPE_U16, &mut units) };
     unsafe {
-        ok(keel_table_write(table, gold, [3, 1].as_ptr(), &field));
-        ok(keel_table_read(table, gold, [2, 3].as_ptr(), &field, null_mut()));
+        ok(keel_table_write(table, gold, [3, 1].as_ptr(), 2, &field));
+        ok(keel_table_read(table, gold, null(), 0, &array(KEEL_TYPE_U8, &mut [0u8; 0]), null_mut()));
+        ok(keel_table_read(table, gold, [2, 3].as_ptr(), 2, &field, null_mut()));
     }
     assert_eq!((units, cells(table, gold)), ([[2, 9], [30, 9]], vec![10.0, 2.0, 30.0]));
 }
@@ -89,7 +92,7 @@ fn rows_keep_their_ids_and_columns_describe_themselves() {
     unsafe {
         ok(keel_table_remove_rows(table, [1].as_ptr(), 1));
         ok(keel_table_add_rows(table, 1, &mut first));
-        ok(keel_table_get_rows(table, rows.as_mut_ptr(), 3, null_mut()));
+        ok(keel_table_list_rows(table, rows.as_mut_ptr(), 3, null_mut()));
         ok(keel_table_find_column(table, c"gOLD".as_ptr(), KEEL_NUL_TERMINATED, &mut found));
         ok(keel_table_get_info(table, &mut info));
         ok(keel_table_get_column_info(table, gold, &mut column_info));
@@ -108,19 +111,21 @@ fn each_refusal_has_its_status_and_changes_nothing() {
     let men = column(table, "Men", KEEL_COLUMN_INT32, &mut [5, 300]);
     let (mut id, mut needed, mut bytes) = (0, 0, [9u8; 2]);
     unsafe {
-        let write = |rows: *const u32, values: KeelArray| keel_table_write(table, men, rows, &values);
+        let write = |rows: *const u32, values: KeelArray| {
+            keel_table_write(table, men, rows, if rows.is_null() { ALL } else { 2 }, &values)
+        };
         refused(write(null(), array(KEEL_TYPE_I64, &mut [1i64, 1 << 40])), KEEL_ERROR_OVERFLOW, "index 1");
         refused(write(null(), array(KEEL_TYPE_F32, &mut [1f32, 2.0])), KEEL_ERROR_WRONG_TYPE, "f32");
         refused(write(null(), array(KEEL_TYPE_I32, &mut [1])), KEEL_ERROR_INVALID_ARGUMENT, "2 cells");
         refused(write([1, 7].as_ptr(), array(KEEL_TYPE_I32, &mut [1, 2])), KEEL_ERROR_NOT_FOUND, "row 7");
         refused(write(null(), array(77, &mut [1, 2])), KEEL_ERROR_INVALID_ARGUMENT, "77");
         refused(
-            keel_table_read(table, men, null(), &array(KEEL_TYPE_U8, &mut bytes), &mut needed),
+            keel_table_read(table, men, null(), ALL, &array(KEEL_TYPE_U8, &mut bytes), &mut needed),
             KEEL_ERROR_OVERFLOW,
             "300",
         );
         refused(
-            keel_table_read(table, men, null(), &array(KEEL_TYPE_I32, &mut [0]), &mut needed),
+            keel_table_read(table, men, null(), ALL, &array(KEEL_TYPE_I32, &mut [0]), &mut needed),
             KEEL_ERROR_BUFFER_TOO_SMALL,
             "1 of 2",
         );

@@ -15,7 +15,7 @@ pub(crate) use array::Array;
 pub(crate) use growable::{Growable, OutStruct, OutStructs, growable, read_struct, read_structs};
 pub(crate) use guard::{Outcome, Refusal, guard, with_last_error};
 pub(crate) use handle::{Object, Registry, sweep_ended};
-pub(crate) use pointers::{Buffer, Out, TextBuffer, flag, optional_text, slice, slice_mut, text};
+pub(crate) use pointers::{Buffer, Out, TextBuffer, chosen_rows, flag, optional_text, slice, slice_mut, text};
 pub(crate) use status::*;
 
 /// A Q32.32 fixed-point number: its value times 2^32.

@@ -44,6 +44,13 @@ pub(crate) unsafe fn slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str)
     check_array(pointer, count, name).map(|()| std::slice::from_raw_parts_mut(pointer, count))
 }
 
+/// A caller's list of rows, provinces or agents, or `None` for `KEEL_ALL_ROWS`. A null pointer alone
+/// does not mean "all", since that is also what an empty vector or span gives.
+#[inline]
+pub(crate) unsafe fn chosen_rows<'a>(ids: *const u32, count: usize, name: &str) -> Outcome<Option<&'a [u32]>> {
+    (!ids.is_null() || count != usize::MAX).then(|| slice(ids, count, name)).transpose()
+}
+
 /// A caller's text.
 #[inline]
 pub(crate) unsafe fn text<'a>(pointer: *const c_char, length: usize, name: &str) -> Outcome<&'a str> {

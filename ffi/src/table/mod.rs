@@ -12,7 +12,8 @@ use keel_core::table::{ColumnId, ColumnType, Table, TableHost, TableRef};
 
 use crate::KeelArray;
 use crate::abi::{
-    Array, Buffer, KeelStatus, Object, Out, OutStruct, Outcome, Registry, TextBuffer, growable, guard, slice, text,
+    Array, Buffer, KeelStatus, Object, Out, OutStruct, Outcome, Registry, TextBuffer, chosen_rows, growable, guard,
+    slice, text,
 };
 
 /// Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
@@ -195,7 +196,7 @@ pub unsafe extern "C" fn keel_table_remove_rows(table: KeelTable, rows: *const u
 
 /// The ids of all rows, in storage order: the order of a read or a write of a whole column.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_table_get_rows(
+pub unsafe extern "C" fn keel_table_list_rows(
     table: KeelTable,
     buffer: *mut u32,
     capacity: usize,
@@ -207,7 +208,7 @@ pub unsafe extern "C" fn keel_table_get_rows(
     })
 }
 
-/// Reads the cells of `rows`, one for each element of `values`, or of all rows if `rows` is null.
+/// Reads the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
 /// `KEEL_ERROR_WRONG_TYPE` if the column cannot be read as the array's type, and
 /// `KEEL_ERROR_OVERFLOW` if a cell does not fit it. `needed` gets the number of cells.
 #[unsafe(no_mangle)]
@@ -215,12 +216,13 @@ pub unsafe extern "C" fn keel_table_read(
     table: KeelTable,
     column: u32,
     rows: *const u32,
+    row_count: usize,
     values: *const KeelArray,
     needed: *mut usize,
 ) -> KeelStatus {
     TABLES.with(table, |table| {
         let values = Array::new(values, "values")?;
-        let rows = chosen_rows(rows, &values)?;
+        let rows = chosen_rows(rows, row_count, "rows")?;
         table.read_with(|reader| {
             values.write(reader.count(rows), &Out::optional(needed), |out| {
                 Ok(reader.read(ColumnId(column), rows, out).map(drop)?)
@@ -229,7 +231,7 @@ pub unsafe extern "C" fn keel_table_read(
     })
 }
 
-/// Writes the cells of `rows`, one for each element of `values`, or of all rows if `rows` is null.
+/// Writes the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
 /// `KEEL_ERROR_WRONG_TYPE` if the column does not take the array's type (floats go only into
 /// signals), and `KEEL_ERROR_OVERFLOW` if a value does not fit the column.
 #[unsafe(no_mangle)]
@@ -237,15 +239,12 @@ pub unsafe extern "C" fn keel_table_write(
     table: KeelTable,
     column: u32,
     rows: *const u32,
+    row_count: usize,
     values: *const KeelArray,
 ) -> KeelStatus {
     TABLES.with(table, |table| {
         let values = Array::new(values, "values")?;
-        let rows = chosen_rows(rows, &values)?;
+        let rows = chosen_rows(rows, row_count, "rows")?;
         values.read(|values| Ok(table.write(ColumnId(column), rows, values)?))
     })
-}
-
-unsafe fn chosen_rows<'a>(rows: *const u32, values: &Array) -> Outcome<Option<&'a [u32]>> {
-    (!rows.is_null()).then(|| slice(rows, values.count(), "rows")).transpose()
 }

@@ -2291,24 +2291,24 @@ namespace Keel.Native
         /// <summary>
         ///  The ids of all rows, in storage order: the order of a read or a write of a whole column.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_table_get_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_get_rows(ulong table, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_table_list_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_list_rows(ulong table, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Reads the cells of `rows`, one for each element of `values`, or of all rows if `rows` is null.
+        ///  Reads the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
         ///  `KEEL_ERROR_WRONG_TYPE` if the column cannot be read as the array's type, and
         ///  `KEEL_ERROR_OVERFLOW` if a cell does not fit it. `needed` gets the number of cells.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_read(ulong table, uint column, uint* rows, KeelArray* values, System.UIntPtr* needed);
+        internal static extern int keel_table_read(ulong table, uint column, uint* rows, System.UIntPtr row_count, KeelArray* values, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Writes the cells of `rows`, one for each element of `values`, or of all rows if `rows` is null.
+        ///  Writes the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
         ///  `KEEL_ERROR_WRONG_TYPE` if the column does not take the array's type (floats go only into
         ///  signals), and `KEEL_ERROR_OVERFLOW` if a value does not fit the column.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_write(ulong table, uint column, uint* rows, KeelArray* values);
+        internal static extern int keel_table_write(ulong table, uint column, uint* rows, System.UIntPtr row_count, KeelArray* values);
 
         /// <summary>
         ///  Sets `target` to `left operation right` in every row, for a `KEEL_OPERATION_*`. The result is

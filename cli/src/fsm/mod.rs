@@ -1,14 +1,80 @@
 //! The command for state machines.
 
+mod signals;
+
+use std::path::{Path, PathBuf};
+
 use keel_core::base::Result;
+use keel_core::fsm::{Agents, Machine, Signal, Words, WordsMut, set_in_mask};
 
 use crate::console::Console;
+use crate::knowledge::Sources;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run a state machine over a table of signals, or draw it
+    Fsm(Fsm),
+}
+
+#[derive(clap::Args)]
+pub struct Fsm {
+    #[command(flatten)]
+    sources: Sources,
+    /// The being whose StateGroup is the machine
+    #[arg(long, value_name = "BEING")]
+    machine: String,
+    /// Print the state after each row of this CSV, whose header names signals, $event and $elapsed
+    #[arg(long, value_name = "FILE", required_unless_present = "graph")]
+    signals: Option<PathBuf>,
+    /// Before each state, print every candidate with its conditions' values and its score
+    #[arg(long, conflicts_with = "graph")]
+    explain: bool,
+    /// Print the machine as a Mermaid diagram
+    #[arg(long, conflicts_with = "signals")]
+    graph: bool,
+}
 
 impl Command {
-    pub fn run(self, _: &mut Console) -> Result<()> {
-        match self {}
+    pub fn run(self, console: &mut Console) -> Result<()> {
+        let Self::Fsm(Fsm { sources, machine, signals, explain, .. }) = self;
+        // Baked as part of the load, so that `--strict` covers the machine's warnings.
+        let mut baked = None;
+        sources.load_and_check(console, |knowledge, found| baked = Some(Machine::bake_named(knowledge, &machine, found)))?;
+        let machine = baked.expect("a knowledge that loads has been checked")?;
+        match signals {
+            Some(path) => play(&machine, &path, explain, console),
+            None => {
+                console.write(|out| out.write_all(machine.to_mermaid().as_bytes()));
+                Ok(())
+            }
+        }
     }
+}
+
+/// Steps one agent through the rows of a file.
+fn play(machine: &Machine, path: &Path, explain: bool, console: &mut Console) -> Result<()> {
+    let bytes = keel_files::read(path)?;
+    let steps = console.diagnose(|found| Ok(signals::read(machine, &path.to_string_lossy(), &bytes, found)))?;
+    let (mut state, mut values) = ([0], vec![0.0f32; machine.signals().len()]);
+    let (mut timers, mut history) = (vec![0; machine.timer_count()], vec![0; machine.history_count()]);
+    for (number, step) in (1u64..).zip(steps) {
+        step.signals.iter().for_each(|&(signal, value)| values[signal as usize - 1] = value);
+        let mut events = vec![0; machine.event_words()];
+        step.events.iter().for_each(|&event| _ = set_in_mask(&mut events, event, true));
+        let agent = Agents {
+            count: 1,
+            states: WordsMut::new(&mut state, 1),
+            signals: &values.iter().map(Signal::shared).collect::<Vec<_>>(),
+            timers: WordsMut::new(&mut timers, machine.timer_count()),
+            history: WordsMut::new(&mut history, machine.history_count()),
+            events: Some(Words::new(&events, machine.event_words())),
+            ..Agents::default()
+        };
+        if explain {
+            console.line(format_args!("step {number}, {}", machine.explain(&agent, 0, step.elapsed)?));
+        }
+        machine.step(&agent, step.elapsed, None)?;
+        console.line(machine.state_name(state[0])?);
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! A batch of agents in the caller's own arrays, and the step over it.
 
 use super::Machine;
-use super::interpreter::{Agent, mask_position};
+use super::interpreter::Agent;
 use super::kernel::{self, Kernel, Signal, Words, WordsMut};
 use crate::base::Result;
 use crate::refuse;
@@ -49,6 +49,20 @@ pub type Report<'a> = Option<&'a mut dyn FnMut(&[Change])>;
 
 /// Room for a batch's signals, which for all but the very largest machines is on the stack.
 pub type SignalList<'a> = smallvec::SmallVec<[Signal<'a>; 256]>;
+
+/// The word and the bit of a state or event in a mask.
+#[inline]
+pub(super) fn mask_position(id: u32) -> (usize, u32) {
+    ((id as usize - 1) / 32, 1 << ((id - 1) % 32))
+}
+
+/// Sets or clears the bit of a state or event, and tells whether that changed it.
+pub fn set_in_mask(mask: &mut [u32], id: u32, set: bool) -> bool {
+    let (word, bit) = mask_position(id);
+    let differs = (mask[word] & bit != 0) != set;
+    mask[word] ^= if differs { bit } else { 0 };
+    differs
+}
 
 impl Agents<'_> {
     #[inline]

@@ -26,6 +26,7 @@ pub(super) struct Node {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Hierarchy {
     nodes: Vec<Node>,
+    pub depth: u32,
     pub timer_count: usize,
     pub history_count: usize,
 }
@@ -55,6 +56,7 @@ impl Hierarchy {
                 first: walk.len() as u32,
                 end: walk.len() as u32 + 1,
             };
+            tree.depth = tree.depth.max(tree.nodes[state].depth);
             tree.history_count += usize::from(remembers);
             tree.timer_count = tree.timer_count.max(tree.nodes[state].timers_in_use as usize);
             walk.push(state);

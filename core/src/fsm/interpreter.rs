@@ -1,5 +1,6 @@
 //! The rules, one agent at a time. The vector kernels must agree with this.
 
+use super::agents::mask_position;
 use super::candidates::{Candidate, choose};
 use super::definition::{ConditionList, Transition};
 use super::{Agents, Change, Machine};
@@ -122,8 +123,3 @@ impl Agent<'_> {
     }
 }
 
-/// The word and the bit of a state or event in a mask.
-#[inline]
-pub(super) fn mask_position(id: u32) -> (usize, u32) {
-    ((id as usize - 1) / 32, 1 << ((id - 1) % 32))
-}

@@ -73,6 +73,11 @@ impl Machine {
         self.definition.tier_score
     }
 
+    /// How many levels its deepest state has.
+    pub fn depth(&self) -> u32 {
+        self.tree.depth
+    }
+
     /// How many states it has.
     #[inline]
     pub fn state_count(&self) -> u32 {
@@ -136,6 +141,16 @@ impl Machine {
     /// The id of an event.
     pub fn find_event(&self, name: &str) -> Result<u32> {
         self.find("event", &self.definition.event_names, name)
+    }
+
+    /// [`find_signal`](Self::find_signal), without the cost of wording a refusal.
+    pub fn signal_id(&self, name: &str) -> Option<u32> {
+        self.definition.signal_names.find(name).map(|index| index + 1)
+    }
+
+    /// [`find_event`](Self::find_event), likewise.
+    pub fn event_id(&self, name: &str) -> Option<u32> {
+        self.definition.event_names.find(name).map(|index| index + 1)
     }
 
     /// The name of a state.

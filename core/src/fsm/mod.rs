@@ -17,7 +17,7 @@ mod migrate;
 mod population;
 mod read;
 
-pub use agents::{Agents, Change, Report, SignalList};
+pub use agents::{Agents, Change, Report, SignalList, set_in_mask};
 pub use definition::{Condition, ConditionList, Influence, Operator, Transition};
 pub use explain::{Explanation, Judgement, Reason, Verdict};
 pub use kernel::{Kernel, Signal, SignalType, SignalValue, Words, WordsMut};

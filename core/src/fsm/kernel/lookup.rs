@@ -11,7 +11,7 @@ use crate::fsm::Report;
 use crate::fsm::candidates::{Candidates, choose};
 use crate::fsm::definition::Definition;
 use crate::fsm::hierarchy::Hierarchy;
-use crate::fsm::interpreter::mask_position;
+use crate::fsm::agents::mask_position;
 
 /// Inputs are transposed in fours.
 const MOST_QUADS: usize = 4;

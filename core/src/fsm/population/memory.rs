@@ -1,8 +1,7 @@
 //! What a population's agents keep for one machine.
 
-use crate::fsm::interpreter::mask_position;
 use crate::fsm::migrate::{Layout, Migration};
-use crate::fsm::{Agents, Machine, Words, WordsMut};
+use crate::fsm::{Agents, Machine, Words, WordsMut, set_in_mask};
 
 /// The same number of words for each agent, in the order of the table's rows.
 #[derive(Clone, Debug, Default)]
@@ -75,7 +74,7 @@ impl Masks {
     }
 
     pub fn send(&mut self, index: usize, event: u32) {
-        set_bit(self.events.of_mut(index), event, true);
+        set_in_mask(self.events.of_mut(index), event, true);
         self.has_events = true;
     }
 
@@ -91,7 +90,7 @@ impl Masks {
             return;
         }
         self.viable.resize(count, !0);
-        let changed = indexes.filter(|&index| set_bit(self.viable.of_mut(index), state, viable)).count() as u64;
+        let changed = indexes.filter(|&index| set_in_mask(self.viable.of_mut(index), state, viable)).count() as u64;
         self.set_blocked(if viable { self.blocked - changed } else { self.blocked + changed });
     }
 
@@ -107,14 +106,6 @@ impl Masks {
             self.viable.words.clear();
         }
     }
-}
-
-/// Whether that changed it.
-pub(super) fn set_bit(mask: &mut [u32], id: u32, set: bool) -> bool {
-    let (word, bit) = mask_position(id);
-    let differs = (mask[word] & bit != 0) != set;
-    mask[word] ^= if differs { bit } else { 0 };
-    differs
 }
 
 fn clear_bits(words: &[u32]) -> u64 {
@@ -201,13 +192,13 @@ impl Memory {
         let blocked_in =
             |mask| ids_in(mask, false, old.states.len()).map(|id| migration.states[id]).filter(|&id| id != 0);
         for state in blocked_in(&self.masks.viable_for_all) {
-            set_bit(&mut new.masks.viable_for_all, state, false);
+            set_in_mask(&mut new.masks.viable_for_all, state, false);
         }
-        let events: Vec<_> = old.events.iter().map(|name| machine.definition.event_names.find(name)).collect();
+        let events: Vec<_> = old.events.iter().map(|name| machine.event_id(name)).collect();
         for index in 0..count {
             for id in ids_in(self.masks.events.of(index), true, events.len()) {
                 match events[id - 1] {
-                    Some(event) => new.masks.send(index, event + 1),
+                    Some(event) => new.masks.send(index, event),
                     None => gone.events[id - 1] = true,
                 }
             }

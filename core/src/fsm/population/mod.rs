@@ -9,11 +9,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use member::Member;
-use memory::{Memory, set_bit};
+use memory::Memory;
 
 use super::interpreter::Agent;
 use super::limits::{MOST_MACHINES, MOST_POPULATION_BYTES};
-use super::{Change, Explanation, Machine};
+use super::{Change, Explanation, Machine, set_in_mask};
 use crate::base::Result;
 use crate::base::names::{NameTable, hint, same};
 use crate::table::{ColumnId, ColumnType, Table, TableHost};
@@ -102,8 +102,8 @@ impl Population {
             self.events.get(event.wrapping_sub(1)).ok_or_else(|| error!(NotFound, "there is no event {event}"))?;
         self.check_agents(agents.unwrap_or_default())?;
         for Member { machine, memory, .. } in &mut self.members {
-            if let Some(own) = machine.definition.event_names.find(name) {
-                indexes(&self.table, agents).for_each(|index| memory.masks.send(index, own + 1));
+            if let Some(own) = machine.event_id(name) {
+                indexes(&self.table, agents).for_each(|index| memory.masks.send(index, own));
             }
         }
         Ok(())
@@ -117,7 +117,7 @@ impl Population {
         let masks = &mut self.members[machine].memory.masks;
         match agents {
             Some(_) => masks.set_viable(self.table.ids().len(), indexes(&self.table, agents), state, viable),
-            None => drop(set_bit(&mut masks.viable_for_all, state, viable)),
+            None => drop(set_in_mask(&mut masks.viable_for_all, state, viable)),
         }
         Ok(())
     }

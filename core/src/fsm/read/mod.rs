@@ -29,7 +29,7 @@ impl Machine {
         let verdict = found.refuse_on_error();
         diagnostics.extend(found);
         let (mut definition, tree) = verdict.map(|()| read.expect("a machine without errors has been read"))?;
-        definition.former_names = Vec::new();
+        definition.former_names = knowledge.former_names(being).map(str::to_owned).collect();
         Ok(Self::new(definition, tree))
     }
 

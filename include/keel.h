@@ -52,6 +52,121 @@
 #define KEEL_DIAGNOSTIC_TEXT_EXCERPT 5
 
 /**
+ * A candidate: `subject` is its target, `value` its reported score, and `outcome` a `KEEL_VERDICT_*`.
+ */
+#define KEEL_REASON_CANDIDATE 1
+
+/**
+ * Its event: `subject` is the event, and `outcome` is 1 if it was sent.
+ */
+#define KEEL_REASON_EVENT 2
+
+/**
+ * Its `after`: `outcome` is 1 if the `value` units waited in the state `subject` reach `operand`.
+ */
+#define KEEL_REASON_AFTER 3
+
+/**
+ * A condition in `all`: `outcome` is 1 if the `value` of the signal `subject`, compared with `operand`, gives true.
+ */
+#define KEEL_REASON_ALL 4
+
+/**
+ * Likewise in `any`.
+ */
+#define KEEL_REASON_ANY 5
+
+/**
+ * Likewise in `none`, where true makes the candidate fail.
+ */
+#define KEEL_REASON_NONE 6
+
+/**
+ * An influence: the `value` of the signal `subject`, times `operand`, is added to the score.
+ */
+#define KEEL_REASON_INFLUENCE 7
+
+/**
+ * It wins.
+ */
+#define KEEL_VERDICT_TAKEN 1
+
+/**
+ * It passes, and its target is active.
+ */
+#define KEEL_VERDICT_HOLDS 2
+
+/**
+ * It passes, but loses to `rival`.
+ */
+#define KEEL_VERDICT_OUTRANKED 3
+
+/**
+ * It passes, but would leave the target of `rival`, which holds and ranks higher.
+ */
+#define KEEL_VERDICT_VETOED 4
+
+/**
+ * Its event, timer or conditions do not pass.
+ */
+#define KEEL_VERDICT_FAILED 5
+
+/**
+ * Its target is not viable.
+ */
+#define KEEL_VERDICT_NOT_VIABLE 6
+
+/**
+ * Its score is NaN.
+ */
+#define KEEL_VERDICT_NOT_A_NUMBER 7
+
+/**
+ * `<`.
+ */
+#define KEEL_COMPARE_LESS 1
+
+/**
+ * `<=`.
+ */
+#define KEEL_COMPARE_LESS_OR_EQUAL 2
+
+/**
+ * `>`.
+ */
+#define KEEL_COMPARE_GREATER 3
+
+/**
+ * `>=`.
+ */
+#define KEEL_COMPARE_GREATER_OR_EQUAL 4
+
+/**
+ * `==`.
+ */
+#define KEEL_COMPARE_EQUAL 5
+
+/**
+ * `!=`.
+ */
+#define KEEL_COMPARE_NOT_EQUAL 6
+
+/**
+ * The name of the machine's being.
+ */
+#define KEEL_MACHINE_TEXT_NAME 0
+
+/**
+ * The machine's `groupId`, or else its name.
+ */
+#define KEEL_MACHINE_TEXT_GROUP_ID 1
+
+/**
+ * The machine as a Mermaid state diagram.
+ */
+#define KEEL_MACHINE_TEXT_GRAPH 2
+
+/**
  * Only the new knowledge has the being.
  */
 #define KEEL_BEING_ADDED 1
@@ -896,10 +1011,331 @@ typedef struct KeelDiagnostic {
 } KeelDiagnostic;
 
 /**
+ * A baked state machine. It is immutable, holds no agent, and outlives the knowledge that it came from.
+ * Its states, signals, events and transitions have ids from 1, which are the same in every process.
+ */
+typedef uint64_t KeelMachine;
+
+/**
+ * The type of an array's elements: a `KEEL_TYPE_*`.
+ */
+typedef uint32_t KeelType;
+
+/**
+ * An array in the caller's memory, or one field in an array of the caller's structs.
+ */
+typedef struct KeelArray {
+    /**
+     * `sizeof(KeelArray)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The type of each element.
+     */
+    KeelType element_type;
+    /**
+     * The first element. It need not be aligned, and is never written when the array is an input.
+     */
+    void *data;
+    /**
+     * How many elements there are, or room for.
+     */
+    size_t count;
+    /**
+     * The bytes from one element to the next. Zero means that they lie side by side.
+     */
+    size_t stride;
+} KeelArray;
+
+/**
+ * Agents in the caller's own arrays, which may be fields of one array of structs and need not be aligned.
+ *
+ * A stride is the bytes from one agent to the next, and zero means that they lie side by side. A `*_words` is how
+ * many `uint32_t` each agent has there; it must reach that of `KeelMachineInfo`. What the machine does not use may
+ * stay zero. In a mask, the state or event with id `n` is bit `(n - 1) % 32` of word `(n - 1) / 32`.
+ */
+typedef struct KeelAgents {
+    /**
+     * `sizeof(KeelAgents)`.
+     */
+    uint32_t struct_size;
+    /**
+     * How many agents there are.
+     */
+    uint32_t count;
+    /**
+     * The words of each agent's timers.
+     */
+    uint32_t timer_words;
+    /**
+     * The words of each agent's history.
+     */
+    uint32_t history_words;
+    /**
+     * The words of each mask of events.
+     */
+    uint32_t event_words;
+    /**
+     * The words of each mask of viable states.
+     */
+    uint32_t viable_words;
+    /**
+     * Each agent's state, read and written. An agent in state 0 is started, and then stepped.
+     */
+    uint32_t *states;
+    /**
+     * The stride of `states`.
+     */
+    size_t state_stride;
+    /**
+     * An array for each of the machine's signals, in the order of their ids, of any `KEEL_TYPE_*`. It has a value
+     * for each agent, or one value that all share.
+     */
+    const struct KeelArray *signals;
+    /**
+     * How many arrays `signals` has.
+     */
+    size_t signal_count;
+    /**
+     * Each agent's timers, read and written. They mean nothing to the caller.
+     */
+    uint32_t *timers;
+    /**
+     * The stride of `timers`.
+     */
+    size_t timer_stride;
+    /**
+     * Each agent's history, read and written. It means nothing to the caller.
+     */
+    uint32_t *history;
+    /**
+     * The stride of `history`.
+     */
+    size_t history_stride;
+    /**
+     * Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards.
+     */
+    const uint32_t *events;
+    /**
+     * The stride of `events`.
+     */
+    size_t event_stride;
+    /**
+     * Null, or each agent's mask of the states that it may target.
+     */
+    const uint32_t *viable;
+    /**
+     * The stride of `viable`.
+     */
+    size_t viable_stride;
+    /**
+     * Null, or one mask of the states that any agent may target. With both masks, a target needs both bits.
+     */
+    const uint32_t *viable_for_all;
+    /**
+     * `sizeof(KeelArray)`. Zero takes it from the `struct_size` of the first of `signals`.
+     */
+    size_t signal_array_size;
+} KeelAgents;
+
+/**
+ * A transition that an agent took.
+ */
+typedef struct KeelStateChange {
+    /**
+     * `sizeof(KeelStateChange)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The agent's index in a batch, or its id in a population.
+     */
+    uint32_t agent;
+    /**
+     * The state before, or 0 if a reload took that state away.
+     */
+    uint32_t from_state;
+    /**
+     * The state after, which is `from_state` again for some transitions with `reenter`.
+     */
+    uint32_t to_state;
+    /**
+     * The transition's id, or 0 after a reload.
+     */
+    uint32_t transition;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * The winning score plus `priorityTier * tierScale`, for ranking one machine against another.
+     */
+    double score;
+} KeelStateChange;
+
+/**
+ * One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts.
+ */
+typedef struct KeelReason {
+    /**
+     * `sizeof(KeelReason)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_REASON_*`, which says what the other fields mean.
+     */
+    uint32_t kind;
+    /**
+     * The candidate's transition.
+     */
+    uint32_t transition;
+    /**
+     * The state that declares it, or 0 for one that starts from any state.
+     */
+    uint32_t source_state;
+    /**
+     * A state, signal or event.
+     */
+    uint32_t subject;
+    /**
+     * A verdict, or 1 for true.
+     */
+    uint32_t outcome;
+    /**
+     * The transition that outranks or vetoes a candidate, or 0.
+     */
+    uint32_t rival;
+    /**
+     * A condition's `KEEL_COMPARE_*`, or 0.
+     */
+    uint32_t comparison;
+    /**
+     * What the agent has.
+     */
+    double value;
+    /**
+     * What the data says. For a condition it is the `exitValue` where that applies.
+     */
+    double operand;
+} KeelReason;
+
+/**
+ * Agents that each run the same machines side by side, with their states, timers, history and signals.
+ * A `machine_index` is a machine's position, from 0, in the list that the population was made with.
+ */
+typedef uint64_t KeelPopulation;
+
+/**
  * The resolved game database. It never changes, and any number of threads read it at once.
  * The ids of its beings, concepts, fields and values hold for this knowledge only.
  */
 typedef uint64_t KeelKnowledge;
+
+/**
+ * The size of a machine, and of what an agent needs to run it.
+ */
+typedef struct KeelMachineInfo {
+    /**
+     * `sizeof(KeelMachineInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * How many states there are.
+     */
+    uint32_t state_count;
+    /**
+     * How many signals there are.
+     */
+    uint32_t signal_count;
+    /**
+     * How many events there are.
+     */
+    uint32_t event_count;
+    /**
+     * How many transitions there are.
+     */
+    uint32_t transition_count;
+    /**
+     * The `defaultState`.
+     */
+    uint32_t default_state;
+    /**
+     * Where a new agent begins: the default state, and on through `initial` children.
+     */
+    uint32_t start_state;
+    /**
+     * The `uint32_t` words of timers that an agent needs.
+     */
+    uint32_t timer_words;
+    /**
+     * The words of history that an agent needs.
+     */
+    uint32_t history_words;
+    /**
+     * The words in a mask of events.
+     */
+    uint32_t event_words;
+    /**
+     * The words in a mask of viable states.
+     */
+    uint32_t viable_words;
+    /**
+     * How many levels the deepest state has, and so the most exits, or entries, of a change.
+     */
+    uint32_t depth;
+    /**
+     * `priorityTier * tierScale`, which reported scores include.
+     */
+    double tier_score;
+} KeelMachineInfo;
+
+/**
+ * A state's place in the hierarchy.
+ */
+typedef struct KeelStateInfo {
+    /**
+     * `sizeof(KeelStateInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The state around it, or 0.
+     */
+    uint32_t parent;
+    /**
+     * The child that entering it goes on to, or 0.
+     */
+    uint32_t initial;
+    /**
+     * 1 if entering it goes on to the child last active.
+     */
+    uint32_t history;
+    /**
+     * 1 for a top state.
+     */
+    uint32_t depth;
+} KeelStateInfo;
+
+/**
+ * The size of a population.
+ */
+typedef struct KeelPopulationInfo {
+    /**
+     * `sizeof(KeelPopulationInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * How many agents there are.
+     */
+    uint32_t agent_count;
+    /**
+     * How many machines each runs.
+     */
+    uint32_t machine_count;
+} KeelPopulationInfo;
+
+/**
+ * Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
+ */
+typedef uint64_t KeelTable;
 
 /**
  * The size of a knowledge. Each kind of id runs from 1 to its count.
@@ -952,37 +1388,6 @@ typedef struct KeelBeingChange {
      */
     uint32_t new_being;
 } KeelBeingChange;
-
-/**
- * The type of an array's elements: a `KEEL_TYPE_*`.
- */
-typedef uint32_t KeelType;
-
-/**
- * An array in the caller's memory, or one field in an array of the caller's structs.
- */
-typedef struct KeelArray {
-    /**
-     * `sizeof(KeelArray)`.
-     */
-    uint32_t struct_size;
-    /**
-     * The type of each element.
-     */
-    KeelType element_type;
-    /**
-     * The first element. It need not be aligned, and is never written when the array is an input.
-     */
-    void *data;
-    /**
-     * How many elements there are, or room for.
-     */
-    size_t count;
-    /**
-     * The bytes from one element to the next. Zero means that they lie side by side.
-     */
-    size_t stride;
-} KeelArray;
 
 /**
  * One member of a host's struct.
@@ -1206,11 +1611,6 @@ typedef struct KeelMapInfo {
      */
     uint64_t revision;
 } KeelMapInfo;
-
-/**
- * Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
- */
-typedef uint64_t KeelTable;
 
 /**
  * What a new country starts with.
@@ -3185,6 +3585,292 @@ KeelStatus keel_diagnostics_get_text(KeelDiagnostics diagnostics,
                                      char *buffer,
                                      size_t capacity,
                                      size_t *needed);
+
+/**
+ * Adds `elapsed` units to the timers of each agent (1 counts steps), and takes at most one transition for each. It
+ * runs on the calling thread, takes no lock and copies no array, so jobs may step different agents of one machine at once.
+ *
+ * `changes` may be null, or gets the transitions in the order of the agents; it needs room for every agent, or the call
+ * gives `KEEL_ERROR_BUFFER_TOO_SMALL`. `change_count` may be null. `KEEL_ERROR_NOT_FOUND` if an agent's state is not
+ * the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short.
+ */
+KeelStatus keel_machine_step(KeelMachine machine,
+                             const struct KeelAgents *agents,
+                             uint32_t elapsed,
+                             struct KeelStateChange *changes,
+                             size_t capacity,
+                             size_t stride,
+                             size_t *change_count);
+
+/**
+ * After a reload, writes to `agents` the states, timers and history of `old_agents`, who ran `old_machine`, matching
+ * them by name. The two may share memory if each agent stays where it is. An agent whose state is gone goes to the
+ * default, and is listed in `changes` as coming from state 0. The outputs are those of `keel_machine_step`.
+ */
+KeelStatus keel_machine_migrate(KeelMachine machine,
+                                const struct KeelAgents *agents,
+                                KeelMachine old_machine,
+                                const struct KeelAgents *old_agents,
+                                struct KeelStateChange *changes,
+                                size_t capacity,
+                                size_t stride,
+                                size_t *change_count);
+
+/**
+ * Judges the agent at `index` as `keel_machine_step` would with these arguments, and changes nothing.
+ */
+KeelStatus keel_machine_explain(KeelMachine machine,
+                                const struct KeelAgents *agents,
+                                size_t index,
+                                uint32_t elapsed,
+                                struct KeelReason *reasons,
+                                size_t capacity,
+                                size_t stride,
+                                size_t *needed);
+
+/**
+ * `keel_machine_explain` as text for a person. Its wording may change.
+ */
+KeelStatus keel_machine_explain_text(KeelMachine machine,
+                                     const struct KeelAgents *agents,
+                                     size_t index,
+                                     uint32_t elapsed,
+                                     char *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
+
+/**
+ * Judges an agent as the next `keel_population_step` of `elapsed` would, and changes nothing.
+ */
+KeelStatus keel_population_explain(KeelPopulation population,
+                                   uint32_t machine_index,
+                                   uint32_t agent,
+                                   uint32_t elapsed,
+                                   struct KeelReason *reasons,
+                                   size_t capacity,
+                                   size_t stride,
+                                   size_t *needed);
+
+/**
+ * `keel_population_explain` as text for a person. Its wording may change.
+ */
+KeelStatus keel_population_explain_text(KeelPopulation population,
+                                        uint32_t machine_index,
+                                        uint32_t agent,
+                                        uint32_t elapsed,
+                                        char *buffer,
+                                        size_t capacity,
+                                        size_t *needed);
+
+/**
+ * Bakes the `StateGroup` aspect of a being. The caller destroys the machine. `KEEL_ERROR_NOT_FOUND` if the being
+ * has no such aspect; `KEEL_ERROR_BAD_DATA` if it has errors, which `diagnostics` (or zero) lists with the warnings.
+ */
+KeelStatus keel_machine_bake(KeelKnowledge knowledge,
+                             uint32_t being,
+                             KeelDiagnostics diagnostics,
+                             KeelMachine *machine);
+
+/**
+ * Lists in `diagnostics` what baking every machine of a knowledge would. `KEEL_ERROR_BAD_DATA` if one has an error.
+ */
+KeelStatus keel_machine_check_all(KeelKnowledge knowledge, KeelDiagnostics diagnostics);
+
+/**
+ * Destroys a machine's handle. Populations that run the machine go on.
+ */
+KeelStatus keel_machine_destroy(KeelMachine machine);
+
+/**
+ * The size of a machine, and of what an agent needs to run it.
+ */
+KeelStatus keel_machine_get_info(KeelMachine machine, struct KeelMachineInfo *info);
+
+/**
+ * One of a machine's texts, chosen by a `KEEL_MACHINE_TEXT_*`.
+ */
+KeelStatus keel_machine_get_text(KeelMachine machine, uint32_t which, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * The id of a state. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
+ */
+KeelStatus keel_machine_find_state(KeelMachine machine, const char *name, size_t name_length, uint32_t *state);
+
+/**
+ * The name of a state.
+ */
+KeelStatus keel_machine_get_state_name(KeelMachine machine,
+                                       uint32_t state,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *needed);
+
+/**
+ * The id of a signal. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
+ */
+KeelStatus keel_machine_find_signal(KeelMachine machine, const char *name, size_t name_length, uint32_t *signal);
+
+/**
+ * The name of a signal.
+ */
+KeelStatus keel_machine_get_signal_name(KeelMachine machine,
+                                        uint32_t signal,
+                                        char *buffer,
+                                        size_t capacity,
+                                        size_t *needed);
+
+/**
+ * The id of an event. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
+ */
+KeelStatus keel_machine_find_event(KeelMachine machine, const char *name, size_t name_length, uint32_t *event);
+
+/**
+ * The name of an event.
+ */
+KeelStatus keel_machine_get_event_name(KeelMachine machine,
+                                       uint32_t event,
+                                       char *buffer,
+                                       size_t capacity,
+                                       size_t *needed);
+
+/**
+ * A state's place in the hierarchy.
+ */
+KeelStatus keel_machine_get_state_info(KeelMachine machine, uint32_t state, struct KeelStateInfo *info);
+
+/**
+ * The states that a change leaves, innermost first, and after them those that it enters, outermost first. The
+ * first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
+ * `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
+ */
+KeelStatus keel_machine_list_route(KeelMachine machine,
+                                   uint32_t from_state,
+                                   uint32_t to_state,
+                                   uint32_t transition,
+                                   uint32_t *buffer,
+                                   size_t capacity,
+                                   size_t *needed,
+                                   size_t *exit_count);
+
+/**
+ * Makes a population with no agents, which the caller destroys unless a world adopts it. It keeps the machines
+ * alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice.
+ */
+KeelStatus keel_population_create(const KeelMachine *machines, size_t machine_count, KeelPopulation *population);
+
+/**
+ * Destroys a population and its table. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
+ */
+KeelStatus keel_population_destroy(KeelPopulation population);
+
+/**
+ * The numbers of agents and machines.
+ */
+KeelStatus keel_population_get_info(KeelPopulation population, struct KeelPopulationInfo *info);
+
+/**
+ * A new handle, which the caller destroys, to a machine as the population runs it now.
+ */
+KeelStatus keel_population_get_machine(KeelPopulation population, uint32_t machine_index, KeelMachine *machine);
+
+/**
+ * The table whose rows are the agents; it ends with the population. Each signal is a column of its name, to write
+ * with the table calls, and each machine's current state is the built-in column `NAME.state`. The game may add its own.
+ */
+KeelStatus keel_population_get_table(KeelPopulation population, KeelTable *table);
+
+/**
+ * Adds `count` agents in the default states, with all columns zero. Their ids are `first_agent`, which may be null,
+ * and those that follow it. Ids are never reused.
+ */
+KeelStatus keel_population_spawn(KeelPopulation population, size_t count, uint32_t *first_agent);
+
+/**
+ * Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each.
+ */
+KeelStatus keel_population_despawn(KeelPopulation population, const uint32_t *agents, size_t agent_count);
+
+/**
+ * The population's id for an event of any of its machines. It holds until a reload.
+ */
+KeelStatus keel_population_find_event(KeelPopulation population, const char *name, size_t name_length, uint32_t *event);
+
+/**
+ * Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it.
+ */
+KeelStatus keel_population_send_event(KeelPopulation population,
+                                      uint32_t event,
+                                      const uint32_t *agents,
+                                      size_t agent_count);
+
+/**
+ * Moves some agents, or `KEEL_ALL_ROWS`, as a transition with `reenter` would. It is not listed among the changes.
+ */
+KeelStatus keel_population_set_state(KeelPopulation population,
+                                     uint32_t machine_index,
+                                     uint32_t state,
+                                     const uint32_t *agents,
+                                     size_t agent_count);
+
+/**
+ * Allows or forbids a state as a target, in the masks of some agents. `KEEL_ALL_ROWS` sets the mask that all share,
+ * those spawned later too. A target is viable if both masks allow it.
+ */
+KeelStatus keel_population_set_viable(KeelPopulation population,
+                                      uint32_t machine_index,
+                                      uint32_t state,
+                                      const uint32_t *agents,
+                                      size_t agent_count,
+                                      uint32_t viable);
+
+/**
+ * Adds `elapsed` units to the timers (1 counts steps), and steps every machine of every agent once. Pending events
+ * then lapse. A large crowd is shared among Keel's threads.
+ */
+KeelStatus keel_population_step(KeelPopulation population, uint32_t elapsed);
+
+/**
+ * One machine's transitions in the last step, in the order that the table's rows had. After a reload they are the
+ * agents that it moved, and after a load or a rollback there are none.
+ */
+KeelStatus keel_population_get_changes(KeelPopulation population,
+                                       uint32_t machine_index,
+                                       struct KeelStateChange *changes,
+                                       size_t capacity,
+                                       size_t stride,
+                                       size_t *needed);
+
+/**
+ * The current states of some agents, or of `KEEL_ALL_ROWS` in the order of the table's rows.
+ */
+KeelStatus keel_population_get_states(KeelPopulation population,
+                                      uint32_t machine_index,
+                                      const uint32_t *agents,
+                                      size_t agent_count,
+                                      uint32_t *buffer,
+                                      size_t capacity,
+                                      size_t *needed);
+
+/**
+ * The agents for which a state is active, as their current state or an ancestor of it, in the order of the table's rows.
+ */
+KeelStatus keel_population_list_agents_in(KeelPopulation population,
+                                          uint32_t machine_index,
+                                          uint32_t state,
+                                          uint32_t *buffer,
+                                          size_t capacity,
+                                          size_t *needed);
+
+/**
+ * Bakes each machine again from another knowledge. Agents keep their states, timers, history, events and masks by
+ * name. Those whose state is gone go to the default: each such state is a warning in `diagnostics` (or zero), each such
+ * agent is among the changes, and `moved` (or null) counts them. Ids of states and events may change; those of agents
+ * and columns do not. `KEEL_ERROR_NOT_FOUND` if a machine is gone, and `KEEL_ERROR_BAD_DATA` if one has errors.
+ */
+KeelStatus keel_population_reload(KeelPopulation population,
+                                  KeelKnowledge knowledge,
+                                  KeelDiagnostics diagnostics,
+                                  size_t *moved);
 
 /**
  * Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.

@@ -14,7 +14,7 @@ use keel::*;
 use support::{array, ok, refused, text_of};
 
 const CHANGE: usize = size_of::<KeelStateChange>();
-const ALL: usize = KEEL_ALL_AGENTS as usize;
+const ALL: usize = usize::MAX;
 const NAMED: usize = KEEL_NUL_TERMINATED;
 
 /// States 1 to 4. Transitions: 1 to Hunt, 2 to Rest, 3 to Run and 4 back to Hunt.
@@ -70,8 +70,15 @@ fn entities(ranges: impl Iterator<Item = f32>) -> Vec<Entity> {
 fn agents_of(entities: &mut [Entity], signals: &mut [KeelArray; 2]) -> KeelAgents {
     let (first, count, stride) = (entities.as_mut_ptr(), entities.len(), size_of::<Entity>());
     let field = |offset| first.wrapping_byte_add(offset).cast::<u32>();
-    *signals = [(KEEL_TYPE_F32, offset_of!(Entity, range)), (KEEL_TYPE_U8, offset_of!(Entity, tired))]
-        .map(|(element_type, offset)| KeelArray { element_type, data: field(offset).cast(), count, stride, ..Default::default() });
+    *signals = [(KEEL_TYPE_F32, offset_of!(Entity, range)), (KEEL_TYPE_U8, offset_of!(Entity, tired))].map(
+        |(element_type, offset)| KeelArray {
+            element_type,
+            data: field(offset).cast(),
+            count,
+            stride,
+            ..Default::default()
+        },
+    );
     KeelAgents {
         count: count as u32,
         timer_words: 2,
@@ -100,7 +107,9 @@ fn moves(changes: &[KeelStateChange]) -> Vec<[u32; 4]> {
 
 fn step(machine: KeelMachine, agents: &KeelAgents, elapsed: u32) -> Vec<KeelStateChange> {
     let mut changes = vec![KeelStateChange::default(); agents.count as usize];
-    let count = output(|out| unsafe { keel_machine_step(machine, agents, elapsed, changes.as_mut_ptr(), changes.len(), CHANGE, out) });
+    let count = output(|out| unsafe {
+        keel_machine_step(machine, agents, elapsed, changes.as_mut_ptr(), changes.len(), CHANGE, out)
+    });
     changes[..count].to_vec()
 }
 
@@ -115,26 +124,65 @@ fn a_machine_describes_itself() {
     let machine = bake(GUARD);
     unsafe {
         let info = output(|out| keel_machine_get_info(machine, out));
-        assert_eq!([info.state_count, info.signal_count, info.event_count, info.transition_count, info.depth], [4, 2, 1, 4, 2]);
-        assert_eq!([info.timer_words, info.history_words, info.event_words, info.viable_words, info.start_state], [1; 5]);
+        assert_eq!(
+            [info.state_count, info.signal_count, info.event_count, info.transition_count, info.depth],
+            [4, 2, 1, 4, 2]
+        );
+        assert_eq!(
+            [info.timer_words, info.history_words, info.event_words, info.viable_words, info.start_state],
+            [1; 5]
+        );
         assert_eq!(info.tier_score, 20_000.0);
         assert_eq!(output(|out| keel_machine_find_state(machine, c"WALK".as_ptr(), NAMED, out)), 3);
         assert_eq!(output(|out| keel_machine_find_signal(machine, c"tired".as_ptr(), NAMED, out)), 2);
         assert_eq!(output(|out| keel_machine_find_event(machine, c"whistle".as_ptr(), NAMED, out)), 1);
-        let names = [keel_machine_get_state_name, keel_machine_get_signal_name, keel_machine_get_event_name, keel_machine_get_text];
-        assert_eq!(names.map(|name| text_of(|to, room, needed| name(machine, 1, to, room, needed))), ["Rest", "Range", "Whistle", "Guards"]);
-        assert!(text_of(|to, room, needed| keel_machine_get_text(machine, KEEL_MACHINE_TEXT_GRAPH, to, room, needed)).contains("s3 --> s4"));
+        let names = [
+            keel_machine_get_state_name,
+            keel_machine_get_signal_name,
+            keel_machine_get_event_name,
+            keel_machine_get_text,
+        ];
+        assert_eq!(
+            names.map(|name| text_of(|to, room, needed| name(machine, 1, to, room, needed))),
+            ["Rest", "Range", "Whistle", "Guards"]
+        );
+        assert!(
+            text_of(|to, room, needed| keel_machine_get_text(machine, KEEL_MACHINE_TEXT_GRAPH, to, room, needed))
+                .contains("s3 --> s4")
+        );
         let hunt = output(|out| keel_machine_get_state_info(machine, 2, out));
         assert_eq!([hunt.parent, hunt.initial, hunt.history, hunt.depth], [0, 3, 1, 1]);
-        for (change, states, exits) in [([4, 1, 2], &[4, 2, 1][..], 2), ([4, 4, 4], &[4, 2, 2, 4], 2), ([0, 3, 0], &[2, 3], 0)] {
+        for (change, states, exits) in
+            [([4, 1, 2], &[4, 2, 1][..], 2), ([4, 4, 4], &[4, 2, 2, 4], 2), ([0, 3, 0], &[2, 3], 0)]
+        {
             let ([from, to, by], mut exit_count) = (change, 9);
-            assert_eq!(ids(|buffer, room, needed| keel_machine_list_route(machine, from, to, by, buffer, room, needed, &mut exit_count)), states);
+            assert_eq!(
+                ids(|buffer, room, needed| keel_machine_list_route(
+                    machine,
+                    from,
+                    to,
+                    by,
+                    buffer,
+                    room,
+                    needed,
+                    &mut exit_count
+                )),
+                states
+            );
             assert_eq!(exit_count, exits);
         }
 
-        refused(keel_machine_find_state(machine, c"Wlak".as_ptr(), NAMED, &mut 0), KEEL_ERROR_NOT_FOUND, "did you mean `Walk`");
+        refused(
+            keel_machine_find_state(machine, c"Wlak".as_ptr(), NAMED, &mut 0),
+            KEEL_ERROR_NOT_FOUND,
+            "did you mean `Walk`",
+        );
         refused(keel_machine_get_state_name(machine, 0, null_mut(), 0, null_mut()), KEEL_ERROR_NOT_FOUND, "no state 0");
-        refused(keel_machine_get_text(machine, 9, null_mut(), 0, null_mut()), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_MACHINE_TEXT");
+        refused(
+            keel_machine_get_text(machine, 9, null_mut(), 0, null_mut()),
+            KEEL_ERROR_INVALID_ARGUMENT,
+            "KEEL_MACHINE_TEXT",
+        );
         let route = |from, to, by| keel_machine_list_route(machine, from, to, by, null_mut(), 0, null_mut(), &mut 0);
         refused(route(1, 5, 0), KEEL_ERROR_NOT_FOUND, "no state 5");
         refused(route(1, 3, 5), KEEL_ERROR_NOT_FOUND, "no transition 5");
@@ -175,9 +223,16 @@ fn a_batch_in_unaligned_structs_equals_its_agents_stepped_one_by_one() {
             }
             let mut step = |entities: &mut [Entity]| {
                 let agents = agents_of(entities, &mut signals);
-                moves(&step(machine, &KeelAgents { viable: if masked { agents.viable } else { null() }, ..agents }, 1 + round * 5))
+                moves(&step(
+                    machine,
+                    &KeelAgents { viable: if masked { agents.viable } else { null() }, ..agents },
+                    1 + round * 5,
+                ))
             };
-            let each = alone.chunks_mut(1).zip(0..).filter_map(|(one, index)| step(one).pop().map(|[_, from, to, by]| [index, from, to, by]));
+            let each = alone
+                .chunks_mut(1)
+                .zip(0..)
+                .filter_map(|(one, index)| step(one).pop().map(|[_, from, to, by]| [index, from, to, by]));
             let wanted: Vec<_> = each.collect();
             assert!(step(&mut together) == wanted && together == alone);
             wanted.iter().for_each(|change| taken[change[3] as usize] += 1);
@@ -193,7 +248,17 @@ fn one_value_or_one_mask_may_serve_all_and_changes_are_optional() {
     let signals = [array(KEEL_TYPE_FIXED, &mut range), array(KEEL_TYPE_F64, &mut tired)];
     let [timers, history] = memory.each_mut().map(|words| words.as_mut_ptr());
     let (first, signals) = (states.as_mut_ptr(), signals.as_ptr());
-    let agents = KeelAgents { count: 40, states: first, signals, signal_count: 2, timers, timer_words: 1, history, history_words: 1, ..Default::default() };
+    let agents = KeelAgents {
+        count: 40,
+        states: first,
+        signals,
+        signal_count: 2,
+        timers,
+        timer_words: 1,
+        history,
+        history_words: 1,
+        ..Default::default()
+    };
     assert!(step(machine, &KeelAgents { viable_for_all: &no_hunt, viable_words: 1, ..agents }, 1).is_empty());
     assert!(step(machine, &agents, 1).iter().map(|change| change.score).eq([20_005.0; 40]));
     unsafe {
@@ -209,7 +274,8 @@ fn a_refused_step_changes_nothing() {
     crowd[19].state = 5;
     let before = crowd.clone();
     let good = agents_of(&mut crowd, &mut signals);
-    let [short, untyped] = [KeelArray { count: 19, ..signals[1] }, KeelArray { element_type: 0, ..signals[1] }].map(|last| [signals[0], last]);
+    let [short, untyped] = [KeelArray { count: 19, ..signals[1] }, KeelArray { element_type: 0, ..signals[1] }]
+        .map(|last| [signals[0], last]);
     let invalid = KEEL_ERROR_INVALID_ARGUMENT;
     for (agents, status, cause) in [
         (good, KEEL_ERROR_NOT_FOUND, "index 19 is in state 5"),
@@ -232,8 +298,13 @@ fn a_refused_step_changes_nothing() {
     let (mut changes, mut count, valid) = ([KeelStateChange::default(); 19], 0, KeelAgents { count: 19, ..good });
     unsafe {
         refused(keel_machine_step(machine, null(), 1, null_mut(), 0, 0, null_mut()), KEEL_ERROR_NULL_POINTER, "agents");
-        refused(keel_machine_step(machine, &valid, 1, null_mut(), 19, CHANGE, &mut count), KEEL_ERROR_NULL_POINTER, "changes");
-        let mut step = |room, stride| keel_machine_step(machine, &valid, 1, changes.as_mut_ptr(), room, stride, &mut count);
+        refused(
+            keel_machine_step(machine, &valid, 1, null_mut(), 19, CHANGE, &mut count),
+            KEEL_ERROR_NULL_POINTER,
+            "changes",
+        );
+        let mut step =
+            |room, stride| keel_machine_step(machine, &valid, 1, changes.as_mut_ptr(), room, stride, &mut count);
         refused(step(19, 0), KEEL_ERROR_UNSUPPORTED_STRUCT, "changes");
         refused(step(18, CHANGE), KEEL_ERROR_BUFFER_TOO_SMALL, "each of 19");
     }
@@ -251,7 +322,10 @@ fn an_explanation_gives_each_candidate_with_its_values() {
     refused(explain(2, null_mut()), KEEL_ERROR_INVALID_ARGUMENT, "no index 2");
     let count = output(|needed| explain(1, needed));
     let lines = reasons[..count].iter().map(|line| {
-        ([line.kind, line.transition, line.source_state, line.subject, line.outcome, line.rival, line.comparison], [line.value, line.operand])
+        (
+            [line.kind, line.transition, line.source_state, line.subject, line.outcome, line.rival, line.comparison],
+            [line.value, line.operand],
+        )
     });
     assert_eq!(
         lines.collect::<Vec<_>>(),
@@ -265,18 +339,26 @@ fn an_explanation_gives_each_candidate_with_its_values() {
             ([KEEL_REASON_NONE, 3, 3, 2, 0, 0, KEEL_COMPARE_NOT_EQUAL], [0.0, 0.0]),
         ]
     );
-    let text = text_of(|to, room, needed| unsafe { keel_machine_explain_text(machine, &agents, 1, 3, to, room, needed) });
+    let text =
+        text_of(|to, room, needed| unsafe { keel_machine_explain_text(machine, &agents, 1, 3, to, room, needed) });
     assert!(text.contains("vetoed by #1"), "{text}");
 }
 
 #[test]
 fn agents_in_the_callers_arrays_migrate_in_place() {
-    let (old, new, mut crowd, mut signals) = (bake(GUARD), bake(SIMPLER_GUARD), entities([0.0; 3].into_iter()), Default::default());
+    let (old, new, mut crowd, mut signals) =
+        (bake(GUARD), bake(SIMPLER_GUARD), entities([0.0; 3].into_iter()), Default::default());
     (crowd[0].state, crowd[1].state) = (3, 4);
     let (agents, mut changes) = (agents_of(&mut crowd, &mut signals), [KeelStateChange::default(); 3]);
-    let mut migrate = |to, into: &KeelAgents, from, count| unsafe { keel_machine_migrate(to, into, from, &agents, changes.as_mut_ptr(), 3, CHANGE, count) };
+    let mut migrate = |to, into: &KeelAgents, from, count| unsafe {
+        keel_machine_migrate(to, into, from, &agents, changes.as_mut_ptr(), 3, CHANGE, count)
+    };
     refused(migrate(old, &agents, new, null_mut()), KEEL_ERROR_NOT_FOUND, "in state 3");
-    refused(migrate(new, &KeelAgents { count: 2, ..agents }, old, null_mut()), KEEL_ERROR_INVALID_ARGUMENT, "cannot become 2");
+    refused(
+        migrate(new, &KeelAgents { count: 2, ..agents }, old, null_mut()),
+        KEEL_ERROR_INVALID_ARGUMENT,
+        "cannot become 2",
+    );
     let count = output(|count| migrate(new, &agents, old, count));
     assert_eq!(moves(&changes[..count]), [[1, 0, 2, 0]]);
     assert!(crowd.iter().map(|entity| entity.state).eq([1, 2, 0]));
@@ -294,19 +376,26 @@ fn a_population_from_creation_through_a_reload_to_its_end() {
         let states = || ids(|to, room, needed| keel_population_get_states(guards, 0, null(), ALL, to, room, needed));
         let changes = || {
             let mut changes = [KeelStateChange::default(); 4];
-            let count = output(|needed| keel_population_get_changes(guards, 0, changes.as_mut_ptr(), 4, CHANGE, needed));
+            let count =
+                output(|needed| keel_population_get_changes(guards, 0, changes.as_mut_ptr(), 4, CHANGE, needed));
             moves(&changes[..count])
         };
         assert_eq!(output(|first| keel_population_spawn(guards, 5, first)), 1);
         ok(keel_population_despawn(guards, &1, 1));
         let range = output(|out| keel_table_find_column(table, c"range".as_ptr(), NAMED, out));
-        ok(keel_table_write(table, range, [2, 3, 4, 5].as_ptr(), &array(KEEL_TYPE_I32, &mut [1, 20, 1, 1])));
+        ok(keel_table_write(table, range, [2, 3, 4, 5].as_ptr(), 4, &array(KEEL_TYPE_I32, &mut [1, 20, 1, 1])));
         ok(keel_population_set_viable(guards, 0, 2, &4, 1, 0));
-        assert!(text_of(|to, room, needed| keel_population_explain_text(guards, 0, 4, 1, to, room, needed)).contains("not viable"));
+        assert!(
+            text_of(|to, room, needed| keel_population_explain_text(guards, 0, 4, 1, to, room, needed))
+                .contains("not viable")
+        );
         ok(keel_population_step(guards, 1));
         assert_eq!(changes(), [[5, 1, 3, 1], [2, 1, 3, 1]]);
         assert_eq!(ids(|to, room, needed| keel_population_list_agents_in(guards, 0, 2, to, room, needed)), [5, 2]);
-        assert_eq!(ids(|to, room, needed| keel_population_get_states(guards, 0, [3, 5].as_ptr(), 2, to, room, needed)), [1, 3]);
+        assert_eq!(
+            ids(|to, room, needed| keel_population_get_states(guards, 0, [3, 5].as_ptr(), 2, to, room, needed)),
+            [1, 3]
+        );
 
         let whistle = output(|out| keel_population_find_event(guards, c"Whistle".as_ptr(), NAMED, out));
         ok(keel_population_set_state(guards, 0, 4, &3, 1));
@@ -319,12 +408,28 @@ fn a_population_from_creation_through_a_reload_to_its_end() {
 
         refused(keel_population_despawn(guards, &1, 1), KEEL_ERROR_NOT_FOUND, "no agent 1");
         refused(keel_population_send_event(guards, whistle, null(), 1), KEEL_ERROR_NULL_POINTER, "agents");
-        refused(keel_population_get_states(guards, 0, &9, 1, &mut 0, 1, null_mut()), KEEL_ERROR_NOT_FOUND, "no agent 9");
-        refused(keel_population_get_changes(guards, 1, null_mut(), 0, 0, null_mut()), KEEL_ERROR_NOT_FOUND, "no index 1");
-        refused(keel_population_explain(guards, 0, 2, 1, null_mut(), 0, 0, null_mut()), KEEL_ERROR_BUFFER_TOO_SMALL, "0 of 7");
+        refused(
+            keel_population_get_states(guards, 0, &9, 1, &mut 0, 1, null_mut()),
+            KEEL_ERROR_NOT_FOUND,
+            "no agent 9",
+        );
+        refused(
+            keel_population_get_changes(guards, 1, null_mut(), 0, 0, null_mut()),
+            KEEL_ERROR_NOT_FOUND,
+            "no index 1",
+        );
+        refused(
+            keel_population_explain(guards, 0, 2, 1, null_mut(), 0, 0, null_mut()),
+            KEEL_ERROR_BUFFER_TOO_SMALL,
+            "0 of 7",
+        );
         refused(keel_population_spawn(guards, 1 << 26, null_mut()), KEEL_ERROR_LIMIT_EXCEEDED, "at most");
         refused(keel_table_add_rows(table, 1, null_mut()), KEEL_ERROR_WRONG_STATE, "population");
-        refused(keel_population_reload(guards, knowledge_of("[]"), 0, null_mut()), KEEL_ERROR_BAD_DATA, "should be an object");
+        refused(
+            keel_population_reload(guards, knowledge_of("[]"), 0, null_mut()),
+            KEEL_ERROR_BAD_DATA,
+            "should be an object",
+        );
 
         assert_eq!(output(|moved| keel_population_reload(guards, knowledge_of(SIMPLER_GUARD), 0, moved)), 2);
         assert_eq!((states(), changes()), (vec![1, 1, 2, 2], vec![[3, 0, 2, 0], [4, 0, 2, 0]]));

@@ -39,7 +39,9 @@ impl Command {
         let Self::Fsm(Fsm { sources, machine, signals, explain, .. }) = self;
         // Baked as part of the load, so that `--strict` covers the machine's warnings.
         let mut baked = None;
-        sources.load_and_check(console, |knowledge, found| baked = Some(Machine::bake_named(knowledge, &machine, found)))?;
+        sources.load_and_check(console, |knowledge, found| {
+            baked = Some(Machine::bake_named(knowledge, &machine, found))
+        })?;
         let machine = baked.expect("a knowledge that loads has been checked")?;
         match signals {
             Some(path) => play(&machine, &path, explain, console),

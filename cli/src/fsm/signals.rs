@@ -55,7 +55,11 @@ impl Reader<'_> {
         let titles = sheet.rows().position(|row| row.cells().any(|cell| self.column(cell).is_some())).unwrap_or(0);
         let mut rows = sheet.rows().skip(titles);
         let Some(header) = rows.next() else {
-            self.found.push(Diagnostic::error("no-header", Place::file(name), "the file has no header that names signals"));
+            self.found.push(Diagnostic::error(
+                "no-header",
+                Place::file(name),
+                "the file has no header that names signals",
+            ));
             return Vec::new();
         };
         let columns = self.header(header);
@@ -68,18 +72,27 @@ impl Reader<'_> {
         for (index, title) in header.cells().enumerate() {
             if self.found.error_count() == MOST_LISTED {
                 break;
-            } else if columns[index].is_some_and(|column| column != Column::Event) && columns[..index].contains(&columns[index]) {
-                self.found.push(Diagnostic::error("repeated-column", header.place(index), format!("`{title}` has two columns")));
+            } else if columns[index].is_some_and(|column| column != Column::Event)
+                && columns[..index].contains(&columns[index])
+            {
+                self.found.push(Diagnostic::error(
+                    "repeated-column",
+                    header.place(index),
+                    format!("`{title}` has two columns"),
+                ));
             } else if columns[index].is_none() && title.starts_with('$') {
                 let message = format!("`{title}` is neither `{EVENT}` nor `{ELAPSED}`");
                 self.found.push(Diagnostic::error("unknown-column", header.place(index), message));
             }
         }
         let unused = header.cells().enumerate().filter(|&(index, _)| columns[index].is_none()).take(MOST_LISTED);
-        for (_, name) in (1..).zip(self.machine.signals()).filter(|&(id, _)| !columns.contains(&Some(Column::Signal(id)))) {
+        for (_, name) in
+            (1..).zip(self.machine.signals()).filter(|&(id, _)| !columns.contains(&Some(Column::Signal(id))))
+        {
             let misspelt = unused.clone().find(|&(_, title)| suggest(title, [name]).is_some());
             let message = format!("no column names the signal `{name}`, so it stays 0");
-            let warning = Diagnostic::warning("missing-signal", header.place(misspelt.map_or(0, |cell| cell.0)), message);
+            let warning =
+                Diagnostic::warning("missing-signal", header.place(misspelt.map_or(0, |cell| cell.0)), message);
             self.found.push(warning.suggesting(misspelt.map(|_| name)));
         }
         columns
@@ -118,9 +131,13 @@ impl Reader<'_> {
 
     fn event(&mut self, name: &str, row: Row<'_>, index: usize) -> Option<u32> {
         let event = self.machine.event_id(name);
-        if event.is_none() && self.unknown_events.len() < MOST_LISTED && !self.unknown_events.iter().any(|known| same(known, name)) {
+        if event.is_none()
+            && self.unknown_events.len() < MOST_LISTED
+            && !self.unknown_events.iter().any(|known| same(known, name))
+        {
             self.unknown_events.push(name.to_owned());
-            let warning = Diagnostic::warning("unknown-event", row.place(index), format!("no transition waits for `{name}`"));
+            let warning =
+                Diagnostic::warning("unknown-event", row.place(index), format!("no transition waits for `{name}`"));
             self.found.push(warning.suggesting(suggest(name, self.machine.events())));
         }
         event

@@ -122,4 +122,3 @@ impl Agent<'_> {
         Some(self.take(from, self.machine.candidates.get(from, index), score))
     }
 }
-

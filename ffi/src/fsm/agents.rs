@@ -1,13 +1,14 @@
 //! Agents that live in the caller's arrays.
 
-use keel_core::fsm::{Agents, Change, Report, Signal, SignalList, SignalType, Words, WordsMut};
 use keel_core::fsm::limits::MOST_SIGNALS;
+use keel_core::fsm::{Agents, Change, Report, Signal, SignalList, SignalType, Words, WordsMut};
 use keel_core::refuse;
 
 use super::machine::{KeelMachine, MACHINES};
 use crate::abi::array::*;
 use crate::abi::{
-    KEEL_ERROR_BUFFER_TOO_SMALL, KEEL_ERROR_NULL_POINTER, KeelStatus, Out, OutStructs, Outcome, Refusal, growable, read_struct, read_structs,
+    KEEL_ERROR_BUFFER_TOO_SMALL, KEEL_ERROR_NULL_POINTER, KeelStatus, Out, OutStructs, Outcome, Refusal, growable,
+    read_struct, read_structs,
 };
 
 /// Agents in the caller's own arrays, which may be fields of one array of structs and need not be aligned.
@@ -117,7 +118,12 @@ impl KeelAgents {
     unsafe fn memory<'a>(&self) -> Outcome<Agents<'a>> {
         let count = self.count as usize;
         let words = |first: *mut u32, stride, width, name| -> Outcome<_> {
-            Ok(WordsMut::from_raw(first.cast(), checked_stride(first, stride, count, width, name)?, count, width as usize))
+            Ok(WordsMut::from_raw(
+                first.cast(),
+                checked_stride(first, stride, count, width, name)?,
+                count,
+                width as usize,
+            ))
         };
         Ok(Agents {
             count,
@@ -134,7 +140,9 @@ impl KeelAgents {
             refuse!(LimitExceeded, "a machine has at most {MOST_SIGNALS} signals");
         }
         let size = match self.signal_array_size {
-            0 if self.signal_count > 0 && !self.signals.is_null() => self.signals.cast::<u32>().read_unaligned() as usize,
+            0 if self.signal_count > 0 && !self.signals.is_null() => {
+                self.signals.cast::<u32>().read_unaligned() as usize
+            }
             size => size,
         };
         for array in read_structs(self.signals, self.signal_count, size, "signals")? {
@@ -151,7 +159,8 @@ impl KeelAgents {
                 KEEL_TYPE_F64 => (SignalType::F64, 8),
                 _ => (SignalType::Fixed, 8),
             };
-            let (stride, count) = if array.count == 1 { (0, usize::MAX) } else { (array.stride.max(width), array.count) };
+            let (stride, count) =
+                if array.count == 1 { (0, usize::MAX) } else { (array.stride.max(width), array.count) };
             signals.push(Signal::from_raw(array.data.cast(), stride, count, number));
         }
         Ok(())
@@ -188,13 +197,23 @@ struct Changes {
 impl Changes {
     /// Runs work that reports at most one change for each agent. The room is checked first, as work cannot be undone.
     #[inline]
-    unsafe fn collect(self, agent_count: usize, work: impl FnOnce(Report<'_>) -> keel_core::base::Result<()>) -> Outcome {
+    unsafe fn collect(
+        self,
+        agent_count: usize,
+        work: impl FnOnce(Report<'_>) -> keel_core::base::Result<()>,
+    ) -> Outcome {
         let Self { first, capacity, stride, count } = self;
         if first.is_null() && capacity == 0 && count.is_null() {
             return Ok(work(None)?);
         }
         let room = |start: usize| {
-            OutStructs::new(first.wrapping_byte_add(start * stride), capacity - start, stride, std::ptr::null_mut(), "changes")
+            OutStructs::new(
+                first.wrapping_byte_add(start * stride),
+                capacity - start,
+                stride,
+                std::ptr::null_mut(),
+                "changes",
+            )
         };
         room(0)?;
         if capacity < agent_count && !first.is_null() {
@@ -215,27 +234,44 @@ impl Changes {
 
 /// Adds `elapsed` units to the timers of each agent (1 counts steps), and takes at most one transition for each. It
 /// runs on the calling thread, takes no lock and copies no array, so jobs may step different agents of one machine at once.
-/// 
+///
 /// `changes` may be null, or gets the transitions in the order of the agents; it needs room for every agent, or the call
 /// gives `KEEL_ERROR_BUFFER_TOO_SMALL`. `change_count` may be null. `KEEL_ERROR_NOT_FOUND` if an agent's state is not
 /// the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_step(machine: KeelMachine, agents: *const KeelAgents, elapsed: u32, changes: *mut KeelStateChange, capacity: usize, stride: usize, change_count: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| {
-let changes = Changes { first: changes, capacity, stride, count: change_count };
-with_agents(agents, |agents| changes.collect(agents.count, |report| machine.step(agents, elapsed, report)))
-})
+pub unsafe extern "C" fn keel_machine_step(
+    machine: KeelMachine,
+    agents: *const KeelAgents,
+    elapsed: u32,
+    changes: *mut KeelStateChange,
+    capacity: usize,
+    stride: usize,
+    change_count: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let changes = Changes { first: changes, capacity, stride, count: change_count };
+        with_agents(agents, |agents| changes.collect(agents.count, |report| machine.step(agents, elapsed, report)))
+    })
 }
 
 /// After a reload, writes to `agents` the states, timers and history of `old_agents`, who ran `old_machine`, matching
 /// them by name. The two may share memory if each agent stays where it is. An agent whose state is gone goes to the
 /// default, and is listed in `changes` as coming from state 0. The outputs are those of `keel_machine_step`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_migrate(machine: KeelMachine, agents: *const KeelAgents, old_machine: KeelMachine, old_agents: *const KeelAgents, changes: *mut KeelStateChange, capacity: usize, stride: usize, change_count: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| {
-let (old_machine, agents) = (MACHINES.get(old_machine)?, KeelAgents::read(agents, "agents")?.memory()?);
-let old_agents = KeelAgents::read(old_agents, "old_agents")?.memory()?;
-let changes = Changes { first: changes, capacity, stride, count: change_count };
-changes.collect(agents.count, |report| machine.migrate(&agents, &old_machine, &old_agents, report))
-})
+pub unsafe extern "C" fn keel_machine_migrate(
+    machine: KeelMachine,
+    agents: *const KeelAgents,
+    old_machine: KeelMachine,
+    old_agents: *const KeelAgents,
+    changes: *mut KeelStateChange,
+    capacity: usize,
+    stride: usize,
+    change_count: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let (old_machine, agents) = (MACHINES.get(old_machine)?, KeelAgents::read(agents, "agents")?.memory()?);
+        let old_agents = KeelAgents::read(old_agents, "old_agents")?.memory()?;
+        let changes = Changes { first: changes, capacity, stride, count: change_count };
+        changes.collect(agents.count, |report| machine.migrate(&agents, &old_machine, &old_agents, report))
+    })
 }

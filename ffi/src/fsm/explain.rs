@@ -95,8 +95,12 @@ fn candidate_line(judged: &Judgement, line: KeelReason) -> KeelReason {
 fn reason_line(reason: Reason, mut line: KeelReason) -> KeelReason {
     let (kind, subject, is_true, value, operand) = match reason {
         Reason::Event { event, sent } => (KEEL_REASON_EVENT, event, sent, 0.0, 0.0),
-        Reason::After { waited, wanted } => (KEEL_REASON_AFTER, line.source_state, waited >= wanted, waited.into(), wanted.into()),
-        Reason::Influence { signal, value, weight } => (KEEL_REASON_INFLUENCE, signal, false, value.into(), weight.into()),
+        Reason::After { waited, wanted } => {
+            (KEEL_REASON_AFTER, line.source_state, waited >= wanted, waited.into(), wanted.into())
+        }
+        Reason::Influence { signal, value, weight } => {
+            (KEEL_REASON_INFLUENCE, signal, false, value.into(), weight.into())
+        }
         Reason::Condition { list, signal, value, operator, threshold, is_true } => {
             line.comparison = match operator {
                 Operator::Less => KEEL_COMPARE_LESS,
@@ -129,28 +133,70 @@ fn set_reasons(out: &OutStructs<KeelReason>, explanation: &Explanation<'_>) -> O
 
 /// Judges the agent at `index` as `keel_machine_step` would with these arguments, and changes nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_explain(machine: KeelMachine, agents: *const KeelAgents, index: usize, elapsed: u32, reasons: *mut KeelReason, capacity: usize, stride: usize, needed: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| {let reasons = OutStructs::new(reasons, capacity, stride, needed, "reasons")?;
-with_agents(agents, |agents| set_reasons(&reasons, &machine.explain(agents, index, elapsed)?))})
+pub unsafe extern "C" fn keel_machine_explain(
+    machine: KeelMachine,
+    agents: *const KeelAgents,
+    index: usize,
+    elapsed: u32,
+    reasons: *mut KeelReason,
+    capacity: usize,
+    stride: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let reasons = OutStructs::new(reasons, capacity, stride, needed, "reasons")?;
+        with_agents(agents, |agents| set_reasons(&reasons, &machine.explain(agents, index, elapsed)?))
+    })
 }
 
 /// `keel_machine_explain` as text for a person. Its wording may change.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_explain_text(machine: KeelMachine, agents: *const KeelAgents, index: usize, elapsed: u32, buffer: *mut c_char, capacity: usize, needed: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| {let buffer = TextBuffer::new(buffer, capacity, needed)?;
-with_agents(agents, |agents| buffer.set(&machine.explain(agents, index, elapsed)?.to_string()))})
+pub unsafe extern "C" fn keel_machine_explain_text(
+    machine: KeelMachine,
+    agents: *const KeelAgents,
+    index: usize,
+    elapsed: u32,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let buffer = TextBuffer::new(buffer, capacity, needed)?;
+        with_agents(agents, |agents| buffer.set(&machine.explain(agents, index, elapsed)?.to_string()))
+    })
 }
 
 /// Judges an agent as the next `keel_population_step` of `elapsed` would, and changes nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_population_explain(population: KeelPopulation, machine_index: u32, agent: u32, elapsed: u32, reasons: *mut KeelReason, capacity: usize, stride: usize, needed: *mut usize) -> KeelStatus {
-POPULATIONS.with(population, |population| {let reasons = OutStructs::new(reasons, capacity, stride, needed, "reasons")?;
-set_reasons(&reasons, &population.read().explain(machine_index as usize, agent, elapsed)?)})
+pub unsafe extern "C" fn keel_population_explain(
+    population: KeelPopulation,
+    machine_index: u32,
+    agent: u32,
+    elapsed: u32,
+    reasons: *mut KeelReason,
+    capacity: usize,
+    stride: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    POPULATIONS.with(population, |population| {
+        let reasons = OutStructs::new(reasons, capacity, stride, needed, "reasons")?;
+        set_reasons(&reasons, &population.read().explain(machine_index as usize, agent, elapsed)?)
+    })
 }
 
 /// `keel_population_explain` as text for a person. Its wording may change.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_population_explain_text(population: KeelPopulation, machine_index: u32, agent: u32, elapsed: u32, buffer: *mut c_char, capacity: usize, needed: *mut usize) -> KeelStatus {
-POPULATIONS.with(population, |population| {let buffer = TextBuffer::new(buffer, capacity, needed)?;
-buffer.set(&population.read().explain(machine_index as usize, agent, elapsed)?.to_string())})
+pub unsafe extern "C" fn keel_population_explain_text(
+    population: KeelPopulation,
+    machine_index: u32,
+    agent: u32,
+    elapsed: u32,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    POPULATIONS.with(population, |population| {
+        let buffer = TextBuffer::new(buffer, capacity, needed)?;
+        buffer.set(&population.read().explain(machine_index as usize, agent, elapsed)?.to_string())
+    })
 }

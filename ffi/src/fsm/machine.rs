@@ -76,107 +76,190 @@ growable!(KeelMachineInfo, KeelStateInfo);
 /// Bakes the `StateGroup` aspect of a being. The caller destroys the machine. `KEEL_ERROR_NOT_FOUND` if the being
 /// has no such aspect; `KEEL_ERROR_BAD_DATA` if it has errors, which `diagnostics` (or zero) lists with the warnings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_bake(knowledge: KeelKnowledge, being: u32, diagnostics: KeelDiagnostics, machine: *mut KeelMachine) -> KeelStatus {
-guard(|| {
-let (knowledge, machine) = (KNOWLEDGE.get(knowledge)?, Out::new(machine, "machine")?);
-let baked = collect_diagnostics(diagnostics, |found| Ok(Machine::bake(&knowledge, BeingId(being), found)?))?;
-machine.set(MACHINES.insert(Arc::new(baked))?)
-})
+pub unsafe extern "C" fn keel_machine_bake(
+    knowledge: KeelKnowledge,
+    being: u32,
+    diagnostics: KeelDiagnostics,
+    machine: *mut KeelMachine,
+) -> KeelStatus {
+    guard(|| {
+        let (knowledge, machine) = (KNOWLEDGE.get(knowledge)?, Out::new(machine, "machine")?);
+        let baked = collect_diagnostics(diagnostics, |found| Ok(Machine::bake(&knowledge, BeingId(being), found)?))?;
+        machine.set(MACHINES.insert(Arc::new(baked))?)
+    })
 }
 
 /// Lists in `diagnostics` what baking every machine of a knowledge would. `KEEL_ERROR_BAD_DATA` if one has an error.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_machine_check_all(knowledge: KeelKnowledge, diagnostics: KeelDiagnostics) -> KeelStatus {
-guard(|| {
-let knowledge = KNOWLEDGE.get(knowledge)?;
-collect_diagnostics(diagnostics, |found| { check_machines(&knowledge, found); Ok(found.refuse_on_error()?) })
-})
+    guard(|| {
+        let knowledge = KNOWLEDGE.get(knowledge)?;
+        collect_diagnostics(diagnostics, |found| {
+            check_machines(&knowledge, found);
+            Ok(found.refuse_on_error()?)
+        })
+    })
 }
 
 /// Destroys a machine's handle. Populations that run the machine go on.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_machine_destroy(machine: KeelMachine) -> KeelStatus {
-MACHINES.destroy(machine)
+    MACHINES.destroy(machine)
 }
 
 /// The size of a machine, and of what an agent needs to run it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_machine_get_info(machine: KeelMachine, info: *mut KeelMachineInfo) -> KeelStatus {
-MACHINES.with(machine, |machine| { OutStruct::new(info, "info")?.set(KeelMachineInfo {
-state_count: machine.state_count(), signal_count: machine.signals().len() as u32, event_count: machine.events().len() as u32,
-transition_count: machine.transitions().len() as u32, default_state: machine.default_state(), start_state: machine.start_state(),
-timer_words: machine.timer_count() as u32, history_words: machine.history_count() as u32, event_words: machine.event_words() as u32,
-viable_words: machine.viable_words() as u32, depth: machine.depth(), tier_score: machine.tier_score(), ..Default::default() }) })
+    MACHINES.with(machine, |machine| {
+        OutStruct::new(info, "info")?.set(KeelMachineInfo {
+            state_count: machine.state_count(),
+            signal_count: machine.signals().len() as u32,
+            event_count: machine.events().len() as u32,
+            transition_count: machine.transitions().len() as u32,
+            default_state: machine.default_state(),
+            start_state: machine.start_state(),
+            timer_words: machine.timer_count() as u32,
+            history_words: machine.history_count() as u32,
+            event_words: machine.event_words() as u32,
+            viable_words: machine.viable_words() as u32,
+            depth: machine.depth(),
+            tier_score: machine.tier_score(),
+            ..Default::default()
+        })
+    })
 }
 
 /// One of a machine's texts, chosen by a `KEEL_MACHINE_TEXT_*`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_get_text(machine: KeelMachine, which: u32, buffer: *mut c_char, capacity: usize, needed: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| {
-let buffer = TextBuffer::new(buffer, capacity, needed)?;
-match which {
-KEEL_MACHINE_TEXT_NAME => buffer.set(machine.name()),
-KEEL_MACHINE_TEXT_GROUP_ID => buffer.set(machine.group_id()),
-KEEL_MACHINE_TEXT_GRAPH => buffer.set(&machine.to_mermaid()),
-_ => refuse!(InvalidArgument, "{which} is no KEEL_MACHINE_TEXT_*"),
-}})
+pub unsafe extern "C" fn keel_machine_get_text(
+    machine: KeelMachine,
+    which: u32,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let buffer = TextBuffer::new(buffer, capacity, needed)?;
+        match which {
+            KEEL_MACHINE_TEXT_NAME => buffer.set(machine.name()),
+            KEEL_MACHINE_TEXT_GROUP_ID => buffer.set(machine.group_id()),
+            KEEL_MACHINE_TEXT_GRAPH => buffer.set(&machine.to_mermaid()),
+            _ => refuse!(InvalidArgument, "{which} is no KEEL_MACHINE_TEXT_*"),
+        }
+    })
 }
 
 /// The id of a state. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_find_state(machine: KeelMachine, name: *const c_char, name_length: usize, state: *mut u32) -> KeelStatus {
-MACHINES.with(machine, |machine| Out::new(state, "state")?.set(machine.find_state(text(name, name_length, "name")?)?))
+pub unsafe extern "C" fn keel_machine_find_state(
+    machine: KeelMachine,
+    name: *const c_char,
+    name_length: usize,
+    state: *mut u32,
+) -> KeelStatus {
+    MACHINES
+        .with(machine, |machine| Out::new(state, "state")?.set(machine.find_state(text(name, name_length, "name")?)?))
 }
 
 /// The name of a state.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_get_state_name(machine: KeelMachine, state: u32, buffer: *mut c_char, capacity: usize, needed: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| TextBuffer::new(buffer, capacity, needed)?.set(machine.state_name(state)?))
+pub unsafe extern "C" fn keel_machine_get_state_name(
+    machine: KeelMachine,
+    state: u32,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| TextBuffer::new(buffer, capacity, needed)?.set(machine.state_name(state)?))
 }
 
 /// The id of a signal. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_find_signal(machine: KeelMachine, name: *const c_char, name_length: usize, signal: *mut u32) -> KeelStatus {
-MACHINES.with(machine, |machine| Out::new(signal, "signal")?.set(machine.find_signal(text(name, name_length, "name")?)?))
+pub unsafe extern "C" fn keel_machine_find_signal(
+    machine: KeelMachine,
+    name: *const c_char,
+    name_length: usize,
+    signal: *mut u32,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        Out::new(signal, "signal")?.set(machine.find_signal(text(name, name_length, "name")?)?)
+    })
 }
 
 /// The name of a signal.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_get_signal_name(machine: KeelMachine, signal: u32, buffer: *mut c_char, capacity: usize, needed: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| TextBuffer::new(buffer, capacity, needed)?.set(machine.signal_name(signal)?))
+pub unsafe extern "C" fn keel_machine_get_signal_name(
+    machine: KeelMachine,
+    signal: u32,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| TextBuffer::new(buffer, capacity, needed)?.set(machine.signal_name(signal)?))
 }
 
 /// The id of an event. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_find_event(machine: KeelMachine, name: *const c_char, name_length: usize, event: *mut u32) -> KeelStatus {
-MACHINES.with(machine, |machine| Out::new(event, "event")?.set(machine.find_event(text(name, name_length, "name")?)?))
+pub unsafe extern "C" fn keel_machine_find_event(
+    machine: KeelMachine,
+    name: *const c_char,
+    name_length: usize,
+    event: *mut u32,
+) -> KeelStatus {
+    MACHINES
+        .with(machine, |machine| Out::new(event, "event")?.set(machine.find_event(text(name, name_length, "name")?)?))
 }
 
 /// The name of an event.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_get_event_name(machine: KeelMachine, event: u32, buffer: *mut c_char, capacity: usize, needed: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| TextBuffer::new(buffer, capacity, needed)?.set(machine.event_name(event)?))
+pub unsafe extern "C" fn keel_machine_get_event_name(
+    machine: KeelMachine,
+    event: u32,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| TextBuffer::new(buffer, capacity, needed)?.set(machine.event_name(event)?))
 }
 
 /// A state's place in the hierarchy.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_get_state_info(machine: KeelMachine, state: u32, info: *mut KeelStateInfo) -> KeelStatus {
-MACHINES.with(machine, |machine| {
-let StateInfo { parent, initial, history, depth } = machine.state_info(state)?;
-OutStruct::new(info, "info")?.set(KeelStateInfo { parent, initial, history: history.into(), depth, ..Default::default() })
-})
+pub unsafe extern "C" fn keel_machine_get_state_info(
+    machine: KeelMachine,
+    state: u32,
+    info: *mut KeelStateInfo,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let StateInfo { parent, initial, history, depth } = machine.state_info(state)?;
+        OutStruct::new(info, "info")?.set(KeelStateInfo {
+            parent,
+            initial,
+            history: history.into(),
+            depth,
+            ..Default::default()
+        })
+    })
 }
 
 /// The states that a change leaves, innermost first, and after them those that it enters, outermost first. The
 /// first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
 /// `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_list_route(machine: KeelMachine, from_state: u32, to_state: u32, transition: u32, buffer: *mut u32, capacity: usize, needed: *mut usize, exit_count: *mut usize) -> KeelStatus {
-MACHINES.with(machine, |machine| {
-let (buffer, exit_count) = (Buffer::new(buffer, capacity, needed)?, Out::new(exit_count, "exit_count")?);
-let route = machine.route(from_state, to_state, transition)?;
-let states = route.exits().chain(route.entries());
-buffer.claim(states.clone().count())?.iter_mut().zip(states).for_each(|(slot, state)| *slot = state);
-exit_count.set(route.exits().count())
-})
+pub unsafe extern "C" fn keel_machine_list_route(
+    machine: KeelMachine,
+    from_state: u32,
+    to_state: u32,
+    transition: u32,
+    buffer: *mut u32,
+    capacity: usize,
+    needed: *mut usize,
+    exit_count: *mut usize,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let (buffer, exit_count) = (Buffer::new(buffer, capacity, needed)?, Out::new(exit_count, "exit_count")?);
+        let route = machine.route(from_state, to_state, transition)?;
+        let states = route.exits().chain(route.entries());
+        buffer.claim(states.clone().count())?.iter_mut().zip(states).for_each(|(slot, state)| *slot = state);
+        exit_count.set(route.exits().count())
+    })
 }

@@ -24,7 +24,12 @@ fn output<T: Default>(call: impl FnOnce(*mut T) -> KeelStatus) -> T {
 }
 
 fn floats(values: &[f32]) -> KeelArray {
-    KeelArray { element_type: KEEL_TYPE_F32, data: values.as_ptr().cast_mut().cast(), count: values.len(), ..Default::default() }
+    KeelArray {
+        element_type: KEEL_TYPE_F32,
+        data: values.as_ptr().cast_mut().cast(),
+        count: values.len(),
+        ..Default::default()
+    }
 }
 
 pub fn limit_threads(limit: u32) {
@@ -76,9 +81,12 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn new(baked: &'a Baked, inputs: &'a Inputs) -> Self {
-        let bits: Vec<_> = (0..baked.info.event_count.min(EVENTS)).map(|event| 1 << (baked.event_id(event) - 1)).collect();
-        let events = inputs.events.iter().map(|bit| bit.checked_ilog2().map_or(0, |event| bits[event as usize])).collect();
-        let [timers, history] = [baked.info.timer_words, baked.info.history_words].map(|words| vec![0; inputs.count() * words as usize]);
+        let bits: Vec<_> =
+            (0..baked.info.event_count.min(EVENTS)).map(|event| 1 << (baked.event_id(event) - 1)).collect();
+        let events =
+            inputs.events.iter().map(|bit| bit.checked_ilog2().map_or(0, |event| bits[event as usize])).collect();
+        let [timers, history] =
+            [baked.info.timer_words, baked.info.history_words].map(|words| vec![0; inputs.count() * words as usize]);
         let signals = vec![KeelArray::default(); baked.signals.len()];
         Self { baked, inputs, steps: 0, states: inputs.first_states.clone(), timers, history, events, signals }
     }
@@ -114,7 +122,9 @@ impl<'a> Batch<'a> {
     /// Returns how many changes it listed.
     pub fn step_listing(&mut self, changes: &mut [KeelStateChange]) -> usize {
         let (agents, stride) = (self.next_agents(), size_of::<KeelStateChange>());
-        output(|out| unsafe { keel_machine_step(self.baked.machine, &agents, 1, changes.as_mut_ptr(), changes.len(), stride, out) })
+        output(|out| unsafe {
+            keel_machine_step(self.baked.machine, &agents, 1, changes.as_mut_ptr(), changes.len(), stride, out)
+        })
     }
 }
 
@@ -152,7 +162,15 @@ impl<'a> Crowd<'a> {
     /// Writes every signal, and sends the events.
     pub fn feed(&mut self) {
         for (signal, &column) in self.columns.iter().enumerate() {
-            ok(unsafe { keel_table_write(self.table, column, null(), &floats(self.inputs.signal(signal, self.steps))) });
+            ok(unsafe {
+                keel_table_write(
+                    self.table,
+                    column,
+                    null(),
+                    usize::MAX,
+                    &floats(self.inputs.signal(signal, self.steps)),
+                )
+            });
         }
         for (event, agents) in &self.hearers {
             ok(unsafe { keel_population_send_event(self.population, *event, agents.as_ptr(), agents.len()) });
@@ -167,7 +185,9 @@ impl<'a> Crowd<'a> {
     /// Returns how many changes it listed.
     pub fn list(&self, changes: &mut [KeelStateChange]) -> usize {
         let stride = size_of::<KeelStateChange>();
-        output(|out| unsafe { keel_population_get_changes(self.population, 0, changes.as_mut_ptr(), changes.len(), stride, out) })
+        output(|out| unsafe {
+            keel_population_get_changes(self.population, 0, changes.as_mut_ptr(), changes.len(), stride, out)
+        })
     }
 }
 

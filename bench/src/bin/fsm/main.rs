@@ -57,7 +57,8 @@ impl Bench<'_> {
     }
 
     fn batch(&mut self, goal: f64) {
-        let (mut peer, mut batch, mut step) = (Peer::new(self.work, self.inputs), Batch::new(self.baked, self.inputs), 0);
+        let (mut peer, mut batch, mut step) =
+            (Peer::new(self.work, self.inputs), Batch::new(self.baked, self.inputs), 0);
         let mut read = || {
             step += 1;
             black_box(read_inputs(self.work, self.inputs, step));

@@ -24,7 +24,8 @@ pub struct Peer<'a> {
 }
 
 fn is_true(condition: &Condition, signals: &Signals<'_>, agent: usize, holds: bool) -> bool {
-    let (signal, value) = (signals[condition.signal][agent], if holds { condition.exit_value } else { condition.value });
+    let (signal, value) =
+        (signals[condition.signal][agent], if holds { condition.exit_value } else { condition.value });
     match condition.operator {
         Operator::Less => signal < value,
         Operator::LessOrEqual => signal <= value,
@@ -41,15 +42,29 @@ impl<'a> Peer<'a> {
             path[depth] = id;
             paths.push((path, depth + 1));
         }
-        let history_slots = (0..work.states.len()).map(|id| work.states[..id].iter().filter(|state| state.history).count());
+        let history_slots =
+            (0..work.states.len()).map(|id| work.states[..id].iter().filter(|state| state.history).count());
         let (timers, history) = (vec![[0; LEVELS]; inputs.count()], vec![[0; 16]; inputs.count()]);
-        Self { work, inputs, steps: 0, states: inputs.first_states.clone(), timers, history, history_slots: history_slots.collect(), paths }
+        Self {
+            work,
+            inputs,
+            steps: 0,
+            states: inputs.first_states.clone(),
+            timers,
+            history,
+            history_slots: history_slots.collect(),
+            paths,
+        }
     }
 
     /// Calls `changed` with the agent, its old state and its new one.
     pub fn step(&mut self, changed: impl FnMut(u32, u32, u32)) {
         let signals = std::array::from_fn(|signal| self.inputs.signal(signal % self.work.signal_count, self.steps));
-        if self.work.masked { self.step_nested(&signals, changed) } else { self.step_flat(&signals, changed) }
+        if self.work.masked {
+            self.step_nested(&signals, changed)
+        } else {
+            self.step_flat(&signals, changed)
+        }
         self.steps += 1;
     }
 
@@ -93,9 +108,14 @@ impl<'a> Peer<'a> {
                         && !transition.none.iter().any(is_true)
                     {
                         let mut score = transition.priority - DEPTH_PENALTY * levels_above as f32;
-                        transition.influences.iter().for_each(|&(signal, weight)| score += signals[signal][agent] * weight);
-                        let shared = (0..target_depth - 1).take_while(|&level| path[level] == target_path[level]).count();
-                        passing[count] = if holds { (score, *target_depth, 0) } else { (score, shared, transition.target) };
+                        transition
+                            .influences
+                            .iter()
+                            .for_each(|&(signal, weight)| score += signals[signal][agent] * weight);
+                        let shared =
+                            (0..target_depth - 1).take_while(|&level| path[level] == target_path[level]).count();
+                        passing[count] =
+                            if holds { (score, *target_depth, 0) } else { (score, shared, transition.target) };
                         count += 1;
                     }
                 }

@@ -120,19 +120,39 @@ impl Work {
         let order = Transition { priority: 60.0, event: 1, ..dice.leading_to(17) };
         let mut states = vec![State { transitions: vec![alarm, order], ..State::default() }];
         for top in (1..=64).step_by(16) {
-            let tire = Transition { priority: 2020.0, after: 6, all: dice.conditions(1), ..dice.leading_to((top + 16) % 64) };
+            let tire =
+                Transition { priority: 2020.0, after: 6, all: dice.conditions(1), ..dice.leading_to((top + 16) % 64) };
             states.push(State { parent: 0, initial: top as u32 + 1, history: true, transitions: vec![tire] });
             for middle in (top + 1..top + 16).step_by(5) {
                 let stay = Transition { priority: 1015.0, all: dice.hysteresis(), ..dice.leading_to(middle) };
                 let anywhere = 1 + dice.below(64);
-                let wander = Transition { priority: 995.0, all: dice.conditions(2), influences: dice.influences(), ..dice.leading_to(anywhere) };
+                let wander = Transition {
+                    priority: 995.0,
+                    all: dice.conditions(2),
+                    influences: dice.influences(),
+                    ..dice.leading_to(anywhere)
+                };
                 let history = dice.below(2) == 0;
-                states.push(State { parent: top as u32, initial: middle as u32 + 1, history, transitions: vec![stay, wander] });
+                states.push(State {
+                    parent: top as u32,
+                    initial: middle as u32 + 1,
+                    history,
+                    transitions: vec![stay, wander],
+                });
                 for leaf in middle + 1..middle + 5 {
                     let (sibling, cousin) = (middle + 1 + (leaf - middle) % 4, top + dice.below(16));
                     let transitions = vec![
-                        Transition { all: dice.conditions(2), influences: dice.influences(), ..dice.leading_to(sibling) },
-                        Transition { any: dice.conditions(2), none: dice.conditions(1), after: 2, ..dice.leading_to(cousin) },
+                        Transition {
+                            all: dice.conditions(2),
+                            influences: dice.influences(),
+                            ..dice.leading_to(sibling)
+                        },
+                        Transition {
+                            any: dice.conditions(2),
+                            none: dice.conditions(1),
+                            after: 2,
+                            ..dice.leading_to(cousin)
+                        },
                         Transition { event: dice.event(), reenter: true, ..dice.leading_to(leaf) },
                     ];
                     states.push(State { parent: middle as u32, transitions, ..State::default() });
@@ -145,7 +165,9 @@ impl Work {
     /// A data file with this machine as the being `Brain`.
     pub fn to_json(&self) -> String {
         let name = |state: u32| if state == 0 { String::new() } else { format!("S{state:02}") };
-        let transitions = |state: &State| state.transitions.iter().map(|transition| transition.to_json(name(transition.target))).collect::<Value>();
+        let transitions = |state: &State| {
+            state.transitions.iter().map(|transition| transition.to_json(name(transition.target))).collect::<Value>()
+        };
         let states = (1..).zip(&self.states[1..]).map(|(id, state)| {
             let (parent, initial) = (name(state.parent), name(state.initial));
             (name(id), json!({"parent": parent, "initial": initial, "history": state.history, "transitions": transitions(state)}))
@@ -157,7 +179,8 @@ impl Work {
     /// Uniform signals and leaf states. If masked, an event for one agent in 8, and one state in 16 not viable.
     pub fn inputs(&self, count: usize) -> Inputs {
         let (mut dice, padded) = (Dice(Random::new(1), 0), count + OFFSETS * OFFSET_STEP);
-        let leaves: Vec<_> = (1..).zip(&self.states[1..]).filter(|(_, state)| state.initial == 0).map(|leaf| leaf.0).collect();
+        let leaves: Vec<_> =
+            (1..).zip(&self.states[1..]).filter(|(_, state)| state.initial == 0).map(|leaf| leaf.0).collect();
         let masks = if self.masked { padded } else { 0 };
         Inputs {
             signals: (0..self.signal_count).map(|_| (0..padded).map(|_| dice.fraction()).collect()).collect(),
@@ -172,12 +195,14 @@ impl Transition {
     fn to_json(&self, target: String) -> Value {
         let conditions = |list: &[Condition]| -> Value {
             let each = list.iter().map(|&Condition { signal, operator, value, exit_value }| {
-                let (symbol, exit) = (["<", "<=", ">", ">="][operator as usize], (exit_value != value).then_some(exit_value));
+                let (symbol, exit) =
+                    (["<", "<=", ">", ">="][operator as usize], (exit_value != value).then_some(exit_value));
                 json!({"signal": format!("X{signal}"), "op": symbol, "value": value, "exitValue": exit})
             });
             each.collect()
         };
-        let influences = self.influences.iter().map(|(signal, weight)| json!({"signal": format!("X{signal}"), "weight": weight}));
+        let influences =
+            self.influences.iter().map(|(signal, weight)| json!({"signal": format!("X{signal}"), "weight": weight}));
         json!({
             "targetState": target, "priority": self.priority, "after": self.after, "reenter": self.reenter,
             "conditions": {"all": conditions(&self.all), "any": conditions(&self.any), "none": conditions(&self.none)},

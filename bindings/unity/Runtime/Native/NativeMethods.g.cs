@@ -188,6 +188,98 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_DIAGNOSTIC_TEXT_EXCERPT = 5;
         /// <summary>
+        ///  A candidate: `subject` is its target, `value` its reported score, and `outcome` a `KEEL_VERDICT_*`.
+        /// </summary>
+        internal const uint KEEL_REASON_CANDIDATE = 1;
+        /// <summary>
+        ///  Its event: `subject` is the event, and `outcome` is 1 if it was sent.
+        /// </summary>
+        internal const uint KEEL_REASON_EVENT = 2;
+        /// <summary>
+        ///  Its `after`: `outcome` is 1 if the `value` units waited in the state `subject` reach `operand`.
+        /// </summary>
+        internal const uint KEEL_REASON_AFTER = 3;
+        /// <summary>
+        ///  A condition in `all`: `outcome` is 1 if the `value` of the signal `subject`, compared with `operand`, gives true.
+        /// </summary>
+        internal const uint KEEL_REASON_ALL = 4;
+        /// <summary>
+        ///  Likewise in `any`.
+        /// </summary>
+        internal const uint KEEL_REASON_ANY = 5;
+        /// <summary>
+        ///  Likewise in `none`, where true makes the candidate fail.
+        /// </summary>
+        internal const uint KEEL_REASON_NONE = 6;
+        /// <summary>
+        ///  An influence: the `value` of the signal `subject`, times `operand`, is added to the score.
+        /// </summary>
+        internal const uint KEEL_REASON_INFLUENCE = 7;
+        /// <summary>
+        ///  It wins.
+        /// </summary>
+        internal const uint KEEL_VERDICT_TAKEN = 1;
+        /// <summary>
+        ///  It passes, and its target is active.
+        /// </summary>
+        internal const uint KEEL_VERDICT_HOLDS = 2;
+        /// <summary>
+        ///  It passes, but loses to `rival`.
+        /// </summary>
+        internal const uint KEEL_VERDICT_OUTRANKED = 3;
+        /// <summary>
+        ///  It passes, but would leave the target of `rival`, which holds and ranks higher.
+        /// </summary>
+        internal const uint KEEL_VERDICT_VETOED = 4;
+        /// <summary>
+        ///  Its event, timer or conditions do not pass.
+        /// </summary>
+        internal const uint KEEL_VERDICT_FAILED = 5;
+        /// <summary>
+        ///  Its target is not viable.
+        /// </summary>
+        internal const uint KEEL_VERDICT_NOT_VIABLE = 6;
+        /// <summary>
+        ///  Its score is NaN.
+        /// </summary>
+        internal const uint KEEL_VERDICT_NOT_A_NUMBER = 7;
+        /// <summary>
+        ///  `&lt;`.
+        /// </summary>
+        internal const uint KEEL_COMPARE_LESS = 1;
+        /// <summary>
+        ///  `&lt;=`.
+        /// </summary>
+        internal const uint KEEL_COMPARE_LESS_OR_EQUAL = 2;
+        /// <summary>
+        ///  `&gt;`.
+        /// </summary>
+        internal const uint KEEL_COMPARE_GREATER = 3;
+        /// <summary>
+        ///  `&gt;=`.
+        /// </summary>
+        internal const uint KEEL_COMPARE_GREATER_OR_EQUAL = 4;
+        /// <summary>
+        ///  `==`.
+        /// </summary>
+        internal const uint KEEL_COMPARE_EQUAL = 5;
+        /// <summary>
+        ///  `!=`.
+        /// </summary>
+        internal const uint KEEL_COMPARE_NOT_EQUAL = 6;
+        /// <summary>
+        ///  The name of the machine's being.
+        /// </summary>
+        internal const uint KEEL_MACHINE_TEXT_NAME = 0;
+        /// <summary>
+        ///  The machine's `groupId`, or else its name.
+        /// </summary>
+        internal const uint KEEL_MACHINE_TEXT_GROUP_ID = 1;
+        /// <summary>
+        ///  The machine as a Mermaid state diagram.
+        /// </summary>
+        internal const uint KEEL_MACHINE_TEXT_GRAPH = 2;
+        /// <summary>
         ///  The member takes the field's value, and a being that lacks the field is refused.
         /// </summary>
         internal const uint KEEL_MEMBER_REQUIRED = 0;
@@ -1000,6 +1092,235 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_diagnostics_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_diagnostics_get_text(ulong diagnostics, System.UIntPtr index, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Adds `elapsed` units to the timers of each agent (1 counts steps), and takes at most one transition for each. It
+        ///  runs on the calling thread, takes no lock and copies no array, so jobs may step different agents of one machine at once.
+        ///
+        ///  `changes` may be null, or gets the transitions in the order of the agents; it needs room for every agent, or the call
+        ///  gives `KEEL_ERROR_BUFFER_TOO_SMALL`. `change_count` may be null. `KEEL_ERROR_NOT_FOUND` if an agent's state is not
+        ///  the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_step(ulong machine, KeelAgents* agents, uint elapsed, KeelStateChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* change_count);
+
+        /// <summary>
+        ///  After a reload, writes to `agents` the states, timers and history of `old_agents`, who ran `old_machine`, matching
+        ///  them by name. The two may share memory if each agent stays where it is. An agent whose state is gone goes to the
+        ///  default, and is listed in `changes` as coming from state 0. The outputs are those of `keel_machine_step`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_migrate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_migrate(ulong machine, KeelAgents* agents, ulong old_machine, KeelAgents* old_agents, KeelStateChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* change_count);
+
+        /// <summary>
+        ///  Judges the agent at `index` as `keel_machine_step` would with these arguments, and changes nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_explain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_explain(ulong machine, KeelAgents* agents, System.UIntPtr index, uint elapsed, KeelReason* reasons, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  `keel_machine_explain` as text for a person. Its wording may change.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_explain_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_explain_text(ulong machine, KeelAgents* agents, System.UIntPtr index, uint elapsed, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Judges an agent as the next `keel_population_step` of `elapsed` would, and changes nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_explain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_explain(ulong population, uint machine_index, uint agent, uint elapsed, KeelReason* reasons, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  `keel_population_explain` as text for a person. Its wording may change.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_explain_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_explain_text(ulong population, uint machine_index, uint agent, uint elapsed, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Bakes the `StateGroup` aspect of a being. The caller destroys the machine. `KEEL_ERROR_NOT_FOUND` if the being
+        ///  has no such aspect; `KEEL_ERROR_BAD_DATA` if it has errors, which `diagnostics` (or zero) lists with the warnings.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_bake", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_bake(ulong knowledge, uint being, ulong diagnostics, ulong* machine);
+
+        /// <summary>
+        ///  Lists in `diagnostics` what baking every machine of a knowledge would. `KEEL_ERROR_BAD_DATA` if one has an error.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_check_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_check_all(ulong knowledge, ulong diagnostics);
+
+        /// <summary>
+        ///  Destroys a machine's handle. Populations that run the machine go on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_destroy(ulong machine);
+
+        /// <summary>
+        ///  The size of a machine, and of what an agent needs to run it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_get_info(ulong machine, KeelMachineInfo* info);
+
+        /// <summary>
+        ///  One of a machine's texts, chosen by a `KEEL_MACHINE_TEXT_*`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_get_text(ulong machine, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The id of a state. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_find_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_find_state(ulong machine, byte* name, System.UIntPtr name_length, uint* state);
+
+        /// <summary>
+        ///  The name of a state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_get_state_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_get_state_name(ulong machine, uint state, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The id of a signal. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_find_signal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_find_signal(ulong machine, byte* name, System.UIntPtr name_length, uint* signal);
+
+        /// <summary>
+        ///  The name of a signal.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_get_signal_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_get_signal_name(ulong machine, uint signal, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The id of an event. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_find_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_find_event(ulong machine, byte* name, System.UIntPtr name_length, uint* @event);
+
+        /// <summary>
+        ///  The name of an event.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_get_event_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_get_event_name(ulong machine, uint @event, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  A state's place in the hierarchy.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_get_state_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_get_state_info(ulong machine, uint state, KeelStateInfo* info);
+
+        /// <summary>
+        ///  The states that a change leaves, innermost first, and after them those that it enters, outermost first. The
+        ///  first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
+        ///  `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_list_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_list_route(ulong machine, uint from_state, uint to_state, uint transition, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed, System.UIntPtr* exit_count);
+
+        /// <summary>
+        ///  Makes a population with no agents, which the caller destroys unless a world adopts it. It keeps the machines
+        ///  alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_create(ulong* machines, System.UIntPtr machine_count, ulong* population);
+
+        /// <summary>
+        ///  Destroys a population and its table. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_destroy(ulong population);
+
+        /// <summary>
+        ///  The numbers of agents and machines.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_get_info(ulong population, KeelPopulationInfo* info);
+
+        /// <summary>
+        ///  A new handle, which the caller destroys, to a machine as the population runs it now.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_get_machine", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_get_machine(ulong population, uint machine_index, ulong* machine);
+
+        /// <summary>
+        ///  The table whose rows are the agents; it ends with the population. Each signal is a column of its name, to write
+        ///  with the table calls, and each machine's current state is the built-in column `NAME.state`. The game may add its own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_get_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_get_table(ulong population, ulong* table);
+
+        /// <summary>
+        ///  Adds `count` agents in the default states, with all columns zero. Their ids are `first_agent`, which may be null,
+        ///  and those that follow it. Ids are never reused.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_spawn(ulong population, System.UIntPtr count, uint* first_agent);
+
+        /// <summary>
+        ///  Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_despawn(ulong population, uint* agents, System.UIntPtr agent_count);
+
+        /// <summary>
+        ///  The population's id for an event of any of its machines. It holds until a reload.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_find_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_find_event(ulong population, byte* name, System.UIntPtr name_length, uint* @event);
+
+        /// <summary>
+        ///  Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_send_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_send_event(ulong population, uint @event, uint* agents, System.UIntPtr agent_count);
+
+        /// <summary>
+        ///  Moves some agents, or `KEEL_ALL_ROWS`, as a transition with `reenter` would. It is not listed among the changes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_set_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_set_state(ulong population, uint machine_index, uint state, uint* agents, System.UIntPtr agent_count);
+
+        /// <summary>
+        ///  Allows or forbids a state as a target, in the masks of some agents. `KEEL_ALL_ROWS` sets the mask that all share,
+        ///  those spawned later too. A target is viable if both masks allow it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_set_viable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_set_viable(ulong population, uint machine_index, uint state, uint* agents, System.UIntPtr agent_count, uint viable);
+
+        /// <summary>
+        ///  Adds `elapsed` units to the timers (1 counts steps), and steps every machine of every agent once. Pending events
+        ///  then lapse. A large crowd is shared among Keel's threads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_step(ulong population, uint elapsed);
+
+        /// <summary>
+        ///  One machine's transitions in the last step, in the order that the table's rows had. After a reload they are the
+        ///  agents that it moved, and after a load or a rollback there are none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_get_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_get_changes(ulong population, uint machine_index, KeelStateChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The current states of some agents, or of `KEEL_ALL_ROWS` in the order of the table's rows.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_get_states", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_get_states(ulong population, uint machine_index, uint* agents, System.UIntPtr agent_count, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The agents for which a state is active, as their current state or an ancestor of it, in the order of the table's rows.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_list_agents_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_list_agents_in(ulong population, uint machine_index, uint state, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Bakes each machine again from another knowledge. Agents keep their states, timers, history, events and masks by
+        ///  name. Those whose state is gone go to the default: each such state is a warning in `diagnostics` (or zero), each such
+        ///  agent is among the changes, and `moved` (or null) counts them. Ids of states and events may change; those of agents
+        ///  and columns do not. `KEEL_ERROR_NOT_FOUND` if a machine is gone, and `KEEL_ERROR_BAD_DATA` if one has errors.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_population_reload", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_reload(ulong population, ulong knowledge, ulong diagnostics, System.UIntPtr* moved);
 
         /// <summary>
         ///  One field of each being of a concept, in the order of `keel_knowledge_get_members`, or of every
@@ -2597,6 +2918,291 @@ namespace Keel.Native
         ///  The value after.
         /// </summary>
         public long after;
+    }
+
+    /// <summary>
+    ///  Agents in the caller's own arrays, which may be fields of one array of structs and need not be aligned.
+    ///
+    ///  A stride is the bytes from one agent to the next, and zero means that they lie side by side. A `*_words` is how
+    ///  many `uint32_t` each agent has there; it must reach that of `KeelMachineInfo`. What the machine does not use may
+    ///  stay zero. In a mask, the state or event with id `n` is bit `(n - 1) % 32` of word `(n - 1) / 32`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelAgents
+    {
+        /// <summary>
+        ///  `sizeof(KeelAgents)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  How many agents there are.
+        /// </summary>
+        public uint count;
+        /// <summary>
+        ///  The words of each agent's timers.
+        /// </summary>
+        public uint timer_words;
+        /// <summary>
+        ///  The words of each agent's history.
+        /// </summary>
+        public uint history_words;
+        /// <summary>
+        ///  The words of each mask of events.
+        /// </summary>
+        public uint event_words;
+        /// <summary>
+        ///  The words of each mask of viable states.
+        /// </summary>
+        public uint viable_words;
+        /// <summary>
+        ///  Each agent's state, read and written. An agent in state 0 is started, and then stepped.
+        /// </summary>
+        public uint* states;
+        /// <summary>
+        ///  The stride of `states`.
+        /// </summary>
+        public System.UIntPtr state_stride;
+        /// <summary>
+        ///  An array for each of the machine's signals, in the order of their ids, of any `KEEL_TYPE_*`. It has a value
+        ///  for each agent, or one value that all share.
+        /// </summary>
+        public KeelArray* signals;
+        /// <summary>
+        ///  How many arrays `signals` has.
+        /// </summary>
+        public System.UIntPtr signal_count;
+        /// <summary>
+        ///  Each agent's timers, read and written. They mean nothing to the caller.
+        /// </summary>
+        public uint* timers;
+        /// <summary>
+        ///  The stride of `timers`.
+        /// </summary>
+        public System.UIntPtr timer_stride;
+        /// <summary>
+        ///  Each agent's history, read and written. It means nothing to the caller.
+        /// </summary>
+        public uint* history;
+        /// <summary>
+        ///  The stride of `history`.
+        /// </summary>
+        public System.UIntPtr history_stride;
+        /// <summary>
+        ///  Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards.
+        /// </summary>
+        public uint* events;
+        /// <summary>
+        ///  The stride of `events`.
+        /// </summary>
+        public System.UIntPtr event_stride;
+        /// <summary>
+        ///  Null, or each agent's mask of the states that it may target.
+        /// </summary>
+        public uint* viable;
+        /// <summary>
+        ///  The stride of `viable`.
+        /// </summary>
+        public System.UIntPtr viable_stride;
+        /// <summary>
+        ///  Null, or one mask of the states that any agent may target. With both masks, a target needs both bits.
+        /// </summary>
+        public uint* viable_for_all;
+        /// <summary>
+        ///  `sizeof(KeelArray)`. Zero takes it from the `struct_size` of the first of `signals`.
+        /// </summary>
+        public System.UIntPtr signal_array_size;
+    }
+
+    /// <summary>
+    ///  A transition that an agent took.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelStateChange
+    {
+        /// <summary>
+        ///  `sizeof(KeelStateChange)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The agent's index in a batch, or its id in a population.
+        /// </summary>
+        public uint agent;
+        /// <summary>
+        ///  The state before, or 0 if a reload took that state away.
+        /// </summary>
+        public uint from_state;
+        /// <summary>
+        ///  The state after, which is `from_state` again for some transitions with `reenter`.
+        /// </summary>
+        public uint to_state;
+        /// <summary>
+        ///  The transition's id, or 0 after a reload.
+        /// </summary>
+        public uint transition;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  The winning score plus `priorityTier * tierScale`, for ranking one machine against another.
+        /// </summary>
+        public double score;
+    }
+
+    /// <summary>
+    ///  One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelReason
+    {
+        /// <summary>
+        ///  `sizeof(KeelReason)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_REASON_*`, which says what the other fields mean.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The candidate's transition.
+        /// </summary>
+        public uint transition;
+        /// <summary>
+        ///  The state that declares it, or 0 for one that starts from any state.
+        /// </summary>
+        public uint source_state;
+        /// <summary>
+        ///  A state, signal or event.
+        /// </summary>
+        public uint subject;
+        /// <summary>
+        ///  A verdict, or 1 for true.
+        /// </summary>
+        public uint outcome;
+        /// <summary>
+        ///  The transition that outranks or vetoes a candidate, or 0.
+        /// </summary>
+        public uint rival;
+        /// <summary>
+        ///  A condition's `KEEL_COMPARE_*`, or 0.
+        /// </summary>
+        public uint comparison;
+        /// <summary>
+        ///  What the agent has.
+        /// </summary>
+        public double value;
+        /// <summary>
+        ///  What the data says. For a condition it is the `exitValue` where that applies.
+        /// </summary>
+        public double operand;
+    }
+
+    /// <summary>
+    ///  The size of a machine, and of what an agent needs to run it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelMachineInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelMachineInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  How many states there are.
+        /// </summary>
+        public uint state_count;
+        /// <summary>
+        ///  How many signals there are.
+        /// </summary>
+        public uint signal_count;
+        /// <summary>
+        ///  How many events there are.
+        /// </summary>
+        public uint event_count;
+        /// <summary>
+        ///  How many transitions there are.
+        /// </summary>
+        public uint transition_count;
+        /// <summary>
+        ///  The `defaultState`.
+        /// </summary>
+        public uint default_state;
+        /// <summary>
+        ///  Where a new agent begins: the default state, and on through `initial` children.
+        /// </summary>
+        public uint start_state;
+        /// <summary>
+        ///  The `uint32_t` words of timers that an agent needs.
+        /// </summary>
+        public uint timer_words;
+        /// <summary>
+        ///  The words of history that an agent needs.
+        /// </summary>
+        public uint history_words;
+        /// <summary>
+        ///  The words in a mask of events.
+        /// </summary>
+        public uint event_words;
+        /// <summary>
+        ///  The words in a mask of viable states.
+        /// </summary>
+        public uint viable_words;
+        /// <summary>
+        ///  How many levels the deepest state has, and so the most exits, or entries, of a change.
+        /// </summary>
+        public uint depth;
+        /// <summary>
+        ///  `priorityTier * tierScale`, which reported scores include.
+        /// </summary>
+        public double tier_score;
+    }
+
+    /// <summary>
+    ///  A state's place in the hierarchy.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelStateInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelStateInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The state around it, or 0.
+        /// </summary>
+        public uint parent;
+        /// <summary>
+        ///  The child that entering it goes on to, or 0.
+        /// </summary>
+        public uint initial;
+        /// <summary>
+        ///  1 if entering it goes on to the child last active.
+        /// </summary>
+        public uint history;
+        /// <summary>
+        ///  1 for a top state.
+        /// </summary>
+        public uint depth;
+    }
+
+    /// <summary>
+    ///  The size of a population.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPopulationInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelPopulationInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  How many agents there are.
+        /// </summary>
+        public uint agent_count;
+        /// <summary>
+        ///  How many machines each runs.
+        /// </summary>
+        public uint machine_count;
     }
 
     /// <summary>

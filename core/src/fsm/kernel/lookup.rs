@@ -8,10 +8,10 @@ use super::batch::{Batch, CHUNK, Mover};
 use super::guard::{Guard, Input, Interval, SIGN, index_in};
 use super::lanes::{LANES, Lanes, PICK_NOTHING, Vector, pick_word};
 use crate::fsm::Report;
+use crate::fsm::agents::mask_position;
 use crate::fsm::candidates::{Candidates, choose};
 use crate::fsm::definition::Definition;
 use crate::fsm::hierarchy::Hierarchy;
-use crate::fsm::agents::mask_position;
 
 /// Inputs are transposed in fours.
 const MOST_QUADS: usize = 4;

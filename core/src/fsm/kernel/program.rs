@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::guard::{Guard, Input, Interval, SIGN, index_in};
+use crate::fsm::agents::mask_position;
 use crate::fsm::candidates::{Candidate, Candidates};
 use crate::fsm::definition::{Definition, Transition};
 use crate::fsm::hierarchy::Hierarchy;
-use crate::fsm::agents::mask_position;
 
 /// The inputs of one state that the kernel has room for.
 pub(super) const MOST_SLOTS: usize = 64;

@@ -76,7 +76,7 @@ impl Adjacency {
         kinds: Vec<EdgeKind>,
         kind_names: KindNames,
     ) -> Self {
-        let (first_out, first_in) = (row_starts(provinces, &sources), row_starts(provinces, &targets));
+        let [first_out, first_in] = [&sources, &targets].map(|ends| row_starts(provinces, ends.iter().copied()));
         let (mut incoming, mut next_in) = (vec![0; targets.len()], first_in.clone());
         let mut of_hubs = HashMap::default();
         for ((&source, &target), edge) in sources.iter().zip(&targets).zip(0..) {
@@ -165,9 +165,10 @@ fn row(starts: &[u32], province: u32) -> Range<usize> {
     starts[province as usize] as usize..starts[province as usize + 1] as usize
 }
 
-fn row_starts(provinces: usize, ends: &[u32]) -> Vec<u32> {
+/// Where each province's edges start, if they are ordered by these ends; then their number.
+pub(super) fn row_starts(provinces: usize, ends: impl Iterator<Item = u32>) -> Vec<u32> {
     let mut starts = vec![0; provinces + 1];
-    ends.iter().for_each(|&province| starts[province as usize + 1] += 1);
+    ends.for_each(|province| starts[province as usize + 1] += 1);
     (0..provinces).for_each(|province| starts[province + 1] += starts[province]);
     starts
 }

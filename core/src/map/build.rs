@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::adjacency::KindNames;
+use super::adjacency::{KindNames, row_starts};
 use super::changes::Changes;
 use super::countries::Countries;
 use super::edges::{Edges, check_length};
@@ -100,7 +100,7 @@ impl EdgeList {
             placed.push(self.place(edge, &ids, &centres).map_err(within)?);
         }
         placed.retain(|edge| edge.source != edge.target);
-        placed.sort_unstable();
+        let placed = sorted(&placed, ids.as_slice().len());
         let adjacency = Adjacency::new(
             ids.as_slice().len(),
             placed.iter().map(|edge| edge.source).collect(),
@@ -162,6 +162,17 @@ impl EdgeList {
         };
         Ok(Placed { source, target, kind: edge.kind, length })
     }
+}
+
+/// Deals the edges out by source first, which leaves only a handful to be compared with each other.
+fn sorted(edges: &[Placed], provinces: usize) -> Vec<Placed> {
+    let (mut next, mut dealt) = (row_starts(provinces, edges.iter().map(|edge| edge.source)), edges.to_vec());
+    for edge in edges {
+        dealt[next[edge.source as usize] as usize] = *edge;
+        next[edge.source as usize] += 1;
+    }
+    dealt.chunk_by_mut(|one, other| one.source == other.source).for_each(<[_]>::sort_unstable);
+    dealt
 }
 
 impl Map {

@@ -38,20 +38,17 @@ impl Runs {
     #[inline]
     pub fn push_row<const N: usize>(&mut self, row: &[u8], mut value: impl FnMut([u8; N]) -> u32) -> Result<()> {
         let (pixels, first) = (row.as_chunks::<N>().0, self.values.len());
-        let mut start = 0;
-        while start < pixels.len() {
-            // A pixel equals the one before it as long as each byte equals the one `N` before it.
-            let rest = &row[start * N..];
-            let end = start + 1 + common_prefix(rest, &rest[N..]) / N;
-            let value = value(pixels[start]);
+        let mut end_run = |last: usize| {
+            let value = value(pixels[last]);
             if self.values[first..].last() == Some(&value) {
                 self.ends.pop();
             } else {
                 self.values.push(value);
             }
-            self.ends.push(end as u16);
-            start = end;
-        }
+            self.ends.push(last as u16 + 1);
+        };
+        for_each_change::<N>(row, &mut end_run);
+        end_run(pixels.len() - 1);
         if self.values.len() > limits::IMAGE_RUNS {
             refuse!(LimitExceeded, "the colour changes along the rows more than {} times", limits::IMAGE_RUNS);
         }
@@ -88,12 +85,6 @@ impl Runs {
         self.values.truncate(kept);
         self.ends.shrink_to_fit();
         self.values.shrink_to_fit();
-    }
-
-    /// The values of a row's runs, left to right.
-    #[inline]
-    pub fn values(&self, y: u32) -> &[u32] {
-        self.parts(y).1
     }
 
     /// A row's runs, left to right.
@@ -136,24 +127,69 @@ impl Runs {
         }
     }
 
+    /// The ends and the values of a row's runs.
     #[inline]
-    fn parts(&self, y: u32) -> (&[u16], &[u32]) {
+    pub fn parts(&self, y: u32) -> (&[u16], &[u32]) {
         let runs = self.row_starts[y as usize] as usize..self.row_starts[y as usize + 1] as usize;
         (&self.ends[runs.clone()], &self.values[runs])
     }
 }
 
-/// How many leading bytes of `shorter` equal those of `longer`.
+/// Calls `found` with the index of each pixel of `N` bytes that differs from the next.
+///
+/// Stopping at the end of each run would cost a mispredicted branch per run. So a first loop, with no
+/// branch, lists the words of pixels that hold a change, and a second looks only at those.
 #[inline]
-fn common_prefix(longer: &[u8], shorter: &[u8]) -> usize {
+fn for_each_change<const N: usize>(row: &[u8], mut found: impl FnMut(usize)) {
     const WORD: usize = size_of::<u128>();
-    let mut same = 0;
-    for (a, b) in longer.as_chunks::<WORD>().0.iter().zip(shorter.as_chunks::<WORD>().0) {
-        let difference = u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b);
-        if difference != 0 {
-            return same + difference.trailing_zeros() as usize / 8;
+    const BLOCK: usize = 256;
+    let (per_word, step) = (WORD / N, WORD / N * N);
+    let load = |bytes: &[u8]| u128::from_le_bytes(bytes.first_chunk().copied().unwrap_or_default());
+    // A pixel equals the next one if each of its bytes equals the one `N` further on.
+    let differences = |bytes: &[u8]| (load(bytes) ^ load(&bytes[N..])) & u128::MAX >> ((WORD - step) * 8);
+    let words = row.len().saturating_sub(WORD + N).div_ceil(step);
+    let mut changed = [0u8; BLOCK];
+    for first in (0..words).step_by(BLOCK) {
+        let block = &row[first * step..(words.min(first + BLOCK) - 1) * step + WORD + N];
+        let mut count = 0;
+        for (word, bytes) in block.windows(WORD + N).step_by(step).enumerate() {
+            changed[count % BLOCK] = word as u8;
+            count += usize::from(differences(bytes) != 0);
         }
-        same += WORD;
+        for word in changed[..count].iter().map(|&word| usize::from(word)) {
+            let mut rest = differences(&block[word * step..]);
+            while rest != 0 {
+                let pixel = rest.trailing_zeros() as usize / (8 * N);
+                found((first + word) * per_word + pixel);
+                rest &= u128::MAX << (8 * N) << (pixel * 8 * N);
+            }
+        }
     }
-    same + longer[same..].iter().zip(&shorter[same..]).take_while(|(a, b)| a == b).count()
+    let pixels = row.as_chunks::<N>().0;
+    (words * per_word..pixels.len() - 1).filter(|&at| pixels[at] != pixels[at + 1]).for_each(found);
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::base::Random;
+
+    fn check<const N: usize>(random: &mut Random) {
+        for width in (1..40).chain([255, 256, 257, 1281, 1287, 4112, 4113, 9000]) {
+            let (mut pixel, rarity) = ([0; N], 1 + random.below(30));
+            let mut next = |_| {
+                pixel[random.below(N as u64) as usize] ^= u8::from(random.below(rarity) == 0) << random.below(8);
+                pixel
+            };
+            let (pixels, mut found) = (Vec::from_iter((0..width).map(&mut next)), Vec::new());
+            super::for_each_change::<N>(pixels.as_flattened(), |at| found.push(at));
+            assert_eq!(found, Vec::from_iter((0..width - 1).filter(|&at| pixels[at] != pixels[at + 1])));
+        }
+    }
+
+    #[test]
+    fn changes_are_those_that_comparing_each_pixel_finds() {
+        for random in &mut [1, 2, 3].map(Random::new) {
+            [check::<1>, check::<2>, check::<3>, check::<4>].iter().for_each(|check| check(random));
+        }
+    }
 }

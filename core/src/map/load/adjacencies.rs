@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::{Body, Layout, quote};
+use super::cells::{Body, Layout, is_formula_error, quote, without_comment};
 use super::report::Report;
 use crate::base::sheet::Row;
 use crate::map::{EdgeKind, EdgeList, ProvinceId};
@@ -42,8 +42,14 @@ pub fn read(body: &Body<'_, 4>, list: &mut EdgeList, report: &mut Report) -> Lin
 
 /// An empty cell is a plain border.
 pub fn read_kind(row: Row<'_>, column: usize, list: &mut EdgeList, report: &mut Report) -> Option<EdgeKind> {
-    match row.cell(column).split('#').next().unwrap_or_default().trim_end() {
+    match without_comment(row.cell(column)) {
         "" => Some(EdgeKind::BORDER),
+        name if is_formula_error(name) => {
+            report.error("bad-edge-kind", || {
+                (row.place(column), format!("`{name}` is a failed formula, not a kind of edge"))
+            });
+            None
+        }
         name => report.accept(list.kind(name), "bad-edge-kind", || row.place(column)),
     }
 }

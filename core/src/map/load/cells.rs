@@ -87,7 +87,18 @@ const HEADER_WITHIN: usize = 64;
 
 /// The sheet drops plain `#` lines; these are the ones that a spreadsheet has quoted or indented.
 fn is_comment(row: &Row<'_>) -> bool {
-    row.cells().find(|cell| !cell.is_empty()).is_some_and(|cell| cell.starts_with('#') || cell.starts_with("//"))
+    row.cells()
+        .find(|cell| !cell.is_empty())
+        .is_some_and(|cell| without_comment(cell).is_empty() || cell.starts_with("//"))
+}
+
+/// A cell up to its `#`, unless it is what a spreadsheet writes for a formula that failed.
+pub fn without_comment(cell: &str) -> &str {
+    if is_formula_error(cell) { cell } else { cell.split('#').next().unwrap_or_default().trim_end() }
+}
+
+pub fn is_formula_error(cell: &str) -> bool {
+    ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"].contains(&cell)
 }
 
 impl<const N: usize> Body<'_, N> {
@@ -118,12 +129,17 @@ pub fn quote(cell: &str) -> String {
     }
 }
 
-/// Reads `12`, `12.0`, `1,200` and `12x`, but nothing in which a digit would be lost, such as `12.5`.
+/// Reads `12`, `12.0`, `1,200`, `1.2E+03` and `12x`, but nothing in which a digit would be lost, such as `12.5`.
 fn whole_number(cell: &str, decimal_point: bool) -> Option<i64> {
     if let Ok(plain) = cell.parse() {
         return Some(plain);
     }
-    let cell = cell.split('#').next()?.trim_start_matches('\'');
+    let cell = without_comment(cell).trim_start_matches('\'');
+    if cell.contains(['e', 'E'])
+        && let Ok(number) = cell.replacen(',', ".", 1).parse::<f64>()
+    {
+        return (number as i64 as f64 == number && number.abs() <= f64::from(u32::MAX)).then_some(number as i64);
+    }
     let (sign, cell) =
         cell.strip_prefix(['-', '\u{2212}']).map_or((1, cell.trim_start_matches('+')), |rest| (-1, rest));
     let leading_digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
@@ -144,10 +160,12 @@ mod tests {
 
     #[test]
     fn stray_characters_go_but_digits_are_never_lost() {
-        for cell in ["1200", "+1200", "1200.", "1200x", "1200.00", "1200,0", "1,200", "1.200", "1 200", "1200 # 5"] {
+        for cell in
+            ["1200", "+1200", "1200.", "1200x", "1200.00", "1200,0", "1,200", "1.200", "1 200", "1200 # 5", "1.2E+03"]
+        {
             assert_eq!(whole_number(cell, false), Some(1200), "{cell}");
         }
-        for cell in ["", "x1", "12.5", "1e3", "1 2", "12x3", "1200,300", "99999999999999999999", "-"] {
+        for cell in ["", "x1", "12.5", "1e-3", "1e30", "#N/A", "1 2", "12x3", "1200,300", "99999999999999999999", "-"] {
             assert_eq!(whole_number(cell, false), None, "{cell}");
         }
         assert_eq!([whole_number("1.000", true), whole_number("1.200", true)], [Some(1), None]);

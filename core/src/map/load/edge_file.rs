@@ -1,7 +1,7 @@
 //! A CSV of one-way edges: `from,to,cost`.
 
 use super::adjacencies::read_kind;
-use super::cells::{ABSENT, Body, Layout, quote, with_body};
+use super::cells::{ABSENT, Body, Layout, quote, with_body, without_comment};
 use super::report::Report;
 use crate::base::sheet::Row;
 use crate::base::{Fixed, NamedBytes, Place};
@@ -56,10 +56,15 @@ fn read_end(body: &Body<'_, 3>, row: Row<'_>, column: usize, report: &mut Report
 }
 
 fn read_cost(row: Row<'_>, column: usize, report: &mut Report) -> Option<Fixed> {
-    let cost = row.decimal(column).parse().ok().filter(|&cost| cost >= Fixed::ZERO);
+    let cost = without_comment(&row.decimal(column)).parse().ok().filter(|&cost| cost >= Fixed::ZERO);
     if cost.is_none() {
-        let message =
-            || format!("a cost is a number from 0 to {}, not {}", Fixed::MAX.floor(), quote(row.cell(column)));
+        let message = || {
+            format!(
+                "a cost is a number from 0 to {}, with no unit or thousands separator, not {}",
+                Fixed::MAX.floor(),
+                quote(row.cell(column))
+            )
+        };
         report.error("bad-cost", || (row.place(column), message()));
     }
     cost

@@ -58,43 +58,51 @@ pub fn number_colours(runs: &mut Runs, most: usize) -> Option<Vec<Colour>> {
     (colours.len() <= most).then_some(colours)
 }
 
-/// The pairs of non-zero values that share a pixel edge, each once as lower and higher, ascending.
-pub fn borders(runs: &Runs, wraps: bool) -> Result<Vec<[u32; 2]>> {
-    let mut pairs = Pairs { recent: vec![0; RECENT], all: HashSet::default() };
+/// The pairs of non-zero values that share a pixel edge, each once as lower and higher, in any order.
+pub fn borders(runs: &Runs, expected: usize, wraps: bool) -> Result<impl Iterator<Item = [u32; 2]>> {
+    let mut pairs = HashSet::with_capacity_and_hasher(expected, Default::default());
     for y in 0..runs.height() {
-        let row = runs.values(y);
-        row.windows(2).for_each(|pair| pairs.add(pair[0], pair[1]));
+        let mut add = |a: u32, b: u32| {
+            if a != b && a.min(b) != 0 {
+                pairs.insert(u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
+            }
+        };
+        let row = runs.parts(y).1;
+        match y {
+            0 => row.windows(2).for_each(|pair| add(pair[0], pair[1])),
+            _ => new_contacts(runs.parts(y), runs.parts(y - 1), &mut add),
+        }
         if wraps {
-            pairs.add(row[0], row[row.len() - 1]);
+            add(row[0], row[row.len() - 1]);
         }
-        if y > 0 {
-            runs.overlay(y, runs, y - 1, |here, above, _| pairs.add(here, above));
-        }
-        limits::check(pairs.all.len() * 2, limits::EDGES, "edges")?;
+        limits::check(pairs.len() * 2, limits::EDGES, "edges")?;
     }
-    let mut keys: Vec<u64> = pairs.all.into_iter().collect();
-    keys.sort_unstable();
-    let pairs = keys.into_iter().map(|key| [(key >> 32) as u32, key as u32]);
-    Ok(pairs.filter(|&[low, high]| low != 0 && low != high).collect())
+    Ok(pairs.into_iter().map(|key| [(key >> 32) as u32, key as u32]))
 }
 
-const RECENT: usize = 1 << 12;
-
-/// A border comes up again on every row that it crosses, so a small cache answers nearly every time.
-/// It takes a value paired with itself as well, which costs less than a branch that cannot be predicted.
-struct Pairs {
-    recent: Vec<u64>,
-    all: HashSet<u64>,
-}
-
-impl Pairs {
-    #[inline]
-    fn add(&mut self, a: u32, b: u32) {
-        let key = if a == b { 0 } else { u64::from(a.min(b)) << 32 | u64::from(a.max(b)) };
-        let slot = &mut self.recent[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize];
-        if *slot != key {
-            *slot = key;
-            self.all.insert(key);
+/// Reports the values that touch within a row or across its top, except where a border merely goes on
+/// from the row above, as nearly all do.
+fn new_contacts(
+    (ends, values): (&[u16], &[u32]),
+    (ends_above, above): (&[u16], &[u32]),
+    mut add: impl FnMut(u32, u32),
+) {
+    let (mut at, mut at_above) = (0, 0);
+    loop {
+        add(values[at], above[at_above]);
+        while let ([left, right, ..], [left_above, right_above, ..]) = (&values[at..], &above[at_above..])
+            && (left, right) == (left_above, right_above)
+            && ends[at] < ends_above[at_above + 1]
+            && ends_above[at_above] < ends[at + 1]
+        {
+            (at, at_above) = (at + 1, at_above + 1);
         }
+        let (end, end_above) = (ends[at], ends_above[at_above]);
+        if end <= end_above {
+            let Some(&next) = values.get(at + 1) else { return };
+            add(values[at], next);
+            at += 1;
+        }
+        at_above += usize::from(end_above <= end);
     }
 }

@@ -93,7 +93,10 @@ fn without_definitions(mut runs: Runs, wraps: bool) -> Result<Scanned> {
 
 /// Adds the image's borders and the file's links to a list that has its provinces.
 fn join(mut list: EdgeList, links: &Links, picture: Picture) -> Result<Map> {
-    for slots in scan::borders(&picture.runs, picture.wraps)? {
+    // No flat map of connected provinces has more than three pairs to a province.
+    let expected = list.provinces.len() * 3;
+    list.edges.reserve((expected + links.len()) * 2);
+    for slots in scan::borders(&picture.runs, expected, picture.wraps)? {
         let pair = slots.map(|slot| list.provinces[slot as usize - 1]);
         if !links.contains_key(&pair) {
             list.both_ways(NewEdge { from: pair[0], to: pair[1], kind: EdgeKind::BORDER, length: None });

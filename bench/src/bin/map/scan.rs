@@ -1,0 +1,68 @@
+//! From the bytes of a file to a finished map, beside the `png` crate's decoder.
+
+use std::hint::black_box;
+use std::io::Cursor;
+
+use keel_bench::{Report, best_of, count_allocations, race};
+use keel_core::base::{Diagnostics, NamedBytes, Result};
+use keel_core::map::{IdImage, Map, MapOptions};
+use keel_mapgen::GeneratedMap;
+
+const ROUNDS: usize = 15;
+
+fn load(files: &[NamedBytes]) -> Map {
+    let options = MapOptions { strict: true, ..MapOptions::default() };
+    Map::load(files, &options, &mut Diagnostics::default()).expect("a generated map has no faults")
+}
+
+/// Into memory that is ready, so that the decoder pays for no page faults.
+fn decode(png: &[u8], pixels: &mut [u8]) {
+    let mut reader = png::Decoder::new(Cursor::new(png)).read_info().expect("a generated PNG has a header");
+    reader.next_frame(black_box(pixels)).expect("a generated PNG has a frame");
+}
+
+/// A top-down BMP of 24 bits. It needs no decoding, so loading it is the scan and nothing else.
+fn bmp(width: u32, height: u32, rgb: &[u8]) -> Vec<u8> {
+    assert!(width.is_multiple_of(4), "rows would need padding");
+    let header = [54 + rgb.len() as u32, 0, 54, 40, width, height.wrapping_neg(), 24 << 16 | 1, 0, 0, 0, 0, 0, 0];
+    let pixels = rgb.as_chunks().0.iter().flat_map(|&[red, green, blue]| [blue, green, red]);
+    b"BM".iter().copied().chain(header.into_iter().flat_map(u32::to_le_bytes)).chain(pixels).collect()
+}
+
+pub fn run(generated: &GeneratedMap, report: &mut Report) -> Result<Map> {
+    let (png, mut pixels) = (generated.png()?, generated.rgb());
+    let definitions = NamedBytes::new("definition.csv", generated.definition_csv());
+    let undecoded = bmp(generated.plan.width, generated.plan.height, &pixels);
+    let as_bmp = [NamedBytes::new("provinces.bmp", undecoded), definitions.clone()];
+    let as_png = [NamedBytes::new("provinces.png", png.clone()), definitions];
+
+    let (map, memory) = count_allocations(|| load(&as_png));
+    let mut ids = vec![0u32; generated.ids.len()];
+    for map in [&load(&as_bmp), &map] {
+        let pairs = map.edges().map(|edge| (edge.from, edge.to)).filter(|(from, to)| from < to);
+        map.copy_id_image(IdImage::default(), &mut ids)?;
+        assert!(pairs.eq(generated.pairs.iter().copied()) && ids == generated.ids, "the scan is wrong");
+    }
+
+    let [decoding, scanning, loading] = race(
+        ROUNDS,
+        [&mut || decode(&png, &mut pixels), &mut || drop(black_box(load(&as_bmp))), &mut || {
+            drop(black_box(load(&as_png)))
+        }],
+    );
+    report.time("decoding the PNG (png crate)", decoding);
+    report.time("scanning the pixels, with definitions and geometry", scanning);
+    report.at_most("scanning / decoding", scanning / decoding, 1.0);
+    report.time("loading from the PNG: decoding and scanning", loading);
+
+    let terrain = generated.painted_png(|id| [generated.terrain[id as usize - 1], 0, 0])?;
+    let with_terrain = [&as_png[..], &[NamedBytes::new("terrain.png", terrain)]].concat();
+    report.time("the same with a terrain image", best_of(ROUNDS, || load(&with_terrain)));
+    report.time("copying the id image out", best_of(ROUNDS, || map.copy_id_image(IdImage::default(), &mut ids)));
+    report.figure("most memory while loading", format_args!("{:.1} MB", memory.peak_bytes as f64 / 1e6));
+    report.figure(
+        "memory kept, with the image",
+        format_args!("{} bytes a province", memory.kept_bytes / map.province_count()),
+    );
+    Ok(map)
+}

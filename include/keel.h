@@ -1809,7 +1809,7 @@ typedef struct KeelMapOptions {
      * A knowledge whose `Terrain`, `Country` and `Province` beings fill the map, or zero. The map
      * keeps what it needs, so the handle may be destroyed afterwards.
      */
-    uint64_t knowledge;
+    KeelKnowledge knowledge;
     /**
      * Terrains, which take the first ids. Given here, they are known when the terrain image is read.
      */
@@ -1843,11 +1843,11 @@ typedef struct KeelMapFile {
     /**
      * Its content.
      */
-    const uint8_t *bytes;
+    const void *data;
     /**
-     * How many `bytes` there are.
+     * The bytes in `data`.
      */
-    size_t byte_count;
+    size_t size;
 } KeelMapFile;
 
 /**
@@ -1971,7 +1971,7 @@ typedef struct KeelEvent {
 } KeelEvent;
 
 /**
- * Which of a map's names: a `KEEL_NAME_*`.
+ * Which of a map's names: a `KEEL_MAP_NAME_*`.
  */
 typedef uint32_t KeelMapName;
 
@@ -3395,27 +3395,27 @@ typedef struct KeelTick {
 /**
  * A province's name in the definitions, which may be empty or shared with others.
  */
-#define KEEL_NAME_PROVINCE 1
+#define KEEL_MAP_NAME_PROVINCE 1
 
 /**
  * A country's tag.
  */
-#define KEEL_NAME_COUNTRY_TAG 2
+#define KEEL_MAP_NAME_COUNTRY_TAG 2
 
 /**
  * A country's name for players.
  */
-#define KEEL_NAME_COUNTRY 3
+#define KEEL_MAP_NAME_COUNTRY 3
 
 /**
  * A terrain's name.
  */
-#define KEEL_NAME_TERRAIN 4
+#define KEEL_MAP_NAME_TERRAIN 4
 
 /**
  * The name of a kind of edge.
  */
-#define KEEL_NAME_EDGE_KIND 5
+#define KEEL_MAP_NAME_EDGE_KIND 5
 
 /**
  * A country, or 0. Writing it moves the controller along, unless the province is occupied.
@@ -4462,7 +4462,7 @@ KeelStatus keel_map_get_province(KeelMap map, uint32_t province, struct KeelProv
 KeelStatus keel_map_set_province(KeelMap map, uint32_t province, KeelProvinceField field, uint32_t value);
 
 /**
- * Reads one field of the given provinces, or of all if `provinces` is null, into an array of any
+ * Reads one field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
  * integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
  */
 KeelStatus keel_map_read_provinces(KeelMap map,
@@ -4473,7 +4473,7 @@ KeelStatus keel_map_read_provinces(KeelMap map,
                                    size_t *needed);
 
 /**
- * Writes one field of the given provinces, or of all if `provinces` is null, from an array of any
+ * Writes one field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
  * integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
  */
 KeelStatus keel_map_write_provinces(KeelMap map,

@@ -1,7 +1,8 @@
 //! The three ways to make a map.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::path::Path;
+use std::sync::Arc;
 
 use keel_core::base::{Diagnostics, Fixed, NamedBytes, Shared};
 use keel_core::map::{EdgeKind, EdgeList, Map, MapOptions, NewEdge, Point, limits};
@@ -15,6 +16,7 @@ use crate::abi::{
     KeelStatus, Out, Outcome, flag, growable, guard, optional_text, read_struct, read_structs, slice, text,
 };
 use crate::diagnostics::{KeelDiagnostics, collect_diagnostics};
+use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
 
 /// How a map is built.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +36,7 @@ pub struct KeelMapOptions {
     pub reserved: u32,
     /// A knowledge whose `Terrain`, `Country` and `Province` beings fill the map, or zero. The map
     /// keeps what it needs, so the handle may be destroyed afterwards.
-    pub knowledge: u64,
+    pub knowledge: KeelKnowledge,
     /// Terrains, which take the first ids. Given here, they are known when the terrain image is read.
     pub terrains: *const KeelTerrain,
     /// How many `terrains` there are.
@@ -54,9 +56,9 @@ pub struct KeelMapFile {
     /// The bytes in `name`, or `KEEL_NUL_TERMINATED`.
     pub name_length: usize,
     /// Its content.
-    pub bytes: *const u8,
-    /// How many `bytes` there are.
-    pub byte_count: usize,
+    pub data: *const c_void,
+    /// The bytes in `data`.
+    pub size: usize,
 }
 
 /// A map as arrays. Their order does not matter: edges get their ids in order of `from`, then `to`.
@@ -120,8 +122,8 @@ pub unsafe extern "C" fn keel_map_load_files(
     map: *mut KeelMap,
 ) -> KeelStatus {
     let copy = |file: Outcome<KeelMapFile>| {
-        let KeelMapFile { name, name_length, bytes, byte_count, .. } = file?;
-        Ok(NamedBytes::new(text(name, name_length, "files->name")?, slice(bytes, byte_count, "files->bytes")?))
+        let KeelMapFile { name, name_length, data, size, .. } = file?;
+        Ok(NamedBytes::new(text(name, name_length, "files->name")?, slice(data.cast::<u8>(), size, "files->data")?))
     };
     create(options, diagnostics, map, |options, found| {
         let files = read_structs(files, count, stride, "files")?.map(copy).collect::<Outcome<Vec<_>>>()?;
@@ -172,7 +174,7 @@ unsafe fn read_options(options: KeelMapOptions) -> Outcome<MapOptions> {
         lengths_from_centres: flag(options.lengths_from_centres),
         strict: flag(options.strict),
         terrains: terrains.take(limits::TERRAINS + 1).map(|terrain| read_terrain(terrain?)).collect::<Outcome<_>>()?,
-        knowledge: None,
+        knowledge: KNOWLEDGE.optional(options.knowledge)?.map(|knowledge| Arc::clone(&knowledge)),
     })
 }
 

@@ -6,19 +6,19 @@ use keel_core::refuse;
 use super::{KeelMap, narrow, reading};
 use crate::abi::{KeelStatus, Out, TextBuffer, text};
 
-/// Which of a map's names: a `KEEL_NAME_*`.
+/// Which of a map's names: a `KEEL_MAP_NAME_*`.
 pub type KeelMapName = u32;
 
 /// A province's name in the definitions, which may be empty or shared with others.
-pub const KEEL_NAME_PROVINCE: KeelMapName = 1;
+pub const KEEL_MAP_NAME_PROVINCE: KeelMapName = 1;
 /// A country's tag.
-pub const KEEL_NAME_COUNTRY_TAG: KeelMapName = 2;
+pub const KEEL_MAP_NAME_COUNTRY_TAG: KeelMapName = 2;
 /// A country's name for players.
-pub const KEEL_NAME_COUNTRY: KeelMapName = 3;
+pub const KEEL_MAP_NAME_COUNTRY: KeelMapName = 3;
 /// A terrain's name.
-pub const KEEL_NAME_TERRAIN: KeelMapName = 4;
+pub const KEEL_MAP_NAME_TERRAIN: KeelMapName = 4;
 /// The name of a kind of edge.
-pub const KEEL_NAME_EDGE_KIND: KeelMapName = 5;
+pub const KEEL_MAP_NAME_EDGE_KIND: KeelMapName = 5;
 
 /// The name of a province, country, terrain or kind of edge.
 #[unsafe(no_mangle)]
@@ -32,12 +32,12 @@ pub unsafe extern "C" fn keel_map_get_name(
 ) -> KeelStatus {
     reading(map, |map| {
         TextBuffer::new(buffer, capacity, needed)?.set(match which {
-            KEEL_NAME_PROVINCE => map.province_details(id)?.name,
-            KEEL_NAME_COUNTRY_TAG => map.country_tag(narrow(id, "country")?)?,
-            KEEL_NAME_COUNTRY => &map.country_details(narrow(id, "country")?)?.name,
-            KEEL_NAME_TERRAIN => &map.terrain(narrow(id, "terrain")?)?.name,
-            KEEL_NAME_EDGE_KIND => map.adjacency().kind_name(EdgeKind(narrow(id, "kind of edge")?))?,
-            _ => refuse!(InvalidArgument, "{which} is no KEEL_NAME_*"),
+            KEEL_MAP_NAME_PROVINCE => map.province_details(id)?.name,
+            KEEL_MAP_NAME_COUNTRY_TAG => map.country_tag(narrow(id, "country")?)?,
+            KEEL_MAP_NAME_COUNTRY => &map.country_details(narrow(id, "country")?)?.name,
+            KEEL_MAP_NAME_TERRAIN => &map.terrain(narrow(id, "terrain")?)?.name,
+            KEEL_MAP_NAME_EDGE_KIND => map.adjacency().kind_name(EdgeKind(narrow(id, "kind of edge")?))?,
+            _ => refuse!(InvalidArgument, "{which} is no KEEL_MAP_NAME_*"),
         })
     })
 }
@@ -55,12 +55,12 @@ pub unsafe extern "C" fn keel_map_find_name(
     reading(map, |map| {
         let (name, id) = (text(name, name_length, "name")?, Out::new(id, "id")?);
         id.set(match which {
-            KEEL_NAME_PROVINCE => map.province_named(name)?,
-            KEEL_NAME_COUNTRY_TAG => map.country_tagged(name)?.into(),
-            KEEL_NAME_COUNTRY => map.country_named(name)?.into(),
-            KEEL_NAME_TERRAIN => map.terrain_named(name)?.into(),
-            KEEL_NAME_EDGE_KIND => map.adjacency().kind_named(name)?.0.into(),
-            _ => refuse!(InvalidArgument, "{which} is no KEEL_NAME_*"),
+            KEEL_MAP_NAME_PROVINCE => map.province_named(name)?,
+            KEEL_MAP_NAME_COUNTRY_TAG => map.country_tagged(name)?.into(),
+            KEEL_MAP_NAME_COUNTRY => map.country_named(name)?.into(),
+            KEEL_MAP_NAME_TERRAIN => map.terrain_named(name)?.into(),
+            KEEL_MAP_NAME_EDGE_KIND => map.adjacency().kind_named(name)?.0.into(),
+            _ => refuse!(InvalidArgument, "{which} is no KEEL_MAP_NAME_*"),
         })
     })
 }

@@ -2,7 +2,7 @@ use keel_core::map::{Geometry, Map, ProvinceDetails, ProvinceField, WATER};
 use keel_core::refuse;
 
 use super::{KeelMap, reading, writing};
-use crate::abi::{Array, Buffer, KeelStatus, Out, OutStruct, Outcome, growable, slice};
+use crate::abi::{Array, Buffer, KeelStatus, Out, OutStruct, Outcome, chosen_rows, growable};
 use crate::{KeelArray, KeelFixed};
 
 /// One field of a province's hot state: a `KEEL_PROVINCE_*`.
@@ -74,11 +74,6 @@ pub(super) fn province_field(field: KeelProvinceField) -> Outcome<ProvinceField>
     }
 }
 
-/// The caller's provinces, or all of them for a null pointer.
-unsafe fn chosen<'a>(provinces: *const u32, count: usize) -> Outcome<Option<&'a [u32]>> {
-    (!provinces.is_null() || count > 0).then(|| slice(provinces, count, "provinces")).transpose()
-}
-
 /// Every province's id, ascending. That is the order of indexes, and of every array over all provinces.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_list_provinces(
@@ -132,7 +127,7 @@ pub extern "C" fn keel_map_set_province(
     writing(map, |map| Ok(map.set(province_field(field)?, province, value)?))
 }
 
-/// Reads one field of the given provinces, or of all if `provinces` is null, into an array of any
+/// Reads one field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
 /// integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_read_provinces(
@@ -144,14 +139,14 @@ pub unsafe extern "C" fn keel_map_read_provinces(
     needed: *mut usize,
 ) -> KeelStatus {
     reading(map, |map| {
-        let (field, provinces) = (province_field(field)?, chosen(provinces, count)?);
+        let (field, provinces) = (province_field(field)?, chosen_rows(provinces, count, "provinces")?);
         let count = provinces.map_or(map.province_count(), <[u32]>::len);
         let values = Array::new(values, "values")?;
         values.write(count, &Out::optional(needed), |out| Ok(map.read_field(field, provinces, out)?))
     })
 }
 
-/// Writes one field of the given provinces, or of all if `provinces` is null, from an array of any
+/// Writes one field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
 /// integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_write_provinces(
@@ -162,7 +157,7 @@ pub unsafe extern "C" fn keel_map_write_provinces(
     values: *const KeelArray,
 ) -> KeelStatus {
     writing(map, |map| {
-        let (field, provinces) = (province_field(field)?, chosen(provinces, count)?);
+        let (field, provinces) = (province_field(field)?, chosen_rows(provinces, count, "provinces")?);
         Array::new(values, "values")?.read(|values| Ok(map.write_field(field, provinces, values)?))
     })
 }

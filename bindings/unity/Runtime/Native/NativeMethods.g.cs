@@ -506,23 +506,23 @@ namespace Keel.Native
         /// <summary>
         ///  A province's name in the definitions, which may be empty or shared with others.
         /// </summary>
-        internal const uint KEEL_NAME_PROVINCE = 1;
+        internal const uint KEEL_MAP_NAME_PROVINCE = 1;
         /// <summary>
         ///  A country's tag.
         /// </summary>
-        internal const uint KEEL_NAME_COUNTRY_TAG = 2;
+        internal const uint KEEL_MAP_NAME_COUNTRY_TAG = 2;
         /// <summary>
         ///  A country's name for players.
         /// </summary>
-        internal const uint KEEL_NAME_COUNTRY = 3;
+        internal const uint KEEL_MAP_NAME_COUNTRY = 3;
         /// <summary>
         ///  A terrain's name.
         /// </summary>
-        internal const uint KEEL_NAME_TERRAIN = 4;
+        internal const uint KEEL_MAP_NAME_TERRAIN = 4;
         /// <summary>
         ///  The name of a kind of edge.
         /// </summary>
-        internal const uint KEEL_NAME_EDGE_KIND = 5;
+        internal const uint KEEL_MAP_NAME_EDGE_KIND = 5;
         /// <summary>
         ///  A country, or 0. Writing it moves the controller along, unless the province is occupied.
         /// </summary>
@@ -1847,14 +1847,14 @@ namespace Keel.Native
         internal static extern int keel_map_set_province(ulong map, uint province, uint field, uint value);
 
         /// <summary>
-        ///  Reads one field of the given provinces, or of all if `provinces` is null, into an array of any
+        ///  Reads one field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
         ///  integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_read_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_map_read_provinces(ulong map, uint field, uint* provinces, System.UIntPtr count, KeelArray* values, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Writes one field of the given provinces, or of all if `provinces` is null, from an array of any
+        ///  Writes one field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
         ///  integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_write_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -3564,11 +3564,11 @@ namespace Keel.Native
         /// <summary>
         ///  Its content.
         /// </summary>
-        public byte* bytes;
+        public void* data;
         /// <summary>
-        ///  How many `bytes` there are.
+        ///  The bytes in `data`.
         /// </summary>
-        public System.UIntPtr byte_count;
+        public System.UIntPtr size;
     }
 
     /// <summary>

@@ -62,7 +62,8 @@ pub struct Runtime {
 impl Runtime {
     /// A runtime with no subsystem but the world manager, which has not started.
     pub fn new() -> Self {
-        Self::default()
+        // Room from the start for the rare tick that begins a year, so that it does not allocate mid-game.
+        Self { agenda: Vec::with_capacity(32), ..Self::default() }
     }
 
     /// The registered subsystems, for looking them up.

@@ -58,10 +58,14 @@ impl Hosted {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct RuntimeRef(Arc<Mutex<Hosted>>);
 
 impl RuntimeRef {
+    fn new() -> Self {
+        Self(Arc::new(Mutex::new(Hosted { runtime: Runtime::new(), ..Hosted::default() })))
+    }
+
     #[inline]
     fn lock(&self, body: impl FnOnce(&mut Hosted) -> Outcome) -> Outcome {
         let mut hosted = self.0.lock();
@@ -119,4 +123,24 @@ fn with_hosted_world(world: KeelWorld, body: impl FnOnce(&mut Hosted, WorldId) -
 #[inline]
 unsafe fn bytes<'a>(pointer: *const std::ffi::c_void, size: usize, name: &str) -> Outcome<&'a [u8]> {
     crate::abi::slice(pointer.cast(), size, name)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ptr::null;
+
+    use super::*;
+    use crate::{KEEL_ERROR_PANIC, KEEL_OK};
+
+    #[test]
+    fn a_panic_in_a_world_poisons_its_runtime_and_no_other() {
+        let (mut runtimes, mut world) = ([0; 2], 0);
+        for runtime in &mut runtimes {
+            assert_eq!([unsafe { keel_runtime_create(runtime) }, keel_runtime_start(*runtime)], [KEEL_OK; 2]);
+        }
+        assert_eq!(unsafe { keel_world_create(runtimes[0], c"W".as_ptr(), 1, null(), null(), &mut world) }, KEEL_OK);
+        assert_eq!(with_world(world, |_, _| panic!("planted")), KEEL_ERROR_PANIC);
+        assert_eq!(runtimes.map(|runtime| keel_runtime_stop(runtime)), [KEEL_ERROR_POISONED, KEEL_OK]);
+        assert_eq!(runtimes.map(|runtime| keel_runtime_destroy(runtime)), [KEEL_OK; 2]);
+    }
 }

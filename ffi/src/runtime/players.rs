@@ -30,8 +30,8 @@ growable!(KeelReplication);
 /// Requests a game mode, or with an empty name its end. The old mode sees each player leave, then stops; the new one
 /// starts, then sees each join. `KEEL_ERROR_WRONG_STATE` in a client's world.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_world_set_mode(world: KeelWorld, name: *const c_char, length: usize) -> KeelStatus {
-    with_world(world, |runtime, world| Ok(runtime.set_mode(world, optional_text(name, length, "name")?)?))
+pub unsafe extern "C" fn keel_world_set_mode(world: KeelWorld, name: *const c_char, name_length: usize) -> KeelStatus {
+    with_world(world, |runtime, world| Ok(runtime.set_mode(world, optional_text(name, name_length, "name")?)?))
 }
 
 /// The name of the game mode that is running, which is empty if none is.

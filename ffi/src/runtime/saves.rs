@@ -107,10 +107,10 @@ pub unsafe extern "C" fn keel_world_load(world: KeelWorld, data: *const c_void, 
 pub unsafe extern "C" fn keel_world_load_file(
     world: KeelWorld,
     path: *const c_char,
-    length: usize,
+    path_length: usize,
     flags: u32,
 ) -> KeelStatus {
-    after(|| Ok(keel_files::read(Path::new(text(path, length, "path")?))?), |file| load(world, &file, flags))
+    after(|| Ok(keel_files::read(Path::new(text(path, path_length, "path")?))?), |file| load(world, &file, flags))
 }
 
 /// What a save or a replay names that the world now lacks, one a line. Nothing changes.
@@ -159,13 +159,13 @@ pub extern "C" fn keel_world_end_replay(world: KeelWorld) -> KeelStatus {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_save_read_header(
     path: *const c_char,
-    length: usize,
+    path_length: usize,
     buffer: *mut c_void,
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
     guard(|| {
-        let (path, out) = (text(path, length, "path")?, Buffer::new(buffer.cast(), capacity, needed)?);
+        let (path, out) = (text(path, path_length, "path")?, Buffer::new(buffer.cast(), capacity, needed)?);
         let unreadable = |cause: std::io::Error| error!(Io, "cannot read {path}: {cause}");
         let (file, mut start) = (std::fs::File::open(path).map_err(unreadable)?, Vec::new());
         (&file).take(save::PREFIX_SIZE as u64).read_to_end(&mut start).map_err(unreadable)?;

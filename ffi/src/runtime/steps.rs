@@ -186,14 +186,14 @@ pub unsafe extern "C" fn keel_step_write(runtime: KeelRuntime, data: *const c_vo
 /// fails to start does not run, and a failure to save or load fails the whole save or load.
 /// `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_step_fail(runtime: KeelRuntime, reason: *const c_char, length: usize) -> KeelStatus {
-    with_runtime(runtime, |hosted| Ok(hosted.runtime.fail_step(text(reason, length, "reason")?)?))
+pub unsafe extern "C" fn keel_step_fail(runtime: KeelRuntime, reason: *const c_char, reason_length: usize) -> KeelStatus {
+    with_runtime(runtime, |hosted| Ok(hosted.runtime.fail_step(text(reason, reason_length, "reason")?)?))
 }
 
 /// Writes the save of `KEEL_STEP_SAVED`, or the replay of `KEEL_STEP_RECORDED`, to a file, whole or not at all:
 /// after a crash it is the old file or the new one. `KEEL_ERROR_WRONG_STATE` in any other step; `KEEL_ERROR_IO`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_step_store(runtime: KeelRuntime, path: *const c_char, length: usize) -> KeelStatus {
+pub unsafe extern "C" fn keel_step_store(runtime: KeelRuntime, path: *const c_char, path_length: usize) -> KeelStatus {
     // A copy, so that other threads do not wait for the disk.
     let mut file = Vec::new();
     let copied = with_runtime(runtime, |hosted| {
@@ -203,5 +203,5 @@ pub unsafe extern "C" fn keel_step_store(runtime: KeelRuntime, path: *const c_ch
     if copied != crate::KEEL_OK {
         return copied;
     }
-    guard(|| Ok(keel_files::write_atomically(Path::new(text(path, length, "path")?), &file)?))
+    guard(|| Ok(keel_files::write_atomically(Path::new(text(path, path_length, "path")?), &file)?))
 }

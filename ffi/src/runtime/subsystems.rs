@@ -96,7 +96,7 @@ fn world_of(hosted: &Hosted, world: KeelWorld) -> Outcome<WorldId> {
 pub unsafe extern "C" fn keel_subsystem_add(
     runtime: KeelRuntime,
     name: *const c_char,
-    length: usize,
+    name_length: usize,
     options: *const KeelSubsystemOptions,
     subsystem: *mut u32,
 ) -> KeelStatus {
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn keel_subsystem_add(
         let dependencies = optional_text(options.dependencies, options.dependencies_length, "dependencies")?;
         let dependencies = dependencies.into_iter().flat_map(|names| names.split(','));
         let options = SubsystemOptions {
-            name: text(name, length, "name")?.into(),
+            name: text(name, name_length, "name")?.into(),
             scope: if flag(options.global) { Scope::Global } else { Scope::World },
             start: match options.start {
                 KEEL_START_AUTOMATIC => StartMode::Automatic,
@@ -144,11 +144,11 @@ pub extern "C" fn keel_subsystem_start(runtime: KeelRuntime, subsystem: u32, wor
 pub unsafe extern "C" fn keel_subsystem_find(
     runtime: KeelRuntime,
     name: *const c_char,
-    length: usize,
+    name_length: usize,
     subsystem: *mut u32,
 ) -> KeelStatus {
     with_runtime(runtime, |hosted| {
-        Out::new(subsystem, "subsystem")?.set(hosted.runtime.subsystems().find(text(name, length, "name")?)?.0)
+        Out::new(subsystem, "subsystem")?.set(hosted.runtime.subsystems().find(text(name, name_length, "name")?)?.0)
     })
 }
 

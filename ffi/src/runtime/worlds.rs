@@ -1,6 +1,7 @@
 //! Making and finding worlds, and giving them parts.
 
 use std::ffi::c_char;
+use std::sync::Arc;
 
 use keel_core::base::names;
 use keel_core::refuse;
@@ -14,6 +15,7 @@ use crate::abi::{
     Buffer, KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, OutStruct, Outcome, Refusal, TextBuffer, flag, growable,
     read_struct, slice_mut, text,
 };
+use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
 use crate::map::MAPS;
 use crate::table::TABLES;
 use crate::time::{CLOCKS, KeelClock, KeelClockOptions, clock_settings};
@@ -27,7 +29,7 @@ pub struct KeelWorldOptions {
     /// The phase in which it is fed time and ticks: `KEEL_STEP_ON_UPDATE` by default, or `KEEL_STEP_ON_FIXED`.
     pub tick_phase: u32,
     /// The knowledge whose beings its parts refer to, so that a save can name them. The handle may be destroyed afterwards.
-    pub knowledge: u64,
+    pub knowledge: KeelKnowledge,
     /// The seed of its generator. Zero is as good as any.
     pub seed: u64,
     /// Whether it starts inactive.
@@ -74,7 +76,7 @@ growable!(KeelWorldOptions, KeelWorldInfo);
 pub unsafe extern "C" fn keel_world_create(
     runtime: KeelRuntime,
     name: *const c_char,
-    length: usize,
+    name_length: usize,
     options: *const KeelWorldOptions,
     clock: *const KeelClockOptions,
     world: *mut KeelWorld,
@@ -84,12 +86,8 @@ pub unsafe extern "C" fn keel_world_create(
         let defaults = WorldOptions::default();
         let set = |value: u32| Some(value).filter(|&value| value != 0);
         let options = WorldOptions {
-            name: text(name, length, "name")?.into(),
-            knowledge: if given.knowledge == 0 {
-                None
-            } else {
-                refuse!(InvalidArgument, "no knowledge has that handle")
-            },
+            name: text(name, name_length, "name")?.into(),
+            knowledge: KNOWLEDGE.optional(given.knowledge)?.map(|knowledge| Arc::clone(&knowledge)),
             clock: clock_settings(clock, "clock")?,
             seed: given.seed,
             tick_phase: set(given.tick_phase).map_or(Ok(defaults.tick_phase), Phase::from_number)?,
@@ -120,11 +118,11 @@ pub extern "C" fn keel_world_destroy(world: KeelWorld) -> KeelStatus {
 pub unsafe extern "C" fn keel_world_find(
     runtime: KeelRuntime,
     name: *const c_char,
-    length: usize,
+    name_length: usize,
     world: *mut KeelWorld,
 ) -> KeelStatus {
     with_runtime(runtime, |hosted| {
-        Out::new(world, "world")?.set(hosted.handle_of(hosted.runtime.find_world(text(name, length, "name")?)?))
+        Out::new(world, "world")?.set(hosted.handle_of(hosted.runtime.find_world(text(name, name_length, "name")?)?))
     })
 }
 
@@ -219,11 +217,11 @@ fn of_kind<T>(found: Outcome<T>) -> Outcome<Option<T>> {
 pub unsafe extern "C" fn keel_world_adopt(
     world: KeelWorld,
     name: *const c_char,
-    length: usize,
+    name_length: usize,
     part: u64,
 ) -> KeelStatus {
     with_hosted_world(world, |hosted, id| {
-        let name = text(name, length, "name")?;
+        let name = text(name, name_length, "name")?;
         adopt(hosted.runtime.world_mut(id)?, name, part)?;
         hosted.worlds.entry(id).and_modify(|handles| _ = handles.parts.insert(names::fold(name).into(), part));
         Ok(())
@@ -235,11 +233,11 @@ pub unsafe extern "C" fn keel_world_adopt(
 pub unsafe extern "C" fn keel_world_find_part(
     world: KeelWorld,
     name: *const c_char,
-    length: usize,
+    name_length: usize,
     part: *mut u64,
 ) -> KeelStatus {
     with_hosted_world(world, |hosted, id| {
-        let (name, world) = (text(name, length, "name")?, hosted.runtime.world(id)?);
+        let (name, world) = (text(name, name_length, "name")?, hosted.runtime.world(id)?);
         match hosted.worlds.get(&id).and_then(|handles| handles.parts.get(&*names::fold(name))) {
             Some(&handle) if world.has_part(name) => Out::new(part, "part")?.set(handle),
             _ => refuse!(NotFound, "the world `{}` has no part `{name}`", world.name()),

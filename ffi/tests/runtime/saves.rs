@@ -2,6 +2,8 @@
 
 use std::ffi::CString;
 
+use keel::knowledge::*;
+use keel::map::*;
 use keel::table::*;
 
 use crate::worlds::adopted_table;
@@ -23,7 +25,7 @@ unsafe fn load(host: &Host, file: &[u8], flags: u32) -> KeelStatus {
     keel_world_load(host.world, file.as_ptr().cast(), file.len(), flags)
 }
 
-pub unsafe fn header_text(file: &[u8], which: u32, index: u32) -> String {
+unsafe fn header_text(file: &[u8], which: u32, index: u32) -> String {
     text_of(|to, room, needed| keel_save_get_text(file.as_ptr().cast(), file.len(), which, index, to, room, needed))
 }
 
@@ -138,5 +140,32 @@ fn a_replay_and_the_self_test_both_report_a_desync() {
         ok(keel_world_end_replay(host.world));
         desync_at(3, KEEL_STEP_FLAG_REPEAT);
         assert_eq!(host.info().self_test, 1);
+    }
+}
+
+#[test]
+fn a_world_with_knowledge_and_a_map_names_its_mods_and_loads_in_place() {
+    unsafe {
+        let (mut pipeline, mut knowledge, mut map, json) = (0, 0, 0, br#"{"Pike": {"$Unit": {}}}"#);
+        ok(keel_pipeline_create(null(), &mut pipeline));
+        ok(keel_pipeline_add_bytes(pipeline, c"base".as_ptr(), NUL, c"a.json".as_ptr(), NUL, json.as_ptr().cast(), json.len()));
+        ok(keel_pipeline_build(pipeline, 0, &mut knowledge));
+        let host = Host::with(Default::default(), KeelWorldOptions { knowledge, ..Default::default() });
+        ok(keel_knowledge_destroy(knowledge));
+        ok(keel_pipeline_destroy(pipeline));
+        let edges = KeelEdgeList { from: &1, to: &2, edge_count: 1, ..Default::default() };
+        ok(keel_map_create(&edges, null(), 0, &mut map));
+        ok(keel_world_adopt(host.world, c"map".as_ptr(), NUL, map));
+
+        let file = save(&host);
+        assert_eq!([KEEL_SAVE_MOD_NAME, KEEL_SAVE_MOD_VERSION].map(|which| header_text(&file, which, 0)), ["base", ""]);
+        for _ in 0..2 {
+            ok(keel_map_add_country(map, c"RED".as_ptr(), NUL, null(), &mut 0));
+            assert!(diff(&file, &save(&host)).starts_with("map."));
+            ok(load(&host, &file, 0));
+            last(&host, KEEL_STEP_LOADED);
+        }
+        drop(host);
+        refused(keel_map_destroy(map), KEEL_ERROR_STALE_HANDLE, "map");
     }
 }

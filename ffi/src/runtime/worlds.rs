@@ -15,6 +15,7 @@ use crate::abi::{
     Buffer, KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, OutStruct, Outcome, Refusal, TextBuffer, flag, growable,
     read_struct, slice_mut, text,
 };
+use crate::fsm::POPULATIONS;
 use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
 use crate::map::MAPS;
 use crate::table::TABLES;
@@ -198,6 +199,9 @@ fn adopt(world: &mut World, name: &str, part: u64) -> Outcome {
     }
     if let Some(map) = of_kind(MAPS.get(part))? {
         return Ok(world.adopt(name, &map)?);
+    }
+    if let Some(population) = of_kind(POPULATIONS.get(part))? {
+        return Ok(world.adopt(name, &population)?);
     }
     Err(Refusal::new(KEEL_ERROR_WRONG_HANDLE_KIND, format!("{part:#x} is no table, map or population handle")))
 }

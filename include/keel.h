@@ -2716,7 +2716,7 @@ typedef struct KeelWorldOptions {
     /**
      * The knowledge whose beings its parts refer to, so that a save can name them. The handle may be destroyed afterwards.
      */
-    uint64_t knowledge;
+    KeelKnowledge knowledge;
     /**
      * The seed of its generator. Zero is as good as any.
      */
@@ -4867,7 +4867,7 @@ KeelStatus keel_runtime_abort(KeelRuntime runtime);
  * Requests a game mode, or with an empty name its end. The old mode sees each player leave, then stops; the new one
  * starts, then sees each join. `KEEL_ERROR_WRONG_STATE` in a client's world.
  */
-KeelStatus keel_world_set_mode(KeelWorld world, const char *name, size_t length);
+KeelStatus keel_world_set_mode(KeelWorld world, const char *name, size_t name_length);
 
 /**
  * The name of the game mode that is running, which is empty if none is.
@@ -4934,7 +4934,7 @@ KeelStatus keel_world_load(KeelWorld world, const void *data, size_t size, uint3
 /**
  * As `keel_world_load`, from a file. `KEEL_ERROR_IO` if it cannot be read.
  */
-KeelStatus keel_world_load_file(KeelWorld world, const char *path, size_t length, uint32_t flags);
+KeelStatus keel_world_load_file(KeelWorld world, const char *path, size_t path_length, uint32_t flags);
 
 /**
  * What a save or a replay names that the world now lacks, one a line. Nothing changes.
@@ -4971,7 +4971,7 @@ KeelStatus keel_world_end_replay(KeelWorld world);
 /**
  * Reads only as much of a file as `keel_save_get_info` and `keel_save_get_text` need.
  */
-KeelStatus keel_save_read_header(const char *path, size_t length, void *buffer, size_t capacity, size_t *needed);
+KeelStatus keel_save_read_header(const char *path, size_t path_length, void *buffer, size_t capacity, size_t *needed);
 
 /**
  * The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum.
@@ -5026,13 +5026,13 @@ KeelStatus keel_step_write(KeelRuntime runtime, const void *data, size_t size);
  * fails to start does not run, and a failure to save or load fails the whole save or load.
  * `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
  */
-KeelStatus keel_step_fail(KeelRuntime runtime, const char *reason, size_t length);
+KeelStatus keel_step_fail(KeelRuntime runtime, const char *reason, size_t reason_length);
 
 /**
  * Writes the save of `KEEL_STEP_SAVED`, or the replay of `KEEL_STEP_RECORDED`, to a file, whole or not at all:
  * after a crash it is the old file or the new one. `KEEL_ERROR_WRONG_STATE` in any other step; `KEEL_ERROR_IO`.
  */
-KeelStatus keel_step_store(KeelRuntime runtime, const char *path, size_t length);
+KeelStatus keel_step_store(KeelRuntime runtime, const char *path, size_t path_length);
 
 /**
  * Registers a subsystem under a name with no comma, and gives its id. Id 1 is the built-in `WorldManager`. Once the
@@ -5041,7 +5041,7 @@ KeelStatus keel_step_store(KeelRuntime runtime, const char *path, size_t length)
  */
 KeelStatus keel_subsystem_add(KeelRuntime runtime,
                               const char *name,
-                              size_t length,
+                              size_t name_length,
                               const struct KeelSubsystemOptions *options,
                               uint32_t *subsystem);
 
@@ -5061,7 +5061,7 @@ KeelStatus keel_subsystem_start(KeelRuntime runtime, uint32_t subsystem, KeelWor
 /**
  * The id of the subsystem of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
  */
-KeelStatus keel_subsystem_find(KeelRuntime runtime, const char *name, size_t length, uint32_t *subsystem);
+KeelStatus keel_subsystem_find(KeelRuntime runtime, const char *name, size_t name_length, uint32_t *subsystem);
 
 /**
  * A subsystem's name.
@@ -5129,7 +5129,7 @@ KeelStatus keel_world_drain_events(KeelWorld world,
  */
 KeelStatus keel_world_create(KeelRuntime runtime,
                              const char *name,
-                             size_t length,
+                             size_t name_length,
                              const struct KeelWorldOptions *options,
                              const struct KeelClockOptions *clock,
                              KeelWorld *world);
@@ -5143,7 +5143,7 @@ KeelStatus keel_world_destroy(KeelWorld world);
 /**
  * The world of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
  */
-KeelStatus keel_world_find(KeelRuntime runtime, const char *name, size_t length, KeelWorld *world);
+KeelStatus keel_world_find(KeelRuntime runtime, const char *name, size_t name_length, KeelWorld *world);
 
 /**
  * The worlds, oldest first. They tick and get phases in this order.
@@ -5181,12 +5181,12 @@ KeelStatus keel_world_set_self_test(KeelWorld world, uint32_t on);
  * Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
  * `KEEL_ERROR_WRONG_STATE` if the part has an owner.
  */
-KeelStatus keel_world_adopt(KeelWorld world, const char *name, size_t length, uint64_t part);
+KeelStatus keel_world_adopt(KeelWorld world, const char *name, size_t name_length, uint64_t part);
 
 /**
  * The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
  */
-KeelStatus keel_world_find_part(KeelWorld world, const char *name, size_t length, uint64_t *part);
+KeelStatus keel_world_find_part(KeelWorld world, const char *name, size_t name_length, uint64_t *part);
 
 /**
  * Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and

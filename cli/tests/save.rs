@@ -39,14 +39,20 @@ fn files(gold: i64, note: &str) -> Vec<Vec<u8>> {
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let (host, guest) = (files(3, "Before the war"), files(4, "\x1b[2J"));
-    let all = [("host.save", &*host[0]), ("host.replay", &host[1]), ("guest.save", &guest[0]), ("cut.save", &host[0][..500])];
+    let all =
+        [("host.save", &*host[0]), ("host.replay", &host[1]), ("guest.save", &guest[0]), ("cut.save", &host[0][..500])];
     all.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     folder
 }
 
 fn keel(folder: &TempDir, arguments: &str) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_keel")).args(arguments.split(' ')).current_dir(folder).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_keel")).args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
 }
 
 #[test]

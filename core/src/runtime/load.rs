@@ -107,7 +107,9 @@ impl Runtime {
     fn try_load(&self, id: WorldId, load: &Load, state: &[u8], started: bool) -> Result<Losses> {
         let (world, state, mut losses) = (self.world(id)?, StateReader::new(state), load.losses.clone());
         world.clock().read().clone().read_pacing(StateReader::new(&load.pacing))?;
-        world.try_state(state, &mut losses)?;
+        let will_start =
+            |name: &str| !started && self.registry.startable(name).is_some() && world.roster.named(name).is_none();
+        world.try_state(state, &mut losses, will_start)?;
         for (name, has_state) in saved_subsystems(state)? {
             let registered = self.registry.startable(name).and_then(|id| self.registry.get(id).ok());
             let fits = registered.is_some_and(|found| !has_state || found.options.steps.has(StepKind::Save));

@@ -14,6 +14,8 @@ use crate::{error, refuse};
 pub const LONGEST_PAYLOAD: usize = 1 << 20;
 /// The most commands that wait in one world.
 pub const MOST_COMMANDS: usize = 1 << 20;
+/// The most bytes that they hold together.
+pub const MOST_COMMAND_BYTES: usize = 1 << 28;
 
 /// When a command applies, and whose it is. Commands apply in the order of their stamps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +42,7 @@ pub(crate) struct Commands {
     /// Latest first while `sorted`, so that the due ones come off the end.
     waiting: Vec<Command>,
     sorted: bool,
+    waiting_bytes: usize,
     /// The stamps of the next tick that have been applied, which stay taken until it ends.
     applied: Vec<Stamp>,
     taken: HashSet<Stamp, FixedState>,
@@ -67,6 +70,9 @@ impl Commands {
         if self.waiting.len() + self.applied.len() >= MOST_COMMANDS {
             refuse!(LimitExceeded, "at most {MOST_COMMANDS} commands can wait in a world");
         }
+        if self.waiting_bytes + bytes.len() > MOST_COMMAND_BYTES {
+            refuse!(LimitExceeded, "the commands that wait in a world hold at most {MOST_COMMAND_BYTES} bytes");
+        }
         if sequence == 0 {
             let next = self.last_sequence.get(&(tick, player)).map_or(Some(1), |last| last.checked_add(1));
             stamp.sequence =
@@ -77,6 +83,7 @@ impl Commands {
         }
         let command = self.make(stamp, kind, bytes);
         self.waiting.push(command);
+        self.waiting_bytes += bytes.len();
         self.sorted = false;
         Ok(stamp)
     }
@@ -86,6 +93,7 @@ impl Commands {
         self.clear_batch();
         self.waiting();
         while let Some(command) = self.waiting.pop_if(|command| command.stamp.tick <= tick) {
+            self.waiting_bytes -= command.bytes.len();
             self.applied.push(command.stamp);
             self.batch.push(Command { early, ..command });
         }
@@ -111,6 +119,7 @@ impl Commands {
 
     fn clear(&mut self) {
         self.spare.extend(self.waiting.drain(..).map(|command| command.bytes));
+        self.waiting_bytes = 0;
         self.applied.clear();
         self.taken.clear();
         self.last_sequence.clear();

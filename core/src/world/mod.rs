@@ -12,7 +12,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub(crate) use commands::{Command, Commands, read_commands, write_commands};
-pub use commands::{LONGEST_PAYLOAD, MOST_COMMANDS, Stamp};
+pub use commands::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_COMMANDS, Stamp};
 pub use events::{MOST_EVENT_BYTES, MOST_EVENTS, WorldEvent};
 pub use parts::Adoptable;
 pub use replicated::{Authority, LONGEST_STATE, MOST_PLAYERS, Replicated};

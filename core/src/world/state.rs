@@ -56,6 +56,8 @@ impl World {
         out.texts("on_demand", on_demand.map(|system| &*system.name));
         out.texts("starting", self.starting.iter().map(|name| &**name));
         out.texts("part_kinds", self.parts.iter().map(|part| part.shared.kind()));
+        let name_of = |id| self.roster.running.iter().find(|system| system.id == id).map_or("", |system| &system.name);
+        out.texts("part_adopters", self.parts.iter().map(|part| name_of(part.adopter)));
         out.group("events", |out| self.unheard.write(out));
         out.group("commands", |out| self.commands.write(out));
         out.group("players", |out| self.states.write(out));
@@ -63,20 +65,28 @@ impl World {
         out.value("hash", self.hash.hash);
     }
 
-    /// Tries a state on copies, and adds what it names that this world lacks to `losses`.
-    pub(crate) fn try_state(&self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
+    /// Tries a state on copies, and adds what it names that this world lacks to `losses`. A part is no loss
+    /// if the subsystem that adopted it `will_start`.
+    pub(crate) fn try_state(
+        &self,
+        input: StateReader<'_>,
+        losses: &mut Losses,
+        will_start: impl Fn(&str) -> bool,
+    ) -> Result<()> {
         let mut clock = self.clock.read().clone();
         clock.read_state(input.group("clock")?, losses)?;
         read_random(input)?;
-        let mut kinds = input.texts("part_kinds")?;
+        let mut kinds = input.texts("part_kinds")?.zip(input.texts("part_adopters")?);
         let mut seen = std::collections::BTreeSet::new();
         for field in input.group("parts")?.fields() {
             let field = field?;
-            let (Some(kind), true) = (kinds.next(), seen.insert(names::fold(field.name))) else {
+            let (Some((kind, adopter)), true) = (kinds.next(), seen.insert(names::fold(field.name))) else {
                 refuse!(Corrupt, "the saved part `{}` has no kind, or is there twice", field.name);
             };
             let Some(part) = self.find_part(field.name).filter(|part| part.shared.kind() == kind) else {
-                losses.missing(kind, field.name);
+                if !will_start(adopter) {
+                    losses.missing(kind, field.name);
+                }
                 continue;
             };
             let mut within = Losses::default();

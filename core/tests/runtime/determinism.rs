@@ -11,11 +11,10 @@ use keel_core::time::Ratio;
 use crate::game::{CONQUER, END, Game, SCRIPT, plain_hashes, scripted, subsystems};
 
 #[test]
-fn no_frame_rate_speed_or_thread_count_changes_a_hash() {
+fn no_frame_rate_or_speed_changes_a_hash() {
     let (plain, mut random) = (plain_hashes(), Random::new(1));
     let paces = [(Some(30), (1, 1)), (Some(60), (5, 1)), (Some(144), (7, 3)), (None, (1, 3)), (None, (100, 1))];
-    for (count, (rate, (above, below))) in paces.into_iter().enumerate() {
-        threads::set_limit(count);
+    for (rate, (above, below)) in paces {
         let mut game = scripted();
         game.clock().write().unwrap().set_speed(Ratio::new(above, below).unwrap());
         game.clock().write().unwrap().set_limit(Some(END));
@@ -181,27 +180,39 @@ fn the_hash_covers_every_section_and_nothing_that_peers_may_differ_in() {
     assert_eq!(hash_after(|game| game.clock().write().unwrap().set_paused(true)), plain);
 }
 
-#[test]
-fn a_population_hashes_saves_and_rolls_back_with_its_world() {
+/// A game with a population, which each tick adds so many guards to and then steps.
+fn with_guards(recruits: usize) -> (Game, Shared<Population>) {
     let json = r#"{"Guard": {"$Brain": {}, "StateGroup": {"defaultState": "Rest", "states": {
         "Rest": {"transitions": [{"targetState": "Patrol", "after": 3}]},
         "Patrol": {"transitions": [{"targetState": "Rest", "after": 5}]}}}}}"#;
     let machine = Machine::bake_named(&Pipeline::build_json(json).unwrap(), "Guard", &mut Diagnostics::default());
-    let machine = Arc::new(machine.unwrap());
-    let with_guards = || {
-        let (mut game, guards) = (Game::new(), Shared::new(Population::new([machine.clone()]).unwrap()));
-        game.world().adopt("guards", &guards).unwrap();
-        game.world().self_test = true;
-        let stepped = guards.clone();
-        game.hook = Box::new(move |_, step| {
-            if step.kind == StepKind::Tick {
-                let mut guards = stepped.write().unwrap();
-                guards.spawn(1).and_then(|_| guards.step(1)).unwrap();
-            }
-        });
-        (game, guards)
-    };
-    let ((mut game, _), (mut loaded, guards)) = (with_guards(), with_guards());
+    let (mut game, guards) = (Game::new(), Shared::new(Population::new([Arc::new(machine.unwrap())]).unwrap()));
+    game.world().adopt("guards", &guards).unwrap();
+    let stepped = guards.clone();
+    game.hook = Box::new(move |_, step| {
+        if step.kind == StepKind::Tick {
+            let mut guards = stepped.write().unwrap();
+            guards.spawn(recruits).and_then(|_| guards.step(1)).unwrap();
+        }
+    });
+    (game, guards)
+}
+
+#[test]
+fn no_thread_count_changes_a_hash() {
+    let [one, two, five] = [1, 2, 5].map(|count| {
+        threads::set_limit(count);
+        let (mut game, _) = with_guards(70_000);
+        game.run_to(4);
+        game.hashes.clone()
+    });
+    assert!(one == two && one == five);
+}
+
+#[test]
+fn a_population_hashes_saves_and_rolls_back_with_its_world() {
+    let ((mut game, _), (mut loaded, guards)) = (with_guards(1), with_guards(1));
+    loaded.world().self_test = true;
     game.run_to(4);
     loaded.load(&game.save());
     assert_eq!(guards.read().states(0).unwrap(), [2, 2, 1, 1]);

@@ -168,6 +168,27 @@ fn what_is_gone_is_listed_and_refused_unless_the_host_accepts_it() {
 }
 
 #[test]
+fn the_part_of_a_subsystem_that_the_load_will_start_is_no_loss() {
+    let (mut old, game) = (scripted(), Game::new());
+    old.run_to(100);
+    let file = old.save();
+    assert!(old.world().has_part("rebels") && game.runtime.losses(game.id, &file).unwrap().0.is_empty());
+    let peaceful = Game::with(subsystems()[..2].into(), None);
+    assert_eq!(peaceful.runtime.losses(peaceful.id, &file).unwrap().0, ["table `rebels`", "subsystem `Rebels`"]);
+}
+
+/// Players keep their saves, so a change here needs a new format version and a reader for the old one.
+#[test]
+fn the_bytes_of_a_save_are_pinned() {
+    let (mut runtime, world) = crate::running([system("A", &[], &[Save, Hash])]);
+    runtime.world_mut(world).unwrap().submit(Default::default(), 3, b"march").unwrap();
+    runtime.save(world, b"note").unwrap();
+    let mut hashes = Vec::new();
+    crate::pull_with(&mut runtime, |runtime, _| hashes.extend(runtime.step_file().map(hash_bytes)));
+    assert_eq!(hashes, [0x5D78_CC33_86DA_3575]);
+}
+
+#[test]
 fn a_subsystem_that_the_save_lacks_is_told_to_become_as_new() {
     let file = Game::with(Vec::new(), None).save();
     let mut game = Game::new();

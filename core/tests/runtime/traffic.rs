@@ -5,7 +5,7 @@ use keel_core::base::Random;
 use keel_core::base::events::{Event, EventKind};
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::subsystem::StepKind::{self, Command, Failed};
-use keel_core::world::{LONGEST_PAYLOAD, MOST_EVENTS, Stamp};
+use keel_core::world::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_EVENTS, Stamp};
 
 use crate::game::{CONQUER, Game};
 use crate::*;
@@ -70,6 +70,18 @@ fn a_tick_that_has_begun_takes_no_more_commands() {
     assert_eq!((steps.len(), world.waiting_commands(), world.clock().read().tick()), (1, 2, 2));
     refused(world.submit(first, 0, b""), AlreadyExists, "sequence 1 for tick 3");
     assert_eq!(world.submit(Stamp::default(), 0, b"").unwrap().sequence, 2);
+}
+
+#[test]
+fn a_flood_of_commands_is_refused_until_a_tick_makes_room() {
+    let ((mut runtime, id), largest) = (running([system("A", &[], &[Command])]), vec![0; LONGEST_PAYLOAD]);
+    let world = runtime.world_mut(id).unwrap();
+    for tick in 1..=(MOST_COMMAND_BYTES / LONGEST_PAYLOAD) as u64 {
+        world.submit(Stamp { tick, ..Stamp::default() }, 0, &largest).unwrap();
+    }
+    refused(world.submit(Stamp::default(), 0, b"x"), LimitExceeded, "268435456 bytes");
+    pull(ticks(&mut runtime, id, 1));
+    runtime.world_mut(id).unwrap().submit(Stamp::default(), 0, &largest).unwrap();
 }
 
 #[test]

@@ -186,7 +186,11 @@ pub unsafe extern "C" fn keel_step_write(runtime: KeelRuntime, data: *const c_vo
 /// fails to start does not run, and a failure to save or load fails the whole save or load.
 /// `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_step_fail(runtime: KeelRuntime, reason: *const c_char, reason_length: usize) -> KeelStatus {
+pub unsafe extern "C" fn keel_step_fail(
+    runtime: KeelRuntime,
+    reason: *const c_char,
+    reason_length: usize,
+) -> KeelStatus {
     with_runtime(runtime, |hosted| Ok(hosted.runtime.fail_step(text(reason, reason_length, "reason")?)?))
 }
 

@@ -155,7 +155,8 @@ fn a_refused_pull_loses_no_step_and_an_abort_is_reported_as_a_failure() {
 fn subsystems_are_declared_found_started_and_removed() {
     unsafe {
         let (host, other) = (Host::new(0), Host::new(0));
-        let add = |name: &std::ffi::CStr, options| keel_subsystem_add(host.runtime, name.as_ptr(), NUL, &options, &mut 0);
+        let add =
+            |name: &std::ffi::CStr, options| keel_subsystem_add(host.runtime, name.as_ptr(), NUL, &options, &mut 0);
         let needing = |names: &std::ffi::CStr| KeelSubsystemOptions {
             dependencies: names.as_ptr(),
             dependencies_length: NUL,
@@ -171,8 +172,16 @@ fn subsystems_are_declared_found_started_and_removed() {
         ok(add(c"Audio", needing(c"game, Tags")));
         refused(add(c"AUDIO", needing(c"")), KEEL_ERROR_ALREADY_EXISTS, "Audio");
         refused(add(c"X", needing(c"Gane")), KEEL_ERROR_NOT_FOUND, "did you mean `Game`?");
-        refused(add(c"X", KeelSubsystemOptions { start: 3, ..needing(c"") }), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_START");
-        refused(add(c"X", KeelSubsystemOptions { steps: 1 << 20, ..needing(c"") }), KEEL_ERROR_INVALID_ARGUMENT, "bits");
+        refused(
+            add(c"X", KeelSubsystemOptions { start: 3, ..needing(c"") }),
+            KEEL_ERROR_INVALID_ARGUMENT,
+            "KEEL_START",
+        );
+        refused(
+            add(c"X", KeelSubsystemOptions { steps: 1 << 20, ..needing(c"") }),
+            KEEL_ERROR_INVALID_ARGUMENT,
+            "bits",
+        );
         refused(add(c"X", KeelSubsystemOptions { event_count: 1, ..needing(c"") }), KEEL_ERROR_NULL_POINTER, "events");
         ok(add(c"Off", KeelSubsystemOptions { start: KEEL_START_DISABLED, ..needing(c"") }));
         refused(keel_subsystem_start(host.runtime, 5, host.world), KEEL_ERROR_WRONG_STATE, "disabled");
@@ -197,6 +206,9 @@ fn subsystems_are_declared_found_started_and_removed() {
         refused(keel_subsystem_get_state(host.runtime, 3, 0, &mut 0), KEEL_ERROR_NOT_FOUND, "no subsystem 3");
         refused(keel_runtime_start(host.runtime), KEEL_ERROR_WRONG_STATE, "already");
         ok(keel_runtime_stop(host.runtime));
-        assert_eq!((host.kinds(), host.runtime_info().started), (vec![KEEL_STEP_DEINITIALIZE, KEEL_STEP_WORLD_DESTROYED], 0));
+        assert_eq!(
+            (host.kinds(), host.runtime_info().started),
+            (vec![KEEL_STEP_DEINITIALIZE, KEEL_STEP_WORLD_DESTROYED], 0)
+        );
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 
+use keel::fsm::*;
 use keel::knowledge::*;
 use keel::map::*;
 use keel::table::*;
@@ -39,7 +40,8 @@ unsafe fn diff(left: &[u8], right: &[u8]) -> String {
 fn a_save_goes_to_a_file_shows_its_header_and_loads_back() {
     unsafe {
         let (host, folder) = (Host::new(KEEL_WANT_SAVE), tempfile::tempdir().unwrap());
-        let [path, nowhere] = ["one.keel", "no/two.keel"].map(|name| CString::new(folder.path().join(name).to_str().unwrap()).unwrap());
+        let [path, nowhere] =
+            ["one.keel", "no/two.keel"].map(|name| CString::new(folder.path().join(name).to_str().unwrap()).unwrap());
         host.ticks(26).kinds();
         ok(keel_world_save(host.world, b"a\0b".as_ptr().cast(), 3));
         let steps = host.pull(|step| {
@@ -128,7 +130,10 @@ fn a_replay_and_the_self_test_both_report_a_desync() {
                 }
             });
             let (failed, why) = steps.last().unwrap();
-            assert_eq!((failed.status, failed.id, host.info().first_desync), (KEEL_ERROR_DESYNC, KEEL_STEP_TICK_ENDED, tick));
+            assert_eq!(
+                (failed.status, failed.id, host.info().first_desync),
+                (KEEL_ERROR_DESYNC, KEEL_STEP_TICK_ENDED, tick)
+            );
             assert!(String::from_utf8_lossy(why).contains("Game"));
         };
         ok(load(&host, &replay, KEEL_LOAD_REPLAY));
@@ -144,13 +149,27 @@ fn a_replay_and_the_self_test_both_report_a_desync() {
 }
 
 #[test]
-fn a_world_with_knowledge_and_a_map_names_its_mods_and_loads_in_place() {
+fn a_world_names_its_mods_and_keeps_its_map_and_population_until_it_ends() {
     unsafe {
-        let (mut pipeline, mut knowledge, mut map, json) = (0, 0, 0, br#"{"Pike": {"$Unit": {}}}"#);
+        let (mut pipeline, mut knowledge, mut map, json) =
+            (0, 0, 0, br#"{"Pike": {"$Unit": {}, "StateGroup": {"defaultState": "Rest", "states": {"Rest": {}}}}}"#);
         ok(keel_pipeline_create(null(), &mut pipeline));
-        ok(keel_pipeline_add_bytes(pipeline, c"base".as_ptr(), NUL, c"a.json".as_ptr(), NUL, json.as_ptr().cast(), json.len()));
+        ok(keel_pipeline_add_bytes(
+            pipeline,
+            c"base".as_ptr(),
+            NUL,
+            c"a.json".as_ptr(),
+            NUL,
+            json.as_ptr().cast(),
+            json.len(),
+        ));
         ok(keel_pipeline_build(pipeline, 0, &mut knowledge));
         let host = Host::with(Default::default(), KeelWorldOptions { knowledge, ..Default::default() });
+        let (mut machine, mut population) = (0, 0);
+        ok(keel_machine_bake(knowledge, 1, 0, &mut machine));
+        ok(keel_population_create(&machine, 1, &mut population));
+        ok(keel_world_adopt(host.world, c"pikes".as_ptr(), NUL, population));
+        ok(keel_machine_destroy(machine));
         ok(keel_knowledge_destroy(knowledge));
         ok(keel_pipeline_destroy(pipeline));
         let edges = KeelEdgeList { from: &1, to: &2, edge_count: 1, ..Default::default() };
@@ -167,5 +186,6 @@ fn a_world_with_knowledge_and_a_map_names_its_mods_and_loads_in_place() {
         }
         drop(host);
         refused(keel_map_destroy(map), KEEL_ERROR_STALE_HANDLE, "map");
+        refused(keel_population_destroy(population), KEEL_ERROR_STALE_HANDLE, "population");
     }
 }

@@ -8,7 +8,8 @@ unsafe fn drain(host: &Host, payloads: Option<&mut [u8]>) -> (KeelStatus, Vec<Ke
     let (mut events, mut count, mut dropped) = (vec![KeelEvent::default(); 9], 0, 0);
     let (to, room) = payloads.map_or((null_mut(), 0), |room| (room.as_mut_ptr().cast(), room.len()));
     let stride = size_of::<KeelEvent>();
-    let status = keel_world_drain_events(host.world, events.as_mut_ptr(), 9, stride, to, room, &mut count, &mut dropped);
+    let status =
+        keel_world_drain_events(host.world, events.as_mut_ptr(), 9, stride, to, room, &mut count, &mut dropped);
     events.truncate(count);
     (status, events, dropped)
 }
@@ -36,11 +37,18 @@ fn a_command_is_stamped_and_comes_back_as_a_step() {
 fn commands_from_other_threads_all_arrive_once_while_ticks_run() {
     unsafe {
         let (host, mut applied) = (Host::new(KEEL_WANT_COMMAND), Vec::new());
-        let mut tick = || host.ticks(1).pull(|step| applied.extend((step.subsystem == 2).then_some((step.subject, step.id))));
+        let mut tick =
+            || host.ticks(1).pull(|step| applied.extend((step.subsystem == 2).then_some((step.subject, step.id))));
         std::thread::scope(|scope| {
             for player in 1..=3 {
                 let submit = move |kind| {
-                    ok(keel_world_submit(host.world, &KeelCommand { kind, player, ..Default::default() }, null(), 0, null_mut()));
+                    ok(keel_world_submit(
+                        host.world,
+                        &KeelCommand { kind, player, ..Default::default() },
+                        null(),
+                        0,
+                        null_mut(),
+                    ));
                 };
                 scope.spawn(move || (0..500).for_each(submit));
             }
@@ -87,6 +95,9 @@ fn the_runtime_announces_players_saves_and_loads() {
         host.kinds();
         let kinds: Vec<_> = drain(&host, None).1.iter().map(|event| event.kind).collect();
         let players = [KEEL_EVENT_PLAYER_JOINED, KEEL_EVENT_PLAYER_LEFT];
-        assert_eq!(kinds, [&players[..], &[KEEL_EVENT_GAME_RESTORED, KEEL_EVENT_GAME_SAVED, KEEL_EVENT_GAME_LOADED]].concat());
+        assert_eq!(
+            kinds,
+            [&players[..], &[KEEL_EVENT_GAME_RESTORED, KEEL_EVENT_GAME_SAVED, KEEL_EVENT_GAME_LOADED]].concat()
+        );
     }
 }

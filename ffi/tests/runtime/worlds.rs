@@ -18,7 +18,11 @@ fn a_world_is_made_with_its_options_found_listed_and_made_main() {
         let (host, mut two, mut found, mut listed) = (Host::new(0), 0, 0, [0; 2]);
         let options = KeelWorldOptions { tick_phase: KEEL_STEP_ON_FIXED, inactive: 1, client: 1, ..Default::default() };
         let clock = KeelClockOptions { start: 48, ..Default::default() };
-        refused(keel_world_create(host.runtime, c"ONE".as_ptr(), NUL, null(), null(), &mut two), KEEL_ERROR_ALREADY_EXISTS, "ONE");
+        refused(
+            keel_world_create(host.runtime, c"ONE".as_ptr(), NUL, null(), null(), &mut two),
+            KEEL_ERROR_ALREADY_EXISTS,
+            "ONE",
+        );
         ok(keel_world_create(host.runtime, c"Two".as_ptr(), NUL, &options, &clock, &mut two));
         refused(keel_world_set_mode(two, c"Match".as_ptr(), NUL), KEEL_ERROR_WRONG_STATE, "client");
         let fixed_update = || {
@@ -49,7 +53,11 @@ fn parts_and_the_clock_end_with_their_world_or_its_runtime() {
             assert_eq!(found, table);
             refused(keel_world_find_part(host.world, c"x".as_ptr(), NUL, &mut found), KEEL_ERROR_NOT_FOUND, "`x`");
             refused(keel_world_adopt(host.world, c"x".as_ptr(), NUL, table), KEEL_ERROR_WRONG_STATE, "adopted");
-            refused(keel_world_adopt(host.world, c"x".as_ptr(), NUL, clock), KEEL_ERROR_WRONG_HANDLE_KIND, "no table, map");
+            refused(
+                keel_world_adopt(host.world, c"x".as_ptr(), NUL, clock),
+                KEEL_ERROR_WRONG_HANDLE_KIND,
+                "no table, map",
+            );
             refused(keel_world_adopt(host.world, c"x".as_ptr(), NUL, 0), KEEL_ERROR_STALE_HANDLE, "null");
             refused(keel_table_destroy(table), KEEL_ERROR_WRONG_STATE, "world");
             refused(keel_clock_destroy(clock), KEEL_ERROR_WRONG_STATE, "world");
@@ -107,7 +115,11 @@ fn a_replicator_copies_a_state_from_a_server_to_a_client() {
         ok(keel_world_set_state(client.world, 4, &replication, bytes.as_ptr().cast(), 2));
         let copied = read(&client);
         assert_eq!((copied.0.revision, copied.0.authority, &copied.1), (2, KEEL_AUTHORITY_CLIENT, b"cd"));
-        refused(keel_world_get_state(server.world, 4, null_mut(), null_mut(), 0, &mut 0), KEEL_ERROR_BUFFER_TOO_SMALL, "2");
+        refused(
+            keel_world_get_state(server.world, 4, null_mut(), null_mut(), 0, &mut 0),
+            KEEL_ERROR_BUFFER_TOO_SMALL,
+            "2",
+        );
         ok(keel_world_get_state(server.world, 0, &mut replication, null_mut(), 0, null_mut()));
         assert_eq!((replication.revision, replication.authority), (0, KEEL_AUTHORITY_SERVER));
         let unknown = KeelReplication { authority: 4, ..open };

@@ -123,7 +123,9 @@ impl Campaign {
         if number % 10 == 9 {
             self.request(|runtime, world| runtime.restore(world, (number - 2) % 4 + 1));
         }
-        self.request(|runtime, world| Ok(runtime.world_mut(world)?.drain_events(usize::MAX, usize::MAX).for_each(drop)));
+        self.request(|runtime, world| {
+            runtime.world_mut(world).map(|world| world.drain_events(usize::MAX, usize::MAX).for_each(drop))
+        });
     }
 
     fn give_order(&mut self) {
@@ -139,7 +141,8 @@ impl Campaign {
             Failed => panic!("{}", String::from_utf8_lossy(self.runtime.step_bytes()?)),
             _ if self.idle => {}
             Command => {
-                let [province, owner] = [PROVINCES, COUNTRIES].map(|count| world.random().below(count.into()) as u32 + 1);
+                let [province, owner] =
+                    [PROVINCES, COUNTRIES].map(|count| world.random().below(count.into()) as u32 + 1);
                 self.map.write()?.map.set(ProvinceField::Owner, province, owner)?;
                 world.emit(events::Event { kind: EventKind::FIRST_OF_GAME, ..Default::default() }, b"conquered")?;
             }

@@ -57,7 +57,8 @@ fn state(report: &mut Report, campaign: &mut Campaign) {
 
     let campaign = shared.into_inner();
     report.time("save to memory", best_of(20, || campaign.save()));
-    report.time("load from memory", best_of(20, || campaign.request(|runtime, world| runtime.load(world, &file, false))));
+    report
+        .time("load from memory", best_of(20, || campaign.request(|runtime, world| runtime.load(world, &file, false))));
 }
 
 fn steady_frames(report: &mut Report, campaign: &mut Campaign) {

@@ -86,7 +86,16 @@ impl Host {
         let (mut events, size) = ([KeelEvent::default(); 8], size_of::<KeelEvent>());
         unsafe {
             ok((self.api.keel_world_submit)(self.world, null(), c"march".as_ptr().cast(), 5, null_mut()));
-            ok((self.api.keel_world_drain_events)(self.world, events.as_mut_ptr(), 8, size, null_mut(), 0, &mut 0, &mut 0));
+            ok((self.api.keel_world_drain_events)(
+                self.world,
+                events.as_mut_ptr(),
+                8,
+                size,
+                null_mut(),
+                0,
+                &mut 0,
+                &mut 0,
+            ));
         }
     }
 }

@@ -2228,7 +2228,7 @@ namespace Keel.Native
         ///  starts, then sees each join. `KEEL_ERROR_WRONG_STATE` in a client's world.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_set_mode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_set_mode(ulong world, byte* name, System.UIntPtr length);
+        internal static extern int keel_world_set_mode(ulong world, byte* name, System.UIntPtr name_length);
 
         /// <summary>
         ///  The name of the game mode that is running, which is empty if none is.
@@ -2296,7 +2296,7 @@ namespace Keel.Native
         ///  As `keel_world_load`, from a file. `KEEL_ERROR_IO` if it cannot be read.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_load_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_load_file(ulong world, byte* path, System.UIntPtr length, uint flags);
+        internal static extern int keel_world_load_file(ulong world, byte* path, System.UIntPtr path_length, uint flags);
 
         /// <summary>
         ///  What a save or a replay names that the world now lacks, one a line. Nothing changes.
@@ -2334,7 +2334,7 @@ namespace Keel.Native
         ///  Reads only as much of a file as `keel_save_get_info` and `keel_save_get_text` need.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_save_read_header", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_save_read_header(byte* path, System.UIntPtr length, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        internal static extern int keel_save_read_header(byte* path, System.UIntPtr path_length, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum.
@@ -2384,14 +2384,14 @@ namespace Keel.Native
         ///  `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_step_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_step_fail(ulong runtime, byte* reason, System.UIntPtr length);
+        internal static extern int keel_step_fail(ulong runtime, byte* reason, System.UIntPtr reason_length);
 
         /// <summary>
         ///  Writes the save of `KEEL_STEP_SAVED`, or the replay of `KEEL_STEP_RECORDED`, to a file, whole or not at all:
         ///  after a crash it is the old file or the new one. `KEEL_ERROR_WRONG_STATE` in any other step; `KEEL_ERROR_IO`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_step_store", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_step_store(ulong runtime, byte* path, System.UIntPtr length);
+        internal static extern int keel_step_store(ulong runtime, byte* path, System.UIntPtr path_length);
 
         /// <summary>
         ///  Registers a subsystem under a name with no comma, and gives its id. Id 1 is the built-in `WorldManager`. Once the
@@ -2399,7 +2399,7 @@ namespace Keel.Native
         ///  `KEEL_ERROR_ALREADY_EXISTS`, and then the statuses of `keel_runtime_start`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_subsystem_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_subsystem_add(ulong runtime, byte* name, System.UIntPtr length, KeelSubsystemOptions* options, uint* subsystem);
+        internal static extern int keel_subsystem_add(ulong runtime, byte* name, System.UIntPtr name_length, KeelSubsystemOptions* options, uint* subsystem);
 
         /// <summary>
         ///  Requests that a subsystem be stopped everywhere and forgotten. Its name is free at once.
@@ -2420,7 +2420,7 @@ namespace Keel.Native
         ///  The id of the subsystem of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_subsystem_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_subsystem_find(ulong runtime, byte* name, System.UIntPtr length, uint* subsystem);
+        internal static extern int keel_subsystem_find(ulong runtime, byte* name, System.UIntPtr name_length, uint* subsystem);
 
         /// <summary>
         ///  A subsystem's name.
@@ -2479,7 +2479,7 @@ namespace Keel.Native
         ///  `KEEL_ERROR_ALREADY_EXISTS` if the name is taken.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_create(ulong runtime, byte* name, System.UIntPtr length, KeelWorldOptions* options, KeelClockOptions* clock, ulong* world);
+        internal static extern int keel_world_create(ulong runtime, byte* name, System.UIntPtr name_length, KeelWorldOptions* options, KeelClockOptions* clock, ulong* world);
 
         /// <summary>
         ///  Requests a world's end: its mode and subsystems stop, its parts end, and `KEEL_STEP_WORLD_DESTROYED` says so.
@@ -2492,7 +2492,7 @@ namespace Keel.Native
         ///  The world of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_find(ulong runtime, byte* name, System.UIntPtr length, ulong* world);
+        internal static extern int keel_world_find(ulong runtime, byte* name, System.UIntPtr name_length, ulong* world);
 
         /// <summary>
         ///  The worlds, oldest first. They tick and get phases in this order.
@@ -2537,13 +2537,13 @@ namespace Keel.Native
         ///  `KEEL_ERROR_WRONG_STATE` if the part has an owner.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_adopt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_adopt(ulong world, byte* name, System.UIntPtr length, ulong part);
+        internal static extern int keel_world_adopt(ulong world, byte* name, System.UIntPtr name_length, ulong part);
 
         /// <summary>
         ///  The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_find_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_find_part(ulong world, byte* name, System.UIntPtr length, ulong* part);
+        internal static extern int keel_world_find_part(ulong world, byte* name, System.UIntPtr name_length, ulong* part);
 
         /// <summary>
         ///  Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and

@@ -23,6 +23,12 @@ pub struct Sources {
     strict: bool,
 }
 
+impl From<Vec<PathBuf>> for Sources {
+    fn from(paths: Vec<PathBuf>) -> Self {
+        Self { paths, strict: false }
+    }
+}
+
 impl Sources {
     /// Builds the knowledge, and prints its diagnostics.
     pub fn load(&self, console: &mut Console) -> Result<Knowledge> {

@@ -1,4 +1,15 @@
 //! The knowledge, from files to reads.
 
+mod baked;
+mod faults;
+mod limits;
+mod manual;
 mod merging;
+mod model;
+mod properties;
+mod provenance;
+mod reading;
+mod schema;
+mod sheets;
 mod support;
+mod syntax;

@@ -42,3 +42,29 @@ pub fn concepts(knowledge: &Knowledge, being: &str) -> String {
     let ids = knowledge.concepts_of(knowledge.find_being(being).unwrap()).iter();
     ids.map(|&id| knowledge.concept_name(id).unwrap()).collect::<Vec<_>>().join(" ")
 }
+
+/// A pipeline of one source with these files.
+pub fn files(files: &[(&str, &str)]) -> Pipeline {
+    let mut pipeline = Pipeline::new();
+    pipeline.add_source("base", files.iter().map(|&(name, text)| NamedBytes::new(name, text)).collect());
+    pipeline
+}
+
+/// Each diagnostic as `[code] line`. The build must fail exactly if one is an error.
+#[track_caller]
+pub fn faults(pipeline: &Pipeline) -> Vec<String> {
+    let mut diagnostics = Diagnostics::default();
+    assert_eq!(pipeline.build(&mut diagnostics).is_err(), diagnostics.error_count() > 0);
+    diagnostics.as_slice().iter().map(|fault| format!("[{}] {fault}", fault.code)).collect()
+}
+
+/// Checks that there is one diagnostic, which holds each of the pieces between ` .. `.
+#[track_caller]
+pub fn only_fault(pipeline: &Pipeline, pieces: &str) {
+    let found = faults(pipeline);
+    assert!(found.len() == 1 && pieces.split(" .. ").all(|piece| found[0].contains(piece)), "wanted {pieces}: {found:#?}");
+}
+
+pub fn dump(knowledge: &Knowledge) -> String {
+    serde_json::to_string(knowledge).unwrap()
+}

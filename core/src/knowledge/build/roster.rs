@@ -24,7 +24,8 @@ pub struct Turn {
 enum Visit {
     #[default]
     Waiting,
-    Open,
+    /// Its place on the path of the walk.
+    Open(u32),
     Done,
 }
 
@@ -231,7 +232,7 @@ impl Roster {
     fn next_with_parents_done(&mut self, path: &mut Vec<(usize, usize)>, faults: &mut Faults) -> Option<usize> {
         loop {
             let (being, next) = path.last_mut().map(|(being, next)| (*being, std::mem::replace(next, *next + 1)))?;
-            self.beings[being].visit = Visit::Open;
+            self.beings[being].visit = Visit::Open(path.len() as u32 - 1);
             let Some(&parent) = self.parents[self.beings[being].parents.range()].get(next) else {
                 self.beings[being].visit = Visit::Done;
                 path.pop();
@@ -240,12 +241,10 @@ impl Roster {
             match self.beings[parent.being as usize].visit {
                 Visit::Waiting => path.push((parent.being as usize, 0)),
                 Visit::Done => {}
-                Visit::Open => {
+                Visit::Open(depth) => {
                     self.beings[being].is_orphan = true;
-                    let heirs = path.iter().rev().map(|step| step.0).take_while(|&it| it != parent.being as usize);
-                    let mut cycle: Vec<usize> = heirs.take(30).chain([parent.being as usize]).collect();
-                    cycle[1..].reverse();
-                    let cycle = describe_cycle(cycle.into_iter().map(|member| self.name(member)));
+                    let others = path[depth as usize..path.len() - 1].iter().map(|step| step.0);
+                    let cycle = describe_cycle(std::iter::once(being).chain(others).map(|member| self.name(member)));
                     faults.error("inheritance-cycle", parent.at, format!("beings inherit from each other: {cycle}"));
                 }
             }

@@ -1,0 +1,68 @@
+//! Baked files, whole and damaged.
+
+use keel_core::authoring::codegen::{Model, c, json_schema};
+use keel_core::base::hash::hash_bytes;
+use keel_core::base::{ErrorKind, NamedBytes, Random};
+use keel_core::knowledge::{FieldId, Knowledge, Pipeline};
+
+use crate::support::{build, clean, dump, read};
+
+fn sample() -> Knowledge {
+    build(&[
+        r#"{"$aspects": {"S": {"N": {"type": "fixed", "default": 1}}}, "P": {"$abstract": true, "$U": {"S": {}, "L": [[1], "é"]}},
+            "X": {"$inherits": "P", "$renamedFrom": "W", "R": {"$ref": "X"}, "F": 0.5}}"#,
+        r#"{"X": {"F": 1.5, "L": null}}"#,
+        r#"{"name": "Last"}@{"X": {"F": 2.5}, "Y": {"inherits": "P"}}"#,
+    ])
+}
+
+#[test]
+fn any_changed_or_missing_byte_is_refused() {
+    let bytes = sample().bake();
+    assert_eq!(bytes.len(), sample().baked_len());
+    for index in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[index] ^= 1 << (index % 8);
+        let expected = if (8..16).contains(&index) { ErrorKind::UnsupportedVersion } else { ErrorKind::Corrupt };
+        assert_eq!(Knowledge::open(&damaged).unwrap_err().kind(), expected, "byte {index}");
+        assert_eq!(Knowledge::open(&bytes[..index]).unwrap_err().kind(), ErrorKind::Corrupt, "{index} bytes");
+    }
+}
+
+#[test]
+fn damage_under_a_matching_checksum_is_refused_or_harmless() {
+    let (sound, mut random) = (sample(), Random::new(5));
+    let bytes = sound.bake();
+    let mut opened = 0;
+    for round in 0..bytes.len() * 2 {
+        let mut damaged = bytes.clone();
+        damaged[24 + round % (bytes.len() - 24)] = [0, 1, 2, 9, 255, random.below(256) as u8][random.below(6) as usize];
+        let checksum = hash_bytes(&damaged[24..]);
+        damaged[16..24].copy_from_slice(&checksum.to_le_bytes());
+        let Ok(knowledge) = Knowledge::open(&damaged).inspect_err(|it| assert_eq!(it.kind(), ErrorKind::Corrupt)) else { continue };
+        opened += 1;
+        _ = (dump(&knowledge), knowledge.changes_since(&sound), sound.changes_since(&knowledge), knowledge.conflicts().count());
+        for (being, field) in knowledge.beings().flat_map(|being| (0..=knowledge.field_count()).map(move |it| (being, FieldId(it)))) {
+            _ = (knowledge.explain(being, field), knowledge.field_type(field), knowledge.referrers(being));
+            _ = knowledge.get(being, field).map(|value| (value.key_place(), value.describe()));
+        }
+        if round % 16 == 0 {
+            let model = Model::new(&knowledge, "Game");
+            _ = (c::generate(&model), json_schema::generate(&model));
+            _ = Pipeline::new().add_sources_of(&knowledge).build(&mut Default::default());
+        }
+    }
+    assert!(opened > 100 && opened < bytes.len() * 2 - 100, "{opened}");
+}
+
+#[test]
+fn a_mod_goes_on_top_of_a_baked_file_as_on_its_sources() {
+    let mut pipeline = Pipeline::new();
+    pipeline.add_lone_file(NamedBytes::new("base.keel", sample().bake())).unwrap();
+    let patch = r#"{"P": {"S": {"N": {"$add": 1}}}, "Z": {"$inherits": "P"}}"#;
+    pipeline.add_to_source("mod", NamedBytes::new("keel.json", r#"{"depends": "Last"}"#));
+    pipeline.add_to_source("mod", NamedBytes::new("a.json", "replaced")).add_to_source("mod", NamedBytes::new("a.json", patch));
+    let knowledge = clean(&pipeline);
+    assert_eq!(["X.S.N", "Z.S.N", "X.F"].map(|path| read(&knowledge, path)), ["2.0", "2.0", "2.5"]);
+    assert_eq!(pipeline.add_lone_file(NamedBytes::new("a.png", "x")).unwrap_err().kind(), ErrorKind::BadData);
+}

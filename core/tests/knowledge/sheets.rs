@@ -1,0 +1,80 @@
+//! CSV and TSV, and formats that the host reads.
+
+use keel_core::base::{ErrorKind, NamedBytes};
+use keel_core::knowledge::Pipeline;
+
+use crate::support::{clean, concepts, files, only_fault, read};
+
+#[test]
+fn a_sheet_reads_the_same_however_it_is_saved() {
+    for text in [
+        "$key,$concepts,$inherits,Move.Speed,Move.Flies,Name\n007,Unit|Horse,,1.5,true,\"A, \"\"B\"\"\"\nScout,,007,2,,\n",
+        "Balance;;;;;\r\n;;;;;\r\nID;$Concepts;inherits;Move.Speed;Move.Flies;Name\r\n007;Unit | Horse;;1,5;TRUE;\"A, \"\"B\"\"\"\r\n\r\nScout;;007;2\r\n",
+        "\u{FEFF}\tkey\t$concepts\t$inherits\tMove.Speed\tMove.Flies\tName\t$description\r\t007\tUnit|Horse\t\t1.5\tTrue\tA, \"B\"\tnote\r\tScout\t\t007\t2\t\t\t\t\r",
+    ] {
+        let knowledge = clean(&files(&[("a.csv", text)]));
+        assert_eq!(read(&knowledge, "007"), r#"{"Move":{"Speed":1.5,"Flies":true},"Name":"A, \"B\""}"#, "{text:?}");
+        assert_eq!([read(&knowledge, "Scout.Move"), concepts(&knowledge, "Scout")], [r#"{"Speed":2,"Flies":true}"#, "Unit Horse"]);
+    }
+}
+
+#[test]
+fn the_schema_says_what_a_cell_is() {
+    let schema = r#"{"$aspects": {"S": {"Code": "string", "On": "bool", "Big": "fixed", "Kin": {"type": "list", "items": "ref"},
+        "Loot": {"type": "list", "items": {"N": "int"}}, "Stock": {"type": "map", "values": "string"}}}}"#;
+    let sheet = "id;$concepts;$abstract;S.Code;S.On;S.Big;S.Kin;S.Loot;S.Stock.a;Free\nP;U;yes;010;WAHR;;x|x;\"[{\"\"N\"\": 1}]\";1;NaN\n";
+    let heir = r#"{"X": {"$inherits": "P"}}"#;
+    let knowledge = clean(&files(&[("a.csv", sheet), ("b.json", heir), ("z.json", schema)]));
+    let expected = r#"{"S":{"Code":"010","On":true,"Kin":["X","X"],"Loot":[{"N":1}],"Stock":{"a":"1"}},"Free":"NaN"}"#;
+    assert_eq!(read(&knowledge, "X"), expected);
+    let knowledge = clean(&files(&[("a.csv", "id;$concepts;S.Big\nX;U;2000000000,1234567891"), ("z.json", schema)]));
+    assert_eq!(knowledge.find_value("X.S.Big").unwrap().as_fixed(), "2000000000.1234567891".parse().ok());
+}
+
+#[test]
+fn sheets_and_json_apply_in_one_order_and_cells_take_operators() {
+    let knowledge = clean(&files(&[
+        ("c.json", r#"{"X": {"N": {"$add": 1}}}"#),
+        ("b.tsv", "id\tN\tR\nX\t{\"$mul\": 10}\t{\"$ref\": \"x\"}"),
+        ("a.json", r#"{"X": {"$U": {"N": 2}}}"#),
+    ]));
+    assert_eq!(read(&knowledge, "X"), r#"{"N":21,"R":"X"}"#);
+}
+
+#[test]
+fn what_a_sheet_would_lose_is_reported() {
+    for (text, fault) in [
+        ("name,$concepts\nX,U", "[missing-key] a.csv:1:1 .. `$key`"),
+        ("id,$concepts\n,U", "[missing-key] a.csv:2:1"),
+        ("id,$concepts,N\nX,U,1,5", "[bad-row] a.csv:2:7"),
+        ("id,$concepts,,N\nX,U,7,1\nY,U,8,1", "[bad-column] a.csv:2:5: warning"),
+        ("id,$concepts,$inherit\nX,U,", "[bad-column] a.csv:1:14 .. `$inherits`?"),
+        ("id,$concepts,A,A.B\nX,U", "[bad-column] .. inside another"),
+        ("id,$concepts,A.B,A\nX,U", "[bad-column] .. holds another"),
+        ("id,$concepts,A..B\nX,U", "[bad-column] .. not a path"),
+        ("id,$concepts,N,n\nX,U,1,2", "[duplicate-key] a.csv:1:16"),
+        ("id,$concepts\nX,U\nx,V", "[duplicate-key] a.csv:3:1"),
+        ("id,$concepts\nX,\"U\nY,U", "[unclosed-quote] a.csv:2:3"),
+        ("id,$concepts,N\nX,U,5\nY,U,\"1,200\"", "[text-among-numbers] a.csv:3:5"),
+        ("id;$concepts;N\nX;U;1,5\nY;U;1.200", "[mixed-decimals] a.csv:2:5 .. a.csv:3:5"),
+    ] {
+        only_fault(&files(&[("a.csv", text)]), fault);
+    }
+}
+
+#[test]
+fn a_host_loader_hands_over_beings() {
+    let mut pipeline = Pipeline::new();
+    pipeline.accept_extension(".YAML").unwrap();
+    pipeline.add_source("s", vec![NamedBytes::new("units/Orc.yaml", "hp: 5"), NamedBytes::new("z.json", r#"{"Orc": {"Hp": {"$add": 1}}}"#)]);
+    let file = pipeline.foreign_file(0).unwrap();
+    assert_eq!((file.name, file.stem, file.bytes), ("units/Orc.yaml", "Orc", &b"hp: 5"[..]));
+    only_fault(&pipeline, "[not-loaded] units/Orc.yaml: error");
+    pipeline.reject(0, 3, 4, "tabs are not allowed").unwrap();
+    only_fault(&pipeline, "[host-loader] units/Orc.yaml:3:4: error: tabs");
+    pipeline.supply(0, br#"[{"$$line": 9, "$U": {"Hp": 5}}, {"$key": "Elf", "$U": {}}]"#.into()).unwrap();
+    let knowledge = clean(&pipeline);
+    assert_eq!([read(&knowledge, "Orc"), read(&knowledge, "Elf")], [r#"{"Hp":6}"#, "{}"]);
+    assert_eq!(knowledge.find_value("Orc.Hp").unwrap().steps()[0].origin.place.to_string(), "units/Orc.yaml:9");
+    assert_eq!(pipeline.supply(1, Vec::new()).unwrap_err().kind(), ErrorKind::NotFound);
+}

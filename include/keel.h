@@ -199,32 +199,32 @@
 /**
  * The name of a being.
  */
-#define KEEL_NAME_BEING 0
+#define KEEL_KNOWLEDGE_NAME_BEING 0
 
 /**
  * The name of a concept, without its `$`.
  */
-#define KEEL_NAME_CONCEPT 1
+#define KEEL_KNOWLEDGE_NAME_CONCEPT 1
 
 /**
  * The name of an aspect or a field, such as `Max`.
  */
-#define KEEL_NAME_FIELD 2
+#define KEEL_KNOWLEDGE_NAME_FIELD 2
 
 /**
  * The dotted path of a field, such as `Health.Max`.
  */
-#define KEEL_NAME_FIELD_PATH 3
+#define KEEL_KNOWLEDGE_NAME_FIELD_PATH 3
 
 /**
  * The name of a source.
  */
-#define KEEL_NAME_SOURCE 4
+#define KEEL_KNOWLEDGE_NAME_SOURCE 4
 
 /**
  * The version in a source's `keel.json`, or nothing.
  */
-#define KEEL_NAME_SOURCE_VERSION 5
+#define KEEL_KNOWLEDGE_NAME_SOURCE_VERSION 5
 
 /**
  * The name that diagnostics show for a foreign file.
@@ -3876,7 +3876,7 @@ KeelStatus keel_population_reload(KeelPopulation population,
  * Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
  * `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
  */
-KeelStatus keel_knowledge_open(const uint8_t *bytes, size_t length, KeelKnowledge *knowledge);
+KeelStatus keel_knowledge_open(const void *data, size_t size, KeelKnowledge *knowledge);
 
 /**
  * Like `keel_knowledge_open`, for a file. `KEEL_ERROR_IO` if it cannot be read.
@@ -3886,7 +3886,7 @@ KeelStatus keel_knowledge_open_file(const char *path, size_t path_length, KeelKn
 /**
  * Writes the knowledge as the bytes of a baked file.
  */
-KeelStatus keel_knowledge_bake(KeelKnowledge knowledge, uint8_t *buffer, size_t capacity, size_t *needed);
+KeelStatus keel_knowledge_bake(KeelKnowledge knowledge, void *buffer, size_t capacity, size_t *needed);
 
 /**
  * Destroys the handle. Whatever was made from the knowledge keeps it alive.
@@ -3908,15 +3908,15 @@ KeelStatus keel_knowledge_get_hash(KeelKnowledge knowledge, uint64_t *hash);
  * The beings that differ from those of `old`, matched by name and `$renamedFrom`: the added and
  * changed, then the removed. A being that is not listed may still have a new id.
  */
-KeelStatus keel_knowledge_get_changes(KeelKnowledge knowledge,
-                                      KeelKnowledge old,
-                                      struct KeelBeingChange *changes,
-                                      size_t capacity,
-                                      size_t stride,
-                                      size_t *needed);
+KeelStatus keel_knowledge_list_changes(KeelKnowledge knowledge,
+                                       KeelKnowledge old,
+                                       struct KeelBeingChange *changes,
+                                       size_t capacity,
+                                       size_t stride,
+                                       size_t *needed);
 
 /**
- * One field of each being of a concept, in the order of `keel_knowledge_get_members`, or of every
+ * One field of each being of a concept, in the order of `keel_knowledge_list_members`, or of every
  * being if the concept is zero. Integer types take whole numbers that fit, and true or false;
  * `KEEL_TYPE_U32` also takes a reference, as its being. The others take any number. Anything else
  * gives `KEEL_ERROR_WRONG_TYPE`. `present` is null or a `KEEL_TYPE_U8` array that gets a flag for
@@ -3986,7 +3986,7 @@ KeelStatus keel_knowledge_find_field(KeelKnowledge knowledge,
                                      uint32_t *field);
 
 /**
- * The `KEEL_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
+ * The `KEEL_KNOWLEDGE_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
  */
 KeelStatus keel_knowledge_get_name(KeelKnowledge knowledge,
                                    uint32_t which,
@@ -3998,20 +3998,20 @@ KeelStatus keel_knowledge_get_name(KeelKnowledge knowledge,
 /**
  * The ids of a concept's beings, ascending.
  */
-KeelStatus keel_knowledge_get_members(KeelKnowledge knowledge,
-                                      uint32_t concept_id,
-                                      uint32_t *buffer,
-                                      size_t capacity,
-                                      size_t *needed);
+KeelStatus keel_knowledge_list_members(KeelKnowledge knowledge,
+                                       uint32_t concept_id,
+                                       uint32_t *buffer,
+                                       size_t capacity,
+                                       size_t *needed);
 
 /**
  * The ids of a being's concepts, ascending.
  */
-KeelStatus keel_knowledge_get_concepts(KeelKnowledge knowledge,
-                                       uint32_t being,
-                                       uint32_t *buffer,
-                                       size_t capacity,
-                                       size_t *needed);
+KeelStatus keel_knowledge_list_concepts(KeelKnowledge knowledge,
+                                        uint32_t being,
+                                        uint32_t *buffer,
+                                        size_t capacity,
+                                        size_t *needed);
 
 /**
  * A flag: whether a being belongs to a concept.
@@ -4021,20 +4021,20 @@ KeelStatus keel_knowledge_is_member(KeelKnowledge knowledge, uint32_t being, uin
 /**
  * The ids of the beings that hold a reference to `being`, ascending.
  */
-KeelStatus keel_knowledge_get_referrers(KeelKnowledge knowledge,
-                                        uint32_t being,
-                                        uint32_t *buffer,
-                                        size_t capacity,
-                                        size_t *needed);
+KeelStatus keel_knowledge_list_referrers(KeelKnowledge knowledge,
+                                         uint32_t being,
+                                         uint32_t *buffer,
+                                         size_t capacity,
+                                         size_t *needed);
 
 /**
  * The ids of the fields directly inside `parent`, or of all aspects if that is zero.
  */
-KeelStatus keel_knowledge_get_fields(KeelKnowledge knowledge,
-                                     uint32_t parent,
-                                     uint32_t *buffer,
-                                     size_t capacity,
-                                     size_t *needed);
+KeelStatus keel_knowledge_list_fields(KeelKnowledge knowledge,
+                                      uint32_t parent,
+                                      uint32_t *buffer,
+                                      size_t capacity,
+                                      size_t *needed);
 
 /**
  * The parent and the type of an aspect or a field.
@@ -4070,8 +4070,8 @@ KeelStatus keel_pipeline_add_bytes(KeelPipeline pipeline,
                                    size_t source_length,
                                    const char *path,
                                    size_t path_length,
-                                   const uint8_t *bytes,
-                                   size_t length);
+                                   const void *data,
+                                   size_t size);
 
 /**
  * Declares `$aspects` and `$concepts`, as JSON, ahead of every source. Data may add to them and
@@ -4096,7 +4096,7 @@ KeelStatus keel_pipeline_get_foreign_count(KeelPipeline pipeline, size_t *count)
 KeelStatus keel_pipeline_get_foreign(KeelPipeline pipeline,
                                      size_t index,
                                      uint32_t which,
-                                     char *buffer,
+                                     void *buffer,
                                      size_t capacity,
                                      size_t *needed);
 
@@ -4129,13 +4129,13 @@ KeelStatus keel_pipeline_build(KeelPipeline pipeline, KeelDiagnostics diagnostic
  * What shaped a being's field, first to last. If it was removed, the last origin says by whom.
  * `KEEL_ERROR_NOT_FOUND` if the being never had it.
  */
-KeelStatus keel_knowledge_get_origins(KeelKnowledge knowledge,
-                                      uint32_t being,
-                                      uint32_t field,
-                                      struct KeelOrigin *origins,
-                                      size_t capacity,
-                                      size_t stride,
-                                      size_t *needed);
+KeelStatus keel_knowledge_list_origins(KeelKnowledge knowledge,
+                                       uint32_t being,
+                                       uint32_t field,
+                                       struct KeelOrigin *origins,
+                                       size_t capacity,
+                                       size_t stride,
+                                       size_t *needed);
 
 /**
  * One `KEEL_ORIGIN_TEXT_*` of the origin at `index` of a being's field. `KEEL_ERROR_NOT_FOUND` past the end.

@@ -38,7 +38,7 @@ fn knowledge_of(group: &str) -> KeelKnowledge {
     let json = format!(r#"{{"Guard": {{"$Brain": {{"StateGroup": {group}}}}}, "Rock": {{"$Thing": {{}}}}}}"#);
     unsafe {
         let (pipeline, name) = (output(|out| keel_pipeline_create(null(), out)), c"a.json".as_ptr());
-        ok(keel_pipeline_add_bytes(pipeline, name, NAMED, name, NAMED, json.as_ptr(), json.len()));
+        ok(keel_pipeline_add_bytes(pipeline, name, NAMED, name, NAMED, json.as_ptr().cast(), json.len()));
         output(|out| keel_pipeline_build(pipeline, 0, out))
     }
 }

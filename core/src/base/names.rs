@@ -70,11 +70,6 @@ pub struct NameTable {
 }
 
 impl NameTable {
-    /// An empty table with room for some names.
-    pub fn with_capacity(names: usize) -> Self {
-        Self { ends: Vec::with_capacity(names), by_hash: HashTable::with_capacity(names), ..Self::default() }
-    }
-
     /// The name's index, and whether this call added it.
     pub fn intern(&mut self, name: &str) -> (u32, bool) {
         let hash = self.hash(name);

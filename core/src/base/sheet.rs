@@ -77,7 +77,7 @@ impl<'a> Sheet<'a> {
             let line = text[at..].trim_start_matches(' ');
             if line.is_empty() {
                 break;
-            } else if line.starts_with('#') {
+            } else if line.starts_with('#') && !starts_with_failed_formula(line) {
                 at = text[at..].find(['\r', '\n']).map_or(text.len(), |end| at + end);
                 continue;
             }
@@ -124,6 +124,18 @@ impl<'a> Sheet<'a> {
         self.cells.push(Cell { in_file: start..start + raw.len(), in_unquoted: before..self.unquoted.len() });
         Ok(start + raw.len())
     }
+}
+
+/// Whether a spreadsheet wrote this in place of a formula's result, as `#N/A` or `#DIV/0!`, in any language.
+pub fn is_failed_formula(cell: &str) -> bool {
+    let Some(word) = cell.strip_prefix('#') else { return false };
+    let is_shouted = |word: &str| word.chars().all(|letter| letter.is_uppercase() || "/0¡¿".contains(letter));
+    ["N/A", "NV", "N/D"].contains(&word)
+        || word.strip_suffix(['!', '?']).is_some_and(|it| it.len() > 2 && is_shouted(it))
+}
+
+fn starts_with_failed_formula(line: &str) -> bool {
+    line.split([',', ';', '\t', '|', '\r', '\n']).next().is_some_and(is_failed_formula)
 }
 
 /// Unquotes one cell into `content`, and returns its length in `input`.
@@ -197,6 +209,11 @@ mod tests {
     fn blank_rows_comments_and_padding_go() {
         let text = "# it's \"odd\n a ; \"b;\"\"\nc\" ;\n;;\n\n\"Big\" Joe;1,5;";
         assert_eq!(cells(text).unwrap(), [["a", "b;\"\nc", ""], ["\"Big\" Joe", "1,5", ""]]);
+    }
+
+    #[test]
+    fn a_failed_formula_is_no_comment() {
+        assert_eq!(cells("#REF!,1\n#TODO,2\n#N/A,3").unwrap(), [["#REF!", "1"], ["#N/A", "3"]]);
     }
 
     #[test]

@@ -42,7 +42,7 @@ macro_rules! arrays {
 }
 
 arrays! {
-    keys, nodes, bodies, shapes, beings, being_index.0, memberships, concepts, concept_index.0, members, fields,
+    keys, nodes, bodies, shapes, columns, cell_data, cell_tags, beings, being_index.0, memberships, concepts, concept_index.0, members, fields,
     field_index.0, renames, rename_index.0, history, removals, passages, conflicts, sources, files
 }
 

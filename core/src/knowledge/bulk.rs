@@ -93,9 +93,31 @@ impl Knowledge {
         self.get(being, field).or_else(whole).ok_or_else(|| self.absence(being, field))
     }
 
-    /// A being's value for a field, by way of `convert`, which takes what `wanted` says, such as "a number".
-    #[inline]
-    pub fn read<'a, T>(
+    /// A being's number, flag or reference, by way of `convert`, which takes what `wanted` says: "a number".
+    ///
+    /// `convert` may only use the value's `as_` methods.
+    #[inline(always)]
+    pub fn read<T>(
+        &self,
+        being: BeingId,
+        field: FieldId,
+        wanted: &str,
+        convert: impl Fn(Value<'_>) -> Option<T> + Copy,
+    ) -> Result<T> {
+        match self.read_cell(being, field, convert) {
+            Some(value) => Ok(value),
+            None => self.read_node(being, field, wanted, convert),
+        }
+    }
+
+    #[inline(always)]
+    fn read_cell<T>(&self, being: BeingId, field: FieldId, convert: impl Fn(Value<'_>) -> Option<T>) -> Option<T> {
+        convert(Value { knowledge: self, node: &self.cell(being, field)? })
+    }
+
+    /// Like [`read`](Self::read), for any kind of value.
+    #[inline(never)]
+    pub fn read_node<'a, T>(
         &'a self,
         being: BeingId,
         field: FieldId,
@@ -108,6 +130,9 @@ impl Knowledge {
     /// Like [`read`](Self::read) for a host's type, and gives nothing if the being lacks the field.
     #[inline]
     pub fn read_optional(&self, being: BeingId, field: FieldId, scalar: Scalar) -> Result<Option<u64>> {
+        if let Some(bits) = self.read_cell(being, field, |value| scalar.bits_of(value)) {
+            return Ok(Some(bits));
+        }
         match self.get(being, field) {
             Some(value) => scalar.bits_of(value).map(Some).ok_or_else(|| self.misfit(being, field, scalar.phrase())),
             None if self.being(being).is_some() => Ok(None),

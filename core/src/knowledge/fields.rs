@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::flat::{Slot, by_id};
+use super::flat::{Node, Slot, by_id};
 use super::read::not_found;
 use super::{Knowledge, Value};
 use crate::base::names::same;
@@ -58,6 +58,16 @@ impl Knowledge {
             }
         }
         None
+    }
+
+    /// A being's number, flag or reference, if the field's column has it.
+    #[inline]
+    pub(super) fn cell(&self, being: BeingId, field: FieldId) -> Option<Node> {
+        let column = by_id(&self.flat.columns, field.0)?;
+        let row = Some(being.0.wrapping_sub(column.first)).filter(|&row| row < column.cells.len)?;
+        let index = column.cells.start.wrapping_add(row) as usize;
+        let node = Node::new(*self.flat.cell_tags.get(index)?, *self.flat.cell_data.get(index)?, 0);
+        node.is_cell().then_some(node)
     }
 
     /// How many fields there are, aspects included. Their ids run from 1 to this.

@@ -114,6 +114,12 @@ impl Node {
         self.tag >= tag::LIST
     }
 
+    /// Whether a [`Column`] can hold it.
+    #[inline]
+    pub fn is_cell(&self) -> bool {
+        matches!(self.tag, tag::BOOL..=tag::REF)
+    }
+
     #[inline]
     pub fn is_text(&self) -> bool {
         matches!(self.tag, tag::TEXT | tag::LINK)
@@ -157,6 +163,14 @@ pub(super) struct Named {
 pub(super) struct FieldRecord {
     pub parent: u32,
     pub key: u32,
+}
+
+/// Where the cells of one field are: a run of `cells.len` beings from `first`.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Column {
+    pub first: u32,
+    pub cells: Span,
 }
 
 /// An id and what it leads to, in an open-addressed table. Id 0 marks a free slot.
@@ -240,6 +254,12 @@ pub(super) struct Flat {
     /// For each arrangement of keys that beings have, a table from field id to offset from the root.
     /// A table's first slot holds its size less one.
     pub shapes: Vec<Slot>,
+    /// For each field. One that many neighbouring beings have gets a copy of its numbers side by side, which
+    /// stays in cache where the nodes would not.
+    pub columns: Vec<Column>,
+    pub cell_data: Vec<u64>,
+    /// `NULL` where only the nodes can tell.
+    pub cell_tags: Vec<u8>,
     pub beings: Vec<Named>,
     pub being_index: NameIndex,
     /// The concept ids of each being, ascending.

@@ -1,49 +1,116 @@
 //! A table from names to ids that can be stored as it is.
 
+use std::hint::black_box;
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::flat::Slot;
+use super::flat::{Slot, Span};
 use crate::base::hash::mix;
-use crate::base::names::with_folded;
+use crate::base::names::{same, with_folded};
+
+/// How many lookups go together. Their waits for memory overlap, and what they fetch stays in the nearest cache.
+pub(super) const GROUP: usize = 64;
+/// The id of a name that was taken out. Its slot stays, so that the names after it are still found.
+pub(super) const GONE: u32 = u32::MAX;
+
+/// Starts some loads at once, so that the code which needs them one by one finds them in cache.
+#[inline]
+pub(super) fn fetch_ahead(loads: impl Iterator<Item = u32>) {
+    black_box(loads.fold(0, |all, load| all ^ load));
+}
 
 /// The first slot holds the seed. The others hold an id and part of its name's hash.
 #[derive(Debug, Default)]
 pub(super) struct NameIndex(pub Vec<Slot>);
 
-fn hash(seed: u64, scope: u32, name: &str) -> u64 {
-    with_folded(name, |bytes| xxh3_64_with_seed(bytes, seed.wrapping_add(scope.into())))
-}
-
-fn home(hash: u64, slots: usize) -> usize {
-    (((hash >> 32) * slots as u64) >> 32) as usize
-}
-
 impl NameIndex {
+    /// An empty table with room for some names.
+    pub fn with_room_for<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Self {
+        let mut table = vec![Slot::default(); names.len() * 2 + 2];
+        // The names choose the seed, so that it is the same everywhere yet no file can aim at one slot.
+        table[0] = bytemuck::cast(names.fold(0, |seed: u64, name| mix(seed) ^ xxh3_64_with_seed(name.as_bytes(), 0)));
+        Self(table)
+    }
+
     /// Numbers the names from 1. Each is distinct within its scope.
     pub fn new<'a>(names: impl ExactSizeIterator<Item = (u32, &'a str)> + Clone) -> Self {
-        // The names choose the seed, so that it is the same everywhere yet no file can aim at one slot.
-        let seed = names.clone().fold(0, |seed: u64, (_, name)| mix(seed) ^ xxh3_64_with_seed(name.as_bytes(), 0));
-        let hashes: Vec<u64> = names.map(|(scope, name)| hash(seed, scope, name)).collect();
-        let mut table = vec![Slot::default(); hashes.len() * 2 + 2];
-        table[0] = bytemuck::cast(seed);
-        let slots = &mut table[1..];
-        for (id, hash) in (1..).zip(hashes) {
-            let mut at = home(hash, slots.len());
-            while slots[at].id != 0 {
-                at = if at + 1 == slots.len() { 0 } else { at + 1 };
-            }
-            slots[at] = Slot { id, value: hash as u32 };
+        let mut index = Self::with_room_for(names.clone().map(|(_, name)| name));
+        for (id, (scope, name)) in (1..).zip(names) {
+            index.find_or_insert(index.hash(scope, name), id, |_| false);
         }
-        Self(table)
+        index
+    }
+
+    #[inline]
+    pub fn hash(&self, scope: u32, name: &str) -> u64 {
+        let seed: u64 = self.0.first().map_or(0, |&slot| bytemuck::cast(slot));
+        with_folded(name, |bytes| xxh3_64_with_seed(bytes, seed.wrapping_add(scope.into())))
+    }
+
+    #[inline]
+    fn home(&self, hash: u64) -> usize {
+        1 + (((hash >> 32) * (self.0.len() as u64).saturating_sub(1)) >> 32) as usize
+    }
+
+    pub fn fetch_slots(&self, hashes: &[u64]) {
+        fetch_ahead(hashes.iter().map(|&hash| self.0[self.home(hash)].id));
+    }
+
+    /// The slot of the id that `is_it` confirms, or else the free one where it would go.
+    #[inline]
+    fn probe(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Option<usize> {
+        let mut at = self.home(hash);
+        for _ in 1..self.0.len() {
+            let slot = self.0[at];
+            if slot.id == 0 || (slot.value == hash as u32 && is_it(slot.id)) {
+                return Some(at);
+            }
+            at = if at + 1 == self.0.len() { 1 } else { at + 1 };
+        }
+        None
+    }
+
+    #[inline]
+    fn find_hashed(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Option<u32> {
+        Some(self.0[self.probe(hash, is_it)?].id).filter(|&id| id != 0)
     }
 
     /// The id that `is_it` confirms, among those that the name may have.
     #[inline]
     pub fn find(&self, scope: u32, name: &str, is_it: impl Fn(u32) -> bool) -> Option<u32> {
-        let (seed, slots) = self.0.split_first()?;
-        let hash = hash(bytemuck::cast(*seed), scope, name);
-        let (before, after) = slots.split_at(home(hash, slots.len()));
-        let mut run = after.iter().chain(before).take_while(|slot| slot.id != 0);
-        run.find(|slot| slot.value == hash as u32 && is_it(slot.id)).map(|slot| slot.id)
+        self.find_hashed(self.hash(scope, name), is_it)
+    }
+
+    /// The id that `is_it` confirms, or else `new`, which the name then has.
+    #[inline]
+    pub fn find_or_insert(&mut self, hash: u64, new: u32, is_it: impl Fn(u32) -> bool) -> u32 {
+        let at = self.probe(hash, is_it).expect("the table is at most half full");
+        if self.0[at].id == 0 {
+            self.0[at] = Slot { id: new, value: hash as u32 };
+        }
+        self.0[at].id
+    }
+
+    /// The ids of up to a [`GROUP`] of names in `pool`, or 0. `name_of` gives an id's name there.
+    pub fn find_group(&self, pool: &str, names: &[Span], name_of: impl Fn(u32) -> Option<Span>) -> [u32; GROUP] {
+        let text = |span: Span| &pool[span.range()];
+        let (mut hashes, mut ids, mut spans) = ([0; GROUP], [0; GROUP], [Span::default(); GROUP]);
+        let count = names.len();
+        (0..count).for_each(|index| hashes[index] = self.hash(0, text(names[index])));
+        self.fetch_slots(&hashes[..count]);
+        (0..count).for_each(|index| ids[index] = self.find_hashed(hashes[index], |_| true).unwrap_or(0));
+        (0..count).for_each(|index| spans[index] = name_of(ids[index]).unwrap_or_default());
+        fetch_ahead(spans[..count].iter().filter_map(|span| Some((*pool.as_bytes().get(span.start as usize)?).into())));
+        for (index, name) in names.iter().map(|&name| text(name)).enumerate() {
+            if name.is_empty() || !same(text(spans[index]), name) {
+                let is_it = |id| name_of(id).is_some_and(|span| same(text(span), name));
+                ids[index] = self.find_hashed(hashes[index], is_it).unwrap_or(0);
+            }
+        }
+        ids
+    }
+
+    pub fn renumber(&mut self, new_id: impl Fn(u32) -> u32) {
+        self.0.iter_mut().skip(1).filter(|slot| slot.id != 0).for_each(|slot| slot.id = new_id(slot.id));
     }
 }

@@ -117,6 +117,15 @@ impl Knowledge {
         by_id(&self.flat.nodes, id.0).map(|node| Value { knowledge: self, node })
     }
 
+    #[inline]
+    pub(super) fn text_of(&self, node: &Node) -> Option<&str> {
+        match node.tag {
+            tag::TEXT | tag::LINK => Some(self.flat.text(node.span())),
+            tag::REF => self.being_name(BeingId(node.data as u32)),
+            _ => None,
+        }
+    }
+
     /// A value for a sentence: a scalar as JSON, cut short, and a container by its size.
     pub(super) fn describe(&self, node: &Node) -> String {
         const LONGEST: usize = 60;
@@ -171,11 +180,7 @@ impl<'a> Value<'a> {
     /// Text, or the name that a reference stands for.
     #[inline]
     pub fn as_text(self) -> Option<&'a str> {
-        match self.node.tag {
-            tag::TEXT | tag::LINK => Some(self.knowledge.flat.text(self.node.span())),
-            tag::REF => self.knowledge.being_name(BeingId(self.node.data as u32)),
-            _ => None,
-        }
+        self.knowledge.text_of(self.node)
     }
 
     /// The being that a reference or a text names, which is [`BeingId::NONE`] if there is no such being.

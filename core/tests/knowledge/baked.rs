@@ -39,10 +39,20 @@ fn damage_under_a_matching_checksum_is_refused_or_harmless() {
         damaged[24 + round % (bytes.len() - 24)] = [0, 1, 2, 9, 255, random.below(256) as u8][random.below(6) as usize];
         let checksum = hash_bytes(&damaged[24..]);
         damaged[16..24].copy_from_slice(&checksum.to_le_bytes());
-        let Ok(knowledge) = Knowledge::open(&damaged).inspect_err(|it| assert_eq!(it.kind(), ErrorKind::Corrupt)) else { continue };
+        let Ok(knowledge) = Knowledge::open(&damaged).inspect_err(|it| assert_eq!(it.kind(), ErrorKind::Corrupt))
+        else {
+            continue;
+        };
         opened += 1;
-        _ = (dump(&knowledge), knowledge.changes_since(&sound), sound.changes_since(&knowledge), knowledge.conflicts().count());
-        for (being, field) in knowledge.beings().flat_map(|being| (0..=knowledge.field_count()).map(move |it| (being, FieldId(it)))) {
+        _ = (
+            dump(&knowledge),
+            knowledge.changes_since(&sound),
+            sound.changes_since(&knowledge),
+            knowledge.conflicts().count(),
+        );
+        for (being, field) in
+            knowledge.beings().flat_map(|being| (0..=knowledge.field_count()).map(move |it| (being, FieldId(it))))
+        {
             _ = (knowledge.explain(being, field), knowledge.field_type(field), knowledge.referrers(being));
             _ = knowledge.get(being, field).map(|value| (value.key_place(), value.describe()));
         }
@@ -61,7 +71,9 @@ fn a_mod_goes_on_top_of_a_baked_file_as_on_its_sources() {
     pipeline.add_lone_file(NamedBytes::new("base.keel", sample().bake())).unwrap();
     let patch = r#"{"P": {"S": {"N": {"$add": 1}}}, "Z": {"$inherits": "P"}}"#;
     pipeline.add_to_source("mod", NamedBytes::new("keel.json", r#"{"depends": "Last"}"#));
-    pipeline.add_to_source("mod", NamedBytes::new("a.json", "replaced")).add_to_source("mod", NamedBytes::new("a.json", patch));
+    pipeline
+        .add_to_source("mod", NamedBytes::new("a.json", "replaced"))
+        .add_to_source("mod", NamedBytes::new("a.json", patch));
     let knowledge = clean(&pipeline);
     assert_eq!(["X.S.N", "Z.S.N", "X.F"].map(|path| read(&knowledge, path)), ["2.0", "2.0", "2.5"]);
     assert_eq!(pipeline.add_lone_file(NamedBytes::new("a.png", "x")).unwrap_err().kind(), ErrorKind::BadData);

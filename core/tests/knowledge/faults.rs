@@ -7,8 +7,14 @@ use crate::support::{faults, files, only_fault, pipeline, read};
 #[test]
 fn each_fault_of_a_being_has_its_code_place_and_cause() {
     for (source, fault) in [
-        (r#"{"Hen": {"$inherits": "Egg"}, "Egg": {"$inherits": "Hen"}}"#, "[inheritance-cycle] 0.json:1:52 .. Egg -> Hen -> Egg"),
-        (r#"{"Wolf": {"$U": {}}, "X": {"$inherits": "Wolff", "N": {"$add": 1}}}"#, "[missing-parent] 0.json:1:41 .. `Wolf`?"),
+        (
+            r#"{"Hen": {"$inherits": "Egg"}, "Egg": {"$inherits": "Hen"}}"#,
+            "[inheritance-cycle] 0.json:1:52 .. Egg -> Hen -> Egg",
+        ),
+        (
+            r#"{"Wolf": {"$U": {}}, "X": {"$inherits": "Wolff", "N": {"$add": 1}}}"#,
+            "[missing-parent] 0.json:1:41 .. `Wolf`?",
+        ),
         (r#"{"X": {"$inherits": "X"}}"#, "[missing-parent] .. no earlier one"),
         (r#"{"P": null, "X": {"$inherits": "P"}}"#, "[missing-parent] .. removed at 0.json:1:2"),
         (r#"{"Goblin": {"$U": {}}, "Gobin": {"N": 1}}"#, "[no-concept] 0.json:1:24 .. `Goblin`?"),
@@ -23,7 +29,10 @@ fn each_fault_of_a_being_has_its_code_place_and_cause() {
         (r#"{"X": {"$U": {"N": {"$add": "1"}}}}"#, "[bad-directive] .. takes a number"),
         (r#"{"X": {"$U": {"N": {"$ref": "X", "Count": 1}}}}"#, "[bad-directive] .. stands alone"),
         (r#"{"X": {"$U": {"N": {"$add": 1}}}}"#, "[bad-operator] 0.json:1:21 .. nothing to work on"),
-        (r#"{"P": {"$U": {"N": "a"}}, "X": {"inherits": "P", "N": {"$mul": 2}}}"#, "[bad-operator] .. text, not a number"),
+        (
+            r#"{"P": {"$U": {"N": "a"}}, "X": {"inherits": "P", "N": {"$mul": 2}}}"#,
+            "[bad-operator] .. text, not a number",
+        ),
         (r#"{"P": {"$U": {"N": 1}}, "X": {"inherits": "P", "N": {"$append": []}}}"#, "[bad-operator] .. not a list"),
         (r#"{"X": {"$U": {"L": [{"N": {"$add": 1}}]}}}"#, "[bad-operator] .. inside a list"),
         (r#"{"X": 5}"#, "[bad-being] .. must be an object"),
@@ -43,7 +52,10 @@ fn each_fault_of_a_being_has_its_code_place_and_cause() {
 fn each_fault_of_a_manifest_has_its_code_and_cause() {
     for (sources, fault) in [
         (&[r#"{"name": "Base"}@"#, r#"{"depends": ["Bsae"]}@"#][..], "[missing-dependency] keel.json:1:14 .. `Base`?"),
-        (&[r#"{"name": "A", "after": "B"}@"#, r#"{"name": "B", "depends": ["A"]}@"#], "[dependency-cycle] .. A -> B -> A"),
+        (
+            &[r#"{"name": "A", "after": "B"}@"#, r#"{"name": "B", "depends": ["A"]}@"#],
+            "[dependency-cycle] .. A -> B -> A",
+        ),
         (&[r#"{"name": "A"}@"#, r#"{"name": "a"}@"#], "[duplicate-source]"),
         (&[r#"{"policy": "overlai"}@"#], "[bad-manifest] .. `overlay`?"),
         (&[r#"{"priority": "high"}@"#], "[bad-manifest] .. whole number"),

@@ -50,7 +50,14 @@ fn gather(sources: &[Source]) -> BTreeMap<String, Vec<Entry>> {
                 continue;
             };
             let mut members = written.clone();
-            members.extend(written.iter().filter(|(key, _)| key.starts_with('$')).filter_map(|it| it.1.as_object()).flatten().map(|(key, value)| (key.clone(), value.clone())));
+            members.extend(
+                written
+                    .iter()
+                    .filter(|(key, _)| key.starts_with('$'))
+                    .filter_map(|it| it.1.as_object())
+                    .flatten()
+                    .map(|(key, value)| (key.clone(), value.clone())),
+            );
             let patches = members.get("$inherits").is_some_and(|parents| names(parents).contains(name));
             if *policy == "replace" && !patches {
                 entries.retain(|entry| entry.source == source);
@@ -179,7 +186,11 @@ fn finish(tree: &Tree, declared: &Json, is_final: bool) -> Outcome<Json> {
         (Tree::Leaf { value, .. }, Some(_)) => value.is_array().then(|| unlinked(value)),
         (Tree::Object(_), Some(_)) => None,
         (Tree::Object(fields), None) => {
-            let defaults = declared.as_object().into_iter().flatten().filter_map(|(key, it)| Some((key.clone(), it.get("default")?.clone())));
+            let defaults = declared
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter_map(|(key, it)| Some((key.clone(), it.get("default")?.clone())));
             let mut result: Map<_, _> = defaults.collect();
             for (key, field) in fields {
                 (declared.is_null() || !declared[key].is_null()).then_some(())?;

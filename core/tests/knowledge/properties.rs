@@ -31,7 +31,9 @@ impl Author {
         let operates = self.chance(operator_chance);
         match kind {
             _ if self.chance(8) => Json::Null,
-            "n" if operates => self.pick(&[json!({ "$add": 3 }), json!({ "$mul": 1.5 }), json!({ "$add": -2, "$mul": 2 })]),
+            "n" if operates => {
+                self.pick(&[json!({ "$add": 3 }), json!({ "$mul": 1.5 }), json!({ "$add": -2, "$mul": 2 })])
+            }
             "n" => self.pick(&[json!(1), json!(5), json!(7), json!(4.0)]),
             "l" if operates && self.chance(50) => json!({ "$append": self.list() }),
             "l" if operates => json!({ "$remove": self.list(), "$append": self.list() }),
@@ -102,7 +104,8 @@ impl Author {
 
 /// All that can be asked of a knowledge.
 fn answers(knowledge: &Knowledge) -> String {
-    let mut text = format!("{} {} {:?}", dump(knowledge), knowledge.content_hash(), knowledge.conflicts().collect::<Vec<_>>());
+    let mut text =
+        format!("{} {} {:?}", dump(knowledge), knowledge.content_hash(), knowledge.conflicts().collect::<Vec<_>>());
     for being in knowledge.beings() {
         text += &format!("{:?}", knowledge.referrers(being));
         for field in (1..=knowledge.field_count()).map(FieldId) {
@@ -131,7 +134,10 @@ fn the_pipeline_equals_the_model_and_baked_equals_built() {
         let mut pipeline = Pipeline::new();
         pipeline.declare_schema(NamedBytes::new("schema", schema.to_string()));
         for Source { policy, files } in &sources {
-            let data = files.iter().enumerate().map(|(index, file)| NamedBytes::new(format!("{index}.json"), author.typed(file)));
+            let data = files
+                .iter()
+                .enumerate()
+                .map(|(index, file)| NamedBytes::new(format!("{index}.json"), author.typed(file)));
             let manifest = NamedBytes::new("keel.json", json!({ "policy": policy }).to_string());
             pipeline.add_source(policy, data.chain([manifest]).collect());
         }
@@ -157,7 +163,11 @@ fn the_pipeline_equals_the_model_and_baked_equals_built() {
 fn threads_change_no_byte() {
     let being = |index: usize| {
         let (parent, target) = (index / 2, index * 7 % 6000);
-        let heritage = if index == 0 { r#""$U": {}, "N": 0"#.to_owned() } else { format!(r#""inherits": "B{parent}", "N": {{"$add": 1}}"#) };
+        let heritage = if index == 0 {
+            r#""$U": {}, "N": 0"#.to_owned()
+        } else {
+            format!(r#""inherits": "B{parent}", "N": {{"$add": 1}}"#)
+        };
         format!(r#""B{index}": {{{heritage}, "S{}": {{"To": {{"$ref": "b{target}"}}, "Gone": null}}}}"#, index % 5)
     };
     let file = |first: usize| format!("{{{}}}", (first..first + 3000).map(being).collect::<Vec<_>>().join(",\n"));

@@ -17,7 +17,10 @@ fn beings_are_found_by_concept_aspect_reference_and_former_name() {
     assert!(knowledge.beings_with("COST").map(|(being, cost)| (being, cost.as_int())).eq([(club, Some(5))]));
     assert_eq!((knowledge.referrers(club), knowledge.referrers(orc)), (&[orc, ives][..], &[][..]));
     assert_eq!(knowledge.aspect(ives, "Foe").unwrap().as_being(), Some(orc));
-    assert_eq!(["stick", "Orc", "Rod"].map(|name| knowledge.find_being_or_renamed(name)), [Some(club), Some(orc), None]);
+    assert_eq!(
+        ["stick", "Orc", "Rod"].map(|name| knowledge.find_being_or_renamed(name)),
+        [Some(club), Some(orc), None]
+    );
     assert!(knowledge.former_names(club).eq(["Stick", "Orc"]) && knowledge.find_being("Stick").is_none());
     let aspects = knowledge.child_fields(FieldId::NONE).iter().map(|&field| knowledge.field_name(field).unwrap());
     assert!(aspects.eq(["Cost", "Loot", "v1.2", "Friend", "Foe"]));

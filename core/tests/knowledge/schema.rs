@@ -27,8 +27,16 @@ fn values_take_their_declared_type() {
         (r#"{"type": "ref", "concept": "item"}"#, &[r#""club""#], r#""Club""#),
         (r#"{"type": "enum", "values": ["Fire", "Ice"]}"#, &[r#""ICE""#], r#""Ice""#),
         (r#"{"type": "list", "items": "ref"}"#, &[r#"["club", "X"]"#, r#"{"$remove": ["CLUB"]}"#], r#"["X"]"#),
-        (r#"{"type": "list", "items": {"N": {"type": "int", "default": 1}}}"#, &[r#"[{}, {"n": 2}]"#], r#"[{"N":1},{"N":2}]"#),
-        (r#"{"type": "map", "values": {"type": "int", "default": 1}}"#, &[r#"{"a": 2.0, "B": {"$add": 2}}"#], r#"{"a":2,"B":3}"#),
+        (
+            r#"{"type": "list", "items": {"N": {"type": "int", "default": 1}}}"#,
+            &[r#"[{}, {"n": 2}]"#],
+            r#"[{"N":1},{"N":2}]"#,
+        ),
+        (
+            r#"{"type": "map", "values": {"type": "int", "default": 1}}"#,
+            &[r#"{"a": 2.0, "B": {"$add": 2}}"#],
+            r#"{"a":2,"B":3}"#,
+        ),
         (r#"{"type": "int", "default": 10}"#, &[r#"{"$add": 1}"#], "11"),
         (r#"{"type": "int", "default": 10}"#, &["3", "null"], "10"),
         (r#"{"Type": "string", "Amount": "int"}"#, &[r#"{"amount": 1, "type": "a"}"#], r#"{"Type":"a","Amount":1}"#),
@@ -85,7 +93,10 @@ fn a_faulty_declaration_is_named_even_if_nothing_uses_it() {
     ] {
         only_fault(&with_field(declaration, &[]), fault);
     }
-    only_fault(&pipeline(&[r#"{"$aspects": {"Health": {}}, "$concepts": {"U": {"aspects": ["Helth"]}}}"#]), "warning .. `Health`?");
+    only_fault(
+        &pipeline(&[r#"{"$aspects": {"Health": {}}, "$concepts": {"U": {"aspects": ["Helth"]}}}"#]),
+        "warning .. `Health`?",
+    );
 }
 
 #[test]
@@ -108,12 +119,16 @@ fn a_mod_may_extend_the_hosts_schema_but_not_retype_it() {
     assert_eq!(read(&clean(&with(extension)), "X.S"), r#"{"E":"b","More":true}"#);
     only_fault(&with(r#"{"$aspects": {"S": {"N": "float"}}}"#), "[retyped] 0.json:1:15 .. `S.N`");
     only_fault(&with(r#"{"$aspects": {"S": null}}"#), "[retyped] .. `S`");
-    only_fault(Pipeline::new().declare_schema(NamedBytes::new("host", r#"{"X": {"$U": {}}}"#)), "[bad-schema] host:1:2");
+    only_fault(
+        Pipeline::new().declare_schema(NamedBytes::new("host", r#"{"X": {"$U": {}}}"#)),
+        "[bad-schema] host:1:2",
+    );
 }
 
 #[test]
 fn an_abstract_being_is_checked_for_names_and_types_only() {
-    let source = r#"{"$aspects": {"S": {"N": {"type": "int", "min": 1}}}, "A": {"$abstract": true, "S": {"N": 0, "M": 1}}}"#;
+    let source =
+        r#"{"$aspects": {"S": {"N": {"type": "int", "min": 1}}}, "A": {"$abstract": true, "S": {"N": 0, "M": 1}}}"#;
     assert_eq!(faults(&pipeline(&[source])).len(), 1);
     only_fault(&pipeline(&[source]), "[unknown-field]");
 }

@@ -14,7 +14,10 @@ fn a_sheet_reads_the_same_however_it_is_saved() {
     ] {
         let knowledge = clean(&files(&[("a.csv", text)]));
         assert_eq!(read(&knowledge, "007"), r#"{"Move":{"Speed":1.5,"Flies":true},"Name":"A, \"B\""}"#, "{text:?}");
-        assert_eq!([read(&knowledge, "Scout.Move"), concepts(&knowledge, "Scout")], [r#"{"Speed":2,"Flies":true}"#, "Unit Horse"]);
+        assert_eq!(
+            [read(&knowledge, "Scout.Move"), concepts(&knowledge, "Scout")],
+            [r#"{"Speed":2,"Flies":true}"#, "Unit Horse"]
+        );
     }
 }
 
@@ -66,7 +69,10 @@ fn what_a_sheet_would_lose_is_reported() {
 fn a_host_loader_hands_over_beings() {
     let mut pipeline = Pipeline::new();
     pipeline.accept_extension(".YAML").unwrap();
-    pipeline.add_source("s", vec![NamedBytes::new("units/Orc.yaml", "hp: 5"), NamedBytes::new("z.json", r#"{"Orc": {"Hp": {"$add": 1}}}"#)]);
+    pipeline.add_source(
+        "s",
+        vec![NamedBytes::new("units/Orc.yaml", "hp: 5"), NamedBytes::new("z.json", r#"{"Orc": {"Hp": {"$add": 1}}}"#)],
+    );
     let file = pipeline.foreign_file(0).unwrap();
     assert_eq!((file.name, file.stem, file.bytes), ("units/Orc.yaml", "Orc", &b"hp: 5"[..]));
     only_fault(&pipeline, "[not-loaded] units/Orc.yaml: error");

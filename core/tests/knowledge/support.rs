@@ -1,5 +1,5 @@
 use keel_core::base::{Diagnostics, NamedBytes};
-use keel_core::knowledge::{Knowledge, Pipeline};
+use keel_core::knowledge::{Knowledge, Pipeline, Value};
 
 /// A pipeline with a source for each JSON text. One that starts with `MANIFEST@` has that manifest.
 pub fn pipeline(sources: &[&str]) -> Pipeline {
@@ -34,6 +34,10 @@ pub fn read(knowledge: &Knowledge, path: &str) -> String {
     if let Some((_, field)) = path.split_once('.') {
         let by_id = being.zip(knowledge.find_field(field)).and_then(|(being, field)| knowledge.get(being, field));
         assert_eq!(by_id.map(|value| value.id()), by_name.map(|value| value.id()), "{path}");
+        if let (Some(being), Some(field)) = (being, knowledge.find_field(field)) {
+            let scalars = |value: Value<'_>| Some((value.kind(), value.as_float(), value.as_bool(), value.as_being()));
+            assert_eq!(knowledge.read(being, field, "anything", scalars).ok(), by_name.and_then(scalars), "{path}");
+        }
     }
     by_name.map_or("absent".to_owned(), |value| value.to_string())
 }
@@ -62,7 +66,10 @@ pub fn faults(pipeline: &Pipeline) -> Vec<String> {
 #[track_caller]
 pub fn only_fault(pipeline: &Pipeline, pieces: &str) {
     let found = faults(pipeline);
-    assert!(found.len() == 1 && pieces.split(" .. ").all(|piece| found[0].contains(piece)), "wanted {pieces}: {found:#?}");
+    assert!(
+        found.len() == 1 && pieces.split(" .. ").all(|piece| found[0].contains(piece)),
+        "wanted {pieces}: {found:#?}"
+    );
 }
 
 pub fn dump(knowledge: &Knowledge) -> String {

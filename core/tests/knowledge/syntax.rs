@@ -36,11 +36,13 @@ fn numbers_and_texts_read_as_serde_json_reads_them() {
     let mut random = Random::new(3);
     for _ in 0..3000 {
         let letters = ['a', 'b', ' ', '"', '\\', '/', '\n', '\u{1}', '\u{7F}', 'é', '龍', '😀'];
-        let text: String = (0..random.below(24)).map(|_| letters[random.below(12).saturating_sub(random.below(6)) as usize]).collect();
+        let text: String =
+            (0..random.below(24)).map(|_| letters[random.below(12).saturating_sub(random.below(6)) as usize]).collect();
         let whole = random.next_u64() as i64 >> random.below(64);
         let decimal = format!("{}.{}", whole / 7, random.next_u64() >> random.below(64));
         let float = f64::from_bits(random.next_u64() >> 2);
-        let written = format!(r#"[{}, {whole}, {decimal}, {float:e}, "\ud83d\ude00\u00e9\b\f"]"#, json!({ &text: text }));
+        let written =
+            format!(r#"[{}, {whole}, {decimal}, {float:e}, "\ud83d\ude00\u00e9\b\f"]"#, json!({ &text: text }));
         assert_eq!(tree(&mut Parser::new(&written)).unwrap(), written.parse::<Json>().unwrap(), "{written}");
     }
 }
@@ -64,11 +66,14 @@ fn spans_cover_keys_values_and_brackets() {
 #[test]
 fn a_file_reads_the_same_however_it_is_saved() {
     let text = "// é\r{\u{A0}\"Hütte\": {\"$U\": {\"T\": \"a//b\t€\",},}, /* } */ \"$schema\": \"x\"}\r\n\u{1A}";
-    let utf16 = |bytes: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{text}").encode_utf16().flat_map(bytes).collect();
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{text}").encode_utf16().flat_map(bytes).collect();
     let windows = text.chars().map(|letter| if letter == '€' { 0x80 } else { letter as u8 }).collect();
     let marked = format!("\u{FEFF}{text}").into_bytes();
     for bytes in [text.into(), marked, windows, utf16(u16::to_le_bytes, ""), utf16(u16::to_be_bytes, "\u{FEFF}")] {
-        let knowledge = clean(Pipeline::new().add_source("s", vec![NamedBytes::new("a.JSON", bytes), NamedBytes::new("empty.json", "")]));
+        let knowledge = clean(
+            Pipeline::new().add_source("s", vec![NamedBytes::new("a.JSON", bytes), NamedBytes::new("empty.json", "")]),
+        );
         assert_eq!(read(&knowledge, "hu\u{308}TTE.t"), r#""a//b\t€""#);
     }
 }
@@ -92,7 +97,10 @@ fn bad_syntax_is_explained_at_its_place() {
         ("1}", "the end of the file, found `}`"),
         ("{", "found the end of the file"),
     ] {
-        only_fault(&files(&[("a.json", &format!(r#"{{"X": {{"$U": {{"N": {value}}}}}}}"#))]), &format!("[syntax] a.json .. {fault}"));
+        only_fault(
+            &files(&[("a.json", &format!(r#"{{"X": {{"$U": {{"N": {value}}}}}}}"#))]),
+            &format!("[syntax] a.json .. {fault}"),
+        );
     }
 }
 
@@ -100,17 +108,26 @@ fn bad_syntax_is_explained_at_its_place() {
 fn every_missing_comma_is_found_in_one_run() {
     let found = faults(&files(&[("a.json", "{\"X\": {\"$U\": {}\n\"L\": [{} {}]}\n\"Y\": {}}")]));
     let places: Vec<_> = found.iter().map(|fault| fault.split(": ").next().unwrap()).collect();
-    assert_eq!(places, ["[syntax] a.json:1:16", "[syntax] a.json:2:9", "[syntax] a.json:2:14", "[no-concept] a.json:3:1"]);
+    assert_eq!(
+        places,
+        ["[syntax] a.json:1:16", "[syntax] a.json:2:9", "[syntax] a.json:2:14", "[no-concept] a.json:3:1"]
+    );
 }
 
 #[test]
 fn no_damage_to_a_file_panics() {
     let samples = [
         ("keel.json", r#"{"name": "é", "depends": [], "after": ["x"], "policy": "overlay", "priority": 1}"#),
-        ("a.json", r#"{"$aspects": {"S": {"F": {"type": "fixed", "min": 0, "default": 1e7}, "L": {"type": "list", "of": "ref"}}},
+        (
+            "a.json",
+            r#"{"$aspects": {"S": {"F": {"type": "fixed", "min": 0, "default": 1e7}, "L": {"type": "list", "of": "ref"}}},
             "$concepts": {"U": {"aspects": ["S"]}}, "A": {"$U": {"S": {"L": ["B"]}}, "T": "é\u00e9", "$renamedFrom": ["Z"]},
-            "B": {"$inherits": ["A"], "S": {"F": {"$mul": 2}, "L": {"$remove": ["B"]}}, "T": null, "R": {"$ref": "A"}}}"#),
-        ("b.csv", "title\nid;$concepts;$inherits;S.F;S.L;Q.é\nC;U|V;A;1,5;A|B;\"x\"\"y\"\nD;;C;\"{\"\"$add\"\": 1}\";[\"A\"];\n"),
+            "B": {"$inherits": ["A"], "S": {"F": {"$mul": 2}, "L": {"$remove": ["B"]}}, "T": null, "R": {"$ref": "A"}}}"#,
+        ),
+        (
+            "b.csv",
+            "title\nid;$concepts;$inherits;S.F;S.L;Q.é\nC;U|V;A;1,5;A|B;\"x\"\"y\"\nD;;C;\"{\"\"$add\"\": 1}\";[\"A\"];\n",
+        ),
     ];
     let mut random = Random::new(4);
     let mut built = 0;

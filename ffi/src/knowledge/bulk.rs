@@ -97,7 +97,7 @@ fn fill(
     Ok(outcome?)
 }
 
-/// One field of each being of a concept, in the order of `keel_knowledge_get_members`, or of every
+/// One field of each being of a concept, in the order of `keel_knowledge_list_members`, or of every
 /// being if the concept is zero. Integer types take whole numbers that fit, and true or false;
 /// `KEEL_TYPE_U32` also takes a reference, as its being. The others take any number. Anything else
 /// gives `KEEL_ERROR_WRONG_TYPE`. `present` is null or a `KEEL_TYPE_U8` array that gets a flag for

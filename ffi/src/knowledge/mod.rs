@@ -12,7 +12,7 @@ pub use pipeline::*;
 pub use provenance::*;
 pub use values::*;
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -70,13 +70,13 @@ growable!(KeelKnowledgeInfo, KeelBeingChange);
 /// `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_knowledge_open(
-    bytes: *const u8,
-    length: usize,
+    data: *const c_void,
+    size: usize,
     knowledge: *mut KeelKnowledge,
 ) -> KeelStatus {
     guard(|| {
         let out = Out::new(knowledge, "knowledge")?;
-        out.set(KNOWLEDGE.insert(Arc::new(Knowledge::open(slice(bytes, length, "bytes")?)?))?)
+        out.set(KNOWLEDGE.insert(Arc::new(Knowledge::open(slice(data.cast::<u8>(), size, "data")?)?))?)
     })
 }
 
@@ -98,12 +98,14 @@ pub unsafe extern "C" fn keel_knowledge_open_file(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_knowledge_bake(
     knowledge: KeelKnowledge,
-    buffer: *mut u8,
+    buffer: *mut c_void,
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
     KNOWLEDGE.with(knowledge, |knowledge| {
-        Buffer::new(buffer, capacity, needed)?.claim(knowledge.baked_len())?.copy_from_slice(&knowledge.bake());
+        Buffer::<u8>::new(buffer.cast(), capacity, needed)?
+            .claim(knowledge.baked_len())?
+            .copy_from_slice(&knowledge.bake());
         Ok(())
     })
 }
@@ -139,7 +141,7 @@ pub unsafe extern "C" fn keel_knowledge_get_hash(knowledge: KeelKnowledge, hash:
 /// The beings that differ from those of `old`, matched by name and `$renamedFrom`: the added and
 /// changed, then the removed. A being that is not listed may still have a new id.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_get_changes(
+pub unsafe extern "C" fn keel_knowledge_list_changes(
     knowledge: KeelKnowledge,
     old: KeelKnowledge,
     changes: *mut KeelBeingChange,

@@ -11,17 +11,17 @@ use super::{KNOWLEDGE, KeelKnowledge};
 use crate::abi::{Buffer, KeelStatus, Out, OutStruct, TextBuffer, growable, text};
 
 /// The name of a being.
-pub const KEEL_NAME_BEING: u32 = 0;
+pub const KEEL_KNOWLEDGE_NAME_BEING: u32 = 0;
 /// The name of a concept, without its `$`.
-pub const KEEL_NAME_CONCEPT: u32 = 1;
+pub const KEEL_KNOWLEDGE_NAME_CONCEPT: u32 = 1;
 /// The name of an aspect or a field, such as `Max`.
-pub const KEEL_NAME_FIELD: u32 = 2;
+pub const KEEL_KNOWLEDGE_NAME_FIELD: u32 = 2;
 /// The dotted path of a field, such as `Health.Max`.
-pub const KEEL_NAME_FIELD_PATH: u32 = 3;
+pub const KEEL_KNOWLEDGE_NAME_FIELD_PATH: u32 = 3;
 /// The name of a source.
-pub const KEEL_NAME_SOURCE: u32 = 4;
+pub const KEEL_KNOWLEDGE_NAME_SOURCE: u32 = 4;
 /// The version in a source's `keel.json`, or nothing.
-pub const KEEL_NAME_SOURCE_VERSION: u32 = 5;
+pub const KEEL_KNOWLEDGE_NAME_SOURCE_VERSION: u32 = 5;
 
 /// What is known of an aspect or a field.
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn keel_knowledge_find_field(
     })
 }
 
-/// The `KEEL_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
+/// The `KEEL_KNOWLEDGE_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_knowledge_get_name(
     knowledge: KeelKnowledge,
@@ -111,13 +111,13 @@ pub unsafe extern "C" fn keel_knowledge_get_name(
         let buffer = TextBuffer::new(buffer, capacity, needed)?;
         let source = || knowledge.sources().nth(id.checked_sub(1)? as usize);
         let (what, name) = match which {
-            KEEL_NAME_BEING => ("being", knowledge.being_name(BeingId(id)).map(Cow::from)),
-            KEEL_NAME_CONCEPT => ("concept", knowledge.concept_name(ConceptId(id)).map(Cow::from)),
-            KEEL_NAME_FIELD => ("field", knowledge.field_name(FieldId(id)).map(Cow::from)),
-            KEEL_NAME_FIELD_PATH => ("field", knowledge.field_path(FieldId(id)).map(Cow::from)),
-            KEEL_NAME_SOURCE => ("source", source().map(|source| source.name.into())),
-            KEEL_NAME_SOURCE_VERSION => ("source", source().map(|source| source.version.into())),
-            _ => refuse!(InvalidArgument, "{which} is no KEEL_NAME_*"),
+            KEEL_KNOWLEDGE_NAME_BEING => ("being", knowledge.being_name(BeingId(id)).map(Cow::from)),
+            KEEL_KNOWLEDGE_NAME_CONCEPT => ("concept", knowledge.concept_name(ConceptId(id)).map(Cow::from)),
+            KEEL_KNOWLEDGE_NAME_FIELD => ("field", knowledge.field_name(FieldId(id)).map(Cow::from)),
+            KEEL_KNOWLEDGE_NAME_FIELD_PATH => ("field", knowledge.field_path(FieldId(id)).map(Cow::from)),
+            KEEL_KNOWLEDGE_NAME_SOURCE => ("source", source().map(|source| source.name.into())),
+            KEEL_KNOWLEDGE_NAME_SOURCE_VERSION => ("source", source().map(|source| source.version.into())),
+            _ => refuse!(InvalidArgument, "{which} is no KEEL_KNOWLEDGE_NAME_*"),
         };
         buffer.set(&name.ok_or_else(|| error!(NotFound, "there is no {what} with id {id}"))?)
     })
@@ -125,7 +125,7 @@ pub unsafe extern "C" fn keel_knowledge_get_name(
 
 /// The ids of a concept's beings, ascending.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_get_members(
+pub unsafe extern "C" fn keel_knowledge_list_members(
     knowledge: KeelKnowledge,
     concept_id: u32,
     buffer: *mut u32,
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn keel_knowledge_get_members(
 
 /// The ids of a being's concepts, ascending.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_get_concepts(
+pub unsafe extern "C" fn keel_knowledge_list_concepts(
     knowledge: KeelKnowledge,
     being: u32,
     buffer: *mut u32,
@@ -167,7 +167,7 @@ pub unsafe extern "C" fn keel_knowledge_is_member(
 
 /// The ids of the beings that hold a reference to `being`, ascending.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_get_referrers(
+pub unsafe extern "C" fn keel_knowledge_list_referrers(
     knowledge: KeelKnowledge,
     being: u32,
     buffer: *mut u32,
@@ -181,7 +181,7 @@ pub unsafe extern "C" fn keel_knowledge_get_referrers(
 
 /// The ids of the fields directly inside `parent`, or of all aspects if that is zero.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_get_fields(
+pub unsafe extern "C" fn keel_knowledge_list_fields(
     knowledge: KeelKnowledge,
     parent: u32,
     buffer: *mut u32,

@@ -1,4 +1,4 @@
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -87,12 +87,12 @@ pub unsafe extern "C" fn keel_pipeline_add_bytes(
     source_length: usize,
     path: *const c_char,
     path_length: usize,
-    bytes: *const u8,
-    length: usize,
+    data: *const c_void,
+    size: usize,
 ) -> KeelStatus {
     PIPELINES.with(pipeline, |pipeline| {
         let source = text(source, source_length, "source")?;
-        let file = NamedBytes::new(text(path, path_length, "path")?, slice(bytes, length, "bytes")?);
+        let file = NamedBytes::new(text(path, path_length, "path")?, slice(data.cast::<u8>(), size, "data")?);
         if Knowledge::is_baked(&file.bytes) {
             return Ok(pipeline.lock().add_lone_file(file)?);
         }
@@ -138,7 +138,7 @@ pub unsafe extern "C" fn keel_pipeline_get_foreign(
     pipeline: KeelPipeline,
     index: usize,
     which: u32,
-    buffer: *mut c_char,
+    buffer: *mut c_void,
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
@@ -146,8 +146,8 @@ pub unsafe extern "C" fn keel_pipeline_get_foreign(
         let pipeline = pipeline.lock();
         let file = pipeline.foreign_file(index)?;
         match which {
-            KEEL_FOREIGN_NAME => TextBuffer::new(buffer, capacity, needed)?.set(file.name),
-            KEEL_FOREIGN_STEM => TextBuffer::new(buffer, capacity, needed)?.set(file.stem),
+            KEEL_FOREIGN_NAME => TextBuffer::new(buffer.cast(), capacity, needed)?.set(file.name),
+            KEEL_FOREIGN_STEM => TextBuffer::new(buffer.cast(), capacity, needed)?.set(file.stem),
             KEEL_FOREIGN_CONTENT => Buffer::new(buffer.cast(), capacity, needed)?.set(file.bytes),
             _ => refuse!(InvalidArgument, "{which} is no KEEL_FOREIGN_*"),
         }

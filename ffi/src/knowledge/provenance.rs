@@ -80,7 +80,7 @@ fn conflict_at(knowledge: &Knowledge, index: usize) -> Result<Conflict<'_>> {
 /// What shaped a being's field, first to last. If it was removed, the last origin says by whom.
 /// `KEEL_ERROR_NOT_FOUND` if the being never had it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_get_origins(
+pub unsafe extern "C" fn keel_knowledge_list_origins(
     knowledge: KeelKnowledge,
     being: u32,
     field: u32,

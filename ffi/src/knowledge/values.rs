@@ -84,7 +84,7 @@ unsafe fn read<T: Copy>(
     (being, field): (u32, u32),
     value: *mut T,
     wanted: &str,
-    convert: impl FnOnce(Value<'_>) -> Option<T>,
+    convert: impl Fn(Value<'_>) -> Option<T> + Copy,
 ) -> KeelStatus {
     KNOWLEDGE.with(knowledge, |it| {
         Out::new(value, "value")?.set(it.read(BeingId(being), FieldId(field), wanted, convert)?)
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn keel_knowledge_get_text(
 ) -> KeelStatus {
     KNOWLEDGE.with(knowledge, |knowledge| {
         let buffer = TextBuffer::new(buffer, capacity, needed)?;
-        buffer.set(knowledge.read(BeingId(being), FieldId(field), "text", Value::as_text)?)
+        buffer.set(knowledge.read_node(BeingId(being), FieldId(field), "text", Value::as_text)?)
     })
 }
 

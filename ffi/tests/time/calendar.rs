@@ -150,7 +150,7 @@ fn a_calendar_comes_from_knowledge_or_its_faults_are_listed() {
     let pipeline = filled(|out| unsafe { keel_pipeline_create(null(), out) });
     let (source, path, end) = (c"base".as_ptr(), c"a.json".as_ptr(), KEEL_NUL_TERMINATED);
     assert_eq!(
-        unsafe { keel_pipeline_add_bytes(pipeline, source, end, path, end, json.as_ptr(), json.len()) },
+        unsafe { keel_pipeline_add_bytes(pipeline, source, end, path, end, json.as_ptr().cast(), json.len()) },
         KEEL_OK
     );
     let knowledge = filled(|out| unsafe { keel_pipeline_build(pipeline, 0, out) });

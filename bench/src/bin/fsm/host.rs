@@ -48,7 +48,7 @@ impl Baked {
         let (json, path) = (work.to_json(), "brain.json");
         let machine = unsafe {
             let (pipeline, name) = (output(|out| keel_pipeline_create(null(), out)), path.as_ptr().cast());
-            ok(keel_pipeline_add_bytes(pipeline, name, path.len(), name, path.len(), json.as_ptr(), json.len()));
+            ok(keel_pipeline_add_bytes(pipeline, name, path.len(), name, path.len(), json.as_ptr().cast(), json.len()));
             let knowledge = output(|out| keel_pipeline_build(pipeline, 0, out));
             output(|out| keel_machine_bake(knowledge, 1, 0, out))
         };

@@ -45,13 +45,19 @@ fn builds(report: &mut Report) {
         report.figure("  allocations", heap.count);
         report.at_most("  one thread, times serde_json", alone / peer, 1.5);
         report.at_least("  speed-up from the second thread", alone / threaded, 1.05);
-        report.at_most("  peak memory with the input, times the input", heap.peak_bytes as f64 / workload.bytes() as f64, 8.0);
+        report.at_most(
+            "  peak memory with the input, times the input",
+            heap.peak_bytes as f64 / workload.bytes() as f64,
+            8.0,
+        );
     }
 }
 
 fn scaling(report: &mut Report) {
-    let [small, medium, large] = [BEINGS / 10, BEINGS, BEINGS * 10].map(|beings| Workload::new(beings, PER_FILE, false));
-    let [small, medium, large] = take_turns(3, [&|| build_on(1, &small), &|| build_on(1, &medium), &|| build_on(1, &large)]);
+    let [small, medium, large] =
+        [BEINGS / 10, BEINGS, BEINGS * 10].map(|beings| Workload::new(beings, PER_FILE, false));
+    let [small, medium, large] =
+        take_turns(3, [&|| build_on(1, &small), &|| build_on(1, &medium), &|| build_on(1, &large)]);
     for (what, time) in [("10,000 beings", small), ("100,000 beings", medium), ("1,000,000 beings", large)] {
         report.time(what, time);
     }

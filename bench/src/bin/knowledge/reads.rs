@@ -73,7 +73,12 @@ pub fn measure(report: &mut Report, baked: &[u8], beings: u32) {
     }
 
     let mut column = vec![0i64; beings as usize];
-    let array = KeelArray { element_type: KEEL_TYPE_I64, data: column.as_mut_ptr().cast(), count: column.len(), ..Default::default() };
+    let array = KeelArray {
+        element_type: KEEL_TYPE_I64,
+        data: column.as_mut_ptr().cast(),
+        count: column.len(),
+        ..Default::default()
+    };
     let whole = || assert_eq!(unsafe { read_column(knowledge, 0, field, &array, std::ptr::null(), &mut 0) }, KEEL_OK);
     report.time("a whole column in one call, for each being", best_of(20, whole) / f64::from(beings));
 }

@@ -306,27 +306,27 @@ namespace Keel.Native
         /// <summary>
         ///  The name of a being.
         /// </summary>
-        internal const uint KEEL_NAME_BEING = 0;
+        internal const uint KEEL_KNOWLEDGE_NAME_BEING = 0;
         /// <summary>
         ///  The name of a concept, without its `$`.
         /// </summary>
-        internal const uint KEEL_NAME_CONCEPT = 1;
+        internal const uint KEEL_KNOWLEDGE_NAME_CONCEPT = 1;
         /// <summary>
         ///  The name of an aspect or a field, such as `Max`.
         /// </summary>
-        internal const uint KEEL_NAME_FIELD = 2;
+        internal const uint KEEL_KNOWLEDGE_NAME_FIELD = 2;
         /// <summary>
         ///  The dotted path of a field, such as `Health.Max`.
         /// </summary>
-        internal const uint KEEL_NAME_FIELD_PATH = 3;
+        internal const uint KEEL_KNOWLEDGE_NAME_FIELD_PATH = 3;
         /// <summary>
         ///  The name of a source.
         /// </summary>
-        internal const uint KEEL_NAME_SOURCE = 4;
+        internal const uint KEEL_KNOWLEDGE_NAME_SOURCE = 4;
         /// <summary>
         ///  The version in a source's `keel.json`, or nothing.
         /// </summary>
-        internal const uint KEEL_NAME_SOURCE_VERSION = 5;
+        internal const uint KEEL_KNOWLEDGE_NAME_SOURCE_VERSION = 5;
         /// <summary>
         ///  The name that diagnostics show for a foreign file.
         /// </summary>
@@ -1323,7 +1323,7 @@ namespace Keel.Native
         internal static extern int keel_population_reload(ulong population, ulong knowledge, ulong diagnostics, System.UIntPtr* moved);
 
         /// <summary>
-        ///  One field of each being of a concept, in the order of `keel_knowledge_get_members`, or of every
+        ///  One field of each being of a concept, in the order of `keel_knowledge_list_members`, or of every
         ///  being if the concept is zero. Integer types take whole numbers that fit, and true or false;
         ///  `KEEL_TYPE_U32` also takes a reference, as its being. The others take any number. Anything else
         ///  gives `KEEL_ERROR_WRONG_TYPE`. `present` is null or a `KEEL_TYPE_U8` array that gets a flag for
@@ -1366,7 +1366,7 @@ namespace Keel.Native
         ///  `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_knowledge_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_open(byte* bytes, System.UIntPtr length, ulong* knowledge);
+        internal static extern int keel_knowledge_open(void* data, System.UIntPtr size, ulong* knowledge);
 
         /// <summary>
         ///  Like `keel_knowledge_open`, for a file. `KEEL_ERROR_IO` if it cannot be read.
@@ -1378,7 +1378,7 @@ namespace Keel.Native
         ///  Writes the knowledge as the bytes of a baked file.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_knowledge_bake", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_bake(ulong knowledge, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        internal static extern int keel_knowledge_bake(ulong knowledge, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Destroys the handle. Whatever was made from the knowledge keeps it alive.
@@ -1403,8 +1403,8 @@ namespace Keel.Native
         ///  The beings that differ from those of `old`, matched by name and `$renamedFrom`: the added and
         ///  changed, then the removed. A being that is not listed may still have a new id.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_get_changes(ulong knowledge, ulong old, KeelBeingChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_list_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_list_changes(ulong knowledge, ulong old, KeelBeingChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
 
         /// <summary>
         ///  The id of the being with a name, in any letter case, or else of the one that is
@@ -1427,7 +1427,7 @@ namespace Keel.Native
         internal static extern int keel_knowledge_find_field(ulong knowledge, uint parent, byte* path, System.UIntPtr path_length, uint* field);
 
         /// <summary>
-        ///  The `KEEL_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
+        ///  The `KEEL_KNOWLEDGE_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_knowledge_get_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_knowledge_get_name(ulong knowledge, uint which, uint id, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
@@ -1435,14 +1435,14 @@ namespace Keel.Native
         /// <summary>
         ///  The ids of a concept's beings, ascending.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_members", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_get_members(ulong knowledge, uint concept_id, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_list_members", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_list_members(ulong knowledge, uint concept_id, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  The ids of a being's concepts, ascending.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_concepts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_get_concepts(ulong knowledge, uint being, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_list_concepts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_list_concepts(ulong knowledge, uint being, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  A flag: whether a being belongs to a concept.
@@ -1453,14 +1453,14 @@ namespace Keel.Native
         /// <summary>
         ///  The ids of the beings that hold a reference to `being`, ascending.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_referrers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_get_referrers(ulong knowledge, uint being, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_list_referrers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_list_referrers(ulong knowledge, uint being, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  The ids of the fields directly inside `parent`, or of all aspects if that is zero.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_fields", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_get_fields(ulong knowledge, uint parent, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_list_fields", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_list_fields(ulong knowledge, uint parent, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  The parent and the type of an aspect or a field.
@@ -1496,7 +1496,7 @@ namespace Keel.Native
         ///  all its sources instead.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_pipeline_add_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_pipeline_add_bytes(ulong pipeline, byte* source, System.UIntPtr source_length, byte* path, System.UIntPtr path_length, byte* bytes, System.UIntPtr length);
+        internal static extern int keel_pipeline_add_bytes(ulong pipeline, byte* source, System.UIntPtr source_length, byte* path, System.UIntPtr path_length, void* data, System.UIntPtr size);
 
         /// <summary>
         ///  Declares `$aspects` and `$concepts`, as JSON, ahead of every source. Data may add to them and
@@ -1522,7 +1522,7 @@ namespace Keel.Native
         ///  One `KEEL_FOREIGN_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_pipeline_get_foreign", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_pipeline_get_foreign(ulong pipeline, System.UIntPtr index, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        internal static extern int keel_pipeline_get_foreign(ulong pipeline, System.UIntPtr index, uint which, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Hands over the beings of the foreign file at `index`, as the JSON of a data file. In a list of
@@ -1551,8 +1551,8 @@ namespace Keel.Native
         ///  What shaped a being's field, first to last. If it was removed, the last origin says by whom.
         ///  `KEEL_ERROR_NOT_FOUND` if the being never had it.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_origins", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_get_origins(ulong knowledge, uint being, uint field, KeelOrigin* origins, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_list_origins", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_list_origins(ulong knowledge, uint being, uint field, KeelOrigin* origins, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
 
         /// <summary>
         ///  One `KEEL_ORIGIN_TEXT_*` of the origin at `index` of a being's field. `KEEL_ERROR_NOT_FOUND` past the end.

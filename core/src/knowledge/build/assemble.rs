@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::columns::{self, Shape};
 use super::drafts::Drafts;
 use super::emit::Output;
 use crate::knowledge::fields::push_shape;
@@ -13,8 +14,11 @@ use crate::knowledge::{Form, Member};
 pub struct Assembler {
     /// By parent and name.
     fields: HashMap<(u32, u32), u32>,
-    /// By the key and number of entries of each node.
-    shapes: HashMap<Box<[u64]>, u32>,
+    /// By the key of each node, its number of entries, and whether a column can hold it.
+    by_outline: HashMap<Box<[u64]>, u32>,
+    shapes: Vec<Shape>,
+    /// Each being's index of `shapes`.
+    shape_of: Vec<u32>,
     outline: Vec<u64>,
     spellings: HashMap<String, Span>,
 }
@@ -60,7 +64,8 @@ impl Assembler {
         }
         for body in piece.bodies.drain(..) {
             let shape = self.shape(flat, &piece.nodes[body.range()], body.start as usize);
-            flat.bodies.push(Body { root: base + body.start, shape });
+            flat.bodies.push(Body { root: base + body.start, shape: self.shapes[shape as usize].table });
+            self.shape_of.push(shape);
         }
         if flat.nodes.capacity() - flat.nodes.len() < piece.nodes.len() {
             flat.nodes.reserve_exact(piece.nodes.len().max(flat.nodes.len() / 4));
@@ -76,12 +81,16 @@ impl Assembler {
         }
     }
 
-    /// Where the table of offsets starts, for a being whose root has the index `root`.
+    /// The index of the shape of a being whose root has the index `root`.
     fn shape(&mut self, flat: &mut Flat, nodes: &[Node], root: usize) -> u32 {
         let entries = |node: &Node| if node.tag == tag::OBJECT { node.children() } else { root..root };
         self.outline.clear();
-        self.outline.extend(nodes.iter().map(|node| u64::from(node.key) << 32 | entries(node).len() as u64));
-        if let Some(&shape) = self.shapes.get(self.outline.as_slice()) {
+        self.outline.extend(
+            nodes
+                .iter()
+                .map(|node| u64::from(node.key) << 32 | (entries(node).len() as u64) << 1 | u64::from(node.is_cell())),
+        );
+        if let Some(&shape) = self.by_outline.get(self.outline.as_slice()) {
             return shape;
         }
         let mut slots = vec![Slot::default(); nodes.len()];
@@ -90,9 +99,11 @@ impl Assembler {
                 slots[offset] = Slot { id: self.field(flat, slots[index].id, nodes[offset].key), value: offset as u32 };
             }
         }
-        let shape = flat.shapes.len() as u32;
+        let (shape, table) = (self.shapes.len() as u32, flat.shapes.len() as u32);
         push_shape(&mut flat.shapes, &slots[1..]);
-        self.shapes.insert(self.outline.as_slice().into(), shape);
+        slots.retain(|slot| slot.id != 0 && nodes[slot.value as usize].is_cell());
+        self.shapes.push(Shape { table, cells: slots });
+        self.by_outline.insert(self.outline.as_slice().into(), shape);
         shape
     }
 
@@ -100,5 +111,6 @@ impl Assembler {
         flat.field_index = NameIndex::new(flat.fields.iter().map(|field| (field.parent, flat.key(field.key))));
         flat.nodes.shrink_to_fit();
         flat.history.shrink_to_fit();
+        columns::fill(flat, &self.shapes, &self.shape_of);
     }
 }

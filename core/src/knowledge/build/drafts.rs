@@ -13,6 +13,7 @@ use super::manifest::{self, Ordered};
 use super::{json, sheet};
 use crate::base::{Diagnostics, Result, threads};
 use crate::knowledge::flat::{FileRecord, Flat, HOST, Node, Passage, SourceRecord, Span, role, tag};
+use crate::knowledge::index::GROUP;
 use crate::knowledge::pipeline::stem;
 use crate::knowledge::schema::DeclaredConcept;
 use crate::knowledge::{Form, Knowledge, Member, Pipeline, Type, limits};
@@ -33,6 +34,8 @@ pub struct Drafts<'a> {
     pub arenas: Vec<Vec<Node>>,
     /// In order of position.
     pub entries: Vec<Entry>,
+    /// For each arena, where its `$ref`s are.
+    pub links: Vec<Vec<u32>>,
     pub declarations: Vec<Node>,
     /// The declared aspects, as the fields of a struct.
     pub root_type: Type,
@@ -44,6 +47,22 @@ pub struct Drafts<'a> {
     /// Whether some text could not be read, so that what seems to be missing may be there.
     pub is_incomplete: bool,
     last_arena: u8,
+}
+
+/// Turns the nodes at some indexes of each arena into references, where `find` gives an id for their text.
+pub fn link_names(arenas: &mut [Vec<Node>], indexes: &[Vec<u32>], find: impl Fn(&[Span]) -> [u32; GROUP] + Sync) {
+    let mut work: Vec<_> = arenas.iter_mut().zip(indexes).filter(|(_, indexes)| !indexes.is_empty()).collect();
+    threads::for_each(&mut work, |_, (nodes, indexes)| {
+        let mut names = Vec::new();
+        for group in indexes.chunks(GROUP) {
+            names.clear();
+            names.extend(group.iter().map(|&index| nodes[index as usize].span()));
+            for (&index, id) in group.iter().zip(find(&names)).filter(|&(_, id)| id != 0) {
+                let node = &mut nodes[index as usize];
+                (node.tag, node.data) = (tag::REF, id.into());
+            }
+        }
+    });
 }
 
 impl<'a> Drafts<'a> {
@@ -78,6 +97,7 @@ impl<'a> Drafts<'a> {
             sources,
             arenas: vec![Vec::new(); usize::from(OPEN)],
             entries: Vec::new(),
+            links: vec![Vec::new(); usize::from(OPEN)],
             declarations: Vec::new(),
             root_type: Type::default(),
             declared_concepts: Vec::new(),
@@ -87,6 +107,11 @@ impl<'a> Drafts<'a> {
             is_incomplete: diagnostics.error_count() > 0,
             last_arena: 0,
         })
+    }
+
+    /// Frees the drafts.
+    pub fn into_knowledge(self) -> Knowledge {
+        self.knowledge
     }
 
     #[inline]
@@ -173,17 +198,25 @@ impl<'a> Drafts<'a> {
             let spellings = (0..batch.keys.len() as u32).map(|key| batch.spelling(key));
             let keys: Vec<u32> = spellings.map(|it| self.table.intern(&mut flat.keys, &mut flat.text, it)).collect();
             let text_base = Span::append(&mut flat.text, &std::mem::take(&mut batch.text)).start;
-            (batch, keys, text_base)
+            (batch, keys, text_base, Vec::new())
         };
         let mut batches: Vec<_> = batches.into_iter().map(renumber).collect();
-        threads::for_each(&mut batches, |_, (batch, keys, text_base)| {
-            for node in batch.nodes.iter_mut().chain(&mut batch.declarations) {
+        threads::for_each(&mut batches, |_, (batch, keys, text_base, links)| {
+            let renumber = |node: &mut Node| {
                 node.key = keys[node.key as usize];
                 node.data = node.data.wrapping_add(if node.is_text() { u64::from(*text_base) } else { 0 });
+            };
+            for (index, node) in (0..).zip(&mut batch.nodes) {
+                renumber(node);
+                if node.tag == tag::LINK {
+                    links.push(index);
+                }
             }
+            batch.declarations.iter_mut().for_each(renumber);
             batch.entries.iter_mut().for_each(|entry| entry.name.start += *text_base);
         });
-        for (mut batch, ..) in batches {
+        for (mut batch, _, _, links) in batches {
+            self.links[usize::from(batch.arena)] = links;
             self.entries.append(&mut batch.entries);
             self.declarations.append(&mut batch.declarations);
             self.arenas[usize::from(batch.arena)] = batch.nodes;

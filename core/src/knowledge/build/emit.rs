@@ -15,9 +15,6 @@ use crate::base::names::NameTable;
 use crate::knowledge::flat::{Node, Span, tag};
 use crate::knowledge::{Action, Form, Members, Type};
 
-/// Values made between two looks at the budget.
-const UNCOUNTED: usize = 1 << 16;
-
 /// The beings of one piece of work. Indexes count from the piece's first node.
 #[derive(Default)]
 pub struct Output {
@@ -29,6 +26,8 @@ pub struct Output {
     /// Nodes that hold an enum's value in another spelling, and the schema's.
     pub respellings: Vec<(usize, String)>,
     pub faults: Faults,
+    /// Values made since the budget was last told.
+    pub work: usize,
     lists: Vec<usize>,
 }
 
@@ -45,13 +44,12 @@ pub struct Emitter<'a> {
     is_final: bool,
     /// How many of the lists that were met have their items written.
     lists_done: usize,
-    work: usize,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(drafts: &'a Drafts<'a>, scratch: &'a Scratch, out: &'a mut Output, budget: &'a Budget) -> Self {
         let (root, types) = (out.nodes.len(), Default::default());
-        Self { drafts, scratch, out, budget, root, types, being: None, is_final: false, lists_done: 0, work: 0 }
+        Self { drafts, scratch, out, budget, root, types, being: None, is_final: false, lists_done: 0 }
     }
 
     /// Writes a value as it is.
@@ -61,8 +59,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// Writes a being. One without an id is abstract, and only checked.
-    pub fn being(mut self, root: Node, id: BeingId, name: Option<&'a str>) {
-        (self.being, self.is_final) = (name, id != BeingId::NONE);
+    pub fn being(mut self, root: Node, id: BeingId, name: &'a str) {
+        (self.being, self.is_final) = (Some(name), id != BeingId::NONE);
         self.out.nodes.push(root);
         self.expand_object(self.root, Some(&self.drafts.root_type));
         self.give_aspects(id);
@@ -117,30 +115,25 @@ impl<'a> Emitter<'a> {
         self.lists_done = 0;
         self.out.lists.clear();
         loop {
-            while index < self.out.nodes.len() && self.is_affordable() {
+            while index < self.out.nodes.len() {
                 let ty = self.type_at(index).filter(|ty| self.conform(index, ty));
                 match self.out.nodes[index].tag {
-                    tag::OBJECT => self.expand_object(index, ty),
+                    tag::OBJECT if self.budget.allows(&mut self.out.work) => self.expand_object(index, ty),
                     tag::LIST => self.out.lists.push(index),
                     tag::LINK if self.is_final => self.link(index, ty),
+                    tag::REF if self.is_final => self.check_target(index, ty),
                     _ => {}
                 }
                 index += 1;
             }
             let keyed_end = *keyed_end.get_or_insert(index);
-            let Some(&list) = self.out.lists.get(self.lists_done).filter(|_| index == self.out.nodes.len()) else {
-                self.budget.spend(std::mem::take(&mut self.work));
+            let Some(&list) = self.out.lists.get(self.lists_done).filter(|_| self.budget.allows(&mut self.out.work))
+            else {
                 return keyed_end;
             };
             self.lists_done += 1;
             self.expand_list(list);
         }
-    }
-
-    #[inline]
-    fn is_affordable(&mut self) -> bool {
-        self.work += 1;
-        self.work < UNCOUNTED || (self.budget.spend(0) && self.budget.spend(std::mem::take(&mut self.work)))
     }
 
     fn expand_list(&mut self, index: usize) {
@@ -155,6 +148,7 @@ impl<'a> Emitter<'a> {
 
     #[inline]
     fn close(&mut self, index: usize, start: usize) {
+        self.out.work += self.out.nodes.len() - start;
         self.out.nodes[index].data = Node::pack(0, start..self.out.nodes.len());
     }
 
@@ -188,7 +182,7 @@ impl<'a> Emitter<'a> {
     /// Writes a struct's fields in the schema's order.
     fn expand_struct(&mut self, index: usize, children: &[Node], members: &'a Members) {
         let mut given: smallvec::SmallVec<[Option<&Node>; 16]> = smallvec::smallvec![None; members.as_slice().len()];
-        self.work += given.len() / 8;
+        self.out.work += given.len() / 8;
         for child in children {
             match members.position(self.drafts.flat().name_of(child.key)) {
                 Some(position) => given[position] = Some(child),
@@ -229,7 +223,7 @@ impl<'a> Emitter<'a> {
         present.sort_unstable();
         let at = self.out.nodes[self.root].at;
         for aspect in given.map(|&index| &drafts.declared_aspects()[index]) {
-            self.work += 1;
+            self.out.work += 1;
             let Err(position) = present.binary_search(&aspect.key) else { continue };
             present.insert(position, aspect.key);
             let empty = match aspect.ty.form {
@@ -242,7 +236,7 @@ impl<'a> Emitter<'a> {
                 self.push(Node { key: aspect.key, ..value }, Some(&aspect.ty));
             }
         }
-        self.close(self.root, first);
+        self.out.nodes[self.root].data = Node::pack(0, first..self.out.nodes.len());
     }
 
     /// Converts a node to its declared type. Gives whether it is of that type.
@@ -257,14 +251,15 @@ impl<'a> Emitter<'a> {
                 let fixed = self.drafts.knowledge.exact_fixed(&node);
                 fixed.map(|it| (tag::FIXED, self.in_range(index, it, range).to_bits() as u64))
             }
-            (Form::Ref(_), tag::TEXT | tag::LINK) => Some((tag::LINK, node.data)),
+            (Form::Ref(_), tag::TEXT) => Some((tag::LINK, node.data)),
             (Form::Enum(values), tag::TEXT) => {
                 self.choose(index, values);
                 return true;
             }
-            (Form::Any | Form::Unknown, _) | (Form::Bool, tag::BOOL) | (Form::Text, tag::TEXT | tag::LINK) => {
+            (Form::Any | Form::Unknown, _) | (Form::Bool, tag::BOOL) | (Form::Text, tag::TEXT) => {
                 return true;
             }
+            (Form::Ref(_) | Form::Text, tag::LINK | tag::REF) => return true,
             (Form::List(_), tag::LIST) | (Form::Map(_) | Form::Struct(_), tag::OBJECT) => return true,
             _ => None,
         };
@@ -306,7 +301,6 @@ impl<'a> Emitter<'a> {
     fn link(&mut self, index: usize, ty: Option<&Type>) {
         let (knowledge, node) = (&self.drafts.knowledge, self.out.nodes[index]);
         let name = knowledge.flat.text(node.span());
-        let form = ty.map(|ty| &ty.form);
         let Some(target) = knowledge.find_being(name) else {
             if !self.drafts.is_incomplete && !self.out.faults.has("dangling-ref", node.at) {
                 let (subject, found) = (self.subject(index), knowledge.describe(&node));
@@ -315,17 +309,29 @@ impl<'a> Emitter<'a> {
             }
             return;
         };
-        if let Some(Form::Ref(Some(concept))) = form
-            && !knowledge.find_concept(concept).is_some_and(|concept| knowledge.is_member(target, concept))
-            && !self.drafts.is_incomplete
-        {
-            self.report("wrong-concept", index, || format!("must refer to a `{concept}`, and `{name}` is not one"));
+        self.out.nodes[index] = Node { tag: tag::REF, data: target.0.into(), ..node };
+        self.check_target(index, ty);
+    }
+
+    #[inline]
+    fn check_target(&mut self, index: usize, ty: Option<&Type>) {
+        let (knowledge, node) = (&self.drafts.knowledge, &mut self.out.nodes[index]);
+        let target = BeingId(node.data as u32);
+        match ty.map(|ty| &ty.form) {
+            Some(Form::Text) => {
+                (node.tag, node.data) = (tag::TEXT, knowledge.flat.beings[target.0 as usize - 1].name.to_bits());
+            }
+            Some(Form::Ref(Some(concept))) if !self.drafts.is_incomplete && !self.is_member(target, concept) => {
+                let name = knowledge.being_name(target).unwrap_or_default();
+                self.report("wrong-concept", index, || format!("must refer to a `{concept}`, and `{name}` is not one"));
+            }
+            _ => {}
         }
-        let (tag, data) = match form {
-            Some(Form::Text) => (tag::TEXT, knowledge.flat.beings[target.0 as usize - 1].name.to_bits()),
-            _ => (tag::REF, target.0.into()),
-        };
-        self.out.nodes[index] = Node { tag, data, ..node };
+    }
+
+    fn is_member(&self, being: BeingId, concept: &str) -> bool {
+        let knowledge = &self.drafts.knowledge;
+        knowledge.find_concept(concept).is_some_and(|concept| knowledge.is_member(being, concept))
     }
 
     #[cold]

@@ -32,6 +32,8 @@ pub struct Scratch {
     /// How many steps of history come before the first of `history`.
     pub history_base: u32,
     pub faults: Faults,
+    /// Values handled since the budget was last told.
+    pub work: usize,
     /// The extents of the being's own entries so far.
     own: Vec<Span>,
 }
@@ -63,14 +65,13 @@ pub struct Merger<'a> {
     policy: Policy,
     /// The entry that is being applied; none while parents are.
     entry: Option<Span>,
-    work: usize,
 }
 
 impl<'a> Merger<'a> {
     pub fn new(drafts: &'a Drafts<'a>, scratch: &'a mut Scratch) -> Self {
         scratch.in_use = 0;
         scratch.own.clear();
-        Self { drafts, scratch, is_lenient: drafts.is_incomplete, policy: Policy::Patch, entry: None, work: 0 }
+        Self { drafts, scratch, is_lenient: drafts.is_incomplete, policy: Policy::Patch, entry: None }
     }
 
     /// The object of all `$aspects` and `$concepts` before a position.
@@ -100,10 +101,11 @@ impl<'a> Merger<'a> {
         let open = self.thaw(&mut root);
         for parent in heritage {
             self.merge_all(open, &parent, None);
-            if !budget.spend(std::mem::take(&mut self.work)) {
+            if !budget.allows(&mut self.scratch.work) {
                 return root;
             }
         }
+        let inherited_work = self.scratch.work;
         // For each aspect, the last source that overlays it.
         let mut overlaid = HashMap::default();
         for (entry, _) in turns.clone().filter(|(_, policy)| *policy == Policy::Overlay) {
@@ -120,8 +122,9 @@ impl<'a> Merger<'a> {
                 }
             }
         }
-        if roster.beings[being].is_parent {
-            budget.spend(self.work);
+        if !roster.is_parent[being] {
+            // These values are counted when they are written.
+            self.scratch.work = inherited_work;
         }
         root
     }
@@ -141,7 +144,7 @@ impl<'a> Merger<'a> {
             if !open.by_name.is_empty() {
                 open.by_name = HashMap::default();
             }
-            self.work += open.nodes.len();
+            self.scratch.work += open.nodes.len();
             node.data = Node::pack(OPEN, index..index);
         }
         node.children().start
@@ -161,7 +164,7 @@ impl<'a> Merger<'a> {
 
     fn merge_all(&mut self, open: usize, object: &Node, ty: Option<&Type>) {
         let patches = self.drafts.children(object);
-        self.work += patches.len();
+        self.scratch.work += patches.len();
         for patch in patches {
             // What one parent removed, it merely lacks: another may still give it.
             if patch.tag != tag::NULL || self.entry.is_some() {

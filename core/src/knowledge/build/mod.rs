@@ -2,21 +2,25 @@
 //!
 //! Work is cut into pieces by the input alone, so the number of threads changes no byte of the result.
 
+mod admission;
 mod assemble;
 mod batch;
 mod cells;
+mod columns;
 mod conflicts;
 mod drafts;
 mod emit;
 pub(super) mod faults;
 mod json;
 mod keys;
+mod lineage;
 mod manifest;
 mod merge;
 mod operators;
 mod roster;
 mod sheet;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use self::assemble::Assembler;
@@ -25,10 +29,11 @@ use self::emit::{Emitter, Output};
 use self::faults::Faults;
 use self::merge::{Merger, Scratch};
 use self::roster::Roster;
-use super::flat::{Node, role, tag};
+use super::flat::role;
+use super::index::GROUP;
 use super::{Form, Knowledge, Pipeline, limits, schema};
 use crate::base::{Diagnostic, Diagnostics, Error, Place, Result, threads};
-use crate::error;
+use crate::refuse;
 
 /// Small enough that a piece's output is still in cache when it is assembled.
 const BEINGS_PER_PIECE: usize = 512;
@@ -40,15 +45,24 @@ struct Budget {
 }
 
 impl Budget {
-    /// Whether the build may go on.
-    fn spend(&self, values: usize) -> bool {
-        self.spent.fetch_add(values, Ordering::Relaxed) + values <= self.limit
+    /// Work that a thread may keep to itself, since a shared counter is slow.
+    const UNCOUNTED: usize = 1 << 16;
+
+    /// Takes a thread's work off the budget once it is worth it. Gives whether the thread may go on.
+    #[inline]
+    fn allows(&self, work: &mut usize) -> bool {
+        if *work >= Self::UNCOUNTED {
+            self.spent.fetch_add(std::mem::take(work), Ordering::Relaxed);
+        }
+        self.spent.load(Ordering::Relaxed) <= self.limit
     }
 
-    fn check(&self) -> Result<()> {
-        let refusal =
-            || error!(LimitExceeded, "inheritance and defaults make more than the limit of {} values", self.limit);
-        self.spend(0).then_some(()).ok_or_else(refusal)
+    /// Takes some work off the budget, and refuses if that is spent.
+    fn require(&self, work: usize) -> Result<()> {
+        if self.spent.fetch_add(work, Ordering::Relaxed) + work > self.limit {
+            refuse!(LimitExceeded, "inheritance and defaults make more than the limit of {} values", self.limit);
+        }
+        Ok(())
     }
 }
 
@@ -92,14 +106,18 @@ fn stages(pipeline: &Pipeline, diagnostics: &mut Diagnostics, progress: &(dyn Fn
     drafts.respell();
 
     let mut roster = Roster::gather(&drafts, &mut faults);
-    roster.admit(&mut drafts, &budget, &mut faults)?;
+    roster.trace(&mut drafts, &budget, &mut faults)?;
+    roster.admit(&mut drafts, &mut faults);
     conflicts::record(&mut drafts, &roster);
     resolve_parents(&mut drafts, &mut roster, &budget, &mut faults)?;
     progress(60);
-    emit_beings(&mut drafts, &roster, &budget, &mut faults, &|percent| progress(60 + percent * 2 / 5))?;
+    let assembler = emit_beings(&mut drafts, &roster, &budget, &mut faults, &|percent| progress(60 + percent * 2 / 5))?;
 
-    faults.report(&drafts.knowledge, roster.names.iter(), diagnostics);
-    Ok(drafts.knowledge)
+    let names = (0..roster.beings.len()).filter(|&it| roster.exists[it]).map(|it| roster.name(drafts.flat(), it));
+    faults.report(&drafts.knowledge, names, diagnostics);
+    let mut knowledge = drafts.into_knowledge();
+    assembler.finish(&mut knowledge.flat);
+    Ok(knowledge)
 }
 
 /// Merges the declarations before a position, makes them the first nodes of the knowledge, and reads them as types.
@@ -120,11 +138,14 @@ fn settle_schema(drafts: &mut Drafts<'_>, end: u32, budget: &Budget, faults: &mu
 fn resolve_parents(drafts: &mut Drafts<'_>, roster: &mut Roster, budget: &Budget, faults: &mut Faults) -> Result<()> {
     let mut scratch = Scratch::default();
     scratch.history = std::mem::take(&mut drafts.knowledge.flat.history);
-    for being in std::mem::take(&mut roster.parents_first) {
-        let root = Merger::new(drafts, &mut scratch).being(roster, being, budget);
-        let frozen = scratch.freeze(root, &mut drafts.arenas[usize::from(drafts::FROZEN)]);
-        roster.beings[being].resolved = Some(frozen);
-        budget.check()?;
+    for group in std::mem::take(&mut roster.parents_first).chunks(GROUP) {
+        roster.fetch_heritage(drafts, group.iter().copied());
+        for &being in group {
+            let root = Merger::new(drafts, &mut scratch).being(roster, being, budget);
+            roster.beings[being].resolved = scratch.freeze(root, &mut drafts.arenas[usize::from(drafts::FROZEN)]).data;
+            roster.beings[being].is_resolved = true;
+            budget.require(std::mem::take(&mut scratch.work))?;
+        }
     }
     drafts.knowledge.flat.history = scratch.history;
     faults.absorb(scratch.faults);
@@ -137,7 +158,7 @@ fn emit_beings(
     budget: &Budget,
     faults: &mut Faults,
     progress: &dyn Fn(u32),
-) -> Result<()> {
+) -> Result<Assembler> {
     let shared_history = drafts.knowledge.flat.history.len() as u32;
     let lanes = if threads::count() > 1 { threads::count() * 4 } else { 1 };
     let mut pieces: Vec<(Scratch, Output)> = std::iter::repeat_with(Default::default).take(lanes).collect();
@@ -152,24 +173,38 @@ fn emit_beings(
         threads::for_each(pieces, |lane, (scratch, output)| {
             scratch.history_base = shared_history;
             let first = wave + lane * BEINGS_PER_PIECE;
-            for index in (first..count.min(first + BEINGS_PER_PIECE)).take_while(|_| budget.spend(0)) {
-                let being = &roster.beings[index];
-                if being.exists() {
-                    let root: Node =
-                        being.resolved.unwrap_or_else(|| Merger::new(drafts, scratch).being(roster, index, budget));
-                    debug_assert_eq!(root.tag, tag::OBJECT);
-                    Emitter::new(drafts, scratch, output, budget).being(root, being.id, roster.names.get(index as u32));
-                }
-            }
+            emit_piece(drafts, roster, first..count.min(first + BEINGS_PER_PIECE), budget, scratch, output);
         });
-        budget.check()?;
         for (scratch, output) in pieces {
+            budget.require(std::mem::take(&mut scratch.work) + std::mem::take(&mut output.work))?;
             faults.absorb(std::mem::take(&mut scratch.faults));
             faults.absorb(std::mem::take(&mut output.faults));
             assembler.append(&mut drafts.knowledge.flat, output, &mut scratch.history, shared_history);
         }
         progress((wave * 100 / count) as u32);
     }
-    assembler.finish(&mut drafts.knowledge.flat);
-    Ok(())
+    budget.require(0).map(|()| assembler)
+}
+
+fn emit_piece(
+    drafts: &Drafts<'_>,
+    roster: &Roster,
+    beings: Range<usize>,
+    budget: &Budget,
+    scratch: &mut Scratch,
+    output: &mut Output,
+) {
+    for index in beings.clone() {
+        if index.is_multiple_of(GROUP) {
+            roster.fetch_heritage(drafts, index..beings.end.min(index + GROUP));
+        }
+        let being = &roster.beings[index];
+        if roster.exists[index] && budget.allows(&mut scratch.work) {
+            let root = match being.is_resolved {
+                true => roster.root(drafts, index, being.resolved),
+                false => Merger::new(drafts, scratch).being(roster, index, budget),
+            };
+            Emitter::new(drafts, scratch, output, budget).being(root, being.id, roster.name(drafts.flat(), index));
+        }
+    }
 }

@@ -88,18 +88,15 @@ impl Merger<'_> {
         let unwanted = self.drafts.children(operator);
         let identities: HashSet<Vec<u8>> = unwanted.iter().map(|item| self.identity(item, item_type)).collect();
         // A reference is shown as its name, so a name removes a reference, and the other way round.
-        let name_of = |item: &Node| fold(self.drafts.flat().text(item.span()));
-        let [names, links] = [tag::TEXT, tag::LINK]
-            .map(|tag| unwanted.iter().filter(|item| item.tag == tag).map(name_of).collect::<HashSet<_>>());
+        let drafts = self.drafts;
+        let name_of = |item: &Node| Some((item.tag == tag::TEXT, fold(drafts.knowledge.text_of(item)?)));
+        let names: HashSet<_> = unwanted.iter().filter_map(name_of).map(|(is_text, name)| (!is_text, name)).collect();
         let mut shorter = self.succeed(list, operator, Action::Remove);
         let open = self.thaw(&mut shorter);
         let mut items = std::mem::take(&mut self.scratch.open[open].nodes);
-        let text = |item: &Node| fold(self.drafts.flat().text(item.span()));
-        items.retain(|item| match item.tag {
-            tag::TEXT if links.contains(&text(item)) => false,
-            tag::LINK if names.contains(&text(item)) => false,
-            _ => !identities.contains(&self.identity(item, item_type)),
-        });
+        let is_named = |item: &Node| name_of(item).is_some_and(|name| names.contains(&name));
+        self.scratch.work += items.len();
+        items.retain(|item| !is_named(item) && !identities.contains(&self.identity(item, item_type)));
         self.scratch.open[open].nodes = items;
         shorter
     }
@@ -107,15 +104,13 @@ impl Merger<'_> {
     /// Bytes that are equal for values that mean the same.
     pub fn identity(&self, node: &Node, ty: Option<&Type>) -> Vec<u8> {
         let flat = self.drafts.flat();
-        let is_name = node.tag == tag::LINK || ty.is_some_and(|ty| matches!(ty.form, Form::Ref(_) | Form::Enum(_)));
+        let is_name = node.tag != tag::TEXT || ty.is_some_and(|ty| matches!(ty.form, Form::Ref(_) | Form::Enum(_)));
         let mut bytes = vec![node.tag];
         if let Some(whole) = node.as_int() {
             bytes = [&[tag::INT][..], &whole.to_le_bytes()].concat();
-        } else if node.is_text() && is_name {
-            bytes[0] = tag::LINK;
-            encode_text(&fold(flat.text(node.span())), &mut bytes);
-        } else if node.is_text() {
-            encode_text(flat.text(node.span()), &mut bytes);
+        } else if let Some(text) = self.drafts.knowledge.text_of(node) {
+            bytes[0] = if is_name { tag::LINK } else { tag::TEXT };
+            encode_text(&if is_name { fold(text) } else { text.into() }, &mut bytes);
         } else if node.is_container() {
             let mut children: Vec<&Node> = self.scratch.children(self.drafts, node).iter().collect();
             if node.tag != tag::LIST {

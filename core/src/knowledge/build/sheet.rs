@@ -7,7 +7,7 @@ use super::cells::{Cell, ColumnTally};
 use super::drafts::Drafts;
 use super::keys::{BEING_DIRECTIVES, Meaning};
 use crate::base::names::same;
-use crate::base::sheet::{Row, Sheet, UNCLOSED};
+use crate::base::sheet::{Row, Sheet, UNCLOSED, is_failed_formula};
 use crate::base::text::TextFile;
 use crate::knowledge::Type;
 use crate::knowledge::flat::{Node, Span, tag};
@@ -164,7 +164,13 @@ impl<'a> Reader<'a> {
         }
         for index in (0..count).filter(|&index| !row.cell(index).is_empty()) {
             let cell = self.cell(row, index);
+            let is_read = index == key_column || !matches!(self.columns.get(index), Some((Purpose::Ignored, _)));
             match self.columns.get_mut(index) {
+                _ if is_read && is_failed_formula(cell.text) => {
+                    let message = format!("`{}` is what a spreadsheet saves for a formula that failed", cell.text);
+                    self.batch.faults.error("failed-formula", cell.extent.start, message);
+                    self.batch.is_incomplete = true;
+                }
                 Some((Purpose::Ignored, _)) => {}
                 Some((Purpose::Concepts, _)) => {
                     for name in cell.parts() {

@@ -1,0 +1,262 @@
+//! The parents and concepts of each being, and an order that has parents first.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::batch::directive;
+use super::drafts::Drafts;
+use super::faults::Faults;
+use super::manifest::Policy;
+use super::roster::{Being, Parent, Roster};
+use super::{Budget, describe_cycle};
+use crate::base::Result;
+use crate::knowledge::Action;
+use crate::knowledge::flat::{Flat, Node, Span, by_id, tag};
+use crate::knowledge::index::{GROUP, fetch_ahead};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visit {
+    Waiting,
+    /// Its place on the path of the walk.
+    Open(u32),
+    Done,
+}
+
+struct Walk {
+    /// From an heir up to an ancestor, each with the next of its parents to visit.
+    path: Vec<(usize, usize)>,
+    visits: Vec<Visit>,
+}
+
+/// The nodes that a directive names beings with: one, or a list.
+pub fn names_in<'a>(drafts: &'a Drafts<'_>, node: &'a Node) -> &'a [Node] {
+    match node.tag {
+        tag::NULL => &[],
+        tag::LIST => drafts.children(node),
+        _ => std::slice::from_ref(node),
+    }
+}
+
+/// The name that a node gives. A whole number will do, since it does as a key.
+pub fn name_in<'a>(flat: &'a Flat, node: &Node, faults: &mut Faults) -> Option<Cow<'a, str>> {
+    match node.tag {
+        tag::TEXT | tag::LINK => Some(flat.text(node.span()).into()),
+        tag::INT => Some((node.data as i64).to_string().into()),
+        _ => {
+            faults.error("bad-directive", node.at, "expected the name of a being, or a list of names".to_owned());
+            None
+        }
+    }
+}
+
+impl Roster {
+    /// Settles what the entries' directives say.
+    pub fn trace(&mut self, drafts: &mut Drafts<'_>, budget: &Budget, faults: &mut Faults) -> Result<()> {
+        let count = self.beings.len();
+        let names_parent = |node: &Node| node.action == directive::INHERITS && node.tag == tag::TEXT;
+        let mut parent_names = vec![Vec::new(); drafts.arenas.len()];
+        for directives in drafts.entries.iter().map(|entry| Node::new(tag::LIST, entry.directives, 0)) {
+            let nodes = directives.children().zip(drafts.children(&directives)).filter(|(_, node)| names_parent(node));
+            parent_names[usize::from(directives.arena())].extend(nodes.map(|(index, _)| index as u32));
+        }
+        let (text, name_of) = (&drafts.knowledge.flat.text, |id| by_id(&self.names, id).copied());
+        super::drafts::link_names(&mut drafts.arenas, &parent_names, |names| {
+            self.index.find_group(text, names, name_of)
+        });
+
+        self.is_parent = vec![false; count];
+        (0..count).for_each(|being| self.read_directives(drafts, being, faults));
+        let (mut walk, mut changes) = (Walk { path: Vec::new(), visits: vec![Visit::Waiting; count] }, Vec::new());
+        for first in 0..count {
+            if first.is_multiple_of(GROUP) {
+                let parents = || self.parents_of(first..count.min(first + GROUP));
+                fetch_ahead(
+                    parents().map(|it| self.beings[it].concepts.len ^ u32::from(walk.visits[it] == Visit::Done)),
+                );
+                fetch_ahead(
+                    parents().filter_map(|it| self.concepts.get(self.beings[it].concepts.start as usize).copied()),
+                );
+            }
+            walk.path.extend((walk.visits[first] == Visit::Waiting).then_some((first, 0)));
+            while let Some(being) = self.next_with_parents_done(drafts.flat(), &mut walk, faults) {
+                self.find_concepts(drafts, being, &mut changes, budget)?;
+                self.parents_first.extend(self.is_parent[being].then_some(being));
+            }
+        }
+        Ok(())
+    }
+
+    fn parents_of(&self, heirs: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+        heirs.flat_map(|heir| &self.parents[self.beings[heir].parents.range()]).map(|parent| parent.being as usize)
+    }
+
+    /// What each parent passes on. One that closes a cycle passes nothing.
+    pub fn heritage(&self, being: usize) -> impl Iterator<Item = Node> {
+        let parents = self.parents_of(std::iter::once(being)).map(|parent| &self.beings[parent]);
+        parents.filter(|parent| parent.is_resolved).map(|parent| Node::new(tag::OBJECT, parent.resolved, 0))
+    }
+
+    /// Brings what some beings inherit into cache, since parents may lie anywhere.
+    pub fn fetch_heritage(&self, drafts: &Drafts<'_>, heirs: impl Iterator<Item = usize>) {
+        const MOST_ASPECTS: usize = 8;
+        let parents: smallvec::SmallVec<[usize; GROUP]> = self.parents_of(heirs).take(GROUP).collect();
+        let roots: smallvec::SmallVec<[u64; GROUP]> = parents.iter().map(|&it| self.beings[it].resolved).collect();
+        let aspects = |&root: &u64| drafts.children(&Node::new(tag::OBJECT, root, 0)).iter().take(MOST_ASPECTS);
+        fetch_ahead(roots.iter().flat_map(aspects).map(|aspect| aspect.at));
+        let holders = roots.iter().flat_map(aspects).filter(|aspect| aspect.is_container());
+        fetch_ahead(holders.filter_map(|aspect| Some(drafts.children(aspect).first()?.at)));
+    }
+
+    fn read_directives(&mut self, drafts: &Drafts<'_>, being: usize, faults: &mut Faults) {
+        let start = self.parents.len();
+        for index in 0..self.live_turns(being).len() {
+            let turn = self.live_turns(being)[index];
+            for node in drafts.directives(&drafts.entries[turn.entry as usize]) {
+                match (node.action, node.tag) {
+                    (directive::ABSTRACT, tag::BOOL | tag::NULL) => self.beings[being].is_abstract = node.data != 0,
+                    (directive::ABSTRACT, _) => {
+                        faults.error("bad-directive", node.at, "`$abstract` takes true or false".to_owned());
+                    }
+                    (directive::INHERITS, _) => {
+                        let mut lineage = Lineage { drafts, faults, being, start, has_earlier: index > 0 };
+                        lineage.change(self, node, turn.policy);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        self.beings[being].parents = Span::of(start..self.parents.len());
+        for parent in &self.parents[start..] {
+            self.is_parent[parent.being as usize] = true;
+        }
+    }
+
+    /// Walks up from the end of `path` without recursion, and takes off the first being that needs no other.
+    fn next_with_parents_done(
+        &mut self,
+        flat: &Flat,
+        Walk { path, visits }: &mut Walk,
+        faults: &mut Faults,
+    ) -> Option<usize> {
+        loop {
+            let (being, next) = path.last_mut().map(|(being, next)| (*being, std::mem::replace(next, *next + 1)))?;
+            visits[being] = Visit::Open(path.len() as u32 - 1);
+            let Some(&parent) = self.parents[self.beings[being].parents.range()].get(next) else {
+                visits[being] = Visit::Done;
+                path.pop();
+                return Some(being);
+            };
+            match visits[parent.being as usize] {
+                Visit::Waiting => path.push((parent.being as usize, 0)),
+                Visit::Done => {}
+                Visit::Open(depth) => {
+                    self.beings[being].is_orphan = true;
+                    let others = path[depth as usize..path.len() - 1].iter().map(|step| step.0);
+                    let cycle =
+                        describe_cycle(std::iter::once(being).chain(others).map(|member| self.name(flat, member)));
+                    faults.error("inheritance-cycle", parent.at, format!("beings inherit from each other: {cycle}"));
+                }
+            }
+        }
+    }
+
+    fn find_concepts(
+        &mut self,
+        drafts: &Drafts<'_>,
+        being: usize,
+        changes: &mut Vec<(u32, bool)>,
+        budget: &Budget,
+    ) -> Result<()> {
+        changes.clear();
+        for parent in &self.parents[self.beings[being].parents.range()] {
+            let Being { concepts, is_orphan, .. } = self.beings[parent.being as usize];
+            changes.extend(self.concepts[concepts.range()].iter().map(|&concept| (concept, true)));
+            self.beings[being].is_orphan |= is_orphan;
+            budget.require(concepts.len as usize)?;
+        }
+        let own =
+            self.live_turns(being).iter().flat_map(|turn| drafts.directives(&drafts.entries[turn.entry as usize]));
+        let own = own.filter(|node| node.action == directive::CONCEPT);
+        changes.extend(own.map(|node| (drafts.flat().name_of(node.key), node.tag != tag::NULL)));
+        changes.sort_by_key(|change| change.0);
+        let start = self.concepts.len();
+        let lasts = changes.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
+        self.concepts.extend(lasts.filter(|change| change.1).map(|change| change.0));
+        self.beings[being].concepts = Span::of(start..self.concepts.len());
+        Ok(())
+    }
+}
+
+/// Changes the parents of the being that is last in [`Roster::parents`], from `start` on.
+struct Lineage<'a> {
+    drafts: &'a Drafts<'a>,
+    faults: &'a mut Faults,
+    being: usize,
+    start: usize,
+    has_earlier: bool,
+}
+
+impl Lineage<'_> {
+    fn change(&mut self, roster: &mut Roster, node: &Node, policy: Policy) {
+        if node.tag != tag::OPERATORS {
+            let keeps = policy == Policy::FieldPatch && node.tag == tag::LIST;
+            let earlier = if keeps { Vec::new() } else { roster.parents.split_off(self.start) };
+            return self.add(roster, node, earlier);
+        }
+        for operator in self.drafts.children(node) {
+            if operator.action == Action::Append as u8 {
+                self.add(roster, operator, Vec::new());
+            } else {
+                let names = names_in(self.drafts, operator).iter();
+                let gone: HashSet<usize> = names.filter_map(|node| self.find(roster, node)?.ok()).collect();
+                let earlier = roster.parents.split_off(self.start);
+                roster.parents.extend(earlier.into_iter().filter(|parent| !gone.contains(&(parent.being as usize))));
+            }
+        }
+    }
+
+    /// The being that a node names, or else the name. Nothing, if it is no name.
+    fn find(&mut self, roster: &Roster, node: &Node) -> Option<Result<usize, String>> {
+        if node.tag == tag::REF {
+            return Some(Ok(node.data as usize - 1));
+        }
+        let name = name_in(self.drafts.flat(), node, self.faults)?;
+        Some(roster.find(self.drafts.flat(), &name).ok_or_else(|| name.into_owned()))
+    }
+
+    /// The being's own name stands for its `earlier` parents.
+    fn add(&mut self, roster: &mut Roster, list: &Node, mut earlier: Vec<Parent>) {
+        for node in names_in(self.drafts, list) {
+            let Some(found) = self.find(roster, node) else { continue };
+            match found {
+                Ok(parent) if parent == self.being && self.has_earlier => roster.parents.append(&mut earlier),
+                Ok(parent) if parent != self.being && roster.exists[parent] => {
+                    roster.parents.push(Parent { being: parent as u32, at: node.at });
+                }
+                _ => {
+                    roster.beings[self.being].is_orphan = true;
+                    if !self.drafts.is_incomplete {
+                        self.report_missing(roster, found, node.at);
+                    }
+                }
+            }
+        }
+    }
+
+    fn report_missing(&mut self, roster: &Roster, found: Result<usize, String>, at: u32) {
+        let heir = roster.name(self.drafts.flat(), self.being);
+        let name = found.as_ref().map_or_else(String::as_str, |&parent| roster.name(self.drafts.flat(), parent));
+        let message = |why| format!("`{heir}` inherits from `{name}`, {why}");
+        match found.as_ref().ok().and_then(|&parent| Some((parent, roster.all_turns(parent).last()?))) {
+            None => self.faults.error("missing-parent", at, message("which does not exist")).near_being(name),
+            Some((parent, _)) if parent == self.being => {
+                self.faults.error("missing-parent", at, message("itself, but there is no earlier one to patch"));
+            }
+            Some((_, removal)) => {
+                let removal = self.drafts.entries[removal.entry as usize].extent.start;
+                self.faults.error("missing-parent", at, message("which is removed at")).citing(removal);
+            }
+        }
+    }
+}

@@ -8,26 +8,75 @@ pub use library::{Library, Linking};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, files, scratch};
 use crate::{docs, tools};
 
 /// Plays the sample game.
 pub fn demo() -> Result<()> {
-    Command::new(sample(&Library::release()?, &scratch("demo")?)?).run()
+    let save = scratch("demo")?.join("campaign.keelsave");
+    let program = Library::release()?.link(&files("examples/c", &["c"])?, Linking::Shared, save.with_file_name("sample"))?;
+    Command::new(program).arg(save).run()
 }
 
-fn sample(library: &Library, folder: &Path) -> Result<PathBuf> {
-    library.link(&files("examples/c", &["c"])?, Linking::Shared, folder.join("sample"))
+/// The line that the sample game ends with in every language, as its README states it.
+pub fn final_hash_line() -> Result<String> {
+    let page = std::fs::read_to_string("examples/README.md")?;
+    Ok(page.lines().find(|line| line.starts_with("Final hash: ")).context("examples/README.md states no hash")?.to_owned())
 }
 
 pub fn test() -> Result<()> {
+    lint()?;
     let (library, folder) = (Library::release()?, scratch("native-tests")?);
     surface::check(&library, &folder)?;
-    for (language, extension) in [("c", "c")] {
+    smoke_tests(&library, &folder)?;
+    sample(&library, &folder)?;
+    doc_examples(&library, &folder)?;
+    let program = Library::with_fault_injection()?.link(&["tests/native/panic.c".into()], Linking::Shared, folder.join("panic"))?;
+    checked(program)?.env("RUST_BACKTRACE", "0").run()
+}
+
+fn lint() -> Result<()> {
+    let sources = |extensions| -> Result<Vec<PathBuf>> {
+        let folders = ["examples/c", "tests/native", "include"].map(|folder| files(folder, extensions));
+        Ok(folders.into_iter().collect::<Result<Vec<_>>>()?.concat().into_iter().filter(|path| !path.ends_with("keel.h")).collect())
+    };
+    let format = tools::system("clang-format", "clang-format")?;
+    Command::new(format).args(["--dry-run", "--Werror"]).args(sources(&["c", "h", "cpp", "hpp"])?).run()?;
+    for (extension, standard) in [(&["c"], "-std=c99"), (&["cpp"], "-std=c++17")] {
+        let mut tidy = Command::new(tools::system("clang-tidy", "clang-tidy")?);
+        tidy.arg("--quiet").args(sources(extension)?).args(["--", "-Iinclude", standard]).read()?;
+    }
+    Ok(())
+}
+
+/// Every file directly in `tests/native/smoke` is a program, linked both ways.
+fn smoke_tests(library: &Library, folder: &Path) -> Result<()> {
+    for source in files("tests/native/smoke", &["c", "cpp"])? {
+        for linking in [Linking::Shared, Linking::Static] {
+            println!("{} ({linking:?})", source.display());
+            checked(library.link(std::slice::from_ref(&source), linking, folder.join("smoke"))?)?.run()?;
+        }
+    }
+    Ok(())
+}
+
+fn sample(library: &Library, folder: &Path) -> Result<()> {
+    let (mut sources, wanted) = (files("examples/c", &["c"])?, final_hash_line()?);
+    let program = library.link(&sources, Linking::Static, folder.join("sample"))?;
+    for printed in [Command::new(&program).read()?, checked(program)?.arg(folder.join("campaign.keelsave")).read()?] {
+        ensure!(printed.lines().last() == Some(&wanted), "{printed}\nthe sample should end with `{wanted}`");
+    }
+    sources.retain(|source| !source.ends_with("main.c"));
+    sources.push("tests/native/one_hash.c".into());
+    Command::new(library.link(&sources, Linking::Shared, folder.join("one_hash"))?).run()
+}
+
+fn doc_examples(library: &Library, folder: &Path) -> Result<()> {
+    for language in ["c", "cpp"] {
         for block in docs::blocks(language)? {
-            let source = folder.join(&block.name).with_extension(extension);
+            let source = folder.join(&block.name).with_extension(language);
             std::fs::write(&source, block.code)?;
             checked(library.link(&[source], Linking::Shared, folder.join(block.name))?)?.read()?;
         }
@@ -38,13 +87,7 @@ pub fn test() -> Result<()> {
 /// A program under Valgrind, which fails on a bad access or a leak.
 fn checked(program: PathBuf) -> Result<Command> {
     let mut command = Command::new(tools::system("valgrind", "valgrind")?);
-    command.args([
-        "--quiet",
-        "--error-exitcode=99",
-        "--leak-check=full",
-        "--show-leak-kinds=definite",
-        "--errors-for-leak-kinds=definite",
-    ]);
+    command.args(["--quiet", "--error-exitcode=99", "--leak-check=full", "--show-leak-kinds=definite", "--errors-for-leak-kinds=definite"]);
     command.arg(program);
     Ok(command)
 }

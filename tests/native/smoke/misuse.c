@@ -1,5 +1,5 @@
 /* Each kind of mistake that a host can make gets its status. */
-#include "check.h"
+#include "../check.h"
 
 static void null_pointers(KeelTable table) {
     uint32_t column = 0;

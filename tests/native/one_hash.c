@@ -150,8 +150,10 @@ int main(void) {
     const Pace paces[] = {{SECOND / 30, 1, 1, 1}, {SECOND / 60, 1, 3, 2}, {SECOND / 144, 7, 2, 5}, {0, 1000, 1, 0}};
     const uint64_t hash = paced(BRISK, 1, 1);
     OK(keel_random_seed(&dice, 5));
-    for (size_t index = 0; index < sizeof paces / sizeof *paces; index++) CHECK(paced(paces[index], 1, 1) == hash);
-    for (int round = 0; round < 4; round++) CHECK(across_a_save(roll(1, LAST_TICK - 1)) == hash);
+    for (size_t index = 0; index < sizeof paces / sizeof *paces; index++)
+        CHECK(paced(paces[index], 1, 1) == hash);
+    for (int round = 0; round < 4; round++)
+        CHECK(across_a_save(roll(1, LAST_TICK - 1)) == hash);
     CHECK(with_orders_given_while_paused() == hash);
     CHECK(from_the_file(KEEL_LOAD_REPLAY) == hash);
     CHECK(under_the_self_test() == hash);

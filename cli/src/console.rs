@@ -1,7 +1,5 @@
 //! Results on standard output, and diagnostics on standard error.
 
-#![allow(dead_code, reason = "the commands have yet to land")]
-
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::process::ExitCode;

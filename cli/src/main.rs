@@ -44,7 +44,6 @@ enum Command {
     Save(save::Command),
 }
 
-#[allow(unreachable_code, unused_variables, unused_mut, reason = "the commands have yet to land")]
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     keel_core::base::threads::set_limit(arguments.threads.unwrap_or(0));

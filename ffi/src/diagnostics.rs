@@ -48,7 +48,6 @@ pub struct KeelDiagnostic {
 growable!(KeelDiagnostic);
 
 /// Runs work that reads files, and leaves what it finds in the host's list, if it gave one.
-#[allow(dead_code, reason = "the parts that use it have yet to land")]
 pub(crate) fn collect_diagnostics<R>(
     list: KeelDiagnostics,
     work: impl FnOnce(&mut Diagnostics) -> Outcome<R>,

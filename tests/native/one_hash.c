@@ -142,7 +142,7 @@ static void a_planted_desync_is_caught_and_located(void) {
     play(&game, BRISK, LAST_TICK);
     printf("The planted desync: %s\n", failure);
     CHECK(failure_status == KEEL_ERROR_DESYNC && failure_tick == 31 * 24);
-    CHECK(strstr(failure, "countries") != NULL && strstr(failure, "Gold") != NULL);
+    CHECK(strstr(failure, "country") != NULL && strstr(failure, "Gold") != NULL);
     game_close(&game);
 }
 

@@ -2,8 +2,6 @@
 //!
 //! An export checks every argument, outputs too, before it changes anything.
 
-#![allow(dead_code, unused_imports, reason = "the parts that use these have yet to land")]
-
 pub mod array;
 mod growable;
 mod guard;

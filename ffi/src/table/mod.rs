@@ -36,7 +36,6 @@ impl Object for TableRef {
 }
 
 /// The handle of a map's or a population's table: the same each time, and stale when its host ends.
-#[allow(dead_code, reason = "the parts that use it have yet to land")]
 pub(crate) fn table_handle<T: TableHost>(host: &Shared<T>, slot: u32) -> Outcome<KeelTable> {
     TABLES.insert_part((host.identity(), slot), || TableRef::of(host, slot))
 }

@@ -16,14 +16,19 @@ use crate::{docs, tools};
 /// Plays the sample game.
 pub fn demo() -> Result<()> {
     let save = scratch("demo")?.join("campaign.keelsave");
-    let program = Library::release()?.link(&files("examples/c", &["c"])?, Linking::Shared, save.with_file_name("sample"))?;
+    let program =
+        Library::release()?.link(&files("examples/c", &["c"])?, Linking::Shared, save.with_file_name("sample"))?;
     Command::new(program).arg(save).run()
 }
 
 /// The line that the sample game ends with in every language, as its README states it.
 pub fn final_hash_line() -> Result<String> {
     let page = std::fs::read_to_string("examples/README.md")?;
-    Ok(page.lines().find(|line| line.starts_with("Final hash: ")).context("examples/README.md states no hash")?.to_owned())
+    Ok(page
+        .lines()
+        .find(|line| line.starts_with("Final hash: "))
+        .context("examples/README.md states no hash")?
+        .to_owned())
 }
 
 pub fn test() -> Result<()> {
@@ -33,14 +38,24 @@ pub fn test() -> Result<()> {
     smoke_tests(&library, &folder)?;
     sample(&library, &folder)?;
     doc_examples(&library, &folder)?;
-    let program = Library::with_fault_injection()?.link(&["tests/native/panic.c".into()], Linking::Shared, folder.join("panic"))?;
+    let program = Library::with_fault_injection()?.link(
+        &["tests/native/panic.c".into()],
+        Linking::Shared,
+        folder.join("panic"),
+    )?;
     checked(program)?.env("RUST_BACKTRACE", "0").run()
 }
 
 fn lint() -> Result<()> {
     let sources = |extensions| -> Result<Vec<PathBuf>> {
         let folders = ["examples/c", "tests/native", "include"].map(|folder| files(folder, extensions));
-        Ok(folders.into_iter().collect::<Result<Vec<_>>>()?.concat().into_iter().filter(|path| !path.ends_with("keel.h")).collect())
+        Ok(folders
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .concat()
+            .into_iter()
+            .filter(|path| !path.ends_with("keel.h"))
+            .collect())
     };
     let format = tools::system("clang-format", "clang-format")?;
     Command::new(format).args(["--dry-run", "--Werror"]).args(sources(&["c", "h", "cpp", "hpp"])?).run()?;
@@ -87,7 +102,13 @@ fn doc_examples(library: &Library, folder: &Path) -> Result<()> {
 /// A program under Valgrind, which fails on a bad access or a leak.
 fn checked(program: PathBuf) -> Result<Command> {
     let mut command = Command::new(tools::system("valgrind", "valgrind")?);
-    command.args(["--quiet", "--error-exitcode=99", "--leak-check=full", "--show-leak-kinds=definite", "--errors-for-leak-kinds=definite"]);
+    command.args([
+        "--quiet",
+        "--error-exitcode=99",
+        "--leak-check=full",
+        "--show-leak-kinds=definite",
+        "--errors-for-leak-kinds=definite",
+    ]);
     command.arg(program);
     Ok(command)
 }

@@ -5507,6 +5507,9 @@ KeelStatus keel_clock_restore(KeelClock clock, uint64_t tick, KeelDate date, uin
 #endif
 
 /** Describes `count` elements that lie side by side. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+__attribute__((access(none, 2))) /* An output need not be initialised. */
+#endif
 static inline KeelArray keel_array(KeelType element_type, const void *data, size_t count) {
     KeelArray array = {sizeof(KeelArray), element_type, (void *)(uintptr_t)data, count, 0};
     return array;

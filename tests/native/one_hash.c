@@ -5,7 +5,7 @@
 #include "../../examples/c/game.h"
 #include "check.h"
 
-enum { LAST_TICK = TICKS_A_YEAR, SECOND = 1000000000 };
+enum { LAST_TICK = TICKS_A_YEAR, FIRST_OF_FEBRUARY = 31 * 24, SECOND = 1000000000 };
 
 /* How the game is played. A frame of zero nanoseconds stands for random frame times. */
 typedef struct Pace {
@@ -141,7 +141,7 @@ static void a_planted_desync_is_caught_and_located(void) {
     OK(keel_world_set_self_test(game.world, 1));
     play(&game, BRISK, LAST_TICK);
     printf("The planted desync: %s\n", failure);
-    CHECK(failure_status == KEEL_ERROR_DESYNC && failure_tick == 31 * 24);
+    CHECK(failure_status == KEEL_ERROR_DESYNC && failure_tick == FIRST_OF_FEBRUARY);
     CHECK(strstr(failure, "country") != NULL && strstr(failure, "Gold") != NULL);
     game_close(&game);
 }

@@ -135,24 +135,10 @@ impl Array {
         unsafe { self.element::<T>(index).write_unaligned(value) }
     }
 
-    /// The elements in place, if they are aligned and lie side by side.
-    #[inline]
-    pub fn packed<T: Pod>(&self) -> Option<&[T]> {
-        // SAFETY: `is_packed` checks the layout, and the caller promised the length.
-        self.is_packed(size_of::<T>()).then(|| unsafe { std::slice::from_raw_parts(self.data.cast(), self.count) })
-    }
-
-    /// The elements of an output in place, if they are aligned and lie side by side.
-    #[inline]
-    pub fn packed_mut<T: Pod>(&mut self) -> Option<&mut [T]> {
-        // SAFETY: as in `packed`; the caller promised that an output overlaps nothing.
-        self.is_packed(size_of::<T>()).then(|| unsafe { std::slice::from_raw_parts_mut(self.data.cast(), self.count) })
-    }
-
     /// Shows `read` the elements as a slice, packed into scratch memory if they are not already.
     pub fn read<R>(&self, read: impl FnOnce(Values<'_>) -> Outcome<R>) -> Outcome<R> {
-        if self.is_packed(self.width) {
-            // SAFETY: as in `packed`.
+        if self.is_packed() {
+            // SAFETY: `is_packed` checks the layout, and the caller promised the length.
             let bytes = unsafe { std::slice::from_raw_parts(self.data, self.count * self.width) };
             return read(by_type!(self.element_type, Values, cast_slice(bytes)));
         }
@@ -165,8 +151,8 @@ impl Array {
     /// Has `fill` write the first `count` elements of an output, and reports `count` in `needed`.
     pub fn write(&self, count: usize, needed: &Out<usize>, fill: impl FnOnce(ValuesMut<'_>) -> Outcome) -> Outcome {
         require_room(count, self.count, needed)?;
-        if self.is_packed(self.width) {
-            // SAFETY: as in `packed_mut`.
+        if self.is_packed() {
+            // SAFETY: as in `read`; the caller promised that an output overlaps nothing.
             let bytes = unsafe { std::slice::from_raw_parts_mut(self.data, count * self.width) };
             return fill(by_type!(self.element_type, ValuesMut, cast_slice_mut(bytes)));
         }
@@ -176,8 +162,8 @@ impl Array {
     }
 
     #[inline]
-    fn is_packed(&self, width: usize) -> bool {
-        self.count > 0 && width == self.width && self.stride == width && self.data.addr().is_multiple_of(width)
+    fn is_packed(&self) -> bool {
+        self.count > 0 && self.stride == self.width && self.data.addr().is_multiple_of(self.width)
     }
 
     #[inline]

@@ -147,10 +147,6 @@ impl<T: Growable> OutStructs<T> {
         Ok(Self { first: pointer.cast(), capacity, stride, needed: Out::optional(needed), element: PhantomData })
     }
 
-    pub fn capacity(&self) -> usize {
-        self.capacity
-    }
-
     /// Writes all of `values`, or refuses before it takes any.
     pub fn set_from(&self, values: impl ExactSizeIterator<Item = T>) -> Outcome {
         require_room(values.len(), self.capacity, &self.needed)?;

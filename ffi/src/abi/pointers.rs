@@ -125,10 +125,6 @@ impl<'a, T: Copy> Buffer<'a, T> {
         Ok(Self { room: slice_mut(buffer, capacity, "buffer")?, needed: Out::optional(needed) })
     }
 
-    pub fn capacity(&self) -> usize {
-        self.room.len()
-    }
-
     /// The first `count` elements, to be filled.
     #[inline]
     pub fn claim(self, count: usize) -> Outcome<&'a mut [T]> {

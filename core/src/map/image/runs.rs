@@ -2,7 +2,7 @@ use crate::base::Result;
 use crate::map::limits;
 use crate::refuse;
 
-/// An image as rows of runs. Neighbouring runs of a row differ in value.
+/// An image as rows of runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Runs {
     width: u32,
@@ -69,20 +69,13 @@ impl Runs {
 
     /// Replaces each value, in reading order, by what `convert` makes of the run and its row.
     pub fn convert(&mut self, mut convert: impl FnMut(Run, u32) -> u32) {
-        let (mut read, mut kept) = (0, 0);
-        for y in 0..self.height() {
-            let (first, last) = (kept, self.row_starts[y as usize + 1] as usize);
-            let mut start = 0;
-            for at in read..last {
-                let end = self.ends[at];
-                let value = convert(Run { start, end: end.into(), value: self.values[at] }, y);
-                kept += usize::from(kept == first || self.values[kept - 1] != value);
-                (self.ends[kept - 1], self.values[kept - 1], start) = (end, value, end.into());
+        for (bounds, y) in self.row_starts.windows(2).zip(0..) {
+            let (runs, mut start) = (bounds[0] as usize..bounds[1] as usize, 0);
+            for (&end, value) in self.ends[runs.clone()].iter().zip(&mut self.values[runs]) {
+                *value = convert(Run { start, end: end.into(), value: *value }, y);
+                start = end.into();
             }
-            (read, self.row_starts[y as usize + 1]) = (last, kept as u32);
         }
-        self.ends.truncate(kept);
-        self.values.truncate(kept);
         self.ends.shrink_to_fit();
         self.values.shrink_to_fit();
     }
@@ -138,35 +131,41 @@ impl Runs {
 /// Calls `found` with the index of each pixel of `N` bytes that differs from the next.
 ///
 /// Stopping at the end of each run would cost a mispredicted branch per run. So a first loop, with no
-/// branch, lists the words of pixels that hold a change, and a second looks only at those.
+/// branch, marks the words of pixels that hold a change, and a second looks only at those.
 #[inline]
 fn for_each_change<const N: usize>(row: &[u8], mut found: impl FnMut(usize)) {
-    const WORD: usize = size_of::<u128>();
-    const BLOCK: usize = 256;
-    let (per_word, step) = (WORD / N, WORD / N * N);
-    let load = |bytes: &[u8]| u128::from_le_bytes(bytes.first_chunk().copied().unwrap_or_default());
+    const BLOCK: usize = u64::BITS as usize;
+    let (per_word, step) = (size_of::<u128>() / N, size_of::<u128>() / N * N);
     // A pixel equals the next one if each of its bytes equals the one `N` further on.
-    let differences = |bytes: &[u8]| (load(bytes) ^ load(&bytes[N..])) & u128::MAX >> ((WORD - step) * 8);
-    let words = row.len().saturating_sub(WORD + N).div_ceil(step);
-    let mut changed = [0u8; BLOCK];
-    for first in (0..words).step_by(BLOCK) {
-        let block = &row[first * step..(words.min(first + BLOCK) - 1) * step + WORD + N];
-        let mut count = 0;
-        for (word, bytes) in block.windows(WORD + N).step_by(step).enumerate() {
-            changed[count % BLOCK] = word as u8;
-            count += usize::from(differences(bytes) != 0);
+    let (own, next) = (&row[..row.len() - N], &row[N..]);
+    for (block, (own, next)) in own.chunks(BLOCK * step).zip(next.chunks(BLOCK * step)).enumerate() {
+        let mut changed = 0u64;
+        for (own, next) in own.chunks_exact(step).zip(next.chunks_exact(step)) {
+            let [low, high] = differences(own, next);
+            changed = changed << 1 | u64::from(low | high != 0);
         }
-        for word in changed[..count].iter().map(|&word| usize::from(word)) {
-            let mut rest = differences(&block[word * step..]);
+        changed = changed.reverse_bits().unbounded_shr((BLOCK - own.len() / step) as u32);
+        while changed != 0 {
+            let word = changed.trailing_zeros() as usize;
+            changed &= changed - 1;
+            let [low, high] = differences(&own[word * step..][..step], &next[word * step..][..step]);
+            let mut rest = u128::from(low) | u128::from(high) << (8 * (step - size_of::<u64>()));
             while rest != 0 {
                 let pixel = rest.trailing_zeros() as usize / (8 * N);
-                found((first + word) * per_word + pixel);
+                found((block * BLOCK + word) * per_word + pixel);
                 rest &= u128::MAX << (8 * N) << (pixel * 8 * N);
             }
         }
     }
     let pixels = row.as_chunks::<N>().0;
-    (words * per_word..pixels.len() - 1).filter(|&at| pixels[at] != pixels[at + 1]).for_each(found);
+    (own.len() / step * per_word..pixels.len() - 1).filter(|&at| pixels[at] != pixels[at + 1]).for_each(found);
+}
+
+/// The bits in which two words differ: of their first eight bytes, and of their last.
+#[inline(always)]
+fn differences(one: &[u8], other: &[u8]) -> [u64; 2] {
+    let load = |bytes: Option<&[u8; 8]>| bytes.map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    [load(one.first_chunk()) ^ load(other.first_chunk()), load(one.last_chunk()) ^ load(other.last_chunk())]
 }
 
 #[cfg(test)]
@@ -174,7 +173,7 @@ mod tests {
     use crate::base::Random;
 
     fn check<const N: usize>(random: &mut Random) {
-        for width in (1..40).chain([255, 256, 257, 1281, 1287, 4112, 4113, 9000]) {
+        for width in (1..40).chain((255..265).chain(320..330).chain([1040, 1041, 1042, 3000])) {
             let (mut pixel, rarity) = ([0; N], 1 + random.below(30));
             let mut next = |_| {
                 pixel[random.below(N as u64) as usize] ^= u8::from(random.below(rarity) == 0) << random.below(8);

@@ -8,6 +8,7 @@ use keel_core::base::{NamedBytes, Result};
 use keel_core::map::{Map, MapOptions};
 
 use crate::console::Console;
+use crate::knowledge::Sources;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -41,7 +42,8 @@ pub struct MapArguments {
 impl MapArguments {
     /// Loads the map, and prints its diagnostics.
     pub fn open(&self, console: &mut Console) -> Result<Map> {
-        let knowledge = None;
+        let sources = Some(self.data.clone()).filter(|paths| !paths.is_empty()).map(Sources::from);
+        let knowledge = sources.map(|sources| sources.load(console)).transpose()?.map(Into::into);
         let options = MapOptions { wrap: self.wrap, strict: self.strict, knowledge, ..MapOptions::default() };
         let files = self.read_files()?;
         console.diagnose(|found| Map::load(&files, &options, found))

@@ -167,12 +167,17 @@ impl Map {
     }
 
     fn read_provinces(&mut self, saved: StateReader<'_>, countries: usize, terrains: usize) -> Result<()> {
-        self.restore_field(saved, ProvinceField::Owner, Self::owners, countries)?;
-        self.restore_field(saved, ProvinceField::Controller, Self::controllers, countries)?;
-        self.restore_field(saved, ProvinceField::Development, Self::developments, u16::MAX.into())?;
-        self.restore_field(saved, ProvinceField::Terrain, Self::province_terrains, terrains)?;
-        self.restore_field(saved, ProvinceField::Flags, Self::province_flags, u8::MAX.into())?;
-        if self.terrains().count() < self.terrain_count() {
+        self.restore_field(saved, ProvinceField::Owner, Self::owners)?;
+        self.restore_field(saved, ProvinceField::Controller, Self::controllers)?;
+        self.restore_field(saved, ProvinceField::Development, Self::developments)?;
+        self.restore_field(saved, ProvinceField::Terrain, Self::province_terrains)?;
+        self.restore_field(saved, ProvinceField::Flags, Self::province_flags)?;
+        let highest_terrain = self.province_terrains().iter().copied().fold(0, u8::max);
+        if self.provinces.owners.highest().max(self.provinces.controllers.highest()) > countries
+            || usize::from(highest_terrain) > terrains
+        {
+            refuse!(Corrupt, "the saved map is damaged: a province has an unknown country or terrain");
+        } else if self.terrains().count() < self.terrain_count() {
             for index in 0..self.province_count() {
                 if self.check_terrain_or_none(self.province_terrains()[index].into()).is_err() {
                     self.store_field(ProvinceField::Terrain, index, 0);
@@ -182,20 +187,16 @@ impl Map {
         Ok(())
     }
 
-    fn restore_field<T: Scalar + Ord + Into<u16>>(
+    fn restore_field<T: Scalar + Eq + Into<u16>>(
         &mut self,
         saved: StateReader<'_>,
         field: ProvinceField,
         current: impl Fn(&Self) -> &[T],
-        highest: usize,
     ) -> Result<()> {
         // A rollback differs in few places, so whole blocks are compared first.
         const BLOCK: usize = 64;
         let values: Values<'_, T> = saved.exactly(field.name(), self.province_count())?;
-        let top = values.iter().fold(T::zeroed(), T::max).into();
-        if usize::from(top) > highest {
-            refuse!(Corrupt, "the saved map is damaged: a province has the unknown {} {top}", field.name());
-        } else if values.equals(current(self)) {
+        if values.equals(current(self)) {
             return Ok(());
         }
         let blocks = saved.field(field.name())?.payload.chunks(BLOCK * size_of::<T>());

@@ -63,13 +63,13 @@ impl Terrains {
         } else if *move_cost < Fixed::ZERO {
             refuse!(InvalidArgument, "terrain `{name}` cannot have the negative cost {move_cost}");
         }
+        limits::check(terrain.colours.len(), limits::TERRAIN_COLOURS, "colours for one terrain")?;
+        limits::check(self.0.len() + 1, limits::TERRAINS, "terrains")?;
         for (_, other) in self.iter() {
             if let Some(colour) = terrain.colours.iter().find(|colour| other.colours.contains(colour)) {
                 refuse!(AlreadyExists, "terrain `{name}` has the colour {colour} of terrain `{}`", other.name);
             }
         }
-        limits::check(terrain.colours.len(), limits::TERRAIN_COLOURS, "colours for one terrain")?;
-        limits::check(self.0.len() + 1, limits::TERRAINS, "terrains")?;
         self.0.push(Some(terrain));
         Ok(self.0.len() as TerrainId)
     }

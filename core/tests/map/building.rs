@@ -158,6 +158,8 @@ fn kinds_terrains_and_countries_stop_at_their_limits() {
     assert_eq!(list.kind("IMPASSABLE"), Ok(EdgeKind::IMPASSABLE));
 
     let mut map = list.build().unwrap();
+    let motley = Terrain { colours: vec![Colour::default(); 257], ..Terrain::new("motley") };
+    assert_refused(map.add_terrain(motley), ErrorKind::LimitExceeded, "256 colours");
     (1..=255).for_each(|id| assert_eq!(map.add_terrain(Terrain::new(id.to_string())), Ok(id)));
     assert_refused(map.add_terrain(Terrain::new("one more")), ErrorKind::LimitExceeded, "255 terrains");
     (1..=u16::MAX).for_each(|id| assert_eq!(map.add_country(&id.to_string(), Colour::default()), Ok(id)));

@@ -142,6 +142,9 @@ fn every_bad_row_is_an_error_at_its_cell() {
     assert_errors(&files(&["AB"], &[("definition.csv", "id;r;g;b")]), &["definition.csv: error: no row defines"]);
     assert_errors(&files(&["AB"], &[("adjacencies.csv", "1;two;sea")]), &["adjacencies.csv:1:3: error: `two`"]);
 
+    let failed_formulas = files(&["AB"], &[("adjacencies.csv", "#N/A;2;sea\n1;2;#REF!")]);
+    assert_errors(&failed_formulas, &["adjacencies.csv:1:1: error: `#N/A`", "adjacencies.csv:2:5: error: `#REF!`"]);
+
     let edges = NamedBytes::new("g.csv", "from,to,cost\n0,1,1\n1,2,-1\n1,2,\n1,2,nan\n1,2,3000000000\n1,2,1,5");
     let wanted = [
         "g.csv:2:1: error: an edge needs two",

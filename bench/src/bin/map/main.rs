@@ -15,5 +15,6 @@ fn main() -> Result<ExitCode> {
     let generated = GeneratedMap::new(Plan::BENCHMARK)?;
     let map = scan::run(&generated, &mut report)?;
     calls::run(map, &generated, &mut report)?;
+    scan::run_huge(&report);
     Ok(report.finish())
 }

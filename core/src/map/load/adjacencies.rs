@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::{Body, Layout, is_formula_error, quote, without_comment};
+use super::cells::{Body, Layout, quote, without_comment};
 use super::report::Report;
-use crate::base::sheet::Row;
+use crate::base::sheet::{Row, is_failed_formula};
 use crate::map::{EdgeKind, EdgeList, ProvinceId};
 
 pub const LAYOUT: Layout<4> = Layout { names: [&["from"], &["to"], &["type", "kind"], &["through"]], numbers: 2 };
@@ -44,7 +44,7 @@ pub fn read(body: &Body<'_, 4>, list: &mut EdgeList, report: &mut Report) -> Lin
 pub fn read_kind(row: Row<'_>, column: usize, list: &mut EdgeList, report: &mut Report) -> Option<EdgeKind> {
     match without_comment(row.cell(column)) {
         "" => Some(EdgeKind::BORDER),
-        name if is_formula_error(name) => {
+        name if is_failed_formula(name) => {
             report.error("bad-edge-kind", || {
                 (row.place(column), format!("`{name}` is a failed formula, not a kind of edge"))
             });

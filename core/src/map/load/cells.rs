@@ -2,7 +2,7 @@
 
 use super::report::Report;
 use crate::base::NamedBytes;
-use crate::base::sheet::{Row, Sheet};
+use crate::base::sheet::{Row, Sheet, is_failed_formula};
 use crate::base::text::TextFile;
 use crate::map::ProvinceId;
 
@@ -94,11 +94,7 @@ fn is_comment(row: &Row<'_>) -> bool {
 
 /// A cell up to its `#`, unless it is what a spreadsheet writes for a formula that failed.
 pub fn without_comment(cell: &str) -> &str {
-    if is_formula_error(cell) { cell } else { cell.split('#').next().unwrap_or_default().trim_end() }
-}
-
-pub fn is_formula_error(cell: &str) -> bool {
-    ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"].contains(&cell)
+    if is_failed_formula(cell) { cell } else { cell.split('#').next().unwrap_or_default().trim_end() }
 }
 
 impl<const N: usize> Body<'_, N> {

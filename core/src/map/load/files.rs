@@ -40,7 +40,8 @@ impl<'a> Files<'a> {
     pub fn sort(files: &'a [NamedBytes], report: &mut Report) -> Self {
         let mut by_role = [None; 5];
         for file in files {
-            let is_image = file.bytes.starts_with(b"\x89PNG") || file_name(&file.name).ends_with(".bmp");
+            let is_image = file.bytes.starts_with(b"\x89PNG")
+                || [".png", ".bmp"].iter().any(|ending| file_name(&file.name).ends_with(ending));
             let lone = (files.len() == 1).then_some(if is_image { Role::Provinces } else { Role::Edges });
             let Some(role) = Role::of(&file.name).or(lone) else { continue };
             let folder = |file: &'a NamedBytes| file.name.rsplit_once(['/', '\\']).map(|(folder, _)| folder);

@@ -1,10 +1,10 @@
 //! The cost of a step, worked out from the map as it is now. Nothing is stored, so nothing is stale.
 //!
-//! Costs here are the bits of a [`Fixed`](crate::base::Fixed), unsigned so that a sum of two cannot wrap.
+//! Costs here are the bits of a [`Fixed`], unsigned so that a sum of two cannot wrap.
 
 use super::charges::Charge;
 use super::rules::{Basis, Rules};
-use crate::base::Result;
+use crate::base::{Fixed, Result};
 use crate::map::{EdgeKind, Map, ProvinceId};
 
 /// The highest cost that can be reported.
@@ -54,6 +54,10 @@ impl Marks {
 pub(super) struct Pricing<'a> {
     pub map: &'a Map,
     rules: &'a Rules,
+    /// Empty when the rules ignore them.
+    lengths: &'a [Fixed],
+    open: &'a [bool],
+    kinds: &'a [EdgeKind],
     /// Empty when the request marks nothing.
     marks: &'a [Mark],
     avoid_factor: Charge,
@@ -66,7 +70,9 @@ impl<'a> Pricing<'a> {
     pub fn new(map: &'a Map, rules: &'a Rules) -> Self {
         let has_tables = Basis::ALL.iter().any(|&basis| basis != Basis::EdgeKind && !rules.table(basis).is_neutral());
         let border = rules.table(Basis::EdgeKind).get(EdgeKind::BORDER.0.into());
-        Self { map, rules, marks: &[], avoid_factor: Charge::ONE, has_tables, border }
+        let lengths = if rules.options.ignore_lengths { &[] } else { map.edge_lengths() };
+        let (open, kinds) = (map.edges_open(), map.adjacency().kinds());
+        Self { map, rules, lengths, open, kinds, marks: &[], avoid_factor: Charge::ONE, has_tables, border }
     }
 
     #[must_use]
@@ -155,16 +161,21 @@ impl<'a> Pricing<'a> {
     /// The cost of an edge whose target has this toll: at most [`TOO_HIGH`], or [`BLOCKED`].
     #[inline]
     pub fn step(&self, edge: usize, toll: u64) -> u64 {
-        if toll == BLOCKED || !self.map.edges_open()[edge] {
+        if toll == BLOCKED || !self.open[edge] {
             return BLOCKED;
         }
-        let length =
-            if self.rules.options.ignore_lengths { ONE } else { self.map.edge_lengths()[edge].to_bits() as u64 };
-        let kind = match self.map.adjacency().kinds()[edge] {
+        let length = self.lengths.get(edge).map_or(ONE, |length| length.to_bits() as u64);
+        let kind = match self.kinds[edge] {
             EdgeKind::BORDER => self.border,
             kind => self.rules.table(Basis::EdgeKind).get(kind.0.into()),
         };
         if kind == Charge::ONE && toll != INEXACT { product(length, toll) } else { self.wide_step(edge, length, kind) }
+    }
+
+    /// Starts to fetch what [`step`](Self::step) reads of an edge and those after it.
+    #[inline]
+    pub fn warm(&self, edge: usize) {
+        std::hint::black_box((self.lengths.get(edge).copied(), self.open.get(edge).copied(), self.kinds.get(edge).copied()));
     }
 
     /// The cost of an edge, for callers that keep no tolls.

@@ -156,6 +156,12 @@ impl Atlas {
                         if bounds.proves_cut_off(errand.start) {
                             return route.clear(errand.failure());
                         }
+                        let (corridor, highest) = bounds.corridor(errand.start);
+                        let hopeful = Errand { limit: errand.limit.min(highest), ..*errand };
+                        let _ = hopeful.search(space, flood, corridor, keep, route);
+                        if route.status == Status::Found {
+                            return;
+                        }
                         errand.run(space, flood, bounds, keep, route)
                     }
                     Guidance::Landmarks(bounds) => errand.run(space, flood, bounds, keep, route),

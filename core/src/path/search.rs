@@ -16,6 +16,11 @@ pub(super) trait Bounds {
     fn bound(&mut self, province: u32) -> u32;
     /// At most 32.
     fn shift(&self) -> u32;
+    /// A bound on the cost to the goal by way of an edge, if that is quicker to get than the edge's cost.
+    #[inline]
+    fn bound_by(&mut self, _edge: usize, _target: u32) -> Option<u64> {
+        None
+    }
 }
 
 /// No bounds, which makes the search plain Dijkstra.
@@ -62,6 +67,7 @@ pub(super) struct Workspace {
 /// A search in progress, from a start or back from a goal.
 pub(super) struct Search<'a, B> {
     pricing: Pricing<'a>,
+    ids: &'a [u32],
     bounds: B,
     labels: &'a mut [Label],
     queue: &'a mut BinaryHeap<Reverse<u128>>,
@@ -83,7 +89,8 @@ impl<'a, B: Bounds> Search<'a, B> {
         space.cut_off.clear();
         let Workspace { words, queue, round, cut_off } = space;
         let labels = bytemuck::pod_align_to_mut(words).1;
-        let mut search = Self { pricing, bounds, labels, queue, cut_off, round: *round, limit, settled: 0 };
+        let ids = pricing.map.province_ids();
+        let mut search = Self { pricing, ids, bounds, labels, queue, cut_off, round: *round, limit, settled: 0 };
         search.touch(origin);
         search.improve(origin, 0, Tie::new(0, origin));
         search
@@ -158,28 +165,56 @@ impl<'a, B: Bounds> Search<'a, B> {
         from: u32,
         mut reprice: impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
     ) -> ControlFlow<Stop> {
-        let (adjacency, ids) = (self.pricing.map.adjacency(), self.pricing.map.province_ids());
-        let here = *self.label(from);
+        let (adjacency, here) = (self.pricing.map.adjacency(), *self.label(from));
         let edges = adjacency.outgoing(from);
-        for (edge, &to) in edges.clone().zip(&adjacency.targets()[edges]) {
-            if self.is_settled(to) {
-                continue;
+        self.pricing.warm(edges.start);
+        for (first, targets) in edges.clone().step_by(32).zip(adjacency.targets()[edges].chunks(32)) {
+            // Sifting first, with no branch, lets the processor wait for all the neighbours' memory at once.
+            let mut promising = 0u32;
+            for (bit, &to) in targets.iter().enumerate() {
+                let is_worth_a_look = match self.bounds.bound_by(first + bit, to) {
+                    Some(bound) => bound <= self.limit - here.cost,
+                    None => !self.is_settled(to),
+                };
+                promising |= u32::from(is_worth_a_look) << bit;
             }
-            self.touch(to);
-            let step = match self.pricing.step(edge, self.label(to).toll) {
-                BLOCKED => continue,
-                step => reprice(edge, step)?,
-            };
-            let (there, cost) = (self.label(to), here.cost.wrapping_add(step));
-            if step != BLOCKED && cost <= there.cost {
-                let tie = Tie::new(here.tie.sum() + u64::from(tie_break(ids[from as usize], ids[to as usize])), from);
-                // Between equal sums the lower predecessor wins, which is the order's last rule.
-                if cost < there.cost || tie < there.tie {
-                    self.improve(to, cost, tie);
-                }
+            while promising != 0 {
+                let bit = promising.trailing_zeros() as usize;
+                promising &= promising - 1;
+                self.relax(from, &here, first + bit, targets[bit], &mut reprice)?;
             }
         }
         ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn relax<Stop>(
+        &mut self,
+        from: u32,
+        here: &Label,
+        edge: usize,
+        to: u32,
+        reprice: &mut impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
+    ) -> ControlFlow<Stop> {
+        self.touch(to);
+        let step = match self.pricing.step(edge, self.label(to).toll) {
+            BLOCKED => BLOCKED,
+            step => reprice(edge, step)?,
+        };
+        let (there, cost) = (self.label(to), here.cost.wrapping_add(step));
+        if step != BLOCKED && cost <= there.cost {
+            let tie = Tie::new(here.tie.sum() + self.tie_break(from, to), from);
+            // Between equal sums the lower predecessor wins, which is the order's last rule.
+            if cost < there.cost || tie < there.tie {
+                self.improve(to, cost, tie);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn tie_break(&self, from: u32, to: u32) -> u64 {
+        tie_break(self.ids[from as usize], self.ids[to as usize]).into()
     }
 
     /// Settles the next province and follows the edges out of it.
@@ -193,8 +228,7 @@ impl<'a, B: Bounds> Search<'a, B> {
     /// Settles the next province and follows the edges into it, for a search that began at a goal.
     pub fn retreat(&mut self) -> Option<u32> {
         let to = self.settle()?;
-        let (adjacency, ids) = (self.pricing.map.adjacency(), self.pricing.map.province_ids());
-        let here = *self.label(to);
+        let (adjacency, here) = (self.pricing.map.adjacency(), *self.label(to));
         for &edge in adjacency.incoming(to) {
             let from = adjacency.sources()[edge as usize];
             if self.is_settled(from) {
@@ -204,7 +238,7 @@ impl<'a, B: Bounds> Search<'a, B> {
             let step = self.pricing.step(edge as usize, here.toll);
             let (there, cost) = (self.label(from), here.cost.wrapping_add(step));
             if step != BLOCKED && cost <= there.cost {
-                let sum = here.tie.sum() + u64::from(tie_break(ids[from as usize], ids[to as usize]));
+                let sum = here.tie.sum() + self.tie_break(from, to);
                 let order = (cost, sum).cmp(&(there.cost, there.tie.sum()));
                 if order.is_lt() || order.is_eq() && self.wins_last_rule(from, to, there.tie.province()) {
                     self.improve(from, cost, Tie::new(sum, to));

@@ -130,7 +130,7 @@ impl Guide {
 
     pub fn towards<'a>(&'a self, goals: &[u32], sweep: &'a mut Sweep) -> Guidance<'a> {
         match &self.distances {
-            Distances::Metric(metric) => Guidance::Hierarchy(metric.towards(goals, self.shift, sweep)),
+            Distances::Metric(metric) => Guidance::Hierarchy(metric.towards(goals, &self.weights, self.shift, sweep)),
             Distances::Landmarks(landmarks) => Guidance::Landmarks(landmarks.towards(goals, self.shift)),
         }
     }

@@ -144,7 +144,7 @@ impl Metric {
     }
 
     /// Bounds on the distance to the nearest of `goals`.
-    pub fn towards<'a>(&'a self, goals: &[u32], shift: u32, sweep: &'a mut Sweep) -> MetricBounds<'a> {
+    pub fn towards<'a>(&'a self, goals: &[u32], weights: &'a [u32], shift: u32, sweep: &'a mut Sweep) -> MetricBounds<'a> {
         let hierarchy = &*self.hierarchy;
         sweep.begin(hierarchy);
         for &goal in goals {
@@ -174,7 +174,7 @@ impl Metric {
                 distances[slot as usize] = distances[slot as usize].min(distance);
             }
         }
-        MetricBounds { metric: self, hierarchy, sweep, shift }
+        MetricBounds { metric: self, hierarchy, weights, sweep, shift }
     }
 }
 
@@ -223,14 +223,23 @@ impl Sweep {
 pub(in crate::path) struct MetricBounds<'a> {
     metric: &'a Metric,
     hierarchy: &'a Hierarchy,
+    weights: &'a [u32],
     sweep: &'a mut Sweep,
     shift: u32,
 }
 
-impl MetricBounds<'_> {
+impl<'a> MetricBounds<'a> {
     /// Whether no goal can be reached from a province.
     pub fn proves_cut_off(&mut self, province: u32) -> bool {
         self.metric.far_means_cut_off && self.bound(province) == FAR
+    }
+
+    /// The narrow band of paths that the best one from `start` lies in if the bounds are tight, and the
+    /// cost that no path in it passes. Each step's weight was rounded down by less than one unit.
+    pub fn corridor<'b>(&'b mut self, start: u32) -> (Corridor<'b, 'a>, u64) {
+        let likely_steps = 64 + 4 * self.hierarchy.slots.len().isqrt() as u64;
+        let highest = (u64::from(self.bound(start)) + likely_steps) << self.shift;
+        (Corridor(self), highest)
     }
 
     /// Recurses no deeper than the hierarchy, whose regions shrink by a third at each level.
@@ -263,5 +272,25 @@ impl Bounds for MetricBounds<'_> {
     #[inline]
     fn shift(&self) -> u32 {
         self.shift
+    }
+}
+
+/// The same bounds, for a search whose limit is so low that most edges can be ruled out by their weight.
+pub(in crate::path) struct Corridor<'b, 'a>(&'b mut MetricBounds<'a>);
+
+impl Bounds for Corridor<'_, '_> {
+    #[inline]
+    fn bound(&mut self, province: u32) -> u32 {
+        self.0.bound(province)
+    }
+
+    #[inline]
+    fn shift(&self) -> u32 {
+        self.0.shift
+    }
+
+    #[inline]
+    fn bound_by(&mut self, edge: usize, target: u32) -> Option<u64> {
+        Some(u64::from(self.0.weights[edge] + self.0.bound(target)) << self.0.shift)
     }
 }

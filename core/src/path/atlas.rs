@@ -3,10 +3,10 @@
 use parking_lot::Mutex;
 
 use super::cache::Cache;
-use super::index::Index;
+use super::errand::Searchers;
+use super::index::{Index, Stride, Sweep};
 use super::pricing::Marks;
 use super::profiles::{ProfileId, Profiles};
-use super::routes::Searchers;
 use crate::base::Result;
 use crate::map::Map;
 
@@ -89,8 +89,10 @@ pub struct Atlas {
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub marks: Marks,
-    pub provinces: Vec<u32>,
+    pub goals: Vec<u32>,
     pub searchers: Searchers,
+    pub sweep: Sweep,
+    pub strides: Vec<Stride>,
 }
 
 impl Atlas {

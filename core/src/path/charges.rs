@@ -69,6 +69,14 @@ impl Charges {
         self.least
     }
 
+    /// The table that charges for each key the less of the two.
+    pub fn least_of_both(&self, other: &Self) -> Self {
+        let mut least = Self::all(self.usual.min(other.usual));
+        let keys = self.exceptions.iter().chain(&other.exceptions);
+        least.set(keys.map(|&(key, _)| (key, self.get(key).min(other.get(key)))));
+        least
+    }
+
     /// Whether the table changes no cost.
     #[inline]
     pub fn is_neutral(&self) -> bool {

@@ -8,6 +8,7 @@ mod areas;
 mod atlas;
 mod cache;
 mod charges;
+mod errand;
 mod flood;
 mod index;
 mod order;

@@ -1,115 +1,25 @@
 //! Queries for routes: to one goal, to the nearest of many, under a callback, and in batches.
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow::{Break, Continue};
 
 use super::Atlas;
 use super::atlas::Scratch;
-use super::flood::Flood;
-use super::index::Guidance;
+use super::errand::{Errand, Searchers};
+use super::index::{Stride, Sweep};
 use super::pricing::{BLOCKED, HIGHEST, Pricing};
 use super::profiles::Profile;
 use super::request::{Options, Request, Route, Status, Step, Verdict};
-use super::search::{Blind, Bounds, Search, Workspace};
-use crate::base::{Error, Fixed, Result, threads};
+use super::search::Blind;
+use crate::base::{Fixed, Result, threads};
 use crate::error;
 use crate::map::ProvinceId;
 
-/// The flood takes a turn after this many provinces are settled. Most guided searches end sooner.
-const FLOOD_EVERY: u32 = 256;
-/// How many provinces it floods in a turn.
-const FLOOD_TURN: usize = 64;
-
-/// Why a cost callback ended a search: an abort, or an answer that is refused.
-type Stop = Option<Error>;
-
-/// One route to be found, in checked indexes.
-struct Errand<'a> {
-    pricing: Pricing<'a>,
-    start: u32,
-    /// Ascending.
-    goals: &'a [u32],
-    limit: u64,
-    has_budget: bool,
-}
-
-impl Errand<'_> {
-    fn failure(&self) -> Status {
-        if self.has_budget { Status::OverBudget } else { Status::NoRoute }
-    }
-
-    /// Fills `route`. [`Status::Overflow`] here only means that it may be so.
-    fn search(
-        &self,
-        space: &mut Workspace,
-        flood: &mut Flood,
-        bounds: impl Bounds,
-        mut reprice: impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
-        route: &mut Route,
-    ) -> ControlFlow<Stop> {
-        let mut search = Search::new(space, self.pricing, bounds, self.start, self.limit);
-        let mut nearest: Option<u32> = None;
-        route.clear(self.failure());
-        while let Some(province) = search.settle() {
-            route.explored = search.settled;
-            if nearest.is_some_and(|goal| search.estimate(province) > search.label(goal).cost) {
-                break;
-            } else if let Ok(rank) = self.goals.binary_search(&province) {
-                // A goal with a lower id may be just as near.
-                nearest = Some(nearest.map_or(province, |goal| goal.min(province)));
-                if rank == 0 {
-                    break;
-                }
-            }
-            search.expand(province, &mut reprice)?;
-            if search.settled.is_multiple_of(FLOOD_EVERY) {
-                if search.settled == FLOOD_EVERY {
-                    flood.start(self.pricing.map.province_count(), self.goals);
-                }
-                if flood.runs_dry(FLOOD_TURN, &self.pricing, |province| search.is_reached(province)) {
-                    return Continue(());
-                }
-            }
-        }
-        match nearest {
-            Some(goal) => self.trace(&search, goal, route),
-            None if !self.has_budget && search.was_cut_short() => route.status = Status::Overflow,
-            None => {}
-        }
-        Continue(())
-    }
-
-    fn trace(&self, search: &Search<'_, impl Bounds>, goal: u32, route: &mut Route) {
-        let ids = self.pricing.map.province_ids();
-        (route.status, route.cost) = (Status::Found, Fixed::from_bits(search.label(goal).cost as i64));
-        let mut province = goal;
-        route.provinces.push(ids[goal as usize]);
-        while province != self.start {
-            let (label, before) = (search.label(province), search.label(province).tie.province());
-            route.leg_costs.push(Fixed::from_bits((label.cost - search.label(before).cost) as i64));
-            route.provinces.push(ids[before as usize]);
-            province = before;
-        }
-        route.provinces.reverse();
-        route.leg_costs.reverse();
-    }
-
-    fn run(
-        &self,
-        space: &mut Workspace,
-        flood: &mut Flood,
-        bounds: impl Bounds,
-        mut reprice: impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
-        route: &mut Route,
-    ) -> ControlFlow<Stop> {
-        self.search(space, flood, bounds, &mut reprice, route)?;
-        if route.status == Status::Overflow {
-            // With every open step free, the search tells a route that is too dear from none at all.
-            let free = |edge, cost| reprice(edge, cost).map_continue(|cost| if cost == BLOCKED { BLOCKED } else { 0 });
-            self.search(space, flood, Blind, free, route)?;
-            route.clear(if route.status == Status::Found { Status::Overflow } else { Status::NoRoute });
-        }
-        Continue(())
-    }
+/// What the work on a checked request has at hand.
+struct Tools<'a> {
+    profile: &'a Profile,
+    searchers: &'a mut Searchers,
+    sweep: &'a mut Sweep,
+    strides: &'a mut Vec<Stride>,
 }
 
 impl Atlas {
@@ -147,26 +57,9 @@ impl Atlas {
         options: &Options<'_>,
         route: &mut Route,
     ) -> Result<()> {
-        self.with_errand(start, goals, options, route, |errand, profile, scratch, route| {
-            let Searchers { space, flood, sweep } = scratch;
-            let keep = |_, cost| Continue(cost);
+        self.with_errand(start, goals, options, route, |errand, Tools { profile, searchers, sweep, strides }, route| {
             let served = self.index.guide(&self.map, profile, errand.goals, sweep, |guidance| {
-                let _ = match guidance {
-                    Guidance::Hierarchy(mut bounds) => {
-                        if bounds.proves_cut_off(errand.start) {
-                            return route.clear(errand.failure());
-                        }
-                        let (corridor, highest) = bounds.corridor(errand.start);
-                        let hopeful = Errand { limit: errand.limit.min(highest), ..*errand };
-                        let _ = hopeful.search(space, flood, corridor, keep, route);
-                        if route.status == Status::Found {
-                            return;
-                        }
-                        errand.run(space, flood, bounds, keep, route)
-                    }
-                    Guidance::Landmarks(bounds) => errand.run(space, flood, bounds, keep, route),
-                    Guidance::None => errand.run(space, flood, Blind, keep, route),
-                };
+                errand.run_guided(searchers, strides, guidance, route);
             });
             self.index.settle_up(&self.map, profile, served, route);
             Ok(())
@@ -183,7 +76,7 @@ impl Atlas {
         mut price: impl FnMut(Step) -> Verdict,
         route: &mut Route,
     ) -> Result<()> {
-        self.with_errand(start, goals, options, route, |errand, _, scratch, route| {
+        self.with_errand(start, goals, options, route, |errand, tools, route| {
             let (adjacency, ids) = (self.map.adjacency(), self.map.province_ids());
             let reprice = |edge: usize, cost: u64| {
                 let (target, kind) = (adjacency.targets()[edge], adjacency.kinds()[edge]);
@@ -200,7 +93,7 @@ impl Atlas {
                 }
             };
             let unpenalised = Errand { pricing: errand.pricing.without_penalty(), ..*errand };
-            if let Break(stop) = unpenalised.run(&mut scratch.space, &mut scratch.flood, Blind, reprice, route) {
+            if let Break(stop) = unpenalised.run(tools.searchers, Blind, reprice, route) {
                 route.clear(Status::Aborted);
                 return stop.map_or(Ok(()), Err);
             }
@@ -236,10 +129,10 @@ impl Atlas {
         goal_ids: &[ProvinceId],
         options: &Options<'_>,
         route: &mut Route,
-        work: impl FnOnce(&Errand<'_>, &Profile, &mut Searchers, &mut Route) -> Result<()>,
+        work: impl FnOnce(&Errand<'_>, Tools<'_>, &mut Route) -> Result<()>,
     ) -> Result<()> {
         let (profile, limit, penalty) = (self.profiles.get(options.profile)?, options.limit()?, options.penalty()?);
-        self.with_scratch(|Scratch { marks, provinces: goals, searchers }| {
+        self.with_scratch(|Scratch { marks, goals, searchers, sweep, strides }| {
             marks.set(&self.map, options.forbidden, options.avoided)?;
             goals.clear();
             goals.extend(goal_ids.iter().filter_map(|&id| self.map.find_province(id)));
@@ -257,15 +150,7 @@ impl Atlas {
                 route.clear(errand.failure());
                 return Ok(());
             }
-            work(&errand, profile, searchers, route)
+            work(&errand, Tools { profile, searchers, sweep, strides }, route)
         })
     }
-}
-
-/// The memory that the searches of one query work in.
-#[derive(Debug, Default)]
-pub(super) struct Searchers {
-    pub space: Workspace,
-    flood: Flood,
-    sweep: super::index::Sweep,
 }

@@ -129,6 +129,14 @@ impl Rules {
             })
     }
 
+    /// Rules that charge no more than either of two families, if the two travel alike: by land, say, over
+    /// the same kinds of edge, but at other speeds on each terrain.
+    pub fn clan_with(&self, other: &Self) -> Option<Self> {
+        let is_same = |basis| self.table(basis) == other.table(basis);
+        let travel_alike = self.options == other.options && [Basis::FlagSet, Basis::FlagClear, Basis::EdgeKind].into_iter().all(is_same);
+        travel_alike.then(|| Self { tables: Basis::ALL.map(|basis| self.table(basis).least_of_both(other.table(basis))), ..*self })
+    }
+
     /// Whether the rules charge more than their family anywhere.
     pub fn exceeds_family(&self) -> bool {
         Basis::VOLATILE.iter().any(|&basis| !self.table(basis).exceptions().is_empty())

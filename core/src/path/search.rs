@@ -18,7 +18,7 @@ pub(super) trait Bounds {
     fn shift(&self) -> u32;
     /// A bound on the cost to the goal by way of an edge, if that is quicker to get than the edge's cost.
     #[inline]
-    fn bound_by(&mut self, _edge: usize, _target: u32) -> Option<u64> {
+    fn bound_by(&mut self, _edge: usize) -> Option<u64> {
         None
     }
 }
@@ -172,7 +172,7 @@ impl<'a, B: Bounds> Search<'a, B> {
             // Sifting first, with no branch, lets the processor wait for all the neighbours' memory at once.
             let mut promising = 0u32;
             for (bit, &to) in targets.iter().enumerate() {
-                let is_worth_a_look = match self.bounds.bound_by(first + bit, to) {
+                let is_worth_a_look = match self.bounds.bound_by(first + bit) {
                     Some(bound) => bound <= self.limit - here.cost,
                     None => !self.is_settled(to),
                 };

@@ -93,6 +93,21 @@ fn a_busy_profile_gets_its_own_index_if_there_is_memory_and_gives_it_back() {
 }
 
 #[test]
+fn families_that_memory_has_no_room_for_share_their_clans_index() {
+    let mut atlas = rugged(Settings { index_memory: 1, ..uncached(Acceleration::OnRequest) });
+    atlas.map.set_many(ProvinceField::Terrain, (1..=LAST).map(|id| (id, i64::from(id / 100 % 2)))).unwrap();
+    let profiles = [(0, "2"), (1, "0.5"), (1, "3")].map(|(terrain, factor)| {
+        let profile = add_profile(&mut atlas, factor);
+        atlas.set_charge(profile, Basis::Terrain, terrain, times(factor)).unwrap();
+        profile
+    });
+    let plain = profiles.map(|profile| find(&atlas, 1, LAST, profile));
+    profiles.iter().for_each(|&profile| assert!(atlas.prepare(profile, None).unwrap()));
+    assert_eq!(profiles.map(|profile| find(&atlas, 1, LAST, profile)), plain);
+    assert_eq!(atlas.statistics().guided_searches, 3);
+}
+
+#[test]
 fn a_family_takes_the_memory_of_a_profiles_own_index() {
     let mut atlas = rugged(uncached(Acceleration::OnRequest));
     let (army, navy) = (add_country_profile(&mut atlas, "army", 1), add_profile(&mut atlas, "navy"));

@@ -63,9 +63,9 @@ func _play_steps(graph: AStar2D, task: Dictionary, costs: PackedFloat64Array) ->
 	return total
 
 
-func _weigh(graph: AStar2D, id: int, weight: int) -> void:
-	graph.set_point_disabled(id, weight == 0)
-	graph.set_point_weight_scale(id, weight)
+func _weigh(graph: AStar2D, id: int, eighths: int) -> void:
+	graph.set_point_disabled(id, eighths == 0)
+	graph.set_point_weight_scale(id, eighths / 8.0)
 
 
 func _cost(graph: AStar2D, route: PackedInt64Array) -> float:

@@ -3,7 +3,7 @@
 use keel_bench::seconds;
 use keel_core::base::Result;
 
-use crate::workloads::Workload;
+use crate::workloads::{EIGHTHS, Workload};
 
 /// Each province's neighbours by index, with the length of the edge to each.
 fn neighbours(workload: &Workload<'_>) -> Vec<Vec<(u32, u64)>> {
@@ -26,7 +26,7 @@ pub fn pathfinding(workload: &Workload<'_>) -> Result<f64> {
         let (goal, target) = (query.goal - 1, centres[query.goal as usize - 1]);
         let successors = |&province: &u32| {
             let open = neighbours[province as usize].iter().filter(|&&(to, _)| weights[to as usize] > 0);
-            open.map(|&(to, length)| (to, length * u64::from(weights[to as usize])))
+            open.map(|&(to, length)| (to, length * u64::from(weights[to as usize]) / u64::from(EIGHTHS)))
         };
         let estimate = |&province: &u32| {
             let centre = centres[province as usize];
@@ -54,7 +54,7 @@ impl<'a> FastPaths<'a> {
         let (mut input, weights) = (fast_paths::InputGraph::new(), workload.travellers[0].weights(&workload.atlas.map));
         for (from, edges) in neighbours(workload).into_iter().enumerate().filter(|&(from, _)| weights[from] > 0) {
             for (to, length) in edges.into_iter().filter(|&(to, _)| weights[to as usize] > 0) {
-                input.add_edge(from, to as usize, (length * u64::from(weights[to as usize])) as usize);
+                input.add_edge(from, to as usize, (length * u64::from(weights[to as usize]) / u64::from(EIGHTHS)) as usize);
             }
         }
         input.freeze();

@@ -107,7 +107,9 @@ impl Bench {
             }
             "countries" => {
                 let title = "200 profiles in turn, and 200 provinces change hands after each turn";
-                self.compare(title, &Workload::countries(world, 5)?, false, none)
+                self.compare(title, &Workload::countries(world, false, 5)?, false, none)?;
+                let title = "The same, and each profile has its own charges for terrain too";
+                self.compare(title, &Workload::countries(world, true, 5)?, false, none)
             }
             "details" => {
                 println!("\n Distance times terrain, in detail");

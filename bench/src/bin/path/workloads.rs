@@ -9,6 +9,9 @@ const COUNTRIES: u32 = 200;
 /// Provinces that change, and queries that follow, in a round.
 pub const ROUND: usize = 200;
 
+/// The peers' weights count in parts of this many.
+pub const EIGHTHS: u32 = 8;
+
 /// One profile, and the same rules in plain terms for the peers.
 pub struct Traveller {
     pub profile: ProfileId,
@@ -16,15 +19,17 @@ pub struct Traveller {
     keeps_to_land: bool,
     /// By owner: the factor, or 0 for a closed border.
     by_owner: Vec<u32>,
+    /// By terrain: the factor on its own cost, in eighths.
+    by_terrain: [u32; 4],
 }
 
 impl Traveller {
-    /// The factor on the length of an edge into each province, or 0 where it is closed.
+    /// The factor on the length of an edge into each province in eighths, or 0 where it is closed.
     pub fn weights(&self, map: &Map) -> Vec<u32> {
         let weight = |state: keel_core::map::ProvinceState| match self.keeps_to_land && state.flags & WATER != 0 {
             true => 0,
-            false if self.counts_steps => 1,
-            false => u32::from(state.terrain) * self.by_owner[usize::from(state.owner)],
+            false if self.counts_steps => EIGHTHS,
+            false => u32::from(state.terrain) * self.by_terrain[usize::from(state.terrain)] * self.by_owner[usize::from(state.owner)],
         };
         (0..map.province_count() as u32).map(|index| weight(map.province_at(index))).collect()
     }
@@ -105,7 +110,8 @@ impl<'a> Workload<'a> {
 
     /// Each country has a tenth of the others closed to it and a tenth as enemies, who cost double.
     /// They take turns, and borders move after each has had one.
-    pub fn countries(world: &'a GeneratedMap, rounds: usize) -> Result<Self> {
+    /// With `own_speeds`, each also pays up to half more for each terrain.
+    pub fn countries(world: &'a GeneratedMap, own_speeds: bool, rounds: usize) -> Result<Self> {
         let mut workload = Self::new(world)?;
         for own in 1..=COUNTRIES {
             let stance = |random: &mut Random, country| match random.below(10) {
@@ -114,6 +120,13 @@ impl<'a> Workload<'a> {
                 _ => 1,
             };
             workload = workload.with_traveller(false, false, stance)?;
+        }
+        for traveller in workload.travellers.iter_mut().filter(|_| own_speeds) {
+            for (terrain, eighths) in (0..).zip(&mut traveller.by_terrain).skip(1) {
+                *eighths += workload.random.below(5) as u32;
+                let factor = Fixed::from_int((*eighths).into()).divide(Fixed::from_int(EIGHTHS.into()))?;
+                workload.atlas.set_charge(traveller.profile, Basis::Terrain, terrain, Charge::times(factor)?)?;
+            }
         }
         workload.with_rounds(rounds, Some(ProvinceField::Owner), ROUND)
     }
@@ -155,7 +168,7 @@ impl<'a> Workload<'a> {
         if keeps_to_land {
             self.atlas.set_charge(profile, Basis::FlagSet, WATER.into(), Charge::BLOCKED)?;
         }
-        self.travellers.push(Traveller { profile, counts_steps, keeps_to_land, by_owner });
+        self.travellers.push(Traveller { profile, counts_steps, keeps_to_land, by_owner, by_terrain: [EIGHTHS; 4] });
         Ok(self)
     }
 

@@ -10,7 +10,8 @@ use super::hierarchy::Hierarchy;
 use super::job::Work;
 use super::kernel::FAR;
 use super::landmarks::Landmarks;
-use super::metric::{Bench, Metric, Sweep};
+use super::metric::{Bench, Metric};
+use super::sweep::Sweep;
 use crate::map::Map;
 use crate::path::pricing::{BLOCKED, Pricing};
 use crate::path::rules::Rules;
@@ -130,7 +131,7 @@ impl Guide {
 
     pub fn towards<'a>(&'a self, goals: &[u32], sweep: &'a mut Sweep) -> Guidance<'a> {
         match &self.distances {
-            Distances::Metric(metric) => Guidance::Hierarchy(metric.towards(goals, &self.weights, self.shift, sweep)),
+            Distances::Metric(metric) => Guidance::Hierarchy(sweep.towards(goals, metric, &self.weights, self.shift)),
             Distances::Landmarks(landmarks) => Guidance::Landmarks(landmarks.towards(goals, self.shift)),
         }
     }
@@ -176,5 +177,5 @@ fn fitting_shift(pricing: &Pricing<'_>) -> u32 {
     let magnitudes = costs.filter(|&cost| cost != BLOCKED).filter_map(u64::checked_ilog2);
     let (count, sum) = magnitudes.fold((0, 0), |(count, sum), magnitude| (count + 1, sum + magnitude));
     let typical = u32::checked_div(sum, count).unwrap_or(32);
-    (typical + across.ilog2()).saturating_sub(20).min(32)
+    (typical + across.ilog2()).saturating_sub(21).min(32)
 }

@@ -14,7 +14,7 @@ use super::separator;
 use crate::map::Adjacency;
 
 /// A region this small is not cut further.
-const LEAF: usize = 16;
+const LEAF: usize = 32;
 /// A region this small is customized as a whole, so the distances across its parts need not be kept.
 const UNIT: u32 = 200;
 /// A hierarchy is not built if its matrices, or its crossings, would have more blocks than this for each province.
@@ -102,6 +102,10 @@ pub(super) struct Hierarchy {
     /// By province.
     pub slots: Vec<u32>,
     pub cell_of_block: Vec<u32>,
+    /// By slot, the edges that leave its province. With `target_slots`, a walk never needs a province's index.
+    outgoing: Vec<Range<u32>>,
+    /// By edge.
+    pub target_slots: Vec<u32>,
     /// The slots of each cell's rim, ascending.
     rims: Vec<u32>,
     /// The place of each in the parent's front.
@@ -146,6 +150,11 @@ impl Hierarchy {
     }
 
     #[inline]
+    pub fn outgoing(&self, slot: u32) -> Range<usize> {
+        span(&self.outgoing[slot as usize])
+    }
+
+    #[inline]
     pub fn cell_of_slot(&self, slot: u32) -> u32 {
         self.cell_of_block[slot as usize / LANES]
     }
@@ -162,7 +171,7 @@ impl Hierarchy {
     }
 
     pub fn bytes(&self) -> usize {
-        let words = self.slots.len() + self.cell_of_block.len() + self.rims.len();
+        let words = self.slots.len() + self.cell_of_block.len() + 2 * self.outgoing.len() + self.target_slots.len() + self.rims.len();
         size_of_val(&self.cells[..]) + 4 * words + size_of_val(&self.rim_places[..]) + size_of_val(&self.edges[..])
     }
 
@@ -241,7 +250,11 @@ impl Hierarchy {
             next += count;
         }
         self.edges = vec![FrontEdge::default(); sources.len()];
+        self.outgoing = vec![0..0; self.cell_of_block.len() * LANES];
+        self.target_slots = targets.iter().map(|&to| self.slots[to as usize]).collect();
         for ((&from, &to), edge) in sources.iter().zip(targets).zip(0u32..) {
+            let outgoing = &mut self.outgoing[self.slots[from as usize] as usize];
+            *outgoing = if outgoing.end == 0 { edge } else { outgoing.start }..edge + 1;
             let index = self.cell_between(from, to) as usize;
             let cell = &mut self.cells[index];
             let [from, to] = [from, to].map(|end| cell.place_of(self.slots[end as usize], &self.rims));

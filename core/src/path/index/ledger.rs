@@ -14,11 +14,32 @@ use crate::path::rules::Rules;
 /// would make profiles that take turns evict each other for ever.
 const IDLE_SEARCHES: u64 = 8192;
 
+/// Whom a guide serves. A wider one has looser bounds, and first call on memory.
+#[derive(Debug, Default)]
+enum Scope {
+    /// One profile, exactly.
+    #[default]
+    Own,
+    /// The profiles that differ only in their charges for countries and provinces.
+    Family(Rules),
+    /// The families that differ only in their charges for terrain.
+    Clan(Rules),
+}
+
+impl Scope {
+    fn width(&self) -> u8 {
+        match self {
+            Self::Own => 0,
+            Self::Family(_) => 1,
+            Self::Clan(_) => 2,
+        }
+    }
+}
+
 /// The place of a guide, and what is known of its worth. The counts only steer effort, so they are relaxed.
 #[derive(Debug, Default)]
 pub(super) struct Post {
-    /// The rules of the family that shares it, or `None` if it is one profile's own.
-    family: Option<Rules>,
+    scope: Scope,
     pub guide: RwLock<Option<Guide>>,
     /// The work that searches wasted while it was missing or outdated.
     pub waste: AtomicU64,
@@ -30,7 +51,10 @@ pub(super) struct Post {
 impl Post {
     /// The rules that it bounds when it serves `profile`, and their edition.
     pub fn rules<'a>(&'a self, profile: &'a Profile) -> (&'a Rules, u64) {
-        self.family.as_ref().map_or((&profile.rules, profile.edition), |family| (family, 0))
+        match &self.scope {
+            Scope::Own => (&profile.rules, profile.edition),
+            Scope::Family(rules) | Scope::Clan(rules) => (rules, 0),
+        }
     }
 }
 
@@ -40,12 +64,13 @@ pub(super) struct Posts {
     /// Exact for the profile. `None` where the family's is.
     pub own: Option<Arc<Post>>,
     pub family: Arc<Post>,
+    pub clan: Arc<Post>,
 }
 
 impl Posts {
     /// The tightest first.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Post>> {
-        self.own.iter().chain([&self.family])
+        self.own.iter().chain([&self.family, &self.clan])
     }
 }
 
@@ -79,21 +104,46 @@ impl Ledger {
             }
         }
         let before = self.accounts.remove(&profile.id).map(|account| account.posts);
-        let known =
-            before.iter().chain(self.accounts.values().map(|account| &account.posts)).map(|posts| &posts.family);
-        let is_ours = |post: &&Arc<Post>| post.family.as_ref().is_some_and(|family| profile.rules.belongs_to(family));
-        let family = known.chain(&self.housed).find(is_ours).cloned();
-        let family =
-            family.unwrap_or_else(|| Arc::new(Post { family: Some(profile.rules.family()), ..Post::default() }));
+        let is_family = |post: &Post| matches!(&post.scope, Scope::Family(family) if profile.rules.belongs_to(family));
+        let known = before.iter().chain(self.accounts.values().map(|account| &account.posts));
+        let (family, clan) = match known.clone().find(|posts| is_family(&posts.family)) {
+            Some(relative) => (Arc::clone(&relative.family), Arc::clone(&relative.clan)),
+            None => {
+                // A profile that goes back to earlier charges finds their guide still here.
+                let kept = self.housed.iter().find(|post| is_family(post)).cloned();
+                let family = profile.rules.family();
+                let clan = self.join_clan(&family, before.as_ref());
+                (kept.unwrap_or_else(|| Arc::new(Post { scope: Scope::Family(family), ..Post::default() })), clan)
+            }
+        };
         let own = profile.rules.exceeds_family().then(|| before.and_then(|posts| posts.own).unwrap_or_default());
-        let posts = Posts { own, family };
+        let posts = Posts { own, family, clan };
         self.accounts.insert(profile.id, Account { posts: posts.clone(), edition: profile.edition, revision });
         posts
     }
 
+    /// The clan for a new family. One whose bounds are too high for it is replaced, for all its members.
+    fn join_clan(&mut self, family: &Rules, before: Option<&Posts>) -> Arc<Post> {
+        let mut known = before.into_iter().chain(self.accounts.values().map(|account| &account.posts));
+        let found = known.find_map(|posts| match &posts.clan.scope {
+            Scope::Clan(rules) => rules.clan_with(family).map(|joint| (Arc::clone(&posts.clan), joint == *rules, joint)),
+            _ => None,
+        });
+        let post_for = |rules| Arc::new(Post { scope: Scope::Clan(rules), ..Post::default() });
+        match found {
+            Some((clan, true, _)) => clan,
+            Some((old, false, joint)) => {
+                let (new, clans) = (post_for(joint), self.accounts.values_mut().map(|account| &mut account.posts.clan));
+                clans.filter(|clan| Arc::ptr_eq(clan, &old)).for_each(|clan| *clan = Arc::clone(&new));
+                new
+            }
+            None => post_for(family.clone()),
+        }
+    }
+
     pub fn forget_removed(&mut self, profiles: &Profiles) {
         self.accounts.retain(|&id, _| profiles.contains(id));
-        self.housed.retain(|post| post.family.is_some() || Arc::strong_count(post) > 1);
+        self.housed.retain(|post| matches!(post.scope, Scope::Family(_)) || Arc::strong_count(post) > 1);
     }
 
     /// Finds memory for a post's guide, where `most` guides fit, at the time of search number `now`.
@@ -102,10 +152,10 @@ impl Ledger {
         self.housed.retain(|other| Arc::strong_count(other) > 1);
         if self.housed.len() >= most {
             let gives_way = |other: &Post| {
-                post.family.is_some() && other.family.is_none() || other.last_used.load(Relaxed) + IDLE_SEARCHES < now
+                other.scope.width() < post.scope.width() || other.last_used.load(Relaxed) + IDLE_SEARCHES < now
             };
             let candidates = (0..self.housed.len()).filter(|&at| gives_way(&self.housed[at]));
-            let Some(oldest) = candidates.min_by_key(|&at| self.housed[at].last_used.load(Relaxed)) else {
+            let Some(oldest) = candidates.min_by_key(|&at| (self.housed[at].scope.width(), self.housed[at].last_used.load(Relaxed))) else {
                 return false;
             };
             let Some(mut guide) = self.housed[oldest].guide.try_write() else { return false };

@@ -1,18 +1,17 @@
-//! A hierarchy's distances under one set of edge weights, and the lower bounds that they give.
+//! A hierarchy's distances under one set of edge weights.
 
 use std::sync::Arc;
 
 use super::graph::NONE;
-use super::hierarchy::{Cell, Hierarchy};
+use super::hierarchy::Hierarchy;
 use super::job::Work;
 use super::kernel::{Block, FAR, LANES, lanes, lanes_mut, lower};
-use crate::path::search::Bounds;
 
 #[derive(Debug)]
 pub(super) struct Metric {
-    hierarchy: Arc<Hierarchy>,
-    /// Each cell's [`to_members`](Cell::to_members) and [`to_rim`](Cell::to_rim), over paths inside its region.
-    matrices: Vec<Block>,
+    pub hierarchy: Arc<Hierarchy>,
+    /// Each cell's distances to its members and to its rim, over paths inside its region.
+    pub matrices: Vec<Block>,
     /// For each unit, the distances across its region: a row for each province of the rim, from each other.
     crossings: Vec<u32>,
     /// By cell, whether its unit must be customized again.
@@ -23,7 +22,7 @@ pub(super) struct Metric {
     /// By cell, the highest distance in its front short of [`FAR`].
     highest: Vec<u32>,
     /// Whether no distance is so long that it could be mistaken for [`FAR`].
-    far_means_cut_off: bool,
+    pub far_means_cut_off: bool,
 }
 
 /// The memory that customizing works in.
@@ -142,40 +141,6 @@ impl Metric {
         let highest = lanes(&bench.front).iter().fold(0, |highest, &distance| highest.max((distance + 1) as i32));
         self.highest[index] = highest as u32;
     }
-
-    /// Bounds on the distance to the nearest of `goals`.
-    pub fn towards<'a>(&'a self, goals: &[u32], weights: &'a [u32], shift: u32, sweep: &'a mut Sweep) -> MetricBounds<'a> {
-        let hierarchy = &*self.hierarchy;
-        sweep.begin(hierarchy);
-        for &goal in goals {
-            let slot = hierarchy.slots[goal as usize];
-            let mut index = hierarchy.cell_of_slot(slot);
-            while index != NONE && std::mem::replace(&mut sweep.rounds[index as usize], sweep.round) != sweep.round {
-                sweep.distances[hierarchy.cells[index as usize].blocks()].fill(Block::FAR);
-                sweep.above_goals.push(index);
-                index = hierarchy.cells[index as usize].parent;
-            }
-            lanes_mut(&mut sweep.distances)[slot as usize] = 0;
-        }
-        sweep.above_goals.sort_unstable();
-        for &index in &sweep.above_goals {
-            let cell = &hierarchy.cells[index as usize];
-            sweep.front.clear();
-            sweep.front.resize(cell.width(), Block::FAR);
-            lower(
-                &mut sweep.front,
-                &self.matrices[cell.to_members()],
-                lanes(&sweep.distances[cell.blocks()]).iter().copied(),
-            );
-            let (members, rim) = sweep.front.split_at(cell.member_blocks());
-            sweep.distances[cell.blocks()].copy_from_slice(members);
-            let distances = lanes_mut(&mut sweep.distances);
-            for (&slot, &distance) in hierarchy.rim(cell).iter().zip(lanes(rim)) {
-                distances[slot as usize] = distances[slot as usize].min(distance);
-            }
-        }
-        MetricBounds { metric: self, hierarchy, weights, sweep, shift }
-    }
 }
 
 /// Closes the members' rows over paths through members, by elimination and back substitution.
@@ -192,105 +157,5 @@ fn close(rows: &mut [Block], width: usize, before: &mut Vec<Block>) {
             let through = lanes(other)[next];
             lower(other, row, std::iter::once(through));
         }
-    }
-}
-
-/// The memory of one query's distances.
-#[derive(Debug, Default)]
-pub(in crate::path) struct Sweep {
-    /// By slot.
-    distances: Vec<Block>,
-    /// By cell: `round` once it holds the distances inside its region, and one more once they are final.
-    rounds: Vec<u32>,
-    round: u32,
-    above_goals: Vec<u32>,
-    front: Vec<Block>,
-}
-
-impl Sweep {
-    fn begin(&mut self, hierarchy: &Hierarchy) {
-        if self.round >= u32::MAX - 2 {
-            *self = Self::default();
-        }
-        self.distances.resize(hierarchy.cell_of_block.len(), Block::FAR);
-        self.rounds.resize(hierarchy.cells.len(), 0);
-        self.round += 2;
-        self.above_goals.clear();
-    }
-}
-
-/// Exact distances under the metric's weights, worked out a cell at a time as the search gets there.
-pub(in crate::path) struct MetricBounds<'a> {
-    metric: &'a Metric,
-    hierarchy: &'a Hierarchy,
-    weights: &'a [u32],
-    sweep: &'a mut Sweep,
-    shift: u32,
-}
-
-impl<'a> MetricBounds<'a> {
-    /// Whether no goal can be reached from a province.
-    pub fn proves_cut_off(&mut self, province: u32) -> bool {
-        self.metric.far_means_cut_off && self.bound(province) == FAR
-    }
-
-    /// The narrow band of paths that the best one from `start` lies in if the bounds are tight, and the
-    /// cost that no path in it passes. Each step's weight was rounded down by less than one unit.
-    pub fn corridor<'b>(&'b mut self, start: u32) -> (Corridor<'b, 'a>, u64) {
-        let likely_steps = 64 + 4 * self.hierarchy.slots.len().isqrt() as u64;
-        let highest = (u64::from(self.bound(start)) + likely_steps) << self.shift;
-        (Corridor(self), highest)
-    }
-
-    /// Recurses no deeper than the hierarchy, whose regions shrink by a third at each level.
-    fn finish(&mut self, index: u32) {
-        let cell: &Cell = &self.hierarchy.cells[index as usize];
-        if cell.parent != NONE && self.sweep.rounds[cell.parent as usize] <= self.sweep.round {
-            self.finish(cell.parent);
-        }
-        let (own, above) = self.sweep.distances.split_at_mut(cell.blocks().end);
-        let (first_above, own, above) = (own.len() * LANES, &mut own[cell.blocks().start..], lanes(above));
-        if std::mem::replace(&mut self.sweep.rounds[index as usize], self.sweep.round + 1) != self.sweep.round {
-            own.fill(Block::FAR);
-        }
-        let from_rim = self.hierarchy.rim(cell).iter().map(|&slot| above[slot as usize - first_above]);
-        lower(own, &self.metric.matrices[cell.to_rim()], from_rim);
-    }
-}
-
-impl Bounds for MetricBounds<'_> {
-    #[inline]
-    fn bound(&mut self, province: u32) -> u32 {
-        let slot = self.hierarchy.slots[province as usize];
-        let cell = self.hierarchy.cell_of_slot(slot);
-        if self.sweep.rounds[cell as usize] <= self.sweep.round {
-            self.finish(cell);
-        }
-        lanes(&self.sweep.distances)[slot as usize]
-    }
-
-    #[inline]
-    fn shift(&self) -> u32 {
-        self.shift
-    }
-}
-
-/// The same bounds, for a search whose limit is so low that most edges can be ruled out by their weight.
-pub(in crate::path) struct Corridor<'b, 'a>(&'b mut MetricBounds<'a>);
-
-impl Bounds for Corridor<'_, '_> {
-    #[inline]
-    fn bound(&mut self, province: u32) -> u32 {
-        self.0.bound(province)
-    }
-
-    #[inline]
-    fn shift(&self) -> u32 {
-        self.0.shift
-    }
-
-    #[inline]
-    fn bound_by(&mut self, edge: usize, target: u32) -> Option<u64> {
-        Some(u64::from(self.0.weights[edge] + self.0.bound(target)) << self.0.shift)
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! One [`hierarchy`] serves the whole map, with a [`metric`] on it for each [`guide`]; a map that has no
 //! hierarchy gets [`landmarks`]. Profiles that differ only in their charges for countries and provinces
-//! form a *family* and share one guide, which moving borders never touch. A busy profile gets its own.
+//! form a *family* and share one guide, which moving borders never touch. A busy profile gets its own,
+//! and families that memory has no room for fall back on their *clan's*.
 //!
 //! Nothing is prepared ahead. A search that was slow does a slice of the work, in proportion to what it
 //! wasted, and only once the waste has added up to what the work will cost.
@@ -16,6 +17,7 @@ mod landmarks;
 mod ledger;
 mod metric;
 mod separator;
+mod sweep;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -30,8 +32,8 @@ use hierarchy::Hierarchy;
 use job::{Job, Work};
 use landmarks::LandmarkBounds;
 use ledger::{Ledger, Post, Posts};
-pub(super) use metric::Sweep;
-use metric::{Bench, MetricBounds};
+use metric::Bench;
+pub(super) use sweep::{Corridor, MetricBounds, Stride, Sweep};
 
 /// With more goals than this, one of them is near, and a plain search is quicker than their bounds.
 const MOST_GOALS: usize = 32;
@@ -39,8 +41,9 @@ const MOST_GOALS: usize = 32;
 const SWEEPS_BEFORE_DESIGN: Work = 4;
 /// A slow search prepares for this many times what it wasted, up to a slice.
 const EAGERNESS: Work = 3;
-/// A guide that served this many searches is repaired without waiting for waste to add up.
-const PROVEN: u64 = 32;
+/// A guided search is taken to have saved one part in this many of a slice. A guide that has saved what
+/// its repair costs is repaired without waiting for waste to add up.
+const SAVING: Work = 8;
 
 /// The bounds for one search.
 pub(super) enum Guidance<'a> {
@@ -143,8 +146,9 @@ impl Index {
         let now = self.searches.fetch_add(1, Relaxed);
         let posts = (self.settings.acceleration != Acceleration::Off && goals.len() <= MOST_GOALS)
             .then(|| self.posts(map, profile));
+        let open_or_repair = |post| open(post, map, profile).or_else(|| self.repair(map, profile, post));
         let mut candidates = posts.iter().flat_map(Posts::iter).enumerate();
-        let by = match candidates.find_map(|(rank, post)| Some((rank, post, open(post, map, profile)?))) {
+        let by = match candidates.find_map(|(rank, post)| Some((rank, post, open_or_repair(post)?))) {
             Some((rank, post, guide)) => {
                 self.guided_searches.fetch_add(1, Relaxed);
                 post.served.fetch_add(1, Relaxed);
@@ -159,6 +163,19 @@ impl Index {
         };
         drop(candidates);
         Served { posts, by }
+    }
+
+    /// Repairs and opens a guide that has earned it, if that is quicker than searching without it.
+    fn repair<'a>(&self, map: &Map, profile: &Profile, post: &'a Arc<Post>) -> Option<MappedRwLockReadGuard<'a, Guide>> {
+        if self.settings.acceleration != Acceleration::Automatic || post.served.load(Relaxed) == 0 {
+            return None;
+        }
+        let price = post.guide.try_read()?.as_ref()?.pending(map, post.rules(profile).1);
+        if price > slice(map) || !has_earned(post, map, price) {
+            return None;
+        }
+        self.advance_guide(map, profile, post, slice(map), &mut *self.workshop.try_lock()?);
+        open(post, map, profile)
     }
 
     /// Whether `count` guided searches are likely to be quicker than one plain search that serves them all.
@@ -193,7 +210,7 @@ impl Index {
             let price = guide.as_ref().map_or(design.work(map), |guide| guide.pending(map, post.rules(profile).1));
             if price > 0 {
                 let has_paid = post.waste.fetch_add(waste, Relaxed) + waste >= price;
-                let is_urgent = post.served.load(Relaxed) >= PROVEN
+                let is_urgent = has_earned(post, map, price)
                     && guide.as_ref().is_some_and(|guide| !guide.was_sound(post.rules(profile).1));
                 due = due.or((has_paid || is_urgent).then_some(post));
             }
@@ -216,16 +233,18 @@ impl Index {
             let Some(work) = slices.next() else { return false };
             self.advance_design(map, work, &mut workshop);
         }
-        // The family's guide comes first, since it stands in whenever the profile's own is outdated.
-        for post in [&posts.family].into_iter().chain(&posts.own) {
+        // `None` once the slices are used up, and else whether there was memory for the guide.
+        let mut complete = |post: &Arc<Post>| {
             while !is_complete(post, map, profile) {
-                let Some(work) = slices.next() else { return false };
-                if !self.advance_guide(map, profile, post, work, &mut workshop) {
-                    break;
+                if !self.advance_guide(map, profile, post, slices.next()?, &mut workshop) {
+                    return Some(false);
                 }
             }
-        }
-        true
+            Some(true)
+        };
+        // A shared guide comes first, since it stands in whenever the profile's own is outdated.
+        let shared = complete(&posts.family).and_then(|is_housed| if is_housed { Some(true) } else { complete(&posts.clan) });
+        shared.is_some() && posts.own.iter().all(|own| complete(own).is_some())
     }
 
     fn advance_design(&self, map: &Map, work: Work, workshop: &mut Workshop) {
@@ -268,6 +287,10 @@ impl Index {
         }
         true
     }
+}
+
+fn has_earned(post: &Post, map: &Map, price: Work) -> bool {
+    post.served.load(Relaxed).saturating_mul(slice(map) / SAVING) >= price
 }
 
 fn is_complete(post: &Post, map: &Map, profile: &Profile) -> bool {

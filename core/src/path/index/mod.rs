@@ -146,9 +146,8 @@ impl Index {
         let now = self.searches.fetch_add(1, Relaxed);
         let posts = (self.settings.acceleration != Acceleration::Off && goals.len() <= MOST_GOALS)
             .then(|| self.posts(map, profile));
-        let open_or_repair = |post| open(post, map, profile).or_else(|| self.repair(map, profile, post));
         let mut candidates = posts.iter().flat_map(Posts::iter).enumerate();
-        let by = match candidates.find_map(|(rank, post)| Some((rank, post, open_or_repair(post)?))) {
+        let by = match candidates.find_map(|(rank, post)| Some((rank, post, open(post, map, profile).or_else(|| self.repair(map, profile, post))?))) {
             Some((rank, post, guide)) => {
                 self.guided_searches.fetch_add(1, Relaxed);
                 post.served.fetch_add(1, Relaxed);
@@ -213,6 +212,10 @@ impl Index {
                 let is_urgent = has_earned(post, map, price)
                     && guide.as_ref().is_some_and(|guide| !guide.was_sound(post.rules(profile).1));
                 due = due.or((has_paid || is_urgent).then_some(post));
+            }
+            // The clan stands in only for families that have no guide.
+            if guide.is_some() && Arc::ptr_eq(post, &posts.family) {
+                break;
             }
         }
         if let Some(post) = due

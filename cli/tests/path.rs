@@ -1,0 +1,79 @@
+//! `keel path`.
+
+use std::process::Command;
+
+const MANUAL: &str = include_str!("../../docs/paths.md");
+const EDGES: &str = "from,to,cost\n1,2,0.1\n2,3,0.2\n3,4,99.7\n4,5,0.0000004\n";
+
+/// The exit status, standard output and standard error.
+fn run(edges: &str, queries: &[u8], options: &[&str]) -> (Option<i32>, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("roads.csv"), edges).unwrap();
+    std::fs::write(folder.path().join("queries.txt"), queries).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_keel"));
+    let output = command.current_dir(&folder).args(["path", "roads.csv", "--queries", "queries.txt"]).args(options).output().unwrap();
+    (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn the_manuals_example_gives_what_it_shows() {
+    let session = MANUAL.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let shown: Vec<&str> = session.split("$ ").skip(1).map(|command| command.split_once('\n').unwrap().1).collect();
+    assert_eq!(run(shown[0], shown[1].as_bytes(), &[]), (Some(0), shown[2].into(), String::new()));
+}
+
+#[test]
+fn costs_are_rounded_to_six_places_without_trailing_zeros() {
+    assert_eq!(run(EDGES, b"1 3\n1 4\n4 5\n5 5\n5 1\n", &[]).1, "0.3 1 2 3\n100 1 2 3 4\n0 4 5\n0 5\nnone\n");
+}
+
+#[test]
+fn queries_read_the_same_however_they_were_saved() {
+    let utf16: Vec<u8> = "\u{feff}1\t2\r\n2\t3\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for queries in [
+        &b"1 2\r2 3"[..],
+        b"\xEF\xBB\xBF# to the front\n\n  1   2  # first\r\n2 3\r\n",
+        b"Routes of 1444;;\nfrom;to\n\"1\";\"2\";\n;;\n2.0;3.0\n",
+        b"sep=,\n1,2\n2, 3\n",
+        &utf16,
+    ] {
+        assert_eq!(run(EDGES, queries, &[]), (Some(0), "0.1 1 2\n0.2 2 3\n".into(), String::new()));
+    }
+}
+
+#[test]
+fn answers_keep_their_order_on_any_number_of_threads() {
+    let queries = "1 2\n5 1\n2 3\n".repeat(700);
+    for threads in ["1", "3"] {
+        assert_eq!(run(EDGES, queries.as_bytes(), &["--threads", threads]).1, "0.1 1 2\nnone\n0.2 2 3\n".repeat(700));
+    }
+}
+
+#[test]
+fn an_unknown_province_warns_and_keeps_its_line() {
+    let (status, answers, warnings) = run(EDGES, b"1 77\n1 2\n", &[]);
+    assert_eq!((status, answers.as_str()), (Some(0), "none\n0.1 1 2\n"));
+    assert!(warnings.contains("queries.txt:1:3") && warnings.contains("no province 77"), "{warnings}");
+}
+
+#[test]
+fn a_bad_query_is_bad_data_and_is_named_by_its_place() {
+    for (queries, place, cause) in [
+        ("1 2\n3\n", "queries.txt:2:1", "two province ids"),
+        ("1 2 3\n", "queries.txt:1:1", "two province ids"),
+        ("one 2\n", "queries.txt:1:1", "whole number"),
+        ("1 2\nfrom to\n", "queries.txt:2:6", "whole number"),
+        ("1 -2\n", "queries.txt:1:3", "whole number"),
+        ("1 2.000\n", "queries.txt:1:3", "whole number"),
+        ("Paris Rome\n", "queries.txt:1:1", "no query"),
+    ] {
+        let (status, answers, faults) = run(EDGES, queries.as_bytes(), &[]);
+        assert!(status == Some(1) && answers.is_empty() && faults.contains(place) && faults.contains(cause), "{faults}");
+    }
+}
+
+#[test]
+fn a_cost_that_overflows_is_reported() {
+    let (status, _, faults) = run("from,to,cost\n1,2,2000000000\n2,3,2000000000\n", b"1 2\r\n1 3\r\n", &[]);
+    assert!(status == Some(1) && faults.contains("queries.txt:2") && faults.contains("overflows"), "{faults}");
+}

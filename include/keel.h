@@ -2328,9 +2328,9 @@ typedef struct KeelPathContext {
 } KeelPathContext;
 
 /**
- * A cost callback's answer: a `KEEL_VERDICT_*`.
+ * A cost callback's answer: a `KEEL_PRICE_*`.
  */
-typedef uint32_t KeelVerdict;
+typedef uint32_t KeelPriceVerdict;
 
 /**
  * A step that the cost callback is asked about.
@@ -3525,17 +3525,17 @@ typedef struct KeelTick {
 /**
  * The step can be taken, for `*cost`.
  */
-#define KEEL_VERDICT_ALLOW 1
+#define KEEL_PRICE_ALLOW 1
 
 /**
  * The step cannot be taken.
  */
-#define KEEL_VERDICT_BLOCK 2
+#define KEEL_PRICE_BLOCK 2
 
 /**
  * Stop the search, which gives `KEEL_PATH_ABORTED`.
  */
-#define KEEL_VERDICT_ABORT 3
+#define KEEL_PRICE_ABORT 3
 
 /**
  * Queries that were slow do a little of the work each, once there have been enough of them.
@@ -4763,7 +4763,7 @@ KeelStatus keel_path_find_nearest(KeelMap map,
 KeelStatus keel_path_find_priced(KeelMap map,
                                  const struct KeelPathRequest *request,
                                  const struct KeelPathContext *context,
-                                 KeelVerdict (*price)(void *user, const struct KeelPathStep *step, KeelFixed *cost),
+                                 KeelPriceVerdict (*price)(void *user, const struct KeelPathStep *step, KeelFixed *cost),
                                  void *user,
                                  struct KeelPathResult *result,
                                  uint32_t *provinces,

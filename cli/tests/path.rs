@@ -11,7 +11,12 @@ fn run(edges: &str, queries: &[u8], options: &[&str]) -> (Option<i32>, String, S
     std::fs::write(folder.path().join("roads.csv"), edges).unwrap();
     std::fs::write(folder.path().join("queries.txt"), queries).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_keel"));
-    let output = command.current_dir(&folder).args(["path", "roads.csv", "--queries", "queries.txt"]).args(options).output().unwrap();
+    let output = command
+        .current_dir(&folder)
+        .args(["path", "roads.csv", "--queries", "queries.txt"])
+        .args(options)
+        .output()
+        .unwrap();
     (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -68,7 +73,10 @@ fn a_bad_query_is_bad_data_and_is_named_by_its_place() {
         ("Paris Rome\n", "queries.txt:1:1", "no query"),
     ] {
         let (status, answers, faults) = run(EDGES, queries.as_bytes(), &[]);
-        assert!(status == Some(1) && answers.is_empty() && faults.contains(place) && faults.contains(cause), "{faults}");
+        assert!(
+            status == Some(1) && answers.is_empty() && faults.contains(place) && faults.contains(cause),
+            "{faults}"
+        );
     }
 }
 

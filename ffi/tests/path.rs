@@ -16,9 +16,12 @@ const ONE: KeelFixed = 1 << 32;
 
 /// One-way edges: from 1 to 4 by way of 2 for 1 + 2, or of 3 for 5 + 5; and from 5 to 1.
 fn diamond() -> KeelMap {
-    let (from, to, lengths) = ([1, 2, 1, 3, 5], [2, 4, 3, 4, 1], [1, 2, 5, 5, i64::from(i32::MAX)].map(|length| length * ONE));
+    let (from, to, lengths) =
+        ([1, 2, 1, 3, 5], [2, 4, 3, 4, 1], [1, 2, 5, 5, i64::from(i32::MAX)].map(|length| length * ONE));
     let (from, to, lengths, mut map) = (from.as_ptr(), to.as_ptr(), lengths.as_ptr(), 0);
-    ok(unsafe { keel_map_create(&KeelEdgeList { from, to, lengths, edge_count: 5, ..Default::default() }, null(), 0, &mut map) });
+    ok(unsafe {
+        keel_map_create(&KeelEdgeList { from, to, lengths, edge_count: 5, ..Default::default() }, null(), 0, &mut map)
+    });
     map
 }
 
@@ -48,7 +51,12 @@ fn find(map: KeelMap, request: KeelPathRequest) -> KeelPathResult {
 fn a_route_comes_with_its_legs_or_tells_how_much_room_it_needs() {
     let (map, mut result, mut provinces, mut legs) = (diamond(), KeelPathResult::default(), [9; 4], [9; 4]);
     let mut call = |capacity| unsafe {
-        (keel_path_find(map, &request(1, 4), &mut result, provinces.as_mut_ptr(), legs.as_mut_ptr(), capacity), result, provinces, legs)
+        (
+            keel_path_find(map, &request(1, 4), &mut result, provinces.as_mut_ptr(), legs.as_mut_ptr(), capacity),
+            result,
+            provinces,
+            legs,
+        )
     };
     let (status, result, provinces, _) = call(2);
     refused(status, KEEL_ERROR_BUFFER_TOO_SMALL, "2 of 3");
@@ -64,7 +72,11 @@ fn every_field_of_a_request_counts_and_every_outcome_has_its_status() {
     let (map, two, plain) = (diamond(), [2].as_slice(), request(1, 4));
     for (request, status, cost) in [
         (KeelPathRequest { forbidden: two.as_ptr(), forbidden_count: 1, ..plain }, KEEL_PATH_FOUND, 10),
-        (KeelPathRequest { avoided: two.as_ptr(), avoided_count: 1, avoid_factor: 3 * ONE, ..plain }, KEEL_PATH_FOUND, 5),
+        (
+            KeelPathRequest { avoided: two.as_ptr(), avoided_count: 1, avoid_factor: 3 * ONE, ..plain },
+            KEEL_PATH_FOUND,
+            5,
+        ),
         (KeelPathRequest { avoided: two.as_ptr(), avoided_count: 1, ..request(1, 2) }, KEEL_PATH_FOUND, 10),
         (KeelPathRequest { has_max_cost: 1, ..plain }, KEEL_PATH_OVER_BUDGET, 0),
         (KeelPathRequest { max_cost: ONE, ..plain }, KEEL_PATH_FOUND, 3),
@@ -92,7 +104,11 @@ fn bad_requests_are_refused() {
         refused(try_find(map, request).0, status, cause);
     }
     unsafe {
-        refused(keel_path_find(map, null(), &mut result, null_mut(), null_mut(), 0), KEEL_ERROR_NULL_POINTER, "request");
+        refused(
+            keel_path_find(map, null(), &mut result, null_mut(), null_mut(), 0),
+            KEEL_ERROR_NULL_POINTER,
+            "request",
+        );
         refused(keel_path_find(map, &plain, null_mut(), null_mut(), null_mut(), 0), KEEL_ERROR_NULL_POINTER, "result");
     }
     ok(keel_map_destroy(map));
@@ -128,7 +144,10 @@ fn profiles_are_added_charged_read_back_and_removed() {
         ok(keel_profile_find(map, c"COPY".as_ptr(), 4, &mut found));
         ok(keel_profile_list(map, listed.as_mut_ptr(), 4, &mut count));
         assert_eq!((found, &listed[..count]), (copy, &[copy][..]));
-        assert_eq!(text_of(|buffer, capacity, needed| keel_profile_get_name(map, copy, buffer, capacity, needed)), "Copy");
+        assert_eq!(
+            text_of(|buffer, capacity, needed| keel_profile_get_name(map, copy, buffer, capacity, needed)),
+            "Copy"
+        );
     }
 }
 
@@ -139,7 +158,18 @@ fn a_batch_lays_its_routes_one_after_another() {
     let mut call = |requests: &[KeelPathRequest], count, capacity| unsafe {
         let strides = (size_of::<KeelPathRequest>(), size_of::<KeelPathResult>());
         let (requests, results, provinces) = (requests.as_ptr(), results.as_mut_ptr(), provinces.as_mut_ptr());
-        keel_path_find_batch(map, requests, count, strides.0, results, strides.1, provinces, null_mut(), capacity, &mut needed)
+        keel_path_find_batch(
+            map,
+            requests,
+            count,
+            strides.0,
+            results,
+            strides.1,
+            provinces,
+            null_mut(),
+            capacity,
+            &mut needed,
+        )
     };
     refused(call(&requests, 3, 4), KEEL_ERROR_BUFFER_TOO_SMALL, "4 of 5");
     refused(call(&requests, usize::MAX, 5), KEEL_ERROR_LIMIT_EXCEEDED, "1048576 requests");
@@ -166,7 +196,8 @@ fn the_nearest_goal_a_range_a_flow_field_and_a_cost_table() {
         assert_eq!((count, ids, via, costs), (3, [1, 2, 4, 0], [0, 1, 2, 0], [0, ONE, 3 * ONE, 0]));
         ok(keel_path_get_flow_field(map, &within, ids.as_mut_ptr(), via.as_mut_ptr(), null_mut(), 4, &mut count));
         assert_eq!((count, ids, via), (3, [4, 2, 1, 0], [0, 4, 2, 0]));
-        let status = keel_path_get_flow_field(map, &request(0, 4), ids.as_mut_ptr(), null_mut(), null_mut(), 4, null_mut());
+        let status =
+            keel_path_get_flow_field(map, &request(0, 4), ids.as_mut_ptr(), null_mut(), null_mut(), 4, null_mut());
         refused(status, KEEL_ERROR_OVERFLOW, "province 4");
 
         let mut table = |starts: [u32; 2], count| {
@@ -194,7 +225,8 @@ fn a_callback_gets_its_context_can_search_and_cannot_write() {
     let mut call = |unit_type, flags, price| unsafe {
         let context = KeelPathContext { country: 2, unit_type, flags, ..Default::default() };
         let (user, route) = ((&raw mut map).cast(), provinces.as_mut_ptr());
-        let status = keel_path_find_priced(map, &request(1, 4), &context, price, user, &mut result, route, null_mut(), 3);
+        let status =
+            keel_path_find_priced(map, &request(1, 4), &context, price, user, &mut result, route, null_mut(), 3);
         (status, result.status, result.cost / ONE, provinces[1])
     };
     assert_eq!(call(7, KEEL_PRICE_BLOCK, Some(price)), (KEEL_OK, KEEL_PATH_FOUND, 14, 3));
@@ -210,7 +242,11 @@ fn settings_steer_the_cache_and_the_index() {
     let (map, mut done, mut counts) = (diamond(), 9, KeelPathStatistics::default());
     let configure = |settings| unsafe { keel_path_configure(map, &settings) };
     let cached = || find(map, request(1, 4)).cached;
-    ok(configure(KeelPathSettings { cache_frames: 1, acceleration: KEEL_ACCELERATION_ON_REQUEST, ..Default::default() }));
+    ok(configure(KeelPathSettings {
+        cache_frames: 1,
+        acceleration: KEEL_ACCELERATION_ON_REQUEST,
+        ..Default::default()
+    }));
     assert_eq!([cached(), cached()], [0, 1]);
     ok(keel_path_next_frame(map));
     assert_eq!(cached(), 0);
@@ -223,6 +259,10 @@ fn settings_steer_the_cache_and_the_index() {
 
     ok(configure(KeelPathSettings { no_cache: 1, ..Default::default() }));
     assert_eq!([cached(), cached()], [0, 0]);
-    refused(configure(KeelPathSettings { acceleration: 3, ..Default::default() }), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_ACCELERATION_");
+    refused(
+        configure(KeelPathSettings { acceleration: 3, ..Default::default() }),
+        KEEL_ERROR_INVALID_ARGUMENT,
+        "KEEL_ACCELERATION_",
+    );
     refused(unsafe { keel_path_prepare(map, 5, 1, null_mut()) }, KEEL_ERROR_NOT_FOUND, "no profile 5");
 }

@@ -179,7 +179,7 @@ struct Map : Owner<keel_map_destroy> {
             Price &price;
             std::exception_ptr thrown;
         } pricing{price, nullptr};
-        const auto callback = [](void *user, const KeelPathStep *step, KeelFixed *cost) noexcept -> KeelVerdict {
+        const auto callback = [](void *user, const KeelPathStep *step, KeelFixed *cost) noexcept -> KeelPriceVerdict {
             auto &pricing = *static_cast<Pricing *>(user);
             std::optional<Fixed> priced;
 #if KEEL_HAS_EXCEPTIONS
@@ -187,13 +187,13 @@ struct Map : Owner<keel_map_destroy> {
                 priced = pricing.price(*step, Fixed{*cost});
             } catch (...) {
                 pricing.thrown = std::current_exception();
-                return KEEL_VERDICT_ABORT;
+                return KEEL_PRICE_ABORT;
             }
 #else
             priced = pricing.price(*step, Fixed{*cost});
 #endif
             if (priced) *cost = priced->bits;
-            return priced ? KEEL_VERDICT_ALLOW : KEEL_VERDICT_BLOCK;
+            return priced ? KEEL_PRICE_ALLOW : KEEL_PRICE_BLOCK;
         };
         const KeelStatus status = fill(route, [&](auto... outputs) {
             return keel_path_find_priced(*this, &request, context, callback, &pricing, outputs...);

@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use super::Atlas;
 use super::atlas::Scratch;
 use super::pricing::{BLOCKED, Pricing};
-use super::request::{Options, Route, Status};
+use super::request::{Options, Status};
 use super::search::{Blind, Search};
 use crate::base::{Fixed, Result, threads};
 use crate::map::ProvinceId;
@@ -149,18 +149,17 @@ impl Atlas {
         options: &Options<'_>,
         write: impl Fn(usize, Fixed),
     ) -> Result<()> {
-        thread_local!(static ROUTE: std::cell::RefCell<Route> = Default::default());
-        ROUTE.with_borrow_mut(|route| {
-            for (place, &other) in others.iter().enumerate() {
-                let (start, goal) = if direction == Direction::FromOrigin { (origin, other) } else { (other, origin) };
-                self.find_nearest(start, &[goal], options, route)?;
-                if route.status == Status::Overflow {
-                    refuse!(Overflow, "the route from {start} to {goal} costs more than fixed point holds");
-                }
-                write(place, if route.status == Status::Found { route.cost } else { NO_ROUTE });
+        let mut route = self.spare_routes.lock().pop().unwrap_or_default();
+        for (place, &other) in others.iter().enumerate() {
+            let (start, goal) = if direction == Direction::FromOrigin { (origin, other) } else { (other, origin) };
+            self.find_nearest(start, &[goal], options, &mut route)?;
+            if route.status == Status::Overflow {
+                refuse!(Overflow, "the route from {start} to {goal} costs more than fixed point holds");
             }
-            Ok(())
-        })
+            write(place, if route.status == Status::Found { route.cost } else { NO_ROUTE });
+        }
+        self.spare_routes.lock().push(route);
+        Ok(())
     }
 
     fn with_search<R>(

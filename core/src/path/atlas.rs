@@ -7,6 +7,7 @@ use super::errand::Searchers;
 use super::index::{Index, Stride, Sweep};
 use super::pricing::Marks;
 use super::profiles::{ProfileId, Profiles};
+use super::request::Route;
 use crate::base::Result;
 use crate::map::Map;
 
@@ -83,6 +84,8 @@ pub struct Atlas {
     /// One for each query that ever ran at once.
     #[expect(clippy::vec_box, reason = "each query takes one out and puts it back")]
     scratch: Mutex<Vec<Box<Scratch>>>,
+    /// Likewise, for cost tables that are filled route by route.
+    pub(super) spare_routes: Mutex<Vec<Route>>,
 }
 
 /// The memory of one query.
@@ -103,7 +106,7 @@ impl Atlas {
 
     fn assemble(map: Map, profiles: Profiles, index: Index) -> Self {
         let cache = Mutex::new(Cache::new(index.settings().cache_capacity, index.settings().cache_frames));
-        Self { map, profiles, index, cache, scratch: Mutex::default() }
+        Self { map, profiles, index, cache, scratch: Mutex::default(), spare_routes: Mutex::default() }
     }
 
     /// The settings in force.

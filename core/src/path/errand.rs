@@ -12,7 +12,7 @@ use crate::base::{Error, Fixed};
 /// The flood takes a turn each time this many provinces are settled.
 const FLOOD_EVERY: u32 = 128;
 /// How many provinces it floods in a turn.
-const FLOOD_TURN: usize = 24;
+const FLOOD_TURN: usize = 16;
 
 /// Why a cost callback ended a search: an abort, or an answer that is refused.
 pub(super) type Stop = Option<Error>;
@@ -107,7 +107,13 @@ impl Errand<'_> {
     }
 
     /// Fills `route`, with whatever bounds the index has.
-    pub fn run_guided(&self, searchers: &mut Searchers, strides: &mut Vec<Stride>, guidance: Guidance<'_>, route: &mut Route) {
+    pub fn run_guided(
+        &self,
+        searchers: &mut Searchers,
+        strides: &mut Vec<Stride>,
+        guidance: Guidance<'_>,
+        route: &mut Route,
+    ) {
         let keep = |_, cost| Continue(cost);
         let _ = match guidance {
             Guidance::None => self.run(searchers, Blind, keep, route),
@@ -120,7 +126,9 @@ impl Errand<'_> {
                 match onward.and_then(|onward| self.price(strides, onward, route)) {
                     Some((cost, rival)) if cost < rival => return,
                     // Only rounding keeps the bounds from this cost, so few other paths come into question.
-                    Some((cost, _)) if cost >> bounds.shift() <= u64::from(bounds.bound(self.start)) + strides.len() as u64 => {
+                    Some((cost, _))
+                        if cost >> bounds.shift() <= u64::from(bounds.bound(self.start)) + strides.len() as u64 =>
+                    {
                         Self { limit: cost, ..*self }.run(searchers, Corridor(bounds), keep, route)
                     }
                     Some((cost, _)) => Self { limit: cost, ..*self }.run(searchers, bounds, keep, route),
@@ -152,7 +160,8 @@ impl Errand<'_> {
             route.leg_costs.push(Fixed::from_bits(step as i64));
         }
         (route.cost, route.explored) = (Fixed::from_bits(cost as i64), route.provinces.len() as u32);
-        (cost <= self.limit && self.goals.binary_search(&province).is_ok()).then_some((cost, rival.min(cost.saturating_add(onward))))
+        (cost <= self.limit && self.goals.binary_search(&province).is_ok())
+            .then_some((cost, rival.min(cost.saturating_add(onward))))
     }
 }
 

@@ -175,7 +175,11 @@ impl<'a> Pricing<'a> {
     /// Starts to fetch what [`step`](Self::step) reads of an edge and those after it.
     #[inline]
     pub fn warm(&self, edge: usize) {
-        std::hint::black_box((self.lengths.get(edge).copied(), self.open.get(edge).copied(), self.kinds.get(edge).copied()));
+        std::hint::black_box((
+            self.lengths.get(edge).copied(),
+            self.open.get(edge).copied(),
+            self.kinds.get(edge).copied(),
+        ));
     }
 
     /// The cost of an edge, for callers that keep no tolls.

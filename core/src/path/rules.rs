@@ -133,8 +133,12 @@ impl Rules {
     /// the same kinds of edge, but at other speeds on each terrain.
     pub fn clan_with(&self, other: &Self) -> Option<Self> {
         let is_same = |basis| self.table(basis) == other.table(basis);
-        let travel_alike = self.options == other.options && [Basis::FlagSet, Basis::FlagClear, Basis::EdgeKind].into_iter().all(is_same);
-        travel_alike.then(|| Self { tables: Basis::ALL.map(|basis| self.table(basis).least_of_both(other.table(basis))), ..*self })
+        let travel_alike = self.options == other.options
+            && [Basis::FlagSet, Basis::FlagClear, Basis::EdgeKind].into_iter().all(is_same);
+        travel_alike.then(|| Self {
+            tables: Basis::ALL.map(|basis| self.table(basis).least_of_both(other.table(basis))),
+            ..*self
+        })
     }
 
     /// Whether the rules charge more than their family anywhere.

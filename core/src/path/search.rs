@@ -141,7 +141,8 @@ impl<'a, B: Bounds> Search<'a, B> {
         if self.label(province).round < self.round {
             let toll = self.pricing.toll(province);
             let bound = self.bounds.bound(province);
-            self.labels[province as usize] = Label { cost: BLOCKED, tie: Tie(0), toll, bound, round: self.round };
+            self.labels[province as usize] =
+                Label { cost: BLOCKED, tie: Tie(u64::MAX), toll, bound, round: self.round };
         }
     }
 

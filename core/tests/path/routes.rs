@@ -36,6 +36,14 @@ fn each_way_to_fail_has_its_status() {
 }
 
 #[test]
+fn the_highest_cost_is_found_and_one_step_more_overflows() {
+    let mut atlas = one_way(&[(1, 2, &Fixed::MAX.to_string()), (2, 3, "2")]);
+    let profile = add_profile(&mut atlas, "dear");
+    atlas.set_charge(profile, Basis::Province, 3, Charge::times(Fixed::MAX).unwrap()).unwrap();
+    assert_eq!((find(&atlas, 1, 2, profile).cost, find(&atlas, 1, 3, profile).status), (Fixed::MAX, Status::Overflow));
+}
+
+#[test]
 fn forbidden_provinces_block_and_avoided_ones_cost_ten_times() {
     let atlas = one_way(&[(1, 2, "1"), (2, 4, "1"), (1, 3, "5"), (3, 4, "5")]);
     let cost = |forbidden, avoided, avoid_factor| {

@@ -59,15 +59,15 @@ pub struct KeelPathStep {
 }
 growable!(KeelPathContext, KeelPathStep);
 
-/// A cost callback's answer: a `KEEL_VERDICT_*`.
-pub type KeelVerdict = u32;
+/// A cost callback's answer: a `KEEL_PRICE_*`.
+pub type KeelPriceVerdict = u32;
 
 /// The step can be taken, for `*cost`.
-pub const KEEL_VERDICT_ALLOW: KeelVerdict = 1;
+pub const KEEL_PRICE_ALLOW: KeelPriceVerdict = 1;
 /// The step cannot be taken.
-pub const KEEL_VERDICT_BLOCK: KeelVerdict = 2;
+pub const KEEL_PRICE_BLOCK: KeelPriceVerdict = 2;
 /// Stop the search, which gives `KEEL_PATH_ABORTED`.
-pub const KEEL_VERDICT_ABORT: KeelVerdict = 3;
+pub const KEEL_PRICE_ABORT: KeelPriceVerdict = 3;
 
 /// The arrays that routes are written to.
 struct RouteArrays<'a> {
@@ -170,7 +170,7 @@ pub unsafe extern "C" fn keel_path_find_priced(
     request: *const KeelPathRequest,
     context: *const KeelPathContext,
     price: Option<
-        unsafe extern "C" fn(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> KeelVerdict,
+        unsafe extern "C" fn(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> KeelPriceVerdict,
     >,
     user: *mut c_void,
     result: *mut KeelPathResult,
@@ -187,17 +187,17 @@ pub unsafe extern "C" fn keel_path_find_priced(
                 let (edge_kind, mut cost) = (kind.0.into(), cost.to_bits());
                 let step = KeelPathStep { edge, edge_kind, from, to, country, unit_type, flags, ..Default::default() };
                 match price(user, &step, &mut cost) {
-                    KEEL_VERDICT_ALLOW => Verdict::Cost(Fixed::from_bits(cost)),
-                    KEEL_VERDICT_BLOCK => Verdict::Block,
+                    KEEL_PRICE_ALLOW => Verdict::Cost(Fixed::from_bits(cost)),
+                    KEEL_PRICE_BLOCK => Verdict::Block,
                     verdict => {
-                        unknown = Some(verdict).filter(|&verdict| verdict != KEEL_VERDICT_ABORT);
+                        unknown = Some(verdict).filter(|&verdict| verdict != KEEL_PRICE_ABORT);
                         Verdict::Abort
                     }
                 }
             };
             atlas.lend().find_priced(request.start, &[request.goal], &request.options, ask, route)?;
             if let Some(verdict) = unknown {
-                refuse!(InvalidArgument, "the cost callback returned {verdict}, which is no KEEL_VERDICT_*");
+                refuse!(InvalidArgument, "the cost callback returned {verdict}, which is no KEEL_PRICE_*");
             }
             Ok(())
         })

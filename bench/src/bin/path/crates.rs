@@ -54,7 +54,11 @@ impl<'a> FastPaths<'a> {
         let (mut input, weights) = (fast_paths::InputGraph::new(), workload.travellers[0].weights(&workload.atlas.map));
         for (from, edges) in neighbours(workload).into_iter().enumerate().filter(|&(from, _)| weights[from] > 0) {
             for (to, length) in edges.into_iter().filter(|&(to, _)| weights[to as usize] > 0) {
-                input.add_edge(from, to as usize, (length * u64::from(weights[to as usize]) / u64::from(EIGHTHS)) as usize);
+                input.add_edge(
+                    from,
+                    to as usize,
+                    (length * u64::from(weights[to as usize]) / u64::from(EIGHTHS)) as usize,
+                );
             }
         }
         input.freeze();

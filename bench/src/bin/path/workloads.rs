@@ -29,7 +29,11 @@ impl Traveller {
         let weight = |state: keel_core::map::ProvinceState| match self.keeps_to_land && state.flags & WATER != 0 {
             true => 0,
             false if self.counts_steps => EIGHTHS,
-            false => u32::from(state.terrain) * self.by_terrain[usize::from(state.terrain)] * self.by_owner[usize::from(state.owner)],
+            false => {
+                u32::from(state.terrain)
+                    * self.by_terrain[usize::from(state.terrain)]
+                    * self.by_owner[usize::from(state.owner)]
+            }
         };
         (0..map.province_count() as u32).map(|index| weight(map.province_at(index))).collect()
     }

@@ -610,15 +610,15 @@ namespace Keel.Native
         /// <summary>
         ///  The step can be taken, for `*cost`.
         /// </summary>
-        internal const uint KEEL_VERDICT_ALLOW = 1;
+        internal const uint KEEL_PRICE_ALLOW = 1;
         /// <summary>
         ///  The step cannot be taken.
         /// </summary>
-        internal const uint KEEL_VERDICT_BLOCK = 2;
+        internal const uint KEEL_PRICE_BLOCK = 2;
         /// <summary>
         ///  Stop the search, which gives `KEEL_PATH_ABORTED`.
         /// </summary>
-        internal const uint KEEL_VERDICT_ABORT = 3;
+        internal const uint KEEL_PRICE_ABORT = 3;
         /// <summary>
         ///  Queries that were slow do a little of the work each, once there have been enough of them.
         /// </summary>

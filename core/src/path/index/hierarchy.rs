@@ -19,6 +19,8 @@ const LEAF: usize = 32;
 const UNIT: u32 = 200;
 /// A hierarchy is not built if its matrices, or its crossings, would have more blocks than this for each province.
 const MOST_BLOCKS: usize = 40;
+/// Nor if a front would have more places than this, since customizing it takes their square in memory.
+const WIDEST_FRONT: usize = 1 << 14;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
@@ -171,7 +173,11 @@ impl Hierarchy {
     }
 
     pub fn bytes(&self) -> usize {
-        let words = self.slots.len() + self.cell_of_block.len() + 2 * self.outgoing.len() + self.target_slots.len() + self.rims.len();
+        let words = self.slots.len()
+            + self.cell_of_block.len()
+            + 2 * self.outgoing.len()
+            + self.target_slots.len()
+            + self.rims.len();
         size_of_val(&self.cells[..]) + 4 * words + size_of_val(&self.rim_places[..]) + size_of_val(&self.edges[..])
     }
 
@@ -222,7 +228,7 @@ impl Hierarchy {
             cell.rim = self.rims.len() as u32..(self.rims.len() + rim.len()) as u32;
             cell.matrices = self.matrix_blocks;
             self.matrix_blocks = cell.to_rim().end;
-            if self.matrix_blocks > MOST_BLOCKS * graph.len() || cell.width() * LANES > usize::from(u16::MAX) {
+            if self.matrix_blocks > MOST_BLOCKS * graph.len() || cell.width() * LANES > WIDEST_FRONT {
                 return None;
             }
             let (parent, first_descendant) = (cell.parent, cell.first_descendant);

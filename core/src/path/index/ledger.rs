@@ -126,7 +126,9 @@ impl Ledger {
     fn join_clan(&mut self, family: &Rules, before: Option<&Posts>) -> Arc<Post> {
         let mut known = before.into_iter().chain(self.accounts.values().map(|account| &account.posts));
         let found = known.find_map(|posts| match &posts.clan.scope {
-            Scope::Clan(rules) => rules.clan_with(family).map(|joint| (Arc::clone(&posts.clan), joint == *rules, joint)),
+            Scope::Clan(rules) => {
+                rules.clan_with(family).map(|joint| (Arc::clone(&posts.clan), joint == *rules, joint))
+            }
             _ => None,
         });
         let post_for = |rules| Arc::new(Post { scope: Scope::Clan(rules), ..Post::default() });
@@ -155,7 +157,9 @@ impl Ledger {
                 other.scope.width() < post.scope.width() || other.last_used.load(Relaxed) + IDLE_SEARCHES < now
             };
             let candidates = (0..self.housed.len()).filter(|&at| gives_way(&self.housed[at]));
-            let Some(oldest) = candidates.min_by_key(|&at| (self.housed[at].scope.width(), self.housed[at].last_used.load(Relaxed))) else {
+            let Some(oldest) =
+                candidates.min_by_key(|&at| (self.housed[at].scope.width(), self.housed[at].last_used.load(Relaxed)))
+            else {
                 return false;
             };
             let Some(mut guide) = self.housed[oldest].guide.try_write() else { return false };

@@ -147,7 +147,9 @@ impl Index {
         let posts = (self.settings.acceleration != Acceleration::Off && goals.len() <= MOST_GOALS)
             .then(|| self.posts(map, profile));
         let mut candidates = posts.iter().flat_map(Posts::iter).enumerate();
-        let by = match candidates.find_map(|(rank, post)| Some((rank, post, open(post, map, profile).or_else(|| self.repair(map, profile, post))?))) {
+        let by = match candidates.find_map(|(rank, post)| {
+            Some((rank, post, open(post, map, profile).or_else(|| self.repair(map, profile, post))?))
+        }) {
             Some((rank, post, guide)) => {
                 self.guided_searches.fetch_add(1, Relaxed);
                 post.served.fetch_add(1, Relaxed);
@@ -165,7 +167,12 @@ impl Index {
     }
 
     /// Repairs and opens a guide that has earned it, if that is quicker than searching without it.
-    fn repair<'a>(&self, map: &Map, profile: &Profile, post: &'a Arc<Post>) -> Option<MappedRwLockReadGuard<'a, Guide>> {
+    fn repair<'a>(
+        &self,
+        map: &Map,
+        profile: &Profile,
+        post: &'a Arc<Post>,
+    ) -> Option<MappedRwLockReadGuard<'a, Guide>> {
         if self.settings.acceleration != Acceleration::Automatic || post.served.load(Relaxed) == 0 {
             return None;
         }
@@ -246,7 +253,8 @@ impl Index {
             Some(true)
         };
         // A shared guide comes first, since it stands in whenever the profile's own is outdated.
-        let shared = complete(&posts.family).and_then(|is_housed| if is_housed { Some(true) } else { complete(&posts.clan) });
+        let shared =
+            complete(&posts.family).and_then(|is_housed| if is_housed { Some(true) } else { complete(&posts.clan) });
         shared.is_some() && posts.own.iter().all(|own| complete(own).is_some())
     }
 

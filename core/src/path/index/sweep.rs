@@ -134,7 +134,9 @@ impl MetricBounds<'_> {
     #[inline(never)]
     fn finish(&mut self, index: u32) {
         let cell = &self.hierarchy.cells[index as usize];
-        if cell.parent != NONE && self.rounds[self.hierarchy.cells[cell.parent as usize].first_block as usize] <= self.round {
+        if cell.parent != NONE
+            && self.rounds[self.hierarchy.cells[cell.parent as usize].first_block as usize] <= self.round
+        {
             self.finish(cell.parent);
         }
         let (own, above) = self.distances.split_at_mut(cell.blocks().end);

@@ -56,7 +56,7 @@ pub(crate) struct EventLog {
 
 impl EventLog {
     pub fn new(capacity: usize) -> Self {
-        // Room from the start for the rare tick that begins a year, so that it does not allocate mid-game.
+        // Room for the rare tick that begins a year, so that it does not allocate mid-game.
         Self { entries: Vec::with_capacity(capacity.min(64)), payloads: Vec::new(), head: 0, capacity, dropped: 0 }
     }
 

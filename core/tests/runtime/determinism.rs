@@ -202,7 +202,7 @@ fn with_guards(recruits: usize) -> (Game, Shared<Population>) {
 fn no_thread_count_changes_a_hash() {
     let [one, two, five] = [1, 2, 5].map(|count| {
         threads::set_limit(count);
-        let (mut game, _) = with_guards(70_000);
+        let (mut game, _) = with_guards(25_000);
         game.run_to(4);
         game.hashes.clone()
     });

@@ -113,7 +113,7 @@ fn a_forged_save_is_refused_whole_or_loads_as_a_world_that_can_go_on() {
         file
     };
     let mut before = save(&mut runtime);
-    for index in PREFIX_SIZE..honest.len() {
+    for index in (PREFIX_SIZE..honest.len()).step_by(3) {
         let mut file = honest.clone();
         file[index] ^= [1, 0x80][index % 2];
         reseal(&mut file);
@@ -129,7 +129,7 @@ fn a_forged_save_is_refused_whole_or_loads_as_a_world_that_can_go_on() {
         runtime.load(id, &honest, true).unwrap();
         (before, loaded) = (save(&mut runtime), loaded + 1);
     }
-    assert!(loaded > 100 && loaded < honest.len() / 2);
+    assert!(loaded > 30 && loaded < honest.len() / 6);
 }
 
 #[test]

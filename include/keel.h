@@ -4991,8 +4991,8 @@ KeelStatus keel_save_get_text(const void *data,
                               size_t *needed);
 
 /**
- * Where two saves or replays first differ, such as `provinces.columns.gold[17]: 3 against 4`. The text is empty if
- * they hold the same game.
+ * Where two saves or replays first differ, such as `armies.columns.men[17] (row 20): 3 against 4`. The text is
+ * empty if they hold the same game.
  */
 KeelStatus keel_save_diff(const void *left,
                           size_t left_size,

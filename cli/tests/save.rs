@@ -88,7 +88,7 @@ fn both_speak_json() {
     let info = parsed("save info host.save --json");
     assert_eq!((&info["tick"], &info["note"]), (&json!(48), &json!("Before the war")));
     assert_eq!(info["mods"], json!([{"name": "base", "version": "1.2"}]));
-    let found = json!({"same": false, "part": "provinces", "field": "columns.gold", "index": 2, "tick": null, "left": "3", "right": "4"});
+    let found = json!({"same": false, "part": "provinces", "field": "columns.gold", "index": 2, "row": 3, "tick": null, "left": "3", "right": "4"});
     assert_eq!(parsed("save diff host.save guest.save --json"), found);
     assert_eq!(parsed("save diff host.save host.save --json"), json!({"same": true}));
 }

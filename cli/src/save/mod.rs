@@ -120,9 +120,9 @@ fn diff(left: &Path, right: &Path, console: &mut Console) -> Result<()> {
         return Ok(());
     };
     if console.wants_json() {
-        let save::Difference { part, field, index, tick, left, right } = &found;
+        let save::Difference { part, field, index, row, tick, left, right } = &found;
         console.line(
-            json!({"same": false, "part": part, "field": field, "index": index, "tick": tick, "left": left, "right": right}),
+            json!({"same": false, "part": part, "field": field, "index": index, "row": row, "tick": tick, "left": left, "right": right}),
         );
     } else {
         console.line(printable(&found.to_string()));

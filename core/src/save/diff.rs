@@ -22,6 +22,8 @@ pub struct Difference {
     pub field: String,
     /// The index in an array, from 0.
     pub index: Option<usize>,
+    /// In a table's column, the id of the row at that index.
+    pub row: Option<u32>,
     /// For two replays, the tick of the command or the hash.
     pub tick: Option<u64>,
     /// What the first has there.
@@ -30,11 +32,12 @@ pub struct Difference {
     pub right: String,
 }
 
-/// `provinces.owner[17]: 3 against 4`
+/// `armies.columns.men[17] (row 20): 3 against 4`
 impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}{}{}", self.part, if self.field.is_empty() { "" } else { "." }, self.field)?;
         self.index.map_or(Ok(()), |index| write!(out, "[{index}]"))?;
+        self.row.map_or(Ok(()), |row| write!(out, " (row {row})"))?;
         self.tick.map_or(Ok(()), |tick| write!(out, " (tick {tick})"))?;
         write!(out, ": {} against {}", self.left, self.right)
     }
@@ -82,7 +85,11 @@ impl<'a> Walk<'a> {
         for field in left.fields() {
             let field = field?;
             let other = unmatched.get_mut(field.name).and_then(Vec::pop).map(|(_, other)| other);
-            if let Some(found) = self.named(field.name, [Some(field), other])? {
+            if let Some(mut found) = self.named(field.name, [Some(field), other])? {
+                // A table writes its ids ahead of its columns, so both sides have the same ones.
+                if let ("columns", Some(index), Ok(ids)) = (field.name, found.index, left.values::<u32>("ids")) {
+                    found.row = found.row.or(ids.iter().nth(index));
+                }
                 return Ok(Some(found));
             }
         }
@@ -168,7 +175,7 @@ impl<'a> Walk<'a> {
     fn here(&self, index: Option<usize>, [left, right]: [String; 2]) -> Difference {
         let path = self.path.strip_prefix(&["parts"]).filter(|within| !within.is_empty()).unwrap_or(&self.path);
         let (part, field) = path.split_first().unwrap_or((&"", &[]));
-        Difference { part: (*part).into(), field: field.join("."), index, tick: None, left, right }
+        Difference { part: (*part).into(), field: field.join("."), index, row: None, tick: None, left, right }
     }
 }
 

@@ -129,7 +129,8 @@ fn the_self_test_passes_a_sound_game_and_changes_nothing_that_a_player_sees() {
 
 #[test]
 fn the_self_test_finds_state_that_is_not_saved_and_names_the_field() {
-    for (in_table, place) in [(true, "armies.columns.men[2]: 1 against 3"), (false, "contributions.Economy[0]")] {
+    for (in_table, place) in [(true, "armies.columns.men[2] (row 3): 1 against 3"), (false, "contributions.Economy[0]")]
+    {
         let (mut game, mut unsaved) = (scripted(), 0);
         game.world().self_test = true;
         game.hook = Box::new(move |game, step| {

@@ -20,7 +20,7 @@ fn the_first_differing_part_and_field_are_named_with_both_values() {
     let changes: [(Change, &str); 8] = [
         (|game| game.clock().write().unwrap().set_paused(true), ""),
         (|game| game.run_to(1), "clock.tick: 0 against 1"),
-        (|game| game.add_men(2, -4), "armies.columns.men[1]: 0 against -4"),
+        (|game| game.add_men(2, -4), "armies.columns.men[1] (row 2): 0 against -4"),
         (
             |game| game.map.write().unwrap().map.set(ProvinceField::Owner, 8, 2).unwrap(),
             "map.provinces.owner[7]: 0 against 2",
@@ -32,7 +32,7 @@ fn the_first_differing_part_and_field_are_named_with_both_values() {
         ),
         (|game| game.order(5, 1, CONQUER, 1), "commands.tick[0]: nothing against 5"),
         // Peers may differ in their waiting commands, so what is hashed comes first.
-        (|game| (game.order(5, 1, CONQUER, 1), game.add_men(1, 1)).1, "armies.columns.men[0]: 0 against 1"),
+        (|game| (game.order(5, 1, CONQUER, 1), game.add_men(1, 1)).1, "armies.columns.men[0] (row 1): 0 against 1"),
     ];
     let plain = Game::new().save();
     for (change, expected) in changes {
@@ -49,7 +49,7 @@ fn beings_are_compared_by_name() {
     assert_eq!(diff(&file, &with_units(&[b, a], ["Pike", "Bow", "Bow"]).save()), "");
     assert_eq!(
         diff(&file, &with_units(&[b, a], ["Bow", "Pike", "Pike"]).save()),
-        "armies.columns.unit[0]: `Pike` against `Bow`"
+        "armies.columns.unit[0] (row 1): `Pike` against `Bow`"
     );
 }
 

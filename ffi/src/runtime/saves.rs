@@ -228,8 +228,8 @@ pub unsafe extern "C" fn keel_save_get_text(
     })
 }
 
-/// Where two saves or replays first differ, such as `provinces.columns.gold[17]: 3 against 4`. The text is empty if
-/// they hold the same game.
+/// Where two saves or replays first differ, such as `armies.columns.men[17] (row 20): 3 against 4`. The text is
+/// empty if they hold the same game.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_save_diff(
     left: *const c_void,

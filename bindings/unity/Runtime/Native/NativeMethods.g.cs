@@ -2350,8 +2350,8 @@ namespace Keel.Native
         internal static extern int keel_save_get_text(void* data, System.UIntPtr size, uint which, uint index, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Where two saves or replays first differ, such as `provinces.columns.gold[17]: 3 against 4`. The text is empty if
-        ///  they hold the same game.
+        ///  Where two saves or replays first differ, such as `armies.columns.men[17] (row 20): 3 against 4`. The text is
+        ///  empty if they hold the same game.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_save_diff", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_save_diff(void* left, System.UIntPtr left_size, void* right, System.UIntPtr right_size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);

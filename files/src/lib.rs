@@ -1,10 +1,13 @@
 //! The file system's side of Keel, for the layers above the core.
 
+mod project;
+
 use std::io::Write;
 use std::path::Path;
 
 use keel_core::base::{Error, NamedBytes, Result};
 use keel_core::error;
+pub use project::Project;
 use walkdir::WalkDir;
 
 fn refusal(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
@@ -46,15 +49,21 @@ pub fn read_folder(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<N
 }
 
 /// Writes a file whole or not at all: after a crash it is the old one or the new one.
+/// An existing file keeps its permissions, and a link goes on pointing at it.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
+        let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Opened by hand, since a temporary file would stay readable by its owner alone.
         let mut draft =
             tempfile::Builder::new().prefix(".keel").make_in(folder, |draft| std::fs::File::create_new(draft))?;
         draft.write_all(bytes)?;
+        if let Some(old) = path.metadata().ok().filter(std::fs::Metadata::is_file) {
+            // Some file systems, such as a phone's card, have no permissions to set.
+            _ = draft.as_file().set_permissions(old.permissions());
+        }
         draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        draft.persist(&path).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(|cause: std::io::Error| refusal("write", path, cause))
 }
@@ -74,6 +83,20 @@ mod tests {
         }
         let files = read_folder(folder.path(), |name| name.ends_with(".json")).unwrap();
         assert_eq!(files, ["C.json", "a/z.json", "b.json"].map(|name| NamedBytes::new(name, name)));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_write_keeps_links_and_permissions() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+        write_atomically(&file, b"old").unwrap();
+        std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+        symlink(&file, &link).unwrap();
+        write_atomically(&link, b"new").unwrap();
+        assert!(link.is_symlink() && read(&file).unwrap() == b"new");
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
 
     #[test]

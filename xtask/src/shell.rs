@@ -59,15 +59,30 @@ pub trait Run {
 
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
-        let status = self.status().with_context(|| format!("starting {self:?}"))?;
+        let status = without_cargos_libraries(self).status().with_context(|| format!("starting {self:?}"))?;
         ensure!(status.success(), "{self:?} failed: {status}");
         Ok(())
     }
 
     fn read(&mut self) -> Result<String> {
-        let output = self.stderr(Stdio::inherit()).output().with_context(|| format!("starting {self:?}"))?;
+        let output = without_cargos_libraries(self)
+            .stderr(Stdio::inherit())
+            .output()
+            .with_context(|| format!("starting {self:?}"))?;
         let printed = String::from_utf8_lossy(&output.stdout).into_owned();
         ensure!(output.status.success(), "{printed}\n{self:?} failed: {}", output.status);
         Ok(printed)
     }
+}
+
+/// `cargo run` puts its debug folder on the library path, where an old `libkeel` would outrank the one under test.
+fn without_cargos_libraries(command: &mut Command) -> &mut Command {
+    for variable in ["LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"] {
+        let Some(inherited) = std::env::var_os(variable) else { continue };
+        let kept = std::env::split_paths(&inherited).filter(|folder| !folder.starts_with(target()));
+        if command.get_envs().all(|(name, _)| name != variable) {
+            command.env(variable, std::env::join_paths(kept).unwrap_or_default());
+        }
+    }
+    command
 }

@@ -1,0 +1,202 @@
+//! Arguments as scripts give them, checked and narrowed to what the core takes.
+
+use godot::meta::GodotImmutable;
+use godot::meta::conv::ByValue;
+use godot::meta::error::ConvertError;
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use keel_core::base::{Error, Fixed, Result};
+use keel_core::{error, refuse};
+
+/// A script's integer as a narrower one.
+#[inline]
+pub fn narrow<T: TryFrom<i64>>(value: i64, what: &str) -> Result<T> {
+    T::try_from(value).map_err(|_| error!(InvalidArgument, "{value} is out of range for {what}"))
+}
+
+/// A script's float as the nearest fixed-point number.
+#[inline]
+pub fn fixed(value: f64) -> Result<Fixed> {
+    Fixed::from_f64(value).ok_or_else(|| error!(Overflow, "{value:?} is outside fixed point's range of ±2147483648"))
+}
+
+/// A frame's `delta`.
+pub fn nanoseconds(seconds: f64) -> Result<u64> {
+    if !(seconds.is_finite() && seconds >= 0.0) {
+        refuse!(InvalidArgument, "a delta is a number of seconds that is not negative, and not {seconds:?}");
+    }
+    Ok((seconds * 1e9).round() as u64)
+}
+
+/// An object that may not be null.
+pub fn required<T: GodotClass>(object: Option<Gd<T>>) -> Result<Gd<T>> {
+    object.ok_or_else(|| error!(InvalidArgument, "a {} is needed, and null was given", T::class_id()))
+}
+
+/// What a value is, for a message. It never prints the value, which could run a script's `_to_string`.
+pub fn type_name(value: &Variant) -> String {
+    match value.get_type() {
+        VariantType::NIL => "null".into(),
+        VariantType::OBJECT => {
+            value.try_to::<Gd<Object>>().map_or("a freed object".into(), |object| object.get_class().to_string())
+        }
+        other => godot::global::type_string(other.ord().into()).to_string(),
+    }
+}
+
+/// An argument that takes several types, and is null by default.
+#[derive(Clone, Debug, Default)]
+pub struct Any(pub Variant);
+
+/// A script's list of numbers.
+pub enum Numbers {
+    Ints(Vec<i64>),
+    Floats(Vec<f64>),
+}
+
+impl Any {
+    pub fn mismatch(&self, what: &str, wanted: &str) -> Error {
+        error!(WrongType, "{what} must be {wanted}, not {}", type_name(&self.0))
+    }
+
+    pub fn as_text(&self) -> Option<String> {
+        matches!(self.0.get_type(), VariantType::STRING | VariantType::STRING_NAME).then(|| self.0.to_string())
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        self.0.try_to::<f64>().ok().or_else(|| self.0.try_to::<i64>().ok().map(|whole| whole as f64))
+    }
+
+    /// An id, or a name that `find` turns into one.
+    #[inline]
+    pub fn id<T: TryFrom<i64>>(&self, what: &str, find: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        if self.0.get_type() == VariantType::INT {
+            return narrow(self.0.to(), what);
+        }
+        find(&self.as_text().ok_or_else(|| self.mismatch(what, "an id or a name"))?)
+    }
+
+    /// The items of an array, typed or not.
+    pub fn items(&self) -> Option<Vec<Self>> {
+        Some(self.0.try_to::<AnyArray>().ok()?.iter_shared().map(Self).collect())
+    }
+
+    /// One number, or any array of them. They are floats if one of them is.
+    pub fn numbers(&self, what: &str) -> Result<Numbers> {
+        fn widen<T: Copy + Into<U>, U>(values: &[T]) -> Vec<U> {
+            values.iter().map(|&value| value.into()).collect()
+        }
+        let value = &self.0;
+        Ok(match value.get_type() {
+            VariantType::INT => Numbers::Ints(vec![value.to()]),
+            VariantType::FLOAT => Numbers::Floats(vec![value.to()]),
+            VariantType::PACKED_BYTE_ARRAY => Numbers::Ints(widen(value.to::<PackedByteArray>().as_slice())),
+            VariantType::PACKED_INT32_ARRAY => Numbers::Ints(widen(value.to::<PackedInt32Array>().as_slice())),
+            VariantType::PACKED_INT64_ARRAY => Numbers::Ints(value.to::<PackedInt64Array>().to_vec()),
+            VariantType::PACKED_FLOAT32_ARRAY => Numbers::Floats(widen(value.to::<PackedFloat32Array>().as_slice())),
+            VariantType::PACKED_FLOAT64_ARRAY => Numbers::Floats(value.to::<PackedFloat64Array>().to_vec()),
+            _ => {
+                let items = self.items().ok_or_else(|| self.mismatch(what, "a number or an array of numbers"))?;
+                match items.iter().map(|item| item.0.try_to().ok()).collect() {
+                    Some(ints) => Numbers::Ints(ints),
+                    None => {
+                        let float = |item: &Self| item.as_float().ok_or_else(|| item.mismatch(what, "numbers"));
+                        Numbers::Floats(items.iter().map(float).collect::<Result<_>>()?)
+                    }
+                }
+            }
+        })
+    }
+
+    /// One integer, or any array of them.
+    pub fn ints(&self, what: &str) -> Result<Vec<i64>> {
+        match self.numbers(what)? {
+            Numbers::Ints(ints) => Ok(ints),
+            Numbers::Floats(_) => refuse!(WrongType, "{what} must be integers, not floats"),
+        }
+    }
+
+    /// One id, or any array of them.
+    pub fn ids(&self, what: &str) -> Result<Vec<u32>> {
+        self.ints(what)?.into_iter().map(|id| narrow(id, what)).collect()
+    }
+
+    /// As [`ids`](Self::ids), where null stands for all.
+    pub fn ids_or_all(&self, what: &str) -> Result<Option<Vec<u32>>> {
+        (!self.0.is_nil()).then(|| self.ids(what)).transpose()
+    }
+
+    /// One text, or any array of them.
+    pub fn texts(&self, what: &str) -> Result<Vec<String>> {
+        if let Ok(packed) = self.0.try_to::<PackedStringArray>() {
+            return Ok(packed.as_slice().iter().map(GString::to_string).collect());
+        }
+        let text = |item: &Self| item.as_text().ok_or_else(|| item.mismatch(what, "a string or an array of strings"));
+        self.items().unwrap_or_else(|| vec![self.clone()]).iter().map(text).collect()
+    }
+}
+
+impl GodotConvert for Any {
+    type Via = Variant;
+    fn godot_shape() -> GodotShape {
+        GodotShape::Variant
+    }
+}
+
+impl FromGodot for Any {
+    fn try_from_godot(via: Variant) -> Result<Self, ConvertError> {
+        Ok(Self(via))
+    }
+}
+
+impl ToGodot for Any {
+    type Pass = ByValue;
+    fn to_godot(&self) -> Variant {
+        self.0.clone()
+    }
+}
+
+/// An object argument that is null by default.
+pub struct Maybe<T: GodotClass>(pub Option<Gd<T>>);
+
+impl<T: GodotClass> std::fmt::Debug for Maybe<T> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl<T: GodotClass> Clone for Maybe<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: GodotClass> GodotConvert for Maybe<T> {
+    type Via = Option<Gd<T>>;
+    fn godot_shape() -> GodotShape {
+        Self::Via::godot_shape()
+    }
+}
+
+impl<T: GodotClass> FromGodot for Maybe<T> {
+    fn try_from_godot(via: Self::Via) -> Result<Self, ConvertError> {
+        Ok(Self(via))
+    }
+
+    fn try_from_variant(variant: &Variant) -> Result<Self, ConvertError> {
+        Self::Via::try_from_variant(variant).map(Self)
+    }
+}
+
+impl<T: GodotClass> ToGodot for Maybe<T> {
+    type Pass = ByValue;
+    fn to_godot(&self) -> Self::Via {
+        self.0.clone()
+    }
+}
+
+#[expect(unsafe_code, reason = "the only default that is ever given is null, which cannot change")]
+unsafe impl GodotImmutable for Any {}
+
+#[expect(unsafe_code, reason = "the only default that is ever given is null, which cannot change")]
+unsafe impl<T: GodotClass> GodotImmutable for Maybe<T> {}

@@ -1,0 +1,25 @@
+//! What crosses between scripts and the core: arguments, results, refusals, enums and files.
+
+mod arguments;
+pub mod driver;
+pub mod enums;
+pub mod files;
+mod options;
+pub mod refusal;
+mod results;
+
+pub use arguments::{Any, Maybe, Numbers, fixed, nanoseconds, narrow, required, type_name};
+pub use options::Options;
+pub use refusal::Answer;
+pub use results::{Emitter, floats, ints, strings, text};
+
+use keel_core::base::{Membership, Result, Shared};
+use keel_core::refuse;
+
+/// A part, unless it has ended with its world.
+pub fn living<'a, T>(part: &'a Shared<T>, what: &str) -> Result<&'a Shared<T>> {
+    if part.membership() == Membership::Ended {
+        refuse!(WrongState, "this {what} ended with the world that adopted it");
+    }
+    Ok(part)
+}

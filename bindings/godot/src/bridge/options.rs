@@ -1,0 +1,53 @@
+//! A dictionary of options, in which a misspelt key is refused.
+
+use godot::prelude::*;
+use keel_core::base::{Result, names};
+use keel_core::refuse;
+
+use super::{Any, narrow};
+
+pub struct Options(Vec<(String, Any)>);
+
+impl Options {
+    /// Null stands for no options.
+    pub fn new(given: &Any, known: &[&str]) -> Result<Self> {
+        if given.0.is_nil() {
+            return Ok(Self(Vec::new()));
+        }
+        let entries = given.0.try_to::<AnyDictionary>().map_err(|_| given.mismatch("the options", "a Dictionary"))?;
+        let read = |(key, value)| {
+            let key = Any(key);
+            let name = key.as_text().ok_or_else(|| key.mismatch("an option's key", "a string"))?;
+            if !known.contains(&name.as_str()) {
+                refuse!(InvalidArgument, "there is no option `{name}`{}", names::hint(&name, known.iter().copied()));
+            }
+            Ok((name, Any(value)))
+        };
+        entries.iter_shared().map(read).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn any(&self, key: &str) -> Option<&Any> {
+        self.0.iter().find(|(name, value)| name == key && !value.0.is_nil()).map(|(_, value)| value)
+    }
+
+    fn read<T>(&self, key: &str, wanted: &str, convert: impl FnOnce(&Any) -> Option<T>) -> Result<Option<T>> {
+        let read = |value| convert(value).ok_or_else(|| Any::mismatch(value, &format!("the option `{key}`"), wanted));
+        self.any(key).map(read).transpose()
+    }
+
+    pub fn flag(&self, key: &str) -> Result<Option<bool>> {
+        self.read(key, "a bool", |value| value.0.try_to().ok())
+    }
+
+    pub fn int<T: TryFrom<i64>>(&self, key: &str) -> Result<Option<T>> {
+        self.read(key, "an int", |value| value.0.try_to().ok())?.map(|value| narrow(value, key)).transpose()
+    }
+
+    pub fn float(&self, key: &str) -> Result<Option<f64>> {
+        self.read(key, "a number", Any::as_float)
+    }
+
+    pub fn object<T: GodotClass>(&self, key: &str) -> Result<Option<Gd<T>>> {
+        self.read(key, &format!("a {}", T::class_id()), |value| value.0.try_to().ok())
+    }
+}

@@ -1,0 +1,114 @@
+use std::sync::Arc;
+
+use godot::prelude::*;
+use keel_core::base::{BeingId, Diagnostics, Result};
+use keel_core::fsm::{Machine, check_machines};
+use keel_core::knowledge::Knowledge;
+
+use crate::bridge::{Answer, Any, narrow, required, strings, text};
+use crate::knowledge::{KeelDiagnostic, KeelKnowledge, log_diagnostics, wrap_diagnostics};
+
+/// A being's `StateGroup`, baked for stepping. It never changes, and holds no agent.
+///
+/// Run it for a crowd with [KeelPopulation], or for one character with [KeelStateMachine].
+#[derive(GodotClass)]
+#[class(tool, no_init)]
+pub struct KeelMachine {
+    pub(super) machine: Arc<Machine>,
+}
+
+/// Bakes, and logs the diagnostics.
+pub(super) fn bake(knowledge: &Knowledge, being: BeingId) -> Result<Arc<Machine>> {
+    let mut diagnostics = Diagnostics::default();
+    let baked = Machine::bake(knowledge, being, &mut diagnostics);
+    log_diagnostics(&diagnostics);
+    baked.map(Arc::new)
+}
+
+pub(super) fn state_id(machine: &Machine, state: &Any) -> Result<u32> {
+    state.id("a state", |name| machine.find_state(name))
+}
+
+pub(super) fn state_name(machine: &Machine, state: u32) -> Result<StringName> {
+    Ok((&text(machine.state_name(state)?)).into())
+}
+
+#[godot_api]
+impl KeelMachine {
+    /// Bakes a being's machine. Returns null, and logs why, if it has errors.
+    #[func]
+    fn bake(knowledge: Option<Gd<KeelKnowledge>>, being: Any) -> Answer<Gd<Self>> {
+        let knowledge = required(knowledge)?;
+        let being = knowledge.bind().being(&being)?;
+        let knowledge = knowledge.bind().shared();
+        Ok(Gd::from_object(Self { machine: bake(&knowledge, being)? }))
+    }
+
+    /// The warnings and errors of every machine in a knowledge.
+    #[func]
+    fn check(knowledge: Option<Gd<KeelKnowledge>>) -> Answer<Array<Gd<KeelDiagnostic>>> {
+        let mut diagnostics = Diagnostics::default();
+        check_machines(&required(knowledge)?.bind().shared(), &mut diagnostics);
+        Ok(wrap_diagnostics(&diagnostics))
+    }
+
+    /// The name of the being that it was baked from.
+    #[func]
+    fn get_name(&self) -> GString {
+        text(self.machine.name())
+    }
+
+    /// Its `groupId`, or else its name.
+    #[func]
+    fn get_group_id(&self) -> GString {
+        text(self.machine.group_id())
+    }
+
+    /// The names of the states. A state's id is its index here plus one.
+    #[func]
+    fn get_state_names(&self) -> PackedStringArray {
+        strings(self.machine.states())
+    }
+
+    /// The names of the signals that its conditions and influences read.
+    #[func]
+    fn get_signal_names(&self) -> PackedStringArray {
+        strings(self.machine.signals())
+    }
+
+    /// The names of the events that its transitions wait for.
+    #[func]
+    fn get_event_names(&self) -> PackedStringArray {
+        strings(self.machine.events())
+    }
+
+    /// The id of a state, which is the same in every process, or 0.
+    #[func]
+    fn find_state(&self, name: StringName) -> i64 {
+        self.machine.find_state(&name.to_string()).unwrap_or(0).into()
+    }
+
+    /// The name of a state.
+    #[func]
+    fn get_state_name(&self, state: i64) -> Answer<StringName> {
+        Ok(state_name(&self.machine, narrow(state, "a state")?)?)
+    }
+
+    /// The state around a state, or 0.
+    #[func]
+    fn get_parent_state(&self, state: Any) -> Answer<i64> {
+        Ok(self.machine.state_info(state_id(&self.machine, &state)?)?.parent.into())
+    }
+
+    /// The state that a new agent is in.
+    #[func]
+    fn get_start_state(&self) -> i64 {
+        self.machine.start_state().into()
+    }
+
+    /// The machine as a Mermaid state diagram.
+    #[func]
+    fn to_mermaid(&self) -> GString {
+        text(self.machine.to_mermaid())
+    }
+}

@@ -1,0 +1,17 @@
+//! The game database: building it, reading it, and applying it to nodes.
+
+mod diagnostic;
+mod materializer;
+mod origins;
+mod pipeline;
+mod read;
+mod sources;
+mod values;
+
+pub use diagnostic::{KeelDiagnostic, log_diagnostics, wrap_diagnostics};
+pub use read::KeelKnowledge;
+pub use sources::{Sources, warnings_about};
+
+pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
+    vec![diagnostic::Severity::declaration()]
+}

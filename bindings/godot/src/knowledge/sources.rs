@@ -1,0 +1,116 @@
+//! From Godot's paths to the sources of a pipeline.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use keel_core::base::{Diagnostics, NamedBytes, Result};
+use keel_core::knowledge::{Knowledge, Pipeline, Source};
+use keel_core::refuse;
+
+use crate::bridge::files;
+
+#[derive(Clone)]
+enum Entry {
+    Path(String),
+    Mods(String),
+    Memory(Source),
+    Built(Arc<Knowledge>),
+}
+
+/// A list of sources. Files are read anew by each build, which is how data is reloaded.
+#[derive(Clone, Default)]
+pub struct Sources(Vec<Entry>);
+
+impl Sources {
+    pub fn of_paths(paths: impl IntoIterator<Item = impl ToString>) -> Result<Self> {
+        let mut sources = Self::default();
+        paths.into_iter().try_for_each(|path| sources.add_path(&path.to_string()))?;
+        Ok(sources)
+    }
+
+    pub fn add_path(&mut self, path: &str) -> Result<()> {
+        self.0.push(Entry::Path(files::complete(path)?));
+        Ok(())
+    }
+
+    pub fn add_mods(&mut self, folder: &str) -> Result<()> {
+        self.0.push(Entry::Mods(files::complete(folder)?));
+        Ok(())
+    }
+
+    pub fn add_memory(&mut self, name: String, file: NamedBytes) {
+        self.0.push(Entry::Memory(Source { name, root: String::new(), files: vec![file] }));
+    }
+
+    pub fn add_built(&mut self, knowledge: Arc<Knowledge>) {
+        self.0.push(Entry::Built(knowledge));
+    }
+
+    /// The sources with each mod listed by itself.
+    fn expanded(&self) -> Result<Vec<Entry>> {
+        let mut all = Vec::new();
+        for entry in &self.0 {
+            match entry {
+                Entry::Mods(folder) if files::is_folder(folder) => {
+                    let [mods, _] = files::entries(folder)?;
+                    all.extend(mods.iter().map(|name| Entry::Path(files::join(folder, name))));
+                }
+                Entry::Mods(_) => {}
+                other => all.push(other.clone()),
+            }
+        }
+        Ok(all)
+    }
+
+    /// Reads every source into `pipeline`. If all there is is one baked file, that is returned.
+    pub fn read_into(&self, pipeline: &mut Pipeline) -> Result<Option<Knowledge>> {
+        let entries = self.expanded()?;
+        let (count, mut baked) = (entries.len(), None);
+        for entry in entries {
+            match entry {
+                Entry::Path(path) => baked = read_path(&path, pipeline)?,
+                Entry::Memory(source) => drop(pipeline.add(source)),
+                Entry::Built(knowledge) => drop(pipeline.add_sources_of(&knowledge)),
+                Entry::Mods(_) => {}
+            }
+        }
+        Ok(baked.filter(|_| count == 1))
+    }
+
+    pub fn build(&self, strict: bool, diagnostics: &mut Diagnostics) -> Result<Knowledge> {
+        let mut pipeline = Pipeline::new();
+        self.read_into(pipeline.set_strict(strict))?.map_or_else(|| pipeline.build(diagnostics), Ok)
+    }
+}
+
+fn read_path(path: &str, pipeline: &mut Pipeline) -> Result<Option<Knowledge>> {
+    let (folder, name) = files::split(path);
+    if files::is_folder(path) {
+        let found = files::read_folder(path, |file| pipeline.wants(file))?;
+        pipeline.add(Source { name: name.into(), root: path.into(), files: found });
+        return Ok(None);
+    }
+    let bytes = files::read(path)?;
+    if Knowledge::is_baked(&bytes) {
+        let baked = Knowledge::open(&bytes).map_err(|error| error.within(path))?;
+        pipeline.add_sources_of(&baked);
+        return Ok(Some(baked));
+    }
+    if !pipeline.wants(name) {
+        refuse!(InvalidArgument, "{path} is not JSON, CSV, TSV or a baked file, and no loader takes it");
+    }
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    pipeline.add(Source { name: stem.into(), root: folder.into(), files: vec![NamedBytes::new(name, bytes)] });
+    Ok(None)
+}
+
+/// Builds for a node in the editor, and adds what is wrong to its `warnings`.
+pub fn warnings_about(paths: &PackedStringArray, strict: bool, warnings: &mut Vec<String>) -> Option<Knowledge> {
+    let mut diagnostics = Diagnostics::default();
+    let built = Sources::of_paths(paths.as_slice()).and_then(|sources| sources.build(strict, &mut diagnostics));
+    match &built {
+        Err(error) if diagnostics.error_count() == 0 => warnings.push(error.to_string()),
+        _ => warnings.extend(diagnostics.as_slice().iter().take(5).map(ToString::to_string)),
+    }
+    built.ok()
+}

@@ -1,0 +1,201 @@
+//! Profiles, and the cache and index behind the queries.
+
+use godot::prelude::*;
+use keel_core::base::Result;
+use keel_core::map::Map;
+use keel_core::path::{self, Basis, Charge, ProfileOptions, Settings};
+use keel_core::refuse;
+
+use super::query::profile_id;
+use crate::bridge::enums::script_enum;
+use crate::bridge::{Answer, Any, Numbers, Options, fixed, narrow, strings};
+use crate::map::{KeelMap, country_id, terrain_id};
+
+script_enum!(KeelMap.ChargeBasis: Basis {
+    /// By the terrain of the province that a step enters. The key is a terrain, or 0 for none.
+    BY_TERRAIN = 1 => Basis::Terrain,
+    /// By its owner. The key is a country, or 0 for none.
+    BY_OWNER = 2 => Basis::Owner,
+    /// By its controller. The key is a country, or 0 for none.
+    BY_CONTROLLER = 3 => Basis::Controller,
+    /// By a flag that it has, such as `FLAG_WATER`.
+    BY_FLAG_SET = 4 => Basis::FlagSet,
+    /// By a flag that it lacks.
+    BY_FLAG_CLEAR = 5 => Basis::FlagClear,
+    /// By the kind of the step's edge. The key is its name, such as `strait`.
+    BY_EDGE_KIND = 6 => Basis::EdgeKind,
+    /// By the province itself.
+    BY_PROVINCE = 7 => Basis::Province,
+});
+
+script_enum!(KeelMap.Acceleration: path::Acceleration {
+    /// Queries that were slow each build a little of the index.
+    ACCELERATION_AUTOMATIC = 0 => path::Acceleration::Automatic,
+    /// Only `prepare_paths` builds it.
+    ACCELERATION_ON_REQUEST = 1 => path::Acceleration::OnRequest,
+    /// There is no index.
+    ACCELERATION_OFF = 2 => path::Acceleration::Off,
+});
+
+fn charge(factor: f64) -> Result<Charge> {
+    if factor == f64::INFINITY { Ok(Charge::BLOCKED) } else { Charge::times(fixed(factor)?) }
+}
+
+fn key_id(map: &Map, basis: Basis, key: &Any) -> Result<u32> {
+    match basis {
+        Basis::Terrain => terrain_id(map, key).map(u32::from),
+        Basis::Owner | Basis::Controller => country_id(map, key).map(u32::from),
+        Basis::EdgeKind => key.id("a kind of edge", |name| Ok(map.adjacency().kind_named(name)?.0.into())),
+        Basis::Province => key.id("a province", |name| map.province_named(name)),
+        Basis::FlagSet | Basis::FlagClear => key.id("a flag", |_| Err(key.mismatch("a flag", "an int"))),
+    }
+}
+
+#[godot_api(secondary)]
+impl KeelMap {
+    /// Adds a way to price steps, and returns its id. It starts by charging each edge's length, and never crosses
+    /// `impassable`. With `terrain_costs` it multiplies by the terrain's own cost; with `ignore_lengths` it counts steps.
+    #[func]
+    fn add_profile(
+        &self,
+        name: StringName,
+        #[opt(default = false)] terrain_costs: bool,
+        #[opt(default = false)] ignore_lengths: bool,
+    ) -> Answer<i64> {
+        Ok(self
+            .part()?
+            .write()?
+            .add_profile(&name.to_string(), ProfileOptions { terrain_costs, ignore_lengths })?
+            .into())
+    }
+
+    /// Adds a profile that starts as a copy of another, and returns its id.
+    #[func]
+    fn copy_profile(&self, name: StringName, original: Any) -> Answer<i64> {
+        let original = profile_id(&*self.atlas()?, &original)?;
+        Ok(self.part()?.write()?.copy_profile(&name.to_string(), original)?.into())
+    }
+
+    /// Removes a profile.
+    #[func]
+    fn remove_profile(&self, profile: Any) -> Answer {
+        let profile = profile_id(&*self.atlas()?, &profile)?;
+        Ok(self.part()?.write()?.remove_profile(profile)?)
+    }
+
+    /// The id of the profile with a name, or 0.
+    #[func]
+    fn find_profile(&self, name: StringName) -> Answer<i64> {
+        Ok(self.atlas()?.profile_named(&name.to_string()).unwrap_or(0).into())
+    }
+
+    /// The names of the profiles, by ascending id.
+    #[func]
+    fn get_profiles(&self) -> Answer<PackedStringArray> {
+        let atlas = self.atlas()?;
+        Ok(strings(atlas.profile_ids().filter_map(|id| atlas.profile_name(id).ok())))
+    }
+
+    /// Has a profile multiply a step's cost by `factor` for one key, or with `INF` block it.
+    #[func]
+    fn set_charge(&self, profile: Any, basis: ChargeBasis, key: Any, factor: f64) -> Answer {
+        let (mut atlas, basis) = (self.part()?.write()?, basis.get()?);
+        let (profile, key) = (profile_id(&atlas, &profile)?, key_id(&atlas.map, basis, &key)?);
+        Ok(atlas.set_charge(profile, basis, key, charge(factor)?)?)
+    }
+
+    /// `set_charge` for many ids, with one factor for all or an array with one for each: all of them or none.
+    #[func]
+    fn set_charges(&self, profile: Any, basis: ChargeBasis, keys: Any, factors: Any) -> Answer {
+        let keys = keys.ids("the keys")?;
+        let charges = match factors.numbers("the factors")? {
+            Numbers::Ints(factors) => {
+                factors.into_iter().map(|factor| charge(factor as f64)).collect::<Result<Vec<_>>>()
+            }
+            Numbers::Floats(factors) => factors.into_iter().map(charge).collect(),
+        }?;
+        if charges.len() != keys.len() && factors.as_float().is_none() {
+            refuse!(InvalidArgument, "there are {} keys and {} factors", keys.len(), charges.len());
+        }
+        let profile = profile_id(&*self.atlas()?, &profile)?;
+        let writes = keys.iter().copied().zip(charges.iter().copied().cycle());
+        Ok(self.part()?.write()?.set_charges(profile, basis.get()?, writes)?)
+    }
+
+    /// Sets one factor for every key of a basis, terrains and countries that are added later among them.
+    #[func]
+    fn reset_charges(&self, profile: Any, basis: ChargeBasis, #[opt(default = 1.0)] factor: f64) -> Answer {
+        let profile = profile_id(&*self.atlas()?, &profile)?;
+        Ok(self.part()?.write()?.reset_charges(profile, basis.get()?, charge(factor)?)?)
+    }
+
+    /// What a profile charges for one key, or `INF` for a block.
+    #[func]
+    fn get_charge(&self, profile: Any, basis: ChargeBasis, key: Any) -> Answer<f64> {
+        let (atlas, basis) = (self.atlas()?, basis.get()?);
+        let charge = atlas.charge(profile_id(&atlas, &profile)?, basis, key_id(&atlas.map, basis, &key)?)?;
+        Ok(charge.factor().map_or(f64::INFINITY, |factor| factor.to_f64()))
+    }
+
+    /// Builds the index that speeds up a profile's routes now, as behind a loading screen, and returns whether it is
+    /// done. With `slices` above 0 it stops after that many, each about as long as one plain search of the whole map.
+    #[func]
+    fn prepare_paths(
+        &self,
+        #[opt(default = Any::default())] profile: Any,
+        #[opt(default = 0)] slices: i64,
+    ) -> Answer<bool> {
+        let (atlas, slices) = (self.atlas()?, narrow::<u32>(slices, "a count of slices")?);
+        Ok(atlas.prepare(profile_id(&atlas, &profile)?, (slices > 0).then_some(slices))?)
+    }
+
+    /// Changes some of the settings that trade memory for speed, and never change an answer: `acceleration`,
+    /// `index_memory` in bytes, `cache_capacity` in routes, and `cache_frames` for how long one is kept.
+    #[func]
+    fn configure_paths(&self, options: Any) -> Answer {
+        let options = Options::new(&options, &["acceleration", "index_memory", "cache_capacity", "cache_frames"])?;
+        let now = self.atlas()?.settings();
+        let settings = Settings {
+            acceleration: options
+                .int("acceleration")?
+                .map_or(Ok(now.acceleration), |number| Acceleration(number).get())?,
+            index_memory: options.int("index_memory")?.unwrap_or(now.index_memory),
+            cache_capacity: options.int("cache_capacity")?.unwrap_or(now.cache_capacity),
+            cache_frames: options.int("cache_frames")?.unwrap_or(now.cache_frames),
+            ..now
+        };
+        self.part()?.write()?.configure(settings);
+        Ok(())
+    }
+
+    /// Empties the cache of routes. Right answers never need it.
+    #[func]
+    fn clear_path_cache(&self) -> Answer {
+        self.atlas()?.clear_cache();
+        Ok(())
+    }
+
+    /// Ages the cached routes by a frame. A world does it for a map that it has adopted.
+    #[func]
+    fn age_path_cache(&self) -> Answer {
+        self.atlas()?.next_frame();
+        Ok(())
+    }
+
+    /// Counts that vary from run to run, so keep them out of the game's state: `searches`, `guided_searches`,
+    /// `explored`, `cache_hits`, `cache_misses`, `cache_evictions`, `cache_entries` and `index_bytes`.
+    #[func]
+    fn get_path_statistics(&self) -> Answer<VarDictionary> {
+        let counts = self.atlas()?.statistics();
+        Ok(vdict! {
+            "searches" => counts.searches as i64,
+            "guided_searches" => counts.guided_searches as i64,
+            "explored" => counts.explored as i64,
+            "cache_hits" => counts.cache_hits as i64,
+            "cache_misses" => counts.cache_misses as i64,
+            "cache_evictions" => counts.cache_evictions as i64,
+            "cache_entries" => counts.cache_entries as i64,
+            "index_bytes" => counts.index_bytes as i64,
+        })
+    }
+}

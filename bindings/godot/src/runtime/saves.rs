@@ -1,0 +1,144 @@
+//! A world's saves, snapshots and replays.
+
+use godot::prelude::*;
+use keel_core::base::Result;
+use keel_core::refuse;
+use keel_core::runtime::Runtime;
+use keel_core::subsystem::{StepKind, WorldId};
+
+use super::world::KeelWorld;
+use crate::bridge::{Answer, Any, files, narrow, strings};
+
+impl KeelWorld {
+    /// Makes a request that ends in `notice`. Outside a pass, its failure is the call's refusal.
+    fn see_through(this: &Gd<Self>, notice: StepKind, ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>) -> Answer {
+        let (host, id) = Self::place(this)?;
+        ask(&mut host.runtime.borrow_mut(), id)?;
+        host.pull(Some((id, notice))).transpose()?;
+        Ok(())
+    }
+
+    /// Saves the world, or a snapshot of it. Inside a pass there are no bytes yet.
+    fn capture(this: &Gd<Self>, path: String, note: &[u8], slot: i64) -> Answer<PackedByteArray> {
+        let (host, id) = Self::place(this)?;
+        // The self-test's second run asks for the same save again.
+        if host.repeating.get() && host.record(id, |record| record.save_paths.contains(&path)) == Some(true) {
+            return Ok(PackedByteArray::new());
+        }
+        match slot {
+            0 => host.runtime.borrow_mut().save(id, note)?,
+            _ => host.runtime.borrow_mut().save_snapshot(id, narrow(slot, "a slot")?, note)?,
+        }
+        host.record(id, |record| record.save_paths.push_back(path));
+        Ok(host.pull(Some((id, StepKind::Saved))).transpose()?.unwrap_or_default())
+    }
+}
+
+#[godot_api(secondary)]
+impl KeelWorld {
+    /// Saves the world to a file, whole or not at all, and makes its folder if need be. The note, such as a title or a
+    /// thumbnail, can be read by [KeelSave] without a load. With a `slot`, it saves that snapshot. With an empty
+    /// path the bytes go only to `KeelRuntime.saved`.
+    #[func(gd_self)]
+    fn save(
+        this: Gd<Self>,
+        path: GString,
+        #[opt(default = &PackedByteArray::new())] note: PackedByteArray,
+        #[opt(default = 0)] slot: i64,
+    ) -> Answer {
+        Self::capture(&this, path.to_string(), note.as_slice(), slot).map(drop)
+    }
+
+    /// As `save`, and returns the file's bytes. Not from inside a subsystem or a signal of the runtime.
+    #[func(gd_self)]
+    fn save_to_bytes(
+        this: Gd<Self>,
+        #[opt(default = &PackedByteArray::new())] note: PackedByteArray,
+        #[opt(default = 0)] slot: i64,
+    ) -> Answer<PackedByteArray> {
+        if Self::place(&this)?.0.is_pulling() {
+            refuse!(Busy, "inside a subsystem or a signal of the runtime, call `save(\"\")` and connect `saved`");
+        }
+        Self::capture(&this, String::new(), note.as_slice(), slot)
+    }
+
+    /// Loads a save from a path or from bytes. If that fails the world stays as it was. A save that names content
+    /// which is gone is refused, unless the losses are accepted.
+    #[func(gd_self)]
+    fn load(this: Gd<Self>, file: Any, #[opt(default = false)] accept_losses: bool) -> Answer {
+        let file = files::bytes_or_read(&file)?;
+        Self::see_through(&this, StepKind::Loaded, |runtime, id| runtime.load(id, &file, accept_losses))
+    }
+
+    /// What a save or a replay, by path or as bytes, names that this world lacks. Nothing changes.
+    #[func]
+    fn get_losses(&self, file: Any) -> Answer<PackedStringArray> {
+        let file = files::bytes_or_read(&file)?;
+        Ok(strings(self.world.host()?.runtime.borrow().losses(self.world.id, &file)?.0))
+    }
+
+    /// Keeps the world's state in memory, in a slot from 1 to 4,096.
+    #[func(gd_self)]
+    fn take_snapshot(this: Gd<Self>, #[opt(default = 1)] slot: i64) -> Answer {
+        Self::see_through(&this, StepKind::SnapshotTaken, |runtime, id| runtime.snapshot(id, narrow(slot, "a slot")?))
+    }
+
+    /// Rolls the world back to a snapshot. The waiting commands become those of then.
+    #[func(gd_self)]
+    fn restore_snapshot(this: Gd<Self>, #[opt(default = 1)] slot: i64) -> Answer {
+        Self::see_through(&this, StepKind::Restored, |runtime, id| runtime.restore(id, narrow(slot, "a slot")?))
+    }
+
+    /// Starts recording a replay: the state now, and each tick's commands and hash.
+    #[func(gd_self)]
+    fn start_recording(this: Gd<Self>, #[opt(default = &PackedByteArray::new())] note: PackedByteArray) -> Answer {
+        Self::see_through(&this, StepKind::Recorded, |runtime, id| runtime.record(id, note.as_slice()))
+    }
+
+    /// Ends the recording and writes it to a file, whole or not at all. The bytes also go to `KeelRuntime.recorded`,
+    /// and with an empty path only there.
+    #[func(gd_self)]
+    fn stop_recording(this: Gd<Self>, path: GString) -> Answer {
+        let (host, id) = Self::place(&this)?;
+        if !host.is_pulling() && !this.bind().is_recording()? {
+            refuse!(WrongState, "no replay is being recorded");
+        }
+        host.record(id, |record| record.replay_path = path.to_string());
+        Self::see_through(&this, StepKind::Recorded, Runtime::end_replay)
+    }
+
+    /// As `load`, for a replay. Ticks then take their commands from it and are checked against its hashes, until
+    /// `KeelRuntime.replay_ended`, or `failed` at the first desync. Either pauses the clock.
+    #[func(gd_self)]
+    fn play_replay(this: Gd<Self>, file: Any, #[opt(default = false)] accept_losses: bool) -> Answer {
+        let file = files::bytes_or_read(&file)?;
+        Self::see_through(&this, StepKind::Loaded, |runtime, id| runtime.play(id, &file, accept_losses))
+    }
+
+    /// Stops playing a replay, so that the game can be taken over from there.
+    #[func(gd_self)]
+    fn stop_replay(this: Gd<Self>) -> Answer {
+        if this.bind().is_recording()? {
+            refuse!(WrongState, "a replay is being recorded, not played; call `stop_recording`");
+        }
+        Self::see_through(&this, StepKind::Recorded, Runtime::end_replay)
+    }
+
+    /// Whether a replay is being recorded.
+    #[func]
+    fn is_recording(&self) -> Answer<bool> {
+        self.world.status(|status| status.recording)
+    }
+
+    /// Whether a replay is being played.
+    #[func]
+    fn is_replaying(&self) -> Answer<bool> {
+        self.world.status(|status| status.replaying)
+    }
+
+    /// The first tick at which the self-test or a replay found a desync since the last load, or 0.
+    #[func]
+    fn get_first_desync(&self) -> Answer<i64> {
+        self.world.status(|status| status.first_desync.unwrap_or(0) as i64)
+    }
+}

@@ -1,0 +1,215 @@
+//! From the runtime node's properties to a running game, and to the editor's warnings about them.
+
+use std::rc::Rc;
+
+use godot::classes::FileAccess;
+use godot::prelude::*;
+use keel_core::base::{Diagnostics, Membership, Result};
+use keel_core::knowledge::Knowledge;
+use keel_core::map::Map;
+use keel_core::subsystem::Phase;
+use keel_core::time::{Calendar, Clock, ClockSettings, Date};
+use keel_core::world::WorldOptions;
+use keel_core::{error, refuse};
+
+use super::KeelRuntime;
+use super::host::Host;
+use super::scripts::{KeelGameMode, KeelSubsystem, check_base};
+use super::world::KeelWorld;
+use crate::bridge::{Answer, Any, Options, files, narrow};
+use crate::knowledge::{KeelKnowledge, Sources, warnings_about};
+use crate::map::{KeelMap, KeelMapBuilder};
+use crate::time::{CLOCK_OPTIONS, clock_settings, ratio};
+
+const WORLD_OPTIONS: [&str; 8] =
+    ["seed", "knowledge", "map", "tick_in_physics", "active", "client", "hash_interval", "event_capacity"];
+
+fn tick_phase(in_physics: bool) -> Phase {
+    if in_physics { Phase::OnFixed } else { Phase::OnUpdate }
+}
+
+/// All that a world needs, loaded and checked before anything runs.
+struct Plan {
+    options: WorldOptions,
+    knowledge: Option<Gd<KeelKnowledge>>,
+    map: Option<Gd<KeelMap>>,
+}
+
+impl Plan {
+    fn create(self, host: &Rc<Host>) -> Answer<Gd<KeelWorld>> {
+        if self
+            .map
+            .as_ref()
+            .is_some_and(|map| !map.bind().part().is_ok_and(|part| part.membership() == Membership::Alone))
+        {
+            refuse!(WrongState, "another world has adopted this map");
+        }
+        let knowledge = self.knowledge.as_ref().map(|knowledge| knowledge.bind().shared());
+        let world = host.create_world(WorldOptions { knowledge, ..self.options }, self.knowledge)?;
+        self.map.map(|map| world.bind().adopt("map".into(), Any(map.to_variant()))).transpose()?;
+        Ok(world)
+    }
+}
+
+impl KeelRuntime {
+    fn clock_settings(&self, knowledge: Option<&Knowledge>) -> Result<ClockSettings> {
+        let calendar = match self.calendar.to_string().as_str() {
+            "" | "standard" => Calendar::standard(),
+            "simplified" => Calendar::simplified(),
+            being => {
+                let knowledge = knowledge.ok_or_else(|| error!(NotFound, "the calendar `{being}` needs `sources`"))?;
+                Calendar::from_knowledge(knowledge, knowledge.require_being(being)?, &mut Diagnostics::default())?
+            }
+        };
+        let settings = ClockSettings {
+            start: if self.start_date.is_empty() {
+                Date::EPOCH
+            } else {
+                calendar.parse(&self.start_date.to_string())?
+            },
+            calendar,
+            ticks_per_hour: narrow(self.ticks_per_hour, "the ticks in an hour")?,
+            rate: ratio(self.ticks_per_second)?,
+            speed: ratio(self.speed)?,
+            paused: self.paused,
+            ..ClockSettings::default()
+        };
+        Clock::new(settings.clone()).map(|_| settings)
+    }
+
+    fn given_knowledge(&self) -> Option<Gd<KeelKnowledge>> {
+        self.knowledge.clone().filter(|knowledge| Some(knowledge.instance_id()) != self.built)
+    }
+
+    fn load_knowledge(&self) -> Result<Option<Gd<KeelKnowledge>>> {
+        if self.given_knowledge().is_some() || self.sources.is_empty() {
+            return Ok(self.given_knowledge());
+        }
+        let mut sources = Sources::of_paths(self.sources.as_slice())?;
+        if !self.mods_folder.is_empty() {
+            sources.add_mods(&self.mods_folder.to_string())?;
+        }
+        KeelKnowledge::build(&sources, self.strict).map(Some)
+    }
+
+    fn plan(&self, knowledge: Option<Gd<KeelKnowledge>>) -> Answer<Option<Plan>> {
+        if self.world_name.is_empty() {
+            return Ok(None);
+        }
+        self.game_mode.as_ref().map(check_base::<KeelGameMode>).transpose()?;
+        let options = WorldOptions {
+            name: self.world_name.to_string(),
+            clock: self.clock_settings(knowledge.as_ref().map(|knowledge| knowledge.bind().shared()).as_deref())?,
+            seed: self.world_seed as u64,
+            tick_phase: tick_phase(self.tick_in_physics),
+            ..WorldOptions::default()
+        };
+        let mut builder = KeelMapBuilder::default();
+        (builder.knowledge, builder.strict) = (knowledge.clone(), self.strict);
+        (builder.wrap, builder.lengths_from_centers) = (self.map_wrap, self.map_lengths_from_centers);
+        let map = (!self.map_path.is_empty())
+            .then(|| builder.add_source(self.map_path.clone()).and_then(|()| builder.build()));
+        Ok(Some(Plan { options, knowledge, map: map.transpose()? }))
+    }
+
+    /// Replaces the subsystems that an earlier start took from the list with those that are in it now.
+    fn register_listed(this: &mut Gd<Self>, host: &Rc<Host>) -> Result<()> {
+        let mut old = std::mem::take(&mut this.bind_mut().listed);
+        old.retain(|&id| host.runtime.borrow().subsystems().get(id).is_ok());
+        // One cannot go while another depends on it, so this goes round until no more do.
+        for _ in 0..old.len() {
+            old.retain(|&id| host.request(|runtime| runtime.remove_subsystem(id)).is_err());
+        }
+        let kept: Vec<_> = old.iter().filter_map(|id| host.scripts.borrow().get(&id.0).cloned()).collect();
+        this.bind_mut().listed = old;
+        let scripts: Vec<_> = this.bind().subsystems.iter_shared().flatten().collect();
+        for script in scripts.iter().filter(|script| !kept.contains(script)) {
+            let id = host.add_subsystem(script)?;
+            if !this.is_instance_valid() {
+                refuse!(WrongState, "the runtime was freed while it started");
+            }
+            this.bind_mut().listed.push(id);
+        }
+        Ok(())
+    }
+
+    pub(super) fn launch(mut this: Gd<Self>) -> Answer {
+        let host = Self::host(&this);
+        if host.runtime.borrow().is_started() {
+            refuse!(WrongState, "the runtime is running already");
+        }
+        if host.is_pulling() {
+            refuse!(Busy, "the runtime is still stopping; use `start.call_deferred()`");
+        }
+        host.node.set(Some(this.instance_id()));
+        let knowledge = this.bind().load_knowledge()?;
+        let (plan, mode) = (this.bind().plan(knowledge.clone())?, this.bind().game_mode.clone());
+        Self::register_listed(&mut this, &host)?;
+        host.runtime.borrow_mut().start()?;
+        if this.bind().given_knowledge().is_none() {
+            let mut own = this.bind_mut();
+            (own.built, own.knowledge) = (knowledge.as_ref().map(Gd::instance_id), knowledge);
+        }
+        let world = plan.map(|plan| plan.create(&host)).transpose().inspect_err(|_| host.stop())?;
+        world.zip(mode).map(|(world, mode)| KeelWorld::set_mode(world, Some(mode))).transpose()?;
+        host.pull(None);
+        host.emit("started", &[]);
+        Ok(())
+    }
+
+    pub(super) fn add_world(this: &Gd<Self>, name: &GString, options: &Any) -> Answer<Gd<KeelWorld>> {
+        let (given, usual) =
+            (Options::new(options, &[CLOCK_OPTIONS, WORLD_OPTIONS].concat())?, WorldOptions::default());
+        let options = WorldOptions {
+            name: name.to_string(),
+            knowledge: None,
+            clock: clock_settings(&given)?,
+            seed: given.int::<i64>("seed")?.unwrap_or(0) as u64,
+            tick_phase: tick_phase(given.flag("tick_in_physics")?.unwrap_or(false)),
+            active: given.flag("active")?.unwrap_or(usual.active),
+            client: given.flag("client")?.unwrap_or(usual.client),
+            hash_interval: given.int("hash_interval")?.unwrap_or(usual.hash_interval),
+            event_capacity: given.int("event_capacity")?.unwrap_or(usual.event_capacity),
+        };
+        let (host, knowledge) =
+            (Self::host(this), given.object("knowledge")?.or_else(|| this.bind().knowledge.clone()));
+        let world = Plan { options, knowledge, map: given.object("map")? }.create(&host)?;
+        host.pull(None);
+        Ok(world)
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let mut checks: Vec<_> =
+            self.subsystems.iter_shared().flatten().map(|one| check_base::<KeelSubsystem>(&one)).collect();
+        checks.extend(self.game_mode.iter().map(check_base::<KeelGameMode>));
+        let knowledge = (!self.sources.is_empty()).then(|| warnings_about(&self.sources, self.strict, &mut warnings));
+        if !matches!(knowledge, Some(None)) {
+            checks.push(self.clock_settings(knowledge.flatten().as_ref()).map(drop));
+        }
+        if !self.map_path.is_empty() {
+            checks.push(KeelMapBuilder::default().add_source(self.map_path.clone()).map_err(|refused| refused.0));
+        }
+        warnings.extend(checks.into_iter().filter_map(Result::err).map(|error| error.to_string()));
+        let folders = self.sources.as_slice().iter().chain([&self.map_path]).map(GString::to_string);
+        warnings.extend(folders.filter(|folder| is_imported(folder)).map(|folder| {
+            format!(
+                "Godot imports the files in {folder} as translations or textures. Put an empty .gdignore file there."
+            )
+        }));
+        warnings
+    }
+}
+
+/// Whether the editor has made resources of a folder's sheets or map images, which only clutter a project.
+fn is_imported(folder: &str) -> bool {
+    let imported = |name: &String| {
+        let is_keels = Map::reads_file(name) || name.to_lowercase().ends_with(".csv");
+        is_keels
+            && files::read(&files::join(folder, &format!("{name}.import")))
+                .is_ok_and(|settings| !String::from_utf8_lossy(&settings).contains("\"keep\""))
+    };
+    !folder.is_empty()
+        && !FileAccess::file_exists(&files::join(folder, ".gdignore"))
+        && files::list(folder).is_ok_and(|all| all.iter().any(imported))
+}

@@ -1,0 +1,371 @@
+use std::rc::{Rc, Weak};
+
+use godot::classes::Script;
+use godot::prelude::*;
+use keel_core::base::events::{Event, EventKind};
+use keel_core::base::{Result, names};
+use keel_core::error;
+use keel_core::runtime::{Runtime, WorldStatus};
+use keel_core::subsystem::{SubsystemId, WorldId};
+use keel_core::world::{self, Stamp, World};
+
+use super::host::Host;
+use super::messages::KeelCommand;
+use super::scripts::{KeelGameMode, KeelSubsystem, Status, check_base, script_name};
+use crate::bridge::enums::script_enum;
+use crate::bridge::{Answer, Any, ints, narrow, refusal, text};
+use crate::fsm::KeelPopulation;
+use crate::knowledge::KeelKnowledge;
+use crate::map::KeelMap;
+use crate::maths::KeelRandom;
+use crate::table::KeelTable;
+use crate::time::KeelClock;
+
+script_enum!(KeelWorld.Authority: world::Authority {
+    /// Only the server may change the state. The game state starts so.
+    AUTHORITY_SERVER = 1 => world::Authority::Server,
+    /// The player whose state it is. A player's state starts so.
+    AUTHORITY_OWNER = 2 => world::Authority::Owner,
+    /// Any client.
+    AUTHORITY_CLIENT = 3 => world::Authority::Client,
+});
+
+/// A world of a runtime, either of which may be gone.
+#[derive(Clone)]
+pub struct WorldRef {
+    pub(super) host: Weak<Host>,
+    pub(super) id: WorldId,
+}
+
+impl WorldRef {
+    pub(super) fn host(&self) -> Result<Rc<Host>> {
+        let host = self.host.upgrade().filter(|host| host.runtime.borrow().world(self.id).is_ok());
+        host.ok_or_else(|| error!(WrongState, "this world has been destroyed"))
+    }
+
+    /// `work` must run no script.
+    pub fn with<T>(&self, work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+        work(self.host()?.runtime.borrow_mut().world_mut(self.id)?)
+    }
+
+    pub(super) fn status<T>(&self, read: impl FnOnce(WorldStatus<'_>) -> T) -> Answer<T> {
+        Ok(read(self.host()?.runtime.borrow().world_status(self.id)?))
+    }
+}
+
+/// The core's name for the script at an index of a world's modes. Two scripts may have one name, or none.
+pub(super) fn mode_name(index: usize, script: &Gd<Script>) -> String {
+    format!("{}#{index}", script_name(script))
+}
+
+/// One simulation: a clock, a generator, adopted parts, commands and players that tick, save and hash together.
+///
+/// [KeelRuntime] creates worlds, and has their signals. A call that needs subsystems to run, such as `save`, `load`
+/// or `destroy`, is done before it returns. From inside a subsystem or one of the runtime's signals it is done at the
+/// end of the tick or the phase instead, and the signals tell how it went.
+#[derive(GodotClass)]
+#[class(tool, no_init)]
+pub struct KeelWorld {
+    /// Its name, which is unique in the runtime.
+    #[var(no_set)]
+    name: GString,
+    /// The knowledge that it was created with, or null.
+    #[var(no_set)]
+    knowledge: Option<Gd<KeelKnowledge>>,
+    /// Its clock, to read, pause and pace.
+    #[var(no_set)]
+    pub(super) clock: Option<Gd<KeelClock>>,
+    /// Its generator, which is saved and hashed. A deterministic game draws from it only in ticks.
+    #[var(no_set)]
+    random: Option<Gd<KeelRandom>>,
+    /// The first [KeelMap] that it adopted, or null.
+    #[var(get, no_set)]
+    map: PhantomVar<Option<Gd<KeelMap>>>,
+    /// Whether it gets phases and time.
+    #[var(get = is_active, set)]
+    active: PhantomVar<bool>,
+    /// Whether every tick is run, rewound and run again, to find state that is not saved or not deterministic.
+    #[var(get = is_self_testing, set)]
+    self_test: PhantomVar<bool>,
+    pub(super) world: WorldRef,
+}
+
+impl KeelWorld {
+    pub(super) fn wrap(world: WorldRef, knowledge: Option<Gd<KeelKnowledge>>) -> Result<Gd<Self>> {
+        let (name, clock) = world.with(|world| Ok((text(world.name()), world.clock().clone())))?;
+        let (clock, random) = (Some(KeelClock::wrap(clock)), Some(KeelRandom::of_world(world.clone())));
+        let (map, active, self_test) = Default::default();
+        Ok(Gd::from_object(Self { name, knowledge, clock, random, map, active, self_test, world }))
+    }
+
+    /// The host and the id, with no bind left, for a call that runs scripts.
+    pub(super) fn place(this: &Gd<Self>) -> Result<(Rc<Host>, WorldId)> {
+        let world = &this.bind().world;
+        Ok((world.host()?, world.id))
+    }
+
+    fn request(this: &Gd<Self>, ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>) -> Answer {
+        let (host, id) = Self::place(this)?;
+        Ok(host.request(|runtime| ask(runtime, id))?)
+    }
+
+    /// The first answer for an adopted part. Those of a subsystem that then failed to start are passed over.
+    fn find_part<T>(&self, find: impl Fn(&str, &Gd<RefCounted>) -> Option<T>) -> Result<Option<T>> {
+        let host = self.world.host()?;
+        let (runtime, records) = (host.runtime.borrow(), host.worlds.borrow());
+        let world = runtime.world(self.world.id)?;
+        let mut parts = records.get(&self.world.id.0).into_iter().flat_map(|record| &record.parts);
+        Ok(parts.find_map(|(name, part)| find(name, part).filter(|_| world.has_part(name))))
+    }
+}
+
+#[godot_api]
+impl KeelWorld {
+    /// Makes a [KeelTable], [KeelMap] or [KeelPopulation] save, hash and roll back with this world, and end with it.
+    #[func]
+    pub fn adopt(&self, name: StringName, part: Any) -> Answer {
+        let name = name.to_string();
+        self.world.with(|world| {
+            if let Ok(table) = part.0.try_to::<Gd<KeelTable>>() {
+                world.adopt(&name, table.bind().table()?.own()?)
+            } else if let Ok(map) = part.0.try_to::<Gd<KeelMap>>() {
+                world.adopt(&name, map.bind().part()?)
+            } else if let Ok(population) = part.0.try_to::<Gd<KeelPopulation>>() {
+                world.adopt(&name, population.bind().part()?)
+            } else {
+                Err(part.mismatch("a part", "a KeelTable, a KeelMap or a KeelPopulation"))
+            }
+        })?;
+        self.world.host()?.record(self.world.id, |record| {
+            let ended: Vec<_> = record.parts.extract_if(.., |old| names::same(&old.0, &name)).collect();
+            record.parts.push((name, part.0.to()));
+            ended
+        });
+        Ok(())
+    }
+
+    /// The part that was adopted under a name, or null.
+    #[func]
+    fn get_part(&self, name: StringName) -> Answer<Option<Gd<RefCounted>>> {
+        let wanted = name.to_string();
+        Ok(self.find_part(|name, part| names::same(name, &wanted).then(|| part.clone()))?)
+    }
+
+    /// This world's instance of a subsystem, or the global one, by name or by script. Null unless it is running.
+    #[func]
+    fn get_subsystem(&self, subsystem: Any) -> Answer<Option<Gd<KeelSubsystem>>> {
+        let host = self.world.host()?;
+        Ok(host.instance(self.world.id, host.subsystem_id(&subsystem)?))
+    }
+
+    /// How a subsystem stands in this world.
+    #[func]
+    fn get_subsystem_status(&self, subsystem: Any) -> Answer<Status> {
+        let host = self.world.host()?;
+        let status = host.runtime.borrow().subsystem_status(host.subsystem_id(&subsystem)?, self.world.id)?;
+        Ok(Status::of(status))
+    }
+
+    /// Starts a subsystem, and those that it needs, unless it is running.
+    #[func(gd_self)]
+    fn start_subsystem(this: Gd<Self>, subsystem: Any) -> Answer {
+        let subsystem = Self::place(&this)?.0.subsystem_id(&subsystem)?;
+        Self::request(&this, |runtime, id| runtime.start_subsystem(subsystem, id))
+    }
+
+    /// Runs so many ticks now, paused or not, as far as the clock's `limit` allows.
+    #[func(gd_self)]
+    fn advance(this: Gd<Self>, #[opt(default = 1)] ticks: i64) -> Answer {
+        let (host, id) = Self::place(&this)?;
+        Ok(host.pass(|runtime| runtime.begin_ticks(id, narrow(ticks, "a count of ticks")?))?)
+    }
+
+    /// Queues a command, and returns it with its stamp. A `tick` or `sequence` of 0 asks for the next one. Commands
+    /// apply in the order of tick, player and sequence, whatever order they came in; one for a past tick is refused.
+    #[func]
+    fn submit(
+        &self,
+        kind: i64,
+        #[opt(default = &PackedByteArray::new())] payload: PackedByteArray,
+        #[opt(default = 0)] player: i64,
+        #[opt(default = 0)] tick: i64,
+        #[opt(default = 0)] sequence: i64,
+    ) -> Answer<Gd<KeelCommand>> {
+        let stamp = Stamp {
+            tick: narrow(tick, "a tick")?,
+            player: narrow(player, "a player")?,
+            sequence: narrow(sequence, "a sequence")?,
+        };
+        let kind = narrow(kind, "a kind of command")?;
+        let stamp = self.world.with(|world| world.submit(stamp, kind, payload.as_slice()))?;
+        Ok(KeelCommand::wrap(stamp, kind, payload))
+    }
+
+    /// Applies the commands that wait for the next tick, without running it: how a paused game obeys orders.
+    #[func(gd_self)]
+    fn apply_commands(this: Gd<Self>) -> Answer {
+        Self::request(&this, Runtime::apply_commands)
+    }
+
+    /// How many commands wait.
+    #[func]
+    fn get_waiting_command_count(&self) -> Answer<i64> {
+        Ok(self.world.with(|world| Ok(world.waiting_commands() as i64))?)
+    }
+
+    /// Raises an event of the game's own, with a kind from `KeelEvent.FIRST_OF_GAME` on. Subscribers hear it at the end
+    /// of the tick under way or the next, and `KeelRuntime.event_raised` at the end of the tick or the phase.
+    #[func]
+    fn raise_event(
+        &self,
+        kind: i64,
+        #[opt(default = 0)] subject: i64,
+        #[opt(default = 0)] before: i64,
+        #[opt(default = 0)] after: i64,
+        #[opt(default = &PackedByteArray::new())] payload: PackedByteArray,
+    ) -> Answer {
+        let event = Event {
+            kind: EventKind(narrow(kind, "a kind of event")?),
+            subject: narrow(subject, "a subject")?,
+            before,
+            after,
+        };
+        Ok(self.world.with(|world| world.emit(event, payload.as_slice()))?)
+    }
+
+    /// The hash at the end of the last hashed tick, or 0 before the first. `Keel.format_hash` prints it.
+    #[func]
+    fn get_hash(&self) -> Answer<i64> {
+        Ok(self.world.with(|world| Ok(world.hash().hash as i64))?)
+    }
+
+    /// The tick that `get_hash` is of.
+    #[func]
+    fn get_hash_tick(&self) -> Answer<i64> {
+        Ok(self.world.with(|world| Ok(world.hash().tick as i64))?)
+    }
+
+    /// Whether the self-test is running a tick for the second time, so that sounds and the like should be left out.
+    #[func]
+    fn is_repeating(&self) -> Answer<bool> {
+        Ok(self.world.host()?.repeating.get())
+    }
+
+    /// Changes the game mode to a script that extends [KeelGameMode], or with null ends it. Not in a client's world.
+    #[func(gd_self)]
+    pub fn set_mode(this: Gd<Self>, script: Option<Gd<Script>>) -> Answer {
+        let (host, id) = Self::place(&this)?;
+        script.as_ref().map(check_base::<KeelGameMode>).transpose()?;
+        let name = script.and_then(|script| {
+            host.record(id, |record| {
+                let known = record.modes.iter().position(|other| *other == script);
+                let name = mode_name(known.unwrap_or(record.modes.len()), &script);
+                record.modes.extend(known.is_none().then_some(script));
+                name
+            })
+        });
+        Ok(host.request(|runtime| runtime.set_mode(id, name.as_deref()))?)
+    }
+
+    /// The game mode that is running, or null.
+    #[func]
+    fn get_mode(&self) -> Answer<Option<Gd<KeelGameMode>>> {
+        Ok(self.world.host()?.instance(self.world.id, SubsystemId::NONE))
+    }
+
+    /// Adds a player, numbered from 1, with an empty state.
+    #[func(gd_self)]
+    fn join(this: Gd<Self>, player: i64) -> Answer {
+        Self::request(&this, |runtime, id| runtime.join(id, narrow(player, "a player")?))
+    }
+
+    /// Removes a player and the player's state.
+    #[func(gd_self)]
+    fn leave(this: Gd<Self>, player: i64) -> Answer {
+        Self::request(&this, |runtime, id| runtime.leave(id, narrow(player, "a player")?))
+    }
+
+    /// The players that have joined, ascending.
+    #[func]
+    fn get_players(&self) -> Answer<PackedInt64Array> {
+        Ok(self.world.with(|world| Ok(ints(world.players())))?)
+    }
+
+    /// A player's state, or the game state for player 0. These are saved, and not hashed.
+    #[func]
+    fn get_state(&self, player: i64) -> Answer<PackedByteArray> {
+        Ok(self.world.with(|world| Ok(world.state(narrow(player, "a player")?)?.bytes.as_slice().into()))?)
+    }
+
+    /// Replaces a state. A change raises its revision, unless a replicator gives the one that it received.
+    #[func]
+    fn set_state(&self, player: i64, bytes: PackedByteArray, #[opt(default = -1)] revision: i64) -> Answer {
+        Ok(self.world.with(|world| {
+            world.set_state(narrow(player, "a player")?, bytes.as_slice(), None, revision.try_into().ok())
+        })?)
+    }
+
+    /// A number that rises with every change of a state, for a replicator to poll.
+    #[func]
+    fn get_state_revision(&self, player: i64) -> Answer<i64> {
+        Ok(self.world.with(|world| Ok(world.state(narrow(player, "a player")?)?.revision as i64))?)
+    }
+
+    /// Who may change a state. Keel declares it, and your network layer enforces it.
+    #[func]
+    fn get_state_authority(&self, player: i64) -> Answer<Authority> {
+        Ok(self.world.with(|world| Ok(Authority::of(world.state(narrow(player, "a player")?)?.authority)))?)
+    }
+
+    /// Declares who may change a state.
+    #[func]
+    fn set_state_authority(&self, player: i64, authority: Authority) -> Answer {
+        let (player, authority) = (narrow(player, "a player")?, authority.get()?);
+        Ok(self
+            .world
+            .with(|world| world.set_state(player, &world.state(player)?.bytes.clone(), Some(authority), None))?)
+    }
+
+    /// Makes this the runtime's main world.
+    #[func]
+    fn make_main(&self) -> Answer {
+        Ok(self.world.host()?.runtime.borrow_mut().set_main_world(self.world.id)?)
+    }
+
+    /// Stops its mode and its subsystems, and ends its parts.
+    #[func(gd_self)]
+    fn destroy(this: Gd<Self>) -> Answer {
+        Self::request(&this, Runtime::destroy_world)
+    }
+
+    /// Whether it has not been destroyed.
+    #[func]
+    fn is_alive(&self) -> bool {
+        self.world.host().is_ok()
+    }
+
+    #[func]
+    pub fn get_map(&self) -> Option<Gd<KeelMap>> {
+        self.find_part(|_, part| part.clone().try_cast().ok()).ok()?
+    }
+
+    #[func]
+    fn is_active(&self) -> bool {
+        self.world.with(|world| Ok(world.active)).unwrap_or(false)
+    }
+
+    #[func]
+    fn set_active(&mut self, active: bool) {
+        _ = refusal::note(self.world.with(|world| Ok(std::mem::replace(&mut world.active, active))));
+    }
+
+    #[func]
+    fn is_self_testing(&self) -> bool {
+        self.world.with(|world| Ok(world.self_test)).unwrap_or(false)
+    }
+
+    #[func]
+    fn set_self_test(&mut self, enabled: bool) {
+        _ = refusal::note(self.world.with(|world| Ok(std::mem::replace(&mut world.self_test, enabled))));
+    }
+}

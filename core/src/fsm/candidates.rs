@@ -18,8 +18,12 @@ pub(super) struct Candidate {
     pub kept: u32,
     /// The timers from this one on start again.
     pub first_reset: u32,
-    /// Where the agent lands, or 0 if history is read or written on the way.
+    /// The `stop` of its target: where the agent lands, unless it `resumes`.
     pub landing: u32,
+    /// Whether it leaves a state with `history`.
+    pub records: bool,
+    /// Whether `landing` has `history`.
+    pub resumes: bool,
 }
 
 /// Every state's candidates, in the order that [`choose`] needs.
@@ -45,7 +49,6 @@ impl Candidates {
                     let shared = lineage[lineage.partition_point(|&above| !tree.contains(above, transition.target))];
                     let active = shared == transition.target;
                     let kept = if active && transition.reenter { target.parent } else { shared };
-                    let records = tree.node(state).remembered_at > tree.node(kept).depth;
                     baked.list.push(Candidate {
                         transition: index as u32,
                         order: (baked.list.len() - start) as u32,
@@ -53,7 +56,9 @@ impl Candidates {
                         holds: active && !transition.reenter,
                         kept,
                         first_reset: tree.node(kept).timers_in_use,
-                        landing: target.landing.filter(|_| !records).unwrap_or(0),
+                        landing: target.stop,
+                        records: tree.node(state).record.depth > tree.node(kept).depth,
+                        resumes: tree.node(target.stop).history.is_some(),
                     });
                 }
             }

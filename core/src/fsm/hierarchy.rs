@@ -1,5 +1,7 @@
 //! The tree of states, and where each keeps its timer and history.
 
+use std::hint::select_unpredictable;
+
 use super::definition::{Definition, GROUP};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,13 +16,23 @@ pub(super) struct Node {
     pub timers_in_use: u32,
     /// Where the child last active is kept, if it has `history`.
     pub history: Option<u32>,
-    /// The depth of its nearest proper ancestor with `history`, or 0.
-    pub remembered_at: u32,
-    /// Where entering it ends, unless a state on the way has `history`.
-    pub landing: Option<u32>,
+    /// What its nearest proper ancestor with `history` records when it is left from here.
+    pub record: Record,
+    /// The first state, from here down through `initial` children, that has `history` or no `initial`.
+    pub stop: u32,
     /// It and its descendants are `first..end` in a depth-first walk.
     first: u32,
     end: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Record {
+    /// The state with `history`, or the group if there is none.
+    pub owner: u32,
+    /// The owner's depth.
+    pub depth: u32,
+    pub slot: u32,
+    pub child: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,8 +63,8 @@ impl Hierarchy {
                 timer: timed.then_some(parent.timers_in_use),
                 timers_in_use: parent.timers_in_use + u32::from(timed),
                 history: remembers.then_some(tree.history_count as u32),
-                remembered_at: if parent.history.is_some() { parent.depth } else { parent.remembered_at },
-                landing: None,
+                record: parent.history.map_or(parent.record, |slot| Record { owner: own.parent, depth: parent.depth, slot, child: state as u32 }),
+                stop: state as u32,
                 first: walk.len() as u32,
                 end: walk.len() as u32 + 1,
             };
@@ -64,8 +76,9 @@ impl Hierarchy {
         }
         for &state in walk.iter().rev() {
             let node = tree.nodes[state];
-            let onward = if node.initial == 0 { Some(state as u32) } else { tree.node(node.initial).landing };
-            tree.nodes[state].landing = onward.filter(|_| node.history.is_none());
+            if node.history.is_none() && node.initial != 0 {
+                tree.nodes[state].stop = tree.node(node.initial).stop;
+            }
             let parent = &mut tree.nodes[node.parent as usize];
             parent.end = parent.end.max(node.end);
         }
@@ -95,31 +108,30 @@ impl Hierarchy {
     /// Records the child of each state with `history` that is left on the way from `from` up to `kept`.
     #[inline]
     pub fn leave(&self, from: u32, kept: u32, mut remember: impl FnMut(usize, u32)) {
-        let kept_depth = self.node(kept).depth;
-        let mut child = from;
-        while self.node(child).remembered_at > kept_depth {
-            let parent = self.node(child).parent;
-            if let Some(slot) = self.node(parent).history {
-                remember(slot as usize, child);
-            }
-            child = parent;
+        let mut record = self.node(from).record;
+        while record.depth > self.node(kept).depth {
+            remember(record.slot as usize, record.child);
+            record = self.node(record.owner).record;
         }
     }
 
-    /// Where entering `state` ends. A remembered value that is no child counts as none.
+    /// Where entering `state` ends.
     #[inline]
-    pub fn enter(&self, mut state: u32, remembered: impl Fn(usize) -> u32) -> u32 {
-        loop {
-            let node = self.node(state);
-            if let Some(landing) = node.landing {
-                return landing;
-            }
-            let last = node.history.map_or(0, |slot| remembered(slot as usize));
-            let is_child = self.nodes.get(last as usize).is_some_and(|child| child.parent == state);
-            match if is_child { last } else { node.initial } {
-                0 => return state,
-                child => state = child,
+    pub fn enter(&self, state: u32, remembered: impl Fn(usize) -> u32) -> u32 {
+        let mut state = self.node(state).stop;
+        while let Some(slot) = self.node(state).history {
+            match self.child_to_enter(state, remembered(slot as usize)) {
+                0 => break,
+                child => state = self.node(child).stop,
             }
         }
+        state
+    }
+
+    /// The child that a state with `history` goes on to, or 0. A remembered value that is no child counts as none.
+    #[inline(always)]
+    pub fn child_to_enter(&self, state: u32, remembered: u32) -> u32 {
+        let remembered = select_unpredictable((remembered as usize) < self.nodes.len(), remembered, GROUP);
+        select_unpredictable(self.node(remembered).parent == state, remembered, self.node(state).initial)
     }
 }

@@ -72,18 +72,6 @@ impl Agent<'_> {
         })
     }
 
-    /// Takes a candidate of the state `from`.
-    #[inline(always)]
-    pub fn take(self, from: u32, candidate: &Candidate, score: f32) -> Change {
-        let to = match candidate.landing {
-            0 => self.travel(from, candidate.kept, self.machine.transition_of(candidate).target),
-            landing => landing,
-        };
-        self.land(to, candidate.first_reset);
-        let score = f64::from(score) + self.machine.definition.tier_score;
-        Change { agent: self.index as u32, from, to, transition: candidate.transition + 1, score }
-    }
-
     /// Leaves every state below `kept` and enters `target`, by way of the history. Returns where that ends.
     #[inline]
     pub fn travel(self, from: u32, kept: u32, target: u32) -> u32 {
@@ -93,15 +81,10 @@ impl Agent<'_> {
     }
 
     /// Stores the new state, and restarts the timers of the states just entered.
-    #[inline(always)]
+    #[inline]
     pub fn land(self, state: u32, first_reset: u32) {
         self.agents.states.set(self.index, 0, state);
-        let timers = self.agents.timers;
-        // Masks in place of a loop from `first_reset`, whose length no branch predictor could learn.
-        for timer in 0..self.machine.tree.timer_count {
-            let keep = u32::from((timer as u32) < first_reset).wrapping_neg();
-            timers.set(self.index, timer, timers.get(self.index, timer) & keep);
-        }
+        (first_reset as usize..self.machine.tree.timer_count).for_each(|timer| self.agents.timers.set(self.index, timer, 0));
     }
 
     /// Puts the agent in the default state, with no past.
@@ -119,6 +102,10 @@ impl Agent<'_> {
         }
         let from = self.agents.states.get(self.index, 0);
         let (index, score) = self.decide(from)?;
-        Some(self.take(from, self.machine.candidates.get(from, index), score))
+        let candidate = self.machine.candidates.get(from, index);
+        let to = self.travel(from, candidate.kept, self.machine.transition_of(candidate).target);
+        self.land(to, candidate.first_reset);
+        let score = f64::from(score) + self.machine.tier_score();
+        Some(Change { agent: self.index as u32, from, to, transition: candidate.transition + 1, score })
     }
 }

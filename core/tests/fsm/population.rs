@@ -3,6 +3,7 @@
 use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
 use keel_core::base::{Diagnostics, ErrorKind, Random, Result, Shared, threads};
 use keel_core::fsm::{Agents, Change, Kernel, Population, Signal, Words, WordsMut};
+use keel_core::knowledge::Pipeline;
 use keel_core::table::{TableHost, TableRef};
 
 use crate::model::{Inputs, Model, Shape, below, random_signal};
@@ -248,6 +249,16 @@ fn agents_whose_state_is_gone_go_to_the_default_and_are_reported() {
     assert_eq!(state_names(&workers, 0), ["Rest", "Dig", "Dig"]);
     assert!(workers.changes(0).unwrap().eq([Change { agent: 2, to: 2, ..Change::default() }]));
     assert_eq!(found.as_slice()[0].message, "machine `Worker` has lost the state `Haul`; agents moved to `Dig`: 1");
+}
+
+#[test]
+fn a_renamed_machine_keeps_its_agents() {
+    let json = format!(r#"{{"Miner": {{"$renamedFrom": "Worker", "$Brain": {{"StateGroup": {WORKER}}}}}}}"#);
+    let (mut workers, before) = (busy_workers(), saved(&busy_workers()));
+    assert_eq!(workers.reload(&Pipeline::build_json(&json).unwrap(), &mut Diagnostics::default()), Ok(0));
+    let mut miners = Population::new(workers.machines().cloned()).unwrap();
+    assert_eq!((load(&mut miners, &before), saved(&miners)), (Ok(Vec::new()), saved(&workers)));
+    assert_eq!(state_names(&miners, 0), ["Rest", "Haul", "Dig"]);
 }
 
 #[test]

@@ -83,10 +83,23 @@ pub struct KeelStateChange {
 }
 growable!(KeelAgents, KeelStateChange);
 
+/// Writes changes to the output `(changes, capacity, stride, needed)`.
 #[inline]
-pub(super) fn state_change(change: Change) -> KeelStateChange {
-    let Change { agent, from, to, transition, score } = change;
-    KeelStateChange { agent, from_state: from, to_state: to, transition, score, ..Default::default() }
+pub(super) unsafe fn write_changes(
+    (first, capacity, stride, needed): (*mut KeelStateChange, usize, usize, *mut usize),
+    count: usize,
+    changes: impl Iterator<Item = Change>,
+) -> Outcome {
+    let out = OutStructs::new(first, capacity, stride, needed, "changes")?;
+    let mut changes = changes.map(|Change { agent, from, to, transition, score }| {
+        KeelStateChange { agent, from_state: from, to_state: to, transition, score, ..Default::default() }
+    });
+    if stride != size_of::<KeelStateChange>() || count > capacity {
+        return out.set_from((0..count).map(|_| changes.next().unwrap_or_default()));
+    }
+    // Straight from registers, which the way for any size of struct cannot do.
+    changes.take(count).enumerate().for_each(|(index, change)| first.add(index).write_unaligned(change));
+    Out::optional(needed).set(count)
 }
 
 #[cold]
@@ -206,16 +219,7 @@ impl Changes {
         if first.is_null() && capacity == 0 && count.is_null() {
             return Ok(work(None)?);
         }
-        let room = |start: usize| {
-            OutStructs::new(
-                first.wrapping_byte_add(start * stride),
-                capacity - start,
-                stride,
-                std::ptr::null_mut(),
-                "changes",
-            )
-        };
-        room(0)?;
+        OutStructs::new(first, capacity, stride, count, "changes")?;
         if capacity < agent_count && !first.is_null() {
             Out::optional(count).set(agent_count)?;
             let message = format!("`changes` has room for {capacity}, but each of {agent_count} agents may change");
@@ -224,7 +228,8 @@ impl Changes {
         let (mut written, mut outcome) = (0, Ok(()));
         work(Some(&mut |changes| {
             if capacity > 0 && outcome.is_ok() {
-                outcome = room(written).and_then(|room| room.set_from(changes.iter().copied().map(state_change)));
+                let room = (first.wrapping_byte_add(written * stride), capacity - written, stride, std::ptr::null_mut());
+                outcome = write_changes(room, changes.len(), changes.iter().copied());
             }
             written += changes.len();
         }))?;

@@ -6,10 +6,10 @@ use keel_core::base::Shared;
 use keel_core::fsm::Population;
 use keel_core::fsm::limits::MOST_MACHINES;
 
-use super::agents::{KeelStateChange, state_change};
+use super::agents::{KeelStateChange, write_changes};
 use super::machine::{KeelMachine, MACHINES};
 use crate::abi::{
-    Buffer, KeelStatus, Out, OutStruct, OutStructs, Outcome, Registry, chosen_rows, flag, growable, guard, slice, text,
+    Buffer, KeelStatus, Out, OutStruct, Outcome, Registry, chosen_rows, flag, growable, guard, slice, text,
 };
 use crate::diagnostics::{KeelDiagnostics, collect_diagnostics};
 use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
@@ -195,8 +195,9 @@ pub unsafe extern "C" fn keel_population_get_changes(
     needed: *mut usize,
 ) -> KeelStatus {
     POPULATIONS.with(population, |population| {
-        let changes = OutStructs::new(changes, capacity, stride, needed, "changes")?;
-        changes.set_from(population.read().changes(machine_index as usize)?.map(state_change))
+        let population = population.read();
+        let listed = population.changes(machine_index as usize)?;
+        write_changes((changes, capacity, stride, needed), listed.len(), listed)
     })
 }
 

@@ -139,6 +139,12 @@ impl<'a> WordsMut<'a> {
         unsafe { self.0.address(agent, word).cast_mut().write_unaligned(value) }
     }
 
+    /// Where a word would be, unchecked.
+    #[inline(always)]
+    pub(super) fn word(self, agent: usize, word: usize) -> *mut u32 {
+        self.0.first.cast_mut().wrapping_add(agent * self.0.stride + word * WORD).cast()
+    }
+
     /// Replaces the first `width` words of some agents by `change(position among them, word)`.
     #[inline(always)]
     pub(super) fn update(self, start: usize, count: usize, width: usize, change: impl Fn(usize, u32) -> u32) {
@@ -191,6 +197,13 @@ impl<'a> Signal<'a> {
     #[inline(always)]
     pub(in crate::fsm) fn get(self, agent: usize) -> f32 {
         f32::from_bits(self.bits(agent))
+    }
+
+    /// The values from `start` on.
+    #[inline(always)]
+    pub(super) fn from(self, start: usize) -> Self {
+        assert!(start <= self.len());
+        Self { first: self.first.wrapping_add(start * self.stride), count: self.count - start as u32, ..self }
     }
 
     /// The value as the bits of an `f32`.

@@ -30,8 +30,13 @@ pub(super) fn step_grouped(batch: &Batch<'_>, elapsed: u32, report: Report<'_>) 
     super::grouped::step::<Avx2>(batch, elapsed, report);
 }
 
-// SAFETY, for every block below: the intrinsics touch no memory, and AVX2 is there.
+// SAFETY, for every block below: the intrinsics cannot fault, and AVX2 is there.
 impl Lanes for Avx2 {
+    #[inline(always)]
+    fn prefetch(address: *const u8) {
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+    }
+
     #[inline(always)]
     fn splat(word: u32) -> Self {
         Self::from_words([word; LANES])
@@ -65,6 +70,11 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn less(self, other: Self) -> Self {
         Self(unsafe { _mm256_cmpgt_epi32(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn has(self, bit: u32) -> Self {
+Self(unsafe { _mm256_cmpeq_epi32(self.and(Self::splat(bit)).0, Self::splat(bit).0) })
     }
 
     #[inline(always)]

@@ -1,24 +1,23 @@
-//! What both kernels do before and after they decide.
+//! A checked batch, and how both kernels read it.
 
 use super::arrays::Signal;
 use super::guard::Input;
-use super::lanes::{LANES, Lanes};
+use super::lanes::Lanes;
 use super::lookup::Lookup;
 use crate::base::Result;
 use crate::fsm::interpreter::Agent;
-use crate::fsm::{Agents, Change, Machine, Report};
+use crate::fsm::{Agents, Machine, Report};
 
 /// The agents whose decisions are applied together: one for each bit of a `u64`.
 pub(super) const CHUNK: usize = 64;
+
+const CACHE_LINE: usize = 64;
 
 /// Agents whose arrays are all long enough for their machine.
 pub(in crate::fsm) struct Batch<'a> {
     pub(super) machine: &'a Machine,
     pub(super) agents: &'a Agents<'a>,
 }
-
-/// For each agent of a chunk, 0 or one more than the index of the candidate that it takes.
-pub(super) type Choices = [u32; CHUNK];
 
 impl<'a> Batch<'a> {
     #[inline]
@@ -88,6 +87,21 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Asks ahead of time for the inputs of one chunk and the history of another, since the processor cannot
+    /// foresee reads in the order of states.
+    #[inline(always)]
+    pub(super) fn prefetch<L: Lanes>(&self, inputs_from: usize, history_from: usize) {
+        if inputs_from < self.agents.count {
+            for &input in &self.machine.plan.programs.prefetched {
+                prefetch_chunk::<L>(self.column(input), inputs_from);
+            }
+        }
+        let history = self.agents.history.read_only();
+        if self.machine.history_count() > 0 && history.stride <= CACHE_LINE {
+            prefetch_chunk::<L>(history.column(0), history_from);
+        }
+    }
+
     pub(super) fn step_plainly(&self, elapsed: u32, mut report: Report<'_>) {
         for index in 0..self.agents.count {
             if let (Some(change), Some(report)) = (self.agent(index).step(elapsed), &mut report) {
@@ -97,48 +111,10 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// Takes the transitions that a kernel chose, and reports them.
-pub(super) struct Mover<'a, 'r> {
-    // Copies, which the compiler can keep in registers while it writes to the caller's arrays.
-    machine: &'a Machine,
-    agents: Agents<'a>,
-    report: Report<'r>,
-    changes: [Change; CHUNK],
-}
-
-impl<'a, 'r> Mover<'a, 'r> {
-    #[inline(always)]
-    pub fn new(batch: &Batch<'a>, report: Report<'r>) -> Self {
-        Self { machine: batch.machine, agents: *batch.agents, report, changes: [Change::default(); CHUNK] }
-    }
-
-    /// Moves the `count` agents from `start` on. `score` may know a position's score better than its base.
-    #[inline(always)]
-    pub fn apply<L: Lanes>(
-        &mut self,
-        (start, count): (usize, usize),
-        states: &[u32; CHUNK],
-        choices: &Choices,
-        score: impl Fn(usize, f32) -> f32,
-    ) {
-        let mut moving = 0;
-        for (vector, choices) in choices.as_chunks::<LANES>().0.iter().enumerate() {
-            moving |= u64::from(L::splat(0).less(L::from_words(*choices)).bits()) << (vector * LANES);
-        }
-        moving &= u64::MAX >> (CHUNK - count);
-        let (machine, agents) = (self.machine, self.agents);
-        let mut moved = 0;
-        while moving != 0 {
-            let position = moving.trailing_zeros() as usize;
-            moving &= moving - 1;
-            let candidate = machine.candidates.get(states[position], choices[position] as usize - 1);
-            let agent = Agent { machine, agents: &agents, index: start + position };
-            self.changes[moved % CHUNK] =
-                agent.take(states[position], candidate, score(position, candidate.base_score));
-            moved += 1;
-        }
-        if let Some(report) = self.report.as_mut().filter(|_| moved > 0) {
-            report(&self.changes[..moved]);
-        }
+#[inline(always)]
+fn prefetch_chunk<L: Lanes>(column: Signal<'_>, start: usize) {
+    let (first, step) = (column.first.wrapping_add(start * column.stride), column.stride.max(CACHE_LINE));
+    for line in 0..column.stride.min(CACHE_LINE) * CHUNK / CACHE_LINE {
+        L::prefetch(first.wrapping_add(line.wrapping_mul(step)));
     }
 }

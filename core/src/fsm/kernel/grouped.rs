@@ -3,9 +3,12 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::arrays::{Signal, SignalType};
-use super::batch::{Batch, CHUNK, Mover};
-use super::guard::{Input, SIGN};
+use super::batch::{Batch, CHUNK};
+use super::mover::Mover;
+use super::guard::Input;
 use super::lanes::{LANES, Lanes, Vector};
 use super::program::{Bit, Entry, MOST_SLOTS, NO_TICKET, Program, Test};
 use crate::fsm::Report;
@@ -19,9 +22,17 @@ const PADDED: usize = BLOCK + TILE * LANES;
 const BUCKETS: usize = 256;
 /// Counters for each bucket, so that neighbours in one state do not wait for each other.
 const WAYS: usize = 4;
+const PACKED: usize = size_of::<u32>();
+
+struct Column<'a> {
+    /// From the block's first agent on.
+    values: Signal<'a>,
+    slot: u8,
+    is_mask: bool,
+}
 
 /// The working memory of a block. It lives on the stack, so that a step allocates nothing.
-struct Block {
+struct Block<'a> {
     /// The batch's index of the block's first agent.
     start: usize,
     /// The block's agents, sorted by state. Every entry is one of them.
@@ -29,6 +40,8 @@ struct Block {
     /// By place in `sorted`.
     tickets: [u32; PADDED],
     scores: [u32; PADDED],
+    /// The inputs of the state at hand.
+    columns: SmallVec<[Column<'a>; MOST_SLOTS]>,
     /// A tile's inputs: keys, or for masks the words themselves.
     slots: [[Vector; TILE]; MOST_SLOTS],
 }
@@ -37,7 +50,7 @@ struct Block {
 pub(super) fn step<L: Lanes>(batch: &Batch<'_>, elapsed: u32, report: Report<'_>) {
     let mut mover = Mover::new(batch, report);
     let slots = [[Vector::default(); TILE]; MOST_SLOTS];
-    let mut block = Block { start: 0, sorted: [0; PADDED], tickets: [0; PADDED], scores: [0; PADDED], slots };
+    let mut block = Block { start: 0, sorted: [0; PADDED], tickets: [0; PADDED], scores: [0; PADDED], columns: SmallVec::new(), slots };
     let (mut states, mut places) = ([0; BLOCK], [0; BLOCK]);
     for start in (0..batch.agents.count).step_by(BLOCK) {
         let count = BLOCK.min(batch.agents.count - start);
@@ -46,12 +59,16 @@ pub(super) fn step<L: Lanes>(batch: &Batch<'_>, elapsed: u32, report: Report<'_>
         for (first, states) in (0..count).step_by(CHUNK).zip(states.as_chunks_mut().0) {
             batch.states(start + first, CHUNK.min(count - first), states);
         }
-        sort(&states[..count], batch.machine.state_count() as usize, &mut block.sorted, &mut places);
-        let mut place = 0;
+        let state_count = batch.machine.state_count() as usize;
+        let ends = sort(&states[..count], state_count, &mut block.sorted, &mut places);
+        let (mut place, mut prefetched) = (0, 0);
         while place < count {
             let state = states[usize::from(block.sorted[place])];
-            let end = end_of_state(&block.sorted[..count], &states, place);
-            block.decide::<L>(batch, state, place..end);
+            let mut end = usize::from(ends[state as usize % BUCKETS]);
+            if state_count >= BUCKETS {
+                end = place + block.sorted[place..end].partition_point(|&agent| states[usize::from(agent)] == state);
+            }
+            block.decide::<L>(batch, state, place..end, &mut prefetched);
             place = end;
         }
         let chunks = states.as_chunks().0.iter().zip(places.as_chunks::<CHUNK>().0);
@@ -66,51 +83,52 @@ pub(super) fn step<L: Lanes>(batch: &Batch<'_>, elapsed: u32, report: Report<'_>
     }
 }
 
-/// Lists the agents so that those in one state stand together, and notes each one's place.
+/// Lists the agents so that those in one state stand together, and notes each one's place. Returns where each
+/// bucket ends; states share one only if there are more states than buckets.
 #[inline(always)]
-fn sort(states: &[u32], state_count: usize, sorted: &mut [u16; PADDED], places: &mut [u16; BLOCK]) {
-    let mut counters = [[0u16; WAYS]; BUCKETS];
-    for (agent, &state) in states.iter().enumerate() {
-        counters[state as usize % BUCKETS][agent % WAYS] += 1;
+fn sort(states: &[u32], state_count: usize, sorted: &mut [u16; PADDED], places: &mut [u16; BLOCK]) -> [u16; BUCKETS] {
+    let mut counters = [[0u32; WAYS]; BUCKETS];
+    for (agent, (&state, rank)) in states.iter().zip(&mut *places).enumerate() {
+        let counter = &mut counters[state as usize % BUCKETS][agent % WAYS];
+        (*rank, *counter) = (*counter as u16, *counter + 1);
     }
-    let mut total = 0;
-    for counter in counters[..BUCKETS.min(state_count + 1)].as_flattened_mut() {
-        (*counter, total) = (total, total + *counter);
+    let (mut ends, mut total) = ([0; BUCKETS], 0);
+    for (ways, end) in counters.iter_mut().zip(&mut ends).take(state_count + 1) {
+        ways.iter_mut().for_each(|counter| (*counter, total) = (total, total + *counter));
+        *end = total as u16;
     }
     for (agent, (&state, place)) in states.iter().zip(&mut *places).enumerate() {
-        let counter = &mut counters[state as usize % BUCKETS][agent % WAYS];
-        (*place, *counter) = (*counter, *counter + 1);
+        *place += counters[state as usize % BUCKETS][agent % WAYS] as u16;
         sorted[usize::from(*place) % BLOCK] = agent as u16;
     }
     sorted[states.len()..][..TILE * LANES].fill(0);
     if state_count >= BUCKETS {
-        let mut start = 0;
-        for end in counters.map(|ways| usize::from(ways[WAYS - 1])) {
-            sorted[start..end].sort_unstable_by_key(|&agent| states[usize::from(agent)]);
-            start = end;
+        for (ways, end) in counters.iter().zip(ends) {
+            sorted[ways[0] as usize..usize::from(end)].sort_unstable_by_key(|&agent| states[usize::from(agent)]);
         }
         (0..).zip(&sorted[..states.len()]).for_each(|(place, &agent)| places[usize::from(agent)] = place);
     }
+    ends
 }
 
-/// The place after the last agent in the same state as the one at `place`.
-#[inline(always)]
-fn end_of_state(sorted: &[u16], states: &[u32; BLOCK], place: usize) -> usize {
-    let state_of = |agent: u16| states[usize::from(agent) % BLOCK];
-    place + sorted[place..].partition_point(|&agent| state_of(agent) == state_of(sorted[place]))
-}
-
-impl Block {
+impl<'a> Block<'a> {
     /// Fills in the tickets and scores of some places, whose agents are in `state`. It may spoil later ones.
     #[inline(always)]
-    fn decide<L: Lanes>(&mut self, batch: &Batch<'_>, state: u32, mut places: Range<usize>) {
+    fn decide<L: Lanes>(&mut self, batch: &Batch<'a>, state: u32, mut places: Range<usize>, prefetched: &mut usize) {
         let Some(program) = batch.machine.plan.programs.of(state) else {
             return self.decide_plainly(batch, state, places);
         };
+        self.find_columns(batch, program);
         while !places.is_empty() {
+            // A chunk at a time between tiles, so that the memory works while the processor does.
+            if *prefetched <= places.start {
+                batch.prefetch::<L>(self.start + BLOCK + *prefetched, self.start + *prefetched);
+                *prefetched += CHUNK;
+            }
             places.start += match places.len().div_ceil(LANES) {
                 1 => self.decide_tile::<L, 1>(batch, program, places.start),
                 2 => self.decide_tile::<L, 2>(batch, program, places.start),
+                3 | 5 | 6 => self.decide_tile::<L, 3>(batch, program, places.start),
                 _ => self.decide_tile::<L, TILE>(batch, program, places.start),
             };
         }
@@ -129,13 +147,7 @@ impl Block {
     #[inline(always)]
     fn decide_tile<L: Lanes, const N: usize>(&mut self, batch: &Batch<'_>, program: &Program, place: usize) -> usize {
         let masked = batch.agents.viable.is_some();
-        for (slot, &input) in program.inputs.iter().enumerate() {
-            match input {
-                Input::Viable(_) if !masked => {}
-                Input::Viable(_) | Input::Events(_) => self.load::<L, N>(batch.column(input), place, slot, false),
-                Input::Signal(_) | Input::Timer(_) => self.load::<L, N>(batch.column(input), place, slot, true),
-            }
-        }
+        self.load::<L, N>(place);
         let (no_score, no_ticket) = (L::splat(f32::NEG_INFINITY.to_bits()), L::splat(NO_TICKET));
         let (mut best_scores, mut best_tickets) = ([no_score; N], [no_ticket; N]);
         for entry in &program.entries {
@@ -162,22 +174,32 @@ impl Block {
         N * LANES
     }
 
-    /// Gathers one input of a tile's agents.
+    /// Lists the arrays that a program reads.
     #[inline(always)]
-    fn load<L: Lanes, const N: usize>(&mut self, column: Signal<'_>, place: usize, slot: usize, as_key: bool) {
+    fn find_columns(&mut self, batch: &Batch<'a>, program: &Program) {
+        self.columns.clear();
+        for (slot, &input) in (0..).zip(&program.inputs) {
+            if batch.agents.viable.is_some() || !matches!(input, Input::Viable(_)) {
+                let is_mask = matches!(input, Input::Viable(_) | Input::Events(_));
+                self.columns.push(Column { values: batch.column(input).from(self.start), slot, is_mask });
+            }
+        }
+    }
+
+    /// Gathers the inputs of a tile's agents.
+    #[inline(always)]
+    fn load<L: Lanes, const N: usize>(&mut self, place: usize) {
         let agents = self.sorted[place..][..N * LANES].as_chunks::<LANES>().0;
-        let first = column.first.wrapping_add(self.start * column.stride);
-        for (agents, loaded) in agents.iter().zip(&mut self.slots[slot % MOST_SLOTS]) {
-            let words = if column.number != SignalType::F32 {
-                L::from_words(convert(column, self.start, agents))
-            } else if column.stride == size_of::<u32>() {
-                // SAFETY: `sorted` holds only agents of the batch, and the batch's arrays cover them all.
-                unsafe { L::gather(first, offsets(agents, size_of::<u32>())) }
-            } else {
-                // SAFETY: as above.
-                unsafe { L::gather(first, offsets(agents, column.stride)) }
-            };
-            loaded.0 = if as_key { words.order_key() } else { words }.to_words();
+        for &Column { values, slot, is_mask } in &self.columns {
+            for (agents, loaded) in agents.iter().zip(&mut self.slots[usize::from(slot) % MOST_SLOTS]) {
+                // SAFETY: `sorted` holds only agents of the block, and the batch's arrays cover them all.
+                let words = L::from_words(match (values.number, values.stride) {
+                    (SignalType::F32, PACKED) => unsafe { gather(values.first, PACKED, agents) },
+                    (SignalType::F32, stride) => unsafe { gather(values.first, stride, agents) },
+                    _ => convert(values, agents),
+                });
+                loaded.0 = if is_mask { words } else { words.order_key() }.to_words();
+            }
         }
     }
 
@@ -194,8 +216,7 @@ impl Block {
     #[inline(always)]
     fn require_bit<L: Lanes, const N: usize>(&self, bit: Bit, passes: &mut [L; N]) {
         for (vector, passes) in passes.iter_mut().enumerate() {
-            let unsigned = self.slot::<L>(bit.slot, vector).and(L::splat(bit.bit)).add(L::splat(SIGN));
-            *passes = passes.and(L::splat(SIGN).less(unsigned));
+            *passes = passes.and(self.slot::<L>(bit.slot, vector).has(bit.bit));
         }
     }
 
@@ -239,12 +260,17 @@ fn part<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
     &list[range.start as usize..range.end as usize]
 }
 
+/// Plain loads, which measured faster than AVX2's gather.
+///
+/// # Safety
+/// The word at each multiple of `stride` must be readable.
 #[inline(always)]
-fn offsets(agents: &[u16; LANES], stride: usize) -> [usize; LANES] {
-    std::array::from_fn(|lane| usize::from(agents[lane]) * stride)
+unsafe fn gather(first: *const u8, stride: usize, agents: &[u16; LANES]) -> [u32; LANES] {
+    // SAFETY: the caller's promise.
+    agents.map(|agent| unsafe { first.add(usize::from(agent) * stride).cast::<u32>().read_unaligned() })
 }
 
 #[inline(never)]
-fn convert(column: Signal<'_>, start: usize, agents: &[u16; LANES]) -> [u32; LANES] {
-    agents.map(|agent| column.bits(start + usize::from(agent)))
+fn convert(column: Signal<'_>, agents: &[u16; LANES]) -> [u32; LANES] {
+    agents.map(|agent| column.bits(agent.into()))
 }

@@ -30,6 +30,8 @@ pub(super) trait Lanes: Copy {
     fn add(self, other: Self) -> Self;
     /// A mask, comparing as `i32`.
     fn less(self, other: Self) -> Self;
+    /// A mask of the lanes that have this one bit.
+    fn has(self, bit: u32) -> Self;
     /// By this mask.
     fn select(self, if_set: Self, if_clear: Self) -> Self;
     /// This mask as a bit for each lane.
@@ -47,17 +49,7 @@ pub(super) trait Lanes: Copy {
     /// For each lane of this control, one of four words or zero.
     fn pick(self, words: &[u32; 4]) -> Self;
 
-    /// The words at these byte offsets.
-    ///
-    /// # Safety
-    /// Each must be readable.
+    /// Hints that an address, valid or not, will be read.
     #[inline(always)]
-    unsafe fn gather(first: *const u8, offsets: [usize; LANES]) -> Self {
-        let mut words = [0; LANES];
-        for (word, offset) in words.iter_mut().zip(offsets) {
-            // SAFETY: the caller's promise.
-            *word = unsafe { first.add(offset).cast::<u32>().read_unaligned() };
-        }
-        Self::from_words(words)
-    }
+    fn prefetch(_: *const u8) {}
 }

@@ -4,7 +4,8 @@
 //! inputs are shuffled under its state's tests, one compare runs them all, and the bits index a table
 //! that already holds the effect of `any`, `none`, priorities, ties and holds.
 
-use super::batch::{Batch, CHUNK, Mover};
+use super::batch::{Batch, CHUNK};
+use super::mover::Mover;
 use super::guard::{Guard, Input, Interval, SIGN, index_in};
 use super::lanes::{LANES, Lanes, PICK_NOTHING, Vector, pick_word};
 use crate::fsm::Report;

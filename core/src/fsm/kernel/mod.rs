@@ -14,6 +14,7 @@ mod grouped;
 mod guard;
 mod lanes;
 mod lookup;
+mod mover;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 mod portable;

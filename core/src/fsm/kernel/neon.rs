@@ -23,6 +23,12 @@ impl Neon {
 
 impl Lanes for Neon {
     #[inline(always)]
+    fn prefetch(address: *const u8) {
+        // SAFETY: a prefetch cannot fault.
+        unsafe { std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly)) }
+    }
+
+    #[inline(always)]
     fn splat(word: u32) -> Self {
         Self::from_words([word; LANES])
     }
@@ -55,6 +61,11 @@ impl Lanes for Neon {
     #[inline(always)]
     fn less(self, other: Self) -> Self {
         self.zip(other, |a, b| unsafe { vcltq_s32(vreinterpretq_s32_u32(a), vreinterpretq_s32_u32(b)) })
+    }
+
+    #[inline(always)]
+    fn has(self, bit: u32) -> Self {
+self.zip(Self::splat(bit), |a, b| unsafe { vtstq_u32(a, b) })
     }
 
     #[inline(always)]

@@ -62,6 +62,11 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn has(self, bit: u32) -> Self {
+Self(self.0.map(|word| mask(word & bit != 0)))
+    }
+
+    #[inline(always)]
     fn select(self, if_set: Self, if_clear: Self) -> Self {
         self.and(if_set).or(self.zip(if_clear, |mask, word| !mask & word))
     }

@@ -11,6 +11,8 @@ use crate::fsm::hierarchy::Hierarchy;
 /// The inputs of one state that the kernel has room for.
 pub(super) const MOST_SLOTS: usize = 64;
 
+const MOST_PREFETCHED: usize = 32;
+
 /// The ticket of no candidate. It loses every tie, and its choice is 0.
 pub(super) const NO_TICKET: u32 = 0xFFFF_0000 ^ SIGN;
 
@@ -59,9 +61,13 @@ pub(super) struct Bit {
     pub bit: u32,
 }
 
-/// A program for each state, except those that read too many inputs and are left to the interpreter.
 #[derive(Clone, Debug)]
-pub(super) struct Programs(Vec<Option<Program>>);
+pub(super) struct Programs {
+    /// By state. One that reads too many inputs has none, and is left to the interpreter.
+    programs: Vec<Option<Program>>,
+    /// The masks, the timers, and the signals unless they are so many that an agent reads only a few of them.
+    pub prefetched: Vec<Input>,
+}
 
 impl Programs {
     pub fn new(definition: &Definition, tree: &Hierarchy, candidates: &Candidates) -> Self {
@@ -73,12 +79,18 @@ impl Programs {
             let entries = entries.collect::<Option<_>>()?;
             Some(Program { entries, inputs: draft.inputs.into(), tests: draft.tests.into(), terms: draft.terms.into() })
         };
-        Self((0..definition.states.len() as u32).map(program).collect())
+        let mut prefetched = vec![Input::Events(0); definition.event_names.len().min(1)];
+        prefetched.push(Input::Viable(0));
+        prefetched.extend((tree.timer_count > 0).then_some(Input::Timer(0)));
+        if definition.signal_names.len() <= MOST_PREFETCHED {
+            prefetched.extend((0..definition.signal_names.len() as u32).map(Input::Signal));
+        }
+        Self { programs: (0..definition.states.len() as u32).map(program).collect(), prefetched }
     }
 
     #[inline(always)]
     pub fn of(&self, state: u32) -> Option<&Program> {
-        self.0[state as usize].as_ref()
+        self.programs[state as usize].as_ref()
     }
 }
 

@@ -1,0 +1,162 @@
+//! Takes the transitions that a kernel chose, and reports them.
+//!
+//! Whether a move touches history, and at how many levels, is random from agent to agent. So in place of
+//! branches there are lists of the moves with a level still to do, which shrink round by round.
+
+use std::hint::select_unpredictable;
+
+use super::arrays::WordsMut;
+use super::batch::{Batch, CHUNK};
+use super::lanes::{LANES, Lanes};
+use crate::fsm::hierarchy::Hierarchy;
+use crate::fsm::{Change, Machine, Report};
+
+pub(super) struct Mover<'a, 'r> {
+    machine: &'a Machine,
+    states: WordsMut<'a>,
+    timers: WordsMut<'a>,
+    history: WordsMut<'a>,
+    report: Report<'r>,
+    changes: [Change; CHUNK],
+    leaving: List<Leaving>,
+    /// Indexes into `changes` of those that stand in a state with history.
+    entering: List<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Leaving {
+    agent: u32,
+    /// The state whose record comes next.
+    state: u32,
+    kept: u32,
+}
+
+struct List<T> {
+    items: [T; CHUNK],
+    count: usize,
+}
+
+impl<T: Copy + Default> List<T> {
+    fn new() -> Self {
+        Self { items: [T::default(); CHUNK], count: 0 }
+    }
+
+    /// Runs `work` on each item again and again, until it returns false for it.
+    #[inline(always)]
+    fn drain_in_rounds(&mut self, mut work: impl FnMut(&mut T) -> bool) {
+        while self.count > 0 {
+            let mut kept = 0;
+            for index in 0..self.count {
+                let mut item = self.items[index % CHUNK];
+                let goes_on = work(&mut item);
+                self.items[kept % CHUNK] = item;
+                kept += usize::from(goes_on);
+            }
+            self.count = kept;
+        }
+    }
+}
+
+impl<'a, 'r> Mover<'a, 'r> {
+    #[inline(always)]
+    pub fn new(batch: &Batch<'a>, report: Report<'r>) -> Self {
+        let (states, timers, history) = (batch.agents.states, batch.agents.timers, batch.agents.history);
+        let (changes, leaving, entering) = ([Change::default(); CHUNK], List::new(), List::new());
+        Self { machine: batch.machine, states, timers, history, report, changes, leaving, entering }
+    }
+
+    /// Moves the `count` agents from `start` on. A choice is 0, or one more than the index of a candidate.
+    /// `score` may know a position's score better than its base.
+    #[inline(always)]
+    pub fn apply<L: Lanes>(
+        &mut self,
+        (start, count): (usize, usize),
+        states: &[u32; CHUNK],
+        choices: &[u32; CHUNK],
+        score: impl Fn(usize, f32) -> f32,
+    ) {
+        let mut moving = 0;
+        for (vector, choices) in choices.as_chunks::<LANES>().0.iter().enumerate() {
+            moving |= u64::from(L::splat(0).less(L::from_words(*choices)).bits()) << (vector * LANES);
+        }
+        moving &= u64::MAX >> (CHUNK - count);
+        if moving == 0 {
+            return;
+        }
+        let moved = if self.machine.timer_count() + self.machine.history_count() == 0 {
+            self.take::<false>(self.machine, start, moving, states, choices, score)
+        } else {
+            self.take::<true>(self.machine, start, moving, states, choices, score)
+        };
+        if self.leaving.count + self.entering.count > 0 {
+ self.follow_history(&self.machine.tree);
+}
+        if let Some(report) = &mut self.report {
+            report(&self.changes[..moved]);
+        }
+    }
+
+    /// Lands each moving agent as if there were no history, and returns how many there are.
+    // Functions of their own, whose arguments the compiler knows that the caller's arrays do not overlap.
+    #[inline(never)]
+    fn take<const REMEMBERS: bool>(
+        &mut self,
+        machine: &Machine,
+        start: usize,
+        mut moving: u64,
+        states: &[u32; CHUNK],
+        choices: &[u32; CHUNK],
+        score: impl Fn(usize, f32) -> f32,
+    ) -> usize {
+        let (stored_states, timers) = (self.states, self.timers);
+        let (timer_count, tier_score) = (machine.timer_count(), machine.tier_score());
+        let end = start + CHUNK - moving.leading_zeros() as usize;
+        assert!(stored_states.read_only().covers(end, 1) && timers.read_only().covers(end, timer_count));
+        let (mut moved, mut leaving, mut entering) = (0, 0, 0);
+        while moving != 0 {
+            let position = moving.trailing_zeros() as usize;
+            moving &= moving - 1;
+            let (agent, from) = (start + position, states[position]);
+            let candidate = machine.candidates.get(from, choices[position] as usize - 1);
+            // SAFETY: the assertion covers this agent's state.
+            unsafe { stored_states.word(agent, 0).write_unaligned(candidate.landing) };
+            if REMEMBERS {
+                for timer in 0..timer_count {
+                    let word = timers.word(agent, timer);
+                    let keeps = (timer as u32) < candidate.first_reset;
+                    // SAFETY: and its timers.
+                    unsafe { word.write_unaligned(select_unpredictable(keeps, word.read_unaligned(), 0)) };
+                }
+                self.leaving.items[leaving % CHUNK] = Leaving { agent: agent as u32, state: from, kept: candidate.kept };
+                leaving += usize::from(candidate.records);
+                self.entering.items[entering % CHUNK] = moved as u8;
+                entering += usize::from(candidate.resumes);
+            }
+            let score = f64::from(score(position, candidate.base_score)) + tier_score;
+            self.changes[moved % CHUNK] =
+                Change { agent: agent as u32, from, to: candidate.landing, transition: candidate.transition + 1, score };
+            moved += 1;
+        }
+        (self.leaving.count, self.entering.count) = (leaving, entering);
+        moved
+    }
+
+    #[inline(never)]
+    fn follow_history(&mut self, tree: &Hierarchy) {
+        let (states, history) = (self.states, self.history);
+        self.leaving.drain_in_rounds(#[inline(always)] |leaving| {
+            let record = tree.node(leaving.state).record;
+            history.set(leaving.agent as usize, record.slot as usize, record.child);
+            leaving.state = record.owner;
+            tree.node(record.owner).record.depth > tree.node(leaving.kept).depth
+        });
+        self.entering.drain_in_rounds(#[inline(always)] |&mut index| {
+            let Change { agent, to, .. } = &mut self.changes[usize::from(index) % CHUNK];
+            let slot = tree.node(*to).history.unwrap_or(0);
+            let child = tree.child_to_enter(*to, history.get(*agent as usize, slot as usize));
+            *to = select_unpredictable(child == 0, *to, tree.node(child).stop);
+            states.set(*agent as usize, 0, *to);
+            (child != 0) & tree.node(*to).history.is_some()
+        });
+    }
+}

@@ -3833,12 +3833,12 @@ KeelStatus keel_population_step(KeelPopulation population, uint32_t elapsed);
  * One machine's transitions in the last step, in the order that the table's rows had. After a reload they are the
  * agents that it moved, and after a load or a rollback there are none.
  */
-KeelStatus keel_population_get_changes(KeelPopulation population,
-                                       uint32_t machine_index,
-                                       struct KeelStateChange *changes,
-                                       size_t capacity,
-                                       size_t stride,
-                                       size_t *needed);
+KeelStatus keel_population_list_changes(KeelPopulation population,
+                                        uint32_t machine_index,
+                                        struct KeelStateChange *changes,
+                                        size_t capacity,
+                                        size_t stride,
+                                        size_t *needed);
 
 /**
  * The current states of some agents, or of `KEEL_ALL_ROWS` in the order of the table's rows.

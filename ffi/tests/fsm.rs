@@ -377,7 +377,7 @@ fn a_population_from_creation_through_a_reload_to_its_end() {
         let changes = || {
             let mut changes = [KeelStateChange::default(); 4];
             let count =
-                output(|needed| keel_population_get_changes(guards, 0, changes.as_mut_ptr(), 4, CHANGE, needed));
+                output(|needed| keel_population_list_changes(guards, 0, changes.as_mut_ptr(), 4, CHANGE, needed));
             moves(&changes[..count])
         };
         assert_eq!(output(|first| keel_population_spawn(guards, 5, first)), 1);
@@ -414,7 +414,7 @@ fn a_population_from_creation_through_a_reload_to_its_end() {
             "no agent 9",
         );
         refused(
-            keel_population_get_changes(guards, 1, null_mut(), 0, 0, null_mut()),
+            keel_population_list_changes(guards, 1, null_mut(), 0, 0, null_mut()),
             KEEL_ERROR_NOT_FOUND,
             "no index 1",
         );

@@ -125,7 +125,7 @@ struct Population : Owner<keel_population_destroy> {
     uint32_t spawn(size_t count) const { return get(keel_population_spawn, *this, count); }
     void step(uint32_t elapsed = 1) const { call(keel_population_step, *this, elapsed); }
     std::vector<KeelStateChange> changes(uint32_t machine_index = 0) const {
-        return list(keel_population_get_changes, *this, machine_index);
+        return list(keel_population_list_changes, *this, machine_index);
     }
 };
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use keel_core::base::Result;
 use keel_core::fsm::{Agents, Machine, Signal, Words, WordsMut, set_in_mask};
+use keel_core::refuse;
 
 use crate::console::Console;
 use crate::knowledge::Sources;
@@ -55,6 +56,9 @@ impl Command {
 
 /// Steps one agent through the rows of a file.
 fn play(machine: &Machine, path: &Path, explain: bool, console: &mut Console) -> Result<()> {
+    if matches!(path.try_exists(), Ok(false)) {
+        refuse!(NotFound, "there is no file {}", path.display());
+    }
     let bytes = keel_files::read(path)?;
     let steps = console.diagnose(|found| Ok(signals::read(machine, &path.to_string_lossy(), &bytes, found)))?;
     let (mut state, mut values) = ([0], vec![0.0f32; machine.signals().len()]);

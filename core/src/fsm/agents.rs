@@ -73,7 +73,7 @@ impl Agents<'_> {
 }
 
 impl Machine {
-    /// Steps every agent once, on the calling thread, without a lock or an allocation.
+    /// Steps every agent once, on the calling thread, without a lock. A thread's first large batch may allocate.
     pub fn step(&self, agents: &Agents<'_>, elapsed: u32, report: Report<'_>) -> Result<()> {
         self.step_with(Kernel::best_for(agents.count), agents, elapsed, report)
     }

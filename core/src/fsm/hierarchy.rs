@@ -63,7 +63,12 @@ impl Hierarchy {
                 timer: timed.then_some(parent.timers_in_use),
                 timers_in_use: parent.timers_in_use + u32::from(timed),
                 history: remembers.then_some(tree.history_count as u32),
-                record: parent.history.map_or(parent.record, |slot| Record { owner: own.parent, depth: parent.depth, slot, child: state as u32 }),
+                record: parent.history.map_or(parent.record, |slot| Record {
+                    owner: own.parent,
+                    depth: parent.depth,
+                    slot,
+                    child: state as u32,
+                }),
                 stop: state as u32,
                 first: walk.len() as u32,
                 end: walk.len() as u32 + 1,

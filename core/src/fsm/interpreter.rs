@@ -84,7 +84,8 @@ impl Agent<'_> {
     #[inline]
     pub fn land(self, state: u32, first_reset: u32) {
         self.agents.states.set(self.index, 0, state);
-        (first_reset as usize..self.machine.tree.timer_count).for_each(|timer| self.agents.timers.set(self.index, timer, 0));
+        (first_reset as usize..self.machine.tree.timer_count)
+            .for_each(|timer| self.agents.timers.set(self.index, timer, 0));
     }
 
     /// Puts the agent in the default state, with no past.

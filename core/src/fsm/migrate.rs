@@ -6,6 +6,7 @@ use super::{Agents, Change, Machine, Report};
 use crate::base::Result;
 
 /// What gives meaning to an agent's numbers: the part of a machine that a save keeps.
+#[derive(PartialEq)]
 pub(super) struct Layout<'a> {
     pub states: Vec<&'a str>,
     pub events: Vec<&'a str>,

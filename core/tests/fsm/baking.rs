@@ -9,7 +9,8 @@ use crate::{bake, knowledge_of};
 
 /// Each diagnostic's code and text, which the checker and the baker must agree on.
 fn faults(group: &str) -> Vec<String> {
-    let (knowledge, mut found, mut checked) = (knowledge_of(&[("M", group)]), Diagnostics::default(), Diagnostics::default());
+    let (knowledge, mut found, mut checked) =
+        (knowledge_of(&[("M", group)]), Diagnostics::default(), Diagnostics::default());
     let refusal = Machine::bake_named(&knowledge, "M", &mut found).err().map(|refusal| refusal.kind());
     check_machines(&knowledge, &mut checked);
     assert_eq!((refusal, &found), ((found.error_count() > 0).then_some(ErrorKind::BadData), &checked));
@@ -23,7 +24,9 @@ fn assert_only_fault(group: &str, code: &str, text: &str) {
 }
 
 fn with_transition(keys: &str) -> String {
-    format!(r#"{{"defaultState": "A", "states": {{"A": {{"transitions": [{{"targetState": "B", {keys}}}]}}, "B": {{}}}}}}"#)
+    format!(
+        r#"{{"defaultState": "A", "states": {{"A": {{"transitions": [{{"targetState": "B", {keys}}}]}}, "B": {{}}}}}}"#
+    )
 }
 
 fn with_states(states: &str) -> String {
@@ -41,7 +44,9 @@ fn ids_follow_the_file_and_names_match_in_any_spelling() {
         "Zed": {"Transitions": [{"TargetState": "LATE", "Event": "GO", "Influences": [{"Signal": "b", "Weight": 1}, {"Signal": "a", "Weight": 1}]}]},
         "été": {"Parent": "zed"}}}"#,
     );
-    assert!(machine.states().eq(["Zed", "été", "Late"]) && machine.signals().eq(["b", "a"]) && machine.events().eq(["go"]));
+    assert!(
+        machine.states().eq(["Zed", "été", "Late"]) && machine.signals().eq(["b", "a"]) && machine.events().eq(["go"])
+    );
     assert_eq!((machine.default_state(), machine.group_id()), (2, "M"));
     assert_eq!([machine.is_active(2, 1), machine.is_active(1, 2)], [Ok(true), Ok(false)]);
 }
@@ -58,12 +63,20 @@ fn each_error_names_its_cause() {
         (with_states(r#""A": {"parent": "Nobody"}"#), "unknown-state", "the parent `Nobody`"),
         (with_states(r#""A": {"initial": "B"}, "B": {}"#), "initial-not-child", "`B` is no child of `A`"),
         (with_states(r#""A": {"parent": "A"}"#), "parent-cycle", "A -> A"),
-        (with_states(r#""A": {"parent": "B"}, "B": {"parent": "C"}, "C": {"parent": "B"}"#), "parent-cycle", ": B -> C -> B"),
+        (
+            with_states(r#""A": {"parent": "B"}, "B": {"parent": "C"}, "C": {"parent": "B"}"#),
+            "parent-cycle",
+            ": B -> C -> B",
+        ),
         (with_states(r#""A": {"history": 1}"#), "wrong-type", "true or false"),
         (with_states(r#""A": {"transitions": {}}"#), "wrong-type", "a list"),
         (with_states(r#""A": {"transitions": [{}]}"#), "missing-key", "`targetState`"),
         (with_states(r#""A": {"onEnter": "x"}"#), "unknown-key", "its keys are `parent`, `initial`"),
-        (with_transition(r#""condition": {}"#), "unknown-key", ":1:111: error: a transition has no key `condition`; did you mean `conditions`?"),
+        (
+            with_transition(r#""condition": {}"#),
+            "unknown-key",
+            ":1:109: error: a transition has no key `condition`; did you mean `conditions`?",
+        ),
         (with_transition(r#""conditions": []"#), "wrong-type", "a set of conditions"),
         (with_transition(r#""conditions": {"al": []}"#), "unknown-key", "did you mean `all`"),
         (with_transition(r#""after": 1.5"#), "wrong-type", "a whole number"),
@@ -84,28 +97,52 @@ fn each_error_names_its_cause() {
 #[test]
 fn warnings_leave_a_machine() {
     let exit = r#""conditions": {"all": [{"signal": "X", "op": "<", "value": 1, "exitValue": 2}]}"#;
-    let typo = with_states(r#""A": {"transitions": [{"targetState": "Hunt"}, {"targetState": "Hnut"}, {"targetState": "hnut"}]}, "Hunt": {}"#);
-    assert_only_fault(&typo, "undeclared-state", "warning: the target `Hnut` is not in `states`, so it becomes an empty state; did you mean `Hunt`?");
+    let typo = with_states(
+        r#""A": {"transitions": [{"targetState": "Hunt"}, {"targetState": "Hnut"}, {"targetState": "hnut"}]}, "Hunt": {}"#,
+    );
+    assert_only_fault(
+        &typo,
+        "undeclared-state",
+        "warning: the target `Hnut` is not in `states`, so it becomes an empty state; did you mean `Hunt`?",
+    );
     assert_only_fault(&with_transition(exit), "idle-exit-value", "`B` is never active together with `A`");
-    let own = |reenter: bool| with_states(&format!(r#""A": {{"transitions": [{{"targetState": "A", "reenter": {reenter}, {exit}}}]}}"#));
+    let own = |reenter: bool| {
+        with_states(&format!(r#""A": {{"transitions": [{{"targetState": "A", "reenter": {reenter}, {exit}}}]}}"#))
+    };
     assert_only_fault(&own(true), "idle-exit-value", "never holds");
     assert_eq!(faults(&own(false)), [""; 0]);
-    assert_only_fault(&with_states(r#""P": {"initial": "B"}, "A": {"parent": "P"}, "B": {"parent": "P"}"#), "unreachable-state", "`B`");
+    assert_only_fault(
+        &with_states(r#""P": {"initial": "B"}, "A": {"parent": "P"}, "B": {"parent": "P"}"#),
+        "unreachable-state",
+        "`B`",
+    );
     let by_parent = r#""P": {"transitions": [{"targetState": "Q"}]}, "A": {"parent": "P"}, "Q": {"initial": "R"}, "R": {"parent": "Q"}"#;
     assert_eq!(faults(&with_states(by_parent)), [""; 0]);
 }
 
 #[test]
 fn an_inherited_fault_is_listed_once_and_a_flood_is_cut_short() {
-    let heirs = joined(1500, |index| format!(r#""H{index}": {{"$inherits": "Base", "StateGroup": {{"priorityTier": {index}}}}}"#));
-    let json = format!(r#"{{"Base": {{"$Brain": {{"StateGroup": {}}}}}, {heirs}}}"#, with_states(r#""A": {}, "B": {}"#));
+    let heirs = joined(1500, |index| {
+        format!(r#""H{index}": {{"$inherits": "Base", "StateGroup": {{"priorityTier": {index}}}}}"#)
+    });
+    let json =
+        format!(r#"{{"Base": {{"$Brain": {{"StateGroup": {}}}}}, {heirs}}}"#, with_states(r#""A": {}, "B": {}"#));
     let mut found = Diagnostics::default();
     check_machines(&Pipeline::build_json(&json).unwrap(), &mut found);
-    assert!(found.as_slice().iter().map(|fault| (fault.code, fault.severity)).eq([("unreachable-state", Severity::Warning)]));
+    assert!(
+        found
+            .as_slice()
+            .iter()
+            .map(|fault| (fault.code, fault.severity))
+            .eq([("unreachable-state", Severity::Warning)])
+    );
 
     let undeclared = joined(1200, |index| format!(r#"{{"targetState": "T{index}"}}"#));
     let found = faults(&with_states(&format!(r#""A": {{"transitions": [{undeclared}, 5]}}"#)));
-    assert_eq!((found.len(), &*found[1000]), (1001, "too-many-faults error: 201 more faults in state machines are not listed"));
+    assert_eq!(
+        (found.len(), &*found[1000]),
+        (1001, "too-many-faults error: 201 more faults in state machines are not listed")
+    );
 }
 
 #[test]

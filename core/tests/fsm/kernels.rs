@@ -163,7 +163,13 @@ fn machines_without_influences_at_ragged_lengths() {
 
 #[test]
 fn machines_with_every_feature_at_ragged_lengths() {
-    check_machines(2, 40, |random| Shape { states: 1 + below(random, 14), ..FULL }, &[1, 5, 17, 33, 64, 70, 100], 7);
+    check_machines(
+        2,
+        40,
+        |random| Shape { states: 1 + below(random, 14), signals: 1 + below(random, 22), ..FULL },
+        &[1, 5, 17, 33, 64, 70, 100],
+        7,
+    );
 }
 
 #[test]
@@ -181,7 +187,7 @@ fn states_that_read_more_signals_than_a_kernel_holds() {
     check_machines(
         5,
         6,
-        |_| Shape { states: 4, signals: 400, transitions: 12, conditions: 30, influences: 0, ..FULL },
+        |_| Shape { states: 4, signals: 900, transitions: 12, conditions: 30, influences: 0, ..FULL },
         &[60],
         8,
     );

@@ -32,7 +32,9 @@ fn no_comparison_with_nan_is_true_so_none_passes() {
     for operator in ["<", "<=", ">", ">=", "==", "=", "!=", "<>"] {
         let machine = |list| {
             let conditions = when(list, operator, 1.0);
-            format!(r#"{{"defaultState": "A", "states": {{"A": {{}}, "B": {{}}}}, "transitions": [{{"targetState": "B", {conditions}}}]}}"#)
+            format!(
+                r#"{{"defaultState": "A", "states": {{"A": {{}}, "B": {{}}}}, "transitions": [{{"targetState": "B", {conditions}}}]}}"#
+            )
         };
         assert_eq!(["all", "any", "none"].map(|list| play(&machine(list), "NaN")), ["A", "A", "B"]);
     }
@@ -43,7 +45,10 @@ fn ties_go_to_the_group_then_the_nearer_state_then_the_file() {
     let machine = r#"{"defaultState": "Child", "transitions": [{"targetState": "ByGroup", "event": "g"}], "states": {
         "Parent": {"transitions": [{"targetState": "ByParent", "event": "p", "priority": 1000}]},
         "Child": {"parent": "Parent", "transitions": [{"targetState": "First", "event": "a"}, {"targetState": "Second", "event": "b"}]}}}"#;
-    assert_eq!(["p+b+a+g", "p+b+a", "p+b", "p"].map(|events| play(machine, events)), ["ByGroup", "First", "Second", "ByParent"]);
+    assert_eq!(
+        ["p+b+a+g", "p+b+a", "p+b", "p"].map(|events| play(machine, events)),
+        ["ByGroup", "First", "Second", "ByParent"]
+    );
 }
 
 #[test]

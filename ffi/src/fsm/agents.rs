@@ -91,8 +91,13 @@ pub(super) unsafe fn write_changes(
     changes: impl Iterator<Item = Change>,
 ) -> Outcome {
     let out = OutStructs::new(first, capacity, stride, needed, "changes")?;
-    let mut changes = changes.map(|Change { agent, from, to, transition, score }| {
-        KeelStateChange { agent, from_state: from, to_state: to, transition, score, ..Default::default() }
+    let mut changes = changes.map(|Change { agent, from, to, transition, score }| KeelStateChange {
+        agent,
+        from_state: from,
+        to_state: to,
+        transition,
+        score,
+        ..Default::default()
     });
     if stride != size_of::<KeelStateChange>() || count > capacity {
         return out.set_from((0..count).map(|_| changes.next().unwrap_or_default()));
@@ -228,7 +233,8 @@ impl Changes {
         let (mut written, mut outcome) = (0, Ok(()));
         work(Some(&mut |changes| {
             if capacity > 0 && outcome.is_ok() {
-                let room = (first.wrapping_byte_add(written * stride), capacity - written, stride, std::ptr::null_mut());
+                let room =
+                    (first.wrapping_byte_add(written * stride), capacity - written, stride, std::ptr::null_mut());
                 outcome = write_changes(room, changes.len(), changes.iter().copied());
             }
             written += changes.len();

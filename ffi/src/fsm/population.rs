@@ -186,7 +186,7 @@ pub extern "C" fn keel_population_step(population: KeelPopulation, elapsed: u32)
 /// One machine's transitions in the last step, in the order that the table's rows had. After a reload they are the
 /// agents that it moved, and after a load or a rollback there are none.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_population_get_changes(
+pub unsafe extern "C" fn keel_population_list_changes(
     population: KeelPopulation,
     machine_index: u32,
     changes: *mut KeelStateChange,

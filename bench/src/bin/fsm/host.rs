@@ -186,7 +186,7 @@ impl<'a> Crowd<'a> {
     pub fn list(&self, changes: &mut [KeelStateChange]) -> usize {
         let stride = size_of::<KeelStateChange>();
         output(|out| unsafe {
-            keel_population_get_changes(self.population, 0, changes.as_mut_ptr(), changes.len(), stride, out)
+            keel_population_list_changes(self.population, 0, changes.as_mut_ptr(), changes.len(), stride, out)
         })
     }
 }

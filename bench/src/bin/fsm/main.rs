@@ -90,11 +90,16 @@ impl Bench<'_> {
     }
 
     fn scaling(&mut self) {
-        let [small, middle, large] = [AGENTS / 10, AGENTS, AGENTS * 10].map(|count| {
-            let inputs = self.work.inputs(count);
-            let mut batch = Batch::new(self.baked, &inputs);
-            best_of(ROUNDS * AGENTS * 5 / count, || batch.step())
-        });
+        let inputs = [AGENTS / 10, AGENTS, AGENTS * 10].map(|count| self.work.inputs(count));
+        let (mut batches, mut best) =
+            (inputs.each_ref().map(|inputs| Batch::new(self.baked, inputs)), [f64::INFINITY; 3]);
+        // Turns, so that a slow spell hits all sizes; each long enough for a crowd to be in the cache if it fits.
+        for _ in 0..10 {
+            for (batch, best) in batches.iter_mut().zip(&mut best) {
+                *best = best.min(best_of(30 * AGENTS / batch.states.len(), || batch.step()));
+            }
+        }
+        let [small, middle, large] = best;
         self.report.at_most(&self.label("time of 100,000 agents over that of 10,000"), middle / small, 13.0);
         self.report.at_most(&self.label("time of 1,000,000 agents over that of 100,000"), large / middle, 13.0);
     }

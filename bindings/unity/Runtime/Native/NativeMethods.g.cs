@@ -1298,8 +1298,8 @@ namespace Keel.Native
         ///  One machine's transitions in the last step, in the order that the table's rows had. After a reload they are the
         ///  agents that it moved, and after a load or a rollback there are none.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_population_get_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_population_get_changes(ulong population, uint machine_index, KeelStateChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_population_list_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_population_list_changes(ulong population, uint machine_index, KeelStateChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* needed);
 
         /// <summary>
         ///  The current states of some agents, or of `KEEL_ALL_ROWS` in the order of the table's rows.

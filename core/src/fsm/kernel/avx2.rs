@@ -33,6 +33,22 @@ pub(super) fn step_grouped(batch: &Batch<'_>, elapsed: u32, report: Report<'_>) 
 // SAFETY, for every block below: the intrinsics cannot fault, and AVX2 is there.
 impl Lanes for Avx2 {
     #[inline(always)]
+    fn from_lanes(words: [u32; LANES]) -> Self {
+        let [a, b, c, d, e, f, g, h] = words.map(u32::cast_signed);
+        Self(unsafe { _mm256_setr_epi32(a, b, c, d, e, f, g, h) })
+    }
+
+    #[inline(always)]
+    fn from_halves(low: [u32; 4], high: [u32; 4]) -> Self {
+        Self(unsafe { _mm256_set_m128i(cast(high), cast(low)) })
+    }
+
+    #[inline(always)]
+    fn to_halves(self) -> [[u32; 4]; 2] {
+        unsafe { [cast(_mm256_castsi256_si128(self.0)), cast(_mm256_extracti128_si256::<1>(self.0))] }
+    }
+
+    #[inline(always)]
     fn prefetch(address: *const u8) {
         unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }
@@ -74,7 +90,7 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn has(self, bit: u32) -> Self {
-Self(unsafe { _mm256_cmpeq_epi32(self.and(Self::splat(bit)).0, Self::splat(bit).0) })
+        Self(unsafe { _mm256_cmpeq_epi32(self.and(Self::splat(bit)).0, Self::splat(bit).0) })
     }
 
     #[inline(always)]

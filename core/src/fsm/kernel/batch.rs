@@ -1,6 +1,6 @@
 //! A checked batch, and how both kernels read it.
 
-use super::arrays::Signal;
+use super::arrays::{Signal, Words};
 use super::guard::Input;
 use super::lanes::Lanes;
 use super::lookup::Lookup;
@@ -11,7 +11,7 @@ use crate::fsm::{Agents, Machine, Report};
 /// The agents whose decisions are applied together: one for each bit of a `u64`.
 pub(super) const CHUNK: usize = 64;
 
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 
 /// Agents whose arrays are all long enough for their machine.
 pub(in crate::fsm) struct Batch<'a> {
@@ -87,19 +87,14 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Asks ahead of time for the inputs of one chunk and the history of another, since the processor cannot
+    /// Asks ahead of time for the masks of one chunk and the history of another, since the processor cannot
     /// foresee reads in the order of states.
     #[inline(always)]
-    pub(super) fn prefetch<L: Lanes>(&self, inputs_from: usize, history_from: usize) {
-        if inputs_from < self.agents.count {
-            for &input in &self.machine.plan.programs.prefetched {
-                prefetch_chunk::<L>(self.column(input), inputs_from);
-            }
-        }
-        let history = self.agents.history.read_only();
-        if self.machine.history_count() > 0 && history.stride <= CACHE_LINE {
-            prefetch_chunk::<L>(history.column(0), history_from);
-        }
+    pub(super) fn prefetch<L: Lanes>(&self, masks_from: usize, history_from: usize) {
+        let history = Some(self.agents.history.read_only()).filter(|_| self.machine.history_count() > 0);
+        prefetch_chunk::<L>(self.agents.events, masks_from);
+        prefetch_chunk::<L>(self.agents.viable, masks_from);
+        prefetch_chunk::<L>(history, history_from);
     }
 
     pub(super) fn step_plainly(&self, elapsed: u32, mut report: Report<'_>) {
@@ -111,10 +106,13 @@ impl<'a> Batch<'a> {
     }
 }
 
+/// Words that lie further apart than a line are left alone: most of what came would go unread.
 #[inline(always)]
-fn prefetch_chunk<L: Lanes>(column: Signal<'_>, start: usize) {
-    let (first, step) = (column.first.wrapping_add(start * column.stride), column.stride.max(CACHE_LINE));
-    for line in 0..column.stride.min(CACHE_LINE) * CHUNK / CACHE_LINE {
-        L::prefetch(first.wrapping_add(line.wrapping_mul(step)));
+fn prefetch_chunk<L: Lanes>(words: Option<Words<'_>>, start: usize) {
+    if let Some(words) = words.filter(|words| words.stride <= CACHE_LINE) {
+        let first = words.first.wrapping_add(start.wrapping_mul(words.stride));
+        for line in 0..words.stride * CHUNK / CACHE_LINE {
+            L::prefetch(first.wrapping_add(line * CACHE_LINE));
+        }
     }
 }

@@ -1,120 +1,146 @@
 //! The kernel for any machine: a block of agents is sorted by state, so that whole vectors share
 //! their candidates, thresholds and weights.
 
+use std::cell::Cell;
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use smallvec::SmallVec;
 
 use super::arrays::{Signal, SignalType};
 use super::batch::{Batch, CHUNK};
-use super::mover::Mover;
 use super::guard::Input;
 use super::lanes::{LANES, Lanes, Vector};
-use super::program::{Bit, Entry, MOST_SLOTS, NO_TICKET, Program, Test};
+use super::mover::Mover;
+use super::program::{Bit, Entry, MOST_SLOTS, MOST_STAGED, NO_TICKET, Program, Test};
+use super::quads::{Quad, Spare};
+use super::sort::{BLOCK, BUCKETS, PADDED, sort};
 use crate::fsm::Report;
 
-/// Enough agents to fill vectors in most states, and few enough for their inputs to stay in the cache.
-const BLOCK: usize = 2048;
 /// The most vectors that are judged together, to share the cost of reading the program.
-const TILE: usize = 4;
-/// A tile may run past the end of its state's agents.
-const PADDED: usize = BLOCK + TILE * LANES;
-const BUCKETS: usize = 256;
-/// Counters for each bucket, so that neighbours in one state do not wait for each other.
-const WAYS: usize = 4;
+const TILE: usize = (PADDED - BLOCK) / LANES;
+const ROWS: usize = BLOCK * MOST_STAGED / 4;
 const PACKED: usize = size_of::<u32>();
 
-struct Column<'a> {
-    /// From the block's first agent on.
-    values: Signal<'a>,
-    slot: u8,
-    is_mask: bool,
-}
-
-/// The working memory of a block. It lives on the stack, so that a step allocates nothing.
-struct Block<'a> {
-    /// The batch's index of the block's first agent.
-    start: usize,
-    /// The block's agents, sorted by state. Every entry is one of them.
+/// The working memory of a block.
+#[repr(C, align(64))]
+struct Scratch {
+    /// Each agent's staged signals side by side, so that fetching them misses the cache once.
+    rows: [[u32; 4]; ROWS],
+    /// A tile's inputs: keys, or for masks the words themselves.
+    slots: [[Vector; TILE]; MOST_SLOTS],
+    /// By agent.
+    states: [u32; BLOCK],
+    places: [u16; BLOCK],
+    /// The agents, sorted by state. Every entry that is read is one of the block's.
     sorted: [u16; PADDED],
     /// By place in `sorted`.
     tickets: [u32; PADDED],
     scores: [u32; PADDED],
-    /// The inputs of the state at hand.
+    spare: Spare,
+}
+
+// SAFETY: it holds nothing but integers.
+unsafe impl Zeroable for Scratch {}
+
+thread_local! {
+    // Too large for the stack of a host's job, and kept so that a steady step does not allocate.
+    static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+}
+
+struct Column<'a> {
+    /// From the block's first agent on.
+    values: Signal<'a>,
+    slot: usize,
+    is_mask: bool,
+}
+
+struct Block<'a> {
+    scratch: &'a mut Scratch,
+    /// The batch's index of the block's first agent.
+    start: usize,
+    /// The quads in each of the scratch's rows.
+    quads: usize,
+    /// What the state at hand gathers.
     columns: SmallVec<[Column<'a>; MOST_SLOTS]>,
-    /// A tile's inputs: keys, or for masks the words themselves.
-    slots: [[Vector; TILE]; MOST_SLOTS],
 }
 
 #[inline(always)]
 pub(super) fn step<L: Lanes>(batch: &Batch<'_>, elapsed: u32, report: Report<'_>) {
+    let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_else(bytemuck::zeroed_box);
+    let quads = batch.machine.plan.programs.staged.len().div_ceil(4);
+    let mut block = Block { scratch: &mut scratch, start: 0, quads, columns: SmallVec::new() };
     let mut mover = Mover::new(batch, report);
-    let slots = [[Vector::default(); TILE]; MOST_SLOTS];
-    let mut block = Block { start: 0, sorted: [0; PADDED], tickets: [0; PADDED], scores: [0; PADDED], columns: SmallVec::new(), slots };
-    let (mut states, mut places) = ([0; BLOCK], [0; BLOCK]);
     for start in (0..batch.agents.count).step_by(BLOCK) {
         let count = BLOCK.min(batch.agents.count - start);
         block.start = start;
         batch.advance_timers(start, count, elapsed);
-        for (first, states) in (0..count).step_by(CHUNK).zip(states.as_chunks_mut().0) {
-            batch.states(start + first, CHUNK.min(count - first), states);
-        }
-        let state_count = batch.machine.state_count() as usize;
-        let ends = sort(&states[..count], state_count, &mut block.sorted, &mut places);
-        let (mut place, mut prefetched) = (0, 0);
-        while place < count {
-            let state = states[usize::from(block.sorted[place])];
-            let mut end = usize::from(ends[state as usize % BUCKETS]);
-            if state_count >= BUCKETS {
-                end = place + block.sorted[place..end].partition_point(|&agent| states[usize::from(agent)] == state);
-            }
-            block.decide::<L>(batch, state, place..end, &mut prefetched);
-            place = end;
-        }
+        block.stage::<L>(batch, count);
+        block.decide::<L>(batch, count);
+        let Scratch { states, places, tickets, scores, .. } = &*block.scratch;
         let chunks = states.as_chunks().0.iter().zip(places.as_chunks::<CHUNK>().0);
         for (first, (states, places)) in (0..count).step_by(CHUNK).zip(chunks) {
             let mut choices = [0; CHUNK];
             for (choice, &place) in choices.iter_mut().zip(places) {
-                *choice = block.tickets[usize::from(place) % BLOCK] & 0xFFFF;
+                *choice = tickets[usize::from(place) % BLOCK] & 0xFFFF;
             }
-            let score = |position: usize, _| f32::from_bits(block.scores[usize::from(places[position]) % BLOCK]);
+            let score = |position: usize, _| f32::from_bits(scores[usize::from(places[position]) % BLOCK]);
             mover.apply::<L>((start + first, CHUNK.min(count - first)), states, &choices, score);
         }
     }
-}
-
-/// Lists the agents so that those in one state stand together, and notes each one's place. Returns where each
-/// bucket ends; states share one only if there are more states than buckets.
-#[inline(always)]
-fn sort(states: &[u32], state_count: usize, sorted: &mut [u16; PADDED], places: &mut [u16; BLOCK]) -> [u16; BUCKETS] {
-    let mut counters = [[0u32; WAYS]; BUCKETS];
-    for (agent, (&state, rank)) in states.iter().zip(&mut *places).enumerate() {
-        let counter = &mut counters[state as usize % BUCKETS][agent % WAYS];
-        (*rank, *counter) = (*counter as u16, *counter + 1);
-    }
-    let (mut ends, mut total) = ([0; BUCKETS], 0);
-    for (ways, end) in counters.iter_mut().zip(&mut ends).take(state_count + 1) {
-        ways.iter_mut().for_each(|counter| (*counter, total) = (total, total + *counter));
-        *end = total as u16;
-    }
-    for (agent, (&state, place)) in states.iter().zip(&mut *places).enumerate() {
-        *place += counters[state as usize % BUCKETS][agent % WAYS] as u16;
-        sorted[usize::from(*place) % BLOCK] = agent as u16;
-    }
-    sorted[states.len()..][..TILE * LANES].fill(0);
-    if state_count >= BUCKETS {
-        for (ways, end) in counters.iter().zip(ends) {
-            sorted[ways[0] as usize..usize::from(end)].sort_unstable_by_key(|&agent| states[usize::from(agent)]);
-        }
-        (0..).zip(&sorted[..states.len()]).for_each(|(place, &agent)| places[usize::from(agent)] = place);
-    }
-    ends
+    drop(block);
+    // A thread that is exiting has nowhere to keep it.
+    _ = SCRATCH.try_with(|kept| kept.set(Some(scratch)));
 }
 
 impl<'a> Block<'a> {
+    /// Reads the states and the staged signals, in the order that they lie in.
+    #[inline(always)]
+    fn stage<L: Lanes>(&mut self, batch: &Batch<'_>, count: usize) {
+        let (Scratch { rows, states, spare, .. }, quads) = (&mut *self.scratch, self.quads);
+        for (first, states) in (0..count).step_by(CHUNK).zip(states.as_chunks_mut().0) {
+            let chunk = (self.start + first, CHUNK.min(count - first));
+            batch.states(chunk.0, chunk.1, states);
+            for (index, sources) in batch.machine.plan.programs.staged.chunks(4).enumerate() {
+                let quad = Quad::new::<L>(batch, sources, chunk, spare);
+                for vector in 0..CHUNK / LANES {
+                    for (lane, keys) in quad.keys::<L>(vector).into_iter().enumerate() {
+                        let row = (first + vector * LANES + lane) * quads + index;
+                        [rows[row % ROWS], rows[(row + 4 * quads) % ROWS]] = keys.to_halves();
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sorts the agents, and fills in their tickets and scores.
+    #[inline(always)]
+    fn decide<L: Lanes>(&mut self, batch: &Batch<'a>, count: usize) {
+        let (Scratch { states, sorted, places, .. }, state_count) =
+            (&mut *self.scratch, batch.machine.state_count() as usize);
+        let ends = sort(&states[..count], state_count, sorted, places);
+        let (mut place, mut prefetched) = (0, 0);
+        while place < count {
+            let Scratch { states, sorted, .. } = &*self.scratch;
+            let state = states[usize::from(sorted[place])];
+            let mut end = usize::from(ends[state as usize % BUCKETS]);
+            if state_count >= BUCKETS {
+                end = place + sorted[place..end].partition_point(|&agent| states[usize::from(agent)] == state);
+            }
+            self.decide_state::<L>(batch, state, place..end, &mut prefetched);
+            place = end;
+        }
+    }
+
     /// Fills in the tickets and scores of some places, whose agents are in `state`. It may spoil later ones.
     #[inline(always)]
-    fn decide<L: Lanes>(&mut self, batch: &Batch<'a>, state: u32, mut places: Range<usize>, prefetched: &mut usize) {
+    fn decide_state<L: Lanes>(
+        &mut self,
+        batch: &Batch<'a>,
+        state: u32,
+        mut places: Range<usize>,
+        prefetched: &mut usize,
+    ) {
         let Some(program) = batch.machine.plan.programs.of(state) else {
             return self.decide_plainly(batch, state, places);
         };
@@ -137,8 +163,8 @@ impl<'a> Block<'a> {
     #[cold]
     fn decide_plainly(&mut self, batch: &Batch<'_>, state: u32, places: Range<usize>) {
         for place in places {
-            let chosen = batch.agent(self.start + usize::from(self.sorted[place])).decide(state);
-            (self.tickets[place], self.scores[place]) =
+            let chosen = batch.agent(self.start + usize::from(self.scratch.sorted[place])).decide(state);
+            (self.scratch.tickets[place], self.scratch.scores[place]) =
                 chosen.map_or((NO_TICKET, 0), |(index, score)| (index as u32 + 1, score.to_bits()));
         }
     }
@@ -147,7 +173,7 @@ impl<'a> Block<'a> {
     #[inline(always)]
     fn decide_tile<L: Lanes, const N: usize>(&mut self, batch: &Batch<'_>, program: &Program, place: usize) -> usize {
         let masked = batch.agents.viable.is_some();
-        self.load::<L, N>(place);
+        self.load::<L, N>(program, place);
         let (no_score, no_ticket) = (L::splat(f32::NEG_INFINITY.to_bits()), L::splat(NO_TICKET));
         let (mut best_scores, mut best_tickets) = ([no_score; N], [no_ticket; N]);
         for entry in &program.entries {
@@ -168,8 +194,8 @@ impl<'a> Block<'a> {
         }
         for vector in 0..N {
             let place = place + vector * LANES;
-            self.scores[place..][..LANES].copy_from_slice(&best_scores[vector].to_words());
-            self.tickets[place..][..LANES].copy_from_slice(&best_tickets[vector].to_words());
+            self.scratch.scores[place..][..LANES].copy_from_slice(&best_scores[vector].to_words());
+            self.scratch.tickets[place..][..LANES].copy_from_slice(&best_tickets[vector].to_words());
         }
         N * LANES
     }
@@ -178,7 +204,7 @@ impl<'a> Block<'a> {
     #[inline(always)]
     fn find_columns(&mut self, batch: &Batch<'a>, program: &Program) {
         self.columns.clear();
-        for (slot, &input) in (0..).zip(&program.inputs) {
+        for (slot, &input) in (MOST_STAGED..).zip(&program.inputs) {
             if batch.agents.viable.is_some() || !matches!(input, Input::Viable(_)) {
                 let is_mask = matches!(input, Input::Viable(_) | Input::Events(_));
                 self.columns.push(Column { values: batch.column(input).from(self.start), slot, is_mask });
@@ -188,16 +214,29 @@ impl<'a> Block<'a> {
 
     /// Gathers the inputs of a tile's agents.
     #[inline(always)]
-    fn load<L: Lanes, const N: usize>(&mut self, place: usize) {
-        let agents = self.sorted[place..][..N * LANES].as_chunks::<LANES>().0;
+    fn load<L: Lanes, const N: usize>(&mut self, program: &Program, place: usize) {
+        let agents = self.scratch.sorted[place..][..N * LANES].as_chunks::<LANES>().0;
+        for quad in (0..self.quads).filter(|quad| program.quads >> quad & 1 != 0) {
+            let rows = &self.scratch.rows;
+            for (vector, agents) in agents.iter().enumerate() {
+                let row = |lane: usize| rows[(usize::from(agents[lane]) * self.quads + quad) % ROWS];
+                let mut pairs = [L::splat(0); 4];
+                for (lane, pair) in pairs.iter_mut().enumerate() {
+                    *pair = L::from_halves(row(lane), row(lane + 4));
+                }
+                for (signal, keys) in L::transpose(pairs).into_iter().enumerate() {
+                    self.scratch.slots[(quad * 4 + signal) % MOST_SLOTS][vector].0 = keys.to_words();
+                }
+            }
+        }
         for &Column { values, slot, is_mask } in &self.columns {
-            for (agents, loaded) in agents.iter().zip(&mut self.slots[usize::from(slot) % MOST_SLOTS]) {
+            for (agents, loaded) in agents.iter().zip(&mut self.scratch.slots[slot % MOST_SLOTS]) {
                 // SAFETY: `sorted` holds only agents of the block, and the batch's arrays cover them all.
-                let words = L::from_words(match (values.number, values.stride) {
+                let words: L = match (values.number, values.stride) {
                     (SignalType::F32, PACKED) => unsafe { gather(values.first, PACKED, agents) },
                     (SignalType::F32, stride) => unsafe { gather(values.first, stride, agents) },
-                    _ => convert(values, agents),
-                });
+                    _ => L::from_words(convert(values, agents)),
+                };
                 loaded.0 = if is_mask { words } else { words.order_key() }.to_words();
             }
         }
@@ -205,7 +244,7 @@ impl<'a> Block<'a> {
 
     #[inline(always)]
     fn slot<L: Lanes>(&self, slot: u8, vector: usize) -> L {
-        L::from_words(self.slots[usize::from(slot) % MOST_SLOTS][vector].0)
+        L::from_words(self.scratch.slots[usize::from(slot) % MOST_SLOTS][vector].0)
     }
 
     #[inline(always)]
@@ -265,9 +304,9 @@ fn part<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
 /// # Safety
 /// The word at each multiple of `stride` must be readable.
 #[inline(always)]
-unsafe fn gather(first: *const u8, stride: usize, agents: &[u16; LANES]) -> [u32; LANES] {
+unsafe fn gather<L: Lanes>(first: *const u8, stride: usize, agents: &[u16; LANES]) -> L {
     // SAFETY: the caller's promise.
-    agents.map(|agent| unsafe { first.add(usize::from(agent) * stride).cast::<u32>().read_unaligned() })
+    L::from_lanes(agents.map(|agent| unsafe { first.add(usize::from(agent) * stride).cast::<u32>().read_unaligned() }))
 }
 
 #[inline(never)]

@@ -44,10 +44,26 @@ pub(super) trait Lanes: Copy {
     fn float_greater(self, other: Self) -> Self;
     fn float_equal(self, other: Self) -> Self;
 
-    /// Lane `n` of each input, side by side in half `n / 4` of output `n % 4`.
+    /// Lane `n` of each input, side by side in half `n / 4` of output `n % 4`. It is its own inverse.
     fn transpose(inputs: [Self; 4]) -> [Self; 4];
     /// For each lane of this control, one of four words or zero.
     fn pick(self, words: &[u32; 4]) -> Self;
+
+    /// `from_words`, for words that are in registers: by way of memory they would stall.
+    #[inline(always)]
+    fn from_lanes(words: [u32; LANES]) -> Self {
+        Self::from_words(words)
+    }
+
+    #[inline(always)]
+    fn from_halves(low: [u32; 4], high: [u32; 4]) -> Self {
+        Self::from_words(bytemuck::cast([low, high]))
+    }
+
+    #[inline(always)]
+    fn to_halves(self) -> [[u32; 4]; 2] {
+        bytemuck::cast(self.to_words())
+    }
 
     /// Hints that an address, valid or not, will be read.
     #[inline(always)]

@@ -5,9 +5,10 @@
 //! that already holds the effect of `any`, `none`, priorities, ties and holds.
 
 use super::batch::{Batch, CHUNK};
-use super::mover::Mover;
 use super::guard::{Guard, Input, Interval, SIGN, index_in};
 use super::lanes::{LANES, Lanes, PICK_NOTHING, Vector, pick_word};
+use super::mover::Mover;
+use super::quads::{Quad, Source};
 use crate::fsm::Report;
 use crate::fsm::agents::mask_position;
 use crate::fsm::candidates::{Candidates, choose};
@@ -21,9 +22,6 @@ const MOST_TESTS: usize = 12;
 const MOST_ENTRIES: usize = 1 << 16;
 /// Keeps baking fast when very many transitions share a few tests.
 const MOST_BAKING_WORK: usize = 1 << 22;
-
-/// An input, and the bits of it that count.
-type Source = (Input, u32);
 
 #[derive(Clone, Debug)]
 pub(super) struct Lookup {
@@ -174,7 +172,12 @@ impl Lookup {
             batch.advance_timers(start, count, elapsed);
             batch.states(start, count, &mut states);
             for (sources, keys) in self.sources.chunks(4).zip(&mut keys) {
-                load_quad::<L>(batch, sources, (start, count), &mut spare, keys);
+                let quad = Quad::new::<L>(batch, sources, (start, count), &mut spare);
+                for (vector, keys) in keys.iter_mut().enumerate() {
+                    for (keys, transposed) in keys.iter_mut().zip(quad.keys::<L>(vector)) {
+                        keys.0 = transposed.to_words();
+                    }
+                }
             }
             for vector in 0..count.div_ceil(LANES).min(CHUNK / LANES) {
                 for lane in 0..LANES {
@@ -219,32 +222,5 @@ impl Lookup {
             outcome |= keys.add(L::from_words(row[0].0)).less(L::from_words(row[1].0)).bits() << (vector * LANES);
         }
         outcome as usize
-    }
-}
-
-/// Reads up to four sources for a chunk of agents, and lays each agent's four keys side by side.
-#[inline(always)]
-fn load_quad<L: Lanes>(
-    batch: &Batch<'_>,
-    sources: &[Source],
-    (start, count): (usize, usize),
-    spare: &mut [[u32; CHUNK]; 4],
-    keys: &mut [[Vector; 4]; CHUNK / LANES],
-) {
-    static UNUSED: [u32; CHUNK] = [0; CHUNK];
-    let mut runs = [(&raw const UNUSED, 0); 4];
-    for ((run, spare), &(input, bits)) in runs.iter_mut().zip(spare).zip(sources) {
-        *run = (batch.column(input).run(start, count, spare), bits);
-    }
-    for (vector, keys) in keys.iter_mut().enumerate() {
-        let mut inputs = [L::splat(0); 4];
-        for (input, (run, bits)) in inputs.iter_mut().zip(runs) {
-            // SAFETY: each run is a whole chunk.
-            let words = unsafe { run.cast::<[u32; LANES]>().add(vector).read_unaligned() };
-            *input = L::from_words(words).and(L::splat(bits)).order_key();
-        }
-        for (keys, transposed) in keys.iter_mut().zip(L::transpose(inputs)) {
-            keys.0 = transposed.to_words();
-        }
     }
 }

@@ -19,6 +19,8 @@ mod mover;
 mod neon;
 mod portable;
 mod program;
+mod quads;
+mod sort;
 
 pub use arrays::{Signal, SignalType, SignalValue, Words, WordsMut};
 pub(super) use batch::Batch;

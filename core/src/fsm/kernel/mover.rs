@@ -89,8 +89,8 @@ impl<'a, 'r> Mover<'a, 'r> {
             self.take::<true>(self.machine, start, moving, states, choices, score)
         };
         if self.leaving.count + self.entering.count > 0 {
- self.follow_history(&self.machine.tree);
-}
+            self.follow_history(&self.machine.tree);
+        }
         if let Some(report) = &mut self.report {
             report(&self.changes[..moved]);
         }
@@ -127,14 +127,20 @@ impl<'a, 'r> Mover<'a, 'r> {
                     // SAFETY: and its timers.
                     unsafe { word.write_unaligned(select_unpredictable(keeps, word.read_unaligned(), 0)) };
                 }
-                self.leaving.items[leaving % CHUNK] = Leaving { agent: agent as u32, state: from, kept: candidate.kept };
+                self.leaving.items[leaving % CHUNK] =
+                    Leaving { agent: agent as u32, state: from, kept: candidate.kept };
                 leaving += usize::from(candidate.records);
                 self.entering.items[entering % CHUNK] = moved as u8;
                 entering += usize::from(candidate.resumes);
             }
             let score = f64::from(score(position, candidate.base_score)) + tier_score;
-            self.changes[moved % CHUNK] =
-                Change { agent: agent as u32, from, to: candidate.landing, transition: candidate.transition + 1, score };
+            self.changes[moved % CHUNK] = Change {
+                agent: agent as u32,
+                from,
+                to: candidate.landing,
+                transition: candidate.transition + 1,
+                score,
+            };
             moved += 1;
         }
         (self.leaving.count, self.entering.count) = (leaving, entering);
@@ -144,19 +150,25 @@ impl<'a, 'r> Mover<'a, 'r> {
     #[inline(never)]
     fn follow_history(&mut self, tree: &Hierarchy) {
         let (states, history) = (self.states, self.history);
-        self.leaving.drain_in_rounds(#[inline(always)] |leaving| {
-            let record = tree.node(leaving.state).record;
-            history.set(leaving.agent as usize, record.slot as usize, record.child);
-            leaving.state = record.owner;
-            tree.node(record.owner).record.depth > tree.node(leaving.kept).depth
-        });
-        self.entering.drain_in_rounds(#[inline(always)] |&mut index| {
-            let Change { agent, to, .. } = &mut self.changes[usize::from(index) % CHUNK];
-            let slot = tree.node(*to).history.unwrap_or(0);
-            let child = tree.child_to_enter(*to, history.get(*agent as usize, slot as usize));
-            *to = select_unpredictable(child == 0, *to, tree.node(child).stop);
-            states.set(*agent as usize, 0, *to);
-            (child != 0) & tree.node(*to).history.is_some()
-        });
+        self.leaving.drain_in_rounds(
+            #[inline(always)]
+            |leaving| {
+                let record = tree.node(leaving.state).record;
+                history.set(leaving.agent as usize, record.slot as usize, record.child);
+                leaving.state = record.owner;
+                tree.node(record.owner).record.depth > tree.node(leaving.kept).depth
+            },
+        );
+        self.entering.drain_in_rounds(
+            #[inline(always)]
+            |&mut index| {
+                let Change { agent, to, .. } = &mut self.changes[usize::from(index) % CHUNK];
+                let slot = tree.node(*to).history.unwrap_or(0);
+                let child = tree.child_to_enter(*to, history.get(*agent as usize, slot as usize));
+                *to = select_unpredictable(child == 0, *to, tree.node(child).stop);
+                states.set(*agent as usize, 0, *to);
+                (child != 0) & tree.node(*to).history.is_some()
+            },
+        );
     }
 }

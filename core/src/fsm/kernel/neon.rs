@@ -65,7 +65,7 @@ impl Lanes for Neon {
 
     #[inline(always)]
     fn has(self, bit: u32) -> Self {
-self.zip(Self::splat(bit), |a, b| unsafe { vtstq_u32(a, b) })
+        self.zip(Self::splat(bit), |a, b| unsafe { vtstq_u32(a, b) })
     }
 
     #[inline(always)]

@@ -63,7 +63,7 @@ impl Lanes for Portable {
 
     #[inline(always)]
     fn has(self, bit: u32) -> Self {
-Self(self.0.map(|word| mask(word & bit != 0)))
+        Self(self.0.map(|word| mask(word & bit != 0)))
     }
 
     #[inline(always)]

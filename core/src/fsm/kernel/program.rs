@@ -3,15 +3,17 @@
 use std::ops::Range;
 
 use super::guard::{Guard, Input, Interval, SIGN, index_in};
+use super::quads::Source;
 use crate::fsm::agents::mask_position;
 use crate::fsm::candidates::{Candidate, Candidates};
 use crate::fsm::definition::{Definition, Transition};
 use crate::fsm::hierarchy::Hierarchy;
 
 /// The inputs of one state that the kernel has room for.
-pub(super) const MOST_SLOTS: usize = 64;
+pub(super) const MOST_SLOTS: usize = 128;
 
-const MOST_PREFETCHED: usize = 32;
+/// With more signals than this, an agent reads too few of them for all to be worth transposing.
+pub(super) const MOST_STAGED: usize = 16;
 
 /// The ticket of no candidate. It loses every tie, and its choice is 0.
 pub(super) const NO_TICKET: u32 = 0xFFFF_0000 ^ SIGN;
@@ -19,7 +21,9 @@ pub(super) const NO_TICKET: u32 = 0xFFFF_0000 ^ SIGN;
 /// What to do for the agents in one state.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Program {
-    /// What to load into each slot.
+    /// A bit for each quad of staged signals that it reads. Those fill the first slots.
+    pub quads: u8,
+    /// What to gather into the slots after [`MOST_STAGED`].
     pub inputs: Box<[Input]>,
     pub entries: Box<[Entry]>,
     pub tests: Box<[Test]>,
@@ -65,27 +69,29 @@ pub(super) struct Bit {
 pub(super) struct Programs {
     /// By state. One that reads too many inputs has none, and is left to the interpreter.
     programs: Vec<Option<Program>>,
-    /// The masks, the timers, and the signals unless they are so many that an agent reads only a few of them.
-    pub prefetched: Vec<Input>,
+    /// All signals, or none.
+    pub staged: Vec<Source>,
 }
 
 impl Programs {
     pub fn new(definition: &Definition, tree: &Hierarchy, candidates: &Candidates) -> Self {
+        let staged = Some(definition.signal_names.len()).filter(|&count| count <= MOST_STAGED).unwrap_or(0) as u32;
         let program = |state| {
-            let mut draft = Draft::default();
+            let mut draft = Draft { staged, ..Draft::default() };
             let entries = (1..).zip(candidates.of(state)).map(|(choice, candidate)| {
                 draft.entry(choice, candidate, &definition.transitions[candidate.transition as usize], tree)
             });
             let entries = entries.collect::<Option<_>>()?;
-            Some(Program { entries, inputs: draft.inputs.into(), tests: draft.tests.into(), terms: draft.terms.into() })
+            Some(Program {
+                entries,
+                quads: draft.quads,
+                inputs: draft.inputs.into(),
+                tests: draft.tests.into(),
+                terms: draft.terms.into(),
+            })
         };
-        let mut prefetched = vec![Input::Events(0); definition.event_names.len().min(1)];
-        prefetched.push(Input::Viable(0));
-        prefetched.extend((tree.timer_count > 0).then_some(Input::Timer(0)));
-        if definition.signal_names.len() <= MOST_PREFETCHED {
-            prefetched.extend((0..definition.signal_names.len() as u32).map(Input::Signal));
-        }
-        Self { programs: (0..definition.states.len() as u32).map(program).collect(), prefetched }
+        let staged = (0..staged).map(|signal| (Input::Signal(signal), !0)).collect();
+        Self { programs: (0..definition.states.len() as u32).map(program).collect(), staged }
     }
 
     #[inline(always)]
@@ -96,6 +102,8 @@ impl Programs {
 
 #[derive(Default)]
 struct Draft {
+    staged: u32,
+    quads: u8,
     inputs: Vec<Input>,
     tests: Vec<Test>,
     terms: Vec<Term>,
@@ -129,7 +137,13 @@ impl Draft {
     }
 
     fn slot(&mut self, input: Input) -> Option<u8> {
-        index_in(&mut self.inputs, input, MOST_SLOTS).map(|slot| slot as u8)
+        match input {
+            Input::Signal(signal) if signal < self.staged => {
+                self.quads |= 1 << (signal / 4);
+                Some(signal as u8)
+            }
+            _ => index_in(&mut self.inputs, input, MOST_SLOTS - MOST_STAGED).map(|index| (MOST_STAGED + index) as u8),
+        }
     }
 
     fn bit(&mut self, mask: fn(u32) -> Input, id: u32) -> Option<Bit> {

@@ -121,6 +121,7 @@ fn ids_in(mask: &[u32], set: bool, most: usize) -> impl Iterator<Item = usize> {
 }
 
 /// What agents could not take along to a new version of their machine.
+#[derive(Default)]
 pub(super) struct Gone {
     /// The index and old state of each agent whose state is gone.
     pub displaced: Vec<(usize, u32)>,
@@ -184,6 +185,10 @@ impl Memory {
 
     /// This memory, which follows `old`, as it is for `machine`.
     pub fn migrated(&mut self, old: &Layout<'_>, machine: &Machine) -> (Self, Gone) {
+        // Even the timers that are not in use stay, so that reloading the same data keeps the hash.
+        if *old == machine.layout() {
+            return (self.clone(), Gone::default());
+        }
         let count = self.states.len();
         let (migration, mut new) = (Migration::new(old, machine), Self::new(machine, count));
         let mut gone = Gone { displaced: Vec::new(), events: vec![false; old.events.len()] };

@@ -40,6 +40,8 @@ fn queries_read_the_same_however_they_were_saved() {
         b"\xEF\xBB\xBF# to the front\n\n  1   2  # first\r\n2 3\r\n",
         b"Routes of 1444;;\nfrom;to\n\"1\";\"2\";\n;;\n2.0;3.0\n",
         b"sep=,\n1,2\n2, 3\n",
+        b"note,To,From\n\"far, away\",2,1\n,3,2\n",
+        b"Routes from Paris to Rome\nto from\n2 1\n3 2\n",
         &utf16,
     ] {
         assert_eq!(run(EDGES, queries, &[]), (Some(0), "0.1 1 2\n0.2 2 3\n".into(), String::new()));
@@ -68,6 +70,8 @@ fn a_bad_query_is_bad_data_and_is_named_by_its_place() {
         ("1 2 3\n", "queries.txt:1:1", "two province ids"),
         ("one 2\n", "queries.txt:1:1", "whole number"),
         ("1 2\nfrom to\n", "queries.txt:2:6", "whole number"),
+        ("from,to\n#N/A,2\n", "queries.txt:2:1", "whole number"),
+        ("about 1,2\n2,3\n", "queries.txt:1:1", "whole number"),
         ("1 -2\n", "queries.txt:1:3", "whole number"),
         ("1 2.000\n", "queries.txt:1:3", "whole number"),
         ("Paris Rome\n", "queries.txt:1:1", "no query"),

@@ -63,7 +63,7 @@ fn main() -> Result<()> {
         Chore::Bench { part, check } => bench::run(part, check),
         Chore::Demo { host: Host::C } => native::demo(),
         Chore::Demo { host: Host::Godot } => godot::demo(),
-        Chore::Generate => generate::write().and_then(|()| generate::sample_map()),
+        Chore::Generate => generate::write().and_then(|()| generate::sample_map()).and_then(|()| csharp::generate()),
         Chore::Dist => csharp::dist().and_then(|()| godot::dist()),
     }
 }

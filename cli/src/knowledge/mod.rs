@@ -49,7 +49,7 @@ pub enum Command {
         language: Language,
         #[command(flatten)]
         sources: Sources,
-        /// What the generated names start with
+        /// What the generated names start with; in C#, their namespace
         #[arg(long, default_value = "Game")]
         name: String,
         /// The file to write, in place of standard output
@@ -62,6 +62,8 @@ pub enum Command {
 pub enum Language {
     /// A header for C and C++
     C,
+    /// Structs for Unity and .NET
+    Csharp,
     /// A JSON Schema of the data files
     Schema,
 }
@@ -97,6 +99,7 @@ impl Command {
                 let model = codegen::Model::new(&knowledge, &name);
                 let code = match language {
                     Language::C => codegen::c::generate(&model),
+                    Language::Csharp => codegen::csharp::generate(&model),
                     Language::Schema => codegen::json_schema::generate(&model),
                 };
                 match output {

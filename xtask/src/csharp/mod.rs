@@ -1,15 +1,70 @@
-//! The csharp chores.
+//! The C# side: the Unity package, its tests on Mono and .NET, and its benchmark.
 
-use anyhow::{Result, bail};
+mod dotnet;
+mod generated;
+mod manual;
+mod metas;
+mod package;
+mod plugins;
+mod surface;
 
-pub fn test() -> Result<()> {
-    bail!("there is no csharp binding yet")
+use anyhow::{Result, ensure};
+
+use crate::native::{Library, final_hash_line};
+use crate::shell::{Run, scratch};
+use dotnet::{Host, Program};
+
+const PACKAGE: &str = "bindings/unity";
+
+/// Gives the package's new files their `.meta` files, and rewrites the C# that is generated from data.
+pub fn generate() -> Result<()> {
+    generated::write()?;
+    metas::write(PACKAGE.as_ref())
 }
 
-pub fn bench(_check: bool) -> Result<()> {
-    bail!("there is no csharp binding yet")
+pub fn test() -> Result<()> {
+    metas::check(PACKAGE.as_ref())?;
+    package::check_manifest()?;
+    surface::check_exports()?;
+    generated::check()?;
+    dotnet::check_format(&[PACKAGE, "tests/csharp", "examples/csharp", "bench/csharp"])?;
+
+    let library = Library::release()?;
+    dotnet::build("tests/csharp/All.proj")?;
+    let tests = Program::built("Keel.Tests", &library)?;
+    surface::check_layouts(&tests)?;
+    for host in [Host::Mono, Host::DotNet] {
+        for culture in ["en-US", "fr-FR", "tr-TR"] {
+            tests.on(host)?.arg(culture).arg(scratch("csharp-scratch")?).run()?;
+        }
+        sample(&Program::built("EightCrowns", &library)?, host)?;
+    }
+    manual::check(&library)?;
+    package::check_quick_start(&package::pack(&library, &scratch("csharp-packed")?)?)
+}
+
+fn sample(game: &Program, host: Host) -> Result<()> {
+    let (wanted, save) = (final_hash_line()?, scratch("csharp-scratch")?.join("campaign.keelsave"));
+    for printed in [game.on(host)?.read()?, game.on(host)?.arg(save).read()?] {
+        ensure!(
+            printed.lines().last() == Some(&wanted),
+            "{printed}\non {host:?} the sample should end with `{wanted}`"
+        );
+    }
+    Ok(())
+}
+
+pub fn bench(check: bool) -> Result<()> {
+    let library = Library::release()?;
+    dotnet::build("bench/csharp")?;
+    let program = Program::built("Keel.Bench", &library)?;
+    let run = |host| program.on(host)?.args(check.then_some("--check")).run();
+    run(Host::Mono).and(run(Host::DotNet))
 }
 
 pub fn dist() -> Result<()> {
-    bail!("there is no csharp binding yet")
+    metas::check(PACKAGE.as_ref())?;
+    let tarball = package::pack(&Library::release()?, &crate::shell::target().join("dist"))?;
+    println!("Packed {}", tarball.display());
+    Ok(())
 }

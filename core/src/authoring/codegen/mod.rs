@@ -3,6 +3,7 @@
 //! Generated code holds names and never ids, and binds them when the game loads, so it survives mods.
 
 pub mod c;
+pub mod csharp;
 pub mod identifiers;
 pub mod json_schema;
 mod model;

@@ -1,0 +1,62 @@
+#nullable enable
+using System;
+using System.Diagnostics;
+using System.Globalization;
+
+namespace Keel.Bench
+{
+    /// <summary>Prints figures, and each goal beside its result.</summary>
+    internal sealed class Report
+    {
+        public Report(string title) => Console.WriteLine("\n" + title);
+
+        public bool HasMissed { get; private set; }
+
+        /// <summary>
+        /// The best of several runs of each piece of work, in nanoseconds an item. They take turns, so that noise hits
+        /// all alike.
+        /// </summary>
+        public static double[] Best(int runs, int items, params Action[] works)
+        {
+            double[] best = Array.ConvertAll(works, _ => double.MaxValue);
+            for (int run = 0; run < runs; run++)
+            {
+                for (int index = 0; index < works.Length; index++)
+                {
+                    long start = Stopwatch.GetTimestamp();
+                    works[index]();
+                    best[index] =
+                        Math.Min(best[index], (Stopwatch.GetTimestamp() - start) * 1e9 / Stopwatch.Frequency / items);
+                }
+            }
+            return best;
+        }
+
+        public static void Time(string what, double nanoseconds) =>
+            Line(what, nanoseconds < 1000 ? Number(nanoseconds) + " ns" : Number(nanoseconds / 1000) + " us");
+
+        public static void Agree(bool isSame, string what)
+        {
+            if (!isSame)
+            {
+                throw new InvalidOperationException($"Keel and its peer disagree on {what}.");
+            }
+        }
+
+        public void AtLeast(string what, double value, double goal) =>
+            Goal(what, value, "at least " + Number(goal), value >= goal);
+
+        public void AtMost(string what, double value, double goal) =>
+            Goal(what, value, "at most " + Number(goal), value <= goal);
+
+        private static string Number(double value) => value.ToString("0.##", CultureInfo.InvariantCulture);
+
+        private static void Line(string what, string value) => Console.WriteLine($"  {what,-72} {value}");
+
+        private void Goal(string what, double value, string goal, bool isMet)
+        {
+            HasMissed |= !isMet;
+            Line(what, $"{Number(value)}  (goal: {goal})  {(isMet ? "met" : "MISSED")}");
+        }
+    }
+}

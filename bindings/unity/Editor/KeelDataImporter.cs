@@ -1,0 +1,71 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEditor.AssetImporters;
+using UnityEngine;
+
+namespace Keel.Unity.Editor
+{
+    /// <summary>
+    /// Bakes a <c>.keeldata</c> file into a <see cref="KeelData"/> asset, and shows the data's faults in the console.
+    /// </summary>
+    [ScriptedImporter(1, DataRecipe.Extension)]
+    public sealed class KeelDataImporter : ScriptedImporter
+    {
+        /// <inheritdoc/>
+        public override void OnImportAsset(AssetImportContext ctx)
+        {
+            var errors = new List<string>();
+            (byte[] baked, DataFile[] map, string schema) = (Array.Empty<byte>(), Array.Empty<DataFile>(), "");
+            void Show(IEnumerable<Diagnostic> diagnostics)
+            {
+                foreach (Diagnostic diagnostic in diagnostics)
+                {
+                    if (diagnostic.Severity == Severity.Error)
+                    {
+                        errors.Add(diagnostic.ToString());
+                    }
+                    else
+                    {
+                        ctx.LogImportWarning(diagnostic.ToString());
+                    }
+                }
+            }
+
+            try
+            {
+                schema = Schema.Discovered.Json;
+                var recipe = DataRecipe.Read(ctx.assetPath);
+                foreach (string asset in recipe.Assets().Where(asset => asset != ctx.assetPath))
+                {
+                    ctx.DependsOnSourceAsset(asset);
+                }
+                using Knowledge knowledge = recipe.CreatePipeline().Build(out IReadOnlyList<Diagnostic> warnings);
+                Show(warnings.Concat(StateMachine.CheckAll(knowledge)));
+                (baked, map) = (knowledge.Bake(), recipe.ReadMap());
+                if (recipe.map.Length > 0)
+                {
+                    using var trial =
+                        ProvinceMap.Load(map, new MapOptions { Knowledge = knowledge, Strict = recipe.strict });
+                    Show(trial.Warnings);
+                }
+            }
+            catch (BadDataException refusal) when (refusal.Diagnostics.Any(one => one.Severity == Severity.Error))
+            {
+                Show(refusal.Diagnostics);
+            }
+            catch (Exception exception)
+            {
+                errors.Add($"{ctx.assetPath}: {exception.Message}");
+            }
+            errors.ForEach(error => ctx.LogImportError(error));
+
+            // An asset with errors is still made, so that references to it hold while the data is mended.
+            KeelData data = ScriptableObject.CreateInstance<KeelData>();
+            data.Fill(baked, map, schema, string.Join("\n", errors));
+            ctx.AddObjectToAsset("data", data);
+            ctx.SetMainObject(data);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Diagnostics.CodeAnalysis;
+using System.Linq;
+using Keel.Native;
+using static Keel.Native.NativeMethods;
+
+namespace Keel
+{
+    /// <summary>
+    /// Collects sources of data, and builds a <see cref="Knowledge"/> of them. Files are read by each build, so
+    /// building again reloads.
+    /// </summary>
+    public sealed unsafe class Pipeline
+    {
+        private readonly List<Func<ulong, int>> sources = new();
+        private readonly List<string> schemas = new();
+        private readonly Dictionary<string, IDataLoader> loaders = new(StringComparer.OrdinalIgnoreCase);
+        private readonly Schema? schema;
+        private bool strict;
+
+        /// <summary>Makes a pipeline with no source.</summary>
+        /// <param name="schema">The structs that declare the data's types; by default
+        /// <see cref="Schema.Discovered"/>.</param>
+        public Pipeline(Schema? schema = null) => this.schema = schema;
+
+        /// <summary>Adds a folder (with all below it), a data file or a baked file after the other sources.</summary>
+        public Pipeline AddSource(string path)
+        {
+            Calls.NotNull(path, nameof(path));
+            sources.Add(pipeline =>
+            {
+                using var text = new Utf8(path, nameof(path));
+                return keel_pipeline_add_path(pipeline, text.Bytes, text.Length);
+            });
+            return this;
+        }
+
+        /// <summary>
+        /// Adds a source from files in memory, named by their paths from its root with <c>/</c> between folders. If a
+        /// source has the name already, they join it.
+        /// </summary>
+        public Pipeline AddSource(string name, params DataFile[] files)
+        {
+            Calls.NotNull(name, nameof(name));
+            foreach (DataFile file in Calls.NotNull(files, nameof(files)))
+            {
+                sources.Add(pipeline => AddFile(pipeline, name, file));
+            }
+            return this;
+        }
+
+        /// <summary>Adds a source that is one JSON text.</summary>
+        public Pipeline AddJson(string name, string json) => AddSource(name, new DataFile(name + ".json", json));
+
+        /// <summary>Adds all the sources of baked data, so that mods can follow them.</summary>
+        public Pipeline AddBaked(ReadOnlyMemory<byte> baked) => AddSource("baked", new DataFile("baked data", baked));
+
+        /// <summary>
+        /// Has a loader read the files with its extensions, in every source. JSON, CSV and TSV need none.
+        /// </summary>
+        public Pipeline AddLoader(IDataLoader loader)
+        {
+            foreach (string extension in Calls.NotNull(loader, nameof(loader)).Extensions)
+            {
+                loaders[extension.TrimStart('.')] = loader;
+            }
+            return this;
+        }
+
+        /// <summary>Declares more <c>$aspects</c> and <c>$concepts</c>, as JSON, ahead of every source.</summary>
+        public Pipeline DeclareSchema(string json)
+        {
+            schemas.Add(Calls.NotNull(json, nameof(json)));
+            return this;
+        }
+
+        /// <summary>Makes warnings errors.</summary>
+        public Pipeline Strict(bool isStrict = true)
+        {
+            strict = isStrict;
+            return this;
+        }
+
+        /// <summary>Builds, and writes any warnings to <see cref="KeelLog"/>.</summary>
+        /// <exception cref="BadDataException">The data has errors.</exception>
+        public Knowledge Build()
+        {
+            Knowledge knowledge = Build(out IReadOnlyList<Diagnostic> warnings);
+            DiagnosticList.Log(warnings);
+            return knowledge;
+        }
+
+        /// <summary>Builds, and hands back any warnings.</summary>
+        /// <exception cref="BadDataException">The data has errors.</exception>
+        public Knowledge Build(out IReadOnlyList<Diagnostic> diagnostics)
+        {
+            using var list = DiagnosticList.Create();
+            var options = new KeelPipelineOptions
+            {
+                struct_size = (uint)sizeof(KeelPipelineOptions),
+                strict = Calls.Flag(strict),
+            };
+            ulong pipeline, knowledge;
+            Calls.Check(keel_pipeline_create(&options, &pipeline));
+            try
+            {
+                Fill(pipeline);
+                diagnostics = list.Conclude(keel_pipeline_build(pipeline, list.Handle, &knowledge));
+                return new Knowledge(knowledge, schema);
+            }
+            finally
+            {
+                _ = keel_pipeline_destroy(pipeline);
+            }
+        }
+
+        /// <summary>
+        /// Builds, or is false with the errors among the diagnostics. A source that cannot be read at all still throws.
+        /// </summary>
+        public bool TryBuild([NotNullWhen(true)] out Knowledge? knowledge, out IReadOnlyList<Diagnostic> diagnostics)
+        {
+            try
+            {
+                knowledge = Build(out diagnostics);
+            }
+            catch (BadDataException refusal)
+            {
+                (knowledge, diagnostics) = (null, refusal.Diagnostics);
+            }
+            return knowledge is not null;
+        }
+
+        private static int AddFile(ulong pipeline, string source, DataFile file)
+        {
+            using var name = new Utf8(source, nameof(source));
+            using var path = new Utf8(file.Name, nameof(file));
+            fixed (byte* bytes = file.Bytes.Span)
+            {
+                return keel_pipeline_add_bytes(
+                    pipeline, name.Bytes, name.Length, path.Bytes, path.Length, bytes, (nuint)file.Bytes.Length);
+            }
+        }
+
+        private void Fill(ulong pipeline)
+        {
+            foreach (string json in schemas.Prepend((schema ?? Schema.Discovered).Json).Where(json => json.Length > 0))
+            {
+                using var text = new Utf8(json, nameof(json));
+                Calls.Check(keel_pipeline_declare_schema(pipeline, text.Bytes, text.Length));
+            }
+            foreach (string extension in loaders.Keys)
+            {
+                using var text = new Utf8(extension, nameof(extension));
+                Calls.Check(keel_pipeline_accept_extension(pipeline, text.Bytes, text.Length));
+            }
+            sources.ForEach(add => Calls.Check(add(pipeline)));
+            nuint count;
+            Calls.Check(keel_pipeline_get_foreign_count(pipeline, &count));
+            for (nuint index = 0; index < count; index++)
+            {
+                RunLoader(pipeline, index);
+            }
+        }
+
+        private void RunLoader(ulong pipeline, nuint index)
+        {
+            FillCall<byte> Part(uint which) => (buffer, room, needed) =>
+                keel_pipeline_get_foreign(pipeline, index, which, buffer, room, needed);
+
+            var file = new DataFile(Calls.Text(Part(KEEL_FOREIGN_NAME)), Calls.List(Part(KEEL_FOREIGN_CONTENT)));
+            string json;
+            try
+            {
+                var result = new LoadResult(Calls.Text(Part(KEEL_FOREIGN_STEM)));
+                loaders[file.Name.Substring(file.Name.LastIndexOf('.') + 1)].Load(file, result);
+                json = result.ToJson();
+            }
+            catch (Exception thrown)
+            {
+                var fault = thrown as DataLoaderException;
+                using var message = new Utf8(
+                    fault?.Message ?? $"its loader threw {thrown.GetType().Name}: {thrown.Message}", nameof(thrown));
+                Calls.Check(keel_pipeline_reject_foreign(
+                    pipeline, index, (uint)(fault?.Line ?? 0), (uint)(fault?.Column ?? 0), message.Bytes,
+                        message.Length));
+                return;
+            }
+            using var text = new Utf8(json, nameof(json));
+            Calls.Check(keel_pipeline_supply_foreign(pipeline, index, text.Bytes, text.Length));
+        }
+    }
+}

@@ -1,0 +1,196 @@
+#nullable enable
+using System;
+using System.Text;
+using static Keel.Native.NativeMethods;
+
+namespace Keel
+{
+    /// <summary>
+    /// Q32.32 fixed point, the same bit for bit as in the library. Arithmetic saturates, and products and quotients
+    /// round down. No text form depends on the culture.
+    /// </summary>
+    public readonly struct Fixed : IEquatable<Fixed>, IComparable<Fixed>
+    {
+        private const long OneBits = 1L << 32;
+        private const int LongestText = 48;
+
+        private Fixed(long bits) => Bits = bits;
+
+        /// <summary>0.</summary>
+        public static Fixed Zero => default;
+
+        /// <summary>1.</summary>
+        public static Fixed One => new Fixed(OneBits);
+
+        /// <summary>The lowest value, -2^31.</summary>
+        public static Fixed MinValue => new Fixed(long.MinValue);
+
+        /// <summary>The highest value, just under 2^31.</summary>
+        public static Fixed MaxValue => new Fixed(long.MaxValue);
+
+        /// <summary>The value times 2^32.</summary>
+        public long Bits { get; }
+
+        /// <summary>The value <paramref name="bits"/> / 2^32.</summary>
+        public static Fixed FromBits(long bits) => new Fixed(bits);
+
+        /// <summary>A whole number, saturated.</summary>
+        public static Fixed FromInt(long whole) =>
+            whole > int.MaxValue ? MaxValue : whole < int.MinValue ? MinValue : new Fixed(whole << 32);
+
+        /// <summary>A fraction, rounded down.</summary>
+        /// <exception cref="DivideByZeroException">The denominator is zero.</exception>
+        public static Fixed Ratio(long numerator, long denominator) =>
+            new Fixed(Wide.MultiplyDivide(numerator, OneBits, denominator));
+
+        /// <summary>
+        /// The nearest value. It is exact for a constant, but a computed double may differ between machines.
+        /// </summary>
+        /// <exception cref="OverflowException">It is NaN, or outside ±2^31.</exception>
+        public static Fixed FromDouble(double value)
+        {
+            double bits = Math.Round(value * OneBits);
+            return bits >= long.MinValue && bits < -(double)long.MinValue
+                ? new Fixed((long)bits)
+                : throw new OverflowException("The number is NaN, or outside fixed point's range of ±2147483648.");
+        }
+
+        /// <summary>
+        /// Reads a decimal such as <c>-12.5</c> or <c>1e-3</c> to the nearest value, with no float on the way.
+        /// </summary>
+        /// <exception cref="KeelException">It is no decimal, or is outside ±2^31.</exception>
+        public static Fixed Parse(string text)
+        {
+            Calls.Check(ParseStatus(text, out Fixed value));
+            return value;
+        }
+
+        /// <summary>As <see cref="Parse"/>, but false where that throws.</summary>
+        public static bool TryParse(string? text, out Fixed value) => ParseStatus(text ?? "", out value) == KEEL_OK;
+
+        /// <summary>Every int is exact.</summary>
+        public static implicit operator Fixed(int whole) => new Fixed((long)whole << 32);
+
+        /// <summary>The nearest double, for display.</summary>
+        public static explicit operator double(Fixed value) => (double)value.Bits / OneBits;
+
+        /// <summary>The nearest float, for display.</summary>
+        public static explicit operator float(Fixed value) => (float)value.Bits / OneBits;
+
+        /// <summary>The sum, saturated.</summary>
+        public static Fixed operator +(Fixed left, Fixed right)
+        {
+            long sum = unchecked(left.Bits + right.Bits);
+            return new Fixed(((left.Bits ^ sum) & (right.Bits ^ sum)) < 0 ? Wide.Saturated(left.Bits < 0) : sum);
+        }
+
+        /// <summary>The difference, saturated.</summary>
+        public static Fixed operator -(Fixed left, Fixed right)
+        {
+            long difference = unchecked(left.Bits - right.Bits);
+            bool overflows = ((left.Bits ^ right.Bits) & (left.Bits ^ difference)) < 0;
+            return new Fixed(overflows ? Wide.Saturated(left.Bits < 0) : difference);
+        }
+
+        /// <summary>The negation, saturated.</summary>
+        public static Fixed operator -(Fixed value) => Zero - value;
+
+        /// <summary>The product, rounded down and saturated.</summary>
+        public static Fixed operator *(Fixed left, Fixed right) => new Fixed(Wide.MultiplyShift(left.Bits, right.Bits));
+
+        /// <summary>The quotient, rounded down and saturated.</summary>
+        /// <exception cref="DivideByZeroException">The divisor is zero.</exception>
+        public static Fixed operator /(Fixed left, Fixed right) => Ratio(left.Bits, right.Bits);
+
+        /// <summary>Whether they are equal.</summary>
+        public static bool operator ==(Fixed left, Fixed right) => left.Bits == right.Bits;
+
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(Fixed left, Fixed right) => left.Bits != right.Bits;
+
+        /// <summary>Whether the left is less.</summary>
+        public static bool operator <(Fixed left, Fixed right) => left.Bits < right.Bits;
+
+        /// <summary>Whether the left is greater.</summary>
+        public static bool operator >(Fixed left, Fixed right) => left.Bits > right.Bits;
+
+        /// <summary>Whether the left is not greater.</summary>
+        public static bool operator <=(Fixed left, Fixed right) => left.Bits <= right.Bits;
+
+        /// <summary>Whether the left is not less.</summary>
+        public static bool operator >=(Fixed left, Fixed right) => left.Bits >= right.Bits;
+
+        /// <summary>The lesser.</summary>
+        public static Fixed Min(Fixed left, Fixed right) => left < right ? left : right;
+
+        /// <summary>The greater.</summary>
+        public static Fixed Max(Fixed left, Fixed right) => left > right ? left : right;
+
+        /// <summary>The value brought between two others. Where they cross, the high one stands.</summary>
+        public static Fixed Clamp(Fixed value, Fixed low, Fixed high) => Min(Max(value, low), high);
+
+        /// <summary>The size, saturated.</summary>
+        public static Fixed Abs(Fixed value) => value.Bits < 0 ? -value : value;
+
+        /// <summary>
+        /// <c>value * factor / divisor</c> by a 128-bit product, so that it rounds down and saturates only once.
+        /// </summary>
+        /// <exception cref="DivideByZeroException">The divisor is zero.</exception>
+        public static Fixed MultiplyDivide(Fixed value, Fixed factor, Fixed divisor) =>
+            new Fixed(Wide.MultiplyDivide(value.Bits, factor.Bits, divisor.Bits));
+
+        /// <summary>The square root, rounded down.</summary>
+        /// <exception cref="KeelException">The value is negative.</exception>
+        public static unsafe Fixed Sqrt(Fixed value)
+        {
+            long root;
+            Calls.Check(keel_fixed_sqrt(value.Bits, &root));
+            return new Fixed(root);
+        }
+
+        /// <summary>The greatest whole number that is not above the value.</summary>
+        public int FloorToInt() => (int)(Bits >> 32);
+
+        /// <summary>The nearest whole number, halves away from zero. It can be 2^31, which no int holds.</summary>
+        public long RoundToInt()
+        {
+            long size = (long)((Wide.Size(Bits) + (1UL << 31)) >> 32);
+            return Bits < 0 ? -size : size;
+        }
+
+        /// <inheritdoc/>
+        public bool Equals(Fixed other) => Bits == other.Bits;
+
+        /// <inheritdoc/>
+        public override bool Equals(object? obj) => obj is Fixed other && Equals(other);
+
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+
+        /// <inheritdoc/>
+        public int CompareTo(Fixed other) => Bits.CompareTo(other.Bits);
+
+        /// <summary>The shortest decimal that parses back to the same bits.</summary>
+        public override string ToString() => Format(KEEL_FIXED_SHORTEST);
+
+        /// <summary>The value with 0 to 32 decimals; halves go to the even digit.</summary>
+        public string ToString(int decimals) => Format(Calls.Count(decimals, nameof(decimals)));
+
+        private static unsafe int ParseStatus(string text, out Fixed value)
+        {
+            using var written = new Utf8(text, nameof(text));
+            long bits = 0;
+            int status = keel_fixed_parse(written.Bytes, written.Length, &bits);
+            value = new Fixed(bits);
+            return status;
+        }
+
+        private unsafe string Format(uint decimals)
+        {
+            byte* text = stackalloc byte[LongestText];
+            nuint length;
+            Calls.Check(keel_fixed_format(Bits, decimals, text, (nuint)LongestText, &length));
+            return Encoding.UTF8.GetString(text, (int)length);
+        }
+    }
+}

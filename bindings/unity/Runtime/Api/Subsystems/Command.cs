@@ -1,0 +1,53 @@
+#nullable enable
+using System;
+using Keel.Native;
+using static Keel.Native.NativeMethods;
+
+namespace Keel
+{
+    /// <summary>
+    /// A command's place in the order: by tick, then player, then sequence. Send it to your peers with the command.
+    /// </summary>
+    public readonly struct CommandStamp
+    {
+        /// <summary>Makes a stamp. A tick or a sequence of zero means the next.</summary>
+        public CommandStamp(uint player, long tick = 0, uint sequence = 0) =>
+            (Player, Tick, Sequence) = (player, tick, sequence);
+
+        /// <summary>Who gave it, or zero for the game itself.</summary>
+        public uint Player { get; }
+
+        /// <summary>The tick that it applies at the start of.</summary>
+        public long Tick { get; }
+
+        /// <summary>Its place, from 1, among that player's commands for that tick.</summary>
+        public uint Sequence { get; }
+    }
+
+    /// <summary>A command that is being applied.</summary>
+    public readonly ref struct Command
+    {
+        internal Command(in KeelStep step, ReadOnlySpan<byte> payload)
+        {
+            Kind = step.id;
+            Stamp = new CommandStamp(step.subject, (long)step.tick, step.sequence);
+            IsEarly = (step.flags & KEEL_STEP_FLAG_EARLY) != 0;
+            Payload = payload;
+        }
+
+        /// <summary>The game's own number for its kind.</summary>
+        public uint Kind { get; }
+
+        /// <summary>Who gave it, and for when.</summary>
+        public CommandStamp Stamp { get; }
+
+        /// <summary>Whether it is applied ahead of its tick, by <see cref="World.ApplyCommands"/>.</summary>
+        public bool IsEarly { get; }
+
+        /// <summary>Its bytes, which are valid only during the step.</summary>
+        public ReadOnlySpan<byte> Payload { get; }
+
+        /// <summary>Its bytes as the struct that was submitted.</summary>
+        public T As<T>() where T : unmanaged => Plain.From<T>(Payload);
+    }
+}

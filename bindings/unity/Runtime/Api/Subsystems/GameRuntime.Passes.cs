@@ -1,0 +1,292 @@
+#nullable enable
+using System;
+using System.Diagnostics;
+using System.Text;
+using Keel.Native;
+using static Keel.Native.NativeMethods;
+
+namespace Keel
+{
+    // The library never calls C#: this half pulls its steps, and turns them into calls.
+    public sealed unsafe partial class GameRuntime
+    {
+        private readonly StateWriter writer = new();
+        private byte[] attached = new byte[256];
+        private volatile bool isPulling;
+        private bool isDisposing;
+
+        // What a step threw, until the library's report of it comes round.
+        private Exception? thrown;
+
+        // The notice that a call outside a pass is waiting for, and why it will not come.
+        private (World? World, uint Notice, KeelException? Refusal, Exception? Cause) awaited;
+
+        internal bool IsInPass => isPulling;
+
+        /// <summary>
+        /// Checks a call that queued a request or opened a pass, and serves it unless a pass is running.
+        /// </summary>
+        internal void Request(int status)
+        {
+            Check(status);
+            Serve();
+        }
+
+        /// <summary>
+        /// As <see cref="Request"/>, but outside a pass it throws if the request ends in a failure and not in its
+        /// notice.
+        /// </summary>
+        internal void Await(int status, World world, uint notice)
+        {
+            Check(status);
+            if (isPulling)
+            {
+                return;
+            }
+            awaited = (world, notice, null, null);
+            try
+            {
+                Serve();
+                if (awaited.Refusal is KeelException refusal)
+                {
+                    throw refusal;
+                }
+            }
+            finally
+            {
+                awaited = default;
+            }
+        }
+
+        /// <summary>Makes requests wait as they do in a step, or lets them go, and says how it was before.</summary>
+        internal bool Hold(bool isHeld)
+        {
+            bool wasHeld = isPulling;
+            isPulling = isHeld;
+            return wasHeld;
+        }
+
+        internal void Serve()
+        {
+            if (isPulling)
+            {
+                return;
+            }
+            Pull();
+            if (isDisposing)
+            {
+                base.Dispose(true);
+            }
+            else
+            {
+                Worlds.RaiseEvents();
+            }
+        }
+
+        /// <summary>Reports what a listener threw, which the library has no step for.</summary>
+        internal void ReportListener(Exception exception, World? world) =>
+            Report(new Failure(
+                KeelStatus.HostFailed, $"a listener failed: {exception.Message}", exception, null, world, 0));
+
+        internal ReadOnlySpan<byte> ReadAttached(in KeelStep step)
+        {
+            if (step.size == 0)
+            {
+                return default;
+            }
+            // A save's bytes are many, and are not worth keeping room for.
+            const int MostKept = 1 << 20;
+            byte[] room = attached;
+            Calls.Reserve(ref room, (nuint)step.size);
+            attached = room.Length <= MostKept || step.kind == KEEL_STEP_LOAD ? room : attached;
+            fixed (byte* first = room)
+            {
+                Check(keel_step_read(Handle, first, (nuint)room.Length, null));
+            }
+            return room.AsSpan(0, (int)step.size);
+        }
+
+        private void Pull()
+        {
+            var step = new KeelStep { struct_size = (uint)sizeof(KeelStep) };
+            (ulong handle, bool isClosed) = (Handle, false);
+            isPulling = true;
+            try
+            {
+                for (Check(keel_runtime_next(handle, &step)); step.kind != KEEL_STEP_NONE; Check(
+                    keel_runtime_next(handle, &step)))
+                {
+                    World? world = step.world == 0 ? null : Worlds.ByHandle(step.world);
+                    try
+                    {
+                        Run(step, world);
+                    }
+                    catch (Exception exception)
+                    {
+                        Fail(step, world, exception);
+                    }
+                }
+                isClosed = true;
+            }
+            finally
+            {
+                isPulling = false;
+                if (!isClosed)
+                {
+                    // The thread is being aborted, as by a domain reload, or the library has refused.
+                    _ = keel_runtime_abort(handle);
+                }
+            }
+        }
+
+        private void Fail(in KeelStep step, World? world, Exception exception)
+        {
+            if (step.kind >= KEEL_STEP_FAILED)
+            {
+                ReportListener(exception, world);
+                return;
+            }
+            thrown = exception;
+            using var reason = new Utf8($"{exception.GetType().Name}: {exception.Message}", nameof(exception));
+            Check(keel_step_fail(Handle, reason.Bytes, reason.Length));
+        }
+
+        private void Run(in KeelStep step, World? world)
+        {
+            Roster roster = world?.Roster ?? globals;
+            if (step.kind == KEEL_STEP_FAILED)
+            {
+                HearFailure(step, world);
+            }
+            else if (step.subsystem == 0)
+            {
+                world?.Hear(step);
+            }
+            else if (step.kind == KEEL_STEP_INITIALIZE)
+            {
+                Initialize(step.subsystem, roster, world);
+            }
+            else if (step.kind == KEEL_STEP_DEINITIALIZE)
+            {
+                Deinitialize(step.subsystem, roster, world);
+            }
+            else if (MeasuresTime)
+            {
+                (Subsystem subsystem, long start) = (roster[step.subsystem], Stopwatch.GetTimestamp());
+                Give(step, subsystem);
+                subsystem.StopwatchTicks += Stopwatch.GetTimestamp() - start;
+            }
+            else
+            {
+                Give(step, roster[step.subsystem]);
+            }
+        }
+
+        private void Initialize(uint id, Roster roster, World? world)
+        {
+            Registration registration = registrations[id];
+            Subsystem subsystem = registration.Create();
+            subsystem.Attach(this, world, registration.Name);
+            subsystem.RunInitialize();
+            roster.Enter(id, subsystem);
+            LogChange(subsystem, "started", world);
+        }
+
+        private static void Deinitialize(uint id, Roster roster, World? world)
+        {
+            Subsystem subsystem = roster[id];
+            try
+            {
+                subsystem.RunDeinitialize();
+            }
+            finally
+            {
+                roster.Leave(id);
+            }
+            LogChange(subsystem, "stopped", world);
+        }
+
+        private static void LogChange(Subsystem subsystem, string change, World? world) =>
+            KeelLog.Write(LogLevel.Detail, world is null
+                ? $"`{subsystem.Name}` {change}"
+                : $"`{subsystem.Name}` {change} in `{world.Name}`");
+
+        private void Give(in KeelStep step, Subsystem to)
+        {
+            var elapsed = new TimeSpan((long)(step.elapsed / 100));
+            switch (step.kind)
+            {
+                case KEEL_STEP_BEFORE_FIXED: ((IBeforeFixed)to).BeforeFixed(elapsed); break;
+                case KEEL_STEP_ON_FIXED: ((IOnFixed)to).OnFixed(elapsed); break;
+                case KEEL_STEP_AFTER_FIXED: ((IAfterFixed)to).AfterFixed(elapsed); break;
+                case KEEL_STEP_BEFORE_UPDATE: ((IBeforeUpdate)to).BeforeUpdate(elapsed); break;
+                case KEEL_STEP_ON_UPDATE: ((IOnUpdate)to).OnUpdate(elapsed); break;
+                case KEEL_STEP_AFTER_UPDATE: ((IAfterUpdate)to).AfterUpdate(elapsed); break;
+                case KEEL_STEP_COMMAND: ((IOnCommand)to).OnCommand(new Command(step, ReadAttached(step))); break;
+                case KEEL_STEP_HOUR: ((IOnHour)to).OnHour(new Tick(step)); break;
+                case KEEL_STEP_DAY: ((IOnDay)to).OnDay(new Tick(step)); break;
+                case KEEL_STEP_WEEK: ((IOnWeek)to).OnWeek(new Tick(step)); break;
+                case KEEL_STEP_MONTH: ((IOnMonth)to).OnMonth(new Tick(step)); break;
+                case KEEL_STEP_YEAR: ((IOnYear)to).OnYear(new Tick(step)); break;
+                case KEEL_STEP_TICK: ((IOnTick)to).OnTick(new Tick(step)); break;
+                case KEEL_STEP_EVENT:
+                    var happened = new GameEvent(
+                        (EventKind)step.id, step.subject, step.before, step.after, (long)step.tick, (uint)step.size);
+                    ((IOnEvent)to).OnEvent(happened, ReadAttached(step));
+                    break;
+                case KEEL_STEP_HASH:
+                    ((IHashed)to).Hash(writer.Cleared());
+                    writer.GiveTo(this);
+                    break;
+                case KEEL_STEP_SAVE:
+                    ((ISaved)to).Save(writer.Cleared());
+                    writer.GiveTo(this);
+                    break;
+                case KEEL_STEP_LOAD:
+                    var reader = new StateReader(ReadAttached(step));
+                    ((ISaved)to).Load(ref reader);
+                    break;
+                default: break;
+            }
+        }
+
+        private void HearFailure(in KeelStep step, World? world)
+        {
+            string? subsystem = registrations.TryGetValue(step.subsystem, out Registration? known) ? known.Name : null;
+            var failure = new Failure((KeelStatus)step.status, Encoding.UTF8.GetString(ReadAttached(step)), thrown,
+                subsystem, world, (long)step.tick);
+            thrown = null;
+            world?.HearFailure(step.id);
+            awaited.Cause ??= failure.Exception;
+            if (world is not null && world == awaited.World && step.id == awaited.Notice)
+            {
+                (awaited.World, awaited.Refusal) =
+                    (null, new KeelException(failure.Status, failure.Message, awaited.Cause));
+                return;
+            }
+            Report(failure);
+        }
+
+        /// <summary>Notes that a notice came, so that a later failure is not laid at the waiting call's door.</summary>
+        internal void HearNotice(World world, uint notice)
+        {
+            if (world == awaited.World && notice == awaited.Notice)
+            {
+                awaited.World = null;
+            }
+        }
+
+        private void Report(Failure failure)
+        {
+            KeelLog.Write(LogLevel.Error, failure.Message, failure.Exception);
+            try
+            {
+                Failed?.Invoke(failure);
+            }
+            catch (Exception exception)
+            {
+                KeelLog.Write(LogLevel.Error, "a listener of Failed failed", exception);
+            }
+        }
+    }
+}

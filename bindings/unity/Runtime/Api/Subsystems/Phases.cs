@@ -1,0 +1,70 @@
+#nullable enable
+using System;
+using static Keel.Native.NativeMethods;
+
+namespace Keel
+{
+    /// <summary>The six points of the engine's frame, which run whether the game is paused or not.</summary>
+    public enum Phase : uint
+    {
+        /// <summary>Ahead of the engine's fixed update.</summary>
+        BeforeFixed = KEEL_STEP_BEFORE_FIXED,
+
+        /// <summary>The engine's fixed update.</summary>
+        OnFixed = KEEL_STEP_ON_FIXED,
+
+        /// <summary>After the engine's fixed update.</summary>
+        AfterFixed = KEEL_STEP_AFTER_FIXED,
+
+        /// <summary>Ahead of the engine's update.</summary>
+        BeforeUpdate = KEEL_STEP_BEFORE_UPDATE,
+
+        /// <summary>The engine's update. Worlds run their due ticks first.</summary>
+        OnUpdate = KEEL_STEP_ON_UPDATE,
+
+        /// <summary>After the engine's update.</summary>
+        AfterUpdate = KEEL_STEP_AFTER_UPDATE,
+    }
+
+    /// <summary>A subsystem that runs in <see cref="Phase.BeforeFixed"/>.</summary>
+    public interface IBeforeFixed
+    {
+        /// <summary>Runs, so long after the last time.</summary>
+        void BeforeFixed(TimeSpan elapsed);
+    }
+
+    /// <summary>A subsystem that runs in <see cref="Phase.OnFixed"/>.</summary>
+    public interface IOnFixed
+    {
+        /// <summary>Runs, so long after the last time.</summary>
+        void OnFixed(TimeSpan elapsed);
+    }
+
+    /// <summary>A subsystem that runs in <see cref="Phase.AfterFixed"/>.</summary>
+    public interface IAfterFixed
+    {
+        /// <summary>Runs, so long after the last time.</summary>
+        void AfterFixed(TimeSpan elapsed);
+    }
+
+    /// <summary>A subsystem that runs in <see cref="Phase.BeforeUpdate"/>.</summary>
+    public interface IBeforeUpdate
+    {
+        /// <summary>Runs, so long after the last time.</summary>
+        void BeforeUpdate(TimeSpan elapsed);
+    }
+
+    /// <summary>A subsystem that runs in <see cref="Phase.OnUpdate"/>.</summary>
+    public interface IOnUpdate
+    {
+        /// <summary>Runs, so long after the last time.</summary>
+        void OnUpdate(TimeSpan elapsed);
+    }
+
+    /// <summary>A subsystem that runs in <see cref="Phase.AfterUpdate"/>.</summary>
+    public interface IAfterUpdate
+    {
+        /// <summary>Runs, so long after the last time.</summary>
+        void AfterUpdate(TimeSpan elapsed);
+    }
+}

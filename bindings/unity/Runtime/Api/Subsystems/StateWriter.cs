@@ -1,0 +1,67 @@
+#nullable enable
+using System;
+using System.Runtime.InteropServices;
+using System.Text;
+using static Keel.Native.NativeMethods;
+
+namespace Keel
+{
+    /// <summary>
+    /// Collects a subsystem's state, for a save or a hash. Values are written as they lie in memory, so a struct should
+    /// have no padding.
+    /// </summary>
+    public sealed unsafe class StateWriter
+    {
+        private byte[] bytes = new byte[256];
+        private int length;
+
+        internal StateWriter()
+        {
+        }
+
+        /// <summary>Writes a number or a struct.</summary>
+        public void Write<T>(T value) where T : unmanaged =>
+            new ReadOnlySpan<byte>(&value, sizeof(T)).CopyTo(Append(sizeof(T)));
+
+        /// <summary>Writes a list with its length.</summary>
+        public void WriteList<T>(ReadOnlySpan<T> values) where T : unmanaged
+        {
+            ReadOnlySpan<byte> content = MemoryMarshal.AsBytes(values);
+            Write(values.Length);
+            content.CopyTo(Append(content.Length));
+        }
+
+        /// <summary>Writes a text with its length.</summary>
+        public void WriteText(string text)
+        {
+            int size = Encoding.UTF8.GetByteCount(Calls.NotNull(text, nameof(text)));
+            Write(size);
+            Encoding.UTF8.GetBytes(text.AsSpan(), Append(size));
+        }
+
+        internal StateWriter Cleared()
+        {
+            length = 0;
+            return this;
+        }
+
+        internal void GiveTo(GameRuntime runtime)
+        {
+            fixed (byte* first = bytes)
+            {
+                runtime.Check(keel_step_write(runtime.Handle, first, (nuint)length));
+            }
+        }
+
+        private Span<byte> Append(int size)
+        {
+            int end = checked(length + size);
+            if (end > bytes.Length)
+            {
+                Array.Resize(ref bytes, Math.Max(end, (int)Math.Min(bytes.Length * 2L, 1 << 30)));
+            }
+            length = end;
+            return bytes.AsSpan(end - size, size);
+        }
+    }
+}

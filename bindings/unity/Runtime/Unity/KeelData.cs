@@ -1,0 +1,58 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEngine;
+
+namespace Keel.Unity
+{
+    /// <summary>
+    /// A game's data and map, baked from a <c>.keeldata</c> file. It is an ordinary asset, so it loads from bytes on
+    /// every platform: give it to a script in the inspector, or put it in a Resources folder.
+    /// </summary>
+    public sealed class KeelData : ScriptableObject
+    {
+        [SerializeField, HideInInspector]
+        private byte[] baked = Array.Empty<byte>();
+
+        [SerializeField, HideInInspector]
+        private MapFile[] mapFiles = Array.Empty<MapFile>();
+
+        [SerializeField, HideInInspector]
+        private string schema = "";
+
+        [SerializeField]
+        private string errors = "";
+
+        /// <summary>Why it could not be baked; empty if it was.</summary>
+        public string Errors => errors;
+
+        internal string SchemaJson => schema;
+
+        /// <summary>Opens the knowledge, without parsing.</summary>
+        public Knowledge OpenKnowledge(Schema? types = null) => Knowledge.Open(Sound().baked, types);
+
+        /// <summary>A pipeline that starts with this data, for a player's mods to follow.</summary>
+        public Pipeline CreatePipeline(Schema? types = null) => new Pipeline(types).AddBaked(Sound().baked);
+
+        /// <summary>Makes the map.</summary>
+        public ProvinceMap LoadMap(MapOptions? options = null) => Sound().mapFiles.Length > 0
+            ? ProvinceMap.Load(Array.ConvertAll(mapFiles, file => new DataFile(file.name, file.bytes)), options)
+            : throw new InvalidOperationException($"{name}.keeldata names no map.");
+
+        internal void Fill(byte[] knowledge, IEnumerable<DataFile> map, string schemaJson, string faults)
+        {
+            (baked, schema, errors) = (knowledge, schemaJson, faults);
+            mapFiles = map.Select(file => new MapFile { name = file.Name, bytes = file.Bytes.ToArray() }).ToArray();
+        }
+
+        private KeelData Sound() => errors.Length == 0 ? this : throw new KeelException(KeelStatus.BadData, errors);
+
+        [Serializable]
+        private struct MapFile
+        {
+            public string name;
+            public byte[] bytes;
+        }
+    }
+}

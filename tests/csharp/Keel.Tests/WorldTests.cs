@@ -1,0 +1,136 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Keel.Tests
+{
+    internal static class WorldTests
+    {
+        [Test]
+        public static void ManyWorldsLiveAtOnce()
+        {
+            World first = Probe.InWorld();
+            WorldManager worlds = first.Runtime.Worlds;
+            World second = worlds.Create("Pause", new WorldOptions { IsActive = false, Seed = 5 });
+            first.Runtime.Update(TimeSpan.FromSeconds(1));
+            second.MakeMain();
+            Expect.Equal((24, 0, second, second),
+                (first.Get<Probe>().Total, second.Get<Probe>().Total, worlds.Main, worlds.Find("PAUSE")));
+            var drawn = new long[2];
+            worlds.Create("Twin", new WorldOptions { Seed = 5 }).Random(1, 1000, drawn);
+            Expect.Equal((drawn[0], drawn[1]), (second.Random(1, 1000), second.Random(1, 1000)));
+
+            Table table = second.Adopt("Towns", new Table());
+            table.Dispose();
+            Expect.Equal(1u, table.AddRows());
+            Expect.Refused(KeelStatus.WrongType, "Table", () => second.FindPart<Population>("Towns"));
+            second.Dispose();
+            Expect.Throws<ObjectDisposedException>(() => table.AddRows());
+            Expect.Items("Test Twin", worlds.All);
+        }
+
+        [Test]
+        public static void SettingUpComesBeforeTheSubsystems()
+        {
+            var steps = new List<string>();
+            WorldManager worlds = Probe.InWorld((_, step) => steps.Add(step)).Runtime.Worlds;
+            steps.Clear();
+            worlds.Create("Set", null, world =>
+            {
+                world.Join(1);
+                steps.Add("set");
+            });
+            Expect.Items("set start", steps);
+            Expect.Throws<FormatException>(() => worlds.Create("Broken", null, _ => throw new FormatException()));
+            Expect.That(!worlds.TryFind("Broken", out _));
+        }
+
+        [Test]
+        public static void CommandsAreStampedAndApplyWhilePaused()
+        {
+            World world = Probe.InWorld();
+            world.Submit(1, 10);
+            CommandStamp stamp = world.Submit(1, 20);
+            Expect.Equal((1L, 2u, 2), (stamp.Tick, stamp.Sequence, world.Info.WaitingCommands));
+            Expect.Refused(KeelStatus.AlreadyExists, "", () => world.Submit(1, 30, stamp));
+            world.ApplyCommands();
+            Expect.Equal((30, 0), (world.Get<Probe>().Total, world.Clock.Tick));
+            world.Submit(1, 5L);
+            world.RunTicks(1);
+            Expect.Holds("there are 8 bytes, and Int32 has 4", Expect.Logged(1));
+        }
+
+        [Test]
+        public static void ListenersHearEveryEventWithItsPayload()
+        {
+            World world = Probe.InWorld();
+            var sizes = new List<int>();
+            world.EventRaised += (in GameEvent happened, ReadOnlySpan<byte> payload) =>
+                sizes.Add(payload.IsEmpty || payload[0] == happened.Subject ? payload.Length : -1);
+            for (byte index = 0; index < 200; index++)
+            {
+                world.Emit(new GameEvent(EventKind.FirstOfGame, index), Enumerable.Repeat(index, index * 50).ToArray());
+            }
+            world.Runtime.Update(TimeSpan.Zero);
+            Expect.That(sizes.SequenceEqual(Enumerable.Range(0, 200).Select(index => index * 50)));
+
+            World quiet = world.Runtime.Worlds.Create("Quiet", new WorldOptions { EventCapacity = 2 });
+            quiet.RunTicks(5);
+            Expect.Equal((2, 3L), (quiet.DrainEvents(new GameEvent[8], out long dropped), dropped));
+        }
+
+        [Test]
+        public static void AListenerThatEchoesDoesNotHangTheFrame()
+        {
+            World world = Probe.InWorld();
+            int heard = 0;
+            world.EventRaised += (in GameEvent happened, ReadOnlySpan<byte> payload) =>
+                world.Emit(new GameEvent(happened.Kind, (uint)heard++), payload);
+            world.Emit(new GameEvent(EventKind.FirstOfGame), new byte[1]);
+            world.Runtime.RunPhase(Phase.AfterUpdate, TimeSpan.Zero);
+            Expect.That(heard == new WorldOptions().EventCapacity);
+        }
+
+        [Test]
+        public static void AGameModeSeesItsPlayers()
+        {
+            World world = Probe.InWorld();
+            var heard = new List<string>();
+            GameMode Named(string label)
+            {
+                var mode = new GameMode("Match");
+                mode.Started += _ => heard.Add(label + "+");
+                mode.Stopped += _ => heard.Add(label + "-");
+                mode.PlayerJoined += (_, player) => heard.Add($"{label}+{player}");
+                mode.PlayerLeft += (home, player) =>
+                    heard.Add($"{label}-{player}:{home.PlayerState(player).Read<int>()}");
+                return mode;
+            }
+
+            world.Join(1);
+            world.PlayerState(1).Write(42);
+            world.Mode = Named("a");
+            GameMode second = world.Mode = Named("b");
+            Expect.That(world.Mode == second && world.Players.Single() == 1);
+            world.Leave(1);
+            world.Mode = null;
+            Expect.Items("a+ a+1 a-1:42 a- b+ b+1 b-1:42 b-", heard);
+            Expect.That(world.Mode is null);
+            Expect.Refused(KeelStatus.WrongState, "client",
+                () => world.Runtime.Worlds.Create("Client", new WorldOptions { IsClient = true }).Mode = second);
+        }
+
+        [Test]
+        public static void AStateIsReplicatedWhole()
+        {
+            (ReplicatedState server, ReplicatedState client) = (Probe.InWorld().GameState, Probe.InWorld().GameState);
+            server.Write(1);
+            server.Write(7);
+            client.WriteBytes(server.ReadBytes(), Authority.Client, server.Revision);
+            Expect.Equal((7, 2UL, Authority.Server, Authority.Client),
+                (client.Read<int>(), client.Revision, server.Authority, client.Authority));
+            Expect.Refused(KeelStatus.WrongType, "4 bytes", () => client.Read<byte>());
+        }
+    }
+}

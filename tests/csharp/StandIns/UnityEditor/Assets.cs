@@ -1,0 +1,66 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using UnityEditor.AssetImporters;
+using Object = UnityEngine.Object;
+
+namespace UnityEditor
+{
+    public class AssetImporter : Object { }
+
+    public class AssetPostprocessor { }
+
+    [Flags]
+    public enum ImportAssetOptions { Default = 0, ForceUpdate = 1 }
+
+    // An asset's GUID is its path backwards, so that one cannot pass for the other.
+    public sealed class AssetDatabase
+    {
+        public static readonly Dictionary<string, AssetImportContext> TestImports =
+            new Dictionary<string, AssetImportContext>();
+        public static ScriptedImporter TestImporter;
+
+        public static string[] FindAssets(string filter) =>
+            TestImports.Where(asset => filter == "t:" + asset.Value.mainObject.GetType().Name)
+                .Select(asset => GUIDToAssetPath(asset.Key)).ToArray();
+
+        public static string GUIDToAssetPath(string guid) => new string(guid.Reverse().ToArray());
+
+        public static T LoadAssetAtPath<T>(string assetPath) where T : Object =>
+            TestImports.TryGetValue(assetPath, out AssetImportContext import) ? import.mainObject as T : null;
+
+        public static void ImportAsset(string path, ImportAssetOptions options) =>
+            TestImporter.OnImportAsset(TestImports[path] = new AssetImportContext(path));
+    }
+}
+
+namespace UnityEditor.AssetImporters
+{
+    [AttributeUsage(AttributeTargets.Class)]
+    public class ScriptedImporterAttribute : Attribute
+    {
+        public ScriptedImporterAttribute(int version, string ext) { }
+    }
+
+    public abstract class ScriptedImporter : AssetImporter
+    {
+        public abstract void OnImportAsset(AssetImportContext ctx);
+    }
+
+    public class AssetImportContext
+    {
+        public readonly List<string> TestDependencies = new List<string>(), TestErrors = new List<string>(),
+            TestWarnings = new List<string>();
+        private readonly List<Object> added = new List<Object>();
+
+        internal AssetImportContext(string path) => assetPath = path;
+
+        public string assetPath { get; }
+        public Object mainObject { get; private set; }
+        public void AddObjectToAsset(string identifier, Object obj) => added.Add(obj);
+        public void SetMainObject(Object obj) => mainObject = added.Single(one => one == obj);
+        public void DependsOnSourceAsset(string path) => TestDependencies.Add(path);
+        public void LogImportError(string msg, Object obj = null) => TestErrors.Add(msg);
+        public void LogImportWarning(string msg, Object obj = null) => TestWarnings.Add(msg);
+    }
+}

@@ -19,7 +19,7 @@ namespace Keel.Tests
             IEnumerable<Type> kinds = typeof(NativeObject).Assembly.GetTypes()
                 .Where(type => type.BaseType == typeof(NativeObject));
             Expect.Items("", kinds.Select(type => type.Name).Except(all.Select(one => one.GetType().Name))
-                .Where(name => !name.StartsWith("Authoring", StringComparison.Ordinal)));
+                );
             foreach (NativeObject one in all)
             {
                 one.Dispose();

@@ -178,7 +178,7 @@ namespace Keel
             {
                 fixed (StateChange* first = changes)
                 {
-                    if (Fitted(keel_population_get_changes(
+                    if (Fitted(keel_population_list_changes(
                         Handle, Index(machine), (KeelStateChange*)first, (nuint)changes.Length,
                             (nuint)sizeof(StateChange), &count)))
                     {

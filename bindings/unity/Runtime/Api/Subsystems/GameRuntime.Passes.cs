@@ -113,8 +113,8 @@ namespace Keel
             isPulling = true;
             try
             {
-                for (Check(keel_runtime_next(handle, &step)); step.kind != KEEL_STEP_NONE; Check(
-                    keel_runtime_next(handle, &step)))
+                Check(keel_runtime_next(handle, &step));
+                while (step.kind != KEEL_STEP_NONE)
                 {
                     World? world = step.world == 0 ? null : Worlds.ByHandle(step.world);
                     try
@@ -125,6 +125,7 @@ namespace Keel
                     {
                         Fail(step, world, exception);
                     }
+                    Check(keel_runtime_next(handle, &step));
                 }
                 isClosed = true;
             }

@@ -3,7 +3,6 @@
 mod baked;
 mod faults;
 mod limits;
-mod manual;
 mod merging;
 mod model;
 mod properties;

@@ -1,0 +1,134 @@
+//! `keel check`, `dump`, `explain`, `bake` and `gen`, and the manual's examples of them.
+
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    /// The exit status, the results and the diagnostics.
+    fn run(&self, line: &str) -> (i32, String, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_keel"));
+        let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
+        let [results, diagnostics] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        (output.status.code().unwrap(), results, diagnostics)
+    }
+
+    fn json(&self, line: &str) -> Json {
+        let (status, results, diagnostics) = self.run(line);
+        assert_eq!(status, 0, "{diagnostics}");
+        results.parse().unwrap()
+    }
+}
+
+/// Writes each block that follows a line ending in `` `FILE`: ``, and holds each `$ keel` line to the text under it.
+fn follow(page: &str) {
+    let (folder, page) = (Folder::with(&[]), page.replace("\r\n", "\n"));
+    let pieces: Vec<&str> = page.split("```").collect();
+    let mut commands = 0;
+    for pair in pieces.chunks_exact(2) {
+        let (language, block) = pair[1].split_once('\n').unwrap();
+        if language != "console" {
+            let name = pair[0].trim_end().strip_suffix("`:").and_then(|lead| lead.rsplit('`').next());
+            folder.write(name.unwrap_or_else(|| panic!("this example names no file: {block}")), block);
+            continue;
+        }
+        for (line, shown) in block.split("$ keel ").skip(1).map(|run| run.split_once('\n').unwrap()) {
+            let (_, results, diagnostics) = folder.run(line);
+            let printed = diagnostics + &results;
+            assert!(printed.split_whitespace().eq(shown.split_whitespace()), "keel {line} prints\n{printed}");
+            commands += 1;
+        }
+    }
+    assert!(commands > 2);
+}
+
+#[test]
+fn the_guide_shows_what_happens() {
+    follow(include_str!("../../docs/data-guide.md"));
+}
+
+#[test]
+fn the_format_reference_shows_what_happens() {
+    follow(include_str!("../../docs/data-format.md"));
+}
+
+#[test]
+fn the_exit_status_tells_warnings_errors_and_bad_usage_apart() {
+    let folder = Folder::with(&[("warn.json", r#"{"X": {"$U": {"R": {"$ref": "Y"}}}}"#), ("bad.json", "{"), ("a.txt", "")]);
+    for (line, status, says) in [
+        ("check warn.json", 0, "warn.json:1:29: warning"),
+        ("check warn.json --strict", 1, "warn.json:1:29: error"),
+        ("dump bad.json", 1, "bad.json:1:2: error"),
+        ("bake bad.json -o out", 1, "bad.json:1:2: error"),
+        ("check a.txt", 1, "not a .json"),
+        ("check absent", 2, "no file or folder absent"),
+        ("check", 2, "SRC"),
+        ("explain warn.json", 2, "--field"),
+        ("explain warn.json --field X.Rr", 2, "did you mean `R`?"),
+    ] {
+        let (found, results, diagnostics) = folder.run(line);
+        assert!(found == status && results.is_empty() && diagnostics.contains(says), "{line}: {found} {diagnostics}");
+    }
+    assert!(!folder.0.path().join("out").exists());
+    let record: Json = folder.run("check warn.json --json").2.parse().unwrap();
+    assert_eq!((&record["code"], &record["line"], &record["column"]), (&json!("dangling-ref"), &json!(1), &json!(29)));
+}
+
+#[test]
+fn check_and_bake_also_check_machines_and_calendars() {
+    let machine = r#"{"M": {"$Brain": {"StateGroup": {"defaultState": "B", "states": {"A": {}}}}}}"#;
+    let folder = Folder::with(&[("m.json", machine), ("c.json", r#"{"C": {"$Time": {"Calendar": {"monhts": []}}}}"#)]);
+    for (line, place) in [("check m.json", "m.json:1:"), ("bake m.json -o out", "m.json:1:"), ("check c.json", "c.json:1:")] {
+        let (status, _, diagnostics) = folder.run(line);
+        assert!(status == 1 && diagnostics.contains(place), "{line}: {diagnostics}");
+    }
+}
+
+#[test]
+fn every_command_takes_a_baked_file_in_place_of_its_sources() {
+    let base = r#"{"P": {"$U": {"S": {"N": 1, "M": 1}}}, "X": {"inherits": "P", "S": {"M": null}}}"#;
+    let folder = Folder::with(&[("base/a.json", base), ("mod/a.json", r#"{"P": {"S": {"N": {"$add": 1}}}}"#)]);
+    assert_eq!(folder.run("bake base -o base.keel"), (0, String::new(), String::new()));
+    for line in ["check base", "dump base", "dump base mod", "dump base --hash", "explain base mod --field X", "gen c base", "gen schema base"] {
+        let built = folder.run(line);
+        assert_eq!((built.0, &built), (0, &folder.run(&line.replace("base", "base.keel"))), "{line}");
+    }
+    let explained = folder.json("explain base.keel --field X.S.M --json");
+    assert_eq!((&explained["value"], &explained["steps"][1]["action"]), (&Json::Null, &json!("unset")));
+    let bytes = std::fs::read(folder.0.path().join("base.keel")).unwrap();
+    std::fs::write(folder.0.path().join("cut.keel"), &bytes[..bytes.len() - 1]).unwrap();
+    let (status, _, diagnostics) = folder.run("dump cut.keel");
+    assert!(status == 1 && diagnostics.contains("cut.keel: the baked file is damaged"), "{diagnostics}");
+}
+
+#[test]
+fn the_json_schema_constrains_what_is_declared() {
+    let data = r#"{"$aspects": {"S": {"N": {"type": "int", "min": 1, "default": 2}, "a.b": {"type": "enum", "values": ["Hot"]}}},
+        "X": {"$U": {"Free": {"F": 1}}}}"#;
+    let folder = Folder::with(&[("a.json", data)]);
+    assert_eq!(folder.run("gen schema a.json -o out.json").1, "");
+    let schema = folder.json("gen schema a.json");
+    assert_eq!(std::fs::read_to_string(folder.0.path().join("out.json")).unwrap().parse::<Json>().unwrap(), schema);
+    let aspects = &schema["definitions"]["aspects"]["properties"];
+    let declared = &aspects["S"]["anyOf"][0];
+    assert_eq!(declared["properties"]["N"]["anyOf"][0], json!({ "type": "integer", "minimum": 1 }));
+    assert_eq!(declared["properties"]["N"]["default"], 2);
+    assert_eq!(declared["properties"]["a.b"]["anyOf"][0]["pattern"], "^(?:[Hh][Oo][Tt])$");
+    assert!(declared["propertyNames"]["pattern"].as_str().unwrap().starts_with(r"^(?:[Nn]|[Aa]\.[Bb]|"));
+    assert_eq!(aspects["Free"]["properties"]["F"], json!({ "description": "Not declared; so far int." }));
+}

@@ -69,7 +69,8 @@ fn the_format_reference_shows_what_happens() {
 
 #[test]
 fn the_exit_status_tells_warnings_errors_and_bad_usage_apart() {
-    let folder = Folder::with(&[("warn.json", r#"{"X": {"$U": {"R": {"$ref": "Y"}}}}"#), ("bad.json", "{"), ("a.txt", "")]);
+    let folder =
+        Folder::with(&[("warn.json", r#"{"X": {"$U": {"R": {"$ref": "Y"}}}}"#), ("bad.json", "{"), ("a.txt", "")]);
     for (line, status, says) in [
         ("check warn.json", 0, "warn.json:1:29: warning"),
         ("check warn.json --strict", 1, "warn.json:1:29: error"),
@@ -93,7 +94,9 @@ fn the_exit_status_tells_warnings_errors_and_bad_usage_apart() {
 fn check_and_bake_also_check_machines_and_calendars() {
     let machine = r#"{"M": {"$Brain": {"StateGroup": {"defaultState": "B", "states": {"A": {}}}}}}"#;
     let folder = Folder::with(&[("m.json", machine), ("c.json", r#"{"C": {"$Time": {"Calendar": {"monhts": []}}}}"#)]);
-    for (line, place) in [("check m.json", "m.json:1:"), ("bake m.json -o out", "m.json:1:"), ("check c.json", "c.json:1:")] {
+    for (line, place) in
+        [("check m.json", "m.json:1:"), ("bake m.json -o out", "m.json:1:"), ("check c.json", "c.json:1:")]
+    {
         let (status, _, diagnostics) = folder.run(line);
         assert!(status == 1 && diagnostics.contains(place), "{line}: {diagnostics}");
     }
@@ -104,7 +107,15 @@ fn every_command_takes_a_baked_file_in_place_of_its_sources() {
     let base = r#"{"P": {"$U": {"S": {"N": 1, "M": 1}}}, "X": {"inherits": "P", "S": {"M": null}}}"#;
     let folder = Folder::with(&[("base/a.json", base), ("mod/a.json", r#"{"P": {"S": {"N": {"$add": 1}}}}"#)]);
     assert_eq!(folder.run("bake base -o base.keel"), (0, String::new(), String::new()));
-    for line in ["check base", "dump base", "dump base mod", "dump base --hash", "explain base mod --field X", "gen c base", "gen schema base"] {
+    for line in [
+        "check base",
+        "dump base",
+        "dump base mod",
+        "dump base --hash",
+        "explain base mod --field X",
+        "gen c base",
+        "gen schema base",
+    ] {
         let built = folder.run(line);
         assert_eq!((built.0, &built), (0, &folder.run(&line.replace("base", "base.keel"))), "{line}");
     }

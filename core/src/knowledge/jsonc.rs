@@ -84,6 +84,11 @@ impl<'a> Parser<'a> {
         Self { text, at: 0, token_start: 0, token_end: 0, depth: 0, just_opened: false, missing_commas: Vec::new() }
     }
 
+    /// Starts at a key of the outermost object, at the offset `at`.
+    pub(super) fn at_outer_key(text: &'a str, at: usize) -> Self {
+        Self { at, depth: 1, just_opened: true, ..Self::new(text) }
+    }
+
     /// The bytes of the last token, key or closing bracket.
     #[inline]
     pub fn span(&self) -> Range<usize> {

@@ -5,7 +5,7 @@ use keel_core::knowledge::{FieldId, Knowledge, Pipeline};
 use serde_json::{Value as Json, json};
 
 use crate::model::{self, Source};
-use crate::support::{build, dump, read};
+use crate::support::{build, dump, files, read};
 
 const BEINGS: [&str; 5] = ["ant", "bee", "cat", "doe", "elk"];
 
@@ -180,4 +180,32 @@ fn threads_change_no_byte() {
     assert_eq!([read(&three, "B5999.N"), read(&three, "B5999.S4.To")], ["13", "\"B5993\""]);
     let steps = three.explain(BeingId(6000), three.find_field("N").unwrap()).unwrap();
     assert_eq!((steps.len(), steps[12].origin.being, steps[13].origin.being), (14, "B2999", "B5999"));
+}
+
+/// A long file is cut at lines that look like the start of a being. One whose first key shares its line is not cut.
+#[test]
+fn a_file_read_in_stretches_equals_one_read_whole() {
+    let filler = "x".repeat(2000);
+    let mut random = Random::new(6);
+    for (inside, between) in [
+        (" ", ","),
+        ("\n", ","),
+        (" ", ", /*\n\"Fake\": {\"$U\": {}}, */"),
+        (" ", ",\n\"$aspects\": {\"N\": \"float\"},"),
+        (" ", ""),
+        (" ", "]"),
+    ] {
+        let being = |index: usize| {
+            let joint = if index > 100 && random.below(2) == 0 { between } else { "," };
+            format!("\"B{}\": {{\"$U\": {{}}, \"T\": \"{filler}\",{inside}\"N\": {index}}}{joint}\n", index % 290)
+        };
+        let beings: String = (0..300).map(being).collect();
+        let [cut, whole] = ["{ \n", "\n{ "].map(|start| {
+            let mut diagnostics = Diagnostics::default();
+            let built = files(&[("a.json", &format!("{start}{beings}}}"))]).build(&mut diagnostics).ok();
+            let faults = diagnostics.into_iter().map(|fault| (fault.code, fault.place.line));
+            (built.map(|knowledge| knowledge.content_hash()), faults.collect::<Vec<_>>())
+        });
+        assert_eq!(cut, whole, "{inside:?} {between:?}");
+    }
 }

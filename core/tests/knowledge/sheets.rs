@@ -59,6 +59,8 @@ fn what_a_sheet_would_lose_is_reported() {
         ("id,$concepts\nX,U\nx,V", "[duplicate-key] a.csv:3:1"),
         ("id,$concepts\nX,\"U\nY,U", "[unclosed-quote] a.csv:2:3"),
         ("id,$concepts,N\nX,U,5\nY,U,\"1,200\"", "[text-among-numbers] a.csv:3:5"),
+        ("id,$concepts,N\nX,U,5\nY,U,n/a\nZ,U,6", "[text-among-numbers] a.csv:3:5"),
+        ("id,$concepts,N\nX,U,#DIV/0!", "[failed-formula] a.csv:2:5"),
         ("id;$concepts;N\nX;U;1,5\nY;U;1.200", "[mixed-decimals] a.csv:2:5 .. a.csv:3:5"),
     ] {
         only_fault(&files(&[("a.csv", text)]), fault);

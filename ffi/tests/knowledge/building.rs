@@ -57,19 +57,29 @@ fn folders_files_bytes_and_a_schema_go_into_one_build() {
 fn a_bad_reload_keeps_the_old_knowledge_and_a_good_one_says_what_changed() {
     unsafe {
         let options = KeelPipelineOptions { strict: 1, ..Default::default() };
-        let (pipeline, faults) = (got(|out| keel_pipeline_create(&options, out)), got(|out| keel_diagnostics_create(out)));
+        let (pipeline, faults) =
+            (got(|out| keel_pipeline_create(&options, out)), got(|out| keel_diagnostics_create(out)));
         ok(add(pipeline, c"s", c"a.json", br#"{"Club": {"$U": {}}, "Orc": {"$U": {"N": 1}}}"#));
         let old = got(|out| keel_pipeline_build(pipeline, faults, out));
         let mut current = old;
 
-        ok(add(pipeline, c"s", c"a.json", b"{\"Club\": {\"$U\": {}},\n\"Orc\": {\"$U\": {\"N\": {\"$ref\": \"Clob\"}}}}"));
+        ok(add(
+            pipeline,
+            c"s",
+            c"a.json",
+            b"{\"Club\": {\"$U\": {}},\n\"Orc\": {\"$U\": {\"N\": {\"$ref\": \"Clob\"}}}}",
+        ));
         refused(keel_pipeline_build(pipeline, faults, &mut current), KEEL_ERROR_BAD_DATA, "a.json:2:30");
-        assert_eq!(text_of(|b, c, n| keel_diagnostics_get_text(faults, 0, KEEL_DIAGNOSTIC_TEXT_SUGGESTION, b, c, n)), "Club");
+        assert_eq!(
+            text_of(|b, c, n| keel_diagnostics_get_text(faults, 0, KEEL_DIAGNOSTIC_TEXT_SUGGESTION, b, c, n)),
+            "Club"
+        );
         assert_eq!((current, json(current, c"Orc.N").as_str()), (old, "1"));
 
         ok(add(pipeline, c"s", c"a.json", br#"{"Orc": {"$U": {"N": 2}}, "Elf": {"$U": {}}}"#));
         ok(keel_pipeline_build(pipeline, faults, &mut current));
-        let changes = listed(|b, c, n| keel_knowledge_list_changes(current, old, b, c, size_of::<KeelBeingChange>(), n));
+        let changes =
+            listed(|b, c, n| keel_knowledge_list_changes(current, old, b, c, size_of::<KeelBeingChange>(), n));
         let changes: Vec<_> = changes.iter().map(|it| (it.kind, it.old_being, it.new_being)).collect();
         assert_eq!(changes, [(KEEL_BEING_CHANGED, 2, 1), (KEEL_BEING_ADDED, 0, 2), (KEEL_BEING_REMOVED, 1, 0)]);
     }
@@ -124,15 +134,21 @@ fn a_baked_file_opens_takes_mods_and_is_refused_when_damaged() {
 
 #[test]
 fn origins_and_conflicts_name_source_file_and_line() {
-    let sources = [r#"{"P": {"$U": {"N": 1}}, "X": {"inherits": "P"}}"#, "\n{\"X\": {\"N\": {\"$add\": 4}}}", r#"{"X": {"N": 9}}"#];
+    let sources = [
+        r#"{"P": {"$U": {"N": 1}}, "X": {"inherits": "P"}}"#,
+        "\n{\"X\": {\"N\": {\"$add\": 4}}}",
+        r#"{"X": {"N": 9}}"#,
+    ];
     let knowledge = build(&sources);
     let number = field(knowledge, c"N");
     unsafe {
-        let origins = listed(|b, c, n| keel_knowledge_list_origins(knowledge, 2, number, b, c, size_of::<KeelOrigin>(), n));
+        let origins =
+            listed(|b, c, n| keel_knowledge_list_origins(knowledge, 2, number, b, c, size_of::<KeelOrigin>(), n));
         let origins: Vec<_> = origins.iter().map(|it| (it.action, it.line, it.column)).collect();
         assert_eq!(origins, [(KEEL_ORIGIN_SET, 1, 20), (KEEL_ORIGIN_ADD, 2, 22), (KEEL_ORIGIN_SET, 1, 13)]);
         let parts = [KEEL_ORIGIN_TEXT_FILE, KEEL_ORIGIN_TEXT_SOURCE, KEEL_ORIGIN_TEXT_BEING, KEEL_ORIGIN_TEXT_SUBJECT];
-        let origin = |index, which, b, c, n| keel_knowledge_get_origin_text(knowledge, 2, number, index, which, b, c, n);
+        let origin =
+            |index, which, b, c, n| keel_knowledge_get_origin_text(knowledge, 2, number, index, which, b, c, n);
         assert_eq!(parts.map(|which| text_of(|b, c, n| origin(0, which, b, c, n))), ["a.json", "base", "P", "1"]);
         refused(origin(3, 0, null_mut(), 0, null_mut()), KEEL_ERROR_NOT_FOUND, "index 3");
         refused(origin(0, 4, null_mut(), 0, null_mut()), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_ORIGIN_TEXT_");
@@ -140,7 +156,9 @@ fn origins_and_conflicts_name_source_file_and_line() {
         assert_eq!(got(|out| keel_knowledge_get_info(knowledge, out)).conflict_count, 1);
         let conflict = got(|out| keel_knowledge_get_conflict(knowledge, 0, out));
         assert_eq!((conflict.loser_line, conflict.winner_line, conflict.winner_column), (2, 1, 13));
-        let side = |winner| parts.map(|which| text_of(|b, c, n| keel_knowledge_get_conflict_text(knowledge, 0, winner, which, b, c, n)));
+        let side = |winner| {
+            parts.map(|which| text_of(|b, c, n| keel_knowledge_get_conflict_text(knowledge, 0, winner, which, b, c, n)))
+        };
         assert_eq!([side(0), side(1)], [["a.json", "one", "X", "N"], ["a.json", "two", "X", "N"]]);
         refused(keel_knowledge_get_conflict(knowledge, 1, &mut Default::default()), KEEL_ERROR_NOT_FOUND, "index 1");
     }

@@ -51,7 +51,9 @@ fn awkward_names_compile_and_the_header_survives_a_mod() {
     let folder = tempfile::tempdir().unwrap();
     let header = |json, name| c::generate(&Model::new(&Pipeline::build_json(json).unwrap(), name));
     let (game, empty) = (header(BASE, "Game"), header("{}", "empty"));
-    for (name, text) in [("game.h", &*game), ("empty.h", &empty), ("main.c", PROGRAM), ("base.json", BASE), ("mod.json", MOD)] {
+    for (name, text) in
+        [("game.h", &*game), ("empty.h", &empty), ("main.c", PROGRAM), ("base.json", BASE), ("mod.json", MOD)]
+    {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     // Cargo builds the shared library beside the tests.
@@ -62,6 +64,12 @@ fn awkward_names_compile_and_the_header_survives_a_mod() {
     };
     let flags = ["-Wall", "-Wextra", "-Werror", "-pedantic", concat!("-I", env!("CARGO_MANIFEST_DIR"), "/../include")];
     run(Command::new("c++").args(flags).args(["-std=c++20", "-fsyntax-only", "-xc++", "main.c"]));
-    run(Command::new("cc").args(flags).args(["-std=c99", "main.c", "-lkeel", &format!("-L{library}"), &format!("-Wl,-rpath,{library}")]));
+    run(Command::new("cc").args(flags).args([
+        "-std=c99",
+        "main.c",
+        "-lkeel",
+        &format!("-L{library}"),
+        &format!("-Wl,-rpath,{library}"),
+    ]));
     run(Command::new(folder.path().join("a.out")).env_remove("LD_LIBRARY_PATH"));
 }

@@ -32,7 +32,9 @@ fn listed<T: Default + Clone>(call: impl FnOnce(*mut T, usize, *mut usize) -> Ke
 }
 
 fn add(pipeline: KeelPipeline, source: &CStr, path: &CStr, bytes: &[u8]) -> KeelStatus {
-    unsafe { keel_pipeline_add_bytes(pipeline, source.as_ptr(), NUL, path.as_ptr(), NUL, bytes.as_ptr().cast(), bytes.len()) }
+    unsafe {
+        keel_pipeline_add_bytes(pipeline, source.as_ptr(), NUL, path.as_ptr(), NUL, bytes.as_ptr().cast(), bytes.len())
+    }
 }
 
 /// Builds from one JSON text for each of the sources `base`, `one` and `two`.
@@ -57,5 +59,7 @@ fn value(knowledge: KeelKnowledge, path: &CStr) -> u32 {
 
 fn json(knowledge: KeelKnowledge, path: &CStr) -> String {
     let value = value(knowledge, path);
-    support::text_of(|b, c, n| unsafe { keel_knowledge_get_value_text(knowledge, value, KEEL_VALUE_PART_JSON, b, c, n) })
+    support::text_of(|b, c, n| unsafe {
+        keel_knowledge_get_value_text(knowledge, value, KEEL_VALUE_PART_JSON, b, c, n)
+    })
 }

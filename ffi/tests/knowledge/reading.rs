@@ -34,7 +34,11 @@ fn names_lead_to_ids_and_back() {
         refused(keel_knowledge_find_concept(knowledge, c"Unt".as_ptr(), NUL, &mut 0), KEEL_ERROR_NOT_FOUND, "`Unit`?");
         let (body, max) = (field(knowledge, c"Body"), field(knowledge, c"body.max"));
         assert_eq!(got(|out| keel_knowledge_find_field(knowledge, body, c"Max".as_ptr(), NUL, out)), max);
-        refused(keel_knowledge_find_field(knowledge, body, c"Mac".as_ptr(), NUL, &mut 0), KEEL_ERROR_NOT_FOUND, "`Body.Max`?");
+        refused(
+            keel_knowledge_find_field(knowledge, body, c"Mac".as_ptr(), NUL, &mut 0),
+            KEEL_ERROR_NOT_FOUND,
+            "`Body.Max`?",
+        );
 
         let name = |which, id, b, c, n| keel_knowledge_get_name(knowledge, which, id, b, c, n);
         for (which, id, expected) in [
@@ -64,8 +68,16 @@ fn everything_can_be_listed() {
         assert_eq!(listed(|b, c, n| keel_knowledge_list_fields(knowledge, 0, b, c, n)), [cost, body]);
         assert_eq!(listed(|b, c, n| keel_knowledge_list_fields(knowledge, body, b, c, n)).len(), 7);
         let infos = [cost, speed].map(|id| got(|out| keel_knowledge_get_field_info(knowledge, id, out)));
-        assert_eq!(infos.map(|it| (it.parent, it.kind, it.declared)), [(0, KEEL_VALUE_FIXED, 1), (body, KEEL_VALUE_FLOAT, 0)]);
-        for list in [keel_knowledge_list_members, keel_knowledge_list_concepts, keel_knowledge_list_referrers, keel_knowledge_list_fields] {
+        assert_eq!(
+            infos.map(|it| (it.parent, it.kind, it.declared)),
+            [(0, KEEL_VALUE_FIXED, 1), (body, KEEL_VALUE_FLOAT, 0)]
+        );
+        for list in [
+            keel_knowledge_list_members,
+            keel_knowledge_list_concepts,
+            keel_knowledge_list_referrers,
+            keel_knowledge_list_fields,
+        ] {
             refused(list(knowledge, 77, null_mut(), 0, null_mut()), KEEL_ERROR_NOT_FOUND, "id 77");
         }
     }
@@ -75,7 +87,8 @@ fn everything_can_be_listed() {
 fn reads_by_id_convert_what_is_exact_and_refuse_the_rest() {
     let knowledge = sample();
     let [cost, max, speed, flies, name, weapon] =
-        [c"Cost", c"Body.Max", c"Body.Speed", c"Body.Flies", c"Body.Name", c"Body.Weapon"].map(|path| field(knowledge, path));
+        [c"Cost", c"Body.Max", c"Body.Speed", c"Body.Flies", c"Body.Name", c"Body.Weapon"]
+            .map(|path| field(knowledge, path));
     unsafe {
         assert_eq!(got(|out| keel_knowledge_get_int(knowledge, ORC, max, out)), 300);
         assert_eq!(got(|out| keel_knowledge_get_float(knowledge, ELF, speed, out)), 4.0);
@@ -106,20 +119,37 @@ fn nested_values_can_be_walked() {
         let value_of = |being, field| got(|out| keel_knowledge_get_value(knowledge, being, field, out));
         let drops = field(knowledge, c"Body.Drops");
         assert_eq!([value_of(ORC, 0), value_of(ELF, drops)], [value(knowledge, c"Orc"), 0]);
-        let item = got(|out| keel_knowledge_find_value(knowledge, value_of(ORC, drops), c"[0].item".as_ptr(), NUL, out));
+        let item =
+            got(|out| keel_knowledge_find_value(knowledge, value_of(ORC, drops), c"[0].item".as_ptr(), NUL, out));
         assert_eq!((info(item).kind, info(item).as_being), (KEEL_VALUE_TEXT, CLUB));
         let body = info(value(knowledge, c"Orc.Body"));
         assert_eq!((body.kind, body.item_count), (KEEL_VALUE_OBJECT, 7));
         let [max, speed] = [0, 1].map(|index| info(body.first_item + index));
-        assert_eq!((max.as_int, max.is_whole, speed.as_float, speed.as_fixed, speed.is_whole), (300, 1, 2.5, 5 << 31, 0));
+        assert_eq!(
+            (max.as_int, max.is_whole, speed.as_float, speed.as_fixed, speed.is_whole),
+            (300, 1, 2.5, 5 << 31, 0)
+        );
         let part = |value, which, b, c, n| keel_knowledge_get_value_text(knowledge, value, which, b, c, n);
-        assert_eq!([KEEL_VALUE_PART_KEY, KEEL_VALUE_PART_CONTENT].map(|it| text_of(|b, c, n| part(item, it, b, c, n))), ["Item", "Club"]);
-        refused(part(body.first_item, KEEL_VALUE_PART_CONTENT, null_mut(), 0, null_mut()), KEEL_ERROR_WRONG_TYPE, "300");
+        assert_eq!(
+            [KEEL_VALUE_PART_KEY, KEEL_VALUE_PART_CONTENT].map(|it| text_of(|b, c, n| part(item, it, b, c, n))),
+            ["Item", "Club"]
+        );
+        refused(
+            part(body.first_item, KEEL_VALUE_PART_CONTENT, null_mut(), 0, null_mut()),
+            KEEL_ERROR_WRONG_TYPE,
+            "300",
+        );
         refused(part(0, KEEL_VALUE_PART_KEY, null_mut(), 0, null_mut()), KEEL_ERROR_NOT_FOUND, "no value");
-        refused(keel_knowledge_find_value(knowledge, 0, c"Orc.Bdy".as_ptr(), NUL, &mut 0), KEEL_ERROR_NOT_FOUND, "`Body`?");
+        refused(
+            keel_knowledge_find_value(knowledge, 0, c"Orc.Bdy".as_ptr(), NUL, &mut 0),
+            KEEL_ERROR_NOT_FOUND,
+            "`Body`?",
+        );
 
         let mut levels = [0u16; 3];
-        let mut read = |path| keel_knowledge_read_items(knowledge, value(knowledge, path), &array(KEEL_TYPE_U16, &mut levels), null_mut());
+        let mut read = |path| {
+            keel_knowledge_read_items(knowledge, value(knowledge, path), &array(KEEL_TYPE_U16, &mut levels), null_mut())
+        };
         ok(read(c"Orc.Body.Levels"));
         refused(read(c"Orc.Body.Drops"), KEEL_ERROR_WRONG_TYPE, "item 0 is an object");
         refused(read(c"Orc.Body.Max"), KEEL_ERROR_WRONG_TYPE, "not a list");
@@ -161,7 +191,13 @@ fn a_layout_fills_the_hosts_structs() {
         untouched: [u8; 5],
     }
     let knowledge = sample();
-    let member = |path, element_type, offset: usize, mode| KeelLayoutMember { field: field(knowledge, path), element_type, offset: offset as u32, mode, ..Default::default() };
+    let member = |path, element_type, offset: usize, mode| KeelLayoutMember {
+        field: field(knowledge, path),
+        element_type,
+        offset: offset as u32,
+        mode,
+        ..Default::default()
+    };
     let members = [
         member(c"Body.Max", KEEL_TYPE_U16, offset_of!(Body, max), KEEL_MEMBER_REQUIRED),
         member(c"Body.Speed", KEEL_TYPE_F64, offset_of!(Body, speed), KEEL_MEMBER_REQUIRED),
@@ -176,17 +212,26 @@ fn a_layout_fills_the_hosts_structs() {
     refused(create(&[members[0], members[0]], &mut 0), KEEL_ERROR_INVALID_ARGUMENT, "overlaps");
     refused(create(&[KeelLayoutMember { field: 0, ..members[0] }], &mut 0), KEEL_ERROR_NOT_FOUND, "id 0");
     refused(create(&[KeelLayoutMember { mode: 3, ..members[0] }], &mut 0), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_MEMBER_");
-    refused(create(&[KeelLayoutMember { mode: KEEL_MEMBER_VALUE_ID, ..members[0] }], &mut 0), KEEL_ERROR_INVALID_ARGUMENT, "32-bit");
+    refused(
+        create(&[KeelLayoutMember { mode: KEEL_MEMBER_VALUE_ID, ..members[0] }], &mut 0),
+        KEEL_ERROR_INVALID_ARGUMENT,
+        "32-bit",
+    );
     let (layout, name) = (got(|out| create(&members, out)), value(knowledge, c"Orc.Body.Name"));
     ok(keel_knowledge_destroy(knowledge));
 
     let blank = Body { cost: -1, untouched: [7; 5], ..Default::default() };
     let mut bodies = [blank; 2];
-    let read = |beings: [u32; 2], bodies: &mut [Body], stride| unsafe { keel_layout_read(layout, beings.as_ptr(), 2, bodies.as_mut_ptr().cast(), stride) };
+    let read = |beings: [u32; 2], bodies: &mut [Body], stride| unsafe {
+        keel_layout_read(layout, beings.as_ptr(), 2, bodies.as_mut_ptr().cast(), stride)
+    };
     refused(read([ORC, CLUB], &mut bodies, 32), KEEL_ERROR_NOT_FOUND, "`Club` has no");
     refused(read([ORC, ELF], &mut bodies, 16), KEEL_ERROR_INVALID_ARGUMENT, "27 bytes");
     assert_eq!(bodies, [blank; 2]);
     ok(read([ELF, ORC], &mut bodies, 32));
-    assert_eq!(bodies, [Body { speed: 4.0, max: 40, flies: 1, ..blank }, Body { speed: 2.5, weapon: CLUB, name, max: 300, ..blank }]);
+    assert_eq!(
+        bodies,
+        [Body { speed: 4.0, max: 40, flies: 1, ..blank }, Body { speed: 2.5, weapon: CLUB, name, max: 300, ..blank }]
+    );
     ok(keel_layout_destroy(layout));
 }

@@ -46,6 +46,8 @@ pub struct Batch {
     pub is_incomplete: bool,
     pub stack: Vec<Node>,
     pub meanings: Vec<Meaning>,
+    /// Kept together until [`Self::finish`], since several passes read them and nothing else.
+    directives: Vec<Node>,
     table: KeyTable,
     /// For each name, the last round of [`Self::find_repeats`] that met it, and where on the stack.
     met: Vec<(u32, u32)>,
@@ -57,7 +59,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(arena: u8, input_bytes: usize) -> Self {
-        let mut batch = Self { arena, nodes: Vec::with_capacity(input_bytes / 16), ..Self::default() };
+        let mut batch = Self { arena, nodes: Vec::with_capacity(input_bytes / 8), ..Self::default() };
         batch.intern("", 0);
         batch
     }
@@ -249,17 +251,24 @@ impl Batch {
         let mut tag = self.object_tag(from);
         self.find_repeats(from, |_, _| tag = tag::PATCH);
         let body = Node { key_gap: u16::try_from(at - extent.start).unwrap_or(0), ..self.close(tag, from, at) };
-        let start = self.nodes.len();
-        self.nodes.append(directives);
+        let start = self.directives.len();
+        self.directives.append(directives);
         Entry {
             name: Span::default(),
             extent: Span { start: extent.start, len: extent.end - extent.start },
             body,
-            directives: Node::pack(self.arena, start..self.nodes.len()),
+            directives: Node::pack(self.arena, start..self.directives.len()),
             file: 0,
             line: 0,
             is_keyed: false,
         }
+    }
+
+    /// Ends the reading.
+    pub fn finish(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.directives += self.nodes.len() as u64);
+        self.nodes.extend(std::mem::take(&mut self.directives));
+        self.nodes.shrink_to_fit();
     }
 
     /// The directive to join a concept.

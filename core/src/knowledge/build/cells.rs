@@ -31,16 +31,26 @@ pub struct Cell<'a> {
 #[derive(Default)]
 pub struct ColumnTally {
     numbers: usize,
-    /// The first text that is made of digits, marks and signs.
-    dressed_number: Option<(u32, String)>,
+    texts: usize,
+    /// The first text that is made of digits, marks and signs, or else the first of all.
+    suspect: Option<(u32, String)>,
     /// The first numbers with a decimal point and with a decimal comma.
     marks: [Option<u32>; 2],
 }
 
 impl ColumnTally {
+    fn note_text(&mut self, cell: Cell<'_>) {
+        const LONGEST: usize = 40;
+        self.texts += 1;
+        if self.suspect.as_ref().is_none_or(|(_, first)| is_dressed_number(cell.text) && !is_dressed_number(first)) {
+            self.suspect = Some((cell.extent.start, cell.text.chars().take(LONGEST).collect()));
+        }
+    }
+
     pub fn report(&self, faults: &mut Faults) {
-        if let Some((at, text)) = self.dressed_number.as_ref().filter(|_| self.numbers > 0) {
-            let message = format!("`{text}` is read as text, in a column of numbers; write plain digits, as in 1234.5");
+        let stands_out = |text: &str| self.numbers > if is_dressed_number(text) { 0 } else { self.texts };
+        if let Some((at, text)) = self.suspect.as_ref().filter(|(_, text)| stands_out(text)) {
+            let message = format!("`{text}` is read as text, in a column of numbers; write plain digits, or declare the field");
             faults.warning("text-among-numbers", *at, message);
         }
         if let [Some(point), Some(comma)] = self.marks {
@@ -135,8 +145,8 @@ impl Cell<'_> {
             Form::Int(_) | Form::Float(_) | Form::Fixed(_) => self.number(tally),
             Form::List(items) => Some(self.list(batch, |part, batch| part.value(batch, Some(items), tally))),
             Form::Any => self.number(tally).or_else(|| self.boolean(&TRUTHS[..1])).or_else(|| {
-                if tally.dressed_number.is_none() && is_dressed_number(self.text) {
-                    tally.dressed_number = Some((self.extent.start, self.text.to_owned()));
+                if ty.is_none() {
+                    tally.note_text(self);
                 }
                 None
             }),

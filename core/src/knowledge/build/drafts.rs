@@ -27,6 +27,12 @@ pub const OPEN: u8 = 255;
 const MOST_BATCHES: usize = 120;
 const SMALLEST_BATCH: usize = 1 << 18;
 
+/// All of a file, or a part that one thread reads.
+struct Stretch {
+    file: usize,
+    bytes: Range<usize>,
+}
+
 pub struct Drafts<'a> {
     /// The result, as far as it has come.
     pub knowledge: Knowledge,
@@ -147,27 +153,47 @@ impl<'a> Drafts<'a> {
 
     /// Reads the files that have one of some roles.
     pub fn load(&mut self, roles: &[u32], faults: &mut Faults, progress: &(dyn Fn(u32) + Sync)) {
-        let files = &self.flat().files;
-        let chosen: Vec<usize> = (0..files.len()).filter(|&file| roles.contains(&files[file].role)).collect();
+        let batches = self.read_all(roles, true, progress).or_else(|| self.read_all(roles, false, progress));
+        let batches = batches.expect("only a file that is cut can be cut wrongly");
+        self.last_arena += batches.len() as u8;
+        self.link(batches, faults);
+    }
+
+    /// With `cuts`, long JSON files are read in stretches, and a wrong guess about one gives nothing.
+    fn read_all(&self, roles: &[u32], cuts: bool, progress: &(dyn Fn(u32) + Sync)) -> Option<Vec<Batch>> {
         let enough = (self.input_bytes / MOST_BATCHES).max(SMALLEST_BATCH);
-        let mut groups: Vec<(Range<usize>, usize)> = Vec::new();
-        for (index, bytes) in chosen.iter().map(|&file| files[file].extent.len as usize).enumerate() {
-            match groups.last_mut().filter(|(_, size)| *size < enough) {
-                Some((group, size)) => (group.end, *size) = (index + 1, *size + bytes),
-                None => groups.push((index..index + 1, bytes)),
+        let mut groups: Vec<(Vec<Stretch>, usize)> = Vec::new();
+        for (file, record) in self.flat().files.iter().enumerate().filter(|(_, file)| roles.contains(&file.role)) {
+            let text = self.knowledge.texts[file].text();
+            let is_long = cuts && text.len() > 2 * enough && record.role == role::JSON && record.source != HOST;
+            for bytes in json::guess_stretches(text, if is_long { enough } else { text.len() }) {
+                if groups.last().is_none_or(|(_, size)| *size >= enough) {
+                    groups.push(Default::default());
+                }
+                let last = groups.len() - 1;
+                groups[last].1 += bytes.len();
+                groups[last].0.push(Stretch { file, bytes });
             }
         }
         let done = AtomicUsize::new(0);
         let batches = threads::map(groups.len(), |index| {
-            let (group, bytes) = groups[index].clone();
-            let mut batch = Batch::new(self.last_arena + 1 + index as u8, bytes);
-            chosen[group].iter().for_each(|&file| self.read(file, &mut batch));
-            batch.nodes.shrink_to_fit();
+            let (stretches, size) = &groups[index];
+            let mut batch = Batch::new(self.last_arena + 1 + index as u8, *size);
+            let is_sound = stretches.iter().all(|stretch| self.read_stretch(stretch, &mut batch));
+            batch.finish();
             progress(((done.fetch_add(1, Ordering::Relaxed) + 1) * 100 / groups.len()) as u32);
-            batch
+            is_sound.then_some(batch)
         });
-        self.last_arena += groups.len() as u8;
-        self.link(batches, faults);
+        batches.into_iter().collect()
+    }
+
+    fn read_stretch(&self, &Stretch { file, ref bytes }: &Stretch, batch: &mut Batch) -> bool {
+        let text = self.knowledge.texts[file].text();
+        if bytes.len() < text.len() {
+            return json::read_stretch(batch, text, self.flat().files[file].extent.start, file as u32, bytes.clone());
+        }
+        self.read(file, batch);
+        true
     }
 
     fn read(&self, file: usize, batch: &mut Batch) {

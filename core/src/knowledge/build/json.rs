@@ -1,5 +1,7 @@
 //! Reads a JSON data file into a [`Batch`].
 
+use std::ops::Range;
+
 use super::batch::{Batch, directive};
 use super::keys::{BEING_DIRECTIVES, Meaning};
 use crate::knowledge::flat::{Node, Span, tag};
@@ -24,6 +26,41 @@ pub fn read_file(batch: &mut Batch, text: &str, base: u32, file: u32, stem: Opti
     let outcome = reader.file(stem);
     reader.report(outcome);
     batch.stack.clear();
+}
+
+/// Guesses where a long file can be cut for several threads: at lines that are indented as its first key is.
+pub fn guess_stretches(text: &str, length: usize) -> Vec<Range<usize>> {
+    let mut parser = Parser::new(text);
+    let has_key = parser.value() == Ok(Token::Object) && matches!(parser.next_key(), Ok(Some(_)));
+    let first = parser.span().start;
+    let line_end = text[..first].trim_end_matches([' ', '\t']).strip_suffix('\n').filter(|_| has_key);
+    let next = |&start: &usize| {
+        let lead = &text.as_bytes()[line_end?.len()..=first];
+        let found = memchr::memmem::find(text.as_bytes().get(start + length..)?, lead)?;
+        Some(start + length + found + lead.len() - 1)
+    };
+    let starts: Vec<usize> = std::iter::successors(Some(0), next).chain([text.len()]).collect();
+    starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+/// Reads one of a file's [`guess_stretches`]. Gives whether it proved to hold whole beings and nothing amiss.
+pub fn read_stretch(batch: &mut Batch, text: &str, base: u32, file: u32, stretch: Range<usize>) -> bool {
+    let declared = batch.declarations.len();
+    let mut reader = Reader::new(batch, text, base, file);
+    let is_open = match stretch.start {
+        0 => reader.parser.value().is_ok(),
+        start => {
+            reader.parser = Parser::at_outer_key(text, start);
+            true
+        }
+    };
+    let is_whole = is_open
+        && reader.keyed_beings(stretch.end).is_ok()
+        && if stretch.end < text.len() { reader.parser.span().start == stretch.end } else { reader.parser.finish().is_ok() };
+    let is_sound = is_whole && reader.report(Ok(())).is_some();
+    batch.stack.clear();
+    // Only a reader of the whole file sees `$aspects` given twice.
+    is_sound && (stretch.start == 0 || batch.declarations.len() == declared)
 }
 
 /// Reads one value that stands in a sheet's cell.
@@ -73,7 +110,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         match self.parser.value()? {
-            Token::Object => self.keyed_beings()?,
+            Token::Object => self.keyed_beings(usize::MAX)?,
             Token::List => {
                 while self.parser.next_item()? {
                     match self.parser.value()? {
@@ -87,8 +124,9 @@ impl<'a> Reader<'a> {
         self.parser.finish()
     }
 
-    fn keyed_beings(&mut self) -> Parsed<()> {
-        while let Some(name) = self.parser.next_key()? {
+    /// Reads to the end of the outermost object, or to its first key at or after the offset `end`.
+    fn keyed_beings(&mut self, end: usize) -> Parsed<()> {
+        while let Some(name) = self.parser.next_key()?.filter(|_| self.parser.span().start < end) {
             let start = self.at();
             if name.starts_with('$') {
                 self.file_directive(&name, start)?;

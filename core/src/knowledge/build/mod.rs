@@ -83,15 +83,15 @@ pub(super) fn run(
     diagnostics: &mut Diagnostics,
     progress: &(dyn Fn(u32) + Sync),
 ) -> Result<Knowledge> {
-    stages(pipeline, diagnostics, progress).inspect_err(|refusal: &Error| {
+    stages(pipeline, limits::SPARE_VALUES, diagnostics, progress).inspect_err(|refusal: &Error| {
         diagnostics.push(Diagnostic::error("limit", Place::default(), refusal.message()));
     })
 }
 
-fn stages(pipeline: &Pipeline, diagnostics: &mut Diagnostics, progress: &(dyn Fn(u32) + Sync)) -> Result<Knowledge> {
+fn stages(pipeline: &Pipeline, spare_values: usize, diagnostics: &mut Diagnostics, progress: &(dyn Fn(u32) + Sync)) -> Result<Knowledge> {
     let mut faults = Faults::default();
     let mut drafts = Drafts::new(pipeline, diagnostics)?;
-    let limit = (limits::SPARE_VALUES + drafts.input_bytes).min(limits::VALUES);
+    let limit = (spare_values + drafts.input_bytes).min(limits::VALUES);
     let budget = Budget { spent: AtomicUsize::new(0), limit };
 
     drafts.load(&[role::JSON, role::LOADED], &mut faults, &|percent| progress(percent / 2));
@@ -205,6 +205,31 @@ fn emit_piece(
                 false => Merger::new(drafts, scratch).being(roster, index, budget),
             };
             Emitter::new(drafts, scratch, output, budget).being(root, being.id, roster.name(drafts.flat(), index));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::{ErrorKind, NamedBytes};
+
+    #[test]
+    fn data_that_multiplies_is_refused_however_it_does() {
+        let many = |pattern: &str| (0..300).map(|it| pattern.replace('#', &it.to_string())).collect::<Vec<_>>().join(",");
+        let heirs = many(r#""B#": {"$inherits": "P"}"#);
+        let list = |items: &str| format!(r#"{{"type": "list", "default": [{}], "items": {items}}}"#, many("{}"));
+        let nested_defaults = (0..5).fold("{}".to_owned(), |inner, _| format!(r#"{{"L": {}}}"#, list(&inner)));
+        for json in [
+            format!(r#"{{"P": {{"$U": {{"L": [{}]}}}}, {heirs}}}"#, many("#")),
+            format!(r#"{{"P": {{{}}}, {heirs}}}"#, many(r#""$C#": {}"#)),
+            format!(r#"{{"P": {{"$U": {{{}}}}}, "X": {{"$inherits": [{}]}}}}"#, many(r#""A#": 1"#), many(r#""P""#)),
+            format!(r#"{{"$aspects": {{"A": {nested_defaults}}}}}"#),
+        ] {
+            let mut pipeline = Pipeline::new();
+            pipeline.add_source("s", vec![NamedBytes::new("a.json", json)]);
+            let refusal = stages(&pipeline, 10_000, &mut Diagnostics::default(), &|_| {}).unwrap_err();
+            assert!(refusal.kind() == ErrorKind::LimitExceeded && refusal.message().contains("inheritance and defaults"));
         }
     }
 }

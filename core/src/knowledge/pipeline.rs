@@ -102,8 +102,16 @@ impl Pipeline {
 
     /// Declares `$aspects` and `$concepts` ahead of every source. Data may extend them, but not change a type.
     pub fn declare_schema(&mut self, json: NamedBytes) -> &mut Self {
-        self.schemas.push(File::decode(role::JSON, &json.name, json.bytes));
+        self.add_schema(File::decode(role::JSON, &json.name, json.bytes));
         self
+    }
+
+    /// A baked file brings the host's schema, which the host may well declare again.
+    fn add_schema(&mut self, file: File) {
+        let is_same = |known: &File| matches!((&known.text, &file.text), (Ok(a), Ok(b)) if a.text() == b.text());
+        if !self.schemas.iter().any(is_same) {
+            self.schemas.push(file);
+        }
     }
 
     /// Makes files with an extension, in sources added from now on, [`foreign_files`](Self::foreign_files).
@@ -203,7 +211,7 @@ impl Pipeline {
         for (record, text) in knowledge.flat.files.iter().zip(&knowledge.texts) {
             let file = File { role: record.role, text: Ok(Arc::clone(text)) };
             match record.source {
-                HOST => self.schemas.push(file),
+                HOST => self.add_schema(file),
                 source => _ = self.inputs[first + source as usize].files.insert(text.name().to_owned(), file),
             }
         }

@@ -78,3 +78,13 @@ fn a_mod_goes_on_top_of_a_baked_file_as_on_its_sources() {
     assert_eq!(["X.S.N", "Z.S.N", "X.F"].map(|path| read(&knowledge, path)), ["2.0", "2.0", "2.5"]);
     assert_eq!(pipeline.add_lone_file(NamedBytes::new("a.png", "x")).unwrap_err().kind(), ErrorKind::BadData);
 }
+
+#[test]
+fn the_host_may_declare_its_schema_again_over_a_baked_file() {
+    let schema = |text: &str| NamedBytes::new("host", text);
+    let first = r#"{"$aspects": {"S": {"N": "int"}}}"#;
+    let baked = clean(Pipeline::new().declare_schema(schema(first)));
+    assert!(clean(Pipeline::new().declare_schema(schema(first)).add_sources_of(&baked)).bake() == baked.bake());
+    let grown = r#"{"$aspects": {"S": {"N": "int", "M": "int"}}}"#;
+    assert!(clean(Pipeline::new().add_sources_of(&baked).declare_schema(schema(grown))).find_field("S.M").is_some());
+}

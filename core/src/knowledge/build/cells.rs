@@ -50,7 +50,8 @@ impl ColumnTally {
     pub fn report(&self, faults: &mut Faults) {
         let stands_out = |text: &str| self.numbers > if is_dressed_number(text) { 0 } else { self.texts };
         if let Some((at, text)) = self.suspect.as_ref().filter(|(_, text)| stands_out(text)) {
-            let message = format!("`{text}` is read as text, in a column of numbers; write plain digits, or declare the field");
+            let message =
+                format!("`{text}` is read as text, in a column of numbers; write plain digits, or declare the field");
             faults.warning("text-among-numbers", *at, message);
         }
         if let [Some(point), Some(comma)] = self.marks {

@@ -56,7 +56,11 @@ pub fn read_stretch(batch: &mut Batch, text: &str, base: u32, file: u32, stretch
     };
     let is_whole = is_open
         && reader.keyed_beings(stretch.end).is_ok()
-        && if stretch.end < text.len() { reader.parser.span().start == stretch.end } else { reader.parser.finish().is_ok() };
+        && if stretch.end < text.len() {
+            reader.parser.span().start == stretch.end
+        } else {
+            reader.parser.finish().is_ok()
+        };
     let is_sound = is_whole && reader.report(Ok(())).is_some();
     batch.stack.clear();
     // Only a reader of the whole file sees `$aspects` given twice.

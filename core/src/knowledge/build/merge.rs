@@ -9,7 +9,7 @@ use super::drafts::{Drafts, FROZEN, OPEN};
 use super::faults::Faults;
 use super::manifest::Policy;
 use super::roster::Roster;
-use crate::knowledge::flat::{Node, Span, tag};
+use crate::knowledge::flat::{HOST, Node, Span, tag};
 use crate::knowledge::{Action, Type};
 
 /// Above this many keys, an object is searched by hash.
@@ -254,7 +254,8 @@ impl<'a> Merger<'a> {
         let flat = self.drafts.flat();
         let [before, after] = [base, value].map(|node| flat.file_at(node.at).unwrap_or_default());
         let key = flat.key(value.key);
-        if before != after && flat.files[before].source == flat.files[after].source {
+        let source = flat.files[after].source;
+        if before != after && flat.files[before].source == source && source != HOST {
             let message = format!("`{key}` is set by two files of one source; this one counts, not the one at");
             self.scratch.faults.warning("clash", value.key_at(), message).citing(base.key_at());
         } else if self.is_in_this_entry(base) && self.identity(base, None) != self.identity(value, None) {

@@ -88,7 +88,12 @@ pub(super) fn run(
     })
 }
 
-fn stages(pipeline: &Pipeline, spare_values: usize, diagnostics: &mut Diagnostics, progress: &(dyn Fn(u32) + Sync)) -> Result<Knowledge> {
+fn stages(
+    pipeline: &Pipeline,
+    spare_values: usize,
+    diagnostics: &mut Diagnostics,
+    progress: &(dyn Fn(u32) + Sync),
+) -> Result<Knowledge> {
     let mut faults = Faults::default();
     let mut drafts = Drafts::new(pipeline, diagnostics)?;
     let limit = (spare_values + drafts.input_bytes).min(limits::VALUES);
@@ -216,7 +221,8 @@ mod tests {
 
     #[test]
     fn data_that_multiplies_is_refused_however_it_does() {
-        let many = |pattern: &str| (0..300).map(|it| pattern.replace('#', &it.to_string())).collect::<Vec<_>>().join(",");
+        let many =
+            |pattern: &str| (0..300).map(|it| pattern.replace('#', &it.to_string())).collect::<Vec<_>>().join(",");
         let heirs = many(r#""B#": {"$inherits": "P"}"#);
         let list = |items: &str| format!(r#"{{"type": "list", "default": [{}], "items": {items}}}"#, many("{}"));
         let nested_defaults = (0..5).fold("{}".to_owned(), |inner, _| format!(r#"{{"L": {}}}"#, list(&inner)));
@@ -229,7 +235,9 @@ mod tests {
             let mut pipeline = Pipeline::new();
             pipeline.add_source("s", vec![NamedBytes::new("a.json", json)]);
             let refusal = stages(&pipeline, 10_000, &mut Diagnostics::default(), &|_| {}).unwrap_err();
-            assert!(refusal.kind() == ErrorKind::LimitExceeded && refusal.message().contains("inheritance and defaults"));
+            assert!(
+                refusal.kind() == ErrorKind::LimitExceeded && refusal.message().contains("inheritance and defaults")
+            );
         }
     }
 }

@@ -64,6 +64,8 @@ pub enum Language {
     C,
     /// Structs for Unity and .NET
     Csharp,
+    /// A class for Godot
+    Gdscript,
     /// A JSON Schema of the data files
     Schema,
 }
@@ -100,6 +102,7 @@ impl Command {
                 let code = match language {
                     Language::C => codegen::c::generate(&model),
                     Language::Csharp => codegen::csharp::generate(&model),
+                    Language::Gdscript => codegen::gdscript::generate(&model),
                     Language::Schema => codegen::json_schema::generate(&model),
                 };
                 match output {

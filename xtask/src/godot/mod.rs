@@ -1,19 +1,26 @@
-//! The godot chores.
+//! The Godot addon's chores.
+
+mod bench;
+mod log;
+mod package;
+mod project;
+mod suite;
+
+pub use bench::bench;
 
 use anyhow::{Result, bail};
 
 pub fn test() -> Result<()> {
-    bail!("there is no godot binding yet")
-}
-
-pub fn bench(_check: bool) -> Result<()> {
-    bail!("there is no godot binding yet")
+    suite::lint()?;
+    suite::run_cases()?;
+    package::run_manual()
 }
 
 pub fn dist() -> Result<()> {
-    bail!("there is no godot binding yet")
+    println!("Packed {}", package::pack()?.display());
+    Ok(())
 }
 
 pub fn demo() -> Result<()> {
-    bail!("there is no godot binding yet")
+    bail!("there is no godot game yet")
 }

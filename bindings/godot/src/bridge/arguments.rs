@@ -63,6 +63,11 @@ impl Any {
         matches!(self.0.get_type(), VariantType::STRING | VariantType::STRING_NAME).then(|| self.0.to_string())
     }
 
+    /// `try_to` is no test for a packed array: it turns any other value into an empty one.
+    pub fn as_bytes(&self) -> Option<PackedByteArray> {
+        (self.0.get_type() == VariantType::PACKED_BYTE_ARRAY).then(|| self.0.to())
+    }
+
     pub fn as_float(&self) -> Option<f64> {
         self.0.try_to::<f64>().ok().or_else(|| self.0.try_to::<i64>().ok().map(|whole| whole as f64))
     }
@@ -79,6 +84,12 @@ impl Any {
     /// The items of an array, typed or not.
     pub fn items(&self) -> Option<Vec<Self>> {
         Some(self.0.try_to::<AnyArray>().ok()?.iter_shared().map(Self).collect())
+    }
+
+    /// The entries of a dictionary, typed or not.
+    pub fn entries(&self) -> Option<Vec<(Self, Self)>> {
+        let entries = self.0.try_to::<AnyDictionary>().ok()?;
+        Some(entries.iter_shared().map(|(key, value)| (Self(key), Self(value))).collect())
     }
 
     /// One number, or any array of them. They are floats if one of them is.
@@ -128,8 +139,8 @@ impl Any {
 
     /// One text, or any array of them.
     pub fn texts(&self, what: &str) -> Result<Vec<String>> {
-        if let Ok(packed) = self.0.try_to::<PackedStringArray>() {
-            return Ok(packed.as_slice().iter().map(GString::to_string).collect());
+        if self.0.get_type() == VariantType::PACKED_STRING_ARRAY {
+            return Ok(self.0.to::<PackedStringArray>().as_slice().iter().map(GString::to_string).collect());
         }
         let text = |item: &Self| item.as_text().ok_or_else(|| item.mismatch(what, "a string or an array of strings"));
         self.items().unwrap_or_else(|| vec![self.clone()]).iter().map(text).collect()

@@ -122,8 +122,8 @@ pub fn write(path: &str, bytes: &[u8]) -> Result<()> {
 
 /// A file's bytes, given either they or its path.
 pub fn bytes_or_read(file: &super::Any) -> Result<Vec<u8>> {
-    match file.0.try_to::<PackedByteArray>() {
-        Ok(bytes) => Ok(bytes.to_vec()),
-        Err(_) => read(&file.as_text().ok_or_else(|| file.mismatch("the file", "a path or a PackedByteArray"))?),
+    match file.as_bytes() {
+        Some(bytes) => Ok(bytes.to_vec()),
+        None => read(&file.as_text().ok_or_else(|| file.mismatch("the file", "a path or a PackedByteArray"))?),
     }
 }

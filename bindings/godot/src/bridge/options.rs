@@ -14,16 +14,15 @@ impl Options {
         if given.0.is_nil() {
             return Ok(Self(Vec::new()));
         }
-        let entries = given.0.try_to::<AnyDictionary>().map_err(|_| given.mismatch("the options", "a Dictionary"))?;
-        let read = |(key, value)| {
-            let key = Any(key);
+        let entries = given.entries().ok_or_else(|| given.mismatch("the options", "a Dictionary"))?;
+        let read = |(key, value): (Any, Any)| {
             let name = key.as_text().ok_or_else(|| key.mismatch("an option's key", "a string"))?;
             if !known.contains(&name.as_str()) {
                 refuse!(InvalidArgument, "there is no option `{name}`{}", names::hint(&name, known.iter().copied()));
             }
-            Ok((name, Any(value)))
+            Ok((name, value))
         };
-        entries.iter_shared().map(read).collect::<Result<_>>().map(Self)
+        entries.into_iter().map(read).collect::<Result<_>>().map(Self)
     }
 
     pub fn any(&self, key: &str) -> Option<&Any> {

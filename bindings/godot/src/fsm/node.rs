@@ -21,6 +21,9 @@ use crate::runtime::KeelRuntime;
 /// The id of the only agent.
 const AGENT: u32 = 1;
 
+/// Ends a chain of handlers that each change the state again.
+const MOST_MOVES: u32 = 1000;
+
 script_enum!(KeelStateMachine.Stepping: i64 {
     /// It steps in each physics frame.
     STEP_PHYSICS = 0 => 0,
@@ -70,7 +73,8 @@ pub struct KeelStateMachine {
     announced: u32,
     /// Signals that wait for a handler to return, so that their order holds.
     pending: VecDeque<(&'static str, Vec<Variant>)>,
-    emitting: bool,
+    /// The moves since the outermost one that is still emitting began.
+    moves: u32,
     /// Whether stepping by itself was refused, which is logged once and not in every frame.
     stalled: bool,
     spare_nanoseconds: u64,
@@ -283,6 +287,9 @@ impl KeelStateMachine {
     fn travel(mut this: Gd<Self>, change: impl FnOnce(&mut Population, &Machine) -> Result<Option<u32>>) -> Answer {
         {
             let mut own = this.bind_mut();
+            if own.moves >= MOST_MOVES {
+                refuse!(LimitExceeded, "signal handlers have changed the state {MOST_MOVES} times in a row");
+            }
             let (population, machine) = own.running()?;
             let before = population.state_of(0, AGENT)?;
             let taken = change(population, &machine)?;
@@ -293,7 +300,8 @@ impl KeelStateMachine {
             if let Some(transition) = taken {
                 own.announce(&machine, after, transition)?;
             }
-            if std::mem::replace(&mut own.emitting, true) {
+            own.moves += 1;
+            if own.moves > 1 {
                 return Ok(());
             }
         }
@@ -301,7 +309,7 @@ impl KeelStateMachine {
         while this.is_instance_valid() {
             let next = this.bind_mut().pending.pop_front();
             let Some((signal, arguments)) = next else {
-                this.bind_mut().emitting = false;
+                this.bind_mut().moves = 0;
                 break;
             };
             emitter.emit(signal, &arguments);

@@ -84,7 +84,8 @@ impl KeelPipeline {
     }
 
     /// Reads the files with an extension by `loader(path: String, bytes: PackedByteArray)`, which returns the
-    /// file's beings in a form that `add_data` takes, or calls `reject`.
+    /// file's beings in a form that `add_data` takes, or calls `reject`. In an array, a being without a `$key` is
+    /// named after the file.
     #[func]
     fn add_loader(&mut self, extension: GString, loader: Callable) -> Answer {
         let extension = extension.to_string();

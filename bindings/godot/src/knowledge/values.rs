@@ -58,11 +58,10 @@ fn write(value: &Any, depth: usize, out: &mut String) -> Result<()> {
         VariantType::STRING | VariantType::STRING_NAME => out.push_str(&quoted(value.0.to_string())),
         VariantType::DICTIONARY => {
             out.push('{');
-            for (key, item) in value.0.to::<AnyDictionary>().iter_shared() {
-                let key = Any(key);
+            for (key, item) in value.entries().unwrap_or_default() {
                 out.push_str(&quoted(key.as_text().ok_or_else(|| key.mismatch("a key", "a string"))?));
                 out.push(':');
-                write(&Any(item), depth + 1, out)?;
+                write(&item, depth + 1, out)?;
                 out.push(',');
             }
             out.push('}');

@@ -19,6 +19,8 @@ use super::world::{KeelWorld, WorldRef};
 use crate::bridge::{Any, Emitter};
 use crate::knowledge::KeelKnowledge;
 
+const MOST_CAPTURES: u32 = 10_000;
+
 /// What the host keeps for a world.
 #[derive(Default)]
 pub struct WorldRecord {
@@ -53,6 +55,8 @@ pub struct Host {
     /// Whether the self-test is running a tick again.
     pub repeating: Cell<bool>,
     pub hooks: OnceCell<[StringName; HOOKS.len()]>,
+    /// The saves, loads and snapshots that were asked for since the pass or its last tick began.
+    pub captures: Cell<u32>,
     pulling: Cell<bool>,
 }
 
@@ -92,6 +96,7 @@ impl Host {
             steps();
         }
         self.pulling.set(false);
+        self.captures.set(0);
         self.awaited.take()?.outcome
     }
 
@@ -111,6 +116,15 @@ impl Host {
             );
         }
         self.request(open)
+    }
+
+    /// Ends a chain of handlers that each ask for another save, load or snapshot.
+    pub fn count_capture(&self) -> Result<()> {
+        if self.captures.get() >= MOST_CAPTURES {
+            refuse!(LimitExceeded, "{MOST_CAPTURES} saves, loads and snapshots were asked for without a tick between");
+        }
+        self.captures.update(|count| count + u32::from(self.is_pulling()));
+        Ok(())
     }
 
     pub fn stop(self: &Rc<Self>) {

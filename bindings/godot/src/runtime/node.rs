@@ -68,7 +68,7 @@ pub struct KeelRuntime {
     #[export]
     pub(super) strict: bool,
 
-    /// The map's folder, or nothing. The main world adopts the map under the name `map`.
+    /// The map's folder, or nothing. The main world adopts the map under the name `Map`.
     #[export_group(name = "Map", prefix = "map_")]
     #[export(dir)]
     pub(super) map_path: GString,

@@ -13,6 +13,7 @@ impl KeelWorld {
     /// Makes a request that ends in `notice`. Outside a pass, its failure is the call's refusal.
     fn see_through(this: &Gd<Self>, notice: StepKind, ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>) -> Answer {
         let (host, id) = Self::place(this)?;
+        host.count_capture()?;
         ask(&mut host.runtime.borrow_mut(), id)?;
         host.pull(Some((id, notice))).transpose()?;
         Ok(())
@@ -25,6 +26,7 @@ impl KeelWorld {
         if host.repeating.get() && host.record(id, |record| record.save_paths.contains(&path)) == Some(true) {
             return Ok(PackedByteArray::new());
         }
+        host.count_capture()?;
         match slot {
             0 => host.runtime.borrow_mut().save(id, note)?,
             _ => host.runtime.borrow_mut().save_snapshot(id, narrow(slot, "a slot")?, note)?,

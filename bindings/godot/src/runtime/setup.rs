@@ -46,7 +46,7 @@ impl Plan {
         }
         let knowledge = self.knowledge.as_ref().map(|knowledge| knowledge.bind().shared());
         let world = host.create_world(WorldOptions { knowledge, ..self.options }, self.knowledge)?;
-        self.map.map(|map| world.bind().adopt("map".into(), Any(map.to_variant()))).transpose()?;
+        self.map.map(|map| world.bind().adopt("Map".into(), Any(map.to_variant()))).transpose()?;
         Ok(world)
     }
 }

@@ -14,7 +14,7 @@ use super::host::Host;
 use super::messages::{KeelCommand, KeelEvent};
 use super::scripts::{HOOKS, KeelGameMode, KeelSubsystem, instantiate};
 use super::world::mode_name;
-use crate::bridge::{files, refusal, strings, text};
+use crate::bridge::{Any, files, refusal, strings, text};
 use crate::time::{KeelDate, period_signal};
 
 impl Host {
@@ -120,12 +120,12 @@ impl Host {
         let returned =
             returned.map_err(|_| error!(WrongType, "`{hook}` does not take the arguments that its help gives"))?;
         match step.kind {
-            StepKind::Save | StepKind::Hash => match returned.try_to::<PackedByteArray>() {
-                Ok(state) if state.is_empty() && step.kind == StepKind::Save => {
+            StepKind::Save | StepKind::Hash => match Any(returned).as_bytes() {
+                Some(state) if state.is_empty() && step.kind == StepKind::Save => {
                     refuse!(HostFailed, "`_save` returned no bytes")
                 }
-                Ok(bytes) => self.runtime.borrow_mut().write_step(bytes.as_slice()),
-                Err(_) => refuse!(WrongType, "`{hook}` did not return a PackedByteArray"),
+                Some(bytes) => self.runtime.borrow_mut().write_step(bytes.as_slice()),
+                None => refuse!(WrongType, "`{hook}` did not return a PackedByteArray"),
             },
             StepKind::Load if !returned.try_to().unwrap_or(false) => refuse!(HostFailed, "`_load` did not return true"),
             _ => Ok(()),
@@ -179,6 +179,7 @@ impl Host {
                 );
             }
             StepKind::TickEnded => {
+                self.captures.set(0);
                 self.announce_events(step.world);
                 self.emit("tick_ended", vslice![world, step.tick as i64, step.hash as i64]);
             }

@@ -4,6 +4,7 @@
 
 pub mod c;
 pub mod csharp;
+pub mod gdscript;
 pub mod identifiers;
 pub mod json_schema;
 mod model;

@@ -1,0 +1,105 @@
+extends Case
+
+var knowledge := KeelKnowledge.load("res://data/base")
+var heard: Array[String] = []
+
+
+func test_a_population_steps_and_reports() -> void:
+	var machine := KeelMachine.bake(knowledge, &"Guard")
+	var crowd := KeelPopulation.create(machine)
+	equal(crowd.spawn(3), [1, 2, 3])
+	crowd.table.write(&"Threat", PackedFloat32Array([0, 1, 1]))
+	crowd.set_viable(&"Chase", false, 3)
+	check("Chase" in crowd.explain(2))
+	crowd.step()
+	var changes := crowd.get_changes()
+	equal(changes.agents, [2])
+	equal(changes.from_states, [machine.get_start_state()])
+	equal(changes.to_states, [machine.find_state(&"Chase")])
+	equal(crowd.get_agents_in(&"Calm"), [1, 3])
+	crowd.table.fill(&"Threat", 0)
+	crowd.send_event(&"Lost", [2])
+	crowd.despawn(3)
+	crowd.step(100)
+	equal([crowd.get_state_name(1), crowd.get_state_name(2)], [&"Patrol", &"Idle"])
+	equal(crowd.reload(knowledge), 0)
+	refused(crowd.send_event.bind(&"Lots"), ERR_DOES_NOT_EXIST, "Lots")
+	refused(
+		func() -> Variant: return KeelPopulation.create([machine, null]),
+		ERR_INVALID_DATA,
+		"KeelMachine"
+	)
+
+
+func test_the_node_signals_exits_and_entries_in_order() -> void:
+	var brain := _brain(KeelStateMachine.STEP_MANUAL)
+	brain.set_signal(&"Threat", true)
+	brain.step()
+	equal(" ".join(heard), "+Calm +Idle >Idle -Idle -Calm +Chase Idle>Chase")
+	equal([brain.get_state(), brain.get_signal(&"Threat")], [&"Chase", 1.0])
+
+
+func test_a_handler_may_change_the_state() -> void:
+	var brain := _brain(KeelStateMachine.STEP_MANUAL)
+	brain.step()
+	heard.clear()
+	brain.state_exited.connect(brain.set_state.bind(&"Patrol").unbind(1), CONNECT_ONE_SHOT)
+	brain.set_state(&"Chase")
+	equal(" ".join(heard), "-Idle -Calm +Chase Idle>Chase -Chase +Calm +Patrol Chase>Patrol")
+
+
+func test_an_endless_chain_of_handlers_is_cut() -> void:
+	var brain := _brain(KeelStateMachine.STEP_MANUAL)
+	brain.state_changed.connect(brain.set_state.bind(&"Chase").unbind(2))
+	expect("1000 times")
+	equal(brain.step(), OK)
+
+
+func test_a_handler_may_free_the_character() -> void:
+	var brain := _brain(KeelStateMachine.STEP_MANUAL)
+	var character := Node.new()
+	add_child(character)
+	brain.reparent(character)
+	brain.state_entered.connect(func(_state: StringName) -> void: character.queue_free())
+	brain.step()
+	await frames(2)
+	check(not is_instance_valid(brain))
+
+
+func test_the_node_counts_milliseconds_by_itself() -> void:
+	var brain := _brain(KeelStateMachine.STEP_IDLE)
+	brain.timer_unit = KeelStateMachine.TIMER_MILLISECONDS
+	await frames(4)
+	equal(brain.get_state(), &"Idle")
+	await frames(4)
+	equal(brain.get_state(), &"Patrol")
+
+
+func test_the_node_finds_a_runtimes_knowledge() -> void:
+	start_runtime([], {"sources": PackedStringArray(["res://data/base"])})
+	var brain := KeelStateMachine.new()
+	brain.being = &"Guard"
+	add_child(brain)
+	check(brain.is_in_state(&"Calm"))
+
+
+func test_a_node_that_cannot_run_says_so_once() -> void:
+	var brain := _brain(KeelStateMachine.STEP_IDLE)
+	brain.being = &"Gaurd"
+	expect("did you mean `Guard`")
+	await frames(3)
+	equal(heard, [])
+
+
+func _brain(stepping: KeelStateMachine.Stepping) -> KeelStateMachine:
+	var brain := KeelStateMachine.new()
+	brain.sources = ["res://data/base"]
+	brain.being = &"Guard"
+	brain.stepping = stepping
+	brain.state_entered.connect(func(state: StringName) -> void: heard.append("+" + state))
+	brain.state_exited.connect(func(state: StringName) -> void: heard.append("-" + state))
+	brain.state_changed.connect(
+		func(from: String, to: String) -> void: heard.append(from + ">" + to)
+	)
+	add_child(brain)
+	return brain

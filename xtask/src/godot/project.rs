@@ -1,0 +1,139 @@
+//! Godot projects with the addon in them, staged away from the checkout.
+
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use super::log::Watch;
+use crate::shell::{Run, cargo, scratch, target};
+use crate::tools;
+
+fn library_name() -> String {
+    format!("{DLL_PREFIX}keel_godot{DLL_SUFFIX}")
+}
+
+/// The extension's library, built once for each run of a chore.
+pub fn library() -> Result<PathBuf> {
+    static BUILT: OnceLock<()> = OnceLock::new();
+    if BUILT.get().is_none() {
+        cargo("build --locked --release --package keel-godot").run()?;
+        BUILT.get_or_init(|| ());
+    }
+    Ok(target().join("release").join(library_name()))
+}
+
+/// Copies a file, or a folder with all below it but the editor's cache.
+pub fn copy(from: impl AsRef<Path>, to: impl AsRef<Path>) -> Result<()> {
+    let (from, to) = (from.as_ref(), to.as_ref());
+    for entry in WalkDir::new(from).into_iter().filter_entry(|entry| entry.file_name() != ".godot") {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let copy = if entry.depth() == 0 { to.to_owned() } else { to.join(entry.path().strip_prefix(from)?) };
+            std::fs::create_dir_all(copy.parent().unwrap_or(to))?;
+            std::fs::copy(entry.path(), &copy).with_context(|| format!("copying to {}", copy.display()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts `addons/keel`, with this machine's library, in a folder.
+pub fn install_addon(folder: &Path) -> Result<()> {
+    let addon = folder.join("addons/keel");
+    copy("bindings/godot/addons/keel", &addon)?;
+    copy("LICENSE", addon.join("LICENSE"))?;
+    copy(library()?, addon.join(format!("bin/{OS}-{ARCH}")).join(library_name()))
+}
+
+/// A project. Its `user://` and the editor's settings lie beside it, and start empty.
+pub struct Project {
+    home: PathBuf,
+    /// What `res://` stands for.
+    pub folder: PathBuf,
+}
+
+impl Project {
+    /// An empty project in `home`, without the addon.
+    pub fn empty(home: PathBuf) -> Result<Self> {
+        let project = Self { folder: home.join("project"), home };
+        project.write("project.godot", "config_version=5\n")?;
+        Ok(project)
+    }
+
+    /// A fresh copy of a project of the checkout, with the addon, in `target/godot/NAME`.
+    pub fn stage(name: &str, source: impl AsRef<Path>) -> Result<Self> {
+        let project = Self::empty(scratch(&format!("godot/{name}"))?)?;
+        copy(source, &project.folder)?;
+        install_addon(&project.folder)?;
+        Ok(project)
+    }
+
+    /// Copies a file or a folder to a path in the project.
+    pub fn add(&self, from: impl AsRef<Path>, path: &str) -> Result<()> {
+        copy(from, self.folder.join(path))
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Result<()> {
+        let file = self.folder.join(path);
+        std::fs::create_dir_all(file.parent().unwrap_or(&self.folder))?;
+        Ok(std::fs::write(file, content)?)
+    }
+
+    /// Lists the extension as the editor would. That is enough for a project with no `class_name` and no imported
+    /// assets, and without it the first import of any project crashes the editor as it exits.
+    pub fn enable_addon(&self) -> Result<()> {
+        self.write(".godot/extension_list.cfg", "res://addons/keel/keel.gdextension\n")
+    }
+
+    /// Has the editor scan the project, as it must before `class_name` and imported assets work.
+    pub fn import(&self) -> Result<()> {
+        self.enable_addon()?;
+        self.headless()?.arg("--import").checked(120).map(drop)
+    }
+
+    /// A program with this project's own user folders.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        for variable in ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "APPDATA"] {
+            command.env(variable, self.home.join("user"));
+        }
+        command.env("GODOT_SILENCE_ROOT_WARNING", "1");
+        command
+    }
+
+    /// The engine on this project, with a window.
+    pub fn godot(&self) -> Result<Command> {
+        let mut command = self.command(tools::godot()?);
+        command.arg("--path").arg(&self.folder);
+        Ok(command)
+    }
+
+    /// The engine on this project, without a window.
+    pub fn headless(&self) -> Result<Command> {
+        let mut command = self.godot()?;
+        command.arg("--headless");
+        Ok(command)
+    }
+
+    /// Exports a release build into an empty folder, and returns the command that runs it from there.
+    pub fn export(&self) -> Result<Command> {
+        let architecture = if ARCH == "aarch64" { "arm64" } else { ARCH };
+        let preset = format!(
+            "[preset.0]\nname=\"Game\"\nplatform=\"Linux\"\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\n\
+             exclude_filter=\"\"\n[preset.0.options]\ncustom_template/release={:?}\n\
+             binary_format/architecture=\"{architecture}\"\n",
+            tools::godot_template()?
+        );
+        self.write("export_presets.cfg", preset)?;
+        self.enable_addon()?;
+        let folder = self.home.join("exported");
+        std::fs::create_dir_all(&folder)?;
+        self.headless()?.args(["--export-release", "Game"]).arg(folder.join("game")).checked(180)?;
+        let mut game = self.command(folder.join("game"));
+        game.current_dir(folder);
+        Ok(game)
+    }
+}

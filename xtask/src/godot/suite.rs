@@ -1,0 +1,47 @@
+//! The addon's own tests: the linters, the cases in the editor binary, and an exported game.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use super::log::Watch;
+use super::project::Project;
+use crate::shell::{Run, cargo, files};
+use crate::tools;
+
+const TESTS: &str = "bindings/godot/tests";
+
+pub fn lint() -> Result<()> {
+    let scripts = [files("bindings", &["gd"])?, files("examples", &["gd"])?, files("bench", &["gd"])?].concat();
+    let tool = |name| tools::python_tool(name, "gdtoolkit==4.5.0").map(Command::new);
+    tool("gdformat")?.arg("--check").args(&scripts).run()?;
+    tool("gdlint")?.args(&scripts).run()?;
+    // The engine itself checks the types, in every project that says so.
+    for project in [files("bindings", &["godot"])?, files("examples", &["godot"])?].concat() {
+        let typed = std::fs::read_to_string(&project)?.contains("gdscript/warnings/untyped_declaration=2");
+        ensure!(typed, "{} must make untyped declarations errors", project.display());
+    }
+    Ok(())
+}
+
+pub fn run_cases() -> Result<()> {
+    let project = Project::stage("tests", TESTS)?;
+    project.add("examples/data", "sample/data")?;
+    project.add("examples/map", "sample/map")?;
+    project.add("examples/mods", "sample/mods")?;
+    project.write("sample/.gdignore", "")?;
+    let mut generate = cargo("run --quiet --locked --package keel-cli -- gen gdscript --name Generated");
+    project.write(
+        "generated.gd",
+        generate.args([format!("{TESTS}/data/base"), format!("{TESTS}/data/awkward.json")]).read()?,
+    )?;
+    project.import()?;
+    // KEEL_GODOT_CASES picks the files whose names hold it.
+    let filter = std::env::var("KEEL_GODOT_CASES").unwrap_or_default();
+    let log = project.headless()?.args(["--fixed-fps", "60", "--", &filter]).succeeds(120, "PASSED")?;
+    log.lines().filter(|line| line.starts_with("PASSED")).for_each(|line| println!("In the editor binary: {line}"));
+    // The same cases, with their data in a pack and the release engine around them.
+    let log = project.export()?.args(["--headless", "--fixed-fps", "60", "--", &filter]).succeeds(120, "PASSED")?;
+    log.lines().filter(|line| line.starts_with("PASSED")).for_each(|line| println!("In an exported game: {line}"));
+    Ok(())
+}

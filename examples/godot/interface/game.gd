@@ -1,0 +1,169 @@
+class_name Game
+extends Node
+## Joins the rules, the network and the screen. It reads the campaign freely, and changes it only by
+## orders.
+
+const SAVE := "user://campaign.save"
+## Game days a second.
+const SPEEDS: Array[float] = [1.0, 3.0, 8.0, 20.0, 60.0]
+
+@onready var campaign: Campaign = $Campaign
+@onready var link: Lockstep = $Lockstep
+@onready var map_view: MapView = $MapView
+@onready var camera: MapCamera = $Camera
+@onready var markers: Markers = $Screen/Markers
+@onready var hud: Hud = $Screen/Hud
+@onready var selection := Selection.new(campaign, link)
+@onready var _names: CountryNames = $CountryNames
+
+
+func _ready() -> void:
+	campaign.opened.connect(_on_opened)
+	campaign.event_raised.connect(_on_event_raised)
+	camera.clicked.connect(_select)
+	map_view.borders_moved.connect(_names.queue_redraw)
+	link.joined.connect(
+		func() -> void: hud.tell("You are in the host's game, as player %d." % link.player)
+	)
+	link.guest_joined.connect(func(player: int) -> void: hud.tell("Player %d has joined." % player))
+	link.guest_left.connect(func(player: int) -> void: hud.tell("Player %d has left." % player))
+	link.ended.connect(hud.alert)
+	link.desynced.connect(func(_tick: int, report: String) -> void: hud.alert(report))
+	if campaign.open([]) != OK:
+		OS.alert(Keel.get_last_error_message(), "The game's data does not load")
+		get_tree().quit(1)
+		return
+	markers.watch(campaign, selection)
+	hud.build(self)
+
+
+func _process(_delta: float) -> void:
+	if not campaign.is_running():
+		return
+	if not campaign.armies.has_row(selection.army):
+		selection.army = 0
+	map_view.mark(selection.in_range(), selection.province, selection.hovered)
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	var mouse := event as InputEventMouse
+	var key := event as InputEventKey
+	if mouse != null:
+		selection.hovered = _land_at(mouse.position)
+		if (
+			event.is_pressed()
+			and (event as InputEventMouseButton).button_index == MOUSE_BUTTON_RIGHT
+		):
+			_march_to(selection.hovered)
+	elif key != null and key.pressed and not key.echo:
+		_on_key(key.keycode)
+
+
+## A mod with errors leaves a game without mods.
+func new_game(mods: PackedStringArray) -> void:
+	link.leave()
+	link.player = 1
+	if campaign.open(mods) != OK:
+		hud.alert("The mods do not load: %s" % Keel.get_last_error_message())
+		campaign.open([])
+
+
+func save_game() -> void:
+	# The note lets a load switch the same mods on and seat the same player.
+	var note := JSON.stringify({mods = campaign.mods, player = link.player})
+	if campaign.world.save(SAVE, note.to_utf8_buffer()) == OK:
+		hud.tell("Saved.")
+	else:
+		hud.alert(Keel.get_last_error_message())
+
+
+func load_game() -> void:
+	if link.role == Lockstep.Role.GUEST:
+		hud.tell("Only the host can load.")
+		return
+	if KeelSave.verify(SAVE) != OK:
+		hud.alert(Keel.get_last_error_message())
+		return
+	var parsed: Variant = JSON.parse_string(KeelSave.inspect(SAVE).note.get_string_from_utf8())
+	var note: Dictionary = parsed if parsed is Dictionary else {}
+	var mods := PackedStringArray(note.get("mods", campaign.mods))
+	if mods != campaign.mods:
+		var missing := Array(mods).filter(
+			func(mod: String) -> bool: return not Mods.list().has(mod)
+		)
+		if link.role == Lockstep.Role.HOST or not missing.is_empty():
+			hud.alert(
+				"That save needs a game of its own, with these mods: %s." % Mods.describe(mods)
+			)
+			return
+		new_game(mods)
+	if campaign.world.load(SAVE) != OK:
+		hud.alert(Keel.get_last_error_message())
+		return
+	if link.role == Lockstep.Role.ALONE:
+		link.player = note.get("player", 1)
+	selection.clear()
+	link.set_pace(campaign.speed, true)
+	hud.forget_news()
+	hud.tell("Loaded.")
+
+
+func toggle_pause() -> void:
+	link.set_pace(campaign.speed, not campaign.paused)
+
+
+func _on_opened() -> void:
+	selection.clear()
+	link.set_pace(SPEEDS[1], true)
+	map_view.show_map(campaign.map)
+	_names.show_map(campaign.map)
+	camera.frame(campaign.map.get_image_size())
+	hud.forget_news()
+
+
+func _on_event_raised(world: KeelWorld, event: KeelEvent) -> void:
+	if event.kind == KeelEvent.OWNER_CHANGED and event.after != 0:
+		var map := world.map
+		var loser := "" if event.before == 0 else " from " + map.get_country_name(event.before)
+		var news := (
+			"%s takes %s%s."
+			% [map.get_country_name(event.after), map.get_province_name(event.subject), loser]
+		)
+		hud.tell(news, map.get_country_color(event.after).lightened(0.5))
+
+
+func _on_key(key: Key) -> void:
+	match key:
+		KEY_SPACE:
+			toggle_pause()
+		KEY_1, KEY_2, KEY_3, KEY_4, KEY_5:
+			link.set_pace(SPEEDS[key - KEY_1], false)
+		KEY_T:
+			map_view.political = not map_view.political
+		KEY_F5:
+			save_game()
+		KEY_F9:
+			load_game()
+		KEY_ESCAPE when selection.army != 0 or selection.province != 0:
+			selection.clear()
+		KEY_ESCAPE:
+			hud.menu.visible = not hud.menu.visible
+
+
+func _land_at(on_screen: Vector2) -> int:
+	var province := campaign.map.get_province_at(camera.to_map(on_screen))
+	return 0 if province == 0 or campaign.map.get_flags(province) & KeelMap.FLAG_WATER else province
+
+
+func _select(on_screen: Vector2) -> void:
+	selection.army = markers.army_at(on_screen)
+	selection.province = _land_at(on_screen) if selection.army == 0 else 0
+
+
+func _march_to(goal: int) -> void:
+	if not selection.commands_army():
+		return
+	if selection.route_to(goal).is_found():
+		link.order(Order.Kind.MOVE_ARMY, selection.army, goal)
+	else:
+		hud.tell("There is no way there by land.")

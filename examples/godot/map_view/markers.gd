@@ -1,0 +1,200 @@
+class_name Markers
+extends Node2D
+## Capitals, province names, routes and armies, drawn over the map at one size whatever the zoom.
+
+const REACH := 17.0
+const STACK_STEP := 24.0
+const NAMES_FROM_ZOOM := 1.9
+const ROUTE := Color(1.0, 0.97, 0.86)
+const SIEGE := Color(1.0, 0.62, 0.2)
+const BATTLE := Color(1.0, 0.25, 0.2)
+
+var _game: Campaign
+var _selection: Selection
+var _to_screen: Transform2D
+## Where each army was drawn, by id.
+var _places := {}
+var _font := ThemeDB.fallback_font
+var _plate := Look.box(Color(Look.NIGHT, 0.88), Color.TRANSPARENT, 0, 4)
+
+
+func watch(game: Campaign, selection: Selection) -> void:
+	_game = game
+	_selection = selection
+
+
+## The army at a point of the screen, or 0.
+func army_at(on_screen: Vector2) -> int:
+	var nearest := 0
+	var least := REACH
+	for army: int in _places:
+		var away := on_screen.distance_to(_places[army])
+		if away < least and _game.armies.has_row(army):
+			nearest = army
+			least = away
+	return nearest
+
+
+func place_of(army: int) -> Vector2:
+	return _places[army]
+
+
+func _process(_delta: float) -> void:
+	if _game == null:
+		return
+	_to_screen = get_viewport().canvas_transform
+	_places.clear()
+	for army in _game.armies.get_rows():
+		var place := _whereabouts(army).round()
+		while army_at(place) != 0:
+			place.x += STACK_STEP
+		_places[army] = place
+	queue_redraw()
+
+
+func _draw() -> void:
+	if _game == null:
+		return
+	if _to_screen.get_scale().x >= NAMES_FROM_ZOOM:
+		_draw_province_names()
+	for country in _game.country_ids():
+		_draw_star(_anchor(_game.map.get_country_capital(country)) + Vector2(-20, -2))
+	if _places.has(_selection.army):
+		_draw_route(_selection.route(), ROUTE)
+		if _selection.commands_army():
+			_draw_route(_selection.route_to(_selection.hovered), Color(Look.GOLD, 0.9))
+	for army: int in _places:
+		_draw_army(army, _places[army])
+
+
+func _anchor(province: int) -> Vector2:
+	return _to_screen * _game.map.get_anchor(province)
+
+
+## An army on the march is drawn part of the way to the next province.
+func _whereabouts(army: int) -> Vector2:
+	var province := _game.armies.get_int(army, &"Province")
+	var route := _game.map.find_path(
+		province, _game.armies.get_int(army, &"Goal"), Campaign.BY_LAND
+	)
+	if route.provinces.size() < 2:
+		return _anchor(province)
+	var share := _game.armies.get_float(army, &"Progress") / route.leg_costs[0]
+	return _anchor(province).lerp(_anchor(route.provinces[1]), minf(share, 1.0))
+
+
+func _draw_province_names() -> void:
+	for province in _game.map.get_province_ids():
+		var at := _anchor(province)
+		if (
+			get_viewport_rect().has_point(at)
+			and not _game.map.get_flags(province) & KeelMap.FLAG_WATER
+		):
+			var corner := (at + Vector2(-70, -20)).round()
+			var text := _game.map.get_province_name(province)
+			draw_string_outline(
+				_font, corner, text, HORIZONTAL_ALIGNMENT_CENTER, 140, 13, 4, Color(ROUTE, 0.35)
+			)
+			draw_string(
+				_font, corner, text, HORIZONTAL_ALIGNMENT_CENTER, 140, 13, Color(Look.NIGHT, 0.9)
+			)
+
+
+func _draw_star(at: Vector2) -> void:
+	var points := PackedVector2Array()
+	for corner in 10:
+		points.append(at + Vector2.UP.rotated(corner * TAU / 10) * (3.8 if corner % 2 else 8.5))
+	draw_colored_polygon(points, Look.GOLD.lightened(0.3))
+	points.append(points[0])
+	draw_polyline(points, Look.NIGHT, 0.8, true)
+
+
+func _draw_route(route: KeelRoute, color: Color) -> void:
+	var stops := PackedVector2Array([_places[_selection.army]])
+	for province in route.provinces.slice(1):
+		stops.append(_anchor(province))
+	if stops.size() < 2 or stops[0].distance_to(stops[-1]) < REACH:
+		return
+	var curve := Curve2D.new()
+	for stop in stops.size():
+		var handle := (stops[mini(stop + 1, stops.size() - 1)] - stops[maxi(stop - 1, 0)]) / 6
+		curve.add_point(stops[stop], -handle, handle)
+	var line := curve.get_baked_points().slice(0, -2)
+	var along := line[-1].direction_to(stops[-1])
+	var base := stops[-1] - along * 14
+	var head := PackedVector2Array(
+		[stops[-1] + along * 4, base + along.orthogonal() * 9, base - along.orthogonal() * 9]
+	)
+	var outline := Color(Look.NIGHT, color.a * 0.8)
+	draw_polyline(line, outline, 6.0, true)
+	draw_polyline(line, color, 3.0, true)
+	for stop in stops.slice(1, -1):
+		draw_circle(stop, 4.5, outline, true, -1, true)
+		draw_circle(stop, 3.0, color, true, -1, true)
+	draw_colored_polygon(head, color)
+	head.append(head[0])
+	draw_polyline(head, outline, 1.2, true)
+	_draw_plate(stops[-1] + Vector2(0, -26), "%d days" % _selection.days_along(route), 14)
+
+
+func _draw_army(army: int, at: Vector2) -> void:
+	var armies := _game.armies
+	var color := _game.map.get_country_color(armies.get_int(army, &"Country"))
+	var men := armies.get_int(army, &"Men")
+	if _is_fighting(army):
+		draw_circle(at, 17, Color(BATTLE, 0.55), true, -1, true)
+	elif _game.minds.is_in_state(army, &"Siege"):
+		var turn := Time.get_ticks_msec() / 1500.0
+		for dash in 8:
+			draw_arc(
+				at,
+				17,
+				turn + dash * TAU / 8,
+				turn + (dash + 0.6) * TAU / 8,
+				4,
+				Look.NIGHT,
+				3.5,
+				true
+			)
+			draw_arc(
+				at, 17, turn + dash * TAU / 8, turn + (dash + 0.6) * TAU / 8, 4, SIEGE, 1.6, true
+			)
+	if army == _selection.army:
+		draw_circle(at, 21, Color(ROUTE, 0.35), true, -1, true)
+		draw_circle(at, 21, ROUTE, false, 1.5, true)
+	Look.draw_shield(self, at, 10.0, color, armies.get_int(army, &"Country"))
+	if army == _selection.army or _to_screen.get_scale().x >= NAMES_FROM_ZOOM:
+		_draw_plate(at + Vector2(0, 29), str(men), 11)
+	var strength := clampf(float(men) / armies.get_int(army, &"FullMen"), 0.0, 1.0)
+	draw_rect(Rect2(at + Vector2(-11, 14), Vector2(22, 5)), Look.NIGHT)
+	draw_rect(
+		Rect2(at + Vector2(-10, 15), Vector2(20 * strength, 3)),
+		BATTLE.lerp(Color(0.6, 0.92, 0.5), strength)
+	)
+
+
+func _is_fighting(army: int) -> bool:
+	var provinces := _game.armies.read_ints(&"Province")
+	var countries := _game.armies.read_ints(&"Country")
+	var own := _game.armies.get_rows().find(army)
+	for other in provinces.size():
+		if provinces[other] == provinces[own] and countries[other] != countries[own]:
+			return true
+	return false
+
+
+func _draw_plate(at: Vector2, text: String, size: int) -> void:
+	var extent := Vector2(
+		_font.get_string_size(text, HORIZONTAL_ALIGNMENT_LEFT, -1, size).x + size * 0.6, size + 5
+	)
+	var corner := (at - extent / 2).round()
+	draw_style_box(_plate, Rect2(corner, extent))
+	draw_string(
+		_font,
+		corner + Vector2(0, size + 1),
+		text,
+		HORIZONTAL_ALIGNMENT_CENTER,
+		extent.x,
+		size,
+		Look.PAPER
+	)

@@ -13,7 +13,10 @@ func _run() -> bool:
 	_game = (load("res://game.tscn") as PackedScene).instantiate()
 	add_child(_game)
 	await _settle()
-	return await _rule() and await _march() and await _look_around() and await _save_and_load()
+	for part: Callable in [_rule, _march, _look_around, _save_and_load, _meet_bad_files]:
+		if not await part.call():
+			return false
+	return true
 
 
 func _rule() -> bool:
@@ -84,6 +87,28 @@ func _save_and_load() -> bool:
 		KeelSave.diff(saved, campaign.world.save_to_bytes()).is_empty(),
 		"the load brings the game back"
 	)
+	return true
+
+
+func _meet_bad_files() -> bool:
+	var campaign := _game.campaign
+	var dialog: AcceptDialog = _game.hud.find_children("", "AcceptDialog", true, false)[0]
+	var before := campaign.world.get_hash()
+	Keel.set_error_logging(false)
+	FileAccess.open(Game.SAVE, FileAccess.WRITE).store_string("damaged")
+	await _type(KEY_F9)
+	expect(dialog.visible and dialog.dialog_text.contains("not a save"), "a bad save is explained")
+	expect(campaign.world.get_hash() == before, "a bad save changes nothing")
+
+	var mod := Mods.INSTALLED.path_join("broken")
+	DirAccess.make_dir_absolute(mod)
+	FileAccess.open(mod.path_join("oops.json"), FileAccess.WRITE).store_string("{")
+	_game.new_game(["broken"])
+	DirAccess.remove_absolute(mod.path_join("oops.json"))
+	DirAccess.remove_absolute(mod)
+	await _settle()
+	expect(dialog.dialog_text.contains("oops.json"), "a bad mod's file is named")
+	expect(campaign.is_running() and campaign.mods.is_empty(), "a game without mods starts")
 	return true
 
 

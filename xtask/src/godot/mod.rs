@@ -1,6 +1,7 @@
 //! The Godot addon's chores.
 
 mod bench;
+mod game;
 mod log;
 mod package;
 mod project;
@@ -8,11 +9,12 @@ mod suite;
 
 pub use bench::bench;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 pub fn test() -> Result<()> {
     suite::lint()?;
     suite::run_cases()?;
+    game::test()?;
     package::run_manual()
 }
 
@@ -22,5 +24,5 @@ pub fn dist() -> Result<()> {
 }
 
 pub fn demo() -> Result<()> {
-    bail!("there is no godot game yet")
+    game::demo()
 }

@@ -4,6 +4,7 @@
 //! from causing a panic: arguments arrive in their widest type and are narrowed by [`bridge`]; a method
 //! that runs script code takes `gd_self`; and no bind, borrow or lock is held while that code runs.
 
+mod authoring;
 mod bridge;
 mod export;
 mod fsm;

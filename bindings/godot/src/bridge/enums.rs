@@ -88,6 +88,7 @@ fn declarations() -> impl Iterator<Item = Declaration> {
     [knowledge::enums(), table::enums(), fsm::enums(), time::enums(), map::enums(), path::enums(), runtime::enums()]
         .into_iter()
         .flatten()
+        .chain(crate::authoring::enums())
 }
 
 pub fn register() {

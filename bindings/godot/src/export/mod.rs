@@ -10,6 +10,7 @@ use godot::classes::{
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
+use crate::authoring::ExportGuard;
 use crate::bridge::{Any, files, refusal};
 
 const PATHS_SETTING: &str = "keel/export/paths";
@@ -53,6 +54,7 @@ impl IEditorPlugin for KeelExportHook {
 #[class(tool, init, internal, base = EditorExportPlugin)]
 struct KeelExportPlugin {
     shipped: BTreeSet<String>,
+    guard: ExportGuard,
     base: Base<EditorExportPlugin>,
 }
 
@@ -60,7 +62,10 @@ impl KeelExportPlugin {
     fn ship(&mut self) -> keel_core::base::Result<()> {
         self.shipped.clear();
         let listed = Any(ProjectSettings::singleton().get_setting(PATHS_SETTING)).texts(PATHS_SETTING)?;
-        for path in selection::files_to_ship(&listed)? {
+        let mut paths: BTreeSet<_> = selection::files_to_ship(&listed)?.into_iter().collect();
+        paths.retain(|path| !self.guard.withholds(path));
+        paths.extend(self.guard.outputs.iter().cloned());
+        for path in paths {
             let bytes = PackedByteArray::from(files::read(&path)?.as_slice());
             self.base_mut().add_file(&path, &bytes, false);
             self.shipped.insert(path);
@@ -71,11 +76,14 @@ impl KeelExportPlugin {
 
 #[godot_api]
 impl IEditorExportPlugin for KeelExportPlugin {
+    // Plugins run by name, and this one must come before `GDScript` to keep a script out.
     fn get_name(&self) -> GString {
-        "Keel".into()
+        "Data of Keel".into()
     }
 
-    fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
+    fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, path: GString, _flags: u32) {
+        let guard = ExportGuard::begin(self.base_mut().clone(), &path);
+        self.guard = guard;
         if let Err(cause) = self.ship() {
             refusal::log_error(cause.within("the export lacks some of the game's data"));
         }
@@ -84,9 +92,13 @@ impl IEditorExportPlugin for KeelExportPlugin {
     // Keeps a file from being packed twice. One that is also a texture or a translation goes on as that.
     fn export_file(&mut self, path: GString, kind: GString, _features: PackedStringArray) {
         let is_imported = !kind.is_empty() && FileAccess::file_exists(&format!("{path}.import"));
-        if self.shipped.contains(&path.to_string()) && !is_imported {
+        if self.guard.withholds(&path.to_string()) || (self.shipped.contains(&path.to_string()) && !is_imported) {
             self.base_mut().skip();
         }
+    }
+
+    fn export_end(&mut self) {
+        std::mem::take(&mut self.guard).end();
     }
 
     // Godot 4.3 demands these three, and calls them only for a plugin that customises.

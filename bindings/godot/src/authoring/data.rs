@@ -1,0 +1,73 @@
+use std::sync::Arc;
+
+use godot::prelude::*;
+use keel_core::authoring::Settings;
+use keel_core::authoring::codegen;
+use keel_core::authoring::generators::{DataTool, Descriptor};
+use keel_core::base::{Diagnostic, Diagnostics, NamedBytes, Place, Result};
+use keel_core::fsm::check_machines;
+use keel_core::knowledge::Knowledge;
+
+use super::project::Project;
+use super::settings::KeelSettings;
+use crate::bridge::Answer;
+use crate::knowledge::{KeelDiagnostic, KeelKnowledge, wrap_diagnostics};
+
+/// Keel's own generator. It writes code only when asked, since a global class could clash with one of the game's.
+pub fn descriptor() -> Descriptor {
+    DataTool { check: check_machines, code: codegen::gdscript::generate }.descriptor("generated/data.keel", "")
+}
+
+fn settings() -> Settings {
+    descriptor().settings.expect("Keel's own generator has settings")
+}
+
+/// One build of the sources that `res://ProjectSettings/Keel.json` lists, for editor tools. It logs nothing.
+#[derive(GodotClass)]
+#[class(tool, no_init)]
+pub struct KeelProjectData {
+    /// The data, or null if it does not build. A fault in a state machine alone leaves it here.
+    #[var(no_set)]
+    pub(super) knowledge: Option<Gd<KeelKnowledge>>,
+    /// The warnings and errors of the settings, the data and its state machines.
+    #[var(no_set)]
+    diagnostics: Array<Gd<KeelDiagnostic>>,
+}
+
+impl KeelProjectData {
+    /// An edited file stands in for the one on disk. If no source holds it, it goes on top of them.
+    pub fn build_with(edited: Option<NamedBytes>) -> Gd<Self> {
+        let mut diagnostics = Diagnostics::default();
+        let built = build(edited, &mut diagnostics);
+        if let Err(refusal) = &built
+            && diagnostics.error_count() == 0
+        {
+            diagnostics.push(Diagnostic::error("bad-setting", Place::file(settings().path()), refusal.message()));
+        }
+        let knowledge = built.ok().map(|knowledge| KeelKnowledge::wrap(Arc::new(knowledge)));
+        Gd::from_object(Self { knowledge, diagnostics: wrap_diagnostics(&diagnostics) })
+    }
+}
+
+fn build(edited: Option<NamedBytes>, diagnostics: &mut Diagnostics) -> Result<Knowledge> {
+    let (project, settings) = (Project::open()?.showing(edited), settings());
+    settings.load(&project, diagnostics)?;
+    let mut pipeline = DataTool::pipeline(&project, &settings, diagnostics)?;
+    project.into_unread().map_or(Ok(()), |file| pipeline.add_lone_file(file))?;
+    pipeline.build(diagnostics).inspect(|knowledge| check_machines(knowledge, diagnostics))
+}
+
+#[godot_api]
+impl KeelProjectData {
+    /// Builds the files as they are on disk.
+    #[func]
+    fn build() -> Gd<Self> {
+        Self::build_with(None)
+    }
+
+    /// The settings of Keel's own generator: `sources`, `strict`, `bakedFile`, `codeFile`, `codeName`, `schemaFile`.
+    #[func]
+    fn get_settings() -> Answer<Gd<KeelSettings>> {
+        Ok(KeelSettings::wrap(settings())?)
+    }
+}

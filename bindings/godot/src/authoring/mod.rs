@@ -1,0 +1,17 @@
+//! Tools for the people who make a game: settings, generators, undo, and edits of data files.
+
+mod data;
+mod export;
+mod generators;
+mod history;
+mod machine_file;
+mod project;
+mod settings;
+mod transitions;
+mod values;
+
+pub use export::ExportGuard;
+
+pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
+    vec![settings::Place::declaration()]
+}

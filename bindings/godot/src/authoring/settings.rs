@@ -1,0 +1,148 @@
+use godot::classes::ResourceUid;
+use godot::prelude::*;
+use keel_core::authoring::json::Json;
+use keel_core::authoring::{Delivery, Files, Location, Settings};
+use keel_core::base::{Diagnostics, Result};
+use keel_core::{error, refuse};
+
+use super::generators::DELIVERY_FOLDER;
+use super::project::{Project, from_root, is_exported, resource_path};
+use super::values::{from_json, to_json};
+use crate::bridge::enums::script_enum;
+use crate::bridge::{Answer, Any, Options, files, text};
+use crate::knowledge::log_diagnostics;
+
+script_enum!(KeelSettings.Place: Location {
+    /// `res://ProjectSettings/NAME.json`.
+    PLACE_PROJECT_SETTINGS = 0 => Location::ProjectSettings,
+    /// `res://Project/NAME/NAME.json`, in a folder that is the tool's own.
+    PLACE_PROJECT_FOLDER = 1 => Location::ProjectFolder,
+    /// Anywhere in the project. It starts as `NAME.json` in the option `folder`, and is then found by its UID.
+    PLACE_ASSET = 2 => Location::Asset { folder: "settings".into() },
+});
+
+/// A tool's settings: one `Dictionary`, or one object of a script class, in a JSON file of the project.
+///
+/// The defaults fill in what the file lacks, and give each value its type. Every `load` reads the file anew.
+#[derive(GodotClass)]
+#[class(tool, no_init)]
+pub struct KeelSettings {
+    settings: Settings,
+    model: Variant,
+}
+
+/// Godot gives a JSON file no UID, but moves this file along with it.
+pub fn uid_file(path: &str) -> String {
+    format!("{path}.uid")
+}
+
+fn uid_of(project: &Project, path: &str) -> Result<Option<String>> {
+    let text = project.read(&uid_file(path))?.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned());
+    Ok(text.filter(|text| text.starts_with("uid://")))
+}
+
+impl KeelSettings {
+    pub fn wrap(settings: Settings) -> Result<Gd<Self>> {
+        let model = from_json(settings.defaults(), &Variant::nil())?;
+        Ok(Gd::from_object(Self { settings, model }))
+    }
+
+    /// The settings with the path that their file has now, and the model of their value.
+    pub fn located(this: &Gd<Self>, project: &Project) -> Result<(Settings, Variant)> {
+        let mut own = this.clone();
+        let Self { settings, model } = &mut *own.bind_mut();
+        if matches!(settings.location(), Location::Asset { .. })
+            && let Some(uid) = settings.asset_id(project)?
+            && uid_of(project, settings.path())?.as_ref() != Some(&uid)
+        {
+            let all = files::list(&resource_path(""))?;
+            let mut marked = all.iter().filter_map(|name| name.strip_suffix(".uid"));
+            let has_uid = |path: &&str| uid_of(project, path).is_ok_and(|found| found.as_ref() == Some(&uid));
+            settings.set_asset_path(marked.find(|path| path.ends_with(".json") && has_uid(path)))?;
+        }
+        Ok((settings.clone(), model.clone()))
+    }
+
+    pub fn read(project: &Project, settings: &Settings, json: &Json, model: &Variant) -> Result<Variant> {
+        from_json(json, model).or_else(|misfit| {
+            refuse!(BadData, "{}", settings.fault(project, &misfit.path, &misfit.message)?);
+        })
+    }
+
+    fn load_delivered(this: &Gd<Self>) -> Result<Variant> {
+        let (settings, model) = (this.bind().settings.clone(), this.bind().model.clone());
+        let name = settings.name();
+        if settings.delivery() == Delivery::BuildOnly {
+            refuse!(WrongState, "the settings `{name}` are for the editor only; create them with `delivered`");
+        }
+        let bytes = files::read(&resource_path(&format!("{DELIVERY_FOLDER}/{name}.json")));
+        let bytes = bytes
+            .map_err(|_| error!(NotFound, "the settings `{name}` were not exported: no KeelGenerator has them"))?;
+        Ok(from_json(&settings.read(&bytes, &mut Diagnostics::default())?, &model)?)
+    }
+}
+
+#[godot_api]
+impl KeelSettings {
+    /// Describes settings, and touches no file. The options are `place`, `folder` (for `PLACE_ASSET`, by default
+    /// `res://settings`) and `delivered`, which is whether the exported game reads them too.
+    #[func]
+    fn create(name: GString, defaults: Any, #[opt(default = Any::default())] options: Any) -> Answer<Gd<Self>> {
+        let options = Options::new(&options, &["place", "folder", "delivered"])?;
+        let mut location = Place(options.int("place")?.unwrap_or(0)).get()?;
+        match (&mut location, options.any("folder")) {
+            (Location::Asset { folder }, Some(given)) => {
+                let path = given.as_text().ok_or_else(|| given.mismatch("the option `folder`", "a string"))?;
+                from_root(&path).clone_into(folder);
+            }
+            (_, Some(_)) => refuse!(InvalidArgument, "only PLACE_ASSET takes the option `folder`"),
+            (_, None) => {}
+        }
+        let delivery = if options.flag("delivered")? == Some(true) { Delivery::Runtime } else { Delivery::BuildOnly };
+        let settings = Settings::new(&name.to_string(), location, delivery, to_json(&defaults.0)?)?;
+        let model = from_json(settings.defaults(), &defaults.0).map_err(keel_core::base::Error::from)?;
+        Ok(Gd::from_object(Self { settings, model }))
+    }
+
+    /// Where the file is now, or would be.
+    #[func(gd_self)]
+    fn get_path(this: Gd<Self>) -> Answer<GString> {
+        Ok(text(resource_path(Self::located(&this, &Project::open()?)?.0.path())))
+    }
+
+    /// A new value of the defaults' type. Returns null, and logs the line at fault, if the file is damaged.
+    #[func(gd_self)]
+    fn load(this: Gd<Self>) -> Answer<Variant> {
+        if is_exported() {
+            return Ok(Self::load_delivered(&this)?);
+        }
+        let (project, mut diagnostics) = (Project::open()?, Diagnostics::default());
+        let (settings, model) = Self::located(&this, &project)?;
+        let json = settings.load(&project, &mut diagnostics);
+        log_diagnostics(&diagnostics);
+        Ok(Self::read(&project, &settings, &json?, &model)?)
+    }
+
+    /// Writes the keys that `value` has, and keeps the rest of the file, comments too. A damaged file is left alone.
+    #[func(gd_self)]
+    fn save(this: Gd<Self>, value: Any) -> Answer {
+        let (mut project, mut diagnostics) = (Project::open()?, Diagnostics::default());
+        let (settings, model) = Self::located(&this, &project)?;
+        let value = to_json(&value.0)?;
+        from_json(&value, &model).map_err(keel_core::base::Error::from)?;
+        let loaded = to_json(&Self::read(&project, &settings, &settings.load(&project, &mut diagnostics)?, &model)?)?;
+        let seen = Json::object(loaded.members().iter().filter(|(key, _)| value.get(key).is_some()).cloned());
+        settings.save(&mut project, &value, Some(&seen), &mut diagnostics)?;
+        if matches!(settings.location(), Location::Asset { .. }) {
+            let mut uids = ResourceUid::singleton();
+            let fresh = uids.create_id();
+            let known = uid_of(&project, settings.path())?;
+            let uid = known.clone().unwrap_or_else(|| uids.id_to_text(fresh).to_string());
+            if known.is_none() {
+                project.write(&uid_file(settings.path()), format!("{uid}\n").as_bytes())?;
+            }
+            settings.remember_asset_id(&mut project, &uid)?;
+        }
+        Ok(())
+    }
+}

@@ -1,6 +1,7 @@
 //! The Godot addon's chores.
 
 mod bench;
+mod editor;
 mod game;
 mod log;
 mod package;
@@ -14,6 +15,7 @@ use anyhow::Result;
 pub fn test() -> Result<()> {
     suite::lint()?;
     suite::run_cases()?;
+    editor::test()?;
     game::test()?;
     package::run_manual()
 }

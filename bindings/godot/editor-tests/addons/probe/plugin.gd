@@ -1,0 +1,72 @@
+@tool
+extends EditorPlugin
+## Tests the parts of Keel's tools that need the editor, when it is started with `-- probe`.
+
+const Barracks := preload("barracks.gd")
+const BeingPicker := preload("res://addons/keel/editor/data/being_picker.gd")
+const Workspace := preload("res://addons/keel/editor/workspace.gd")
+
+
+func _ready() -> void:
+	if "probe" not in OS.get_cmdline_user_args():
+		return
+	var case := Case.new()
+	add_child(case)
+	await case.frames(2)
+	while EditorInterface.get_resource_filesystem().is_scanning():
+		await case.frames(1)
+	await _test_picker(case)
+	await _test_main_screen(case)
+	print("PASSED %d checks" % Case.checks)
+	get_tree().quit()
+
+
+func _find(root: Node, script: Script) -> Array[Node]:
+	return root.find_children("*", "", true, false).filter(
+		func(it: Node) -> bool: return it.get_script() == script
+	)
+
+
+func _offered(picker: BeingPicker) -> Array:
+	picker.button.pressed.emit()
+	return range(picker.beings.list.item_count).map(picker.beings.list.get_item_text)
+
+
+func _test_picker(case: Case) -> void:
+	var barracks := Barracks.new()
+	EditorInterface.inspect_object(barracks)
+	await case.frames(2)
+	var pickers := _find(EditorInterface.get_inspector(), BeingPicker)
+	case.equal(pickers.size(), 1)
+	var picker: BeingPicker = pickers[0]
+	case.equal(picker.field.tooltip_text, "The data has no being `Dragons`.")
+	case.equal(_offered(picker), ["Archers", "Knights", "Spearmen"])
+	picker.beings.list.item_selected.emit(1)
+	await case.frames(2)
+	case.equal([barracks.unit, picker.field.tooltip_text], [&"Knights", ""])
+	var node := KeelStateMachine.new()
+	EditorInterface.inspect_object(node)
+	await case.frames(2)
+	picker = _find(EditorInterface.get_inspector(), BeingPicker)[0]
+	case.equal(_offered(picker), ["ArmyAI"])
+	picker.popup.hide()
+	EditorInterface.inspect_object(null)
+	await case.frames(2)
+	node.free()
+
+
+func _test_main_screen(case: Case) -> void:
+	EditorInterface.set_main_screen_editor("Keel")
+	var workspace: Workspace = _find(EditorInterface.get_editor_main_screen(), Workspace)[0]
+	workspace.tabs.current_tab = 1
+	await case.frames(3)
+	case.equal([workspace.visible, workspace.machines.preview.state], [true, "Rest"])
+	workspace.machines.add_button.pressed.emit()
+	case.equal(workspace.machines.get_unsaved_paths(), ["res://data/army.json"])
+	EditorInterface.save_all_scenes()
+	case.check(
+		"State1" in FileAccess.get_file_as_string("res://data/army.json"), "saved with the scenes"
+	)
+	workspace.machines.undo_button.pressed.emit()
+	workspace.machines.save()
+	await case.frames(3)

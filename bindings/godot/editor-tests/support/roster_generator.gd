@@ -1,0 +1,22 @@
+@tool
+class_name RosterGenerator
+extends KeelGenerator
+## Lists the beings in a text file.
+
+
+static func describe_settings() -> KeelSettings:
+	var options := {"place": KeelSettings.PLACE_ASSET, "delivered": true}
+	return KeelSettings.create("Roster", {"heading": "Beings", "tint": Color.WHITE}, options)
+
+
+func _init() -> void:
+	name = "Roster"
+	after = ["Keel"]
+	settings = describe_settings()
+
+
+func _generate(values: Variant, metadata: Dictionary) -> bool:
+	var beings: Array = metadata["Keel"]["beings"]
+	write("res://generated/roster.txt", "%s: %s" % [values["heading"], ", ".join(beings)])
+	publish({"count": beings.size()})
+	return true

@@ -122,7 +122,7 @@ impl Project {
     pub fn export(&self) -> Result<Command> {
         let architecture = if ARCH == "aarch64" { "arm64" } else { ARCH };
         let preset = format!(
-            "[preset.0]\nname=\"Game\"\nplatform=\"Linux\"\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\n\
+            "[preset.0]\nname=\"Game\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\n\
              exclude_filter=\"\"\n[preset.0.options]\ncustom_template/release={:?}\n\
              binary_format/architecture=\"{architecture}\"\n",
             tools::godot_template()?

@@ -136,7 +136,9 @@ func _show_problem(index: int) -> void:
 
 
 func _add_source(folder: String) -> void:
-	if Widgets.quietly(watcher.add_source.bind(folder)) != OK:
+	if folder == "res://":
+		summary.text = "Choose the folder that holds the data, and not the whole project"
+	elif Widgets.quietly(watcher.add_source.bind(folder)) != OK:
 		summary.text = Keel.get_last_error_message()
 	watcher.poll()
 

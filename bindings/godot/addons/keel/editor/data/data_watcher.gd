@@ -49,8 +49,6 @@ func add_source(folder: String) -> Error:
 		return Keel.get_last_error()
 	var listed: Array = values["sources"]
 	var source := folder.trim_prefix("res://").trim_suffix("/")
-	if source.is_empty():
-		source = "."
 	return OK if source in listed else _settings.save({"sources": listed + [source]})
 
 

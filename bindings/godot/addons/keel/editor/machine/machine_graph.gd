@@ -142,7 +142,6 @@ func _make_frames() -> void:
 		if parent and parent not in frames:
 			var frame := GraphFrame.new()
 			frame.name = "Frame%d" % frames.size()
-			frame.title = parent
 			frame.autoshrink_margin = roundi(22 * Widgets.scale)
 			frame.tint_color_enabled = true
 			frame.tint_color = Color(StateNode.color_of(_outline, parent), 0.12)
@@ -222,10 +221,13 @@ func _reveal(state: String) -> void:
 
 func _get_connection_line(from: Vector2, to: Vector2) -> PackedVector2Array:
 	var boxes: Array[Rect2] = []
+	var track := 0
 	if to.x < from.x:
 		for node: StateNode in nodes.values():
 			boxes.append(Rect2(node.position_offset * zoom, node.size * zoom))
-	return Route.between(from, to, boxes, zoom * Widgets.scale)
+			if boxes[-1].grow(4).has_point(to):
+				track = boxes.size()
+	return Route.between(from, to, boxes, track, zoom * Widgets.scale)
 
 
 func _state_of(element: StringName) -> String:

@@ -2,23 +2,24 @@
 extends RefCounted
 ## The course of a transition's line. One that leads back goes round the states.
 
-const CLEARANCE := 16.0
+const CLEARANCE := 12.0
+const TRACK_WIDTH := 6.0
 const CORNER := 12.0
 ## With more states in the way, looking for a free lane would slow down dragging.
 const MOST_OBSTACLES := 40
 
 
+## Lines of one `track` share a lane, and others run beside it.
 ## `unit` is the size of a pixel at a zoom and an editor scale of 1.
 static func between(
-	from: Vector2, to: Vector2, boxes: Array[Rect2], unit: float
+	from: Vector2, to: Vector2, boxes: Array[Rect2], track: int, unit: float
 ) -> PackedVector2Array:
 	var near := boxes.filter(
 		func(box: Rect2) -> bool: return box.end.x > to.x and box.position.x < from.x
 	)
 	if to.x >= from.x or near.size() > MOST_OBSTACLES:
 		return _curve(from, to, unit)
-	# Lines to one state share a lane, and lines to others mostly run beside it.
-	var gap := (CLEARANCE + posmod(hash((to / unit).round()), 3) * 5.0 - 5.0) * unit
+	var gap := (CLEARANCE + track % 4 * TRACK_WIDTH) * unit
 	var lane := _free_lane(from.y, to.y, near, gap)
 	var right := _free_column(from, lane, near, gap)
 	var left := _free_column(to, lane, near, -gap)
@@ -50,7 +51,7 @@ static func _free_lane(start: float, end: float, boxes: Array, gap: float) -> fl
 			var cost := absf(lane - start) + absf(lane - end)
 			var blocks := func(it: Rect2) -> bool:
 				return absf(lane - it.get_center().y) < (it.size.y + gap) / 2
-			if cost < least and not boxes.any(blocks):
+			if cost < least - 1 and not boxes.any(blocks):
 				best = lane
 				least = cost
 	return best

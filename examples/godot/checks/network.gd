@@ -13,6 +13,7 @@ var _link := Lockstep.new()
 ## makes.
 var _hashes := {}
 var _guests_hashes := {}
+var _conquerors := PackedInt64Array()
 var _reports := PackedStringArray()
 var _last_tick := Campaign.TICKS_A_YEAR
 
@@ -24,6 +25,7 @@ func _run() -> bool:
 	Mods.list()
 	_game = open_campaign(["horse-lords"] if case == "wrong-mod-guest" else [])
 	_game.tick_ended.connect(_on_tick_ended)
+	_game.event_raised.connect(_on_event_raised)
 	_link.name = "Lockstep"
 	_link.campaign = _game
 	_link.desynced.connect(func(_tick: int, report: String) -> void: _reports.append(report))
@@ -106,7 +108,7 @@ func _play_as_host(is_planted: bool) -> void:
 		)
 		for country: int in [1, 2]:
 			expect(_game.player_of(country) == country, "player %d has a country" % country)
-			expect(_has_conquered(country), "player %d's orders took a province" % country)
+			expect(_conquerors.has(country), "player %d's orders took a province" % country)
 	print("Host: ticks %d to %d compared, %d differ" % [first_shared, _last_tick, differing.size()])
 	_expect_reports(is_planted)
 	_dismiss.rpc()
@@ -118,11 +120,12 @@ func _play_as_guest(is_planted: bool) -> bool:
 		_game.tick_ended.connect(_plant_desync)
 	# Neither a country that is taken nor another's army obeys.
 	_link.order(Order.Kind.CLAIM_COUNTRY, 1)
-	_link.order(Order.Kind.MOVE_ARMY, 2, _game.map.get_country_capital(3))
+	var far_away := _game.map.get_country_capital(7)
+	_link.order(Order.Kind.MOVE_ARMY, 2, far_away)
 	_link.order(Order.Kind.CLAIM_COUNTRY, 2)
 	await until(func() -> bool: return _game.country_of(_link.player) != 0)
 	expect(_game.country_of(_link.player) == 2, "the guest rules the free country")
-	expect(_game.armies.get_int(2, &"Goal") == 0, "the host's army ignores the guest")
+	expect(_game.armies.get_int(2, &"Goal") != far_away, "the host's army ignores the guest")
 	await _play()
 	_take_hashes.rpc_id(Lockstep.HOST_PEER, _hashes)
 	_expect_reports(is_planted)
@@ -179,13 +182,10 @@ func _give_orders(country: int) -> void:
 				break
 
 
-func _has_conquered(country: int) -> bool:
-	var at_start: Array = _game.knowledge.get_value(
-		_game.map.get_country_being(country), &"Provinces"
-	)
-	return Array(_game.map.get_owned_provinces(country)).any(
-		func(one: int) -> bool: return not at_start.has(one)
-	)
+## By the middle of the year, what an army did before its country was claimed is long over.
+func _on_event_raised(_world: KeelWorld, event: KeelEvent) -> void:
+	if event.kind == KeelEvent.OWNER_CHANGED and event.tick * 2 > Campaign.TICKS_A_YEAR:
+		_conquerors.append(event.after)
 
 
 ## The classic mistake: a change to the state from outside a tick, on one machine.

@@ -42,7 +42,8 @@ namespace Keel.Bench
             var peer = new PlainAStar(map, centres);
             PathRequest[] requests = Enumerable.Range(0, Queries)
                 .Select(_ => new PathRequest((uint)random.Between(1, centres.Length),
-                    (uint)random.Between(1, centres.Length)) { SkipCache = true })
+                    (uint)random.Between(1, centres.Length))
+                { SkipCache = true })
                 .ToArray();
             Report.Time("Preparing Keel's index, once", Report.Best(1, 1, () => map.Paths.Prepare())[0]);
 

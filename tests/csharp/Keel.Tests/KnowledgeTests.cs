@@ -141,7 +141,7 @@ namespace Keel.Tests
             Expect.Holds("FormatException", Expect.Throws<BadDataException>(() => With("Speed=fast").Build()).Message);
         }
 
-        private struct Component
+        internal struct Component
         {
             [DataField("Life.Max")]
             public long Life;

@@ -76,7 +76,8 @@ namespace Keel.Tests
             World world = Probe.InWorld();
             return new NativeObject[]
             {
-                Build(Wolf), new BeingLayout<(int, int)>(Build(Wolf), optional: true), new Table(), new GameCalendar(),
+                Build(Wolf), new BeingLayout<KnowledgeTests.Component>(Build(Wolf), optional: true), new Table(),
+                    new GameCalendar(),
                     new GameClock(),
                 WolfMachine(), new Population(WolfMachine()), Diamond(), world, world.Runtime,
             };
@@ -90,7 +91,7 @@ namespace Keel.Tests
                     ? Activator.CreateInstance(parameter.ParameterType)
                     : null;
 
-            int count = disposed is BeingLayout<(int, int)> layout
+            int count = disposed is BeingLayout<KnowledgeTests.Component> layout
                 && Expect.Throws<ObjectDisposedException>(() => layout.Read(default, default)) is not null ? 1 : 0;
             foreach (MethodInfo method in disposed.GetType().GetMethods(BindingFlags.Public | BindingFlags.Instance))
             {

@@ -44,8 +44,12 @@ namespace Keel.Tests
         [Test]
         public static void AClockWorksAlone()
         {
-            var clock = new GameClock(new ClockOptions { Calendar =
-                new GameCalendar(CalendarPreset.Simplified) }) { Speed = new Ratio(1, 2) };
+            var clock = new GameClock(new ClockOptions
+            {
+                Calendar =
+                new GameCalendar(CalendarPreset.Simplified)
+            })
+            { Speed = new Ratio(1, 2) };
             Expect.Equal((24L, 360), (clock.Feed(TimeSpan.FromSeconds(2)), clock.Calendar.DaysPerYear));
             TimeUnit last = TimeUnit.None;
             while (clock.TryTakeTick(out ClockTick tick))

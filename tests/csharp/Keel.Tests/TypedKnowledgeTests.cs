@@ -62,7 +62,7 @@ namespace Keel.Tests
         {
             byte[] baked = new Pipeline().AddJson("Base", Json(Heroes)).Build().Bake();
             Knowledge modded = new Pipeline().AddBaked(baked).AddJson("Mod", Json("{ 'Bat': { '$Creature': {} } }"))
-                .Build();
+                .Strict().Build();
             Expect.Items(
                 "Hero:10 Rat:10 Bat:10", modded.Of<Creature>().Select(one => $"{one}:{one.Take<Stamina>().Max}"));
         }

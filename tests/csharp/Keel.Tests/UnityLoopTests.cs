@@ -27,8 +27,9 @@ namespace Keel.Tests
             KeelLoop.Install();
             KeelLoop.Install();
             Expect.Items(
-                "EarlyUpdate String FixedUpdate BeforeFixed ScriptRunBehaviourFixedUpdate OnFixed PhysicsFixedUpdate Physics2DFixedUpdate AfterFixed " +
-                "Update BeforeUpdate ScriptRunBehaviourUpdate OnUpdate PreLateUpdate ScriptRunBehaviourLateUpdate AfterUpdate",
+                "EarlyUpdate String FixedUpdate BeforeFixed ScriptRunBehaviourFixedUpdate OnFixed " +
+                "PhysicsFixedUpdate Physics2DFixedUpdate AfterFixed Update BeforeUpdate ScriptRunBehaviourUpdate " +
+                "OnUpdate PreLateUpdate ScriptRunBehaviourLateUpdate AfterUpdate",
                 Systems());
             Expect.Equal(9, Systems()
                 .Count(system => system.updateFunction == (IntPtr)1 && system.loopConditionFunction == (IntPtr)2));
@@ -40,8 +41,11 @@ namespace Keel.Tests
         public static void ALoopThatLacksItsAnchorsStillGetsThePhasesThatItCan()
         {
             using var unity = new FakeUnity(isEditor: false);
-            PlayerLoop.SetPlayerLoop(new PlayerLoopSystem { subSystemList =
-                new[] { new PlayerLoopSystem { type = typeof(UnityEngine.PlayerLoop.Update) } } });
+            PlayerLoop.SetPlayerLoop(new PlayerLoopSystem
+            {
+                subSystemList =
+                new[] { new PlayerLoopSystem { type = typeof(UnityEngine.PlayerLoop.Update) } }
+            });
             KeelLoop.Install();
             Expect.Items("Update BeforeUpdate OnUpdate", Systems());
             Expect.Holds("no FixedUpdate", Expect.Logged(4));

@@ -19,6 +19,18 @@ pub enum Host {
     DotNet,
 }
 
+impl Host {
+    /// The runtime, without Cargo's search path, on which it would find a library other than the one meant.
+    pub fn command(self) -> Result<Command> {
+        let mut command = match self {
+            Self::Mono => tools::mono()?,
+            Self::DotNet => tools::dotnet()?,
+        };
+        command.env_remove("LD_LIBRARY_PATH").env_remove("DYLD_FALLBACK_LIBRARY_PATH");
+        Ok(command)
+    }
+}
+
 /// The SDK, run where `global.json` chooses its version.
 pub fn sdk() -> Result<Command> {
     let mut command = tools::dotnet()?;
@@ -98,10 +110,7 @@ impl Program {
 
     /// Runs it from the checkout's root.
     pub fn on(&self, host: Host) -> Result<Command> {
-        let mut command = match host {
-            Host::Mono => tools::mono()?,
-            Host::DotNet => tools::dotnet()?,
-        };
+        let mut command = host.command()?;
         command.arg(&self.0);
         Ok(command)
     }

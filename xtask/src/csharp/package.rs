@@ -6,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use super::dotnet::Host;
 use super::{PACKAGE, metas, plugins};
 use crate::native::Library;
 use crate::shell::{Run, scratch};
@@ -94,5 +95,5 @@ fn run_quick_start(tarball: &Path, outside: &Path) -> Result<String> {
     std::fs::copy("tests/csharp/global.json", outside.join("global.json"))?;
     tar()?.arg("-xzf").arg(tarball).arg("-C").arg(outside).run()?;
     tools::dotnet()?.args(["build", "--disable-build-servers", "-warnaserror"]).current_dir(&game).read()?;
-    tools::dotnet()?.arg(game.join("bin/Debug/net8.0/Game.dll")).current_dir(&game).read()
+    Host::DotNet.command()?.arg(game.join("bin/Debug/net8.0/Game.dll")).current_dir(&game).read()
 }

@@ -92,11 +92,11 @@ namespace Keel.Unity
 
         private static Texture2D Create(MapInfo info, bool isLinear) =>
             new Texture2D(info.Width, info.Height, TextureFormat.RGBA32, false, isLinear)
-        {
-            filterMode = FilterMode.Point,
-            wrapModeU = info.Wraps ? TextureWrapMode.Repeat : TextureWrapMode.Clamp,
-            wrapModeV = TextureWrapMode.Clamp,
-        };
+            {
+                filterMode = FilterMode.Point,
+                wrapModeU = info.Wraps ? TextureWrapMode.Repeat : TextureWrapMode.Clamp,
+                wrapModeV = TextureWrapMode.Clamp,
+            };
 
         private uint Political(ProvinceInfo province) =>
             province.Owner != 0 ? map.GetCountry(province.Owner).Colour

@@ -28,8 +28,11 @@ namespace UnityEngine
     public sealed class SerializeField : Attribute { }
     public sealed class HideInInspector : Attribute { }
 
-    public enum RuntimeInitializeLoadType { AfterSceneLoad, BeforeSceneLoad, AfterAssembliesLoaded, BeforeSplashScreen,
-        SubsystemRegistration }
+    public enum RuntimeInitializeLoadType
+    {
+        AfterSceneLoad, BeforeSceneLoad, AfterAssembliesLoaded, BeforeSplashScreen,
+        SubsystemRegistration
+    }
 
     [AttributeUsage(AttributeTargets.Method)]
     public class RuntimeInitializeOnLoadMethodAttribute : Attribute

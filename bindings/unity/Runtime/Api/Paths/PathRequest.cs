@@ -40,20 +40,20 @@ namespace Keel
 
         internal readonly unsafe KeelPathRequest ToNative(ProvinceMap map, uint* forbidden, uint* avoided) =>
             new KeelPathRequest
-        {
-            struct_size = (uint)sizeof(KeelPathRequest),
-            start = Start,
-            goal = Goal,
-            profile = Profile.IdIn(map),
-            skip_cache = Calls.Flag(SkipCache),
-            has_max_cost = Calls.Flag(MaxCost.HasValue),
-            max_cost = MaxCost.GetValueOrDefault().Bits,
-            avoid_factor = AvoidFactor.Bits,
-            forbidden = forbidden,
-            forbidden_count = (nuint)Forbidden.Length,
-            avoided = avoided,
-            avoided_count = (nuint)Avoided.Length,
-        };
+            {
+                struct_size = (uint)sizeof(KeelPathRequest),
+                start = Start,
+                goal = Goal,
+                profile = Profile.IdIn(map),
+                skip_cache = Calls.Flag(SkipCache),
+                has_max_cost = Calls.Flag(MaxCost.HasValue),
+                max_cost = MaxCost.GetValueOrDefault().Bits,
+                avoid_factor = AvoidFactor.Bits,
+                forbidden = forbidden,
+                forbidden_count = (nuint)Forbidden.Length,
+                avoided = avoided,
+                avoided_count = (nuint)Avoided.Length,
+            };
 
         internal readonly unsafe KeelPathRequest ToNative(ProvinceMap map, Arena arena) =>
             ToNative(map, arena.Copy(Forbidden.Span, out _), arena.Copy(Avoided.Span, out _));

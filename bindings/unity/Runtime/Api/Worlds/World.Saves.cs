@@ -37,7 +37,7 @@ namespace Keel
         public byte[] Save(ReadOnlySpan<byte> note = default, int? snapshot = null)
         {
             RefuseInPass(
-                "Save cannot give bytes inside a step, since the save waits for the end of the tick; use RequestSave or SaveFile");
+                "inside a step a save waits for the end of the tick; use RequestSave or SaveFile");
             byte[] file = Array.Empty<byte>();
             RequestSave(bytes => file = bytes, note, snapshot);
             return file;

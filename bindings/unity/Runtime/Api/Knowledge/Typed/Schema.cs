@@ -41,7 +41,8 @@ namespace Keel
                 {
                     throw new ArgumentException(!aspect.IsValueType
                         ? $"{aspect.FullName} is not a struct, so it cannot be an aspect."
-                        : $"{owners[name].FullName} and {aspect.FullName} both declare the aspect `{name}`. Rename one, or give the pipeline a Schema that lists only one.");
+                        : $"{owners[name].FullName} and {aspect.FullName} both declare the aspect `{name}`. " +
+                            "Rename one, or give the pipeline a Schema that lists only one.");
                 }
                 root.Child("$aspects")[name] = Shape.Of(aspect).Declare();
             }

@@ -12,6 +12,46 @@
 #define KEEL_NUL_TERMINATED SIZE_MAX
 
 /**
+ * A header for C and C++.
+ */
+#define KEEL_LANGUAGE_C 1
+
+/**
+ * Structs for C#.
+ */
+#define KEEL_LANGUAGE_CSHARP 2
+
+/**
+ * A JSON Schema of the data files.
+ */
+#define KEEL_LANGUAGE_JSON_SCHEMA 3
+
+/**
+ * `ProjectSettings/NAME.json`.
+ */
+#define KEEL_LOCATION_PROJECT_SETTINGS 0
+
+/**
+ * `Project/NAME/NAME.json`.
+ */
+#define KEEL_LOCATION_PROJECT_FOLDER 1
+
+/**
+ * Anywhere among the assets. It starts as `NAME.json` in the asset folder, and is then found by its asset id.
+ */
+#define KEEL_LOCATION_ASSET 2
+
+/**
+ * The file's path from the project's root.
+ */
+#define KEEL_SETTINGS_TEXT_PATH 0
+
+/**
+ * The asset id that `keel_settings_set_asset` last recorded, in any process; or nothing.
+ */
+#define KEEL_SETTINGS_TEXT_ASSET_ID 1
+
+/**
  * The result is still built.
  */
 #define KEEL_SEVERITY_WARNING 1
@@ -983,10 +1023,201 @@
 typedef int32_t KeelStatus;
 
 /**
+ * The resolved game database. It never changes, and any number of threads read it at once.
+ * The ids of its beings, concepts, fields and values hold for this knowledge only.
+ */
+typedef uint64_t KeelKnowledge;
+
+/**
+ * Where a registry reads and writes.
+ */
+typedef struct KeelGeneratorsOptions {
+    /**
+     * `sizeof(KeelGeneratorsOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * The project's root folder; by default the working directory.
+     */
+    const char *root;
+    /**
+     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t root_length;
+    /**
+     * A cache that version control ignores, from the root; by default `.keel`.
+     */
+    const char *stamp_folder;
+    /**
+     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t stamp_folder_length;
+    /**
+     * A folder that ships with the game, which gets `NAME.json` for delivered settings; by default `Delivered`.
+     */
+    const char *delivery_folder;
+    /**
+     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t delivery_folder_length;
+} KeelGeneratorsOptions;
+
+/**
+ * The generators of one project. What is stale is recorded in the project, so a registry is cheap to make anew.
+ */
+typedef uint64_t KeelGenerators;
+
+/**
+ * Describes one type of settings: a JSON object in a file of a project. It keeps no value.
+ */
+typedef uint64_t KeelSettings;
+
+/**
+ * What a generator declares.
+ */
+typedef struct KeelGeneratorOptions {
+    /**
+     * `sizeof(KeelGeneratorOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A flag: it has no step, and its settings are only checked and delivered.
+     */
+    uint32_t settings_only;
+    /**
+     * Its settings, or zero. They are copied, so set an asset's path first.
+     */
+    KeelSettings settings;
+    /**
+     * Any text that changes when it would write something else.
+     */
+    const char *version;
+    /**
+     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t version_length;
+    /**
+     * The files and folders that it reads, one a line.
+     */
+    const char *inputs;
+    /**
+     * Their length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t inputs_length;
+    /**
+     * The generators whose outputs or metadata it reads, one a line. They run first.
+     */
+    const char *after;
+    /**
+     * Their length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t after_length;
+} KeelGeneratorOptions;
+
+/**
  * A list of faults in data files. A call that reads files takes one, or zero, and replaces its
  * content with what it finds, whether it succeeds or not.
  */
 typedef uint64_t KeelDiagnostics;
+
+/**
+ * Where settings live, and what they are without a file.
+ */
+typedef struct KeelSettingsOptions {
+    /**
+     * `sizeof(KeelSettingsOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * A `KEEL_LOCATION_*`.
+     */
+    uint32_t location;
+    /**
+     * A flag: the running game reads them too, from a copy that the generators make.
+     */
+    uint32_t delivered;
+    /**
+     * Zero.
+     */
+    uint32_t reserved;
+    /**
+     * The project's root folder; by default the working directory.
+     */
+    const char *root;
+    /**
+     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t root_length;
+    /**
+     * Where an asset starts, from the root; by default `Assets/Settings`.
+     */
+    const char *asset_folder;
+    /**
+     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t asset_folder_length;
+    /**
+     * A JSON object that fills in what the file lacks, and says of what type each value is; by default `{}`.
+     */
+    const char *defaults;
+    /**
+     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
+     */
+    size_t defaults_length;
+} KeelSettingsOptions;
+
+/**
+ * When a history forgets its oldest snapshots.
+ */
+typedef struct KeelUndoOptions {
+    /**
+     * `sizeof(KeelUndoOptions)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The most steps that can be undone; by default 100.
+     */
+    uint32_t max_steps;
+    /**
+     * The most bytes in all snapshots; by default 64 MiB.
+     */
+    uint64_t max_bytes;
+} KeelUndoOptions;
+
+/**
+ * Snapshots of one model, of which one is current. Push the model when it opens and after each edit.
+ */
+typedef uint64_t KeelUndo;
+
+/**
+ * How a history stands.
+ */
+typedef struct KeelUndoInfo {
+    /**
+     * `sizeof(KeelUndoInfo)`.
+     */
+    uint32_t struct_size;
+    /**
+     * The snapshots, the current one included.
+     */
+    uint32_t snapshot_count;
+    /**
+     * The steps that can be undone.
+     */
+    uint32_t undo_count;
+    /**
+     * The steps that can be redone.
+     */
+    uint32_t redo_count;
+    /**
+     * The size of all snapshots.
+     */
+    uint64_t bytes;
+} KeelUndoInfo;
 
 /**
  * The numbers of one diagnostic; `keel_diagnostics_get_text` has its texts.
@@ -1223,12 +1454,6 @@ typedef struct KeelReason {
  * A `machine_index` is a machine's position, from 0, in the list that the population was made with.
  */
 typedef uint64_t KeelPopulation;
-
-/**
- * The resolved game database. It never changes, and any number of threads read it at once.
- * The ids of its beings, concepts, fields and values hold for this knowledge only.
- */
-typedef uint64_t KeelKnowledge;
 
 /**
  * The size of a machine, and of what an agent needs to run it.
@@ -3555,6 +3780,223 @@ typedef struct KeelTick {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * What `keel gen` writes, in a `KEEL_LANGUAGE_*`. `name` is what the generated names start with.
+ */
+KeelStatus keel_knowledge_generate_code(KeelKnowledge knowledge,
+                                        uint32_t language,
+                                        const char *name,
+                                        size_t name_length,
+                                        char *buffer,
+                                        size_t capacity,
+                                        size_t *needed);
+
+/**
+ * Makes an empty registry, which the caller destroys.
+ */
+KeelStatus keel_generators_create(const struct KeelGeneratorsOptions *options, KeelGenerators *generators);
+
+/**
+ * Destroys a registry, and aborts its pass.
+ */
+KeelStatus keel_generators_destroy(KeelGenerators generators);
+
+/**
+ * Registers a generator, and gives its id; `generator` may be null. `KEEL_ERROR_ALREADY_EXISTS`; `KEEL_ERROR_BUSY`
+ * during a pass; `KEEL_ERROR_INVALID_ARGUMENT` for settings that have another root.
+ */
+KeelStatus keel_generators_add(KeelGenerators generators,
+                               const char *name,
+                               size_t name_length,
+                               const struct KeelGeneratorOptions *options,
+                               uint32_t *generator);
+
+/**
+ * Whether a generator, or one that it comes after, would run. The statuses of `keel_generators_begin`.
+ */
+KeelStatus keel_generators_is_stale(KeelGenerators generators, const char *name, size_t name_length, uint32_t *stale);
+
+/**
+ * The JSON that a generator published when it last succeeded, in any process. `KEEL_ERROR_NOT_FOUND` for no such
+ * generator; `KEEL_ERROR_WRONG_STATE` if it has published nothing.
+ */
+KeelStatus keel_generators_get_metadata(KeelGenerators generators,
+                                        const char *name,
+                                        size_t name_length,
+                                        char *buffer,
+                                        size_t capacity,
+                                        size_t *needed);
+
+/**
+ * Opens a pass over all generators or, if `only` is not empty, over that one and those that it needs. Unless the
+ * flag `force` is set, only the stale run. `KEEL_ERROR_NOT_FOUND` for a name that is not registered,
+ * `KEEL_ERROR_INVALID_ARGUMENT` for a cycle, `KEEL_ERROR_BUSY` during a pass.
+ */
+KeelStatus keel_generators_begin(KeelGenerators generators, const char *only, size_t only_length, uint32_t force);
+
+/**
+ * Ends the current step and writes its files, and gives the id of the next generator to run, or zero at the end of
+ * the pass. These end the pass too: `KEEL_ERROR_BAD_DATA` for a reported error or damaged settings,
+ * `KEEL_ERROR_ALREADY_EXISTS` for a file that is another generator's, and `KEEL_ERROR_IO`.
+ * `KEEL_ERROR_WRONG_STATE` with no pass.
+ */
+KeelStatus keel_generators_next(KeelGenerators generators, KeelDiagnostics diagnostics, uint32_t *generator);
+
+/**
+ * Hands over a file of the current step, by its path from the root. It is written when the step ends without an
+ * error, if it differs. `KEEL_ERROR_WRONG_STATE` outside a step, `KEEL_ERROR_INVALID_ARGUMENT` for a path outside
+ * the project, `KEEL_ERROR_ALREADY_EXISTS` for one given twice.
+ */
+KeelStatus keel_generators_write(KeelGenerators generators,
+                                 const char *path,
+                                 size_t path_length,
+                                 const void *data,
+                                 size_t size);
+
+/**
+ * Sets the JSON that other tools read as the current generator's metadata. `KEEL_ERROR_WRONG_STATE` outside a step,
+ * `KEEL_ERROR_BAD_DATA` if it is not JSON.
+ */
+KeelStatus keel_generators_publish(KeelGenerators generators, const char *metadata, size_t metadata_length);
+
+/**
+ * Adds a diagnostic of a `KEEL_SEVERITY_*` to the current step; an error fails it. The file may be empty, and a line
+ * or column of 0 is unknown. `KEEL_ERROR_WRONG_STATE` outside a step.
+ */
+KeelStatus keel_generators_report(KeelGenerators generators,
+                                  uint32_t severity,
+                                  const char *file,
+                                  size_t file_length,
+                                  uint32_t line,
+                                  uint32_t column,
+                                  const char *message,
+                                  size_t message_length);
+
+/**
+ * Ends any pass. The current step writes nothing, and its generator stays stale.
+ */
+KeelStatus keel_generators_abort(KeelGenerators generators);
+
+/**
+ * The files that the latest pass has written or removed, one a line, for the engine to import.
+ */
+KeelStatus keel_generators_list_changed(KeelGenerators generators, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Describes settings, without touching a file. The caller destroys the result. `KEEL_ERROR_INVALID_ARGUMENT` for a
+ * name that could not be a file's; `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_WRONG_TYPE` if the defaults are no object.
+ */
+KeelStatus keel_settings_create(const char *name,
+                                size_t name_length,
+                                const struct KeelSettingsOptions *options,
+                                KeelSettings *settings);
+
+/**
+ * Destroys the description. The file stays.
+ */
+KeelStatus keel_settings_destroy(KeelSettings settings);
+
+/**
+ * One `KEEL_SETTINGS_TEXT_*`. `KEEL_ERROR_WRONG_STATE` for the asset id of settings that are no asset.
+ */
+KeelStatus keel_settings_get_text(KeelSettings settings, uint32_t which, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Says where the engine has the file now; an empty `path` means where it started. An `id` that is not empty is
+ * recorded in the project, for the host to look up after a move. `KEEL_ERROR_WRONG_STATE` if it is no asset.
+ */
+KeelStatus keel_settings_set_asset(KeelSettings settings,
+                                   const char *path,
+                                   size_t path_length,
+                                   const char *id,
+                                   size_t id_length);
+
+/**
+ * The file's value over the defaults, with its unknown keys, as strict JSON. With no file, it is the defaults.
+ * `KEEL_ERROR_BAD_DATA` for a damaged file, `KEEL_ERROR_IO` if it cannot be read.
+ */
+KeelStatus keel_settings_load(KeelSettings settings,
+                              KeelDiagnostics diagnostics,
+                              char *buffer,
+                              size_t capacity,
+                              size_t *needed);
+
+/**
+ * Like `keel_settings_load`, from the bytes of the file or of its delivered copy.
+ */
+KeelStatus keel_settings_read(KeelSettings settings,
+                              const void *data,
+                              size_t size,
+                              KeelDiagnostics diagnostics,
+                              char *buffer,
+                              size_t capacity,
+                              size_t *needed);
+
+/**
+ * Writes what the JSON object `value` changes, atomically, and keeps the rest of the file with its comments.
+ * `seen`, which may be empty, is the loaded value as far as the caller understands it: a key that is in `seen` and
+ * not in `value` is removed, and any other stays. `KEEL_ERROR_BAD_DATA` for a damaged file, which is left alone;
+ * `KEEL_ERROR_WRONG_TYPE` for a value of another type than its default; `KEEL_ERROR_IO`.
+ */
+KeelStatus keel_settings_save(KeelSettings settings,
+                              const char *value,
+                              size_t value_length,
+                              const char *seen,
+                              size_t seen_length,
+                              KeelDiagnostics diagnostics);
+
+/**
+ * Reports a loaded value that the host cannot use, named by a JSON Pointer such as `/Waves/0/Count`. It gives
+ * `KEEL_ERROR_BAD_DATA`, and an error with `message` at that value's line in the file.
+ */
+KeelStatus keel_settings_reject(KeelSettings settings,
+                                const char *pointer,
+                                size_t pointer_length,
+                                const char *message,
+                                size_t message_length,
+                                KeelDiagnostics diagnostics);
+
+/**
+ * Makes an empty history, which the caller destroys.
+ */
+KeelStatus keel_undo_create(const struct KeelUndoOptions *options, KeelUndo *undo);
+
+/**
+ * Destroys a history.
+ */
+KeelStatus keel_undo_destroy(KeelUndo undo);
+
+/**
+ * Makes a copy of the JSON text current, and forgets what could be redone, unless that text is current already.
+ * `KEEL_ERROR_BAD_DATA` if it is not JSON, `KEEL_ERROR_LIMIT_EXCEEDED` if it is larger than the history.
+ */
+KeelStatus keel_undo_push(KeelUndo undo, const char *json, size_t json_length);
+
+/**
+ * Makes the snapshot before the current one current. `KEEL_ERROR_WRONG_STATE` if there is none.
+ */
+KeelStatus keel_undo_step_back(KeelUndo undo);
+
+/**
+ * Makes the snapshot after the current one current. `KEEL_ERROR_WRONG_STATE` if there is none.
+ */
+KeelStatus keel_undo_step_forward(KeelUndo undo);
+
+/**
+ * The current snapshot, byte for byte. `KEEL_ERROR_WRONG_STATE` if the history is empty.
+ */
+KeelStatus keel_undo_get_snapshot(KeelUndo undo, char *buffer, size_t capacity, size_t *needed);
+
+/**
+ * How a history stands.
+ */
+KeelStatus keel_undo_get_info(KeelUndo undo, struct KeelUndoInfo *info);
+
+/**
+ * Forgets every snapshot.
+ */
+KeelStatus keel_undo_clear(KeelUndo undo);
 
 /**
  * Makes an empty list, which the caller destroys.

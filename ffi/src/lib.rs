@@ -9,6 +9,7 @@
 #![expect(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc, reason = "one contract covers every export")]
 
 mod abi;
+pub mod authoring;
 pub mod diagnostics;
 pub mod event;
 #[cfg(feature = "fault-injection")]

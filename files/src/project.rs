@@ -9,7 +9,7 @@ use keel_core::base::{NamedBytes, Result};
 use crate::refusal;
 
 /// The files below a project's root.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
     root: PathBuf,
 }

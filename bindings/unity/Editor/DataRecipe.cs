@@ -58,7 +58,7 @@ namespace Keel.Unity.Editor
             .ToArray();
 
         // Only C# can follow a package's virtual path. Other paths stay short, for diagnostics.
-        private static string Physical(string assetPath) =>
+        public static string Physical(string assetPath) =>
             assetPath.StartsWith("Packages/", StringComparison.Ordinal) ? Path.GetFullPath(assetPath) : assetPath;
 
         private static IEnumerable<string> FilesIn(string root) => File.Exists(Physical(root))
@@ -90,6 +90,6 @@ namespace Keel.Unity.Editor
             return string.Join("/", parts);
         }
 
-        private IEnumerable<string> Roots() => map.Length > 0 ? sources.Append(map) : sources;
+        public IEnumerable<string> Roots() => map.Length > 0 ? sources.Append(map) : sources;
     }
 }

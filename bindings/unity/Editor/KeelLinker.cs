@@ -13,7 +13,8 @@ using UnityEditor.UnityLinker;
 namespace Keel.Unity.Editor
 {
     /// <summary>
-    /// Keeps the linker from stripping the game's subsystems, aspects and concepts, which Keel reaches by reflection.
+    /// Keeps the linker from stripping the game's subsystems, aspects, concepts and settings, which Keel reaches by
+    /// reflection.
     /// </summary>
     internal sealed class KeelLinker : IUnityLinkerProcessor
     {
@@ -34,6 +35,7 @@ namespace Keel.Unity.Editor
             {
                 Keep(type, kept);
             }
+            kept.UnionWith(StoredTypes.OfDeliveredSettings(gameTypes));
             // Keel's own attributes and readers are reached by reflection too.
             var xml = new StringBuilder("<linker>\n  <assembly fullname=\"Keel.Api\" preserve=\"all\"/>\n");
             foreach (IGrouping<string, Type> assembly in kept.GroupBy(type => type.Assembly.GetName().Name)

@@ -71,7 +71,8 @@ fn an_asset_is_found_after_a_move() {
 
 #[test]
 fn unknown_keys_comments_and_spellings_outlive_a_save() {
-    let text = "{\r\n\t\"Later\": [1], // Version 2.\r\n\t\"Count\": 3,\r\n\t\"Origin\": { \"x\": 0.123456789, \"z\": 7 }\r\n}";
+    let text = "{\r\n\t\"Later\": [1], // Version 2.\r\n\
+                \t\"Count\": 3,\r\n\t\"Origin\": { \"x\": 0.123456789, \"z\": 7 }\r\n}";
     let seen = r#"{"Count": 3, "Origin": {"x": 0.12345679}}"#;
     assert_eq!(saved(text, Some(seen), seen), text);
     assert_eq!(saved(text, Some(seen), &seen.replace("3,", "4,")), text.replace("3,", "4,"));

@@ -46,3 +46,11 @@ fn engine_values_read_back_as_written() {
     assert_refused(EngineType::Vector2.read_floats(&json(r#"{"y": 1e300}"#)), WrongType, "`y`");
     assert_refused(EngineType::Vector2.read_ints(&json(r#"{"x": 0.5}"#)), WrongType, "whole");
 }
+
+#[test]
+fn the_manual_shows_the_form_of_each_engine_value() {
+    use EngineType::*;
+    let rows = include_str!("../../../docs/authoring.md").lines().filter(|line| line.starts_with("| `{"));
+    let shown: Vec<_> = rows.map(|row| EngineType::of(&json(row.split('`').nth(1).unwrap())).unwrap()).collect();
+    assert_eq!(shown, [Vector2, Vector3, Vector4, Colour, Rectangle, Bounds]);
+}

@@ -17,7 +17,7 @@ namespace Keel.Tests
         {
             NativeObject[] all = MakeOneOfEach();
             IEnumerable<Type> kinds = typeof(NativeObject).Assembly.GetTypes()
-                .Where(type => type.BaseType == typeof(NativeObject));
+                .Where(type => type.IsPublic && type.BaseType == typeof(NativeObject));
             Expect.Items("", kinds.Select(type => type.Name).Except(all.Select(one => one.GetType().Name))
                 );
             foreach (NativeObject one in all)
@@ -77,8 +77,7 @@ namespace Keel.Tests
             return new NativeObject[]
             {
                 Build(Wolf), new BeingLayout<KnowledgeTests.Component>(Build(Wolf), optional: true), new Table(),
-                    new GameCalendar(),
-                    new GameClock(),
+                new GameCalendar(), new GameClock(), new UndoHistory<int>(),
                 WolfMachine(), new Population(WolfMachine()), Diamond(), world, world.Runtime,
             };
         }

@@ -64,10 +64,11 @@ namespace Keel.Tests
             using var unity = new FakeUnity(isEditor: true);
             unity.OpenProject("bad", (Samples + "QuickStart", "Assets"));
             FakeUnity.Import(Recipe);
-            KeelBuildCheck.BakeOrThrow();
+            KeelTools.Project = KeelTools.Open().Add(new KeelDataGenerator());
+            Action build = () => new KeelBuildHook().OnPreprocessBuild(null!);
+            build();
             File.WriteAllText("Assets/Data/New.json", Fixtures.Json("{ 'Elf': { '$inherits': 'Hiro' } }"));
-            Expect.Holds(
-                "Assets/Data/New.json:1:", Expect.Throws<BuildFailedException>(KeelBuildCheck.BakeOrThrow).Message);
+            Expect.Holds("Assets/Data/New.json:1:", Expect.Throws<BuildFailedException>(build).Message);
             Expect.Holds("Hiro", AssetDatabase.TestImports[Recipe].TestErrors[0]);
             Expect.Refused(KeelStatus.BadData, "Hiro", () => FakeUnity.Import(Recipe).OpenKnowledge());
 

@@ -156,6 +156,38 @@ namespace Keel.Native
         /// </summary>
         internal const int KEEL_ERROR_HOST_FAILED = 24;
         /// <summary>
+        ///  A header for C and C++.
+        /// </summary>
+        internal const uint KEEL_LANGUAGE_C = 1;
+        /// <summary>
+        ///  Structs for C#.
+        /// </summary>
+        internal const uint KEEL_LANGUAGE_CSHARP = 2;
+        /// <summary>
+        ///  A JSON Schema of the data files.
+        /// </summary>
+        internal const uint KEEL_LANGUAGE_JSON_SCHEMA = 3;
+        /// <summary>
+        ///  `ProjectSettings/NAME.json`.
+        /// </summary>
+        internal const uint KEEL_LOCATION_PROJECT_SETTINGS = 0;
+        /// <summary>
+        ///  `Project/NAME/NAME.json`.
+        /// </summary>
+        internal const uint KEEL_LOCATION_PROJECT_FOLDER = 1;
+        /// <summary>
+        ///  Anywhere among the assets. It starts as `NAME.json` in the asset folder, and is then found by its asset id.
+        /// </summary>
+        internal const uint KEEL_LOCATION_ASSET = 2;
+        /// <summary>
+        ///  The file's path from the project's root.
+        /// </summary>
+        internal const uint KEEL_SETTINGS_TEXT_PATH = 0;
+        /// <summary>
+        ///  The asset id that `keel_settings_set_asset` last recorded, in any process; or nothing.
+        /// </summary>
+        internal const uint KEEL_SETTINGS_TEXT_ASSET_ID = 1;
+        /// <summary>
         ///  The result is still built.
         /// </summary>
         internal const uint KEEL_SEVERITY_WARNING = 1;
@@ -1062,6 +1094,199 @@ namespace Keel.Native
         internal delegate uint keel_path_find_priced_price_delegate(void* user, KeelPathStep* step, long* cost);
 
 
+
+        /// <summary>
+        ///  What `keel gen` writes, in a `KEEL_LANGUAGE_*`. `name` is what the generated names start with.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_generate_code", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_generate_code(ulong knowledge, uint language, byte* name, System.UIntPtr name_length, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Makes an empty registry, which the caller destroys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_create(KeelGeneratorsOptions* options, ulong* generators);
+
+        /// <summary>
+        ///  Destroys a registry, and aborts its pass.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_destroy(ulong generators);
+
+        /// <summary>
+        ///  Registers a generator, and gives its id; `generator` may be null. `KEEL_ERROR_ALREADY_EXISTS`; `KEEL_ERROR_BUSY`
+        ///  during a pass; `KEEL_ERROR_INVALID_ARGUMENT` for settings that have another root.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_add(ulong generators, byte* name, System.UIntPtr name_length, KeelGeneratorOptions* options, uint* generator);
+
+        /// <summary>
+        ///  Whether a generator, or one that it comes after, would run. The statuses of `keel_generators_begin`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_is_stale", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_is_stale(ulong generators, byte* name, System.UIntPtr name_length, uint* stale);
+
+        /// <summary>
+        ///  The JSON that a generator published when it last succeeded, in any process. `KEEL_ERROR_NOT_FOUND` for no such
+        ///  generator; `KEEL_ERROR_WRONG_STATE` if it has published nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_get_metadata", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_get_metadata(ulong generators, byte* name, System.UIntPtr name_length, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Opens a pass over all generators or, if `only` is not empty, over that one and those that it needs. Unless the
+        ///  flag `force` is set, only the stale run. `KEEL_ERROR_NOT_FOUND` for a name that is not registered,
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` for a cycle, `KEEL_ERROR_BUSY` during a pass.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_begin(ulong generators, byte* only, System.UIntPtr only_length, uint force);
+
+        /// <summary>
+        ///  Ends the current step and writes its files, and gives the id of the next generator to run, or zero at the end of
+        ///  the pass. These end the pass too: `KEEL_ERROR_BAD_DATA` for a reported error or damaged settings,
+        ///  `KEEL_ERROR_ALREADY_EXISTS` for a file that is another generator's, and `KEEL_ERROR_IO`.
+        ///  `KEEL_ERROR_WRONG_STATE` with no pass.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_next", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_next(ulong generators, ulong diagnostics, uint* generator);
+
+        /// <summary>
+        ///  Hands over a file of the current step, by its path from the root. It is written when the step ends without an
+        ///  error, if it differs. `KEEL_ERROR_WRONG_STATE` outside a step, `KEEL_ERROR_INVALID_ARGUMENT` for a path outside
+        ///  the project, `KEEL_ERROR_ALREADY_EXISTS` for one given twice.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_write(ulong generators, byte* path, System.UIntPtr path_length, void* data, System.UIntPtr size);
+
+        /// <summary>
+        ///  Sets the JSON that other tools read as the current generator's metadata. `KEEL_ERROR_WRONG_STATE` outside a step,
+        ///  `KEEL_ERROR_BAD_DATA` if it is not JSON.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_publish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_publish(ulong generators, byte* metadata, System.UIntPtr metadata_length);
+
+        /// <summary>
+        ///  Adds a diagnostic of a `KEEL_SEVERITY_*` to the current step; an error fails it. The file may be empty, and a line
+        ///  or column of 0 is unknown. `KEEL_ERROR_WRONG_STATE` outside a step.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_report(ulong generators, uint severity, byte* file, System.UIntPtr file_length, uint line, uint column, byte* message, System.UIntPtr message_length);
+
+        /// <summary>
+        ///  Ends any pass. The current step writes nothing, and its generator stays stale.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_abort", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_abort(ulong generators);
+
+        /// <summary>
+        ///  The files that the latest pass has written or removed, one a line, for the engine to import.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_generators_list_changed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_generators_list_changed(ulong generators, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Describes settings, without touching a file. The caller destroys the result. `KEEL_ERROR_INVALID_ARGUMENT` for a
+        ///  name that could not be a file's; `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_WRONG_TYPE` if the defaults are no object.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_create(byte* name, System.UIntPtr name_length, KeelSettingsOptions* options, ulong* settings);
+
+        /// <summary>
+        ///  Destroys the description. The file stays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_destroy(ulong settings);
+
+        /// <summary>
+        ///  One `KEEL_SETTINGS_TEXT_*`. `KEEL_ERROR_WRONG_STATE` for the asset id of settings that are no asset.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_get_text(ulong settings, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Says where the engine has the file now; an empty `path` means where it started. An `id` that is not empty is
+        ///  recorded in the project, for the host to look up after a move. `KEEL_ERROR_WRONG_STATE` if it is no asset.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_set_asset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_set_asset(ulong settings, byte* path, System.UIntPtr path_length, byte* id, System.UIntPtr id_length);
+
+        /// <summary>
+        ///  The file's value over the defaults, with its unknown keys, as strict JSON. With no file, it is the defaults.
+        ///  `KEEL_ERROR_BAD_DATA` for a damaged file, `KEEL_ERROR_IO` if it cannot be read.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_load(ulong settings, ulong diagnostics, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Like `keel_settings_load`, from the bytes of the file or of its delivered copy.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_read(ulong settings, void* data, System.UIntPtr size, ulong diagnostics, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Writes what the JSON object `value` changes, atomically, and keeps the rest of the file with its comments.
+        ///  `seen`, which may be empty, is the loaded value as far as the caller understands it: a key that is in `seen` and
+        ///  not in `value` is removed, and any other stays. `KEEL_ERROR_BAD_DATA` for a damaged file, which is left alone;
+        ///  `KEEL_ERROR_WRONG_TYPE` for a value of another type than its default; `KEEL_ERROR_IO`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_save(ulong settings, byte* value, System.UIntPtr value_length, byte* seen, System.UIntPtr seen_length, ulong diagnostics);
+
+        /// <summary>
+        ///  Reports a loaded value that the host cannot use, named by a JSON Pointer such as `/Waves/0/Count`. It gives
+        ///  `KEEL_ERROR_BAD_DATA`, and an error with `message` at that value's line in the file.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_settings_reject", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_reject(ulong settings, byte* pointer, System.UIntPtr pointer_length, byte* message, System.UIntPtr message_length, ulong diagnostics);
+
+        /// <summary>
+        ///  Makes an empty history, which the caller destroys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_create(KeelUndoOptions* options, ulong* undo);
+
+        /// <summary>
+        ///  Destroys a history.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_destroy(ulong undo);
+
+        /// <summary>
+        ///  Makes a copy of the JSON text current, and forgets what could be redone, unless that text is current already.
+        ///  `KEEL_ERROR_BAD_DATA` if it is not JSON, `KEEL_ERROR_LIMIT_EXCEEDED` if it is larger than the history.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_push(ulong undo, byte* json, System.UIntPtr json_length);
+
+        /// <summary>
+        ///  Makes the snapshot before the current one current. `KEEL_ERROR_WRONG_STATE` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_step_back", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_step_back(ulong undo);
+
+        /// <summary>
+        ///  Makes the snapshot after the current one current. `KEEL_ERROR_WRONG_STATE` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_step_forward", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_step_forward(ulong undo);
+
+        /// <summary>
+        ///  The current snapshot, byte for byte. `KEEL_ERROR_WRONG_STATE` if the history is empty.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_get_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_get_snapshot(ulong undo, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  How a history stands.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_get_info(ulong undo, KeelUndoInfo* info);
+
+        /// <summary>
+        ///  Forgets every snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_undo_clear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_undo_clear(ulong undo);
 
         /// <summary>
         ///  Makes an empty list, which the caller destroys.
@@ -2858,6 +3083,186 @@ namespace Keel.Native
         ///  The bytes from one element to the next. Zero means that they lie side by side.
         /// </summary>
         public System.UIntPtr stride;
+    }
+
+    /// <summary>
+    ///  Where a registry reads and writes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelGeneratorsOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelGeneratorsOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  The project's root folder; by default the working directory.
+        /// </summary>
+        public byte* root;
+        /// <summary>
+        ///  Its length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr root_length;
+        /// <summary>
+        ///  A cache that version control ignores, from the root; by default `.keel`.
+        /// </summary>
+        public byte* stamp_folder;
+        /// <summary>
+        ///  Its length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr stamp_folder_length;
+        /// <summary>
+        ///  A folder that ships with the game, which gets `NAME.json` for delivered settings; by default `Delivered`.
+        /// </summary>
+        public byte* delivery_folder;
+        /// <summary>
+        ///  Its length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr delivery_folder_length;
+    }
+
+    /// <summary>
+    ///  What a generator declares.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelGeneratorOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelGeneratorOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A flag: it has no step, and its settings are only checked and delivered.
+        /// </summary>
+        public uint settings_only;
+        /// <summary>
+        ///  Its settings, or zero. They are copied, so set an asset's path first.
+        /// </summary>
+        public ulong settings;
+        /// <summary>
+        ///  Any text that changes when it would write something else.
+        /// </summary>
+        public byte* version;
+        /// <summary>
+        ///  Its length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr version_length;
+        /// <summary>
+        ///  The files and folders that it reads, one a line.
+        /// </summary>
+        public byte* inputs;
+        /// <summary>
+        ///  Their length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr inputs_length;
+        /// <summary>
+        ///  The generators whose outputs or metadata it reads, one a line. They run first.
+        /// </summary>
+        public byte* after;
+        /// <summary>
+        ///  Their length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr after_length;
+    }
+
+    /// <summary>
+    ///  Where settings live, and what they are without a file.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelSettingsOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelSettingsOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_LOCATION_*`.
+        /// </summary>
+        public uint location;
+        /// <summary>
+        ///  A flag: the running game reads them too, from a copy that the generators make.
+        /// </summary>
+        public uint delivered;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  The project's root folder; by default the working directory.
+        /// </summary>
+        public byte* root;
+        /// <summary>
+        ///  Its length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr root_length;
+        /// <summary>
+        ///  Where an asset starts, from the root; by default `Assets/Settings`.
+        /// </summary>
+        public byte* asset_folder;
+        /// <summary>
+        ///  Its length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr asset_folder_length;
+        /// <summary>
+        ///  A JSON object that fills in what the file lacks, and says of what type each value is; by default `{}`.
+        /// </summary>
+        public byte* defaults;
+        /// <summary>
+        ///  Its length in bytes, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr defaults_length;
+    }
+
+    /// <summary>
+    ///  When a history forgets its oldest snapshots.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelUndoOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelUndoOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The most steps that can be undone; by default 100.
+        /// </summary>
+        public uint max_steps;
+        /// <summary>
+        ///  The most bytes in all snapshots; by default 64 MiB.
+        /// </summary>
+        public ulong max_bytes;
+    }
+
+    /// <summary>
+    ///  How a history stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelUndoInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelUndoInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The snapshots, the current one included.
+        /// </summary>
+        public uint snapshot_count;
+        /// <summary>
+        ///  The steps that can be undone.
+        /// </summary>
+        public uint undo_count;
+        /// <summary>
+        ///  The steps that can be redone.
+        /// </summary>
+        public uint redo_count;
+        /// <summary>
+        ///  The size of all snapshots.
+        /// </summary>
+        public ulong bytes;
     }
 
     /// <summary>

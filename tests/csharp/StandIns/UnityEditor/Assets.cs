@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 using UnityEditor.AssetImporters;
 using Object = UnityEngine.Object;
@@ -13,7 +14,7 @@ namespace UnityEditor
     [Flags]
     public enum ImportAssetOptions { Default = 0, ForceUpdate = 1 }
 
-    // An asset's GUID is its path backwards, so that one cannot pass for the other.
+    // An asset's GUID is its path backwards, so that one cannot pass for the other, unless a .meta file gives it one.
     public sealed class AssetDatabase
     {
         public static readonly Dictionary<string, AssetImportContext> TestImports =
@@ -24,7 +25,20 @@ namespace UnityEditor
             TestImports.Where(asset => filter == "t:" + asset.Value.mainObject.GetType().Name)
                 .Select(asset => GUIDToAssetPath(asset.Key)).ToArray();
 
-        public static string GUIDToAssetPath(string guid) => new string(guid.Reverse().ToArray());
+        public static int TestRefreshes { get; private set; }
+
+        public static string GUIDToAssetPath(string guid) =>
+            !Guid.TryParse(guid, out _) ? new string(guid.Reverse().ToArray())
+            : Directory.GetFiles("Assets", "*.meta", SearchOption.AllDirectories)
+                .Where(meta => File.ReadAllText(meta) == guid).Select(meta => meta[..^5].Replace('\\', '/'))
+                    .FirstOrDefault() ?? "";
+
+        public static string AssetPathToGUID(string path) =>
+            File.Exists(path + ".meta") ? File.ReadAllText(path + ".meta") : "";
+
+        public static void ImportAsset(string path) => File.WriteAllText(path + ".meta", Guid.NewGuid().ToString("N"));
+
+        public static void Refresh() => TestRefreshes++;
 
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object =>
             TestImports.TryGetValue(assetPath, out AssetImportContext import) ? import.mainObject as T : null;

@@ -56,7 +56,9 @@ namespace UnityEngine
     {
         public static float deltaTime => TestDeltaTime;
         public static float fixedDeltaTime { get; set; } = 0.02f;
+        public static int frameCount => TestFrameCount;
         public static float TestDeltaTime;
+        public static int TestFrameCount;
     }
 
     public static class Debug

@@ -139,7 +139,7 @@ impl Settings {
     ) -> Result<bool> {
         check_object(&self.name, value)?;
         let mut document = self.open(&files.read(self.path())?.unwrap_or_default(), diagnostics)?;
-        let stored = document.get(&JsonPath::ROOT).unwrap_or_default();
+        let stored = document.get(&JsonPath::ROOT).unwrap_or(Json::Object(Vec::new()));
         let merged = merge(Keys::Exact, &stored, seen, &with_removed_defaults(value, seen, &self.defaults));
         document.set(&JsonPath::ROOT, &merged)?;
         let bytes = document.to_bytes();

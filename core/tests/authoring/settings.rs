@@ -132,3 +132,8 @@ fn what_could_not_be_stored_is_refused() {
     assert_refused(outcome, WrongType, "`Count` should be a number");
     assert_eq!(files, project(&[]));
 }
+
+#[test]
+fn unchanged_defaults_can_be_the_first_save() {
+    assert_eq!(json(&saved("", Some(DEFAULTS), DEFAULTS)), json(DEFAULTS));
+}

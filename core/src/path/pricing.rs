@@ -118,9 +118,8 @@ impl<'a> Pricing<'a> {
         if !rules.table(Basis::Province).is_neutral() {
             take(rules.table(Basis::Province).get(province));
         }
-        if let [when_set, when_clear] = rules.charged_flags()
-            && when_set | when_clear != 0
-        {
+        let [when_set, when_clear] = rules.charged_flags();
+        if when_set | when_clear != 0 {
             let flags = map.province_flags()[at];
             let mut charged = flags & when_set | !flags & when_clear;
             while charged != 0 {

@@ -33,7 +33,6 @@ impl From<Event> for KeelEvent {
 
 /// The body of a `keel_*_drain_events(handle, events, capacity, stride, count, dropped)`: takes as
 /// many events as fit, and reports how many the queue had no room for since the last drain.
-#[allow(dead_code, reason = "the parts that use it have yet to land")]
 pub(crate) unsafe fn drain_events<E: Into<KeelEvent>>(
     queue: &mut EventQueue<E>,
     events: *mut KeelEvent,

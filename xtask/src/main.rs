@@ -1,7 +1,5 @@
 //! The one entry point for chores.
 
-#![allow(dead_code, unused_imports, reason = "the bindings that use these have yet to land")]
-
 mod bench;
 mod csharp;
 mod docs;

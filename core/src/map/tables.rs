@@ -106,4 +106,9 @@ impl TableHost for Map {
         let columns = if slot == COUNTRY_TABLE { &COUNTRY_COLUMNS[..] } else { &PROVINCE_COLUMNS[..] };
         columns[built_in as usize].2(self, start, out);
     }
+
+    fn lend_built_in(&self, slot: u32, built_in: u32) -> Option<&[u16]> {
+        // The first two of `PROVINCE_COLUMNS`.
+        [self.owners(), self.controllers()].get(built_in as usize).copied().filter(|_| slot != COUNTRY_TABLE)
+    }
 }

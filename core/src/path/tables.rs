@@ -15,4 +15,8 @@ impl TableHost for Atlas {
     fn read_built_in(&self, slot: u32, built_in: u32, start: usize, out: &mut [i64]) {
         self.map.read_built_in(slot, built_in, start, out);
     }
+
+    fn lend_built_in(&self, slot: u32, built_in: u32) -> Option<&[u16]> {
+        self.map.lend_built_in(slot, built_in)
+    }
 }

@@ -69,8 +69,8 @@ fn apply(operation: Operation, left: i64, right: i64, scales: Scales) -> i64 {
     }
 }
 
-/// Fills `out` from two operands of its length. No divisor is zero.
-pub(super) fn apply_block(operation: Operation, left: &[i64], right: &[i64], scales: Scales, out: &mut [i64]) {
+/// Replaces each of `lanes` by `itself operation right`. No divisor is zero.
+pub(super) fn apply_exactly(operation: Operation, lanes: &mut [i64], rights: &[i64], scales: Scales) {
     // A loop of its own for each operation and scale lets the compiler fold the shifts away.
     macro_rules! specialise {
         ($operations:tt, $(($l:literal, $r:literal, $o:literal))*) => {
@@ -81,7 +81,7 @@ pub(super) fn apply_block(operation: Operation, left: &[i64], right: &[i64], sca
         };
         (@ [$($name:ident)*], $l:literal, $r:literal, $o:literal) => {
             match operation {
-                $(Operation::$name => each(left, right, out, |a, b| {
+                $(Operation::$name => each(lanes, rights, |a, b| {
                     apply(Operation::$name, a, b, Scales { left: $l, right: $r, result: $o })
                 }),)*
             }
@@ -93,8 +93,7 @@ pub(super) fn apply_block(operation: Operation, left: &[i64], right: &[i64], sca
     );
 }
 
-fn each(left: &[i64], right: &[i64], out: &mut [i64], combine: impl Fn(i64, i64) -> i64) {
-    for ((slot, &a), &b) in out.iter_mut().zip(left).zip(right) {
-        *slot = combine(a, b);
-    }
+#[inline(always)]
+pub(super) fn each(lanes: &mut [i64], rights: &[i64], combine: impl Fn(i64, i64) -> i64) {
+    lanes.iter_mut().zip(rights).for_each(|(lane, &right)| *lane = combine(*lane, right));
 }

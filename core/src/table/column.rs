@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::arithmetic::rescale;
 use crate::base::Fixed;
 
 /// A column's number in its table, from 1. It outlasts loads and rollbacks.
@@ -106,7 +107,32 @@ impl Cells {
         with_cells!(self, cells => cells.swap_remove(index));
     }
 
-    /// Stores lanes from `start` on. A lane is a cell widened to 64 bits; a signal's is its bits.
+    /// Fills `lanes` from `start` on. A lane is a cell widened to 64 bits; a signal's is its bits.
+    pub fn load(&self, start: usize, lanes: &mut [i64]) {
+        fn widen<T: Copy>(cells: &[T], lanes: &mut [i64], convert: impl Fn(T) -> i64) {
+            lanes.iter_mut().zip(cells).for_each(|(lane, &cell)| *lane = convert(cell));
+        }
+        match self {
+            Self::BuiltIn(_) => {}
+            Self::Narrow(cells) => widen(&cells[start..], lanes, i64::from),
+            Self::Wide(cells) => lanes.copy_from_slice(&cells[start..start + lanes.len()]),
+            Self::Ids(cells) => widen(&cells[start..], lanes, i64::from),
+            Self::Signals(cells) => widen(&cells[start..], lanes, |signal| signal.to_bits().into()),
+        }
+    }
+
+    /// Changes as many lanes as `scratch` has room for, from `start` on; in place if they can be.
+    #[inline]
+    pub fn edit(&mut self, start: usize, scratch: &mut [i64], change: impl FnOnce(&mut [i64])) {
+        if let Self::Wide(cells) = self {
+            return change(&mut cells[start..start + scratch.len()]);
+        }
+        self.load(start, scratch);
+        change(scratch);
+        self.store(start, scratch);
+    }
+
+    /// Stores lanes from `start` on.
     pub fn store(&mut self, start: usize, lanes: &[i64]) {
         fn narrow<T>(cells: &mut [T], lanes: &[i64], convert: impl Fn(i64) -> T) {
             cells.iter_mut().zip(lanes).for_each(|(cell, &lane)| *cell = convert(lane));
@@ -134,4 +160,13 @@ pub(super) fn canonical(signal: f32) -> f32 {
 pub(super) fn signal_lane(lane: i64, from: ColumnType) -> i64 {
     let signal = if from == ColumnType::Fixed { Fixed::from_bits(lane).to_f32() } else { lane as f32 };
     signal.to_bits().into()
+}
+
+/// Turns lanes of one type into lanes of another.
+pub(super) fn convert(lanes: &mut [i64], from: ColumnType, to: ColumnType) {
+    if to == ColumnType::Signal {
+        lanes.iter_mut().for_each(|lane| *lane = signal_lane(*lane, from));
+    } else if from.fraction_bits() != to.fraction_bits() {
+        lanes.iter_mut().for_each(|lane| *lane = rescale((*lane).into(), from.fraction_bits(), to.fraction_bits()));
+    }
 }

@@ -7,7 +7,7 @@ use crate::base::{Membership, Result, Shared};
 use crate::refuse;
 
 /// How many rows the bulk loops take at a time: few enough to stay in the first-level cache.
-pub(super) const BLOCK: usize = 256;
+pub(super) const BLOCK: usize = 512;
 
 /// A part that has tables. `slot` tells them apart, with numbers of the part's own choosing.
 pub trait TableHost: Send + Sync + 'static {
@@ -20,6 +20,11 @@ pub trait TableHost: Send + Sync + 'static {
     /// Fills `out` with a [built-in column](Table::add_built_in), from the row at index `start` on.
     /// A fixed-point cell is given as its bits.
     fn read_built_in(&self, slot: u32, built_in: u32, start: usize, out: &mut [i64]);
+
+    /// A whole built-in column of ids, if the host stores it as these. It spares keys a copy.
+    fn lend_built_in(&self, _slot: u32, _built_in: u32) -> Option<&[u16]> {
+        None
+    }
 }
 
 impl TableHost for Table {
@@ -50,17 +55,19 @@ impl<'a> View<'a> {
 
     /// As many lanes of `cells` as `scratch` has room for, from `start` on; borrowed if they can be.
     pub fn lanes<'s>(self, cells: &'s Cells, start: usize, scratch: &'s mut [i64]) -> &'s [i64] {
-        fn widen<T: Copy>(cells: &[T], lanes: &mut [i64], convert: impl Fn(T) -> i64) {
-            lanes.iter_mut().zip(cells).for_each(|(lane, &cell)| *lane = convert(cell));
+        if let Cells::Wide(cells) = cells {
+            return &cells[start..start + scratch.len()];
         }
-        match cells {
-            Cells::Wide(cells) => return &cells[start..start + scratch.len()],
-            Cells::BuiltIn(number) => self.host.read_built_in(self.slot, *number, start, scratch),
-            Cells::Narrow(cells) => widen(&cells[start..], scratch, i64::from),
-            Cells::Ids(cells) => widen(&cells[start..], scratch, i64::from),
-            Cells::Signals(cells) => widen(&cells[start..], scratch, |signal| signal.to_bits().into()),
-        }
+        self.load(cells, start, scratch);
         scratch
+    }
+
+    /// Fills `lanes` with those of `cells` from `start` on.
+    pub fn load(self, cells: &Cells, start: usize, lanes: &mut [i64]) {
+        match cells {
+            Cells::BuiltIn(number) => self.host.read_built_in(self.slot, *number, start, lanes),
+            stored => stored.load(start, lanes),
+        }
     }
 
     #[inline]

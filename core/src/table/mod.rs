@@ -6,6 +6,9 @@
 mod arithmetic;
 mod column;
 mod host;
+mod kernel;
+mod keyed;
+mod operand;
 mod operations;
 mod rows;
 mod state;
@@ -16,7 +19,7 @@ mod values;
 pub use arithmetic::Operation;
 pub use column::{ColumnId, ColumnType};
 pub use host::{TableHost, TableRef};
-pub use operations::Operand;
+pub use operand::Operand;
 pub use rows::MOST_ROWS;
 pub use storage::{MOST_COLUMNS, Table};
 pub use transfer::TableReader;

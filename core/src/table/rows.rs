@@ -29,6 +29,11 @@ impl Rows {
         self.last_id
     }
 
+    /// Whether the ids run 1, 2, 3 and so on, as they do until a row is removed.
+    pub fn are_numbered_in_turn(&self) -> bool {
+        self.ids.iter().zip(1..).fold(0, |differences, (id, wanted)| differences | (id ^ wanted)) == 0
+    }
+
     #[inline]
     pub fn index_of(&self, id: u32) -> Option<usize> {
         match self.near.get(id as usize) {

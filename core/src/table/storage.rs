@@ -140,6 +140,12 @@ impl Table {
         self.column_type(id)
     }
 
+    /// The cells of a column that is known to exist.
+    #[inline]
+    pub(super) fn cells(&self, id: ColumnId) -> &Cells {
+        &self.columns[id.0 as usize - 1].cells
+    }
+
     /// The cells of a column that [`writable_type`](Self::writable_type) has accepted.
     #[inline]
     pub(super) fn cells_mut(&mut self, id: ColumnId) -> &mut Cells {

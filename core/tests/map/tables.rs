@@ -2,7 +2,7 @@
 
 use keel_core::base::{ErrorKind, Shared};
 use keel_core::map::*;
-use keel_core::table::TableRef;
+use keel_core::table::{ColumnType, Operand, TableRef};
 
 use crate::edits::peopled;
 use crate::support::*;
@@ -51,4 +51,22 @@ fn built_in_columns_show_the_maps_own_data() {
     assert_eq!(names.map(|name| read(PROVINCE_TABLE, name)), cells);
     let cells = [[258.0, 0.0], [0.0, u32::MAX.into()], [1.0, 0.0]];
     assert_eq!(["colour", "flags", "province_count"].map(|name| read(COUNTRY_TABLE, name)), cells);
+}
+
+#[test]
+fn owners_and_controllers_serve_as_keys() {
+    let mut map = load(&files(&["ABC"], &[]));
+    ["A", "B"].into_iter().for_each(|tag| _ = map.add_country(tag, Colour::default()).unwrap());
+    map.write_field(ProvinceField::Owner, None, [2u8, 0, 2][..].into()).unwrap();
+    map.write_field(ProvinceField::Controller, None, [1u8, 1, 2][..].into()).unwrap();
+    let map = Shared::new(map);
+    let (provinces, countries) = (TableRef::of(&map, PROVINCE_TABLE), TableRef::of(&map, COUNTRY_TABLE));
+    let [count, peers] = [&countries, &provinces].map(|table| table.add_column("Count", ColumnType::Int32).unwrap());
+    for (key, wanted) in [("owner", [2, 0, 2]), ("controller", [2, 2, 1])] {
+        let (key, mut cells) = (provinces.inspect(|table| table.find_column(key)).unwrap(), [0; 3]);
+        countries.sum_by(count, &provinces, key, Operand::Int(1)).unwrap();
+        provinces.gather(peers, key, &countries, count).unwrap();
+        provinces.read(peers, None, (&mut cells[..]).into()).unwrap();
+        assert_eq!(cells, wanted);
+    }
 }

@@ -8,7 +8,7 @@ use keel_core::table::{ColumnId, ColumnType, Operand, Operation, TableRef};
 use crate::table;
 
 const TYPES: [ColumnType; 3] = [ColumnType::Int32, ColumnType::Int64, ColumnType::Fixed];
-const ROWS: usize = 300;
+const ROWS: usize = 600;
 
 fn unit(column_type: ColumnType) -> i128 {
     if column_type == ColumnType::Fixed { 1 << 32 } else { 1 }

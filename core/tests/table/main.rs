@@ -1,6 +1,7 @@
 //! Tables against a plain model, and through saves.
 
 mod arithmetic;
+mod keyed;
 
 use std::collections::BTreeMap;
 

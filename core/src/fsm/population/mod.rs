@@ -147,6 +147,11 @@ impl Population {
         self.member(machine).map(Member::changes)
     }
 
+    /// A copy of the [`changes`](Self::changes), which is faster than collecting them.
+    pub fn copy_changes(&self, machine: usize) -> Result<Vec<Change>> {
+        self.member(machine).map(Member::copy_changes)
+    }
+
     /// Every agent's current state, in the order of [`agents`](Self::agents).
     pub fn states(&self, machine: usize) -> Result<&[u32]> {
         self.member(machine).map(|member| &member.memory.states[..])

@@ -1,5 +1,6 @@
 //! State machines: baked ones, crowds, and the node for one character.
 
+mod changes;
 mod machine;
 mod node;
 mod population;

@@ -2,31 +2,14 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::{Diagnostics, Result, Shared};
-use keel_core::fsm::{Change, Machine, Population};
+use keel_core::fsm::{Machine, Population};
 use keel_core::table::TableRef;
 
+use super::changes::KeelChanges;
 use super::machine::{KeelMachine, state_id, state_name};
 use crate::bridge::{Answer, Any, ints, living, narrow, required, text};
 use crate::knowledge::{KeelKnowledge, log_diagnostics};
 use crate::table::KeelTable;
-
-/// The transitions of one step of a [KeelPopulation]. The arrays run side by side.
-#[derive(GodotClass)]
-#[class(tool, no_init)]
-pub struct KeelChanges {
-    /// The agents that took a transition.
-    #[var(no_set)]
-    agents: PackedInt64Array,
-    /// The state of each before.
-    #[var(no_set)]
-    from_states: PackedInt64Array,
-    /// The state of each now.
-    #[var(no_set)]
-    to_states: PackedInt64Array,
-    /// The winning score of each, with its machine's `priorityTier` added.
-    #[var(no_set)]
-    scores: PackedFloat64Array,
-}
 
 /// A crowd of agents that run the same state machines, all stepped by one call.
 ///
@@ -100,14 +83,8 @@ impl KeelPopulation {
     /// The transitions of the last step.
     #[func]
     fn get_changes(&self, #[opt(default = 0)] machine: i64) -> Answer<Gd<KeelChanges>> {
-        let population = self.part()?.read();
-        let changes: Vec<Change> = population.changes(narrow(machine, "a machine's index")?)?.collect();
-        Ok(Gd::from_object(KeelChanges {
-            agents: ints(changes.iter().map(|change| change.agent)),
-            from_states: ints(changes.iter().map(|change| change.from)),
-            to_states: ints(changes.iter().map(|change| change.to)),
-            scores: changes.iter().map(|change| change.score).collect(),
-        }))
+        let changes = self.part()?.read().copy_changes(narrow(machine, "a machine's index")?)?;
+        Ok(KeelChanges::wrap(changes))
     }
 
     /// Sends an event, which counts in the next step only.

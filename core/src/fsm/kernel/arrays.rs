@@ -238,6 +238,9 @@ impl<'a> Signal<'a> {
             (0..count).for_each(|index| spare[index] = self.bits(start + index));
         } else if self.stride == WORD && count == N {
             return first.cast();
+        } else if self.stride == WORD {
+            // SAFETY: the assertion covers these values.
+            unsafe { spare.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(first, count * WORD) };
         } else {
             for (index, bits) in spare[..count].iter_mut().enumerate() {
                 // SAFETY: the assertion covers these values.

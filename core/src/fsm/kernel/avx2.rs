@@ -13,6 +13,9 @@ struct Avx2(__m256i);
 
 pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
 }
 
 #[target_feature(enable = "avx2")]
@@ -23,6 +26,11 @@ pub(super) fn state_range(batch: &Batch<'_>) -> (u32, u32) {
 #[target_feature(enable = "avx2")]
 pub(super) fn step_by_lookup(batch: &Batch<'_>, table: &super::lookup::Lookup, elapsed: u32, report: Report<'_>) {
     table.step::<Avx2>(batch, elapsed, report);
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+pub(super) fn step_sliced(batch: &Batch<'_>, circuit: &super::circuit::Circuit, elapsed: u32, report: Report<'_>) {
+    super::sliced::step::<Avx2>(batch, circuit, elapsed, report);
 }
 
 #[target_feature(enable = "avx2")]
@@ -104,6 +112,12 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn bits_by_halves([a, b, c, d]: [Self; 4]) -> u32 {
+        unsafe { _mm256_movemask_epi8(_mm256_packs_epi16(_mm256_packs_epi32(a.0, b.0), _mm256_packs_epi32(c.0, d.0))) }
+            .cast_unsigned()
+    }
+
+    #[inline(always)]
     fn order_key(self) -> Self {
         Self(unsafe { _mm256_xor_si256(self.0, _mm256_srli_epi32::<1>(_mm256_srai_epi32::<31>(self.0))) })
     }
@@ -121,6 +135,11 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn float_greater(self, other: Self) -> Self {
         Self(cast(unsafe { _mm256_cmp_ps::<_CMP_GT_OQ>(cast(self.0), cast(other.0)) }))
+    }
+
+    #[inline(always)]
+    fn float_at_least(self, other: Self) -> Self {
+        Self(cast(unsafe { _mm256_cmp_ps::<_CMP_GE_OQ>(cast(self.0), cast(other.0)) }))
     }
 
     #[inline(always)]

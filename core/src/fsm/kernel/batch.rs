@@ -1,9 +1,8 @@
-//! A checked batch, and how both kernels read it.
+//! A checked batch, and how the kernels read it.
 
 use super::arrays::{Signal, Words};
 use super::guard::Input;
 use super::lanes::Lanes;
-use super::lookup::Lookup;
 use crate::base::Result;
 use crate::fsm::interpreter::Agent;
 use crate::fsm::{Agents, Machine, Report};
@@ -25,13 +24,6 @@ impl<'a> Batch<'a> {
         machine.check_arrays(agents).map(|()| Self { machine, agents })
     }
 
-    /// The table of decisions, if there is one and it holds for this batch.
-    #[inline]
-    pub(super) fn lookup(&self) -> Option<&'a Lookup> {
-        let masked = self.agents.viable.is_some() || self.agents.viable_for_all.is_some();
-        self.machine.plan.lookup.as_ref().filter(|_| !masked)
-    }
-
     #[inline(always)]
     pub(super) fn agent(&self, index: usize) -> Agent<'a> {
         Agent { machine: self.machine, agents: self.agents, index }
@@ -51,17 +43,20 @@ impl<'a> Batch<'a> {
         words.map_or(Signal::shared(missing), |words| words.column(word as usize))
     }
 
-    /// The states of up to a chunk of agents, and after them other states or 0.
+    /// The states of up to `N` agents, and after them other states or 0.
     ///
     /// They were checked, but arrays that overlap could have changed them since, and the kernels index by them.
     #[inline(always)]
-    pub(super) fn states(&self, start: usize, count: usize, states: &mut [u32; CHUNK]) {
+    pub(super) fn states<const N: usize>(&self, start: usize, count: usize, states: &mut [u32; N]) {
         let stored = self.agents.states.read_only().column(0).run(start, count, states);
-        // SAFETY: `run` returns a whole array.
-        let stored = unsafe { stored.read_unaligned() };
         let highest = self.machine.state_count();
-        for (state, stored) in states.iter_mut().zip(stored) {
-            *state = stored.min(highest);
+        if std::ptr::eq(stored, states) {
+            states.iter_mut().for_each(|state| *state = highest.min(*state));
+        } else {
+            for (index, state) in states.iter_mut().enumerate() {
+                // SAFETY: `run` returns a whole array.
+                *state = highest.min(unsafe { stored.cast::<u32>().add(index).read_unaligned() });
+            }
         }
     }
 

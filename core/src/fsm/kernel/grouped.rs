@@ -98,7 +98,7 @@ impl<'a> Block<'a> {
     #[inline(always)]
     fn stage<L: Lanes>(&mut self, batch: &Batch<'_>, count: usize) {
         let (Scratch { rows, states, spare, .. }, quads) = (&mut *self.scratch, self.quads);
-        for (first, states) in (0..count).step_by(CHUNK).zip(states.as_chunks_mut().0) {
+        for (first, states) in (0..count).step_by(CHUNK).zip(states.as_chunks_mut::<CHUNK>().0) {
             let chunk = (self.start + first, CHUNK.min(count - first));
             batch.states(chunk.0, chunk.1, states);
             for (index, sources) in batch.machine.plan.programs.staged.chunks(4).enumerate() {

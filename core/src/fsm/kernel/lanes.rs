@@ -42,6 +42,7 @@ pub(super) trait Lanes: Copy {
     fn float_add(self, other: Self) -> Self;
     fn float_multiply(self, other: Self) -> Self;
     fn float_greater(self, other: Self) -> Self;
+    fn float_at_least(self, other: Self) -> Self;
     fn float_equal(self, other: Self) -> Self;
 
     /// Lane `n` of each input, side by side in half `n / 4` of output `n % 4`. It is its own inverse.
@@ -63,6 +64,17 @@ pub(super) trait Lanes: Copy {
     #[inline(always)]
     fn to_halves(self) -> [[u32; 4]; 2] {
         bytemuck::cast(self.to_words())
+    }
+
+    /// Four masks as a bit for each lane: first those of their low halves, and then those of their high ones.
+    #[inline(always)]
+    fn bits_by_halves(masks: [Self; 4]) -> u32 {
+        let mut all = 0;
+        for (at, mask) in masks.into_iter().enumerate() {
+            let bits = mask.bits();
+            all |= (bits & 0xF | bits >> 4 << 16) << (at * 4);
+        }
+        all
     }
 
     /// Hints that an address, valid or not, will be read.

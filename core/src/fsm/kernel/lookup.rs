@@ -123,6 +123,10 @@ impl Lookup {
         Some(table)
     }
 
+    pub fn has_next_states(&self) -> bool {
+        self.next_states.is_some()
+    }
+
     /// The quads of inputs and the vectors of tests, rounded up to those that the step is compiled for.
     fn shape(&self) -> (usize, usize) {
         (self.sources.len().div_ceil(4).next_power_of_two(), self.tests.div_ceil(LANES).max(1))

@@ -1,5 +1,7 @@
-//! The vector kernels. Both do only the work of each agent's own state.
+//! The vector kernels.
 //!
+//! - [`sliced`] serves machines with few tests in all: each leaves a bit for every agent, and the rules
+//!   are logic on words of those bits.
 //! - [`lookup`] serves machines with few tests in a state: one agent's tests fill a vector, and the
 //!   bits that come out index a table of decisions.
 //! - [`grouped`] serves all others: agents are sorted by state, and a state's candidates are judged
@@ -10,6 +12,7 @@ mod arrays;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod batch;
+mod circuit;
 mod grouped;
 mod guard;
 mod lanes;
@@ -20,6 +23,7 @@ mod neon;
 mod portable;
 mod program;
 mod quads;
+mod sliced;
 mod sort;
 
 pub use arrays::{Signal, SignalType, SignalValue, Words, WordsMut};
@@ -29,6 +33,7 @@ use super::Report;
 use super::candidates::Candidates;
 use super::definition::Definition;
 use super::hierarchy::Hierarchy;
+use circuit::Circuit;
 use lanes::Lanes;
 use lookup::Lookup;
 use program::Programs;
@@ -36,6 +41,7 @@ use program::Programs;
 /// What the kernels bake from a machine.
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
+    circuit: Option<Circuit>,
     lookup: Option<Lookup>,
     programs: Programs,
 }
@@ -43,6 +49,7 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(definition: &Definition, tree: &Hierarchy, candidates: &Candidates) -> Self {
         Self {
+            circuit: Circuit::new(definition, tree, candidates),
             lookup: Lookup::new(definition, tree, candidates),
             programs: Programs::new(definition, tree, candidates),
         }
@@ -51,7 +58,27 @@ impl Plan {
 
 /// A way of stepping that this processor can run. The choice never changes a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kernel(Instructions);
+pub struct Kernel {
+    instructions: Instructions,
+    /// The first that it may use.
+    method: Method,
+}
+
+/// From the most special to the most general.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
+enum Method {
+    Sliced,
+    Lookup,
+    Grouped,
+}
+
+/// A method, with what was baked for it.
+#[derive(Clone, Copy)]
+enum Way<'a> {
+    Sliced(&'a Circuit),
+    Lookup(&'a Lookup),
+    Grouped,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Instructions {
@@ -65,18 +92,26 @@ enum Instructions {
 
 impl Kernel {
     /// The interpreter, which takes one agent at a time.
-    pub const PLAIN: Self = Self(Instructions::Plain);
+    pub const PLAIN: Self = Self { instructions: Instructions::Plain, method: Method::Grouped };
 
-    /// The plain one, the portable one, and the processor's own if there is one.
+    /// The plain one, and then each method in portable code and in the processor's own, if it has any.
     pub fn available() -> impl Iterator<Item = Self> {
-        [Instructions::Plain, Instructions::Portable].into_iter().chain(Self::native()).map(Self)
+        let each_method = |instructions| {
+            [Method::Grouped, Method::Lookup, Method::Sliced].map(|method| Self { instructions, method })
+        };
+        [Self::PLAIN]
+            .into_iter()
+            .chain([Instructions::Portable].into_iter().chain(Self::native()).flat_map(each_method))
     }
 
     /// The fastest for a batch of this many agents.
     #[inline]
     pub fn best_for(count: usize) -> Self {
         const FEWEST_FOR_VECTORS: usize = 16;
-        if count < FEWEST_FOR_VECTORS { Self::PLAIN } else { Self(Self::native().unwrap_or(Instructions::Portable)) }
+        if count < FEWEST_FOR_VECTORS {
+            return Self::PLAIN;
+        }
+        Self { instructions: Self::native().unwrap_or(Instructions::Portable), method: Method::Sliced }
     }
 
     #[inline]
@@ -94,7 +129,7 @@ impl Kernel {
 
     /// Its instruction set.
     pub fn name(self) -> &'static str {
-        match self.0 {
+        match self.instructions {
             Instructions::Plain => "plain",
             Instructions::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
@@ -108,38 +143,53 @@ impl Kernel {
     #[inline]
     pub(super) fn state_range(self, batch: &Batch<'_>) -> (u32, u32) {
         #[cfg(target_arch = "x86_64")]
-        if self.0 == Instructions::Avx2 {
+        if self.instructions == Instructions::Avx2 {
             // SAFETY: `native` found AVX2.
             return unsafe { avx2::state_range(batch) };
         }
         batch.state_range()
     }
 
+    fn way<'a>(self, batch: &Batch<'a>, report: &Report<'_>) -> Way<'a> {
+        let (plan, agents) = (&batch.machine.plan, batch.agents);
+        let allows = |method| self.method <= method && agents.viable.is_none();
+        let lookup = plan.lookup.as_ref().filter(|_| allows(Method::Lookup) && agents.viable_for_all.is_none());
+        // Such a table takes the same short time however many agents move.
+        let only_looks_up = report.is_none() && lookup.is_some_and(Lookup::has_next_states);
+        match (plan.circuit.as_ref().filter(|_| allows(Method::Sliced) && !only_looks_up), lookup) {
+            (Some(circuit), _) => Way::Sliced(circuit),
+            (None, Some(table)) => Way::Lookup(table),
+            (None, None) => Way::Grouped,
+        }
+    }
+
     /// Steps a batch whose agents have all started.
     #[inline]
     pub(super) fn step(self, batch: &Batch<'_>, elapsed: u32, report: Report<'_>) {
-        match self.0 {
+        match self.instructions {
             Instructions::Plain => batch.step_plainly(elapsed, report),
-            Instructions::Portable => step::<portable::Portable>(batch, elapsed, report),
+            Instructions::Portable => step::<portable::Portable>(batch, self.way(batch, &report), elapsed, report),
             // SAFETY: `native` found AVX2.
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => unsafe {
-                match batch.lookup() {
-                    Some(table) => avx2::step_by_lookup(batch, table, elapsed, report),
-                    None => avx2::step_grouped(batch, elapsed, report),
+                match self.way(batch, &report) {
+                    Way::Sliced(circuit) => avx2::step_sliced(batch, circuit, elapsed, report),
+                    Way::Lookup(table) => avx2::step_by_lookup(batch, table, elapsed, report),
+                    Way::Grouped => avx2::step_grouped(batch, elapsed, report),
                 }
             },
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-            Instructions::Neon => step::<neon::Neon>(batch, elapsed, report),
+            Instructions::Neon => step::<neon::Neon>(batch, self.way(batch, &report), elapsed, report),
         }
     }
 }
 
 // Not inlined, so that a call for one agent does not pay for the kernels' stack.
 #[inline(never)]
-fn step<L: Lanes>(batch: &Batch<'_>, elapsed: u32, report: Report<'_>) {
-    match batch.lookup() {
-        Some(table) => table.step::<L>(batch, elapsed, report),
-        None => grouped::step::<L>(batch, elapsed, report),
+fn step<L: Lanes>(batch: &Batch<'_>, way: Way<'_>, elapsed: u32, report: Report<'_>) {
+    match way {
+        Way::Sliced(circuit) => sliced::step::<L>(batch, circuit, elapsed, report),
+        Way::Lookup(table) => table.step::<L>(batch, elapsed, report),
+        Way::Grouped => grouped::step::<L>(batch, elapsed, report),
     }
 }

@@ -8,11 +8,13 @@ use std::hint::select_unpredictable;
 use super::arrays::WordsMut;
 use super::batch::{Batch, CHUNK};
 use super::lanes::{LANES, Lanes};
+use crate::fsm::candidates::Candidate;
 use crate::fsm::hierarchy::Hierarchy;
 use crate::fsm::{Change, Machine, Report};
 
 pub(super) struct Mover<'a, 'r> {
     machine: &'a Machine,
+    count: usize,
     states: WordsMut<'a>,
     timers: WordsMut<'a>,
     history: WordsMut<'a>,
@@ -21,6 +23,14 @@ pub(super) struct Mover<'a, 'r> {
     leaving: List<Leaving>,
     /// Indexes into `changes` of those that stand in a state with history.
     entering: List<u8>,
+}
+
+/// A transition to take.
+pub(super) struct Move<'a> {
+    pub agent: usize,
+    pub from: u32,
+    pub candidate: &'a Candidate,
+    pub score: f32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,7 +72,17 @@ impl<'a, 'r> Mover<'a, 'r> {
     pub fn new(batch: &Batch<'a>, report: Report<'r>) -> Self {
         let (states, timers, history) = (batch.agents.states, batch.agents.timers, batch.agents.history);
         let (changes, leaving, entering) = ([Change::default(); CHUNK], List::new(), List::new());
-        Self { machine: batch.machine, states, timers, history, report, changes, leaving, entering }
+        Self {
+            machine: batch.machine,
+            count: batch.agents.count,
+            states,
+            timers,
+            history,
+            report,
+            changes,
+            leaving,
+            entering,
+        }
     }
 
     /// Moves the `count` agents from `start` on. A choice is 0, or one more than the index of a candidate.
@@ -83,10 +103,26 @@ impl<'a, 'r> Mover<'a, 'r> {
         if moving == 0 {
             return;
         }
+        let candidates = &self.machine.candidates;
+        self.apply_moves(std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let position = (moving != 0).then(|| moving.trailing_zeros() as usize)?;
+                moving &= moving - 1;
+                let (agent, from) = (start + position, states[position]);
+                let candidate = candidates.get(from, choices[position] as usize - 1);
+                Some(Move { agent, from, candidate, score: score(position, candidate.base_score) })
+            },
+        ));
+    }
+
+    /// Takes up to a chunk of moves, in the order of their agents.
+    #[inline(always)]
+    pub fn apply_moves<'m>(&mut self, moves: impl Iterator<Item = Move<'m>>) {
         let moved = if self.machine.timer_count() + self.machine.history_count() == 0 {
-            self.take::<false>(self.machine, start, moving, states, choices, score)
+            self.take::<false>(self.machine, moves)
         } else {
-            self.take::<true>(self.machine, start, moving, states, choices, score)
+            self.take::<true>(self.machine, moves)
         };
         if self.leaving.count + self.entering.count > 0 {
             self.follow_history(&self.machine.tree);
@@ -99,26 +135,14 @@ impl<'a, 'r> Mover<'a, 'r> {
     /// Lands each moving agent as if there were no history, and returns how many there are.
     // Functions of their own, whose arguments the compiler knows that the caller's arrays do not overlap.
     #[inline(never)]
-    fn take<const REMEMBERS: bool>(
-        &mut self,
-        machine: &Machine,
-        start: usize,
-        mut moving: u64,
-        states: &[u32; CHUNK],
-        choices: &[u32; CHUNK],
-        score: impl Fn(usize, f32) -> f32,
-    ) -> usize {
-        let (stored_states, timers) = (self.states, self.timers);
+    fn take<'m, const REMEMBERS: bool>(&mut self, machine: &Machine, moves: impl Iterator<Item = Move<'m>>) -> usize {
+        let (stored_states, timers, count) = (self.states, self.timers, self.count);
         let (timer_count, tier_score) = (machine.timer_count(), machine.tier_score());
-        let end = start + CHUNK - moving.leading_zeros() as usize;
-        assert!(stored_states.read_only().covers(end, 1) && timers.read_only().covers(end, timer_count));
+        assert!(stored_states.read_only().covers(count, 1) && timers.read_only().covers(count, timer_count));
         let (mut moved, mut leaving, mut entering) = (0, 0, 0);
-        while moving != 0 {
-            let position = moving.trailing_zeros() as usize;
-            moving &= moving - 1;
-            let (agent, from) = (start + position, states[position]);
-            let candidate = machine.candidates.get(from, choices[position] as usize - 1);
-            // SAFETY: the assertion covers this agent's state.
+        for Move { agent, from, candidate, score } in moves {
+            assert!(agent < count);
+            // SAFETY: the assertions cover this agent's state.
             unsafe { stored_states.word(agent, 0).write_unaligned(candidate.landing) };
             if REMEMBERS {
                 for timer in 0..timer_count {
@@ -133,7 +157,7 @@ impl<'a, 'r> Mover<'a, 'r> {
                 self.entering.items[entering % CHUNK] = moved as u8;
                 entering += usize::from(candidate.resumes);
             }
-            let score = f64::from(score(position, candidate.base_score)) + tier_score;
+            let score = f64::from(score) + tier_score;
             self.changes[moved % CHUNK] = Change {
                 agent: agent as u32,
                 from,

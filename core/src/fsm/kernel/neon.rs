@@ -100,6 +100,11 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
+    fn float_at_least(self, other: Self) -> Self {
+        self.zip_floats(other, |a, b| unsafe { vcgeq_f32(a, b) })
+    }
+
+    #[inline(always)]
     fn float_equal(self, other: Self) -> Self {
         self.zip_floats(other, |a, b| unsafe { vceqq_f32(a, b) })
     }

@@ -97,6 +97,11 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn float_at_least(self, other: Self) -> Self {
+        self.zip_floats(other, |a, b| mask(a >= b))
+    }
+
+    #[inline(always)]
     fn float_equal(self, other: Self) -> Self {
         self.zip_floats(other, |a, b| mask(a == b))
     }

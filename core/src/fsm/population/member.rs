@@ -48,6 +48,10 @@ impl Member {
         (0..self.changes.iter().map(Vec::len).sum()).map(move |_: usize| all.next().copied().unwrap_or_default())
     }
 
+    pub fn copy_changes(&self) -> Vec<Change> {
+        self.changes.concat()
+    }
+
     pub fn set_changes(&mut self, changes: impl IntoIterator<Item = Change>) {
         self.changes.iter_mut().for_each(Vec::clear);
         self.changes[0].extend(changes);

@@ -1,0 +1,70 @@
+use std::cell::OnceCell;
+
+use godot::prelude::*;
+use keel_core::fsm::Change;
+
+use crate::bridge::ints;
+
+/// The transitions of one step of a [KeelPopulation]. The arrays run side by side.
+#[derive(GodotClass)]
+#[class(tool, no_init)]
+pub struct KeelChanges {
+    /// The agents that took a transition.
+    #[var(get, no_set)]
+    agents: PhantomVar<PackedInt64Array>,
+    /// The state of each before.
+    #[var(get, no_set)]
+    from_states: PhantomVar<PackedInt64Array>,
+    /// The state of each now.
+    #[var(get, no_set)]
+    to_states: PhantomVar<PackedInt64Array>,
+    /// The winning score of each, with its machine's `priorityTier` added.
+    #[var(get, no_set)]
+    scores: PhantomVar<PackedFloat64Array>,
+    changes: Vec<Change>,
+    // Most scripts read one or two of the arrays, so each is filled when it is first read.
+    filled_ids: [OnceCell<PackedInt64Array>; 3],
+    filled_scores: OnceCell<PackedFloat64Array>,
+}
+
+impl KeelChanges {
+    pub fn wrap(changes: Vec<Change>) -> Gd<Self> {
+        Gd::from_object(Self {
+            agents: PhantomVar::default(),
+            from_states: PhantomVar::default(),
+            to_states: PhantomVar::default(),
+            scores: PhantomVar::default(),
+            changes,
+            filled_ids: Default::default(),
+            filled_scores: OnceCell::new(),
+        })
+    }
+
+    fn ids(&self, array: usize, id: impl Fn(&Change) -> u32) -> PackedInt64Array {
+        self.filled_ids[array].get_or_init(|| ints(self.changes.iter().map(id))).clone()
+    }
+}
+
+#[godot_api]
+impl KeelChanges {
+    #[func]
+    fn get_agents(&self) -> PackedInt64Array {
+        self.ids(0, |change| change.agent)
+    }
+
+    #[func]
+    fn get_from_states(&self) -> PackedInt64Array {
+        self.ids(1, |change| change.from)
+    }
+
+    #[func]
+    fn get_to_states(&self) -> PackedInt64Array {
+        self.ids(2, |change| change.to)
+    }
+
+    #[func]
+    fn get_scores(&self) -> PackedFloat64Array {
+        let scores = || self.changes.iter().map(|change| change.score).collect::<Vec<_>>().as_slice().into();
+        self.filled_scores.get_or_init(scores).clone()
+    }
+}

@@ -2,25 +2,25 @@
 
 use std::sync::Arc;
 
+use keel_system::Crew;
 use parking_lot::Mutex;
-use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Above this, more threads only cost memory.
 const MOST_THREADS: usize = 256;
+/// Work is handed out in this many portions for each thread, so that none is left with a long last one.
+const PORTIONS: usize = 32;
 
 struct Workers {
     /// Zero until it is first asked for, or after a reset to the default.
     count: usize,
-    pool: Option<Arc<ThreadPool>>,
+    crew: Option<Arc<Crew>>,
 }
 
-// A pool of our own, since the host cannot cap or stop rayon's global one.
-static WORKERS: Mutex<Workers> = Mutex::new(Workers { count: 0, pool: None });
+static WORKERS: Mutex<Workers> = Mutex::new(Workers { count: 0, crew: None });
 
-/// Caps the threads that one call uses. 1 stops Keel's own threads, and 0 means one per core.
+/// Caps the threads that one call uses. 1 ends Keel's own threads, and 0 means one per core.
 pub fn set_limit(limit: usize) {
-    *WORKERS.lock() = Workers { count: limit.min(MOST_THREADS), pool: None };
+    *WORKERS.lock() = Workers { count: limit.min(MOST_THREADS), crew: None };
 }
 
 /// How many threads one call may use.
@@ -37,34 +37,28 @@ impl Workers {
     }
 }
 
-/// The pool, started on first use. `None` when threads are off or the system gives none.
-fn pool() -> Option<Arc<ThreadPool>> {
+/// The threads that help the caller, started on first use, and how many there are. `None` when threads are off.
+fn crew() -> Option<(Arc<Crew>, usize)> {
     let mut workers = WORKERS.lock();
-    if workers.count() > 1 && workers.pool.is_none() {
-        let builder = ThreadPoolBuilder::new().num_threads(workers.count).thread_name(|index| format!("keel-{index}"));
-        match builder.build() {
-            Ok(pool) => workers.pool = Some(Arc::new(pool)),
-            Err(_) => workers.count = 1,
-        }
-    }
-    workers.pool.clone()
+    let helpers = Some(workers.count() - 1).filter(|&helpers| helpers > 0)?;
+    Some((Arc::clone(workers.crew.get_or_insert_with(|| Arc::new(Crew::new(helpers)))), helpers))
 }
 
 /// Calls `work` with each item and its index, on as many threads as are allowed.
 pub fn for_each<T: Send>(items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-    let call = |(index, item): (usize, &mut T)| work(index, item);
-    match (items.len() > 1).then(pool).flatten() {
-        Some(pool) => pool.install(|| items.par_iter_mut().enumerate().for_each(call)),
-        None => items.iter_mut().enumerate().for_each(call),
-    }
+    let work_on = |(first, portion): (usize, &mut [T])| (first..).zip(portion).for_each(|(at, item)| work(at, item));
+    let count = items.len();
+    let Some((crew, helpers)) = (count > 1).then(crew).flatten() else { return work_on((0, items)) };
+    let length = count.div_ceil((helpers + 1) * PORTIONS);
+    let portions = Mutex::new((0..).step_by(length).zip(items.chunks_mut(length)));
+    crew.run(helpers.min(count - 1), &|| std::iter::from_fn(|| portions.lock().next()).for_each(work_on));
 }
 
 /// `work(0)` to `work(count - 1)`, in that order, on as many threads as are allowed.
 pub fn map<R: Send>(count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
-    match (count > 1).then(pool).flatten() {
-        Some(pool) => pool.install(|| (0..count).into_par_iter().map(&work).collect()),
-        None => (0..count).map(work).collect(),
-    }
+    let mut results: Vec<Option<R>> = std::iter::repeat_with(|| None).take(count).collect();
+    for_each(&mut results, |index, result| *result = Some(work(index)));
+    results.into_iter().flatten().collect()
 }
 
 #[cfg(test)]
@@ -78,7 +72,8 @@ mod tests {
             set_limit(limit);
             let mut results = map(100, |index| (index, std::thread::current().id() == caller));
             for_each(&mut results, |index, result| result.0 += index);
-            assert!(results.into_iter().eq((0..100).map(|index| (index * 2, limit == 1))));
+            assert!(results.iter().map(|result| result.0).eq((0..200).step_by(2)));
+            assert!(limit > 1 || results.iter().all(|result| result.1));
         }
         set_limit(0);
     }

@@ -71,6 +71,5 @@ fn steady_frames(report: &mut Report, campaign: &mut Campaign) {
         count_allocations(|| (0..FRAMES).for_each(|frame| campaign.frame(frame))).1.count
     });
     report.at_most("allocations in 2,000 frames with rollbacks, on one thread", alone as f64, 0.0);
-    // The pool's queue takes a block for every 63 calls that it serves, which misses the goal of none.
-    report.figure("the same with Keel's threads", threaded);
+    report.at_most("the same with Keel's threads", threaded as f64, 0.0);
 }

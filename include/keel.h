@@ -11,649 +11,484 @@
 /** As the length of a text, says that the text ends at its first zero byte. */
 #define KEEL_NUL_TERMINATED SIZE_MAX
 
-/**
- * A header for C and C++.
- */
+/** A header for C and C++. */
 #define KEEL_LANGUAGE_C 1
 
-/**
- * Structs for C#.
- */
+/** Structs for C#. */
 #define KEEL_LANGUAGE_CSHARP 2
 
-/**
- * A JSON Schema of the data files.
- */
+/** A JSON Schema of the data files. */
 #define KEEL_LANGUAGE_JSON_SCHEMA 3
 
-/**
- * `ProjectSettings/NAME.json`.
- */
+/** A class for Godot. */
+#define KEEL_LANGUAGE_GDSCRIPT 4
+
+/** `ProjectSettings/NAME.json`. */
 #define KEEL_LOCATION_PROJECT_SETTINGS 0
 
-/**
- * `Project/NAME/NAME.json`.
- */
+/** `Project/NAME/NAME.json`. */
 #define KEEL_LOCATION_PROJECT_FOLDER 1
 
-/**
- * Anywhere among the assets. It starts as `NAME.json` in the asset folder, and is then found by its asset id.
- */
+/** Anywhere among the assets. It starts as `NAME.json` in the asset folder, and is then found by its asset id. */
 #define KEEL_LOCATION_ASSET 2
 
-/**
- * The file's path from the project's root.
- */
+/** The file's path from the project's root. */
 #define KEEL_SETTINGS_TEXT_PATH 0
 
-/**
- * The asset id that `keel_settings_set_asset` last recorded, in any process; or nothing.
- */
+/** The asset id that `keel_settings_set_asset` last recorded, in any process; or nothing. */
 #define KEEL_SETTINGS_TEXT_ASSET_ID 1
 
-/**
- * The result is still built.
- */
+/** The result is still built. */
 #define KEEL_SEVERITY_WARNING 1
 
-/**
- * Nothing is built.
- */
+/** Nothing is built. */
 #define KEEL_SEVERITY_ERROR 2
 
-/**
- * All of a diagnostic on one line: `FILE:LINE:COLUMN: error: MESSAGE; did you mean ...?`.
- */
+/** All of a diagnostic on one line: `FILE:LINE:COLUMN: error: MESSAGE; did you mean ...?`. */
 #define KEEL_DIAGNOSTIC_TEXT_FULL 0
 
-/**
- * The cause.
- */
+/** The cause. */
 #define KEEL_DIAGNOSTIC_TEXT_MESSAGE 1
 
-/**
- * The file.
- */
+/** The file. */
 #define KEEL_DIAGNOSTIC_TEXT_FILE 2
 
-/**
- * A stable name for the kind of fault, such as `unknown-field`.
- */
+/** A stable name for the kind of fault, such as `unknown-field`. */
 #define KEEL_DIAGNOSTIC_TEXT_CODE 3
 
-/**
- * What the author probably meant to write, or nothing.
- */
+/** What the author probably meant to write, or nothing. */
 #define KEEL_DIAGNOSTIC_TEXT_SUGGESTION 4
 
-/**
- * The line of the file, cut around the column if it is long.
- */
+/** The line of the file, cut around the column if it is long. */
 #define KEEL_DIAGNOSTIC_TEXT_EXCERPT 5
 
-/**
- * A candidate: `subject` is its target, `value` its reported score, and `outcome` a `KEEL_VERDICT_*`.
- */
+/** A candidate: `subject` is its target, `value` its reported score, and `outcome` a `KEEL_VERDICT_*`. */
 #define KEEL_REASON_CANDIDATE 1
 
-/**
- * Its event: `subject` is the event, and `outcome` is 1 if it was sent.
- */
+/** Its event: `subject` is the event, and `outcome` is 1 if it was sent. */
 #define KEEL_REASON_EVENT 2
 
-/**
- * Its `after`: `outcome` is 1 if the `value` units waited in the state `subject` reach `operand`.
- */
+/** Its `after`: `outcome` is 1 if the `value` units waited in the state `subject` reach `operand`. */
 #define KEEL_REASON_AFTER 3
 
-/**
- * A condition in `all`: `outcome` is 1 if the `value` of the signal `subject`, compared with `operand`, gives true.
- */
+/** A condition in `all`: `outcome` is 1 if the `value` of the signal `subject`, compared with `operand`, gives true. */
 #define KEEL_REASON_ALL 4
 
-/**
- * Likewise in `any`.
- */
+/** Likewise in `any`. */
 #define KEEL_REASON_ANY 5
 
-/**
- * Likewise in `none`, where true makes the candidate fail.
- */
+/** Likewise in `none`, where true makes the candidate fail. */
 #define KEEL_REASON_NONE 6
 
-/**
- * An influence: the `value` of the signal `subject`, times `operand`, is added to the score.
- */
+/** An influence: the `value` of the signal `subject`, times `operand`, is added to the score. */
 #define KEEL_REASON_INFLUENCE 7
 
-/**
- * It wins.
- */
+/** It wins. */
 #define KEEL_VERDICT_TAKEN 1
 
-/**
- * It passes, and its target is active.
- */
+/** It passes, and its target is active. */
 #define KEEL_VERDICT_HOLDS 2
 
-/**
- * It passes, but loses to `rival`.
- */
+/** It passes, but loses to `rival`. */
 #define KEEL_VERDICT_OUTRANKED 3
 
-/**
- * It passes, but would leave the target of `rival`, which holds and ranks higher.
- */
+/** It passes, but would leave the target of `rival`, which holds and ranks higher. */
 #define KEEL_VERDICT_VETOED 4
 
-/**
- * Its event, timer or conditions do not pass.
- */
+/** Its event, timer or conditions do not pass. */
 #define KEEL_VERDICT_FAILED 5
 
-/**
- * Its target is not viable.
- */
+/** Its target is not viable. */
 #define KEEL_VERDICT_NOT_VIABLE 6
 
-/**
- * Its score is NaN.
- */
+/** Its score is NaN. */
 #define KEEL_VERDICT_NOT_A_NUMBER 7
 
-/**
- * `<`.
- */
+/** `<`. */
 #define KEEL_COMPARE_LESS 1
 
-/**
- * `<=`.
- */
+/** `<=`. */
 #define KEEL_COMPARE_LESS_OR_EQUAL 2
 
-/**
- * `>`.
- */
+/** `>`. */
 #define KEEL_COMPARE_GREATER 3
 
-/**
- * `>=`.
- */
+/** `>=`. */
 #define KEEL_COMPARE_GREATER_OR_EQUAL 4
 
-/**
- * `==`.
- */
+/** `==`. */
 #define KEEL_COMPARE_EQUAL 5
 
-/**
- * `!=`.
- */
+/** `!=`. */
 #define KEEL_COMPARE_NOT_EQUAL 6
 
-/**
- * The name of the machine's being.
- */
+/** The name of the machine's being. */
 #define KEEL_MACHINE_TEXT_NAME 0
 
-/**
- * The machine's `groupId`, or else its name.
- */
+/** The machine's `groupId`, or else its name. */
 #define KEEL_MACHINE_TEXT_GROUP_ID 1
 
-/**
- * The machine as a Mermaid state diagram.
- */
+/** The machine as a Mermaid state diagram. */
 #define KEEL_MACHINE_TEXT_GRAPH 2
 
-/**
- * Only the new knowledge has the being.
- */
+/** Only the new knowledge has the being. */
 #define KEEL_BEING_ADDED 1
 
-/**
- * Only the old knowledge has the being.
- */
+/** Only the old knowledge has the being. */
 #define KEEL_BEING_REMOVED 2
 
-/**
- * The being's name, concepts or values differ.
- */
+/** The being's name, concepts or values differ. */
 #define KEEL_BEING_CHANGED 3
 
-/**
- * The member takes the field's value, and a being that lacks the field is refused.
- */
+/** The member takes the field's value, and a being that lacks the field is refused. */
 #define KEEL_MEMBER_REQUIRED 0
 
-/**
- * The member takes the field's value, or stays as it is if the being lacks the field.
- */
+/** The member takes the field's value, or stays as it is if the being lacks the field. */
 #define KEEL_MEMBER_OPTIONAL 1
 
-/**
- * The member, a `KEEL_TYPE_U32`, takes the field's value id, or zero: for text, lists and objects.
- */
+/** The member, a `KEEL_TYPE_U32`, takes the field's value id, or zero: for text, lists and objects. */
 #define KEEL_MEMBER_VALUE_ID 2
 
-/**
- * The name of a being.
- */
+/** The name of a being. */
 #define KEEL_KNOWLEDGE_NAME_BEING 0
 
-/**
- * The name of a concept, without its `$`.
- */
+/** The name of a concept, without its `$`. */
 #define KEEL_KNOWLEDGE_NAME_CONCEPT 1
 
-/**
- * The name of an aspect or a field, such as `Max`.
- */
+/** The name of an aspect or a field, such as `Max`. */
 #define KEEL_KNOWLEDGE_NAME_FIELD 2
 
-/**
- * The dotted path of a field, such as `Health.Max`.
- */
+/** The dotted path of a field, such as `Health.Max`. */
 #define KEEL_KNOWLEDGE_NAME_FIELD_PATH 3
 
-/**
- * The name of a source.
- */
+/** The name of a source. */
 #define KEEL_KNOWLEDGE_NAME_SOURCE 4
 
-/**
- * The version in a source's `keel.json`, or nothing.
- */
+/** The version in a source's `keel.json`, or nothing. */
 #define KEEL_KNOWLEDGE_NAME_SOURCE_VERSION 5
 
-/**
- * The name that diagnostics show for a foreign file.
- */
-#define KEEL_FOREIGN_NAME 0
+/** The name that diagnostics show for a foreign file. */
+#define KEEL_FOREIGN_TEXT_NAME 0
 
-/**
- * Its name without folder and extension, which is the key of a being that is supplied without one.
- */
-#define KEEL_FOREIGN_STEM 1
+/** Its name without folder and extension, which is the key of a being that is supplied without one. */
+#define KEEL_FOREIGN_TEXT_STEM 1
 
-/**
- * Its bytes, which get no closing zero.
- */
-#define KEEL_FOREIGN_CONTENT 2
-
-/**
- * A value was given.
- */
+/** A value was given. */
 #define KEEL_ORIGIN_SET 1
 
-/**
- * The schema's default was taken.
- */
+/** The schema's default was taken. */
 #define KEEL_ORIGIN_DEFAULT 2
 
-/**
- * `$mul`.
- */
+/** `$mul`. */
 #define KEEL_ORIGIN_MUL 3
 
-/**
- * `$add`.
- */
+/** `$add`. */
 #define KEEL_ORIGIN_ADD 4
 
-/**
- * `$remove`.
- */
+/** `$remove`. */
 #define KEEL_ORIGIN_REMOVE 5
 
-/**
- * `$append`, or a list under the `fieldPatch` policy.
- */
+/** `$append`, or a list under the `fieldPatch` policy. */
 #define KEEL_ORIGIN_APPEND 6
 
-/**
- * `null`.
- */
+/** `null`. */
 #define KEEL_ORIGIN_UNSET 7
 
-/**
- * The file.
- */
+/** The file. */
 #define KEEL_ORIGIN_TEXT_FILE 0
 
-/**
- * The name of the source; nothing for the host's schema.
- */
+/** The name of the source; nothing for the host's schema. */
 #define KEEL_ORIGIN_TEXT_SOURCE 1
 
-/**
- * The being in whose text it stands: an ancestor if the value is inherited, nothing in a schema.
- */
+/** The being in whose text it stands: an ancestor if the value is inherited, nothing in a schema. */
 #define KEEL_ORIGIN_TEXT_BEING 2
 
-/**
- * Of an origin, the value after it, in short. Of a conflict, the field's dotted path.
- */
+/** Of an origin, the value after it, in short. Of a conflict, the field's dotted path. */
 #define KEEL_ORIGIN_TEXT_SUBJECT 3
 
-/**
- * `null`, which only a list can hold.
- */
+/** `null`, which only a list can hold. */
 #define KEEL_VALUE_NULL 1
 
-/**
- * True or false.
- */
+/** True or false. */
 #define KEEL_VALUE_BOOL 2
 
-/**
- * A whole number of 64 bits.
- */
+/** A whole number of 64 bits. */
 #define KEEL_VALUE_INT 3
 
-/**
- * A `double`.
- */
+/** A `double`. */
 #define KEEL_VALUE_FLOAT 4
 
-/**
- * Fixed point.
- */
+/** Fixed point. */
 #define KEEL_VALUE_FIXED 5
 
-/**
- * Text, or one of an enum's values.
- */
-#define KEEL_VALUE_TEXT 6
+/** A string, or one of an enum's values. */
+#define KEEL_VALUE_STRING 6
 
-/**
- * A reference to a being.
- */
+/** A reference to a being. */
 #define KEEL_VALUE_REF 7
 
-/**
- * Items in order.
- */
+/** Items in order. */
 #define KEEL_VALUE_LIST 8
 
-/**
- * Items under keys.
- */
+/** Items under keys. */
 #define KEEL_VALUE_OBJECT 9
 
-/**
- * A value's text, or the name that a reference stands for.
- */
-#define KEEL_VALUE_PART_CONTENT 0
+/** A value's text, or the name that a reference stands for. */
+#define KEEL_VALUE_TEXT_CONTENT 0
 
-/**
- * The key that a value stands under; nothing for a list's item.
- */
-#define KEEL_VALUE_PART_KEY 1
+/** The key that a value stands under; nothing for a list's item. */
+#define KEEL_VALUE_TEXT_KEY 1
 
-/**
- * The whole value as JSON, with references as names.
- */
-#define KEEL_VALUE_PART_JSON 2
+/** The whole value as JSON, with references as names. */
+#define KEEL_VALUE_TEXT_JSON 2
 
-/**
- * The version of this header: major * 1000000 + minor * 1000 + patch.
- */
+/** The version of this header: major * 1000000 + minor * 1000 + patch. */
 #define KEEL_VERSION 1000
 
-/**
- * The kind `border`: a plain edge.
- */
+/** The kind `border`: a plain edge. */
 #define KEEL_EDGE_BORDER 1
 
-/**
- * The kind `impassable`, which nothing crosses unless a profile says so.
- */
+/** The kind `impassable`, which nothing crosses unless a profile says so. */
 #define KEEL_EDGE_IMPASSABLE 2
 
-/**
- * The map was built. `after` is its number of provinces.
- */
+/** A question counts the edges that are open and not `impassable`. */
+#define KEEL_CROSSING_PASSABLE 0
+
+/** A question counts all edges. */
+#define KEEL_CROSSING_ANY 1
+
+/** The map was built. `after` is its number of provinces. */
 #define KEEL_EVENT_PROVINCES_LOADED 1
 
-/**
- * The countries were read from knowledge. `after` is their number.
- */
+/** The countries were read from knowledge. `after` is their number. */
 #define KEEL_EVENT_COUNTRIES_LOADED 2
 
-/**
- * The provinces took their starting state from knowledge. `after` is the number with an owner.
- */
+/** The provinces took their starting state from knowledge. `after` is the number with an owner. */
 #define KEEL_EVENT_STARTING_STATE_LOADED 3
 
-/**
- * The province `subject` has another owner.
- */
+/** The province `subject` has another owner. */
 #define KEEL_EVENT_OWNER_CHANGED 4
 
-/**
- * The province `subject` has another controller.
- */
+/** The province `subject` has another controller. */
 #define KEEL_EVENT_CONTROLLER_CHANGED 5
 
-/**
- * The province `subject` has another development.
- */
+/** The province `subject` has another development. */
 #define KEEL_EVENT_DEVELOPMENT_CHANGED 6
 
-/**
- * The province `subject` has another terrain.
- */
+/** The province `subject` has another terrain. */
 #define KEEL_EVENT_TERRAIN_CHANGED 7
 
-/**
- * The province `subject` has other flags.
- */
+/** The province `subject` has other flags. */
 #define KEEL_EVENT_PROVINCE_FLAGS_CHANGED 8
 
-/**
- * A call added the country `subject`.
- */
+/** A call added the country `subject`. */
 #define KEEL_EVENT_COUNTRY_ADDED 9
 
-/**
- * The country `subject` has another colour, as `0xRRGGBB`.
- */
+/** The country `subject` has another colour, as `0xRRGGBB`. */
 #define KEEL_EVENT_COUNTRY_COLOUR_CHANGED 10
 
-/**
- * The country `subject` has other flags.
- */
+/** The country `subject` has other flags. */
 #define KEEL_EVENT_COUNTRY_FLAGS_CHANGED 11
 
-/**
- * The edge `subject` was opened (`after` is 1) or closed (0).
- */
+/** The edge `subject` was opened (`after` is 1) or closed (0). */
 #define KEEL_EVENT_EDGE_OPEN_CHANGED 12
 
-/**
- * The edge `subject` has another length, as a `KeelFixed`.
- */
+/** The edge `subject` has another length, as a `KeelFixed`. */
 #define KEEL_EVENT_EDGE_LENGTH_CHANGED 13
 
-/**
- * The flag of a province that is a sea or a lake.
- */
-#define KEEL_FLAG_WATER 1
+/** A province's name in the definitions, which may be empty or shared with others. */
+#define KEEL_MAP_NAME_PROVINCE 0
 
-/**
- * As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
- */
+/** A country's tag. */
+#define KEEL_MAP_NAME_COUNTRY_TAG 1
+
+/** A country's name for players. */
+#define KEEL_MAP_NAME_COUNTRY 2
+
+/** A terrain's name. */
+#define KEEL_MAP_NAME_TERRAIN 3
+
+/** The name of a kind of edge. */
+#define KEEL_MAP_NAME_EDGE_KIND 4
+
+/** A country, or 0. Writing it moves the controller along, unless the province is occupied. */
+#define KEEL_PROVINCE_OWNER 1
+
+/** A country, or 0. It differs from the owner while the province is occupied. */
+#define KEEL_PROVINCE_CONTROLLER 2
+
+/** From 0 to 65,535. */
+#define KEEL_PROVINCE_DEVELOPMENT 3
+
+/** A terrain, or 0. Writing it swaps the old terrain's flags for the new one's. */
+#define KEEL_PROVINCE_TERRAIN 4
+
+/** From 0 to 255: `KEEL_PROVINCE_FLAG_WATER`, and seven bits that are the game's. */
+#define KEEL_PROVINCE_FLAGS 5
+
+/** The flag of a province that is a sea or a lake. */
+#define KEEL_PROVINCE_FLAG_WATER 1
+
+/** As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits. */
 #define KEEL_FIXED_SHORTEST 4294967295
 
-/**
- * Only the server may change the state. A game state starts so.
- */
+/** The key is a terrain id, or 0 for none. */
+#define KEEL_BASIS_TERRAIN 1
+
+/** The key is a country id, or 0 for none. */
+#define KEEL_BASIS_OWNER 2
+
+/** The key is a country id, or 0 for none. */
+#define KEEL_BASIS_CONTROLLER 3
+
+/** The key is one province flag (1, 2, 4 and so on up to 128), which the province has. */
+#define KEEL_BASIS_FLAG_SET 4
+
+/** The key is one province flag, which the province lacks. */
+#define KEEL_BASIS_FLAG_CLEAR 5
+
+/** The key is the id of the step's kind of edge. */
+#define KEEL_BASIS_EDGE_KIND 6
+
+/** The key is a province id. */
+#define KEEL_BASIS_PROVINCE 7
+
+/** The route is the best there is. */
+#define KEEL_PATH_FOUND 1
+
+/** No route leads to the goal. */
+#define KEEL_PATH_NO_ROUTE 2
+
+/** The map has no such start. */
+#define KEEL_PATH_INVALID_START 3
+
+/** The map has no such goal. */
+#define KEEL_PATH_INVALID_GOAL 4
+
+/** No route is within `max_cost`. Whether there is a dearer one is not looked into. */
+#define KEEL_PATH_OVER_BUDGET 5
+
+/** There is a route, but its cost does not fit a `KeelFixed`. */
+#define KEEL_PATH_OVERFLOW 6
+
+/** The cost callback stopped the search. */
+#define KEEL_PATH_ABORTED 7
+
+/** The step can be taken, for `*cost`. */
+#define KEEL_PRICE_ALLOW 1
+
+/** The step cannot be taken. */
+#define KEEL_PRICE_BLOCK 2
+
+/** Stop the search, which gives `KEEL_PATH_ABORTED`. */
+#define KEEL_PRICE_ABORT 3
+
+/** Queries that were slow do a little of the work each, once there have been enough of them. */
+#define KEEL_ACCELERATION_AUTOMATIC 0
+
+/** Only in `keel_path_prepare`. */
+#define KEEL_ACCELERATION_ON_REQUEST 1
+
+/** Never: every query is a plain search. */
+#define KEEL_ACCELERATION_OFF 2
+
+/** Only the server may change the state. A game state starts so. */
 #define KEEL_AUTHORITY_SERVER 1
 
-/**
- * The player that the state belongs to may. A player state starts so.
- */
+/** The player that the state belongs to may. A player state starts so. */
 #define KEEL_AUTHORITY_OWNER 2
 
-/**
- * Any client may.
- */
+/** Any client may. */
 #define KEEL_AUTHORITY_CLIENT 3
 
-/**
- * Loads even if the file names content that is gone, which then becomes none or is left out.
- */
+/** The name of the world. */
+#define KEEL_SAVE_TEXT_WORLD 0
+
+/** The date, as the world's calendar wrote it. */
+#define KEEL_SAVE_TEXT_DATE 1
+
+/** The name of the mod at `index`, in load order. */
+#define KEEL_SAVE_TEXT_MOD_NAME 2
+
+/** The version of the mod at `index`. */
+#define KEEL_SAVE_TEXT_MOD_VERSION 3
+
+/** Loads even if the file names content that is gone, which then becomes none or is left out. */
 #define KEEL_LOAD_ACCEPT_LOSSES 1
 
-/**
- * The file is a replay, to be played.
- */
+/** The file is a replay, to be played. */
 #define KEEL_LOAD_REPLAY 2
 
-/**
- * The name of the world.
- */
-#define KEEL_SAVE_WORLD 1
-
-/**
- * The date, as the world's calendar wrote it.
- */
-#define KEEL_SAVE_DATE 2
-
-/**
- * The host's note, which may hold any bytes.
- */
-#define KEEL_SAVE_NOTE 3
-
-/**
- * The name of the mod at `index`, in load order.
- */
-#define KEEL_SAVE_MOD_NAME 4
-
-/**
- * The version of the mod at `index`.
- */
-#define KEEL_SAVE_MOD_VERSION 5
-
-/**
- * There is no more to do, and the pass is closed.
- */
+/** There is no more to do, and the pass is closed. */
 #define KEEL_STEP_NONE 0
 
-/**
- * The phase ahead of the engine's fixed update. In every phase, `elapsed` is what the pass was opened with.
- */
+/** The phase ahead of the engine's fixed update. In every phase, `elapsed` is what the pass was opened with. */
 #define KEEL_STEP_BEFORE_FIXED 1
 
-/**
- * The engine's fixed update.
- */
+/** The engine's fixed update. */
 #define KEEL_STEP_ON_FIXED 2
 
-/**
- * The phase after the engine's fixed update.
- */
+/** The phase after the engine's fixed update. */
 #define KEEL_STEP_AFTER_FIXED 3
 
-/**
- * The phase ahead of the engine's update.
- */
+/** The phase ahead of the engine's update. */
 #define KEEL_STEP_BEFORE_UPDATE 4
 
-/**
- * The engine's update.
- */
+/** The engine's update. */
 #define KEEL_STEP_ON_UPDATE 5
 
-/**
- * The phase after the engine's update.
- */
+/** The phase after the engine's update. */
 #define KEEL_STEP_AFTER_UPDATE 6
 
-/**
- * Apply the attached command: `id` is its kind, and `tick`, `subject` (the player) and `sequence` are its stamp.
- */
+/** Apply the attached command: `id` is its kind, and `tick`, `subject` (the player) and `sequence` are its stamp. */
 #define KEEL_STEP_COMMAND 7
 
-/**
- * An hour began.
- */
+/** An hour began. */
 #define KEEL_STEP_HOUR 8
 
-/**
- * A day began.
- */
+/** A day began. */
 #define KEEL_STEP_DAY 9
 
-/**
- * A week began.
- */
+/** A week began. */
 #define KEEL_STEP_WEEK 10
 
-/**
- * A month began.
- */
+/** A month began. */
 #define KEEL_STEP_MONTH 11
 
-/**
- * A year began.
- */
+/** A year began. */
 #define KEEL_STEP_YEAR 12
 
-/**
- * Do a tick's work.
- */
+/** Do a tick's work. */
 #define KEEL_STEP_TICK 13
 
-/**
- * Give `keel_step_write` the bytes that the world's hash should cover.
- */
+/** Give `keel_step_write` the bytes that the world's hash should cover. */
 #define KEEL_STEP_HASH 14
 
-/**
- * Give `keel_step_write` the subsystem's state.
- */
+/** Give `keel_step_write` the subsystem's state. */
 #define KEEL_STEP_SAVE 15
 
-/**
- * Become the attached state. With no bytes attached, become as new.
- */
+/** Become the attached state. With no bytes attached, become as new. */
 #define KEEL_STEP_LOAD 32
 
-/**
- * An event that the subsystem subscribes to: `id` is its kind, with `subject`, `before`, `after` and its payload attached.
- */
+/** An event that the subsystem subscribes to: `id` is its kind, with `subject`, `before`, `after` and its payload attached. */
 #define KEEL_STEP_EVENT 33
 
-/**
- * Set the subsystem up. Those that it depends on are running.
- */
+/** Set the subsystem up. Those that it depends on are running. */
 #define KEEL_STEP_INITIALIZE 34
 
-/**
- * Shut the subsystem down. Those that it depends on are still running.
- */
+/** Shut the subsystem down. Those that it depends on are still running. */
 #define KEEL_STEP_DEINITIALIZE 35
 
-/**
- * The world's game mode starts. Its name is attached to each of its four steps.
- */
+/** The world's game mode starts. Its name is attached to each of its four steps. */
 #define KEEL_STEP_MODE_START 36
 
-/**
- * The world's game mode stops.
- */
+/** The world's game mode stops. */
 #define KEEL_STEP_MODE_STOP 37
 
-/**
- * Player `subject` joined the game mode.
- */
+/** Player `subject` joined the game mode. */
 #define KEEL_STEP_PLAYER_JOIN 38
 
-/**
- * Player `subject` leaves the game mode.
- */
+/** Player `subject` leaves the game mode. */
 #define KEEL_STEP_PLAYER_LEAVE 39
 
 /**
@@ -662,364 +497,220 @@
  */
 #define KEEL_STEP_FAILED 64
 
-/**
- * A tick is complete, with `hash`.
- */
+/** A tick is complete, with `hash`. */
 #define KEEL_STEP_TICK_ENDED 65
 
-/**
- * The save that was asked for is attached.
- */
+/** The save that was asked for is attached. */
 #define KEEL_STEP_SAVED 66
 
-/**
- * A save, or the start of a replay, was loaded. The accepted losses are attached, one a line.
- */
+/** A save, or the start of a replay, was loaded. The accepted losses are attached, one a line. */
 #define KEEL_STEP_LOADED 67
 
-/**
- * A snapshot was taken in slot `id`.
- */
+/** A snapshot was taken in slot `id`. */
 #define KEEL_STEP_SNAPSHOT_TAKEN 68
 
-/**
- * The snapshot in slot `id` was restored.
- */
+/** The snapshot in slot `id` was restored. */
 #define KEEL_STEP_RESTORED 69
 
-/**
- * A recording ended, and the replay is attached.
- */
+/** A recording ended, and the replay is attached. */
 #define KEEL_STEP_RECORDED 70
 
-/**
- * A replay has been played to its end, and the clock is paused.
- */
+/** A replay has been played to its end, and the clock is paused. */
 #define KEEL_STEP_REPLAY_ENDED 71
 
-/**
- * The world is gone, and its handle and those of its parts are stale.
- */
+/** The world is gone, and its handle and those of its parts are stale. */
 #define KEEL_STEP_WORLD_DESTROYED 72
 
-/**
- * In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`.
- */
+/** In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`. */
 #define KEEL_STEP_FLAG_EARLY 1
 
-/**
- * In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like.
- */
+/** In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like. */
 #define KEEL_STEP_FLAG_REPEAT 2
 
-/**
- * Wants `KEEL_STEP_BEFORE_FIXED`.
- */
+/** Wants `KEEL_STEP_BEFORE_FIXED`. */
 #define KEEL_WANT_BEFORE_FIXED 2
 
-/**
- * Wants `KEEL_STEP_ON_FIXED`.
- */
+/** Wants `KEEL_STEP_ON_FIXED`. */
 #define KEEL_WANT_ON_FIXED 4
 
-/**
- * Wants `KEEL_STEP_AFTER_FIXED`.
- */
+/** Wants `KEEL_STEP_AFTER_FIXED`. */
 #define KEEL_WANT_AFTER_FIXED 8
 
-/**
- * Wants `KEEL_STEP_BEFORE_UPDATE`.
- */
+/** Wants `KEEL_STEP_BEFORE_UPDATE`. */
 #define KEEL_WANT_BEFORE_UPDATE 16
 
-/**
- * Wants `KEEL_STEP_ON_UPDATE`.
- */
+/** Wants `KEEL_STEP_ON_UPDATE`. */
 #define KEEL_WANT_ON_UPDATE 32
 
-/**
- * Wants `KEEL_STEP_AFTER_UPDATE`.
- */
+/** Wants `KEEL_STEP_AFTER_UPDATE`. */
 #define KEEL_WANT_AFTER_UPDATE 64
 
-/**
- * Wants `KEEL_STEP_COMMAND`.
- */
+/** Wants `KEEL_STEP_COMMAND`. */
 #define KEEL_WANT_COMMAND 128
 
-/**
- * Wants `KEEL_STEP_HOUR`.
- */
+/** Wants `KEEL_STEP_HOUR`. */
 #define KEEL_WANT_HOUR 256
 
-/**
- * Wants `KEEL_STEP_DAY`.
- */
+/** Wants `KEEL_STEP_DAY`. */
 #define KEEL_WANT_DAY 512
 
-/**
- * Wants `KEEL_STEP_WEEK`.
- */
+/** Wants `KEEL_STEP_WEEK`. */
 #define KEEL_WANT_WEEK 1024
 
-/**
- * Wants `KEEL_STEP_MONTH`.
- */
+/** Wants `KEEL_STEP_MONTH`. */
 #define KEEL_WANT_MONTH 2048
 
-/**
- * Wants `KEEL_STEP_YEAR`.
- */
+/** Wants `KEEL_STEP_YEAR`. */
 #define KEEL_WANT_YEAR 4096
 
-/**
- * Wants `KEEL_STEP_TICK`.
- */
+/** Wants `KEEL_STEP_TICK`. */
 #define KEEL_WANT_TICK 8192
 
-/**
- * Wants `KEEL_STEP_HASH`.
- */
+/** Wants `KEEL_STEP_HASH`. */
 #define KEEL_WANT_HASH 16384
 
-/**
- * Wants `KEEL_STEP_SAVE` and `KEEL_STEP_LOAD`.
- */
+/** Wants `KEEL_STEP_SAVE` and `KEEL_STEP_LOAD`. */
 #define KEEL_WANT_SAVE 32768
 
-/**
- * Starts with the runtime, or with each world.
- */
+/** Starts with the runtime, or with each world. */
 #define KEEL_START_AUTOMATIC 0
 
-/**
- * Starts by `keel_subsystem_start`, or when a subsystem that depends on it starts.
- */
+/** Starts by `keel_subsystem_start`, or when a subsystem that depends on it starts. */
 #define KEEL_START_ON_DEMAND 1
 
-/**
- * Never starts.
- */
+/** Never starts. */
 #define KEEL_START_DISABLED 2
 
-/**
- * It has not started yet, or has stopped.
- */
+/** It has not started yet, or has stopped. */
 #define KEEL_SUBSYSTEM_STOPPED 0
 
-/**
- * It has been initialised, and gets its steps.
- */
+/** It has been initialised, and gets its steps. */
 #define KEEL_SUBSYSTEM_RUNNING 1
 
-/**
- * It failed to initialise, or a dependency did.
- */
+/** It failed to initialise, or a dependency did. */
 #define KEEL_SUBSYSTEM_FAILED 2
 
-/**
- * A save was made.
- */
+/** A save was made. */
 #define KEEL_EVENT_GAME_SAVED 288
 
-/**
- * A save or the start of a replay was loaded. `after` counts the accepted losses.
- */
+/** A save or the start of a replay was loaded. `after` counts the accepted losses. */
 #define KEEL_EVENT_GAME_LOADED 289
 
-/**
- * The snapshot in slot `subject` was restored.
- */
+/** The snapshot in slot `subject` was restored. */
 #define KEEL_EVENT_GAME_RESTORED 290
 
-/**
- * Player `subject` joined.
- */
+/** Player `subject` joined. */
 #define KEEL_EVENT_PLAYER_JOINED 291
 
-/**
- * Player `subject` left.
- */
+/** Player `subject` left. */
 #define KEEL_EVENT_PLAYER_LEFT 292
 
-/**
- * A game numbers its own kinds of event from here up.
- */
+/** A game numbers its own kinds of event from here up. */
 #define KEEL_EVENT_FIRST_OF_GAME 65536
 
-/**
- * 32-bit integers.
- */
+/** 32-bit integers. */
 #define KEEL_COLUMN_INT32 1
 
-/**
- * 64-bit integers.
- */
+/** 64-bit integers. */
 #define KEEL_COLUMN_INT64 2
 
-/**
- * Fixed point.
- */
+/** Fixed point. */
 #define KEEL_COLUMN_FIXED 3
 
-/**
- * Ids of beings, which a save keeps by name.
- */
+/** Ids of beings, which a save keeps by name. */
 #define KEEL_COLUMN_BEING 4
 
-/**
- * Ids of rows, usually of another table.
- */
+/** Ids of rows, usually of another table. */
 #define KEEL_COLUMN_ROW 5
 
-/**
- * `float` signals for state machines. Operations write them but never read them.
- */
+/** `float` signals for state machines. Operations write them but never read them. */
 #define KEEL_COLUMN_SIGNAL 6
 
-/**
- * The left operand; the right one is not looked at.
- */
+/** The left operand; the right one is not looked at. */
 #define KEEL_OPERATION_COPY 1
 
-/**
- * The sum.
- */
+/** The sum. */
 #define KEEL_OPERATION_ADD 2
 
-/**
- * Left minus right.
- */
+/** Left minus right. */
 #define KEEL_OPERATION_SUBTRACT 3
 
-/**
- * The product.
- */
+/** The product. */
 #define KEEL_OPERATION_MULTIPLY 4
 
-/**
- * Left over right.
- */
+/** Left over right. */
 #define KEEL_OPERATION_DIVIDE 5
 
-/**
- * The lesser.
- */
+/** The lesser. */
 #define KEEL_OPERATION_MIN 6
 
-/**
- * The greater.
- */
+/** The greater. */
 #define KEEL_OPERATION_MAX 7
 
-/**
- * 1 where left is below right, and 0 elsewhere.
- */
+/** 1 where left is below right, and 0 elsewhere. */
 #define KEEL_OPERATION_IS_LESS 8
 
-/**
- * 1 where they are equal, and 0 elsewhere.
- */
+/** 1 where they are equal, and 0 elsewhere. */
 #define KEEL_OPERATION_IS_EQUAL 9
 
-/**
- * `value` is a whole number, the same for every row.
- */
+/** `value` is a whole number, the same for every row. */
 #define KEEL_OPERAND_INT 0
 
-/**
- * `value` is a `KeelFixed`, the same for every row.
- */
+/** `value` is a `KeelFixed`, the same for every row. */
 #define KEEL_OPERAND_FIXED 1
 
-/**
- * `value` is the id of a column.
- */
+/** `value` is the id of a column. */
 #define KEEL_OPERAND_COLUMN 2
 
-/**
- * Real months, 365 days with no leap years, English names, BC and AD.
- */
+/** Real months, 365 days with no leap years, English names, BC and AD. */
 #define KEEL_CALENDAR_STANDARD 0
 
-/**
- * As the standard one, with twelve months of 30 days.
- */
+/** As the standard one, with twelve months of 30 days. */
 #define KEEL_CALENDAR_SIMPLIFIED 1
 
-/**
- * Days of 24 hours in weeks of 7, with no names and no eras. It needs `months`.
- */
+/** Days of 24 hours in weeks of 7, with no names and no eras. It needs `months`. */
 #define KEEL_CALENDAR_BLANK 2
 
-/**
- * The last tick there is. As a limit, it or any higher number lets a clock run on.
- */
+/** The last tick there is. As a limit, it or any higher number lets a clock run on. */
 #define KEEL_CLOCK_NO_LIMIT 9223372036854775807
 
-/**
- * A world's hour began. `after` is the new `KeelDate`, and `before` the hour before it.
- */
+/** A world's hour began. `after` is the new `KeelDate`, and `before` the hour before it. */
 #define KEEL_EVENT_HOUR 256
 
-/**
- * A world's day began; as `KEEL_EVENT_HOUR`.
- */
+/** A world's day began; as `KEEL_EVENT_HOUR`. */
 #define KEEL_EVENT_DAY 257
 
-/**
- * A world's week began; as `KEEL_EVENT_HOUR`.
- */
+/** A world's week began; as `KEEL_EVENT_HOUR`. */
 #define KEEL_EVENT_WEEK 258
 
-/**
- * A world's month began; as `KEEL_EVENT_HOUR`.
- */
+/** A world's month began; as `KEEL_EVENT_HOUR`. */
 #define KEEL_EVENT_MONTH 259
 
-/**
- * A world's year began; as `KEEL_EVENT_HOUR`.
- */
+/** A world's year began; as `KEEL_EVENT_HOUR`. */
 #define KEEL_EVENT_YEAR 260
 
-/**
- * The date was set. `before` and `after` are `KeelDate`s.
- */
+/** The date was set. `before` and `after` are `KeelDate`s. */
 #define KEEL_EVENT_TIME_CHANGED 261
 
-/**
- * Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds as `KeelFixed`.
- */
+/** Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds as `KeelFixed`. */
 #define KEEL_EVENT_TIME_STATE_CHANGED 262
 
-/**
- * An hour, as a unit or as a bit among a tick's boundaries.
- */
+/** An hour, as a unit or as a bit among a tick's boundaries. */
 #define KEEL_TIME_HOUR 1
 
-/**
- * A day.
- */
+/** A day. */
 #define KEEL_TIME_DAY 2
 
-/**
- * A week.
- */
+/** A week. */
 #define KEEL_TIME_WEEK 4
 
-/**
- * A month.
- */
+/** A month. */
 #define KEEL_TIME_MONTH 8
 
-/**
- * A year.
- */
+/** A year. */
 #define KEEL_TIME_YEAR 16
 
-/**
- * What a call returns: `KEEL_OK`, or a `KEEL_ERROR_*` that `keel_last_error` explains.
- */
+/** What a call returns: `KEEL_OK`, or a `KEEL_ERROR_*` that `keel_last_error` explains. */
 typedef int32_t KeelStatus;
 
 /**
@@ -1028,93 +719,51 @@ typedef int32_t KeelStatus;
  */
 typedef uint64_t KeelKnowledge;
 
-/**
- * Where a registry reads and writes.
- */
-typedef struct KeelGeneratorsOptions {
-    /**
-     * `sizeof(KeelGeneratorsOptions)`.
-     */
+/** Where a registry reads and writes. */
+typedef struct KeelProjectOptions {
+    /** `sizeof(KeelProjectOptions)`. */
     uint32_t struct_size;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * The project's root folder; by default the working directory.
-     */
+    /** The project's root folder; by default the working directory. */
     const char *root;
-    /**
-     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Its length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t root_length;
-    /**
-     * A cache that version control ignores, from the root; by default `.keel`.
-     */
+    /** A cache that version control ignores, from the root; by default `.keel`. */
     const char *stamp_folder;
-    /**
-     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Its length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t stamp_folder_length;
-    /**
-     * A folder that ships with the game, which gets `NAME.json` for delivered settings; by default `Delivered`.
-     */
+    /** A folder that ships with the game, which gets `NAME.json` for delivered settings; by default `Delivered`. */
     const char *delivery_folder;
-    /**
-     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Its length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t delivery_folder_length;
-} KeelGeneratorsOptions;
+} KeelProjectOptions;
 
-/**
- * The generators of one project. What is stale is recorded in the project, so a registry is cheap to make anew.
- */
+/** The generators of one project. What is stale is recorded in the project, so a registry is cheap to make anew. */
 typedef uint64_t KeelGenerators;
 
-/**
- * Describes one type of settings: a JSON object in a file of a project. It keeps no value.
- */
+/** Describes one type of settings: a JSON object in a file of a project. It keeps no value. */
 typedef uint64_t KeelSettings;
 
-/**
- * What a generator declares.
- */
+/** What a generator declares. */
 typedef struct KeelGeneratorOptions {
-    /**
-     * `sizeof(KeelGeneratorOptions)`.
-     */
+    /** `sizeof(KeelGeneratorOptions)`. */
     uint32_t struct_size;
-    /**
-     * A flag: it has no step, and its settings are only checked and delivered.
-     */
+    /** A flag: it has no step, and its settings are only checked and delivered. */
     uint32_t settings_only;
-    /**
-     * Its settings, or zero. They are copied, so set an asset's path first.
-     */
+    /** Its settings, or zero. They are copied, so set an asset's path first. */
     KeelSettings settings;
-    /**
-     * Any text that changes when it would write something else.
-     */
+    /** Any text that changes when it would write something else. */
     const char *version;
-    /**
-     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Its length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t version_length;
-    /**
-     * The files and folders that it reads, one a line.
-     */
+    /** The files and folders that it reads, one a line. */
     const char *inputs;
-    /**
-     * Their length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Their length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t inputs_length;
-    /**
-     * The generators whose outputs or metadata it reads, one a line. They run first.
-     */
+    /** The generators whose outputs or metadata it reads, one a line. They run first. */
     const char *after;
-    /**
-     * Their length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Their length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t after_length;
 } KeelGeneratorOptions;
 
@@ -1124,120 +773,66 @@ typedef struct KeelGeneratorOptions {
  */
 typedef uint64_t KeelDiagnostics;
 
-/**
- * Where settings live, and what they are without a file.
- */
+/** Where settings live, and what they are without a file. */
 typedef struct KeelSettingsOptions {
-    /**
-     * `sizeof(KeelSettingsOptions)`.
-     */
+    /** `sizeof(KeelSettingsOptions)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_LOCATION_*`.
-     */
+    /** A `KEEL_LOCATION_*`. */
     uint32_t location;
-    /**
-     * A flag: the running game reads them too, from a copy that the generators make.
-     */
+    /** A flag: the running game reads them too, from a copy that the generators make. */
     uint32_t delivered;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * The project's root folder; by default the working directory.
-     */
+    /** The project's root folder; by default the working directory. */
     const char *root;
-    /**
-     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Its length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t root_length;
-    /**
-     * Where an asset starts, from the root; by default `Assets/Settings`.
-     */
+    /** Where an asset starts, from the root; by default `Assets/Settings`. */
     const char *asset_folder;
-    /**
-     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Its length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t asset_folder_length;
-    /**
-     * A JSON object that fills in what the file lacks, and says of what type each value is; by default `{}`.
-     */
+    /** A JSON object that fills in what the file lacks, and says of what type each value is; by default `{}`. */
     const char *defaults;
-    /**
-     * Its length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Its length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t defaults_length;
 } KeelSettingsOptions;
 
-/**
- * When a history forgets its oldest snapshots.
- */
+/** When a history forgets its oldest snapshots. */
 typedef struct KeelUndoOptions {
-    /**
-     * `sizeof(KeelUndoOptions)`.
-     */
+    /** `sizeof(KeelUndoOptions)`. */
     uint32_t struct_size;
-    /**
-     * The most steps that can be undone; by default 100.
-     */
+    /** The most steps that can be undone; by default 100. */
     uint32_t max_steps;
-    /**
-     * The most bytes in all snapshots; by default 64 MiB.
-     */
+    /** The most bytes in all snapshots; by default 64 MiB. */
     uint64_t max_bytes;
 } KeelUndoOptions;
 
-/**
- * Snapshots of one model, of which one is current. Push the model when it opens and after each edit.
- */
+/** Snapshots of one model, of which one is current. Push the model when it opens and after each edit. */
 typedef uint64_t KeelUndo;
 
-/**
- * How a history stands.
- */
+/** How a history stands. */
 typedef struct KeelUndoInfo {
-    /**
-     * `sizeof(KeelUndoInfo)`.
-     */
+    /** `sizeof(KeelUndoInfo)`. */
     uint32_t struct_size;
-    /**
-     * The snapshots, the current one included.
-     */
+    /** The snapshots, the current one included. */
     uint32_t snapshot_count;
-    /**
-     * The steps that can be undone.
-     */
+    /** The steps that can be undone. */
     uint32_t undo_count;
-    /**
-     * The steps that can be redone.
-     */
+    /** The steps that can be redone. */
     uint32_t redo_count;
-    /**
-     * The size of all snapshots.
-     */
+    /** The size of all snapshots. */
     uint64_t bytes;
 } KeelUndoInfo;
 
-/**
- * The numbers of one diagnostic; `keel_diagnostics_get_text` has its texts.
- */
+/** The numbers of one diagnostic; `keel_diagnostics_get_text` has its texts. */
 typedef struct KeelDiagnostic {
-    /**
-     * `sizeof(KeelDiagnostic)`.
-     */
+    /** `sizeof(KeelDiagnostic)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_SEVERITY_*`.
-     */
+    /** A `KEEL_SEVERITY_*`. */
     uint32_t severity;
-    /**
-     * The line, from 1; zero if it is unknown.
-     */
+    /** The line, from 1; zero if it is unknown. */
     uint32_t line;
-    /**
-     * The column in characters, from 1; zero if it is unknown.
-     */
+    /** The column in characters, from 1; zero if it is unknown. */
     uint32_t column;
 } KeelDiagnostic;
 
@@ -1247,34 +842,20 @@ typedef struct KeelDiagnostic {
  */
 typedef uint64_t KeelMachine;
 
-/**
- * The type of an array's elements: a `KEEL_TYPE_*`.
- */
+/** The type of an array's elements: a `KEEL_TYPE_*`. */
 typedef uint32_t KeelType;
 
-/**
- * An array in the caller's memory, or one field in an array of the caller's structs.
- */
+/** An array in the caller's memory, or one field in an array of the caller's structs. */
 typedef struct KeelArray {
-    /**
-     * `sizeof(KeelArray)`.
-     */
+    /** `sizeof(KeelArray)`. */
     uint32_t struct_size;
-    /**
-     * The type of each element.
-     */
+    /** The type of each element. */
     KeelType element_type;
-    /**
-     * The first element. It need not be aligned, and is never written when the array is an input.
-     */
+    /** The first element. It need not be aligned, and is never written when the array is an input. */
     void *data;
-    /**
-     * How many elements there are, or room for.
-     */
+    /** How many elements there are, or room for. */
     size_t count;
-    /**
-     * The bytes from one element to the next. Zero means that they lie side by side.
-     */
+    /** The bytes from one element to the next. Zero means that they lie side by side. */
     size_t stride;
 } KeelArray;
 
@@ -1286,166 +867,90 @@ typedef struct KeelArray {
  * stay zero. In a mask, the state or event with id `n` is bit `(n - 1) % 32` of word `(n - 1) / 32`.
  */
 typedef struct KeelAgents {
-    /**
-     * `sizeof(KeelAgents)`.
-     */
+    /** `sizeof(KeelAgents)`. */
     uint32_t struct_size;
-    /**
-     * How many agents there are.
-     */
+    /** How many agents there are. */
     uint32_t count;
-    /**
-     * The words of each agent's timers.
-     */
+    /** The words of each agent's timers. */
     uint32_t timer_words;
-    /**
-     * The words of each agent's history.
-     */
+    /** The words of each agent's history. */
     uint32_t history_words;
-    /**
-     * The words of each mask of events.
-     */
+    /** The words of each mask of events. */
     uint32_t event_words;
-    /**
-     * The words of each mask of viable states.
-     */
+    /** The words of each mask of viable states. */
     uint32_t viable_words;
-    /**
-     * Each agent's state, read and written. An agent in state 0 is started, and then stepped.
-     */
+    /** Each agent's state, read and written. An agent in state 0 is started, and then stepped. */
     uint32_t *states;
-    /**
-     * The stride of `states`.
-     */
+    /** The stride of `states`. */
     size_t state_stride;
     /**
      * An array for each of the machine's signals, in the order of their ids, of any `KEEL_TYPE_*`. It has a value
      * for each agent, or one value that all share.
      */
     const struct KeelArray *signals;
-    /**
-     * How many arrays `signals` has.
-     */
+    /** How many arrays `signals` has. */
     size_t signal_count;
-    /**
-     * Each agent's timers, read and written. They mean nothing to the caller.
-     */
+    /** Each agent's timers, read and written. They mean nothing to the caller. */
     uint32_t *timers;
-    /**
-     * The stride of `timers`.
-     */
+    /** The stride of `timers`. */
     size_t timer_stride;
-    /**
-     * Each agent's history, read and written. It means nothing to the caller.
-     */
+    /** Each agent's history, read and written. It means nothing to the caller. */
     uint32_t *history;
-    /**
-     * The stride of `history`.
-     */
+    /** The stride of `history`. */
     size_t history_stride;
-    /**
-     * Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards.
-     */
+    /** Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards. */
     const uint32_t *events;
-    /**
-     * The stride of `events`.
-     */
+    /** The stride of `events`. */
     size_t event_stride;
-    /**
-     * Null, or each agent's mask of the states that it may target.
-     */
+    /** Null, or each agent's mask of the states that it may target. */
     const uint32_t *viable;
-    /**
-     * The stride of `viable`.
-     */
+    /** The stride of `viable`. */
     size_t viable_stride;
-    /**
-     * Null, or one mask of the states that any agent may target. With both masks, a target needs both bits.
-     */
+    /** Null, or one mask of the states that any agent may target. With both masks, a target needs both bits. */
     const uint32_t *viable_for_all;
-    /**
-     * `sizeof(KeelArray)`. Zero takes it from the `struct_size` of the first of `signals`.
-     */
+    /** `sizeof(KeelArray)`. Zero takes it from the `struct_size` of the first of `signals`. */
     size_t signal_array_size;
 } KeelAgents;
 
-/**
- * A transition that an agent took.
- */
+/** A transition that an agent took. */
 typedef struct KeelStateChange {
-    /**
-     * `sizeof(KeelStateChange)`.
-     */
+    /** `sizeof(KeelStateChange)`. */
     uint32_t struct_size;
-    /**
-     * The agent's index in a batch, or its id in a population.
-     */
+    /** The agent's index in a batch, or its id in a population. */
     uint32_t agent;
-    /**
-     * The state before, or 0 if a reload took that state away.
-     */
+    /** The state before, or 0 if a reload took that state away. */
     uint32_t from_state;
-    /**
-     * The state after, which is `from_state` again for some transitions with `reenter`.
-     */
+    /** The state after, which is `from_state` again for some transitions with `reenter`. */
     uint32_t to_state;
-    /**
-     * The transition's id, or 0 after a reload.
-     */
+    /** The transition's id, or 0 after a reload. */
     uint32_t transition;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * The winning score plus `priorityTier * tierScale`, for ranking one machine against another.
-     */
+    /** The winning score plus `priorityTier * tierScale`, for ranking one machine against another. */
     double score;
 } KeelStateChange;
 
-/**
- * One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts.
- */
+/** One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts. */
 typedef struct KeelReason {
-    /**
-     * `sizeof(KeelReason)`.
-     */
+    /** `sizeof(KeelReason)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_REASON_*`, which says what the other fields mean.
-     */
+    /** A `KEEL_REASON_*`, which says what the other fields mean. */
     uint32_t kind;
-    /**
-     * The candidate's transition.
-     */
+    /** The candidate's transition. */
     uint32_t transition;
-    /**
-     * The state that declares it, or 0 for one that starts from any state.
-     */
+    /** The state that declares it, or 0 for one that starts from any state. */
     uint32_t source_state;
-    /**
-     * A state, signal or event.
-     */
+    /** A state, signal or event. */
     uint32_t subject;
-    /**
-     * A verdict, or 1 for true.
-     */
+    /** A verdict, or 1 for true. */
     uint32_t outcome;
-    /**
-     * The transition that outranks or vetoes a candidate, or 0.
-     */
+    /** The transition that outranks or vetoes a candidate, or 0. */
     uint32_t rival;
-    /**
-     * A condition's `KEEL_COMPARE_*`, or 0.
-     */
+    /** A condition's `KEEL_COMPARE_*`, or 0. */
     uint32_t comparison;
-    /**
-     * What the agent has.
-     */
+    /** What the agent has. */
     double value;
-    /**
-     * What the data says. For a condition it is the `exitValue` where that applies.
-     */
+    /** What the data says. For a condition it is the `exitValue` where that applies. */
     double operand;
 } KeelReason;
 
@@ -1455,256 +960,140 @@ typedef struct KeelReason {
  */
 typedef uint64_t KeelPopulation;
 
-/**
- * The size of a machine, and of what an agent needs to run it.
- */
+/** The size of a machine, and of what an agent needs to run it. */
 typedef struct KeelMachineInfo {
-    /**
-     * `sizeof(KeelMachineInfo)`.
-     */
+    /** `sizeof(KeelMachineInfo)`. */
     uint32_t struct_size;
-    /**
-     * How many states there are.
-     */
+    /** How many states there are. */
     uint32_t state_count;
-    /**
-     * How many signals there are.
-     */
+    /** How many signals there are. */
     uint32_t signal_count;
-    /**
-     * How many events there are.
-     */
+    /** How many events there are. */
     uint32_t event_count;
-    /**
-     * How many transitions there are.
-     */
+    /** How many transitions there are. */
     uint32_t transition_count;
-    /**
-     * The `defaultState`.
-     */
+    /** The `defaultState`. */
     uint32_t default_state;
-    /**
-     * Where a new agent begins: the default state, and on through `initial` children.
-     */
+    /** Where a new agent begins: the default state, and on through `initial` children. */
     uint32_t start_state;
-    /**
-     * The `uint32_t` words of timers that an agent needs.
-     */
+    /** The `uint32_t` words of timers that an agent needs. */
     uint32_t timer_words;
-    /**
-     * The words of history that an agent needs.
-     */
+    /** The words of history that an agent needs. */
     uint32_t history_words;
-    /**
-     * The words in a mask of events.
-     */
+    /** The words in a mask of events. */
     uint32_t event_words;
-    /**
-     * The words in a mask of viable states.
-     */
+    /** The words in a mask of viable states. */
     uint32_t viable_words;
-    /**
-     * How many levels the deepest state has, and so the most exits, or entries, of a change.
-     */
+    /** How many levels the deepest state has, and so the most exits, or entries, of a change. */
     uint32_t depth;
-    /**
-     * `priorityTier * tierScale`, which reported scores include.
-     */
+    /** `priorityTier * tierScale`, which reported scores include. */
     double tier_score;
 } KeelMachineInfo;
 
-/**
- * A state's place in the hierarchy.
- */
+/** A state's place in the hierarchy. */
 typedef struct KeelStateInfo {
-    /**
-     * `sizeof(KeelStateInfo)`.
-     */
+    /** `sizeof(KeelStateInfo)`. */
     uint32_t struct_size;
-    /**
-     * The state around it, or 0.
-     */
+    /** The state around it, or 0. */
     uint32_t parent;
-    /**
-     * The child that entering it goes on to, or 0.
-     */
+    /** The child that entering it goes on to, or 0. */
     uint32_t initial;
-    /**
-     * 1 if entering it goes on to the child last active.
-     */
+    /** 1 if entering it goes on to the child last active. */
     uint32_t history;
-    /**
-     * 1 for a top state.
-     */
+    /** 1 for a top state. */
     uint32_t depth;
 } KeelStateInfo;
 
-/**
- * The size of a population.
- */
+/** The size of a population. */
 typedef struct KeelPopulationInfo {
-    /**
-     * `sizeof(KeelPopulationInfo)`.
-     */
+    /** `sizeof(KeelPopulationInfo)`. */
     uint32_t struct_size;
-    /**
-     * How many agents there are.
-     */
+    /** How many agents there are. */
     uint32_t agent_count;
-    /**
-     * How many machines each runs.
-     */
+    /** How many machines each runs. */
     uint32_t machine_count;
 } KeelPopulationInfo;
 
-/**
- * Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
- */
+/** Rows with stable ids, and typed columns. Provinces, countries and agents are tables too. */
 typedef uint64_t KeelTable;
 
-/**
- * The size of a knowledge. Each kind of id runs from 1 to its count.
- */
+/** The size of a knowledge. Each kind of id runs from 1 to its count. */
 typedef struct KeelKnowledgeInfo {
-    /**
-     * `sizeof(KeelKnowledgeInfo)`.
-     */
+    /** `sizeof(KeelKnowledgeInfo)`. */
     uint32_t struct_size;
-    /**
-     * Beings, numbered in the order that the sources first mention them.
-     */
+    /** Beings, numbered in the order that the sources first mention them. */
     uint32_t being_count;
-    /**
-     * Concepts.
-     */
+    /** Concepts. */
     uint32_t concept_count;
-    /**
-     * Aspects and the fields inside them.
-     */
+    /** Aspects and the fields inside them. */
     uint32_t field_count;
-    /**
-     * Sources, numbered in the order that they applied.
-     */
+    /** Sources, numbered in the order that they applied. */
     uint32_t source_count;
-    /**
-     * Values that mods fight over; see `keel_knowledge_get_conflict`.
-     */
+    /** Values that mods fight over; see `keel_knowledge_get_conflict`. */
     uint32_t conflict_count;
 } KeelKnowledgeInfo;
 
-/**
- * A being that differs between two knowledges.
- */
+/** A being that differs between two knowledges. */
 typedef struct KeelBeingChange {
-    /**
-     * `sizeof(KeelBeingChange)`.
-     */
+    /** `sizeof(KeelBeingChange)`. */
     uint32_t struct_size;
-    /**
-     * `KEEL_BEING_ADDED`, `KEEL_BEING_REMOVED` or `KEEL_BEING_CHANGED`.
-     */
+    /** `KEEL_BEING_ADDED`, `KEEL_BEING_REMOVED` or `KEEL_BEING_CHANGED`. */
     uint32_t kind;
-    /**
-     * Its id in the old knowledge, or zero.
-     */
+    /** Its id in the old knowledge, or zero. */
     uint32_t old_being;
-    /**
-     * Its id in the new knowledge, or zero.
-     */
+    /** Its id in the new knowledge, or zero. */
     uint32_t new_being;
 } KeelBeingChange;
 
-/**
- * One member of a host's struct.
- */
+/** One member of a host's struct. */
 typedef struct KeelLayoutMember {
-    /**
-     * `sizeof(KeelLayoutMember)`.
-     */
+    /** `sizeof(KeelLayoutMember)`. */
     uint32_t struct_size;
-    /**
-     * The field that fills it. Unless it is required it may be zero, which no being has.
-     */
+    /** The field that fills it. Unless it is required it may be zero, which no being has. */
     uint32_t field;
-    /**
-     * Its type. Values convert as in `keel_knowledge_read_column`.
-     */
+    /** Its type. Values convert as in `keel_knowledge_read_column`. */
     KeelType element_type;
-    /**
-     * Its offset in bytes.
-     */
+    /** Its offset in bytes. */
     uint32_t offset;
-    /**
-     * A `KEEL_MEMBER_*`.
-     */
+    /** A `KEEL_MEMBER_*`. */
     uint32_t mode;
 } KeelLayoutMember;
 
-/**
- * How to fill one of the host's structs from a being.
- */
+/** How to fill one of the host's structs from a being. */
 typedef uint64_t KeelLayout;
 
-/**
- * What is known of an aspect or a field.
- */
+/** What is known of an aspect or a field. */
 typedef struct KeelFieldInfo {
-    /**
-     * `sizeof(KeelFieldInfo)`.
-     */
+    /** `sizeof(KeelFieldInfo)`. */
     uint32_t struct_size;
-    /**
-     * The field that holds it; zero for an aspect.
-     */
+    /** The field that holds it; zero for an aspect. */
     uint32_t parent;
-    /**
-     * The `KEEL_VALUE_*` that all its values can be read as; zero if there is none.
-     */
+    /** The `KEEL_VALUE_*` that all its values can be read as; zero if there is none. */
     uint32_t kind;
-    /**
-     * A flag: a schema declares it. If not, `kind` is inferred from the values.
-     */
+    /** A flag: a schema declares it. If not, `kind` is inferred from the values. */
     uint32_t declared;
 } KeelFieldInfo;
 
-/**
- * How a pipeline builds.
- */
+/** How a pipeline builds. */
 typedef struct KeelPipelineOptions {
-    /**
-     * `sizeof(KeelPipelineOptions)`.
-     */
+    /** `sizeof(KeelPipelineOptions)`. */
     uint32_t struct_size;
-    /**
-     * A flag: warnings are errors.
-     */
+    /** A flag: warnings are errors. */
     uint32_t strict;
 } KeelPipelineOptions;
 
-/**
- * Collects sources of data, and builds knowledge of them.
- */
+/** Collects sources of data, and builds knowledge of them. */
 typedef uint64_t KeelPipeline;
 
-/**
- * One thing that happened to a value; `keel_knowledge_get_origin_text` has its texts.
- */
+/** One thing that happened to a value; `keel_knowledge_get_origin_text` has its texts. */
 typedef struct KeelOrigin {
-    /**
-     * `sizeof(KeelOrigin)`.
-     */
+    /** `sizeof(KeelOrigin)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_UNSET`.
-     */
+    /** A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_UNSET`. */
     uint32_t action;
-    /**
-     * The line, from 1; zero if it is unknown.
-     */
+    /** The line, from 1; zero if it is unknown. */
     uint32_t line;
-    /**
-     * The column in characters, from 1; zero if it is unknown.
-     */
+    /** The column in characters, from 1; zero if it is unknown. */
     uint32_t column;
 } KeelOrigin;
 
@@ -1713,404 +1102,212 @@ typedef struct KeelOrigin {
  * `keel_knowledge_get_conflict_text` has its texts.
  */
 typedef struct KeelConflict {
-    /**
-     * `sizeof(KeelConflict)`.
-     */
+    /** `sizeof(KeelConflict)`. */
     uint32_t struct_size;
-    /**
-     * The line of the earlier mod's value.
-     */
+    /** The line of the earlier mod's value. */
     uint32_t loser_line;
-    /**
-     * Its column.
-     */
+    /** Its column. */
     uint32_t loser_column;
-    /**
-     * The line of the later mod's value.
-     */
+    /** The line of the later mod's value. */
     uint32_t winner_line;
-    /**
-     * Its column.
-     */
+    /** Its column. */
     uint32_t winner_column;
 } KeelConflict;
 
-/**
- * A Q32.32 fixed-point number: its value times 2^32.
- */
+/** A Q32.32 fixed-point number: its value times 2^32. */
 typedef int64_t KeelFixed;
 
-/**
- * One value. A member that does not apply to it is zero.
- */
+/** One value. A member that does not apply to it is zero. */
 typedef struct KeelValueInfo {
-    /**
-     * `sizeof(KeelValueInfo)`.
-     */
+    /** `sizeof(KeelValueInfo)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_VALUE_NULL` to `KEEL_VALUE_OBJECT`.
-     */
+    /** A `KEEL_VALUE_NULL` to `KEEL_VALUE_OBJECT`. */
     uint32_t kind;
-    /**
-     * A whole number, or 1 for true.
-     */
+    /** A whole number, or 1 for true. */
     int64_t as_int;
-    /**
-     * Any number.
-     */
+    /** Any number. */
     double as_float;
-    /**
-     * Any number in fixed point's range.
-     */
+    /** Any number in fixed point's range. */
     KeelFixed as_fixed;
-    /**
-     * The being that a reference or a text names.
-     */
+    /** The being that a reference or a text names. */
     uint32_t as_being;
-    /**
-     * How many items a list or an object has.
-     */
+    /** How many items a list or an object has. */
     uint32_t item_count;
-    /**
-     * The value id of the first item. The others have the ids that follow, in order.
-     */
+    /** The value id of the first item. The others have the ids that follow, in order. */
     uint32_t first_item;
-    /**
-     * A flag: it is a number that `as_int` holds exactly.
-     */
+    /** A flag: it is a number that `as_int` holds exactly. */
     uint32_t is_whole;
 } KeelValueInfo;
 
-/**
- * Provinces, countries, terrains, the edges between provinces, and the paths along them.
- */
+/** Provinces, countries, terrains, the edges between provinces, and the paths along them. */
 typedef uint64_t KeelMap;
 
-/**
- * What a map holds.
- */
+/** What a map holds. */
 typedef struct KeelMapInfo {
-    /**
-     * `sizeof(KeelMapInfo)`.
-     */
+    /** `sizeof(KeelMapInfo)`. */
     uint32_t struct_size;
-    /**
-     * How many provinces there are; `keel_map_list_provinces` gives their ids.
-     */
+    /** How many provinces there are; `keel_map_list_provinces` gives their ids. */
     uint32_t province_count;
-    /**
-     * How many one-way edges there are; their ids run from 1 to this.
-     */
+    /** How many one-way edges there are; their ids run from 1 to this. */
     uint32_t edge_count;
-    /**
-     * How many countries there are; their ids run from 1 to this.
-     */
+    /** How many countries there are; their ids run from 1 to this. */
     uint32_t country_count;
-    /**
-     * The highest terrain id.
-     */
+    /** The highest terrain id. */
     uint32_t terrain_count;
-    /**
-     * How many kinds of edge there are; their ids run from 1 to this.
-     */
+    /** How many kinds of edge there are; their ids run from 1 to this. */
     uint32_t edge_kind_count;
-    /**
-     * The image's width in pixels, or 0 for a map built from edges.
-     */
+    /** The image's width in pixels, or 0 for a map built from edges. */
     uint32_t width;
-    /**
-     * The image's height in pixels, or 0.
-     */
+    /** The image's height in pixels, or 0. */
     uint32_t height;
-    /**
-     * 1 if the image's right edge meets its left.
-     */
+    /** 1 if the image's right edge meets its left. */
     uint32_t wraps;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * Grows with every change to a province or an edge, from 1. It is not saved, and never goes back.
-     */
+    /** Grows with every change to a province or an edge, from 1. It is not saved, and never goes back. */
     uint64_t revision;
 } KeelMapInfo;
 
-/**
- * What a new country starts with.
- */
+/** What a new country starts with. */
 typedef struct KeelCountryOptions {
-    /**
-     * `sizeof(KeelCountryOptions)`.
-     */
+    /** `sizeof(KeelCountryOptions)`. */
     uint32_t struct_size;
-    /**
-     * Its colour, as `0xRRGGBB`.
-     */
+    /** Its colour, as `0xRRGGBB`. */
     uint32_t colour;
-    /**
-     * Bits that are the game's to interpret.
-     */
+    /** Bits that are the game's to interpret. */
     uint32_t flags;
-    /**
-     * Its capital province, or 0.
-     */
+    /** Its capital province, or 0. */
     uint32_t capital;
-    /**
-     * Its name for players, or null for its tag.
-     */
+    /** Its name for players, or null for its tag. */
     const char *name;
-    /**
-     * The bytes in `name`, or `KEEL_NUL_TERMINATED`.
-     */
+    /** The bytes in `name`, or `KEEL_NUL_TERMINATED`. */
     size_t name_length;
 } KeelCountryOptions;
 
-/**
- * One country. `keel_map_get_name` gives its tag and its name.
- */
+/** One country. `keel_map_get_name` gives its tag and its name. */
 typedef struct KeelCountryInfo {
-    /**
-     * `sizeof(KeelCountryInfo)`.
-     */
+    /** `sizeof(KeelCountryInfo)`. */
     uint32_t struct_size;
-    /**
-     * Its colour, as `0xRRGGBB`.
-     */
+    /** Its colour, as `0xRRGGBB`. */
     uint32_t colour;
-    /**
-     * Bits that are the game's to interpret.
-     */
+    /** Bits that are the game's to interpret. */
     uint32_t flags;
-    /**
-     * Its capital province, or 0.
-     */
+    /** Its capital province, or 0. */
     uint32_t capital;
-    /**
-     * The being that declares it in the map's knowledge, or 0 if a call added it.
-     */
+    /** The being that declares it in the map's knowledge, or 0 if a call added it. */
     uint32_t being;
-    /**
-     * How many provinces it owns.
-     */
+    /** How many provinces it owns. */
     uint32_t owned_count;
-    /**
-     * How many provinces it controls.
-     */
+    /** How many provinces it controls. */
     uint32_t controlled_count;
 } KeelCountryInfo;
 
-/**
- * One field of a province's hot state: a `KEEL_PROVINCE_*`.
- */
-typedef uint32_t KeelProvinceField;
-
-/**
- * A map as arrays. Their order does not matter: edges get their ids in order of `from`, then `to`.
- */
+/** A map as arrays. Their order does not matter: edges get their ids in order of `from`, then `to`. */
 typedef struct KeelEdgeList {
-    /**
-     * `sizeof(KeelEdgeList)`.
-     */
+    /** `sizeof(KeelEdgeList)`. */
     uint32_t struct_size;
-    /**
-     * Whether each edge also runs from `to` to `from`.
-     */
+    /** Whether each edge also runs from `to` to `from`. */
     uint32_t two_way;
-    /**
-     * The province that each edge leaves.
-     */
+    /** The province that each edge leaves. */
     const uint32_t *from;
-    /**
-     * The province that each edge enters. An edge that enters the one it leaves is dropped.
-     */
+    /** The province that each edge enters. An edge that enters the one it leaves is dropped. */
     const uint32_t *to;
-    /**
-     * Each edge's length, which is not negative; or null.
-     */
+    /** Each edge's length, which is not negative; or null. */
     const KeelFixed *lengths;
-    /**
-     * Each edge's kind, or null. 0 is `KEEL_EDGE_BORDER` too, and 3 is the first of `kind_names`.
-     */
+    /** Each edge's kind, or null. 0 is `KEEL_EDGE_BORDER` too, and 3 is the first of `kind_names`. */
     const uint8_t *kinds;
-    /**
-     * How many elements those four have.
-     */
+    /** How many elements those four have. */
     size_t edge_count;
-    /**
-     * Every province's id, or null for the ends of the edges.
-     */
+    /** Every province's id, or null for the ends of the edges. */
     const uint32_t *provinces;
-    /**
-     * The x and the y of each of `provinces` in turn, or null.
-     */
+    /** The x and the y of each of `provinces` in turn, or null. */
     const KeelFixed *centres;
-    /**
-     * How many `provinces` there are.
-     */
+    /** How many `provinces` there are. */
     size_t province_count;
-    /**
-     * The names of further kinds of edge, split by `|`, as in "sea|river"; or null.
-     */
+    /** The names of further kinds of edge, one a line; or null. */
     const char *kind_names;
-    /**
-     * The bytes in `kind_names`, or `KEEL_NUL_TERMINATED`.
-     */
+    /** The bytes in `kind_names`, or `KEEL_NUL_TERMINATED`. */
     size_t kind_names_length;
 } KeelEdgeList;
 
-/**
- * A kind of ground, to be added to a map.
- */
+/** A kind of ground, to be added to a map. */
 typedef struct KeelTerrain {
-    /**
-     * `sizeof(KeelTerrain)`.
-     */
+    /** `sizeof(KeelTerrain)`. */
     uint32_t struct_size;
-    /**
-     * The flags that its provinces take on, such as `KEEL_FLAG_WATER`; at most 255.
-     */
+    /** The flags that its provinces take on, such as `KEEL_PROVINCE_FLAG_WATER`; at most 255. */
     uint32_t flags;
-    /**
-     * Whether `move_cost` is given; if not, it is 1.
-     */
+    /** Whether `move_cost` is given; if not, it is 1. */
     uint32_t has_move_cost;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * What a profile that goes by terrain charges for it.
-     */
+    /** What a profile that goes by terrain charges for it. */
     KeelFixed move_cost;
-    /**
-     * Its name.
-     */
+    /** Its name. */
     const char *name;
-    /**
-     * The bytes in `name`, or `KEEL_NUL_TERMINATED`.
-     */
+    /** The bytes in `name`, or `KEEL_NUL_TERMINATED`. */
     size_t name_length;
-    /**
-     * The colours that stand for it in the terrain image, as `0xRRGGBB`.
-     */
+    /** The colours that stand for it in the terrain image, as `0xRRGGBB`. */
     const uint32_t *colours;
-    /**
-     * How many `colours` there are.
-     */
+    /** How many `colours` there are. */
     size_t colour_count;
 } KeelTerrain;
 
-/**
- * How a map is built.
- */
+/** How a map is built. */
 typedef struct KeelMapOptions {
-    /**
-     * `sizeof(KeelMapOptions)`.
-     */
+    /** `sizeof(KeelMapOptions)`. */
     uint32_t struct_size;
-    /**
-     * Whether the image's right edge meets its left.
-     */
+    /** Whether the image's right edge meets its left. */
     uint32_t wrap;
-    /**
-     * Whether an edge with no given length is as long as its ends' centres are apart, in place of 1.
-     */
+    /** Whether an edge with no given length is as long as its ends' centres are apart, in place of 1. */
     uint32_t lengths_from_centres;
-    /**
-     * Whether warnings are errors.
-     */
+    /** Whether warnings are errors. */
     uint32_t strict;
-    /**
-     * `sizeof(KeelTerrain)`, if there are `terrains`.
-     */
+    /** `sizeof(KeelTerrain)`, if there are `terrains`. */
     uint32_t terrain_stride;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
     /**
      * A knowledge whose `Terrain`, `Country` and `Province` beings fill the map, or zero. The map
      * keeps what it needs, so the handle may be destroyed afterwards.
      */
     KeelKnowledge knowledge;
-    /**
-     * Terrains, which take the first ids. Given here, they are known when the terrain image is read.
-     */
+    /** Terrains, which take the first ids. Given here, they are known when the terrain image is read. */
     const struct KeelTerrain *terrains;
-    /**
-     * How many `terrains` there are.
-     */
+    /** How many `terrains` there are. */
     size_t terrain_count;
 } KeelMapOptions;
 
-/**
- * One of a map's files, in memory.
- */
+/** One of a map's files, in memory. */
 typedef struct KeelMapFile {
-    /**
-     * `sizeof(KeelMapFile)`.
-     */
+    /** `sizeof(KeelMapFile)`. */
     uint32_t struct_size;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * Its name or path, which tells what it is and which diagnostics show.
-     */
+    /** Its name or path, which tells what it is and which diagnostics show. */
     const char *name;
-    /**
-     * The bytes in `name`, or `KEEL_NUL_TERMINATED`.
-     */
+    /** The bytes in `name`, or `KEEL_NUL_TERMINATED`. */
     size_t name_length;
-    /**
-     * Its content.
-     */
+    /** Its content. */
     const void *data;
-    /**
-     * The bytes in `data`.
-     */
+    /** The bytes in `data`. */
     size_t size;
 } KeelMapFile;
 
-/**
- * Which edges a question is about: a `KEEL_CROSSING_*`.
- */
-typedef uint32_t KeelCrossing;
-
-/**
- * One one-way edge.
- */
+/** One one-way edge. */
 typedef struct KeelEdgeInfo {
-    /**
-     * `sizeof(KeelEdgeInfo)`.
-     */
+    /** `sizeof(KeelEdgeInfo)`. */
     uint32_t struct_size;
-    /**
-     * The province that it leaves.
-     */
+    /** The province that it leaves. */
     uint32_t from;
-    /**
-     * The province that it enters.
-     */
+    /** The province that it enters. */
     uint32_t to;
-    /**
-     * A `KEEL_EDGE_*`, or a kind of this map's own.
-     */
+    /** A `KEEL_EDGE_*`, or a kind of this map's own. */
     uint32_t kind;
-    /**
-     * 1 if it is open.
-     */
+    /** 1 if it is open. */
     uint32_t open;
-    /**
-     * The province that it passes through, as `adjacencies.csv` gives it, or 0.
-     */
+    /** The province that it passes through, as `adjacencies.csv` gives it, or 0. */
     uint32_t through;
-    /**
-     * Its length now.
-     */
+    /** Its length now. */
     KeelFixed length;
 } KeelEdgeInfo;
 
@@ -2119,274 +1316,143 @@ typedef struct KeelEdgeInfo {
  * index, and the edge at index `i` has the id `i + 1`.
  */
 typedef struct KeelAdjacencyArrays {
-    /**
-     * `sizeof(KeelAdjacencyArrays)`.
-     */
+    /** `sizeof(KeelAdjacencyArrays)`. */
     uint32_t struct_size;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * The edges that leave province `p` run from `first_edges[p]` up to, and without, `first_edges[p + 1]`.
-     */
+    /** The edges that leave province `p` run from `first_edges[p]` up to, and without, `first_edges[p + 1]`. */
     uint32_t *first_edges;
-    /**
-     * The room in `first_edges`: at least the number of provinces plus one.
-     */
+    /** The room in `first_edges`: at least the number of provinces plus one. */
     size_t first_edges_capacity;
-    /**
-     * The province that each edge leaves.
-     */
+    /** The province that each edge leaves. */
     uint32_t *sources;
-    /**
-     * The province that each edge enters.
-     */
+    /** The province that each edge enters. */
     uint32_t *targets;
-    /**
-     * Each edge's length.
-     */
+    /** Each edge's length. */
     KeelFixed *lengths;
-    /**
-     * Each edge's kind.
-     */
+    /** Each edge's kind. */
     uint8_t *kinds;
-    /**
-     * 1 for each edge that is open, and 0 for the others.
-     */
+    /** 1 for each edge that is open, and 0 for the others. */
     uint8_t *open;
-    /**
-     * The room in each of those five: at least the number of edges.
-     */
+    /** The room in each of those five: at least the number of edges. */
     size_t edge_capacity;
 } KeelAdjacencyArrays;
 
-/**
- * One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
- */
+/** One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds. */
 typedef struct KeelEvent {
-    /**
-     * `sizeof(KeelEvent)`.
-     */
+    /** `sizeof(KeelEvent)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_EVENT_*`, or a kind that the game has defined.
-     */
+    /** A `KEEL_EVENT_*`, or a kind that the game has defined. */
     uint32_t kind;
-    /**
-     * The id of what it happened to.
-     */
+    /** The id of what it happened to. */
     uint32_t subject;
-    /**
-     * The bytes of payload that the game attached to an event of its own.
-     */
+    /** The bytes of payload that the game attached to an event of its own. */
     uint32_t payload_size;
-    /**
-     * The world's tick at the time; zero for a part that works alone.
-     */
+    /** The world's tick at the time; zero for a part that works alone. */
     uint64_t tick;
-    /**
-     * The value before.
-     */
+    /** The value before. */
     int64_t before;
-    /**
-     * The value after.
-     */
+    /** The value after. */
     int64_t after;
 } KeelEvent;
 
-/**
- * Which of a map's names: a `KEEL_MAP_NAME_*`.
- */
-typedef uint32_t KeelMapName;
-
-/**
- * The form of an id image.
- */
+/** The form of an id image. */
 typedef struct KeelIdImageOptions {
-    /**
-     * `sizeof(KeelIdImageOptions)`.
-     */
+    /** `sizeof(KeelIdImageOptions)`. */
     uint32_t struct_size;
-    /**
-     * Whether a pixel holds its province's index plus one in place of its id.
-     */
+    /** Whether a pixel holds its province's index plus one in place of its id. */
     uint32_t by_index;
-    /**
-     * Whether the bottom row comes first, as in a Unity texture.
-     */
+    /** Whether the bottom row comes first, as in a Unity texture. */
     uint32_t bottom_up;
 } KeelIdImageOptions;
 
-/**
- * One province. What the map's source did not tell is 0.
- */
+/** One province. What the map's source did not tell is 0. */
 typedef struct KeelProvinceInfo {
-    /**
-     * `sizeof(KeelProvinceInfo)`.
-     */
+    /** `sizeof(KeelProvinceInfo)`. */
     uint32_t struct_size;
-    /**
-     * Its place among the provinces, in ascending order of id, from 0.
-     */
+    /** Its place among the provinces, in ascending order of id, from 0. */
     uint32_t index;
-    /**
-     * See `KEEL_PROVINCE_OWNER`.
-     */
+    /** See `KEEL_PROVINCE_OWNER`. */
     uint32_t owner;
-    /**
-     * See `KEEL_PROVINCE_CONTROLLER`.
-     */
+    /** See `KEEL_PROVINCE_CONTROLLER`. */
     uint32_t controller;
-    /**
-     * See `KEEL_PROVINCE_DEVELOPMENT`.
-     */
+    /** See `KEEL_PROVINCE_DEVELOPMENT`. */
     uint32_t development;
-    /**
-     * See `KEEL_PROVINCE_TERRAIN`.
-     */
+    /** See `KEEL_PROVINCE_TERRAIN`. */
     uint32_t terrain;
-    /**
-     * See `KEEL_PROVINCE_FLAGS`.
-     */
+    /** See `KEEL_PROVINCE_FLAGS`. */
     uint32_t flags;
-    /**
-     * Its colour in the image, as `0xRRGGBB`.
-     */
+    /** Its colour in the image, as `0xRRGGBB`. */
     uint32_t colour;
-    /**
-     * The mean of its pixels' centres, from the image's left edge.
-     */
+    /** The mean of its pixels' centres, from the image's left edge. */
     KeelFixed centre_x;
-    /**
-     * The mean of its pixels' centres, from the image's top edge.
-     */
+    /** The mean of its pixels' centres, from the image's top edge. */
     KeelFixed centre_y;
-    /**
-     * The column of its own pixel nearest to the centre, for a marker or a label.
-     */
+    /** The column of its own pixel nearest to the centre, for a marker or a label. */
     uint32_t anchor_x;
-    /**
-     * The row of that pixel.
-     */
+    /** The row of that pixel. */
     uint32_t anchor_y;
-    /**
-     * The first column of its bounds.
-     */
+    /** The first column of its bounds. */
     uint32_t left;
-    /**
-     * The first row of its bounds.
-     */
+    /** The first row of its bounds. */
     uint32_t top;
-    /**
-     * The columns in its bounds, which may run on past the right edge of a map that wraps.
-     */
+    /** The columns in its bounds, which may run on past the right edge of a map that wraps. */
     uint32_t width;
-    /**
-     * The rows in its bounds.
-     */
+    /** The rows in its bounds. */
     uint32_t height;
-    /**
-     * How many pixels it has.
-     */
+    /** How many pixels it has. */
     uint32_t area;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
 } KeelProvinceInfo;
 
-/**
- * What joins two provinces into one region. An edge in either direction will do.
- */
+/** What joins two provinces into one region. An edge in either direction will do. */
 typedef struct KeelRegionRule {
-    /**
-     * `sizeof(KeelRegionRule)`.
-     */
+    /** `sizeof(KeelRegionRule)`. */
     uint32_t struct_size;
-    /**
-     * The edges that count.
-     */
-    KeelCrossing crossing;
-    /**
-     * A field that the two must share, such as `KEEL_PROVINCE_OWNER`, or 0.
-     */
-    KeelProvinceField same_field;
-    /**
-     * Flags on which the two must agree. `KEEL_FLAG_WATER` parts land masses from seas.
-     */
+    /** The edges that count: a `KEEL_CROSSING_*`. */
+    uint32_t crossing;
+    /** A field that the two must share, such as `KEEL_PROVINCE_OWNER`, or 0. */
+    uint32_t same_field;
+    /** Flags on which the two must agree. `KEEL_PROVINCE_FLAG_WATER` parts land masses from seas. */
     uint32_t same_flags;
 } KeelRegionRule;
 
-/**
- * Figures about a map's edges.
- */
-typedef struct KeelAdjacencyStatistics {
-    /**
-     * `sizeof(KeelAdjacencyStatistics)`.
-     */
+/** Figures about a map's edges. */
+typedef struct KeelMapStatistics {
+    /** `sizeof(KeelMapStatistics)`. */
     uint32_t struct_size;
-    /**
-     * Provinces.
-     */
+    /** Provinces. */
     uint32_t provinces;
-    /**
-     * One-way edges.
-     */
+    /** One-way edges. */
     uint32_t edges;
-    /**
-     * Edges that are closed.
-     */
+    /** Edges that are closed. */
     uint32_t closed_edges;
-    /**
-     * Edges of the kind `impassable`.
-     */
+    /** Edges of the kind `impassable`. */
     uint32_t impassable_edges;
-    /**
-     * Pairs of provinces with an edge between them, in either direction.
-     */
+    /** Pairs of provinces with an edge between them, in either direction. */
     uint32_t pairs;
-    /**
-     * Provinces that no edge leaves or enters.
-     */
+    /** Provinces that no edge leaves or enters. */
     uint32_t isolated;
-    /**
-     * The fewest neighbours that a province has.
-     */
+    /** The fewest neighbours that a province has. */
     uint32_t fewest_neighbours;
-    /**
-     * The most neighbours that a province has.
-     */
+    /** The most neighbours that a province has. */
     uint32_t most_neighbours;
-    /**
-     * Regions that passable edges connect.
-     */
+    /** Regions that passable edges connect. */
     uint32_t regions;
-} KeelAdjacencyStatistics;
+} KeelMapStatistics;
 
-/**
- * A kind of ground that a map has.
- */
+/** A kind of ground that a map has. */
 typedef struct KeelTerrainInfo {
-    /**
-     * `sizeof(KeelTerrainInfo)`.
-     */
+    /** `sizeof(KeelTerrainInfo)`. */
     uint32_t struct_size;
-    /**
-     * The flags that its provinces take on.
-     */
+    /** The flags that its provinces take on. */
     uint32_t flags;
-    /**
-     * How many colours stand for it in the terrain image.
-     */
+    /** How many colours stand for it in the terrain image. */
     uint32_t colour_count;
-    /**
-     * The first of them, as `0xRRGGBB`.
-     */
+    /** The first of them, as `0xRRGGBB`. */
     uint32_t colour;
-    /**
-     * What a profile that goes by terrain charges for it.
-     */
+    /** What a profile that goes by terrain charges for it. */
     KeelFixed move_cost;
 } KeelTerrainInfo;
 
@@ -2395,394 +1461,205 @@ typedef struct KeelTerrainInfo {
  * same numbers, and saving `state` saves it. Drawing before `keel_random_seed` gives `KEEL_ERROR_INVALID_ARGUMENT`.
  */
 typedef struct KeelRandom {
-    /**
-     * `sizeof(KeelRandom)`.
-     */
+    /** `sizeof(KeelRandom)`. */
     uint32_t struct_size;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * Never all zeros.
-     */
+    /** Never all zeros. */
     uint64_t state[4];
 } KeelRandom;
 
-/**
- * What is asked of a path query. Each query says which of `start` and `goal` it reads.
- */
+/** What is asked of a path query. Each query says which of `start` and `goal` it reads. */
 typedef struct KeelPathRequest {
-    /**
-     * `sizeof(KeelPathRequest)`.
-     */
+    /** `sizeof(KeelPathRequest)`. */
     uint32_t struct_size;
-    /**
-     * The province that the route starts in. Nothing is charged for it, so it may be blocked or forbidden.
-     */
+    /** The province that the route starts in. Nothing is charged for it, so it may be blocked or forbidden. */
     uint32_t start;
-    /**
-     * The province that the route ends in.
-     */
+    /** The province that the route ends in. */
     uint32_t goal;
-    /**
-     * The profile. With 0, a step costs its edge's length and nothing crosses `impassable`.
-     */
+    /** The profile. With 0, a step costs its edge's length and nothing crosses `impassable`. */
     uint32_t profile;
-    /**
-     * Neither reads nor fills the cache. A request that forbids or avoids provinces never does.
-     */
+    /** Neither reads nor fills the cache. A request that forbids or avoids provinces never does. */
     uint32_t skip_cache;
-    /**
-     * Whether `max_cost` applies.
-     */
+    /** Whether `max_cost` applies. */
     uint32_t has_max_cost;
-    /**
-     * The most that a route may cost.
-     */
+    /** The most that a route may cost. */
     KeelFixed max_cost;
-    /**
-     * How many times dearer an avoided province is: at least 1. Zero means 10.
-     */
+    /** How many times dearer an avoided province is: at least 1. Zero means 10. */
     KeelFixed avoid_factor;
-    /**
-     * Provinces that cannot be entered.
-     */
+    /** Provinces that cannot be entered. */
     const uint32_t *forbidden;
-    /**
-     * How many there are.
-     */
+    /** How many there are. */
     size_t forbidden_count;
-    /**
-     * Provinces that cost more to enter.
-     */
+    /** Provinces that cost more to enter. */
     const uint32_t *avoided;
-    /**
-     * How many there are.
-     */
+    /** How many there are. */
     size_t avoided_count;
 } KeelPathRequest;
 
-/**
- * What a profile's cost starts from. By default it is the edge's length.
- */
+/** What a profile's cost starts from. By default it is the edge's length. */
 typedef struct KeelProfileOptions {
-    /**
-     * `sizeof(KeelProfileOptions)`.
-     */
+    /** `sizeof(KeelProfileOptions)`. */
     uint32_t struct_size;
-    /**
-     * Multiplies by the entered terrain's own cost of movement, which mods can patch.
-     */
+    /** Multiplies by the entered terrain's own cost of movement, which mods can patch. */
     uint32_t terrain_costs;
-    /**
-     * Takes every edge's length as 1.
-     */
+    /** Takes every edge's length as 1. */
     uint32_t ignore_lengths;
 } KeelProfileOptions;
 
-/**
- * What a profile's charge depends on: a `KEEL_BASIS_*`. All but the kind of edge look at the province
- * that a step enters.
- */
-typedef uint32_t KeelBasis;
-
-/**
- * How a request for a route ended: a `KEEL_PATH_*`. None of these is an error.
- */
-typedef uint32_t KeelPathStatus;
-
-/**
- * The answer to a request for a route.
- */
+/** The answer to a request for a route. */
 typedef struct KeelPathResult {
-    /**
-     * `sizeof(KeelPathResult)`.
-     */
+    /** `sizeof(KeelPathResult)`. */
     uint32_t struct_size;
-    /**
-     * Unless this is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0.
-     */
-    KeelPathStatus status;
-    /**
-     * The cost of the whole route.
-     */
+    /** A `KEEL_PATH_*`, none of which is an error. Unless it is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0. */
+    uint32_t status;
+    /** The cost of the whole route. */
     KeelFixed cost;
-    /**
-     * The index in the output arrays at which the route starts: 0, except in a batch.
-     */
+    /** The index in the output arrays at which the route starts: 0, except in a batch. */
     uint64_t first;
-    /**
-     * How many provinces the route has, with its start and its goal.
-     */
+    /** How many provinces the route has, with its start and its goal. */
     uint32_t length;
-    /**
-     * The province that the route ends in.
-     */
+    /** The province that the route ends in. */
     uint32_t goal;
-    /**
-     * How many provinces the search settled. It varies from run to run: keep it out of game state.
-     */
+    /** How many provinces the search settled. It varies from run to run: keep it out of game state. */
     uint32_t explored;
-    /**
-     * 1 if the cache answered. Keep it out of game state.
-     */
+    /** 1 if the cache answered. Keep it out of game state. */
     uint32_t cached;
 } KeelPathResult;
 
-/**
- * Who is moving. Keel only hands it on to the cost callback.
- */
+/** Who is moving. Keel only hands it on to the cost callback. */
 typedef struct KeelPathContext {
-    /**
-     * `sizeof(KeelPathContext)`.
-     */
+    /** `sizeof(KeelPathContext)`. */
     uint32_t struct_size;
-    /**
-     * The unit's country.
-     */
+    /** The unit's country. */
     uint32_t country;
-    /**
-     * The game's number for the type of unit.
-     */
+    /** The game's number for the type of unit. */
     uint32_t unit_type;
-    /**
-     * Bits that are the game's to interpret.
-     */
+    /** Bits that are the game's to interpret. */
     uint32_t flags;
 } KeelPathContext;
 
-/**
- * A cost callback's answer: a `KEEL_PRICE_*`.
- */
-typedef uint32_t KeelPriceVerdict;
-
-/**
- * A step that the cost callback is asked about.
- */
+/** A step that the cost callback is asked about. */
 typedef struct KeelPathStep {
-    /**
-     * The size that the library's version of this struct has.
-     */
+    /** The size that the library's version of this struct has. */
     uint32_t struct_size;
-    /**
-     * Its edge.
-     */
+    /** Its edge. */
     uint32_t edge;
-    /**
-     * The edge's kind.
-     */
+    /** The edge's kind. */
     uint32_t edge_kind;
-    /**
-     * The province that it leaves.
-     */
+    /** The province that it leaves. */
     uint32_t from;
-    /**
-     * The province that it enters.
-     */
+    /** The province that it enters. */
     uint32_t to;
-    /**
-     * From the context.
-     */
+    /** From the context. */
     uint32_t country;
-    /**
-     * From the context.
-     */
+    /** From the context. */
     uint32_t unit_type;
-    /**
-     * From the context.
-     */
+    /** From the context. */
     uint32_t flags;
 } KeelPathStep;
 
-/**
- * When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`.
- */
-typedef uint32_t KeelAcceleration;
-
-/**
- * How a map trades memory for speed of paths. Settings never change an answer, and are not saved.
- */
-typedef struct KeelPathSettings {
-    /**
-     * `sizeof(KeelPathSettings)`.
-     */
+/** How a map trades memory for speed of paths. These options never change an answer, and are not saved. */
+typedef struct KeelPathOptions {
+    /** `sizeof(KeelPathOptions)`. */
     uint32_t struct_size;
-    /**
-     * When the index is worked on.
-     */
-    KeelAcceleration acceleration;
+    /** When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`. */
+    uint32_t acceleration;
     /**
      * The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
      * whatever its size.
      */
     uint64_t index_memory;
-    /**
-     * Turns the cache off.
-     */
+    /** Turns the cache off. */
     uint32_t no_cache;
-    /**
-     * How many routes the cache holds; zero means 1024.
-     */
+    /** How many routes the cache holds; zero means 1024. */
     uint32_t cache_capacity;
-    /**
-     * For how many frames a cached route is used; zero means for as long as it is true.
-     */
+    /** For how many frames a cached route is used; zero means for as long as it is true. */
     uint32_t cache_frames;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-} KeelPathSettings;
+} KeelPathOptions;
 
-/**
- * Counts since the map was made. They vary from run to run: keep them out of game state.
- */
+/** Counts since the map was made. They vary from run to run: keep them out of game state. */
 typedef struct KeelPathStatistics {
-    /**
-     * `sizeof(KeelPathStatistics)`.
-     */
+    /** `sizeof(KeelPathStatistics)`. */
     uint32_t struct_size;
-    /**
-     * How many routes the cache holds now, outdated ones among them.
-     */
+    /** How many routes the cache holds now, outdated ones among them. */
     uint32_t cache_entries;
-    /**
-     * Requests that the cache answered.
-     */
+    /** Requests that the cache answered. */
     uint64_t cache_hits;
-    /**
-     * Requests that it could have held, and did not.
-     */
+    /** Requests that it could have held, and did not. */
     uint64_t cache_misses;
-    /**
-     * Routes that it dropped for room.
-     */
+    /** Routes that it dropped for room. */
     uint64_t cache_evictions;
-    /**
-     * Searches for a route, without a callback.
-     */
+    /** Searches for a route, without a callback. */
     uint64_t searches;
-    /**
-     * Those of them that had an index.
-     */
+    /** Those of them that had an index. */
     uint64_t guided_searches;
-    /**
-     * Provinces that they settled.
-     */
+    /** Provinces that they settled. */
     uint64_t explored;
-    /**
-     * The memory that the index takes now.
-     */
+    /** The memory that the index takes now. */
     uint64_t index_bytes;
 } KeelPathStatistics;
 
-/**
- * Owns subsystems and worlds, and tells the host what to run next.
- */
-typedef uint64_t KeelRuntime;
-
-/**
- * One simulation, with a clock and a generator. Its parts save, hash and roll back together.
- */
+/** One simulation, with a clock and a generator. Its parts save, hash and roll back together. */
 typedef uint64_t KeelWorld;
 
-/**
- * How a runtime stands.
- */
+/** Owns subsystems and worlds, and tells the host what to run next. */
+typedef uint64_t KeelRuntime;
+
+/** How a runtime stands. */
 typedef struct KeelRuntimeInfo {
-    /**
-     * `sizeof(KeelRuntimeInfo)`.
-     */
+    /** `sizeof(KeelRuntimeInfo)`. */
     uint32_t struct_size;
-    /**
-     * 1 from `keel_runtime_start` until `keel_runtime_stop`.
-     */
+    /** 1 from `keel_runtime_start` until `keel_runtime_stop`. */
     uint32_t started;
     /**
      * 1 from a `begin` call or a first step until `keel_runtime_next` has no more. Code that runs within a
      * step leaves the pulling to the loop that called it.
      */
     uint32_t in_pass;
-    /**
-     * How many worlds there are.
-     */
+    /** How many worlds there are. */
     uint32_t world_count;
-    /**
-     * The world that was made main, or else the oldest, or zero.
-     */
+    /** The world that was made main, or else the oldest, or zero. */
     KeelWorld main_world;
 } KeelRuntimeInfo;
 
-/**
- * What a replicator needs to know of a game state or a player state.
- */
+/** What a replicator needs to know of a game state or a player state. */
 typedef struct KeelReplication {
-    /**
-     * `sizeof(KeelReplication)`.
-     */
+    /** `sizeof(KeelReplication)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_AUTHORITY_*`, which Keel declares and a network layer enforces. When writing, zero keeps it.
-     */
+    /** A `KEEL_AUTHORITY_*`, which Keel declares and a network layer enforces. When writing, zero keeps it. */
     uint32_t authority;
-    /**
-     * Starts at zero and rises with every change, a load's too. When writing, zero lets Keel count.
-     */
+    /** Starts at zero and rises with every change, a load's too. When writing, zero lets Keel count. */
     uint64_t revision;
 } KeelReplication;
 
-/**
- * The numbers in the header of a save or a replay.
- */
+/** The numbers in the header of a save or a replay. */
 typedef struct KeelSaveInfo {
-    /**
-     * `sizeof(KeelSaveInfo)`.
-     */
+    /** `sizeof(KeelSaveInfo)`. */
     uint32_t struct_size;
-    /**
-     * 1 for a replay.
-     */
+    /** 1 for a replay. */
     uint32_t replay;
-    /**
-     * The version of the file format.
-     */
+    /** The version of the file format. */
     uint32_t format_version;
-    /**
-     * How many sources the world's knowledge had.
-     */
+    /** How many sources the world's knowledge had. */
     uint32_t mod_count;
-    /**
-     * The tick of the saved state, which is where a replay starts.
-     */
+    /** The tick of the saved state, which is where a replay starts. */
     uint64_t tick;
-    /**
-     * The tick that a replay ends at. A save has its own.
-     */
+    /** The tick that a replay ends at. A save has its own. */
     uint64_t last_tick;
-    /**
-     * The world's hash at the end of `hashed_tick`.
-     */
+    /** The world's hash at the end of `hashed_tick`. */
     uint64_t hash;
-    /**
-     * The last tick that was hashed before the saved state.
-     */
+    /** The last tick that was hashed before the saved state. */
     uint64_t hashed_tick;
-    /**
-     * The year of the saved state, counted through zero.
-     */
+    /** The year of the saved state, counted through zero. */
     int32_t year;
-    /**
-     * Its month, from 1.
-     */
+    /** Its month, from 1. */
     int32_t month;
-    /**
-     * Its day, from 1.
-     */
+    /** Its day, from 1. */
     int32_t day;
-    /**
-     * Its hour, from 0.
-     */
+    /** Its hour, from 0. */
     int32_t hour;
 } KeelSaveInfo;
 
@@ -2792,513 +1669,273 @@ typedef struct KeelSaveInfo {
  */
 typedef int64_t KeelDate;
 
-/**
- * One thing for the host to do or to know. A field that means nothing for the kind is zero.
- */
+/** One thing for the host to do or to know. A field that means nothing for the kind is zero. */
 typedef struct KeelStep {
-    /**
-     * `sizeof(KeelStep)`.
-     */
+    /** `sizeof(KeelStep)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_STEP_*`; skip those that you do not know.
-     */
+    /** A `KEEL_STEP_*`; skip those that you do not know. */
     uint32_t kind;
-    /**
-     * The subsystem that it is for, or whose failure it reports. Zero for a game mode and for a notice.
-     */
+    /** The subsystem that it is for, or whose failure it reports. Zero for a game mode and for a notice. */
     uint32_t subsystem;
-    /**
-     * `KEEL_STEP_FLAG_*`, added up.
-     */
+    /** `KEEL_STEP_FLAG_*`, added up. */
     uint32_t flags;
-    /**
-     * The world that it belongs to; zero for a global subsystem.
-     */
+    /** The world that it belongs to; zero for a global subsystem. */
     KeelWorld world;
-    /**
-     * The world's tick. A command has that of its stamp, which the clock has yet to reach.
-     */
+    /** The world's tick. A command has that of its stamp, which the clock has yet to reach. */
     uint64_t tick;
-    /**
-     * The world's date.
-     */
+    /** The world's date. */
     KeelDate date;
-    /**
-     * How many bytes are attached, for `keel_step_read`.
-     */
+    /** How many bytes are attached, for `keel_step_read`. */
     uint64_t size;
-    /**
-     * The kind of a command or an event, the slot of a snapshot, or the kind of step that failed.
-     */
+    /** The kind of a command or an event, the slot of a snapshot, or the kind of step that failed. */
     uint32_t id;
-    /**
-     * The player of a command, a join or a leave, or the subject of an event.
-     */
+    /** The player of a command, a join or a leave, or the subject of an event. */
     uint32_t subject;
-    /**
-     * The sequence of a command.
-     */
+    /** The sequence of a command. */
     uint32_t sequence;
-    /**
-     * The cause in `KEEL_STEP_FAILED`.
-     */
+    /** The cause in `KEEL_STEP_FAILED`. */
     KeelStatus status;
-    /**
-     * An event's value before.
-     */
+    /** An event's value before. */
     int64_t before;
-    /**
-     * An event's value after.
-     */
+    /** An event's value after. */
     int64_t after;
-    /**
-     * The nanoseconds that a phase was opened with.
-     */
+    /** The nanoseconds that a phase was opened with. */
     uint64_t elapsed;
-    /**
-     * The world's hash in `KEEL_STEP_TICK_ENDED`; zero for a tick that `hash_interval` passes over.
-     */
+    /** The world's hash in `KEEL_STEP_TICK_ENDED`; zero for a tick that `hash_interval` passes over. */
     uint64_t hash;
 } KeelStep;
 
-/**
- * What a subsystem declares.
- */
+/** What a subsystem declares. */
 typedef struct KeelSubsystemOptions {
-    /**
-     * `sizeof(KeelSubsystemOptions)`.
-     */
+    /** `sizeof(KeelSubsystemOptions)`. */
     uint32_t struct_size;
-    /**
-     * Whether there is one in the runtime, and not one in each world. A global one can only want phases.
-     */
+    /** Whether there is one in the runtime, and not one in each world. A global one can only want phases. */
     uint32_t global;
-    /**
-     * A `KEEL_START_*`.
-     */
+    /** A `KEEL_START_*`. */
     uint32_t start;
-    /**
-     * The steps that it wants beside its start and stop: `KEEL_WANT_*`, added up.
-     */
+    /** The steps that it wants beside its start and stop: `KEEL_WANT_*`, added up. */
     uint32_t steps;
-    /**
-     * The names of the subsystems that must be running before it, with commas between them.
-     */
+    /** The names of the subsystems that must be running before it, one a line. */
     const char *dependencies;
-    /**
-     * Their length in bytes, or `KEEL_NUL_TERMINATED`.
-     */
+    /** Their length in bytes, or `KEEL_NUL_TERMINATED`. */
     size_t dependencies_length;
-    /**
-     * The kinds of event that it wants as steps: a map's, or the game's own.
-     */
+    /** The kinds of event that it wants as steps: a map's, or the game's own. */
     const uint32_t *events;
-    /**
-     * How many of those there are.
-     */
+    /** How many of those there are. */
     size_t event_count;
 } KeelSubsystemOptions;
 
-/**
- * A command's kind and stamp. Commands apply in order of tick, player and sequence.
- */
+/** A command's kind and stamp. Commands apply in order of tick, player and sequence. */
 typedef struct KeelCommand {
-    /**
-     * `sizeof(KeelCommand)`.
-     */
+    /** `sizeof(KeelCommand)`. */
     uint32_t struct_size;
-    /**
-     * Any number of the game's own, which comes back as the step's `id`.
-     */
+    /** Any number of the game's own, which comes back as the step's `id`. */
     uint32_t kind;
-    /**
-     * The tick that it applies at the start of; by default the next that has not begun.
-     */
+    /** The tick that it applies at the start of; by default the next that has not begun. */
     uint64_t tick;
-    /**
-     * Who gave it, or zero for the game itself.
-     */
+    /** Who gave it, or zero for the game itself. */
     uint32_t player;
-    /**
-     * Its place, from 1, among that player's commands for that tick; by default after the others.
-     */
+    /** Its place, from 1, among that player's commands for that tick; by default after the others. */
     uint32_t sequence;
 } KeelCommand;
 
-/**
- * How a world starts.
- */
+/** How a world starts. */
 typedef struct KeelWorldOptions {
-    /**
-     * `sizeof(KeelWorldOptions)`.
-     */
+    /** `sizeof(KeelWorldOptions)`. */
     uint32_t struct_size;
-    /**
-     * The phase in which it is fed time and ticks: `KEEL_STEP_ON_UPDATE` by default, or `KEEL_STEP_ON_FIXED`.
-     */
+    /** The phase in which it is fed time and ticks: `KEEL_STEP_ON_UPDATE` by default, or `KEEL_STEP_ON_FIXED`. */
     uint32_t tick_phase;
-    /**
-     * The knowledge whose beings its parts refer to, so that a save can name them. The handle may be destroyed afterwards.
-     */
+    /** The knowledge whose beings its parts refer to, so that a save can name them. The handle may be destroyed afterwards. */
     KeelKnowledge knowledge;
-    /**
-     * The seed of its generator. Zero is as good as any.
-     */
+    /** The seed of its generator. Zero is as good as any. */
     uint64_t seed;
-    /**
-     * Whether it starts inactive.
-     */
+    /** Whether it starts inactive. */
     uint32_t inactive;
-    /**
-     * Whether it is a client's, which has no game mode.
-     */
+    /** Whether it is a client's, which has no game mode. */
     uint32_t client;
-    /**
-     * Ticks whose number is a multiple of this are hashed; 1 by default. Replays and the self-test hash them all.
-     */
+    /** Ticks whose number is a multiple of this are hashed; 1 by default. Replays and the self-test hash them all. */
     uint32_t hash_interval;
-    /**
-     * How many events can wait to be drained, up to 1,048,576; 16,384 by default.
-     */
+    /** How many events can wait to be drained, up to 1,048,576; 16,384 by default. */
     uint32_t event_capacity;
 } KeelWorldOptions;
 
-/**
- * The lengths and names of a year. It never changes, so any thread may read it.
- */
+/** The lengths and names of a year. It never changes, so any thread may read it. */
 typedef uint64_t KeelCalendar;
 
-/**
- * How a clock starts.
- */
+/** How a clock starts. */
 typedef struct KeelClockOptions {
-    /**
-     * `sizeof(KeelClockOptions)`.
-     */
+    /** `sizeof(KeelClockOptions)`. */
     uint32_t struct_size;
-    /**
-     * The ticks in a game hour, up to 1,000,000,000; 1 by default.
-     */
+    /** The ticks in a game hour, up to 1,000,000,000; 1 by default. */
     uint32_t ticks_per_hour;
-    /**
-     * The calendar; the standard one by default. Its handle may be destroyed afterwards.
-     */
+    /** The calendar; the standard one by default. Its handle may be destroyed afterwards. */
     KeelCalendar calendar;
-    /**
-     * The date at tick 0; by default the start of year 1.
-     */
+    /** The date at tick 0; by default the start of year 1. */
     KeelDate start;
-    /**
-     * At speed 1 there are this many ticks in `rate_denominator` seconds; 24 by default.
-     */
+    /** At speed 1 there are this many ticks in `rate_denominator` seconds; 24 by default. */
     uint32_t rate_numerator;
-    /**
-     * 1 by default.
-     */
+    /** 1 by default. */
     uint32_t rate_denominator;
-    /**
-     * The speed is this over `speed_denominator`; 1 by default.
-     */
+    /** The speed is this over `speed_denominator`; 1 by default. */
     uint32_t speed_numerator;
-    /**
-     * 1 by default.
-     */
+    /** 1 by default. */
     uint32_t speed_denominator;
-    /**
-     * Whether it starts paused.
-     */
+    /** Whether it starts paused. */
     uint32_t paused;
-    /**
-     * The most ticks that time makes due in one frame; 240 by default.
-     */
+    /** The most ticks that time makes due in one frame; 240 by default. */
     uint32_t max_ticks_per_frame;
-    /**
-     * Whether `max_backlog` is given.
-     */
+    /** Whether `max_backlog` is given. */
     uint32_t has_max_backlog;
-    /**
-     * The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
-     */
+    /** The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted. */
     uint32_t max_backlog;
 } KeelClockOptions;
 
-/**
- * Turns real time into ticks, and ticks into dates. It works alone, and each world has one.
- */
+/** Turns real time into ticks, and ticks into dates. It works alone, and each world has one. */
 typedef uint64_t KeelClock;
 
-/**
- * How a world stands.
- */
+/** How a world stands. */
 typedef struct KeelWorldInfo {
-    /**
-     * `sizeof(KeelWorldInfo)`.
-     */
+    /** `sizeof(KeelWorldInfo)`. */
     uint32_t struct_size;
-    /**
-     * 1 if it gets phases and time.
-     */
+    /** 1 if it gets phases and time. */
     uint32_t active;
-    /**
-     * Its clock, which ends with it.
-     */
+    /** Its clock, which ends with it. */
     KeelClock clock;
-    /**
-     * Its hash at the end of `hashed_tick`.
-     */
+    /** Its hash at the end of `hashed_tick`. */
     uint64_t hash;
-    /**
-     * The last tick that was hashed; zero before the first.
-     */
+    /** The last tick that was hashed; zero before the first. */
     uint64_t hashed_tick;
-    /**
-     * The first tick at which the self-test or a replay found a desync since the last load, or zero.
-     */
+    /** The first tick at which the self-test or a replay found a desync since the last load, or zero. */
     uint64_t first_desync;
-    /**
-     * How many commands wait.
-     */
+    /** How many commands wait. */
     uint32_t waiting_commands;
-    /**
-     * 1 while the self-test is on.
-     */
+    /** 1 while the self-test is on. */
     uint32_t self_test;
-    /**
-     * 1 while a replay is being recorded.
-     */
+    /** 1 while a replay is being recorded. */
     uint32_t recording;
-    /**
-     * 1 while a replay is being played.
-     */
+    /** 1 while a replay is being played. */
     uint32_t replaying;
 } KeelWorldInfo;
 
-/**
- * The size of a table.
- */
+/** The size of a table. */
 typedef struct KeelTableInfo {
-    /**
-     * `sizeof(KeelTableInfo)`.
-     */
+    /** `sizeof(KeelTableInfo)`. */
     uint32_t struct_size;
-    /**
-     * How many rows there are.
-     */
+    /** How many rows there are. */
     uint32_t row_count;
-    /**
-     * How many columns there are; their ids run from 1 to this.
-     */
+    /** How many columns there are; their ids run from 1 to this. */
     uint32_t column_count;
 } KeelTableInfo;
 
-/**
- * What a column holds.
- */
+/** What a column holds. */
 typedef struct KeelColumnInfo {
-    /**
-     * `sizeof(KeelColumnInfo)`.
-     */
+    /** `sizeof(KeelColumnInfo)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_COLUMN_*`.
-     */
+    /** A `KEEL_COLUMN_*`. */
     uint32_t column_type;
-    /**
-     * 1 for a map's or a population's own data, which table calls only read.
-     */
+    /** 1 for a map's or a population's own data, which table calls only read. */
     uint32_t built_in;
 } KeelColumnInfo;
 
-/**
- * A column or a constant. Null stands for the constant 0.
- */
+/** A column or a constant. Null stands for the constant 0. */
 typedef struct KeelOperand {
-    /**
-     * `sizeof(KeelOperand)`.
-     */
+    /** `sizeof(KeelOperand)`. */
     uint32_t struct_size;
-    /**
-     * A `KEEL_OPERAND_*`.
-     */
+    /** A `KEEL_OPERAND_*`. */
     uint32_t kind;
-    /**
-     * What `kind` says.
-     */
+    /** What `kind` says. */
     int64_t value;
 } KeelOperand;
 
-/**
- * One month of a calendar.
- */
+/** One month of a calendar. */
 typedef struct KeelMonth {
-    /**
-     * `sizeof(KeelMonth)`.
-     */
+    /** `sizeof(KeelMonth)`. */
     uint32_t struct_size;
-    /**
-     * Its length, from 1 to 1,000.
-     */
+    /** Its length, from 1 to 1,000. */
     uint32_t days;
-    /**
-     * Its name. Either every month has one or none has.
-     */
+    /** Its name. Either every month has one or none has. */
     const char *name;
-    /**
-     * The bytes in `name`.
-     */
+    /** The bytes in `name`, or `KEEL_NUL_TERMINATED`. */
     size_t name_length;
-    /**
-     * Its short name; by default the same as `name`.
-     */
+    /** Its short name; by default the same as `name`. */
     const char *short_name;
-    /**
-     * The bytes in `short_name`.
-     */
+    /** The bytes in `short_name`, or `KEEL_NUL_TERMINATED`. */
     size_t short_name_length;
 } KeelMonth;
 
-/**
- * One day of a calendar's week.
- */
+/** One day of a calendar's week. */
 typedef struct KeelWeekday {
-    /**
-     * `sizeof(KeelWeekday)`.
-     */
+    /** `sizeof(KeelWeekday)`. */
     uint32_t struct_size;
-    /**
-     * Zero.
-     */
+    /** Zero. */
     uint32_t reserved;
-    /**
-     * Its name.
-     */
+    /** Its name. */
     const char *name;
-    /**
-     * The bytes in `name`.
-     */
+    /** The bytes in `name`, or `KEEL_NUL_TERMINATED`. */
     size_t name_length;
 } KeelWeekday;
 
-/**
- * A way to show a run of years. It lasts until the next era begins.
- */
+/** A way to show a run of years. It lasts until the next era begins. */
 typedef struct KeelEra {
-    /**
-     * `sizeof(KeelEra)`.
-     */
+    /** `sizeof(KeelEra)`. */
     uint32_t struct_size;
-    /**
-     * Whether its years count down, as those BC do.
-     */
+    /** Whether its years count down, as those BC do. */
     uint32_t backward;
-    /**
-     * Whether `first_year` is given. Every era but the first needs it.
-     */
+    /** Whether `first_year` is given. Every era but the first needs it. */
     uint32_t has_first_year;
-    /**
-     * Its first year. The first era also covers every earlier one.
-     */
+    /** Its first year. The first era also covers every earlier one. */
     int32_t first_year;
-    /**
-     * Whether `offset` is given. If not, its first year (its last, if `backward`) is shown as 1.
-     */
+    /** Whether `offset` is given. If not, its first year (its last, if `backward`) is shown as 1. */
     uint32_t has_offset;
-    /**
-     * A year is shown as `offset + year`, or as `offset - year` if `backward`.
-     */
+    /** A year is shown as `offset + year`, or as `offset - year` if `backward`. */
     int32_t offset;
-    /**
-     * Its name, such as `AD`.
-     */
+    /** Its name, such as `AD`. */
     const char *name;
-    /**
-     * The bytes in `name`.
-     */
+    /** The bytes in `name`, or `KEEL_NUL_TERMINATED`. */
     size_t name_length;
 } KeelEra;
 
-/**
- * A calendar to start from, and the parts of it to replace.
- */
+/** A calendar to start from, and the parts of it to replace. */
 typedef struct KeelCalendarOptions {
-    /**
-     * `sizeof(KeelCalendarOptions)`.
-     */
+    /** `sizeof(KeelCalendarOptions)`. */
     uint32_t struct_size;
-    /**
-     * The `KEEL_CALENDAR_*` that supplies whatever is left zero here.
-     */
+    /** The `KEEL_CALENDAR_*` that supplies whatever is left zero here. */
     uint32_t preset;
-    /**
-     * The hours in a day, up to 1,000.
-     */
+    /** The hours in a day, up to 1,000. */
     uint32_t hours_per_day;
-    /**
-     * The days in a week, up to 1,000; by default as many as are named.
-     */
+    /** The days in a week, up to 1,000; by default as many as are named. */
     uint32_t week_length;
-    /**
-     * The months of the year.
-     */
+    /** The months of the year. */
     const struct KeelMonth *months;
-    /**
-     * How many there are, up to 1,000.
-     */
+    /** How many there are, up to 1,000. */
     size_t month_count;
-    /**
-     * `sizeof(KeelMonth)`.
-     */
+    /** `sizeof(KeelMonth)`. */
     size_t month_stride;
-    /**
-     * The names of the days of the week.
-     */
+    /** The names of the days of the week. */
     const struct KeelWeekday *weekdays;
-    /**
-     * How many there are.
-     */
+    /** How many there are. */
     size_t weekday_count;
-    /**
-     * `sizeof(KeelWeekday)`.
-     */
+    /** `sizeof(KeelWeekday)`. */
     size_t weekday_stride;
-    /**
-     * The eras, earliest first.
-     */
+    /** The eras, earliest first. */
     const struct KeelEra *eras;
-    /**
-     * How many there are, up to 1,000.
-     */
+    /** How many there are, up to 1,000. */
     size_t era_count;
-    /**
-     * `sizeof(KeelEra)`.
-     */
+    /** `sizeof(KeelEra)`. */
     size_t era_stride;
 } KeelCalendarOptions;
 
-/**
- * The lengths of a calendar. `keel_calendar_split_date` gives a month's, and `keel_calendar_format` the names.
- */
+/** The lengths of a calendar. `keel_calendar_split_date` gives a month's, and `keel_calendar_format` the names. */
 typedef struct KeelCalendarInfo {
-    /**
-     * `sizeof(KeelCalendarInfo)`.
-     */
+    /** `sizeof(KeelCalendarInfo)`. */
     uint32_t struct_size;
-    /**
-     * The months in a year.
-     */
+    /** The months in a year. */
     int32_t months_per_year;
-    /**
-     * The days in a year.
-     */
+    /** The days in a year. */
     int32_t days_per_year;
-    /**
-     * The hours in a day.
-     */
+    /** The hours in a day. */
     int32_t hours_per_day;
-    /**
-     * The days in a week.
-     */
+    /** The days in a week. */
     int32_t week_length;
 } KeelCalendarInfo;
 
@@ -3307,483 +1944,187 @@ typedef struct KeelCalendarInfo {
  * every player of a game; the rest is pacing, which game rules must not read.
  */
 typedef struct KeelClockInfo {
-    /**
-     * `sizeof(KeelClockInfo)`.
-     */
+    /** `sizeof(KeelClockInfo)`. */
     uint32_t struct_size;
-    /**
-     * 1 if fed time is ignored.
-     */
+    /** 1 if fed time is ignored. */
     uint32_t paused;
-    /**
-     * The number of the last tick taken.
-     */
+    /** The number of the last tick taken. */
     uint64_t tick;
-    /**
-     * The date.
-     */
+    /** The date. */
     KeelDate date;
-    /**
-     * The ticks taken since the hour began.
-     */
+    /** The ticks taken since the hour began. */
     uint32_t tick_of_hour;
-    /**
-     * The ticks in a game hour.
-     */
+    /** The ticks in a game hour. */
     uint32_t ticks_per_hour;
-    /**
-     * The ticks in `rate_denominator` seconds at speed 1, in lowest terms.
-     */
+    /** The ticks in `rate_denominator` seconds at speed 1, in lowest terms. */
     uint32_t rate_numerator;
-    /**
-     * Never zero.
-     */
+    /** Never zero. */
     uint32_t rate_denominator;
-    /**
-     * The speed is this over `speed_denominator`, in lowest terms.
-     */
+    /** The speed is this over `speed_denominator`, in lowest terms. */
     uint32_t speed_numerator;
-    /**
-     * Never zero.
-     */
+    /** Never zero. */
     uint32_t speed_denominator;
-    /**
-     * The tick that it may not pass, or `KEEL_CLOCK_NO_LIMIT`.
-     */
+    /** The tick that it may not pass, or `KEEL_CLOCK_NO_LIMIT`. */
     uint64_t limit;
-    /**
-     * The ticks that can be taken now.
-     */
+    /** The ticks that can be taken now. */
     uint64_t due;
-    /**
-     * The ticks that wait for a later frame or a higher limit.
-     */
+    /** The ticks that wait for a later frame or a higher limit. */
     uint64_t backlog;
-    /**
-     * The ticks that a full backlog has had no room for, in all.
-     */
+    /** The ticks that a full backlog has had no room for, in all. */
     uint64_t dropped_ticks;
-    /**
-     * How far real time has come towards the next tick, from 0 to below 1, for drawing between ticks.
-     */
+    /** How far real time has come towards the next tick, from 0 to below 1, for drawing between ticks. */
     KeelFixed progress;
 } KeelClockInfo;
 
-/**
- * All that a calendar says of a date.
- */
+/** All that a calendar says of a date. */
 typedef struct KeelDateParts {
-    /**
-     * `sizeof(KeelDateParts)`.
-     */
+    /** `sizeof(KeelDateParts)`. */
     uint32_t struct_size;
-    /**
-     * The year, counted through zero whatever the eras: 0 is 1 BC.
-     */
+    /** The year, counted through zero whatever the eras: 0 is 1 BC. */
     int32_t year;
-    /**
-     * The month, from 1.
-     */
+    /** The month, from 1. */
     int32_t month;
-    /**
-     * The day of the month, from 1.
-     */
+    /** The day of the month, from 1. */
     int32_t day;
-    /**
-     * The hour of the day, from 0.
-     */
+    /** The hour of the day, from 0. */
     int32_t hour;
-    /**
-     * The day of the week, from 1.
-     */
+    /** The day of the week, from 1. */
     int32_t weekday;
-    /**
-     * The day of the year, from 1.
-     */
+    /** The day of the year, from 1. */
     int32_t day_of_year;
-    /**
-     * The length of the month.
-     */
+    /** The length of the month. */
     int32_t days_in_month;
-    /**
-     * The era, from 1; zero if the calendar has none.
-     */
+    /** The era, from 1; zero if the calendar has none. */
     uint32_t era;
-    /**
-     * The year as that era shows it.
-     */
+    /** The year as that era shows it. */
     int32_t era_year;
 } KeelDateParts;
 
-/**
- * One tick that a clock has taken.
- */
+/** One tick that a clock has taken. */
 typedef struct KeelTick {
-    /**
-     * `sizeof(KeelTick)`.
-     */
+    /** `sizeof(KeelTick)`. */
     uint32_t struct_size;
-    /**
-     * The `KEEL_TIME_*` bit of each period that begins with it. Handle them from the hour up.
-     */
+    /** The `KEEL_TIME_*` bit of each period that begins with it. Handle them from the hour up. */
     uint32_t boundaries;
-    /**
-     * Its number. A clock starts at 0, so its first tick is 1.
-     */
+    /** Its number. A clock starts at 0, so its first tick is 1. */
     uint64_t tick;
-    /**
-     * The new date.
-     */
+    /** The new date. */
     KeelDate date;
 } KeelTick;
 
-/**
- * `uint8_t`.
- */
+/** `uint8_t`. */
 #define KEEL_TYPE_U8 1
 
-/**
- * `uint16_t`.
- */
+/** `uint16_t`. */
 #define KEEL_TYPE_U16 2
 
-/**
- * `uint32_t`.
- */
+/** `uint32_t`. */
 #define KEEL_TYPE_U32 3
 
-/**
- * `uint64_t`.
- */
+/** `uint64_t`. */
 #define KEEL_TYPE_U64 4
 
-/**
- * `int32_t`.
- */
+/** `int32_t`. */
 #define KEEL_TYPE_I32 5
 
-/**
- * `int64_t`.
- */
+/** `int64_t`. */
 #define KEEL_TYPE_I64 6
 
-/**
- * `float`.
- */
+/** `float`. */
 #define KEEL_TYPE_F32 7
 
-/**
- * `double`.
- */
+/** `double`. */
 #define KEEL_TYPE_F64 8
 
-/**
- * `KeelFixed`.
- */
+/** `KeelFixed`. */
 #define KEEL_TYPE_FIXED 9
 
-/**
- * The call did its work.
- */
+/** The call did its work. */
 #define KEEL_OK 0
 
-/**
- * A required pointer is null.
- */
+/** A required pointer is null. */
 #define KEEL_ERROR_NULL_POINTER 1
 
-/**
- * An argument is out of range or contradicts another.
- */
+/** An argument is out of range or contradicts another. */
 #define KEEL_ERROR_INVALID_ARGUMENT 2
 
-/**
- * A text is not UTF-8.
- */
+/** A text is not UTF-8. */
 #define KEEL_ERROR_INVALID_UTF8 3
 
-/**
- * The handle is null, or its object has been destroyed.
- */
+/** The handle is null, or its object has been destroyed. */
 #define KEEL_ERROR_STALE_HANDLE 4
 
-/**
- * The handle is of another kind of object.
- */
+/** The handle is of another kind of object. */
 #define KEEL_ERROR_WRONG_HANDLE_KIND 5
 
-/**
- * An output does not fit; `needed` says what would.
- */
+/** An output does not fit; `needed` says what would. */
 #define KEEL_ERROR_BUFFER_TOO_SMALL 6
 
-/**
- * A `struct_size` is not set, or the struct uses fields that this library does not know.
- */
+/** A `struct_size` is not set, or the struct uses fields that this library does not know. */
 #define KEEL_ERROR_UNSUPPORTED_STRUCT 7
 
-/**
- * A fault in Keel itself was caught. The object of the call is now poisoned.
- */
+/** A fault in Keel itself was caught. The object of the call is now poisoned. */
 #define KEEL_ERROR_PANIC 8
 
-/**
- * An earlier panic left the object unfit for anything but destroying.
- */
+/** An earlier panic left the object unfit for anything but destroying. */
 #define KEEL_ERROR_POISONED 9
 
-/**
- * No such name or id.
- */
+/** No such name or id. */
 #define KEEL_ERROR_NOT_FOUND 10
 
-/**
- * The name or id is taken.
- */
+/** The name or id is taken. */
 #define KEEL_ERROR_ALREADY_EXISTS 11
 
-/**
- * The value has another type than the one asked for.
- */
+/** The value has another type than the one asked for. */
 #define KEEL_ERROR_WRONG_TYPE 12
 
-/**
- * A data file has errors; the diagnostics list them.
- */
+/** A data file has errors; the diagnostics list them. */
 #define KEEL_ERROR_BAD_DATA 13
 
-/**
- * A file that Keel wrote is damaged.
- */
+/** A file that Keel wrote is damaged. */
 #define KEEL_ERROR_CORRUPT 14
 
-/**
- * A file comes from a later version of Keel.
- */
+/** A file comes from a later version of Keel. */
 #define KEEL_ERROR_UNSUPPORTED_VERSION 15
 
-/**
- * A documented limit was passed.
- */
+/** A documented limit was passed. */
 #define KEEL_ERROR_LIMIT_EXCEEDED 16
 
-/**
- * The object is in use by a pass or a cost callback.
- */
+/** The object is in use by a pass or a cost callback. */
 #define KEEL_ERROR_BUSY 17
 
-/**
- * The call is not allowed at this point in the object's life.
- */
+/** The call is not allowed at this point in the object's life. */
 #define KEEL_ERROR_WRONG_STATE 18
 
-/**
- * A divisor is zero.
- */
+/** A divisor is zero. */
 #define KEEL_ERROR_DIVISION_BY_ZERO 19
 
-/**
- * A result does not fit its type.
- */
+/** A result does not fit its type. */
 #define KEEL_ERROR_OVERFLOW 20
 
-/**
- * The file system refused.
- */
+/** The file system refused. */
 #define KEEL_ERROR_IO 21
 
-/**
- * A save names content that is gone.
- */
+/** A save names content that is gone. */
 #define KEEL_ERROR_MISSING_CONTENT 22
 
-/**
- * Two runs that should agree do not.
- */
+/** Two runs that should agree do not. */
 #define KEEL_ERROR_DESYNC 23
 
-/**
- * The host said that a step failed.
- */
+/** The host said that a step failed. */
 #define KEEL_ERROR_HOST_FAILED 24
 
-/**
- * Those that are open and not `impassable`.
- */
-#define KEEL_CROSSING_PASSABLE 0
+/** In a cost table: no route, or none within the maximum cost. It is minus one. */
+#define KEEL_COST_NO_ROUTE (-4294967296)
 
-/**
- * All of them.
- */
-#define KEEL_CROSSING_ANY 1
-
-/**
- * A province's name in the definitions, which may be empty or shared with others.
- */
-#define KEEL_MAP_NAME_PROVINCE 1
-
-/**
- * A country's tag.
- */
-#define KEEL_MAP_NAME_COUNTRY_TAG 2
-
-/**
- * A country's name for players.
- */
-#define KEEL_MAP_NAME_COUNTRY 3
-
-/**
- * A terrain's name.
- */
-#define KEEL_MAP_NAME_TERRAIN 4
-
-/**
- * The name of a kind of edge.
- */
-#define KEEL_MAP_NAME_EDGE_KIND 5
-
-/**
- * A country, or 0. Writing it moves the controller along, unless the province is occupied.
- */
-#define KEEL_PROVINCE_OWNER 1
-
-/**
- * A country, or 0. It differs from the owner while the province is occupied.
- */
-#define KEEL_PROVINCE_CONTROLLER 2
-
-/**
- * From 0 to 65,535.
- */
-#define KEEL_PROVINCE_DEVELOPMENT 3
-
-/**
- * A terrain, or 0. Writing it swaps the old terrain's flags for the new one's.
- */
-#define KEEL_PROVINCE_TERRAIN 4
-
-/**
- * From 0 to 255: `KEEL_FLAG_WATER`, and seven bits that are the game's.
- */
-#define KEEL_PROVINCE_FLAGS 5
-
-/**
- * In a cost table: no route, or none within the maximum cost. It is minus one.
- */
-#define KEEL_NO_ROUTE -4294967296
-
-/**
- * As a charge: the step cannot be taken.
- */
-#define KEEL_CHARGE_BLOCKED -9223372036854775807
-
-/**
- * The key is a terrain id, or 0 for none.
- */
-#define KEEL_BASIS_TERRAIN 1
-
-/**
- * The key is a country id, or 0 for none.
- */
-#define KEEL_BASIS_OWNER 2
-
-/**
- * The key is a country id, or 0 for none.
- */
-#define KEEL_BASIS_CONTROLLER 3
-
-/**
- * The key is one province flag (1, 2, 4 and so on up to 128), which the province has.
- */
-#define KEEL_BASIS_FLAG_SET 4
-
-/**
- * The key is one province flag, which the province lacks.
- */
-#define KEEL_BASIS_FLAG_CLEAR 5
-
-/**
- * The key is the id of the step's kind of edge.
- */
-#define KEEL_BASIS_EDGE_KIND 6
-
-/**
- * The key is a province id.
- */
-#define KEEL_BASIS_PROVINCE 7
-
-/**
- * The route is the best there is.
- */
-#define KEEL_PATH_FOUND 1
-
-/**
- * No route leads to the goal.
- */
-#define KEEL_PATH_NO_ROUTE 2
-
-/**
- * The map has no such start.
- */
-#define KEEL_PATH_INVALID_START 3
-
-/**
- * The map has no such goal.
- */
-#define KEEL_PATH_INVALID_GOAL 4
-
-/**
- * No route is within `max_cost`. Whether there is a dearer one is not looked into.
- */
-#define KEEL_PATH_OVER_BUDGET 5
-
-/**
- * There is a route, but its cost does not fit a `KeelFixed`.
- */
-#define KEEL_PATH_OVERFLOW 6
-
-/**
- * The cost callback stopped the search.
- */
-#define KEEL_PATH_ABORTED 7
-
-/**
- * The step can be taken, for `*cost`.
- */
-#define KEEL_PRICE_ALLOW 1
-
-/**
- * The step cannot be taken.
- */
-#define KEEL_PRICE_BLOCK 2
-
-/**
- * Stop the search, which gives `KEEL_PATH_ABORTED`.
- */
-#define KEEL_PRICE_ABORT 3
-
-/**
- * Queries that were slow do a little of the work each, once there have been enough of them.
- */
-#define KEEL_ACCELERATION_AUTOMATIC 0
-
-/**
- * Only in `keel_path_prepare`.
- */
-#define KEEL_ACCELERATION_ON_REQUEST 1
-
-/**
- * Never: every query is a plain search.
- */
-#define KEEL_ACCELERATION_OFF 2
+/** As a charge: the step cannot be taken. */
+#define KEEL_CHARGE_BLOCKED (-9223372036854775807)
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-/**
- * What `keel gen` writes, in a `KEEL_LANGUAGE_*`. `name` is what the generated names start with.
- */
+/** What `keel gen` writes, in a `KEEL_LANGUAGE_*`. `name` is what the generated names start with. */
 KeelStatus keel_knowledge_generate_code(KeelKnowledge knowledge,
                                         uint32_t language,
                                         const char *name,
@@ -3792,14 +2133,10 @@ KeelStatus keel_knowledge_generate_code(KeelKnowledge knowledge,
                                         size_t capacity,
                                         size_t *needed);
 
-/**
- * Makes an empty registry, which the caller destroys.
- */
-KeelStatus keel_generators_create(const struct KeelGeneratorsOptions *options, KeelGenerators *generators);
+/** Makes an empty registry, which the caller destroys. */
+KeelStatus keel_generators_create(const struct KeelProjectOptions *options, KeelGenerators *generators);
 
-/**
- * Destroys a registry, and aborts its pass.
- */
+/** Destroys a registry, and aborts its pass. */
 KeelStatus keel_generators_destroy(KeelGenerators generators);
 
 /**
@@ -3812,9 +2149,7 @@ KeelStatus keel_generators_add(KeelGenerators generators,
                                const struct KeelGeneratorOptions *options,
                                uint32_t *generator);
 
-/**
- * Whether a generator, or one that it comes after, would run. The statuses of `keel_generators_begin`.
- */
+/** Whether a generator, or one that it comes after, would run. The statuses of `keel_generators_begin`. */
 KeelStatus keel_generators_is_stale(KeelGenerators generators, const char *name, size_t name_length, uint32_t *stale);
 
 /**
@@ -3873,14 +2208,10 @@ KeelStatus keel_generators_report(KeelGenerators generators,
                                   const char *message,
                                   size_t message_length);
 
-/**
- * Ends any pass. The current step writes nothing, and its generator stays stale.
- */
+/** Ends any pass. The current step writes nothing, and its generator stays stale. */
 KeelStatus keel_generators_abort(KeelGenerators generators);
 
-/**
- * The files that the latest pass has written or removed, one a line, for the engine to import.
- */
+/** The files that the latest pass has written or removed, one a line, for the engine to import. */
 KeelStatus keel_generators_list_changed(KeelGenerators generators, char *buffer, size_t capacity, size_t *needed);
 
 /**
@@ -3892,14 +2223,10 @@ KeelStatus keel_settings_create(const char *name,
                                 const struct KeelSettingsOptions *options,
                                 KeelSettings *settings);
 
-/**
- * Destroys the description. The file stays.
- */
+/** Destroys the description. The file stays. */
 KeelStatus keel_settings_destroy(KeelSettings settings);
 
-/**
- * One `KEEL_SETTINGS_TEXT_*`. `KEEL_ERROR_WRONG_STATE` for the asset id of settings that are no asset.
- */
+/** One `KEEL_SETTINGS_TEXT_*`. `KEEL_ERROR_WRONG_STATE` for the asset id of settings that are no asset. */
 KeelStatus keel_settings_get_text(KeelSettings settings, uint32_t which, char *buffer, size_t capacity, size_t *needed);
 
 /**
@@ -3922,16 +2249,14 @@ KeelStatus keel_settings_load(KeelSettings settings,
                               size_t capacity,
                               size_t *needed);
 
-/**
- * Like `keel_settings_load`, from the bytes of the file or of its delivered copy.
- */
-KeelStatus keel_settings_read(KeelSettings settings,
-                              const void *data,
-                              size_t size,
-                              KeelDiagnostics diagnostics,
-                              char *buffer,
-                              size_t capacity,
-                              size_t *needed);
+/** Like `keel_settings_load`, from the bytes of the file or of its delivered copy. */
+KeelStatus keel_settings_load_bytes(KeelSettings settings,
+                                    const void *data,
+                                    size_t size,
+                                    KeelDiagnostics diagnostics,
+                                    char *buffer,
+                                    size_t capacity,
+                                    size_t *needed);
 
 /**
  * Writes what the JSON object `value` changes, atomically, and keeps the rest of the file with its comments.
@@ -3957,14 +2282,10 @@ KeelStatus keel_settings_reject(KeelSettings settings,
                                 size_t message_length,
                                 KeelDiagnostics diagnostics);
 
-/**
- * Makes an empty history, which the caller destroys.
- */
+/** Makes an empty history, which the caller destroys. */
 KeelStatus keel_undo_create(const struct KeelUndoOptions *options, KeelUndo *undo);
 
-/**
- * Destroys a history.
- */
+/** Destroys a history. */
 KeelStatus keel_undo_destroy(KeelUndo undo);
 
 /**
@@ -3973,54 +2294,34 @@ KeelStatus keel_undo_destroy(KeelUndo undo);
  */
 KeelStatus keel_undo_push(KeelUndo undo, const char *json, size_t json_length);
 
-/**
- * Makes the snapshot before the current one current. `KEEL_ERROR_WRONG_STATE` if there is none.
- */
+/** Makes the snapshot before the current one current. `KEEL_ERROR_WRONG_STATE` if there is none. */
 KeelStatus keel_undo_step_back(KeelUndo undo);
 
-/**
- * Makes the snapshot after the current one current. `KEEL_ERROR_WRONG_STATE` if there is none.
- */
+/** Makes the snapshot after the current one current. `KEEL_ERROR_WRONG_STATE` if there is none. */
 KeelStatus keel_undo_step_forward(KeelUndo undo);
 
-/**
- * The current snapshot, byte for byte. `KEEL_ERROR_WRONG_STATE` if the history is empty.
- */
+/** The current snapshot, byte for byte. `KEEL_ERROR_WRONG_STATE` if the history is empty. */
 KeelStatus keel_undo_get_snapshot(KeelUndo undo, char *buffer, size_t capacity, size_t *needed);
 
-/**
- * How a history stands.
- */
+/** How a history stands. */
 KeelStatus keel_undo_get_info(KeelUndo undo, struct KeelUndoInfo *info);
 
-/**
- * Forgets every snapshot.
- */
+/** Forgets every snapshot. */
 KeelStatus keel_undo_clear(KeelUndo undo);
 
-/**
- * Makes an empty list, which the caller destroys.
- */
+/** Makes an empty list, which the caller destroys. */
 KeelStatus keel_diagnostics_create(KeelDiagnostics *diagnostics);
 
-/**
- * Destroys a list.
- */
+/** Destroys a list. */
 KeelStatus keel_diagnostics_destroy(KeelDiagnostics diagnostics);
 
-/**
- * How many diagnostics the list holds, warnings included.
- */
+/** How many diagnostics the list holds, warnings included. */
 KeelStatus keel_diagnostics_get_count(KeelDiagnostics diagnostics, size_t *count);
 
-/**
- * The diagnostic at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
- */
+/** The diagnostic at `index`. `KEEL_ERROR_NOT_FOUND` past the end. */
 KeelStatus keel_diagnostics_get(KeelDiagnostics diagnostics, size_t index, struct KeelDiagnostic *diagnostic);
 
-/**
- * One `KEEL_DIAGNOSTIC_TEXT_*` of the diagnostic at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
- */
+/** One `KEEL_DIAGNOSTIC_TEXT_*` of the diagnostic at `index`. `KEEL_ERROR_NOT_FOUND` past the end. */
 KeelStatus keel_diagnostics_get_text(KeelDiagnostics diagnostics,
                                      size_t index,
                                      uint32_t which,
@@ -4058,9 +2359,7 @@ KeelStatus keel_machine_migrate(KeelMachine machine,
                                 size_t stride,
                                 size_t *change_count);
 
-/**
- * Judges the agent at `index` as `keel_machine_step` would with these arguments, and changes nothing.
- */
+/** Judges the agent at `index` as `keel_machine_step` would with these arguments, and changes nothing. */
 KeelStatus keel_machine_explain(KeelMachine machine,
                                 const struct KeelAgents *agents,
                                 size_t index,
@@ -4070,9 +2369,7 @@ KeelStatus keel_machine_explain(KeelMachine machine,
                                 size_t stride,
                                 size_t *needed);
 
-/**
- * `keel_machine_explain` as text for a person. Its wording may change.
- */
+/** `keel_machine_explain` as text for a person. Its wording may change. */
 KeelStatus keel_machine_explain_text(KeelMachine machine,
                                      const struct KeelAgents *agents,
                                      size_t index,
@@ -4081,9 +2378,7 @@ KeelStatus keel_machine_explain_text(KeelMachine machine,
                                      size_t capacity,
                                      size_t *needed);
 
-/**
- * Judges an agent as the next `keel_population_step` of `elapsed` would, and changes nothing.
- */
+/** Judges an agent as the next `keel_population_step` of `elapsed` would, and changes nothing. */
 KeelStatus keel_population_explain(KeelPopulation population,
                                    uint32_t machine_index,
                                    uint32_t agent,
@@ -4093,9 +2388,7 @@ KeelStatus keel_population_explain(KeelPopulation population,
                                    size_t stride,
                                    size_t *needed);
 
-/**
- * `keel_population_explain` as text for a person. Its wording may change.
- */
+/** `keel_population_explain` as text for a person. Its wording may change. */
 KeelStatus keel_population_explain_text(KeelPopulation population,
                                         uint32_t machine_index,
                                         uint32_t agent,
@@ -4108,76 +2401,54 @@ KeelStatus keel_population_explain_text(KeelPopulation population,
  * Bakes the `StateGroup` aspect of a being. The caller destroys the machine. `KEEL_ERROR_NOT_FOUND` if the being
  * has no such aspect; `KEEL_ERROR_BAD_DATA` if it has errors, which `diagnostics` (or zero) lists with the warnings.
  */
-KeelStatus keel_machine_bake(KeelKnowledge knowledge,
-                             uint32_t being,
-                             KeelDiagnostics diagnostics,
-                             KeelMachine *machine);
+KeelStatus keel_machine_create_from_knowledge(KeelKnowledge knowledge,
+                                              uint32_t being,
+                                              KeelDiagnostics diagnostics,
+                                              KeelMachine *machine);
 
-/**
- * Lists in `diagnostics` what baking every machine of a knowledge would. `KEEL_ERROR_BAD_DATA` if one has an error.
- */
-KeelStatus keel_machine_check_all(KeelKnowledge knowledge, KeelDiagnostics diagnostics);
+/** Lists in `diagnostics` what baking every machine of a knowledge would. `KEEL_ERROR_BAD_DATA` if one has an error. */
+KeelStatus keel_knowledge_check_machines(KeelKnowledge knowledge, KeelDiagnostics diagnostics);
 
-/**
- * Destroys a machine's handle. Populations that run the machine go on.
- */
+/** Destroys a machine's handle. Populations that run the machine go on. */
 KeelStatus keel_machine_destroy(KeelMachine machine);
 
-/**
- * The size of a machine, and of what an agent needs to run it.
- */
+/** The size of a machine, and of what an agent needs to run it. */
 KeelStatus keel_machine_get_info(KeelMachine machine, struct KeelMachineInfo *info);
 
-/**
- * One of a machine's texts, chosen by a `KEEL_MACHINE_TEXT_*`.
- */
+/** One of a machine's texts, chosen by a `KEEL_MACHINE_TEXT_*`. */
 KeelStatus keel_machine_get_text(KeelMachine machine, uint32_t which, char *buffer, size_t capacity, size_t *needed);
 
-/**
- * The id of a state. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
- */
+/** The id of a state. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name. */
 KeelStatus keel_machine_find_state(KeelMachine machine, const char *name, size_t name_length, uint32_t *state);
 
-/**
- * The name of a state.
- */
+/** The name of a state. */
 KeelStatus keel_machine_get_state_name(KeelMachine machine,
                                        uint32_t state,
                                        char *buffer,
                                        size_t capacity,
                                        size_t *needed);
 
-/**
- * The id of a signal. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
- */
+/** The id of a signal. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name. */
 KeelStatus keel_machine_find_signal(KeelMachine machine, const char *name, size_t name_length, uint32_t *signal);
 
-/**
- * The name of a signal.
- */
+/** The name of a signal. */
 KeelStatus keel_machine_get_signal_name(KeelMachine machine,
                                         uint32_t signal,
                                         char *buffer,
                                         size_t capacity,
                                         size_t *needed);
 
-/**
- * The id of an event. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name.
- */
+/** The id of an event. `KEEL_ERROR_NOT_FOUND` if the machine has none of that name. */
 KeelStatus keel_machine_find_event(KeelMachine machine, const char *name, size_t name_length, uint32_t *event);
 
-/**
- * The name of an event.
- */
+/** The name of an event. */
 KeelStatus keel_machine_get_event_name(KeelMachine machine,
                                        uint32_t event,
                                        char *buffer,
                                        size_t capacity,
                                        size_t *needed);
 
-/**
- * A state's place in the hierarchy.
- */
+/** A state's place in the hierarchy. */
 KeelStatus keel_machine_get_state_info(KeelMachine machine, uint32_t state, struct KeelStateInfo *info);
 
 /**
@@ -4185,14 +2456,14 @@ KeelStatus keel_machine_get_state_info(KeelMachine machine, uint32_t state, stru
  * first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
  * `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
  */
-KeelStatus keel_machine_list_route(KeelMachine machine,
-                                   uint32_t from_state,
-                                   uint32_t to_state,
-                                   uint32_t transition,
-                                   uint32_t *buffer,
-                                   size_t capacity,
-                                   size_t *needed,
-                                   size_t *exit_count);
+KeelStatus keel_machine_list_exits_and_entries(KeelMachine machine,
+                                               uint32_t from_state,
+                                               uint32_t to_state,
+                                               uint32_t transition,
+                                               uint32_t *buffer,
+                                               size_t capacity,
+                                               size_t *needed,
+                                               size_t *exit_count);
 
 /**
  * Makes a population with no agents, which the caller destroys unless a world adopts it. It keeps the machines
@@ -4200,20 +2471,14 @@ KeelStatus keel_machine_list_route(KeelMachine machine,
  */
 KeelStatus keel_population_create(const KeelMachine *machines, size_t machine_count, KeelPopulation *population);
 
-/**
- * Destroys a population and its table. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
- */
+/** Destroys a population and its table. `KEEL_ERROR_WRONG_STATE` if a world has adopted it. */
 KeelStatus keel_population_destroy(KeelPopulation population);
 
-/**
- * The numbers of agents and machines.
- */
+/** The numbers of agents and machines. */
 KeelStatus keel_population_get_info(KeelPopulation population, struct KeelPopulationInfo *info);
 
-/**
- * A new handle, which the caller destroys, to a machine as the population runs it now.
- */
-KeelStatus keel_population_get_machine(KeelPopulation population, uint32_t machine_index, KeelMachine *machine);
+/** A new handle, which the caller destroys, to a machine as the population runs it now. */
+KeelStatus keel_machine_create_from_population(KeelPopulation population, uint32_t machine_index, KeelMachine *machine);
 
 /**
  * The table whose rows are the agents; it ends with the population. Each signal is a column of its name, to write
@@ -4227,27 +2492,19 @@ KeelStatus keel_population_get_table(KeelPopulation population, KeelTable *table
  */
 KeelStatus keel_population_spawn(KeelPopulation population, size_t count, uint32_t *first_agent);
 
-/**
- * Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each.
- */
+/** Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each. */
 KeelStatus keel_population_despawn(KeelPopulation population, const uint32_t *agents, size_t agent_count);
 
-/**
- * The population's id for an event of any of its machines. It holds until a reload.
- */
+/** The population's id for an event of any of its machines. It holds until a reload. */
 KeelStatus keel_population_find_event(KeelPopulation population, const char *name, size_t name_length, uint32_t *event);
 
-/**
- * Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it.
- */
+/** Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it. */
 KeelStatus keel_population_send_event(KeelPopulation population,
                                       uint32_t event,
                                       const uint32_t *agents,
                                       size_t agent_count);
 
-/**
- * Moves some agents, or `KEEL_ALL_ROWS`, as a transition with `reenter` would. It is not listed among the changes.
- */
+/** Moves some agents, or `KEEL_ALL_ROWS`, as a transition with `reenter` would. It is not listed among the changes. */
 KeelStatus keel_population_set_state(KeelPopulation population,
                                      uint32_t machine_index,
                                      uint32_t state,
@@ -4282,9 +2539,7 @@ KeelStatus keel_population_list_changes(KeelPopulation population,
                                         size_t stride,
                                         size_t *needed);
 
-/**
- * The current states of some agents, or of `KEEL_ALL_ROWS` in the order of the table's rows.
- */
+/** The current states of some agents, or of `KEEL_ALL_ROWS` in the order of the table's rows. */
 KeelStatus keel_population_get_states(KeelPopulation population,
                                       uint32_t machine_index,
                                       const uint32_t *agents,
@@ -4293,9 +2548,7 @@ KeelStatus keel_population_get_states(KeelPopulation population,
                                       size_t capacity,
                                       size_t *needed);
 
-/**
- * The agents for which a state is active, as their current state or an ancestor of it, in the order of the table's rows.
- */
+/** The agents for which a state is active, as their current state or an ancestor of it, in the order of the table's rows. */
 KeelStatus keel_population_list_agents_in(KeelPopulation population,
                                           uint32_t machine_index,
                                           uint32_t state,
@@ -4316,28 +2569,20 @@ KeelStatus keel_population_reload(KeelPopulation population,
 
 /**
  * Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
- * `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
+ * `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they come from a later version.
  */
-KeelStatus keel_knowledge_open(const void *data, size_t size, KeelKnowledge *knowledge);
+KeelStatus keel_knowledge_open_bytes(const void *data, size_t size, KeelKnowledge *knowledge);
 
-/**
- * Like `keel_knowledge_open`, for a file. `KEEL_ERROR_IO` if it cannot be read.
- */
-KeelStatus keel_knowledge_open_file(const char *path, size_t path_length, KeelKnowledge *knowledge);
+/** Like `keel_knowledge_open_bytes`, for a file. `KEEL_ERROR_IO` if it cannot be read. */
+KeelStatus keel_knowledge_open_path(const char *path, size_t path_length, KeelKnowledge *knowledge);
 
-/**
- * Writes the knowledge as the bytes of a baked file.
- */
+/** Writes the knowledge as the bytes of a baked file. */
 KeelStatus keel_knowledge_bake(KeelKnowledge knowledge, void *buffer, size_t capacity, size_t *needed);
 
-/**
- * Destroys the handle. Whatever was made from the knowledge keeps it alive.
- */
+/** Destroys the handle. Whatever was made from the knowledge keeps it alive. */
 KeelStatus keel_knowledge_destroy(KeelKnowledge knowledge);
 
-/**
- * How much the knowledge holds.
- */
+/** How much the knowledge holds. */
 KeelStatus keel_knowledge_get_info(KeelKnowledge knowledge, struct KeelKnowledgeInfo *info);
 
 /**
@@ -4387,21 +2632,23 @@ KeelStatus keel_knowledge_read_items(KeelKnowledge knowledge,
  */
 KeelStatus keel_layout_create(KeelKnowledge knowledge,
                               const struct KeelLayoutMember *members,
-                              size_t count,
+                              size_t member_count,
                               size_t stride,
                               KeelLayout *layout);
 
-/**
- * Destroys a layout.
- */
+/** Destroys a layout. */
 KeelStatus keel_layout_destroy(KeelLayout layout);
 
 /**
- * Fills one struct for each of `count` beings; `stride` is the size of the struct. Bytes that no
+ * Fills one struct for each of `being_count` beings; `stride` is the size of the struct. Bytes that no
  * member covers stay as they are. `KEEL_ERROR_NOT_FOUND` or `KEEL_ERROR_WRONG_TYPE` name the first
  * value that is missing or does not fit, and then nothing is written.
  */
-KeelStatus keel_layout_read(KeelLayout layout, const uint32_t *beings, size_t count, void *structs, size_t stride);
+KeelStatus keel_layout_read(KeelLayout layout,
+                            const uint32_t *beings,
+                            size_t being_count,
+                            void *structs,
+                            size_t stride);
 
 /**
  * The id of the being with a name, in any letter case, or else of the one that is
@@ -4409,9 +2656,7 @@ KeelStatus keel_layout_read(KeelLayout layout, const uint32_t *beings, size_t co
  */
 KeelStatus keel_knowledge_find_being(KeelKnowledge knowledge, const char *name, size_t name_length, uint32_t *being);
 
-/**
- * The id of the concept with a name, given without its `$`. `KEEL_ERROR_NOT_FOUND` if there is none.
- */
+/** The id of the concept with a name, given without its `$`. `KEEL_ERROR_NOT_FOUND` if there is none. */
 KeelStatus keel_knowledge_find_concept(KeelKnowledge knowledge,
                                        const char *name,
                                        size_t name_length,
@@ -4427,9 +2672,7 @@ KeelStatus keel_knowledge_find_field(KeelKnowledge knowledge,
                                      size_t path_length,
                                      uint32_t *field);
 
-/**
- * The `KEEL_KNOWLEDGE_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has.
- */
+/** The `KEEL_KNOWLEDGE_NAME_*` of whatever has the id. `KEEL_ERROR_NOT_FOUND` if nothing has. */
 KeelStatus keel_knowledge_get_name(KeelKnowledge knowledge,
                                    uint32_t which,
                                    uint32_t id,
@@ -4437,60 +2680,44 @@ KeelStatus keel_knowledge_get_name(KeelKnowledge knowledge,
                                    size_t capacity,
                                    size_t *needed);
 
-/**
- * The ids of a concept's beings, ascending.
- */
+/** The ids of a concept's beings, ascending. */
 KeelStatus keel_knowledge_list_members(KeelKnowledge knowledge,
                                        uint32_t concept_id,
                                        uint32_t *buffer,
                                        size_t capacity,
                                        size_t *needed);
 
-/**
- * The ids of a being's concepts, ascending.
- */
+/** The ids of a being's concepts, ascending. */
 KeelStatus keel_knowledge_list_concepts(KeelKnowledge knowledge,
                                         uint32_t being,
                                         uint32_t *buffer,
                                         size_t capacity,
                                         size_t *needed);
 
-/**
- * A flag: whether a being belongs to a concept.
- */
+/** A flag: whether a being belongs to a concept. */
 KeelStatus keel_knowledge_is_member(KeelKnowledge knowledge, uint32_t being, uint32_t concept_id, uint32_t *is_member);
 
-/**
- * The ids of the beings that hold a reference to `being`, ascending.
- */
+/** The ids of the beings that hold a reference to `being`, ascending. */
 KeelStatus keel_knowledge_list_referrers(KeelKnowledge knowledge,
                                          uint32_t being,
                                          uint32_t *buffer,
                                          size_t capacity,
                                          size_t *needed);
 
-/**
- * The ids of the fields directly inside `parent`, or of all aspects if that is zero.
- */
+/** The ids of the fields directly inside `parent`, or of all aspects if that is zero. */
 KeelStatus keel_knowledge_list_fields(KeelKnowledge knowledge,
                                       uint32_t parent,
                                       uint32_t *buffer,
                                       size_t capacity,
                                       size_t *needed);
 
-/**
- * The parent and the type of an aspect or a field.
- */
+/** The parent and the type of an aspect or a field. */
 KeelStatus keel_knowledge_get_field_info(KeelKnowledge knowledge, uint32_t field, struct KeelFieldInfo *info);
 
-/**
- * Makes a pipeline with no source, which the caller destroys.
- */
+/** Makes a pipeline with no source, which the caller destroys. */
 KeelStatus keel_pipeline_create(const struct KeelPipelineOptions *options, KeelPipeline *pipeline);
 
-/**
- * Destroys a pipeline. The knowledge that it built lives on.
- */
+/** Destroys a pipeline. The knowledge that it built lives on. */
 KeelStatus keel_pipeline_destroy(KeelPipeline pipeline);
 
 /**
@@ -4527,20 +2754,23 @@ KeelStatus keel_pipeline_declare_schema(KeelPipeline pipeline, const char *json,
  */
 KeelStatus keel_pipeline_accept_extension(KeelPipeline pipeline, const char *extension, size_t extension_length);
 
-/**
- * How many foreign files the sources hold, whether or not they have been supplied.
- */
+/** How many foreign files the sources hold, whether or not they have been supplied. */
 KeelStatus keel_pipeline_get_foreign_count(KeelPipeline pipeline, size_t *count);
 
-/**
- * One `KEEL_FOREIGN_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
- */
-KeelStatus keel_pipeline_get_foreign(KeelPipeline pipeline,
-                                     size_t index,
-                                     uint32_t which,
-                                     void *buffer,
-                                     size_t capacity,
-                                     size_t *needed);
+/** One `KEEL_FOREIGN_TEXT_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end. */
+KeelStatus keel_pipeline_get_foreign_text(KeelPipeline pipeline,
+                                          size_t index,
+                                          uint32_t which,
+                                          char *buffer,
+                                          size_t capacity,
+                                          size_t *needed);
+
+/** The content of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end. */
+KeelStatus keel_pipeline_get_foreign_bytes(KeelPipeline pipeline,
+                                           size_t index,
+                                           void *buffer,
+                                           size_t capacity,
+                                           size_t *needed);
 
 /**
  * Hands over the beings of the foreign file at `index`, as the JSON of a data file. In a list of
@@ -4579,9 +2809,7 @@ KeelStatus keel_knowledge_list_origins(KeelKnowledge knowledge,
                                        size_t stride,
                                        size_t *needed);
 
-/**
- * One `KEEL_ORIGIN_TEXT_*` of the origin at `index` of a being's field. `KEEL_ERROR_NOT_FOUND` past the end.
- */
+/** One `KEEL_ORIGIN_TEXT_*` of the origin at `index` of a being's field. `KEEL_ERROR_NOT_FOUND` past the end. */
 KeelStatus keel_knowledge_get_origin_text(KeelKnowledge knowledge,
                                           uint32_t being,
                                           uint32_t field,
@@ -4591,9 +2819,7 @@ KeelStatus keel_knowledge_get_origin_text(KeelKnowledge knowledge,
                                           size_t capacity,
                                           size_t *needed);
 
-/**
- * The conflict at `index`. Every source but the first counts as a mod. `KEEL_ERROR_NOT_FOUND` past the end.
- */
+/** The conflict at `index`. Every source but the first counts as a mod. `KEEL_ERROR_NOT_FOUND` past the end. */
 KeelStatus keel_knowledge_get_conflict(KeelKnowledge knowledge, size_t index, struct KeelConflict *conflict);
 
 /**
@@ -4615,35 +2841,25 @@ KeelStatus keel_knowledge_get_conflict_text(KeelKnowledge knowledge,
  */
 KeelStatus keel_knowledge_get_int(KeelKnowledge knowledge, uint32_t being, uint32_t field, int64_t *value);
 
-/**
- * A being's field that is any number, as the nearest `double`.
- */
+/** A being's field that is any number, as the nearest `double`. */
 KeelStatus keel_knowledge_get_float(KeelKnowledge knowledge, uint32_t being, uint32_t field, double *value);
 
-/**
- * A being's field that is any number in fixed point's range, as the nearest.
- */
+/** A being's field that is any number in fixed point's range, as the nearest. */
 KeelStatus keel_knowledge_get_fixed(KeelKnowledge knowledge, uint32_t being, uint32_t field, KeelFixed *value);
 
-/**
- * A being's field that is true or false, as 1 or 0.
- */
+/** A being's field that is true or false, as 1 or 0. */
 KeelStatus keel_knowledge_get_bool(KeelKnowledge knowledge, uint32_t being, uint32_t field, uint32_t *value);
 
-/**
- * The id of the being that a field's reference or text names; zero if there is no such being.
- */
+/** The id of the being that a field's reference or text names; zero if there is no such being. */
 KeelStatus keel_knowledge_get_ref(KeelKnowledge knowledge, uint32_t being, uint32_t field, uint32_t *value);
 
-/**
- * A being's field that is text or an enum's value, or the name that its reference stands for.
- */
-KeelStatus keel_knowledge_get_text(KeelKnowledge knowledge,
-                                   uint32_t being,
-                                   uint32_t field,
-                                   char *buffer,
-                                   size_t capacity,
-                                   size_t *needed);
+/** A being's field that is a string or an enum's value, or the name that its reference stands for. */
+KeelStatus keel_knowledge_get_string(KeelKnowledge knowledge,
+                                     uint32_t being,
+                                     uint32_t field,
+                                     char *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
 
 /**
  * The value id of a being's field, or zero if the being lacks it. With `field` zero, the id of
@@ -4661,14 +2877,10 @@ KeelStatus keel_knowledge_find_value(KeelKnowledge knowledge,
                                      size_t path_length,
                                      uint32_t *value);
 
-/**
- * What a value is and holds. `KEEL_ERROR_NOT_FOUND` if no value has the id.
- */
+/** What a value is and holds. `KEEL_ERROR_NOT_FOUND` if no value has the id. */
 KeelStatus keel_knowledge_get_value_info(KeelKnowledge knowledge, uint32_t value, struct KeelValueInfo *info);
 
-/**
- * One `KEEL_VALUE_PART_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text.
- */
+/** One `KEEL_VALUE_TEXT_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text. */
 KeelStatus keel_knowledge_get_value_text(KeelKnowledge knowledge,
                                          uint32_t value,
                                          uint32_t which,
@@ -4684,7 +2896,8 @@ uint32_t keel_version(void);
 
 /**
  * The sentence that names the cause of the calling thread's last refused call. It stays until the
- * next refusal; this call never replaces it, even when its own buffer is too small.
+ * next refusal; this call never replaces it. A buffer that is too small gets as much as fits, with
+ * a closing zero, and `KEEL_ERROR_BUFFER_TOO_SMALL`.
  */
 KeelStatus keel_last_error(char *buffer, size_t capacity, size_t *needed);
 
@@ -4694,14 +2907,10 @@ KeelStatus keel_last_error(char *buffer, size_t capacity, size_t *needed);
  */
 KeelStatus keel_threads_set_limit(uint32_t limit);
 
-/**
- * Destroys a map, with its tables. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
- */
+/** Destroys a map, with its tables. `KEEL_ERROR_WRONG_STATE` if a world has adopted it. */
 KeelStatus keel_map_destroy(KeelMap map);
 
-/**
- * The map's counts, size and revision.
- */
+/** The map's counts, size and revision. */
 KeelStatus keel_map_get_info(KeelMap map, struct KeelMapInfo *info);
 
 /**
@@ -4720,19 +2929,13 @@ KeelStatus keel_map_add_country(KeelMap map,
                                 const struct KeelCountryOptions *options,
                                 uint32_t *country);
 
-/**
- * One country. The table of countries reads colours and flags in bulk.
- */
-KeelStatus keel_map_get_country(KeelMap map, uint32_t country, struct KeelCountryInfo *info);
+/** One country. The table of countries reads colours and flags in bulk. */
+KeelStatus keel_map_get_country_info(KeelMap map, uint32_t country, struct KeelCountryInfo *info);
 
-/**
- * Gives a country another colour, as `0xRRGGBB`. The provinces that it holds count as changed.
- */
+/** Gives a country another colour, as `0xRRGGBB`. The provinces that it holds count as changed. */
 KeelStatus keel_map_set_country_colour(KeelMap map, uint32_t country, uint32_t colour);
 
-/**
- * Gives a country other flags.
- */
+/** Gives a country other flags. */
 KeelStatus keel_map_set_country_flags(KeelMap map, uint32_t country, uint32_t flags);
 
 /**
@@ -4741,7 +2944,7 @@ KeelStatus keel_map_set_country_flags(KeelMap map, uint32_t country, uint32_t fl
  */
 KeelStatus keel_map_list_country_provinces(KeelMap map,
                                            uint32_t country,
-                                           KeelProvinceField field,
+                                           uint32_t field,
                                            uint32_t *buffer,
                                            size_t capacity,
                                            size_t *needed);
@@ -4763,53 +2966,47 @@ KeelStatus keel_map_create(const struct KeelEdgeList *edges,
  * replaces an earlier one, as a mod's does the game's. A lone file of another name is the province
  * image or the edge list. `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with diagnostics.
  */
-KeelStatus keel_map_load_files(const struct KeelMapFile *files,
-                               size_t count,
+KeelStatus keel_map_load_bytes(const struct KeelMapFile *files,
+                               size_t file_count,
                                size_t stride,
                                const struct KeelMapOptions *options,
                                KeelDiagnostics diagnostics,
                                KeelMap *map);
 
 /**
- * Like `keel_map_load_files`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
+ * Like `keel_map_load_bytes`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
  * cannot be read.
  */
-KeelStatus keel_map_load(const char *path,
-                         size_t path_length,
-                         const struct KeelMapOptions *options,
-                         KeelDiagnostics diagnostics,
-                         KeelMap *map);
+KeelStatus keel_map_load_path(const char *path,
+                              size_t path_length,
+                              const struct KeelMapOptions *options,
+                              KeelDiagnostics diagnostics,
+                              KeelMap *map);
 
 /**
  * The edge from one province to another, or 0 if they are not adjacent, in constant time. Of parallel
- * edges, whose ids follow each other, it gives the first.
+ * edges, whose ids follow each other, it gives the first. `crossing` is a `KEEL_CROSSING_*`.
  */
-KeelStatus keel_map_find_edge(KeelMap map, uint32_t from, uint32_t to, KeelCrossing crossing, uint32_t *edge);
+KeelStatus keel_map_find_edge(KeelMap map, uint32_t from, uint32_t to, uint32_t crossing, uint32_t *edge);
 
-/**
- * `keel_map_find_edge` for `count` pairs.
- */
+/** `keel_map_find_edge` for `count` pairs. */
 KeelStatus keel_map_find_edges(KeelMap map,
                                const uint32_t *from,
                                const uint32_t *to,
                                size_t count,
-                               KeelCrossing crossing,
+                               uint32_t crossing,
                                uint32_t *edges);
 
-/**
- * The provinces one step away from a province, ascending and each once.
- */
+/** The provinces one step away from a province, ascending and each once. `crossing` is a `KEEL_CROSSING_*`. */
 KeelStatus keel_map_list_neighbours(KeelMap map,
                                     uint32_t province,
-                                    KeelCrossing crossing,
+                                    uint32_t crossing,
                                     uint32_t *buffer,
                                     size_t capacity,
                                     size_t *needed);
 
-/**
- * One edge. `KEEL_ERROR_NOT_FOUND` for an unknown id.
- */
-KeelStatus keel_map_get_edge(KeelMap map, uint32_t edge, struct KeelEdgeInfo *info);
+/** One edge. `KEEL_ERROR_NOT_FOUND` for an unknown id. */
+KeelStatus keel_map_get_edge_info(KeelMap map, uint32_t edge, struct KeelEdgeInfo *info);
 
 /**
  * Opens or closes every edge between two provinces, in both directions. `KEEL_ERROR_NOT_FOUND` if
@@ -4817,19 +3014,13 @@ KeelStatus keel_map_get_edge(KeelMap map, uint32_t edge, struct KeelEdgeInfo *in
  */
 KeelStatus keel_map_set_border_open(KeelMap map, uint32_t one, uint32_t other, uint32_t open);
 
-/**
- * Opens or closes one-way edges: all of them, or none if one is unknown.
- */
-KeelStatus keel_map_set_edges_open(KeelMap map, const uint32_t *edges, size_t count, uint32_t open);
+/** Opens or closes one-way edges: all of them, or none if one is unknown. */
+KeelStatus keel_map_set_edges_open(KeelMap map, const uint32_t *edges, size_t edge_count, uint32_t open);
 
-/**
- * Gives one-way edges a length each: all of them, or none. `KEEL_ERROR_INVALID_ARGUMENT` for a negative one.
- */
+/** Gives one-way edges a length each: all of them, or none. `KEEL_ERROR_INVALID_ARGUMENT` for a negative one. */
 KeelStatus keel_map_set_edge_lengths(KeelMap map, const uint32_t *edges, const KeelFixed *lengths, size_t count);
 
-/**
- * Like `keel_map_list_changed_provinces`, for the edges that were opened, closed or given another length.
- */
+/** Like `keel_map_list_changed_provinces`, for the edges that were opened, closed or given another length. */
 KeelStatus keel_map_list_changed_edges(KeelMap map,
                                        uint64_t since,
                                        uint32_t *buffer,
@@ -4855,21 +3046,14 @@ KeelStatus keel_map_drain_events(KeelMap map,
                                  size_t *count,
                                  uint64_t *dropped);
 
-/**
- * The name of a province, country, terrain or kind of edge.
- */
-KeelStatus keel_map_get_name(KeelMap map,
-                             KeelMapName which,
-                             uint32_t id,
-                             char *buffer,
-                             size_t capacity,
-                             size_t *needed);
+/** The `KEEL_MAP_NAME_*` of a province, country, terrain or kind of edge. */
+KeelStatus keel_map_get_name(KeelMap map, uint32_t which, uint32_t id, char *buffer, size_t capacity, size_t *needed);
 
 /**
- * The id that has a name, in any letter case; the lowest, if several provinces or countries share it.
+ * The id that has a `KEEL_MAP_NAME_*`, in any letter case; the lowest, if several provinces or countries share it.
  * Find country and terrain ids again after a load. `KEEL_ERROR_NOT_FOUND` suggests a near name.
  */
-KeelStatus keel_map_find_name(KeelMap map, KeelMapName which, const char *name, size_t name_length, uint32_t *id);
+KeelStatus keel_map_find_name(KeelMap map, uint32_t which, const char *name, size_t name_length, uint32_t *id);
 
 /**
  * The province at a pixel, counted from the top left, or 0. Off the image there is none, except that
@@ -4887,41 +3071,37 @@ KeelStatus keel_map_copy_id_image(KeelMap map,
                                   const struct KeelArray *pixels,
                                   size_t *needed);
 
-/**
- * Every province's id, ascending. That is the order of indexes, and of every array over all provinces.
- */
+/** Every province's id, ascending. That is the order of indexes, and of every array over all provinces. */
 KeelStatus keel_map_list_provinces(KeelMap map, uint32_t *buffer, size_t capacity, size_t *needed);
 
-/**
- * One province's state and geometry. `KEEL_ERROR_NOT_FOUND` for an unknown id.
- */
-KeelStatus keel_map_get_province(KeelMap map, uint32_t province, struct KeelProvinceInfo *info);
+/** One province's state and geometry. `KEEL_ERROR_NOT_FOUND` for an unknown id. */
+KeelStatus keel_map_get_province_info(KeelMap map, uint32_t province, struct KeelProvinceInfo *info);
 
 /**
- * Writes one field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
+ * Writes one `KEEL_PROVINCE_*` field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
  * terrain; `KEEL_ERROR_INVALID_ARGUMENT` for a value out of range.
  */
-KeelStatus keel_map_set_province(KeelMap map, uint32_t province, KeelProvinceField field, uint32_t value);
+KeelStatus keel_map_set_province(KeelMap map, uint32_t province, uint32_t field, uint32_t value);
 
 /**
- * Reads one field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
+ * Reads one `KEEL_PROVINCE_*` field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
  * integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
  */
 KeelStatus keel_map_read_provinces(KeelMap map,
-                                   KeelProvinceField field,
+                                   uint32_t field,
                                    const uint32_t *provinces,
-                                   size_t count,
+                                   size_t province_count,
                                    const struct KeelArray *values,
                                    size_t *needed);
 
 /**
- * Writes one field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
+ * Writes one `KEEL_PROVINCE_*` field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
  * integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
  */
 KeelStatus keel_map_write_provinces(KeelMap map,
-                                    KeelProvinceField field,
+                                    uint32_t field,
                                     const uint32_t *provinces,
-                                    size_t count,
+                                    size_t province_count,
                                     const struct KeelArray *values);
 
 /**
@@ -4946,10 +3126,8 @@ KeelStatus keel_map_label_regions(KeelMap map,
                                   size_t *needed,
                                   uint32_t *region_count);
 
-/**
- * Counts over the whole map, in time that grows with its edges.
- */
-KeelStatus keel_map_get_statistics(KeelMap map, struct KeelAdjacencyStatistics *statistics);
+/** Counts over the whole map, in time that grows with its edges. */
+KeelStatus keel_map_get_statistics(KeelMap map, struct KeelMapStatistics *statistics);
 
 /**
  * Adds a terrain and gives its id. Terrains are content, which a save names but does not hold, so add
@@ -4957,14 +3135,10 @@ KeelStatus keel_map_get_statistics(KeelMap map, struct KeelAdjacencyStatistics *
  */
 KeelStatus keel_map_add_terrain(KeelMap map, const struct KeelTerrain *terrain, uint32_t *id);
 
-/**
- * One terrain. `KEEL_ERROR_NOT_FOUND` for an unknown id, or that of a terrain which a load found gone.
- */
-KeelStatus keel_map_get_terrain(KeelMap map, uint32_t terrain, struct KeelTerrainInfo *info);
+/** One terrain. `KEEL_ERROR_NOT_FOUND` for an unknown id, or that of a terrain which a load found gone. */
+KeelStatus keel_map_get_terrain_info(KeelMap map, uint32_t terrain, struct KeelTerrainInfo *info);
 
-/**
- * A whole number as fixed point, saturated.
- */
+/** A whole number as fixed point, saturated. */
 KeelFixed keel_fixed_from_int(int64_t whole);
 
 /**
@@ -4973,34 +3147,22 @@ KeelFixed keel_fixed_from_int(int64_t whole);
  */
 KeelStatus keel_fixed_from_double(double value, KeelFixed *result);
 
-/**
- * The nearest `double`, for display.
- */
+/** The nearest `double`, for display. */
 double keel_fixed_to_double(KeelFixed value);
 
-/**
- * The greatest whole number that is not above the value, as a plain integer.
- */
+/** The greatest whole number that is not above the value, as a plain integer. */
 int64_t keel_fixed_floor_to_int(KeelFixed value);
 
-/**
- * The nearest whole number, halves away from zero, as a plain integer.
- */
+/** The nearest whole number, halves away from zero, as a plain integer. */
 int64_t keel_fixed_round_to_int(KeelFixed value);
 
-/**
- * `a + b`, saturated.
- */
+/** `a + b`, saturated. */
 KeelFixed keel_fixed_add(KeelFixed a, KeelFixed b);
 
-/**
- * `a - b`, saturated.
- */
+/** `a - b`, saturated. */
 KeelFixed keel_fixed_subtract(KeelFixed a, KeelFixed b);
 
-/**
- * `a * b`, rounded down and saturated.
- */
+/** `a * b`, rounded down and saturated. */
 KeelFixed keel_fixed_multiply(KeelFixed a, KeelFixed b);
 
 /**
@@ -5015,9 +3177,7 @@ KeelStatus keel_fixed_divide(KeelFixed value, KeelFixed divisor, KeelFixed *resu
  */
 KeelStatus keel_fixed_multiply_divide(KeelFixed value, KeelFixed factor, KeelFixed divisor, KeelFixed *result);
 
-/**
- * The square root, rounded down. `KEEL_ERROR_INVALID_ARGUMENT` for a negative value.
- */
+/** The square root, rounded down. `KEEL_ERROR_INVALID_ARGUMENT` for a negative value. */
 KeelStatus keel_fixed_sqrt(KeelFixed value, KeelFixed *result);
 
 /**
@@ -5032,14 +3192,10 @@ KeelStatus keel_fixed_parse(const char *decimal, size_t decimal_length, KeelFixe
  */
 KeelStatus keel_fixed_format(KeelFixed value, uint32_t decimals, char *buffer, size_t capacity, size_t *needed);
 
-/**
- * Starts a generator. Any seed is good, zero too.
- */
+/** Starts a generator. Any seed is good, zero too. */
 KeelStatus keel_random_seed(struct KeelRandom *random, uint64_t seed);
 
-/**
- * Draws 64 uniform bits.
- */
+/** Draws 64 uniform bits. */
 KeelStatus keel_random_next(struct KeelRandom *random, uint64_t *bits);
 
 /**
@@ -5048,9 +3204,7 @@ KeelStatus keel_random_next(struct KeelRandom *random, uint64_t *bits);
  */
 KeelStatus keel_random_between(struct KeelRandom *random, int64_t low, int64_t high, int64_t *value);
 
-/**
- * Draws a number from 0 up to, and without, 1. It is below a chance `p` with probability `p`.
- */
+/** Draws a number from 0 up to, and without, 1. It is below a chance `p` with probability `p`. */
 KeelStatus keel_random_fraction(struct KeelRandom *random, KeelFixed *value);
 
 /**
@@ -5087,7 +3241,7 @@ KeelStatus keel_path_get_flow_field(KeelMap map,
                                     size_t *needed);
 
 /**
- * Writes the cost from each start to each goal, or `KEEL_NO_ROUTE`, to
+ * Writes the cost from each start to each goal, or `KEEL_COST_NO_ROUTE`, to
  * `costs[start_index * goal_count + goal_index]`. It runs on Keel's threads. `request` may be null, and
  * its own start and goal are not read. Statuses as for `keel_path_get_range`.
  */
@@ -5109,59 +3263,46 @@ KeelStatus keel_profile_add(KeelMap map,
                             const struct KeelProfileOptions *options,
                             uint32_t *profile);
 
-/**
- * Adds a profile that starts as a copy of `original`.
- */
+/** Adds a profile that starts as a copy of `original`. */
 KeelStatus keel_profile_copy(KeelMap map, uint32_t original, const char *name, size_t name_length, uint32_t *profile);
 
-/**
- * Removes a profile. Its id is not used again.
- */
+/** Removes a profile. Its id is not used again. */
 KeelStatus keel_profile_remove(KeelMap map, uint32_t profile);
 
-/**
- * The profile of that name, in any letter case. `KEEL_ERROR_NOT_FOUND` suggests a near name.
- */
+/** The profile of that name, in any letter case. `KEEL_ERROR_NOT_FOUND` suggests a near name. */
 KeelStatus keel_profile_find(KeelMap map, const char *name, size_t name_length, uint32_t *profile);
 
-/**
- * The ids of the map's profiles, ascending.
- */
-KeelStatus keel_profile_list(KeelMap map, uint32_t *buffer, size_t capacity, size_t *needed);
+/** The ids of the map's profiles, ascending. */
+KeelStatus keel_map_list_profiles(KeelMap map, uint32_t *buffer, size_t capacity, size_t *needed);
 
-/**
- * A profile's name.
- */
+/** A profile's name. */
 KeelStatus keel_profile_get_name(KeelMap map, uint32_t profile, char *buffer, size_t capacity, size_t *needed);
 
 /**
- * Sets what a profile charges for one key: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+ * Sets what a profile charges for one key of a `KEEL_BASIS_*`: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+ * Every basis but the kind of edge looks at the province that a step enters.
  * `KEEL_ERROR_NOT_FOUND` if the map has no such key. The default profile, 0, cannot be changed.
  */
-KeelStatus keel_profile_set_charge(KeelMap map, uint32_t profile, KeelBasis basis, uint32_t key, KeelFixed charge);
+KeelStatus keel_profile_set_charge(KeelMap map, uint32_t profile, uint32_t basis, uint32_t key, KeelFixed charge);
 
-/**
- * `keel_profile_set_charge` for `count` keys, in order: all of them, or none if one is refused.
- */
+/** `keel_profile_set_charge` for `count` keys, in order: all of them, or none if one is refused. */
 KeelStatus keel_profile_set_charges(KeelMap map,
                                     uint32_t profile,
-                                    KeelBasis basis,
+                                    uint32_t basis,
                                     const uint32_t *keys,
                                     const KeelFixed *charges,
                                     size_t count);
 
 /**
- * Sets one charge for every key of a basis, terrains and countries that are added later among them.
+ * Sets one charge for every key of a `KEEL_BASIS_*`, terrains and countries that are added later among them.
  * To close all borders but a few, block every owner with this and then set those few.
  */
-KeelStatus keel_profile_reset_charges(KeelMap map, uint32_t profile, KeelBasis basis, KeelFixed charge);
+KeelStatus keel_profile_reset_charges(KeelMap map, uint32_t profile, uint32_t basis, KeelFixed charge);
 
-/**
- * What a profile charges for each of `count` keys.
- */
+/** What a profile charges for each of `count` keys of a `KEEL_BASIS_*`. */
 KeelStatus keel_profile_get_charges(KeelMap map,
                                     uint32_t profile,
-                                    KeelBasis basis,
+                                    uint32_t basis,
                                     const uint32_t *keys,
                                     size_t count,
                                     KeelFixed *charges);
@@ -5197,7 +3338,7 @@ KeelStatus keel_path_find_nearest(KeelMap map,
 /**
  * `keel_path_find` with a callback that prices each step that the request allows. It gets `user`, the
  * step, and in `*cost` the profile's cost, which it may change to anything but a negative one. The
- * penalty for an avoided province comes on top. `context` may be null.
+ * penalty for an avoided province comes on top. It returns a `KEEL_PRICE_*`. `context` may be null.
  *
  * The callback runs on the calling thread, only during this call, and must not throw. Meanwhile the map
  * can be read and searched, and a change to it gives `KEEL_ERROR_BUSY`. Cache and index are not used.
@@ -5205,7 +3346,7 @@ KeelStatus keel_path_find_nearest(KeelMap map,
 KeelStatus keel_path_find_priced(KeelMap map,
                                  const struct KeelPathRequest *request,
                                  const struct KeelPathContext *context,
-                                 KeelPriceVerdict (*price)(void *user, const struct KeelPathStep *step, KeelFixed *cost),
+                                 uint32_t (*price)(void *user, const struct KeelPathStep *step, KeelFixed *cost),
                                  void *user,
                                  struct KeelPathResult *result,
                                  uint32_t *provinces,
@@ -5229,10 +3370,8 @@ KeelStatus keel_path_find_batch(KeelMap map,
                                 size_t capacity,
                                 size_t *needed);
 
-/**
- * Replaces all of the map's path settings. Null gives the defaults.
- */
-KeelStatus keel_path_configure(KeelMap map, const struct KeelPathSettings *settings);
+/** Replaces all of the map's path options. Null gives the defaults. */
+KeelStatus keel_path_set_options(KeelMap map, const struct KeelPathOptions *options);
 
 /**
  * Brings a profile's index up to date now, as on a loading screen. It is never needed, and never changes
@@ -5241,24 +3380,26 @@ KeelStatus keel_path_configure(KeelMap map, const struct KeelPathSettings *setti
  */
 KeelStatus keel_path_prepare(KeelMap map, uint32_t profile, uint32_t slices, uint32_t *done);
 
-/**
- * Empties the cache of routes. Correct answers never need it.
- */
+/** Empties the cache of routes. Correct answers never need it. */
 KeelStatus keel_path_clear_cache(KeelMap map);
 
-/**
- * Ages the cached routes by one frame, for `cache_frames`. A world does this for the map that it adopted.
- */
+/** Ages the cached routes by one frame, for `cache_frames`. A world does this for the map that it adopted. */
 KeelStatus keel_path_next_frame(KeelMap map);
 
-/**
- * Counts of searches and of the cache, and the index's size.
- */
+/** Counts of searches and of the cache, and the index's size. */
 KeelStatus keel_path_get_statistics(KeelMap map, struct KeelPathStatistics *statistics);
 
 /**
- * Makes a runtime with no subsystem but the world manager. The caller destroys it.
+ * Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+ * Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+ * `KEEL_ERROR_WRONG_STATE` if the part has an owner.
  */
+KeelStatus keel_world_adopt(KeelWorld world, const char *name, size_t name_length, uint64_t part);
+
+/** The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none. */
+KeelStatus keel_world_find_part(KeelWorld world, const char *name, size_t name_length, uint64_t *part);
+
+/** Makes a runtime with no subsystem but the world manager. The caller destroys it. */
 KeelStatus keel_runtime_create(KeelRuntime *runtime);
 
 /**
@@ -5280,9 +3421,7 @@ KeelStatus keel_runtime_start(KeelRuntime runtime);
  */
 KeelStatus keel_runtime_stop(KeelRuntime runtime);
 
-/**
- * Whether it has started, whether a pass is open, and the main world.
- */
+/** Whether it has started, whether a pass is open, and the main world. */
 KeelStatus keel_runtime_get_info(KeelRuntime runtime, struct KeelRuntimeInfo *info);
 
 /**
@@ -5311,9 +3450,7 @@ KeelStatus keel_runtime_abort(KeelRuntime runtime);
  */
 KeelStatus keel_world_set_mode(KeelWorld world, const char *name, size_t name_length);
 
-/**
- * The name of the game mode that is running, which is empty if none is.
- */
+/** The name of the game mode that is running, which is empty if none is. */
 KeelStatus keel_world_get_mode(KeelWorld world, char *buffer, size_t capacity, size_t *needed);
 
 /**
@@ -5328,9 +3465,7 @@ KeelStatus keel_world_join(KeelWorld world, uint32_t player);
  */
 KeelStatus keel_world_leave(KeelWorld world, uint32_t player);
 
-/**
- * The players who have joined, in ascending order.
- */
+/** The players who have joined, in ascending order. */
 KeelStatus keel_world_list_players(KeelWorld world, uint32_t *buffer, size_t capacity, size_t *needed);
 
 /**
@@ -5354,83 +3489,26 @@ KeelStatus keel_world_set_state(KeelWorld world,
                                 const void *data,
                                 size_t size);
 
-/**
- * Requests a save with a note of up to 16 MiB. It comes attached to `KEEL_STEP_SAVED`, for `keel_step_read` or
- * `keel_step_store`. Asked for in a tick, it is made when the tick has ended.
- */
-KeelStatus keel_world_save(KeelWorld world, const void *note, size_t size);
-
-/**
- * As `keel_world_save`, but of the snapshot in a slot: the way to hand in a past tick for `keel_save_diff`.
- */
-KeelStatus keel_world_save_snapshot(KeelWorld world, uint32_t slot, const void *note, size_t size);
-
-/**
- * Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
- * (`KEEL_ERROR_CORRUPT`), a newer one, one of the other kind (`KEEL_ERROR_WRONG_TYPE`) and, unless other requests
- * wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
- * the world as it was.
- */
-KeelStatus keel_world_load(KeelWorld world, const void *data, size_t size, uint32_t flags);
-
-/**
- * As `keel_world_load`, from a file. `KEEL_ERROR_IO` if it cannot be read.
- */
-KeelStatus keel_world_load_file(KeelWorld world, const char *path, size_t path_length, uint32_t flags);
-
-/**
- * What a save or a replay names that the world now lacks, one a line. Nothing changes.
- */
-KeelStatus keel_world_list_losses(KeelWorld world,
-                                  const void *data,
-                                  size_t size,
-                                  char *buffer,
-                                  size_t capacity,
-                                  size_t *needed);
-
-/**
- * Requests a snapshot in memory, in place of what the slot (1 to 4,096) held. `KEEL_STEP_SNAPSHOT_TAKEN` follows.
- */
-KeelStatus keel_world_snapshot(KeelWorld world, uint32_t slot);
-
-/**
- * Requests a rollback to a snapshot, waiting commands included. `KEEL_STEP_RESTORED` follows.
- * `KEEL_ERROR_NOT_FOUND` if the slot is empty.
- */
-KeelStatus keel_world_restore(KeelWorld world, uint32_t slot);
-
-/**
- * Requests that a replay be recorded from here on, with a note for its header.
- */
-KeelStatus keel_world_record(KeelWorld world, const void *note, size_t size);
-
-/**
- * Requests the end of a recording, whose replay comes attached to `KEEL_STEP_RECORDED`, or of the playing of a replay,
- * so that the game can be taken over from there. With neither going on it does nothing.
- */
-KeelStatus keel_world_end_replay(KeelWorld world);
-
-/**
- * Reads only as much of a file as `keel_save_get_info` and `keel_save_get_text` need.
- */
+/** Reads only as much of a file as the `keel_save_get_*` calls need. */
 KeelStatus keel_save_read_header(const char *path, size_t path_length, void *buffer, size_t capacity, size_t *needed);
 
-/**
- * The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum.
- */
+/** The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum. */
 KeelStatus keel_save_get_info(const void *data, size_t size, struct KeelSaveInfo *info);
 
 /**
- * A text in the header of a save or a replay. `which` is a `KEEL_SAVE_*`, and `index` is zero but for a mod.
+ * A text in the header of a save or a replay. `which` is a `KEEL_SAVE_TEXT_*`, and `index` is zero but for a mod.
  * `KEEL_ERROR_NOT_FOUND` for an index past the last.
  */
 KeelStatus keel_save_get_text(const void *data,
                               size_t size,
                               uint32_t which,
-                              uint32_t index,
+                              size_t index,
                               char *buffer,
                               size_t capacity,
                               size_t *needed);
+
+/** The bytes of the host's note in the header of a save or a replay. */
+KeelStatus keel_save_get_note(const void *data, size_t size, void *buffer, size_t capacity, size_t *needed);
 
 /**
  * Where two saves or replays first differ, such as `armies.columns.men[17] (row 20): 3 against 4`. The text is
@@ -5443,6 +3521,52 @@ KeelStatus keel_save_diff(const void *left,
                           char *buffer,
                           size_t capacity,
                           size_t *needed);
+
+/**
+ * Requests a save with a note of up to 16 MiB. It comes attached to `KEEL_STEP_SAVED`, for `keel_step_read` or
+ * `keel_step_store`. Asked for in a tick, it is made when the tick has ended.
+ */
+KeelStatus keel_world_save(KeelWorld world, const void *note, size_t note_size);
+
+/** As `keel_world_save`, but of the snapshot in a slot: the way to hand in a past tick for `keel_save_diff`. */
+KeelStatus keel_world_save_snapshot(KeelWorld world, uint32_t slot, const void *note, size_t note_size);
+
+/**
+ * Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
+ * (`KEEL_ERROR_CORRUPT`), a newer one, one of the other kind (`KEEL_ERROR_WRONG_TYPE`) and, unless other requests
+ * wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
+ * the world as it was.
+ */
+KeelStatus keel_world_load_bytes(KeelWorld world, const void *data, size_t size, uint32_t flags);
+
+/** As `keel_world_load_bytes`, from a file. `KEEL_ERROR_IO` if it cannot be read. */
+KeelStatus keel_world_load_path(KeelWorld world, const char *path, size_t path_length, uint32_t flags);
+
+/** What a save or a replay names that the world now lacks, one a line. Nothing changes. */
+KeelStatus keel_world_list_losses(KeelWorld world,
+                                  const void *data,
+                                  size_t size,
+                                  char *buffer,
+                                  size_t capacity,
+                                  size_t *needed);
+
+/** Requests a snapshot in memory, in place of what the slot (1 to 4,096) held. `KEEL_STEP_SNAPSHOT_TAKEN` follows. */
+KeelStatus keel_world_snapshot(KeelWorld world, uint32_t slot);
+
+/**
+ * Requests a rollback to a snapshot, waiting commands included. `KEEL_STEP_RESTORED` follows.
+ * `KEEL_ERROR_NOT_FOUND` if the slot is empty.
+ */
+KeelStatus keel_world_restore(KeelWorld world, uint32_t slot);
+
+/** Requests that a replay be recorded from here on, with a note for its header. */
+KeelStatus keel_world_record(KeelWorld world, const void *note, size_t note_size);
+
+/**
+ * Requests the end of a recording, whose replay comes attached to `KEEL_STEP_RECORDED`, or of the playing of a replay,
+ * so that the game can be taken over from there. With neither going on it does nothing.
+ */
+KeelStatus keel_world_end_replay(KeelWorld world);
 
 /**
  * Takes the current step as done, and gives the next; `KEEL_STEP_NONE` closes the pass. No lock is held while
@@ -5477,7 +3601,7 @@ KeelStatus keel_step_fail(KeelRuntime runtime, const char *reason, size_t reason
 KeelStatus keel_step_store(KeelRuntime runtime, const char *path, size_t path_length);
 
 /**
- * Registers a subsystem under a name with no comma, and gives its id. Id 1 is the built-in `WorldManager`. Once the
+ * Registers a subsystem under a name, and gives its id. Id 1 is the built-in `WorldManager`. Once the
  * runtime has started, the dependencies must be there already, and this requests the start of an automatic one.
  * `KEEL_ERROR_ALREADY_EXISTS`, and then the statuses of `keel_runtime_start`.
  */
@@ -5500,23 +3624,17 @@ KeelStatus keel_subsystem_remove(KeelRuntime runtime, uint32_t subsystem);
  */
 KeelStatus keel_subsystem_start(KeelRuntime runtime, uint32_t subsystem, KeelWorld world);
 
-/**
- * The id of the subsystem of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
- */
+/** The id of the subsystem of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none. */
 KeelStatus keel_subsystem_find(KeelRuntime runtime, const char *name, size_t name_length, uint32_t *subsystem);
 
-/**
- * A subsystem's name.
- */
+/** A subsystem's name. */
 KeelStatus keel_subsystem_get_name(KeelRuntime runtime,
                                    uint32_t subsystem,
                                    char *buffer,
                                    size_t capacity,
                                    size_t *needed);
 
-/**
- * How a subsystem stands, as a `KEEL_SUBSYSTEM_*`. `world` may be zero for a global one.
- */
+/** How a subsystem stands, as a `KEEL_SUBSYSTEM_*`. `world` may be zero for a global one. */
 KeelStatus keel_subsystem_get_state(KeelRuntime runtime, uint32_t subsystem, KeelWorld world, uint32_t *state);
 
 /**
@@ -5544,10 +3662,11 @@ KeelStatus keel_world_submit(KeelWorld world,
 KeelStatus keel_world_apply_commands(KeelWorld world);
 
 /**
- * Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets its `tick` and
- * `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or else of the next.
+ * Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets the
+ * event's `tick` and `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or
+ * else of the next.
  */
-KeelStatus keel_world_emit(KeelWorld world, const struct KeelEvent *event, const void *payload, size_t size);
+KeelStatus keel_world_emit(KeelWorld world, const struct KeelEvent *event, const void *payload, size_t payload_size);
 
 /**
  * Takes as many of the waiting events of a world, its clock and its maps as fit, oldest first; call it until `count`
@@ -5582,34 +3701,22 @@ KeelStatus keel_world_create(KeelRuntime runtime,
  */
 KeelStatus keel_world_destroy(KeelWorld world);
 
-/**
- * The world of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none.
- */
+/** The world of that name, whatever its case. `KEEL_ERROR_NOT_FOUND` if there is none. */
 KeelStatus keel_world_find(KeelRuntime runtime, const char *name, size_t name_length, KeelWorld *world);
 
-/**
- * The worlds, oldest first. They tick and get phases in this order.
- */
+/** The worlds, oldest first. They tick and get phases in this order. */
 KeelStatus keel_runtime_list_worlds(KeelRuntime runtime, KeelWorld *buffer, size_t capacity, size_t *needed);
 
-/**
- * A world's clock, its last hash, and what is going on in it.
- */
+/** A world's clock, its last hash, and what is going on in it. */
 KeelStatus keel_world_get_info(KeelWorld world, struct KeelWorldInfo *info);
 
-/**
- * A world's name.
- */
+/** A world's name. */
 KeelStatus keel_world_get_name(KeelWorld world, char *buffer, size_t capacity, size_t *needed);
 
-/**
- * Makes a world the main one.
- */
+/** Makes a world the main one. */
 KeelStatus keel_world_set_main(KeelWorld world);
 
-/**
- * Sets whether a world gets phases and time. An inactive one still saves, loads and runs `keel_world_begin_ticks`.
- */
+/** Sets whether a world gets phases and time. An inactive one still saves, loads and runs `keel_world_begin_ticks`. */
 KeelStatus keel_world_set_active(KeelWorld world, uint32_t active);
 
 /**
@@ -5619,36 +3726,18 @@ KeelStatus keel_world_set_active(KeelWorld world, uint32_t active);
 KeelStatus keel_world_set_self_test(KeelWorld world, uint32_t on);
 
 /**
- * Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
- * Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
- * `KEEL_ERROR_WRONG_STATE` if the part has an owner.
- */
-KeelStatus keel_world_adopt(KeelWorld world, const char *name, size_t name_length, uint64_t part);
-
-/**
- * The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
- */
-KeelStatus keel_world_find_part(KeelWorld world, const char *name, size_t name_length, uint64_t *part);
-
-/**
  * Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and
  * hashed. From 0 to 2^32 - 1 they are `KeelFixed` fractions. A deterministic game draws only in ticks.
  */
-KeelStatus keel_world_random(KeelWorld world, int64_t low, int64_t high, int64_t *values, size_t count);
+KeelStatus keel_world_draw_random(KeelWorld world, int64_t low, int64_t high, int64_t *values, size_t count);
 
-/**
- * Makes an empty table, which the caller destroys unless a world adopts it.
- */
+/** Makes an empty table, which the caller destroys unless a world adopts it. */
 KeelStatus keel_table_create(KeelTable *table);
 
-/**
- * Destroys a table. `KEEL_ERROR_WRONG_STATE` if it belongs to a world, a map or a population.
- */
+/** Destroys a table. `KEEL_ERROR_WRONG_STATE` if it belongs to a world, a map or a population. */
 KeelStatus keel_table_destroy(KeelTable table);
 
-/**
- * The numbers of rows and columns.
- */
+/** The numbers of rows and columns. */
 KeelStatus keel_table_get_info(KeelTable table, struct KeelTableInfo *info);
 
 /**
@@ -5661,36 +3750,28 @@ KeelStatus keel_table_add_column(KeelTable table,
                                  uint32_t column_type,
                                  uint32_t *column);
 
-/**
- * The id of a column, which outlasts loads and rollbacks. `KEEL_ERROR_NOT_FOUND` if there is none.
- */
+/** The id of a column, which outlasts loads and rollbacks. `KEEL_ERROR_NOT_FOUND` if there is none. */
 KeelStatus keel_table_find_column(KeelTable table, const char *name, size_t name_length, uint32_t *column);
 
-/**
- * The type of a column, and whether it is built in.
- */
+/** The type of a column, and whether it is built in. */
 KeelStatus keel_table_get_column_info(KeelTable table, uint32_t column, struct KeelColumnInfo *info);
 
-/**
- * The name of a column.
- */
+/** The name of a column. */
 KeelStatus keel_table_get_column_name(KeelTable table, uint32_t column, char *buffer, size_t capacity, size_t *needed);
 
 /**
- * Appends `count` rows of zeros, whose ids are `first_row` and those that follow it. Ids are never
- * reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+ * Appends `count` rows of zeros, whose ids are `first_row`, which may be null, and those that follow it.
+ * Ids are never reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
  */
 KeelStatus keel_table_add_rows(KeelTable table, size_t count, uint32_t *first_row);
 
 /**
- * Removes all of the rows or none; the last row in storage order takes the place of each.
- * `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+ * Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
+ * place of each. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
  */
 KeelStatus keel_table_remove_rows(KeelTable table, const uint32_t *rows, size_t row_count);
 
-/**
- * The ids of all rows, in storage order: the order of a read or a write of a whole column.
- */
+/** The ids of all rows, in storage order: the order of a read or a write of a whole column. */
 KeelStatus keel_table_list_rows(KeelTable table, uint32_t *buffer, size_t capacity, size_t *needed);
 
 /**
@@ -5727,9 +3808,7 @@ KeelStatus keel_table_compute(KeelTable table,
                               const struct KeelOperand *left,
                               const struct KeelOperand *right);
 
-/**
- * Brings every cell of `target` between `low` and `high`. Where they cross, `high` stands.
- */
+/** Brings every cell of `target` between `low` and `high`. Where they cross, `high` stands. */
 KeelStatus keel_table_clamp(KeelTable table,
                             uint32_t target,
                             const struct KeelOperand *low,
@@ -5767,34 +3846,22 @@ KeelStatus keel_calendar_create_from_knowledge(KeelKnowledge knowledge,
                                                KeelDiagnostics diagnostics,
                                                KeelCalendar *calendar);
 
-/**
- * Destroys a calendar's handle. Clocks that use the calendar keep it.
- */
+/** Destroys a calendar's handle. Clocks that use the calendar keep it. */
 KeelStatus keel_calendar_destroy(KeelCalendar calendar);
 
-/**
- * The lengths of the year, the day and the week.
- */
+/** The lengths of the year, the day and the week. */
 KeelStatus keel_calendar_get_info(KeelCalendar calendar, struct KeelCalendarInfo *info);
 
-/**
- * Makes a clock at tick 0 that works alone, which the caller destroys.
- */
+/** Makes a clock at tick 0 that works alone, which the caller destroys. */
 KeelStatus keel_clock_create(const struct KeelClockOptions *options, KeelClock *clock);
 
-/**
- * Destroys a clock. `KEEL_ERROR_WRONG_STATE` for a world's.
- */
+/** Destroys a clock. `KEEL_ERROR_WRONG_STATE` for a world's. */
 KeelStatus keel_clock_destroy(KeelClock clock);
 
-/**
- * The tick, the date and the pacing.
- */
+/** The tick, the date and the pacing. */
 KeelStatus keel_clock_get_info(KeelClock clock, struct KeelClockInfo *info);
 
-/**
- * Makes a new handle to the clock's calendar, which the caller destroys.
- */
+/** Makes a new handle to the clock's calendar, which the caller destroys. */
 KeelStatus keel_calendar_create_from_clock(KeelClock clock, KeelCalendar *calendar);
 
 /**
@@ -5835,7 +3902,8 @@ KeelStatus keel_clock_catch_up(KeelClock clock, uint64_t tick);
 
 /**
  * Takes as many queued changes of date, speed and pause as fit, oldest first. `dropped` (or null)
- * gets how many the queue of 1,024 had no room for. A world moves its clock's events to its own queue.
+ * gets how many the queue of 1,024 had no room for. `KEEL_ERROR_WRONG_STATE` for a world's clock,
+ * whose events come out of the world.
  */
 KeelStatus keel_clock_drain_events(KeelClock clock,
                                    struct KeelEvent *events,
@@ -5855,9 +3923,7 @@ KeelStatus keel_calendar_make_date(KeelCalendar calendar,
                                    int32_t hour,
                                    KeelDate *date);
 
-/**
- * As `keel_calendar_make_date`, but brings each part into its range: 31 February gives the 28th.
- */
+/** As `keel_calendar_make_date`, but brings each part into its range: 31 February gives the 28th. */
 KeelStatus keel_calendar_clamp_date(KeelCalendar calendar,
                                     int32_t year,
                                     int32_t month,
@@ -5865,9 +3931,7 @@ KeelStatus keel_calendar_clamp_date(KeelCalendar calendar,
                                     int32_t hour,
                                     KeelDate *date);
 
-/**
- * The year, month, day, hour, weekday and era of a date.
- */
+/** The year, month, day, hour, weekday and era of a date. */
 KeelStatus keel_calendar_split_date(KeelCalendar calendar, KeelDate date, struct KeelDateParts *parts);
 
 /**

@@ -7,4 +7,6 @@
 #include "keel/parts.hpp"
 #include "keel/runtime.hpp"
 
+#undef KEEL_HAS_EXCEPTIONS
+
 #endif

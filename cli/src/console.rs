@@ -10,14 +10,15 @@ use keel_core::error;
 
 pub struct Console {
     json: bool,
+    strict: bool,
     results: BufWriter<Stdout>,
     write_failure: Option<io::Error>,
     reported_an_error: bool,
 }
 
 impl Console {
-    pub fn new(json: bool) -> Self {
-        Self { json, results: BufWriter::new(io::stdout()), write_failure: None, reported_an_error: false }
+    pub fn new(json: bool, strict: bool) -> Self {
+        Self { json, strict, results: BufWriter::new(io::stdout()), write_failure: None, reported_an_error: false }
     }
 
     /// Whether `--json` was given.
@@ -35,6 +36,11 @@ impl Console {
         self.write(|out| writeln!(out, "{line}"));
     }
 
+    /// Prints one line that quotes users' files.
+    pub fn text(&mut self, line: &str) {
+        self.line(printable(line));
+    }
+
     /// Prints part of the result. A failure ends the printing and is reported at the end.
     pub fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         if self.write_failure.is_none() {
@@ -46,6 +52,9 @@ impl Console {
     pub fn diagnose<R>(&mut self, work: impl FnOnce(&mut Diagnostics) -> Result<R>) -> Result<R> {
         let mut found = Diagnostics::default();
         let result = work(&mut found);
+        if self.strict {
+            found.deny_warnings();
+        }
         found.as_slice().iter().for_each(|diagnostic| self.report(diagnostic));
         result.and_then(|value| found.refuse_on_error().map(|()| value))
     }
@@ -77,11 +86,15 @@ fn exit_status(refusal: &Error) -> u8 {
     if matches!(refusal.kind(), ErrorKind::InvalidArgument | ErrorKind::NotFound) { 2 } else { 1 }
 }
 
+/// A file's text must not break a line or drive the terminal.
+fn printable(text: &str) -> String {
+    let shown = |letter: char| if letter.is_control() { letter.escape_default().collect() } else { vec![letter] };
+    text.chars().flat_map(shown).collect()
+}
+
 /// The diagnostic's own line, which editors link, and under it the source line with a caret.
 fn render(diagnostic: &Diagnostic) -> String {
-    // A file's text must not drive the terminal.
-    let shown = |letter: char| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter };
-    let headline: String = diagnostic.to_string().chars().map(shown).collect();
+    let headline = printable(&diagnostic.to_string());
     let place = &diagnostic.place;
     if place.excerpt.get(place.marked.clone()).is_none() || place.excerpt.is_empty() {
         return headline;

@@ -2,6 +2,7 @@
 
 mod console;
 mod fsm;
+mod input;
 mod knowledge;
 mod map;
 mod path;
@@ -22,9 +23,12 @@ use console::Console;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// Print diagnostics as JSON, one object a line
+    /// Print diagnostics, and the results of `explain` and `save`, as JSON, one object a line
     #[arg(long, global = true)]
     json: bool,
+    /// Treat warnings as errors
+    #[arg(long, global = true)]
+    strict: bool,
     /// Use at most this many threads; the default is one per core
     #[arg(long, global = true, value_name = "COUNT")]
     threads: Option<usize>,
@@ -47,7 +51,7 @@ enum Command {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     keel_core::base::threads::set_limit(arguments.threads.unwrap_or(0));
-    let mut console = Console::new(arguments.json);
+    let mut console = Console::new(arguments.json, arguments.strict);
     let result = match arguments.command {
         Command::Knowledge(command) => command.run(&mut console),
         Command::Fsm(command) => command.run(&mut console),

@@ -59,11 +59,11 @@ fn a_warning_names_its_place_and_fails_only_a_strict_run() {
 }
 
 #[test]
-fn a_missing_map_is_bad_data() {
+fn a_folder_without_a_map_is_bad_data_and_a_missing_one_is_bad_usage() {
     let folder = four_provinces(&[]);
-    for (arguments, cause) in [("map m/old", "needs provinces.png"), ("map absent", "cannot read absent")] {
+    for (arguments, wanted, cause) in [("map m/old", 1, "needs provinces.png"), ("map absent", 2, "folder absent")] {
         let (status, _, said) = keel(folder.path(), arguments);
-        assert!(status == 1 && said.contains(cause), "{said}");
+        assert!(status == wanted && said.contains(cause), "{said}");
     }
 }
 

@@ -60,6 +60,7 @@ fn answers_keep_their_order_on_any_number_of_threads() {
 fn an_unknown_province_warns_and_keeps_its_line() {
     let (status, answers, warnings) = run(EDGES, b"1 77\n1 2\n", &[]);
     assert_eq!((status, answers.as_str()), (Some(0), "none\n0.1 1 2\n"));
+    assert_eq!(run(EDGES, b"1 77\n1 2\n", &["--strict"]).0, Some(1));
     assert!(warnings.contains("queries.txt:1:3") && warnings.contains("no province 77"), "{warnings}");
 }
 

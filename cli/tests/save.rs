@@ -69,7 +69,7 @@ fn the_manual_shows_what_the_commands_print() {
 #[test]
 fn info_goes_on_past_a_bad_file_and_keeps_a_note_from_driving_the_terminal() {
     let (status, printed, errors) = keel(&folder(), "save info cut.save gone.save guest.save host.replay");
-    assert!(status == 1 && errors.contains("cut.save") && errors.contains("cut short") && errors.contains("gone.save"));
+    assert!(status == 2 && errors.contains("cut.save") && errors.contains("cut short") && errors.contains("gone.save"));
     assert!(printed.contains(r"\u{1b}[2J") && !printed.contains('\x1b') && printed.contains("0 to 48"), "{printed}");
 }
 
@@ -77,8 +77,8 @@ fn info_goes_on_past_a_bad_file_and_keeps_a_note_from_driving_the_terminal() {
 fn diff_exits_with_one_for_a_difference_or_a_bad_file_and_two_for_bad_usage() {
     let folder = folder();
     assert_eq!(keel(&folder, "save diff host.save host.save"), (0, "no difference\n".into(), String::new()));
-    let statuses = ["diff host.save guest.save", "diff host.save cut.save", "diff host.save", "info"];
-    assert_eq!(statuses.map(|arguments| keel(&folder, &format!("save {arguments}")).0), [1, 1, 2, 2]);
+    let statuses = ["diff host.save guest.save", "diff host.save cut.save", "info cut.save", "diff host.save", "info"];
+    assert_eq!(statuses.map(|arguments| keel(&folder, &format!("save {arguments}")).0), [1, 1, 1, 2, 2]);
 }
 
 #[test]

@@ -54,13 +54,13 @@ static inline KeelFixed fixed_of(KeelKnowledge knowledge, uint32_t being, const 
 
 static inline KeelProvinceInfo province_info(KeelMap map, uint32_t province) {
     KEEL_STRUCT(KeelProvinceInfo, info);
-    must(keel_map_get_province(map, province, &info));
+    must(keel_map_get_province_info(map, province, &info));
     return info;
 }
 
 static inline KeelCountryInfo country_info(KeelMap map, uint32_t country) {
     KEEL_STRUCT(KeelCountryInfo, info);
-    must(keel_map_get_country(map, country, &info));
+    must(keel_map_get_country_info(map, country, &info));
     return info;
 }
 

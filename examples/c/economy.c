@@ -64,7 +64,7 @@ void economy_command(const Game *game, uint32_t kind, uint32_t player, const uin
     if (kind == CLAIM_COUNTRY && subject >= 1 && subject <= map_info(game->map).country_count &&
         get_cell(countries, game->countries.player, subject, KEEL_TYPE_I64) == 0) {
         set_cell(countries, game->countries.player, subject, KEEL_TYPE_I64, player);
-    } else if (kind == DEVELOP_PROVINCE && keel_map_get_province(game->map, subject, &province) == KEEL_OK &&
+    } else if (kind == DEVELOP_PROVINCE && keel_map_get_province_info(game->map, subject, &province) == KEEL_OK &&
                province.owner != 0 && province.development < MOST_DEVELOPMENT &&
                get_cell(countries, game->countries.player, province.owner, KEEL_TYPE_I64) == player &&
                pay(game, province.owner, KEEL_FIXED(DEVELOPMENT_PRICE))) {

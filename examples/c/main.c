@@ -67,7 +67,7 @@ int main(int argument_count, char **arguments) {
         game_close(&game);
 
         game_open(&game, 1);
-        must(keel_world_load_file(game.world, KEEL_TEXT(save_file), 0));
+        must(keel_world_load_path(game.world, KEEL_TEXT(save_file), 0));
         game_pull(&game);
         printf("Saved to %s, and loaded it into a new game.\n", save_file);
     }

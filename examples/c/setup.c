@@ -29,11 +29,12 @@ static void load_map(Game *game) {
     KEEL_STRUCT(KeelProfileOptions, by_land);
     options.knowledge = game->knowledge;
     options.lengths_from_centres = 1;
-    must(keel_map_load(KEEL_TEXT("examples/map"), &options, 0, &game->map));
+    must(keel_map_load_path(KEEL_TEXT("examples/map"), &options, 0, &game->map));
 
     by_land.terrain_costs = 1;
     must(keel_profile_add(game->map, KEEL_TEXT("Land"), &by_land, &game->by_land));
-    must(keel_profile_set_charge(game->map, game->by_land, KEEL_BASIS_FLAG_SET, KEEL_FLAG_WATER, KEEL_CHARGE_BLOCKED));
+    must(keel_profile_set_charge(game->map, game->by_land, KEEL_BASIS_FLAG_SET, KEEL_PROVINCE_FLAG_WATER,
+                                 KEEL_CHARGE_BLOCKED));
 
     must(keel_map_get_tables(game->map, &provinces, &countries));
     game->provinces.table = provinces;
@@ -57,7 +58,7 @@ static void create_armies(Game *game) {
     KeelTable armies = 0;
     uint32_t being = 0;
     must(keel_knowledge_find_being(game->knowledge, KEEL_TEXT("ArmyAI"), &being));
-    must(keel_machine_bake(game->knowledge, being, 0, &machine));
+    must(keel_machine_create_from_knowledge(game->knowledge, being, 0, &machine));
     must(keel_population_create(&machine, 1, &game->population));
     must(keel_population_find_event(game->population, KEEL_TEXT("Ordered"), &game->mind.ordered));
     game->mind.plan = state(machine, "Plan");

@@ -59,7 +59,7 @@ static uint32_t choose_target(const Game *game, const Army *army) {
         if (province_info(game->map, in_range[index]).owner != army->country) targets[found++] = in_range[index];
     }
     if (found == 0) return in_range[count - 1];
-    must(keel_world_random(game->world, 0, found - 1, &choice, 1));
+    must(keel_world_draw_random(game->world, 0, found - 1, &choice, 1));
     return targets[choice];
 }
 
@@ -171,7 +171,7 @@ void war_command(const Game *game, uint32_t kind, uint32_t player, const uint32_
     KEEL_STRUCT(KeelProvinceInfo, province);
     /* The army may have fallen since the order was given. */
     if (kind == MOVE_ARMY && keel_table_read(armies, game->armies.country, &army, 1, &cell, NULL) == KEEL_OK &&
-        keel_map_get_province(game->map, goal, &province) == KEEL_OK &&
+        keel_map_get_province_info(game->map, goal, &province) == KEEL_OK &&
         get_cell(game->countries.table, game->countries.player, country, KEEL_TYPE_I64) == player) {
         set_cell(armies, game->armies.goal, army, KEEL_TYPE_I64, goal);
         set_cell(armies, game->armies.progress, army, KEEL_TYPE_FIXED, 0);

@@ -17,12 +17,13 @@ pub extern "C" fn keel_version() -> u32 {
 }
 
 /// The sentence that names the cause of the calling thread's last refused call. It stays until the
-/// next refusal; this call never replaces it, even when its own buffer is too small.
+/// next refusal; this call never replaces it. A buffer that is too small gets as much as fits, with
+/// a closing zero, and `KEEL_ERROR_BUFFER_TOO_SMALL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_last_error(buffer: *mut c_char, capacity: usize, needed: *mut usize) -> KeelStatus {
     let mut status = KEEL_OK;
     let guarded = guard(|| {
-        let copied = with_last_error(|message| TextBuffer::new(buffer, capacity, needed)?.set(message));
+        let copied = with_last_error(|message| TextBuffer::new(buffer, capacity, needed)?.set_or_cut(message));
         status = copied.map_or_else(|refusal| refusal.status(), |()| KEEL_OK);
         Ok(())
     });

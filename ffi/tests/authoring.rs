@@ -46,7 +46,7 @@ impl Project {
 
     /// `Forge` (id 1), which comes after `Waves` (id 2).
     fn generators(&self) -> KeelGenerators {
-        let options = KeelGeneratorsOptions { root: self.root.as_ptr(), root_length: WHOLE, ..Default::default() };
+        let options = KeelProjectOptions { root: self.root.as_ptr(), root_length: WHOLE, ..Default::default() };
         let forge = KeelGeneratorOptions { after: c"waves\n".as_ptr(), after_length: WHOLE, ..Default::default() };
         let (settings, inputs) = (self.settings(KEEL_LOCATION_PROJECT_SETTINGS), c"a.txt\nb.txt".as_ptr());
         let waves = KeelGeneratorOptions { settings, inputs, inputs_length: WHOLE, ..Default::default() };
@@ -99,7 +99,7 @@ fn settings_are_saved_beside_what_the_caller_does_not_know() {
     }
     assert_eq!((found.line, found.column, project.read(path).as_str()), (2, 10, "{\n\"Count\": }"));
     let read = |buffer, room, needed| unsafe {
-        keel_settings_read(settings, b"{\"A\":1}".as_ptr().cast(), 7, 0, buffer, room, needed)
+        keel_settings_load_bytes(settings, b"{\"A\":1}".as_ptr().cast(), 7, 0, buffer, room, needed)
     };
     assert_eq!(text_of(read), r#"{"Count":3,"A":1}"#);
 }
@@ -134,7 +134,7 @@ fn odd_settings_and_unwritable_files_are_refused() {
     let usual = KeelSettingsOptions::default();
     refused(create(c"a/b", usual), KEEL_ERROR_INVALID_ARGUMENT, "cannot name a file");
     refused(create(c"A", KeelSettingsOptions { location: 3, ..usual }), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_LOCATION");
-    refused(create(c"A", KeelSettingsOptions { reserved: 1, ..usual }), KEEL_ERROR_INVALID_ARGUMENT, "reserved");
+    refused(create(c"A", KeelSettingsOptions { reserved: 1, ..usual }), KEEL_ERROR_UNSUPPORTED_STRUCT, "reserved");
     let list = KeelSettingsOptions { defaults: c"[]".as_ptr(), defaults_length: 2, ..usual };
     refused(create(c"A", list), KEEL_ERROR_WRONG_TYPE, "object");
     let project = Project::new();
@@ -160,7 +160,7 @@ fn a_pass_writes_publishes_and_then_rests() {
     assert_eq!([next(generators), next(generators)], [1, 0]);
     let changed =
         text_of(|buffer, room, needed| unsafe { keel_generators_list_changed(generators, buffer, room, needed) });
-    assert_eq!([changed, project.read("Out/w.txt")], ["Delivered/Waves.json\nOut/w.txt", "made"]);
+    assert_eq!([changed, project.read("Out/w.txt")], ["Delivered/Waves.json\nOut/w.txt\n", "made"]);
     ok(keel_generators_destroy(generators));
 
     let (later, mut stale) = (project.generators(), [9; 2]);

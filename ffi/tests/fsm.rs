@@ -45,7 +45,7 @@ fn knowledge_of(group: &str) -> KeelKnowledge {
 
 fn bake(group: &str) -> KeelMachine {
     let knowledge = knowledge_of(group);
-    let machine = output(|out| unsafe { keel_machine_bake(knowledge, 1, 0, out) });
+    let machine = output(|out| unsafe { keel_machine_create_from_knowledge(knowledge, 1, 0, out) });
     ok(keel_knowledge_destroy(knowledge));
     machine
 }
@@ -157,7 +157,7 @@ fn a_machine_describes_itself() {
         {
             let ([from, to, by], mut exit_count) = (change, 9);
             assert_eq!(
-                ids(|buffer, room, needed| keel_machine_list_route(
+                ids(|buffer, room, needed| keel_machine_list_exits_and_entries(
                     machine,
                     from,
                     to,
@@ -183,7 +183,9 @@ fn a_machine_describes_itself() {
             KEEL_ERROR_INVALID_ARGUMENT,
             "KEEL_MACHINE_TEXT",
         );
-        let route = |from, to, by| keel_machine_list_route(machine, from, to, by, null_mut(), 0, null_mut(), &mut 0);
+        let route = |from, to, by| {
+            keel_machine_list_exits_and_entries(machine, from, to, by, null_mut(), 0, null_mut(), &mut 0)
+        };
         refused(route(1, 5, 0), KEEL_ERROR_NOT_FOUND, "no state 5");
         refused(route(1, 3, 5), KEEL_ERROR_NOT_FOUND, "no transition 5");
         refused(route(1, 3, 3), KEEL_ERROR_INVALID_ARGUMENT, "does not lead");
@@ -198,13 +200,21 @@ fn baking_reports_faults() {
     let knowledge = knowledge_of(r#"{"defaultState": "B", "states": {"A": {"parnt": "A"}}}"#);
     unsafe {
         let found = output(|out| keel_diagnostics_create(out));
-        refused(keel_machine_bake(knowledge, 1, found, &mut 0), KEEL_ERROR_BAD_DATA, "a.json:1:");
+        refused(keel_machine_create_from_knowledge(knowledge, 1, found, &mut 0), KEEL_ERROR_BAD_DATA, "a.json:1:");
         assert_eq!(output(|out| keel_diagnostics_get_count(found, out)), 2);
-        refused(keel_machine_check_all(knowledge, 0), KEEL_ERROR_BAD_DATA, "first of 2");
-        ok(keel_machine_check_all(knowledge_of(GUARD), found));
-        refused(keel_machine_bake(knowledge, 2, 0, &mut 0), KEEL_ERROR_NOT_FOUND, "`Rock` is no state machine");
-        refused(keel_machine_bake(knowledge, 3, 0, &mut 0), KEEL_ERROR_NOT_FOUND, "no being 3");
-        refused(keel_machine_bake(found, 1, 0, &mut 0), KEEL_ERROR_WRONG_HANDLE_KIND, "no knowledge handle");
+        refused(keel_knowledge_check_machines(knowledge, 0), KEEL_ERROR_BAD_DATA, "first of 2");
+        ok(keel_knowledge_check_machines(knowledge_of(GUARD), found));
+        refused(
+            keel_machine_create_from_knowledge(knowledge, 2, 0, &mut 0),
+            KEEL_ERROR_NOT_FOUND,
+            "`Rock` is no state machine",
+        );
+        refused(keel_machine_create_from_knowledge(knowledge, 3, 0, &mut 0), KEEL_ERROR_NOT_FOUND, "no being 3");
+        refused(
+            keel_machine_create_from_knowledge(found, 1, 0, &mut 0),
+            KEEL_ERROR_WRONG_HANDLE_KIND,
+            "no knowledge handle",
+        );
     }
 }
 
@@ -433,7 +443,7 @@ fn a_population_from_creation_through_a_reload_to_its_end() {
 
         assert_eq!(output(|moved| keel_population_reload(guards, knowledge_of(SIMPLER_GUARD), 0, moved)), 2);
         assert_eq!((states(), changes()), (vec![1, 1, 2, 2], vec![[3, 0, 2, 0], [4, 0, 2, 0]]));
-        let reloaded = output(|out| keel_population_get_machine(guards, 0, out));
+        let reloaded = output(|out| keel_machine_create_from_population(guards, 0, out));
         assert_eq!(text_of(|to, room, needed| keel_machine_get_state_name(reloaded, 2, to, room, needed)), "Doze");
         ok(keel_population_despawn(guards, null(), ALL));
         let info = output(|out| keel_population_get_info(guards, out));

@@ -11,18 +11,10 @@ use keel::event::KeelEvent;
 use keel::map::*;
 use keel::table::*;
 use keel::*;
-use support::{array, ok, refused, text_of};
+use support::{array, got, ok, refused, text_of};
 
 const ONE: KeelFixed = 1 << 32;
 const MEASURED: usize = KEEL_NUL_TERMINATED;
-
-/// What a call with one output gives.
-#[track_caller]
-fn got<T: Default>(call: impl FnOnce(*mut T) -> KeelStatus) -> T {
-    let mut value = T::default();
-    ok(call(&mut value));
-    value
-}
 
 /// Asks a call with a list output for its size, and then for the list.
 #[track_caller]
@@ -35,7 +27,7 @@ fn listed(call: impl Fn(*mut u32, usize, *mut usize) -> KeelStatus) -> Vec<u32> 
     list
 }
 
-fn name(map: KeelMap, which: KeelMapName, id: u32) -> String {
+fn name(map: KeelMap, which: u32, id: u32) -> String {
     text_of(|buffer, capacity, needed| unsafe { keel_map_get_name(map, which, id, buffer, capacity, needed) })
 }
 
@@ -75,14 +67,14 @@ fn load(
         ..Default::default()
     };
     let files: Vec<_> = files.iter().map(file).collect();
-    unsafe { keel_map_load_files(files.as_ptr(), files.len(), size_of::<KeelMapFile>(), options, diagnostics, map) }
+    unsafe { keel_map_load_bytes(files.as_ptr(), files.len(), size_of::<KeelMapFile>(), options, diagnostics, map) }
 }
 
 fn scanned() -> KeelMap {
     let sea = KeelTerrain {
         name: c"Sea".as_ptr(),
         name_length: MEASURED,
-        flags: KEEL_FLAG_WATER,
+        flags: KEEL_PROVINCE_FLAG_WATER,
         colours: [0x07_0000].as_ptr(),
         colour_count: 1,
         has_move_cost: 1,
@@ -109,15 +101,15 @@ fn a_scanned_map_tells_its_provinces_terrains_and_straits() {
         assert_eq!((counts, [info.width, info.height, info.wraps]), ([3, 6, 1, 3, 0], [4, 1, 1]));
         assert_eq!(listed(|buffer, room, needed| keel_map_list_provinces(map, buffer, room, needed)), [5, 6, 700]);
 
-        let sea = got(|info| keel_map_get_province(map, 6, info));
-        assert_eq!([sea.index, sea.terrain, sea.flags, sea.colour], [1, 1, KEEL_FLAG_WATER, 0x02_0000]);
+        let sea = got(|info| keel_map_get_province_info(map, 6, info));
+        assert_eq!([sea.index, sea.terrain, sea.flags, sea.colour], [1, 1, KEEL_PROVINCE_FLAG_WATER, 0x02_0000]);
         assert_eq!([sea.left, sea.top, sea.width, sea.height, sea.area, sea.anchor_x], [1, 0, 2, 1, 2, 2]);
         assert_eq!([sea.centre_x, sea.centre_y], [2 * ONE, ONE / 2]);
-        let terrain = got(|info| keel_map_get_terrain(map, 1, info));
-        assert_eq!((terrain.flags, terrain.colour, terrain.move_cost), (KEEL_FLAG_WATER, 0x07_0000, 0));
+        let terrain = got(|info| keel_map_get_terrain_info(map, 1, info));
+        assert_eq!((terrain.flags, terrain.colour, terrain.move_cost), (KEEL_PROVINCE_FLAG_WATER, 0x07_0000, 0));
 
         let strait = got(|edge| keel_map_find_edge(map, 700, 5, KEEL_CROSSING_PASSABLE, edge));
-        let strait = got(|info| keel_map_get_edge(map, strait, info));
+        let strait = got(|info| keel_map_get_edge_info(map, strait, info));
         assert_eq!(([strait.from, strait.to, strait.open, strait.through], strait.length), ([700, 5, 1, 6], ONE));
         for (which, id, text) in [
             (KEEL_MAP_NAME_PROVINCE, 700, c"Calais"),
@@ -131,7 +123,7 @@ fn a_scanned_map_tells_its_provinces_terrains_and_straits() {
         refused(misspelt, KEEL_ERROR_NOT_FOUND, "did you mean `Kent`");
         refused(keel_map_get_name(map, 9, 1, null_mut(), 0, null_mut()), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_MAP_NAME_");
 
-        let (rule, mut regions) = (KeelRegionRule { same_flags: KEEL_FLAG_WATER, ..Default::default() }, 0);
+        let (rule, mut regions) = (KeelRegionRule { same_flags: KEEL_PROVINCE_FLAG_WATER, ..Default::default() }, 0);
         let count = &raw mut regions;
         let labels = listed(|buffer, room, needed| keel_map_label_regions(map, &rule, buffer, room, needed, count));
         assert_eq!((labels, regions), (vec![1, 2, 1], 2));
@@ -168,7 +160,7 @@ fn a_folder_or_a_file_is_loaded_and_its_faults_are_listed() {
     let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
     let open = |name: &str, map| {
         let path = folder.path().join(name).to_str().unwrap().to_owned();
-        unsafe { keel_map_load(path.as_ptr().cast(), path.len(), null(), 0, map) }
+        unsafe { keel_map_load_path(path.as_ptr().cast(), path.len(), null(), 0, map) }
     };
     let provinces = |map| got(|info| unsafe { keel_map_get_info(map, info) }).province_count;
     write("provinces.png", &image(&[1, 2, 3]));
@@ -198,7 +190,7 @@ fn edge_arrays_take_lengths_kinds_and_centres() {
     let list = KeelEdgeList {
         two_way: 0,
         kinds: [0, 4].as_ptr(),
-        kind_names: c"sea | river".as_ptr(),
+        kind_names: c"sea\nriver".as_ptr(),
         kind_names_length: MEASURED,
         provinces: [1, 2, 9].as_ptr(),
         centres: [0, 0, 3 * ONE, 4 * ONE, 0, 0].as_ptr(),
@@ -208,7 +200,7 @@ fn edge_arrays_take_lengths_kinds_and_centres() {
     let options = KeelMapOptions { lengths_from_centres: 1, ..Default::default() };
     unsafe {
         let first_edge =
-            |list| got(|info| keel_map_get_edge(got(|map| keel_map_create(&list, &options, 0, map)), 1, info));
+            |list| got(|info| keel_map_get_edge_info(got(|map| keel_map_create(&list, &options, 0, map)), 1, info));
         assert_eq!((first_edge(list).kind, first_edge(list).length), (4, 5 * ONE));
         assert_eq!(first_edge(KeelEdgeList { lengths: [7, 8].as_ptr(), ..list }).length, 8);
 
@@ -278,7 +270,7 @@ fn countries_and_terrains_are_added_by_calls() {
         refused(add(&options, &mut 0), KEEL_ERROR_ALREADY_EXISTS, "FRA");
         ok(keel_map_set_country_flags(map, france, 5));
         ok(keel_map_set_province(map, 10, KEEL_PROVINCE_CONTROLLER, france));
-        let info = got(|info| keel_map_get_country(map, france, info));
+        let info = got(|info| keel_map_get_country_info(map, france, info));
         let fields = [info.colour, info.flags, info.capital, info.being, info.owned_count, info.controlled_count];
         assert_eq!((france, fields), (3, [0x10_2030, 5, 20, 0, 0, 1]));
         assert_eq!(
@@ -294,7 +286,7 @@ fn countries_and_terrains_are_added_by_calls() {
             "255",
         );
         let bog = got(|id| keel_map_add_terrain(map, &bog, id));
-        assert_eq!(got(|info| keel_map_get_terrain(map, bog, info)).move_cost, ONE);
+        assert_eq!(got(|info| keel_map_get_terrain_info(map, bog, info)).move_cost, ONE);
     }
 }
 
@@ -407,10 +399,10 @@ fn a_map_keeps_the_knowledge_that_fills_it() {
         let map = got(create);
         ok(knowledge::keel_knowledge_destroy(knowledge));
         assert_eq!(
-            (got(|info| keel_map_get_province(map, 2, info)).owner, name(map, KEEL_MAP_NAME_COUNTRY, 1)),
+            (got(|info| keel_map_get_province_info(map, 2, info)).owner, name(map, KEEL_MAP_NAME_COUNTRY, 1)),
             (1, "France".into())
         );
-        assert_eq!(got(|info| keel_map_get_country(map, 1, info)).being, 1);
+        assert_eq!(got(|info| keel_map_get_country_info(map, 1, info)).being, 1);
         refused(create(&mut 0), KEEL_ERROR_STALE_HANDLE, "knowledge");
     }
 }

@@ -142,7 +142,7 @@ fn profiles_are_added_charged_read_back_and_removed() {
         ok(keel_profile_remove(map, steps));
         refused(keel_profile_remove(map, steps), KEEL_ERROR_NOT_FOUND, "no profile");
         ok(keel_profile_find(map, c"COPY".as_ptr(), 4, &mut found));
-        ok(keel_profile_list(map, listed.as_mut_ptr(), 4, &mut count));
+        ok(keel_map_list_profiles(map, listed.as_mut_ptr(), 4, &mut count));
         assert_eq!((found, &listed[..count]), (copy, &[copy][..]));
         assert_eq!(
             text_of(|buffer, capacity, needed| keel_profile_get_name(map, copy, buffer, capacity, needed)),
@@ -206,12 +206,12 @@ fn the_nearest_goal_a_range_a_flow_field_and_a_cost_table() {
         ok(table([1, 3], 2));
         refused(table([2, 5], 2), KEEL_ERROR_OVERFLOW, "from 5 to 4");
         refused(table([1, 3], usize::MAX), KEEL_ERROR_LIMIT_EXCEEDED, "cells");
-        assert_eq!(costs, [3 * ONE, ONE, 5 * ONE, KEEL_NO_ROUTE]);
+        assert_eq!(costs, [3 * ONE, ONE, 5 * ONE, KEEL_COST_NO_ROUTE]);
     }
 }
 
 /// Answers with the context's flags for the step into its country, and charges the unit type for the others.
-unsafe extern "C" fn price(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> KeelPriceVerdict {
+unsafe extern "C" fn price(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> u32 {
     let (map, step) = unsafe { (*user.cast::<KeelMap>(), *step) };
     assert_eq!(find(map, request(step.from, step.to)).cost, unsafe { *cost });
     assert_eq!((keel_profile_remove(map, 1), step.edge_kind), (KEEL_ERROR_BUSY, KEEL_EDGE_BORDER));
@@ -240,9 +240,9 @@ fn a_callback_gets_its_context_can_search_and_cannot_write() {
 #[test]
 fn settings_steer_the_cache_and_the_index() {
     let (map, mut done, mut counts) = (diamond(), 9, KeelPathStatistics::default());
-    let configure = |settings| unsafe { keel_path_configure(map, &settings) };
+    let configure = |settings| unsafe { keel_path_set_options(map, &settings) };
     let cached = || find(map, request(1, 4)).cached;
-    ok(configure(KeelPathSettings {
+    ok(configure(KeelPathOptions {
         cache_frames: 1,
         acceleration: KEEL_ACCELERATION_ON_REQUEST,
         ..Default::default()
@@ -257,10 +257,10 @@ fn settings_steer_the_cache_and_the_index() {
     assert_eq!([counts.cache_hits, counts.cache_misses, counts.searches, counts.guided_searches], [1, 3, 3, 1]);
     assert!(counts.cache_entries == 1 && counts.index_bytes > 0);
 
-    ok(configure(KeelPathSettings { no_cache: 1, ..Default::default() }));
+    ok(configure(KeelPathOptions { no_cache: 1, ..Default::default() }));
     assert_eq!([cached(), cached()], [0, 0]);
     refused(
-        configure(KeelPathSettings { acceleration: 3, ..Default::default() }),
+        configure(KeelPathOptions { acceleration: 3, ..Default::default() }),
         KEEL_ERROR_INVALID_ARGUMENT,
         "KEEL_ACCELERATION_",
     );

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use keel_core::base::{Error, NamedBytes, Result};
 use keel_core::error;
+use keel_core::map::Map;
 pub use project::Project;
 use walkdir::WalkDir;
 
@@ -46,6 +47,19 @@ pub fn read_folder(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<N
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
+}
+
+/// A map's folder or its one file. Each file is named by its path, which editors turn into a link.
+pub fn read_map(path: &Path) -> Result<Vec<NamedBytes>> {
+    if !path.is_dir() {
+        return Ok(vec![NamedBytes::new(path.to_string_lossy(), read(path)?)]);
+    }
+    let folder = path.to_string_lossy();
+    let within = |file: NamedBytes| NamedBytes {
+        name: format!("{}/{}", folder.trim_end_matches(['/', '\\']), file.name),
+        ..file
+    };
+    Ok(read_folder(path, Map::reads_file)?.into_iter().map(within).collect())
 }
 
 /// Writes a file whole or not at all: after a crash it is the old one or the new one.

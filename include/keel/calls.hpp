@@ -33,6 +33,19 @@ private:
     KeelStatus status_;
 };
 
+namespace detail {
+
+[[noreturn]] inline void raise([[maybe_unused]] KeelStatus status, const std::string &cause) {
+#if KEEL_HAS_EXCEPTIONS
+    throw Error(status, cause);
+#else
+    std::fprintf(stderr, "Keel: %s\n", cause.c_str());
+    std::abort();
+#endif
+}
+
+} // namespace detail
+
 /// Throws Error unless the status is KEEL_OK. Without exceptions, it prints the cause and aborts.
 inline void check(KeelStatus status) {
     if (status == KEEL_OK) return;
@@ -40,12 +53,7 @@ inline void check(KeelStatus status) {
     keel_last_error(nullptr, 0, &length);
     std::string cause(length, '\0');
     keel_last_error(cause.data(), length + 1, nullptr);
-#if KEEL_HAS_EXCEPTIONS
-    throw Error(status, cause);
-#else
-    std::fprintf(stderr, "Keel: %s\n", cause.c_str());
-    std::abort();
-#endif
+    detail::raise(status, cause);
 }
 
 /// Q32.32 fixed point. Arithmetic saturates and rounds down, exactly as in the library.
@@ -206,20 +214,28 @@ auto list(KeelStatus (*function)(Parameters...), const Arguments &...arguments) 
     });
 }
 
-/// Owns a handle, and converts to it. Once a world has adopted the part, or where the part belongs
-/// to another, the destructor leaves it alone.
+/// Says that a handle belongs to something else, as in `Table(keel::borrowed, handle)`.
+inline constexpr struct Borrowed {
+} borrowed;
+
+/// Owns a handle, unless it is borrowed, and converts to it. A part that a world has adopted outlives this.
 template <KeelStatus (*Destroy)(uint64_t)> class Owner {
 public:
     Owner() = default;
     explicit Owner(uint64_t handle) noexcept : handle_(handle) {}
-    Owner(Owner &&other) noexcept : handle_(other.release()) {}
+    Owner(Borrowed, uint64_t handle) noexcept : handle_(handle), owns_(false) {}
+    Owner(Owner &&other) noexcept : handle_(other.release()), owns_(other.owns_) {}
     Owner &operator=(Owner &&other) noexcept {
-        Destroy(std::exchange(handle_, other.release()));
+        Owner old(std::move(other));
+        std::swap(handle_, old.handle_);
+        std::swap(owns_, old.owns_);
         return *this;
     }
     Owner(const Owner &) = delete;
     Owner &operator=(const Owner &) = delete;
-    ~Owner() { Destroy(handle_); }
+    ~Owner() {
+        if (owns_) Destroy(handle_);
+    }
 
     operator uint64_t() const noexcept { return handle_; }
     /// Gives the handle up without destroying it.
@@ -227,6 +243,7 @@ public:
 
 private:
     uint64_t handle_ = 0;
+    bool owns_ = true;
 };
 
 } // namespace keel

@@ -3,7 +3,6 @@
 #define KEEL_PARTS_HPP
 
 #include <exception>
-#include <initializer_list>
 #include <optional>
 
 #include "calls.hpp"
@@ -14,6 +13,9 @@ using Pipeline = Owner<keel_pipeline_destroy>;
 using Layout = Owner<keel_layout_destroy>;
 using Calendar = Owner<keel_calendar_destroy>;
 using Clock = Owner<keel_clock_destroy>;
+using Settings = Owner<keel_settings_destroy>;
+using Generators = Owner<keel_generators_destroy>;
+using Undo = Owner<keel_undo_destroy>;
 
 /// The faults that a call found in data files.
 struct Diagnostics : Owner<keel_diagnostics_destroy> {
@@ -59,7 +61,7 @@ struct Knowledge : Owner<keel_knowledge_destroy> {
             return keel::get(keel_knowledge_get_bool, *this, being, field) != 0;
         } else {
             static_assert(std::is_same_v<T, std::string>, "a field is read as int64_t, double, Fixed, bool or string");
-            return list(keel_knowledge_get_text, *this, being, field);
+            return list(keel_knowledge_get_string, *this, being, field);
         }
     }
 };
@@ -103,8 +105,8 @@ struct Machine : Owner<keel_machine_destroy> {
     using Owner::Owner;
 
     static Machine bake(KeelKnowledge knowledge, std::string_view being, KeelDiagnostics diagnostics = 0) {
-        return Machine(
-            get(keel_machine_bake, knowledge, get(keel_knowledge_find_being, knowledge, being), diagnostics));
+        return Machine(get(keel_machine_create_from_knowledge, knowledge,
+                           get(keel_knowledge_find_being, knowledge, being), diagnostics));
     }
 
     uint32_t state(std::string_view name) const { return get(keel_machine_find_state, *this, name); }
@@ -115,12 +117,12 @@ struct Machine : Owner<keel_machine_destroy> {
 struct Population : Owner<keel_population_destroy> {
     using Owner::Owner;
 
-    static Population create(std::initializer_list<KeelMachine> machines) {
+    static Population create(const std::vector<KeelMachine> &machines) {
         return Population(get(keel_population_create, machines));
     }
 
     /// The agents' signals, and the game's own columns.
-    Table table() const { return Table(get(keel_population_get_table, *this)); }
+    Table table() const { return {borrowed, get(keel_population_get_table, *this)}; }
     /// Returns the id of the first; the others follow it.
     uint32_t spawn(size_t count) const { return get(keel_population_spawn, *this, count); }
     void step(uint32_t elapsed = 1) const { call(keel_population_step, *this, elapsed); }
@@ -146,17 +148,17 @@ struct Map : Owner<keel_map_destroy> {
 
     static Map load(std::string_view path, const KeelMapOptions &options = make<KeelMapOptions>(),
                     KeelDiagnostics diagnostics = 0) {
-        return Map(get(keel_map_load, path, options, diagnostics));
+        return Map(get(keel_map_load_path, path, options, diagnostics));
     }
 
-    KeelProvinceInfo province(uint32_t id) const { return get(keel_map_get_province, *this, id); }
-    KeelCountryInfo country(uint32_t id) const { return get(keel_map_get_country, *this, id); }
+    KeelProvinceInfo province(uint32_t id) const { return get(keel_map_get_province_info, *this, id); }
+    KeelCountryInfo country(uint32_t id) const { return get(keel_map_get_country_info, *this, id); }
     Table provinces() const {
         KeelTable table = 0;
         call(keel_map_get_tables, *this, &table, nullptr);
-        return Table(table);
+        return {borrowed, table};
     }
-    Table countries() const { return Table(get(keel_map_get_tables, *this, nullptr)); }
+    Table countries() const { return {borrowed, get(keel_map_get_tables, *this, nullptr)}; }
 
     /// Fills `route`, reusing its memory.
     void find_path(const KeelPathRequest &request, Route &route) const {
@@ -179,7 +181,7 @@ struct Map : Owner<keel_map_destroy> {
             Price &price;
             std::exception_ptr thrown;
         } pricing{price, nullptr};
-        const auto callback = [](void *user, const KeelPathStep *step, KeelFixed *cost) noexcept -> KeelPriceVerdict {
+        const auto callback = [](void *user, const KeelPathStep *step, KeelFixed *cost) noexcept -> uint32_t {
             auto &pricing = *static_cast<Pricing *>(user);
             std::optional<Fixed> priced;
 #if KEEL_HAS_EXCEPTIONS

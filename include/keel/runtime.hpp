@@ -20,10 +20,12 @@ struct Step : KeelStep {
 
     std::vector<uint8_t> bytes() const;
     std::string text() const;
-    /// The attached bytes as a plain value; with none attached, `T{}`.
+    /// The attached bytes as a plain value; with none attached, `T{}`. Any other size is refused.
     template <class T> T read() const;
     /// Adds a plain value, which should have no padding, to what a save or a hash step gives back.
     template <class T> void write(const T &value) const;
+    /// Adds bytes, for state that is no plain value.
+    void write(const void *data, size_t size) const;
 };
 
 /// A subsystem gets the steps whose methods it overrides. Overrides must be public.
@@ -65,8 +67,8 @@ public:
 
 /// What a subsystem declares, beside the methods that it overrides.
 struct SubsystemOptions {
-    /// Names, with commas between them.
-    std::string dependencies = {};
+    /// The names of the subsystems that must be running before it.
+    std::vector<std::string> dependencies = {};
     /// The kinds of event that `on_event` gets.
     std::vector<uint32_t> events = {};
     bool global = false;
@@ -96,12 +98,15 @@ public:
     /// Registers a subsystem. Each world, or the runtime, makes its own `T` from copies of the arguments.
     template <class T, class... Arguments>
     uint32_t add(std::string_view name, const SubsystemOptions &options = {}, Arguments... arguments) {
+        std::string dependencies;
+        for (const std::string &dependency : options.dependencies)
+            dependencies += dependency + '\n';
         auto declared = make<KeelSubsystemOptions>();
         declared.global = options.global;
         declared.start = options.start;
         declared.steps = wanted_by<T>();
-        declared.dependencies = options.dependencies.data();
-        declared.dependencies_length = options.dependencies.size();
+        declared.dependencies = dependencies.data();
+        declared.dependencies_length = dependencies.size();
         declared.events = options.events.data();
         declared.event_count = options.events.size();
         const uint32_t id = keel::get(keel_subsystem_add, handle_, name, declared);
@@ -197,7 +202,8 @@ private:
                want(&T::on_command, KEEL_WANT_COMMAND) | want(&T::on_hour, KEEL_WANT_HOUR) |
                want(&T::on_day, KEEL_WANT_DAY) | want(&T::on_week, KEEL_WANT_WEEK) |
                want(&T::on_month, KEEL_WANT_MONTH) | want(&T::on_year, KEEL_WANT_YEAR) |
-               want(&T::on_tick, KEEL_WANT_TICK) | want(&T::hash, KEEL_WANT_HASH) | want(&T::save, KEEL_WANT_SAVE);
+               want(&T::on_tick, KEEL_WANT_TICK) | want(&T::hash, KEEL_WANT_HASH) | want(&T::save, KEEL_WANT_SAVE) |
+               want(&T::load, KEEL_WANT_SAVE);
     }
 
     static Method method_of(uint32_t kind) {
@@ -327,6 +333,11 @@ inline std::string Step::text() const {
 
 template <class T> T Step::read() const {
     static_assert(std::is_trivially_copyable_v<T>, "only a plain value can be read from bytes");
+    if (size != 0 && size != sizeof(T)) {
+        detail::raise(KEEL_ERROR_WRONG_TYPE, std::to_string(size) +
+                                                 " bytes are attached to the step, and the value has " +
+                                                 std::to_string(sizeof(T)));
+    }
     T value{};
     check(keel_step_read(runtime, &value, sizeof value, nullptr));
     return value;
@@ -334,8 +345,10 @@ template <class T> T Step::read() const {
 
 template <class T> void Step::write(const T &value) const {
     static_assert(std::is_trivially_copyable_v<T>, "only a plain value can be written as bytes");
-    check(keel_step_write(runtime, &value, sizeof value));
+    write(&value, sizeof value);
 }
+
+inline void Step::write(const void *data, size_t size) const { check(keel_step_write(runtime, data, size)); }
 
 } // namespace keel
 

@@ -111,7 +111,7 @@ static uint64_t with_orders_given_while_paused(void) {
 static uint64_t from_the_file(uint32_t flags) {
     Game game;
     open_game(&game, 1);
-    OK(keel_world_load(game.world, file, file_size, flags));
+    OK(keel_world_load_bytes(game.world, file, file_size, flags));
     game_pull(&game);
     return finish(&game, BRISK);
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use keel_core::base::Result;
 use keel_core::fsm::{Agents, Machine, Signal, Words, WordsMut, set_in_mask};
-use keel_core::refuse;
 
 use crate::console::Console;
 use crate::knowledge::Sources;
@@ -38,7 +37,7 @@ pub struct Fsm {
 impl Command {
     pub fn run(self, console: &mut Console) -> Result<()> {
         let Self::Fsm(Fsm { sources, machine, signals, explain, .. }) = self;
-        // Baked as part of the load, so that `--strict` covers the machine's warnings.
+        // Baked as part of the load, so that one run lists the faults of both.
         let mut baked = None;
         sources.load_and_check(console, |knowledge, found| {
             baked = Some(Machine::bake_named(knowledge, &machine, found))
@@ -56,10 +55,7 @@ impl Command {
 
 /// Steps one agent through the rows of a file.
 fn play(machine: &Machine, path: &Path, explain: bool, console: &mut Console) -> Result<()> {
-    if matches!(path.try_exists(), Ok(false)) {
-        refuse!(NotFound, "there is no file {}", path.display());
-    }
-    let bytes = keel_files::read(path)?;
+    let bytes = crate::input::read(path)?;
     let steps = console.diagnose(|found| Ok(signals::read(machine, &path.to_string_lossy(), &bytes, found)))?;
     let (mut state, mut values) = ([0], vec![0.0f32; machine.signals().len()]);
     let (mut timers, mut history) = (vec![0; machine.timer_count()], vec![0; machine.history_count()]);
@@ -80,7 +76,7 @@ fn play(machine: &Machine, path: &Path, explain: bool, console: &mut Console) ->
             console.line(format_args!("step {number}, {}", machine.explain(&agent, 0, step.elapsed)?));
         }
         machine.step(&agent, step.elapsed, None)?;
-        console.line(machine.state_name(state[0])?);
+        console.text(machine.state_name(state[0])?);
     }
     Ok(())
 }

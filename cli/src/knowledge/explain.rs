@@ -40,7 +40,7 @@ fn print(path: &str, value: Option<Value<'_>>, steps: &[Step<'_>], console: &mut
     if console.wants_json() {
         return console.line(json!({ "field": path, "value": value, "steps": steps }));
     }
-    say(console, &value.map_or_else(|| format!("{path} is removed"), |value| format!("{path} = {value}")));
+    console.text(&value.map_or_else(|| format!("{path} is removed"), |value| format!("{path} = {value}")));
     for Step { action, result, origin } in steps {
         let deed = match action {
             Action::Set => format!("sets {result}"),
@@ -49,7 +49,7 @@ fn print(path: &str, value: Option<Value<'_>>, steps: &[Step<'_>], console: &mut
             operator => format!("applies {}, giving {result}", operator.name()),
         };
         let author = if origin.being.is_empty() { "the schema" } else { origin.being };
-        say(console, &format!("  {} {author} {deed}", cite(origin)));
+        console.text(&format!("  {} {author} {deed}", cite(origin)));
     }
 }
 
@@ -58,18 +58,13 @@ pub fn conflicts(knowledge: &Knowledge, console: &mut Console) {
         if console.wants_json() {
             console.line(json!(conflict));
         } else {
-            say(console, format!("{}.{}", conflict.loser.being, conflict.field).trim_end_matches('.'));
-            say(console, &format!("  {} loses", cite(&conflict.loser)));
-            say(console, &format!("  {} wins", cite(&conflict.winner)));
+            console.text(format!("{}.{}", conflict.loser.being, conflict.field).trim_end_matches('.'));
+            console.text(&format!("  {} loses", cite(&conflict.loser)));
+            console.text(&format!("  {} wins", cite(&conflict.winner)));
         }
     }
 }
 
 fn cite(origin: &Origin<'_>) -> String {
     format!("{}: [{}]", origin.place, if origin.source.is_empty() { "host" } else { origin.source })
-}
-
-/// Names come from files, and must not drive the terminal.
-fn say(console: &mut Console, line: &str) {
-    console.line(line.replace(char::is_control, "\u{FFFD}"));
 }

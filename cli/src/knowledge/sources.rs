@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use keel_core::base::{Diagnostics, NamedBytes, Result};
 use keel_core::knowledge::{Knowledge, Pipeline, Source};
-use keel_core::refuse;
 
 use crate::console::Console;
 
@@ -18,14 +17,11 @@ pub struct Sources {
     /// Folders, data files or baked files, the base game first
     #[arg(required = true, value_name = "SRC")]
     paths: Vec<PathBuf>,
-    /// Treat warnings as errors
-    #[arg(long)]
-    strict: bool,
 }
 
 impl From<Vec<PathBuf>> for Sources {
     fn from(paths: Vec<PathBuf>) -> Self {
-        Self { paths, strict: false }
+        Self { paths }
     }
 }
 
@@ -45,9 +41,6 @@ impl Sources {
         console.diagnose(|diagnostics| {
             let built = self.build(diagnostics, &progress).inspect(|knowledge| check(knowledge, diagnostics));
             progress.bar.finish_and_clear();
-            if self.strict {
-                diagnostics.deny_warnings();
-            }
             built
         })
     }
@@ -57,9 +50,7 @@ impl Sources {
         let mut pipeline = Pipeline::new();
         for (index, path) in self.paths.iter().enumerate() {
             let name = path.to_string_lossy();
-            if matches!(path.try_exists(), Ok(false)) {
-                refuse!(NotFound, "there is no file or folder {name}");
-            } else if path.is_dir() {
+            if crate::input::existing(path)?.is_dir() {
                 let files = keel_files::read_folder(path, |file| pipeline.wants(file))?;
                 pipeline.add(Source::folder(&name, files));
             } else {

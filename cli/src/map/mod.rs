@@ -4,7 +4,7 @@ mod summary;
 
 use std::path::PathBuf;
 
-use keel_core::base::{NamedBytes, Result};
+use keel_core::base::Result;
 use keel_core::map::{Map, MapOptions};
 
 use crate::console::Console;
@@ -34,9 +34,6 @@ pub struct MapArguments {
     /// Take terrains, countries and owners from this source of data; may be repeated
     #[arg(long, value_name = "SRC")]
     data: Vec<PathBuf>,
-    /// Treat the map's warnings as errors
-    #[arg(long)]
-    strict: bool,
 }
 
 impl MapArguments {
@@ -44,19 +41,9 @@ impl MapArguments {
     pub fn open(&self, console: &mut Console) -> Result<Map> {
         let sources = Some(self.data.clone()).filter(|paths| !paths.is_empty()).map(Sources::from);
         let knowledge = sources.map(|sources| sources.load(console)).transpose()?.map(Into::into);
-        let options = MapOptions { wrap: self.wrap, strict: self.strict, knowledge, ..MapOptions::default() };
-        let files = self.read_files()?;
+        let options = MapOptions { wrap: self.wrap, knowledge, ..MapOptions::default() };
+        let files = keel_files::read_map(crate::input::existing(&self.path)?)?;
         console.diagnose(|found| Map::load(&files, &options, found))
-    }
-
-    /// Each is named by its path, which editors turn into a link.
-    fn read_files(&self) -> Result<Vec<NamedBytes>> {
-        if !self.path.is_dir() {
-            return Ok(vec![NamedBytes::new(self.path.to_string_lossy(), keel_files::read(&self.path)?)]);
-        }
-        let mut files = keel_files::read_folder(&self.path, Map::reads_file)?;
-        files.iter_mut().for_each(|file| file.name = self.path.join(&file.name).to_string_lossy().into_owned());
-        Ok(files)
     }
 }
 
@@ -80,7 +67,7 @@ fn print_pairs(map: &Map, console: &mut Console) -> Result<()> {
     pairs.sort_unstable();
     for edges in pairs.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
         let (low, high, kind) = edges[edges.len() - 1];
-        console.line(format_args!("{low} {high} {}", summary::shown(map.adjacency().kind_name(kind)?)));
+        console.text(&format!("{low} {high} {}", map.adjacency().kind_name(kind)?));
     }
     Ok(())
 }

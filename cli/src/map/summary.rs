@@ -6,7 +6,7 @@ use crate::console::Console;
 
 pub fn print(map: &Map, console: &mut Console) {
     let figures = map.statistics();
-    let mut line = |label: &str, text: String| console.line(format_args!("{label:<11} {text}"));
+    let mut line = |label: &str, text: String| console.text(&format!("{label:<11} {text}"));
     if let Some([width, height]) = map.image_size() {
         line("image", format!("{width} x {height}{}", if map.wraps() { ", wrapping" } else { "" }));
     }
@@ -27,16 +27,11 @@ pub fn print(map: &Map, console: &mut Console) {
     }
 }
 
-/// A name from a user's file, which must not break a line or drive the terminal.
-pub fn shown(name: &str) -> String {
-    name.replace(char::is_control, " ")
-}
-
 /// A total, and how often each named id is among `uses`, as in `3 (border 2, sea 1)`.
 fn tally<'a>(total: usize, names: impl Iterator<Item = (&'a str, usize)>, uses: impl Iterator<Item = u8>) -> String {
     let mut counts = [0; 256];
     uses.for_each(|id| counts[usize::from(id)] += 1);
     let used = names.filter(|&(_, id)| counts[id] > 0);
-    let parts: Vec<_> = used.map(|(name, id)| format!("{} {}", shown(name), counts[id])).collect();
+    let parts: Vec<_> = used.map(|(name, id)| format!("{name} {}", counts[id])).collect();
     if parts.is_empty() { total.to_string() } else { format!("{total} ({})", parts.join(", ")) }
 }

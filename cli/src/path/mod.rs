@@ -33,7 +33,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &mut Console) -> Result<()> {
         let Self::Path { map, queries, terrain_costs } = self;
-        let (name, bytes) = (queries.display().to_string(), keel_files::read(&queries)?);
+        let (name, bytes) = (queries.display().to_string(), crate::input::read(&queries)?);
         let mut atlas = Atlas::new(map.open(console)?);
         let queries = console.diagnose(|found| Ok(queries::read(&name, &bytes, &atlas.map, found)))?;
         let profile = atlas.add_profile("command", ProfileOptions { terrain_costs, ..ProfileOptions::default() })?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use keel_core::base::{Diagnostic, Place, Result};
+use keel_core::base::{Diagnostic, ErrorKind, Place, Result};
 use keel_core::refuse;
 use keel_core::save::{self, Content, FileKind, Header, SaveFile};
 use serde_json::json;
@@ -50,21 +50,23 @@ fn open<'a>(path: &Path, bytes: &'a [u8]) -> Result<SaveFile<'a>> {
 
 /// One bad file does not hide the others.
 fn info_of_all(files: &[PathBuf], console: &mut Console) -> Result<()> {
-    let mut refused = 0;
+    let (mut refused, mut missing) = (0, 0);
     for path in files {
         if let Err(cause) = info(path, console) {
             console.report(&Diagnostic::error("bad-save", Place::file(path.display().to_string()), cause.message()));
             refused += 1;
+            missing += usize::from(cause.kind() == ErrorKind::NotFound);
         }
     }
-    if refused > 0 {
-        refuse!(BadData, "{refused} of the files could not be read");
+    match (refused, missing) {
+        (0, _) => Ok(()),
+        (_, 0) => refuse!(BadData, "{refused} of the files could not be read"),
+        _ => refuse!(NotFound, "{missing} of the files could not be found"),
     }
-    Ok(())
 }
 
 fn info(path: &Path, console: &mut Console) -> Result<()> {
-    let bytes = keel_files::read(path)?;
+    let bytes = crate::input::read(path)?;
     let file = SaveFile::open(&bytes)?;
     let (header, contents) = (&file.header, file.contents()?);
     let note = std::str::from_utf8(&header.note).ok().filter(|note| note.len() <= LONGEST_SHOWN_NOTE);
@@ -72,8 +74,8 @@ fn info(path: &Path, console: &mut Console) -> Result<()> {
         console.line(as_json(path, header, note, &contents));
         return Ok(());
     }
-    console.line(printable(&format!("{} ({} bytes)", path.display(), bytes.len())));
-    let mut row = |label: &str, value: String| console.line(format_args!("  {label:<10} {}", printable(&value)));
+    console.text(&format!("{} ({} bytes)", path.display(), bytes.len()));
+    let mut row = |label: &str, value: String| console.text(&format!("  {label:<10} {value}"));
     row("kind", format!("{}, format {}", header.kind.name(), header.format_version));
     row("world", header.world.clone());
     row("date", header.date_text.clone());
@@ -88,7 +90,7 @@ fn info(path: &Path, console: &mut Console) -> Result<()> {
         row("note", note.map_or_else(|| format!("{} bytes", header.note.len()), String::from));
     }
     header.mods.iter().for_each(|source| row("mod", format!("{} {}", source.name, source.version).trim_end().into()));
-    contents.iter().for_each(|held| row(&printable(&held.kind), format!("{} ({} bytes)", held.name, held.size)));
+    contents.iter().for_each(|held| row(&held.kind, format!("{} ({} bytes)", held.name, held.size)));
     Ok(())
 }
 
@@ -114,7 +116,7 @@ fn as_json(path: &Path, header: &Header, note: Option<&str>, contents: &[Content
 }
 
 fn diff(left: &Path, right: &Path, console: &mut Console) -> Result<()> {
-    let bytes = [keel_files::read(left)?, keel_files::read(right)?];
+    let bytes = [crate::input::read(left)?, crate::input::read(right)?];
     let Some(found) = save::diff(&open(left, &bytes[0])?, &open(right, &bytes[1])?)? else {
         console.line(if console.wants_json() { r#"{"same":true}"# } else { "no difference" });
         return Ok(());
@@ -125,14 +127,7 @@ fn diff(left: &Path, right: &Path, console: &mut Console) -> Result<()> {
             json!({"same": false, "part": part, "field": field, "index": index, "row": row, "tick": tick, "left": left, "right": right}),
         );
     } else {
-        console.line(printable(&found.to_string()));
+        console.text(&found.to_string());
     }
     refuse!(Desync, "{} and {} differ", left.display(), right.display())
-}
-
-/// A file's text must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.chars()
-        .flat_map(|letter| if letter.is_control() { letter.escape_default().collect() } else { vec![letter] })
-        .collect()
 }

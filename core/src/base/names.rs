@@ -12,12 +12,17 @@ use unicode_normalization::UnicodeNormalization;
 /// The form in which equal names have equal bytes.
 pub fn fold(name: &str) -> Cow<'_, str> {
     if !name.is_ascii() {
-        Cow::Owned(name.nfd().default_case_fold().nfd().collect())
+        Cow::Owned(folded_letters(name).collect())
     } else if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
         Cow::Owned(name.to_ascii_lowercase())
     } else {
         Cow::Borrowed(name)
     }
+}
+
+/// The letters of [`fold`], without allocating.
+pub fn folded_letters(name: &str) -> impl Iterator<Item = char> {
+    name.nfd().default_case_fold().nfd()
 }
 
 /// Runs `read` on the folded bytes, without allocating for an ordinary ASCII name.
@@ -43,13 +48,15 @@ pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     // Edit distance is quadratic, and nobody mistypes a name this long.
     const LONGEST: usize = 128;
     let name = fold(name);
-    let tolerance = name.chars().count().div_ceil(3);
+    let length = name.chars().count();
+    let tolerance = length.div_ceil(3);
     candidates
         .into_iter()
         .take_while(|_| name.len() <= LONGEST)
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance * 4)
         .map(|candidate| (strsim::osa_distance(&name, &fold(candidate)), candidate))
-        .filter(|&(distance, _)| distance <= tolerance)
+        // A name with no letter left in place is another name, however short.
+        .filter(|&(distance, candidate)| distance <= tolerance && distance < length.max(candidate.chars().count()))
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
 }
@@ -151,5 +158,6 @@ mod tests {
     fn only_near_names_are_suggested() {
         assert_eq!(suggest("maximun", ["Minimum", "Maximum"]), Some("Maximum"));
         assert_eq!(suggest("Speed", ["Minimum", "Maximum"]), None);
+        assert_eq!([suggest("B", ["A"]), suggest("B", ["A", "Bo"])], [None, Some("Bo")]);
     }
 }

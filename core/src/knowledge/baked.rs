@@ -1,20 +1,27 @@
-//! The baked file: a header, then each array of [`Flat`] and each file's text behind its length.
+//! The baked file: a header, the content hash, and sections that each stand behind their length.
+//!
+//! The catalogue and each file's text come first, and every later release reads them. The arrays of [`Flat`] that
+//! follow are only a cache: a release that lays them out otherwise builds the knowledge again from the texts.
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Knowledge;
-use super::flat::{Flat, HOST, Named, Node, role, tag};
-use super::limits::DEPTH;
+use super::flat::{Flat, HOST, role};
+use super::pipeline::StoredFile;
+use super::soundness::{self, damaged, ensure};
+use super::{Knowledge, Pipeline};
+use crate::base::codec::{StateReader, StateWriter};
 use crate::base::hash::hash_bytes;
 use crate::base::text::TextFile;
-use crate::base::{Error, Result};
+use crate::base::{Diagnostics, Error, Result};
 use crate::{error, refuse};
 
 /// The line end shows up a transfer in text mode.
 const MAGIC: [u8; 8] = *b"KEELKB\r\n";
 const VERSION: u64 = 1;
+/// Rises with any change to [`Flat`] or to what its arrays mean.
+const LAYOUT: u32 = 1;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -46,14 +53,6 @@ arrays! {
     field_index.0, renames, rename_index.0, history, removals, passages, conflicts, sources, files
 }
 
-fn damaged(part: &str) -> Error {
-    error!(Corrupt, "the baked file is damaged ({part}); bake it again")
-}
-
-fn ensure(sound: bool, part: &str) -> Result<()> {
-    if sound { Ok(()) } else { Err(damaged(part)) }
-}
-
 struct Sections<'a>(&'a [u8]);
 
 impl<'a> Sections<'a> {
@@ -78,22 +77,64 @@ impl<'a> Sections<'a> {
     }
 }
 
+/// What a knowledge was built from.
+struct Stored<'a> {
+    layout: u32,
+    sources: Vec<&'a str>,
+    files: Vec<StoredFile>,
+}
+
+impl<'a> Stored<'a> {
+    fn read(sections: &mut Sections<'a>) -> Result<Self> {
+        let catalogue = StateReader::new(sections.bytes()?);
+        let (sources, names): (Vec<_>, _) = (catalogue.texts("sources")?.collect(), catalogue.texts("files")?);
+        let column = |name| Ok::<_, Error>(catalogue.exactly::<u32>(name, names.clone().count())?.iter());
+        let files = names.clone().zip(column("source")?).zip(column("role")?).map(|((name, source), role)| {
+            ensure(role <= role::LOADED && (source == HOST || (source as usize) < sources.len()), "files")?;
+            Ok(StoredFile { source, role, text: Arc::new(TextFile::new(name, sections.text()?)) })
+        });
+        Ok(Self { layout: catalogue.value("layout")?, files: files.collect::<Result<_>>()?, sources })
+    }
+
+    fn build_again(self, content_hash: u64) -> Result<Knowledge> {
+        let built = Pipeline::new().add_stored(self.sources, self.files).build(&mut Diagnostics::default());
+        match built.map_err(|cause| error!(Corrupt, "the baked file's sources do not build: {cause}"))? {
+            knowledge if knowledge.content_hash() == content_hash => Ok(knowledge),
+            _ => Err(damaged("its sources give other content than it states")),
+        }
+    }
+}
+
 impl Knowledge {
     /// Whether bytes start as a baked file does.
     pub fn is_baked(bytes: &[u8]) -> bool {
         bytes.starts_with(&MAGIC[..6])
     }
 
-    fn sections(&self) -> Vec<&[u8]> {
-        let mut sections = vec![self.flat.text.as_bytes()];
-        sections.extend(self.flat.arrays());
+    fn catalogue(&self) -> Vec<u8> {
+        let (mut bytes, flat) = (Vec::new(), &self.flat);
+        let out = &mut StateWriter::to_bytes(&mut bytes);
+        out.value("layout", LAYOUT);
+        out.texts("sources", flat.sources.iter().map(|source| flat.text(source.name)));
+        out.texts("files", self.texts.iter().map(|file| file.name()));
+        out.values_from("source", flat.files.iter().map(|file| file.source));
+        out.values_from("role", flat.files.iter().map(|file| file.role));
+        bytes
+    }
+
+    fn sections<'a>(&'a self, catalogue: &'a [u8]) -> Vec<&'a [u8]> {
+        let mut sections = vec![catalogue];
         sections.extend(self.texts.iter().map(|file| file.text().as_bytes()));
+        sections.push(self.flat.text.as_bytes());
+        sections.extend(self.flat.arrays());
         sections
     }
 
     /// The length of what [`bake`](Self::bake) gives.
     pub fn baked_len(&self) -> usize {
-        size_of::<Header>() + 8 + self.sections().iter().map(|section| 8 + section.len()).sum::<usize>()
+        size_of::<Header>()
+            + 8
+            + self.sections(&self.catalogue()).iter().map(|section| 8 + section.len()).sum::<usize>()
     }
 
     /// The knowledge as one file. The same sources always give the same bytes.
@@ -101,7 +142,7 @@ impl Knowledge {
         let mut bytes = Vec::with_capacity(self.baked_len());
         bytes.resize(size_of::<Header>(), 0);
         bytes.extend(self.content_hash().to_le_bytes());
-        for section in self.sections() {
+        for section in self.sections(&self.catalogue()) {
             bytes.extend((section.len() as u64).to_le_bytes());
             bytes.extend_from_slice(section);
         }
@@ -114,7 +155,8 @@ impl Knowledge {
         bytes
     }
 
-    /// Opens a baked file, without parsing. A damaged one is refused with `Corrupt`.
+    /// Opens a baked file, without parsing unless a release with another layout baked it.
+    /// A damaged one is refused with `Corrupt`.
     pub fn open(bytes: &[u8]) -> Result<Self> {
         if !Self::is_baked(bytes) {
             refuse!(Corrupt, "this is not a baked knowledge file");
@@ -123,69 +165,22 @@ impl Knowledge {
         let header: Header = bytemuck::pod_read_unaligned(header);
         ensure(header.magic == MAGIC, "its line ends were converted")?;
         if header.version != VERSION {
-            refuse!(UnsupportedVersion, "the baked file has format {}, and this Keel reads {VERSION}", header.version);
+            let version = header.version;
+            refuse!(UnsupportedVersion, "the baked file has format version {version}, and this Keel reads {VERSION}");
         }
         ensure(header.checksum == hash_bytes(body), "its checksum does not match")?;
         let (content_hash, body) = body.split_first_chunk().ok_or_else(|| damaged("cut short"))?;
-        let mut sections = Sections(body);
+        let (content_hash, mut sections) = (u64::from_le_bytes(*content_hash), Sections(body));
+        let stored = Stored::read(&mut sections).map_err(|_| damaged("its sources"))?;
+        if stored.layout != LAYOUT {
+            return stored.build_again(content_hash);
+        }
         let mut flat = Flat { text: sections.text()?, ..Flat::default() };
         flat.read_arrays(&mut sections)?;
-        let texts = flat.files.iter().map(|file| Ok(Arc::new(TextFile::new(flat.text(file.name), sections.text()?))));
-        let texts = texts.collect::<Result<_>>()?;
+        ensure(flat.files.len() == stored.files.len(), "files")?;
+        let texts = stored.files.into_iter().map(|file| file.text).collect();
         ensure(sections.0.is_empty(), "bytes after its end")?;
-        check_tables(&flat)?;
-        check_values(&flat)?;
-        Ok(Self { content_hash: u64::from_le_bytes(*content_hash).into(), ..Self::new(flat, texts) })
+        soundness::check(&flat)?;
+        Ok(Self { content_hash: content_hash.into(), ..Self::new(flat, texts) })
     }
-}
-
-/// Anyone can compute a checksum, so this proves all that reads take for granted.
-fn check_tables(flat: &Flat) -> Result<()> {
-    let is_id = |id: u32, count: usize| (id as usize).wrapping_sub(1) < count;
-    let tile = |records: &[Named], count: usize| {
-        let next =
-            |end: usize, record: &Named| Some(record.related.range()).filter(|it| it.start == end).map(|it| it.end);
-        records.iter().try_fold(0, next) == Some(count)
-    };
-    let beings = flat.beings.len();
-    ensure(flat.bodies.len() == beings && tile(&flat.beings, flat.memberships.len()), "beings")?;
-    ensure(flat.memberships.iter().all(|&concept| is_id(concept, flat.concepts.len())), "beings")?;
-    ensure(tile(&flat.concepts, flat.members.len()) && flat.members.iter().all(|it| is_id(it.0, beings)), "concepts")?;
-    ensure(flat.renames.iter().all(|rename| is_id(rename.being.0, beings)), "former names")?;
-    ensure(flat.removals.iter().all(|removal| (removal.object as usize) < flat.nodes.len()), "removals")?;
-    let mut depths = vec![0];
-    for field in &flat.fields {
-        let depth = depths.get(field.parent as usize).map(|depth| depth + 1).filter(|&depth| depth <= 2 * DEPTH);
-        depths.push(depth.filter(|_| (field.key as usize) < flat.keys.len()).ok_or_else(|| damaged("fields"))?);
-    }
-    let has_source = |source: u32| source == HOST || (source as usize) < flat.sources.len();
-    ensure(flat.files.iter().all(|file| file.role <= role::LOADED && has_source(file.source)), "files")?;
-    ensure(flat.files.is_sorted_by_key(|file| file.extent.start), "files")
-}
-
-/// The nodes must form trees of bounded depth, and each history must end.
-fn check_values(flat: &Flat) -> Result<()> {
-    let is_sound = |node: &Node, history: usize| {
-        let is_finite = node.tag != tag::FLOAT || f64::from_bits(node.data).is_finite();
-        let has_target = node.tag != tag::REF || node.data.wrapping_sub(1) < flat.beings.len() as u64;
-        let in_range = (node.key as usize) < flat.keys.len() && node.earlier as usize <= history;
-        in_range & is_finite & has_target & (node.tag <= tag::OBJECT)
-    };
-    ensure(flat.history.iter().enumerate().all(|(index, node)| is_sound(node, index)), "history")?;
-    let mut depths = vec![0u8; flat.nodes.len()];
-    for (index, node) in flat.nodes.iter().enumerate() {
-        ensure(is_sound(node, flat.history.len()), "values")?;
-        if node.is_container() {
-            let depth = depths[index] + 1;
-            let fits = node.children().start > index && usize::from(depth) <= 2 * DEPTH;
-            for child in depths.get_mut(node.children()).filter(|_| fits).ok_or_else(|| damaged("nesting"))? {
-                ensure(std::mem::replace(child, depth) == 0, "nesting")?;
-            }
-        }
-    }
-    let is_root = |root: u32| depths.get(root as usize) == Some(&0) && flat.nodes[root as usize].tag == tag::OBJECT;
-    ensure(
-        flat.bodies.iter().all(|body| is_root(body.root)) && flat.bodies.is_sorted_by(|a, b| a.root < b.root),
-        "beings",
-    )
 }

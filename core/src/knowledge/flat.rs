@@ -1,4 +1,4 @@
-//! The arrays that hold a knowledge, in memory and in a baked file alike.
+//! The arrays that hold a knowledge, in memory and in a baked file alike. A change here raises `baked::LAYOUT`.
 
 use std::ops::Range;
 
@@ -38,7 +38,7 @@ impl Span {
     }
 }
 
-/// What a [`Node`] holds.
+/// What a [`Node`] holds. The numbers up to `OBJECT` are part of the content hash, which never changes.
 pub(super) mod tag {
     /// In an object, the mark that a removal leaves.
     pub const NULL: u8 = 0;
@@ -222,7 +222,7 @@ pub(super) struct SourceRecord {
     pub version: Span,
 }
 
-/// How a file is read.
+/// How a file is read. The numbers are part of the baked format.
 pub(super) mod role {
     pub const JSON: u32 = 0;
     pub const SHEET: u32 = 1;

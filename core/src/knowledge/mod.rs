@@ -15,6 +15,7 @@ mod pipeline;
 mod provenance;
 mod read;
 mod schema;
+mod soundness;
 mod types;
 mod value;
 

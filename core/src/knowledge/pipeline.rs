@@ -52,6 +52,14 @@ impl File {
     }
 }
 
+/// A file that a knowledge was built from.
+pub(super) struct StoredFile {
+    /// An index among that knowledge's sources, or [`HOST`].
+    pub source: u32,
+    pub role: u32,
+    pub text: Arc<TextFile<'static>>,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Input {
     pub name: String,
@@ -204,15 +212,27 @@ impl Pipeline {
 
     /// Adds the schema and sources that a knowledge was built from, so that mods can go on top of a baked file.
     pub fn add_sources_of(&mut self, knowledge: &Knowledge) -> &mut Self {
+        let files = knowledge.flat.files.iter().zip(&knowledge.texts);
+        self.add_stored(
+            knowledge.sources().map(|source| source.name),
+            files.map(|(record, text)| StoredFile { source: record.source, role: record.role, text: Arc::clone(text) }),
+        )
+    }
+
+    pub(super) fn add_stored<'a>(
+        &mut self,
+        sources: impl IntoIterator<Item = &'a str>,
+        files: impl IntoIterator<Item = StoredFile>,
+    ) -> &mut Self {
         let first = self.inputs.len();
-        for source in knowledge.sources() {
-            self.add_source(source.name, Vec::new());
+        for name in sources {
+            self.add_source(name, Vec::new());
         }
-        for (record, text) in knowledge.flat.files.iter().zip(&knowledge.texts) {
-            let file = File { role: record.role, text: Ok(Arc::clone(text)) };
-            match record.source {
+        for StoredFile { source, role, text } in files {
+            let (name, file) = (text.name().to_owned(), File { role, text: Ok(text) });
+            match source {
                 HOST => self.add_schema(file),
-                source => _ = self.inputs[first + source as usize].files.insert(text.name().to_owned(), file),
+                source => _ = self.inputs[first + source as usize].files.insert(name, file),
             }
         }
         self

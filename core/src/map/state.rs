@@ -21,14 +21,15 @@ impl State for Map {
             out.value("edges", self.edge_count() as u32);
             out.value("fingerprint", self.shape.fingerprint);
         });
-        out.texts("terrains", self.terrains.names());
+        out.names("terrains", self.terrains.names());
         out.group("countries", |out| {
-            out.texts("tag", self.country_tags());
+            out.names("tag", self.country_tags());
             out.values("colour", &self.countries.colours);
             out.values("flags", &self.countries.flags);
             let added = self.countries.origins.iter().map(added_details);
             out.values_from("declared", added.clone().map(|details| u8::from(details.is_none())));
-            out.texts("name", added.clone().flatten().map(|details| details.name.as_str()));
+            // A name is the tag unless one is given, so its spelling must not be hashed either.
+            out.names("name", added.clone().flatten().map(|details| details.name.as_str()));
             out.values_from("capital", added.map(|details| details.map_or(0, |details| details.capital)));
         });
         out.group("provinces", |out| {

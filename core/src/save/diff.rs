@@ -80,11 +80,11 @@ impl<'a> Walk<'a> {
         }
         let mut unmatched = BTreeMap::<_, Vec<_>>::new();
         for field in right.fields().collect::<Result<Vec<_>>>()?.into_iter().enumerate().rev() {
-            unmatched.entry(field.1.name).or_default().push(field);
+            unmatched.entry(names::fold(field.1.name)).or_default().push(field);
         }
         for field in left.fields() {
             let field = field?;
-            let other = unmatched.get_mut(field.name).and_then(Vec::pop).map(|(_, other)| other);
+            let other = unmatched.get_mut(&names::fold(field.name)).and_then(Vec::pop).map(|(_, other)| other);
             if let Some(mut found) = self.named(field.name, [Some(field), other])? {
                 // A table writes its ids ahead of its columns, so both sides have the same ones.
                 if let ("columns", Some(index), Ok(ids)) = (field.name, found.index, left.values::<u32>("ids")) {
@@ -119,9 +119,10 @@ impl<'a> Walk<'a> {
         if field_type == FieldType::Group {
             return self.groups([left.group()?, right.group()?]);
         }
-        if field_type == FieldType::Texts {
+        if matches!(field_type, FieldType::Texts | FieldType::Names) {
             let texts: [Vec<_>; 2] = [left.texts()?.collect(), right.texts()?.collect()];
-            let found = first_unequal(texts.each_ref().map(|texts| texts.iter()), |a, b| a == b);
+            let equal = |a: &&&str, b: &&&str| if field_type == FieldType::Names { names::same(a, b) } else { a == b };
+            let found = first_unequal(texts.each_ref().map(|texts| texts.iter()), equal);
             return Ok(found.map(|(index, pair)| {
                 self.here(Some(index), pair.map(|text| text.map_or(ABSENT.into(), |text| format!("{text:?}"))))
             }));

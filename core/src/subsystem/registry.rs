@@ -168,8 +168,8 @@ impl Registry {
     fn check(&self, options: &SubsystemOptions) -> Result<()> {
         let SubsystemOptions { name, scope, dependencies, steps, events, .. } = options;
         check_name("a subsystem", name)?;
-        if name.contains(',') || name.trim() != name {
-            refuse!(InvalidArgument, "a subsystem's name has no comma and no space at either end, unlike {name:?}");
+        if name.trim() != name {
+            refuse!(InvalidArgument, "a subsystem's name has no space at either end, unlike {name:?}");
         }
         dependencies.iter().try_for_each(|needed| check_name("a dependency", needed))?;
         if let Some(taken) = self.id_of(name) {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::clock_state::Position;
 use super::pace::Pace;
+use super::position::Position;
 use super::{Calendar, Date, Ratio, Tick};
 use crate::base::events::{Event, EventKind, EventQueue};
 use crate::base::{Fixed, Membership, Result, Shared, WriteGuard};
@@ -302,7 +302,7 @@ impl Shared<Clock> {
     /// The clock, for a host to feed and take ticks from. Refused for a world's, whose ticks only the world runs.
     pub fn drive(&self) -> Result<WriteGuard<'_, Clock>> {
         if self.membership() == Membership::Adopted {
-            refuse!(WrongState, "this clock belongs to a world, which feeds it and runs its ticks");
+            refuse!(WrongState, "this clock belongs to a world, which feeds it, runs its ticks and takes its events");
         }
         self.write()
     }

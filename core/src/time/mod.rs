@@ -13,6 +13,7 @@ mod eras;
 mod format;
 mod pace;
 mod parse;
+mod position;
 mod ratio;
 mod tick;
 

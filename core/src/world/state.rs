@@ -53,11 +53,11 @@ impl World {
             self.roster.wanting(StepKind::Save).for_each(|system| out.values(&system.name, &system.state));
         });
         let on_demand = self.roster.running.iter().filter(|system| system.on_demand);
-        out.texts("on_demand", on_demand.map(|system| &*system.name));
-        out.texts("starting", self.starting.iter().map(|name| &**name));
+        out.names("on_demand", on_demand.map(|system| &*system.name));
+        out.names("starting", self.starting.iter().map(|name| &**name));
         out.texts("part_kinds", self.parts.iter().map(|part| part.shared.kind()));
         let name_of = |id| self.roster.running.iter().find(|system| system.id == id).map_or("", |system| &system.name);
-        out.texts("part_adopters", self.parts.iter().map(|part| name_of(part.adopter)));
+        out.names("part_adopters", self.parts.iter().map(|part| name_of(part.adopter)));
         out.group("events", |out| self.unheard.write(out));
         out.group("commands", |out| self.commands.write(out));
         out.group("players", |out| self.states.write(out));

@@ -66,6 +66,30 @@ fn damage_under_a_matching_checksum_is_refused_or_harmless() {
 }
 
 #[test]
+fn a_file_with_another_layout_is_built_again_from_its_sources() {
+    let with_layout_2 = |change: &dyn Fn(&mut Vec<u8>)| {
+        let mut bytes = sample().bake();
+        let layout = bytes.windows(6).position(|window| window == b"layout").unwrap() + 6 + 8;
+        bytes[layout] += 1;
+        change(&mut bytes);
+        let checksum = hash_bytes(&bytes[24..]);
+        bytes[16..24].copy_from_slice(&checksum.to_le_bytes());
+        Knowledge::open(&bytes)
+    };
+    let with_other_arrays = with_layout_2(&|bytes| bytes.truncate(bytes.len() - 100));
+    assert!(with_other_arrays.unwrap().bake() == sample().bake());
+    assert!(with_layout_2(&|bytes| bytes[24] ^= 1).unwrap_err().message().contains("other content"));
+}
+
+#[test]
+fn a_manifest_of_a_later_release_is_refused() {
+    let mut pipeline = Pipeline::new();
+    pipeline.add_to_source("mod", NamedBytes::new("keel.json", r#"{"author": "", "$$before": "Base"}"#));
+    let refusal = pipeline.build(&mut Default::default()).unwrap_err();
+    assert!(refusal.message().contains("`$$before` is not a key that this version"), "{refusal}");
+}
+
+#[test]
 fn a_mod_goes_on_top_of_a_baked_file_as_on_its_sources() {
     let mut pipeline = Pipeline::new();
     pipeline.add_lone_file(NamedBytes::new("base.keel", sample().bake())).unwrap();

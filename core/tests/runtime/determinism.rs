@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use keel_core::base::{Diagnostics, ErrorKind, Random, Shared, threads};
+use keel_core::base::{Diagnostics, ErrorKind, Fixed, Random, Shared, threads};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Pipeline;
+use keel_core::map::{Colour, EdgeList};
+use keel_core::path::Atlas;
 use keel_core::subsystem::StepKind;
+use keel_core::table::{ColumnType, Table, TableRef};
 use keel_core::time::Ratio;
 
 use crate::game::{CONQUER, END, Game, SCRIPT, plain_hashes, scripted, subsystems};
@@ -222,6 +225,25 @@ fn a_population_hashes_saves_and_rolls_back_with_its_world() {
     guards.write().unwrap().set_state(0, 2, None).unwrap();
     [&mut game, &mut loaded].into_iter().for_each(|game| game.run_to(21));
     assert_ne!(game.world().hash(), loaded.world().hash());
+}
+
+#[test]
+fn no_spelling_of_a_name_changes_a_hash() {
+    let hash_with = |[part, column, tag, profile, subsystem]: [&str; 5]| {
+        let (mut runtime, id) = crate::running([crate::system(subsystem, &[], &[StepKind::Hash])]);
+        let table = TableRef::new(Shared::new(Table::default()));
+        [column, "Men"].into_iter().for_each(|name| _ = table.add_column(name, ColumnType::Int32).unwrap());
+        let mut atlas = Atlas::new(EdgeList::one_way([(1, 2, Fixed::ONE)]).build().unwrap());
+        atlas.map.add_country(tag, Colour::rgb(1, 2, 3)).unwrap();
+        atlas.add_profile(profile, Default::default()).unwrap();
+        let world = runtime.world_mut(id).unwrap();
+        world.adopt(part, table.own().unwrap()).and_then(|()| world.adopt("Map", &Shared::new(atlas))).unwrap();
+        crate::pull(crate::ticks(&mut runtime, id, 1));
+        runtime.world(id).unwrap().hash().hash
+    };
+    let plain = hash_with(["armies", "größe", "fra", "fleet", "économie"]);
+    assert_eq!(hash_with(["ARMIES", "GRO\u{308}SSE", "FRA", "Fleet", "Économie"]), plain);
+    assert_ne!(hash_with(["armies", "größe", "eng", "fleet", "économie"]), plain);
 }
 
 /// Replays keep hashes, so how one is made must never change.

@@ -68,7 +68,7 @@ fn a_bad_declaration_is_refused_and_leaves_nothing() {
     let mut add = |options| runtime.add_subsystem(options);
     refused(add(system("a", &[], &[])), AlreadyExists, "`A`");
     refused(add(system("", &[], &[])), InvalidArgument, "needs a name");
-    refused(add(system("B,C", &[], &[])), InvalidArgument, "comma");
+    refused(add(system("B ", &[], &[])), InvalidArgument, "space");
     refused(add(system(&"B".repeat(257), &[], &[])), LimitExceeded, "256");
     refused(add(system("B", &["Gone"], &[])), NotFound, "`Gone`");
     refused(add(global("B", &[], &[Tick])), InvalidArgument, "only want phases");

@@ -7,9 +7,10 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use keel_core::refuse;
 use keel_core::table::{Values, ValuesMut};
 
-use super::growable::{growable, read_struct};
+use super::growable::{growable, required_struct};
 use super::guard::Outcome;
 use super::pointers::{Out, null, require_room};
+use super::scratch::with_kept;
 
 /// The type of an array's elements: a `KEEL_TYPE_*`.
 pub type KeelType = u32;
@@ -61,7 +62,6 @@ pub(crate) struct Array {
 }
 
 thread_local! {
-    // Kept between calls, so that a steady call does not allocate.
     static PACKED: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
 }
 
@@ -85,7 +85,7 @@ macro_rules! by_type {
 impl Array {
     #[inline]
     pub unsafe fn new(pointer: *const KeelArray, name: &str) -> Outcome<Self> {
-        if pointer.is_null() { Err(null(name)) } else { Self::from_struct(read_struct(pointer, name)?, name) }
+        Self::from_struct(required_struct(pointer, name)?, name)
     }
 
     /// An array that the caller may leave null.
@@ -173,15 +173,15 @@ impl Array {
     }
 
     fn with_scratch<R>(&self, count: usize, work: impl FnOnce(&mut [u8]) -> Outcome<R>) -> Outcome<R> {
-        let (mut words, size) = (PACKED.take(), count * self.width);
-        let length = size.div_ceil(size_of::<u64>()).max(words.len());
-        if words.try_reserve(length - words.len()).is_err() {
-            refuse!(LimitExceeded, "there is no memory for an array of {count} elements");
-        }
-        words.resize(length, 0);
-        let result = work(&mut cast_slice_mut(&mut words)[..size]);
-        PACKED.set(words);
-        result
+        with_kept(&PACKED, |words| {
+            let size = count * self.width;
+            let length = size.div_ceil(size_of::<u64>()).max(words.len());
+            if words.try_reserve(length - words.len()).is_err() {
+                refuse!(LimitExceeded, "there is no memory for an array of {count} elements");
+            }
+            words.resize(length, 0);
+            work(&mut cast_slice_mut(words)[..size])
+        })
     }
 
     /// Copies between the caller's elements and `packed`, inwards or outwards.

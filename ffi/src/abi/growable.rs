@@ -11,14 +11,25 @@ const LARGEST: usize = 4096;
 const SIZE_FIELD: usize = size_of::<u32>();
 
 /// A `repr(C)` struct that starts with `struct_size: u32`, and for which any bytes are a value.
-pub(crate) unsafe trait Growable: Copy {}
+pub(crate) unsafe trait Growable: Copy {
+    /// Whether it sets a field that is kept for a later version.
+    #[inline]
+    fn uses_reserved(&self) -> bool {
+        false
+    }
+}
 
-/// Declares structs [`Growable`], with a `Default` that is all zeros but for the size.
+/// Declares structs [`Growable`], with a `Default` that is all zeros but for the size. `Name: reserved` names a
+/// field that an input must leave zero, so that a later version can give it a meaning.
 macro_rules! growable {
-    ($($name:ty),+ $(,)?) => {$(
+    ($($name:ty $(: $reserved:ident)?),+ $(,)?) => {$(
         const _: () = assert!(std::mem::offset_of!($name, struct_size) == 0);
         // SAFETY: ABI structs hold only integers, floats and raw pointers.
-        unsafe impl $crate::abi::Growable for $name {}
+        unsafe impl $crate::abi::Growable for $name {
+            $(fn uses_reserved(&self) -> bool {
+                self.$reserved != 0
+            })?
+        }
         impl Default for $name {
             fn default() -> Self {
                 // SAFETY: as above.
@@ -33,7 +44,8 @@ pub(crate) use growable;
 
 #[inline]
 fn check_size<T>(size: usize, name: &str) -> Outcome<usize> {
-    // A size that ends inside a field would hand over half a pointer.
+    // A size that ends inside a field would hand over half a pointer. So a struct never gains a wider field than its
+    // released sizes are multiples of, which the check of `tests/released` sees to.
     if size > SIZE_FIELD && size <= LARGEST && size.is_multiple_of(align_of::<T>().min(size_of::<usize>())) {
         return Ok(size);
     }
@@ -48,18 +60,22 @@ unsafe fn stated_size<T>(pointer: *const T, name: &str) -> Outcome<usize> {
 
 #[inline]
 unsafe fn copy_in<T: Growable>(pointer: *const T, size: usize, name: &str) -> Outcome<T> {
-    if size == size_of::<T>() {
-        return Ok(pointer.read_unaligned());
-    }
-    let bytes = std::slice::from_raw_parts(pointer.cast::<u8>(), size);
-    let (known, unknown) = bytes.split_at(size.min(size_of::<T>()));
-    if unknown.iter().any(|&byte| byte != 0) {
-        let message = format!("`{name}` sets fields that only a later version of Keel knows");
-        return Err(Refusal::new(KEEL_ERROR_UNSUPPORTED_STRUCT, message));
-    }
-    let mut value: T = std::mem::zeroed();
-    (&raw mut value).cast::<u8>().copy_from_nonoverlapping(known.as_ptr(), known.len());
-    Ok(value)
+    let (value, has_unknown) = if size == size_of::<T>() {
+        (pointer.read_unaligned(), false)
+    } else {
+        let (known, unknown) =
+            std::slice::from_raw_parts(pointer.cast::<u8>(), size).split_at(size.min(size_of::<T>()));
+        let mut value: T = std::mem::zeroed();
+        (&raw mut value).cast::<u8>().copy_from_nonoverlapping(known.as_ptr(), known.len());
+        (value, unknown.iter().any(|&byte| byte != 0))
+    };
+    if has_unknown || value.uses_reserved() { Err(from_later_version(name)) } else { Ok(value) }
+}
+
+#[cold]
+fn from_later_version(name: &str) -> Refusal {
+    let message = format!("`{name}` sets fields that are reserved, or that only a later version of Keel knows");
+    Refusal::new(KEEL_ERROR_UNSUPPORTED_STRUCT, message)
 }
 
 #[inline]
@@ -77,6 +93,12 @@ unsafe fn copy_out<T: Growable>(value: &T, target: *mut u8, size: usize) {
 #[inline]
 pub(crate) unsafe fn read_struct<T: Growable>(pointer: *const T, name: &str) -> Outcome<T> {
     if pointer.is_null() { Ok(std::mem::zeroed()) } else { copy_in(pointer, stated_size(pointer, name)?, name) }
+}
+
+/// An input struct that has no meaning as all defaults.
+#[inline]
+pub(crate) unsafe fn required_struct<T: Growable>(pointer: *const T, name: &str) -> Outcome<T> {
+    if pointer.is_null() { Err(null(name)) } else { read_struct(pointer, name) }
 }
 
 /// The input `(structs, count, stride)`, where the stride is the size of the caller's struct.
@@ -170,6 +192,20 @@ mod tests {
         second: u32,
     }
     growable!(Options);
+
+    #[test]
+    fn a_reserved_field_must_be_zero() {
+        #[derive(Clone, Copy, Debug)]
+        #[repr(C)]
+        struct Spare {
+            struct_size: u32,
+            reserved: u32,
+        }
+        growable!(Spare: reserved);
+        let read = |reserved| unsafe { read_struct(&Spare { reserved, ..Spare::default() }, "spare") };
+        assert!(read(0).is_ok());
+        assert_eq!(read(1).unwrap_err().status(), KEEL_ERROR_UNSUPPORTED_STRUCT);
+    }
 
     fn read(words: &[u32]) -> Result<(u32, u32), i32> {
         let read = unsafe { read_struct::<Options>(words.as_ptr().cast(), "options") };

@@ -1,15 +1,18 @@
 //! Texts, plain arrays and outputs. `name` is the parameter's, for the refusal.
 
-use std::ffi::c_char;
+use std::cell::Cell;
+use std::ffi::{c_char, c_void};
 
+use keel_core::base::Result;
 use keel_core::refuse;
 
 use super::KEEL_NUL_TERMINATED;
 use super::guard::{Outcome, Refusal};
+use super::scratch::with_kept;
 use super::status::{KEEL_ERROR_BUFFER_TOO_SMALL, KEEL_ERROR_INVALID_UTF8, KEEL_ERROR_NULL_POINTER};
 
 #[cold]
-pub(super) fn null(name: &str) -> Refusal {
+pub(crate) fn null(name: &str) -> Refusal {
     Refusal::new(KEEL_ERROR_NULL_POINTER, format!("`{name}` is null"))
 }
 
@@ -44,6 +47,23 @@ pub(crate) unsafe fn slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str)
     check_array(pointer, count, name).map(|()| std::slice::from_raw_parts_mut(pointer, count))
 }
 
+/// One of several arrays that share a count, any of which the caller may leave null.
+pub(crate) unsafe fn optional_slice<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
+    slice(pointer, if pointer.is_null() { 0 } else { count }, name)
+}
+
+/// Like [`optional_slice`], to write to.
+#[inline]
+pub(crate) unsafe fn optional_slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<&'a mut [T]> {
+    slice_mut(pointer, if pointer.is_null() { 0 } else { count }, name)
+}
+
+/// A caller's bytes.
+#[inline]
+pub(crate) unsafe fn bytes<'a>(pointer: *const c_void, size: usize, name: &str) -> Outcome<&'a [u8]> {
+    slice(pointer.cast(), size, name)
+}
+
 /// A caller's list of rows, provinces or agents, or `None` for `KEEL_ALL_ROWS`. A null pointer alone
 /// does not mean "all", since that is also what an empty vector or span gives.
 #[inline]
@@ -66,6 +86,15 @@ pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, length: usize, na
         return Ok(None);
     }
     text(pointer, length, name).map(|text| Some(text).filter(|text| !text.is_empty()))
+}
+
+/// A caller's list of names or paths, one a line. Empty lines do not count.
+pub(crate) unsafe fn lines<'a>(
+    pointer: *const c_char,
+    length: usize,
+    name: &str,
+) -> Outcome<impl Iterator<Item = &'a str>> {
+    Ok(optional_text(pointer, length, name)?.unwrap_or_default().lines().filter(|line| !line.is_empty()))
 }
 
 /// A flag, which the ABI passes as an integer: anything but zero is true.
@@ -102,7 +131,7 @@ impl<T: Copy> Out<T> {
 
 /// Tells the caller how much room an output takes, and refuses if that is more than there is.
 #[inline]
-pub(super) fn require_room(count: usize, capacity: usize, needed: &Out<usize>) -> Outcome {
+pub(crate) fn require_room(count: usize, capacity: usize, needed: &Out<usize>) -> Outcome {
     needed.set(count)?;
     if count > capacity {
         return Err(Refusal::new(
@@ -150,6 +179,28 @@ impl TextBuffer<'_> {
     #[inline]
     pub unsafe fn new(buffer: *mut c_char, capacity: usize, needed: *mut usize) -> Outcome<Self> {
         Buffer::new(buffer.cast(), capacity, needed).map(Self)
+    }
+
+    /// As `set`, for a text that has to be composed first.
+    pub fn compose(self, compose: impl FnOnce(&mut String) -> Result<()>) -> Outcome {
+        thread_local! {
+            static TEXT: Cell<String> = const { Cell::new(String::new()) };
+        }
+        with_kept(&TEXT, |text| {
+            text.clear();
+            compose(text)?;
+            self.set(text)
+        })
+    }
+
+    /// As `set`, but a buffer that is too small still gets the start of the text.
+    pub fn set_or_cut(self, text: &str) -> Outcome {
+        if let Some(most) = self.0.room.len().checked_sub(1).filter(|&most| most < text.len()) {
+            let end = text.floor_char_boundary(most);
+            self.0.room[..end].copy_from_slice(&text.as_bytes()[..end]);
+            self.0.room[end] = 0;
+        }
+        self.set(text)
     }
 
     #[inline]

@@ -14,6 +14,8 @@ pub const KEEL_LANGUAGE_C: u32 = 1;
 pub const KEEL_LANGUAGE_CSHARP: u32 = 2;
 /// A JSON Schema of the data files.
 pub const KEEL_LANGUAGE_JSON_SCHEMA: u32 = 3;
+/// A class for Godot.
+pub const KEEL_LANGUAGE_GDSCRIPT: u32 = 4;
 
 /// What `keel gen` writes, in a `KEEL_LANGUAGE_*`. `name` is what the generated names start with.
 #[unsafe(no_mangle)]
@@ -31,6 +33,7 @@ pub unsafe extern "C" fn keel_knowledge_generate_code(
             KEEL_LANGUAGE_C => codegen::c::generate,
             KEEL_LANGUAGE_CSHARP => codegen::csharp::generate,
             KEEL_LANGUAGE_JSON_SCHEMA => codegen::json_schema::generate,
+            KEEL_LANGUAGE_GDSCRIPT => codegen::gdscript::generate,
             _ => refuse!(InvalidArgument, "{language} is no KEEL_LANGUAGE_*"),
         };
         let model = Model::new(knowledge, text(name, name_length, "name")?);

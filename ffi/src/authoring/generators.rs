@@ -11,7 +11,8 @@ use parking_lot::Mutex;
 use super::json;
 use super::settings::{KeelSettings, SETTINGS};
 use crate::abi::{
-    KeelStatus, Out, Outcome, Registry, TextBuffer, flag, growable, guard, optional_text, read_struct, slice, text,
+    KeelStatus, Out, Outcome, Registry, TextBuffer, flag, growable, guard, lines, optional_text, read_struct, slice,
+    text,
 };
 use crate::diagnostics::{KEEL_SEVERITY_ERROR, KEEL_SEVERITY_WARNING, KeelDiagnostics, collect_diagnostics};
 
@@ -23,8 +24,8 @@ static GENERATORS: Registry<Mutex<(Project, Generators)>> = Registry::new(0x71, 
 /// Where a registry reads and writes.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct KeelGeneratorsOptions {
-    /// `sizeof(KeelGeneratorsOptions)`.
+pub struct KeelProjectOptions {
+    /// `sizeof(KeelProjectOptions)`.
     pub struct_size: u32,
     /// Zero.
     pub reserved: u32,
@@ -41,7 +42,7 @@ pub struct KeelGeneratorsOptions {
     /// Its length in bytes, or `KEEL_NUL_TERMINATED`.
     pub delivery_folder_length: usize,
 }
-growable!(KeelGeneratorsOptions);
+growable!(KeelProjectOptions: reserved);
 
 /// What a generator declares.
 #[derive(Clone, Copy, Debug)]
@@ -68,11 +69,6 @@ pub struct KeelGeneratorOptions {
 }
 growable!(KeelGeneratorOptions);
 
-unsafe fn lines(pointer: *const c_char, length: usize, name: &str) -> Outcome<Vec<String>> {
-    let lines = optional_text(pointer, length, name)?.unwrap_or_default().lines();
-    Ok(lines.filter(|line| !line.is_empty()).map(str::to_owned).collect())
-}
-
 fn with_registry(handle: KeelGenerators, body: impl FnOnce(&mut Project, &mut Generators) -> Outcome) -> KeelStatus {
     GENERATORS.with(handle, |held| {
         let (project, generators) = &mut *held.lock();
@@ -87,14 +83,11 @@ fn with_step(handle: KeelGenerators, body: impl FnOnce(&mut Step) -> Outcome) ->
 /// Makes an empty registry, which the caller destroys.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_generators_create(
-    options: *const KeelGeneratorsOptions,
+    options: *const KeelProjectOptions,
     generators: *mut KeelGenerators,
 ) -> KeelStatus {
     guard(|| {
         let (out, options) = (Out::new(generators, "generators")?, read_struct(options, "options")?);
-        if options.reserved != 0 {
-            refuse!(InvalidArgument, "`reserved` is not zero");
-        }
         let stamps = optional_text(options.stamp_folder, options.stamp_folder_length, "stamp_folder")?;
         let delivered = optional_text(options.delivery_folder, options.delivery_folder_length, "delivery_folder")?;
         let registry = Generators::new(stamps.unwrap_or(".keel"), delivered.unwrap_or("Delivered"))?;
@@ -128,8 +121,8 @@ pub unsafe extern "C" fn keel_generators_add(
         let index = generators.add(Descriptor {
             name: text(name, name_length, "name")?.to_owned(),
             version: optional_text(options.version, options.version_length, "version")?.unwrap_or_default().to_owned(),
-            inputs: lines(options.inputs, options.inputs_length, "inputs")?,
-            after: lines(options.after, options.after_length, "after")?,
+            inputs: lines(options.inputs, options.inputs_length, "inputs")?.map(str::to_owned).collect(),
+            after: lines(options.after, options.after_length, "after")?.map(str::to_owned).collect(),
             settings: settings.map(|(_, settings)| settings),
             work: if flag(options.settings_only) { Work::SettingsOnly } else { Work::Host },
         })?;
@@ -272,6 +265,7 @@ pub unsafe extern "C" fn keel_generators_list_changed(
     needed: *mut usize,
 ) -> KeelStatus {
     with_registry(generators, |_, generators| {
-        TextBuffer::new(buffer, capacity, needed)?.set(&generators.changed_files().join("\n"))
+        TextBuffer::new(buffer, capacity, needed)?
+            .set(&generators.changed_files().iter().map(|path| format!("{path}\n")).collect::<String>())
     })
 }

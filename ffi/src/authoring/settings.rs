@@ -57,7 +57,7 @@ pub struct KeelSettingsOptions {
     /// Its length in bytes, or `KEEL_NUL_TERMINATED`.
     pub defaults_length: usize,
 }
-growable!(KeelSettingsOptions);
+growable!(KeelSettingsOptions: reserved);
 
 /// Describes settings, without touching a file. The caller destroys the result. `KEEL_ERROR_INVALID_ARGUMENT` for a
 /// name that could not be a file's; `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_WRONG_TYPE` if the defaults are no object.
@@ -72,7 +72,6 @@ pub unsafe extern "C" fn keel_settings_create(
         let (out, options) = (Out::new(settings, "settings")?, read_struct(options, "options")?);
         let folder = optional_text(options.asset_folder, options.asset_folder_length, "asset_folder")?;
         let location = match options.location {
-            _ if options.reserved != 0 => refuse!(InvalidArgument, "`reserved` is not zero"),
             KEEL_LOCATION_PROJECT_SETTINGS => Location::ProjectSettings,
             KEEL_LOCATION_PROJECT_FOLDER => Location::ProjectFolder,
             KEEL_LOCATION_ASSET => Location::Asset { folder: folder.unwrap_or("Assets/Settings").to_owned() },
@@ -150,7 +149,7 @@ pub unsafe extern "C" fn keel_settings_load(
 
 /// Like `keel_settings_load`, from the bytes of the file or of its delivered copy.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_settings_read(
+pub unsafe extern "C" fn keel_settings_load_bytes(
     settings: KeelSettings,
     data: *const c_void,
     size: usize,

@@ -7,8 +7,8 @@ use keel_core::refuse;
 use super::machine::{KeelMachine, MACHINES};
 use crate::abi::array::*;
 use crate::abi::{
-    KEEL_ERROR_BUFFER_TOO_SMALL, KEEL_ERROR_NULL_POINTER, KeelStatus, Out, OutStructs, Outcome, Refusal, growable,
-    read_struct, read_structs,
+    KEEL_ERROR_BUFFER_TOO_SMALL, KeelStatus, Out, OutStructs, Outcome, Refusal, growable, null, read_structs,
+    required_struct,
 };
 
 /// Agents in the caller's own arrays, which may be fields of one array of structs and need not be aligned.
@@ -107,11 +107,6 @@ pub(super) unsafe fn write_changes(
     Out::optional(needed).set(count)
 }
 
-#[cold]
-fn null(name: &str) -> Refusal {
-    Refusal::new(KEEL_ERROR_NULL_POINTER, format!("`{name}` is null"))
-}
-
 /// The stride of `count` runs of `width` words.
 #[inline]
 fn checked_stride(first: *const u32, stride: usize, count: usize, width: u32, name: &str) -> Outcome<usize> {
@@ -126,11 +121,6 @@ fn checked_stride(first: *const u32, stride: usize, count: usize, width: u32, na
 }
 
 impl KeelAgents {
-    #[inline]
-    unsafe fn read(pointer: *const Self, name: &str) -> Outcome<Self> {
-        if pointer.is_null() { Err(null(name)) } else { read_struct(pointer, name) }
-    }
-
     /// A batch of only what a step writes.
     #[inline]
     unsafe fn memory<'a>(&self) -> Outcome<Agents<'a>> {
@@ -188,7 +178,7 @@ impl KeelAgents {
 /// Shows `work` the caller's batch.
 #[inline]
 pub(super) unsafe fn with_agents(agents: *const KeelAgents, work: impl FnOnce(&Agents<'_>) -> Outcome) -> Outcome {
-    let given = KeelAgents::read(agents, "agents")?;
+    let given = required_struct(agents, "agents")?;
     let mask = |first: *const u32, stride, count, width, name| {
         let view = |stride| Words::from_raw(first.cast(), stride, count, width as usize);
         (!first.is_null()).then(|| checked_stride(first, stride, count, width, name).map(view)).transpose()
@@ -280,8 +270,8 @@ pub unsafe extern "C" fn keel_machine_migrate(
     change_count: *mut usize,
 ) -> KeelStatus {
     MACHINES.with(machine, |machine| {
-        let (old_machine, agents) = (MACHINES.get(old_machine)?, KeelAgents::read(agents, "agents")?.memory()?);
-        let old_agents = KeelAgents::read(old_agents, "old_agents")?.memory()?;
+        let (old_machine, agents) = (MACHINES.get(old_machine)?, required_struct(agents, "agents")?.memory()?);
+        let old_agents = required_struct(old_agents, "old_agents")?.memory()?;
         let changes = Changes { first: changes, capacity, stride, count: change_count };
         changes.collect(agents.count, |report| machine.migrate(&agents, &old_machine, &old_agents, report))
     })

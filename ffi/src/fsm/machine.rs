@@ -76,7 +76,7 @@ growable!(KeelMachineInfo, KeelStateInfo);
 /// Bakes the `StateGroup` aspect of a being. The caller destroys the machine. `KEEL_ERROR_NOT_FOUND` if the being
 /// has no such aspect; `KEEL_ERROR_BAD_DATA` if it has errors, which `diagnostics` (or zero) lists with the warnings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_bake(
+pub unsafe extern "C" fn keel_machine_create_from_knowledge(
     knowledge: KeelKnowledge,
     being: u32,
     diagnostics: KeelDiagnostics,
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn keel_machine_bake(
 
 /// Lists in `diagnostics` what baking every machine of a knowledge would. `KEEL_ERROR_BAD_DATA` if one has an error.
 #[unsafe(no_mangle)]
-pub extern "C" fn keel_machine_check_all(knowledge: KeelKnowledge, diagnostics: KeelDiagnostics) -> KeelStatus {
+pub extern "C" fn keel_knowledge_check_machines(knowledge: KeelKnowledge, diagnostics: KeelDiagnostics) -> KeelStatus {
     guard(|| {
         let knowledge = KNOWLEDGE.get(knowledge)?;
         collect_diagnostics(diagnostics, |found| {
@@ -245,7 +245,7 @@ pub unsafe extern "C" fn keel_machine_get_state_info(
 /// first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
 /// `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_machine_list_route(
+pub unsafe extern "C" fn keel_machine_list_exits_and_entries(
     machine: KeelMachine,
     from_state: u32,
     to_state: u32,

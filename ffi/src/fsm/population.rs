@@ -71,7 +71,7 @@ pub unsafe extern "C" fn keel_population_get_info(
 
 /// A new handle, which the caller destroys, to a machine as the population runs it now.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_population_get_machine(
+pub unsafe extern "C" fn keel_machine_create_from_population(
     population: KeelPopulation,
     machine_index: u32,
     machine: *mut KeelMachine,

@@ -1,54 +1,23 @@
-use std::cell::Cell;
-use std::ffi::c_void;
-use std::sync::Arc;
+//! One field of many beings, or all the items of a value, as an array.
 
-use bytemuck::cast_slice;
+use std::cell::Cell;
+
 use keel_core::base::{BeingId, Result};
-use keel_core::knowledge::{Binding, FieldId, Kind, Layout, Presence, Scalar};
+use keel_core::knowledge::{Kind, Scalar};
 use keel_core::{error, refuse};
 
 use super::names::{check_concept, check_field};
 use super::values::check_value;
 use super::{KNOWLEDGE, KeelKnowledge};
 use crate::abi::array::*;
-use crate::abi::{Array, KEEL_ERROR_BUFFER_TOO_SMALL, KeelStatus, Out, Outcome, Refusal, Registry};
-use crate::abi::{growable, read_structs, slice, slice_mut};
-
-/// How to fill one of the host's structs from a being.
-pub type KeelLayout = u64;
-
-static LAYOUTS: Registry<Arc<Layout>> = Registry::new(0x12, "layout");
-
-/// The member takes the field's value, and a being that lacks the field is refused.
-pub const KEEL_MEMBER_REQUIRED: u32 = 0;
-/// The member takes the field's value, or stays as it is if the being lacks the field.
-pub const KEEL_MEMBER_OPTIONAL: u32 = 1;
-/// The member, a `KEEL_TYPE_U32`, takes the field's value id, or zero: for text, lists and objects.
-pub const KEEL_MEMBER_VALUE_ID: u32 = 2;
-
-/// One member of a host's struct.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct KeelLayoutMember {
-    /// `sizeof(KeelLayoutMember)`.
-    pub struct_size: u32,
-    /// The field that fills it. Unless it is required it may be zero, which no being has.
-    pub field: u32,
-    /// Its type. Values convert as in `keel_knowledge_read_column`.
-    pub element_type: KeelType,
-    /// Its offset in bytes.
-    pub offset: u32,
-    /// A `KEEL_MEMBER_*`.
-    pub mode: u32,
-}
-growable!(KeelLayoutMember);
+use crate::abi::{Array, KeelStatus, Out, Outcome, require_room, with_kept};
 
 thread_local! {
-    // Values wait here until all are known to fit. It is kept, so that a steady call does not allocate.
+    // Values wait here until all are known to fit.
     static CONVERTED: Cell<Vec<Option<u64>>> = const { Cell::new(Vec::new()) };
 }
 
-fn scalar(element_type: KeelType) -> Result<Scalar> {
+pub(super) fn scalar(element_type: KeelType) -> Result<Scalar> {
     Ok(match element_type {
         KEEL_TYPE_U8 => Scalar::U8,
         KEEL_TYPE_U16 => Scalar::U16,
@@ -70,31 +39,26 @@ fn fill(
     needed: &Out<usize>,
     convert: impl Fn(usize, Scalar) -> Result<Option<u64>>,
 ) -> Outcome {
-    needed.set(count)?;
-    let room = present.map_or(values.count(), |present| present.count().min(values.count()));
     if present.is_some_and(|present| present.element_type() != KEEL_TYPE_U8) {
         refuse!(InvalidArgument, "`present` must be an array of KEEL_TYPE_U8");
-    } else if room < count {
-        return Err(Refusal::new(
-            KEEL_ERROR_BUFFER_TOO_SMALL,
-            format!("the array has room for {room} of {count} elements"),
-        ));
     }
-    let (scalar, mut converted) = (scalar(values.element_type())?, CONVERTED.take());
-    converted.clear();
-    let outcome = (0..count).try_for_each(|index| convert(index, scalar).map(|bits| converted.push(bits)));
-    for (index, &bits) in converted.iter().enumerate().take_while(|_| outcome.is_ok()) {
-        present.inspect(|present| present.set(index, u8::from(bits.is_some())));
-        match (bits, scalar.width()) {
-            (None, _) => {}
-            (Some(bits), 1) => values.set(index, bits as u8),
-            (Some(bits), 2) => values.set(index, bits as u16),
-            (Some(bits), 4) => values.set(index, bits as u32),
-            (Some(bits), _) => values.set(index, bits),
+    require_room(count, present.map_or(values.count(), |present| present.count().min(values.count())), needed)?;
+    let scalar = scalar(values.element_type())?;
+    with_kept(&CONVERTED, |converted| {
+        converted.clear();
+        (0..count).try_for_each(|index| convert(index, scalar).map(|bits| converted.push(bits)))?;
+        for (index, &bits) in converted.iter().enumerate() {
+            present.inspect(|present| present.set(index, u8::from(bits.is_some())));
+            match (bits, scalar.width()) {
+                (None, _) => {}
+                (Some(bits), 1) => values.set(index, bits as u8),
+                (Some(bits), 2) => values.set(index, bits as u16),
+                (Some(bits), 4) => values.set(index, bits as u32),
+                (Some(bits), _) => values.set(index, bits),
+            }
         }
-    }
-    CONVERTED.set(converted);
-    Ok(outcome?)
+        Ok(())
+    })
 }
 
 /// One field of each being of a concept, in the order of `keel_knowledge_list_members`, or of every
@@ -147,55 +111,5 @@ pub unsafe extern "C" fn keel_knowledge_read_items(
             let misfit = || error!(WrongType, "item {index} is {}, not {}", item.describe(), scalar.phrase());
             scalar.bits_of(item).map(Some).ok_or_else(misfit)
         })
-    })
-}
-
-/// Makes a layout, which the caller destroys. Its members may come from one aspect or several.
-/// `KEEL_ERROR_NOT_FOUND` for an unknown field, `KEEL_ERROR_INVALID_ARGUMENT` if members overlap.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_layout_create(
-    knowledge: KeelKnowledge,
-    members: *const KeelLayoutMember,
-    count: usize,
-    stride: usize,
-    layout: *mut KeelLayout,
-) -> KeelStatus {
-    KNOWLEDGE.with(knowledge, |knowledge| {
-        let out = Out::new(layout, "layout")?;
-        let bind = |member: Outcome<KeelLayoutMember>| {
-            let KeelLayoutMember { field, element_type, offset, mode, .. } = member?;
-            let presence = match mode {
-                KEEL_MEMBER_REQUIRED => Presence::Required,
-                KEEL_MEMBER_OPTIONAL => Presence::Optional,
-                KEEL_MEMBER_VALUE_ID => Presence::ValueId,
-                _ => refuse!(InvalidArgument, "{mode} is no KEEL_MEMBER_*"),
-            };
-            Ok(Binding { field: FieldId(field), scalar: scalar(element_type)?, offset: offset as usize, presence })
-        };
-        let bindings = read_structs(members, count, stride, "members")?.map(bind).collect::<Outcome<_>>()?;
-        out.set(LAYOUTS.insert(Arc::new(Layout::new(Arc::clone(knowledge), bindings)?))?)
-    })
-}
-
-/// Destroys a layout.
-#[unsafe(no_mangle)]
-pub extern "C" fn keel_layout_destroy(layout: KeelLayout) -> KeelStatus {
-    LAYOUTS.destroy(layout)
-}
-
-/// Fills one struct for each of `count` beings; `stride` is the size of the struct. Bytes that no
-/// member covers stay as they are. `KEEL_ERROR_NOT_FOUND` or `KEEL_ERROR_WRONG_TYPE` name the first
-/// value that is missing or does not fit, and then nothing is written.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_layout_read(
-    layout: KeelLayout,
-    beings: *const u32,
-    count: usize,
-    structs: *mut c_void,
-    stride: usize,
-) -> KeelStatus {
-    LAYOUTS.with(layout, |layout| {
-        let structs = slice_mut(structs.cast::<u8>(), count.saturating_mul(stride), "structs")?;
-        Ok(layout.read(cast_slice(slice(beings, count, "beings")?), structs, stride)?)
     })
 }

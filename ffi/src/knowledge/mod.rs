@@ -1,12 +1,14 @@
 //! Knowledge: building it, reading it and asking where its values came from.
 
 mod bulk;
+mod layout;
 mod names;
 mod pipeline;
 mod provenance;
 mod values;
 
 pub use bulk::*;
+pub use layout::*;
 pub use names::*;
 pub use pipeline::*;
 pub use provenance::*;
@@ -67,9 +69,9 @@ pub struct KeelBeingChange {
 growable!(KeelKnowledgeInfo, KeelBeingChange);
 
 /// Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
-/// `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
+/// `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they come from a later version.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_open(
+pub unsafe extern "C" fn keel_knowledge_open_bytes(
     data: *const c_void,
     size: usize,
     knowledge: *mut KeelKnowledge,
@@ -80,9 +82,9 @@ pub unsafe extern "C" fn keel_knowledge_open(
     })
 }
 
-/// Like `keel_knowledge_open`, for a file. `KEEL_ERROR_IO` if it cannot be read.
+/// Like `keel_knowledge_open_bytes`, for a file. `KEEL_ERROR_IO` if it cannot be read.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_open_file(
+pub unsafe extern "C" fn keel_knowledge_open_path(
     path: *const c_char,
     path_length: usize,
     knowledge: *mut KeelKnowledge,

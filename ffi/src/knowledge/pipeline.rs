@@ -29,11 +29,9 @@ pub struct KeelPipelineOptions {
 growable!(KeelPipelineOptions);
 
 /// The name that diagnostics show for a foreign file.
-pub const KEEL_FOREIGN_NAME: u32 = 0;
+pub const KEEL_FOREIGN_TEXT_NAME: u32 = 0;
 /// Its name without folder and extension, which is the key of a being that is supplied without one.
-pub const KEEL_FOREIGN_STEM: u32 = 1;
-/// Its bytes, which get no closing zero.
-pub const KEEL_FOREIGN_CONTENT: u32 = 2;
+pub const KEEL_FOREIGN_TEXT_STEM: u32 = 1;
 
 /// Makes a pipeline with no source, which the caller destroys.
 #[unsafe(no_mangle)]
@@ -132,25 +130,38 @@ pub unsafe extern "C" fn keel_pipeline_get_foreign_count(pipeline: KeelPipeline,
     PIPELINES.with(pipeline, |pipeline| Out::new(count, "count")?.set(pipeline.lock().foreign_files().len()))
 }
 
-/// One `KEEL_FOREIGN_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
+/// One `KEEL_FOREIGN_TEXT_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_pipeline_get_foreign(
+pub unsafe extern "C" fn keel_pipeline_get_foreign_text(
     pipeline: KeelPipeline,
     index: usize,
     which: u32,
-    buffer: *mut c_void,
+    buffer: *mut c_char,
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
     PIPELINES.with(pipeline, |pipeline| {
         let pipeline = pipeline.lock();
-        let file = pipeline.foreign_file(index)?;
+        let (file, buffer) = (pipeline.foreign_file(index)?, TextBuffer::new(buffer, capacity, needed)?);
         match which {
-            KEEL_FOREIGN_NAME => TextBuffer::new(buffer.cast(), capacity, needed)?.set(file.name),
-            KEEL_FOREIGN_STEM => TextBuffer::new(buffer.cast(), capacity, needed)?.set(file.stem),
-            KEEL_FOREIGN_CONTENT => Buffer::new(buffer.cast(), capacity, needed)?.set(file.bytes),
-            _ => refuse!(InvalidArgument, "{which} is no KEEL_FOREIGN_*"),
+            KEEL_FOREIGN_TEXT_NAME => buffer.set(file.name),
+            KEEL_FOREIGN_TEXT_STEM => buffer.set(file.stem),
+            _ => refuse!(InvalidArgument, "{which} is no KEEL_FOREIGN_TEXT_*"),
         }
+    })
+}
+
+/// The content of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_pipeline_get_foreign_bytes(
+    pipeline: KeelPipeline,
+    index: usize,
+    buffer: *mut c_void,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    PIPELINES.with(pipeline, |pipeline| {
+        Buffer::new(buffer.cast(), capacity, needed)?.set(pipeline.lock().foreign_file(index)?.bytes)
     })
 }
 

@@ -19,8 +19,8 @@ pub const KEEL_VALUE_INT: u32 = 3;
 pub const KEEL_VALUE_FLOAT: u32 = 4;
 /// Fixed point.
 pub const KEEL_VALUE_FIXED: u32 = 5;
-/// Text, or one of an enum's values.
-pub const KEEL_VALUE_TEXT: u32 = 6;
+/// A string, or one of an enum's values.
+pub const KEEL_VALUE_STRING: u32 = 6;
 /// A reference to a being.
 pub const KEEL_VALUE_REF: u32 = 7;
 /// Items in order.
@@ -29,11 +29,11 @@ pub const KEEL_VALUE_LIST: u32 = 8;
 pub const KEEL_VALUE_OBJECT: u32 = 9;
 
 /// A value's text, or the name that a reference stands for.
-pub const KEEL_VALUE_PART_CONTENT: u32 = 0;
+pub const KEEL_VALUE_TEXT_CONTENT: u32 = 0;
 /// The key that a value stands under; nothing for a list's item.
-pub const KEEL_VALUE_PART_KEY: u32 = 1;
+pub const KEEL_VALUE_TEXT_KEY: u32 = 1;
 /// The whole value as JSON, with references as names.
-pub const KEEL_VALUE_PART_JSON: u32 = 2;
+pub const KEEL_VALUE_TEXT_JSON: u32 = 2;
 
 /// One value. A member that does not apply to it is zero.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +67,7 @@ pub(super) fn kind_number(kind: Kind) -> u32 {
         Kind::Int => KEEL_VALUE_INT,
         Kind::Float => KEEL_VALUE_FLOAT,
         Kind::Fixed => KEEL_VALUE_FIXED,
-        Kind::Text => KEEL_VALUE_TEXT,
+        Kind::Text => KEEL_VALUE_STRING,
         Kind::Ref => KEEL_VALUE_REF,
         Kind::List => KEEL_VALUE_LIST,
         Kind::Object => KEEL_VALUE_OBJECT,
@@ -148,9 +148,9 @@ pub unsafe extern "C" fn keel_knowledge_get_ref(
     read(knowledge, (being, field), value, "a reference", |it| Some(it.as_being()?.0))
 }
 
-/// A being's field that is text or an enum's value, or the name that its reference stands for.
+/// A being's field that is a string or an enum's value, or the name that its reference stands for.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_knowledge_get_text(
+pub unsafe extern "C" fn keel_knowledge_get_string(
     knowledge: KeelKnowledge,
     being: u32,
     field: u32,
@@ -222,7 +222,7 @@ pub unsafe extern "C" fn keel_knowledge_get_value_info(
     })
 }
 
-/// One `KEEL_VALUE_PART_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text.
+/// One `KEEL_VALUE_TEXT_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_knowledge_get_value_text(
     knowledge: KeelKnowledge,
@@ -236,10 +236,10 @@ pub unsafe extern "C" fn keel_knowledge_get_value_text(
         let (value, buffer) = (check_value(knowledge, value)?, TextBuffer::new(buffer, capacity, needed)?);
         let no_text = || error!(WrongType, "the value is {}, not text", value.describe());
         match which {
-            KEEL_VALUE_PART_CONTENT => buffer.set(value.as_text().ok_or_else(no_text)?),
-            KEEL_VALUE_PART_KEY => buffer.set(value.key()),
-            KEEL_VALUE_PART_JSON => buffer.set(&value.to_string()),
-            _ => refuse!(InvalidArgument, "{which} is no KEEL_VALUE_PART_*"),
+            KEEL_VALUE_TEXT_CONTENT => buffer.set(value.as_text().ok_or_else(no_text)?),
+            KEEL_VALUE_TEXT_KEY => buffer.set(value.key()),
+            KEEL_VALUE_TEXT_JSON => buffer.set(&value.to_string()),
+            _ => refuse!(InvalidArgument, "{which} is no KEEL_VALUE_TEXT_*"),
         }
     })
 }

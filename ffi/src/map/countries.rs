@@ -3,7 +3,7 @@ use std::ffi::c_char;
 use keel_core::map::{Colour, Country, CountryDetails, Holding};
 use keel_core::refuse;
 
-use super::{KEEL_PROVINCE_CONTROLLER, KEEL_PROVINCE_OWNER, KeelMap, KeelProvinceField, narrow, reading, writing};
+use super::{KEEL_PROVINCE_CONTROLLER, KEEL_PROVINCE_OWNER, KeelMap, narrow, reading, writing};
 use crate::abi::{Buffer, KeelStatus, Out, OutStruct, growable, optional_text, read_struct, text};
 
 /// What a new country starts with.
@@ -66,7 +66,11 @@ pub unsafe extern "C" fn keel_map_add_country(
 
 /// One country. The table of countries reads colours and flags in bulk.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_map_get_country(map: KeelMap, country: u32, info: *mut KeelCountryInfo) -> KeelStatus {
+pub unsafe extern "C" fn keel_map_get_country_info(
+    map: KeelMap,
+    country: u32,
+    info: *mut KeelCountryInfo,
+) -> KeelStatus {
     reading(map, |map| {
         let id = narrow(country, "country")?;
         let Country { colour, flags } = map.country(id)?;
@@ -100,7 +104,7 @@ pub extern "C" fn keel_map_set_country_flags(map: KeelMap, country: u32, flags: 
 pub unsafe extern "C" fn keel_map_list_country_provinces(
     map: KeelMap,
     country: u32,
-    field: KeelProvinceField,
+    field: u32,
     buffer: *mut u32,
     capacity: usize,
     needed: *mut usize,

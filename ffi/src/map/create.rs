@@ -13,7 +13,8 @@ use super::terrains::{KeelTerrain, read_terrain};
 use super::{KeelMap, MAPS};
 use crate::KeelFixed;
 use crate::abi::{
-    KeelStatus, Out, Outcome, flag, growable, guard, optional_text, read_struct, read_structs, slice, text,
+    KeelStatus, Out, Outcome, flag, growable, guard, lines, optional_slice, read_struct, read_structs, required_struct,
+    slice, text,
 };
 use crate::diagnostics::{KeelDiagnostics, collect_diagnostics};
 use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
@@ -85,12 +86,12 @@ pub struct KeelEdgeList {
     pub centres: *const KeelFixed,
     /// How many `provinces` there are.
     pub province_count: usize,
-    /// The names of further kinds of edge, split by `|`, as in "sea|river"; or null.
+    /// The names of further kinds of edge, one a line; or null.
     pub kind_names: *const c_char,
     /// The bytes in `kind_names`, or `KEEL_NUL_TERMINATED`.
     pub kind_names_length: usize,
 }
-growable!(KeelMapOptions, KeelMapFile, KeelEdgeList);
+growable!(KeelMapOptions: reserved, KeelMapFile: reserved, KeelEdgeList);
 
 /// Makes a map from arrays of edges, which the caller destroys unless a world adopts it.
 /// `KEEL_ERROR_INVALID_ARGUMENT` for a zero id, a negative length or no provinces at all;
@@ -104,7 +105,7 @@ pub unsafe extern "C" fn keel_map_create(
     map: *mut KeelMap,
 ) -> KeelStatus {
     create(options, diagnostics, map, |options, found| {
-        Ok(Map::from_edges(read_edge_list(read_struct(edges, "edges")?)?, options, found)?)
+        Ok(Map::from_edges(read_edge_list(required_struct(edges, "edges")?)?, options, found)?)
     })
 }
 
@@ -113,9 +114,9 @@ pub unsafe extern "C" fn keel_map_create(
 /// replaces an earlier one, as a mod's does the game's. A lone file of another name is the province
 /// image or the edge list. `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with diagnostics.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_map_load_files(
+pub unsafe extern "C" fn keel_map_load_bytes(
     files: *const KeelMapFile,
-    count: usize,
+    file_count: usize,
     stride: usize,
     options: *const KeelMapOptions,
     diagnostics: KeelDiagnostics,
@@ -126,15 +127,15 @@ pub unsafe extern "C" fn keel_map_load_files(
         Ok(NamedBytes::new(text(name, name_length, "files->name")?, slice(data.cast::<u8>(), size, "files->data")?))
     };
     create(options, diagnostics, map, |options, found| {
-        let files = read_structs(files, count, stride, "files")?.map(copy).collect::<Outcome<Vec<_>>>()?;
+        let files = read_structs(files, file_count, stride, "files")?.map(copy).collect::<Outcome<Vec<_>>>()?;
         Ok(Map::load(&files, options, found)?)
     })
 }
 
-/// Like `keel_map_load_files`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
+/// Like `keel_map_load_bytes`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
 /// cannot be read.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_map_load(
+pub unsafe extern "C" fn keel_map_load_path(
     path: *const c_char,
     path_length: usize,
     options: *const KeelMapOptions,
@@ -142,13 +143,7 @@ pub unsafe extern "C" fn keel_map_load(
     map: *mut KeelMap,
 ) -> KeelStatus {
     create(options, diagnostics, map, |options, found| {
-        let name = text(path, path_length, "path")?;
-        let files = if Path::new(name).is_dir() {
-            let within = |file: NamedBytes| NamedBytes { name: format!("{name}/{}", file.name), ..file };
-            keel_files::read_folder(Path::new(name), Map::reads_file)?.into_iter().map(within).collect()
-        } else {
-            vec![NamedBytes::new(name, keel_files::read(Path::new(name))?)]
-        };
+        let files = keel_files::read_map(Path::new(text(path, path_length, "path")?))?;
         Ok(Map::load(&files, options, found)?)
     })
 }
@@ -183,15 +178,14 @@ unsafe fn read_edge_list(given: KeelEdgeList) -> Outcome<EdgeList> {
     limits::check(edges.saturating_mul(1 + usize::from(flag(given.two_way))), limits::EDGES, "edges")?;
     limits::check(provinces, limits::PROVINCES, "provinces")?;
     let (from, to) = (slice(given.from, edges, "edges->from")?, slice(given.to, edges, "edges->to")?);
-    let lengths = slice_or_null(given.lengths, edges, "edges->lengths")?;
-    let kinds = slice_or_null(given.kinds, edges, "edges->kinds")?;
-    let centres = slice_or_null(given.centres, provinces * 2, "edges->centres")?.as_chunks().0;
+    let lengths = optional_slice(given.lengths, edges, "edges->lengths")?;
+    let kinds = optional_slice(given.kinds, edges, "edges->kinds")?;
+    let centres = optional_slice(given.centres, provinces * 2, "edges->centres")?.as_chunks().0;
 
     let mut list = EdgeList::default();
     list.provinces = slice(given.provinces, provinces, "edges->provinces")?.to_vec();
     list.centres = centres.iter().map(|&[x, y]| Point { x: Fixed::from_bits(x), y: Fixed::from_bits(y) }).collect();
-    let kind_names = optional_text(given.kind_names, given.kind_names_length, "edges->kind_names")?;
-    for (name, id) in kind_names.into_iter().flat_map(|names| names.split('|')).zip(3u32..) {
+    for (name, id) in lines(given.kind_names, given.kind_names_length, "edges->kind_names")?.zip(3u32..) {
         if u32::from(list.kind(name.trim())?.0) != id {
             refuse!(AlreadyExists, "the kind of edge `{name}` is built in or named twice");
         }
@@ -202,8 +196,4 @@ unsafe fn read_edge_list(given: KeelEdgeList) -> Outcome<EdgeList> {
         if flag(given.two_way) { list.both_ways(edge) } else { list.edges.push(edge) }
     }
     Ok(list)
-}
-
-unsafe fn slice_or_null<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
-    slice(pointer, if pointer.is_null() { 0 } else { count }, name)
 }

@@ -5,7 +5,7 @@ use keel_core::refuse;
 use super::provinces::list_changes;
 use super::{KeelMap, reading, writing};
 use crate::KeelFixed;
-use crate::abi::{Buffer, KeelStatus, Out, OutStruct, Outcome, flag, growable, read_struct, slice, slice_mut};
+use crate::abi::{Buffer, KeelStatus, Out, OutStruct, Outcome, flag, growable, required_struct, slice, slice_mut};
 
 /// The kind `border`: a plain edge.
 pub const KEEL_EDGE_BORDER: u32 = 1;
@@ -14,16 +14,13 @@ pub const KEEL_EDGE_IMPASSABLE: u32 = 2;
 const _: () =
     assert!(KEEL_EDGE_BORDER == EdgeKind::BORDER.0 as u32 && KEEL_EDGE_IMPASSABLE == EdgeKind::IMPASSABLE.0 as u32);
 
-/// Which edges a question is about: a `KEEL_CROSSING_*`.
-pub type KeelCrossing = u32;
-
-/// Those that are open and not `impassable`.
-pub const KEEL_CROSSING_PASSABLE: KeelCrossing = 0;
-/// All of them.
-pub const KEEL_CROSSING_ANY: KeelCrossing = 1;
+/// A question counts the edges that are open and not `impassable`.
+pub const KEEL_CROSSING_PASSABLE: u32 = 0;
+/// A question counts all edges.
+pub const KEEL_CROSSING_ANY: u32 = 1;
 
 #[inline]
-pub(super) fn read_crossing(crossing: KeelCrossing) -> Outcome<Crossing> {
+pub(super) fn read_crossing(crossing: u32) -> Outcome<Crossing> {
     match crossing {
         KEEL_CROSSING_PASSABLE => Ok(Crossing::Passable),
         KEEL_CROSSING_ANY => Ok(Crossing::Any),
@@ -77,16 +74,16 @@ pub struct KeelAdjacencyArrays {
     /// The room in each of those five: at least the number of edges.
     pub edge_capacity: usize,
 }
-growable!(KeelEdgeInfo, KeelAdjacencyArrays);
+growable!(KeelEdgeInfo, KeelAdjacencyArrays: reserved);
 
 /// The edge from one province to another, or 0 if they are not adjacent, in constant time. Of parallel
-/// edges, whose ids follow each other, it gives the first.
+/// edges, whose ids follow each other, it gives the first. `crossing` is a `KEEL_CROSSING_*`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_find_edge(
     map: KeelMap,
     from: u32,
     to: u32,
-    crossing: KeelCrossing,
+    crossing: u32,
     edge: *mut u32,
 ) -> KeelStatus {
     reading(map, |map| Out::new(edge, "edge")?.set(map.find_edge(from, to, read_crossing(crossing)?)?.unwrap_or(0)))
@@ -99,7 +96,7 @@ pub unsafe extern "C" fn keel_map_find_edges(
     from: *const u32,
     to: *const u32,
     count: usize,
-    crossing: KeelCrossing,
+    crossing: u32,
     edges: *mut u32,
 ) -> KeelStatus {
     reading(map, |map| {
@@ -113,12 +110,12 @@ pub unsafe extern "C" fn keel_map_find_edges(
     })
 }
 
-/// The provinces one step away from a province, ascending and each once.
+/// The provinces one step away from a province, ascending and each once. `crossing` is a `KEEL_CROSSING_*`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_list_neighbours(
     map: KeelMap,
     province: u32,
-    crossing: KeelCrossing,
+    crossing: u32,
     buffer: *mut u32,
     capacity: usize,
     needed: *mut usize,
@@ -133,7 +130,7 @@ pub unsafe extern "C" fn keel_map_list_neighbours(
 
 /// One edge. `KEEL_ERROR_NOT_FOUND` for an unknown id.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_map_get_edge(map: KeelMap, edge: u32, info: *mut KeelEdgeInfo) -> KeelStatus {
+pub unsafe extern "C" fn keel_map_get_edge_info(map: KeelMap, edge: u32, info: *mut KeelEdgeInfo) -> KeelStatus {
     reading(map, |map| {
         let edge = map.edge(edge)?;
         OutStruct::new(info, "info")?.set(KeelEdgeInfo {
@@ -160,10 +157,10 @@ pub extern "C" fn keel_map_set_border_open(map: KeelMap, one: u32, other: u32, o
 pub unsafe extern "C" fn keel_map_set_edges_open(
     map: KeelMap,
     edges: *const u32,
-    count: usize,
+    edge_count: usize,
     open: u32,
 ) -> KeelStatus {
-    writing(map, |map| Ok(map.set_edges_open(slice(edges, count, "edges")?.iter().map(|&id| (id, flag(open))))?))
+    writing(map, |map| Ok(map.set_edges_open(slice(edges, edge_count, "edges")?.iter().map(|&id| (id, flag(open))))?))
 }
 
 /// Gives one-way edges a length each: all of them, or none. `KEEL_ERROR_INVALID_ARGUMENT` for a negative one.
@@ -201,7 +198,7 @@ pub unsafe extern "C" fn keel_map_list_changed_edges(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_copy_adjacency(map: KeelMap, arrays: *const KeelAdjacencyArrays) -> KeelStatus {
     reading(map, |map| {
-        let (arrays, adjacency) = (read_struct(arrays, "arrays")?, map.adjacency());
+        let (arrays, adjacency) = (required_struct(arrays, "arrays")?, map.adjacency());
         let (capacity, count) = (arrays.edge_capacity, map.edge_count());
         let first_edges = room(arrays.first_edges, arrays.first_edges_capacity, map.province_count() + 1)?;
         let (sources, targets) = (room(arrays.sources, capacity, count)?, room(arrays.targets, capacity, count)?);

@@ -6,25 +6,22 @@ use keel_core::refuse;
 use super::{KeelMap, narrow, reading};
 use crate::abi::{KeelStatus, Out, TextBuffer, text};
 
-/// Which of a map's names: a `KEEL_MAP_NAME_*`.
-pub type KeelMapName = u32;
-
 /// A province's name in the definitions, which may be empty or shared with others.
-pub const KEEL_MAP_NAME_PROVINCE: KeelMapName = 1;
+pub const KEEL_MAP_NAME_PROVINCE: u32 = 0;
 /// A country's tag.
-pub const KEEL_MAP_NAME_COUNTRY_TAG: KeelMapName = 2;
+pub const KEEL_MAP_NAME_COUNTRY_TAG: u32 = 1;
 /// A country's name for players.
-pub const KEEL_MAP_NAME_COUNTRY: KeelMapName = 3;
+pub const KEEL_MAP_NAME_COUNTRY: u32 = 2;
 /// A terrain's name.
-pub const KEEL_MAP_NAME_TERRAIN: KeelMapName = 4;
+pub const KEEL_MAP_NAME_TERRAIN: u32 = 3;
 /// The name of a kind of edge.
-pub const KEEL_MAP_NAME_EDGE_KIND: KeelMapName = 5;
+pub const KEEL_MAP_NAME_EDGE_KIND: u32 = 4;
 
-/// The name of a province, country, terrain or kind of edge.
+/// The `KEEL_MAP_NAME_*` of a province, country, terrain or kind of edge.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_get_name(
     map: KeelMap,
-    which: KeelMapName,
+    which: u32,
     id: u32,
     buffer: *mut c_char,
     capacity: usize,
@@ -42,12 +39,12 @@ pub unsafe extern "C" fn keel_map_get_name(
     })
 }
 
-/// The id that has a name, in any letter case; the lowest, if several provinces or countries share it.
+/// The id that has a `KEEL_MAP_NAME_*`, in any letter case; the lowest, if several provinces or countries share it.
 /// Find country and terrain ids again after a load. `KEEL_ERROR_NOT_FOUND` suggests a near name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_find_name(
     map: KeelMap,
-    which: KeelMapName,
+    which: u32,
     name: *const c_char,
     name_length: usize,
     id: *mut u32,

@@ -5,23 +5,20 @@ use super::{KeelMap, reading, writing};
 use crate::abi::{Array, Buffer, KeelStatus, Out, OutStruct, Outcome, chosen_rows, growable};
 use crate::{KeelArray, KeelFixed};
 
-/// One field of a province's hot state: a `KEEL_PROVINCE_*`.
-pub type KeelProvinceField = u32;
-
 /// A country, or 0. Writing it moves the controller along, unless the province is occupied.
-pub const KEEL_PROVINCE_OWNER: KeelProvinceField = 1;
+pub const KEEL_PROVINCE_OWNER: u32 = 1;
 /// A country, or 0. It differs from the owner while the province is occupied.
-pub const KEEL_PROVINCE_CONTROLLER: KeelProvinceField = 2;
+pub const KEEL_PROVINCE_CONTROLLER: u32 = 2;
 /// From 0 to 65,535.
-pub const KEEL_PROVINCE_DEVELOPMENT: KeelProvinceField = 3;
+pub const KEEL_PROVINCE_DEVELOPMENT: u32 = 3;
 /// A terrain, or 0. Writing it swaps the old terrain's flags for the new one's.
-pub const KEEL_PROVINCE_TERRAIN: KeelProvinceField = 4;
-/// From 0 to 255: `KEEL_FLAG_WATER`, and seven bits that are the game's.
-pub const KEEL_PROVINCE_FLAGS: KeelProvinceField = 5;
+pub const KEEL_PROVINCE_TERRAIN: u32 = 4;
+/// From 0 to 255: `KEEL_PROVINCE_FLAG_WATER`, and seven bits that are the game's.
+pub const KEEL_PROVINCE_FLAGS: u32 = 5;
 
 /// The flag of a province that is a sea or a lake.
-pub const KEEL_FLAG_WATER: u32 = 1;
-const _: () = assert!(KEEL_FLAG_WATER == WATER as u32);
+pub const KEEL_PROVINCE_FLAG_WATER: u32 = 1;
+const _: () = assert!(KEEL_PROVINCE_FLAG_WATER == WATER as u32);
 
 /// One province. What the map's source did not tell is 0.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +64,7 @@ pub struct KeelProvinceInfo {
 growable!(KeelProvinceInfo);
 
 #[inline]
-pub(super) fn province_field(field: KeelProvinceField) -> Outcome<ProvinceField> {
+pub(super) fn province_field(field: u32) -> Outcome<ProvinceField> {
     match ProvinceField::ALL.get((field as usize).wrapping_sub(1)) {
         Some(&field) => Ok(field),
         None => refuse!(InvalidArgument, "{field} is no KEEL_PROVINCE_*"),
@@ -87,7 +84,11 @@ pub unsafe extern "C" fn keel_map_list_provinces(
 
 /// One province's state and geometry. `KEEL_ERROR_NOT_FOUND` for an unknown id.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_map_get_province(map: KeelMap, province: u32, info: *mut KeelProvinceInfo) -> KeelStatus {
+pub unsafe extern "C" fn keel_map_get_province_info(
+    map: KeelMap,
+    province: u32,
+    info: *mut KeelProvinceInfo,
+) -> KeelStatus {
     reading(map, |map| {
         let index = map.province_index(province)?;
         let (state, ProvinceDetails { colour, centre, geometry, .. }) =
@@ -115,49 +116,44 @@ pub unsafe extern "C" fn keel_map_get_province(map: KeelMap, province: u32, info
     })
 }
 
-/// Writes one field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
+/// Writes one `KEEL_PROVINCE_*` field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
 /// terrain; `KEEL_ERROR_INVALID_ARGUMENT` for a value out of range.
 #[unsafe(no_mangle)]
-pub extern "C" fn keel_map_set_province(
-    map: KeelMap,
-    province: u32,
-    field: KeelProvinceField,
-    value: u32,
-) -> KeelStatus {
+pub extern "C" fn keel_map_set_province(map: KeelMap, province: u32, field: u32, value: u32) -> KeelStatus {
     writing(map, |map| Ok(map.set(province_field(field)?, province, value)?))
 }
 
-/// Reads one field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
+/// Reads one `KEEL_PROVINCE_*` field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
 /// integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_read_provinces(
     map: KeelMap,
-    field: KeelProvinceField,
+    field: u32,
     provinces: *const u32,
-    count: usize,
+    province_count: usize,
     values: *const KeelArray,
     needed: *mut usize,
 ) -> KeelStatus {
     reading(map, |map| {
-        let (field, provinces) = (province_field(field)?, chosen_rows(provinces, count, "provinces")?);
+        let (field, provinces) = (province_field(field)?, chosen_rows(provinces, province_count, "provinces")?);
         let count = provinces.map_or(map.province_count(), <[u32]>::len);
         let values = Array::new(values, "values")?;
         values.write(count, &Out::optional(needed), |out| Ok(map.read_field(field, provinces, out)?))
     })
 }
 
-/// Writes one field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
+/// Writes one `KEEL_PROVINCE_*` field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
 /// integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_write_provinces(
     map: KeelMap,
-    field: KeelProvinceField,
+    field: u32,
     provinces: *const u32,
-    count: usize,
+    province_count: usize,
     values: *const KeelArray,
 ) -> KeelStatus {
     writing(map, |map| {
-        let (field, provinces) = (province_field(field)?, chosen_rows(provinces, count, "provinces")?);
+        let (field, provinces) = (province_field(field)?, chosen_rows(provinces, province_count, "provinces")?);
         Array::new(values, "values")?.read(|values| Ok(map.write_field(field, provinces, values)?))
     })
 }

@@ -3,7 +3,7 @@ use keel_core::refuse;
 
 use super::edges::read_crossing;
 use super::provinces::province_field;
-use super::{KeelCrossing, KeelMap, KeelProvinceField, reading};
+use super::{KeelMap, reading};
 use crate::abi::{Buffer, KeelStatus, Out, OutStruct, growable, read_struct};
 
 /// What joins two provinces into one region. An edge in either direction will do.
@@ -12,19 +12,19 @@ use crate::abi::{Buffer, KeelStatus, Out, OutStruct, growable, read_struct};
 pub struct KeelRegionRule {
     /// `sizeof(KeelRegionRule)`.
     pub struct_size: u32,
-    /// The edges that count.
-    pub crossing: KeelCrossing,
+    /// The edges that count: a `KEEL_CROSSING_*`.
+    pub crossing: u32,
     /// A field that the two must share, such as `KEEL_PROVINCE_OWNER`, or 0.
-    pub same_field: KeelProvinceField,
-    /// Flags on which the two must agree. `KEEL_FLAG_WATER` parts land masses from seas.
+    pub same_field: u32,
+    /// Flags on which the two must agree. `KEEL_PROVINCE_FLAG_WATER` parts land masses from seas.
     pub same_flags: u32,
 }
 
 /// Figures about a map's edges.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct KeelAdjacencyStatistics {
-    /// `sizeof(KeelAdjacencyStatistics)`.
+pub struct KeelMapStatistics {
+    /// `sizeof(KeelMapStatistics)`.
     pub struct_size: u32,
     /// Provinces.
     pub provinces: u32,
@@ -45,7 +45,7 @@ pub struct KeelAdjacencyStatistics {
     /// Regions that passable edges connect.
     pub regions: u32,
 }
-growable!(KeelRegionRule, KeelAdjacencyStatistics);
+growable!(KeelRegionRule, KeelMapStatistics);
 
 /// Each province's connected region, by index. Regions count from 1 in order of their lowest province;
 /// `region_count`, which may be null, gets their number.
@@ -72,10 +72,10 @@ pub unsafe extern "C" fn keel_map_label_regions(
 
 /// Counts over the whole map, in time that grows with its edges.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_map_get_statistics(map: KeelMap, statistics: *mut KeelAdjacencyStatistics) -> KeelStatus {
+pub unsafe extern "C" fn keel_map_get_statistics(map: KeelMap, statistics: *mut KeelMapStatistics) -> KeelStatus {
     reading(map, |map| {
         let (out, figures) = (OutStruct::new(statistics, "statistics")?, map.statistics());
-        out.set(KeelAdjacencyStatistics {
+        out.set(KeelMapStatistics {
             provinces: figures.provinces,
             edges: figures.edges,
             closed_edges: figures.closed_edges,

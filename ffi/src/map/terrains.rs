@@ -6,7 +6,7 @@ use keel_core::refuse;
 
 use super::{KeelMap, narrow, reading, writing};
 use crate::KeelFixed;
-use crate::abi::{KeelStatus, Out, OutStruct, Outcome, flag, growable, read_struct, slice, text};
+use crate::abi::{KeelStatus, Out, OutStruct, Outcome, flag, growable, required_struct, slice, text};
 
 /// A kind of ground, to be added to a map.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ use crate::abi::{KeelStatus, Out, OutStruct, Outcome, flag, growable, read_struc
 pub struct KeelTerrain {
     /// `sizeof(KeelTerrain)`.
     pub struct_size: u32,
-    /// The flags that its provinces take on, such as `KEEL_FLAG_WATER`; at most 255.
+    /// The flags that its provinces take on, such as `KEEL_PROVINCE_FLAG_WATER`; at most 255.
     pub flags: u32,
     /// Whether `move_cost` is given; if not, it is 1.
     pub has_move_cost: u32,
@@ -47,7 +47,7 @@ pub struct KeelTerrainInfo {
     /// What a profile that goes by terrain charges for it.
     pub move_cost: KeelFixed,
 }
-growable!(KeelTerrain, KeelTerrainInfo);
+growable!(KeelTerrain: reserved, KeelTerrainInfo);
 
 pub(super) unsafe fn read_terrain(given: KeelTerrain) -> Outcome<Terrain> {
     let name = text(given.name, given.name_length, "terrain->name")?;
@@ -69,14 +69,18 @@ pub(super) unsafe fn read_terrain(given: KeelTerrain) -> Outcome<Terrain> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_map_add_terrain(map: KeelMap, terrain: *const KeelTerrain, id: *mut u32) -> KeelStatus {
     writing(map, |map| {
-        let (terrain, id) = (read_terrain(read_struct(terrain, "terrain")?)?, Out::new(id, "id")?);
+        let (terrain, id) = (read_terrain(required_struct(terrain, "terrain")?)?, Out::new(id, "id")?);
         id.set(map.add_terrain(terrain)?.into())
     })
 }
 
 /// One terrain. `KEEL_ERROR_NOT_FOUND` for an unknown id, or that of a terrain which a load found gone.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_map_get_terrain(map: KeelMap, terrain: u32, info: *mut KeelTerrainInfo) -> KeelStatus {
+pub unsafe extern "C" fn keel_map_get_terrain_info(
+    map: KeelMap,
+    terrain: u32,
+    info: *mut KeelTerrainInfo,
+) -> KeelStatus {
     reading(map, |map| {
         let terrain = map.terrain(narrow(terrain, "terrain")?)?;
         OutStruct::new(info, "info")?.set(KeelTerrainInfo {

@@ -6,7 +6,6 @@ use std::fmt::Write;
 use keel_core::base::{Fixed, Result};
 use keel_core::refuse;
 
-use super::set_text;
 use crate::KeelFixed;
 use crate::abi::{KeelStatus, Out, TextBuffer, guard, text};
 
@@ -134,7 +133,7 @@ pub unsafe extern "C" fn keel_fixed_format(
 ) -> KeelStatus {
     let value = Fixed::from_bits(value);
     guard(|| {
-        set_text(TextBuffer::new(buffer, capacity, needed)?, |out| {
+        TextBuffer::new(buffer, capacity, needed)?.compose(|out| {
             match decimals {
                 KEEL_FIXED_SHORTEST => write!(out, "{value}"),
                 0..=MOST_DECIMALS => write!(out, "{value:.*}", decimals as usize),

@@ -18,7 +18,7 @@ pub struct KeelRandom {
     /// Never all zeros.
     pub state: [u64; 4],
 }
-growable!(KeelRandom);
+growable!(KeelRandom: reserved);
 
 impl From<Random> for KeelRandom {
     fn from(generator: Random) -> Self {

@@ -4,15 +4,16 @@ use keel_core::base::{Fixed, Result};
 use keel_core::path::{NO_ROUTE, Reached, Request};
 use keel_core::refuse;
 
-use super::request::{KeelPathRequest, optional_array, require_capacity};
-use super::with_kept;
+use super::request::{KeelPathRequest, require_capacity};
 use crate::KeelFixed;
-use crate::abi::{KeelStatus, Out, Outcome, read_struct, slice, slice_mut};
+use crate::abi::{
+    KeelStatus, Out, Outcome, optional_slice_mut, read_struct, required_struct, slice, slice_mut, with_kept,
+};
 use crate::map::{KeelMap, MAPS};
 
 /// In a cost table: no route, or none within the maximum cost. It is minus one.
-pub const KEEL_NO_ROUTE: KeelFixed = -4_294_967_296;
-const _: () = assert!(KEEL_NO_ROUTE == NO_ROUTE.to_bits());
+pub const KEEL_COST_NO_ROUTE: KeelFixed = -4_294_967_296;
+const _: () = assert!(KEEL_COST_NO_ROUTE == NO_ROUTE.to_bits());
 
 /// The most cells in a cost table.
 const MOST_CELLS: usize = 1 << 26;
@@ -30,9 +31,9 @@ unsafe fn list(
     needed: *mut usize,
     find: impl FnOnce(&Request<'_>, &mut Vec<Reached>) -> Result<()>,
 ) -> Outcome {
-    let request = read_struct(request, "request")?.checked()?;
-    let (provinces, via) = (slice_mut(provinces, capacity, "provinces")?, optional_array(via, capacity, "via")?);
-    let costs = optional_array(costs, capacity, "costs")?;
+    let request = required_struct(request, "request")?.checked()?;
+    let (provinces, via) = (slice_mut(provinces, capacity, "provinces")?, optional_slice_mut(via, capacity, "via")?);
+    let costs = optional_slice_mut(costs, capacity, "costs")?;
     with_kept(&REACHED, |reached| {
         find(&request, reached)?;
         Out::optional(needed).set(reached.len())?;
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn keel_path_get_flow_field(
     })
 }
 
-/// Writes the cost from each start to each goal, or `KEEL_NO_ROUTE`, to
+/// Writes the cost from each start to each goal, or `KEEL_COST_NO_ROUTE`, to
 /// `costs[start_index * goal_count + goal_index]`. It runs on Keel's threads. `request` may be null, and
 /// its own start and goal are not read. Statuses as for `keel_path_get_range`.
 #[unsafe(no_mangle)]

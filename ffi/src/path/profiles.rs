@@ -11,24 +11,20 @@ use crate::map::{KeelMap, MAPS};
 /// As a charge: the step cannot be taken.
 pub const KEEL_CHARGE_BLOCKED: KeelFixed = -9_223_372_036_854_775_807;
 
-/// What a profile's charge depends on: a `KEEL_BASIS_*`. All but the kind of edge look at the province
-/// that a step enters.
-pub type KeelBasis = u32;
-
 /// The key is a terrain id, or 0 for none.
-pub const KEEL_BASIS_TERRAIN: KeelBasis = 1;
+pub const KEEL_BASIS_TERRAIN: u32 = 1;
 /// The key is a country id, or 0 for none.
-pub const KEEL_BASIS_OWNER: KeelBasis = 2;
+pub const KEEL_BASIS_OWNER: u32 = 2;
 /// The key is a country id, or 0 for none.
-pub const KEEL_BASIS_CONTROLLER: KeelBasis = 3;
+pub const KEEL_BASIS_CONTROLLER: u32 = 3;
 /// The key is one province flag (1, 2, 4 and so on up to 128), which the province has.
-pub const KEEL_BASIS_FLAG_SET: KeelBasis = 4;
+pub const KEEL_BASIS_FLAG_SET: u32 = 4;
 /// The key is one province flag, which the province lacks.
-pub const KEEL_BASIS_FLAG_CLEAR: KeelBasis = 5;
+pub const KEEL_BASIS_FLAG_CLEAR: u32 = 5;
 /// The key is the id of the step's kind of edge.
-pub const KEEL_BASIS_EDGE_KIND: KeelBasis = 6;
+pub const KEEL_BASIS_EDGE_KIND: u32 = 6;
 /// The key is a province id.
-pub const KEEL_BASIS_PROVINCE: KeelBasis = 7;
+pub const KEEL_BASIS_PROVINCE: u32 = 7;
 
 /// What a profile's cost starts from. By default it is the edge's length.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +39,7 @@ pub struct KeelProfileOptions {
 }
 growable!(KeelProfileOptions);
 
-fn read_basis(basis: KeelBasis) -> Outcome<Basis> {
+fn read_basis(basis: u32) -> Outcome<Basis> {
     Ok(match basis {
         KEEL_BASIS_TERRAIN => Basis::Terrain,
         KEEL_BASIS_OWNER => Basis::Owner,
@@ -114,7 +110,7 @@ pub unsafe extern "C" fn keel_profile_find(
 
 /// The ids of the map's profiles, ascending.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_profile_list(
+pub unsafe extern "C" fn keel_map_list_profiles(
     map: KeelMap,
     buffer: *mut u32,
     capacity: usize,
@@ -135,13 +131,14 @@ pub unsafe extern "C" fn keel_profile_get_name(
     MAPS.with(map, |atlas| TextBuffer::new(buffer, capacity, needed)?.set(atlas.read().profile_name(profile)?))
 }
 
-/// Sets what a profile charges for one key: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+/// Sets what a profile charges for one key of a `KEEL_BASIS_*`: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+/// Every basis but the kind of edge looks at the province that a step enters.
 /// `KEEL_ERROR_NOT_FOUND` if the map has no such key. The default profile, 0, cannot be changed.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_profile_set_charge(
     map: KeelMap,
     profile: u32,
-    basis: KeelBasis,
+    basis: u32,
     key: u32,
     charge: KeelFixed,
 ) -> KeelStatus {
@@ -153,7 +150,7 @@ pub extern "C" fn keel_profile_set_charge(
 pub unsafe extern "C" fn keel_profile_set_charges(
     map: KeelMap,
     profile: u32,
-    basis: KeelBasis,
+    basis: u32,
     keys: *const u32,
     charges: *const KeelFixed,
     count: usize,
@@ -166,24 +163,19 @@ pub unsafe extern "C" fn keel_profile_set_charges(
     })
 }
 
-/// Sets one charge for every key of a basis, terrains and countries that are added later among them.
+/// Sets one charge for every key of a `KEEL_BASIS_*`, terrains and countries that are added later among them.
 /// To close all borders but a few, block every owner with this and then set those few.
 #[unsafe(no_mangle)]
-pub extern "C" fn keel_profile_reset_charges(
-    map: KeelMap,
-    profile: u32,
-    basis: KeelBasis,
-    charge: KeelFixed,
-) -> KeelStatus {
+pub extern "C" fn keel_profile_reset_charges(map: KeelMap, profile: u32, basis: u32, charge: KeelFixed) -> KeelStatus {
     MAPS.with(map, |atlas| Ok(atlas.write()?.reset_charges(profile, read_basis(basis)?, read_charge(charge)?)?))
 }
 
-/// What a profile charges for each of `count` keys.
+/// What a profile charges for each of `count` keys of a `KEEL_BASIS_*`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_profile_get_charges(
     map: KeelMap,
     profile: u32,
-    basis: KeelBasis,
+    basis: u32,
     keys: *const u32,
     count: usize,
     charges: *mut KeelFixed,

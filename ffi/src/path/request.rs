@@ -34,23 +34,20 @@ pub struct KeelPathRequest {
     pub avoided_count: usize,
 }
 
-/// How a request for a route ended: a `KEEL_PATH_*`. None of these is an error.
-pub type KeelPathStatus = u32;
-
 /// The route is the best there is.
-pub const KEEL_PATH_FOUND: KeelPathStatus = 1;
+pub const KEEL_PATH_FOUND: u32 = 1;
 /// No route leads to the goal.
-pub const KEEL_PATH_NO_ROUTE: KeelPathStatus = 2;
+pub const KEEL_PATH_NO_ROUTE: u32 = 2;
 /// The map has no such start.
-pub const KEEL_PATH_INVALID_START: KeelPathStatus = 3;
+pub const KEEL_PATH_INVALID_START: u32 = 3;
 /// The map has no such goal.
-pub const KEEL_PATH_INVALID_GOAL: KeelPathStatus = 4;
+pub const KEEL_PATH_INVALID_GOAL: u32 = 4;
 /// No route is within `max_cost`. Whether there is a dearer one is not looked into.
-pub const KEEL_PATH_OVER_BUDGET: KeelPathStatus = 5;
+pub const KEEL_PATH_OVER_BUDGET: u32 = 5;
 /// There is a route, but its cost does not fit a `KeelFixed`.
-pub const KEEL_PATH_OVERFLOW: KeelPathStatus = 6;
+pub const KEEL_PATH_OVERFLOW: u32 = 6;
 /// The cost callback stopped the search.
-pub const KEEL_PATH_ABORTED: KeelPathStatus = 7;
+pub const KEEL_PATH_ABORTED: u32 = 7;
 
 /// The answer to a request for a route.
 #[derive(Clone, Copy, Debug)]
@@ -58,8 +55,8 @@ pub const KEEL_PATH_ABORTED: KeelPathStatus = 7;
 pub struct KeelPathResult {
     /// `sizeof(KeelPathResult)`.
     pub struct_size: u32,
-    /// Unless this is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0.
-    pub status: KeelPathStatus,
+    /// A `KEEL_PATH_*`, none of which is an error. Unless it is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0.
+    pub status: u32,
     /// The cost of the whole route.
     pub cost: KeelFixed,
     /// The index in the output arrays at which the route starts: 0, except in a batch.
@@ -111,11 +108,6 @@ impl KeelPathResult {
             ..Self::default()
         }
     }
-}
-
-/// One of several output arrays that share a capacity, any of which the caller may leave null.
-pub(super) unsafe fn optional_array<'a, T>(pointer: *mut T, capacity: usize, name: &str) -> Outcome<&'a mut [T]> {
-    crate::abi::slice_mut(pointer, if pointer.is_null() { 0 } else { capacity }, name)
 }
 
 /// Refuses arrays that share a capacity, if it is less than `count`.

@@ -5,13 +5,13 @@ use keel_core::base::{Fixed, Result};
 use keel_core::path::{Request, Route, Step, Verdict};
 use keel_core::refuse;
 
-use super::request::{KeelPathRequest, KeelPathResult, optional_array, require_capacity};
-use super::with_kept;
+use super::request::{KeelPathRequest, KeelPathResult, require_capacity};
+use crate::KeelFixed;
 use crate::abi::{
-    KeelStatus, Out, OutStruct, OutStructs, Outcome, Refusal, growable, read_struct, read_structs, slice,
+    KeelStatus, Out, OutStruct, OutStructs, Outcome, growable, null, optional_slice_mut, read_struct, read_structs,
+    required_struct, slice, with_kept,
 };
 use crate::map::{KeelMap, MAPS};
-use crate::{KEEL_ERROR_NULL_POINTER, KeelFixed};
 
 /// The most requests in one batch.
 const MOST_REQUESTS: usize = 1 << 20;
@@ -59,15 +59,12 @@ pub struct KeelPathStep {
 }
 growable!(KeelPathContext, KeelPathStep);
 
-/// A cost callback's answer: a `KEEL_PRICE_*`.
-pub type KeelPriceVerdict = u32;
-
 /// The step can be taken, for `*cost`.
-pub const KEEL_PRICE_ALLOW: KeelPriceVerdict = 1;
+pub const KEEL_PRICE_ALLOW: u32 = 1;
 /// The step cannot be taken.
-pub const KEEL_PRICE_BLOCK: KeelPriceVerdict = 2;
+pub const KEEL_PRICE_BLOCK: u32 = 2;
 /// Stop the search, which gives `KEEL_PATH_ABORTED`.
-pub const KEEL_PRICE_ABORT: KeelPriceVerdict = 3;
+pub const KEEL_PRICE_ABORT: u32 = 3;
 
 /// The arrays that routes are written to.
 struct RouteArrays<'a> {
@@ -80,8 +77,8 @@ struct RouteArrays<'a> {
 impl RouteArrays<'_> {
     unsafe fn new(provinces: *mut u32, leg_costs: *mut KeelFixed, capacity: usize) -> Outcome<Self> {
         Ok(Self {
-            provinces: optional_array(provinces, capacity, "provinces")?,
-            leg_costs: optional_array(leg_costs, capacity, "leg_costs")?,
+            provinces: optional_slice_mut(provinces, capacity, "provinces")?,
+            leg_costs: optional_slice_mut(leg_costs, capacity, "leg_costs")?,
             capacity: if provinces.is_null() && leg_costs.is_null() { usize::MAX } else { capacity },
         })
     }
@@ -105,10 +102,7 @@ unsafe fn answer(
     mut arrays: RouteArrays<'_>,
     find: impl FnOnce(&Request<'_>, &mut Route) -> Result<()>,
 ) -> Outcome {
-    if request.is_null() {
-        return Err(Refusal::new(KEEL_ERROR_NULL_POINTER, "`request` is null"));
-    }
-    let (request, result) = (read_struct(request, "request")?.checked()?, OutStruct::new(result, "result")?);
+    let (request, result) = (required_struct(request, "request")?.checked()?, OutStruct::new(result, "result")?);
     with_kept(&ROUTE, |route| {
         find(&request, route)?;
         result.set(KeelPathResult::of(route, 0))?;
@@ -160,7 +154,7 @@ pub unsafe extern "C" fn keel_path_find_nearest(
 
 /// `keel_path_find` with a callback that prices each step that the request allows. It gets `user`, the
 /// step, and in `*cost` the profile's cost, which it may change to anything but a negative one. The
-/// penalty for an avoided province comes on top. `context` may be null.
+/// penalty for an avoided province comes on top. It returns a `KEEL_PRICE_*`. `context` may be null.
 ///
 /// The callback runs on the calling thread, only during this call, and must not throw. Meanwhile the map
 /// can be read and searched, and a change to it gives `KEEL_ERROR_BUSY`. Cache and index are not used.
@@ -169,9 +163,7 @@ pub unsafe extern "C" fn keel_path_find_priced(
     map: KeelMap,
     request: *const KeelPathRequest,
     context: *const KeelPathContext,
-    price: Option<
-        unsafe extern "C" fn(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> KeelPriceVerdict,
-    >,
+    price: Option<unsafe extern "C" fn(user: *mut c_void, step: *const KeelPathStep, cost: *mut KeelFixed) -> u32>,
     user: *mut c_void,
     result: *mut KeelPathResult,
     provinces: *mut u32,
@@ -179,7 +171,7 @@ pub unsafe extern "C" fn keel_path_find_priced(
     capacity: usize,
 ) -> KeelStatus {
     MAPS.with(map, |atlas| {
-        let price = price.ok_or_else(|| Refusal::new(KEEL_ERROR_NULL_POINTER, "`price` is null"))?;
+        let price = price.ok_or_else(|| null("price"))?;
         let KeelPathContext { country, unit_type, flags, .. } = read_struct(context, "context")?;
         answer(request, result, RouteArrays::new(provinces, leg_costs, capacity)?, |request, route| {
             let mut unknown = None;

@@ -4,24 +4,21 @@ use keel_core::refuse;
 use crate::abi::{KeelStatus, Out, OutStruct, flag, growable, read_struct};
 use crate::map::{KeelMap, MAPS};
 
-/// When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`.
-pub type KeelAcceleration = u32;
-
 /// Queries that were slow do a little of the work each, once there have been enough of them.
-pub const KEEL_ACCELERATION_AUTOMATIC: KeelAcceleration = 0;
+pub const KEEL_ACCELERATION_AUTOMATIC: u32 = 0;
 /// Only in `keel_path_prepare`.
-pub const KEEL_ACCELERATION_ON_REQUEST: KeelAcceleration = 1;
+pub const KEEL_ACCELERATION_ON_REQUEST: u32 = 1;
 /// Never: every query is a plain search.
-pub const KEEL_ACCELERATION_OFF: KeelAcceleration = 2;
+pub const KEEL_ACCELERATION_OFF: u32 = 2;
 
-/// How a map trades memory for speed of paths. Settings never change an answer, and are not saved.
+/// How a map trades memory for speed of paths. These options never change an answer, and are not saved.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct KeelPathSettings {
-    /// `sizeof(KeelPathSettings)`.
+pub struct KeelPathOptions {
+    /// `sizeof(KeelPathOptions)`.
     pub struct_size: u32,
-    /// When the index is worked on.
-    pub acceleration: KeelAcceleration,
+    /// When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`.
+    pub acceleration: u32,
     /// The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
     /// whatever its size.
     pub index_memory: u64,
@@ -58,13 +55,13 @@ pub struct KeelPathStatistics {
     /// The memory that the index takes now.
     pub index_bytes: u64,
 }
-growable!(KeelPathSettings, KeelPathStatistics);
+growable!(KeelPathOptions: reserved, KeelPathStatistics);
 
-/// Replaces all of the map's path settings. Null gives the defaults.
+/// Replaces all of the map's path options. Null gives the defaults.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_path_configure(map: KeelMap, settings: *const KeelPathSettings) -> KeelStatus {
+pub unsafe extern "C" fn keel_path_set_options(map: KeelMap, options: *const KeelPathOptions) -> KeelStatus {
     MAPS.with(map, |atlas| {
-        let (given, usual) = (read_struct(settings, "settings")?, Settings::default());
+        let (given, usual) = (read_struct(options, "options")?, Settings::default());
         let acceleration = match given.acceleration {
             KEEL_ACCELERATION_AUTOMATIC => Acceleration::Automatic,
             KEEL_ACCELERATION_ON_REQUEST => Acceleration::OnRequest,

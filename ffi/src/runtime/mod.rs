@@ -1,15 +1,19 @@
 //! The runtime and its worlds. `docs/runtime.md` describes the step protocol.
 
+mod parts;
 mod passes;
 mod players;
+mod save_files;
 mod saves;
 mod steps;
 mod subsystems;
 mod traffic;
 mod worlds;
 
+pub use parts::*;
 pub use passes::*;
 pub use players::*;
+pub use save_files::*;
 pub use saves::*;
 pub use steps::*;
 pub use subsystems::*;
@@ -117,12 +121,6 @@ fn with_world(world: KeelWorld, body: impl FnOnce(&mut Runtime, WorldId) -> Outc
 #[inline]
 fn with_hosted_world(world: KeelWorld, body: impl FnOnce(&mut Hosted, WorldId) -> Outcome) -> KeelStatus {
     WORLDS.with(world, |world| world.runtime.lock(|hosted| body(hosted, world.id)))
-}
-
-/// A caller's bytes.
-#[inline]
-unsafe fn bytes<'a>(pointer: *const std::ffi::c_void, size: usize, name: &str) -> Outcome<&'a [u8]> {
-    crate::abi::slice(pointer.cast(), size, name)
 }
 
 #[cfg(test)]

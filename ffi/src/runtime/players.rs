@@ -4,8 +4,8 @@ use std::ffi::{c_char, c_void};
 
 use keel_core::world::Authority;
 
-use super::{KeelWorld, bytes, with_world};
-use crate::abi::{Buffer, KeelStatus, OutStruct, TextBuffer, growable, optional_text, read_struct};
+use super::{KeelWorld, with_world};
+use crate::abi::{Buffer, KeelStatus, OutStruct, TextBuffer, bytes, growable, optional_text, read_struct};
 
 /// Only the server may change the state. A game state starts so.
 pub const KEEL_AUTHORITY_SERVER: u32 = 1;

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use keel_core::subsystem::{Step, StepKind};
 
-use super::{KeelRuntime, KeelWorld, bytes, with_runtime};
-use crate::abi::{Buffer, KeelStatus, OutStruct, growable, guard, status_of, sweep_ended, text};
+use super::{KeelRuntime, KeelWorld, with_runtime};
+use crate::abi::{Buffer, KeelStatus, OutStruct, bytes, growable, guard, status_of, sweep_ended, text};
 use crate::time::KeelDate;
 
 /// There is no more to do, and the pass is closed.

@@ -7,9 +7,7 @@ use keel_core::refuse;
 use keel_core::subsystem::{Scope, StartMode, Status, Steps, SubsystemId, SubsystemOptions, WorldId};
 
 use super::{Hosted, KeelRuntime, KeelWorld, WORLDS, with_runtime};
-use crate::abi::{
-    Buffer, KeelStatus, Out, Outcome, TextBuffer, flag, growable, optional_text, read_struct, slice, text,
-};
+use crate::abi::{Buffer, KeelStatus, Out, Outcome, TextBuffer, flag, growable, lines, read_struct, slice, text};
 
 /// Wants `KEEL_STEP_BEFORE_FIXED`.
 pub const KEEL_WANT_BEFORE_FIXED: u32 = 0x2;
@@ -68,7 +66,7 @@ pub struct KeelSubsystemOptions {
     pub start: u32,
     /// The steps that it wants beside its start and stop: `KEEL_WANT_*`, added up.
     pub steps: u32,
-    /// The names of the subsystems that must be running before it, with commas between them.
+    /// The names of the subsystems that must be running before it, one a line.
     pub dependencies: *const c_char,
     /// Their length in bytes, or `KEEL_NUL_TERMINATED`.
     pub dependencies_length: usize,
@@ -89,7 +87,7 @@ fn world_of(hosted: &Hosted, world: KeelWorld) -> Outcome<WorldId> {
     }
 }
 
-/// Registers a subsystem under a name with no comma, and gives its id. Id 1 is the built-in `WorldManager`. Once the
+/// Registers a subsystem under a name, and gives its id. Id 1 is the built-in `WorldManager`. Once the
 /// runtime has started, the dependencies must be there already, and this requests the start of an automatic one.
 /// `KEEL_ERROR_ALREADY_EXISTS`, and then the statuses of `keel_runtime_start`.
 #[unsafe(no_mangle)]
@@ -102,8 +100,7 @@ pub unsafe extern "C" fn keel_subsystem_add(
 ) -> KeelStatus {
     with_runtime(runtime, |hosted| {
         let (out, options) = (Out::new(subsystem, "subsystem")?, read_struct(options, "options")?);
-        let dependencies = optional_text(options.dependencies, options.dependencies_length, "dependencies")?;
-        let dependencies = dependencies.into_iter().flat_map(|names| names.split(','));
+        let dependencies = lines(options.dependencies, options.dependencies_length, "dependencies")?;
         let options = SubsystemOptions {
             name: text(name, name_length, "name")?.into(),
             scope: if flag(options.global) { Scope::Global } else { Scope::World },

@@ -5,9 +5,10 @@ use std::ffi::c_void;
 use keel_core::base::events::{Event, EventKind};
 use keel_core::world::Stamp;
 
-use super::{KeelWorld, bytes, with_world};
+use super::{KeelWorld, with_world};
 use crate::abi::{
-    KEEL_ERROR_BUFFER_TOO_SMALL, KeelStatus, Out, OutStruct, OutStructs, Refusal, growable, read_struct, slice_mut,
+    KEEL_ERROR_BUFFER_TOO_SMALL, KeelStatus, Out, OutStruct, OutStructs, Refusal, bytes, growable, read_struct,
+    required_struct, slice_mut,
 };
 use crate::event::KeelEvent;
 
@@ -69,19 +70,20 @@ pub extern "C" fn keel_world_apply_commands(world: KeelWorld) -> KeelStatus {
     with_world(world, |runtime, world| Ok(runtime.apply_commands(world)?))
 }
 
-/// Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets its `tick` and
-/// `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or else of the next.
+/// Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets the
+/// event's `tick` and `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or
+/// else of the next.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_world_emit(
     world: KeelWorld,
     event: *const KeelEvent,
     payload: *const c_void,
-    size: usize,
+    payload_size: usize,
 ) -> KeelStatus {
     with_world(world, |runtime, world| {
-        let KeelEvent { kind, subject, before, after, .. } = read_struct(event, "event")?;
+        let KeelEvent { kind, subject, before, after, .. } = required_struct(event, "event")?;
         let event = Event { kind: EventKind(kind), subject, before, after };
-        Ok(runtime.world_mut(world)?.emit(event, bytes(payload, size, "payload")?)?)
+        Ok(runtime.world_mut(world)?.emit(event, bytes(payload, payload_size, "payload")?)?)
     })
 }
 

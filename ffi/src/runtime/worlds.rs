@@ -1,24 +1,16 @@
-//! Making and finding worlds, and giving them parts.
+//! Making and finding worlds.
 
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use keel_core::base::names;
-use keel_core::refuse;
 use keel_core::subsystem::Phase;
-use keel_core::world::{World, WorldOptions};
+use keel_core::world::WorldOptions;
 
 use super::{
     KeelRuntime, KeelWorld, RUNTIMES, WORLDS, WorldHandles, WorldRef, with_hosted_world, with_runtime, with_world,
 };
-use crate::abi::{
-    Buffer, KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, OutStruct, Outcome, Refusal, TextBuffer, flag, growable,
-    read_struct, slice_mut, text,
-};
-use crate::fsm::POPULATIONS;
+use crate::abi::{Buffer, KeelStatus, Out, OutStruct, TextBuffer, flag, growable, read_struct, slice_mut, text};
 use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
-use crate::map::MAPS;
-use crate::table::TABLES;
 use crate::time::{CLOCKS, KeelClock, KeelClockOptions, clock_settings};
 
 /// How a world starts.
@@ -193,66 +185,10 @@ pub extern "C" fn keel_world_set_self_test(world: KeelWorld, on: u32) -> KeelSta
     with_world(world, |runtime, world| Ok(runtime.world_mut(world).map(|world| world.self_test = flag(on))?))
 }
 
-fn adopt(world: &mut World, name: &str, part: u64) -> Outcome {
-    if let Some(table) = of_kind(TABLES.get(part))? {
-        return Ok(world.adopt(name, table.own()?)?);
-    }
-    if let Some(map) = of_kind(MAPS.get(part))? {
-        return Ok(world.adopt(name, &map)?);
-    }
-    if let Some(population) = of_kind(POPULATIONS.get(part))? {
-        return Ok(world.adopt(name, &population)?);
-    }
-    Err(Refusal::new(KEEL_ERROR_WRONG_HANDLE_KIND, format!("{part:#x} is no table, map or population handle")))
-}
-
-/// A lookup that tolerates a handle of another kind.
-fn of_kind<T>(found: Outcome<T>) -> Outcome<Option<T>> {
-    match found {
-        Err(refusal) if refusal.status() == KEEL_ERROR_WRONG_HANDLE_KIND => Ok(None),
-        found => found.map(Some),
-    }
-}
-
-/// Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
-/// Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
-/// `KEEL_ERROR_WRONG_STATE` if the part has an owner.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_world_adopt(
-    world: KeelWorld,
-    name: *const c_char,
-    name_length: usize,
-    part: u64,
-) -> KeelStatus {
-    with_hosted_world(world, |hosted, id| {
-        let name = text(name, name_length, "name")?;
-        adopt(hosted.runtime.world_mut(id)?, name, part)?;
-        hosted.worlds.entry(id).and_modify(|handles| _ = handles.parts.insert(names::fold(name).into(), part));
-        Ok(())
-    })
-}
-
-/// The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_world_find_part(
-    world: KeelWorld,
-    name: *const c_char,
-    name_length: usize,
-    part: *mut u64,
-) -> KeelStatus {
-    with_hosted_world(world, |hosted, id| {
-        let (name, world) = (text(name, name_length, "name")?, hosted.runtime.world(id)?);
-        match hosted.worlds.get(&id).and_then(|handles| handles.parts.get(&*names::fold(name))) {
-            Some(&handle) if world.has_part(name) => Out::new(part, "part")?.set(handle),
-            _ => refuse!(NotFound, "the world `{}` has no part `{name}`", world.name()),
-        }
-    })
-}
-
 /// Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and
 /// hashed. From 0 to 2^32 - 1 they are `KeelFixed` fractions. A deterministic game draws only in ticks.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_world_random(
+pub unsafe extern "C" fn keel_world_draw_random(
     world: KeelWorld,
     low: i64,
     high: i64,

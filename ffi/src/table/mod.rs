@@ -13,7 +13,7 @@ use keel_core::table::{ColumnId, ColumnType, Table, TableHost, TableRef};
 use crate::KeelArray;
 use crate::abi::{
     Array, Buffer, KeelStatus, Object, Out, OutStruct, Outcome, Registry, TextBuffer, chosen_rows, growable, guard,
-    slice, text,
+    text,
 };
 
 /// Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
@@ -179,18 +179,21 @@ pub unsafe extern "C" fn keel_table_get_column_name(
     })
 }
 
-/// Appends `count` rows of zeros, whose ids are `first_row` and those that follow it. Ids are never
-/// reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+/// Appends `count` rows of zeros, whose ids are `first_row`, which may be null, and those that follow it.
+/// Ids are never reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_table_add_rows(table: KeelTable, count: usize, first_row: *mut u32) -> KeelStatus {
     TABLES.with(table, |table| Out::optional(first_row).set(table.add_rows(count)?.start))
 }
 
-/// Removes all of the rows or none; the last row in storage order takes the place of each.
-/// `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+/// Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
+/// place of each. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_table_remove_rows(table: KeelTable, rows: *const u32, row_count: usize) -> KeelStatus {
-    TABLES.with(table, |table| Ok(table.remove_rows(slice(rows, row_count, "rows")?)?))
+    TABLES.with(table, |table| match chosen_rows(rows, row_count, "rows")? {
+        Some(rows) => Ok(table.remove_rows(rows)?),
+        None => Ok(table.remove_rows(&table.inspect(|table| Ok(table.ids().to_vec()))?)?),
+    })
 }
 
 /// The ids of all rows, in storage order: the order of a read or a write of a whole column.

@@ -36,11 +36,11 @@ pub struct KeelMonth {
     pub days: u32,
     /// Its name. Either every month has one or none has.
     pub name: *const c_char,
-    /// The bytes in `name`.
+    /// The bytes in `name`, or `KEEL_NUL_TERMINATED`.
     pub name_length: usize,
     /// Its short name; by default the same as `name`.
     pub short_name: *const c_char,
-    /// The bytes in `short_name`.
+    /// The bytes in `short_name`, or `KEEL_NUL_TERMINATED`.
     pub short_name_length: usize,
 }
 
@@ -54,7 +54,7 @@ pub struct KeelWeekday {
     pub reserved: u32,
     /// Its name.
     pub name: *const c_char,
-    /// The bytes in `name`.
+    /// The bytes in `name`, or `KEEL_NUL_TERMINATED`.
     pub name_length: usize,
 }
 
@@ -76,7 +76,7 @@ pub struct KeelEra {
     pub offset: i32,
     /// Its name, such as `AD`.
     pub name: *const c_char,
-    /// The bytes in `name`.
+    /// The bytes in `name`, or `KEEL_NUL_TERMINATED`.
     pub name_length: usize,
 }
 
@@ -127,7 +127,7 @@ pub struct KeelCalendarInfo {
     /// The days in a week.
     pub week_length: i32,
 }
-growable!(KeelMonth, KeelWeekday, KeelEra, KeelCalendarOptions, KeelCalendarInfo);
+growable!(KeelMonth, KeelWeekday: reserved, KeelEra, KeelCalendarOptions, KeelCalendarInfo);
 
 unsafe fn owned_text(pointer: *const c_char, length: usize, name: &str) -> Outcome<String> {
     Ok(optional_text(pointer, length, name)?.unwrap_or_default().into())

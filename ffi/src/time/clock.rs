@@ -223,7 +223,8 @@ pub extern "C" fn keel_clock_catch_up(clock: KeelClock, tick: u64) -> KeelStatus
 }
 
 /// Takes as many queued changes of date, speed and pause as fit, oldest first. `dropped` (or null)
-/// gets how many the queue of 1,024 had no room for. A world moves its clock's events to its own queue.
+/// gets how many the queue of 1,024 had no room for. `KEEL_ERROR_WRONG_STATE` for a world's clock,
+/// whose events come out of the world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_clock_drain_events(
     clock: KeelClock,
@@ -233,5 +234,5 @@ pub unsafe extern "C" fn keel_clock_drain_events(
     count: *mut usize,
     dropped: *mut u64,
 ) -> KeelStatus {
-    CLOCKS.with(clock, |clock| drain_events(clock.write()?.events(), events, capacity, stride, count, dropped))
+    CLOCKS.with(clock, |clock| drain_events(clock.drive()?.events(), events, capacity, stride, count, dropped))
 }

@@ -7,7 +7,6 @@ use keel_core::time::{Date, Unit};
 
 use super::{CALENDARS, KeelCalendar};
 use crate::abi::{KeelStatus, Out, OutStruct, Outcome, TextBuffer, growable, optional_text, text};
-use crate::maths::set_text;
 
 /// The hours since the start of year 1 in some calendar, so dates compare and subtract as integers.
 /// A date more than 1,000,000,000 years from year 0 gets `KEEL_ERROR_LIMIT_EXCEEDED`.
@@ -180,6 +179,6 @@ pub unsafe extern "C" fn keel_calendar_format(
     CALENDARS.with(calendar, |calendar| {
         let pattern = optional_text(pattern, pattern_length, "pattern")?.unwrap_or_default();
         let date = calendar.to_date(date)?;
-        set_text(TextBuffer::new(buffer, capacity, needed)?, |out| calendar.format_into(date, pattern, out))
+        TextBuffer::new(buffer, capacity, needed)?.compose(|out| calendar.format_into(date, pattern, out))
     })
 }

@@ -93,10 +93,10 @@ fn the_host_pulls_foreign_files_and_answers_each() {
         ok(keel_pipeline_accept_extension(pipeline, c"bin".as_ptr(), NUL));
         ok(add(pipeline, c"s", c"units/Orc.bin", &[0, 7]));
         assert_eq!(got(|out| keel_pipeline_get_foreign_count(pipeline, out)), 1);
-        let part = |which, b: *mut u8, c, n| keel_pipeline_get_foreign(pipeline, 0, which, b.cast(), c, n);
-        assert_eq!(text_of(|b, c, n| part(KEEL_FOREIGN_NAME, b.cast(), c, n)), "units/Orc.bin");
-        assert_eq!(text_of(|b, c, n| part(KEEL_FOREIGN_STEM, b.cast(), c, n)), "Orc");
-        assert_eq!(listed(|b, c, n| part(KEEL_FOREIGN_CONTENT, b, c, n)), [0, 7]);
+        let part = |which, b: *mut u8, c, n| keel_pipeline_get_foreign_text(pipeline, 0, which, b.cast(), c, n);
+        assert_eq!(text_of(|b, c, n| part(KEEL_FOREIGN_TEXT_NAME, b.cast(), c, n)), "units/Orc.bin");
+        assert_eq!(text_of(|b, c, n| part(KEEL_FOREIGN_TEXT_STEM, b.cast(), c, n)), "Orc");
+        assert_eq!(listed(|b: *mut u8, c, n| keel_pipeline_get_foreign_bytes(pipeline, 0, b.cast(), c, n)), [0, 7]);
         refused(part(9, null_mut(), 0, null_mut()), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_FOREIGN_");
         ok(keel_pipeline_reject_foreign(pipeline, 0, 2, 0, c"odd length".as_ptr(), NUL));
         refused(keel_pipeline_build(pipeline, 0, &mut 0), KEEL_ERROR_BAD_DATA, "Orc.bin:2: error: odd length");
@@ -114,8 +114,8 @@ fn a_baked_file_opens_takes_mods_and_is_refused_when_damaged() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, &bytes).unwrap();
     unsafe {
-        let open = |bytes: &[u8], out| keel_knowledge_open(bytes.as_ptr().cast(), bytes.len(), out);
-        let from_file = got(|out| keel_knowledge_open_file(c_path(file.path()).as_ptr(), NUL, out));
+        let open = |bytes: &[u8], out| keel_knowledge_open_bytes(bytes.as_ptr().cast(), bytes.len(), out);
+        let from_file = got(|out| keel_knowledge_open_path(c_path(file.path()).as_ptr(), NUL, out));
         let hash = |knowledge| got(|out| keel_knowledge_get_hash(knowledge, out));
         assert_eq!([hash(got(|out| open(&bytes, out))), hash(from_file)], [hash(built); 2]);
         let pipeline = got(|out| keel_pipeline_create(null(), out));
@@ -128,7 +128,7 @@ fn a_baked_file_opens_takes_mods_and_is_refused_when_damaged() {
         refused(add(pipeline, c"", c"base.keel", &bytes), KEEL_ERROR_CORRUPT, "base.keel");
         bytes[8] += 1;
         refused(open(&bytes, &mut 0), KEEL_ERROR_UNSUPPORTED_VERSION, "format 2");
-        refused(keel_knowledge_open_file(c"absent.keel".as_ptr(), NUL, &mut 0), KEEL_ERROR_IO, "absent.keel");
+        refused(keel_knowledge_open_path(c"absent.keel".as_ptr(), NUL, &mut 0), KEEL_ERROR_IO, "absent.keel");
     }
 }
 

@@ -15,14 +15,7 @@ use std::ptr::null;
 use keel::knowledge::*;
 use keel::{KEEL_NUL_TERMINATED as NUL, KeelStatus};
 
-use support::ok;
-
-#[track_caller]
-fn got<T: Default>(call: impl FnOnce(*mut T) -> KeelStatus) -> T {
-    let mut value = T::default();
-    ok(call(&mut value));
-    value
-}
+use support::{got, ok};
 
 #[track_caller]
 fn listed<T: Default + Clone>(call: impl FnOnce(*mut T, usize, *mut usize) -> KeelStatus) -> Vec<T> {
@@ -60,6 +53,6 @@ fn value(knowledge: KeelKnowledge, path: &CStr) -> u32 {
 fn json(knowledge: KeelKnowledge, path: &CStr) -> String {
     let value = value(knowledge, path);
     support::text_of(|b, c, n| unsafe {
-        keel_knowledge_get_value_text(knowledge, value, KEEL_VALUE_PART_JSON, b, c, n)
+        keel_knowledge_get_value_text(knowledge, value, KEEL_VALUE_TEXT_JSON, b, c, n)
     })
 }

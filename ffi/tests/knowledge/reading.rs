@@ -95,7 +95,7 @@ fn reads_by_id_convert_what_is_exact_and_refuse_the_rest() {
         assert_eq!(got(|out| keel_knowledge_get_fixed(knowledge, CLUB, cost, out)), 3 << 31);
         assert_eq!(got(|out| keel_knowledge_get_bool(knowledge, ELF, flies, out)), 1);
         assert_eq!([ORC, ELF].map(|being| got(|out| keel_knowledge_get_ref(knowledge, being, weapon, out))), [CLUB, 0]);
-        let text = |being, field| text_of(|b, c, n| keel_knowledge_get_text(knowledge, being, field, b, c, n));
+        let text = |being, field| text_of(|b, c, n| keel_knowledge_get_string(knowledge, being, field, b, c, n));
         assert_eq!([text(ORC, name), text(ORC, weapon), text(ELF, weapon)], ["Grok", "Club", "Bow"]);
         let mut kept = 7;
         for (being, field, status, cause) in [
@@ -121,7 +121,7 @@ fn nested_values_can_be_walked() {
         assert_eq!([value_of(ORC, 0), value_of(ELF, drops)], [value(knowledge, c"Orc"), 0]);
         let item =
             got(|out| keel_knowledge_find_value(knowledge, value_of(ORC, drops), c"[0].item".as_ptr(), NUL, out));
-        assert_eq!((info(item).kind, info(item).as_being), (KEEL_VALUE_TEXT, CLUB));
+        assert_eq!((info(item).kind, info(item).as_being), (KEEL_VALUE_STRING, CLUB));
         let body = info(value(knowledge, c"Orc.Body"));
         assert_eq!((body.kind, body.item_count), (KEEL_VALUE_OBJECT, 7));
         let [max, speed] = [0, 1].map(|index| info(body.first_item + index));
@@ -131,15 +131,15 @@ fn nested_values_can_be_walked() {
         );
         let part = |value, which, b, c, n| keel_knowledge_get_value_text(knowledge, value, which, b, c, n);
         assert_eq!(
-            [KEEL_VALUE_PART_KEY, KEEL_VALUE_PART_CONTENT].map(|it| text_of(|b, c, n| part(item, it, b, c, n))),
+            [KEEL_VALUE_TEXT_KEY, KEEL_VALUE_TEXT_CONTENT].map(|it| text_of(|b, c, n| part(item, it, b, c, n))),
             ["Item", "Club"]
         );
         refused(
-            part(body.first_item, KEEL_VALUE_PART_CONTENT, null_mut(), 0, null_mut()),
+            part(body.first_item, KEEL_VALUE_TEXT_CONTENT, null_mut(), 0, null_mut()),
             KEEL_ERROR_WRONG_TYPE,
             "300",
         );
-        refused(part(0, KEEL_VALUE_PART_KEY, null_mut(), 0, null_mut()), KEEL_ERROR_NOT_FOUND, "no value");
+        refused(part(0, KEEL_VALUE_TEXT_KEY, null_mut(), 0, null_mut()), KEEL_ERROR_NOT_FOUND, "no value");
         refused(
             keel_knowledge_find_value(knowledge, 0, c"Orc.Bdy".as_ptr(), NUL, &mut 0),
             KEEL_ERROR_NOT_FOUND,

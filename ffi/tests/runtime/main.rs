@@ -169,7 +169,7 @@ fn subsystems_are_declared_found_started_and_removed() {
             state
         };
         ok(add(c"Tags", KeelSubsystemOptions { global: 1, ..needing(c"") }));
-        ok(add(c"Audio", needing(c"game, Tags")));
+        ok(add(c"Audio", needing(c"game\nTags")));
         refused(add(c"AUDIO", needing(c"")), KEEL_ERROR_ALREADY_EXISTS, "Audio");
         refused(add(c"X", needing(c"Gane")), KEEL_ERROR_NOT_FOUND, "did you mean `Game`?");
         refused(

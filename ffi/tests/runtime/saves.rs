@@ -23,10 +23,10 @@ pub unsafe fn save(host: &Host) -> Vec<u8> {
 }
 
 unsafe fn load(host: &Host, file: &[u8], flags: u32) -> KeelStatus {
-    keel_world_load(host.world, file.as_ptr().cast(), file.len(), flags)
+    keel_world_load_bytes(host.world, file.as_ptr().cast(), file.len(), flags)
 }
 
-unsafe fn header_text(file: &[u8], which: u32, index: u32) -> String {
+unsafe fn header_text(file: &[u8], which: u32, index: usize) -> String {
     text_of(|to, room, needed| keel_save_get_text(file.as_ptr().cast(), file.len(), which, index, to, room, needed))
 }
 
@@ -62,19 +62,22 @@ fn a_save_goes_to_a_file_shows_its_header_and_loads_back() {
         ok(keel_save_get_info(header.as_ptr().cast(), size, &mut info));
         assert_eq!((info.replay, info.format_version, info.tick, info.hash), (0, 1, 26, host.info().hash));
         assert_eq!([info.year, info.month, info.day, info.hour], [1, 1, 2, 2]);
-        let texts = [KEEL_SAVE_WORLD, KEEL_SAVE_DATE, KEEL_SAVE_NOTE].map(|which| header_text(&header, which, 0));
-        assert_eq!(texts, ["One", "2 January 1 AD 02:00", "a\0b"]);
+        let texts = [KEEL_SAVE_TEXT_WORLD, KEEL_SAVE_TEXT_DATE].map(|which| header_text(&header, which, 0));
+        assert_eq!(texts, ["One", "2 January 1 AD 02:00"]);
+        let mut note = [0u8; 3];
+        ok(keel_save_get_note(header.as_ptr().cast(), size, note.as_mut_ptr().cast(), note.len(), null_mut()));
+        assert_eq!(&note, b"a\0b");
         let text = |which| keel_save_get_text(header.as_ptr().cast(), size, which, 0, null_mut(), 0, null_mut());
-        refused(text(KEEL_SAVE_MOD_NAME), KEEL_ERROR_NOT_FOUND, "index 0");
-        refused(text(0), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_SAVE");
+        refused(text(KEEL_SAVE_TEXT_MOD_NAME), KEEL_ERROR_NOT_FOUND, "index 0");
+        refused(text(9), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_SAVE");
         refused(keel_save_get_info(header.as_ptr().cast(), size - 1, &mut info), KEEL_ERROR_CORRUPT, "cut short");
         refused(keel_save_read_header(nowhere.as_ptr(), NUL, null_mut(), 0, null_mut()), KEEL_ERROR_IO, "two.keel");
 
         let other = Host::new(KEEL_WANT_SAVE);
         refused(load(&other, &header, 0), KEEL_ERROR_CORRUPT, "cut short");
         refused(load(&other, &steps[1].1, 4), KEEL_ERROR_INVALID_ARGUMENT, "KEEL_LOAD");
-        refused(keel_world_load_file(other.world, nowhere.as_ptr(), NUL, 0), KEEL_ERROR_IO, "two.keel");
-        ok(keel_world_load_file(other.world, path.as_ptr(), NUL, 0));
+        refused(keel_world_load_path(other.world, nowhere.as_ptr(), NUL, 0), KEEL_ERROR_IO, "two.keel");
+        ok(keel_world_load_path(other.world, path.as_ptr(), NUL, 0));
         let loaded: Vec<_> = other.pull(|_| {}).into_iter().map(|(step, bytes)| (step.kind, bytes)).collect();
         assert_eq!(loaded, [(KEEL_STEP_SAVE, vec![]), (KEEL_STEP_LOAD, b"gold".to_vec()), (KEEL_STEP_LOADED, vec![])]);
         assert_eq!(other.info().hash, host.info().hash);
@@ -166,7 +169,7 @@ fn a_world_names_its_mods_and_keeps_its_map_and_population_until_it_ends() {
         ok(keel_pipeline_build(pipeline, 0, &mut knowledge));
         let host = Host::with(Default::default(), KeelWorldOptions { knowledge, ..Default::default() });
         let (mut machine, mut population) = (0, 0);
-        ok(keel_machine_bake(knowledge, 1, 0, &mut machine));
+        ok(keel_machine_create_from_knowledge(knowledge, 1, 0, &mut machine));
         ok(keel_population_create(&machine, 1, &mut population));
         ok(keel_world_adopt(host.world, c"pikes".as_ptr(), NUL, population));
         ok(keel_machine_destroy(machine));
@@ -177,7 +180,10 @@ fn a_world_names_its_mods_and_keeps_its_map_and_population_until_it_ends() {
         ok(keel_world_adopt(host.world, c"map".as_ptr(), NUL, map));
 
         let file = save(&host);
-        assert_eq!([KEEL_SAVE_MOD_NAME, KEEL_SAVE_MOD_VERSION].map(|which| header_text(&file, which, 0)), ["base", ""]);
+        assert_eq!(
+            [KEEL_SAVE_TEXT_MOD_NAME, KEEL_SAVE_TEXT_MOD_VERSION].map(|which| header_text(&file, which, 0)),
+            ["base", ""]
+        );
         for _ in 0..2 {
             ok(keel_map_add_country(map, c"RED".as_ptr(), NUL, null(), &mut 0));
             assert!(diff(&file, &save(&host)).starts_with("map."));

@@ -91,7 +91,7 @@ fn the_runtime_announces_players_saves_and_loads() {
         ok(keel_world_snapshot(host.world, 1));
         ok(keel_world_restore(host.world, 1));
         let file = crate::saves::save(&host);
-        ok(keel_world_load(host.world, file.as_ptr().cast(), file.len(), 0));
+        ok(keel_world_load_bytes(host.world, file.as_ptr().cast(), file.len(), 0));
         host.kinds();
         let kinds: Vec<_> = drain(&host, None).1.iter().map(|event| event.kind).collect();
         let players = [KEEL_EVENT_PLAYER_JOINED, KEEL_EVENT_PLAYER_LEFT];

@@ -85,8 +85,8 @@ fn the_generator_follows_its_seed() {
     unsafe {
         let host = Host::with(Default::default(), KeelWorldOptions { seed: 9, ..Default::default() });
         let (mut drawn, mut plain) = ([0; 20], keel_core::base::Random::new(9));
-        refused(keel_world_random(host.world, 1, 0, drawn.as_mut_ptr(), 20), KEEL_ERROR_INVALID_ARGUMENT, "empty");
-        ok(keel_world_random(host.world, -5, 500, drawn.as_mut_ptr(), 20));
+        refused(keel_world_draw_random(host.world, 1, 0, drawn.as_mut_ptr(), 20), KEEL_ERROR_INVALID_ARGUMENT, "empty");
+        ok(keel_world_draw_random(host.world, -5, 500, drawn.as_mut_ptr(), 20));
         assert_eq!(drawn, [(); 20].map(|()| plain.between(-5, 500).unwrap()));
     }
 }

@@ -26,6 +26,14 @@ pub fn ok(status: KeelStatus) {
     assert!(status == KEEL_OK, "status {status}: {}", last_error());
 }
 
+/// What a call with one output gives.
+#[track_caller]
+pub fn got<T: Default>(call: impl FnOnce(*mut T) -> KeelStatus) -> T {
+    let mut value = T::default();
+    ok(call(&mut value));
+    value
+}
+
 /// Checks a refusal's exact status, and that its sentence holds `cause`.
 #[track_caller]
 pub fn refused(status: KeelStatus, wanted: KeelStatus, cause: &str) {

@@ -3,6 +3,8 @@
 
 static void null_pointers(KeelTable table) {
     uint32_t column = 0;
+    KeelMap map = 0;
+    GIVES(KEEL_ERROR_NULL_POINTER, keel_map_create(NULL, NULL, 0, &map));
     GIVES(KEEL_ERROR_NULL_POINTER, keel_table_create(NULL));
     GIVES(KEEL_ERROR_NULL_POINTER, keel_table_find_column(table, NULL, 4, &column));
     GIVES(KEEL_ERROR_NULL_POINTER, keel_table_find_column(table, KEEL_TEXT(NULL), &column));
@@ -34,6 +36,7 @@ static void short_buffers(KeelTable table) {
     GIVES(KEEL_ERROR_BUFFER_TOO_SMALL, keel_table_get_column_name(table, column, name, 4, &needed));
     CHECK(needed == 4);
     CHECK(keel_last_error(name, 5, &needed) == KEEL_ERROR_BUFFER_TOO_SMALL && needed > 5);
+    CHECK(strcmp(name, "a bu") == 0);
     OK(keel_table_get_column_name(table, column, name, 5, NULL));
     CHECK(strcmp(name, "Gold") == 0);
     free(name);
@@ -56,6 +59,9 @@ static void other_versions_of_a_struct(KeelTable table) {
     OK(keel_table_add_rows(table, 2, NULL));
     OK(keel_table_get_info(table, (KeelTableInfo *)older));
     CHECK(older[1] == 2);
+    OK(keel_table_remove_rows(table, KEEL_ALL_ROWS));
+    OK(keel_table_get_info(table, (KeelTableInfo *)older));
+    CHECK(older[1] == 0);
     free(older);
 
     OK(keel_table_compute(table, 1, KEEL_OPERATION_COPY, &operand.known, NULL));

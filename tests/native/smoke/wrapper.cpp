@@ -62,6 +62,8 @@ void a_crowd_steps(const keel::Knowledge &knowledge) {
     armies.spawn(3);
     armies.table().write(armies.table().find_column("Strength"), std::array{1.0F, 0.1F, 1.0F});
     armies.step();
+    CHECK(keel::attempt(keel_table_add_rows, armies.table(), 1, nullptr) == KEEL_ERROR_WRONG_STATE);
+    CHECK(keel::list(keel_last_error).find("rows") != std::string::npos);
     const std::vector<KeelStateChange> changes = armies.changes();
     CHECK(changes.size() == 1 && changes[0].agent == 2 && machine.state_name(changes[0].to_state) == "Retreat");
 }
@@ -116,9 +118,10 @@ void subsystems_tick_fail_and_save() {
         keel::Runtime runtime;
         runtime.log = [&](bool is_failure, const std::string &line) {
             failures += is_failure && line.find("the mine flooded") != std::string::npos ? 1 : 0;
+            failures += is_failure && line.find("1 bytes are attached") != std::string::npos ? 1 : 0;
             story += is_failure ? "" : line + "; ";
         };
-        runtime.add<Mines>("Mines", {"Treasury"}, 10);
+        runtime.add<Mines>("Mines", {{"Treasury"}}, 10);
         runtime.add<Treasury>("Treasury");
         runtime.start();
         const KeelWorld world = runtime.create_world("Campaign");
@@ -126,14 +129,15 @@ void subsystems_tick_fail_and_save() {
         runtime.request(keel_world_join, world, 7);
         const int64_t price = 25;
         OK(keel_world_submit(world, nullptr, &price, sizeof price, nullptr));
+        OK(keel_world_submit(world, nullptr, &price, 1, nullptr));
         runtime.update(8s);
         runtime.save(world, file);
         runtime.update(1s);
         CHECK(runtime.find<Treasury>(world)->gold == 65 && runtime.find<Treasury>() == nullptr);
-        runtime.request(keel_world_load_file, world, file, 0);
+        runtime.request(keel_world_load_path, world, file, 0);
         CHECK(runtime.find<Treasury>(world)->gold == 55);
     }
-    CHECK(failures == 1 && std::filesystem::remove(file));
+    CHECK(failures == 2 && std::filesystem::remove(file));
     CHECK(story == "Treasury started; Mines started; join 7; over; Mines stopped; Treasury stopped; ");
 }
 

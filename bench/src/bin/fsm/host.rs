@@ -50,7 +50,7 @@ impl Baked {
             let (pipeline, name) = (output(|out| keel_pipeline_create(null(), out)), path.as_ptr().cast());
             ok(keel_pipeline_add_bytes(pipeline, name, path.len(), name, path.len(), json.as_ptr().cast(), json.len()));
             let knowledge = output(|out| keel_pipeline_build(pipeline, 0, out));
-            output(|out| keel_machine_bake(knowledge, 1, 0, out))
+            output(|out| keel_machine_create_from_knowledge(knowledge, 1, 0, out))
         };
         let mut signals: Vec<_> = (0..work.signal_count).collect();
         signals.sort_by_key(|signal| {

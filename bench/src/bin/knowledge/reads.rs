@@ -22,7 +22,7 @@ pub fn measure(report: &mut Report, baked: &[u8], beings: u32) {
     let (empty, open, find_field, get_int, read_column) = unsafe {
         (
             *library.get::<extern "C" fn() -> u32>("keel_version").unwrap(),
-            *library.get::<Open>("keel_knowledge_open").unwrap(),
+            *library.get::<Open>("keel_knowledge_open_bytes").unwrap(),
             *library.get::<FindField>("keel_knowledge_find_field").unwrap(),
             *library.get::<GetInt>("keel_knowledge_get_int").unwrap(),
             *library.get::<ReadColumn>("keel_knowledge_read_column").unwrap(),

@@ -168,6 +168,10 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_LANGUAGE_JSON_SCHEMA = 3;
         /// <summary>
+        ///  A class for Godot.
+        /// </summary>
+        internal const uint KEEL_LANGUAGE_GDSCRIPT = 4;
+        /// <summary>
         ///  `ProjectSettings/NAME.json`.
         /// </summary>
         internal const uint KEEL_LOCATION_PROJECT_SETTINGS = 0;
@@ -362,15 +366,11 @@ namespace Keel.Native
         /// <summary>
         ///  The name that diagnostics show for a foreign file.
         /// </summary>
-        internal const uint KEEL_FOREIGN_NAME = 0;
+        internal const uint KEEL_FOREIGN_TEXT_NAME = 0;
         /// <summary>
         ///  Its name without folder and extension, which is the key of a being that is supplied without one.
         /// </summary>
-        internal const uint KEEL_FOREIGN_STEM = 1;
-        /// <summary>
-        ///  Its bytes, which get no closing zero.
-        /// </summary>
-        internal const uint KEEL_FOREIGN_CONTENT = 2;
+        internal const uint KEEL_FOREIGN_TEXT_STEM = 1;
         /// <summary>
         ///  A value was given.
         /// </summary>
@@ -436,9 +436,9 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_VALUE_FIXED = 5;
         /// <summary>
-        ///  Text, or one of an enum's values.
+        ///  A string, or one of an enum's values.
         /// </summary>
-        internal const uint KEEL_VALUE_TEXT = 6;
+        internal const uint KEEL_VALUE_STRING = 6;
         /// <summary>
         ///  A reference to a being.
         /// </summary>
@@ -454,15 +454,15 @@ namespace Keel.Native
         /// <summary>
         ///  A value's text, or the name that a reference stands for.
         /// </summary>
-        internal const uint KEEL_VALUE_PART_CONTENT = 0;
+        internal const uint KEEL_VALUE_TEXT_CONTENT = 0;
         /// <summary>
         ///  The key that a value stands under; nothing for a list's item.
         /// </summary>
-        internal const uint KEEL_VALUE_PART_KEY = 1;
+        internal const uint KEEL_VALUE_TEXT_KEY = 1;
         /// <summary>
         ///  The whole value as JSON, with references as names.
         /// </summary>
-        internal const uint KEEL_VALUE_PART_JSON = 2;
+        internal const uint KEEL_VALUE_TEXT_JSON = 2;
         /// <summary>
         ///  The version of this header: major * 1000000 + minor * 1000 + patch.
         /// </summary>
@@ -476,11 +476,11 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_EDGE_IMPASSABLE = 2;
         /// <summary>
-        ///  Those that are open and not `impassable`.
+        ///  A question counts the edges that are open and not `impassable`.
         /// </summary>
         internal const uint KEEL_CROSSING_PASSABLE = 0;
         /// <summary>
-        ///  All of them.
+        ///  A question counts all edges.
         /// </summary>
         internal const uint KEEL_CROSSING_ANY = 1;
         /// <summary>
@@ -538,23 +538,23 @@ namespace Keel.Native
         /// <summary>
         ///  A province's name in the definitions, which may be empty or shared with others.
         /// </summary>
-        internal const uint KEEL_MAP_NAME_PROVINCE = 1;
+        internal const uint KEEL_MAP_NAME_PROVINCE = 0;
         /// <summary>
         ///  A country's tag.
         /// </summary>
-        internal const uint KEEL_MAP_NAME_COUNTRY_TAG = 2;
+        internal const uint KEEL_MAP_NAME_COUNTRY_TAG = 1;
         /// <summary>
         ///  A country's name for players.
         /// </summary>
-        internal const uint KEEL_MAP_NAME_COUNTRY = 3;
+        internal const uint KEEL_MAP_NAME_COUNTRY = 2;
         /// <summary>
         ///  A terrain's name.
         /// </summary>
-        internal const uint KEEL_MAP_NAME_TERRAIN = 4;
+        internal const uint KEEL_MAP_NAME_TERRAIN = 3;
         /// <summary>
         ///  The name of a kind of edge.
         /// </summary>
-        internal const uint KEEL_MAP_NAME_EDGE_KIND = 5;
+        internal const uint KEEL_MAP_NAME_EDGE_KIND = 4;
         /// <summary>
         ///  A country, or 0. Writing it moves the controller along, unless the province is occupied.
         /// </summary>
@@ -572,13 +572,13 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_PROVINCE_TERRAIN = 4;
         /// <summary>
-        ///  From 0 to 255: `KEEL_FLAG_WATER`, and seven bits that are the game's.
+        ///  From 0 to 255: `KEEL_PROVINCE_FLAG_WATER`, and seven bits that are the game's.
         /// </summary>
         internal const uint KEEL_PROVINCE_FLAGS = 5;
         /// <summary>
         ///  The flag of a province that is a sea or a lake.
         /// </summary>
-        internal const uint KEEL_FLAG_WATER = 1;
+        internal const uint KEEL_PROVINCE_FLAG_WATER = 1;
         /// <summary>
         ///  As the decimals of `keel_fixed_format`, asks for the fewest that parse back to the same bits.
         /// </summary>
@@ -676,6 +676,22 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_AUTHORITY_CLIENT = 3;
         /// <summary>
+        ///  The name of the world.
+        /// </summary>
+        internal const uint KEEL_SAVE_TEXT_WORLD = 0;
+        /// <summary>
+        ///  The date, as the world's calendar wrote it.
+        /// </summary>
+        internal const uint KEEL_SAVE_TEXT_DATE = 1;
+        /// <summary>
+        ///  The name of the mod at `index`, in load order.
+        /// </summary>
+        internal const uint KEEL_SAVE_TEXT_MOD_NAME = 2;
+        /// <summary>
+        ///  The version of the mod at `index`.
+        /// </summary>
+        internal const uint KEEL_SAVE_TEXT_MOD_VERSION = 3;
+        /// <summary>
         ///  Loads even if the file names content that is gone, which then becomes none or is left out.
         /// </summary>
         internal const uint KEEL_LOAD_ACCEPT_LOSSES = 1;
@@ -683,26 +699,6 @@ namespace Keel.Native
         ///  The file is a replay, to be played.
         /// </summary>
         internal const uint KEEL_LOAD_REPLAY = 2;
-        /// <summary>
-        ///  The name of the world.
-        /// </summary>
-        internal const uint KEEL_SAVE_WORLD = 1;
-        /// <summary>
-        ///  The date, as the world's calendar wrote it.
-        /// </summary>
-        internal const uint KEEL_SAVE_DATE = 2;
-        /// <summary>
-        ///  The host's note, which may hold any bytes.
-        /// </summary>
-        internal const uint KEEL_SAVE_NOTE = 3;
-        /// <summary>
-        ///  The name of the mod at `index`, in load order.
-        /// </summary>
-        internal const uint KEEL_SAVE_MOD_NAME = 4;
-        /// <summary>
-        ///  The version of the mod at `index`.
-        /// </summary>
-        internal const uint KEEL_SAVE_MOD_VERSION = 5;
         /// <summary>
         ///  There is no more to do, and the pass is closed.
         /// </summary>
@@ -1095,6 +1091,10 @@ namespace Keel.Native
 
 
 
+        internal const long KEEL_COST_NO_ROUTE = (-4294967296);
+
+        internal const long KEEL_CHARGE_BLOCKED = (-9223372036854775807);
+
         /// <summary>
         ///  What `keel gen` writes, in a `KEEL_LANGUAGE_*`. `name` is what the generated names start with.
         /// </summary>
@@ -1105,7 +1105,7 @@ namespace Keel.Native
         ///  Makes an empty registry, which the caller destroys.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_generators_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_generators_create(KeelGeneratorsOptions* options, ulong* generators);
+        internal static extern int keel_generators_create(KeelProjectOptions* options, ulong* generators);
 
         /// <summary>
         ///  Destroys a registry, and aborts its pass.
@@ -1220,8 +1220,8 @@ namespace Keel.Native
         /// <summary>
         ///  Like `keel_settings_load`, from the bytes of the file or of its delivered copy.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_settings_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_settings_read(ulong settings, void* data, System.UIntPtr size, ulong diagnostics, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_settings_load_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_settings_load_bytes(ulong settings, void* data, System.UIntPtr size, ulong diagnostics, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Writes what the JSON object `value` changes, atomically, and keeps the rest of the file with its comments.
@@ -1365,14 +1365,14 @@ namespace Keel.Native
         ///  Bakes the `StateGroup` aspect of a being. The caller destroys the machine. `KEEL_ERROR_NOT_FOUND` if the being
         ///  has no such aspect; `KEEL_ERROR_BAD_DATA` if it has errors, which `diagnostics` (or zero) lists with the warnings.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_machine_bake", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_machine_bake(ulong knowledge, uint being, ulong diagnostics, ulong* machine);
+        [DllImport(__DllName, EntryPoint = "keel_machine_create_from_knowledge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_create_from_knowledge(ulong knowledge, uint being, ulong diagnostics, ulong* machine);
 
         /// <summary>
         ///  Lists in `diagnostics` what baking every machine of a knowledge would. `KEEL_ERROR_BAD_DATA` if one has an error.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_machine_check_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_machine_check_all(ulong knowledge, ulong diagnostics);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_check_machines", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_check_machines(ulong knowledge, ulong diagnostics);
 
         /// <summary>
         ///  Destroys a machine's handle. Populations that run the machine go on.
@@ -1439,8 +1439,8 @@ namespace Keel.Native
         ///  first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
         ///  `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_machine_list_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_machine_list_route(ulong machine, uint from_state, uint to_state, uint transition, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed, System.UIntPtr* exit_count);
+        [DllImport(__DllName, EntryPoint = "keel_machine_list_exits_and_entries", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_list_exits_and_entries(ulong machine, uint from_state, uint to_state, uint transition, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed, System.UIntPtr* exit_count);
 
         /// <summary>
         ///  Makes a population with no agents, which the caller destroys unless a world adopts it. It keeps the machines
@@ -1464,8 +1464,8 @@ namespace Keel.Native
         /// <summary>
         ///  A new handle, which the caller destroys, to a machine as the population runs it now.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_population_get_machine", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_population_get_machine(ulong population, uint machine_index, ulong* machine);
+        [DllImport(__DllName, EntryPoint = "keel_machine_create_from_population", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_create_from_population(ulong population, uint machine_index, ulong* machine);
 
         /// <summary>
         ///  The table whose rows are the agents; it ends with the population. Each signal is a column of its name, to write
@@ -1570,7 +1570,7 @@ namespace Keel.Native
         ///  `KEEL_ERROR_NOT_FOUND` for an unknown field, `KEEL_ERROR_INVALID_ARGUMENT` if members overlap.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_layout_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_layout_create(ulong knowledge, KeelLayoutMember* members, System.UIntPtr count, System.UIntPtr stride, ulong* layout);
+        internal static extern int keel_layout_create(ulong knowledge, KeelLayoutMember* members, System.UIntPtr member_count, System.UIntPtr stride, ulong* layout);
 
         /// <summary>
         ///  Destroys a layout.
@@ -1579,25 +1579,25 @@ namespace Keel.Native
         internal static extern int keel_layout_destroy(ulong layout);
 
         /// <summary>
-        ///  Fills one struct for each of `count` beings; `stride` is the size of the struct. Bytes that no
+        ///  Fills one struct for each of `being_count` beings; `stride` is the size of the struct. Bytes that no
         ///  member covers stay as they are. `KEEL_ERROR_NOT_FOUND` or `KEEL_ERROR_WRONG_TYPE` name the first
         ///  value that is missing or does not fit, and then nothing is written.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_layout_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_layout_read(ulong layout, uint* beings, System.UIntPtr count, void* structs, System.UIntPtr stride);
+        internal static extern int keel_layout_read(ulong layout, uint* beings, System.UIntPtr being_count, void* structs, System.UIntPtr stride);
 
         /// <summary>
         ///  Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
-        ///  `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they are of another format.
+        ///  `KEEL_ERROR_CORRUPT` if they are damaged, `KEEL_ERROR_UNSUPPORTED_VERSION` if they come from a later version.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_open(void* data, System.UIntPtr size, ulong* knowledge);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_open_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_open_bytes(void* data, System.UIntPtr size, ulong* knowledge);
 
         /// <summary>
-        ///  Like `keel_knowledge_open`, for a file. `KEEL_ERROR_IO` if it cannot be read.
+        ///  Like `keel_knowledge_open_bytes`, for a file. `KEEL_ERROR_IO` if it cannot be read.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_open_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_open_file(byte* path, System.UIntPtr path_length, ulong* knowledge);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_open_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_open_path(byte* path, System.UIntPtr path_length, ulong* knowledge);
 
         /// <summary>
         ///  Writes the knowledge as the bytes of a baked file.
@@ -1744,10 +1744,16 @@ namespace Keel.Native
         internal static extern int keel_pipeline_get_foreign_count(ulong pipeline, System.UIntPtr* count);
 
         /// <summary>
-        ///  One `KEEL_FOREIGN_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
+        ///  One `KEEL_FOREIGN_TEXT_*` of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_pipeline_get_foreign", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_pipeline_get_foreign(ulong pipeline, System.UIntPtr index, uint which, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_get_foreign_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_get_foreign_text(ulong pipeline, System.UIntPtr index, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The content of the foreign file at `index`. `KEEL_ERROR_NOT_FOUND` past the end.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_get_foreign_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_get_foreign_bytes(ulong pipeline, System.UIntPtr index, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Hands over the beings of the foreign file at `index`, as the JSON of a data file. In a list of
@@ -1831,10 +1837,10 @@ namespace Keel.Native
         internal static extern int keel_knowledge_get_ref(ulong knowledge, uint being, uint field, uint* value);
 
         /// <summary>
-        ///  A being's field that is text or an enum's value, or the name that its reference stands for.
+        ///  A being's field that is a string or an enum's value, or the name that its reference stands for.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_knowledge_get_text(ulong knowledge, uint being, uint field, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_get_string", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_get_string(ulong knowledge, uint being, uint field, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  The value id of a being's field, or zero if the being lacks it. With `field` zero, the id of
@@ -1857,7 +1863,7 @@ namespace Keel.Native
         internal static extern int keel_knowledge_get_value_info(ulong knowledge, uint value, KeelValueInfo* info);
 
         /// <summary>
-        ///  One `KEEL_VALUE_PART_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text.
+        ///  One `KEEL_VALUE_TEXT_*` of a value. `KEEL_ERROR_WRONG_TYPE` for the content of one that is no text.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_knowledge_get_value_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_knowledge_get_value_text(ulong knowledge, uint value, uint which, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
@@ -1871,7 +1877,8 @@ namespace Keel.Native
 
         /// <summary>
         ///  The sentence that names the cause of the calling thread's last refused call. It stays until the
-        ///  next refusal; this call never replaces it, even when its own buffer is too small.
+        ///  next refusal; this call never replaces it. A buffer that is too small gets as much as fits, with
+        ///  a closing zero, and `KEEL_ERROR_BUFFER_TOO_SMALL`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_last_error(byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
@@ -1893,8 +1900,8 @@ namespace Keel.Native
         /// <summary>
         ///  One country. The table of countries reads colours and flags in bulk.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_map_get_country", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_get_country(ulong map, uint country, KeelCountryInfo* info);
+        [DllImport(__DllName, EntryPoint = "keel_map_get_country_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_country_info(ulong map, uint country, KeelCountryInfo* info);
 
         /// <summary>
         ///  Gives a country another colour, as `0xRRGGBB`. The provinces that it holds count as changed.
@@ -1930,19 +1937,19 @@ namespace Keel.Native
         ///  replaces an earlier one, as a mod's does the game's. A lone file of another name is the province
         ///  image or the edge list. `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with diagnostics.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_map_load_files", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_load_files(KeelMapFile* files, System.UIntPtr count, System.UIntPtr stride, KeelMapOptions* options, ulong diagnostics, ulong* map);
+        [DllImport(__DllName, EntryPoint = "keel_map_load_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_load_bytes(KeelMapFile* files, System.UIntPtr file_count, System.UIntPtr stride, KeelMapOptions* options, ulong diagnostics, ulong* map);
 
         /// <summary>
-        ///  Like `keel_map_load_files`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
+        ///  Like `keel_map_load_bytes`, for the files in a folder, or for one file. `KEEL_ERROR_IO` if the path
         ///  cannot be read.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_map_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_load(byte* path, System.UIntPtr path_length, KeelMapOptions* options, ulong diagnostics, ulong* map);
+        [DllImport(__DllName, EntryPoint = "keel_map_load_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_load_path(byte* path, System.UIntPtr path_length, KeelMapOptions* options, ulong diagnostics, ulong* map);
 
         /// <summary>
         ///  The edge from one province to another, or 0 if they are not adjacent, in constant time. Of parallel
-        ///  edges, whose ids follow each other, it gives the first.
+        ///  edges, whose ids follow each other, it gives the first. `crossing` is a `KEEL_CROSSING_*`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_find_edge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_map_find_edge(ulong map, uint from, uint to, uint crossing, uint* edge);
@@ -1954,7 +1961,7 @@ namespace Keel.Native
         internal static extern int keel_map_find_edges(ulong map, uint* from, uint* to, System.UIntPtr count, uint crossing, uint* edges);
 
         /// <summary>
-        ///  The provinces one step away from a province, ascending and each once.
+        ///  The provinces one step away from a province, ascending and each once. `crossing` is a `KEEL_CROSSING_*`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_list_neighbours", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_map_list_neighbours(ulong map, uint province, uint crossing, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
@@ -1962,8 +1969,8 @@ namespace Keel.Native
         /// <summary>
         ///  One edge. `KEEL_ERROR_NOT_FOUND` for an unknown id.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_map_get_edge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_get_edge(ulong map, uint edge, KeelEdgeInfo* info);
+        [DllImport(__DllName, EntryPoint = "keel_map_get_edge_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_edge_info(ulong map, uint edge, KeelEdgeInfo* info);
 
         /// <summary>
         ///  Opens or closes every edge between two provinces, in both directions. `KEEL_ERROR_NOT_FOUND` if
@@ -1976,7 +1983,7 @@ namespace Keel.Native
         ///  Opens or closes one-way edges: all of them, or none if one is unknown.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_set_edges_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_set_edges_open(ulong map, uint* edges, System.UIntPtr count, uint open);
+        internal static extern int keel_map_set_edges_open(ulong map, uint* edges, System.UIntPtr edge_count, uint open);
 
         /// <summary>
         ///  Gives one-way edges a length each: all of them, or none. `KEEL_ERROR_INVALID_ARGUMENT` for a negative one.
@@ -2025,13 +2032,13 @@ namespace Keel.Native
         internal static extern int keel_map_get_tables(ulong map, ulong* provinces, ulong* countries);
 
         /// <summary>
-        ///  The name of a province, country, terrain or kind of edge.
+        ///  The `KEEL_MAP_NAME_*` of a province, country, terrain or kind of edge.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_get_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_map_get_name(ulong map, uint which, uint id, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  The id that has a name, in any letter case; the lowest, if several provinces or countries share it.
+        ///  The id that has a `KEEL_MAP_NAME_*`, in any letter case; the lowest, if several provinces or countries share it.
         ///  Find country and terrain ids again after a load. `KEEL_ERROR_NOT_FOUND` suggests a near name.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_find_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2061,29 +2068,29 @@ namespace Keel.Native
         /// <summary>
         ///  One province's state and geometry. `KEEL_ERROR_NOT_FOUND` for an unknown id.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_map_get_province", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_get_province(ulong map, uint province, KeelProvinceInfo* info);
+        [DllImport(__DllName, EntryPoint = "keel_map_get_province_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_province_info(ulong map, uint province, KeelProvinceInfo* info);
 
         /// <summary>
-        ///  Writes one field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
+        ///  Writes one `KEEL_PROVINCE_*` field of one province. `KEEL_ERROR_NOT_FOUND` for an unknown province, country or
         ///  terrain; `KEEL_ERROR_INVALID_ARGUMENT` for a value out of range.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_set_province", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_map_set_province(ulong map, uint province, uint field, uint value);
 
         /// <summary>
-        ///  Reads one field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
+        ///  Reads one `KEEL_PROVINCE_*` field of the given provinces, or of `KEEL_ALL_ROWS` by index, into an array of any
         ///  integer type. `KEEL_ERROR_OVERFLOW` if a value does not fit that type.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_read_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_read_provinces(ulong map, uint field, uint* provinces, System.UIntPtr count, KeelArray* values, System.UIntPtr* needed);
+        internal static extern int keel_map_read_provinces(ulong map, uint field, uint* provinces, System.UIntPtr province_count, KeelArray* values, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Writes one field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
+        ///  Writes one `KEEL_PROVINCE_*` field of the given provinces, or of `KEEL_ALL_ROWS` by index, from an array of any
         ///  integer type with a value for each. It writes all or nothing, and refuses as `keel_map_set_province` does.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_write_provinces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_write_provinces(ulong map, uint field, uint* provinces, System.UIntPtr count, KeelArray* values);
+        internal static extern int keel_map_write_provinces(ulong map, uint field, uint* provinces, System.UIntPtr province_count, KeelArray* values);
 
         /// <summary>
         ///  The provinces to redraw, ascending: those whose state, or whose owner's or controller's colour,
@@ -2103,7 +2110,7 @@ namespace Keel.Native
         ///  Counts over the whole map, in time that grows with its edges.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_map_get_statistics", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_get_statistics(ulong map, KeelAdjacencyStatistics* statistics);
+        internal static extern int keel_map_get_statistics(ulong map, KeelMapStatistics* statistics);
 
         /// <summary>
         ///  Adds a terrain and gives its id. Terrains are content, which a save names but does not hold, so add
@@ -2115,8 +2122,8 @@ namespace Keel.Native
         /// <summary>
         ///  One terrain. `KEEL_ERROR_NOT_FOUND` for an unknown id, or that of a terrain which a load found gone.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_map_get_terrain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_map_get_terrain(ulong map, uint terrain, KeelTerrainInfo* info);
+        [DllImport(__DllName, EntryPoint = "keel_map_get_terrain_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_get_terrain_info(ulong map, uint terrain, KeelTerrainInfo* info);
 
         /// <summary>
         ///  A whole number as fixed point, saturated.
@@ -2251,7 +2258,7 @@ namespace Keel.Native
         internal static extern int keel_path_get_flow_field(ulong map, KeelPathRequest* request, uint* provinces, uint* next, long* costs, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Writes the cost from each start to each goal, or `KEEL_NO_ROUTE`, to
+        ///  Writes the cost from each start to each goal, or `KEEL_COST_NO_ROUTE`, to
         ///  `costs[start_index * goal_count + goal_index]`. It runs on Keel's threads. `request` may be null, and
         ///  its own start and goal are not read. Statuses as for `keel_path_get_range`.
         /// </summary>
@@ -2286,8 +2293,8 @@ namespace Keel.Native
         /// <summary>
         ///  The ids of the map's profiles, ascending.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_profile_list", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_profile_list(ulong map, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+        [DllImport(__DllName, EntryPoint = "keel_map_list_profiles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_map_list_profiles(ulong map, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  A profile's name.
@@ -2296,7 +2303,8 @@ namespace Keel.Native
         internal static extern int keel_profile_get_name(ulong map, uint profile, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Sets what a profile charges for one key: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+        ///  Sets what a profile charges for one key of a `KEEL_BASIS_*`: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
+        ///  Every basis but the kind of edge looks at the province that a step enters.
         ///  `KEEL_ERROR_NOT_FOUND` if the map has no such key. The default profile, 0, cannot be changed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_profile_set_charge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2309,14 +2317,14 @@ namespace Keel.Native
         internal static extern int keel_profile_set_charges(ulong map, uint profile, uint basis, uint* keys, long* charges, System.UIntPtr count);
 
         /// <summary>
-        ///  Sets one charge for every key of a basis, terrains and countries that are added later among them.
+        ///  Sets one charge for every key of a `KEEL_BASIS_*`, terrains and countries that are added later among them.
         ///  To close all borders but a few, block every owner with this and then set those few.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_profile_reset_charges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_profile_reset_charges(ulong map, uint profile, uint basis, long charge);
 
         /// <summary>
-        ///  What a profile charges for each of `count` keys.
+        ///  What a profile charges for each of `count` keys of a `KEEL_BASIS_*`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_profile_get_charges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_profile_get_charges(ulong map, uint profile, uint basis, uint* keys, System.UIntPtr count, long* charges);
@@ -2342,7 +2350,7 @@ namespace Keel.Native
         /// <summary>
         ///  `keel_path_find` with a callback that prices each step that the request allows. It gets `user`, the
         ///  step, and in `*cost` the profile's cost, which it may change to anything but a negative one. The
-        ///  penalty for an avoided province comes on top. `context` may be null.
+        ///  penalty for an avoided province comes on top. It returns a `KEEL_PRICE_*`. `context` may be null.
         ///
         ///  The callback runs on the calling thread, only during this call, and must not throw. Meanwhile the map
         ///  can be read and searched, and a change to it gives `KEEL_ERROR_BUSY`. Cache and index are not used.
@@ -2360,10 +2368,10 @@ namespace Keel.Native
         internal static extern int keel_path_find_batch(ulong map, KeelPathRequest* requests, System.UIntPtr count, System.UIntPtr request_stride, KeelPathResult* results, System.UIntPtr result_stride, uint* provinces, long* leg_costs, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Replaces all of the map's path settings. Null gives the defaults.
+        ///  Replaces all of the map's path options. Null gives the defaults.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_path_configure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_path_configure(ulong map, KeelPathSettings* settings);
+        [DllImport(__DllName, EntryPoint = "keel_path_set_options", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_path_set_options(ulong map, KeelPathOptions* options);
 
         /// <summary>
         ///  Brings a profile's index up to date now, as on a loading screen. It is never needed, and never changes
@@ -2390,6 +2398,20 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_path_get_statistics", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_path_get_statistics(ulong map, KeelPathStatistics* statistics);
+
+        /// <summary>
+        ///  Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+        ///  Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+        ///  `KEEL_ERROR_WRONG_STATE` if the part has an owner.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_adopt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_adopt(ulong world, byte* name, System.UIntPtr name_length, ulong part);
+
+        /// <summary>
+        ///  The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_find_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_find_part(ulong world, byte* name, System.UIntPtr name_length, ulong* part);
 
         /// <summary>
         ///  Makes a runtime with no subsystem but the world manager. The caller destroys it.
@@ -2496,17 +2518,49 @@ namespace Keel.Native
         internal static extern int keel_world_set_state(ulong world, uint player, KeelReplication* replication, void* data, System.UIntPtr size);
 
         /// <summary>
+        ///  Reads only as much of a file as the `keel_save_get_*` calls need.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_read_header", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_read_header(byte* path, System.UIntPtr path_length, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_get_info(void* data, System.UIntPtr size, KeelSaveInfo* info);
+
+        /// <summary>
+        ///  A text in the header of a save or a replay. `which` is a `KEEL_SAVE_TEXT_*`, and `index` is zero but for a mod.
+        ///  `KEEL_ERROR_NOT_FOUND` for an index past the last.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_get_text(void* data, System.UIntPtr size, uint which, System.UIntPtr index, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The bytes of the host's note in the header of a save or a replay.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_get_note", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_get_note(void* data, System.UIntPtr size, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Where two saves or replays first differ, such as `armies.columns.men[17] (row 20): 3 against 4`. The text is
+        ///  empty if they hold the same game.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_save_diff", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_save_diff(void* left, System.UIntPtr left_size, void* right, System.UIntPtr right_size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
         ///  Requests a save with a note of up to 16 MiB. It comes attached to `KEEL_STEP_SAVED`, for `keel_step_read` or
         ///  `keel_step_store`. Asked for in a tick, it is made when the tick has ended.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_save(ulong world, void* note, System.UIntPtr size);
+        internal static extern int keel_world_save(ulong world, void* note, System.UIntPtr note_size);
 
         /// <summary>
         ///  As `keel_world_save`, but of the snapshot in a slot: the way to hand in a past tick for `keel_save_diff`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_save_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_save_snapshot(ulong world, uint slot, void* note, System.UIntPtr size);
+        internal static extern int keel_world_save_snapshot(ulong world, uint slot, void* note, System.UIntPtr note_size);
 
         /// <summary>
         ///  Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
@@ -2514,14 +2568,14 @@ namespace Keel.Native
         ///  wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
         ///  the world as it was.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_world_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_load(ulong world, void* data, System.UIntPtr size, uint flags);
+        [DllImport(__DllName, EntryPoint = "keel_world_load_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_load_bytes(ulong world, void* data, System.UIntPtr size, uint flags);
 
         /// <summary>
-        ///  As `keel_world_load`, from a file. `KEEL_ERROR_IO` if it cannot be read.
+        ///  As `keel_world_load_bytes`, from a file. `KEEL_ERROR_IO` if it cannot be read.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_world_load_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_load_file(ulong world, byte* path, System.UIntPtr path_length, uint flags);
+        [DllImport(__DllName, EntryPoint = "keel_world_load_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_load_path(ulong world, byte* path, System.UIntPtr path_length, uint flags);
 
         /// <summary>
         ///  What a save or a replay names that the world now lacks, one a line. Nothing changes.
@@ -2546,7 +2600,7 @@ namespace Keel.Native
         ///  Requests that a replay be recorded from here on, with a note for its header.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_record", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_record(ulong world, void* note, System.UIntPtr size);
+        internal static extern int keel_world_record(ulong world, void* note, System.UIntPtr note_size);
 
         /// <summary>
         ///  Requests the end of a recording, whose replay comes attached to `KEEL_STEP_RECORDED`, or of the playing of a replay,
@@ -2554,32 +2608,6 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_end_replay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_end_replay(ulong world);
-
-        /// <summary>
-        ///  Reads only as much of a file as `keel_save_get_info` and `keel_save_get_text` need.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_save_read_header", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_save_read_header(byte* path, System.UIntPtr path_length, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
-
-        /// <summary>
-        ///  The numbers in the header of a save or a replay. `data` need not go on past the header, which has its own checksum.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_save_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_save_get_info(void* data, System.UIntPtr size, KeelSaveInfo* info);
-
-        /// <summary>
-        ///  A text in the header of a save or a replay. `which` is a `KEEL_SAVE_*`, and `index` is zero but for a mod.
-        ///  `KEEL_ERROR_NOT_FOUND` for an index past the last.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_save_get_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_save_get_text(void* data, System.UIntPtr size, uint which, uint index, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
-
-        /// <summary>
-        ///  Where two saves or replays first differ, such as `armies.columns.men[17] (row 20): 3 against 4`. The text is
-        ///  empty if they hold the same game.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_save_diff", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_save_diff(void* left, System.UIntPtr left_size, void* right, System.UIntPtr right_size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Takes the current step as done, and gives the next; `KEEL_STEP_NONE` closes the pass. No lock is held while
@@ -2619,7 +2647,7 @@ namespace Keel.Native
         internal static extern int keel_step_store(ulong runtime, byte* path, System.UIntPtr path_length);
 
         /// <summary>
-        ///  Registers a subsystem under a name with no comma, and gives its id. Id 1 is the built-in `WorldManager`. Once the
+        ///  Registers a subsystem under a name, and gives its id. Id 1 is the built-in `WorldManager`. Once the
         ///  runtime has started, the dependencies must be there already, and this requests the start of an automatic one.
         ///  `KEEL_ERROR_ALREADY_EXISTS`, and then the statuses of `keel_runtime_start`.
         /// </summary>
@@ -2683,11 +2711,12 @@ namespace Keel.Native
         internal static extern int keel_world_apply_commands(ulong world);
 
         /// <summary>
-        ///  Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets its `tick` and
-        ///  `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or else of the next.
+        ///  Raises an event of a kind from `KEEL_EVENT_FIRST_OF_GAME` up, with up to 1 MiB of payload. Keel sets the
+        ///  event's `tick` and `payload_size`. It queues for the interface, and subscribers hear it at the end of this tick, or
+        ///  else of the next.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_emit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_emit(ulong world, KeelEvent* @event, void* payload, System.UIntPtr size);
+        internal static extern int keel_world_emit(ulong world, KeelEvent* @event, void* payload, System.UIntPtr payload_size);
 
         /// <summary>
         ///  Takes as many of the waiting events of a world, its clock and its maps as fit, oldest first; call it until `count`
@@ -2757,25 +2786,11 @@ namespace Keel.Native
         internal static extern int keel_world_set_self_test(ulong world, uint on);
 
         /// <summary>
-        ///  Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
-        ///  Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
-        ///  `KEEL_ERROR_WRONG_STATE` if the part has an owner.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_world_adopt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_adopt(ulong world, byte* name, System.UIntPtr name_length, ulong part);
-
-        /// <summary>
-        ///  The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_world_find_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_find_part(ulong world, byte* name, System.UIntPtr name_length, ulong* part);
-
-        /// <summary>
         ///  Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and
         ///  hashed. From 0 to 2^32 - 1 they are `KeelFixed` fractions. A deterministic game draws only in ticks.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_world_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_world_random(ulong world, long low, long high, long* values, System.UIntPtr count);
+        [DllImport(__DllName, EntryPoint = "keel_world_draw_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_draw_random(ulong world, long low, long high, long* values, System.UIntPtr count);
 
         /// <summary>
         ///  Makes an empty table, which the caller destroys unless a world adopts it.
@@ -2821,15 +2836,15 @@ namespace Keel.Native
         internal static extern int keel_table_get_column_name(ulong table, uint column, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Appends `count` rows of zeros, whose ids are `first_row` and those that follow it. Ids are never
-        ///  reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+        ///  Appends `count` rows of zeros, whose ids are `first_row`, which may be null, and those that follow it.
+        ///  Ids are never reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_add_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_table_add_rows(ulong table, System.UIntPtr count, uint* first_row);
 
         /// <summary>
-        ///  Removes all of the rows or none; the last row in storage order takes the place of each.
-        ///  `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+        ///  Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
+        ///  place of each. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_remove_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_table_remove_rows(ulong table, uint* rows, System.UIntPtr row_count);
@@ -2979,7 +2994,8 @@ namespace Keel.Native
 
         /// <summary>
         ///  Takes as many queued changes of date, speed and pause as fit, oldest first. `dropped` (or null)
-        ///  gets how many the queue of 1,024 had no room for. A world moves its clock's events to its own queue.
+        ///  gets how many the queue of 1,024 had no room for. `KEEL_ERROR_WRONG_STATE` for a world's clock,
+        ///  whose events come out of the world.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_clock_drain_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_clock_drain_events(ulong clock, KeelEvent* events, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* count, ulong* dropped);
@@ -3089,10 +3105,10 @@ namespace Keel.Native
     ///  Where a registry reads and writes.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct KeelGeneratorsOptions
+    internal unsafe partial struct KeelProjectOptions
     {
         /// <summary>
-        ///  `sizeof(KeelGeneratorsOptions)`.
+        ///  `sizeof(KeelProjectOptions)`.
         /// </summary>
         public uint struct_size;
         /// <summary>
@@ -4023,7 +4039,7 @@ namespace Keel.Native
         /// </summary>
         public System.UIntPtr province_count;
         /// <summary>
-        ///  The names of further kinds of edge, split by `|`, as in "sea|river"; or null.
+        ///  The names of further kinds of edge, one a line; or null.
         /// </summary>
         public byte* kind_names;
         /// <summary>
@@ -4280,7 +4296,7 @@ namespace Keel.Native
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  The edges that count.
+        ///  The edges that count: a `KEEL_CROSSING_*`.
         /// </summary>
         public uint crossing;
         /// <summary>
@@ -4288,7 +4304,7 @@ namespace Keel.Native
         /// </summary>
         public uint same_field;
         /// <summary>
-        ///  Flags on which the two must agree. `KEEL_FLAG_WATER` parts land masses from seas.
+        ///  Flags on which the two must agree. `KEEL_PROVINCE_FLAG_WATER` parts land masses from seas.
         /// </summary>
         public uint same_flags;
     }
@@ -4297,10 +4313,10 @@ namespace Keel.Native
     ///  Figures about a map's edges.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct KeelAdjacencyStatistics
+    internal unsafe partial struct KeelMapStatistics
     {
         /// <summary>
-        ///  `sizeof(KeelAdjacencyStatistics)`.
+        ///  `sizeof(KeelMapStatistics)`.
         /// </summary>
         public uint struct_size;
         /// <summary>
@@ -4352,7 +4368,7 @@ namespace Keel.Native
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  The flags that its provinces take on, such as `KEEL_FLAG_WATER`; at most 255.
+        ///  The flags that its provinces take on, such as `KEEL_PROVINCE_FLAG_WATER`; at most 255.
         /// </summary>
         public uint flags;
         /// <summary>
@@ -4521,7 +4537,7 @@ namespace Keel.Native
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  Unless this is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0.
+        ///  A `KEEL_PATH_*`, none of which is an error. Unless it is `KEEL_PATH_FOUND`, `cost`, `length` and `goal` are 0.
         /// </summary>
         public uint status;
         /// <summary>
@@ -4615,17 +4631,17 @@ namespace Keel.Native
     }
 
     /// <summary>
-    ///  How a map trades memory for speed of paths. Settings never change an answer, and are not saved.
+    ///  How a map trades memory for speed of paths. These options never change an answer, and are not saved.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct KeelPathSettings
+    internal unsafe partial struct KeelPathOptions
     {
         /// <summary>
-        ///  `sizeof(KeelPathSettings)`.
+        ///  `sizeof(KeelPathOptions)`.
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  When the index is worked on.
+        ///  When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`.
         /// </summary>
         public uint acceleration;
         /// <summary>
@@ -4895,7 +4911,7 @@ namespace Keel.Native
         /// </summary>
         public uint steps;
         /// <summary>
-        ///  The names of the subsystems that must be running before it, with commas between them.
+        ///  The names of the subsystems that must be running before it, one a line.
         /// </summary>
         public byte* dependencies;
         /// <summary>
@@ -5107,7 +5123,7 @@ namespace Keel.Native
         /// </summary>
         public byte* name;
         /// <summary>
-        ///  The bytes in `name`.
+        ///  The bytes in `name`, or `KEEL_NUL_TERMINATED`.
         /// </summary>
         public System.UIntPtr name_length;
         /// <summary>
@@ -5115,7 +5131,7 @@ namespace Keel.Native
         /// </summary>
         public byte* short_name;
         /// <summary>
-        ///  The bytes in `short_name`.
+        ///  The bytes in `short_name`, or `KEEL_NUL_TERMINATED`.
         /// </summary>
         public System.UIntPtr short_name_length;
     }
@@ -5139,7 +5155,7 @@ namespace Keel.Native
         /// </summary>
         public byte* name;
         /// <summary>
-        ///  The bytes in `name`.
+        ///  The bytes in `name`, or `KEEL_NUL_TERMINATED`.
         /// </summary>
         public System.UIntPtr name_length;
     }
@@ -5179,7 +5195,7 @@ namespace Keel.Native
         /// </summary>
         public byte* name;
         /// <summary>
-        ///  The bytes in `name`.
+        ///  The bytes in `name`, or `KEEL_NUL_TERMINATED`.
         /// </summary>
         public System.UIntPtr name_length;
     }

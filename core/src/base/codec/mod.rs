@@ -3,7 +3,10 @@
 //! State is a sequence of named, typed fields, nested in groups. A field is its type (1 byte), the
 //! length of its name (4 bytes), the name, the length of its payload (8 bytes) and the payload, all
 //! little-endian. A group is the fields between a `Group` and an `End` marker. No length is patched
-//! in afterwards, so hashing the state as it is written equals hashing its bytes.
+//! in afterwards, so a state can be hashed as it is written. The hash is that of its bytes with every name folded.
+//!
+//! Released hashes never change: a field that is added later is written only while it differs from what its
+//! absence means. `docs/formats.md` has the promises.
 
 mod reader;
 mod writer;
@@ -61,12 +64,14 @@ pub enum FieldType {
     F32 = 10,
     Fixed = 11,
     Being = 12,
+    /// Texts that match without regard to case.
+    Names = 13,
 }
 
 impl FieldType {
     fn from_tag(tag: u8) -> Option<Self> {
         use FieldType::*;
-        [Group, End, Texts, U8, U16, U32, U64, I32, I64, F32, Fixed, Being]
+        [Group, End, Texts, U8, U16, U32, U64, I32, I64, F32, Fixed, Being, Names]
             .into_iter()
             .find(|&known| known as u8 == tag)
     }
@@ -74,7 +79,7 @@ impl FieldType {
     /// The bytes in one element of the payload.
     pub fn width(self) -> usize {
         match self {
-            Self::Group | Self::End | Self::Texts | Self::U8 => 1,
+            Self::Group | Self::End | Self::Texts | Self::Names | Self::U8 => 1,
             Self::U16 => 2,
             Self::U32 | Self::I32 | Self::F32 | Self::Being => 4,
             Self::U64 | Self::I64 | Self::Fixed => 8,
@@ -132,6 +137,28 @@ mod tests {
         let mut hasher = Hasher::new();
         write(&mut StateWriter::to_hash(&mut hasher));
         assert_eq!(hasher.digest(), hash_bytes(&written()));
+    }
+
+    #[test]
+    fn the_spelling_of_a_name_is_saved_and_not_hashed() {
+        let write = |out: &mut StateWriter<'_>, [field, name, text]: [&str; 3]| {
+            out.group(field, |out| out.names(field, [name].into_iter()));
+            out.text("text", text);
+        };
+        let hash = |spellings| {
+            let mut hasher = Hasher::new();
+            write(&mut StateWriter::to_hash(&mut hasher), spellings);
+            hasher.digest()
+        };
+        let bytes = |spellings| {
+            let mut bytes = Vec::new();
+            write(&mut StateWriter::to_bytes(&mut bytes), spellings);
+            bytes
+        };
+        let spelt = ["GOLD", "Straße É", "Text"];
+        assert_eq!(hash(spelt), hash_bytes(&bytes(["gold", "strasse e\u{301}", "Text"])));
+        assert_ne!(hash(spelt), hash(["GOLD", "Straße É", "text"]));
+        assert!(StateReader::new(&bytes(spelt)).group("GOLD").unwrap().texts("GOLD").unwrap().eq(["Straße É"]));
     }
 
     #[test]

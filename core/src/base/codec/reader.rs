@@ -113,9 +113,10 @@ impl<'a> Field<'a> {
         Ok(Values(self.payload_of(T::TYPE)?, PhantomData))
     }
 
-    /// The field as a list of texts.
+    /// The field as a list of texts or of names.
     pub fn texts(self) -> Result<impl Iterator<Item = &'a str> + Clone + use<'a>> {
-        let mut rest = self.payload_of(FieldType::Texts)?;
+        let mut rest =
+            self.payload_of(if self.field_type == FieldType::Names { self.field_type } else { FieldType::Texts })?;
         let mut unchecked = rest;
         while !unchecked.is_empty() {
             take_text(&mut unchecked).ok_or_else(damaged)?;

@@ -1,5 +1,6 @@
 use super::{FieldType, Scalar};
 use crate::base::hash::Hasher;
+use crate::base::names::{folded_letters, with_folded};
 
 /// Writes state to memory or straight into a hash, allocating nothing of its own.
 pub struct StateWriter<'a>(Sink<'a>);
@@ -71,10 +72,37 @@ impl<'a> StateWriter<'a> {
         texts.for_each(|text| self.put_text(text));
     }
 
+    /// A list of names, which a hash takes folded, since any spelling of one gives the same game.
+    pub fn names<'t>(&mut self, name: &str, names: impl Iterator<Item = &'t str> + Clone) {
+        let length = names.clone().map(|name| size_of::<u32>() + self.name_length(name)).sum();
+        self.header(FieldType::Names, name, length);
+        names.for_each(|name| self.put_name(name));
+    }
+
     fn header(&mut self, field_type: FieldType, name: &str, payload_length: usize) {
         self.put(&[field_type as u8]);
-        self.put_text(name);
+        self.put_name(name);
         self.put(&(payload_length as u64).to_le_bytes());
+    }
+
+    fn name_length(&self, name: &str) -> usize {
+        match self.0 {
+            Sink::Hash(_) if !name.is_ascii() => folded_letters(name).map(char::len_utf8).sum(),
+            _ => name.len(),
+        }
+    }
+
+    fn put_name(&mut self, name: &str) {
+        self.put(&(self.name_length(name) as u32).to_le_bytes());
+        match &mut self.0 {
+            Sink::Hash(hasher) if !name.is_ascii() => {
+                folded_letters(name).for_each(|letter| hasher.update(letter.encode_utf8(&mut [0; 4]).as_bytes()));
+            }
+            Sink::Hash(hasher) if name.bytes().any(|byte| byte.is_ascii_uppercase()) => {
+                with_folded(name, |folded| hasher.update(folded));
+            }
+            _ => self.put(name.as_bytes()),
+        }
     }
 
     fn put_text(&mut self, text: &str) {

@@ -55,8 +55,8 @@ impl Member {
     fn write(&self, out: &mut StateWriter<'_>) {
         let (machine, memory) = (&self.machine, &self.memory);
         out.group("layout", |out| {
-            out.texts("states", machine.states());
-            out.texts("events", machine.events());
+            out.names("states", machine.states());
+            out.names("events", machine.events());
             LAYOUT_COLUMNS
                 .iter()
                 .zip(machine.layout_columns())

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::batch::{Batch, Entry};
 use super::faults::Faults;
 use super::keys::KeyTable;
-use super::manifest::{self, Ordered};
+use super::order::{self, Ordered};
 use super::{json, sheet};
 use crate::base::{Diagnostics, Result, threads};
 use crate::knowledge::flat::{FileRecord, Flat, HOST, Node, Passage, SourceRecord, Span, role, tag};
@@ -77,7 +77,7 @@ impl<'a> Drafts<'a> {
         if pipeline.inputs.len() > limits::SOURCES {
             refuse!(LimitExceeded, "there are more sources than the limit of {}", limits::SOURCES);
         }
-        let sources = manifest::order(&pipeline.inputs, diagnostics);
+        let sources = order::order(&pipeline.inputs, diagnostics);
         let (mut flat, mut texts, mut table) = (Flat::default(), Vec::new(), KeyTable::default());
         table.intern(&mut flat.keys, &mut flat.text, "");
         let of_sources =

@@ -17,6 +17,7 @@ mod lineage;
 mod manifest;
 mod merge;
 mod operators;
+mod order;
 mod roster;
 mod sheet;
 

@@ -87,7 +87,7 @@ namespace Keel
         {
             KeelLibrary.Require();
             using var arena = Arena.Create();
-            var options = new KeelGeneratorsOptions { struct_size = (uint)sizeof(KeelGeneratorsOptions) };
+            var options = new KeelProjectOptions { struct_size = (uint)sizeof(KeelProjectOptions) };
             options.root = arena.Text(project.Root, out options.root_length);
             options.stamp_folder = arena.Text(project.StampFolder, out options.stamp_folder_length);
             options.delivery_folder = arena.Text(project.DeliveryFolder, out options.delivery_folder_length);

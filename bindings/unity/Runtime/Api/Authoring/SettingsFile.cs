@@ -57,7 +57,7 @@ namespace Keel
             {
                 fixed (byte* first = bytes.Span)
                 {
-                    return keel_settings_read(Handle, first, (nuint)bytes.Length, list, buffer, room, needed);
+                    return keel_settings_load_bytes(Handle, first, (nuint)bytes.Length, list, buffer, room, needed);
                 }
             }, logsWarnings: true),
             type,

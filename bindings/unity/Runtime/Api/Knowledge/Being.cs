@@ -144,7 +144,7 @@ namespace Keel
         public string GetText(Field field)
         {
             (Knowledge home, uint id, uint fieldId) = (Knowledge, Id, IdOf(field));
-            return Calls.Text((buffer, room, needed) => keel_knowledge_get_text(
+            return Calls.Text((buffer, room, needed) => keel_knowledge_get_string(
                 home.Handle, id, fieldId, buffer, room, needed), home);
         }
 

@@ -72,7 +72,7 @@ namespace Keel
             ulong handle;
             fixed (byte* bytes = baked)
             {
-                Calls.Check(keel_knowledge_open(bytes, (nuint)baked.Length, &handle));
+                Calls.Check(keel_knowledge_open_bytes(bytes, (nuint)baked.Length, &handle));
             }
             return new Knowledge(handle, schema);
         }
@@ -83,7 +83,7 @@ namespace Keel
             KeelLibrary.Require();
             using var text = new Utf8(path, nameof(path));
             ulong handle;
-            Calls.Check(keel_knowledge_open_file(text.Bytes, text.Length, &handle));
+            Calls.Check(keel_knowledge_open_path(text.Bytes, text.Length, &handle));
             return new Knowledge(handle, schema);
         }
 

@@ -167,13 +167,15 @@ namespace Keel
         private void RunLoader(ulong pipeline, nuint index)
         {
             FillCall<byte> Part(uint which) => (buffer, room, needed) =>
-                keel_pipeline_get_foreign(pipeline, index, which, buffer, room, needed);
+                keel_pipeline_get_foreign_text(pipeline, index, which, buffer, room, needed);
 
-            var file = new DataFile(Calls.Text(Part(KEEL_FOREIGN_NAME)), Calls.List(Part(KEEL_FOREIGN_CONTENT)));
+            byte[] content = Calls.List<byte>(
+                (buffer, room, needed) => keel_pipeline_get_foreign_bytes(pipeline, index, buffer, room, needed));
+            var file = new DataFile(Calls.Text(Part(KEEL_FOREIGN_TEXT_NAME)), content);
             string json;
             try
             {
-                var result = new LoadResult(Calls.Text(Part(KEEL_FOREIGN_STEM)));
+                var result = new LoadResult(Calls.Text(Part(KEEL_FOREIGN_TEXT_STEM)));
                 loaders[file.Name.Substring(file.Name.LastIndexOf('.') + 1)].Load(file, result);
                 json = result.ToJson();
             }

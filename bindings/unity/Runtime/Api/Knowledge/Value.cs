@@ -29,7 +29,7 @@ namespace Keel
         Fixed = KEEL_VALUE_FIXED,
 
         /// <summary>Text, or one of an enum's values.</summary>
-        Text = KEEL_VALUE_TEXT,
+        Text = KEEL_VALUE_STRING,
 
         /// <summary>A reference to a being.</summary>
         Reference = KEEL_VALUE_REF,
@@ -70,7 +70,7 @@ namespace Keel
         public int Count => Exists ? (int)Info.item_count : 0;
 
         /// <summary>The key that it stands under; nothing for a list's item.</summary>
-        public string Key => Part(KEEL_VALUE_PART_KEY);
+        public string Key => Part(KEEL_VALUE_TEXT_KEY);
 
         /// <summary>The items of a list or an object, in order.</summary>
         public IEnumerable<Value> Items
@@ -135,7 +135,7 @@ namespace Keel
         }
 
         /// <summary>All of it as JSON, with references as names.</summary>
-        public override string ToString() => Exists ? Part(KEEL_VALUE_PART_JSON) : "(no value)";
+        public override string ToString() => Exists ? Part(KEEL_VALUE_TEXT_JSON) : "(no value)";
 
         internal static Value Missing(string path) => new Value(null, 0, path);
 

@@ -63,7 +63,7 @@ namespace Keel
         public StateMachine GetMachine(int machine = 0)
         {
             ulong handle;
-            Check(keel_population_get_machine(Handle, Index(machine), &handle));
+            Check(keel_machine_create_from_population(Handle, Index(machine), &handle));
             return new StateMachine(handle);
         }
 

@@ -110,7 +110,8 @@ namespace Keel
             using var list = DiagnosticList.Create();
             ulong handle;
             diagnostics = list.Conclude(
-                keel_machine_bake(being.Knowledge.Handle, being.Id, list.Handle, &handle).Keeping(being.Knowledge));
+                keel_machine_create_from_knowledge(being.Knowledge.Handle, being.Id, list.Handle, &handle)
+                    .Keeping(being.Knowledge));
             return new StateMachine(handle);
         }
 
@@ -118,7 +119,7 @@ namespace Keel
         public static IReadOnlyList<Diagnostic> CheckAll(Knowledge knowledge)
         {
             using var list = DiagnosticList.Create();
-            int status = keel_machine_check_all(Calls.NotNull(knowledge, nameof(knowledge)).Handle, list.Handle)
+            int status = keel_knowledge_check_machines(Calls.NotNull(knowledge, nameof(knowledge)).Handle, list.Handle)
                 .Keeping(knowledge);
             return list.Conclude(status == KEEL_ERROR_BAD_DATA ? KEEL_OK : status);
         }
@@ -172,7 +173,7 @@ namespace Keel
             nuint count, exitCount;
             fixed (uint* states = room)
             {
-                Check(keel_machine_list_route(
+                Check(keel_machine_list_exits_and_entries(
                     Handle, change.From, change.To, change.Transition, states, (nuint)room.Length, &count, &exitCount));
             }
             (exits, entries) = ((int)exitCount, (int)(count - exitCount));

@@ -128,7 +128,7 @@ namespace Keel
                 arena.Copy<uint>(provinces.Select(province => province.Id).ToArray(), out raw.province_count);
             raw.centres = arena.Copy<long>(
                 provinces.SelectMany(province => new[] { province.X.Bits, province.Y.Bits }).ToArray(), out _);
-            raw.kind_names = arena.Text(kinds.Count > 0 ? string.Join("|", kinds) : null, out raw.kind_names_length);
+            raw.kind_names = arena.Text(kinds.Count > 0 ? string.Join("\n", kinds) : null, out raw.kind_names_length);
             return raw;
         }
 

@@ -15,7 +15,7 @@ namespace Keel
         None = 0,
 
         /// <summary>A sea or a lake.</summary>
-        Water = KEEL_FLAG_WATER,
+        Water = KEEL_PROVINCE_FLAG_WATER,
     }
 
     /// <summary>One field of a province's hot state.</summary>
@@ -273,7 +273,7 @@ namespace Keel
     /// <summary>Figures about a map's edges.</summary>
     public readonly struct AdjacencyStatistics
     {
-        internal AdjacencyStatistics(in KeelAdjacencyStatistics raw)
+        internal AdjacencyStatistics(in KeelMapStatistics raw)
         {
             Provinces = (int)raw.provinces;
             Edges = (int)raw.edges;

@@ -52,7 +52,7 @@ namespace Keel
         public EdgeInfo GetEdge(uint edge)
         {
             var info = new KeelEdgeInfo { struct_size = (uint)sizeof(KeelEdgeInfo) };
-            Check(keel_map_get_edge(Handle, edge, &info));
+            Check(keel_map_get_edge_info(Handle, edge, &info));
             return new EdgeInfo(info);
         }
 
@@ -161,7 +161,7 @@ namespace Keel
         /// <summary>Counts over the whole map, in time that grows with its edges.</summary>
         public AdjacencyStatistics GetStatistics()
         {
-            var raw = new KeelAdjacencyStatistics { struct_size = (uint)sizeof(KeelAdjacencyStatistics) };
+            var raw = new KeelMapStatistics { struct_size = (uint)sizeof(KeelMapStatistics) };
             Check(keel_map_get_statistics(Handle, &raw));
             return new AdjacencyStatistics(raw);
         }

@@ -24,7 +24,7 @@ namespace Keel
         public bool TryGetProvince(uint province, out ProvinceInfo info)
         {
             var raw = new KeelProvinceInfo { struct_size = (uint)sizeof(KeelProvinceInfo) };
-            bool exists = Found(keel_map_get_province(Handle, province, &raw));
+            bool exists = Found(keel_map_get_province_info(Handle, province, &raw));
             info = new ProvinceInfo(raw);
             return exists;
         }
@@ -104,7 +104,7 @@ namespace Keel
         public CountryInfo GetCountry(uint country)
         {
             var info = new KeelCountryInfo { struct_size = (uint)sizeof(KeelCountryInfo) };
-            Check(keel_map_get_country(Handle, country, &info));
+            Check(keel_map_get_country_info(Handle, country, &info));
             return new CountryInfo(info);
         }
 

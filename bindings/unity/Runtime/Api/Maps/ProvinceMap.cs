@@ -55,7 +55,7 @@ namespace Keel
         /// <exception cref="BadDataException">The files have errors.</exception>
         public static ProvinceMap Load(string path, MapOptions? options = null) =>
             Build(options, (arena, raw, diagnostics, map) =>
-            keel_map_load(
+            keel_map_load_path(
                 arena.Text(Calls.NotNull(path, nameof(path)), out nuint length), length, raw, diagnostics, map));
 
         /// <summary>
@@ -72,7 +72,7 @@ namespace Keel
                 all[index].name = arena.Text(files[index].Name, out all[index].name_length);
                 all[index].data = arena.Copy(files[index].Bytes.Span, out all[index].size);
             }
-            return keel_map_load_files(all, (nuint)files.Count, (nuint)sizeof(KeelMapFile), raw, diagnostics, map);
+            return keel_map_load_bytes(all, (nuint)files.Count, (nuint)sizeof(KeelMapFile), raw, diagnostics, map);
         });
 
         /// <summary>Makes a map from a list of edges.</summary>
@@ -120,7 +120,7 @@ namespace Keel
         public TerrainDetails GetTerrain(uint terrain)
         {
             var info = new KeelTerrainInfo { struct_size = (uint)sizeof(KeelTerrainInfo) };
-            Check(keel_map_get_terrain(Handle, terrain, &info));
+            Check(keel_map_get_terrain_info(Handle, terrain, &info));
             return new TerrainDetails(info);
         }
 

@@ -46,7 +46,7 @@ namespace Keel
         }
 
         /// <summary>As a charge: the step cannot be taken.</summary>
-        public static Fixed Blocked => -Fixed.MaxValue;
+        public static Fixed Blocked => Fixed.FromBits(KEEL_CHARGE_BLOCKED);
 
         /// <summary>Its id in its map; zero for the default.</summary>
         public uint Id { get; }

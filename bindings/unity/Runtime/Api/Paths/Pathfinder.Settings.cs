@@ -81,7 +81,7 @@ namespace Keel
     {
         /// <summary>The map's profiles, in order of id.</summary>
         public IReadOnlyList<PathProfile> Profiles => Array.ConvertAll(
-            Calls.List<uint>((buffer, room, needed) => keel_profile_list(map.Handle, buffer, room, needed), map),
+            Calls.List<uint>((buffer, room, needed) => keel_map_list_profiles(map.Handle, buffer, room, needed), map),
             id => new PathProfile(map, id));
 
         /// <summary>Counts of searches and of the cache.</summary>
@@ -132,16 +132,16 @@ namespace Keel
         /// <summary>Replaces all of the map's path settings.</summary>
         public void Configure(PathSettings settings)
         {
-            var raw = new KeelPathSettings
+            var raw = new KeelPathOptions
             {
-                struct_size = (uint)sizeof(KeelPathSettings),
+                struct_size = (uint)sizeof(KeelPathOptions),
                 acceleration = (uint)Calls.NotNull(settings, nameof(settings)).Acceleration,
                 index_memory = Math.Max(settings.IndexMemory, 1),
                 no_cache = Calls.Flag(settings.CacheCapacity == 0),
                 cache_capacity = Calls.Count(settings.CacheCapacity, nameof(settings)),
                 cache_frames = Calls.Count(settings.CacheFrames, nameof(settings)),
             };
-            map.Check(keel_path_configure(map.Handle, &raw));
+            map.Check(keel_path_set_options(map.Handle, &raw));
         }
 
         /// <summary>

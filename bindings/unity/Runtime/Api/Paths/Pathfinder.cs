@@ -16,7 +16,7 @@ namespace Keel
         internal Pathfinder(ProvinceMap map) => this.map = map;
 
         /// <summary>In a cost table: no route, or none within the maximum cost. It is minus one.</summary>
-        public static Fixed NoRoute => -1;
+        public static Fixed NoRoute => Fixed.FromBits(KEEL_COST_NO_ROUTE);
 
         /// <summary>The best route between two provinces, in a new object.</summary>
         public Route Find(uint start, uint goal, PathProfile profile = default)

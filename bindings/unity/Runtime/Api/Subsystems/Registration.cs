@@ -73,7 +73,7 @@ namespace Keel
                     .Aggregate(0u, (all, want) => all | want.Step),
             };
             using var arena = Arena.Create();
-            options.dependencies = arena.Text(string.Join(",", needs), out options.dependencies_length);
+            options.dependencies = arena.Text(string.Join("\n", needs), out options.dependencies_length);
             options.events = arena.Copy<uint>(events, out options.event_count);
             uint id;
             runtime.Check(

@@ -12,28 +12,19 @@ namespace Keel
     {
         private SaveHeader(byte* file, nuint size)
         {
-            FillCall<byte> Part(uint which, uint index = 0) => (buffer, room, needed) =>
+            FillCall<byte> Part(uint which, nuint index = 0) => (buffer, room, needed) =>
                 keel_save_get_text(file, size, which, index, buffer, room, needed);
 
             var info = new KeelSaveInfo { struct_size = (uint)sizeof(KeelSaveInfo) };
             Calls.Check(keel_save_get_info(file, size, &info));
             (IsReplay, FormatVersion, Hash) = (info.replay != 0, (int)info.format_version, info.hash);
             (Tick, LastTick, HashedTick) = ((long)info.tick, (long)info.last_tick, (long)info.hashed_tick);
-            (WorldName, Date) = (Calls.Text(Part(KEEL_SAVE_WORLD)), Calls.Text(Part(KEEL_SAVE_DATE)));
+            (WorldName, Date) = (Calls.Text(Part(KEEL_SAVE_TEXT_WORLD)), Calls.Text(Part(KEEL_SAVE_TEXT_DATE)));
             DateParts = (info.year, info.month, info.day, info.hour);
-
-            // The note comes as a text does, with a closing zero to make room for, but may hold any bytes.
-            nuint length;
-            _ = Part(KEEL_SAVE_NOTE)(null, 0, &length);
-            var note = new byte[length + 1];
-            fixed (byte* first = note)
-            {
-                Calls.Check(Part(KEEL_SAVE_NOTE)(first, length + 1, null));
-            }
-            Note = note.AsMemory(0, (int)length);
+            Note = Calls.List<byte>((buffer, room, needed) => keel_save_get_note(file, size, buffer, room, needed));
             Mods = Enumerable.Range(0, (int)info.mod_count)
-                .Select(index => (Calls.Text(Part(KEEL_SAVE_MOD_NAME, (uint)index)),
-                    Calls.Text(Part(KEEL_SAVE_MOD_VERSION, (uint)index))))
+                .Select(index => (Calls.Text(Part(KEEL_SAVE_TEXT_MOD_NAME, (nuint)index)),
+                    Calls.Text(Part(KEEL_SAVE_TEXT_MOD_VERSION, (nuint)index))))
                 .ToArray();
         }
 

@@ -137,14 +137,14 @@ namespace Keel
         {
             fixed (byte* bytes = file)
             {
-                Runtime.Await(keel_world_load(Handle, bytes, (nuint)file.Length, flags), this, KEEL_STEP_LOADED);
+                Runtime.Await(keel_world_load_bytes(Handle, bytes, (nuint)file.Length, flags), this, KEEL_STEP_LOADED);
             }
         }
 
         private void LoadFile(string path, uint flags)
         {
             using var text = new Utf8(path, nameof(path));
-            Runtime.Await(keel_world_load_file(Handle, text.Bytes, text.Length, flags), this, KEEL_STEP_LOADED);
+            Runtime.Await(keel_world_load_path(Handle, text.Bytes, text.Length, flags), this, KEEL_STEP_LOADED);
         }
 
         private void RefuseInPass(string why)

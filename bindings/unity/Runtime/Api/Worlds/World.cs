@@ -192,7 +192,7 @@ namespace Keel
         public long Random(long low, long high)
         {
             long value;
-            Check(keel_world_random(Handle, low, high, &value, (nuint)1));
+            Check(keel_world_draw_random(Handle, low, high, &value, (nuint)1));
             return value;
         }
 
@@ -207,7 +207,7 @@ namespace Keel
         {
             fixed (long* first = values)
             {
-                Check(keel_world_random(Handle, low, high, first, (nuint)values.Length));
+                Check(keel_world_draw_random(Handle, low, high, first, (nuint)values.Length));
             }
         }
 

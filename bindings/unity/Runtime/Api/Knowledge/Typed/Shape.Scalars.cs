@@ -65,7 +65,7 @@ namespace Keel
         private static string ReadText(Value value)
         {
             Expect(value, "text", TextKinds);
-            return value.Part(KEEL_VALUE_PART_CONTENT);
+            return value.Part(KEEL_VALUE_TEXT_CONTENT);
         }
 
         private static Being ReadBeing(Value value) =>

@@ -1,0 +1,69 @@
+//! The tables, maps and populations that a world adopts.
+
+use std::ffi::c_char;
+
+use keel_core::base::names;
+use keel_core::refuse;
+use keel_core::world::World;
+
+use super::{KeelWorld, with_hosted_world};
+use crate::abi::{KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, Outcome, Refusal, text};
+use crate::fsm::POPULATIONS;
+use crate::map::MAPS;
+use crate::table::TABLES;
+
+fn adopt(world: &mut World, name: &str, part: u64) -> Outcome {
+    if let Some(table) = of_kind(TABLES.get(part))? {
+        return Ok(world.adopt(name, table.own()?)?);
+    }
+    if let Some(map) = of_kind(MAPS.get(part))? {
+        return Ok(world.adopt(name, &map)?);
+    }
+    if let Some(population) = of_kind(POPULATIONS.get(part))? {
+        return Ok(world.adopt(name, &population)?);
+    }
+    Err(Refusal::new(KEEL_ERROR_WRONG_HANDLE_KIND, format!("{part:#x} is no table, map or population handle")))
+}
+
+/// A lookup that tolerates a handle of another kind.
+fn of_kind<T>(found: Outcome<T>) -> Outcome<Option<T>> {
+    match found {
+        Err(refusal) if refusal.status() == KEEL_ERROR_WRONG_HANDLE_KIND => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+/// Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+/// Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+/// `KEEL_ERROR_WRONG_STATE` if the part has an owner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_adopt(
+    world: KeelWorld,
+    name: *const c_char,
+    name_length: usize,
+    part: u64,
+) -> KeelStatus {
+    with_hosted_world(world, |hosted, id| {
+        let name = text(name, name_length, "name")?;
+        adopt(hosted.runtime.world_mut(id)?, name, part)?;
+        hosted.worlds.entry(id).and_modify(|handles| _ = handles.parts.insert(names::fold(name).into(), part));
+        Ok(())
+    })
+}
+
+/// The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_find_part(
+    world: KeelWorld,
+    name: *const c_char,
+    name_length: usize,
+    part: *mut u64,
+) -> KeelStatus {
+    with_hosted_world(world, |hosted, id| {
+        let (name, world) = (text(name, name_length, "name")?, hosted.runtime.world(id)?);
+        match hosted.worlds.get(&id).and_then(|handles| handles.parts.get(&*names::fold(name))) {
+            Some(&handle) if world.has_part(name) => Out::new(part, "part")?.set(handle),
+            _ => refuse!(NotFound, "the world `{}` has no part `{name}`", world.name()),
+        }
+    })
+}

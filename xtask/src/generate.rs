@@ -31,7 +31,8 @@ pub fn check() -> Result<()> {
 }
 
 fn stale(root: &Path) -> Result<Vec<(PathBuf, String)>> {
-    let mut generated = vec![(root.join(HEADER), header(root)?), (root.join(IMPORTS), imports(root)?)];
+    let header = header(root)?;
+    let mut generated = vec![(root.join(IMPORTS), imports(root, &header)?), (root.join(HEADER), header)];
     generated.retain(|(path, content)| std::fs::read_to_string(path).ok().as_ref() != Some(content));
     Ok(generated)
 }
@@ -42,10 +43,28 @@ fn header(root: &Path) -> Result<String> {
     let bindings = cbindgen::Builder::new().with_config(config).with_src(root.join("ffi/src/lib.rs")).generate()?;
     let mut bytes = Vec::new();
     bindings.write(&mut bytes);
-    Ok(String::from_utf8(bytes)?)
+    Ok(tidied(&String::from_utf8(bytes)?))
 }
 
-fn imports(root: &Path) -> Result<String> {
+/// Puts a comment of one line on one line, and a negative constant in brackets.
+fn tidied(header: &str) -> String {
+    let (lines, mut tidy) = (header.lines().collect::<Vec<_>>(), String::new());
+    let mut rest = lines.as_slice();
+    while let [line, after @ ..] = rest {
+        rest = after;
+        tidy += &match (after, line.split_once(" -")) {
+            ([text, close, after @ ..], _) if line.trim() == "/**" && close.trim() == "*/" => {
+                rest = after;
+                format!("{line}{} */\n", &text.trim_start()[1..])
+            }
+            (_, Some((define, amount))) if define.starts_with("#define") => format!("{define} (-{amount})\n"),
+            _ => format!("{line}\n"),
+        };
+    }
+    tidy
+}
+
+fn imports(root: &Path, header: &str) -> Result<String> {
     let draft = scratch("generated")?.join("NativeMethods.g.cs");
     files(root.join("ffi/src"), &["rs"])?
         .iter()
@@ -60,5 +79,15 @@ fn imports(root: &Path) -> Result<String> {
         .csharp_generate_const_filter(|name| name.starts_with("KEEL_") && name != "KEEL_NUL_TERMINATED")
         .generate_csharp_file(&draft)
         .map_err(|fault| anyhow!("csbindgen: {fault}"))?;
-    Ok(std::fs::read_to_string(draft)?.replace("\r\n", "\n"))
+    let imports = std::fs::read_to_string(draft)?.replace("\r\n", "\n");
+    let (start, rest) = imports.split_once("\n        [DllImport").context("csbindgen wrote no import")?;
+    // Ahead of the first function's comment, where the other constants end.
+    let (constants, comment) = start.split_at(start.rfind("\n        /// <summary>").unwrap_or(start.len()));
+    Ok(format!("{constants}{}{comment}\n        [DllImport{rest}", negative_constants(header)))
+}
+
+/// csbindgen leaves these out.
+fn negative_constants(header: &str) -> String {
+    let defined = header.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(" (-"));
+    defined.map(|(name, amount)| format!("\n        internal const long {name} = (-{amount};\n")).collect()
 }

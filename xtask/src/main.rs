@@ -6,6 +6,7 @@ mod docs;
 mod generate;
 mod godot;
 mod native;
+mod released;
 mod rust;
 mod shell;
 mod tools;
@@ -35,6 +36,8 @@ enum Chore {
     },
     /// Rewrite the C header, the C# imports and the sample's map
     Generate,
+    /// Store this version's headers, files and outputs in tests/released, for later builds to keep to
+    Store,
     /// Pack the packages into target/dist
     Dist,
 }
@@ -59,6 +62,7 @@ fn main() -> Result<()> {
         Chore::Test { suite: Some(suite) } => test(suite),
         Chore::Test { suite: None } => Suite::value_variants().iter().copied().try_for_each(test),
         Chore::Bench { part, check } => bench::run(part, check),
+        Chore::Store => released::store(),
         Chore::Demo { host: Host::C } => native::demo(),
         Chore::Demo { host: Host::Godot } => godot::demo(),
         Chore::Generate => generate::write().and_then(|()| generate::sample_map()).and_then(|()| csharp::generate()),

@@ -1,6 +1,7 @@
 //! The C and C++ side: the library, the smoke tests and the sample game.
 
 mod library;
+pub mod released;
 mod surface;
 
 pub use library::{Library, Linking};
@@ -38,6 +39,7 @@ pub fn test() -> Result<()> {
     smoke_tests(&library, &folder)?;
     sample(&library, &folder)?;
     doc_examples(&library, &folder)?;
+    released::test(&library)?;
     let program = Library::with_fault_injection()?.link(
         &["tests/native/panic.c".into()],
         Linking::Shared,
@@ -48,7 +50,8 @@ pub fn test() -> Result<()> {
 
 fn lint() -> Result<()> {
     let sources = |extensions| -> Result<Vec<PathBuf>> {
-        let folders = ["examples/c", "tests/native", "include"].map(|folder| files(folder, extensions));
+        let folders =
+            ["examples/c", "tests/native", "tests/released", "include"].map(|folder| files(folder, extensions));
         Ok(folders
             .into_iter()
             .collect::<Result<Vec<_>>>()?

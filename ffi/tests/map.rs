@@ -210,7 +210,9 @@ fn edge_arrays_take_lengths_kinds_and_centres() {
         refused(create(KeelEdgeList { kind_names: c"border".as_ptr(), ..list }), KEEL_ERROR_ALREADY_EXISTS, "border");
         refused(create(KeelEdgeList { to: null(), ..list }), KEEL_ERROR_NULL_POINTER, "edges->to");
         refused(create(KeelEdgeList { edge_count: usize::MAX, ..list }), KEEL_ERROR_LIMIT_EXCEEDED, "edges");
-        refused(keel_map_create(null(), null(), 0, &mut 0), KEEL_ERROR_INVALID_ARGUMENT, "at least one province");
+        refused(keel_map_create(null(), null(), 0, &mut 0), KEEL_ERROR_NULL_POINTER, "`edges`");
+        let none = KeelEdgeList::default();
+        refused(keel_map_create(&none, null(), 0, &mut 0), KEEL_ERROR_INVALID_ARGUMENT, "at least one province");
     }
 }
 

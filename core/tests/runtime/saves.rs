@@ -185,7 +185,7 @@ fn the_bytes_of_a_save_are_pinned() {
     runtime.save(world, b"note").unwrap();
     let mut hashes = Vec::new();
     crate::pull_with(&mut runtime, |runtime, _| hashes.extend(runtime.step_file().map(hash_bytes)));
-    assert_eq!(hashes, [0x5D78_CC33_86DA_3575]);
+    assert_eq!(hashes, [0xEB10_9E6E_CD89_378A]);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn gathers_and_sums_follow_keys_of_any_type_to_rows_with_and_without_gaps() {
         let total = few.add_column("total", ColumnType::Int64).unwrap();
         few.sum_by(total, &many, key, Operand::Column(value)).unwrap();
         let sum_of = |&id: &u32| {
-            let own = keys.iter().zip(&values).filter(|pair| *pair.0 == id.into());
+            let own = keys.iter().zip(&values).filter(|pair| *pair.0 == i64::from(id));
             own.map(|pair| i128::from(*pair.1)).sum::<i128>().clamp(i64::MIN.into(), i64::MAX.into()) as i64
         };
         assert_eq!(integers(&few, total, &ids), Vec::from_iter(ids.iter().map(sum_of)), "{key_type} {removed:?}");

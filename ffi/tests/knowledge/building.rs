@@ -127,7 +127,7 @@ fn a_baked_file_opens_takes_mods_and_is_refused_when_damaged() {
         refused(open(&bytes, &mut 0), KEEL_ERROR_CORRUPT, "checksum");
         refused(add(pipeline, c"", c"base.keel", &bytes), KEEL_ERROR_CORRUPT, "base.keel");
         bytes[8] += 1;
-        refused(open(&bytes, &mut 0), KEEL_ERROR_UNSUPPORTED_VERSION, "format 2");
+        refused(open(&bytes, &mut 0), KEEL_ERROR_UNSUPPORTED_VERSION, "format version 2");
         refused(keel_knowledge_open_path(c"absent.keel".as_ptr(), NUL, &mut 0), KEEL_ERROR_IO, "absent.keel");
     }
 }

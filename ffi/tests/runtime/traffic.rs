@@ -70,7 +70,8 @@ fn events_reach_subscribers_and_drain_with_their_payloads() {
         for payload in ["ab", "c", "defg"] {
             ok(keel_world_emit(host.world, &event, payload.as_ptr().cast(), payload.len()));
         }
-        refused(keel_world_emit(host.world, null(), null(), 0), KEEL_ERROR_INVALID_ARGUMENT, "0x10000");
+        refused(keel_world_emit(host.world, null(), null(), 0), KEEL_ERROR_NULL_POINTER, "`event`");
+        refused(keel_world_emit(host.world, &KeelEvent::default(), null(), 0), KEEL_ERROR_INVALID_ARGUMENT, "0x10000");
         let (step, payload) = host.ticks(1).pull(|_| {}).remove(2);
         assert_eq!((step.kind, step.id, step.subject, step.before, step.after), (KEEL_STEP_EVENT, kinds[0], 4, -1, 6));
         assert_eq!(payload, b"defg");

@@ -2,26 +2,37 @@
 
 mod bench;
 mod csharp;
+mod dist;
 mod docs;
 mod generate;
+mod git;
 mod godot;
 mod native;
+mod packages;
+mod platform;
+mod platforms;
 mod released;
 mod rust;
 mod shell;
+mod steps;
 mod tools;
+mod workflows;
 
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
 /// Keel's chores. Tools that a chore needs are found on PATH, or installed under the user's cache.
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Chore {
-    /// Lint and test everything, or one suite
-    Test { suite: Option<Suite> },
+    /// Lint and test everything but the two slow suites, or one suite
+    Test {
+        suite: Option<Suite>,
+        /// One step of `platforms` or `packages`
+        step: Option<String>,
+    },
     /// Run every benchmark, or one part's, beside its peers
     Bench {
         part: Option<bench::Part>,
@@ -38,8 +49,8 @@ enum Chore {
     Generate,
     /// Store this version's headers, files and outputs in tests/released, for later builds to keep to
     Store,
-    /// Pack the packages into target/dist
-    Dist,
+    /// Build the packages into target/dist
+    Dist(dist::Options),
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -48,6 +59,16 @@ enum Suite {
     C,
     Csharp,
     Godot,
+    /// Slow: Arm Linux and Windows under emulators, and whether the other platforms compile
+    Platforms,
+    /// Slow: each package, taken as a user would
+    Packages,
+}
+
+impl Suite {
+    fn is_slow(self) -> bool {
+        matches!(self, Self::Platforms | Self::Packages)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -59,26 +80,33 @@ enum Host {
 fn main() -> Result<()> {
     std::env::set_current_dir(shell::root())?;
     match Chore::parse() {
-        Chore::Test { suite: Some(suite) } => test(suite),
-        Chore::Test { suite: None } => Suite::value_variants().iter().copied().try_for_each(test),
+        Chore::Test { suite: Some(suite), step } => test(suite, step.as_deref()),
+        Chore::Test { suite: None, .. } => {
+            Suite::value_variants().iter().filter(|suite| !suite.is_slow()).try_for_each(|&suite| test(suite, None))
+        }
         Chore::Bench { part, check } => bench::run(part, check),
         Chore::Store => released::store(),
         Chore::Demo { host: Host::C } => native::demo(),
         Chore::Demo { host: Host::Godot } => godot::demo(),
         Chore::Generate => generate::write().and_then(|()| generate::sample_map()).and_then(|()| csharp::generate()),
-        Chore::Dist => csharp::dist().and_then(|()| godot::dist()),
+        Chore::Dist(options) => dist::run(&options),
     }
 }
 
-fn test(suite: Suite) -> Result<()> {
+fn test(suite: Suite, step: Option<&str>) -> Result<()> {
+    ensure!(step.is_none() || suite.is_slow(), "the {suite:?} suite has no steps");
     let start = Instant::now();
     let result = match suite {
         Suite::Rust => rust::test(),
         Suite::C => native::test(),
         Suite::Csharp => csharp::test(),
         Suite::Godot => godot::test(),
+        Suite::Platforms => platforms::test(step),
+        Suite::Packages => packages::test(step),
     };
     result.with_context(|| format!("the {suite:?} suite failed"))?;
-    println!("The {suite:?} suite passed in {} s.", start.elapsed().as_secs());
+    if step.is_none() {
+        println!("The {suite:?} suite passed in {} s.", start.elapsed().as_secs());
+    }
     Ok(())
 }

@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use crate::shell::{Run, cargo};
-use crate::{docs, generate};
+use crate::{docs, generate, workflows};
 
 pub fn test() -> Result<()> {
     cargo("fmt --all --check").run()?;
     cargo("clippy --locked --workspace --all-targets --all-features -- --deny warnings").run()?;
     generate::check()?;
     docs::check_links()?;
+    workflows::lint()?;
     cargo("test --locked --quiet --workspace --exclude keel-godot --exclude keel-bench").run()
 }

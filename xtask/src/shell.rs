@@ -36,9 +36,28 @@ pub fn files(folder: impl AsRef<Path>, extensions: &[&str]) -> Result<Vec<PathBu
     Ok(entries.into_iter().map(walkdir::DirEntry::into_path).filter(wanted).collect())
 }
 
+/// Copies a file, or a folder with all below it but the Godot editor's cache.
+pub fn copy(from: impl AsRef<Path>, to: impl AsRef<Path>) -> Result<()> {
+    let (from, to) = (from.as_ref(), to.as_ref());
+    for entry in WalkDir::new(from).into_iter().filter_entry(|entry| entry.file_name() != ".godot") {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let copy = if entry.depth() == 0 { to.to_owned() } else { to.join(entry.path().strip_prefix(from)?) };
+            std::fs::create_dir_all(copy.parent().unwrap_or(to))?;
+            std::fs::copy(entry.path(), &copy).with_context(|| format!("copying to {}", copy.display()))?;
+        }
+    }
+    Ok(())
+}
+
 /// Cargo, with arguments split at spaces.
 pub fn cargo(arguments: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo_at(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), arguments)
+}
+
+/// The same, from any toolchain.
+pub fn cargo_at(program: impl AsRef<OsStr>, arguments: &str) -> Command {
+    let mut command = Command::new(program);
     // What `cargo run` set for this program would make build scripts run again.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {

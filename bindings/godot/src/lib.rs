@@ -23,7 +23,7 @@ mod entry {
 
     struct Extension;
 
-    #[gdextension]
+    #[gdextension(entry_symbol = keel_godot_init)]
     unsafe impl ExtensionLibrary for Extension {
         fn on_stage_init(stage: InitStage) {
             match stage {

@@ -3,18 +3,20 @@
 mod dotnet;
 mod generated;
 mod manual;
-mod metas;
+pub mod metas;
 mod package;
-mod plugins;
 mod surface;
+
+pub use dotnet::Host;
+pub use package::build_game;
 
 use anyhow::{Result, ensure};
 
 use crate::native::{Library, final_hash_line};
 use crate::shell::{Run, scratch};
-use dotnet::{Host, Program};
+use dotnet::Program;
 
-const PACKAGE: &str = "bindings/unity";
+pub const PACKAGE: &str = "bindings/unity";
 
 /// Gives the package's new files their `.meta` files, and rewrites the C# that is generated from data.
 pub fn generate() -> Result<()> {
@@ -40,7 +42,7 @@ pub fn test() -> Result<()> {
         sample(&Program::built("EightCrowns", &library)?, host)?;
     }
     manual::check(&library)?;
-    package::check_quick_start(&package::pack(&library, &scratch("csharp-packed")?)?)
+    package::check_quick_start()
 }
 
 fn sample(game: &Program, host: Host) -> Result<()> {
@@ -60,11 +62,4 @@ pub fn bench(check: bool) -> Result<()> {
     let program = Program::built("Keel.Bench", &library)?;
     let run = |host| program.on(host)?.args(check.then_some("--check")).run();
     run(Host::Mono).and(run(Host::DotNet))
-}
-
-pub fn dist() -> Result<()> {
-    metas::check(PACKAGE.as_ref())?;
-    let tarball = package::pack(&Library::release()?, &crate::shell::target().join("dist"))?;
-    println!("Packed {}", tarball.display());
-    Ok(())
 }

@@ -1,29 +1,16 @@
-//! The tarball that Unity's package manager installs.
+//! The package's manifest, and programs that are built on the packed package.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use walkdir::WalkDir;
 
+use super::PACKAGE;
 use super::dotnet::Host;
-use super::{PACKAGE, metas, plugins};
-use crate::native::Library;
+use crate::dist::{Package, VERSION};
+use crate::platform::Platform;
 use crate::shell::{Run, scratch};
 use crate::{docs, tools};
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// What the package takes from elsewhere in the checkout, and where it goes.
-const BORROWED: [(&str, &str); 7] = [
-    ("LICENSE", "LICENSE.md"),
-    ("docs", "Documentation~"),
-    ("examples/README.md", "Samples~/SampleGame/RULES.md"),
-    ("examples/csharp/Rules", "Samples~/SampleGame/Rules"),
-    ("examples/data", "Samples~/SampleGame/data"),
-    ("examples/map", "Samples~/SampleGame/map"),
-    ("examples/mods", "Samples~/SampleGame/mods"),
-];
 
 /// A user's project, as the manual describes it. It has no package source, since it needs none.
 const PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk">
@@ -41,59 +28,26 @@ pub fn check_manifest() -> Result<()> {
     Ok(())
 }
 
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    for entry in WalkDir::new(from) {
-        let entry = entry?;
-        let copy = if entry.depth() == 0 { to.to_owned() } else { to.join(entry.path().strip_prefix(from)?) };
-        if entry.file_type().is_dir() {
-            std::fs::create_dir_all(copy)?;
-        } else {
-            std::fs::copy(entry.path(), copy)?;
-        }
-    }
-    Ok(())
-}
-
-fn tar() -> Result<Command> {
-    Ok(Command::new(tools::system("tar", "tar")?))
-}
-
-/// Packs the package with its libraries into a folder, and gives the tarball.
-pub fn pack(library: &Library, folder: &Path) -> Result<PathBuf> {
-    let staging = scratch("csharp-staging")?;
-    let package = staging.join("package");
-    copy(PACKAGE.as_ref(), &package)?;
-    BORROWED.iter().try_for_each(|(from, to)| copy(from.as_ref(), &package.join(to)))?;
-    plugins::add(&package, library)?;
-    metas::write(&package)?;
-    metas::check(&package)?;
-
-    std::fs::create_dir_all(folder)?;
-    let tarball = folder.join(format!("com.keel.keel-{VERSION}.tgz"));
-    tar()?.arg("-czf").arg(&tarball).arg("-C").arg(staging).arg("package").run()?;
-    Ok(tarball)
+/// Builds the sources in a folder's `Game` against the package in its `package`, and gives the assembly.
+pub fn build_game(home: &Path) -> Result<PathBuf> {
+    let game = home.join("Game");
+    std::fs::write(game.join("Game.csproj"), PROJECT)?;
+    std::fs::write(home.join("nuget.config"), NO_SOURCES)?;
+    std::fs::copy("tests/csharp/global.json", home.join("global.json"))?;
+    tools::dotnet()?.args(["build", "--disable-build-servers", "-warnaserror"]).current_dir(&game).read()?;
+    Ok(game.join("bin/Debug/net8.0/Game.dll"))
 }
 
 /// Runs the manual's first program from the tarball alone, outside the checkout.
-pub fn check_quick_start(tarball: &Path) -> Result<()> {
-    let outside = std::env::temp_dir().join(format!("keel-quick-start-{}", std::process::id()));
-    std::fs::create_dir(&outside)?;
-    let printed = run_quick_start(tarball, &outside);
-    std::fs::remove_dir_all(&outside)?;
-    let printed = printed?;
-    ensure!(printed.trim() == "The hero has 75 hit points.", "the quick start printed: {printed}");
-    Ok(())
-}
-
-fn run_quick_start(tarball: &Path, outside: &Path) -> Result<String> {
+pub fn check_quick_start() -> Result<()> {
+    let packed = Package::Unity.make(&[Platform::host()?], &scratch("csharp-packed")?)?;
     let quick_start = docs::blocks("csharp")?.into_iter().find(|block| block.name.starts_with("csharp_"));
-    let game = outside.join("Game");
+    let outside = tempfile::tempdir()?;
+    let game = outside.path().join("Game");
     std::fs::create_dir(&game)?;
     std::fs::write(game.join("Program.cs"), quick_start.context("docs/csharp.md has no program")?.code)?;
-    std::fs::write(game.join("Game.csproj"), PROJECT)?;
-    std::fs::write(outside.join("nuget.config"), NO_SOURCES)?;
-    std::fs::copy("tests/csharp/global.json", outside.join("global.json"))?;
-    tar()?.arg("-xzf").arg(tarball).arg("-C").arg(outside).run()?;
-    tools::dotnet()?.args(["build", "--disable-build-servers", "-warnaserror"]).current_dir(&game).read()?;
-    Host::DotNet.command()?.arg(game.join("bin/Debug/net8.0/Game.dll")).current_dir(&game).read()
+    Command::new(tools::system("tar", "tar")?).arg("-xzf").arg(&packed[0]).current_dir(&outside).run()?;
+    let printed = Host::DotNet.command()?.arg(build_game(outside.path())?).current_dir(&game).read()?;
+    ensure!(printed.trim() == "The hero has 75 hit points.", "the quick start printed: {printed}");
+    Ok(())
 }

@@ -9,6 +9,8 @@ mod project;
 mod suite;
 
 pub use bench::bench;
+pub use package::play_unpacked;
+pub use project::{copy_addon, entry_symbol, library_folder};
 
 use anyhow::Result;
 
@@ -18,11 +20,6 @@ pub fn test() -> Result<()> {
     editor::test()?;
     game::test()?;
     package::run_manual()
-}
-
-pub fn dist() -> Result<()> {
-    println!("Packed {}", package::pack()?.display());
-    Ok(())
 }
 
 pub fn demo() -> Result<()> {

@@ -1,4 +1,4 @@
-//! The addon's zip, and the manual's scripts run on it in an empty project.
+//! The manual's scripts and the sample game, run on the addon's zip in a project outside the checkout.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -6,20 +6,25 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::log::Watch;
-use super::project::{Project, install_addon};
+use super::project::Project;
+use crate::dist::Package;
 use crate::docs::{self, Block};
-use crate::shell::{Run, scratch, target};
+use crate::native::final_hash_line;
+use crate::platform::Platform;
+use crate::shell::{Run, scratch};
 use crate::tools;
 
-pub fn pack() -> Result<PathBuf> {
-    let folder = scratch("godot/package")?;
-    install_addon(&folder)?;
-    std::fs::create_dir_all(target().join("dist"))?;
-    let name = format!("keel-godot-{}.zip", env!("CARGO_PKG_VERSION"));
-    Command::new(tools::system("zip", "zip")?).args(["-q", "-r", "-X", &name, "addons"]).current_dir(&folder).run()?;
-    let zip = target().join("dist").join(&name);
-    std::fs::rename(folder.join(name), &zip)?;
-    Ok(zip)
+/// Plays the sample as an exported game. The zip has been unpacked in `home`'s folder `project`.
+pub fn play_unpacked(home: PathBuf) -> Result<()> {
+    let (project, hash) = (Project::empty(home)?, final_hash_line()?);
+    project.add("examples/godot", "")?;
+    for folder in ["data", "map", "mods"] {
+        project.add(format!("examples/{folder}"), folder)?;
+        project.write(&format!("{folder}/.gdignore"), "")?;
+    }
+    project.import()?;
+    let log = project.export()?.args(["--headless", "--", "scripted"]).succeeds(120, &hash);
+    log.map(|_| println!("From the Godot zip, exported. {hash}"))
 }
 
 /// Where a block says that it belongs, by a first line such as `# res://economy.gd`.
@@ -35,7 +40,8 @@ pub fn run_manual() -> Result<()> {
 }
 
 fn run_blocks(project: &Project) -> Result<()> {
-    Command::new(tools::system("unzip", "unzip")?).arg("-q").arg(pack()?).current_dir(&project.folder).run()?;
+    let zip = Package::Godot.make(&[Platform::host()?], &scratch("godot/package")?)?;
+    Command::new(tools::system("unzip", "unzip")?).arg("-q").args(zip).current_dir(&project.folder).run()?;
     project.add("bindings/godot/tests/manual/run_block.gd", "run_block.gd")?;
     project.enable_addon()?;
     for block in docs::blocks("jsonc")? {

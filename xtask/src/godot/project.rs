@@ -1,51 +1,54 @@
 //! Godot projects with the addon in them, staged away from the checkout.
 
-use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
 
 use super::log::Watch;
-use crate::shell::{Run, cargo, scratch, target};
+use crate::platform::{Platform, System};
+use crate::shell::{Run, cargo, copy, scratch, target};
 use crate::tools;
 
-fn library_name() -> String {
-    format!("{DLL_PREFIX}keel_godot{DLL_SUFFIX}")
-}
-
 /// The extension's library, built once for each run of a chore.
-pub fn library() -> Result<PathBuf> {
+fn library() -> Result<PathBuf> {
     static BUILT: OnceLock<()> = OnceLock::new();
     if BUILT.get().is_none() {
         cargo("build --locked --release --package keel-godot").run()?;
         BUILT.get_or_init(|| ());
     }
-    Ok(target().join("release").join(library_name()))
+    Ok(target().join("release").join(Platform::host()?.shared_library("keel_godot")))
 }
 
-/// Copies a file, or a folder with all below it but the editor's cache.
-pub fn copy(from: impl AsRef<Path>, to: impl AsRef<Path>) -> Result<()> {
-    let (from, to) = (from.as_ref(), to.as_ref());
-    for entry in WalkDir::new(from).into_iter().filter_entry(|entry| entry.file_name() != ".godot") {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            let copy = if entry.depth() == 0 { to.to_owned() } else { to.join(entry.path().strip_prefix(from)?) };
-            std::fs::create_dir_all(copy.parent().unwrap_or(to))?;
-            std::fs::copy(entry.path(), &copy).with_context(|| format!("copying to {}", copy.display()))?;
-        }
+/// Where in the addon `keel.gdextension` looks for a platform's library.
+pub fn library_folder(platform: Platform) -> String {
+    match platform.system {
+        System::MacOs => "bin/macos".to_owned(),
+        system => format!("bin/{system:?}-{}", platform.cpu()).to_lowercase(),
     }
-    Ok(())
+}
+
+/// The function that Godot calls first.
+pub fn entry_symbol() -> Result<String> {
+    let manifest = std::fs::read_to_string("bindings/godot/addons/keel/keel.gdextension")?;
+    let quoted = manifest.lines().find_map(|line| line.strip_prefix("entry_symbol = "));
+    Ok(quoted.context("keel.gdextension has no entry_symbol")?.trim_matches('"').to_owned())
+}
+
+/// Puts `addons/keel`, without a library, in a folder, and gives its path.
+pub fn copy_addon(folder: &Path) -> Result<PathBuf> {
+    let addon = folder.join("addons/keel");
+    copy("bindings/godot/addons/keel", &addon)?;
+    copy("LICENSE", addon.join("LICENSE"))?;
+    Ok(addon)
 }
 
 /// Puts `addons/keel`, with this machine's library, in a folder.
 pub fn install_addon(folder: &Path) -> Result<()> {
-    let addon = folder.join("addons/keel");
-    copy("bindings/godot/addons/keel", &addon)?;
-    copy("LICENSE", addon.join("LICENSE"))?;
-    copy(library()?, addon.join(format!("bin/{OS}-{ARCH}")).join(library_name()))
+    let host = Platform::host()?;
+    copy(library()?, copy_addon(folder)?.join(library_folder(host)).join(host.shared_library("keel_godot")))
 }
 
 /// A project. Its `user://` and the editor's settings lie beside it, and start empty.

@@ -5,6 +5,7 @@ pub mod released;
 mod surface;
 
 pub use library::{Library, Linking};
+pub use surface::declared_functions;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,6 +31,14 @@ pub fn final_hash_line() -> Result<String> {
         .find(|line| line.starts_with("Final hash: "))
         .context("examples/README.md states no hash")?
         .to_owned())
+}
+
+/// Runs a build of the sample game, and fails unless it ends with that line. `what` names it in the report.
+pub fn expect_final_hash(what: &str, game: &mut Command) -> Result<()> {
+    let (printed, wanted) = (game.read().with_context(|| what.to_owned())?, final_hash_line()?);
+    ensure!(printed.lines().last() == Some(&wanted), "{printed}\n{what}: it should end with `{wanted}`");
+    println!("{what}. {wanted}");
+    Ok(())
 }
 
 pub fn test() -> Result<()> {
@@ -60,8 +69,9 @@ fn lint() -> Result<()> {
             .filter(|path| !path.ends_with("keel.h"))
             .collect())
     };
-    let format = tools::system("clang-format", "clang-format")?;
-    Command::new(format).args(["--dry-run", "--Werror"]).args(sources(&["c", "h", "cpp", "hpp"])?).run()?;
+    let mut format = Command::new(tools::system("clang-format", "clang-format")?);
+    format.args(["--dry-run", "--Werror"]).args(files("tests/packages", &["c"])?);
+    format.args(sources(&["c", "h", "cpp", "hpp"])?).run()?;
     for (extension, standard) in [(&["c"], "-std=c99"), (&["cpp"], "-std=c++17")] {
         let mut tidy = Command::new(tools::system("clang-tidy", "clang-tidy")?);
         tidy.arg("--quiet").args(sources(extension)?).args(["--", "-Iinclude", standard]).read()?;

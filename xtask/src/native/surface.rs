@@ -11,15 +11,19 @@ use crate::generate::{HEADER, IMPORTS};
 use crate::shell::Run;
 use crate::tools;
 
+/// The functions that the header declares for the library to define.
+pub fn declared_functions() -> Result<BTreeSet<String>> {
+    let header = std::fs::read_to_string(HEADER)?;
+    Ok(functions(header.lines().filter(|line| !line.starts_with([' ', '/', '#']) && !line.starts_with("static"))))
+}
+
 pub fn check(library: &Library, folder: &Path) -> Result<()> {
     let listing = Command::new(tools::system("nm", "binutils")?)
         .args(["-D", "--defined-only", "-j"])
         .arg(library.shared())
         .read()?;
-    let exported: BTreeSet<&str> = listing.lines().collect();
-    let (header, imports) = (std::fs::read_to_string(HEADER)?, std::fs::read_to_string(IMPORTS)?);
-    let declared =
-        functions(header.lines().filter(|line| !line.starts_with([' ', '/', '#']) && !line.starts_with("static")));
+    let exported: BTreeSet<String> = listing.lines().map(str::to_owned).collect();
+    let (declared, imports) = (declared_functions()?, std::fs::read_to_string(IMPORTS)?);
     let imported = functions(imports.lines().filter(|line| line.contains("static extern")));
     for (file, names) in [(HEADER, declared), (IMPORTS, imported)] {
         let differing: Vec<_> = names.symmetric_difference(&exported).collect();
@@ -47,9 +51,10 @@ pub fn check(library: &Library, folder: &Path) -> Result<()> {
 }
 
 /// The name before the first bracket of each line, where it is one of Keel's.
-fn functions<'a>(lines: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
+fn functions<'a>(lines: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
     lines
         .filter_map(|line| line.split_once('(')?.0.rsplit(' ').next())
         .filter(|name| name.starts_with("keel_"))
+        .map(str::to_owned)
         .collect()
 }

@@ -33,11 +33,33 @@ pub fn mono() -> Result<Command> {
     }))
 }
 
+/// The .NET runtime's `dotnet.exe`, to run under Wine.
+pub fn dotnet_for_windows() -> Result<PathBuf> {
+    if let Some(named) = std::env::var_os("KEEL_DOTNET_WINDOWS") {
+        return Ok(named.into());
+    }
+    let by_hand = "the .NET 8 runtime for Windows, and name its dotnet.exe in KEEL_DOTNET_WINDOWS";
+    let folder = environment("dotnet-8-windows", &["--platform=win-64", "--no-deps", "dotnet-runtime=8"], by_hand)?;
+    Ok(folder.join("dotnet/dotnet.exe"))
+}
+
+/// The linter of GitHub workflows, and the one that it hands their scripts to.
+pub fn actionlint() -> Result<(PathBuf, PathBuf)> {
+    if let Some(found) = on_path("actionlint").zip(on_path("shellcheck")) {
+        return Ok(found);
+    }
+    let folder = environment("actionlint", &["actionlint=1.7", "shellcheck"], "actionlint and shellcheck")?;
+    Ok((folder.join("bin/actionlint"), folder.join("bin/shellcheck")))
+}
+
+pub(super) fn installer() -> Option<PathBuf> {
+    ["micromamba", "mamba", "conda"].into_iter().find_map(on_path)
+}
+
 /// A conda-forge environment. `by_hand` says what to install where there is no conda.
-fn environment(name: &str, packages: &[&str], by_hand: &str) -> Result<PathBuf> {
+pub(super) fn environment(name: &str, packages: &[&str], by_hand: &str) -> Result<PathBuf> {
     cached(name, |folder| {
-        let conda = ["micromamba", "mamba", "conda"].into_iter().find_map(on_path);
-        Command::new(conda.with_context(|| format!("put micromamba on PATH, or install {by_hand}"))?)
+        Command::new(installer().with_context(|| format!("put micromamba on PATH, or install {by_hand}"))?)
             .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
             .arg(folder)
             .args(packages)

@@ -6,11 +6,15 @@ mod conda;
 mod debian;
 mod godot;
 mod python;
+mod rust;
+mod wine;
 
-pub use conda::{dotnet, mono};
+pub use conda::{actionlint, dotnet, dotnet_for_windows, mono};
 pub use debian::system;
 pub use godot::{godot, godot_template};
 pub use python::python_tool;
+pub use rust::Rust;
+pub use wine::wine;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,0 +1,35 @@
+# Defines keel::keel (shared) and keel::static for a Rust target's libraries.
+# `scope` is GLOBAL or empty. On Windows the DLL is in `dll_folder`, apart from what programs link.
+function(_keel_add_targets rust_target include_folder library_folder dll_folder scope)
+  add_library(keel::keel SHARED IMPORTED ${scope})
+  add_library(keel::static STATIC IMPORTED ${scope})
+
+  set(static libkeel.a)
+  if(rust_target MATCHES "windows")
+    set(import libkeel.dll.a)
+    if(rust_target MATCHES "msvc")
+      set(import keel.dll.lib)
+      set(static keel.lib)
+    endif()
+    set(shared "${dll_folder}/keel.dll")
+    set(system_libraries ntdll userenv ws2_32 dbghelp)
+    set_target_properties(keel::keel PROPERTIES IMPORTED_IMPLIB "${library_folder}/${import}")
+  elseif(rust_target MATCHES "apple")
+    set(shared "${library_folder}/libkeel.dylib")
+    set(system_libraries iconv)
+    set_target_properties(keel::keel PROPERTIES IMPORTED_SONAME "@rpath/libkeel.dylib")
+  else()
+    set(shared "${library_folder}/libkeel.so")
+    set(system_libraries pthread dl m)
+    if(rust_target MATCHES "android")
+      set(system_libraries dl log m)
+    endif()
+    set_target_properties(keel::keel PROPERTIES IMPORTED_SONAME libkeel.so)
+  endif()
+
+  set_target_properties(keel::keel keel::static PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${include_folder}")
+  set_target_properties(keel::keel PROPERTIES IMPORTED_LOCATION "${shared}")
+  set_target_properties(keel::static PROPERTIES
+    IMPORTED_LOCATION "${library_folder}/${static}"
+    INTERFACE_LINK_LIBRARIES "${system_libraries}")
+endfunction()

@@ -1,7 +1,9 @@
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once, OnceLock};
+use std::thread::LocalKey;
 
 use arc_swap::{ArcSwapOption, Guard};
 use keel_core::base::{Membership, Result, Shared};
@@ -9,6 +11,7 @@ use keel_core::refuse;
 use parking_lot::Mutex;
 
 use super::guard::{Outcome, Refusal, catch, guard};
+use super::scratch::with_kept;
 use super::status::{KEEL_ERROR_POISONED, KEEL_ERROR_STALE_HANDLE, KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus};
 
 // A handle is its kind (8 bits), its slot's generation (32) and its slot's index (24).
@@ -56,11 +59,22 @@ impl<T: Send + Sync + 'static> Object for Shared<T> {
     }
 }
 
-struct Entry<T> {
+pub(crate) struct Entry<T> {
     handle: u64,
     poisoned: AtomicBool,
+    vacated: AtomicBool,
     object: T,
 }
+
+impl<T> Entry<T> {
+    #[inline]
+    fn serve(&self, body: impl FnOnce(&T) -> Outcome) -> Outcome {
+        catch(|| body(&self.object), || self.poisoned.store(true, Ordering::Relaxed))
+    }
+}
+
+/// A thread's hold on the object that it last read.
+pub(crate) type Recent<T> = Cell<Option<Arc<Entry<T>>>>;
 
 /// An object that stays in memory until this is dropped, even if another thread destroys it.
 pub(crate) struct Held<T>(Guard<Option<Arc<Entry<T>>>>);
@@ -111,11 +125,7 @@ impl<T: Object> Registry<T> {
     /// The whole body of an export that works on one object. A panic poisons that object.
     #[inline]
     pub fn with(&self, handle: u64, body: impl FnOnce(&T) -> Outcome) -> KeelStatus {
-        guard(|| {
-            let held = self.get(handle)?;
-            let entry = held.entry();
-            catch(|| body(&entry.object), || entry.poisoned.store(true, Ordering::Relaxed))
-        })
+        guard(|| self.get(handle)?.entry().serve(body))
     }
 
     /// A further object of a call.
@@ -203,7 +213,7 @@ impl<T: Object> Registry<T> {
         };
         let (page, offset) = locate(handle);
         let slots = self.pages[page].get_or_init(|| (0..FIRST_PAGE << page).map(|_| ArcSwapOption::empty()).collect());
-        slots[offset].store(Some(Arc::new(Entry { handle, poisoned: AtomicBool::new(false), object })));
+        slots[offset].store(Some(Arc::new(Entry { handle, poisoned: false.into(), vacated: false.into(), object })));
         Ok(handle)
     }
 
@@ -216,11 +226,43 @@ impl<T: Object> Registry<T> {
         if next >> KIND_SHIFT == u64::from(self.kind) {
             ledger.free.push(next);
         }
-        slot.swap(None)
+        slot.swap(None).inspect(|entry| entry.vacated.store(true, Ordering::Relaxed))
     }
 
     fn list(&'static self) {
         self.listed.call_once(|| REGISTRIES.lock().push(self));
+    }
+}
+
+impl<T: Send + Sync + 'static> Registry<Arc<T>> {
+    /// As `with`, for reads so short that the two atomic writes of a lookup would be most of their time. The price is
+    /// that a destroyed object stays in memory until each thread whose `recent` it is reads again or ends.
+    #[inline]
+    pub fn with_recent(
+        &self,
+        recent: &'static LocalKey<Recent<Arc<T>>>,
+        handle: u64,
+        body: impl FnOnce(&Arc<T>) -> Outcome,
+    ) -> KeelStatus {
+        let is_fit = |entry: &Entry<_>| {
+            entry.handle == handle && !entry.poisoned.load(Ordering::Relaxed) && !entry.vacated.load(Ordering::Relaxed)
+        };
+        guard(|| {
+            with_kept(recent, |kept| {
+                let entry = match kept.as_deref() {
+                    Some(entry) if is_fit(entry) => entry,
+                    _ => self.look_up_anew(kept, handle)?,
+                };
+                entry.serve(body)
+            })
+        })
+    }
+
+    #[cold]
+    fn look_up_anew<'a>(&self, kept: &'a mut Option<Arc<Entry<Arc<T>>>>, handle: u64) -> Outcome<&'a Entry<Arc<T>>> {
+        *kept = None;
+        *kept = Guard::into_inner(self.get(handle)?.0);
+        Ok(kept.as_ref().expect("only a filled slot is held"))
     }
 }
 
@@ -299,6 +341,27 @@ mod tests {
         assert_eq!((NUMBERS.destroy(handle), Arc::strong_count(&number)), (KEEL_OK, 2));
         drop(held);
         assert_eq!(Arc::strong_count(&number), 1);
+    }
+
+    #[test]
+    fn a_recent_object_answers_as_a_lookup_does_and_is_let_go_at_the_next_read() {
+        static NUMBERS: Registry<Arc<u32>> = Registry::new(0xF4, "number");
+        thread_local!(static RECENT: Recent<Arc<u32>> = const { Cell::new(None) });
+        let read = |handle| {
+            let mut seen = 0;
+            let status = NUMBERS.with_recent(&RECENT, handle, |number| {
+                seen = **number;
+                Ok(())
+            });
+            (status, seen)
+        };
+        let number = Arc::new(1);
+        let [one, two] = [number.clone(), Arc::new(2)].map(|number| NUMBERS.insert(number).unwrap());
+        assert_eq!([one, one, two, one].map(read), [1, 1, 2, 1].map(|number| (KEEL_OK, number)));
+        assert_eq!(std::thread::spawn(move || NUMBERS.destroy(one)).join().unwrap(), KEEL_OK);
+        assert_eq!((read(one), Arc::strong_count(&number)), ((KEEL_ERROR_STALE_HANDLE, 0), 1));
+        assert_eq!(NUMBERS.with_recent(&RECENT, two, |_| panic!("planted")), KEEL_ERROR_PANIC);
+        assert_eq!([read(two).0, status(&NUMBERS, two)], [KEEL_ERROR_POISONED; 2]);
     }
 
     #[test]

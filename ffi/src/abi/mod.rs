@@ -13,7 +13,7 @@ pub mod status;
 pub(crate) use array::Array;
 pub(crate) use growable::{Growable, OutStruct, OutStructs, growable, read_struct, read_structs, required_struct};
 pub(crate) use guard::{Outcome, Refusal, guard, with_last_error};
-pub(crate) use handle::{Object, Registry, sweep_ended};
+pub(crate) use handle::{Object, Recent, Registry, sweep_ended};
 pub(crate) use pointers::{
     Buffer, Out, TextBuffer, bytes, chosen_rows, flag, lines, null, optional_slice, optional_slice_mut, optional_text,
     require_room, slice, slice_mut, text,

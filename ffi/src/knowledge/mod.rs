@@ -20,13 +20,17 @@ use std::sync::Arc;
 
 use keel_core::knowledge::{ChangeKind, Knowledge};
 
-use crate::abi::{Buffer, KeelStatus, Out, OutStruct, OutStructs, Registry, growable, guard, slice, text};
+use crate::abi::{Buffer, KeelStatus, Out, OutStruct, OutStructs, Recent, Registry, growable, guard, slice, text};
 
 /// The resolved game database. It never changes, and any number of threads read it at once.
 /// The ids of its beings, concepts, fields and values hold for this knowledge only.
 pub type KeelKnowledge = u64;
 
 pub(crate) static KNOWLEDGE: Registry<Arc<Knowledge>> = Registry::new(0x10, "knowledge");
+
+thread_local! {
+    static LAST_READ: Recent<Arc<Knowledge>> = const { Recent::new(None) };
+}
 
 /// The size of a knowledge. Each kind of id runs from 1 to its count.
 #[derive(Clone, Copy, Debug)]
@@ -112,9 +116,11 @@ pub unsafe extern "C" fn keel_knowledge_bake(
     })
 }
 
-/// Destroys the handle. Whatever was made from the knowledge keeps it alive.
+/// Destroys the handle. Whatever was made from the knowledge keeps it alive. Another thread that last read a number
+/// by id from it keeps its memory until that thread reads again or ends.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_knowledge_destroy(knowledge: KeelKnowledge) -> KeelStatus {
+    _ = LAST_READ.try_with(Recent::take);
     KNOWLEDGE.destroy(knowledge)
 }
 

@@ -5,7 +5,7 @@ use keel_core::knowledge::{FieldId, Kind, Knowledge, Value, ValueId};
 use keel_core::{error, refuse};
 
 use super::names::check_field;
-use super::{KNOWLEDGE, KeelKnowledge};
+use super::{KNOWLEDGE, KeelKnowledge, LAST_READ};
 use crate::KeelFixed;
 use crate::abi::{KeelStatus, Out, OutStruct, TextBuffer, growable, text};
 
@@ -86,7 +86,7 @@ unsafe fn read<T: Copy>(
     wanted: &str,
     convert: impl Fn(Value<'_>) -> Option<T> + Copy,
 ) -> KeelStatus {
-    KNOWLEDGE.with(knowledge, |it| {
+    KNOWLEDGE.with_recent(&LAST_READ, knowledge, |it| {
         Out::new(value, "value")?.set(it.read(BeingId(being), FieldId(field), wanted, convert)?)
     })
 }

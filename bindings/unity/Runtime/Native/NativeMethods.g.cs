@@ -1606,7 +1606,8 @@ namespace Keel.Native
         internal static extern int keel_knowledge_bake(ulong knowledge, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Destroys the handle. Whatever was made from the knowledge keeps it alive.
+        ///  Destroys the handle. Whatever was made from the knowledge keeps it alive. Another thread that last read a number
+        ///  by id from it keeps its memory until that thread reads again or ends.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_knowledge_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_knowledge_destroy(ulong knowledge);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use keel_system::Crew;
+use keel_crew::Crew;
 use parking_lot::Mutex;
 
 /// Above this, more threads only cost memory.

@@ -30,7 +30,6 @@ impl Assembler {
         let drafted: usize = drafts.arenas.iter().map(Vec::len).sum();
         let flat = &mut drafts.knowledge.flat;
         flat.nodes.reserve_exact(drafted + drafted / 8);
-        keel_system::prefer_huge_pages(&mut flat.nodes);
         flat.bodies.reserve_exact(flat.beings.len());
         if let Form::Struct(aspects) = &drafts.root_type.form {
             assembler.declare(flat, 0, aspects.as_slice());

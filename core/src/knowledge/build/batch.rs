@@ -60,7 +60,6 @@ pub struct Batch {
 impl Batch {
     pub fn new(arena: u8, input_bytes: usize) -> Self {
         let mut batch = Self { arena, nodes: Vec::with_capacity(input_bytes / 8), ..Self::default() };
-        keel_system::prefer_huge_pages(&mut batch.nodes);
         batch.intern("", 0);
         batch
     }

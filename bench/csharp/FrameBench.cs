@@ -88,7 +88,7 @@ namespace Keel.Bench
             public int Max { get; set; }
         }
 
-        private sealed class Idler : Subsystem, IOnUpdate, IOnTick
+        private sealed class Idler : WorldSubsystem, IOnUpdate, IOnTick
         {
             public void OnUpdate(TimeSpan elapsed)
             {

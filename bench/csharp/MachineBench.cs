@@ -30,11 +30,11 @@ namespace Keel.Bench
             // Each side gets the layout that suits it: the plain loop an agent's signals together, and Keel a signal's
             // agents.
             float[][] byAgent = Enumerable.Range(0, Steps).Select(
-                _ => Enumerable.Range(0, Agents * Signals).Select(_ => (float)random.Fraction()).ToArray()).ToArray();
+                _ => Enumerable.Range(0, Agents * Signals).Select(_ => (float)random.NextFraction()).ToArray()).ToArray();
             int[] order = Enumerable.Range(1, Signals).Select(id => machine.GetSignalName((uint)id)[1] - '0').ToArray();
             float[][] bySignal = Array.ConvertAll(byAgent, step => order.SelectMany(
                 signal => Enumerable.Range(0, Agents).Select(agent => step[(agent * Signals) + signal])).ToArray());
-            Column[] columns = Array.ConvertAll(order, signal => population.Agents.FindColumn($"X{signal}"));
+            TableColumn[] columns = Array.ConvertAll(order, signal => population.Agents.FindColumn($"X{signal}"));
             (var plain, var own, var held) = (new int[Agents], new uint[Agents], new uint[Agents]);
 
             double[] times = Report.Best(

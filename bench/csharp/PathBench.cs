@@ -28,17 +28,17 @@ namespace Keel.Bench
             var edges = new EdgeList();
             for (int from = 0; from < centres.Length; from++)
             {
-                foreach (int to in Neighbours(from % Columns, from / Columns))
+                foreach (int to in Neighbors(from % Columns, from / Columns))
                 {
                     // Rounded up, so that the straight line never overestimates.
                     double length = Math.Sqrt(
                         Math.Pow(centres[from].X - centres[to].X, 2) + Math.Pow(centres[from].Y - centres[to].Y, 2));
-                    edges.ConnectOneWay((uint)from + 1, (uint)to + 1, Fixed.Ratio(
+                    edges.ConnectOneWay((uint)from + 1, (uint)to + 1, Fixed.FromRatio(
                         (long)Math.Ceiling(length * 64) * terrain[to % Columns / Patch, to / Columns / Patch], 64));
                 }
             }
             using ProvinceMap map = ProvinceMap.Create(edges), unindexed = ProvinceMap.Create(edges);
-            unindexed.Paths.Configure(new PathSettings { Acceleration = PathAcceleration.Off });
+            unindexed.Paths.Configure(new PathfinderOptions { Acceleration = PathAcceleration.Off });
             var peer = new PlainAStar(map, centres);
             PathRequest[] requests = Enumerable.Range(0, Queries)
                 .Select(_ => new PathRequest((uint)random.Between(1, centres.Length),
@@ -66,7 +66,7 @@ namespace Keel.Bench
             report.AtLeast("Routes, times faster than plain C#", times[0] / times[1], 5);
         }
 
-        private static IEnumerable<int> Neighbours(int column, int row)
+        private static IEnumerable<int> Neighbors(int column, int row)
         {
             int shift = row % 2;
             (int Column, int Row)[] around = { (column - 1, row), (column + 1, row), (column - 1 + shift, row - 1),

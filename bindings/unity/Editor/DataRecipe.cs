@@ -3,35 +3,50 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
-using UnityEngine;
 
 namespace Keel.Unity.Editor
 {
     /// <summary>The content of a <c>.keeldata</c> file: what to bake, by paths from the file's own folder.</summary>
-    [Serializable]
     internal sealed class DataRecipe
     {
         public const string Extension = "keeldata";
 
+        private const string Example =
+            "Write, for example: { \"sources\": [\"Data\"], \"map\": \"Map\", \"strict\": false }";
+
         private static readonly string[] MapExtensions = { ".png", ".bmp", ".csv" };
 
-        public string[] sources = Array.Empty<string>();
-        public string map = "";
-        public bool strict;
+        private string[] sources = Array.Empty<string>();
+
+        /// <summary>The map's folder or file; empty if there is none.</summary>
+        public string Map { get; private set; } = "";
+
+        public bool IsStrict { get; private set; }
 
         /// <summary>Reads one, and makes its paths start at the project.</summary>
+        /// <exception cref="FormatException">It is not JSON, or not a recipe.</exception>
         public static DataRecipe Read(string assetPath)
         {
-            var recipe = new DataRecipe { strict = false };
-            JsonUtility.FromJsonOverwrite(File.ReadAllText(Physical(assetPath)), recipe);
-            if (recipe.sources.Length == 0 && recipe.map.Length == 0)
+            var recipe = new DataRecipe();
+            var members = JsonReader.Read(File.ReadAllText(Physical(assetPath))) as JsonObject;
+            foreach ((string key, object? value) in (members ?? new JsonObject()).Entries)
             {
-                throw new ArgumentException(
-                    "It names nothing to bake. Write, for example: { \"sources\": [\"Data\"], \"map\": \"Map\" }");
+                switch (key, value)
+                {
+                    case ("sources", List<object?> paths) when paths.All(path => path is string):
+                        recipe.sources = paths.Select(path => Beside(assetPath, (string)path!)).ToArray();
+                        break;
+                    case ("map", string path):
+                        recipe.Map = path.Length > 0 ? Beside(assetPath, path) : "";
+                        break;
+                    case ("strict", bool isStrict):
+                        recipe.IsStrict = isStrict;
+                        break;
+                    default:
+                        throw new FormatException($"`{key}` is unknown, or has the wrong kind of value. {Example}");
+                }
             }
-            recipe.sources = Array.ConvertAll(recipe.sources, source => Beside(assetPath, source));
-            recipe.map = recipe.map.Length > 0 ? Beside(assetPath, recipe.map) : "";
-            return recipe;
+            return recipe.Roots().Any() ? recipe : throw new FormatException($"It names nothing to bake. {Example}");
         }
 
         /// <summary>Whether a path is, or lies in, one of the sources or the map.</summary>
@@ -44,15 +59,15 @@ namespace Keel.Unity.Editor
         public Pipeline CreatePipeline()
         {
             Pipeline pipeline =
-                sources.Aggregate(new Pipeline().Strict(strict), (built, source) => built.AddSource(Physical(source)));
+                sources.Aggregate(new Pipeline().Strict(IsStrict), (built, source) => built.AddSource(Physical(source)));
             return GameTypes.All()
                 .Where(type => typeof(IDataLoader).IsAssignableFrom(type)
                     && type.GetConstructor(Type.EmptyTypes) is not null)
                 .Aggregate(pipeline, (built, loader) => built.AddLoader((IDataLoader)Activator.CreateInstance(loader)));
         }
 
-        public DataFile[] ReadMap() => map.Length == 0 ? Array.Empty<DataFile>() : FilesIn(map)
-            .Where(path => path.LastIndexOf('/') <= map.Length
+        public DataFile[] ReadMap() => Map.Length == 0 ? Array.Empty<DataFile>() : FilesIn(Map)
+            .Where(path => path.LastIndexOf('/') <= Map.Length
                 && MapExtensions.Contains(Path.GetExtension(path), StringComparer.OrdinalIgnoreCase))
             .Select(path => new DataFile(path, File.ReadAllBytes(Physical(path))))
             .ToArray();
@@ -90,6 +105,6 @@ namespace Keel.Unity.Editor
             return string.Join("/", parts);
         }
 
-        public IEnumerable<string> Roots() => map.Length > 0 ? sources.Append(map) : sources;
+        public IEnumerable<string> Roots() => Map.Length > 0 ? sources.Append(Map) : sources;
     }
 }

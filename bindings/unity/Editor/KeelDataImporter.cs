@@ -11,9 +11,8 @@ namespace Keel.Unity.Editor
     /// Bakes a <c>.keeldata</c> file into a <see cref="KeelData"/> asset, and shows the data's faults in the console.
     /// </summary>
     [ScriptedImporter(1, DataRecipe.Extension)]
-    public sealed class KeelDataImporter : ScriptedImporter
+    internal sealed class KeelDataImporter : ScriptedImporter
     {
-        /// <inheritdoc/>
         public override void OnImportAsset(AssetImportContext ctx)
         {
             var errors = new List<string>();
@@ -44,11 +43,11 @@ namespace Keel.Unity.Editor
                 using Knowledge knowledge = recipe.CreatePipeline().Build(out IReadOnlyList<Diagnostic> warnings);
                 Show(warnings.Concat(StateMachine.CheckAll(knowledge)));
                 (baked, map) = (knowledge.Bake(), recipe.ReadMap());
-                if (recipe.map.Length > 0)
+                if (recipe.Map.Length > 0)
                 {
-                    using var trial =
-                        ProvinceMap.Load(map, new MapOptions { Knowledge = knowledge, Strict = recipe.strict });
-                    Show(trial.Warnings);
+                    var options = new MapOptions { Knowledge = knowledge, IsStrict = recipe.IsStrict };
+                    using var trial = ProvinceMap.Load(map, options, out warnings);
+                    Show(warnings);
                 }
             }
             catch (BadDataException refusal) when (refusal.Diagnostics.Any(one => one.Severity == Severity.Error))

@@ -51,7 +51,8 @@ namespace Keel.Unity.Editor
                     || (didDomainReload && AssetDatabase.LoadAssetAtPath<KeelData>(asset) is { } data
                         && (data.Errors.Length > 0 || data.SchemaJson != Schema.Discovered.Json));
             }
-            catch (Exception exception) when (exception is ArgumentException or NotSupportedException or IOException)
+            catch (Exception exception) when (
+                exception is FormatException or ArgumentException or NotSupportedException or IOException)
             {
                 // The recipe or the schema is at fault, which the importer reports.
                 return didDomainReload;

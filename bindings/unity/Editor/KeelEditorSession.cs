@@ -36,7 +36,7 @@ namespace Keel.Unity.Editor
         {
             if (EditorApplication.isPlaying && !KeelSession.IsInRun)
             {
-                KeelLog.Write(LogLevel.Warning,
+                KeelLog.Write(KeelLogLevel.Warning,
                     "scripts were recompiled in Play mode, which stopped the game framework; enter Play mode again");
             }
         }

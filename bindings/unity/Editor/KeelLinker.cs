@@ -55,8 +55,10 @@ namespace Keel.Unity.Editor
         }
 
         private static bool IsReflected(Type type) =>
-            typeof(Subsystem).IsAssignableFrom(type) || typeof(IConcept).IsAssignableFrom(type)
-                || type.IsDefined(typeof(GameAspectAttribute), false);
+            typeof(GameSubsystem).IsAssignableFrom(type) || typeof(IConcept).IsAssignableFrom(type)
+                || typeof(IValueReader).IsAssignableFrom(type) || type.IsDefined(typeof(GameAspectAttribute), false)
+            || (type.IsValueType
+                && type.GetProperties().Any(property => property.IsDefined(typeof(DataNameAttribute), false)));
 
         // With an aspect go the structs, enums and collections of its fields.
         private static void Keep(Type type, HashSet<Type> kept)

@@ -8,7 +8,7 @@ namespace EightCrowns
     [DependsOn(typeof(War))]
     [Subscribes(EventKind.OwnerChanged)]
     [SubsystemOptions(IsDiscovered = false)]
-    public sealed class Chronicle : Subsystem, IOnEvent, IOnYear, ISaved, IHashed
+    public sealed class Chronicle : WorldSubsystem, IOnEvent, IOnYear, ISaved, IHashed
     {
         /// <summary>Raised in the first tick of each year.</summary>
         public event Action? YearBegan;

@@ -5,7 +5,7 @@ namespace EightCrowns
 {
     internal sealed class ProvinceColumns
     {
-        public readonly Column Owner, Development, Yield, Tax;
+        public readonly TableColumn Owner, Development, Yield, Tax;
 
         public ProvinceColumns(Table table)
         {
@@ -18,7 +18,7 @@ namespace EightCrowns
 
     internal sealed class CountryColumns
     {
-        public readonly Column Gold, TaxRate, Income, Upkeep, Unit, Armies, Player;
+        public readonly TableColumn Gold, TaxRate, Income, Upkeep, Unit, Armies, Player;
 
         public CountryColumns(Table table)
         {
@@ -36,8 +36,8 @@ namespace EightCrowns
     internal sealed class Armies
     {
         public readonly Population Population;
-        public readonly Column Country, Province, Goal, Host, Unit, Men, FullMen, Attack, Speed, Progress;
-        public readonly Column Strength, Marching, AtHome;
+        public readonly TableColumn Country, Province, Goal, Host, Unit, Men, FullMen, Attack, Speed, Progress;
+        public readonly TableColumn Strength, Marching, AtHome;
         public readonly uint Plan, March, Siege, Conquer, Retreat, Muster, Ordered;
 
         public Armies(Population population)

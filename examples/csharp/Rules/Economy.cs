@@ -6,7 +6,7 @@ namespace EightCrowns
     /// <summary>
     /// Taxes, upkeep and new armies, once a month; and the commands that spend gold or claim a country.
     /// </summary>
-    internal sealed class Economy : Subsystem, IOnMonth, IOnCommand
+    internal sealed class Economy : WorldSubsystem, IOnMonth, IOnCommand
     {
         private const int Upkeep = 3, MostGold = 2000, ProvincesAnArmy = 15, DevelopmentPrice = 50,
             MostDevelopment = 30;

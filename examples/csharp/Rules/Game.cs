@@ -19,7 +19,7 @@ namespace EightCrowns
         /// <param name="loadMap">Reads the map, from a folder or from an asset.</param>
         public Game(Knowledge knowledge, Func<MapOptions, ProvinceMap> loadMap)
         {
-            Realm = new Realm(knowledge, loadMap(new MapOptions { Knowledge = knowledge, LengthsFromCentres = true }));
+            Realm = new Realm(knowledge, loadMap(new MapOptions { Knowledge = knowledge, LengthsFromCenters = true }));
             Runtime = new GameRuntime().Add(() => new Economy(Realm)).Add(() => new War(Realm)).Add<Chronicle>()
                 .Start();
             using var calendar = new GameCalendar();
@@ -40,7 +40,7 @@ namespace EightCrowns
         public GameRuntime Runtime { get; }
 
         /// <summary>The campaign.</summary>
-        public World World { get; }
+        public GameWorld World { get; }
 
         /// <summary>The map and the armies.</summary>
         public Realm Realm { get; }

@@ -29,7 +29,7 @@ namespace EightCrowns
             for (uint country = 1; country <= CountryCount; country++)
             {
                 CountryInfo info = map.GetCountry(country);
-                Being<Country> crown = knowledge.Of<Country>().At(info.Being);
+                Being<Country> crown = knowledge.Of<Country>().At(info.BeingId);
                 Countries.Gold.Set(country, crown.Take<Data.Economy>().Gold);
                 Countries.TaxRate.Set(country, crown.Take<Data.Economy>().TaxRate);
                 Countries.Unit.Set(country, crown.Take<Levy>().Unit.Id);

@@ -7,7 +7,7 @@ namespace EightCrowns
 {
     /// <summary>A day of war: the state machine decides what each army does, and this does it.</summary>
     [DependsOn(typeof(Economy))]
-    internal sealed class War : Subsystem, IOnDay, IOnCommand
+    internal sealed class War : WorldSubsystem, IOnDay, IOnCommand
     {
         private const int ScoutingRange = 400, TargetsConsidered = 6, BattleDays = 25, MusterDays = 100, FewestMen = 50;
 
@@ -66,7 +66,7 @@ namespace EightCrowns
             {
                 armies.Goal.Set(order.Subject, order.Target);
                 armies.Progress.Set(order.Subject, Fixed.Zero);
-                armies.Population.Send(armies.Ordered, order.Subject);
+                armies.Population.SendEvent(order.Subject, armies.Ordered);
             }
         }
 
@@ -135,7 +135,7 @@ namespace EightCrowns
         // One of the nearest foreign provinces, or with none in range the furthest of the army's own.
         private uint ChooseTarget(in Army army)
         {
-            realm.Map.Paths.GetRange(
+            realm.Map.Paths.FindRange(
                 new PathRequest(army.Province, profile: realm.ByLand) { MaxCost = ScoutingRange }, inRange);
             Span<uint> targets = stackalloc uint[TargetsConsidered];
             int found = 0;
@@ -146,7 +146,7 @@ namespace EightCrowns
                     targets[found++] = inRange.Provinces[index];
                 }
             }
-            return found == 0 ? inRange.Provinces[inRange.Count - 1] : targets[World.Random(0, found - 1)];
+            return found == 0 ? inRange.Provinces[inRange.Count - 1] : targets[World.Random.Between(0, found - 1)];
         }
 
         // The nearest province of the army's country, or 0 if it has none.

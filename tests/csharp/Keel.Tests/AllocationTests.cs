@@ -24,8 +24,8 @@ namespace Keel.Tests
                 game.Submit(1, EightCrowns.OrderKind.DevelopProvince, new EightCrowns.Order(1));
                 game.Runtime.FixedUpdate(TimeSpan.FromSeconds(1));
                 game.Runtime.Update(TimeSpan.FromSeconds(0.5));
-                game.World.Snapshot(1);
-                game.World.Restore(1);
+                game.World.TakeSnapshot(1);
+                game.World.RestoreSnapshot(1);
             });
             Expect.That(events > 0 && game.World.Get<EightCrowns.Chronicle>().Conquests > conquests);
         }
@@ -43,7 +43,7 @@ namespace Keel.Tests
             Expect.NoAllocation(() =>
             {
                 map.Paths.Find(requests[0], calculator, route);
-                map.Paths.Find(requests, routes);
+                map.Paths.FindBatch(requests, routes);
                 knowledge.FindBeing("Wolf");
                 wolves.Step();
                 Span<float> signals = stackalloc float[2];

@@ -53,20 +53,36 @@ namespace Keel.Tests
                 long bits;
                 if (keel_fixed_from_double(value, &bits) == KEEL_OK)
                 {
-                    Expect.Equal((value, bits), (value, Fixed.FromDouble(value).Bits));
+                    Expect.Equal((value, bits), (value, ((Fixed)value).Bits));
                 }
                 else
                 {
-                    Expect.Throws<OverflowException>(() => Fixed.FromDouble(value));
+                    Expect.Throws<OverflowException>(() => _ = (Fixed)value);
                 }
             }
+        }
+
+        [Test]
+        public static void DecimalsConvertAsTheLibraryReadsTheirText()
+        {
+            var random = new SeededRandom(3);
+            for (int round = 0; round < 20_000; round++)
+            {
+                decimal value = random.Between(-2_000_000_000_000_000_000, 2_000_000_000_000_000_000) / 1e9m;
+                Fixed parsed = Fixed.Parse(value.ToString(CultureInfo.InvariantCulture));
+                Expect.Equal((value, parsed, parsed), (value, (Fixed)value, (Fixed)(decimal)parsed));
+            }
+            Expect.Throws<OverflowException>(() => _ = (Fixed)2147483648m);
+            Expect.Equal("1,234.5", Fixed.Parse("1234.5").ToString("N1", null));
+            Func<string, string> format = Fixed.Parse("1234.5").ToString;
+            Expect.Equal("1,234.5", format("N1"));
         }
 
         [Test]
         public static void TextHasAPointInAnyCulture()
         {
             Expect.Equal("-12.5 0.333 2.5",
-                $"{Fixed.Parse("-12.5")} {Fixed.Ratio(1, 3).ToString(3)} {Fixed.Sqrt(Fixed.Ratio(25, 4))}");
+                $"{Fixed.Parse("-12.5")} {Fixed.FromRatio(1, 3).ToString(3)} {Fixed.Sqrt(Fixed.FromRatio(25, 4))}");
             Expect.That(!Fixed.TryParse("1,5", out _) && !Fixed.TryParse(null, out _));
             Expect.Refused(KeelStatus.Overflow, "3e9", () => Fixed.Parse("3e9"));
             Expect.Throws<DivideByZeroException>(() => _ = Fixed.One / 0);
@@ -81,7 +97,7 @@ namespace Keel.Tests
             var drawn = new int[5];
             first.Fill(drawn, 1, 6);
             Expect.Items(string.Join(" ", drawn), drawn.Select(_ => copy.Between(1, 6)));
-            Expect.That(first.Fraction() is var chance && chance >= 0 && chance < 1 && chance == copy.Fraction());
+            Expect.That(first.NextFraction() is var chance && chance >= 0 && chance < 1 && chance == copy.NextFraction());
             Expect.Throws<InvalidOperationException>(() => default(SeededRandom).NextBits());
         }
 
@@ -90,9 +106,15 @@ namespace Keel.Tests
             (Fixed x, Fixed y, Fixed z) = (Fixed.FromBits(a), Fixed.FromBits(b), Fixed.FromBits(c));
             Expect.Equal((a, b, keel_fixed_add(a, b), keel_fixed_subtract(a, b), keel_fixed_multiply(a, b)),
                 (a, b, (x + y).Bits, (x - y).Bits, (x * y).Bits));
-            Expect.Equal((a, keel_fixed_from_int(a), keel_fixed_to_double(a)), (a, Fixed.FromInt(a).Bits, (double)x));
+            Expect.Equal((a, keel_fixed_from_int(a), keel_fixed_to_double(a)), (a, ((Fixed)a).Bits, (double)x));
             Expect.Equal(
-                (a, keel_fixed_floor_to_int(a), keel_fixed_round_to_int(a)), (a, x.FloorToInt(), x.RoundToInt()));
+                (a, keel_fixed_floor_to_int(a), keel_fixed_round_to_int(a)), (a, x.FloorToInt(), x.RoundToLong()));
+            long negated = keel_fixed_subtract(0, a);
+            Expect.Equal((a, negated, Math.Max(a, negated)), (a, (-x).Bits, Fixed.Abs(x).Bits));
+            long towardsZero = keel_fixed_floor_to_int(a) + (a < 0 && (uint)a != 0 ? 1 : 0);
+            Expect.Equal((a, towardsZero, keel_fixed_from_int((int)b)), (a, (int)x, ((Fixed)(int)b).Bits));
+            Expect.Equal((a, b, c, Math.Min(Math.Max(a, b), c), a < b, a <= b, a > b, a >= b),
+                (a, b, c, Fixed.Clamp(x, y, z).Bits, x < y, x <= y, x > y, x >= y));
             long quotient, wide;
             if (keel_fixed_divide(a, c, &quotient) == KEEL_OK && keel_fixed_multiply_divide(a, b, c, &wide) == KEEL_OK)
             {

@@ -22,6 +22,7 @@ namespace Keel.Tests
             }
 
             ToolProject project = Open();
+            Expect.Items("TagSettings Waves Notes", project.Generators.Select(one => one.SettingsType?.Name).OfType<string>());
             Write(project, "Tags.txt", "Fire\nIce");
             Expect.Refused(KeelStatus.WrongState, "published nothing", () => project.GetMetadata<Vocabulary>("Tags"));
             Expect.Items("Tags Forge Notes Waves", project.Generate());

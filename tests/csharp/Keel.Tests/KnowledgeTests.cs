@@ -22,8 +22,8 @@ namespace Keel.Tests
             Knowledge knowledge = Build(Bestiary);
             (Being imp, Being club) = (knowledge.FindBeing("IMP"), knowledge.FindBeing("club"));
             Expect.Equal((10L, true, "İblis"), (imp.GetInt(knowledge.FindField("LIFE.MAX")),
-                imp.GetBool(knowledge.FindField("Flies")), imp.GetText(knowledge.FindField("Title"))));
-            Expect.Equal((2.5, Fixed.Ratio(5, 2)),
+                imp.GetBool(knowledge.FindField("Flies")), imp.GetString(knowledge.FindField("Title"))));
+            Expect.Equal((2.5, Fixed.FromRatio(5, 2)),
                 (club.GetFloat(knowledge.FindField("Price")), club.GetFixed(knowledge.FindField("Price"))));
             Expect.Equal(club, knowledge.FindBeing("Ogre").GetBeing(knowledge.FindField("Weapon")));
             Expect.Items("Club Imp Ogre", knowledge.Beings);
@@ -34,7 +34,7 @@ namespace Keel.Tests
             Field max = knowledge.FindField("Life").Fields.Single();
             Expect.Equal(
                 ("Life.Max", "Life", ValueKind.Int, false), (max.Path, max.Parent?.Name, max.Kind, max.IsDeclared));
-            Expect.Equal((7, 2), (knowledge.Aspects.Count, knowledge.Concepts.Count()));
+            Expect.Equal((7, 2), (knowledge.Aspects.Count, knowledge.Concepts.Count));
         }
 
         [Test]
@@ -124,7 +124,7 @@ namespace Keel.Tests
             Expect.Items("Base:Set:10 A:Set:11 B:Set:12 C:Multiply:24", modded.FindBeing("Imp")
                 .Explain(modded.FindField("Life.Max")).Select(one => $"{one.Place.Source}:{one.Action}:{one.Result}"));
             Expect.Items("A>B", modded.Conflicts.Select(one => $"{one.Loser.Source}>{one.Winner.Source}"));
-            Expect.Items("(Changed, Imp)", modded.ChangesSince(old).Select(one => (one.Kind, one.New)));
+            Expect.Items("(Changed, Imp)", modded.GetChangesSince(old).Select(one => (one.Kind, one.New)));
         }
 
         [Test]
@@ -143,7 +143,7 @@ namespace Keel.Tests
 
         internal struct Component
         {
-            [DataField("Life.Max")]
+            [DataName("Life.Max")]
             public long Life;
             public uint Weapon;
         }

@@ -32,11 +32,11 @@ namespace Keel.Tests
         [Test]
         public static void ViewsOfADisposedObjectThrow()
         {
-            (Knowledge knowledge, ProvinceMap map, World world) = (Build(Wolf), Diamond(), Probe.InWorld());
-            (Being wolf, Value value, Column owner, GameClock clock) =
+            (Knowledge knowledge, ProvinceMap map, GameWorld world) = (Build(Wolf), Diamond(), Probe.InWorld());
+            (Being wolf, Value value, TableColumn owner, GameClock clock) =
                 (knowledge.FindBeing("Wolf"), knowledge["Wolf"], map.Provinces.FindColumn("Owner"), world.Clock);
             wolf.Has<int>();
-            LiveObjects.DisposeSince(0);
+            LiveObjects.DisposeAll();
             Action[] uses = { () => wolf.Has<int>(), () => _ = value.Kind, () => owner.Get<int>(1),
                 () => map.Paths.Find(1, 2), () => _ = clock.Tick, () => world.Get<Probe>() };
             Array.ForEach(uses, use => Expect.Throws<ObjectDisposedException>(use));
@@ -45,7 +45,7 @@ namespace Keel.Tests
         [Test]
         public static void WhatIsForgottenIsFreedAndWhatIsUsedIsNot()
         {
-            (Column? kept, Keel.Unity.PathHandle forgotten) = (null, default);
+            (TableColumn? kept, Keel.Unity.PathHandle forgotten) = (null, default);
             // Another thread's stack holds nothing once it has ended, even for a conservative collector.
             var maker = new Thread(() =>
             {
@@ -73,7 +73,7 @@ namespace Keel.Tests
 
         private static NativeObject[] MakeOneOfEach()
         {
-            World world = Probe.InWorld();
+            GameWorld world = Probe.InWorld();
             return new NativeObject[]
             {
                 Build(Wolf), new BeingLayout<KnowledgeTests.Component>(Build(Wolf), optional: true), new Table(),

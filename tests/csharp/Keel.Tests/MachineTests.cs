@@ -21,7 +21,7 @@ namespace Keel.Tests
             Expect.Refused(KeelStatus.NotFound, "Idle", () => machine.FindState("Idol"));
 
             var states = new uint[2 * machine.Depth];
-            machine.GetRoute(new StateChange(machine.StartState, machine.FindState("Stalk")), states, out int exits,
+            machine.GetExitsAndEntries(new StateChange(machine.StartState, machine.FindState("Stalk")), states, out int exits,
                 out int entries);
             Expect.Items("Idle Hunt Stalk", states.Take(exits + entries).Select(machine.GetStateName));
 
@@ -47,8 +47,8 @@ namespace Keel.Tests
                 (why.Reasons[0].Verdict, why.Reasons[1].Comparator, why.Reasons[1].IsTrue, why.Reasons[1].Value));
             Expect.Holds("Hunger", why.ToString());
             wolves.Step();
-            wolves.Send(wolves.FindEvent("Fed"), 3);
-            wolves.Send(wolves.FindEvent("Fed"), default(ReadOnlySpan<uint>));
+            wolves.SendEvent(3, wolves.FindEvent("Fed"));
+            wolves.SendEvent(default(ReadOnlySpan<uint>), wolves.FindEvent("Fed"));
             wolves.Step(2);
             Expect.Items("1>Stalk 3>Stalk 1>Pounce 3>Idle", heard);
 

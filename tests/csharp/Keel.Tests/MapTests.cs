@@ -18,7 +18,7 @@ namespace Keel.Tests
                 sea = map.AddTerrain(new TerrainOptions("Sea") { Flags = ProvinceFlags.Water, MoveCost = 3 });
             map.WriteProvinces(ProvinceField.Owner, new uint[] { 2, 4 }, new[] { france, france });
             map.SetProvince(5, ProvinceField.Terrain, sea);
-            map.SetCountryColour(france, 0xFF);
+            map.SetCountryColor(france, 0xFF);
             map.SetCountryFlags(france, 4);
             Expect.Items("2 4 5", ids.Take(map.GetChangedProvinces(ref revision, ids)));
             Expect.Items("2 4", ids.Take(map.GetProvincesOf(france, ids)));
@@ -38,7 +38,7 @@ namespace Keel.Tests
         {
             ProvinceMap map = Diamond();
             Expect.That(map.AreAdjacent(1, 2) && !map.AreAdjacent(4, 5) && map.AreAdjacent(4, 5, Crossing.Any));
-            Expect.Items("2 3", map.GetNeighbours(4).AsEnumerable());
+            Expect.Items("2 3", map.GetNeighbors(4).AsEnumerable());
             Expect.Equal("river", map.GetName(MapName.EdgeKind, map.GetEdge(map.FindEdge(3, 1)).Kind));
             (var edges, ulong revision) = (new uint[10], map.Info.Revision);
             map.FindEdges(new uint[] { 1, 1 }, new uint[] { 2, 4 }, edges.AsSpan(0, 2));
@@ -47,8 +47,12 @@ namespace Keel.Tests
             map.SetEdgesOpen(new uint[] { 2 }, false);
             Expect.Items("1 2", edges.Take(map.GetChangedEdges(ref revision, edges)));
             map.SetBorderOpen(2, 4, false);
-            Expect.Equal((3, 2), (map.GetStatistics().ClosedEdges, map.LabelRegions(edges)));
+            Expect.Equal((3, 2), (map.GetStatistics().ClosedEdgeCount, map.LabelRegions(edges)));
             Expect.Throws<ArgumentException>(() => new EdgeList().Connect(1, 2).Connect(2, 3, 1));
+
+            var kinds = ProvinceMap.Create(new EdgeList().Connect(1, 2, kind: "ford|ferry").Connect(2, 3, kind: "pass"));
+            Expect.Equal("pass", kinds.GetName(MapName.EdgeKind, kinds.GetEdge(kinds.FindEdge(2, 3)).Kind));
+            Expect.Throws<ArgumentException>(() => new EdgeList().Connect(1, 2, kind: "ford\nferry"));
         }
 
         [Test]
@@ -61,7 +65,7 @@ namespace Keel.Tests
             ProvinceInfo province = map.GetProvince(281);
             var pixels = new ushort[map.Info.Width * map.Info.Height];
             map.CopyIdImage(pixels);
-            Expect.Equal((281u, 281), (map.ProvinceAt(province.AnchorX, province.AnchorY),
+            Expect.Equal((281u, 281), (map.GetProvinceAt(province.AnchorX, province.AnchorY),
                 pixels[(province.AnchorY * map.Info.Width) + province.AnchorX]));
             Expect.Holds("provinces.png", Expect.Throws<BadDataException>(
                 () => ProvinceMap.Load(new[] { new DataFile("provinces.png", "no picture") })).Message);

@@ -68,6 +68,20 @@ namespace Keel.Tests
         }
 
         [Test]
+        public static void NoTypeHasANamesakeInTheUsualUsings()
+        {
+            static string[] NamesIn(params Type[] neighbours) => neighbours
+                .SelectMany(one => one.Assembly.GetExportedTypes().Where(type => type.Namespace == one.Namespace))
+                .Where(type => !type.IsNested).Select(type => type.Name).ToArray();
+
+            string[] own = NamesIn(typeof(Being), typeof(Keel.Unity.KeelData), typeof(Keel.Unity.Editor.KeelTools));
+            string[] taken = NamesIn(typeof(Type), typeof(List<>), typeof(File), typeof(Enumerable), typeof(Assembly),
+                typeof(System.Threading.Tasks.Task), typeof(UnityEngine.Debug), typeof(UnityEditor.AssetDatabase));
+            Expect.That(own.Contains(nameof(Table)) && taken.Contains(nameof(Random)));
+            Expect.Items("", own.Intersect(taken));
+        }
+
+        [Test]
         public static void EveryStatusHasAName()
         {
             IEnumerable<FieldInfo> errors = typeof(NativeMethods)

@@ -40,7 +40,7 @@ namespace Keel.Tests
             Expect.Items("Wary", paths.Profiles.Select(profile => profile.Name));
             Expect.Throws<ArgumentException>(() => Diamond().Paths.Find(1, 4, wary));
 
-            paths.Configure(new PathSettings { CacheFrames = 1 });
+            paths.Configure(new PathfinderOptions { CacheFrames = 1 });
             Expect.That(paths.Prepare(wary) && !paths.Find(2, 3).Result.WasCached && paths.Find(2, 3).Result.WasCached);
             paths.NextFrame();
             paths.ClearCache();
@@ -60,16 +60,16 @@ namespace Keel.Tests
             Expect.Equal(Last, paths.Find(1, Last).Provinces[(int)Last - 1]);
 
             (var routes, var reach, var costs) = (new RouteBatch(), new Reach(), new Fixed[2]);
-            paths.Find(new[] { new PathRequest(1, Last), new PathRequest(9, 7),
+            paths.FindBatch(new[] { new PathRequest(1, Last), new PathRequest(9, 7),
                 new PathRequest(1, 3) { Forbidden = new uint[] { 2 } } }, routes);
-            Expect.Items("9 8 7", routes.ProvincesOf(1));
+            Expect.Items("9 8 7", routes.GetProvinces(1));
             Expect.Equal((3, 500, PathStatus.NoRoute), (routes.Count, routes[0].Length, routes[2].Status));
-            paths.GetFlowField(new PathRequest(0, Last), reach);
+            paths.FindFlowField(new PathRequest(0, Last), reach);
             Expect.Equal(
                 (500, 1u, 2u, (Fixed)499), (reach.Count, reach.Provinces[499], reach.Links[499], reach.Costs[499]));
-            paths.GetRange(new PathRequest(5) { MaxCost = 1 }, reach);
+            paths.FindRange(new PathRequest(5) { MaxCost = 1 }, reach);
             Expect.Items("5 4 6", reach.Provinces);
-            paths.GetCostTable(new uint[] { 1 }, new uint[] { 3, 90 }, costs, new PathRequest { MaxCost = 10 });
+            paths.FindCosts(new uint[] { 1 }, new uint[] { 3, 90 }, costs, new PathRequest { MaxCost = 10 });
             Expect.Equal(((Fixed)2, Pathfinder.NoRoute), (costs[0], costs[1]));
         }
 

@@ -11,21 +11,21 @@ namespace Keel.Tests
         [Test]
         public static void ASaveBringsTheGameBack()
         {
-            World world = Probe.InWorld(), other = Probe.InWorld();
+            GameWorld world = Probe.InWorld(), other = Probe.InWorld();
             string path = Path.Combine(Fixtures.Scratch, "şöyle.keelsave");
             world.RunTicks(5);
             byte[] save = world.Save(new byte[] { 0, 255 });
             world.SaveFile(path);
             other.LoadFile(path);
-            Expect.Equal(null, SaveHeader.FirstDifference(save, other.Save()));
+            Expect.Equal(null, SaveDiff.FindFirst(save, other.Save()));
             world.RunTicks(5);
             other.RunTicks(5);
             Expect.Equal((10, world.Hash), (other.Get<Probe>().Total, other.Hash));
-            Expect.That(SaveHeader.FirstDifference(save, other.Save()) is not null);
+            Expect.That(SaveDiff.FindFirst(save, other.Save()) is not null);
 
             SaveHeader header = SaveHeader.Read(save);
             Expect.Equal(("Test", 5L, "0 255", 5), (header.WorldName, SaveHeader.ReadFile(path).Tick,
-                string.Join(" ", header.Note.ToArray()), header.DateParts.Hour));
+                string.Join(" ", header.Note.ToArray()), header.Hour));
             save[save.Length / 2] ^= 1;
             Expect.Refused(KeelStatus.Corrupt, "", () => world.Load(save));
             Expect.Refused(KeelStatus.IO, "", () => world.SaveFile(Path.Combine(path, "below a file")));
@@ -35,7 +35,7 @@ namespace Keel.Tests
         public static void AFailedSaveOrLoadThrowsAndChangesNothing()
         {
             (string? failing, var thrown) = (null as string, new FormatException("boom"));
-            World world = Probe.InWorld((_, step) =>
+            GameWorld world = Probe.InWorld((_, step) =>
             {
                 if (step == failing)
                 {
@@ -57,7 +57,7 @@ namespace Keel.Tests
         public static void ASaveInsideATickWaitsForItsEnd()
         {
             var saves = new List<byte[]>();
-            World world = Probe.InWorld((probe, step) =>
+            GameWorld world = Probe.InWorld((probe, step) =>
             {
                 if (step == "tick")
                 {
@@ -72,10 +72,10 @@ namespace Keel.Tests
         [Test]
         public static void LossesAreListedAndMustBeAccepted()
         {
-            World world = Probe.InWorld(), bare = Probe.InWorld();
+            GameWorld world = Probe.InWorld(), bare = Probe.InWorld();
             world.Adopt("Towns", new Table());
             byte[] save = world.Save();
-            Expect.Holds("Towns", bare.ListLosses(save).Single());
+            Expect.Holds("Towns", bare.GetLosses(save).Single());
             Expect.Refused(KeelStatus.MissingContent, "Towns", () => bare.Load(save));
             string? accepted = null;
             bare.Loaded += losses => accepted = losses.Single();
@@ -86,22 +86,22 @@ namespace Keel.Tests
         [Test]
         public static void SnapshotsRollBack()
         {
-            World world = Probe.InWorld();
+            GameWorld world = Probe.InWorld();
             int restored = 0;
             world.Restored += slot => restored = slot;
             world.RunTicks(2);
-            world.Snapshot(3);
+            world.TakeSnapshot(3);
             world.RunTicks(2);
             Expect.Equal(2, SaveHeader.Read(world.Save(snapshot: 3)).Tick);
-            world.Restore(3);
+            world.RestoreSnapshot(3);
             Expect.Equal((3, 2), (restored, world.Get<Probe>().Total));
-            Expect.Refused(KeelStatus.NotFound, "4", () => world.Restore(4));
+            Expect.Refused(KeelStatus.NotFound, "4", () => world.RestoreSnapshot(4));
         }
 
         [Test]
         public static void AReplayPlaysTheSameGame()
         {
-            World world = Probe.InWorld(), viewer = Probe.InWorld();
+            GameWorld world = Probe.InWorld(), viewer = Probe.InWorld();
             Expect.Refused(KeelStatus.WrongState, "not recording", () => world.StopRecording());
             world.StartRecording();
             world.Submit(1, 100, new CommandStamp(1, tick: 3));
@@ -111,6 +111,14 @@ namespace Keel.Tests
             viewer.PlayReplay(world.StopRecording());
             viewer.Runtime.Update(TimeSpan.FromSeconds(1));
             Expect.Equal((true, 106, world.Hash), (hasEnded, viewer.Get<Probe>().Total, viewer.Hash));
+
+            string path = Path.Combine(Fixtures.Scratch, "game.keelreplay");
+            world.StartRecording();
+            world.RunTicks(2);
+            world.StopRecordingToFile(path);
+            viewer.PlayReplayFile(path);
+            viewer.RunTicks(2);
+            Expect.Equal((108, world.Hash), (viewer.Get<Probe>().Total, viewer.Hash));
 
             byte[]? cut = null;
             world.RecordingCutShort += replay => cut = replay;
@@ -123,10 +131,10 @@ namespace Keel.Tests
         public static void TheSelfTestCatchesStateThatIsNotSaved()
         {
             int unsaved = 0;
-            World world = Probe.InWorld((probe, step) => probe.Total += step == "tick" ? unsaved++ : 0);
+            GameWorld world = Probe.InWorld((probe, step) => probe.Total += step == "tick" ? unsaved++ : 0);
             world.IsSelfTesting = true;
             world.RunTicks(1);
-            Expect.Equal(1, world.Info.FirstDesync);
+            Expect.Equal(1, world.FirstDesync);
             Expect.Holds("Probe", Expect.Logged(1));
         }
     }

@@ -41,7 +41,7 @@ namespace Keel.Tests
                 (again.Seed, again.Rate, again.Pace, again.Range, again.Groups[0].Size));
             Expect.Items("İmp/1", again.Odds.Keys);
             Expect.Holds("\n  \"Range\": 0.1,\n", Read(project, WavesFile));
-            Expect.Equal((WavesFile, "Project/Notes/Notes.json"), (project.PathOf<Waves>(), project.PathOf<Notes>()));
+            Expect.Equal((WavesFile, "Project/Notes/Notes.json"), (project.GetPath<Waves>(), project.GetPath<Notes>()));
         }
 
         [Test]

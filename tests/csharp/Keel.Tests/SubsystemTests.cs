@@ -18,7 +18,7 @@ namespace Keel.Tests
         {
             Heard.Clear();
             GameRuntime runtime = GameFramework.Start(given => given.Add(() => new Zoo(Heard)).Add<Aviary>());
-            World world = runtime.Worlds.Create("Campaign");
+            GameWorld world = runtime.Worlds.Create("Campaign");
             Expect.That(GameFramework.MainWorld == world && GameFramework.Get<WorldManager>() == runtime.Worlds);
             Expect.That(ReferenceEquals(GameFramework.Get<Speaker>(), world.Get<ISounds>())
                 && world.Get<Aviary>().World == world);
@@ -26,7 +26,7 @@ namespace Keel.Tests
             Expect.Refused(KeelStatus.NotFound, "`Zoo` is not running", () => GameFramework.Get<Zoo>());
             Expect.Throws<InvalidOperationException>(() => GameFramework.Start());
 
-            Expect.Equal(SubsystemState.Stopped, runtime.StateOf<Lazy>());
+            Expect.Equal(SubsystemState.Stopped, runtime.GetSubsystemState<Lazy>());
             runtime.StartSubsystem<Lazy>();
             Expect.That(GameFramework.TryGet(out Lazy? _));
             GameFramework.Stop();
@@ -34,6 +34,13 @@ namespace Keel.Tests
             Expect.Items("Zoo+ Birds+ Birds- Zoo-", Heard);
             Expect.Holds("`Birds` started in `Campaign`", string.Join("\n", Fixtures.Log));
             Expect.That(!GameFramework.IsRunning && GameFramework.MainWorld is null && world.IsDisposed);
+        }
+
+        [Test]
+        public static void AFakeStandsInForADependency()
+        {
+            GameRuntime runtime = new GameRuntime().Add<Prices>(() => new FakePrices()).Add<Market>().Start();
+            Expect.Equal(1, runtime.Get<Market>().Tax);
         }
 
         [Test]
@@ -49,10 +56,10 @@ namespace Keel.Tests
         {
             var heard = new List<string>();
             GameRuntime runtime = new GameRuntime { MeasuresTime = true }.Add(() => new Zoo(heard)).Start();
-            World world = runtime.Worlds.Create(
+            GameWorld world = runtime.Worlds.Create(
                 "Test", new WorldOptions { Clock = { Start = new GameDate((7 * 365 * 24) - 1) } });
             world.Submit(3, new byte[] { 9 }, new CommandStamp(player: 2));
-            world.Emit(new GameEvent(EventKind.FirstOfGame + 1, subject: 4), new byte[] { 8 });
+            world.Emit(new GameEvent(EventKind.FirstCustom + 1, subject: 4), new byte[] { 8 });
             runtime.FixedUpdate(TimeSpan.FromMilliseconds(20));
             runtime.Update(TimeSpan.FromMilliseconds(50));
             Expect.Items("Zoo+ BF OF20 AF BU command(3,2,9) hour day week month year tick1 event(4,8) OU50 AU", heard);
@@ -65,12 +72,12 @@ namespace Keel.Tests
         public static void AnExceptionIsReportedAndTheFrameGoesOn()
         {
             var thrown = new FormatException("boom");
-            World world = Probe.InWorld((probe, step) => _ = step == "tick" && probe.Total == 2 ? throw thrown : 0);
+            GameWorld world = Probe.InWorld((probe, step) => _ = step == "tick" && probe.Total == 2 ? throw thrown : 0);
             var failures = new List<Failure>();
             world.Runtime.Failed += failures.Add;
             world.RunTicks(3);
             Expect.Equal((thrown, KeelStatus.HostFailed, "Probe", world, 2L), (failures.Single().Exception,
-                failures[0].Status, failures[0].Subsystem, failures[0].World, failures[0].Tick));
+                failures[0].Status, failures[0].SubsystemName, failures[0].World, failures[0].Tick));
             Expect.Holds("boom", Expect.Logged(1));
 
             world.TickEnded += (_, _) => throw thrown;
@@ -84,7 +91,7 @@ namespace Keel.Tests
         public static void OneThatFailsToStartCanBeTriedAgain()
         {
             bool isBroken = true;
-            World world = Probe.InWorld((probe, step) =>
+            GameWorld world = Probe.InWorld((probe, step) =>
             {
                 if (step == "start")
                 {
@@ -93,11 +100,11 @@ namespace Keel.Tests
                 }
             });
             Expect.Holds("not yet", Expect.Logged(1));
-            Expect.That(world.StateOf<Probe>() == SubsystemState.Failed && !world.TryGet(out Probe? _)
+            Expect.That(world.GetSubsystemState<Probe>() == SubsystemState.Failed && !world.TryGet(out Probe? _)
                 && !world.TryFindPart("Own", out Table? _));
             isBroken = false;
             world.StartSubsystem<Probe>();
-            Expect.Equal((SubsystemState.Running, 0), (world.StateOf<Probe>(), world.FindPart<Table>("own").RowCount));
+            Expect.Equal((SubsystemState.Running, 0), (world.GetSubsystemState<Probe>(), world.FindPart<Table>("own").RowCount));
         }
 
         [Test]
@@ -106,7 +113,7 @@ namespace Keel.Tests
             foreach (bool endsRuntime in new[] { false, true })
             {
                 var steps = new List<string>();
-                World world = Probe.InWorld((probe, step) =>
+                GameWorld world = Probe.InWorld((probe, step) =>
                 {
                     steps.Add(step);
                     if (step == "tick")
@@ -133,7 +140,7 @@ namespace Keel.Tests
         }
 
         [SubsystemOptions(IsDiscovered = false)]
-        private sealed class Deaf : Subsystem, IOnEvent
+        private sealed class Deaf : WorldSubsystem, IOnEvent
         {
             public void OnEvent(in GameEvent happened, ReadOnlySpan<byte> payload) =>
                 throw new InvalidOperationException();
@@ -141,15 +148,15 @@ namespace Keel.Tests
 
         [SubsystemOptions(Name = "Birds", IsDiscovered = false)]
         [DependsOn(typeof(Zoo))]
-        private sealed class Aviary : Subsystem
+        private sealed class Aviary : WorldSubsystem
         {
             protected override void Initialize() => Get<Zoo>().Note(Name + "+");
 
             protected override void Deinitialize() => Get<Zoo>().Note(Name + "-");
         }
 
-        [Subscribes(EventKind.FirstOfGame + 1)]
-        private sealed class Zoo : Subsystem, IBeforeFixed, IOnFixed, IAfterFixed, IBeforeUpdate, IOnUpdate,
+        [Subscribes(EventKind.FirstCustom + 1)]
+        private sealed class Zoo : WorldSubsystem, IBeforeFixed, IOnFixed, IAfterFixed, IBeforeUpdate, IOnUpdate,
             IAfterUpdate,
             IOnCommand, IOnHour, IOnDay, IOnWeek, IOnMonth, IOnYear, IOnTick, IOnEvent
         {
@@ -176,6 +183,24 @@ namespace Keel.Tests
                 Note($"event({happened.Subject},{payload[0]})");
             protected override void Initialize() => Note("Zoo+");
             protected override void Deinitialize() => Note("Zoo-");
+        }
+
+        [SubsystemOptions(IsDiscovered = false)]
+        private class Prices : GlobalSubsystem
+        {
+            public virtual int Tax => 10;
+        }
+
+        [SubsystemOptions(IsDiscovered = false)]
+        private sealed class FakePrices : Prices
+        {
+            public override int Tax => 1;
+        }
+
+        [SubsystemOptions(IsDiscovered = false), DependsOn(typeof(Prices))]
+        private sealed class Market : GlobalSubsystem
+        {
+            public int Tax => Get<Prices>().Tax;
         }
     }
 }

@@ -10,11 +10,11 @@ namespace Keel.Tests
         public static void CellsAreReadWrittenAndComputed()
         {
             var towns = new Table();
-            (Column people, Column tax) =
+            (TableColumn people, TableColumn tax) =
                 (towns.AddColumn("People", ColumnType.Int32), towns.AddColumn("Tax", ColumnType.Fixed));
             uint first = towns.AddRows(3);
             people.Write(new[] { 120, 40, 900 });
-            tax.Compute(Operation.Multiply, people, Fixed.Ratio(1, 16));
+            tax.Compute(Operation.Multiply, people, Fixed.FromRatio(1, 16));
             tax.Clamp(3, 50);
             Expect.Items("7.5 3 50", tax.ToArray<double>().AsEnumerable());
 
@@ -34,7 +34,7 @@ namespace Keel.Tests
         public static void NoRowsMeansNoneAndNotAll()
         {
             var table = new Table();
-            Column column = table.AddColumn("Value", ColumnType.Int32);
+            TableColumn column = table.AddColumn("Value", ColumnType.Int32);
             table.AddRows(2);
             column.Write(new uint[] { 2 }, new[] { 7 });
             column.Write(Array.Empty<uint>(), Array.Empty<int>());
@@ -47,7 +47,7 @@ namespace Keel.Tests
         public static void AFieldOfTheCallersStructsIsAColumn()
         {
             var table = new Table();
-            Column column = table.AddColumn("Value", ColumnType.Int64);
+            TableColumn column = table.AddColumn("Value", ColumnType.Int64);
             table.AddRows(2);
             var items = new (byte Tag, long Value)[] { (1, 10), (2, 20) };
             column.Write(Numbers.Field(items.AsSpan(), ref items[0].Value));

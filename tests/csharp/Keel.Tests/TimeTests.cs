@@ -14,9 +14,9 @@ namespace Keel.Tests
             Expect.Equal(("15 April 44 BC", "04"), (calendar.Format(date), calendar.Format(date, "{month:2}")));
             Expect.Equal((-43, 4, 15, 44), (calendar.Split(date).Year, calendar.Split(date).Month,
                 calendar.Split(date).Day, calendar.Split(date).EraYear));
-            GameDate later = calendar.Add(date, 2, TimeUnit.Year);
+            GameDate later = calendar.Add(date, 2, DateUnit.Year);
             Expect.Equal((24L, 2 * 365 * 24L, true),
-                (calendar.CountBetween(date, later, TimeUnit.Month), later - date, date < later));
+                (calendar.CountBetween(date, later, DateUnit.Month), later - date, date < later));
             Expect.Equal(calendar.MakeDate(1, 2, 28), calendar.ClampDate(1, 2, 31));
             Expect.That(!calendar.TryParse("soon", out _) && !calendar.TryMakeDate(1, 2, 29, 0, out _));
             Expect.Refused(KeelStatus.InvalidArgument, "29", () => calendar.MakeDate(1, 2, 29));
@@ -49,14 +49,14 @@ namespace Keel.Tests
                 Calendar =
                 new GameCalendar(CalendarPreset.Simplified)
             })
-            { Speed = new Ratio(1, 2) };
+            { Speed = new Fraction(1, 2) };
             Expect.Equal((24L, 360), (clock.Feed(TimeSpan.FromSeconds(2)), clock.Calendar.DaysPerYear));
-            TimeUnit last = TimeUnit.None;
+            DateUnit last = DateUnit.None;
             while (clock.TryTakeTick(out ClockTick tick))
             {
                 last = tick.Begins;
             }
-            Expect.Equal((24L, TimeUnit.Hour | TimeUnit.Day, "1/2"), (clock.Tick, last, clock.Speed.ToString()));
+            Expect.Equal((24L, DateUnit.Hour | DateUnit.Day, "1/2"), (clock.Tick, last, clock.Speed.ToString()));
 
             (clock.IsPaused, clock.Limit, clock.Date) = (true, 26, new GameDate(100));
             clock.Advance(1);

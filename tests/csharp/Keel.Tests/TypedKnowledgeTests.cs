@@ -30,7 +30,7 @@ namespace Keel.Tests
             Knowledge knowledge = Build(Heroes, Types);
             Stamina stamina = knowledge.Of<Creature>().At<Hero>().Take<Stamina>();
             Expect.Equal(
-                (50, 10, Fixed.Ratio(1, 4), 1.5f), (stamina.Initial, stamina.Max, stamina.Regen, stamina.Speed));
+                (50, 10, Fixed.FromRatio(1, 4), 1.5f), (stamina.Initial, stamina.Max, stamina.Regen, stamina.Speed));
             Expect.Equal(10, knowledge.Of<Creature>().At("rat").Take<Stamina>().Max);
 
             Kit kit = knowledge.Of<Creature>().At<Hero>().Take<Kit>();
@@ -76,6 +76,9 @@ namespace Keel.Tests
             Expect.Refused(KeelStatus.NotFound, "`Sword` does not belong to `Creature`", () => creatures.At("Sword"));
             Expect.That(!creatures.TryAt("Sword", out _) && !creatures.At("Rat").TryTake(out Kit _)
                 && knowledge.FindBeing("Rat").Is<Creature>());
+            Expect.That(creatures.TryAt<Hero>(out Being<Creature> hero) && hero == creatures.At("Hero")
+                && !Build("{ 'Hero': { '$Ghost': {} } }").Of<Creature>().TryAt<Hero>(out _)
+                && !Build("{ 'Rat': { '$Creature': {} } }").Of<Creature>().TryAt<Hero>(out _));
             Expect.Refused(KeelStatus.NotFound, "does not belong",
                 () => Build("{ 'Hero': { '$Ghost': {} } }").Of<Creature>().At<Hero>());
             Expect.Refused(KeelStatus.WrongType, "`Hero.Stamina` cannot be read: `Max` is \"x\"", () =>
@@ -160,7 +163,7 @@ namespace Keel.Tests
             [DataField(Default = 0.25)]
             public Fixed Regen;
 
-            [DataField("Pace", Default = 1.5f)]
+            [DataName("Pace"), DataField(Default = 1.5f)]
             public float Speed { get; set; }
         }
 

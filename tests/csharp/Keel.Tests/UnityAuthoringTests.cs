@@ -21,16 +21,16 @@ namespace Keel.Tests
         {
             using FakeUnity unity = Editor("moved");
             KeelTools.Project.Save(new Look { Size = 9 });
-            Expect.Equal("Assets/Settings/Look.json", KeelTools.Project.PathOf<Look>());
+            Expect.Equal("Assets/Settings/Look.json", KeelTools.Project.GetPath<Look>());
             File.Move("Assets/Settings/Look.json", "Assets/Renamed.json");
             File.Move("Assets/Settings/Look.json.meta", "Assets/Renamed.json.meta");
 
             ToolProject later = KeelTools.Open();
-            Expect.Equal((9, "Assets/Renamed.json"), (later.Load<Look>().Size, later.PathOf<Look>()));
+            Expect.Equal((9, "Assets/Renamed.json"), (later.Load<Look>().Size, later.GetPath<Look>()));
             later.Save(new Look { Size = 10 });
             Expect.Equal((10, false), (KeelSettings.Load<Look>().Size, File.Exists("Assets/Settings/Look.json")));
             File.Delete("Assets/Renamed.json");
-            Expect.Equal((1, "Assets/Settings/Look.json"), (later.Load<Look>().Size, later.PathOf<Look>()));
+            Expect.Equal((1, "Assets/Settings/Look.json"), (later.Load<Look>().Size, later.GetPath<Look>()));
         }
 
         [Test]
@@ -92,7 +92,7 @@ namespace Keel.Tests
             KeelTools.Project.Save(new KeelProjectSettings { data = "Assets/Gone.keeldata" });
             Expect.Holds("there are " + Recipe, Expect.Throws<BuildFailedException>(Build).Message);
             File.WriteAllText(Recipe, "nonsense");
-            Expect.Holds(Recipe + ": JSON", Expect.Throws<BuildFailedException>(Build).Message);
+            Expect.Holds(Recipe + ": This is not JSON", Expect.Throws<BuildFailedException>(Build).Message);
         }
 
         [Test]
@@ -137,7 +137,7 @@ namespace Keel.Tests
             Expect.Holds("in Play mode", Shown());
             FakeUnity.Play(
                 () => KeelSession.Configuring += runtime => runtime.Add(() => new Probe((_, _) => Thread.Sleep(20))));
-            World world = GameFramework.Runtime.Worlds.Create("Realm");
+            GameWorld world = GameFramework.Runtime.Worlds.Create("Realm");
             GameFramework.Runtime.Worlds.Create("Menu").IsActive = false;
             Expect.Holds("Global subsystems: |    WorldManager: |", Shown());
             world.RunTicks(1);

@@ -26,7 +26,7 @@ namespace Keel.Tests
             Directory.Delete("Assets", recursive: true);
 
             var script = (MonoBehaviour)Activator.CreateInstance(
-                Assembly.Load("Keel.Samples").GetType("Keel.Samples.QuickStart.QuickStart"));
+                Assembly.Load("Keel.Samples").GetType("KeelQuickStart.QuickStart"));
             FakeUnity.Play();
             FakeUnity.Send(script, "Start");
             Time.TestDeltaTime = 1;

@@ -43,7 +43,7 @@ namespace Keel.Tests
                 handle.GetInt(1, Id("Share"), out _), handle.GetInt(2, Id("Count"), out _),
             };
             Expect.Items("Ok Ok Ok Ok Ok Ok WrongType NotFound", statuses.AsEnumerable());
-            Expect.Equal((3, 0.5, Fixed.Ratio(1, 2), true, 1u, true), (count, share, exact, flag, self, isMember));
+            Expect.Equal((3, 0.5, Fixed.FromRatio(1, 2), true, 1u, true), (count, share, exact, flag, self, isMember));
             knowledge.Dispose();
             Expect.Equal(KeelStatus.StaleHandle, handle.GetInt(1, 1, out _));
         }
@@ -78,7 +78,7 @@ namespace Keel.Tests
 
             using var edges = new NativeAdjacency(map, Allocator.Persistent);
             Expect.That(edges.AreAdjacent(0, 1) && !edges.AreAdjacent(3, 4)
-                && edges.Length(edges.EndEdge(0) - 1) == Fixed.Parse("1.5"));
+                && edges.GetLength(edges.GetEndEdge(0) - 1) == Fixed.Parse("1.5"));
             map.SetBorderOpen(1, 2, false);
             edges.Refresh(map);
             Expect.That(!edges.AreAdjacent(0, 1));
@@ -88,8 +88,8 @@ namespace Keel.Tests
             map.SetProvince(4, ProvinceField.Development, 300);
             using var provinces = new NativeProvinces(map, Allocator.Persistent);
             Expect.Equal((1, 300, -1, 4u), (provinces[provinces.IndexOf(4)].Controller, provinces[3].Development,
-                provinces.IndexOf(9), provinces.IdAt(3)));
-            Column wealth = map.Provinces.AddColumn("Wealth", ColumnType.Int32);
+                provinces.IndexOf(9), provinces.GetId(3)));
+            TableColumn wealth = map.Provinces.AddColumn("Wealth", ColumnType.Int32);
             wealth.Write(owners);
             wealth.Compute(Operation.Add, wealth, 1);
             wealth.Read(owners);
@@ -108,7 +108,7 @@ namespace Keel.Tests
 
             Expect.Items("63 111 209 255", Rgba(picture.Texture));
             Expect.Items("25 1 0 0", Rgba(MapTexture.CreateIndexTexture(map)));
-            Expect.Equal(281u, picture.ProvinceAt(
+            Expect.Equal(281u, picture.GetProvinceAt(
                 new Vector2((province.AnchorX + 0.5f) / width, 1 - ((province.AnchorY + 0.5f) / height))));
             Expect.Equal((0, 1), (picture.Refresh(), picture.Texture.TestUploads));
             map.SetProvince(281, ProvinceField.Owner, map.Find(MapName.CountryTag, "BRE"));

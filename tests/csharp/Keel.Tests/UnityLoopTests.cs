@@ -61,7 +61,7 @@ namespace Keel.Tests
                 var steps = new List<string>();
                 FakeUnity.Play(() => KeelSession.Configuring += runtime =>
                     runtime.Add(() => new Probe((_, step) => steps.Add(step))));
-                (World world, var forgotten) = (GameFramework.Runtime.Worlds.Create("Test"), new Table());
+                (GameWorld world, var forgotten) = (GameFramework.Runtime.Worlds.Create("Test"), new Table());
                 PlayerLoop.TestRunFrame();
                 Expect.Equal((6L, 1), (world.Clock.Tick, Application.TestQuitListeners));
 
@@ -101,7 +101,7 @@ namespace Keel.Tests
             FakeUnity.Play(() => KeelSession.StartsAutomatically = false);
             PlayerLoop.TestRunFrame();
             Expect.That(!GameFramework.IsRunning);
-            World world = GameFramework.Start(runtime => runtime.Add(() => new Probe(
+            GameWorld world = GameFramework.Start(runtime => runtime.Add(() => new Probe(
                 (probe, _) => _ = probe.Total == 1 ? throw new FormatException("boom") : ""))).Worlds.Create("Test");
             PlayerLoop.TestRunFrame();
             Expect.Equal((6L, "exception: boom"), (world.Clock.Tick, Debug.TestConsole[1]));
@@ -120,7 +120,7 @@ namespace Keel.Tests
         {
             using var unity = new FakeUnity(isEditor: false);
             FakeUnity.Play();
-            World world = GameFramework.Runtime.Add(() => new Probe((_, _) => { })).Worlds.Create("Test");
+            GameWorld world = GameFramework.Runtime.Add(() => new Probe((_, _) => { })).Worlds.Create("Test");
             Expect.NoAllocation(() =>
             {
                 PlayerLoop.TestRunFrame();

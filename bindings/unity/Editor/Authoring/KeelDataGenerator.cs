@@ -9,29 +9,6 @@ using UnityEditor;
 
 namespace Keel.Unity.Editor
 {
-    /// <summary>What Keel's own generator publishes, under the name <c>Keel</c>.</summary>
-    public sealed class KeelMetadata
-    {
-        /// <summary>The beings' names.</summary>
-        public IReadOnlyList<string> Beings { get; internal set; } = Array.Empty<string>();
-
-        /// <summary>The concepts' names.</summary>
-        public IReadOnlyList<string> Concepts { get; internal set; } = Array.Empty<string>();
-
-        /// <summary>The aspects' names.</summary>
-        public IReadOnlyList<string> Aspects { get; internal set; } = Array.Empty<string>();
-    }
-
-    /// <summary>Paths start at the project, and an empty one means that the file is not made.</summary>
-    [ToolSettings("Keel")]
-    internal sealed class KeelProjectSettings
-    {
-        public string? data = "";
-        public string? codeFile = "";
-        public string? codeName = "Game";
-        public string? schemaFile = "";
-    }
-
     /// <summary>
     /// Bakes every <c>.keeldata</c> asset, and writes code for the one that the settings name, or the only one.
     /// </summary>
@@ -100,7 +77,7 @@ namespace Keel.Unity.Editor
         }
 
         private static void RefuseSettings(GeneratorContext context, string message) =>
-            context.Report(Severity.Error, message, context.Project.PathOf<KeelProjectSettings>());
+            context.Report(Severity.Error, message, context.Project.GetPath<KeelProjectSettings>());
 
         private static IEnumerable<string> RootsOf(string asset)
         {
@@ -108,7 +85,7 @@ namespace Keel.Unity.Editor
             {
                 return DataRecipe.Read(asset).Roots();
             }
-            catch (Exception fault) when (fault is ArgumentException or IOException)
+            catch (Exception fault) when (fault is FormatException or ArgumentException or IOException)
             {
                 // Baking reports it, with the file's name.
                 return Array.Empty<string>();

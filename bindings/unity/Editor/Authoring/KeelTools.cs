@@ -82,7 +82,7 @@ namespace Keel.Unity.Editor
 
         private sealed class Guids : IAssetIds
         {
-            public string? IdOf(string path)
+            public string? GetId(string path)
             {
                 if (string.IsNullOrEmpty(AssetDatabase.AssetPathToGUID(path)))
                 {
@@ -91,7 +91,7 @@ namespace Keel.Unity.Editor
                 return AssetDatabase.AssetPathToGUID(path);
             }
 
-            public string? PathOf(string id) => AssetDatabase.GUIDToAssetPath(id);
+            public string? GetPath(string id) => AssetDatabase.GUIDToAssetPath(id);
         }
     }
 }

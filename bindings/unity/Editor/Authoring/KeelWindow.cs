@@ -13,7 +13,7 @@ namespace Keel.Unity.Editor
         private const int FramesPerSample = 15;
 
         private readonly List<(string Label, string Value, bool IsHeading)> rows = new();
-        private Dictionary<Subsystem, (TimeSpan Total, string PerFrame)> samples = new();
+        private Dictionary<GameSubsystem, (TimeSpan Total, string PerFrame)> samples = new();
         private GameRuntime? measured;
         private bool wasMeasuring;
         private int sampledFrame;
@@ -31,7 +31,7 @@ namespace Keel.Unity.Editor
             {
                 Sample(measured);
                 AddRows("Global subsystems", "", measured.Subsystems);
-                foreach (World world in measured.Worlds.All)
+                foreach (GameWorld world in measured.Worlds.All)
                 {
                     string state = !world.IsActive ? "inactive" : world.Clock.IsPaused ? "paused" : "running";
                     AddRows(world.Name,
@@ -81,21 +81,21 @@ namespace Keel.Unity.Editor
         private void Sample(GameRuntime runtime)
         {
             int frames = Time.frameCount - sampledFrame;
-            string PerFrame(Subsystem one) =>
+            string PerFrame(GameSubsystem one) =>
                 samples.TryGetValue(one, out var earlier)
                     ? $"{(one.TimeSpent - earlier.Total).TotalMilliseconds / frames:0.000} ms a frame"
                     : "";
 
             if (frames >= FramesPerSample)
             {
-                IEnumerable<Subsystem> all =
+                IEnumerable<GameSubsystem> all =
                     runtime.Subsystems.Concat(runtime.Worlds.All.SelectMany(world => world.Subsystems));
                 (samples, sampledFrame) =
                     (all.ToDictionary(one => one, one => (one.TimeSpent, PerFrame(one))), Time.frameCount);
             }
         }
 
-        private void AddRows(string heading, string state, IEnumerable<Subsystem> subsystems)
+        private void AddRows(string heading, string state, IEnumerable<GameSubsystem> subsystems)
         {
             rows.Add((heading, state, true));
             rows.AddRange(subsystems.Select(

@@ -19,7 +19,7 @@ namespace Keel.Unity
         private MapFile[] mapFiles = Array.Empty<MapFile>();
 
         [SerializeField, HideInInspector]
-        private string schema = "";
+        private string schemaJson = "";
 
         [SerializeField]
         private string errors = "";
@@ -27,22 +27,22 @@ namespace Keel.Unity
         /// <summary>Why it could not be baked; empty if it was.</summary>
         public string Errors => errors;
 
-        internal string SchemaJson => schema;
+        internal string SchemaJson => schemaJson;
 
         /// <summary>Opens the knowledge, without parsing.</summary>
-        public Knowledge OpenKnowledge(Schema? types = null) => Knowledge.Open(Sound().baked, types);
+        public Knowledge OpenKnowledge(Schema? schema = null) => Knowledge.Open(Sound().baked, schema);
 
         /// <summary>A pipeline that starts with this data, for a player's mods to follow.</summary>
-        public Pipeline CreatePipeline(Schema? types = null) => new Pipeline(types).AddBaked(Sound().baked);
+        public Pipeline CreatePipeline(Schema? schema = null) => new Pipeline(schema).AddBaked(Sound().baked);
 
         /// <summary>Makes the map.</summary>
         public ProvinceMap LoadMap(MapOptions? options = null) => Sound().mapFiles.Length > 0
             ? ProvinceMap.Load(Array.ConvertAll(mapFiles, file => new DataFile(file.name, file.bytes)), options)
             : throw new InvalidOperationException($"{name}.keeldata names no map.");
 
-        internal void Fill(byte[] knowledge, IEnumerable<DataFile> map, string schemaJson, string faults)
+        internal void Fill(byte[] knowledge, IEnumerable<DataFile> map, string schema, string faults)
         {
-            (baked, schema, errors) = (knowledge, schemaJson, faults);
+            (baked, schemaJson, errors) = (knowledge, schema, faults);
             mapFiles = map.Select(file => new MapFile { name = file.Name, bytes = file.Bytes.ToArray() }).ToArray();
         }
 

@@ -37,7 +37,7 @@ namespace Keel.Unity
             {
                 if (!Insert(ref loop, entry))
                 {
-                    KeelLog.Write(LogLevel.Error,
+                    KeelLog.Write(KeelLogLevel.Error,
                         $"the player loop has no {entry.Parent.Name}, so {entry.Marker.Name} will not run");
                 }
             }

@@ -59,7 +59,7 @@ namespace Keel.Unity
             if (firstOfRun is long mark)
             {
                 firstOfRun = null;
-                LiveObjects.DisposeSince(mark);
+                LiveObjects.DisposeRun(mark);
             }
         }
 
@@ -67,7 +67,7 @@ namespace Keel.Unity
         internal static void FreeAll()
         {
             FreeRun();
-            LiveObjects.DisposeSince(0);
+            LiveObjects.DisposeAll();
         }
 
         private static void Stop()
@@ -90,13 +90,13 @@ namespace Keel.Unity
             }
         }
 
-        private static void Log(LogLevel level, string message, Exception? exception)
+        private static void Log(KeelLogLevel level, string message, Exception? exception)
         {
-            if (level == LogLevel.Error)
+            if (level == KeelLogLevel.Error)
             {
                 Debug.LogError("Keel: " + message);
             }
-            else if (level == LogLevel.Warning)
+            else if (level == KeelLogLevel.Warning)
             {
                 Debug.LogWarning("Keel: " + message);
             }

@@ -13,7 +13,7 @@ namespace Keel.Unity
         private const uint Unowned = 0xB0B0B0;
 
         private readonly ProvinceMap map;
-        private readonly Func<ProvinceInfo, uint> colourOf;
+        private readonly Func<ProvinceInfo, Color32> colorOf;
         private readonly uint[] indexes;
         private readonly uint[] changed;
         private readonly int width, height;
@@ -21,12 +21,11 @@ namespace Keel.Unity
 
         /// <summary>Makes the texture and paints it.</summary>
         /// <param name="map">The map.</param>
-        /// <param name="colourOf">A province's colour as 0xRRGGBB; by default its owner's, or else its
-        /// terrain's.</param>
-        public MapTexture(ProvinceMap map, Func<ProvinceInfo, uint>? colourOf = null)
+        /// <param name="colorOf">A province's colour; by default its owner's, or else its terrain's.</param>
+        public MapTexture(ProvinceMap map, Func<ProvinceInfo, Color32>? colorOf = null)
         {
             this.map = Calls.NotNull(map, nameof(map));
-            this.colourOf = colourOf ?? Political;
+            this.colorOf = colorOf ?? Political;
             (width, height) = (map.Info.Width, map.Info.Height);
             (indexes, changed) = (new uint[width * height], new uint[map.ProvinceCount]);
             map.CopyIdImage(indexes, byIndex: true, bottomUp: true);
@@ -38,6 +37,9 @@ namespace Keel.Unity
         /// <summary>The picture. Pixels of no province are clear.</summary>
         public Texture2D Texture { get; }
 
+        /// <summary>One of a map's colours, which are 0xRRGGBB, as an opaque one of Unity's.</summary>
+        public static Color32 ToColor32(uint rgb) => new Color32((byte)(rgb >> 16), (byte)(rgb >> 8), (byte)rgb, 255);
+
         /// <summary>
         /// Makes a texture for a map shader of your own. A pixel's red, green and blue are the low, middle and high
         /// bytes of its province's index plus one, or zero. The caller destroys it.
@@ -45,7 +47,7 @@ namespace Keel.Unity
         public static Texture2D CreateIndexTexture(ProvinceMap map)
         {
             // A map without an image is refused here, by name, and not by Unity for its size.
-            Calls.NotNull(map, nameof(map)).ProvinceAt(0, 0);
+            Calls.NotNull(map, nameof(map)).GetProvinceAt(0, 0);
             Texture2D texture = Create(map.Info, isLinear: true);
             map.CopyIdImage(texture.GetRawTextureData<uint>().AsNumbers(), byIndex: true, bottomUp: true);
             texture.Apply(false, false);
@@ -59,8 +61,8 @@ namespace Keel.Unity
         /// <param name="all">Whether to repaint them all, as after a change of map mode.</param>
         public int Refresh(bool all = false)
         {
-            revision = all ? 0 : revision;
-            int count = map.GetChangedProvinces(ref revision, changed);
+            ulong painted = all ? 0 : revision;
+            int count = map.GetChangedProvinces(ref painted, changed);
             if (count > 0)
             {
                 NativeArray<uint> pixels = Texture.GetRawTextureData<uint>();
@@ -70,12 +72,14 @@ namespace Keel.Unity
                 }
                 Texture.Apply(false, false);
             }
+            // Only now, so that a colour function which throws leaves its provinces for the next time.
+            revision = painted;
             return count;
         }
 
         /// <summary>The province at texture coordinates, as a raycast gives them, or 0.</summary>
-        public uint ProvinceAt(Vector2 uv) =>
-            map.ProvinceAt((int)Math.Floor(uv.x * width), height - 1 - (int)Math.Floor(uv.y * height));
+        public uint GetProvinceAt(Vector2 uv) =>
+            map.GetProvinceAt((int)Math.Floor(uv.x * width), height - 1 - (int)Math.Floor(uv.y * height));
 
         /// <summary>Destroys the texture.</summary>
         public void Dispose()
@@ -98,15 +102,15 @@ namespace Keel.Unity
                 wrapModeV = TextureWrapMode.Clamp,
             };
 
-        private uint Political(ProvinceInfo province) =>
-            province.Owner != 0 ? map.GetCountry(province.Owner).Colour
-            : province.Terrain != 0 && map.GetTerrain(province.Terrain) is { ColourCount: > 0 } terrain ? terrain.Colour
-            : Unowned;
+        private Color32 Political(ProvinceInfo province) => ToColor32(
+            province.Owner != 0 ? map.GetCountry(province.Owner).Color
+            : province.Terrain != 0 && map.GetTerrain(province.Terrain) is { ColorCount: > 0 } terrain ? terrain.Color
+            : Unowned);
 
         private void Paint(ProvinceInfo province, Span<uint> pixels)
         {
-            uint colour = colourOf(province), index = (uint)province.Index + 1;
-            uint rgba = 0xFF000000 | ((colour & 0xFF) << 16) | (colour & 0xFF00) | ((colour >> 16) & 0xFF);
+            (Color32 color, uint index) = (colorOf(province), (uint)province.Index + 1);
+            uint rgba = color.r | ((uint)color.g << 8) | ((uint)color.b << 16) | ((uint)color.a << 24);
             for (int row = province.Top; row < province.Top + province.Height; row++)
             {
                 int first = (height - 1 - row) * width;

@@ -18,20 +18,20 @@ namespace Keel.Unity
             ReadOnlyNumbers.Of(values.AsReadOnlySpan());
 
         /// <summary>Reads every cell, and gives their number.</summary>
-        public static int Read<T>(this Column column, NativeArray<T> values) where T : unmanaged =>
+        public static int Read<T>(this TableColumn column, NativeArray<T> values) where T : unmanaged =>
             column.Read(values.AsNumbers());
 
         /// <summary>Reads the cells of some rows.</summary>
-        public static void Read<T>(this Column column, NativeArray<uint> rows, NativeArray<T> values)
+        public static void Read<T>(this TableColumn column, NativeArray<uint> rows, NativeArray<T> values)
             where T : unmanaged =>
             column.Read(rows.AsReadOnlySpan(), values.AsNumbers());
 
         /// <summary>Writes every cell.</summary>
-        public static void Write<T>(this Column column, NativeArray<T> values) where T : unmanaged =>
+        public static void Write<T>(this TableColumn column, NativeArray<T> values) where T : unmanaged =>
             column.Write(values.AsReadOnlyNumbers());
 
         /// <summary>Writes the cells of some rows.</summary>
-        public static void Write<T>(this Column column, NativeArray<uint> rows, NativeArray<T> values)
+        public static void Write<T>(this TableColumn column, NativeArray<uint> rows, NativeArray<T> values)
             where T : unmanaged =>
             column.Write(rows.AsReadOnlySpan(), values.AsReadOnlyNumbers());
 

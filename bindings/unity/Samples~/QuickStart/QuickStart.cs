@@ -1,15 +1,16 @@
 #nullable enable
 using System;
+using Keel;
 using Keel.Unity;
 using UnityEngine;
 
-namespace Keel.Samples.QuickStart
+namespace KeelQuickStart
 {
     /// <summary>Opens the baked data and makes a world, which the player loop runs from then on.</summary>
     public sealed class QuickStart : MonoBehaviour
     {
         private Knowledge? knowledge;
-        private World? world;
+        private GameWorld? world;
 
         private void Start()
         {
@@ -48,7 +49,7 @@ namespace Keel.Samples.QuickStart
     /// <summary>A subsystem, which is found automatically. Without the attribute, it would start in every
     /// world.</summary>
     [SubsystemOptions(Start = StartMode.OnDemand)]
-    public sealed class Healing : Keel.Subsystem, IOnDay
+    public sealed class Healing : WorldSubsystem, IOnDay
     {
         private int hitPoints;
 

@@ -4,7 +4,7 @@ using System;
 namespace Keel.Tests
 {
     /// <summary>A world's subsystem that counts ticks in state of its own, and tells a test of each step.</summary>
-    internal sealed class Probe : Subsystem, IOnTick, IOnCommand, ISaved, IHashed
+    internal sealed class Probe : WorldSubsystem, IOnTick, IOnCommand, ISaved, IHashed
     {
         private readonly Action<Probe, string> onStep;
 
@@ -13,7 +13,7 @@ namespace Keel.Tests
         public long Total { get; set; }
 
         /// <summary>A started runtime's world, with one probe.</summary>
-        public static World InWorld(Action<Probe, string>? onStep = null) =>
+        public static GameWorld InWorld(Action<Probe, string>? onStep = null) =>
             new GameRuntime().Add(() => new Probe(onStep ?? ((_, _) => { }))).Start().Worlds.Create("Test");
 
         public void OnTick(in Tick tick)
@@ -27,13 +27,13 @@ namespace Keel.Tests
         public void Save(StateWriter state)
         {
             onStep(this, "save");
-            state.WriteText("İ");
+            state.WriteString("İ");
             state.WriteList<long>(new[] { Total, 2 });
         }
 
         public void Load(ref StateReader state)
         {
-            Total = state.IsEmpty || state.ReadText() != "İ" ? 0 : state.ReadList<long>()[0];
+            Total = state.IsEmpty || state.ReadString() != "İ" ? 0 : state.ReadList<long>()[0];
             onStep(this, "load");
         }
 

@@ -1,7 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Linq;
-using System.Text.RegularExpressions;
 
 namespace UnityEngine
 {
@@ -75,25 +73,6 @@ namespace UnityEngine
         public static readonly Dictionary<string, Object> TestAssets = new Dictionary<string, Object>();
         public static T Load<T>(string path) where T : Object =>
             TestAssets.TryGetValue(path, out Object asset) ? asset as T : null;
-    }
-
-    public static class JsonUtility
-    {
-        // Enough for one flat object of texts, lists of texts and flags.
-        public static void FromJsonOverwrite(string json, object objectToOverwrite)
-        {
-            if (!Regex.IsMatch(json, @"^\s*\{.*\}\s*$", RegexOptions.Singleline))
-            {
-                throw new ArgumentException("JSON parse error: Invalid value.");
-            }
-            foreach (Match entry in Regex.Matches(json, @"""(\w+)""\s*:\s*(\[[^\]]*\]|""[^""]*""|\w+)"))
-            {
-                string written = entry.Groups[2].Value;
-                string[] texts = Regex.Matches(written, @"""([^""]*)""").Select(text => text.Groups[1].Value).ToArray();
-                object value = written[0] == '[' ? texts : written[0] == '"' ? texts[0] : (object)(written == "true");
-                objectToOverwrite.GetType().GetField(entry.Groups[1].Value)?.SetValue(objectToOverwrite, value);
-            }
-        }
     }
 }
 

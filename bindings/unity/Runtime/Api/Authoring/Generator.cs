@@ -25,7 +25,11 @@ namespace Keel
         /// <summary>The generators that read its files without knowing of it, such as Keel's own.</summary>
         public virtual IEnumerable<string> Before => Array.Empty<string>();
 
-        internal virtual Type? SettingsType => null;
+        /// <summary>
+        /// The class of its settings, if it has any. Its <see cref="ToolSettingsAttribute"/> tells their location and
+        /// delivery.
+        /// </summary>
+        public Type? SettingsType { get; private protected set; }
 
         /// <summary>The files and folders that it reads, by their paths from the project's root.</summary>
         public virtual IEnumerable<string> GetInputs(ToolProject project) => Array.Empty<string>();
@@ -37,7 +41,8 @@ namespace Keel
     /// <summary>A generator with settings of its own.</summary>
     public abstract class Generator<TSettings> : Generator where TSettings : class, new()
     {
-        internal sealed override Type? SettingsType => typeof(TSettings);
+        /// <summary>Touches no file yet.</summary>
+        protected Generator() => SettingsType = typeof(TSettings);
 
         /// <inheritdoc/>
         public sealed override IEnumerable<string> GetInputs(ToolProject project) =>

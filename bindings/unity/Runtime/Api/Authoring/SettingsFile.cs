@@ -19,7 +19,7 @@ namespace Keel
             (this.type, this.root) = (type, root);
             this.assets = ToolSettingsAttribute.Of(type).Location == SettingsLocation.Asset ? assets : null;
             if (this.assets is not null && Text(KEEL_SETTINGS_TEXT_ASSET_ID) is { Length: > 0 } id
-                && this.assets.PathOf(id) is { } moved && Exists(moved))
+                && this.assets.GetPath(id) is { } moved && Exists(moved))
             {
                 SetAsset(moved, "");
             }
@@ -123,7 +123,7 @@ namespace Keel
         {
             if (assets is not null && Exists(FilePath))
             {
-                SetAsset(FilePath, assets.IdOf(FilePath) ?? "");
+                SetAsset(FilePath, assets.GetId(FilePath) ?? "");
             }
         }
 

@@ -58,7 +58,7 @@ namespace Keel
         }
 
         /// <summary>The path of the settings' file from the root, whether it exists or not.</summary>
-        public string PathOf<T>() where T : class, new()
+        public string GetPath<T>() where T : class, new()
         {
             using SettingsFile file = Open(typeof(T));
             return file.FilePath;
@@ -160,12 +160,10 @@ namespace Keel
         {
             public SettingsOnly(Type settings) => SettingsType = settings;
 
-            public override string Version => SettingsType.Module.ModuleVersionId.ToString();
-
-            internal override Type SettingsType { get; }
+            public override string Version => SettingsType!.Module.ModuleVersionId.ToString();
 
             public override void Generate(GeneratorContext context) =>
-                context.Project.Load(SettingsType, logsWarnings: false);
+                context.Project.Load(SettingsType!, logsWarnings: false);
         }
     }
 }

@@ -28,6 +28,8 @@ namespace Keel
         /// <summary>Whether <see cref="Redo"/> would work.</summary>
         public bool CanRedo => RedoCount > 0;
 
+        internal override bool OutlastsRun => true;
+
         private KeelUndoInfo Info
         {
             get

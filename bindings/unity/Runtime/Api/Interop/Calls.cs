@@ -76,6 +76,10 @@ namespace Keel
         public static uint Count(int value, string name) =>
             value >= 0 ? (uint)value : throw new ArgumentOutOfRangeException(name, "It cannot be negative.");
 
+        /// <summary>As <see cref="Count"/>, for 64 bits.</summary>
+        public static ulong Whole(long value, string name) =>
+            value >= 0 ? (ulong)value : throw new ArgumentOutOfRangeException(name, "It cannot be negative.");
+
         public static T NotNull<T>(T? value, string name) where T : class =>
             value ?? throw new ArgumentNullException(name);
 

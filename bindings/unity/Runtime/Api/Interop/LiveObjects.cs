@@ -15,7 +15,7 @@ namespace Keel
         private static readonly Dictionary<ulong, (long Serial, WeakReference<NativeObject> Object)> Live = new();
         private static long made;
 
-        /// <summary>A mark for <see cref="DisposeSince"/>; 0 is before every object.</summary>
+        /// <summary>A mark for <see cref="DisposeRun"/>.</summary>
         public static long Now => Interlocked.Read(ref made);
 
         public static int Count
@@ -45,10 +45,13 @@ namespace Keel
             }
         }
 
-        /// <summary>
-        /// Disposes those made after the mark: runtimes first, since their subsystems may use the rest.
-        /// </summary>
-        public static void DisposeSince(long mark)
+        /// <summary>Disposes those made after the mark, but for editor tools' own.</summary>
+        public static void DisposeRun(long mark) => Dispose(mark, alive => !alive.OutlastsRun);
+
+        public static void DisposeAll() => Dispose(0, _ => true);
+
+        // Runtimes go first, since their subsystems may use the rest.
+        private static void Dispose(long mark, Func<NativeObject, bool> isDoomed)
         {
             var doomed = new List<NativeObject>();
             lock (Live)
@@ -56,7 +59,7 @@ namespace Keel
                 foreach (var entry in Live.Values.Where(entry => entry.Serial > mark).OrderBy(entry => -entry.Serial))
                 {
                     // One that is gone is on its way to the finalizer.
-                    if (entry.Object.TryGetTarget(out NativeObject? alive))
+                    if (entry.Object.TryGetTarget(out NativeObject? alive) && isDoomed(alive))
                     {
                         doomed.Add(alive);
                     }

@@ -31,6 +31,9 @@ namespace Keel
         /// <summary>Whether it, or its owner, is disposed.</summary>
         public bool IsDisposed => handle == 0 || (owner?.IsDisposed ?? false);
 
+        /// <summary>Whether it is an editor tool's, which must outlast the Play run that it was made in.</summary>
+        internal virtual bool OutlastsRun => false;
+
         internal ulong Handle
         {
             [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -78,7 +81,7 @@ namespace Keel
 
         /// <summary>Destroys the object, unless it is a part of another.</summary>
         /// <param name="disposing">False on the finalizer's thread.</param>
-        protected virtual void Dispose(bool disposing)
+        private protected virtual void Dispose(bool disposing)
         {
             ulong doomed = handle;
             if (doomed == 0 || owner is not null)

@@ -42,7 +42,7 @@ namespace Keel
                 (Knowledge home, uint id) = (Knowledge, Id);
                 uint[] ids = Calls.List<uint>((buffer, room, needed) => keel_knowledge_list_concepts(
                     home.Handle, id, buffer, room, needed), home);
-                return Array.ConvertAll(ids, concept => new Concept(home, concept));
+                return Array.ConvertAll(ids, home.GetConcept);
             }
         }
 
@@ -141,7 +141,7 @@ namespace Keel
         }
 
         /// <summary>A field that is text or an enum's value, or the name that its reference stands for.</summary>
-        public string GetText(Field field)
+        public string GetString(Field field)
         {
             (Knowledge home, uint id, uint fieldId) = (Knowledge, Id, IdOf(field));
             return Calls.Text((buffer, room, needed) => keel_knowledge_get_string(

@@ -10,7 +10,7 @@ namespace Keel
     /// <summary>
     /// Fills your own unmanaged structs, such as ECS components, from many beings in one call. Each field of the struct
     /// is a number, an enum of numbers or a <see cref="Fixed"/>, and takes the value at the path in its
-    /// <see cref="DataFieldAttribute"/>, such as <c>Health.Max</c>, or else the aspect of its name. A uint also takes a
+    /// <see cref="DataNameAttribute"/>, such as <c>Health.Max</c>, or else the aspect of its name. A uint also takes a
     /// reference, as its being's id.
     /// </summary>
     public sealed unsafe class BeingLayout<T> : NativeObject where T : unmanaged

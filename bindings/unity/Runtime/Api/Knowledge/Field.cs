@@ -24,7 +24,7 @@ namespace Keel
         public string Path => Knowledge.NameOf(KEEL_KNOWLEDGE_NAME_FIELD_PATH, Id);
 
         /// <summary>The field that holds it; null for an aspect.</summary>
-        public Field? Parent => Info.parent is uint parent and not 0 ? new Field(Knowledge, parent) : null;
+        public Field? Parent => Info.parent is uint parent and not 0 ? Knowledge.GetField(parent) : null;
 
         /// <summary>What all its values can be read as, if there is such a kind.</summary>
         public ValueKind Kind => (ValueKind)Info.kind;
@@ -36,7 +36,7 @@ namespace Keel
         public IReadOnlyList<Field> Fields => Array.ConvertAll(
             Calls.List<uint>((buffer, room, needed) => keel_knowledge_list_fields(
                 Knowledge.Handle, Id, buffer, room, needed), Knowledge),
-            id => new Field(Knowledge, id));
+            Knowledge.GetField);
 
         private KeelFieldInfo Info
         {

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Diagnostics.CodeAnalysis;
 using System.Linq;
@@ -15,6 +16,10 @@ namespace Keel
     public sealed unsafe partial class Knowledge : NativeObject
     {
         private readonly KeelKnowledgeInfo info;
+
+        // One object for each id, so that they compare equal however they were found.
+        private readonly ConcurrentDictionary<uint, Concept> conceptsById = new();
+        private readonly ConcurrentDictionary<uint, Field> fieldsById = new();
 
         internal Knowledge(ulong handle, Schema? schema)
             : base(handle)
@@ -32,10 +37,10 @@ namespace Keel
         public IEnumerable<Being> Beings => Ids(info.being_count).Select(id => new Being(this, id));
 
         /// <summary>Every concept that is declared or has a member.</summary>
-        public IEnumerable<Concept> Concepts => Ids(info.concept_count).Select(id => new Concept(this, id));
+        public IReadOnlyList<Concept> Concepts => Ids(info.concept_count).Select(GetConcept).ToArray();
 
         /// <summary>Every aspect.</summary>
-        public IReadOnlyList<Field> Aspects => new Field(this, 0).Fields;
+        public IReadOnlyList<Field> Aspects => GetField(0).Fields;
 
         /// <summary>The base game and the mods, in the order that they applied.</summary>
         public IReadOnlyList<(string Name, string Version)> Sources =>
@@ -121,7 +126,7 @@ namespace Keel
             using var text = new Utf8(name, nameof(name));
             uint id;
             concept = Found(keel_knowledge_find_concept(Handle, text.Bytes, text.Length, &id))
-                ? new Concept(this, id)
+                ? GetConcept(id)
                 : null;
             return concept is not null;
         }
@@ -138,7 +143,7 @@ namespace Keel
             using var text = new Utf8(path, nameof(path));
             uint id;
             field = Found(keel_knowledge_find_field(Handle, 0, text.Bytes, text.Length, &id))
-                ? new Field(this, id)
+                ? GetField(id)
                 : null;
             return field is not null;
         }
@@ -147,7 +152,7 @@ namespace Keel
         /// The beings that differ from those of an older build: the added and changed, then the removed. One that is
         /// not listed may still have a new id.
         /// </summary>
-        public IReadOnlyList<BeingChange> ChangesSince(Knowledge old)
+        public IReadOnlyList<BeingChange> GetChangesSince(Knowledge old)
         {
             Calls.NotNull(old, nameof(old));
             KeelBeingChange[] changes = Calls.List<KeelBeingChange>(
@@ -159,6 +164,10 @@ namespace Keel
                 changes, one =>
                     new BeingChange((BeingChangeKind)one.kind, old.GetBeing(one.old_being), GetBeing(one.new_being)));
         }
+
+        internal Concept GetConcept(uint id) => conceptsById.GetOrAdd(id, (key, home) => new Concept(home, key), this);
+
+        internal Field GetField(uint id) => fieldsById.GetOrAdd(id, (key, home) => new Field(home, key), this);
 
         internal string NameOf(uint which, uint id) =>
             Calls.Text(

@@ -85,12 +85,7 @@ namespace Keel
 
         /// <summary>Builds, and writes any warnings to <see cref="KeelLog"/>.</summary>
         /// <exception cref="BadDataException">The data has errors.</exception>
-        public Knowledge Build()
-        {
-            Knowledge knowledge = Build(out IReadOnlyList<Diagnostic> warnings);
-            DiagnosticList.Log(warnings);
-            return knowledge;
-        }
+        public Knowledge Build() => DiagnosticList.Logged(Build(out IReadOnlyList<Diagnostic> warnings), warnings);
 
         /// <summary>Builds, and hands back any warnings.</summary>
         /// <exception cref="BadDataException">The data has errors.</exception>

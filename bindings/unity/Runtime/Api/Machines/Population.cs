@@ -19,6 +19,7 @@ namespace Keel
     public sealed unsafe class Population : NativeObject
     {
         private StateChange[] changes = Array.Empty<StateChange>();
+        private StateChange[] announced = Array.Empty<StateChange>();
 
         /// <summary>Makes one with no agents. The machines may be disposed afterwards.</summary>
         public Population(params StateMachine[] machines)
@@ -35,7 +36,10 @@ namespace Keel
             MachineCount = (int)Info.machine_count;
         }
 
-        /// <summary>Raised by <see cref="Step"/> for each transition, once all agents have stepped.</summary>
+        /// <summary>
+        /// Raised by <see cref="Step"/> for each transition, once all agents have stepped. What a listener throws comes
+        /// out of that call, and the transitions that were not raised are still in <see cref="GetChanges"/>.
+        /// </summary>
         public event StateChangeListener? StateChanged;
 
         /// <summary>
@@ -105,15 +109,15 @@ namespace Keel
         }
 
         /// <summary>Sends an event to an agent, for the next step.</summary>
-        public void Send(uint eventId, uint agent) =>
+        public void SendEvent(uint agent, uint eventId) =>
             Check(keel_population_send_event(Handle, eventId, &agent, (nuint)1));
 
         /// <summary>Sends an event to every agent.</summary>
-        public void SendToAll(uint eventId) =>
+        public void SendEventToAll(uint eventId) =>
             Check(keel_population_send_event(Handle, eventId, null, Calls.AllRows));
 
         /// <summary>Sends an event to some agents.</summary>
-        public void Send(uint eventId, ReadOnlySpan<uint> agents)
+        public void SendEvent(ReadOnlySpan<uint> agents, uint eventId)
         {
             fixed (uint* ids = agents)
             {
@@ -162,12 +166,9 @@ namespace Keel
         public void Step(uint elapsed = 1)
         {
             Check(keel_population_step(Handle, elapsed));
-            for (int machine = 0; machine < MachineCount && StateChanged is not null; machine++)
+            if (StateChanged is not null)
             {
-                foreach (ref readonly StateChange change in GetChanges(machine))
-                {
-                    StateChanged?.Invoke(machine, change);
-                }
+                Announce();
             }
         }
 
@@ -236,6 +237,10 @@ namespace Keel
         /// else by name; ids of states and events may change.
         /// </summary>
         /// <exception cref="BadDataException">A machine has errors, and nothing changed.</exception>
+        public int Reload(Knowledge knowledge) =>
+            DiagnosticList.Logged(Reload(knowledge, out IReadOnlyList<Diagnostic> warnings), warnings);
+
+        /// <summary>As <see cref="Reload(Knowledge)"/>, and hands back any warnings.</summary>
         public int Reload(Knowledge knowledge, out IReadOnlyList<Diagnostic> diagnostics)
         {
             using var list = DiagnosticList.Create();
@@ -260,6 +265,32 @@ namespace Keel
             }
             GC.KeepAlive(machines);
             return handle;
+        }
+
+        // A listener may step again or ask for changes, so all of them are first copied to a buffer of this call's own.
+        private void Announce()
+        {
+            StateChange[] all = announced;
+            announced = Array.Empty<StateChange>();
+            Span<int> ends = stackalloc int[MachineCount];
+            for (int machine = 0, count = 0; machine < MachineCount; machine++)
+            {
+                ReadOnlySpan<StateChange> made = GetChanges(machine);
+                if (count + made.Length > all.Length)
+                {
+                    Array.Resize(ref all, Math.Max(count + made.Length, all.Length * 2));
+                }
+                made.CopyTo(all.AsSpan(count));
+                ends[machine] = count += made.Length;
+            }
+            for (int machine = 0, index = 0; machine < MachineCount; machine++)
+            {
+                for (; index < ends[machine]; index++)
+                {
+                    StateChanged?.Invoke(machine, all[index]);
+                }
+            }
+            announced = all;
         }
     }
 }

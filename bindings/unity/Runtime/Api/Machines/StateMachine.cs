@@ -6,30 +6,6 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>A state's place in the hierarchy.</summary>
-    public readonly struct StateInfo
-    {
-        internal StateInfo(in KeelStateInfo raw)
-        {
-            Parent = raw.parent;
-            Initial = raw.initial;
-            HasHistory = raw.history != 0;
-            Depth = (int)raw.depth;
-        }
-
-        /// <summary>The state around it, or 0.</summary>
-        public uint Parent { get; }
-
-        /// <summary>The child that entering it goes on to, or 0.</summary>
-        public uint Initial { get; }
-
-        /// <summary>Whether entering it goes on to the child last active.</summary>
-        public bool HasHistory { get; }
-
-        /// <summary>1 for a top state.</summary>
-        public int Depth { get; }
-    }
-
     /// <summary>
     /// A baked state machine. It never changes, holds no agent, and outlives the knowledge that it came from. Its
     /// states, signals and events have ids from 1, the same in every process.
@@ -96,12 +72,8 @@ namespace Keel
         /// Bakes the <c>StateGroup</c> aspect of a being, and writes any warnings to <see cref="KeelLog"/>.
         /// </summary>
         /// <exception cref="BadDataException">The machine has errors.</exception>
-        public static StateMachine Bake(Being being)
-        {
-            StateMachine machine = Bake(being, out IReadOnlyList<Diagnostic> warnings);
-            DiagnosticList.Log(warnings);
-            return machine;
-        }
+        public static StateMachine Bake(Being being) =>
+            DiagnosticList.Logged(Bake(being, out IReadOnlyList<Diagnostic> warnings), warnings);
 
         /// <summary>Bakes the <c>StateGroup</c> aspect of a being, and hands back any warnings.</summary>
         /// <exception cref="BadDataException">The machine has errors.</exception>
@@ -168,7 +140,7 @@ namespace Keel
         /// <see cref="Depth"/> is always enough.</param>
         /// <param name="exits">How many states it leaves.</param>
         /// <param name="entries">How many states it enters.</param>
-        public void GetRoute(in StateChange change, Span<uint> room, out int exits, out int entries)
+        public void GetExitsAndEntries(in StateChange change, Span<uint> room, out int exits, out int entries)
         {
             nuint count, exitCount;
             fixed (uint* states = room)

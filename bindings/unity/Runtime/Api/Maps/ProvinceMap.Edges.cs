@@ -32,18 +32,18 @@ namespace Keel
         }
 
         /// <summary>The provinces one step away from a province, ascending.</summary>
-        public uint[] GetNeighbours(uint province, Crossing crossing = Crossing.Passable) =>
+        public uint[] GetNeighbors(uint province, Crossing crossing = Crossing.Passable) =>
             Calls.List<uint>((buffer, room, needed) => keel_map_list_neighbours(
                 Handle, province, (uint)crossing, buffer, room, needed), this);
 
         /// <summary>The same into your own memory, and their number.</summary>
-        public int GetNeighbours(uint province, Span<uint> neighbours, Crossing crossing = Crossing.Passable)
+        public int GetNeighbors(uint province, Span<uint> neighbors, Crossing crossing = Crossing.Passable)
         {
             nuint count;
-            fixed (uint* ids = neighbours)
+            fixed (uint* ids = neighbors)
             {
                 Check(keel_map_list_neighbours(
-                    Handle, province, (uint)crossing, ids, (nuint)neighbours.Length, &count));
+                    Handle, province, (uint)crossing, ids, (nuint)neighbors.Length, &count));
             }
             return (int)count;
         }
@@ -159,11 +159,11 @@ namespace Keel
         }
 
         /// <summary>Counts over the whole map, in time that grows with its edges.</summary>
-        public AdjacencyStatistics GetStatistics()
+        public MapStatistics GetStatistics()
         {
             var raw = new KeelMapStatistics { struct_size = (uint)sizeof(KeelMapStatistics) };
             Check(keel_map_get_statistics(Handle, &raw));
-            return new AdjacencyStatistics(raw);
+            return new MapStatistics(raw);
         }
     }
 }

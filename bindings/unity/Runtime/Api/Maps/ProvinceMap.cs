@@ -12,19 +12,16 @@ namespace Keel
     /// </summary>
     public sealed unsafe partial class ProvinceMap : NativeObject
     {
-        private ProvinceMap(ulong handle, IReadOnlyList<Diagnostic> warnings)
+        private ProvinceMap(ulong handle)
             : base(handle)
         {
             ulong provinces, countries;
             Check(keel_map_get_tables(handle, &provinces, &countries));
             (Provinces, Countries) = (new Table(provinces, this), new Table(countries, this));
-            (Warnings, Paths, ProvinceCount) = (warnings, new Pathfinder(this), Info.ProvinceCount);
+            (Paths, ProvinceCount) = (new Pathfinder(this), Info.ProvinceCount);
         }
 
         private delegate int BuildCall(Arena arena, KeelMapOptions* options, ulong diagnostics, ulong* map);
-
-        /// <summary>What was amiss in its files.</summary>
-        public IReadOnlyList<Diagnostic> Warnings { get; }
 
         /// <summary>The table of the provinces, for the game's own columns. A row's id is its province's.</summary>
         public Table Provinces { get; }
@@ -51,12 +48,18 @@ namespace Keel
 
         /// <summary>
         /// Reads a folder with <c>provinces.png</c> and its companions, or with <c>edges.csv</c>, or one such file.
+        /// Warnings go to <see cref="KeelLog"/>.
         /// </summary>
         /// <exception cref="BadDataException">The files have errors.</exception>
         public static ProvinceMap Load(string path, MapOptions? options = null) =>
-            Build(options, (arena, raw, diagnostics, map) =>
+            DiagnosticList.Logged(Load(path, options, out IReadOnlyList<Diagnostic> warnings), warnings);
+
+        /// <summary>As <see cref="Load(string, MapOptions)"/>, and hands back any warnings.</summary>
+        public static ProvinceMap Load(
+            string path, MapOptions? options, out IReadOnlyList<Diagnostic> diagnostics) =>
+            Build(options, out diagnostics, (arena, raw, faults, map) =>
             keel_map_load_path(
-                arena.Text(Calls.NotNull(path, nameof(path)), out nuint length), length, raw, diagnostics, map));
+                arena.Text(Calls.NotNull(path, nameof(path)), out nuint length), length, raw, faults, map));
 
         /// <summary>
         /// Reads the same files from memory. A later file replaces an earlier one of its name, as a mod's does the
@@ -64,7 +67,12 @@ namespace Keel
         /// </summary>
         /// <exception cref="BadDataException">The files have errors.</exception>
         public static ProvinceMap Load(IReadOnlyList<DataFile> files, MapOptions? options = null) =>
-            Build(options, (arena, raw, diagnostics, map) =>
+            DiagnosticList.Logged(Load(files, options, out IReadOnlyList<Diagnostic> warnings), warnings);
+
+        /// <summary>As <see cref="Load(IReadOnlyList{DataFile}, MapOptions)"/>, and hands back any warnings.</summary>
+        public static ProvinceMap Load(
+            IReadOnlyList<DataFile> files, MapOptions? options, out IReadOnlyList<Diagnostic> diagnostics) =>
+            Build(options, out diagnostics, (arena, raw, faults, map) =>
         {
             KeelMapFile* all = arena.Zeroed<KeelMapFile>(Calls.NotNull(files, nameof(files)).Count);
             for (int index = 0; index < files.Count; index++)
@@ -72,15 +80,20 @@ namespace Keel
                 all[index].name = arena.Text(files[index].Name, out all[index].name_length);
                 all[index].data = arena.Copy(files[index].Bytes.Span, out all[index].size);
             }
-            return keel_map_load_bytes(all, (nuint)files.Count, (nuint)sizeof(KeelMapFile), raw, diagnostics, map);
+            return keel_map_load_bytes(all, (nuint)files.Count, (nuint)sizeof(KeelMapFile), raw, faults, map);
         });
 
         /// <summary>Makes a map from a list of edges.</summary>
         public static ProvinceMap Create(EdgeList edges, MapOptions? options = null) =>
-            Build(options, (arena, raw, diagnostics, map) =>
+            DiagnosticList.Logged(Create(edges, options, out IReadOnlyList<Diagnostic> warnings), warnings);
+
+        /// <summary>As <see cref="Create(EdgeList, MapOptions)"/>, and hands back any warnings.</summary>
+        public static ProvinceMap Create(
+            EdgeList edges, MapOptions? options, out IReadOnlyList<Diagnostic> diagnostics) =>
+            Build(options, out diagnostics, (arena, raw, faults, map) =>
         {
             KeelEdgeList list = Calls.NotNull(edges, nameof(edges)).ToNative(arena);
-            return keel_map_create(&list, raw, diagnostics, map);
+            return keel_map_create(&list, raw, faults, map);
         });
 
         /// <summary>The name of a province, country, terrain or kind of edge.</summary>
@@ -117,15 +130,15 @@ namespace Keel
         }
 
         /// <summary>One terrain.</summary>
-        public TerrainDetails GetTerrain(uint terrain)
+        public TerrainInfo GetTerrain(uint terrain)
         {
             var info = new KeelTerrainInfo { struct_size = (uint)sizeof(KeelTerrainInfo) };
             Check(keel_map_get_terrain_info(Handle, terrain, &info));
-            return new TerrainDetails(info);
+            return new TerrainInfo(info);
         }
 
         /// <summary>The province at a pixel, counted from the top left, or 0.</summary>
-        public uint ProvinceAt(int x, int y)
+        public uint GetProvinceAt(int x, int y)
         {
             uint province;
             Check(keel_map_get_province_at(Handle, x, y, &province));
@@ -171,15 +184,14 @@ namespace Keel
 
         private protected override int Destroy(ulong doomed) => keel_map_destroy(doomed);
 
-        private static ProvinceMap Build(MapOptions? options, BuildCall build)
+        private static ProvinceMap Build(MapOptions? options, out IReadOnlyList<Diagnostic> warnings, BuildCall build)
         {
             using var list = DiagnosticList.Create();
             using var arena = Arena.Create();
             KeelMapOptions raw = (options ?? new MapOptions()).ToNative(arena);
             ulong handle;
-            IReadOnlyList<Diagnostic> warnings =
-                list.Conclude(build(arena, &raw, list.Handle, &handle).Keeping(options?.Knowledge));
-            return new ProvinceMap(handle, warnings);
+            warnings = list.Conclude(build(arena, &raw, list.Handle, &handle).Keeping(options?.Knowledge));
+            return new ProvinceMap(handle);
         }
     }
 }

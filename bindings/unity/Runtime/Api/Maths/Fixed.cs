@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Globalization;
 using System.Text;
 using static Keel.Native.NativeMethods;
 
@@ -9,7 +10,7 @@ namespace Keel
     /// Q32.32 fixed point, the same bit for bit as in the library. Arithmetic saturates, and products and quotients
     /// round down. No text form depends on the culture.
     /// </summary>
-    public readonly struct Fixed : IEquatable<Fixed>, IComparable<Fixed>
+    public readonly struct Fixed : IEquatable<Fixed>, IComparable<Fixed>, IFormattable
     {
         private const long OneBits = 1L << 32;
         private const int LongestText = 48;
@@ -34,26 +35,10 @@ namespace Keel
         /// <summary>The value <paramref name="bits"/> / 2^32.</summary>
         public static Fixed FromBits(long bits) => new Fixed(bits);
 
-        /// <summary>A whole number, saturated.</summary>
-        public static Fixed FromInt(long whole) =>
-            whole > int.MaxValue ? MaxValue : whole < int.MinValue ? MinValue : new Fixed(whole << 32);
-
         /// <summary>A fraction, rounded down.</summary>
         /// <exception cref="DivideByZeroException">The denominator is zero.</exception>
-        public static Fixed Ratio(long numerator, long denominator) =>
+        public static Fixed FromRatio(long numerator, long denominator) =>
             new Fixed(Wide.MultiplyDivide(numerator, OneBits, denominator));
-
-        /// <summary>
-        /// The nearest value. It is exact for a constant, but a computed double may differ between machines.
-        /// </summary>
-        /// <exception cref="OverflowException">It is NaN, or outside ±2^31.</exception>
-        public static Fixed FromDouble(double value)
-        {
-            double bits = Math.Round(value * OneBits);
-            return bits >= long.MinValue && bits < -(double)long.MinValue
-                ? new Fixed((long)bits)
-                : throw new OverflowException("The number is NaN, or outside fixed point's range of ±2147483648.");
-        }
 
         /// <summary>
         /// Reads a decimal such as <c>-12.5</c> or <c>1e-3</c> to the nearest value, with no float on the way.
@@ -70,6 +55,34 @@ namespace Keel
 
         /// <summary>Every int is exact.</summary>
         public static implicit operator Fixed(int whole) => new Fixed((long)whole << 32);
+
+        // Without the next four, C# would still take such a cast, and lose digits by way of an int or a float.
+
+        /// <summary>A whole number, saturated.</summary>
+        public static explicit operator Fixed(long whole) =>
+            whole > int.MaxValue ? MaxValue : whole < int.MinValue ? MinValue : new Fixed(whole << 32);
+
+        /// <summary>
+        /// The nearest value. A constant gives the same on every machine, but a computed double may not.
+        /// </summary>
+        /// <exception cref="OverflowException">It is NaN, or outside ±2^31.</exception>
+        public static explicit operator Fixed(double value)
+        {
+            double bits = Math.Round(value * OneBits);
+            return bits >= long.MinValue && bits < -(double)long.MinValue
+                ? new Fixed((long)bits)
+                : throw new OverflowException("The number is NaN, or outside fixed point's range of ±2147483648.");
+        }
+
+        /// <summary>The nearest value.</summary>
+        /// <exception cref="OverflowException">It is outside ±2^31.</exception>
+        public static explicit operator Fixed(decimal value) => new Fixed((long)Math.Round(value * OneBits));
+
+        /// <summary>The whole part, rounded towards zero as C#'s other casts are.</summary>
+        public static explicit operator int(Fixed value) => (int)(value.Bits / OneBits);
+
+        /// <summary>The nearest decimal, for display.</summary>
+        public static explicit operator decimal(Fixed value) => (decimal)value.Bits / OneBits;
 
         /// <summary>The nearest double, for display.</summary>
         public static explicit operator double(Fixed value) => (double)value.Bits / OneBits;
@@ -100,7 +113,7 @@ namespace Keel
 
         /// <summary>The quotient, rounded down and saturated.</summary>
         /// <exception cref="DivideByZeroException">The divisor is zero.</exception>
-        public static Fixed operator /(Fixed left, Fixed right) => Ratio(left.Bits, right.Bits);
+        public static Fixed operator /(Fixed left, Fixed right) => FromRatio(left.Bits, right.Bits);
 
         /// <summary>Whether they are equal.</summary>
         public static bool operator ==(Fixed left, Fixed right) => left.Bits == right.Bits;
@@ -152,7 +165,7 @@ namespace Keel
         public int FloorToInt() => (int)(Bits >> 32);
 
         /// <summary>The nearest whole number, halves away from zero. It can be 2^31, which no int holds.</summary>
-        public long RoundToInt()
+        public long RoundToLong()
         {
             long size = (long)((Wide.Size(Bits) + (1UL << 31)) >> 32);
             return Bits < 0 ? -size : size;
@@ -175,6 +188,19 @@ namespace Keel
 
         /// <summary>The value with 0 to 32 decimals; halves go to the even digit.</summary>
         public string ToString(int decimals) => Format(Calls.Count(decimals, nameof(decimals)));
+
+        /// <summary>
+        /// The value in a format of <see cref="decimal"/>, such as <c>N1</c>, in the invariant culture.
+        /// </summary>
+        public string ToString(string? format) => ToString(format, null);
+
+        /// <summary>
+        /// The value in a format of <see cref="decimal"/>, as in <c>$"{gold:N1}"</c>. With no provider, the culture is
+        /// the invariant one.
+        /// </summary>
+        public string ToString(string? format, IFormatProvider? formatProvider) => string.IsNullOrEmpty(format)
+            ? Format(KEEL_FIXED_SHORTEST)
+            : ((decimal)this).ToString(format, formatProvider ?? CultureInfo.InvariantCulture);
 
         private static unsafe int ParseStatus(string text, out Fixed value)
         {

@@ -57,7 +57,7 @@ namespace Keel
         public Fixed Between(Fixed low, Fixed high) => Fixed.FromBits(Between(low.Bits, high.Bits));
 
         /// <summary>Draws a number from 0 up to, and without, 1. It is below a chance p with probability p.</summary>
-        public Fixed Fraction()
+        public Fixed NextFraction()
         {
             long bits;
             fixed (ulong* state = words)

@@ -15,19 +15,20 @@ namespace Keel
     {
         public static readonly keel_path_find_priced_price_delegate Function = Price;
 
-        private GCHandle calculator;
+        // An IMovementCostCalculator, or a Predicate<PathStep>.
+        private GCHandle judge;
         private GCHandle thrown;
 
-        public CostCallback(IMovementCostCalculator calculator)
+        public CostCallback(object judge)
         {
-            this.calculator = GCHandle.Alloc(calculator);
+            this.judge = GCHandle.Alloc(judge);
             thrown = default;
         }
 
-        /// <summary>Frees the handles, and throws what the calculator threw, with its stack.</summary>
+        /// <summary>Frees the handles, and throws what the judge threw, with its stack.</summary>
         public void Finish()
         {
-            calculator.Free();
+            judge.Free();
             if (thrown.IsAllocated)
             {
                 var exception = (Exception)thrown.Target;
@@ -42,8 +43,10 @@ namespace Keel
             var self = (CostCallback*)user;
             try
             {
-                return (uint)((IMovementCostCalculator)self->calculator.Target)
-                    .Price(new PathStep(*step), ref *(Fixed*)cost);
+                (object judge, var move) = (self->judge.Target, new PathStep(*step));
+                return (uint)(judge is Predicate<PathStep> isAllowed
+                    ? isAllowed(move) ? StepVerdict.Allow : StepVerdict.Block
+                    : ((IMovementCostCalculator)judge).Price(move, ref *(Fixed*)cost));
             }
             catch (Exception exception)
             {

@@ -40,36 +40,19 @@ namespace Keel
         /// the map stays usable.
         /// </summary>
         public bool Find(
-            in PathRequest request, IMovementCostCalculator calculator, Route route, PathContext context = default)
-        {
-            // Room for any route, so that the calculator is never asked for a second search.
-            Calls.NotNull(route, nameof(route)).Reserve((nuint)map.ProvinceCount);
-            route.Result = default;
-            var result = new KeelPathResult { struct_size = (uint)sizeof(KeelPathResult) };
-            var mover = new KeelPathContext
-            {
-                struct_size = (uint)sizeof(KeelPathContext),
-                country = context.Country,
-                unit_type = context.UnitType,
-                flags = context.Flags,
-            };
-            fixed (uint* forbidden = request.Forbidden.Span, avoided = request.Avoided.Span, ids = route.Ids)
-            fixed (Fixed* legs = route.Legs)
-            {
-                (KeelPathRequest raw, ulong handle) = (request.ToNative(map, forbidden, avoided), map.Handle);
-                nuint room = (nuint)route.Ids.Length;
-                var callback = new CostCallback(Calls.NotNull(calculator, nameof(calculator)));
-                int status = keel_path_find_priced(
-                    handle, &raw, &mover, CostCallback.Function, &callback, &result, ids, (long*)legs, room);
-                callback.Finish();
-                map.Check(status);
-            }
-            route.Result = new PathResult(result);
-            return route.IsFound;
-        }
+            in PathRequest request, IMovementCostCalculator calculator, Route route, PathContext context = default) =>
+            SearchPriced(request, Calls.NotNull(calculator, nameof(calculator)), route, context);
+
+        /// <summary>
+        /// Finds the best route by the steps that a function allows, at the profile's costs. It runs as an
+        /// <see cref="IMovementCostCalculator"/> does.
+        /// </summary>
+        public bool Find(
+            in PathRequest request, Predicate<PathStep> isAllowed, Route route, PathContext context = default) =>
+            SearchPriced(request, Calls.NotNull(isAllowed, nameof(isAllowed)), route, context);
 
         /// <summary>Answers many requests, spread over Keel's threads. If one is refused, none is answered.</summary>
-        public void Find(ReadOnlySpan<PathRequest> requests, RouteBatch routes)
+        public void FindBatch(ReadOnlySpan<PathRequest> requests, RouteBatch routes)
         {
             Calls.NotNull(routes, nameof(routes)).Count = 0;
             Calls.Reserve(ref routes.Results, (nuint)requests.Length);
@@ -100,19 +83,19 @@ namespace Keel
         /// <summary>
         /// Lists every province that can be reached from the request's start within its maximum cost.
         /// </summary>
-        public void GetRange(in PathRequest request, Reach reach) => Flood(request, false, reach);
+        public void FindRange(in PathRequest request, Reach reach) => Flood(request, false, reach);
 
         /// <summary>
         /// Lists every province from which the request's goal can be reached. Following the links gives the very route
         /// that a search would.
         /// </summary>
-        public void GetFlowField(in PathRequest request, Reach reach) => Flood(request, true, reach);
+        public void FindFlowField(in PathRequest request, Reach reach) => Flood(request, true, reach);
 
         /// <summary>
         /// Writes the cost from each start to each goal, or <see cref="NoRoute"/>, to <c>costs[start * goals.Length +
         /// goal]</c>.
         /// </summary>
-        public void GetCostTable(
+        public void FindCosts(
             ReadOnlySpan<uint> starts, ReadOnlySpan<uint> goals, Span<Fixed> costs, in PathRequest request = default)
         {
             Calls.SameLength(checked(starts.Length * goals.Length), costs.Length, nameof(costs));
@@ -143,6 +126,34 @@ namespace Keel
                             map.Handle, &raw, ends, (nuint)goals.Length, &result, ids, (long*)legs, room)
                         : keel_path_find(map.Handle, &raw, &result, ids, (long*)legs, room));
                 }
+            }
+            route.Result = new PathResult(result);
+            return route.IsFound;
+        }
+
+        private bool SearchPriced(in PathRequest request, object judge, Route route, PathContext context)
+        {
+            // Room for any route, so that the calculator is never asked for a second search.
+            Calls.NotNull(route, nameof(route)).Reserve((nuint)map.ProvinceCount);
+            route.Result = default;
+            var result = new KeelPathResult { struct_size = (uint)sizeof(KeelPathResult) };
+            var mover = new KeelPathContext
+            {
+                struct_size = (uint)sizeof(KeelPathContext),
+                country = context.Country,
+                unit_type = context.UnitType,
+                flags = context.Flags,
+            };
+            fixed (uint* forbidden = request.Forbidden.Span, avoided = request.Avoided.Span, ids = route.Ids)
+            fixed (Fixed* legs = route.Legs)
+            {
+                (KeelPathRequest raw, ulong handle) = (request.ToNative(map, forbidden, avoided), map.Handle);
+                nuint room = (nuint)route.Ids.Length;
+                var callback = new CostCallback(judge);
+                int status = keel_path_find_priced(
+                    handle, &raw, &mover, CostCallback.Function, &callback, &result, ids, (long*)legs, room);
+                callback.Finish();
+                map.Check(status);
             }
             route.Result = new PathResult(result);
             return route.IsFound;

@@ -5,25 +5,6 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>
-    /// A command's place in the order: by tick, then player, then sequence. Send it to your peers with the command.
-    /// </summary>
-    public readonly struct CommandStamp
-    {
-        /// <summary>Makes a stamp. A tick or a sequence of zero means the next.</summary>
-        public CommandStamp(uint player, long tick = 0, uint sequence = 0) =>
-            (Player, Tick, Sequence) = (player, tick, sequence);
-
-        /// <summary>Who gave it, or zero for the game itself.</summary>
-        public uint Player { get; }
-
-        /// <summary>The tick that it applies at the start of.</summary>
-        public long Tick { get; }
-
-        /// <summary>Its place, from 1, among that player's commands for that tick.</summary>
-        public uint Sequence { get; }
-    }
-
     /// <summary>A command that is being applied.</summary>
     public readonly ref struct Command
     {
@@ -41,7 +22,7 @@ namespace Keel
         /// <summary>Who gave it, and for when.</summary>
         public CommandStamp Stamp { get; }
 
-        /// <summary>Whether it is applied ahead of its tick, by <see cref="World.ApplyCommands"/>.</summary>
+        /// <summary>Whether it is applied ahead of its tick, by <see cref="GameWorld.ApplyCommands"/>.</summary>
         public bool IsEarly { get; }
 
         /// <summary>Its bytes, which are valid only during the step.</summary>

@@ -7,8 +7,9 @@ namespace Keel
     public sealed class Failure
     {
         internal Failure(
-            KeelStatus status, string message, Exception? exception, string? subsystem, World? world, long tick) =>
-            (Status, Message, Exception, Subsystem, World, Tick) = (status, message, exception, subsystem, world, tick);
+            KeelStatus status, string message, Exception? exception, string? subsystem, GameWorld? world, long tick) =>
+            (Status, Message, Exception, SubsystemName, World, Tick) =
+                (status, message, exception, subsystem, world, tick);
 
         /// <summary>The kind of failure.</summary>
         public KeelStatus Status { get; }
@@ -20,10 +21,10 @@ namespace Keel
         public Exception? Exception { get; }
 
         /// <summary>The name of the subsystem that failed, if one did.</summary>
-        public string? Subsystem { get; }
+        public string? SubsystemName { get; }
 
         /// <summary>The world that it happened in, if any.</summary>
-        public World? World { get; }
+        public GameWorld? World { get; }
 
         /// <summary>That world's tick.</summary>
         public long Tick { get; }

@@ -22,7 +22,7 @@ namespace Keel
                 "The game framework is not running. In Unity it runs in Play mode; elsewhere, call GameFramework.Start.");
 
         /// <summary>The main world, if there is one.</summary>
-        public static World? MainWorld => IsRunning ? Runtime.Worlds.Main : null;
+        public static GameWorld? MainWorld => IsRunning ? Runtime.Worlds.Main : null;
 
         /// <summary>Makes the runtime, finds the game's subsystems and starts them.</summary>
         /// <param name="configure">Runs before they are found, to add those that need arguments, or listeners.</param>

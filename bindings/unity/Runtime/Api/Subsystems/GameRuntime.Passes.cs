@@ -7,10 +7,9 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    // The library never calls C#: this half pulls its steps, and turns them into calls.
+    // The library never calls C#: this part pulls its steps, and reports those that fail.
     public sealed unsafe partial class GameRuntime
     {
-        private readonly StateWriter writer = new();
         private byte[] attached = new byte[256];
         private volatile bool isPulling;
         private bool isDisposing;
@@ -19,7 +18,7 @@ namespace Keel
         private Exception? thrown;
 
         // The notice that a call outside a pass is waiting for, and why it will not come.
-        private (World? World, uint Notice, KeelException? Refusal, Exception? Cause) awaited;
+        private (GameWorld? World, uint Notice, KeelException? Refusal, Exception? Cause) awaited;
 
         internal bool IsInPass => isPulling;
 
@@ -36,7 +35,7 @@ namespace Keel
         /// As <see cref="Request"/>, but outside a pass it throws if the request ends in a failure and not in its
         /// notice.
         /// </summary>
-        internal void Await(int status, World world, uint notice)
+        internal void Await(int status, GameWorld world, uint notice)
         {
             Check(status);
             if (isPulling)
@@ -84,7 +83,7 @@ namespace Keel
         }
 
         /// <summary>Reports what a listener threw, which the library has no step for.</summary>
-        internal void ReportListener(Exception exception, World? world) =>
+        internal void ReportListener(Exception exception, GameWorld? world) =>
             Report(new Failure(
                 KeelStatus.HostFailed, $"a listener failed: {exception.Message}", exception, null, world, 0));
 
@@ -116,7 +115,7 @@ namespace Keel
                 Check(keel_runtime_next(handle, &step));
                 while (step.kind != KEEL_STEP_NONE)
                 {
-                    World? world = step.world == 0 ? null : Worlds.ByHandle(step.world);
+                    GameWorld? world = step.world == 0 ? null : Worlds.ByHandle(step.world);
                     try
                     {
                         Run(step, world);
@@ -140,7 +139,7 @@ namespace Keel
             }
         }
 
-        private void Fail(in KeelStep step, World? world, Exception exception)
+        private void Fail(in KeelStep step, GameWorld? world, Exception exception)
         {
             if (step.kind >= KEEL_STEP_FAILED)
             {
@@ -152,7 +151,7 @@ namespace Keel
             Check(keel_step_fail(Handle, reason.Bytes, reason.Length));
         }
 
-        private void Run(in KeelStep step, World? world)
+        private void Run(in KeelStep step, GameWorld? world)
         {
             Roster roster = world?.Roster ?? globals;
             if (step.kind == KEEL_STEP_FAILED)
@@ -173,7 +172,7 @@ namespace Keel
             }
             else if (MeasuresTime)
             {
-                (Subsystem subsystem, long start) = (roster[step.subsystem], Stopwatch.GetTimestamp());
+                (GameSubsystem subsystem, long start) = (roster[step.subsystem], Stopwatch.GetTimestamp());
                 Give(step, subsystem);
                 subsystem.StopwatchTicks += Stopwatch.GetTimestamp() - start;
             }
@@ -183,75 +182,7 @@ namespace Keel
             }
         }
 
-        private void Initialize(uint id, Roster roster, World? world)
-        {
-            Registration registration = registrations[id];
-            Subsystem subsystem = registration.Create();
-            subsystem.Attach(this, world, registration.Name);
-            subsystem.RunInitialize();
-            roster.Enter(id, subsystem);
-            LogChange(subsystem, "started", world);
-        }
-
-        private static void Deinitialize(uint id, Roster roster, World? world)
-        {
-            Subsystem subsystem = roster[id];
-            try
-            {
-                subsystem.RunDeinitialize();
-            }
-            finally
-            {
-                roster.Leave(id);
-            }
-            LogChange(subsystem, "stopped", world);
-        }
-
-        private static void LogChange(Subsystem subsystem, string change, World? world) =>
-            KeelLog.Write(LogLevel.Detail, world is null
-                ? $"`{subsystem.Name}` {change}"
-                : $"`{subsystem.Name}` {change} in `{world.Name}`");
-
-        private void Give(in KeelStep step, Subsystem to)
-        {
-            var elapsed = new TimeSpan((long)(step.elapsed / 100));
-            switch (step.kind)
-            {
-                case KEEL_STEP_BEFORE_FIXED: ((IBeforeFixed)to).BeforeFixed(elapsed); break;
-                case KEEL_STEP_ON_FIXED: ((IOnFixed)to).OnFixed(elapsed); break;
-                case KEEL_STEP_AFTER_FIXED: ((IAfterFixed)to).AfterFixed(elapsed); break;
-                case KEEL_STEP_BEFORE_UPDATE: ((IBeforeUpdate)to).BeforeUpdate(elapsed); break;
-                case KEEL_STEP_ON_UPDATE: ((IOnUpdate)to).OnUpdate(elapsed); break;
-                case KEEL_STEP_AFTER_UPDATE: ((IAfterUpdate)to).AfterUpdate(elapsed); break;
-                case KEEL_STEP_COMMAND: ((IOnCommand)to).OnCommand(new Command(step, ReadAttached(step))); break;
-                case KEEL_STEP_HOUR: ((IOnHour)to).OnHour(new Tick(step)); break;
-                case KEEL_STEP_DAY: ((IOnDay)to).OnDay(new Tick(step)); break;
-                case KEEL_STEP_WEEK: ((IOnWeek)to).OnWeek(new Tick(step)); break;
-                case KEEL_STEP_MONTH: ((IOnMonth)to).OnMonth(new Tick(step)); break;
-                case KEEL_STEP_YEAR: ((IOnYear)to).OnYear(new Tick(step)); break;
-                case KEEL_STEP_TICK: ((IOnTick)to).OnTick(new Tick(step)); break;
-                case KEEL_STEP_EVENT:
-                    var happened = new GameEvent(
-                        (EventKind)step.id, step.subject, step.before, step.after, (long)step.tick, (uint)step.size);
-                    ((IOnEvent)to).OnEvent(happened, ReadAttached(step));
-                    break;
-                case KEEL_STEP_HASH:
-                    ((IHashed)to).Hash(writer.Cleared());
-                    writer.GiveTo(this);
-                    break;
-                case KEEL_STEP_SAVE:
-                    ((ISaved)to).Save(writer.Cleared());
-                    writer.GiveTo(this);
-                    break;
-                case KEEL_STEP_LOAD:
-                    var reader = new StateReader(ReadAttached(step));
-                    ((ISaved)to).Load(ref reader);
-                    break;
-                default: break;
-            }
-        }
-
-        private void HearFailure(in KeelStep step, World? world)
+        private void HearFailure(in KeelStep step, GameWorld? world)
         {
             string? subsystem = registrations.TryGetValue(step.subsystem, out Registration? known) ? known.Name : null;
             var failure = new Failure((KeelStatus)step.status, Encoding.UTF8.GetString(ReadAttached(step)), thrown,
@@ -269,7 +200,7 @@ namespace Keel
         }
 
         /// <summary>Notes that a notice came, so that a later failure is not laid at the waiting call's door.</summary>
-        internal void HearNotice(World world, uint notice)
+        internal void HearNotice(GameWorld world, uint notice)
         {
             if (world == awaited.World && notice == awaited.Notice)
             {
@@ -279,14 +210,14 @@ namespace Keel
 
         private void Report(Failure failure)
         {
-            KeelLog.Write(LogLevel.Error, failure.Message, failure.Exception);
+            KeelLog.Write(KeelLogLevel.Error, failure.Message, failure.Exception);
             try
             {
                 Failed?.Invoke(failure);
             }
             catch (Exception exception)
             {
-                KeelLog.Write(LogLevel.Error, "a listener of Failed failed", exception);
+                KeelLog.Write(KeelLogLevel.Error, "a listener of Failed failed", exception);
             }
         }
     }

@@ -39,11 +39,13 @@ namespace Keel
         /// <summary>Whether it has started, and not stopped since.</summary>
         public bool IsStarted => Info.started != 0;
 
-        /// <summary>Whether each step's time is added to its subsystem's <see cref="Subsystem.TimeSpent"/>.</summary>
+        /// <summary>
+        /// Whether each step's time is added to its subsystem's <see cref="GameSubsystem.TimeSpent"/>.
+        /// </summary>
         public bool MeasuresTime { get; set; }
 
         /// <summary>The running global subsystems, in the order that they started.</summary>
-        public IReadOnlyList<Subsystem> Subsystems => globals.Running;
+        public IReadOnlyList<GameSubsystem> Subsystems => globals.Running;
 
         /// <summary>
         /// The names of all subsystems in start order: globals first, dependencies first, ties by name. It is empty
@@ -74,11 +76,11 @@ namespace Keel
         {
             const BindingFlags AnyConstructor = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
             foreach (Type type in GameTypes.All(Calls.NotNull(assemblies, nameof(assemblies)))
-                .Where(typeof(Subsystem).IsAssignableFrom))
+                .Where(typeof(GameSubsystem).IsAssignableFrom))
             {
                 if (type.GetCustomAttribute<SubsystemOptionsAttribute>() is not { IsDiscovered: false }
                     && type.GetConstructor(AnyConstructor, null, Type.EmptyTypes, null) is not null
-                    && !registrations.Values.Any(known => known.Type == type))
+                    && !registrations.Values.Any(known => known.Type == type && !known.IsRemoved))
                 {
                     Add(new Registration(type, () => Registration.Construct(type)));
                 }
@@ -89,19 +91,20 @@ namespace Keel
         /// <summary>
         /// Registers a subsystem, at any time. After the start, those that it depends on must be there already.
         /// </summary>
-        public GameRuntime Add<T>() where T : Subsystem, new() =>
+        public GameRuntime Add<T>() where T : GameSubsystem, new() =>
             Add(new Registration(typeof(T), () => Registration.Construct(typeof(T))));
 
         /// <summary>Registers a subsystem with a function that makes each instance.</summary>
-        public GameRuntime Add<T>(Func<T> create) where T : Subsystem =>
+        public GameRuntime Add<T>(Func<T> create) where T : GameSubsystem =>
             Add(new Registration(typeof(T), Calls.NotNull(create, nameof(create))));
 
         /// <summary>Stops a subsystem everywhere and forgets it. It is refused while another depends on it.</summary>
-        public void Remove<T>() where T : Subsystem
+        public void Remove<T>() where T : GameSubsystem
         {
             uint id = IdOf<T>();
             Check(keel_subsystem_remove(Handle, id));
-            registrations.Remove(id);
+            // A request ahead of this one, such as for a new world, may still start an instance.
+            registrations[id].IsRemoved = true;
             Serve();
         }
 
@@ -123,7 +126,7 @@ namespace Keel
         public void StartSubsystem<T>() where T : GlobalSubsystem => StartSubsystem<T>(0);
 
         /// <summary>How a global subsystem stands.</summary>
-        public SubsystemState StateOf<T>() where T : GlobalSubsystem => StateOf<T>(0);
+        public SubsystemState GetSubsystemState<T>() where T : GlobalSubsystem => GetSubsystemState<T>(0);
 
         /// <summary>The running global subsystem of a class, or that implements an interface.</summary>
         public T Get<T>() where T : class =>
@@ -156,7 +159,7 @@ namespace Keel
 
         internal void StartSubsystem<T>(ulong world) => Request(keel_subsystem_start(Handle, IdOf<T>(), world));
 
-        internal SubsystemState StateOf<T>(ulong world)
+        internal SubsystemState GetSubsystemState<T>(ulong world)
         {
             uint state;
             Check(keel_subsystem_get_state(Handle, IdOf<T>(), world, &state));
@@ -166,7 +169,7 @@ namespace Keel
         private protected override int Destroy(ulong doomed) => keel_runtime_destroy(doomed);
 
         /// <summary>Stops it first, unless this is the finalizer. Inside a step, it ends with the pass.</summary>
-        protected override void Dispose(bool disposing)
+        private protected override void Dispose(bool disposing)
         {
             if (disposing && !IsDisposed && keel_runtime_stop(Handle) == KEEL_OK)
             {

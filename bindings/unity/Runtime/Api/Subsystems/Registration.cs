@@ -30,22 +30,25 @@ namespace Keel
             (typeof(ISaved), KEEL_WANT_SAVE),
         };
 
-        public Registration(Type type, Func<Subsystem> create) => (Type, Create, Name) = (type, create, NameOf(type));
+        public Registration(Type type, Func<GameSubsystem> create) =>
+            (Type, Create, Name) = (type, create, NameOf(type));
 
         public Type Type { get; }
 
         public string Name { get; }
 
-        public Func<Subsystem> Create { get; }
+        public Func<GameSubsystem> Create { get; }
+
+        public bool IsRemoved { get; set; }
 
         public static string NameOf(Type type) =>
             type.GetCustomAttribute<SubsystemOptionsAttribute>()?.Name ?? type.Name;
 
-        public static Subsystem Construct(Type type)
+        public static GameSubsystem Construct(Type type)
         {
             try
             {
-                return (Subsystem)Activator.CreateInstance(type, nonPublic: true);
+                return (GameSubsystem)Activator.CreateInstance(type, nonPublic: true);
             }
             catch (TargetInvocationException wrapper) when (wrapper.InnerException is not null)
             {

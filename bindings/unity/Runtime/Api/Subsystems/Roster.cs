@@ -7,15 +7,15 @@ namespace Keel
     /// <summary>The running subsystems of a runtime or of a world.</summary>
     internal sealed class Roster
     {
-        private readonly List<Subsystem> inStartOrder = new();
-        private readonly Dictionary<Type, Subsystem?> found = new();
-        private Subsystem?[] byId = Array.Empty<Subsystem?>();
+        private readonly List<GameSubsystem> inStartOrder = new();
+        private readonly Dictionary<Type, GameSubsystem?> found = new();
+        private GameSubsystem?[] byId = Array.Empty<GameSubsystem?>();
 
-        public IReadOnlyList<Subsystem> Running => inStartOrder;
+        public IReadOnlyList<GameSubsystem> Running => inStartOrder;
 
-        public Subsystem this[uint id] => byId[id]!;
+        public GameSubsystem this[uint id] => byId[id]!;
 
-        public void Enter(uint id, Subsystem subsystem)
+        public void Enter(uint id, GameSubsystem subsystem)
         {
             if (id >= byId.Length)
             {
@@ -34,16 +34,16 @@ namespace Keel
         }
 
         /// <summary>The one of exactly this class, or else the first that derives from it or implements it.</summary>
-        public Subsystem? Find(Type type)
+        public GameSubsystem? Find(Type type)
         {
-            if (!found.TryGetValue(type, out Subsystem? subsystem))
+            if (!found.TryGetValue(type, out GameSubsystem? subsystem))
             {
                 found[type] = subsystem = Search(type);
             }
             return subsystem;
         }
 
-        private Subsystem? Search(Type type) =>
+        private GameSubsystem? Search(Type type) =>
             inStartOrder.Find(one => one.GetType() == type) ?? inStartOrder.Find(type.IsInstanceOfType);
     }
 }

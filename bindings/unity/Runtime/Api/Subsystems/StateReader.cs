@@ -22,7 +22,7 @@ namespace Keel
         public T Read<T>() where T : unmanaged => MemoryMarshal.Read<T>(Take(sizeof(T)));
 
         /// <summary>Reads a text.</summary>
-        public string ReadText() => Encoding.UTF8.GetString(Take(Read<int>()));
+        public string ReadString() => Encoding.UTF8.GetString(Take(Read<int>()));
 
         /// <summary>Reads a list into a new array.</summary>
         public T[] ReadList<T>() where T : unmanaged

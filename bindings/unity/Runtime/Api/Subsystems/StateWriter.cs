@@ -1,14 +1,13 @@
 #nullable enable
 using System;
-using System.Runtime.InteropServices;
 using System.Text;
 using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
     /// <summary>
-    /// Collects a subsystem's state, for a save or a hash. Values are written as they lie in memory, so a struct should
-    /// have no padding.
+    /// Collects a subsystem's state, for a save or a hash. Values are written as they lie in memory, so a struct with
+    /// padding throws <see cref="NotSupportedException"/>.
     /// </summary>
     public sealed unsafe class StateWriter
     {
@@ -21,18 +20,22 @@ namespace Keel
 
         /// <summary>Writes a number or a struct.</summary>
         public void Write<T>(T value) where T : unmanaged =>
-            new ReadOnlySpan<byte>(&value, sizeof(T)).CopyTo(Append(sizeof(T)));
+            Plain.BytesOf(new ReadOnlySpan<T>(&value, 1)).CopyTo(Append(sizeof(T)));
 
         /// <summary>Writes a list with its length.</summary>
         public void WriteList<T>(ReadOnlySpan<T> values) where T : unmanaged
         {
-            ReadOnlySpan<byte> content = MemoryMarshal.AsBytes(values);
+            ReadOnlySpan<byte> content = Plain.BytesOf(values);
             Write(values.Length);
             content.CopyTo(Append(content.Length));
         }
 
+        /// <summary>Writes an array with its length.</summary>
+        public void WriteList<T>(T[] values) where T : unmanaged =>
+            WriteList(new ReadOnlySpan<T>(Calls.NotNull(values, nameof(values))));
+
         /// <summary>Writes a text with its length.</summary>
-        public void WriteText(string text)
+        public void WriteString(string text)
         {
             int size = Encoding.UTF8.GetByteCount(Calls.NotNull(text, nameof(text)));
             Write(size);

@@ -85,7 +85,7 @@ namespace Keel
         public static implicit operator Numbers(Span<Fixed> values) => Of(values);
 
         /// <summary>The first number, for the <c>fixed</c> statement.</summary>
-        public ref readonly byte GetPinnableReference() => ref view.GetPinnableReference();
+        internal ref readonly byte GetPinnableReference() => ref view.GetPinnableReference();
 
         internal KeelArray Describe(byte* first) => view.Describe(first);
     }

@@ -7,11 +7,11 @@ namespace Keel
     /// <summary>A column, an integer or a <see cref="Fixed"/>, each of which converts to it.</summary>
     public readonly struct Operand
     {
-        private readonly Column? column;
+        private readonly TableColumn? column;
         private readonly uint kind;
         private readonly long constant;
 
-        private Operand(uint kind, long constant, Column? column = null)
+        private Operand(uint kind, long constant, TableColumn? column = null)
         {
             this.kind = kind;
             this.constant = constant;
@@ -25,7 +25,7 @@ namespace Keel
         public static implicit operator Operand(Fixed constant) => new Operand(KEEL_OPERAND_FIXED, constant.Bits);
 
         /// <summary>Each row's cell.</summary>
-        public static implicit operator Operand(Column column) =>
+        public static implicit operator Operand(TableColumn column) =>
             new Operand(KEEL_OPERAND_COLUMN, 0, Calls.NotNull(column, nameof(column)));
 
         internal unsafe KeelOperand For(Table table, string parameter) => new KeelOperand

@@ -132,7 +132,7 @@ namespace Keel
         public static implicit operator ReadOnlyNumbers(ReadOnlySpan<Fixed> values) => Of(values);
 
         /// <summary>The first number, for the <c>fixed</c> statement.</summary>
-        public ref readonly byte GetPinnableReference() => ref start.GetPinnableReference();
+        internal ref readonly byte GetPinnableReference() => ref start.GetPinnableReference();
 
         internal KeelArray Describe(byte* first) => new KeelArray
         {

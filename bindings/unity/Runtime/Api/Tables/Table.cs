@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Diagnostics.CodeAnalysis;
 using System.Linq;
@@ -14,6 +15,9 @@ namespace Keel
     /// </summary>
     public sealed unsafe class Table : NativeObject
     {
+        // One object for each id, so that they compare equal however they were found.
+        private readonly ConcurrentDictionary<uint, TableColumn> columns = new();
+
         /// <summary>Makes an empty table.</summary>
         public Table()
             : base(Create())
@@ -29,8 +33,8 @@ namespace Keel
         public int RowCount => (int)Info.row_count;
 
         /// <summary>Every column, in order of id.</summary>
-        public IReadOnlyList<Column> Columns =>
-            Enumerable.Range(1, (int)Info.column_count).Select(id => new Column(this, (uint)id)).ToArray();
+        public IReadOnlyList<TableColumn> Columns =>
+            Enumerable.Range(1, (int)Info.column_count).Select(id => GetColumn((uint)id)).ToArray();
 
         private KeelTableInfo Info
         {
@@ -43,24 +47,24 @@ namespace Keel
         }
 
         /// <summary>Adds a column of zeros, or gives the one that has this name and type already.</summary>
-        public Column AddColumn(string name, ColumnType type)
+        public TableColumn AddColumn(string name, ColumnType type)
         {
             using var text = new Utf8(name, nameof(name));
             uint id;
             Check(keel_table_add_column(Handle, text.Bytes, text.Length, (uint)type, &id));
-            return new Column(this, id);
+            return GetColumn(id);
         }
 
         /// <summary>The column of that name, whatever its case. Find it once, and keep it.</summary>
-        public Column FindColumn(string name) =>
-            TryFindColumn(name, out Column? column) ? column : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND);
+        public TableColumn FindColumn(string name) =>
+            TryFindColumn(name, out TableColumn? column) ? column : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND);
 
         /// <summary>As <see cref="FindColumn"/>, but false if there is none.</summary>
-        public bool TryFindColumn(string name, [NotNullWhen(true)] out Column? column)
+        public bool TryFindColumn(string name, [NotNullWhen(true)] out TableColumn? column)
         {
             using var text = new Utf8(name, nameof(name));
             uint id;
-            column = Found(keel_table_find_column(Handle, text.Bytes, text.Length, &id)) ? new Column(this, id) : null;
+            column = Found(keel_table_find_column(Handle, text.Bytes, text.Length, &id)) ? GetColumn(id) : null;
             return column is not null;
         }
 
@@ -112,5 +116,8 @@ namespace Keel
             Calls.Check(keel_table_create(&handle));
             return handle;
         }
+
+        private TableColumn GetColumn(uint id) =>
+            columns.GetOrAdd(id, (key, table) => new TableColumn(table, key), this);
     }
 }

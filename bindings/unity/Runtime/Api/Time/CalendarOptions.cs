@@ -76,50 +76,11 @@ namespace Keel
                 CalendarEra given = Eras[index];
                 ref KeelEra era = ref raw.eras[index];
                 era.name = arena.Text(given.Name, out era.name_length);
-                era.backward = Calls.Flag(given.Backward);
+                era.backward = Calls.Flag(given.IsBackward);
                 (era.has_first_year, era.first_year) = (Calls.Flag(given.FirstYear.HasValue), given.FirstYear ?? 0);
                 (era.has_offset, era.offset) = (Calls.Flag(given.Offset.HasValue), given.Offset ?? 0);
             }
             return raw;
         }
-    }
-
-    /// <summary>One month of a calendar.</summary>
-    public readonly struct CalendarMonth
-    {
-        /// <summary>Describes a month. Either every month has a name or none has.</summary>
-        public CalendarMonth(int days, string? name = null, string? shortName = null) =>
-            (Days, Name, ShortName) = (days, name, shortName);
-
-        /// <summary>Its length, from 1 to 1,000.</summary>
-        public int Days { get; }
-
-        /// <summary>Its name.</summary>
-        public string? Name { get; }
-
-        /// <summary>Its short name; by default its name.</summary>
-        public string? ShortName { get; }
-    }
-
-    /// <summary>A way to show a run of years. It lasts until the next era begins.</summary>
-    public readonly struct CalendarEra
-    {
-        /// <summary>Describes an era.</summary>
-        public CalendarEra(string name, int? firstYear = null, int? offset = null, bool backward = false) =>
-            (Name, FirstYear, Offset, Backward) = (name, firstYear, offset, backward);
-
-        /// <summary>Its name, such as AD.</summary>
-        public string Name { get; }
-
-        /// <summary>Its first year, which every era but the first needs.</summary>
-        public int? FirstYear { get; }
-
-        /// <summary>
-        /// A year is shown as this plus the year, or minus it if backward. By default the era starts at 1.
-        /// </summary>
-        public int? Offset { get; }
-
-        /// <summary>Whether its years count down, as those BC do.</summary>
-        public bool Backward { get; }
     }
 }

@@ -4,30 +4,6 @@ using Keel.Native;
 
 namespace Keel
 {
-    /// <summary>An exact fraction, as rates and speeds are. A whole number converts to it.</summary>
-    public readonly struct Ratio
-    {
-        /// <summary>Makes a fraction.</summary>
-        /// <exception cref="ArgumentOutOfRangeException">The denominator is zero.</exception>
-        public Ratio(uint numerator, uint denominator)
-        {
-            Numerator = numerator;
-            Denominator = denominator != 0 ? denominator : throw new ArgumentOutOfRangeException(nameof(denominator));
-        }
-
-        /// <summary>The number above the line.</summary>
-        public uint Numerator { get; }
-
-        /// <summary>The number below it.</summary>
-        public uint Denominator { get; }
-
-        /// <summary>A whole number.</summary>
-        public static implicit operator Ratio(uint whole) => new Ratio(whole, 1);
-
-        /// <summary>Such as <c>3/2</c>.</summary>
-        public override string ToString() => $"{Numerator}/{Denominator}";
-    }
-
     /// <summary>How a clock starts.</summary>
     public sealed class ClockOptions
     {
@@ -41,21 +17,21 @@ namespace Keel
         public int TicksPerHour { get; set; } = 1;
 
         /// <summary>The ticks in a real second at speed 1.</summary>
-        public Ratio TicksPerSecond { get; set; } = 24;
+        public Fraction TicksPerSecond { get; set; } = 24;
 
         /// <summary>The speed.</summary>
-        public Ratio Speed { get; set; } = 1;
+        public Fraction Speed { get; set; } = 1;
 
         /// <summary>Whether it starts paused.</summary>
-        public bool Paused { get; set; }
+        public bool IsPaused { get; set; }
 
         /// <summary>The most ticks that time makes due in one frame.</summary>
         public int MaxTicksPerFrame { get; set; } = 240;
 
         /// <summary>
-        /// The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
+        /// The most ticks that wait for later frames. More are dropped, and counted.
         /// </summary>
-        public int? MaxBacklog { get; set; }
+        public int MaxBacklog { get; set; } = 2400;
 
         internal unsafe KeelClockOptions ToNative() => new KeelClockOptions
         {
@@ -67,10 +43,10 @@ namespace Keel
             rate_denominator = TicksPerSecond.Denominator,
             speed_numerator = AboveZero(Speed.Numerator, nameof(Speed)),
             speed_denominator = Speed.Denominator,
-            paused = Calls.Flag(Paused),
+            paused = Calls.Flag(IsPaused),
             max_ticks_per_frame = AboveZero(MaxTicksPerFrame, nameof(MaxTicksPerFrame)),
-            has_max_backlog = Calls.Flag(MaxBacklog.HasValue),
-            max_backlog = Calls.Count(MaxBacklog ?? 0, nameof(MaxBacklog)),
+            has_max_backlog = 1,
+            max_backlog = Calls.Count(MaxBacklog, nameof(MaxBacklog)),
         };
 
         // The library would take a zero for its default.

@@ -88,7 +88,7 @@ namespace Keel
         /// The date so many units later, or earlier if negative. Months keep the day of the month, or end on their
         /// last.
         /// </summary>
-        public GameDate Add(GameDate date, long amount, TimeUnit unit)
+        public GameDate Add(GameDate date, long amount, DateUnit unit)
         {
             long hours;
             Check(keel_calendar_add(Handle, date.Hours, amount, (uint)unit, &hours));
@@ -98,7 +98,7 @@ namespace Keel
         /// <summary>
         /// How many whole units lie between two dates, such as an age in years. Negative if the end is the earlier.
         /// </summary>
-        public long CountBetween(GameDate start, GameDate end, TimeUnit unit)
+        public long CountBetween(GameDate start, GameDate end, DateUnit unit)
         {
             long count;
             Check(keel_calendar_count_between(Handle, start.Hours, end.Hours, (uint)unit, &count));

@@ -5,85 +5,6 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>
-    /// Where a clock stands. Only the tick, the date and the ticks of the hour are the same for every player; the rest
-    /// is pacing, which game rules must not read.
-    /// </summary>
-    public readonly struct ClockInfo
-    {
-        internal ClockInfo(in KeelClockInfo raw)
-        {
-            Tick = (long)raw.tick;
-            Date = new GameDate(raw.date);
-            TickOfHour = (int)raw.tick_of_hour;
-            TicksPerHour = (int)raw.ticks_per_hour;
-            IsPaused = raw.paused != 0;
-            TicksPerSecond = new Ratio(raw.rate_numerator, raw.rate_denominator);
-            Speed = new Ratio(raw.speed_numerator, raw.speed_denominator);
-            Limit = raw.limit >= KEEL_CLOCK_NO_LIMIT ? null : (long)raw.limit;
-            Due = (long)raw.due;
-            Backlog = (long)raw.backlog;
-            DroppedTicks = (long)raw.dropped_ticks;
-            Progress = Fixed.FromBits(raw.progress);
-        }
-
-        /// <summary>The number of the last tick taken.</summary>
-        public long Tick { get; }
-
-        /// <summary>The date.</summary>
-        public GameDate Date { get; }
-
-        /// <summary>The ticks taken since the hour began.</summary>
-        public int TickOfHour { get; }
-
-        /// <summary>The ticks in a game hour.</summary>
-        public int TicksPerHour { get; }
-
-        /// <summary>Whether fed time is ignored.</summary>
-        public bool IsPaused { get; }
-
-        /// <summary>The ticks in a real second at speed 1.</summary>
-        public Ratio TicksPerSecond { get; }
-
-        /// <summary>The speed, in lowest terms.</summary>
-        public Ratio Speed { get; }
-
-        /// <summary>The tick that it may not pass, if any.</summary>
-        public long? Limit { get; }
-
-        /// <summary>The ticks that can be taken now.</summary>
-        public long Due { get; }
-
-        /// <summary>The ticks that wait for a later frame or a higher limit.</summary>
-        public long Backlog { get; }
-
-        /// <summary>The ticks that a full backlog has had no room for, in all.</summary>
-        public long DroppedTicks { get; }
-
-        /// <summary>How far real time has come towards the next tick, from 0 to below 1, for drawing.</summary>
-        public Fixed Progress { get; }
-    }
-
-    /// <summary>One tick that a clock which works alone has taken.</summary>
-    public readonly struct ClockTick
-    {
-        internal ClockTick(in KeelTick raw)
-        {
-            Number = (long)raw.tick;
-            Date = new GameDate(raw.date);
-            Begins = (TimeUnit)raw.boundaries;
-        }
-
-        /// <summary>Its number. A clock starts at 0, so its first tick is 1.</summary>
-        public long Number { get; }
-
-        /// <summary>The new date.</summary>
-        public GameDate Date { get; }
-
-        /// <summary>The periods that begin with it. Handle them from the hour up.</summary>
-        public TimeUnit Begins { get; }
-    }
-
     /// <summary>Turns real time into ticks, and ticks into dates. It works alone, and each world has one.</summary>
     public sealed unsafe class GameClock : NativeObject
     {
@@ -95,7 +16,7 @@ namespace Keel
         {
         }
 
-        internal GameClock(ulong handle, World world)
+        internal GameClock(ulong handle, GameWorld world)
             : base(handle, world)
         {
         }
@@ -135,7 +56,7 @@ namespace Keel
         }
 
         /// <summary>The speed, which may be 0. Slowing drops the backlog.</summary>
-        public Ratio Speed
+        public Fraction Speed
         {
             get => Info.Speed;
             set => Check(keel_clock_set_speed(Handle, value.Numerator, value.Denominator));
@@ -146,7 +67,7 @@ namespace Keel
         {
             get => Info.Limit;
             set => Check(
-                keel_clock_set_limit(Handle, value is long tick ? Whole(tick, nameof(value)) : KEEL_CLOCK_NO_LIMIT));
+                keel_clock_set_limit(Handle, value is long tick ? Calls.Whole(tick, nameof(value)) : KEEL_CLOCK_NO_LIMIT));
         }
 
         /// <summary>Its calendar.</summary>
@@ -165,10 +86,10 @@ namespace Keel
         }
 
         /// <summary>Makes so many more ticks due, paused or not. The limit still holds them back.</summary>
-        public void Advance(long ticks) => Check(keel_clock_advance(Handle, Whole(ticks, nameof(ticks))));
+        public void Advance(long ticks) => Check(keel_clock_advance(Handle, Calls.Whole(ticks, nameof(ticks))));
 
         /// <summary>Makes every tick up to this one due.</summary>
-        public void CatchUp(long tick) => Check(keel_clock_catch_up(Handle, Whole(tick, nameof(tick))));
+        public void CatchUp(long tick) => Check(keel_clock_catch_up(Handle, Calls.Whole(tick, nameof(tick))));
 
         /// <summary>Begins a frame of a clock that works alone, and gives how many ticks can now be taken.</summary>
         public long Feed(TimeSpan elapsed)
@@ -193,7 +114,7 @@ namespace Keel
         /// </summary>
         public void Restore(long tick, GameDate date, int tickOfHour = 0) =>
             Check(keel_clock_restore(
-                Handle, Whole(tick, nameof(tick)), date.Hours, Calls.Count(tickOfHour, nameof(tickOfHour))));
+                Handle, Calls.Whole(tick, nameof(tick)), date.Hours, Calls.Count(tickOfHour, nameof(tickOfHour))));
 
         /// <summary>
         /// Takes as many queued changes of date, speed and pause as fit, and gives their number. A world's come out of
@@ -214,10 +135,8 @@ namespace Keel
             return (int)count;
         }
 
-        internal static ulong Nanoseconds(TimeSpan elapsed) => checked(Whole(elapsed.Ticks, nameof(elapsed)) * 100);
-
-        internal static ulong Whole(long value, string name) =>
-            value >= 0 ? (ulong)value : throw new ArgumentOutOfRangeException(name, "It cannot be negative.");
+        internal static ulong Nanoseconds(TimeSpan elapsed) =>
+            checked(Calls.Whole(elapsed.Ticks, nameof(elapsed)) * 100);
 
         /// <summary>Frees the calendar that it handed out.</summary>
         internal void ReleaseCalendar() => calendar?.Dispose();

@@ -1,8 +1,6 @@
 #nullable enable
 using System;
 using System.Globalization;
-using Keel.Native;
-using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
@@ -52,72 +50,5 @@ namespace Keel
 
         /// <summary>The bare hours; <see cref="GameCalendar.Format"/> writes a date for players.</summary>
         public override string ToString() => "hour " + Hours.ToString(CultureInfo.InvariantCulture);
-    }
-
-    /// <summary>A period, as a unit or as a bit among those that begin with a tick.</summary>
-    [Flags]
-    public enum TimeUnit : uint
-    {
-        /// <summary>No period.</summary>
-        None = 0,
-
-        /// <summary>An hour.</summary>
-        Hour = KEEL_TIME_HOUR,
-
-        /// <summary>A day.</summary>
-        Day = KEEL_TIME_DAY,
-
-        /// <summary>A week.</summary>
-        Week = KEEL_TIME_WEEK,
-
-        /// <summary>A month.</summary>
-        Month = KEEL_TIME_MONTH,
-
-        /// <summary>A year.</summary>
-        Year = KEEL_TIME_YEAR,
-    }
-
-    /// <summary>All that a calendar says of a date.</summary>
-    public readonly struct DateParts
-    {
-        internal DateParts(in KeelDateParts raw)
-        {
-            Year = raw.year;
-            Month = raw.month;
-            Day = raw.day;
-            Hour = raw.hour;
-            Weekday = raw.weekday;
-            DayOfYear = raw.day_of_year;
-            DaysInMonth = raw.days_in_month;
-            Era = (int)raw.era;
-            EraYear = raw.era_year;
-        }
-
-        /// <summary>The year, counted through zero whatever the eras: 0 is 1 BC.</summary>
-        public int Year { get; }
-
-        /// <summary>The month, from 1.</summary>
-        public int Month { get; }
-
-        /// <summary>The day of the month, from 1.</summary>
-        public int Day { get; }
-
-        /// <summary>The hour of the day, from 0.</summary>
-        public int Hour { get; }
-
-        /// <summary>The day of the week, from 1.</summary>
-        public int Weekday { get; }
-
-        /// <summary>The day of the year, from 1.</summary>
-        public int DayOfYear { get; }
-
-        /// <summary>The length of the month.</summary>
-        public int DaysInMonth { get; }
-
-        /// <summary>The era, from 1; zero if the calendar has none.</summary>
-        public int Era { get; }
-
-        /// <summary>The year as that era shows it.</summary>
-        public int EraYear { get; }
     }
 }

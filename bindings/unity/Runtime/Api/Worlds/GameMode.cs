@@ -13,30 +13,31 @@ namespace Keel
         public GameMode(string name) => Name = Calls.NotNull(name, nameof(name));
 
         /// <summary>Raised when it starts. If a listener throws, the mode does not run.</summary>
-        public event Action<World>? Started;
+        public event Action<GameWorld>? Started;
 
         /// <summary>Raised when it stops.</summary>
-        public event Action<World>? Stopped;
+        public event Action<GameWorld>? Stopped;
 
         /// <summary>Raised with a player who joins.</summary>
-        public event Action<World, uint>? PlayerJoined;
+        public event Action<GameWorld, uint>? PlayerJoined;
 
         /// <summary>Raised with a player who leaves, whose state can still be read.</summary>
-        public event Action<World, uint>? PlayerLeft;
+        public event Action<GameWorld, uint>? PlayerLeft;
 
         /// <summary>Its name.</summary>
         public string Name { get; }
 
         /// <summary>Raises <see cref="Started"/>.</summary>
-        protected internal virtual void OnStart(World world) => Started?.Invoke(world);
+        protected internal virtual void OnStarted(GameWorld world) => Started?.Invoke(world);
 
         /// <summary>Raises <see cref="Stopped"/>.</summary>
-        protected internal virtual void OnStop(World world) => Stopped?.Invoke(world);
+        protected internal virtual void OnStopped(GameWorld world) => Stopped?.Invoke(world);
 
         /// <summary>Raises <see cref="PlayerJoined"/>.</summary>
-        protected internal virtual void OnPlayerJoin(World world, uint player) => PlayerJoined?.Invoke(world, player);
+        protected internal virtual void OnPlayerJoined(GameWorld world, uint player) =>
+            PlayerJoined?.Invoke(world, player);
 
         /// <summary>Raises <see cref="PlayerLeft"/>.</summary>
-        protected internal virtual void OnPlayerLeave(World world, uint player) => PlayerLeft?.Invoke(world, player);
+        protected internal virtual void OnPlayerLeft(GameWorld world, uint player) => PlayerLeft?.Invoke(world, player);
     }
 }

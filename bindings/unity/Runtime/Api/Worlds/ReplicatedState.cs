@@ -24,10 +24,10 @@ namespace Keel
     /// </summary>
     public readonly unsafe struct ReplicatedState
     {
-        private readonly World world;
+        private readonly GameWorld world;
         private readonly uint player;
 
-        internal ReplicatedState(World world, uint player)
+        internal ReplicatedState(GameWorld world, uint player)
         {
             this.world = world;
             this.player = player;
@@ -64,13 +64,15 @@ namespace Keel
         /// <summary>Its bytes.</summary>
         public byte[] ReadBytes()
         {
-            (World home, uint id) = (world, player);
+            (GameWorld home, uint id) = (world, player);
             return Calls.List<byte>(
                 (buffer, room, needed) => keel_world_get_state(home.Handle, id, null, buffer, room, needed), home);
         }
 
-        /// <summary>Replaces it with a struct.</summary>
-        public void Write<T>(T value) where T : unmanaged => WriteBytes(new ReadOnlySpan<byte>(&value, sizeof(T)));
+        /// <summary>Replaces it with a struct, and perhaps gives it another authority.</summary>
+        /// <exception cref="NotSupportedException">The struct has padding, whose bytes would be saved too.</exception>
+        public void Write<T>(T value, Authority? authority = null) where T : unmanaged =>
+            WriteBytes(Plain.BytesOf(new ReadOnlySpan<T>(&value, 1)), authority);
 
         /// <summary>Replaces it with up to 256 MiB.</summary>
         /// <param name="bytes">The new content.</param>

@@ -19,10 +19,10 @@ namespace Keel
             Calls.Check(keel_save_get_info(file, size, &info));
             (IsReplay, FormatVersion, Hash) = (info.replay != 0, (int)info.format_version, info.hash);
             (Tick, LastTick, HashedTick) = ((long)info.tick, (long)info.last_tick, (long)info.hashed_tick);
-            (WorldName, Date) = (Calls.Text(Part(KEEL_SAVE_TEXT_WORLD)), Calls.Text(Part(KEEL_SAVE_TEXT_DATE)));
-            DateParts = (info.year, info.month, info.day, info.hour);
+            (WorldName, DateText) = (Calls.Text(Part(KEEL_SAVE_TEXT_WORLD)), Calls.Text(Part(KEEL_SAVE_TEXT_DATE)));
+            (Year, Month, Day, Hour) = (info.year, info.month, info.day, info.hour);
             Note = Calls.List<byte>((buffer, room, needed) => keel_save_get_note(file, size, buffer, room, needed));
-            Mods = Enumerable.Range(0, (int)info.mod_count)
+            Sources = Enumerable.Range(0, (int)info.mod_count)
                 .Select(index => (Calls.Text(Part(KEEL_SAVE_TEXT_MOD_NAME, (nuint)index)),
                     Calls.Text(Part(KEEL_SAVE_TEXT_MOD_VERSION, (nuint)index))))
                 .ToArray();
@@ -38,10 +38,19 @@ namespace Keel
         public string WorldName { get; }
 
         /// <summary>The date, as the world's calendar wrote it.</summary>
-        public string Date { get; }
+        public string DateText { get; }
 
-        /// <summary>The same in numbers.</summary>
-        public (int Year, int Month, int Day, int Hour) DateParts { get; }
+        /// <summary>The date's year, counted through zero whatever the eras.</summary>
+        public int Year { get; }
+
+        /// <summary>Its month, from 1.</summary>
+        public int Month { get; }
+
+        /// <summary>Its day of the month, from 1.</summary>
+        public int Day { get; }
+
+        /// <summary>Its hour of the day, from 0.</summary>
+        public int Hour { get; }
 
         /// <summary>The tick of the saved state, which is where a replay starts.</summary>
         public long Tick { get; }
@@ -59,7 +68,7 @@ namespace Keel
         public ReadOnlyMemory<byte> Note { get; }
 
         /// <summary>The sources of the world's knowledge, in load order.</summary>
-        public IReadOnlyList<(string Name, string Version)> Mods { get; }
+        public IReadOnlyList<(string Name, string Version)> Sources { get; }
 
         /// <summary>Reads the header from a file's bytes, which need not go on past it.</summary>
         public static SaveHeader Read(ReadOnlySpan<byte> file)
@@ -78,22 +87,6 @@ namespace Keel
             nuint length = text.Length;
             return Read(
                 Calls.List<byte>((buffer, room, needed) => keel_save_read_header(bytes, length, buffer, room, needed)));
-        }
-
-        /// <summary>
-        /// Where two saves or replays first differ, such as <c>provinces.columns.gold[17]: 3 against 4</c>; null if
-        /// they hold the same game.
-        /// </summary>
-        public static string? FirstDifference(ReadOnlySpan<byte> left, ReadOnlySpan<byte> right)
-        {
-            fixed (byte* pinnedLeft = left, pinnedRight = right)
-            {
-                byte* one = pinnedLeft, other = pinnedRight;
-                nuint oneSize = (nuint)left.Length, otherSize = (nuint)right.Length;
-                string difference = Calls.Text(
-                    (buffer, room, needed) => keel_save_diff(one, oneSize, other, otherSize, buffer, room, needed));
-                return difference.Length > 0 ? difference : null;
-            }
         }
     }
 }

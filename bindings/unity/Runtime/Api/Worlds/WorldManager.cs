@@ -7,41 +7,11 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>How a world starts.</summary>
-    public sealed class WorldOptions
-    {
-        /// <summary>The knowledge whose beings its parts refer to, so that a save can name them.</summary>
-        public Knowledge? Knowledge { get; set; }
-
-        /// <summary>The seed of its generator.</summary>
-        public ulong Seed { get; set; }
-
-        /// <summary>How its clock starts.</summary>
-        public ClockOptions Clock { get; set; } = new();
-
-        /// <summary>
-        /// The phase in which it is fed time and ticks: <see cref="Phase.OnUpdate"/> or <see cref="Phase.OnFixed"/>.
-        /// </summary>
-        public Phase TickPhase { get; set; } = Phase.OnUpdate;
-
-        /// <summary>Whether it gets phases and time from the start.</summary>
-        public bool IsActive { get; set; } = true;
-
-        /// <summary>Whether it is a client's, which has no game mode.</summary>
-        public bool IsClient { get; set; }
-
-        /// <summary>Ticks whose number is a multiple of this are hashed.</summary>
-        public int HashInterval { get; set; } = 1;
-
-        /// <summary>How many events can wait for the interface.</summary>
-        public int EventCapacity { get; set; } = 16_384;
-    }
-
     /// <summary>The built-in global subsystem that owns the worlds. Others may depend on it.</summary>
     public sealed unsafe class WorldManager : GlobalSubsystem
     {
-        private readonly Dictionary<ulong, World> byHandle = new();
-        private World[] oldestFirst = Array.Empty<World>();
+        private readonly Dictionary<ulong, GameWorld> byHandle = new();
+        private GameWorld[] oldestFirst = Array.Empty<GameWorld>();
         private bool isRaising;
 
         internal WorldManager()
@@ -49,17 +19,17 @@ namespace Keel
         }
 
         /// <summary>The worlds, oldest first, which is the order that they tick in.</summary>
-        public IReadOnlyList<World> All => oldestFirst;
+        public IReadOnlyList<GameWorld> All => oldestFirst;
 
         /// <summary>The world that was made main, or else the oldest, or null.</summary>
-        public World? Main => Runtime.Info.main_world is ulong handle and not 0 ? ByHandle(handle) : null;
+        public GameWorld? Main => Runtime.Info.main_world is ulong handle and not 0 ? ByHandle(handle) : null;
 
         /// <summary>Makes a world and starts its subsystems. The runtime owns it.</summary>
         /// <param name="name">Its name, which no other world has.</param>
         /// <param name="options">How it starts.</param>
         /// <param name="setUp">Runs before the subsystems start, to adopt the parts that they share and to add
         /// listeners.</param>
-        public World Create(string name, WorldOptions? options = null, Action<World>? setUp = null)
+        public GameWorld Create(string name, WorldOptions? options = null, Action<GameWorld>? setUp = null)
         {
             options ??= new WorldOptions();
             using var text = new Utf8(name, nameof(name));
@@ -78,7 +48,7 @@ namespace Keel
             ulong handle;
             Runtime.Check(keel_world_create(Runtime.Handle, text.Bytes, text.Length, &raw, &clock, &handle)
                 .Keeping(options.Clock.Calendar));
-            var world = byHandle[handle] = new World(handle, Runtime, options);
+            var world = byHandle[handle] = new GameWorld(handle, Runtime, options);
             List();
             // Requests that setting up makes must wait, or serving them would start the subsystems too early.
             bool wasHeld = Runtime.Hold(true);
@@ -100,11 +70,11 @@ namespace Keel
         }
 
         /// <summary>The world of that name, whatever its case.</summary>
-        public World Find(string name) =>
-            TryFind(name, out World? world) ? world : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND);
+        public GameWorld Find(string name) =>
+            TryFind(name, out GameWorld? world) ? world : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND);
 
         /// <summary>As <see cref="Find"/>, but false if there is none.</summary>
-        public bool TryFind(string name, [NotNullWhen(true)] out World? world)
+        public bool TryFind(string name, [NotNullWhen(true)] out GameWorld? world)
         {
             using var text = new Utf8(name, nameof(name));
             ulong handle;
@@ -114,7 +84,7 @@ namespace Keel
             return world is not null;
         }
 
-        internal World? ByHandle(ulong handle) => byHandle.TryGetValue(handle, out World? world) ? world : null;
+        internal GameWorld? ByHandle(ulong handle) => byHandle.TryGetValue(handle, out GameWorld? world) ? world : null;
 
         internal void Drop(ulong handle)
         {
@@ -134,7 +104,7 @@ namespace Keel
             isRaising = true;
             try
             {
-                foreach (World world in oldestFirst)
+                foreach (GameWorld world in oldestFirst)
                 {
                     world.RaiseEvents();
                 }

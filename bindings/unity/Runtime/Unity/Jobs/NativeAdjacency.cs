@@ -36,19 +36,19 @@ namespace Keel.Unity
         public int ProvinceCount => firstEdges.Length - 1;
 
         /// <summary>The first of the edges that leave a province.</summary>
-        public int FirstEdge(int province) => (int)firstEdges[province];
+        public int GetFirstEdge(int province) => (int)firstEdges[province];
 
         /// <summary>The one after the last of them.</summary>
-        public int EndEdge(int province) => (int)firstEdges[province + 1];
+        public int GetEndEdge(int province) => (int)firstEdges[province + 1];
 
         /// <summary>The province that an edge enters.</summary>
-        public int Target(int edge) => (int)targets[edge];
+        public int GetTarget(int edge) => (int)targets[edge];
 
         /// <summary>An edge's length.</summary>
-        public Fixed Length(int edge) => lengths[edge];
+        public Fixed GetLength(int edge) => lengths[edge];
 
         /// <summary>An edge's kind.</summary>
-        public uint Kind(int edge) => kinds[edge];
+        public uint GetKind(int edge) => kinds[edge];
 
         /// <summary>Whether an edge is open and not impassable.</summary>
         public bool IsPassable(int edge) => open[edge] != 0 && kinds[edge] != KEEL_EDGE_IMPASSABLE;
@@ -56,9 +56,9 @@ namespace Keel.Unity
         /// <summary>Whether a passable edge leads from one province to another.</summary>
         public bool AreAdjacent(int from, int to)
         {
-            for (int edge = FirstEdge(from); edge < EndEdge(from); edge++)
+            for (int edge = GetFirstEdge(from); edge < GetEndEdge(from); edge++)
             {
-                if (Target(edge) == to && IsPassable(edge))
+                if (GetTarget(edge) == to && IsPassable(edge))
                 {
                     return true;
                 }

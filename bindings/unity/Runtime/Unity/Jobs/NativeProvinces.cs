@@ -4,25 +4,6 @@ using Unity.Collections;
 
 namespace Keel.Unity
 {
-    /// <summary>A province's hot state, in eight bytes.</summary>
-    public struct ProvinceState
-    {
-        /// <summary>A country, or 0.</summary>
-        public ushort Owner;
-
-        /// <summary>A country, or 0.</summary>
-        public ushort Controller;
-
-        /// <summary>Its development.</summary>
-        public ushort Development;
-
-        /// <summary>A terrain, or 0.</summary>
-        public byte Terrain;
-
-        /// <summary>Its <see cref="ProvinceFlags"/>.</summary>
-        public byte Flags;
-    }
-
     /// <summary>A copy of a map's provinces that jobs only read, by index.</summary>
     public struct NativeProvinces : IDisposable
     {
@@ -49,7 +30,7 @@ namespace Keel.Unity
         public ProvinceState this[int index] => states[index];
 
         /// <summary>The id of the province at an index.</summary>
-        public uint IdAt(int index) => ids[index];
+        public uint GetId(int index) => ids[index];
 
         /// <summary>The index of the province with an id, or -1.</summary>
         public int IndexOf(uint id)

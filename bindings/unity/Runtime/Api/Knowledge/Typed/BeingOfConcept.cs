@@ -15,7 +15,8 @@ namespace Keel
     /// <summary>
     /// A being of one concept. As an aspect's field, it declares a reference that may name only such beings.
     /// </summary>
-    public readonly struct Being<TConcept> : IBeingOfConcept where TConcept : struct, IConcept
+    public readonly struct Being<TConcept> : IEquatable<Being<TConcept>>, IBeingOfConcept
+        where TConcept : struct, IConcept
     {
         private readonly Being being;
 
@@ -38,6 +39,12 @@ namespace Keel
         /// <summary>The same being, of any concept.</summary>
         public static implicit operator Being(Being<TConcept> member) => member.being;
 
+        /// <summary>Whether they are the same being of the same knowledge.</summary>
+        public static bool operator ==(Being<TConcept> left, Being<TConcept> right) => left.being == right.being;
+
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(Being<TConcept> left, Being<TConcept> right) => left.being != right.being;
+
         /// <summary>One of its aspects; see <see cref="Being.Take"/>.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public ref readonly TAspect Take<TAspect>() where TAspect : struct =>
@@ -48,6 +55,15 @@ namespace Keel
 
         /// <summary>Whether it has an aspect.</summary>
         public bool Has<TAspect>() where TAspect : struct => being.Has<TAspect>();
+
+        /// <inheritdoc/>
+        public bool Equals(Being<TConcept> other) => being == other.being;
+
+        /// <inheritdoc/>
+        public override bool Equals(object? obj) => obj is Being<TConcept> other && Equals(other);
+
+        /// <inheritdoc/>
+        public override int GetHashCode() => being.GetHashCode();
 
         /// <summary>Its name.</summary>
         public override string ToString() => being.ToString();

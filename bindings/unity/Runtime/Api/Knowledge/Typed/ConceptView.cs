@@ -47,6 +47,16 @@ namespace Keel
             return being.Exists;
         }
 
+        /// <summary>
+        /// As <see cref="At{TBeing}"/>, but false if a mod has removed it or taken it out of the concept.
+        /// </summary>
+        public bool TryAt<TBeing>(out Being<TConcept> being) where TBeing : struct, IBelongTo<TConcept>
+        {
+            bool isMember = members.Marked(TypeSlot<TBeing>.Index) != 0 || TryAt(DataNames.Of(typeof(TBeing)), out _);
+            being = isMember ? At<TBeing>() : default;
+            return isMember;
+        }
+
         /// <summary>Whether a being is a member.</summary>
         public bool Has(Being being) => members.Has(being);
 

@@ -9,19 +9,17 @@ namespace Keel
     {
         public static string Of(Type type) => type.GetCustomAttribute<DataNameAttribute>()?.Name ?? type.Name;
 
-        public static string Of(FieldInfo field)
-        {
-            MemberInfo declared = Declared(field);
-            return declared.GetCustomAttribute<DataFieldAttribute>()?.Name
-                ?? declared.GetCustomAttribute<DataNameAttribute>()?.Name ?? declared.Name;
-        }
+        public static string Of(FieldInfo field) =>
+            Declared(field).GetCustomAttribute<DataNameAttribute>()?.Name ?? PropertyName(field) ?? field.Name;
 
-        /// <summary>The automatic property that a field backs, or else the field.</summary>
-        public static MemberInfo Declared(FieldInfo field)
-        {
-            int end = field.Name.IndexOf(">k__BackingField", StringComparison.Ordinal);
-            return (end > 0 ? field.DeclaringType.GetProperty(field.Name.Substring(1, end - 1)) : null)
-                ?? (MemberInfo)field;
-        }
+        /// <summary>The public automatic property that a field backs, or else the field.</summary>
+        public static MemberInfo Declared(FieldInfo field) =>
+            (PropertyName(field) is { } name ? field.DeclaringType.GetProperty(name) : null) ?? (MemberInfo)field;
+
+        // From the field's own name, since the linker strips a property that no code calls.
+        private static string? PropertyName(FieldInfo field) =>
+            field.Name.IndexOf(">k__BackingField", StringComparison.Ordinal) is > 0 and int end
+                ? field.Name.Substring(1, end - 1)
+                : null;
     }
 }

@@ -10,7 +10,7 @@ namespace Keel
     internal sealed partial class Shape
     {
         private static readonly ValueKind[] NumberKinds = { ValueKind.Int, ValueKind.Float, ValueKind.Fixed };
-        private static readonly ValueKind[] TextKinds = { ValueKind.Text, ValueKind.Reference };
+        private static readonly ValueKind[] TextKinds = { ValueKind.String, ValueKind.Reference };
 
         private static Shape? Scalar(Type type) => type.IsEnum ? Choice(type) : Type.GetTypeCode(type) switch
         {

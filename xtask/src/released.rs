@@ -5,8 +5,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::native;
 use crate::shell::Run;
+use crate::{csharp, native};
 
 const RELEASES: &str = "tests/released";
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
@@ -28,6 +28,7 @@ pub fn store() -> Result<()> {
     let tags = Command::new("git").args(["tag", "--list", &format!("v{VERSION}.*")]).read()?;
     ensure!(tags.is_empty(), "{VERSION} has a tag, so it is released, and what it promised stays");
     native::released::store(&folder).context("storing the C side")?;
+    csharp::store(&folder).context("storing the C# side")?;
     println!("Stored {}.", folder.display());
     Ok(())
 }

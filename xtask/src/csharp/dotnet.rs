@@ -45,7 +45,7 @@ pub fn build(project: &str) -> Result<()> {
 }
 
 /// Fails on a file that `dotnet format` would change. The build enforces the analyzers and the style.
-pub fn check_format(folders: &[&str]) -> Result<()> {
+pub fn check_format(folders: &[PathBuf]) -> Result<()> {
     let mut format = sdk()?;
     format.args(["format", "whitespace", "--folder", "--verify-no-changes"]).arg(root()).arg("--include");
     for folder in folders {
@@ -63,6 +63,11 @@ pub fn check_format(folders: &[&str]) -> Result<()> {
 /// Where a project's assembly is built, with those that it refers to.
 pub fn output(name: &str) -> PathBuf {
     target().join("csharp/bin").join(name).join("release")
+}
+
+/// The built assemblies of some of the checkout's projects.
+pub fn assemblies(names: &[&str]) -> Vec<PathBuf> {
+    names.iter().map(|name| output(name).join(format!("{name}.dll"))).collect()
 }
 
 /// The compiler alone, set to Unity's language and API. It is quicker than a project for one file.

@@ -10,7 +10,7 @@ const FILES: [[&str; 3]; 2] = [
     ["tests/csharp/Keel.Tests/Generated.g.cs", "Keel.Tests.Generated", "tests/csharp/Keel.Tests/Data"],
 ];
 
-fn generate(namespace: &str, data: &str) -> Result<String> {
+pub fn generate(namespace: &str, data: &str) -> Result<String> {
     cargo("run --quiet --locked --package keel-cli -- gen csharp --name").args([namespace, data]).read()
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::dotnet::{Compiler, Host, Program, output};
+use super::dotnet::{Compiler, Host, Program, assemblies, output};
 use crate::docs;
 use crate::native::Library;
 use crate::shell::{Run, files, scratch};
@@ -15,8 +15,6 @@ pub fn check(library: &Library) -> Result<()> {
     for assembly in files(output("Keel.Api"), &["dll"])? {
         std::fs::copy(&assembly, folder.join(assembly.file_name().unwrap_or_default()))?;
     }
-    let assemblies =
-        |names: &[&str]| -> Vec<_> { names.iter().map(|it| output(it).join(format!("{it}.dll"))).collect() };
     let in_unity = assemblies(&["Keel.Api", "Keel.Unity", "Keel.Unity.Editor", "UnityEngine", "UnityEditor"]);
     for block in docs::blocks("csharp")? {
         let source = folder.join(&block.name).with_extension("cs");

@@ -5,10 +5,12 @@ mod generated;
 mod manual;
 pub mod metas;
 mod package;
+mod released;
 mod surface;
 
 pub use dotnet::Host;
 pub use package::build_game;
+pub use released::store;
 
 use anyhow::{Result, ensure};
 
@@ -29,7 +31,8 @@ pub fn test() -> Result<()> {
     package::check_manifest()?;
     surface::check_exports()?;
     generated::check()?;
-    dotnet::check_format(&[PACKAGE, "tests/csharp", "examples/csharp", "bench/csharp"])?;
+    let sources = [PACKAGE, "tests/csharp", "examples/csharp", "bench/csharp"].map(Into::into);
+    dotnet::check_format(&[&sources[..], &released::folders()?].concat())?;
 
     let library = Library::release()?;
     dotnet::build("tests/csharp/All.proj")?;
@@ -41,6 +44,7 @@ pub fn test() -> Result<()> {
         }
         sample(&Program::built("EightCrowns", &library)?, host)?;
     }
+    released::check(&tests, &library)?;
     manual::check(&library)?;
     package::check_quick_start()
 }

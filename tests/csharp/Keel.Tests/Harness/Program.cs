@@ -24,6 +24,11 @@ namespace Keel.Tests
                 PackageTests.PrintLayouts();
                 return 0;
             }
+            if (arguments.FirstOrDefault() == "--api")
+            {
+                ApiListing.Print();
+                return 0;
+            }
             CultureInfo.DefaultThreadCurrentCulture = CultureInfo.CurrentCulture = new CultureInfo(arguments[0]);
             Fixtures.Scratch = arguments[1];
             MethodInfo[] tests = typeof(Program).Assembly.GetTypes()
@@ -59,7 +64,7 @@ namespace Keel.Tests
             }
             finally
             {
-                LiveObjects.DisposeSince(0);
+                LiveObjects.DisposeAll();
             }
         }
     }

@@ -21,6 +21,6 @@ pub use column::{ColumnId, ColumnType};
 pub use host::{TableHost, TableRef};
 pub use operand::Operand;
 pub use rows::MOST_ROWS;
-pub use storage::{MOST_COLUMNS, Table};
+pub use storage::{MOST_CELLS, MOST_COLUMNS, Table};
 pub use transfer::TableReader;
 pub use values::{Values, ValuesMut};

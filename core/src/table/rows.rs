@@ -53,7 +53,7 @@ impl Rows {
             refuse!(LimitExceeded, "a table holds at most {MOST_ROWS} rows");
         }
         let Some(end) = self.last_id.checked_add(count as u32 + 1) else {
-            refuse!(LimitExceeded, "this table has given out all its row ids, which are never reused");
+            refuse!(LimitExceeded, "a table gives out at most {} row ids, which are never reused", u32::MAX - 1);
         };
         let added = self.last_id + 1..end;
         added.clone().for_each(|id| self.push(id));
@@ -128,5 +128,19 @@ impl Rows {
             None => drop(self.far.insert(id, index as u32)),
         }
         self.ids.push(id);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_run_out_at_their_limit() {
+        let mut rows = Rows::default();
+        rows.rewind(u32::MAX - 2);
+        assert!(rows.add(2).unwrap_err().message().contains("4294967294"));
+        assert_eq!(rows.add(1).unwrap(), u32::MAX - 1..u32::MAX);
+        assert!(rows.add(1).is_err());
     }
 }

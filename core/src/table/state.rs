@@ -1,7 +1,7 @@
 use bytemuck::cast_slice;
 
 use super::column::{Cells, ColumnId, ColumnType};
-use super::storage::Table;
+use super::storage::{Table, check_cells};
 use crate::base::codec::{Field, FieldType, Losses, State, StateReader, StateWriter};
 use crate::base::{BeingId, Fixed, Result};
 use crate::{error, refuse};
@@ -31,6 +31,7 @@ impl State for Table {
     /// columns that the state lacks become zero.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
         let (ids, last_id) = (input.values::<u32>("ids")?, input.value("last_id")?);
+        check_cells(ids.len(), self.columns.len())?;
         if ids.equals(self.ids()) {
             self.rows.rewind(last_id);
         } else {

@@ -1,13 +1,15 @@
 use std::ops::Range;
 
 use super::column::{Cells, Column, ColumnId, ColumnType};
-use super::rows::Rows;
+use super::rows::{MOST_ROWS, Rows};
 use crate::base::Result;
 use crate::base::names::{NameTable, fold, hint};
 use crate::{error, refuse};
 
 /// The most columns that a table has.
 pub const MOST_COLUMNS: usize = 4096;
+/// The most rows times columns. The most of both would take a terabyte, and a failed allocation ends the host.
+pub const MOST_CELLS: usize = 1 << 30;
 
 /// Dense columns over rows whose ids count from 1 and are never reused.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +43,10 @@ impl Table {
 
     /// Appends rows of zeros and returns their ids.
     pub fn add_rows(&mut self, count: usize) -> Result<Range<u32>> {
+        // Too many rows are refused as that.
+        if count <= MOST_ROWS {
+            check_cells(self.ids().len() + count, self.columns.len())?;
+        }
         let added = self.rows.add(count)?;
         let length = self.ids().len();
         self.columns.iter_mut().for_each(|column| column.cells.resize(length));
@@ -165,6 +171,7 @@ impl Table {
         } else if self.columns.len() == MOST_COLUMNS {
             refuse!(LimitExceeded, "a table has at most {MOST_COLUMNS} columns");
         }
+        check_cells(self.ids().len(), self.columns.len() + 1)?;
         let (index, _) = self.names.intern(name);
         self.columns.push(Column { column_type, cells: cells(self.rows.ids().len()), in_state: true });
         let folded = fold(name);
@@ -172,4 +179,11 @@ impl Table {
         self.by_name.insert(rank, index);
         Ok(ColumnId(index + 1))
     }
+}
+
+pub(super) fn check_cells(rows: usize, columns: usize) -> Result<()> {
+    if rows.saturating_mul(columns) > MOST_CELLS {
+        refuse!(LimitExceeded, "a table holds at most {MOST_CELLS} cells, not {rows} rows of {columns} columns");
+    }
+    Ok(())
 }

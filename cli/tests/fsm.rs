@@ -49,6 +49,12 @@ fn doubtful_names_are_warnings() {
 }
 
 #[test]
+fn a_signal_that_may_be_thousands_is_a_warning() {
+    let (status, _, diagnostics) = play("Range;$event\n7,5;\n1.500;\n");
+    assert!(status == 0 && diagnostics.contains("s.csv:3:1: warning: `1.500` is read as a decimal"), "{diagnostics}");
+}
+
+#[test]
 fn a_bad_table_prints_no_states() {
     for (signals, cause) in [
         ("", "s.csv: error: the file has no header"),

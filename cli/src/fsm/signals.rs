@@ -1,5 +1,6 @@
 //! The table of signals and events that drives one agent, a row a step.
 
+use keel_core::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use keel_core::base::names::{same, suggest};
 use keel_core::base::sheet::{Row, Sheet};
 use keel_core::base::text::TextFile;
@@ -63,6 +64,13 @@ impl Reader<'_> {
             return Vec::new();
         };
         let columns = self.header(header);
+        let mut marks = DecimalMarks::new(sheet.separator());
+        let numeric = |index: &usize| matches!(columns[*index], Some(Column::Signal(_) | Column::Elapsed));
+        for row in rows.clone() {
+            let filled = 0..columns.len().min(row.cells().len());
+            filled.filter(numeric).for_each(|index| marks.note(row.cell(index), || row.place(index)));
+        }
+        self.found.extend(marks.doubt().map(|(place, message)| Diagnostic::warning(DOUBTFUL_NUMBER, place, message)));
         let steps = rows.map_while(|row| (self.found.error_count() < MOST_LISTED).then(|| self.step(row, &columns)));
         steps.collect()
     }

@@ -62,6 +62,7 @@ fn what_a_sheet_would_lose_is_reported() {
         ("id,$concepts,N\nX,U,5\nY,U,n/a\nZ,U,6", "[text-among-numbers] a.csv:3:5"),
         ("id,$concepts,N\nX,U,#DIV/0!", "[failed-formula] a.csv:2:5"),
         ("id;$concepts;N\nX;U;1,5\nY;U;1.200", "[mixed-decimals] a.csv:2:5 .. a.csv:3:5"),
+        ("id;$concepts;Men;Speed\nX;U;1.000;7,5", "[doubtful-number] a.csv:2:5: warning .. `1000`"),
     ] {
         only_fault(&files(&[("a.csv", text)]), fault);
     }

@@ -160,6 +160,13 @@ fn every_bad_row_is_an_error_at_its_cell() {
 }
 
 #[test]
+fn a_cost_that_may_be_thousands_is_a_warning() {
+    let (map, said) = load_with(&[NamedBytes::new("g.csv", "1;2;0,5\n2;3;1.500")], &MapOptions::default());
+    assert_said(&said, &["g.csv:2:5: warning: `1.500` is read as a decimal"]);
+    assert!(map.is_ok());
+}
+
+#[test]
 fn a_later_file_replaces_an_earlier_one() {
     let image = |name: &str, row| NamedBytes::new(name, png(&drawn(&[row])));
     let modded =

@@ -47,6 +47,10 @@ impl ColumnTally {
         }
     }
 
+    pub fn has_both_marks(&self) -> bool {
+        self.marks.iter().all(Option::is_some)
+    }
+
     pub fn report(&self, faults: &mut Faults) {
         let stands_out = |text: &str| self.numbers > if is_dressed_number(text) { 0 } else { self.texts };
         if let Some((at, text)) = self.suspect.as_ref().filter(|(_, text)| stands_out(text)) {

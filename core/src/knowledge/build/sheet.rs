@@ -6,6 +6,7 @@ use super::batch::{Batch, directive};
 use super::cells::{Cell, ColumnTally};
 use super::drafts::Drafts;
 use super::keys::{BEING_DIRECTIVES, Meaning};
+use crate::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use crate::base::names::same;
 use crate::base::sheet::{Row, Sheet, UNCLOSED, is_failed_formula};
 use crate::base::text::TextFile;
@@ -44,6 +45,7 @@ struct Reader<'a> {
     batch: &'a mut Batch,
     base: u32,
     decimal_comma: bool,
+    marks: DecimalMarks<u32>,
     columns: Vec<(Purpose<'a>, ColumnTally)>,
     branches: Vec<Branch>,
     by_name: HashMap<(usize, u32), usize>,
@@ -74,7 +76,8 @@ pub fn read_file(drafts: &Drafts<'_>, batch: &mut Batch, text: &TextFile<'_>, ba
     };
     let (columns, by_name, directives) = Default::default();
     let (decimal_comma, branches) = (sheet.separator() != b',', vec![Branch::default()]);
-    let mut reader = Reader { drafts, batch, base, decimal_comma, columns, branches, by_name, directives };
+    let marks = DecimalMarks::new(sheet.separator());
+    let mut reader = Reader { drafts, batch, base, decimal_comma, marks, columns, branches, by_name, directives };
     for index in 0..header.cells().len() {
         let purpose = if index == key { Purpose::Ignored } else { reader.purpose(reader.cell(header, index)) };
         reader.columns.push((purpose, ColumnTally::default()));
@@ -93,6 +96,10 @@ pub fn read_file(drafts: &Drafts<'_>, batch: &mut Batch, text: &TextFile<'_>, ba
         }
     }
     reader.columns.iter().for_each(|(_, tally)| tally.report(&mut reader.batch.faults));
+    let is_told = reader.columns.iter().any(|(_, tally)| tally.has_both_marks());
+    if let Some((at, message)) = reader.marks.doubt().filter(|_| !is_told) {
+        reader.batch.faults.warning(DOUBTFUL_NUMBER, at, message);
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -184,6 +191,9 @@ impl<'a> Reader<'a> {
                 }
                 Some(&mut (Purpose::Field(branch, ty), ref mut tally)) => {
                     let value = cell.value(self.batch, ty, tally);
+                    if self.decimal_comma && matches!(value.tag, tag::FLOAT | tag::LIST) {
+                        cell.parts().for_each(|part| self.marks.note(part.text, || part.extent.start));
+                    }
                     self.fill(branch, value);
                 }
                 Some((purpose @ Purpose::Untitled, _)) => {

@@ -20,7 +20,7 @@ pub struct Body<'a, const N: usize> {
     /// Where each column of the layout is. One that the header lacks lies past the end of every row.
     pub columns: [usize; N],
     pub header: Option<Row<'a>>,
-    decimal_point: bool,
+    pub separator: u8,
 }
 
 /// Where a column that a file lacks is.
@@ -59,7 +59,7 @@ impl<const N: usize> Layout<N> {
             rows: sheet.rows().skip(first).filter(is_row).collect(),
             columns: header.map_or(std::array::from_fn(|at| at), |(_, columns)| columns),
             header: header.and_then(|(at, _)| sheet.rows().nth(at)),
-            decimal_point: sheet.separator() == b',',
+            separator: sheet.separator(),
         }
     }
 
@@ -100,7 +100,7 @@ pub fn without_comment(cell: &str) -> &str {
 impl<const N: usize> Body<'_, N> {
     /// A cell's whole number, if it holds one.
     pub fn number(&self, row: Row<'_>, column: usize) -> Option<i64> {
-        whole_number(row.cell(column), self.decimal_point)
+        whole_number(row.cell(column), self.separator == b',')
     }
 
     /// A cell's province id, which is 0 for an empty cell, 0 or -1. `None` after an error.

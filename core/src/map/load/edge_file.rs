@@ -3,6 +3,7 @@
 use super::adjacencies::read_kind;
 use super::cells::{ABSENT, Body, Layout, quote, with_body, without_comment};
 use super::report::Report;
+use crate::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use crate::base::sheet::Row;
 use crate::base::{Fixed, NamedBytes, Place};
 use crate::map::{EdgeList, Map, NewEdge, ProvinceId};
@@ -27,10 +28,13 @@ fn read(body: &Body<'_, 3>, report: &mut Report) -> EdgeList {
     let has_costs = cost != ABSENT
         && Some(cost) != kind
         && (body.header.is_some() || body.rows.iter().any(|row| !row.cell(cost).is_empty()));
-    let mut list = EdgeList::default();
+    let (mut list, mut marks) = (EdgeList::default(), DecimalMarks::new(body.separator));
     for &row in &body.rows {
         let ends = [from, to].map(|column| read_end(body, row, column, report));
         let length = if has_costs { read_cost(row, cost, report) } else { Some(Fixed::ONE) };
+        if has_costs {
+            marks.note(without_comment(row.cell(cost)), || row.place(cost));
+        }
         if let Some(extra) =
             body.header.map(|header| header.cells().len()).filter(|&past| body.number(row, past).is_some())
         {
@@ -41,6 +45,9 @@ fn read(body: &Body<'_, 3>, report: &mut Report) -> EdgeList {
         if let ([Some(from), Some(to)], Some(_), Some(kind)) = (ends, length, kind) {
             list.edges.push(NewEdge { from, to, kind, length });
         }
+    }
+    if let Some(doubt) = marks.doubt() {
+        report.warn(DOUBTFUL_NUMBER, || doubt);
     }
     list
 }

@@ -76,6 +76,13 @@ fn of_a_repeated_key_the_last_counts_and_no_earlier_one_comes_back() {
 }
 
 #[test]
+fn a_western_file_that_would_read_as_utf8_after_an_edit_keeps_its_values() {
+    let mut document = open(b"{\"a\": \"\xC3\xA9\", \"b\": \"\xE9\"}");
+    document.remove(&at("/b")).unwrap();
+    assert_eq!(open(document.to_bytes()).get(&at("/a")), Some("Ã©".into()));
+}
+
+#[test]
 fn a_file_keeps_its_encoding() {
     let encoders: [fn(&str) -> Vec<u8>; 4] = [
         |text| format!("\u{FEFF}{text}").into_bytes(),

@@ -36,7 +36,11 @@ impl Encoding {
             Units::Utf8 => text.into_bytes(),
             Units::Utf16Little => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Units::Utf16Big => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Units::Windows1252 => WINDOWS_1252.encode(&text).0.into_owned(),
+            Units::Windows1252 => match WINDOWS_1252.encode(&text).0.into_owned() {
+                // With its last stray byte edited out, the file would be read back as UTF-8.
+                bytes if str::from_utf8(&bytes).is_ok() => text.into_bytes(),
+                bytes => bytes,
+            },
         }
     }
 }

@@ -29,7 +29,7 @@ use keel_core::subsystem::WorldId;
 use keel_core::time::Clock;
 use parking_lot::Mutex;
 
-use crate::abi::{KEEL_ERROR_POISONED, KeelStatus, Object, Outcome, Refusal, Registry};
+use crate::abi::{KEEL_ERROR_POISONED, KEEL_ERROR_STALE_HANDLE, KeelStatus, Object, Outcome, Refusal, Registry};
 
 /// Owns subsystems and worlds, and tells the host what to run next.
 pub type KeelRuntime = u64;
@@ -120,7 +120,13 @@ fn with_world(world: KeelWorld, body: impl FnOnce(&mut Runtime, WorldId) -> Outc
 
 #[inline]
 fn with_hosted_world(world: KeelWorld, body: impl FnOnce(&mut Hosted, WorldId) -> Outcome) -> KeelStatus {
-    WORLDS.with(world, |world| world.runtime.lock(|hosted| body(hosted, world.id)))
+    WORLDS.with(world, |found| {
+        found.runtime.lock(|hosted| match found.has_ended() {
+            // Another thread has ended it while this one waited for the lock.
+            true => Err(Refusal::new(KEEL_ERROR_STALE_HANDLE, "this world has been destroyed")),
+            false => body(hosted, found.id),
+        })
+    })
 }
 
 #[cfg(test)]

@@ -4,9 +4,11 @@ mod bench;
 mod csharp;
 mod dist;
 mod docs;
+mod fuzz;
 mod generate;
 mod git;
 mod godot;
+mod limits;
 mod native;
 mod packages;
 mod platform;
@@ -14,6 +16,7 @@ mod platforms;
 mod released;
 mod rust;
 mod shell;
+mod soak;
 mod steps;
 mod tools;
 mod workflows;
@@ -40,6 +43,17 @@ enum Chore {
         #[arg(long)]
         check: bool,
     },
+    /// Fuzz each reader and the C ABI, or one of them
+    Fuzz {
+        target: Option<String>,
+        /// How long each target runs
+        #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+        minutes: u32,
+    },
+    /// Play the sample game for a hundred years, and fail if its memory grows
+    Soak,
+    /// Try every limit with memory and time capped, or those whose tests' names contain a word
+    Limits { only: Option<String> },
     /// Build the library and play the sample game
     Demo {
         #[arg(default_value = "c")]
@@ -86,6 +100,9 @@ fn main() -> Result<()> {
         }
         Chore::Bench { part, check } => bench::run(part, check),
         Chore::Store => released::store(),
+        Chore::Fuzz { target, minutes } => fuzz::run(target.as_deref(), minutes),
+        Chore::Soak => soak::run(),
+        Chore::Limits { only } => limits::run(&only.unwrap_or_default()),
         Chore::Demo { host: Host::C } => native::demo(),
         Chore::Demo { host: Host::Godot } => godot::demo(),
         Chore::Generate => generate::write().and_then(|()| generate::sample_map()).and_then(|()| csharp::generate()),

@@ -1,4 +1,4 @@
-//! How much a map can hold. `docs/map.md` lists these.
+//! How much a map can hold. `docs/limits.md` lists these.
 
 use crate::base::Result;
 use crate::refuse;

@@ -26,7 +26,7 @@ fn the_examples_make_the_map_that_the_text_describes() {
 fn every_limit_is_stated() {
     use limits::*;
     let counts = [PROVINCES, EDGES, COUNTRIES, TERRAINS, TERRAIN_COLOURS, EDGE_KINDS, IMAGE_RUNS];
-    let text = PAGES.concat().replace(',', "");
+    let text = include_str!("../../../docs/limits.md").replace(',', "");
     for limit in counts.map(|count| count as u64).into_iter().chain([IMAGE_SIDE.into(), IMAGE_PIXELS]) {
         assert!(text.contains(&format!("| {limit} ")), "{limit}");
     }

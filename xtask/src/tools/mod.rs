@@ -2,6 +2,7 @@
 //!
 //! A variable comes first, then PATH, then a copy in the user's cache.
 
+mod cargo;
 mod conda;
 mod debian;
 mod godot;
@@ -9,6 +10,7 @@ mod python;
 mod rust;
 mod wine;
 
+pub use cargo::cargo_tool;
 pub use conda::{actionlint, dotnet, dotnet_for_windows, mono};
 pub use debian::system;
 pub use godot::{godot, godot_template};

@@ -1,0 +1,11 @@
+//! A target for each kind of file that Keel reads.
+
+mod baked;
+mod data;
+mod map;
+mod world;
+
+pub use baked::BAKED;
+pub use data::{CSV, JSON};
+pub use map::MAP;
+pub use world::{REPLAY, SAVE};

@@ -1,0 +1,5 @@
+//! The `abi` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::ABI);

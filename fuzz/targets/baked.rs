@@ -1,0 +1,5 @@
+//! The `baked` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::BAKED);

@@ -1,0 +1,5 @@
+//! The `csv` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::CSV);

@@ -1,0 +1,5 @@
+//! The `json` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::JSON);

@@ -1,0 +1,5 @@
+//! The `map` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::MAP);

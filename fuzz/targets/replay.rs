@@ -1,0 +1,5 @@
+//! The `replay` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::REPLAY);

@@ -1,0 +1,5 @@
+//! The `save` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::SAVE);

@@ -17,7 +17,7 @@ var peer_changed: PackedInt64Array
 
 
 func _init() -> void:
-	var machine := KeelMachine.bake(KeelKnowledge.load("res://guard.json"), &"Guard")
+	var machine := KeelMachine.from_knowledge(KeelKnowledge.load("res://guard.json"), &"Guard")
 	population = KeelPopulation.create(machine)
 	population.spawn(AGENTS)
 	states.resize(AGENTS)

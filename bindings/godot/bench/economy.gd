@@ -18,8 +18,8 @@ var gold: PackedFloat64Array
 
 
 func _init(map: KeelMap) -> void:
-	provinces = map.provinces
-	countries = map.countries
+	provinces = map.province_table
+	countries = map.country_table
 	var random := KeelRandom.create(2)
 	for country: int in COUNTRIES:
 		map.add_country("C%d" % country, Color.WHITE)
@@ -28,7 +28,9 @@ func _init(map: KeelMap) -> void:
 		owners.append(random.below(COUNTRIES))
 		people.append(random.between(100, 1000))
 		capacity.append(random.between(500, 1500))
-	map.write_field(KeelMap.FIELD_OWNER, Array(owners).map(func(at: int) -> int: return at + 1))
+	map.write_province_field(
+		KeelMap.FIELD_OWNER, Array(owners).map(func(at: int) -> int: return at + 1)
+	)
 	tax.resize(people.size())
 	income.resize(COUNTRIES)
 	gold.resize(COUNTRIES)

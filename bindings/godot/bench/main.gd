@@ -15,7 +15,9 @@ func _ready() -> void:
 	for cost: int in [1, 2, 3]:
 		builder.add_terrain(str(cost), cost)
 	var map := builder.build()
-	map.write_field(KeelMap.FIELD_TERRAIN, FileAccess.get_file_as_bytes("res://map/terrain.bin"))
+	map.write_province_field(
+		KeelMap.FIELD_TERRAIN, FileAccess.get_file_as_bytes("res://map/terrain.bin")
+	)
 	_compare("A path, beside AStar2D", Paths.new(map), 20)
 	_compare("A step of 10,000 agents, beside GDScript", Crowd.new(), 100)
 	_compare("A day's economy of 13,350 provinces, beside GDScript", Economy.new(map), 50)
@@ -39,15 +41,15 @@ func _compare(title: String, workload: Variant, goal: int) -> void:
 
 
 func _time_calls(map: KeelMap) -> void:
-	var table := map.provinces
+	var table := map.province_table
 	var best: Array[int] = [1 << 60, 1 << 60]
 	for round_number: int in ROUNDS:
 		var start := Time.get_ticks_usec()
 		for province: int in range(1, 10001):
-			map.get_owner(province)
+			map.get_province_owner(province)
 		var middle := Time.get_ticks_usec()
 		for province: int in range(1, 10001):
 			table.get_float(province, &"people")
 		best = [mini(best[0], middle - start), mini(best[1], Time.get_ticks_usec() - middle)]
-	print("  %-54s %7.0f ns" % ["KeelMap.get_owner", best[0] / 10.0])
+	print("  %-54s %7.0f ns" % ["KeelMap.get_province_owner", best[0] / 10.0])
 	print("  %-54s %7.0f ns" % ["KeelTable.get_float", best[1] / 10.0])

@@ -20,8 +20,10 @@ func _init(given: KeelMap) -> void:
 	map.prepare_paths(profile)
 	print("  %-54s %7.1f ms" % ["Preparing paths", (Time.get_ticks_usec() - start) / 1000.0])
 	graph.reserve_space(map.get_province_count() * 2)
-	for province: int in map.get_province_ids():
-		graph.add_point(province, map.get_center(province), map.get_terrain(province))
+	for province: int in map.get_provinces():
+		graph.add_point(
+			province, map.get_province_center(province), map.get_province_terrain(province)
+		)
 	for edge: int in range(1, map.get_edge_count() + 1):
 		graph.connect_points(map.get_edge_source(edge), map.get_edge_target(edge), false)
 	var random := KeelRandom.create(1)
@@ -58,6 +60,8 @@ func agree() -> bool:
 func _cost(route: PackedInt64Array) -> float:
 	var cost: float = 0.0
 	for index: int in range(1, route.size()):
-		var length := map.get_center(route[index - 1]).distance_to(map.get_center(route[index]))
-		cost += length * map.get_terrain(route[index])
+		var length := map.get_province_center(route[index - 1]).distance_to(
+			map.get_province_center(route[index])
+		)
+		cost += length * map.get_province_terrain(route[index])
 	return cost

@@ -6,6 +6,7 @@
 
 mod authoring;
 mod bridge;
+mod engine;
 mod export;
 mod fsm;
 mod knowledge;
@@ -16,28 +17,3 @@ mod path;
 mod runtime;
 mod table;
 mod time;
-
-#[expect(unsafe_code, reason = "the engine's entry point is an unsafe trait")]
-mod entry {
-    use godot::prelude::*;
-
-    struct Extension;
-
-    #[gdextension(entry_symbol = keel_godot_init)]
-    unsafe impl ExtensionLibrary for Extension {
-        fn on_stage_init(stage: InitStage) {
-            match stage {
-                InitStage::Scene => crate::bridge::enums::register(),
-                InitStage::Editor => crate::bridge::enums::document(),
-                _ => {}
-            }
-        }
-
-        fn on_stage_deinit(stage: InitStage) {
-            if stage == InitStage::Scene {
-                // Keel's threads must not outlive the library's code.
-                keel_core::base::threads::set_limit(1);
-            }
-        }
-    }
-}

@@ -13,6 +13,8 @@ use crate::bridge::{Answer, narrow, refusal, text};
 ///
 /// Ids count from 1, and 0 means none. Where a call takes a being, a field, a state, a country, a terrain or a
 /// profile, it takes its id or its name. Where it takes ids, it takes one or any array of them.
+///
+/// Use Keel's classes on the main thread only. On another, a call logs an error and does nothing.
 #[derive(GodotClass)]
 #[class(tool, no_init, base = Object)]
 pub struct Keel;
@@ -37,10 +39,16 @@ impl Keel {
         refusal::last().map_or_else(GString::new, |error| text(error.message()))
     }
 
-    /// Switches the logging of refusals and diagnostics, for a game that shows them itself. Returns how it was.
+    /// Switches the logging of refusals and diagnostics, for a game that shows them itself.
     #[func]
-    fn set_error_logging(enabled: bool) -> bool {
-        refusal::set_logging(enabled)
+    fn set_error_logging_enabled(enabled: bool) {
+        refusal::set_logging(enabled);
+    }
+
+    /// Whether refusals and diagnostics are logged, as they are at the start.
+    #[func]
+    fn is_error_logging_enabled() -> bool {
+        refusal::is_logging()
     }
 
     /// Caps the threads that one call uses: 1 stops Keel's own, and 0 means one per core. No answer depends on it.

@@ -40,6 +40,14 @@ func open_campaign(mods: PackedStringArray) -> Campaign:
 	return campaign
 
 
+## Runs another check in a process of its own, which writes to the same log. Returns its id.
+func start_another(check: Array[String]) -> int:
+	var project := ProjectSettings.globalize_path("res://")
+	return OS.create_process(
+		OS.get_executable_path(), ["--headless", "--path", project, "--"] + check
+	)
+
+
 func _give_up() -> void:
 	push_error("The check took more than %d seconds." % PATIENCE_SECONDS)
 	get_tree().quit(1)

@@ -22,14 +22,15 @@ func _run() -> bool:
 func _rule() -> bool:
 	var map := _game.campaign.map
 	var province := map.get_owned_provinces(BRENNIA)[0]
-	var development := map.get_development(province)
+	var development := map.get_province_development(province)
 	await _click(_on_screen(province))
 	expect(_game.selection.province == province, "a click selects a province")
 	await _press("Rule Brennia")
 	expect(_game.selection.own_country() == BRENNIA, "the player rules Brennia")
 	await _press("Develop for 50 gold")
 	expect(
-		map.get_development(province) == development + 1, "the province is developed while paused"
+		map.get_province_development(province) == development + 1,
+		"the province is developed while paused"
 	)
 	expect(_game.campaign.countries.get_float(BRENNIA, &"Gold") == 50, "that costs 50 gold")
 	return true
@@ -94,7 +95,7 @@ func _meet_bad_files() -> bool:
 	var campaign := _game.campaign
 	var dialog: AcceptDialog = _game.hud.find_children("", "AcceptDialog", true, false)[0]
 	var before := campaign.world.get_hash()
-	Keel.set_error_logging(false)
+	Keel.set_error_logging_enabled(false)
 	FileAccess.open(Game.SAVE, FileAccess.WRITE).store_string("damaged")
 	await _type(KEY_F9)
 	expect(dialog.visible and dialog.dialog_text.contains("not a save"), "a bad save is explained")
@@ -113,7 +114,7 @@ func _meet_bad_files() -> bool:
 
 
 func _on_screen(province: int) -> Vector2:
-	return get_viewport().canvas_transform * _game.campaign.map.get_anchor(province)
+	return get_viewport().canvas_transform * _game.campaign.map.get_province_anchor(province)
 
 
 func _press(text: String) -> void:

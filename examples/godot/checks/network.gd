@@ -53,7 +53,7 @@ func _host(case: String) -> bool:
 	_link.order(Order.Kind.CLAIM_COUNTRY, 1)
 	_game.world.advance(HEAD_START)
 	# This order waits in the save that the guest joins from.
-	_game.world.submit(
+	_game.world.submit_command(
 		Order.Kind.DEVELOP_PROVINCE,
 		Order.pack(_game.map.get_country_capital(1)),
 		1,
@@ -61,11 +61,7 @@ func _host(case: String) -> bool:
 	)
 	# The game runs on, slowly, while the guest joins.
 	_link.set_pace(0.2, false)
-	var project := ProjectSettings.globalize_path("res://")
-	var arguments := [
-		"--headless", "--path", project, "--", "network", case + "-guest", str(_link.get_port())
-	]
-	var guest := OS.create_process(OS.get_executable_path(), arguments)
+	var guest := start_another(["network", case + "-guest", str(_link.get_port())])
 	if case == "wrong-mod":
 		_link.guest_joined.connect(
 			func(_player: int) -> void: expect(false, "the guest is kept out")
@@ -177,7 +173,7 @@ func _give_orders(country: int) -> void:
 			. find_range(_game.armies.get_int(army, &"Province"), INF, Campaign.BY_LAND)
 			. provinces
 		):
-			if _game.map.get_owner(province) != country:
+			if _game.map.get_province_owner(province) != country:
 				_link.order(Order.Kind.MOVE_ARMY, army, province)
 				break
 

@@ -12,9 +12,9 @@ func _run() -> bool:
 	expect(Mods.list().has("horse-lords"), "the mod is installed")
 	var game := open_campaign(["horse-lords"])
 	var march := Order.pack(FIRST_ARMY_OF_BRENNIA, game.map.get_country_capital(ALDMARK))
-	game.world.submit(Order.Kind.CLAIM_COUNTRY, Order.pack(BRENNIA), 1, 1)
-	game.world.submit(Order.Kind.MOVE_ARMY, march, 1, 500)
-	game.world.submit(
+	game.world.submit_command(Order.Kind.CLAIM_COUNTRY, Order.pack(BRENNIA), 1, 1)
+	game.world.submit_command(Order.Kind.MOVE_ARMY, march, 1, 500)
+	game.world.submit_command(
 		Order.Kind.DEVELOP_PROVINCE, Order.pack(game.map.get_country_capital(BRENNIA)), 1, 5000
 	)
 	game.world.advance(LAST_TICK >> 1)

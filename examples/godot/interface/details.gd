@@ -94,13 +94,13 @@ func _show_army(army: int) -> void:
 
 func _show_province(province: int) -> void:
 	var map := _campaign.map
-	var development := map.get_development(province)
-	_country = map.get_owner(province)
+	var development := map.get_province_development(province)
+	_country = map.get_province_owner(province)
 	_title.text = map.get_province_name(province)
 	_facts.text = (
 		"%s, %s\nDevelopment %d, last tax %.2f gold"
 		% [
-			map.get_terrain_name(map.get_terrain(province)),
+			map.get_terrain_name(map.get_province_terrain(province)),
 			"unclaimed" if _country == 0 else "in " + map.get_country_name(_country),
 			development,
 			_campaign.provinces.get_float(province, &"Tax"),

@@ -152,7 +152,11 @@ func _on_key(key: Key) -> void:
 
 func _land_at(on_screen: Vector2) -> int:
 	var province := campaign.map.get_province_at(camera.to_map(on_screen))
-	return 0 if province == 0 or campaign.map.get_flags(province) & KeelMap.FLAG_WATER else province
+	return (
+		0
+		if province == 0 or campaign.map.get_province_flags(province) & KeelMap.FLAG_WATER
+		else province
+	)
 
 
 func _select(on_screen: Vector2) -> void:

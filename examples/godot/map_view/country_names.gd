@@ -32,7 +32,7 @@ func _draw() -> void:
 	for country in range(1, _map.get_country_count() + 1):
 		var centers := _heartland(country, regions)
 		if centers.size() >= 2:
-			var capital := _map.get_anchor(_map.get_country_capital(country))
+			var capital := _map.get_province_anchor(_map.get_country_capital(country))
 			_write(_map.get_country_name(country).to_upper(), centers, capital)
 
 
@@ -41,7 +41,7 @@ func _heartland(country: int, regions: PackedInt64Array) -> PackedVector2Array:
 	var largest := []
 	for province in _map.get_owned_provinces(country):
 		var part: Array = parts.get_or_add(regions[_map.get_province_index(province)], [])
-		part.append(_map.get_center(province))
+		part.append(_map.get_province_center(province))
 		if part.size() > largest.size():
 			largest = part
 	return PackedVector2Array(largest)

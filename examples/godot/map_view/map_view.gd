@@ -103,9 +103,9 @@ func _follow_camera() -> void:
 
 
 func _paint(province: int) -> void:
-	var country := _map.get_owner(province)
-	var terrain := _map.get_terrain(province)
-	var banner := WATER if _map.get_flags(province) & KeelMap.FLAG_WATER else NOBODY
+	var country := _map.get_province_owner(province)
+	var terrain := _map.get_province_terrain(province)
+	var banner := WATER if _map.get_province_flags(province) & KeelMap.FLAG_WATER else NOBODY
 	if country != 0:
 		banner = Color(_map.get_country_color(country), (country + 0.25) / 255.0)
 	var ground := _map.get_terrain_color(terrain)

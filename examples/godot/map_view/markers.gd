@@ -68,7 +68,7 @@ func _draw() -> void:
 
 
 func _anchor(province: int) -> Vector2:
-	return _to_screen * _game.map.get_anchor(province)
+	return _to_screen * _game.map.get_province_anchor(province)
 
 
 ## An army on the march is drawn part of the way to the next province.
@@ -84,11 +84,11 @@ func _whereabouts(army: int) -> Vector2:
 
 
 func _draw_province_names() -> void:
-	for province in _game.map.get_province_ids():
+	for province in _game.map.get_provinces():
 		var at := _anchor(province)
 		if (
 			get_viewport_rect().has_point(at)
-			and not _game.map.get_flags(province) & KeelMap.FLAG_WATER
+			and not _game.map.get_province_flags(province) & KeelMap.FLAG_WATER
 		):
 			var corner := (at + Vector2(-70, -20)).round()
 			var text := _game.map.get_province_name(province)

@@ -204,7 +204,7 @@ func _ask_for_pace(speed: float, paused: bool) -> void:
 ## A paused game obeys at once, on every peer at the same tick.
 func _stamp(kind: int, payload: PackedByteArray, giver: int) -> void:
 	_send_ticks()
-	var command := campaign.world.submit(kind, payload, giver)
+	var command := campaign.world.submit_command(kind, payload, giver)
 	for peer: int in _guests:
 		_take_order.rpc_id(
 			peer, kind, payload, giver, command.tick, command.sequence, campaign.paused
@@ -311,7 +311,7 @@ func _take_order(
 	kind: int, payload: PackedByteArray, giver: int, tick: int, sequence: int, at_once: bool
 ) -> void:
 	if _in_step:
-		campaign.world.submit(kind, payload, giver, tick, sequence)
+		campaign.world.submit_command(kind, payload, giver, tick, sequence)
 		if at_once:
 			campaign.world.apply_commands()
 

@@ -31,7 +31,7 @@ func open(with_mods: PackedStringArray) -> Error:
 	var error := start()
 	if error != OK:
 		return error
-	var machine := KeelMachine.bake(knowledge, &"ArmyAI")
+	var machine := KeelMachine.from_knowledge(knowledge, &"ArmyAI")
 	if machine == null:
 		return ERR_INVALID_DATA
 	_prepare_map()
@@ -77,9 +77,9 @@ func raise_army(country: int, province: int) -> void:
 func _prepare_map() -> void:
 	map.add_profile(BY_LAND, true)
 	map.set_charge(BY_LAND, KeelMap.BY_FLAG_SET, KeelMap.FLAG_WATER, INF)
-	provinces = map.provinces
+	provinces = map.province_table
 	_add_columns(provinces, [&"Yield", &"Tax"], KeelTable.COLUMN_FIXED)
-	countries = map.countries
+	countries = map.country_table
 	_add_columns(countries, [&"Gold", &"TaxRate", &"Income", &"Upkeep"], KeelTable.COLUMN_FIXED)
 	countries.add_column(&"Unit", KeelTable.COLUMN_BEING)
 	countries.add_column(&"Armies", KeelTable.COLUMN_INT32)

@@ -25,7 +25,7 @@ func _on_month(_date: KeelDate) -> void:
 		var cost := world.knowledge.get_fixed(
 			_game.countries.get_int(country, &"Unit"), &"Troops.Cost"
 		)
-		if world.map.get_owner(capital) == country and has_room and _pay(country, cost):
+		if world.map.get_province_owner(capital) == country and has_room and _pay(country, cost):
 			_game.raise_army(country, capital)
 
 
@@ -39,12 +39,12 @@ func _on_command(command: KeelCommand) -> void:
 
 
 func _develop(province: int, player: int) -> void:
-	var country := world.map.get_owner(province)
-	var development := world.map.get_development(province)
+	var country := world.map.get_province_owner(province)
+	var development := world.map.get_province_development(province)
 	if country == 0 or development >= MOST_DEVELOPMENT or _game.player_of(country) != player:
 		return
 	if _pay(country, DEVELOPMENT_PRICE):
-		world.map.set_development(province, development + 1)
+		world.map.set_province_development(province, development + 1)
 
 
 ## The whole map's economy, with no loop over provinces.

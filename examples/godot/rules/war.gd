@@ -94,9 +94,9 @@ func _act(army: int, state: StringName) -> void:
 		&"March":
 			_march(army)
 		&"Siege":
-			_men[army] -= world.map.get_development(_province[army])
+			_men[army] -= world.map.get_province_development(_province[army])
 		&"Conquer":
-			world.map.set_owner(_province[army], _country[army])
+			world.map.set_province_owner(_province[army], _country[army])
 		&"Retreat":
 			_goal[army] = _choose_refuge(army)
 			if _goal[army] == 0:
@@ -115,7 +115,7 @@ func _choose_target(army: int) -> int:
 	)
 	var targets := PackedInt64Array()
 	for province in in_range:
-		if world.map.get_owner(province) != _country[army]:
+		if world.map.get_province_owner(province) != _country[army]:
 			targets.append(province)
 			if targets.size() == TARGETS_CONSIDERED:
 				break

@@ -1,7 +1,7 @@
 //! Runs Godot under a time limit and judges its log, since it exits with 0 after most faults and hangs after some.
 //!
 //! A script that means to cause an error first prints `EXPECT: text` by `printerr`, and an error with that text must
-//! follow. Between the lines `TOLERATE: begin` and `TOLERATE: end` any error may come, but never a panic.
+//! follow. Between the lines `TOLERATE: begin` and `TOLERATE: end` any other error may come, but never a panic.
 
 use std::io::Read;
 use std::process::{Child, Command, Stdio};
@@ -95,9 +95,10 @@ fn faults(log: &str) -> Vec<String> {
             tolerant = edge == "begin";
         } else if has(&["[panic", "panicked", "handle_crash", "leaked", "Leaked", "Orphan", "still in use"]) {
             faults.push(quote());
-        } else if has(&["ERROR:", "WARNING:"]) && !tolerant {
+        } else if has(&["ERROR:", "WARNING:"]) {
             match expected.iter().position(|text| line.contains(text)) {
                 Some(met) => _ = expected.remove(met),
+                None if tolerant => {}
                 None => faults.push(quote()),
             }
         }

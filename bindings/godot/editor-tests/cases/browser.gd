@@ -74,7 +74,7 @@ func test_a_change_rebuilds_and_a_problem_leads_to_its_line() -> void:
 
 func test_a_folder_is_added_and_generated() -> void:
 	await open(0, {"creatures.json": CREATURES})
-	KeelProjectData.get_settings().save({"sources": []})
+	_KeelProjectData.get_settings().save({"sources": []})
 	workspace.poll()
 	equal(workspace.browser.title.text, "No data yet")
 	workspace.folder_dialog.dir_selected.emit(path_of(""))
@@ -84,6 +84,6 @@ func test_a_folder_is_added_and_generated() -> void:
 
 
 func test_a_source_with_its_scheme_gets_advice() -> void:
-	KeelProjectData.get_settings().save({"sources": ["res://data"]})
+	_KeelProjectData.get_settings().save({"sources": ["res://data"]})
 	await show_screen(0)
 	check("write `data`" in workspace.problems.get_item_text(0))

@@ -13,16 +13,16 @@ class Scripted:
 
 func registry_with(generator_name: String, work: Callable) -> Array:
 	var generator := Scripted.new()
-	var generators := KeelGenerators.new()
-	generator.name = generator_name
+	var generators := KeelGeneratorRunner.new()
+	generator.generator_name = generator_name
 	generator.work = work
-	generators.add(generator)
+	generators.add_generator(generator)
 	return [generators, generator]
 
 
 func test_global_classes_run_after_keel_and_only_when_stale() -> void:
-	var generators := KeelGenerators.new()
-	equal(generators.get_names(), ["Keel", "Roster"])
+	var generators := KeelGeneratorRunner.new()
+	equal(generators.get_generator_names(), ["Keel", "Roster"])
 	equal(generators.generate("", true), OK)
 	var baked := KeelKnowledge.load(["res://generated/data.keel"])
 	equal(generators.get_metadata("Roster"), {"count": baked.get_being_count()})
@@ -53,7 +53,7 @@ func test_a_failed_generator_writes_nothing() -> void:
 		own.write("res://scratch/half.txt", "half")
 		own.reject("no such wave", "waves.txt", 7)
 		return true
-	var generators: KeelGenerators = registry_with("Rejecting", rejecting)[0]
+	var generators: KeelGeneratorRunner = registry_with("Rejecting", rejecting)[0]
 	refused(generators.generate, ERR_PARSE_ERROR, "waves.txt:7")
 	equal([generators.get_diagnostics()[0].line, generators.is_stale("Rejecting")], [7, true])
 	var failing := func(own: Scripted, _metadata: Dictionary) -> bool:
@@ -68,10 +68,10 @@ func test_a_failed_generator_writes_nothing() -> void:
 
 func test_a_generator_without_work_checks_its_settings() -> void:
 	var generator := KeelGenerator.new()
-	var generators := KeelGenerators.new()
-	generator.name = "Checked"
+	var generators := KeelGeneratorRunner.new()
+	generator.generator_name = "Checked"
 	generator.settings = KeelSettings.create("Checked", {"size": 1})
-	generators.add(generator)
+	generators.add_generator(generator)
 	equal(generators.generate("Checked"), OK)
 	write_file(generator.settings.get_path(), '{"size": "big"}')
 	refused(generators.generate.bind("Checked"), ERR_PARSE_ERROR, "Checked.json:1:10")

@@ -60,7 +60,9 @@ func targets_of(source: String) -> Array:
 
 ## The states that an agent of the saved file goes through, with a step for each set of signals.
 func play(steps: Array[Dictionary]) -> Array:
-	var crowd := KeelPopulation.create(KeelMachine.bake(KeelKnowledge.load([path_of("")]), "Guard"))
+	var crowd := KeelPopulation.create(
+		KeelMachine.from_knowledge(KeelKnowledge.load([path_of("")]), "Guard")
+	)
 	var agent := crowd.spawn()[0]
 	var states := []
 	for signals in steps:

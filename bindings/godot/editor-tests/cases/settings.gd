@@ -26,12 +26,12 @@ func text_of(settings: KeelSettings) -> String:
 
 func test_each_place_has_its_file() -> void:
 	var paths := {
-		KeelSettings.PLACE_PROJECT_SETTINGS: "res://ProjectSettings/Placed.json",
-		KeelSettings.PLACE_PROJECT_FOLDER: "res://Project/Placed/Placed.json",
-		KeelSettings.PLACE_ASSET: "res://settings/Placed.json",
+		KeelSettings.LOCATION_PROJECT_SETTINGS: "res://ProjectSettings/Placed.json",
+		KeelSettings.LOCATION_PROJECT_FOLDER: "res://Project/Placed/Placed.json",
+		KeelSettings.LOCATION_ASSET: "res://settings/Placed.json",
 	}
 	for place: int in paths:
-		var settings := KeelSettings.create("Placed", {"size": 3}, {"place": place})
+		var settings := KeelSettings.create("Placed", {"size": 3}, {"location": place})
 		equal([settings.get_path(), settings.load()], [paths[place], {"size": 3}])
 		check(not FileAccess.file_exists(paths[place]), "loading writes nothing")
 		equal(settings.save({"size": place}), OK)
@@ -39,7 +39,7 @@ func test_each_place_has_its_file() -> void:
 
 
 func test_a_file_is_found_after_a_move() -> void:
-	var options := {"place": KeelSettings.PLACE_ASSET, "folder": "res://start"}
+	var options := {"location": KeelSettings.LOCATION_ASSET, "folder": "res://start"}
 	var settings := KeelSettings.create("Moving", {"size": 3}, options)
 	settings.save({"size": 4})
 	DirAccess.make_dir_absolute("res://moved")
@@ -51,6 +51,21 @@ func test_a_file_is_found_after_a_move() -> void:
 		equal([finder.get_path(), finder.load()], ["res://moved/Other.json", {"size": 4}])
 	settings.save({"size": 5})
 	check("5" in text_of(settings) and not FileAccess.file_exists("res://start/Moving.json"))
+
+
+func test_a_file_moved_without_its_uid_is_missed() -> void:
+	var options := {"location": KeelSettings.LOCATION_ASSET, "folder": "res://left"}
+	var settings := KeelSettings.create("Strayed", {"size": 3}, options)
+	settings.save({"size": 4})
+	var uid := FileAccess.get_file_as_string("res://left/Strayed.json.uid").strip_edges()
+	DirAccess.rename_absolute("res://left/Strayed.json", "res://left/Away.json")
+	refused(settings.load, ERR_DOES_NOT_EXIST, "moved without its .uid file")
+	# The editor removes a .uid file that it finds alone.
+	DirAccess.remove_absolute("res://left/Strayed.json.uid")
+	refused(settings.load, ERR_DOES_NOT_EXIST, uid)
+	refused(settings.save.bind({"size": 5}), ERR_DOES_NOT_EXIST, "res://left/Strayed.json")
+	write_file("res://left/Away.json.uid", uid)
+	equal(settings.load(), {"size": 4})
 
 
 func test_engine_values_keep_their_types() -> void:
@@ -131,7 +146,7 @@ func test_mistakes_are_refused() -> void:
 	check(not FileAccess.file_exists(settings.get_path()))
 	refused(create.bind("../Out", {}), ERR_INVALID_PARAMETER, "cannot name a file")
 	refused(create.bind("List", []), ERR_INVALID_DATA, "are an object")
-	refused(create.bind("Tool", {}, {"folder": "x"}), ERR_INVALID_PARAMETER, "PLACE_ASSET")
+	refused(create.bind("Tool", {}, {"folder": "x"}), ERR_INVALID_PARAMETER, "LOCATION_ASSET")
 
 
 func test_history_returns_fresh_copies() -> void:

@@ -5,12 +5,12 @@ extends KeelGenerator
 
 
 static func describe_settings() -> KeelSettings:
-	var options := {"place": KeelSettings.PLACE_ASSET, "delivered": true}
+	var options := {"location": KeelSettings.LOCATION_ASSET, "delivered": true}
 	return KeelSettings.create("Roster", {"heading": "Beings", "tint": Color.WHITE}, options)
 
 
 func _init() -> void:
-	name = "Roster"
+	generator_name = "Roster"
 	after = ["Keel"]
 	settings = describe_settings()
 

@@ -10,14 +10,14 @@ var _folder := "res://scratch/%d" % get_instance_id()
 
 
 func _exit_tree() -> void:
-	KeelProjectData.get_settings().save({"sources": ["data"]})
+	_KeelProjectData.get_settings().save({"sources": ["data"]})
 
 
 ## Shows a tab on a project whose only source has these files, given as text by name.
 func open(tab: int, files: Dictionary) -> void:
 	for file: String in files:
 		write_file(path_of(file), files[file])
-	KeelProjectData.get_settings().save({"sources": [_folder.trim_prefix("res://")]})
+	_KeelProjectData.get_settings().save({"sources": [_folder.trim_prefix("res://")]})
 	await show_screen(tab)
 
 

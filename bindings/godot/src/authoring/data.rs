@@ -22,9 +22,11 @@ fn settings() -> Settings {
     descriptor().settings.expect("Keel's own generator has settings")
 }
 
+/// Internal to the editor's tools, and free to change in any release.
+///
 /// One build of the sources that `res://ProjectSettings/Keel.json` lists, for editor tools. It logs nothing.
 #[derive(GodotClass)]
-#[class(tool, no_init)]
+#[class(tool, no_init, rename = _KeelProjectData)]
 pub struct KeelProjectData {
     /// The data, or null if it does not build. A fault in a state machine alone leaves it here.
     #[var(no_set)]

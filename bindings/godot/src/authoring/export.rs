@@ -10,10 +10,10 @@ use std::time::{Duration, SystemTime};
 use godot::classes::{EditorExportPlugin, Engine, ProjectSettings};
 use godot::global::push_error;
 use godot::prelude::*;
-use keel_core::base::{Diagnostics, Result};
+use keel_core::base::{Diagnostics, Error, Result};
 
-use super::generators::Registry;
 use super::project::{from_root, resource_path};
+use super::registry::Registry;
 use super::settings::uid_file;
 use crate::knowledge::log_diagnostics;
 
@@ -36,10 +36,13 @@ impl ExportGuard {
         let mut diagnostics = Diagnostics::default();
         let outcome = Self::generate(&mut diagnostics);
         log_diagnostics(&diagnostics);
-        outcome.unwrap_or_else(|cause| {
-            report(plugin.upcast(), &format!("the export is stopped: {cause}"));
-            Self { failed: Some((target.to_string(), SystemTime::now())), ..Self::default() }
-        })
+        outcome.unwrap_or_else(|cause| Self::stop(plugin, target, &cause))
+    }
+
+    /// Reports the cause, and gives the guard of an export that has failed.
+    pub fn stop(plugin: Gd<EditorExportPlugin>, target: &GString, cause: &Error) -> Self {
+        report(plugin.upcast(), &format!("the export is stopped: {cause}"));
+        Self { failed: Some((target.to_string(), SystemTime::now())), ..Self::default() }
     }
 
     fn generate(diagnostics: &mut Diagnostics) -> Result<Self> {

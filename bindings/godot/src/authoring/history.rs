@@ -33,10 +33,10 @@ impl KeelUndoHistory {
     #[func]
     fn create(
         first: Any,
-        #[opt(default = 100)] most_steps: i64,
-        #[opt(default = 67_108_864)] most_bytes: i64,
+        #[opt(default = 100)] max_steps: i64,
+        #[opt(default = 67_108_864)] max_bytes: i64,
     ) -> Answer<Gd<Self>> {
-        let mut history = UndoHistory::new(narrow(most_steps, "a count of steps")?, narrow(most_bytes, "a size")?);
+        let mut history = UndoHistory::new(narrow(max_steps, "a count of steps")?, narrow(max_bytes, "a size")?);
         let json = to_json(&first.0)?;
         history.push(json.to_string().as_bytes())?;
         let model = from_json(&json, &first.0).map_err(keel_core::base::Error::from)?;

@@ -16,6 +16,8 @@ use crate::bridge::{Answer, Any, narrow, strings, text};
 
 const MOST_STEPS: usize = 10_000;
 
+/// Internal to the editor's tools, and free to change in any release.
+///
 /// A data file of the project whose state machines are under edit. All other text in it stays as it is.
 ///
 /// Each edit is one step of undo, and a refused one changes nothing. Where a call takes a `source`, `parent` or
@@ -25,7 +27,7 @@ const MOST_STEPS: usize = 10_000;
 /// `signal` and `weight`), and the conditions `all`, `any` and `none` (each with `signal`, `op`, `value` and
 /// `exit_value`). Only `target` is needed.
 #[derive(GodotClass)]
-#[class(tool, no_init)]
+#[class(tool, no_init, rename = _KeelMachineFile)]
 pub struct KeelMachineFile {
     /// The being whose machine the calls read and edit. It starts as the file's first.
     #[var]

@@ -2,10 +2,12 @@
 
 mod data;
 mod export;
-mod generators;
+mod generator;
 mod history;
 mod machine_file;
 mod project;
+mod registry;
+mod runner;
 mod settings;
 mod transitions;
 mod values;
@@ -13,5 +15,5 @@ mod values;
 pub use export::ExportGuard;
 
 pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
-    vec![settings::Place::declaration()]
+    vec![settings::Location::declaration()]
 }

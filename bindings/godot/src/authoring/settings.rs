@@ -1,24 +1,25 @@
 use godot::classes::ResourceUid;
 use godot::prelude::*;
 use keel_core::authoring::json::Json;
-use keel_core::authoring::{Delivery, Files, Location, Settings};
+use keel_core::authoring::{self, Delivery, Files, Settings};
 use keel_core::base::{Diagnostics, Result};
 use keel_core::{error, refuse};
 
-use super::generators::DELIVERY_FOLDER;
 use super::project::{Project, from_root, is_exported, resource_path};
 use super::values::{from_json, to_json};
 use crate::bridge::enums::script_enum;
-use crate::bridge::{Answer, Any, Options, files, text};
+use crate::bridge::{Answer, Any, Given, Options, files, text};
 use crate::knowledge::log_diagnostics;
 
-script_enum!(KeelSettings.Place: Location {
+pub const DELIVERY_FOLDER: &str = ".godot/keel/settings";
+
+script_enum!(KeelSettings.Location: authoring::Location {
     /// `res://ProjectSettings/NAME.json`.
-    PLACE_PROJECT_SETTINGS = 0 => Location::ProjectSettings,
+    LOCATION_PROJECT_SETTINGS = 0 => authoring::Location::ProjectSettings,
     /// `res://Project/NAME/NAME.json`, in a folder that is the tool's own.
-    PLACE_PROJECT_FOLDER = 1 => Location::ProjectFolder,
+    LOCATION_PROJECT_FOLDER = 1 => authoring::Location::ProjectFolder,
     /// Anywhere in the project. It starts as `NAME.json` in the option `folder`, and is then found by its UID.
-    PLACE_ASSET = 2 => Location::Asset { folder: "settings".into() },
+    LOCATION_ASSET = 2 => authoring::Location::Asset { folder: "settings".into() },
 });
 
 /// A tool's settings: one `Dictionary`, or one object of a script class, in a JSON file of the project.
@@ -41,6 +42,27 @@ fn uid_of(project: &Project, path: &str) -> Result<Option<String>> {
     Ok(text.filter(|text| text.starts_with("uid://")))
 }
 
+/// Points an asset that was once saved at its file. To fall back on the defaults would hide that the file is lost.
+fn follow(settings: &mut Settings, project: &Project, uid: &str) -> Result<()> {
+    let is_there = |path: &str| project.read(path).is_ok_and(|bytes| bytes.is_some());
+    let is_it = |path: &&str| is_there(path) && uid_of(project, path).is_ok_and(|it| it.as_deref() == Some(uid));
+    if !is_it(&settings.path()) {
+        let all = files::list(&resource_path(""))?;
+        let marked = all.iter().filter_map(|name| name.strip_suffix(".uid"));
+        settings.set_asset_path(marked.filter(|path| path.ends_with(".json")).find(is_it))?;
+    }
+    if !is_there(settings.path()) {
+        let (name, start) = (settings.name(), resource_path(settings.path()));
+        refuse!(
+            NotFound,
+            "the file of the settings `{name}` is gone, or was moved without its .uid file. Put it back as {start}, or \
+             beside it a .uid file that holds {uid}. To start from the defaults, remove `{name}` from \
+             res://ProjectSettings/Keel.AssetIds.json"
+        );
+    }
+    Ok(())
+}
+
 impl KeelSettings {
     pub fn wrap(settings: Settings) -> Result<Gd<Self>> {
         let model = from_json(settings.defaults(), &Variant::nil())?;
@@ -51,14 +73,10 @@ impl KeelSettings {
     pub fn located(this: &Gd<Self>, project: &Project) -> Result<(Settings, Variant)> {
         let mut own = this.clone();
         let Self { settings, model } = &mut *own.bind_mut();
-        if matches!(settings.location(), Location::Asset { .. })
+        if matches!(settings.location(), authoring::Location::Asset { .. })
             && let Some(uid) = settings.asset_id(project)?
-            && uid_of(project, settings.path())?.as_ref() != Some(&uid)
         {
-            let all = files::list(&resource_path(""))?;
-            let mut marked = all.iter().filter_map(|name| name.strip_suffix(".uid"));
-            let has_uid = |path: &&str| uid_of(project, path).is_ok_and(|found| found.as_ref() == Some(&uid));
-            settings.set_asset_path(marked.find(|path| path.ends_with(".json") && has_uid(path)))?;
+            follow(settings, project, &uid)?;
         }
         Ok((settings.clone(), model.clone()))
     }
@@ -84,18 +102,15 @@ impl KeelSettings {
 
 #[godot_api]
 impl KeelSettings {
-    /// Describes settings, and touches no file. The options are `place`, `folder` (for `PLACE_ASSET`, by default
+    /// Describes settings, and touches no file. The options are `location`, `folder` (for `LOCATION_ASSET`, by default
     /// `res://settings`) and `delivered`, which is whether the exported game reads them too.
     #[func]
-    fn create(name: GString, defaults: Any, #[opt(default = Any::default())] options: Any) -> Answer<Gd<Self>> {
-        let options = Options::new(&options, &["place", "folder", "delivered"])?;
-        let mut location = Place(options.int("place")?.unwrap_or(0)).get()?;
-        match (&mut location, options.any("folder")) {
-            (Location::Asset { folder }, Some(given)) => {
-                let path = given.as_text().ok_or_else(|| given.mismatch("the option `folder`", "a string"))?;
-                from_root(&path).clone_into(folder);
-            }
-            (_, Some(_)) => refuse!(InvalidArgument, "only PLACE_ASSET takes the option `folder`"),
+    fn create(name: GString, defaults: Any, #[opt(default = Given::default())] options: Given) -> Answer<Gd<Self>> {
+        let options = Options::new(&options, &["location", "folder", "delivered"])?;
+        let mut location = Location(options.int("location")?.unwrap_or(0)).get()?;
+        match (&mut location, options.text("folder")?) {
+            (authoring::Location::Asset { folder }, Some(path)) => from_root(&path).clone_into(folder),
+            (_, Some(_)) => refuse!(InvalidArgument, "only LOCATION_ASSET takes the option `folder`"),
             (_, None) => {}
         }
         let delivery = if options.flag("delivered")? == Some(true) { Delivery::Runtime } else { Delivery::BuildOnly };
@@ -133,7 +148,7 @@ impl KeelSettings {
         let loaded = to_json(&Self::read(&project, &settings, &settings.load(&project, &mut diagnostics)?, &model)?)?;
         let seen = Json::object(loaded.members().iter().filter(|(key, _)| value.get(key).is_some()).cloned());
         settings.save(&mut project, &value, Some(&seen), &mut diagnostics)?;
-        if matches!(settings.location(), Location::Asset { .. }) {
+        if matches!(settings.location(), authoring::Location::Asset { .. }) {
             let mut uids = ResourceUid::singleton();
             let fresh = uids.create_id();
             let known = uid_of(&project, settings.path())?;

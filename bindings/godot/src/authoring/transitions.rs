@@ -41,8 +41,7 @@ pub fn to_dictionary(transition: &Transition) -> VarDictionary {
 }
 
 fn word(entries: &Options, key: &str) -> Result<String> {
-    let read = |value: &Any| value.as_text().ok_or_else(|| value.mismatch(&format!("`{key}`"), "a string"));
-    entries.any(key).map(read).transpose().map(Option::unwrap_or_default)
+    Ok(entries.text(key)?.unwrap_or_default())
 }
 
 fn number(entries: &Options, key: &str) -> Result<Option<f32>> {
@@ -52,12 +51,12 @@ fn number(entries: &Options, key: &str) -> Result<Option<f32>> {
 fn list<T>(entries: &Options, key: &str, keys: &[&str], read: fn(&Options) -> Result<T>) -> Result<Vec<T>> {
     let Some(given) = entries.any(key) else { return Ok(Vec::new()) };
     let items = given.items().ok_or_else(|| given.mismatch(&format!("`{key}`"), "an Array"))?;
-    items.iter().map(|item| read(&Options::new(item, keys)?)).collect()
+    items.iter().map(|item| read(&Options::of(item, keys)?)).collect()
 }
 
 pub fn from_dictionary(given: &Any) -> Result<Transition> {
     let keys = ["target", "priority", "event", "after", "reenter", "all", "any", "none", "influences"];
-    let entries = Options::new(given, &keys)?;
+    let entries = Options::of(given, &keys)?;
     let conditions = |key| {
         list(&entries, key, &["signal", "op", "value", "exit_value"], |it| {
             let (value, exit_value) = (number(it, "value")?.unwrap_or_default(), number(it, "exit_value")?);

@@ -221,7 +221,7 @@ fn read_dictionary(members: &[(String, Json)], model: &Variant, path: &JsonPath)
     let known = model.try_to::<AnyDictionary>().ok();
     // Typed dictionaries came with Godot 4.4.
     let is_typed =
-        known.is_some() && godot::sys::GdextBuild::since_api("4.4") && model.call("is_typed", &[]).booleanize();
+        known.is_some() && godot::init::GdextBuild::since_api("4.4") && model.call("is_typed", &[]).booleanize();
     let declared = match is_typed {
         true => blank(&model.call("get_typed_value_builtin", &[]), &model.call("get_typed_value_script", &[])),
         false => Ok(Variant::nil()),

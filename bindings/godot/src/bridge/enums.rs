@@ -1,10 +1,7 @@
 //! Enums that GDScript knows by name, such as `KeelTable.ColumnType`, which `#[constant]` cannot declare.
 
-use godot::meta::ClassId;
-use godot::register::private::constant::{ConstantKind, ExportConstant, IntegerConstant};
-
 pub struct Declaration {
-    pub class: ClassId,
+    pub class: &'static str,
     pub name: &'static str,
     /// Each constant's name, number and help.
     pub constants: &'static [(&'static str, i64, &'static str)],
@@ -23,7 +20,7 @@ macro_rules! script_enum {
 
             pub fn declaration() -> $crate::bridge::enums::Declaration {
                 $crate::bridge::enums::Declaration {
-                    class: <$class as godot::obj::GodotClass>::class_id(),
+                    class: stringify!($class),
                     name: stringify!($name),
                     constants: &[$((stringify!($constant), $number, $help)),*],
                 }
@@ -82,42 +79,3 @@ macro_rules! script_enum {
     };
 }
 pub(crate) use script_enum;
-
-fn declarations() -> impl Iterator<Item = Declaration> {
-    use crate::{fsm, knowledge, map, path, runtime, table, time};
-    [knowledge::enums(), table::enums(), fsm::enums(), time::enums(), map::enums(), path::enums(), runtime::enums()]
-        .into_iter()
-        .flatten()
-        .chain(crate::authoring::enums())
-}
-
-pub fn register() {
-    for Declaration { class, name, constants } in declarations() {
-        let enumerators = constants.iter().map(|&(name, number, _)| IntegerConstant::new(name, number)).collect();
-        ExportConstant::new(class, ConstantKind::Enum { name: name.into(), enumerators }).register();
-    }
-}
-
-/// Gives the editor the help of each class with enums again, now with their constants.
-#[expect(unsafe_code, reason = "the engine takes help through its C interface")]
-pub fn document() {
-    if !godot::init::is_editor_hint() {
-        return;
-    }
-    for page in godot::docs::__gather_xml_docs() {
-        let own = declarations().filter(|one| page.contains(&format!("<class name=\"{}\"", one.class)));
-        let describe = |(name, number, help): &(&str, i64, &str)| {
-            let help = help.trim().replace('&', "&amp;").replace('<', "&lt;");
-            let parts = help.split('`').zip(["[code]", "[/code]"].into_iter().cycle());
-            let help: String = parts.flat_map(|(part, tag)| [part, tag]).collect();
-            format!("<constant name=\"{name}\" value=\"{number}\">{}</constant>", help.trim_end_matches("[code]"))
-        };
-        let constants: String = own.flat_map(|one| one.constants).map(describe).collect();
-        if !constants.is_empty() {
-            let page = page.replace("</class>", &format!("<constants>{constants}</constants></class>"));
-            let load = godot::sys::interface_fn!(editor_help_load_xml_from_utf8_chars_and_len);
-            // SAFETY: the editor is running, and it copies the text before the call returns.
-            unsafe { load(page.as_ptr().cast(), page.len() as i64) };
-        }
-    }
-}

@@ -1,14 +1,18 @@
 //! What crosses between scripts and the core: arguments, results, refusals, enums and files.
 
+mod any;
 mod arguments;
 pub mod driver;
 pub mod enums;
 pub mod files;
+mod optional;
 mod options;
 pub mod refusal;
 mod results;
 
-pub use arguments::{Any, Maybe, Numbers, fixed, nanoseconds, narrow, required, type_name};
+pub use any::{Any, Numbers};
+pub use arguments::{fixed, nanoseconds, narrow, required, type_name};
+pub use optional::{Given, Maybe};
 pub use options::Options;
 pub use refusal::Answer;
 pub use results::{Emitter, floats, ints, strings, text};

@@ -4,16 +4,17 @@ use godot::prelude::*;
 use keel_core::base::{Result, names};
 use keel_core::refuse;
 
-use super::{Any, narrow};
+use super::{Any, Given, narrow};
 
 pub struct Options(Vec<(String, Any)>);
 
 impl Options {
-    /// Null stands for no options.
-    pub fn new(given: &Any, known: &[&str]) -> Result<Self> {
-        if given.0.is_nil() {
-            return Ok(Self(Vec::new()));
-        }
+    pub fn new(given: &Given, known: &[&str]) -> Result<Self> {
+        Self::of(&Any(given.0.to_variant()), known)
+    }
+
+    /// From a value that should be a dictionary.
+    pub fn of(given: &Any, known: &[&str]) -> Result<Self> {
         let entries = given.entries().ok_or_else(|| given.mismatch("the options", "a Dictionary"))?;
         let read = |(key, value): (Any, Any)| {
             let name = key.as_text().ok_or_else(|| key.mismatch("an option's key", "a string"))?;
@@ -44,6 +45,10 @@ impl Options {
 
     pub fn float(&self, key: &str) -> Result<Option<f64>> {
         self.read(key, "a number", Any::as_float)
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<String>> {
+        self.read(key, "a string", Any::as_text)
     }
 
     pub fn object<T: GodotClass>(&self, key: &str) -> Result<Option<Gd<T>>> {

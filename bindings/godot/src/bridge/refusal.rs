@@ -30,9 +30,12 @@ pub fn last() -> Option<Error> {
     LAST.with_borrow(Clone::clone)
 }
 
-/// Switches the log on or off, and returns how it was.
-pub fn set_logging(enabled: bool) -> bool {
-    LOGGING.replace(enabled)
+pub fn set_logging(enabled: bool) {
+    LOGGING.set(enabled);
+}
+
+pub fn is_logging() -> bool {
+    LOGGING.get()
 }
 
 pub fn log_error(message: impl std::fmt::Display) {

@@ -11,7 +11,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
 use crate::authoring::ExportGuard;
-use crate::bridge::{Any, files, refusal};
+use crate::bridge::{Any, files};
 
 const PATHS_SETTING: &str = "keel/export/paths";
 
@@ -85,7 +85,8 @@ impl IEditorExportPlugin for KeelExportPlugin {
         let guard = ExportGuard::begin(self.base_mut().clone(), &path);
         self.guard = guard;
         if let Err(cause) = self.ship() {
-            refusal::log_error(cause.within("the export lacks some of the game's data"));
+            let guard = ExportGuard::stop(self.base_mut().clone(), &path, &cause);
+            self.guard = guard;
         }
     }
 

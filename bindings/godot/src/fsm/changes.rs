@@ -8,7 +8,7 @@ use crate::bridge::ints;
 /// The transitions of one step of a [KeelPopulation]. The arrays run side by side.
 #[derive(GodotClass)]
 #[class(tool, no_init)]
-pub struct KeelChanges {
+pub struct KeelStateChanges {
     /// The agents that took a transition.
     #[var(get, no_set)]
     agents: PhantomVar<PackedInt64Array>,
@@ -18,21 +18,25 @@ pub struct KeelChanges {
     /// The state of each now.
     #[var(get, no_set)]
     to_states: PhantomVar<PackedInt64Array>,
+    /// The id of the transition that each took, for `KeelMachine.get_exited_states` and `get_entered_states`.
+    #[var(get, no_set)]
+    transitions: PhantomVar<PackedInt64Array>,
     /// The winning score of each, with its machine's `priorityTier` added.
     #[var(get, no_set)]
     scores: PhantomVar<PackedFloat64Array>,
     changes: Vec<Change>,
     // Most scripts read one or two of the arrays, so each is filled when it is first read.
-    filled_ids: [OnceCell<PackedInt64Array>; 3],
+    filled_ids: [OnceCell<PackedInt64Array>; 4],
     filled_scores: OnceCell<PackedFloat64Array>,
 }
 
-impl KeelChanges {
+impl KeelStateChanges {
     pub fn wrap(changes: Vec<Change>) -> Gd<Self> {
         Gd::from_object(Self {
             agents: PhantomVar::default(),
             from_states: PhantomVar::default(),
             to_states: PhantomVar::default(),
+            transitions: PhantomVar::default(),
             scores: PhantomVar::default(),
             changes,
             filled_ids: Default::default(),
@@ -46,7 +50,7 @@ impl KeelChanges {
 }
 
 #[godot_api]
-impl KeelChanges {
+impl KeelStateChanges {
     #[func]
     fn get_agents(&self) -> PackedInt64Array {
         self.ids(0, |change| change.agent)
@@ -60,6 +64,11 @@ impl KeelChanges {
     #[func]
     fn get_to_states(&self) -> PackedInt64Array {
         self.ids(2, |change| change.to)
+    }
+
+    #[func]
+    fn get_transitions(&self) -> PackedInt64Array {
+        self.ids(3, |change| change.transition)
     }
 
     #[func]

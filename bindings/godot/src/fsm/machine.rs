@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::{BeingId, Diagnostics, Result};
-use keel_core::fsm::{Machine, check_machines};
+use keel_core::fsm::{Machine, Route, check_machines};
 use keel_core::knowledge::Knowledge;
 
-use crate::bridge::{Answer, Any, narrow, required, strings, text};
+use crate::bridge::{Answer, Any, ints, narrow, required, strings, text};
 use crate::knowledge::{KeelDiagnostic, KeelKnowledge, log_diagnostics, wrap_diagnostics};
 
 /// A being's `StateGroup`, baked for stepping. It never changes, and holds no agent.
@@ -33,11 +33,18 @@ pub(super) fn state_name(machine: &Machine, state: u32) -> Result<StringName> {
     Ok((&text(machine.state_name(state)?)).into())
 }
 
+impl KeelMachine {
+    fn route(&self, from: &Any, to: &Any, transition: i64) -> Result<Route<'_>> {
+        let (from, to) = (state_id(&self.machine, from)?, state_id(&self.machine, to)?);
+        self.machine.route(from, to, narrow(transition, "a transition")?)
+    }
+}
+
 #[godot_api]
 impl KeelMachine {
     /// Bakes a being's machine. Returns null, and logs why, if it has errors.
     #[func]
-    fn bake(knowledge: Option<Gd<KeelKnowledge>>, being: Any) -> Answer<Gd<Self>> {
+    fn from_knowledge(knowledge: Option<Gd<KeelKnowledge>>, being: Any) -> Answer<Gd<Self>> {
         let knowledge = required(knowledge)?;
         let being = knowledge.bind().being(&being)?;
         let knowledge = knowledge.bind().shared();
@@ -54,14 +61,14 @@ impl KeelMachine {
 
     /// The name of the being that it was baked from.
     #[func]
-    fn get_name(&self) -> GString {
-        text(self.machine.name())
+    fn get_being_name(&self) -> StringName {
+        (&text(self.machine.name())).into()
     }
 
-    /// Its `groupId`, or else its name.
+    /// Its `groupId`, or else the being's name.
     #[func]
-    fn get_group_id(&self) -> GString {
-        text(self.machine.group_id())
+    fn get_group_id(&self) -> StringName {
+        (&text(self.machine.group_id())).into()
     }
 
     /// The names of the states. A state's id is its index here plus one.
@@ -90,8 +97,8 @@ impl KeelMachine {
 
     /// The name of a state.
     #[func]
-    fn get_state_name(&self, state: i64) -> Answer<StringName> {
-        Ok(state_name(&self.machine, narrow(state, "a state")?)?)
+    fn get_state_name(&self, state: Any) -> Answer<StringName> {
+        Ok(state_name(&self.machine, state_id(&self.machine, &state)?)?)
     }
 
     /// The state around a state, or 0.
@@ -100,10 +107,35 @@ impl KeelMachine {
         Ok(self.machine.state_info(state_id(&self.machine, &state)?)?.parent.into())
     }
 
+    /// The child that entering a state goes on to, or 0.
+    #[func]
+    fn get_initial_state(&self, state: Any) -> Answer<i64> {
+        Ok(self.machine.state_info(state_id(&self.machine, &state)?)?.initial.into())
+    }
+
+    /// Whether entering a state goes on to the child that was last active.
+    #[func]
+    fn has_history(&self, state: Any) -> Answer<bool> {
+        Ok(self.machine.state_info(state_id(&self.machine, &state)?)?.history)
+    }
+
     /// The state that a new agent is in.
     #[func]
     fn get_start_state(&self) -> i64 {
         self.machine.start_state().into()
+    }
+
+    /// The states that a change leaves, innermost first. `to` is 0 for an agent that ends. The `transition`, from
+    /// [KeelStateChanges], matters only if it has `reenter`.
+    #[func]
+    fn get_exited_states(&self, from: Any, to: Any, #[opt(default = 0)] transition: i64) -> Answer<PackedInt64Array> {
+        Ok(ints(self.route(&from, &to, transition)?.exits()))
+    }
+
+    /// The states that a change enters, outermost first. `from` is 0 for an agent that starts.
+    #[func]
+    fn get_entered_states(&self, from: Any, to: Any, #[opt(default = 0)] transition: i64) -> Answer<PackedInt64Array> {
+        Ok(ints(self.route(&from, &to, transition)?.entries()))
     }
 
     /// The machine as a Mermaid state diagram.

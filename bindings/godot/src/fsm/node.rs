@@ -48,14 +48,14 @@ thread_local! {
 
 /// A state machine for one character, with signals for the states that it enters and leaves.
 ///
-/// Name a `being` that has a `StateGroup`, feed it with `set_signal` and `send_event`, and connect `state_entered`.
+/// Name a `being` that has a `StateGroup`, feed it with `set_signal_value` and `send_event`, and connect `state_entered`.
 /// The first states are entered at the first step, so a parent can connect in its `_ready`. For hundreds of
 /// characters, or for state that a world saves, use [KeelPopulation].
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct KeelStateMachine {
     /// The folders or files of data. If there are none, the knowledge is that of the first [KeelRuntime] in the tree.
-    #[export]
+    #[export(dir)]
     #[var(set)]
     sources: PackedStringArray,
     /// The being whose `StateGroup` it runs. Changing this or `sources` starts afresh.
@@ -75,8 +75,9 @@ pub struct KeelStateMachine {
     pending: VecDeque<(&'static str, Vec<Variant>)>,
     /// The moves since the outermost one that is still emitting began.
     moves: u32,
-    /// Whether stepping by itself was refused, which is logged once and not in every frame.
-    stalled: bool,
+    /// Whether stepping by itself was refused, and with which runtime's knowledge at hand. It is tried and logged again
+    /// only once that has changed, and not in every frame.
+    stalled: Option<Option<InstanceId>>,
     spare_nanoseconds: u64,
     driven: bool,
     base: Base<Node>,
@@ -87,8 +88,12 @@ impl INode for KeelStateMachine {
     fn on_notification(&mut self, what: NodeNotification) {
         if what == NodeNotification::ENTER_TREE && !self.driven && !Engine::singleton().is_editor_hint() {
             self.driven = true;
-            let calls =
-                Calls { method: "_frame", ready: None, physics: Stepping::STEP_PHYSICS.0, idle: Stepping::STEP_IDLE.0 };
+            let calls = Calls {
+                method: "_keel_frame",
+                ready: None,
+                physics: Stepping::STEP_PHYSICS.0,
+                idle: Stepping::STEP_IDLE.0,
+            };
             let priorities = [self.base().get_physics_process_priority(), self.base().get_process_priority()];
             driver::attach(&mut self.base_mut(), calls, priorities);
         }
@@ -151,7 +156,7 @@ impl KeelStateMachine {
 
     /// Sets one of the machine's signals: a number, or a bool for 1 and 0. It keeps the value until it is set again.
     #[func]
-    fn set_signal(&mut self, name: StringName, value: Any) -> Answer {
+    fn set_signal_value(&mut self, name: StringName, value: Any) -> Answer {
         let number = value.as_float().or_else(|| value.0.try_to::<bool>().ok().map(f64::from));
         let number = number.ok_or_else(|| value.mismatch("a signal", "a number or a bool"))?;
         let (population, _) = self.running()?;
@@ -161,7 +166,7 @@ impl KeelStateMachine {
 
     /// The value of one of the machine's signals.
     #[func]
-    fn get_signal(&mut self, name: StringName) -> Answer<f64> {
+    fn get_signal_value(&mut self, name: StringName) -> Answer<f64> {
         let (population, _) = self.running()?;
         Ok(population.table(0).signals(population.find_signal(&name.to_string())?)?[0].into())
     }
@@ -182,7 +187,7 @@ impl KeelStateMachine {
 
     /// The name of the current state.
     #[func]
-    fn get_state(&mut self) -> Answer<StringName> {
+    fn get_state_name(&mut self) -> Answer<StringName> {
         let (population, machine) = self.running()?;
         Ok(state_name(&machine, population.state_of(0, AGENT)?)?)
     }
@@ -219,14 +224,14 @@ impl KeelStateMachine {
     }
 
     #[func(gd_self)]
-    fn _frame(mut this: Gd<Self>, callback: i64, delta: f64) {
+    fn _keel_frame(mut this: Gd<Self>, callback: i64, delta: f64) {
         let elapsed = {
             let mut own = this.bind_mut();
-            if own.stepping.0 != callback || own.stalled {
+            if own.stepping.0 != callback || own.is_stalled() {
                 return;
             }
             if let Err(error) = own.running() {
-                own.stalled = true;
+                own.stalled = Some(own.knowledge_at_hand());
                 return refusal::log_error(error.within(own.base().get_name()));
             }
             let total = own.spare_nanoseconds.saturating_add(nanoseconds(delta).unwrap_or(0));
@@ -247,8 +252,16 @@ fn alone(machine: Arc<Machine>) -> Result<Population> {
 
 impl KeelStateMachine {
     fn start_afresh(&mut self, population: Option<Population>) {
-        (self.population, self.announced, self.stalled) = (population, 0, false);
+        (self.population, self.announced, self.stalled) = (population, 0, None);
         self.base_mut().update_configuration_warnings();
+    }
+
+    fn knowledge_at_hand(&self) -> Option<InstanceId> {
+        self.sources.is_empty().then(|| KeelRuntime::knowledge_near(&self.base()))?.as_ref().map(Gd::instance_id)
+    }
+
+    fn is_stalled(&self) -> bool {
+        self.population.is_none() && self.stalled.is_some_and(|then| then == self.knowledge_at_hand())
     }
 
     fn running(&mut self) -> Result<(&mut Population, Arc<Machine>)> {

@@ -5,7 +5,7 @@ use keel_core::base::{Diagnostics, Result, Shared};
 use keel_core::fsm::{Machine, Population};
 use keel_core::table::TableRef;
 
-use super::changes::KeelChanges;
+use super::changes::KeelStateChanges;
 use super::machine::{KeelMachine, state_id, state_name};
 use crate::bridge::{Answer, Any, ints, living, narrow, required, text};
 use crate::knowledge::{KeelKnowledge, log_diagnostics};
@@ -82,9 +82,9 @@ impl KeelPopulation {
 
     /// The transitions of the last step.
     #[func]
-    fn get_changes(&self, #[opt(default = 0)] machine: i64) -> Answer<Gd<KeelChanges>> {
+    fn get_changes(&self, #[opt(default = 0)] machine: i64) -> Answer<Gd<KeelStateChanges>> {
         let changes = self.part()?.read().copy_changes(narrow(machine, "a machine's index")?)?;
-        Ok(KeelChanges::wrap(changes))
+        Ok(KeelStateChanges::wrap(changes))
     }
 
     /// Sends an event, which counts in the next step only.

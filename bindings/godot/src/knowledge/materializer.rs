@@ -8,6 +8,7 @@ use keel_core::knowledge::{FieldId, Kind, Knowledge, Value};
 use keel_core::{error, refuse};
 
 use super::KeelKnowledge;
+use super::conversion::convert;
 use super::values::to_variant;
 use crate::bridge::{Answer, Any, required, text};
 
@@ -207,59 +208,4 @@ impl Variables {
         let properties = node.get_script().map(|script| script.get_script_property_list()).unwrap_or_default();
         Self { node: node.instance_id(), by_name: properties.iter_shared().filter_map(read).collect() }
     }
-}
-
-fn convert(value: Value<'_>, now: &Variant) -> Option<Variant> {
-    let all = |read: fn(Value<'_>) -> Option<f64>| value.items().map(read).collect::<Option<Vec<_>>>();
-    let reals = || Some(all(|item| item.as_float())?.into_iter().map(|item| item as f32).collect::<Vec<_>>());
-    let wholes = || value.items().map(|item| i32::try_from(item.as_int()?).ok()).collect::<Option<Vec<_>>>();
-    let list = || (value.kind() == Kind::List).then(|| value.items());
-    Some(match now.get_type() {
-        VariantType::NIL => to_variant(value),
-        VariantType::BOOL => value.as_bool()?.to_variant(),
-        VariantType::INT if value.kind() == Kind::Ref => value.as_being()?.0.to_variant(),
-        VariantType::INT => value.as_int()?.to_variant(),
-        VariantType::FLOAT => value.as_float()?.to_variant(),
-        VariantType::STRING => text(value.as_text()?).to_variant(),
-        VariantType::STRING_NAME => StringName::from(&text(value.as_text()?)).to_variant(),
-        VariantType::VECTOR2 => Vector2::from_array(reals()?.try_into().ok()?).to_variant(),
-        VariantType::VECTOR3 => Vector3::from_array(reals()?.try_into().ok()?).to_variant(),
-        VariantType::VECTOR2I => Vector2i::from_array(wholes()?.try_into().ok()?).to_variant(),
-        VariantType::VECTOR3I => Vector3i::from_array(wholes()?.try_into().ok()?).to_variant(),
-        VariantType::COLOR => match (value.as_text(), reals().as_deref()) {
-            (Some(name), _) => Color::from_string(&text(name))?.to_variant(),
-            (_, Some(&[r, g, b])) => Color::from_rgb(r, g, b).to_variant(),
-            (_, Some(&[r, g, b, a])) => Color::from_rgba(r, g, b, a).to_variant(),
-            _ => return None,
-        },
-        VariantType::DICTIONARY if value.kind() == Kind::Object => like(now, to_variant(value)),
-        VariantType::ARRAY => {
-            let kind = now.call("get_typed_builtin", &[]).try_to::<i64>().ok()?;
-            let zero = godot::global::type_convert(&Variant::nil(), kind);
-            let items = list()?.map(|item| convert(item, &zero)).collect::<Option<VarArray>>()?;
-            (kind != i64::from(VariantType::OBJECT.ord())).then(|| like(now, items.to_variant()))?
-        }
-        VariantType::PACKED_STRING_ARRAY => {
-            list()?.map(|item| item.as_text().map(text)).collect::<Option<PackedStringArray>>()?.to_variant()
-        }
-        VariantType::PACKED_INT32_ARRAY => list().and(wholes())?.into_iter().collect::<PackedInt32Array>().to_variant(),
-        VariantType::PACKED_INT64_ARRAY => {
-            list()?.map(Value::as_int).collect::<Option<PackedInt64Array>>()?.to_variant()
-        }
-        VariantType::PACKED_FLOAT32_ARRAY => {
-            list().and(reals())?.into_iter().collect::<PackedFloat32Array>().to_variant()
-        }
-        VariantType::PACKED_FLOAT64_ARRAY => {
-            list()?.map(Value::as_float).collect::<Option<PackedFloat64Array>>()?.to_variant()
-        }
-        _ => return None,
-    })
-}
-
-/// A container with the element types of `model` and the content of `content`.
-fn like(model: &Variant, content: Variant) -> Variant {
-    let copy = model.call("duplicate", &[]);
-    copy.call("clear", &[]);
-    copy.call(if model.get_type() == VariantType::ARRAY { "assign" } else { "merge" }, &[content]);
-    copy
 }

@@ -1,5 +1,6 @@
 //! The game database: building it, reading it, and applying it to nodes.
 
+mod conversion;
 mod diagnostic;
 mod materializer;
 mod origins;

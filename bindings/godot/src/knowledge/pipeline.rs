@@ -49,10 +49,11 @@ pub struct KeelPipeline {
 
 #[godot_api]
 impl KeelPipeline {
-    /// Adds a folder with all below it, a data file or a baked file, from `res://`, `user://` or elsewhere.
+    /// Adds a folder with all below it, a data file or a baked file, from `res://`, `user://` or elsewhere. The
+    /// source is called what its `keel.json` says, or else `name`, or else after its folder or file.
     #[func]
-    fn add_source(&mut self, path: GString) -> Answer {
-        Ok(self.sources.add_path(&path.to_string())?)
+    fn add_source(&mut self, path: GString, #[opt(default = "")] name: GString) -> Answer {
+        Ok(self.sources.add_path(&path.to_string(), name.to_string())?)
     }
 
     /// Adds each folder in `folder` as a source, by name. A folder that is not there holds no mods.
@@ -67,6 +68,13 @@ impl KeelPipeline {
     fn add_data(&mut self, name: GString, data: Any) -> Answer {
         self.sources.add_memory(name.to_string(), NamedBytes::new("data.json", to_json(&data)?));
         Ok(())
+    }
+
+    /// Adds a file from memory, as from a zip or a download, to the source of a name, which is the next one if it is
+    /// new. The path runs from the source's root, and the file is read as it would be in a folder.
+    #[func]
+    fn add_file(&mut self, source: GString, path: GString, bytes: PackedByteArray) {
+        self.sources.add_file(source.to_string(), NamedBytes::new(path.to_string(), bytes.to_vec()));
     }
 
     /// Adds the sources that a knowledge was built from, so that mods can go on top.

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use keel_core::base::{BeingId, Diagnostics, NamedBytes, Result};
+use keel_core::base::{BeingId, Diagnostics, Fixed, NamedBytes, Result};
 use keel_core::knowledge::{ConceptId, FieldId, Knowledge, Value};
 use keel_core::{error, refuse};
 
@@ -167,9 +167,23 @@ impl KeelKnowledge {
         Ok((&text(self.knowledge.being_name(self.being(&being)?).unwrap_or_default())).into())
     }
 
+    /// A field's dotted path, as it was first spelt.
+    #[func]
+    fn get_field_path(&self, field: Any) -> Answer<StringName> {
+        Ok((&text(self.knowledge.field_path(self.field(&field)?).unwrap_or_default())).into())
+    }
+
+    /// The fields directly inside a field, over all beings, or with null the aspects.
+    #[func]
+    fn get_fields(&self, #[opt(default = Any::default())] parent: Any) -> Answer<PackedInt64Array> {
+        let parent = if parent.0.is_nil() { FieldId::NONE } else { self.field(&parent)? };
+        let is_inside = |&id: &u32| self.knowledge.field_parent(FieldId(id)).unwrap_or_default() == parent;
+        Ok(ints((1..=self.knowledge.field_count()).filter(is_inside)))
+    }
+
     /// The names of all concepts, by id, or of those that a being belongs to.
     #[func]
-    fn get_concepts(&self, #[opt(default = Any::default())] being: Any) -> Answer<PackedStringArray> {
+    fn get_concept_names(&self, #[opt(default = Any::default())] being: Any) -> Answer<PackedStringArray> {
         let concepts: Vec<_> = match being.0.is_nil() {
             true => self.knowledge.concepts().collect(),
             false => self.knowledge.concepts_of(self.being(&being)?).to_vec(),
@@ -263,21 +277,27 @@ impl KeelKnowledge {
         Ok(self.one(&being, &field, "a reference", Value::as_being)?.0.into())
     }
 
-    /// `get_int` for each of some ids.
+    /// `get_int` for some beings, given by id.
     #[func]
-    fn read_ints(&self, beings: Any, field: Any) -> Answer<PackedInt64Array> {
+    fn read_ints(&self, field: Any, beings: Any) -> Answer<PackedInt64Array> {
         Ok(ints(self.many(&beings, &field, "a whole number", Value::as_int)?))
     }
 
-    /// `get_float` for each of some ids.
+    /// `get_float` for some beings, given by id.
     #[func]
-    fn read_floats(&self, beings: Any, field: Any) -> Answer<PackedFloat64Array> {
+    fn read_floats(&self, field: Any, beings: Any) -> Answer<PackedFloat64Array> {
         Ok(self.many(&beings, &field, "a number", Value::as_float)?.as_slice().into())
     }
 
-    /// `get_fixed` for each of some ids.
+    /// `get_fixed` for some beings, given by id.
     #[func]
-    fn read_fixed(&self, beings: Any, field: Any) -> Answer<PackedFloat64Array> {
+    fn read_fixed(&self, field: Any, beings: Any) -> Answer<PackedFloat64Array> {
         Ok(floats(self.many(&beings, &field, "a fixed-point number", Value::as_fixed)?))
+    }
+
+    /// `get_bits` for some beings, given by id.
+    #[func]
+    fn read_bits(&self, field: Any, beings: Any) -> Answer<PackedInt64Array> {
+        Ok(ints(self.many(&beings, &field, "a fixed-point number", Value::as_fixed)?.into_iter().map(Fixed::to_bits)))
     }
 }

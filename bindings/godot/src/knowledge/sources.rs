@@ -11,9 +11,12 @@ use crate::bridge::files;
 
 #[derive(Clone)]
 enum Entry {
-    Path(String),
+    /// With the name that the source has unless its `keel.json` says otherwise; if empty, the last of the path.
+    Path(String, String),
     Mods(String),
     Memory(Source),
+    /// A file from memory, and the source that it joins.
+    File(String, NamedBytes),
     Built(Arc<Knowledge>),
 }
 
@@ -24,12 +27,12 @@ pub struct Sources(Vec<Entry>);
 impl Sources {
     pub fn of_paths(paths: impl IntoIterator<Item = impl ToString>) -> Result<Self> {
         let mut sources = Self::default();
-        paths.into_iter().try_for_each(|path| sources.add_path(&path.to_string()))?;
+        paths.into_iter().try_for_each(|path| sources.add_path(&path.to_string(), String::new()))?;
         Ok(sources)
     }
 
-    pub fn add_path(&mut self, path: &str) -> Result<()> {
-        self.0.push(Entry::Path(files::complete(path)?));
+    pub fn add_path(&mut self, path: &str, name: String) -> Result<()> {
+        self.0.push(Entry::Path(files::complete(path)?, name));
         Ok(())
     }
 
@@ -40,6 +43,10 @@ impl Sources {
 
     pub fn add_memory(&mut self, name: String, file: NamedBytes) {
         self.0.push(Entry::Memory(Source { name, root: String::new(), files: vec![file] }));
+    }
+
+    pub fn add_file(&mut self, source: String, file: NamedBytes) {
+        self.0.push(Entry::File(source, file));
     }
 
     pub fn add_built(&mut self, knowledge: Arc<Knowledge>) {
@@ -53,7 +60,7 @@ impl Sources {
             match entry {
                 Entry::Mods(folder) if files::is_folder(folder) => {
                     let [mods, _] = files::entries(folder)?;
-                    all.extend(mods.iter().map(|name| Entry::Path(files::join(folder, name))));
+                    all.extend(mods.iter().map(|name| Entry::Path(files::join(folder, name), String::new())));
                 }
                 Entry::Mods(_) => {}
                 other => all.push(other.clone()),
@@ -68,8 +75,10 @@ impl Sources {
         let (count, mut baked) = (entries.len(), None);
         for entry in entries {
             match entry {
-                Entry::Path(path) => baked = read_path(&path, pipeline)?,
+                Entry::Path(path, name) => baked = read_path(&path, &name, pipeline)?,
                 Entry::Memory(source) => drop(pipeline.add(source)),
+                Entry::File(_, file) if Knowledge::is_baked(&file.bytes) => pipeline.add_lone_file(file)?,
+                Entry::File(source, file) => drop(pipeline.add_to_source(&source, file)),
                 Entry::Built(knowledge) => drop(pipeline.add_sources_of(&knowledge)),
                 Entry::Mods(_) => {}
             }
@@ -83,11 +92,12 @@ impl Sources {
     }
 }
 
-fn read_path(path: &str, pipeline: &mut Pipeline) -> Result<Option<Knowledge>> {
+fn read_path(path: &str, given_name: &str, pipeline: &mut Pipeline) -> Result<Option<Knowledge>> {
     let (folder, name) = files::split(path);
+    let named = |usual: &str| if given_name.is_empty() { usual } else { given_name }.to_owned();
     if files::is_folder(path) {
         let found = files::read_folder(path, |file| pipeline.wants(file))?;
-        pipeline.add(Source { name: name.into(), root: path.into(), files: found });
+        pipeline.add(Source { name: named(name), root: path.into(), files: found });
         return Ok(None);
     }
     let bytes = files::read(path)?;
@@ -100,7 +110,7 @@ fn read_path(path: &str, pipeline: &mut Pipeline) -> Result<Option<Knowledge>> {
         refuse!(InvalidArgument, "{path} is not JSON, CSV, TSV or a baked file, and no loader takes it");
     }
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    pipeline.add(Source { name: stem.into(), root: folder.into(), files: vec![NamedBytes::new(name, bytes)] });
+    pipeline.add(Source { name: named(stem), root: folder.into(), files: vec![NamedBytes::new(name, bytes)] });
     Ok(None)
 }
 

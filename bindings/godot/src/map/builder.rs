@@ -4,8 +4,8 @@ use keel_core::map::{EdgeList, Map, MapOptions, NewEdge, Point, Terrain};
 use keel_core::refuse;
 
 use super::KeelMap;
-use super::countries::colour;
-use crate::bridge::{Answer, Any, Options, files, fixed, narrow};
+use super::colours::colour;
+use crate::bridge::{Answer, Given, Options, files, fixed, narrow};
 use crate::knowledge::{KeelDiagnostic, KeelKnowledge, log_diagnostics, wrap_diagnostics};
 
 /// Builds a [KeelMap] from files, or from provinces and edges that a script lists.
@@ -70,13 +70,13 @@ impl KeelMapBuilder {
 
     /// Joins two provinces in both directions. The options are `length`, `kind` (such as `strait`) and `one_way`.
     #[func]
-    fn add_edge(&mut self, from: i64, to: i64, #[opt(default = Any::default())] options: Any) -> Answer {
+    fn add_edge(&mut self, from: i64, to: i64, #[opt(default = Given::default())] options: Given) -> Answer {
         let options = Options::new(&options, &["length", "kind", "one_way"])?;
         let mut edge = NewEdge::border(narrow(from, "a province")?, narrow(to, "a province")?);
         edge.length = options.float("length")?.map(fixed).transpose()?;
         let one_way = options.flag("one_way")?.unwrap_or_default();
-        if let Some(kind) = options.any("kind") {
-            edge.kind = self.list.kind(&kind.as_text().ok_or_else(|| kind.mismatch("an edge's kind", "a string"))?)?;
+        if let Some(kind) = options.text("kind")? {
+            edge.kind = self.list.kind(&kind)?;
         }
         match one_way {
             true => self.list.edges.push(edge),

@@ -1,31 +1,17 @@
-//! A map's countries and terrains.
+//! A map's countries.
 
 use godot::prelude::*;
 use keel_core::base::Result;
-use keel_core::map::{Colour, Country, CountryDetails, CountryId, Holding, Map, Terrain};
+use keel_core::map::{Country, CountryDetails, CountryId, Holding, Map};
 
-use super::{KeelMap, country_id, terrain_id};
+use super::colours::{color, colour};
+use super::{KeelMap, country_id};
 use crate::bridge::{Answer, Any, ints, narrow, text};
-
-pub(super) fn colour(color: Color) -> Colour {
-    let [red, green, blue] = [color.r, color.g, color.b].map(|part| (part * 255.0).round() as u8);
-    Colour::rgb(red, green, blue)
-}
-
-fn color(colour: Colour) -> Color {
-    let [red, green, blue] = colour.to_rgb();
-    Color::from_rgba8(red, green, blue, u8::MAX)
-}
 
 impl KeelMap {
     fn of_country<T>(&self, country: &Any, read: impl FnOnce(&Map, CountryId) -> Result<T>) -> Answer<T> {
         let map = &self.atlas()?.map;
         Ok(read(map, country_id(map, country)?)?)
-    }
-
-    fn of_terrain<T>(&self, terrain: &Any, read: impl FnOnce(&Terrain) -> T) -> Answer<T> {
-        let map = &self.atlas()?.map;
-        Ok(read(map.terrain(terrain_id(map, terrain)?)?))
     }
 }
 
@@ -115,41 +101,5 @@ impl KeelMap {
     #[func]
     fn get_controlled_provinces(&self, country: Any) -> Answer<PackedInt64Array> {
         self.of_country(&country, |map, id| map.holdings(id, Holding::Controlled).map(ints))
-    }
-
-    /// The ids of the terrains, ascending.
-    #[func]
-    fn get_terrain_ids(&self) -> Answer<PackedInt64Array> {
-        Ok(ints(self.atlas()?.map.terrains().map(|(id, _)| id)))
-    }
-
-    /// The id of the terrain with a name, or 0.
-    #[func]
-    fn find_terrain(&self, name: StringName) -> Answer<i64> {
-        Ok(self.atlas()?.map.terrain_named(&name.to_string()).unwrap_or(0).into())
-    }
-
-    /// A terrain's name, which is that of its being.
-    #[func]
-    fn get_terrain_name(&self, terrain: Any) -> Answer<StringName> {
-        self.of_terrain(&terrain, |terrain| (&text(&terrain.name)).into())
-    }
-
-    /// The first of a terrain's colours, or transparent if it has none.
-    #[func]
-    fn get_terrain_color(&self, terrain: Any) -> Answer<Color> {
-        self.of_terrain(&terrain, |terrain| terrain.colours.first().copied().map_or(Color::TRANSPARENT_BLACK, color))
-    }
-
-    /// The flags that a terrain's provinces take on.
-    #[func]
-    fn get_terrain_flags(&self, terrain: Any) -> Answer<i64> {
-        self.of_terrain(&terrain, |terrain| terrain.flags.into())
-    }
-
-    /// What a profile with `terrain_costs` charges for a terrain.
-    #[func]
-    fn get_terrain_move_cost(&self, terrain: Any) -> Answer<f64> {
-        self.of_terrain(&terrain, |terrain| terrain.move_cost.to_f64())
     }
 }

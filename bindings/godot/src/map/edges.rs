@@ -4,7 +4,7 @@ use godot::prelude::*;
 use keel_core::map::{Crossing, Edge};
 
 use super::KeelMap;
-use crate::bridge::{Answer, fixed, ints, narrow, text};
+use crate::bridge::{Answer, Any, fixed, ints, narrow, strings, text};
 
 fn crossing(any_edge: bool) -> Crossing {
     if any_edge { Crossing::Any } else { Crossing::Passable }
@@ -68,16 +68,24 @@ impl KeelMap {
         Ok((&text(self.atlas()?.map.adjacency().kind_name(kind)?)).into())
     }
 
+    /// The names of the kinds of edge that this map knows.
+    #[func]
+    fn get_edge_kind_names(&self) -> Answer<PackedStringArray> {
+        Ok(strings(self.atlas()?.map.adjacency().kind_names()))
+    }
+
     /// An edge's length.
     #[func]
     fn get_edge_length(&self, edge: i64) -> Answer<f64> {
         Ok(self.edge(edge)?.length.to_f64())
     }
 
-    /// Gives one edge another length.
+    /// Gives one edge or several another length, or each its own from an array: all of them or none.
     #[func(gd_self)]
-    fn set_edge_length(this: Gd<Self>, edge: i64, length: f64) -> Answer {
-        Self::edit(&this, |map| map.set_edge_length(narrow(edge, "an edge")?, fixed(length)?))
+    fn set_edge_lengths(this: Gd<Self>, edges: Any, lengths: Any) -> Answer {
+        let edges = edges.ids("the edges")?;
+        let lengths = lengths.one_for_each(edges.len(), "the lengths", fixed)?;
+        Self::edit(&this, |map| map.set_edge_lengths(edges.iter().copied().zip(lengths.iter().copied())))
     }
 
     /// Whether an edge is open.
@@ -86,16 +94,25 @@ impl KeelMap {
         Ok(self.edge(edge)?.open)
     }
 
-    /// Opens or closes one edge. Its reverse is another edge.
+    /// Opens or closes one edge or several: all of them or none. An edge's reverse is another edge.
     #[func(gd_self)]
-    fn set_edge_open(this: Gd<Self>, edge: i64, open: bool) -> Answer {
-        Self::edit(&this, |map| map.set_edge_open(narrow(edge, "an edge")?, open))
+    fn set_edges_open(this: Gd<Self>, edges: Any, open: bool) -> Answer {
+        let edges = edges.ids("the edges")?;
+        Self::edit(&this, |map| map.set_edges_open(edges.iter().map(|&edge| (edge, open))))
     }
 
     /// Opens or closes every edge between two provinces, in both directions.
     #[func(gd_self)]
     fn set_border_open(this: Gd<Self>, one: i64, other: i64, open: bool) -> Answer {
         Self::edit(&this, |map| map.set_border_open(narrow(one, "a province")?, narrow(other, "a province")?, open))
+    }
+
+    /// The edges that were opened, closed or given another length since `get_revision` gave `revision`, ascending.
+    #[func]
+    fn get_changed_edges(&self, revision: i64) -> Answer<PackedInt64Array> {
+        let mut changed: Vec<_> = self.atlas()?.map.edges_changed_since(narrow(revision, "a revision")?).collect();
+        changed.sort_unstable();
+        Ok(ints(changed.into_iter().map(|index| index + 1)))
     }
 
     /// Counts over the whole map: `provinces`, `edges`, `closed_edges`, `impassable_edges`, `pairs`, `isolated`,

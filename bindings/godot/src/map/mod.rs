@@ -1,10 +1,12 @@
 //! The province map: building it, and its provinces, countries, edges and image.
 
 mod builder;
+mod colours;
 mod countries;
 mod edges;
 mod picture;
 mod provinces;
+mod terrains;
 
 pub use builder::KeelMapBuilder;
 
@@ -36,10 +38,10 @@ pub struct KeelMap {
     /// The provinces as rows, by ascending id. It has the read-only columns `owner`, `controller`, `development`,
     /// `terrain`, `flags`, `pixels`, `centre_x` and `centre_y`, and takes your own.
     #[var(no_set)]
-    provinces: Option<Gd<KeelTable>>,
+    province_table: Option<Gd<KeelTable>>,
     /// The countries as rows. It has the read-only columns `colour`, `flags` and `province_count`, and takes your own.
     #[var(no_set)]
-    countries: Option<Gd<KeelTable>>,
+    country_table: Option<Gd<KeelTable>>,
     atlas: Shared<Atlas>,
 }
 
@@ -54,9 +56,9 @@ pub fn terrain_id(map: &Map, terrain: &Any) -> Result<TerrainId> {
 impl KeelMap {
     fn wrap(map: Map) -> Gd<Self> {
         let atlas = Shared::new(Atlas::new(map));
-        let [provinces, countries] =
+        let [province_table, country_table] =
             [PROVINCE_TABLE, COUNTRY_TABLE].map(|slot| Some(KeelTable::wrap(TableRef::of(&atlas, slot))));
-        Gd::from_object(Self { provinces, countries, atlas })
+        Gd::from_object(Self { province_table, country_table, atlas })
     }
 
     pub fn part(&self) -> Result<&Shared<Atlas>> {

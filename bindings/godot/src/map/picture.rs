@@ -7,6 +7,7 @@ use keel_core::map::{Geometry, IdImage, Point};
 use keel_core::{error, refuse};
 
 use super::KeelMap;
+use super::colours::color;
 use crate::bridge::{Answer, narrow};
 
 /// The highest number that red, green and blue hold together.
@@ -64,27 +65,33 @@ impl KeelMap {
         Ok(self.atlas()?.map.province_at_pixel(pixel.x as i64, pixel.y as i64)?.into())
     }
 
+    /// The colour that stands for a province in `provinces.png`.
+    #[func]
+    fn get_province_color(&self, province: i64) -> Answer<Color> {
+        Ok(color(self.atlas()?.map.province_details(narrow(province, "a province")?)?.colour))
+    }
+
     /// The mean of a province's pixels, or the centre that it was given.
     #[func]
-    fn get_center(&self, province: i64) -> Answer<Vector2> {
+    fn get_province_center(&self, province: i64) -> Answer<Vector2> {
         Ok(vector(self.atlas()?.map.province_details(narrow(province, "a province")?)?.centre))
     }
 
     /// Every province's centre, by index, or nothing if the map has none.
     #[func]
-    fn get_centers(&self) -> Answer<PackedVector2Array> {
+    fn get_province_centers(&self) -> Answer<PackedVector2Array> {
         Ok(self.atlas()?.map.centres().unwrap_or_default().iter().copied().map(vector).collect())
     }
 
     /// The middle of the province's own pixel nearest its centre: where to put a marker, even in a crescent.
     #[func]
-    fn get_anchor(&self, province: i64) -> Answer<Vector2> {
+    fn get_province_anchor(&self, province: i64) -> Answer<Vector2> {
         Ok(Vector2::from_array(self.geometry(province)?.anchor.map(|part| f32::from(part) + 0.5)))
     }
 
     /// The bounds of a province's pixels. On a map that wraps they may run on past the right edge.
     #[func]
-    fn get_bounds(&self, province: i64) -> Answer<Rect2i> {
+    fn get_province_bounds(&self, province: i64) -> Answer<Rect2i> {
         let Geometry { left, top, width, height, .. } = self.geometry(province)?;
         Ok(Rect2i::from_components(left.into(), top.into(), width.into(), height.into()))
     }

@@ -6,7 +6,7 @@ use keel_core::table::Values;
 
 use super::{KeelMap, country_id, terrain_id};
 use crate::bridge::enums::script_enum;
-use crate::bridge::{Answer, Any, Options, ints, narrow, text};
+use crate::bridge::{Answer, Any, Given, Options, ints, narrow, text};
 
 script_enum!(KeelMap.Field: ProvinceField {
     /// The country whose province it is by right. The controller moves along, unless the province is occupied.
@@ -37,7 +37,7 @@ impl KeelMap {
 
     /// The provinces' ids, ascending. A province's position here is its index.
     #[func]
-    fn get_province_ids(&self) -> Answer<PackedInt64Array> {
+    fn get_provinces(&self) -> Answer<PackedInt64Array> {
         Ok(ints(self.atlas()?.map.province_ids().iter().copied()))
     }
 
@@ -62,37 +62,37 @@ impl KeelMap {
 
     /// The country whose province it is by right, or 0.
     #[func]
-    fn get_owner(&self, province: i64) -> Answer<i64> {
+    fn get_province_owner(&self, province: i64) -> Answer<i64> {
         Ok(self.province(province)?.owner.into())
     }
 
     /// The country that holds a province now, or 0.
     #[func]
-    fn get_controller(&self, province: i64) -> Answer<i64> {
+    fn get_province_controller(&self, province: i64) -> Answer<i64> {
         Ok(self.province(province)?.controller.into())
     }
 
     /// A province's development.
     #[func]
-    fn get_development(&self, province: i64) -> Answer<i64> {
+    fn get_province_development(&self, province: i64) -> Answer<i64> {
         Ok(self.province(province)?.development.into())
     }
 
     /// A province's terrain, or 0.
     #[func]
-    fn get_terrain(&self, province: i64) -> Answer<i64> {
+    fn get_province_terrain(&self, province: i64) -> Answer<i64> {
         Ok(self.province(province)?.terrain.into())
     }
 
     /// A province's flags.
     #[func]
-    fn get_flags(&self, province: i64) -> Answer<i64> {
+    fn get_province_flags(&self, province: i64) -> Answer<i64> {
         Ok(self.province(province)?.flags.into())
     }
 
     /// Gives a province to a country, or with 0 to none. The controller moves along, unless it is occupied.
     #[func(gd_self)]
-    fn set_owner(this: Gd<Self>, province: i64, country: Any) -> Answer {
+    fn set_province_owner(this: Gd<Self>, province: i64, country: Any) -> Answer {
         Self::edit(&this, |map| {
             map.set(ProvinceField::Owner, narrow(province, "a province")?, country_id(map, &country)?)
         })
@@ -100,7 +100,7 @@ impl KeelMap {
 
     /// Has a country hold a province.
     #[func(gd_self)]
-    fn set_controller(this: Gd<Self>, province: i64, country: Any) -> Answer {
+    fn set_province_controller(this: Gd<Self>, province: i64, country: Any) -> Answer {
         Self::edit(&this, |map| {
             map.set(ProvinceField::Controller, narrow(province, "a province")?, country_id(map, &country)?)
         })
@@ -108,13 +108,13 @@ impl KeelMap {
 
     /// Sets a province's development, from 0 to 65,535.
     #[func(gd_self)]
-    fn set_development(this: Gd<Self>, province: i64, development: i64) -> Answer {
+    fn set_province_development(this: Gd<Self>, province: i64, development: i64) -> Answer {
         Self::edit(&this, |map| map.set(ProvinceField::Development, narrow(province, "a province")?, development))
     }
 
     /// Gives a province another terrain, and that terrain's flags in place of the old one's.
     #[func(gd_self)]
-    fn set_terrain(this: Gd<Self>, province: i64, terrain: Any) -> Answer {
+    fn set_province_terrain(this: Gd<Self>, province: i64, terrain: Any) -> Answer {
         Self::edit(&this, |map| {
             map.set(ProvinceField::Terrain, narrow(province, "a province")?, terrain_id(map, &terrain)?)
         })
@@ -122,14 +122,14 @@ impl KeelMap {
 
     /// Sets a province's flags, from 0 to 255.
     #[func(gd_self)]
-    fn set_flags(this: Gd<Self>, province: i64, flags: i64) -> Answer {
+    fn set_province_flags(this: Gd<Self>, province: i64, flags: i64) -> Answer {
         Self::edit(&this, |map| map.set(ProvinceField::Flags, narrow(province, "a province")?, flags))
     }
 
     /// Sets a field of some provinces, or with null of all, from an array with a number for each: all or none.
-    /// To read one in bulk, use the table `provinces`.
+    /// To read one in bulk, use `province_table`.
     #[func(gd_self)]
-    fn write_field(
+    fn write_province_field(
         this: Gd<Self>,
         field: Field,
         values: Any,
@@ -157,7 +157,7 @@ impl KeelMap {
     /// Each province's connected region, by index, counted from 1. The options are `same_field` (a `Field` that
     /// neighbours must share), `same_flags` (flags on which they must agree) and `any_edge` (closed ones count too).
     #[func]
-    fn get_regions(&self, #[opt(default = Any::default())] options: Any) -> Answer<PackedInt64Array> {
+    fn get_regions(&self, #[opt(default = Given::default())] options: Given) -> Answer<PackedInt64Array> {
         let options = Options::new(&options, &["same_field", "same_flags", "any_edge"])?;
         let rule = RegionRule {
             crossing: if options.flag("any_edge")? == Some(true) { Crossing::Any } else { Crossing::Passable },

@@ -7,6 +7,8 @@ use keel_core::{error, refuse};
 use crate::bridge::{Answer, ints};
 use crate::runtime::WorldRef;
 
+const MOST_DRAWS: i64 = 1 << 24;
+
 enum Source {
     Own(RefCell<Random>),
     World(WorldRef),
@@ -62,6 +64,15 @@ impl KeelRandom {
     #[func]
     fn between(&self, low: i64, high: i64) -> Answer<i64> {
         self.draw(|random| random.between(low, high))
+    }
+
+    /// What `count` calls of `between` would give, in one.
+    #[func]
+    fn between_many(&self, low: i64, high: i64, count: i64) -> Answer<PackedInt64Array> {
+        if !(0..=MOST_DRAWS).contains(&count) {
+            refuse!(LimitExceeded, "one call draws from 0 to {MOST_DRAWS} numbers, not {count}");
+        }
+        self.draw(|random| (0..count).map(|_| random.between(low, high)).collect::<Result<Vec<_>>>().map(ints))
     }
 
     /// A fixed-point number from 0 up to, and without, 1.

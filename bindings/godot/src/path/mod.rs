@@ -1,10 +1,12 @@
 //! Paths over a [`KeelMap`](crate::map::KeelMap): profiles, queries and their answers.
 
-mod answers;
+mod area;
 mod profiles;
 mod queries;
 mod query;
+mod route;
+mod tuning;
 
 pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
-    vec![answers::Status::declaration(), profiles::ChargeBasis::declaration(), profiles::Acceleration::declaration()]
+    vec![route::Status::declaration(), profiles::ChargeBasis::declaration(), tuning::Acceleration::declaration()]
 }

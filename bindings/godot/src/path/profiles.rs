@@ -1,14 +1,13 @@
-//! Profiles, and the cache and index behind the queries.
+//! Profiles: what a step costs.
 
 use godot::prelude::*;
 use keel_core::base::Result;
 use keel_core::map::Map;
-use keel_core::path::{self, Basis, Charge, ProfileOptions, Settings};
-use keel_core::refuse;
+use keel_core::path::{Basis, Charge, ProfileOptions};
 
 use super::query::profile_id;
 use crate::bridge::enums::script_enum;
-use crate::bridge::{Answer, Any, Numbers, Options, fixed, narrow, strings};
+use crate::bridge::{Answer, Any, fixed, strings};
 use crate::map::{KeelMap, country_id, terrain_id};
 
 script_enum!(KeelMap.ChargeBasis: Basis {
@@ -26,15 +25,6 @@ script_enum!(KeelMap.ChargeBasis: Basis {
     BY_EDGE_KIND = 6 => Basis::EdgeKind,
     /// By the province itself.
     BY_PROVINCE = 7 => Basis::Province,
-});
-
-script_enum!(KeelMap.Acceleration: path::Acceleration {
-    /// Queries that were slow each build a little of the index.
-    ACCELERATION_AUTOMATIC = 0 => path::Acceleration::Automatic,
-    /// Only `prepare_paths` builds it.
-    ACCELERATION_ON_REQUEST = 1 => path::Acceleration::OnRequest,
-    /// There is no index.
-    ACCELERATION_OFF = 2 => path::Acceleration::Off,
 });
 
 fn charge(factor: f64) -> Result<Charge> {
@@ -91,7 +81,7 @@ impl KeelMap {
 
     /// The names of the profiles, by ascending id.
     #[func]
-    fn get_profiles(&self) -> Answer<PackedStringArray> {
+    fn get_profile_names(&self) -> Answer<PackedStringArray> {
         let atlas = self.atlas()?;
         Ok(strings(atlas.profile_ids().filter_map(|id| atlas.profile_name(id).ok())))
     }
@@ -108,17 +98,9 @@ impl KeelMap {
     #[func]
     fn set_charges(&self, profile: Any, basis: ChargeBasis, keys: Any, factors: Any) -> Answer {
         let keys = keys.ids("the keys")?;
-        let charges = match factors.numbers("the factors")? {
-            Numbers::Ints(factors) => {
-                factors.into_iter().map(|factor| charge(factor as f64)).collect::<Result<Vec<_>>>()
-            }
-            Numbers::Floats(factors) => factors.into_iter().map(charge).collect(),
-        }?;
-        if charges.len() != keys.len() && factors.as_float().is_none() {
-            refuse!(InvalidArgument, "there are {} keys and {} factors", keys.len(), charges.len());
-        }
+        let charges = factors.one_for_each(keys.len(), "the factors", charge)?;
         let profile = profile_id(&*self.atlas()?, &profile)?;
-        let writes = keys.iter().copied().zip(charges.iter().copied().cycle());
+        let writes = keys.iter().copied().zip(charges.iter().copied());
         Ok(self.part()?.write()?.set_charges(profile, basis.get()?, writes)?)
     }
 
@@ -135,67 +117,5 @@ impl KeelMap {
         let (atlas, basis) = (self.atlas()?, basis.get()?);
         let charge = atlas.charge(profile_id(&atlas, &profile)?, basis, key_id(&atlas.map, basis, &key)?)?;
         Ok(charge.factor().map_or(f64::INFINITY, |factor| factor.to_f64()))
-    }
-
-    /// Builds the index that speeds up a profile's routes now, as behind a loading screen, and returns whether it is
-    /// done. With `slices` above 0 it stops after that many, each about as long as one plain search of the whole map.
-    #[func]
-    fn prepare_paths(
-        &self,
-        #[opt(default = Any::default())] profile: Any,
-        #[opt(default = 0)] slices: i64,
-    ) -> Answer<bool> {
-        let (atlas, slices) = (self.atlas()?, narrow::<u32>(slices, "a count of slices")?);
-        Ok(atlas.prepare(profile_id(&atlas, &profile)?, (slices > 0).then_some(slices))?)
-    }
-
-    /// Changes some of the settings that trade memory for speed, and never change an answer: `acceleration`,
-    /// `index_memory` in bytes, `cache_capacity` in routes, and `cache_frames` for how long one is kept.
-    #[func]
-    fn configure_paths(&self, options: Any) -> Answer {
-        let options = Options::new(&options, &["acceleration", "index_memory", "cache_capacity", "cache_frames"])?;
-        let now = self.atlas()?.settings();
-        let settings = Settings {
-            acceleration: options
-                .int("acceleration")?
-                .map_or(Ok(now.acceleration), |number| Acceleration(number).get())?,
-            index_memory: options.int("index_memory")?.unwrap_or(now.index_memory),
-            cache_capacity: options.int("cache_capacity")?.unwrap_or(now.cache_capacity),
-            cache_frames: options.int("cache_frames")?.unwrap_or(now.cache_frames),
-            ..now
-        };
-        self.part()?.write()?.configure(settings);
-        Ok(())
-    }
-
-    /// Empties the cache of routes. Right answers never need it.
-    #[func]
-    fn clear_path_cache(&self) -> Answer {
-        self.atlas()?.clear_cache();
-        Ok(())
-    }
-
-    /// Ages the cached routes by a frame. A world does it for a map that it has adopted.
-    #[func]
-    fn age_path_cache(&self) -> Answer {
-        self.atlas()?.next_frame();
-        Ok(())
-    }
-
-    /// Counts that vary from run to run, so keep them out of the game's state: `searches`, `guided_searches`,
-    /// `explored`, `cache_hits`, `cache_misses`, `cache_evictions`, `cache_entries` and `index_bytes`.
-    #[func]
-    fn get_path_statistics(&self) -> Answer<VarDictionary> {
-        let counts = self.atlas()?.statistics();
-        Ok(vdict! {
-            "searches" => counts.searches as i64,
-            "guided_searches" => counts.guided_searches as i64,
-            "explored" => counts.explored as i64,
-            "cache_hits" => counts.cache_hits as i64,
-            "cache_misses" => counts.cache_misses as i64,
-            "cache_evictions" => counts.cache_evictions as i64,
-            "cache_entries" => counts.cache_entries as i64,
-            "index_bytes" => counts.index_bytes as i64,
-        })
     }
 }

@@ -5,8 +5,9 @@ use keel_core::base::{Fixed, Result};
 use keel_core::path::{NO_ROUTE, Request, Route, Verdict};
 use keel_core::refuse;
 
-use super::answers::{KeelArea, KeelRoute};
+use super::area::KeelArea;
 use super::query::{Pricing, ask, budget};
+use super::route::KeelRoute;
 use crate::bridge::{Answer, Any, narrow};
 use crate::map::KeelMap;
 
@@ -118,7 +119,7 @@ impl KeelMap {
 
     /// Every province from which one can be reached, with its next step: one query for a whole crowd.
     #[func]
-    fn find_flow(&self, to: i64, #[opt(default = Any::default())] how: Any) -> Answer<Gd<KeelArea>> {
+    fn find_flow_field(&self, to: i64, #[opt(default = Any::default())] how: Any) -> Answer<Gd<KeelArea>> {
         self.area(to, f64::INFINITY, &how, true)
     }
 

@@ -14,7 +14,8 @@ use keel_core::world::WorldOptions;
 use keel_core::{error, refuse};
 
 use super::KeelRuntime;
-use super::scripts::{self, HOOKS};
+use super::scripts::HOOKS;
+use super::subsystem::declaration;
 use super::world::{KeelWorld, WorldRef};
 use crate::bridge::{Any, Emitter};
 use crate::knowledge::KeelKnowledge;
@@ -133,7 +134,7 @@ impl Host {
     }
 
     pub fn add_subsystem(&self, script: &Gd<Script>) -> Result<SubsystemId> {
-        let options = scripts::declaration(script)?;
+        let options = declaration(script)?;
         let id = self.runtime.borrow_mut().add_subsystem(options)?;
         self.scripts.borrow_mut().insert(id.0, script.clone());
         Ok(id)

@@ -1,13 +1,19 @@
 //! The runtime node, its worlds, and the scripts that it runs.
 
+mod command;
+mod event;
+mod game_mode;
 mod host;
-mod messages;
 mod node;
+mod notices;
+mod players;
 mod save_file;
 mod saves;
 mod scripts;
 mod setup;
 mod steps;
+mod subsystem;
+mod warnings;
 mod world;
 
 pub use node::KeelRuntime;
@@ -16,10 +22,10 @@ pub use world::WorldRef;
 pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
     vec![
         node::Phase::declaration(),
-        scripts::Scope::declaration(),
-        scripts::StartMode::declaration(),
-        scripts::Status::declaration(),
-        messages::Kind::declaration(),
-        world::Authority::declaration(),
+        subsystem::Scope::declaration(),
+        subsystem::StartMode::declaration(),
+        subsystem::Status::declaration(),
+        event::Kind::declaration(),
+        players::Authority::declaration(),
     ]
 }

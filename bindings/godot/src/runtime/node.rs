@@ -5,14 +5,16 @@ use godot::classes::{Engine, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use keel_core::subsystem::{self, WorldId};
+use keel_core::time::ClockSettings;
+use keel_core::world::WorldOptions;
 
+use super::event::KeelEvent;
 use super::host::Host;
-use super::messages::KeelEvent;
-use super::scripts::KeelSubsystem;
+use super::subsystem::{KeelSubsystem, Status};
 use super::world::KeelWorld;
 use crate::bridge::driver::{self, Calls};
 use crate::bridge::enums::script_enum;
-use crate::bridge::{Answer, Any, nanoseconds, refusal, required, strings};
+use crate::bridge::{Answer, Any, Given, nanoseconds, refusal, required, strings};
 use crate::knowledge::KeelKnowledge;
 use crate::map::KeelMap;
 use crate::time::{KeelClock, KeelDate, ratio};
@@ -108,6 +110,14 @@ pub struct KeelRuntime {
     /// Whether the main world ticks in the physics frame, and not in the process frame.
     #[export]
     pub(super) tick_in_physics: bool,
+    /// The most ticks that one frame runs. The rest wait for the next.
+    #[export(range = (1.0, 1000.0, 1.0, or_greater))]
+    #[init(val = ClockSettings::default().max_ticks_per_frame.into())]
+    pub(super) max_ticks_per_frame: i64,
+    /// The most ticks that may wait. Time beyond them is dropped.
+    #[export(range = (0.0, 10000.0, 1.0, or_greater))]
+    #[init(val = ClockSettings::default().max_backlog.into())]
+    pub(super) max_backlog: i64,
 
     /// The name of the world that `start` creates. Clear it to create worlds yourself.
     #[export_group(name = "World")]
@@ -117,9 +127,20 @@ pub struct KeelRuntime {
     /// The seed of that world's generator.
     #[export]
     pub(super) world_seed: i64,
-    /// A script that extends [KeelGameMode] for that world, or null.
+    /// A script that extends [KeelGameMode] for that world, or null. A client runs none.
     #[export]
     pub(super) game_mode: Option<Gd<Script>>,
+    /// Whether that world is a client's copy of a server's.
+    #[export]
+    pub(super) client: bool,
+    /// Every so many ticks, that world is hashed.
+    #[export(range = (1.0, 240.0, 1.0, or_greater))]
+    #[init(val = WorldOptions::default().hash_interval.into())]
+    pub(super) hash_interval: i64,
+    /// How many of that world's events may wait for their signals. A warning counts any more.
+    #[export(range = (1.0, 65536.0, 1.0, or_greater))]
+    #[init(val = WorldOptions::default().event_capacity as i64)]
+    pub(super) event_capacity: i64,
 
     /// The game's knowledge. If you set it, as from a [KeelPipeline] with loaders, `start` does not read `sources`.
     #[var]
@@ -186,7 +207,7 @@ impl KeelRuntime {
             let (physics, idle) = (Phase::PHASE_BEFORE_FIXED.0 + offset, Phase::PHASE_BEFORE_UPDATE.0 + offset);
             driver::attach(
                 &mut node,
-                Calls { method: "_frame", ready: (offset == 0).then_some(READY), physics, idle },
+                Calls { method: "_keel_frame", ready: (offset == 0).then_some(READY), physics, idle },
                 priorities,
             );
         }
@@ -265,7 +286,7 @@ impl KeelRuntime {
 
     /// A snapshot was restored.
     #[signal]
-    fn restored(world: Gd<KeelWorld>, slot: i64);
+    fn snapshot_restored(world: Gd<KeelWorld>, slot: i64);
 
     /// A recording ended, and was written unless its path is empty.
     #[signal]
@@ -340,9 +361,16 @@ impl KeelRuntime {
         Ok(self.host.instance(main.unwrap_or(WorldId::NONE), id))
     }
 
+    /// How a subsystem stands that is global, or in the main world.
+    #[func]
+    fn get_subsystem_status(&self, subsystem: Any) -> Answer<Status> {
+        let (id, runtime) = (self.host.subsystem_id(&subsystem)?, self.host.runtime.borrow());
+        Ok(Status::of(runtime.subsystem_status(id, runtime.main_world().unwrap_or(WorldId::NONE))?))
+    }
+
     /// The names of the subsystems in the order that they start and run, once the runtime has started.
     #[func]
-    fn get_subsystem_order(&self) -> PackedStringArray {
+    fn get_subsystem_names(&self) -> PackedStringArray {
         let runtime = self.host.runtime.borrow();
         let all = runtime.subsystems();
         strings(all.order().iter().filter_map(|&id| Some(&all.get(id).ok()?.options.name)))
@@ -355,7 +383,7 @@ impl KeelRuntime {
     fn create_world(
         this: Gd<Self>,
         name: GString,
-        #[opt(default = Any::default())] options: Any,
+        #[opt(default = Given::default())] options: Given,
     ) -> Answer<Gd<KeelWorld>> {
         Self::add_world(&this, &name, &options)
     }
@@ -407,7 +435,7 @@ impl KeelRuntime {
     }
 
     #[func(gd_self)]
-    fn _frame(this: Gd<Self>, phase: i64, delta: f64) {
+    fn _keel_frame(this: Gd<Self>, phase: i64, delta: f64) {
         let (autostart, auto_process, running) =
             (this.bind().autostart, this.bind().auto_process, this.bind().is_running());
         let outcome = match phase {

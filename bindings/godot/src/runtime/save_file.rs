@@ -11,6 +11,9 @@ pub struct KeelSave {
     /// Whether it is a replay.
     #[var(no_set)]
     replay: bool,
+    /// The version of the file's format.
+    #[var(no_set)]
+    format_version: i64,
     /// The name of the world.
     #[var(no_set)]
     world_name: GString,
@@ -22,13 +25,13 @@ pub struct KeelSave {
     last_tick: i64,
     /// The date, as the world's calendar writes it.
     #[var(no_set)]
-    date: GString,
+    date_text: GString,
     /// The world's last hash before the saved state.
     #[var(no_set)]
     world_hash: i64,
     /// The sources of the world's knowledge in load order, each with `name` and `version`.
     #[var(no_set)]
-    mods: Array<VarDictionary>,
+    sources: Array<VarDictionary>,
     /// What the game attached.
     #[var(no_set)]
     note: PackedByteArray,
@@ -48,12 +51,13 @@ impl KeelSave {
         let header = read_header(&file)?;
         Ok(Gd::from_object(Self {
             replay: header.kind == FileKind::Replay,
+            format_version: header.format_version.into(),
             world_name: text(&header.world),
             tick: header.tick as i64,
             last_tick: header.last_tick as i64,
-            date: text(&header.date_text),
+            date_text: text(&header.date_text),
             world_hash: header.hash.hash as i64,
-            mods: header
+            sources: header
                 .mods
                 .iter()
                 .map(|one| vdict! { "name" => &text(&one.name), "version" => &text(&one.version) })

@@ -1,23 +1,12 @@
-//! The classes that a game's subsystems and modes extend.
-
-#![allow(unused_variables, dead_code, reason = "a virtual method is declared here, and only a script's is called")]
-
-use std::rc::Weak;
+//! The scripts of subsystems and game modes: their names, their instances and the methods that they may have.
 
 use godot::classes::Script;
 use godot::prelude::*;
 use keel_core::base::Result;
-use keel_core::base::events::EventKind;
-use keel_core::subsystem::{self, StepKind, Steps, SubsystemOptions};
+use keel_core::subsystem::StepKind;
 use keel_core::{error, refuse};
 
-use super::KeelRuntime;
-use super::host::Host;
-use super::messages::{KeelCommand, KeelEvent};
-use super::world::KeelWorld;
-use crate::bridge::enums::script_enum;
-use crate::bridge::{Answer, files, narrow, text};
-use crate::time::KeelDate;
+use crate::bridge::{files, text};
 
 /// The method that a script has for each kind of step.
 pub const HOOKS: [(StepKind, &str); 23] = [
@@ -42,201 +31,9 @@ pub const HOOKS: [(StepKind, &str); 23] = [
     (StepKind::Load, "_load"),
     (StepKind::ModeStart, "_start"),
     (StepKind::ModeStop, "_stop"),
-    (StepKind::PlayerJoin, "_player_joined"),
-    (StepKind::PlayerLeave, "_player_left"),
+    (StepKind::PlayerJoin, "_on_join"),
+    (StepKind::PlayerLeave, "_on_leave"),
 ];
-
-script_enum!(KeelSubsystem.Scope: subsystem::Scope {
-    /// One in each world.
-    SCOPE_WORLD = 0 => subsystem::Scope::World,
-    /// One in the runtime. It gets phases, and no ticks.
-    SCOPE_GLOBAL = 1 => subsystem::Scope::Global,
-});
-
-script_enum!(KeelSubsystem.StartMode: subsystem::StartMode {
-    /// With the runtime, or with each world.
-    START_AUTOMATIC = 0 => subsystem::StartMode::Automatic,
-    /// By `start_subsystem`, or with a subsystem that depends on it.
-    START_ON_DEMAND = 1 => subsystem::StartMode::OnDemand,
-    /// Never.
-    START_DISABLED = 2 => subsystem::StartMode::Disabled,
-});
-
-script_enum!(KeelSubsystem.Status: subsystem::Status {
-    /// It has not started yet, or has stopped.
-    STATUS_STOPPED = 0 => subsystem::Status::Stopped,
-    /// It has been initialised, and gets its steps.
-    STATUS_RUNNING = 1 => subsystem::Status::Running,
-    /// Its `_initialize` failed, or that of a dependency did.
-    STATUS_FAILED = 2 => subsystem::Status::Failed,
-});
-
-/// A part of a game's rules. Extend it, and list the script in `KeelRuntime.subsystems`.
-///
-/// Each world gets an instance, which is called for just the methods that the script has. Declare its name,
-/// dependencies and the like in `_init`, and set it up in `_initialize`. Subsystems run with their dependencies first
-/// and otherwise by name. A game that must be deterministic changes its state only in the methods of a tick, from
-/// `_on_command` to `_on_event`, and from the phases only by commands. Do not `await` in any of them.
-#[derive(GodotClass)]
-#[class(tool, init)]
-pub struct KeelSubsystem {
-    /// The name that dependencies and saves know it by. By default it is the script's `class_name`, or else its
-    /// file's name in PascalCase.
-    #[var]
-    subsystem_name: GString,
-    /// Whether each world has one, or the runtime.
-    #[var]
-    scope: Scope,
-    /// When it starts.
-    #[var]
-    start_mode: StartMode,
-    /// The names of the subsystems that must be running before it.
-    #[var]
-    dependencies: PackedStringArray,
-    /// The kinds of [KeelEvent] that `_on_event` is called for.
-    #[var]
-    subscriptions: PackedInt64Array,
-    /// Its world, from `_initialize` on. A global subsystem has none.
-    #[var(no_set)]
-    pub(super) world: Option<Gd<KeelWorld>>,
-    pub(super) host: Weak<Host>,
-    base: Base<RefCounted>,
-}
-
-#[godot_api]
-impl KeelSubsystem {
-    /// The node that runs it, or null once that is being freed.
-    #[func]
-    fn get_runtime(&self) -> Option<Gd<KeelRuntime>> {
-        self.host.upgrade()?.node()
-    }
-
-    /// Says that the method that is running has failed. That is logged and signalled, and the frame goes on. After
-    /// `_initialize` the subsystem does not run; after `_save` or `_load` the whole save or load fails.
-    #[func]
-    fn fail(&self, reason: GString) -> Answer {
-        Ok(Host::fail(&self.host, self.base().instance_id(), &reason)?)
-    }
-
-    /// Sets it up. Its dependencies are running.
-    #[func(virtual)]
-    fn initialize(&self) {}
-
-    /// Shuts it down. Its dependencies are still running.
-    #[func(virtual)]
-    fn deinitialize(&self) {}
-
-    /// Before every node's `_physics_process`. Like the other phases, it runs whether or not the clock is paused.
-    #[func(virtual)]
-    fn before_fixed(&self, delta: f64) {}
-
-    /// In the physics frame, at the runtime's own priority.
-    #[func(virtual)]
-    fn on_fixed(&self, delta: f64) {}
-
-    /// After every node's `_physics_process`.
-    #[func(virtual)]
-    fn after_fixed(&self, delta: f64) {}
-
-    /// Before every node's `_process`.
-    #[func(virtual)]
-    fn before_update(&self, delta: f64) {}
-
-    /// In the process frame, at the runtime's own priority.
-    #[func(virtual)]
-    fn on_update(&self, delta: f64) {}
-
-    /// After every node's `_process`.
-    #[func(virtual)]
-    fn after_update(&self, delta: f64) {}
-
-    /// Applies a command, at the start of its tick.
-    #[func(virtual)]
-    fn on_command(&self, command: Gd<KeelCommand>) {}
-
-    /// An hour began.
-    #[func(virtual)]
-    fn on_hour(&self, date: Gd<KeelDate>) {}
-
-    /// A day began.
-    #[func(virtual)]
-    fn on_day(&self, date: Gd<KeelDate>) {}
-
-    /// A week began.
-    #[func(virtual)]
-    fn on_week(&self, date: Gd<KeelDate>) {}
-
-    /// A month began.
-    #[func(virtual)]
-    fn on_month(&self, date: Gd<KeelDate>) {}
-
-    /// A year began.
-    #[func(virtual)]
-    fn on_year(&self, date: Gd<KeelDate>) {}
-
-    /// Does a tick's work, after its commands and the periods that begin with it.
-    #[func(virtual)]
-    fn on_tick(&self, tick: i64) {}
-
-    /// Hears one of its `subscriptions`, at the end of the tick that raised it.
-    #[func(virtual)]
-    fn on_event(&self, event: Gd<KeelEvent>) {}
-
-    /// Returns bytes for the world's hash to cover. State in adopted tables is covered already.
-    #[func(virtual)]
-    fn hash(&self) -> PackedByteArray {
-        PackedByteArray::new()
-    }
-
-    /// Returns its own state, as `var_to_bytes` gives it. A script error makes it return no bytes, so that fails the save.
-    #[func(virtual)]
-    fn save(&self) -> PackedByteArray {
-        PackedByteArray::new()
-    }
-
-    /// Becomes what `_save` gave, or with no bytes as new, and returns true. Otherwise, as after a script error, the
-    /// load fails and the world is put back.
-    #[func(virtual)]
-    fn load(&self, state: PackedByteArray) -> bool {
-        false
-    }
-}
-
-/// The rules of a match, which only a server runs. Extend it, and give the script to `KeelWorld.set_mode`.
-#[derive(GodotClass)]
-#[class(tool, init)]
-pub struct KeelGameMode {
-    /// Its world, from `_start` on.
-    #[var(no_set)]
-    pub(super) world: Option<Gd<KeelWorld>>,
-    pub(super) host: Weak<Host>,
-    base: Base<RefCounted>,
-}
-
-#[godot_api]
-impl KeelGameMode {
-    /// Says that the method that is running has failed. After `_start` the mode does not run.
-    #[func]
-    fn fail(&self, reason: GString) -> Answer {
-        Ok(Host::fail(&self.host, self.base().instance_id(), &reason)?)
-    }
-
-    /// The mode starts. It then sees each present player join.
-    #[func(virtual)]
-    fn start(&self) {}
-
-    /// The mode stops, after it has seen each player leave.
-    #[func(virtual)]
-    fn stop(&self) {}
-
-    /// A player joined.
-    #[func(virtual)]
-    fn player_joined(&self, player: i64) {}
-
-    /// A player leaves. The player's state can still be read.
-    #[func(virtual)]
-    fn player_left(&self, player: i64) {}
-}
 
 /// A script's `class_name`, or else its file's name in PascalCase.
 pub fn script_name(script: &Gd<Script>) -> String {
@@ -257,34 +54,4 @@ pub fn instantiate<T: GodotClass>(script: &Gd<Script>) -> Result<Gd<T>> {
     check_base::<T>(script)?;
     let made = script.can_instantiate().then(|| script.clone().try_call("new", &[]).ok()?.try_to().ok()).flatten();
     made.ok_or_else(|| error!(InvalidArgument, "`{}` cannot be made by `new()` with no arguments", script.get_path()))
-}
-
-/// What a script declares, read from an instance that is then dropped.
-pub fn declaration(script: &Gd<Script>) -> Result<SubsystemOptions> {
-    let sample = instantiate::<KeelSubsystem>(script)?;
-    let kinds: Vec<_> = HOOKS.into_iter().filter(|(_, hook)| sample.has_method(*hook)).map(|(kind, _)| kind).collect();
-    let own = sample.bind();
-    let name = if own.subsystem_name.is_empty() { script_name(script) } else { own.subsystem_name.to_string() };
-    if name.is_empty() {
-        refuse!(InvalidArgument, "a subsystem whose script has no file must set `subsystem_name` in its `_init`");
-    }
-    if kinds.contains(&StepKind::Save) != kinds.contains(&StepKind::Load) {
-        refuse!(InvalidArgument, "`{name}` must have both `_save` and `_load`, or neither");
-    }
-    if kinds.contains(&StepKind::Event) == own.subscriptions.is_empty() {
-        refuse!(InvalidArgument, "`{name}` must have both `_on_event` and `subscriptions`, or neither");
-    }
-    Ok(SubsystemOptions {
-        name,
-        scope: own.scope.get()?,
-        start: own.start_mode.get()?,
-        dependencies: own.dependencies.as_slice().iter().map(GString::to_string).collect(),
-        steps: Steps::of(&kinds),
-        events: own
-            .subscriptions
-            .as_slice()
-            .iter()
-            .map(|&kind| narrow(kind, "a kind of event").map(EventKind))
-            .collect::<Result<_>>()?,
-    })
 }

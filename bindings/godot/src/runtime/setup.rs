@@ -1,23 +1,22 @@
-//! From the runtime node's properties to a running game, and to the editor's warnings about them.
+//! From the runtime node's properties to a running game.
 
 use std::rc::Rc;
 
-use godot::classes::FileAccess;
 use godot::prelude::*;
 use keel_core::base::{Diagnostics, Membership, Result};
 use keel_core::knowledge::Knowledge;
-use keel_core::map::Map;
 use keel_core::subsystem::Phase;
 use keel_core::time::{Calendar, Clock, ClockSettings, Date};
 use keel_core::world::WorldOptions;
 use keel_core::{error, refuse};
 
 use super::KeelRuntime;
+use super::game_mode::KeelGameMode;
 use super::host::Host;
-use super::scripts::{KeelGameMode, KeelSubsystem, check_base};
+use super::scripts::check_base;
 use super::world::KeelWorld;
-use crate::bridge::{Answer, Any, Options, files, narrow};
-use crate::knowledge::{KeelKnowledge, Sources, warnings_about};
+use crate::bridge::{Answer, Any, Given, Options, narrow};
+use crate::knowledge::{KeelKnowledge, Sources};
 use crate::map::{KeelMap, KeelMapBuilder};
 use crate::time::{CLOCK_OPTIONS, clock_settings, ratio};
 
@@ -52,7 +51,7 @@ impl Plan {
 }
 
 impl KeelRuntime {
-    fn clock_settings(&self, knowledge: Option<&Knowledge>) -> Result<ClockSettings> {
+    pub(super) fn clock_settings(&self, knowledge: Option<&Knowledge>) -> Result<ClockSettings> {
         let calendar = match self.calendar.to_string().as_str() {
             "" | "standard" => Calendar::standard(),
             "simplified" => Calendar::simplified(),
@@ -72,7 +71,8 @@ impl KeelRuntime {
             rate: ratio(self.ticks_per_second)?,
             speed: ratio(self.speed)?,
             paused: self.paused,
-            ..ClockSettings::default()
+            max_ticks_per_frame: narrow(self.max_ticks_per_frame, "the most ticks in a frame")?,
+            max_backlog: narrow(self.max_backlog, "the longest backlog")?,
         };
         Clock::new(settings.clone()).map(|_| settings)
     }
@@ -102,6 +102,9 @@ impl KeelRuntime {
             clock: self.clock_settings(knowledge.as_ref().map(|knowledge| knowledge.bind().shared()).as_deref())?,
             seed: self.world_seed as u64,
             tick_phase: tick_phase(self.tick_in_physics),
+            client: self.client,
+            hash_interval: narrow(self.hash_interval, "a hash interval")?,
+            event_capacity: narrow(self.event_capacity, "a capacity for events")?,
             ..WorldOptions::default()
         };
         let mut builder = KeelMapBuilder::default();
@@ -143,7 +146,8 @@ impl KeelRuntime {
         }
         host.node.set(Some(this.instance_id()));
         let knowledge = this.bind().load_knowledge()?;
-        let (plan, mode) = (this.bind().plan(knowledge.clone())?, this.bind().game_mode.clone());
+        let plan = this.bind().plan(knowledge.clone())?;
+        let mode = this.bind().game_mode.clone().filter(|_| !this.bind().client);
         Self::register_listed(&mut this, &host)?;
         host.runtime.borrow_mut().start()?;
         if this.bind().given_knowledge().is_none() {
@@ -151,13 +155,13 @@ impl KeelRuntime {
             (own.built, own.knowledge) = (knowledge.as_ref().map(Gd::instance_id), knowledge);
         }
         let world = plan.map(|plan| plan.create(&host)).transpose().inspect_err(|_| host.stop())?;
-        world.zip(mode).map(|(world, mode)| KeelWorld::set_mode(world, Some(mode))).transpose()?;
+        world.zip(mode).map(|(world, mode)| KeelWorld::set_game_mode(world, Some(mode))).transpose()?;
         host.pull(None);
         host.emit("started", &[]);
         Ok(())
     }
 
-    pub(super) fn add_world(this: &Gd<Self>, name: &GString, options: &Any) -> Answer<Gd<KeelWorld>> {
+    pub(super) fn add_world(this: &Gd<Self>, name: &GString, options: &Given) -> Answer<Gd<KeelWorld>> {
         let (given, usual) =
             (Options::new(options, &[CLOCK_OPTIONS, WORLD_OPTIONS].concat())?, WorldOptions::default());
         let options = WorldOptions {
@@ -177,39 +181,4 @@ impl KeelRuntime {
         host.pull(None);
         Ok(world)
     }
-
-    pub(super) fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let mut checks: Vec<_> =
-            self.subsystems.iter_shared().flatten().map(|one| check_base::<KeelSubsystem>(&one)).collect();
-        checks.extend(self.game_mode.iter().map(check_base::<KeelGameMode>));
-        let knowledge = (!self.sources.is_empty()).then(|| warnings_about(&self.sources, self.strict, &mut warnings));
-        if !matches!(knowledge, Some(None)) {
-            checks.push(self.clock_settings(knowledge.flatten().as_ref()).map(drop));
-        }
-        if !self.map_path.is_empty() {
-            checks.push(KeelMapBuilder::default().add_source(self.map_path.clone()).map_err(|refused| refused.0));
-        }
-        warnings.extend(checks.into_iter().filter_map(Result::err).map(|error| error.to_string()));
-        let folders = self.sources.as_slice().iter().chain([&self.map_path]).map(GString::to_string);
-        warnings.extend(folders.filter(|folder| is_imported(folder)).map(|folder| {
-            format!(
-                "Godot imports the files in {folder} as translations or textures. Put an empty .gdignore file there."
-            )
-        }));
-        warnings
-    }
-}
-
-/// Whether the editor has made resources of a folder's sheets or map images, which only clutter a project.
-fn is_imported(folder: &str) -> bool {
-    let imported = |name: &String| {
-        let is_keels = Map::reads_file(name) || name.to_lowercase().ends_with(".csv");
-        is_keels
-            && files::read(&files::join(folder, &format!("{name}.import")))
-                .is_ok_and(|settings| !String::from_utf8_lossy(&settings).contains("\"keep\""))
-    };
-    !folder.is_empty()
-        && !FileAccess::file_exists(&files::join(folder, ".gdignore"))
-        && files::list(folder).is_ok_and(|all| all.iter().any(imported))
 }

@@ -1,21 +1,25 @@
-//! Turns the runtime's steps into virtual methods, and its notices and events into signals.
+//! Turns the runtime's steps into virtual methods.
 
 use std::rc::Rc;
 
+use godot::global::print_verbose;
 use godot::prelude::*;
+use keel_core::base::Result;
 use keel_core::base::events::{self, EventKind};
-use keel_core::base::{Error, ErrorKind, Result};
 use keel_core::subsystem::{Step, StepKind, SubsystemId, WorldId};
 use keel_core::time::Date;
 use keel_core::world::Stamp;
 use keel_core::{error, refuse};
 
+use super::command::KeelCommand;
+use super::event::KeelEvent;
+use super::game_mode::KeelGameMode;
 use super::host::Host;
-use super::messages::{KeelCommand, KeelEvent};
-use super::scripts::{HOOKS, KeelGameMode, KeelSubsystem, instantiate};
-use super::world::mode_name;
-use crate::bridge::{Any, files, refusal, strings, text};
-use crate::time::{KeelDate, period_signal};
+use super::players::mode_name;
+use super::scripts::{HOOKS, instantiate};
+use super::subsystem::KeelSubsystem;
+use crate::bridge::{Any, text};
+use crate::time::KeelDate;
 
 impl Host {
     pub(super) fn run(self: &Rc<Self>, step: &Step) {
@@ -25,6 +29,8 @@ impl Host {
         } else if let Err(cause) = self.call_script(step) {
             // Every step that is not a notice can fail.
             _ = self.runtime.borrow_mut().fail_step(cause.message());
+        } else if matches!(step.kind, StepKind::Initialize | StepKind::Deinitialize) {
+            self.log_start_or_stop(step);
         }
         if matches!(step.kind, StepKind::Deinitialize | StepKind::ModeStop) {
             self.forget(step);
@@ -32,20 +38,28 @@ impl Host {
         self.repeating.set(false);
     }
 
-    fn forget(&self, step: &Step) {
+    /// Only with `--verbose`, as the engine does for its own parts. A start that then fails is logged as an error.
+    fn log_start_or_stop(&self, step: &Step) {
+        let name = self.runtime.borrow().subsystems().get(step.subsystem).map(|one| one.options.name.clone());
+        let verb = if step.kind == StepKind::Initialize { "starts" } else { "stops" };
+        let place = self.world(step.world).map(|world| format!(" in `{}`", world.bind().name)).unwrap_or_default();
+        print_verbose(vslice![text(format!("Keel: `{}` {verb}{place}", name.unwrap_or_default()))]);
+    }
+
+    pub(super) fn forget(&self, step: &Step) {
         let instance = self.instances.borrow_mut().remove(&(step.world.0, step.subsystem.0));
         drop(instance);
     }
 
-    fn bytes(&self) -> PackedByteArray {
+    pub(super) fn bytes(&self) -> PackedByteArray {
         self.runtime.borrow().step_bytes().unwrap_or_default().into()
     }
 
-    fn sentence(&self) -> String {
+    pub(super) fn sentence(&self) -> String {
         String::from_utf8_lossy(self.runtime.borrow().step_bytes().unwrap_or_default()).into_owned()
     }
 
-    fn date(&self, world: WorldId, date: Date) -> Result<Variant> {
+    pub(super) fn date(&self, world: WorldId, date: Date) -> Result<Variant> {
         Ok(KeelDate::wrap(self.runtime.borrow().world(world)?.clock().read().calendar(), date).to_variant())
     }
 
@@ -110,7 +124,9 @@ impl Host {
         };
         let hook = &self.hooks.get_or_init(|| HOOKS.map(|(_, name)| name.into()))[index];
         // The other steps come only to those that have their methods.
-        if step.kind as u32 >= StepKind::Initialize as u32 && !instance.has_method(hook) {
+        let is_unasked =
+            step.subsystem == SubsystemId::NONE || matches!(step.kind, StepKind::Initialize | StepKind::Deinitialize);
+        if is_unasked && !instance.has_method(hook) {
             return Ok(());
         }
         let argument = self.argument(step)?;
@@ -130,113 +146,5 @@ impl Host {
             StepKind::Load if !returned.try_to().unwrap_or(false) => refuse!(HostFailed, "`_load` did not return true"),
             _ => Ok(()),
         }
-    }
-
-    /// Gives an outcome to the caller who waits for it, and returns whether there is one.
-    fn settle(&self, world: WorldId, notice: u32, outcome: Result<PackedByteArray>) -> bool {
-        let mut awaited = self.awaited.borrow_mut();
-        let waiting =
-            awaited.as_mut().filter(|one| one.world == world && one.notice as u32 == notice && one.outcome.is_none());
-        waiting.map(|one| one.outcome = Some(outcome)).is_some()
-    }
-
-    fn report(&self, world: WorldId, notice: u32, cause: Error) {
-        if !self.settle(world, notice, Err(cause.clone())) {
-            refusal::log_error(&cause);
-        }
-        self.emit("failed", vslice![self.world(world), refusal::code(cause.kind()), text(cause.message())]);
-    }
-
-    /// Writes the attached file, if it has a path, and emits `signal`.
-    fn store(&self, step: &Step, path: &str, signal: &str) {
-        let file = self.bytes();
-        if let Some(Err(cause)) = (!path.is_empty()).then(|| files::write(path, file.as_slice())) {
-            return self.report(step.world, step.kind as u32, cause);
-        }
-        self.settle(step.world, step.kind as u32, Ok(file.clone()));
-        self.emit(signal, vslice![self.world(step.world), text(path), file]);
-    }
-
-    fn notify(&self, step: &Step) {
-        let world = self.world(step.world);
-        let next_path =
-            || self.record(step.world, |record| record.save_paths.pop_front()).flatten().unwrap_or_default();
-        let done = |signal, arguments: &[Variant]| {
-            self.settle(step.world, step.kind as u32, Ok(PackedByteArray::new()));
-            self.emit(signal, arguments);
-        };
-        match step.kind {
-            StepKind::Failed => {
-                if step.id == StepKind::Saved as u32 {
-                    next_path();
-                } else if [StepKind::Initialize, StepKind::ModeStart].iter().any(|&kind| kind as u32 == step.id) {
-                    self.forget(step);
-                }
-                self.report(
-                    step.world,
-                    step.id,
-                    Error::new(step.error.unwrap_or(ErrorKind::HostFailed), self.sentence()),
-                );
-            }
-            StepKind::TickEnded => {
-                self.captures.set(0);
-                self.announce_events(step.world);
-                self.emit("tick_ended", vslice![world, step.tick as i64, step.hash as i64]);
-            }
-            StepKind::Saved => self.store(step, &next_path(), "saved"),
-            StepKind::Recorded => {
-                let path = self.record(step.world, |record| std::mem::take(&mut record.replay_path));
-                self.store(step, &path.unwrap_or_default(), "recorded");
-            }
-            StepKind::Loaded => done("loaded", vslice![world, strings(self.sentence().lines())]),
-            StepKind::SnapshotTaken => done("snapshot_taken", vslice![world, step.id]),
-            StepKind::Restored => done("restored", vslice![world, step.id]),
-            StepKind::ReplayEnded => done("replay_ended", vslice![world]),
-            StepKind::WorldDestroyed => {
-                let record = self.worlds.borrow_mut().remove(&step.world.0);
-                self.emit("world_destroyed", vslice![world]);
-                drop(record);
-            }
-            _ => {}
-        }
-    }
-
-    /// Returns whether there was any.
-    pub(super) fn announce_all_events(&self) -> bool {
-        let worlds: Vec<_> = self.runtime.borrow().worlds().collect();
-        worlds.into_iter().filter(|&id| self.announce_events(id)).count() > 0
-    }
-
-    fn announce_events(&self, id: WorldId) -> bool {
-        let (events, dropped) = {
-            let mut runtime = self.runtime.borrow_mut();
-            let Ok(world) = runtime.world_mut(id) else { return false };
-            let events =
-                world.drain_events(usize::MAX, usize::MAX).map(|one| (one.event, one.tick, one.payload.into()));
-            (events.collect::<Vec<(_, _, PackedByteArray)>>(), world.take_dropped_events())
-        };
-        if dropped > 0 {
-            refusal::log_warning(format!("{dropped} events had no signal; raise the world's `event_capacity`"));
-        }
-        let (any, world) = (!events.is_empty(), self.world(id));
-        for (event, tick, payload) in events {
-            let date = || {
-                let date = self.runtime.borrow().world(id)?.clock().read().calendar().to_date(event.after)?;
-                self.date(id, date)
-            };
-            match (event.kind, period_signal(event.kind)) {
-                (_, Some(signal)) => self.emit(signal, &[world.to_variant(), date().unwrap_or_default()]),
-                (EventKind::TIME_CHANGED, _) => {
-                    self.emit("date_set", &[world.to_variant(), date().unwrap_or_default()])
-                }
-                (EventKind::TIME_STATE_CHANGED, _) => self.emit("pace_changed", vslice![world]),
-                (EventKind::PLAYER_JOINED, _) => self.emit("player_joined", vslice![world, event.subject]),
-                (EventKind::PLAYER_LEFT, _) => self.emit("player_left", vslice![world, event.subject]),
-                // Their notices have the signals.
-                (EventKind::GAME_SAVED | EventKind::GAME_LOADED | EventKind::GAME_RESTORED, _) => {}
-                _ => self.emit("event_raised", vslice![world, KeelEvent::wrap(event, tick, payload)]),
-            }
-        }
-        any
     }
 }

@@ -1,34 +1,23 @@
 use std::rc::{Rc, Weak};
 
-use godot::classes::Script;
 use godot::prelude::*;
 use keel_core::base::events::{Event, EventKind};
 use keel_core::base::{Result, names};
 use keel_core::error;
 use keel_core::runtime::{Runtime, WorldStatus};
-use keel_core::subsystem::{SubsystemId, WorldId};
-use keel_core::world::{self, Stamp, World};
+use keel_core::subsystem::WorldId;
+use keel_core::world::{Stamp, World};
 
+use super::command::KeelCommand;
 use super::host::Host;
-use super::messages::KeelCommand;
-use super::scripts::{KeelGameMode, KeelSubsystem, Status, check_base, script_name};
-use crate::bridge::enums::script_enum;
-use crate::bridge::{Answer, Any, ints, narrow, refusal, text};
+use super::subsystem::{KeelSubsystem, Status};
+use crate::bridge::{Answer, Any, narrow, refusal, text};
 use crate::fsm::KeelPopulation;
 use crate::knowledge::KeelKnowledge;
 use crate::map::KeelMap;
 use crate::maths::KeelRandom;
 use crate::table::KeelTable;
 use crate::time::KeelClock;
-
-script_enum!(KeelWorld.Authority: world::Authority {
-    /// Only the server may change the state. The game state starts so.
-    AUTHORITY_SERVER = 1 => world::Authority::Server,
-    /// The player whose state it is. A player's state starts so.
-    AUTHORITY_OWNER = 2 => world::Authority::Owner,
-    /// Any client.
-    AUTHORITY_CLIENT = 3 => world::Authority::Client,
-});
 
 /// A world of a runtime, either of which may be gone.
 #[derive(Clone)]
@@ -53,11 +42,6 @@ impl WorldRef {
     }
 }
 
-/// The core's name for the script at an index of a world's modes. Two scripts may have one name, or none.
-pub(super) fn mode_name(index: usize, script: &Gd<Script>) -> String {
-    format!("{}#{index}", script_name(script))
-}
-
 /// One simulation: a clock, a generator, adopted parts, commands and players that tick, save and hash together.
 ///
 /// [KeelRuntime] creates worlds, and has their signals. A call that needs subsystems to run, such as `save`, `load`
@@ -68,7 +52,7 @@ pub(super) fn mode_name(index: usize, script: &Gd<Script>) -> String {
 pub struct KeelWorld {
     /// Its name, which is unique in the runtime.
     #[var(no_set)]
-    name: GString,
+    pub(super) name: GString,
     /// The knowledge that it was created with, or null.
     #[var(no_set)]
     knowledge: Option<Gd<KeelKnowledge>>,
@@ -104,13 +88,13 @@ impl KeelWorld {
         Ok((world.host()?, world.id))
     }
 
-    fn request(this: &Gd<Self>, ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>) -> Answer {
+    pub(super) fn request(this: &Gd<Self>, ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>) -> Answer {
         let (host, id) = Self::place(this)?;
         Ok(host.request(|runtime| ask(runtime, id))?)
     }
 
     /// The first answer for an adopted part. Those of a subsystem that then failed to start are passed over.
-    fn find_part<T>(&self, find: impl Fn(&str, &Gd<RefCounted>) -> Option<T>) -> Result<Option<T>> {
+    fn first_part<T>(&self, find: impl Fn(&str, &Gd<RefCounted>) -> Option<T>) -> Result<Option<T>> {
         let host = self.world.host()?;
         let (runtime, records) = (host.runtime.borrow(), host.worlds.borrow());
         let world = runtime.world(self.world.id)?;
@@ -146,9 +130,9 @@ impl KeelWorld {
 
     /// The part that was adopted under a name, or null.
     #[func]
-    fn get_part(&self, name: StringName) -> Answer<Option<Gd<RefCounted>>> {
+    fn find_part(&self, name: StringName) -> Answer<Option<Gd<RefCounted>>> {
         let wanted = name.to_string();
-        Ok(self.find_part(|name, part| names::same(name, &wanted).then(|| part.clone()))?)
+        Ok(self.first_part(|name, part| names::same(name, &wanted).then(|| part.clone()))?)
     }
 
     /// This world's instance of a subsystem, or the global one, by name or by script. Null unless it is running.
@@ -183,7 +167,7 @@ impl KeelWorld {
     /// Queues a command, and returns it with its stamp. A `tick` or `sequence` of 0 asks for the next one. Commands
     /// apply in the order of tick, player and sequence, whatever order they came in; one for a past tick is refused.
     #[func]
-    fn submit(
+    fn submit_command(
         &self,
         kind: i64,
         #[opt(default = &PackedByteArray::new())] payload: PackedByteArray,
@@ -251,81 +235,6 @@ impl KeelWorld {
         Ok(self.world.host()?.repeating.get())
     }
 
-    /// Changes the game mode to a script that extends [KeelGameMode], or with null ends it. Not in a client's world.
-    #[func(gd_self)]
-    pub fn set_mode(this: Gd<Self>, script: Option<Gd<Script>>) -> Answer {
-        let (host, id) = Self::place(&this)?;
-        script.as_ref().map(check_base::<KeelGameMode>).transpose()?;
-        let name = script.and_then(|script| {
-            host.record(id, |record| {
-                let known = record.modes.iter().position(|other| *other == script);
-                let name = mode_name(known.unwrap_or(record.modes.len()), &script);
-                record.modes.extend(known.is_none().then_some(script));
-                name
-            })
-        });
-        Ok(host.request(|runtime| runtime.set_mode(id, name.as_deref()))?)
-    }
-
-    /// The game mode that is running, or null.
-    #[func]
-    fn get_mode(&self) -> Answer<Option<Gd<KeelGameMode>>> {
-        Ok(self.world.host()?.instance(self.world.id, SubsystemId::NONE))
-    }
-
-    /// Adds a player, numbered from 1, with an empty state.
-    #[func(gd_self)]
-    fn join(this: Gd<Self>, player: i64) -> Answer {
-        Self::request(&this, |runtime, id| runtime.join(id, narrow(player, "a player")?))
-    }
-
-    /// Removes a player and the player's state.
-    #[func(gd_self)]
-    fn leave(this: Gd<Self>, player: i64) -> Answer {
-        Self::request(&this, |runtime, id| runtime.leave(id, narrow(player, "a player")?))
-    }
-
-    /// The players that have joined, ascending.
-    #[func]
-    fn get_players(&self) -> Answer<PackedInt64Array> {
-        Ok(self.world.with(|world| Ok(ints(world.players())))?)
-    }
-
-    /// A player's state, or the game state for player 0. These are saved, and not hashed.
-    #[func]
-    fn get_state(&self, player: i64) -> Answer<PackedByteArray> {
-        Ok(self.world.with(|world| Ok(world.state(narrow(player, "a player")?)?.bytes.as_slice().into()))?)
-    }
-
-    /// Replaces a state. A change raises its revision, unless a replicator gives the one that it received.
-    #[func]
-    fn set_state(&self, player: i64, bytes: PackedByteArray, #[opt(default = -1)] revision: i64) -> Answer {
-        Ok(self.world.with(|world| {
-            world.set_state(narrow(player, "a player")?, bytes.as_slice(), None, revision.try_into().ok())
-        })?)
-    }
-
-    /// A number that rises with every change of a state, for a replicator to poll.
-    #[func]
-    fn get_state_revision(&self, player: i64) -> Answer<i64> {
-        Ok(self.world.with(|world| Ok(world.state(narrow(player, "a player")?)?.revision as i64))?)
-    }
-
-    /// Who may change a state. Keel declares it, and your network layer enforces it.
-    #[func]
-    fn get_state_authority(&self, player: i64) -> Answer<Authority> {
-        Ok(self.world.with(|world| Ok(Authority::of(world.state(narrow(player, "a player")?)?.authority)))?)
-    }
-
-    /// Declares who may change a state.
-    #[func]
-    fn set_state_authority(&self, player: i64, authority: Authority) -> Answer {
-        let (player, authority) = (narrow(player, "a player")?, authority.get()?);
-        Ok(self
-            .world
-            .with(|world| world.set_state(player, &world.state(player)?.bytes.clone(), Some(authority), None))?)
-    }
-
     /// Makes this the runtime's main world.
     #[func]
     fn make_main(&self) -> Answer {
@@ -346,7 +255,7 @@ impl KeelWorld {
 
     #[func]
     pub fn get_map(&self) -> Option<Gd<KeelMap>> {
-        self.find_part(|_, part| part.clone().try_cast().ok()).ok()?
+        self.first_part(|_, part| part.clone().try_cast().ok()).ok()?
     }
 
     #[func]

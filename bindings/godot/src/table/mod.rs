@@ -96,7 +96,7 @@ impl KeelTable {
 
     /// The names of the columns, built-in ones included.
     #[func]
-    fn get_columns(&self) -> Answer<PackedStringArray> {
+    fn get_column_names(&self) -> Answer<PackedStringArray> {
         Ok(self.table()?.inspect(|table| {
             Ok(strings((1..=table.column_count() as u32).filter_map(|id| table.column_name(ColumnId(id)).ok())))
         })?)

@@ -32,11 +32,11 @@ fn date_of([year, month, day, hour]: [i64; 4]) -> Result<Date> {
 impl KeelCalendar {
     /// The standard calendar with twelve months of 30 days.
     #[func]
-    fn simplified() -> Gd<Self> {
+    fn create_simplified() -> Gd<Self> {
         Self::wrap(Calendar::simplified())
     }
 
-    /// The calendar that a being's `Calendar` aspect describes.
+    /// The calendar that a being's `Calendar` aspect describes. For one made in a script, see `KeelKnowledge.from_data`.
     #[func]
     fn from_knowledge(knowledge: Option<Gd<KeelKnowledge>>, being: Any) -> Answer<Gd<Self>> {
         let (knowledge, mut diagnostics) = (required(knowledge)?, Diagnostics::default());
@@ -48,7 +48,7 @@ impl KeelCalendar {
 
     /// A date, or null if the calendar does not have it. Year 0 is the one before 1.
     #[func]
-    fn date(&self, year: i64, month: i64, day: i64, #[opt(default = 0)] hour: i64) -> Answer<Gd<KeelDate>> {
+    fn make_date(&self, year: i64, month: i64, day: i64, #[opt(default = 0)] hour: i64) -> Answer<Gd<KeelDate>> {
         let date = date_of([year, month, day, hour])?;
         self.calendar.check(date)?;
         Ok(KeelDate::wrap(&self.calendar, date))
@@ -56,20 +56,20 @@ impl KeelCalendar {
 
     /// A date with each part brought into its range, so that 31 February is the 28th.
     #[func]
-    fn clamp(&self, year: i64, month: i64, day: i64, #[opt(default = 0)] hour: i64) -> Answer<Gd<KeelDate>> {
+    fn clamp_date(&self, year: i64, month: i64, day: i64, #[opt(default = 0)] hour: i64) -> Answer<Gd<KeelDate>> {
         let date = date_of([year, month, day, hour].map(|part| part.clamp(i32::MIN.into(), i32::MAX.into())))?;
         Ok(KeelDate::wrap(&self.calendar, self.calendar.clamp(date)))
     }
 
     /// Reads `1444-11-11`, `1444.11.11.6`, `15 March 44 BC` or `Nov 11, 1444`.
     #[func]
-    fn parse(&self, text: GString) -> Answer<Gd<KeelDate>> {
+    fn parse_date(&self, text: GString) -> Answer<Gd<KeelDate>> {
         Ok(KeelDate::wrap(&self.calendar, self.calendar.parse(&text.to_string())?))
     }
 
     /// The date so many hours after the start of year 1: the reverse of `KeelDate.to_hours`.
     #[func]
-    fn date_at(&self, hours: i64) -> Answer<Gd<KeelDate>> {
+    fn date_from_hours(&self, hours: i64) -> Answer<Gd<KeelDate>> {
         Ok(KeelDate::wrap(&self.calendar, self.calendar.to_date(hours)?))
     }
 

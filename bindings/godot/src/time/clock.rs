@@ -5,55 +5,11 @@ use godot::prelude::*;
 use keel_core::base::events::EventKind;
 use keel_core::base::{Result, Shared, WriteGuard};
 use keel_core::refuse;
-use keel_core::time::{Clock, ClockSettings, Ratio, Unit};
+use keel_core::time::{Clock, Unit};
 
+use super::settings::{CLOCK_OPTIONS, clock_settings, ratio, to_float};
 use super::{KeelCalendar, KeelDate};
-use crate::bridge::{Answer, Any, Emitter, Options, living, nanoseconds, narrow, refusal};
-
-pub const CLOCK_OPTIONS: [&str; 8] = [
-    "calendar",
-    "start_date",
-    "ticks_per_hour",
-    "ticks_per_second",
-    "speed",
-    "paused",
-    "max_ticks_per_frame",
-    "max_backlog",
-];
-
-/// The simplest fraction that a float stands for, so that `1.0 / 3.0` is exactly a third.
-pub fn ratio(value: f64) -> Result<Ratio> {
-    if !(0.0..=f64::from(u32::MAX)).contains(&value) {
-        refuse!(InvalidArgument, "a speed or a rate is from 0 to {}, and not {value:?}", u32::MAX);
-    }
-    // The convergents of its continued fraction, for as long as they fit and differ from it.
-    let (mut rest, mut last, mut best) = (value, (1.0, 0.0), (value.floor(), 1.0));
-    while (best.0 / best.1 - value).abs() > value * 1e-7 {
-        rest = rest.fract().recip();
-        let next = (rest.floor() * best.0 + last.0, rest.floor() * best.1 + last.1);
-        if !rest.is_finite() || f64::max(next.0, next.1) > f64::from(u32::MAX) {
-            break;
-        }
-        (last, best) = (best, next);
-    }
-    Ratio::new(best.0 as u32, best.1 as u32)
-}
-
-pub fn clock_settings(options: &Options) -> Result<ClockSettings> {
-    let usual = ClockSettings::default();
-    let calendar =
-        options.object::<KeelCalendar>("calendar")?.map_or(usual.calendar, |one| Arc::clone(&one.bind().calendar));
-    Ok(ClockSettings {
-        start: options.any("start_date").map_or(Ok(usual.start), |date| KeelDate::argument(date, &calendar))?,
-        calendar,
-        ticks_per_hour: options.int("ticks_per_hour")?.unwrap_or(usual.ticks_per_hour),
-        rate: options.float("ticks_per_second")?.map_or(Ok(usual.rate), ratio)?,
-        speed: options.float("speed")?.map_or(Ok(usual.speed), ratio)?,
-        paused: options.flag("paused")?.unwrap_or(usual.paused),
-        max_ticks_per_frame: options.int("max_ticks_per_frame")?.unwrap_or(usual.max_ticks_per_frame),
-        max_backlog: options.int("max_backlog")?.unwrap_or(usual.max_backlog),
-    })
-}
+use crate::bridge::{Answer, Any, Emitter, Given, Options, living, nanoseconds, narrow, refusal};
 
 /// The signal that says that a period began, for that kind of event.
 pub fn period_signal(kind: EventKind) -> Option<&'static str> {
@@ -107,7 +63,7 @@ impl KeelClock {
             for signal in tick.boundaries.filter_map(|unit| period_signal(unit.event_kind())) {
                 emitter.emit(signal, vslice![KeelDate::wrap(&calendar, tick.date)]);
             }
-            emitter.emit("ticked", vslice![tick.number as i64]);
+            emitter.emit("tick_ended", vslice![tick.number as i64]);
             count += 1;
         }
         this.bind().running.set(false);
@@ -117,7 +73,7 @@ impl KeelClock {
 
 #[godot_api(no_typed_signals)]
 impl KeelClock {
-    /// An hour began. The signals of one tick come in the order hour, day, week, month, year, `ticked`.
+    /// An hour began. The signals of one tick come in the order hour, day, week, month, year, `tick_ended`.
     #[signal]
     fn hour_started(date: Gd<KeelDate>);
 
@@ -139,12 +95,12 @@ impl KeelClock {
 
     /// A tick was taken.
     #[signal]
-    fn ticked(tick: i64);
+    fn tick_ended(tick: i64);
 
     /// A clock at tick 0. The options are `calendar`, `start_date` (a [KeelDate] or text), `ticks_per_hour` (1),
     /// `ticks_per_second` (24), `speed` (1), `paused`, `max_ticks_per_frame` (240) and `max_backlog` (2,400).
     #[func]
-    fn create(#[opt(default = Any::default())] options: Any) -> Answer<Gd<Self>> {
+    fn create(#[opt(default = Given::default())] options: Given) -> Answer<Gd<Self>> {
         Ok(Self::wrap(Shared::new(Clock::new(clock_settings(&Options::new(&options, &CLOCK_OPTIONS)?)?)?)))
     }
 
@@ -193,6 +149,18 @@ impl KeelClock {
         KeelCalendar::wrap(Arc::clone(self.clock.read().calendar()))
     }
 
+    /// The ticks in a game hour.
+    #[func]
+    fn get_ticks_per_hour(&self) -> i64 {
+        self.clock.read().ticks_per_hour().into()
+    }
+
+    /// The ticks in a real second at speed 1.
+    #[func]
+    fn get_ticks_per_second(&self) -> f64 {
+        to_float(self.clock.read().rate())
+    }
+
     /// The ticks taken since the hour began.
     #[func]
     fn get_tick_of_hour(&self) -> i64 {
@@ -219,8 +187,7 @@ impl KeelClock {
 
     #[func]
     pub fn get_speed(&self) -> f64 {
-        let speed = self.clock.read().speed();
-        f64::from(speed.numerator()) / f64::from(speed.denominator())
+        to_float(self.clock.read().speed())
     }
 
     #[func]

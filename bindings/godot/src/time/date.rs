@@ -4,20 +4,21 @@ use godot::prelude::*;
 use keel_core::base::Result;
 use keel_core::time::{self, Calendar, Date};
 
+use super::KeelCalendar;
 use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, required, text};
 
 script_enum!(KeelDate.Unit: time::Unit {
     /// Hours.
-    HOURS = 1 => time::Unit::Hour,
+    UNIT_HOUR = 1 => time::Unit::Hour,
     /// Days.
-    DAYS = 2 => time::Unit::Day,
+    UNIT_DAY = 2 => time::Unit::Day,
     /// Weeks.
-    WEEKS = 3 => time::Unit::Week,
+    UNIT_WEEK = 3 => time::Unit::Week,
     /// Months. Adding them keeps the day, or ends on the month's last.
-    MONTHS = 4 => time::Unit::Month,
+    UNIT_MONTH = 4 => time::Unit::Month,
     /// Years.
-    YEARS = 5 => time::Unit::Year,
+    UNIT_YEAR = 5 => time::Unit::Year,
 });
 
 /// An hour of a [KeelCalendar]. It never changes, and prints as `11 November 1444 AD`.
@@ -90,6 +91,12 @@ impl KeelDate {
     #[func]
     fn to_hours(&self) -> Answer<i64> {
         Ok(self.calendar.to_hours(self.date())?)
+    }
+
+    /// The calendar that it is a date of.
+    #[func]
+    fn get_calendar(&self) -> Gd<KeelCalendar> {
+        KeelCalendar::wrap(Arc::clone(&self.calendar))
     }
 
     /// The day of the week, from 1.

@@ -3,10 +3,12 @@
 mod calendar;
 mod clock;
 mod date;
+mod settings;
 
 pub use calendar::KeelCalendar;
-pub use clock::{CLOCK_OPTIONS, KeelClock, clock_settings, period_signal, ratio};
+pub use clock::{KeelClock, period_signal};
 pub use date::KeelDate;
+pub use settings::{CLOCK_OPTIONS, clock_settings, ratio};
 
 pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
     vec![date::Unit::declaration()]

@@ -15,10 +15,18 @@ func test_values_keep_their_types() -> void:
 	equal(knowledge.get_value(goblin, &"Look"), {"Tint": "#00ff00", "Size": [2, 3]})
 	equal(knowledge.get_value(goblin, &"Wings", 2), 2)
 	equal(knowledge.get_aspects(&"Sword"), {"Damage": 7})
-	equal(knowledge.read_ints(knowledge.get_members(&"Item"), &"Damage"), [3, 7])
+	equal(knowledge.read_ints(&"Damage", knowledge.get_members(&"Item")), [3, 7])
 	equal(knowledge.get_referrers(&"Club"), [goblin])
-	equal(knowledge.get_concepts(goblin), ["Creature"])
+	equal(knowledge.get_concept_names(goblin), ["Creature"])
 	equal(knowledge.find_being(&"Dragon"), 0)
+
+
+func test_fields_are_listed_and_read_in_bulk() -> void:
+	var knowledge := KeelKnowledge.from_data({"Imp": {"$Creature": {"Health": {"Max": 1.5}}}})
+	var paths := func(parent: Variant) -> Array:
+		return Array(knowledge.get_fields(parent)).map(knowledge.get_field_path)
+	equal([paths.call(null), paths.call(&"health")], [[&"Health"], [&"Health.Max"]])
+	equal(knowledge.read_bits(&"Health.Max", [1]), [3 << 31])
 
 
 func test_reads_are_refused_by_cause() -> void:
@@ -53,6 +61,18 @@ func test_mods_apply_and_are_explained() -> void:
 	equal(modded.get_conflicts()[0].loser.source, "a")
 	equal(modded.get_changes_since(plain).changed, ["Goblin"])
 	check(modded.get_content_hash() != plain.get_content_hash())
+	pipeline.add_source("user://mods_a/a", "Again")
+	equal(pipeline.build().get_sources()[-1].name, "Again")
+
+
+func test_files_come_from_memory() -> void:
+	var pipeline := KeelPipeline.new()
+	pipeline.add_file("Game", "game.keel", KeelKnowledge.load(BASE).bake())
+	pipeline.add_file("Mod", "items/bows.csv", "id;$concepts;Damage\nBow;Item;4".to_utf8_buffer())
+	pipeline.add_file("Mod", "club.json", '{"Club": {"Damage": 5}}'.to_utf8_buffer())
+	var knowledge := pipeline.build()
+	equal([knowledge.get_int(&"Bow", &"Damage"), knowledge.get_int(&"Club", &"Damage")], [4, 5])
+	equal(knowledge.get_sources().size(), 2)
 
 
 func test_diagnostics_name_the_place() -> void:

@@ -5,7 +5,7 @@ var heard: Array[String] = []
 
 
 func test_a_population_steps_and_reports() -> void:
-	var machine := KeelMachine.bake(knowledge, &"Guard")
+	var machine := KeelMachine.from_knowledge(knowledge, &"Guard")
 	var crowd := KeelPopulation.create(machine)
 	equal(crowd.spawn(3), [1, 2, 3])
 	crowd.table.write(&"Threat", PackedFloat32Array([0, 1, 1]))
@@ -16,6 +16,8 @@ func test_a_population_steps_and_reports() -> void:
 	equal(changes.agents, [2])
 	equal(changes.from_states, [machine.get_start_state()])
 	equal(changes.to_states, [machine.find_state(&"Chase")])
+	var left := machine.get_exited_states(&"Idle", &"Chase", changes.transitions[0])
+	equal([left.size(), changes.transitions[0] > 0], [2, true])
 	equal(crowd.get_agents_in(&"Calm"), [1, 3])
 	crowd.table.fill(&"Threat", 0)
 	crowd.send_event(&"Lost", [2])
@@ -31,12 +33,21 @@ func test_a_population_steps_and_reports() -> void:
 	)
 
 
+func test_a_machine_names_the_exits_and_entries_of_a_change() -> void:
+	var machine := KeelMachine.from_knowledge(knowledge, &"Guard")
+	var left := Array(machine.get_exited_states(&"Idle", &"Chase"))
+	equal(left.map(machine.get_state_name), [&"Idle", &"Calm"])
+	equal(Array(machine.get_entered_states(0, &"Idle")), [left[1], left[0]])
+	equal([machine.get_initial_state(&"Calm"), machine.has_history(&"Calm")], [left[0], false])
+	refused(machine.get_exited_states.bind(1, 1, 99), ERR_DOES_NOT_EXIST, "transition 99")
+
+
 func test_the_node_signals_exits_and_entries_in_order() -> void:
 	var brain := _brain(KeelStateMachine.STEP_MANUAL)
-	brain.set_signal(&"Threat", true)
+	brain.set_signal_value(&"Threat", true)
 	brain.step()
 	equal(" ".join(heard), "+Calm +Idle >Idle -Idle -Calm +Chase Idle>Chase")
-	equal([brain.get_state(), brain.get_signal(&"Threat")], [&"Chase", 1.0])
+	equal([brain.get_state_name(), brain.get_signal_value(&"Threat")], [&"Chase", 1.0])
 
 
 func test_a_handler_may_change_the_state() -> void:
@@ -70,9 +81,9 @@ func test_the_node_counts_milliseconds_by_itself() -> void:
 	var brain := _brain(KeelStateMachine.STEP_IDLE)
 	brain.timer_unit = KeelStateMachine.TIMER_MILLISECONDS
 	await frames(4)
-	equal(brain.get_state(), &"Idle")
+	equal(brain.get_state_name(), &"Idle")
 	await frames(4)
-	equal(brain.get_state(), &"Patrol")
+	equal(brain.get_state_name(), &"Patrol")
 
 
 func test_the_node_finds_a_runtimes_knowledge() -> void:
@@ -89,6 +100,18 @@ func test_a_node_that_cannot_run_says_so_once() -> void:
 	expect("did you mean `Guard`")
 	await frames(3)
 	equal(heard, [])
+
+
+func test_a_node_waits_for_a_runtime_that_starts_late() -> void:
+	var sources := PackedStringArray(["res://data/base"])
+	var runtime := start_runtime([], {"sources": sources, "autostart": false})
+	var brain := _brain(KeelStateMachine.STEP_IDLE)
+	brain.sources = []
+	expect("no KeelRuntime has knowledge")
+	await frames(3)
+	runtime.start()
+	await frames(2)
+	equal(heard, ["+Calm", "+Idle", ">Idle"])
 
 
 func _brain(stepping: KeelStateMachine.Stepping) -> KeelStateMachine:

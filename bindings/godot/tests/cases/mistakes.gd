@@ -44,13 +44,13 @@ class Needy:
 
 func test_no_call_panics() -> void:
 	printerr("TOLERATE: begin")
-	Keel.set_error_logging(false)
+	Keel.set_error_logging_enabled(false)
 	var calls: int = 0
 	for type: String in ClassDB.get_class_list():
 		if type.begins_with("Keel") and type != "Keel":
 			for method: Dictionary in ClassDB.class_get_method_list(type, true):
 				calls += _abuse(type, method)
-	Keel.set_error_logging(true)
+	Keel.set_error_logging_enabled(true)
 	printerr("TOLERATE: end")
 	check(calls > 15000, "%d calls being enough" % calls)
 
@@ -131,7 +131,7 @@ func _pick(choices: Array) -> Variant:
 
 func _make_objects() -> void:
 	var runtime := start_runtime([Ledger], {"knowledge": knowledge})
-	var machine := KeelMachine.bake(knowledge, &"Guard")
+	var machine := KeelMachine.from_knowledge(knowledge, &"Guard")
 	var crowd := KeelPopulation.create(machine)
 	var brain := KeelStateMachine.new()
 	var map := ring_map()
@@ -145,9 +145,10 @@ func _make_objects() -> void:
 	runtime.world.clock.limit = 50
 	nodes = [runtime, brain]
 	var all: Array = [runtime, runtime.world, knowledge, machine, crowd, brain, map, clock]
-	all += [runtime.get_subsystem(Ledger), runtime.world.get_part(&"towns"), KeelGameMode.new()]
-	all += [map.find_path(1, 4), map.find_flow(1), KeelPathQuery.new(), KeelMapBuilder.new()]
+	all += [runtime.get_subsystem(Ledger), runtime.world.find_part(&"towns"), KeelGameMode.new()]
+	all += [map.find_path(1, 4), map.find_flow_field(1), KeelPathQuery.new(), KeelMapBuilder.new()]
 	all += [clock.get_date(), clock.get_calendar(), KeelRandom.new(), KeelPipeline.new()]
 	all += [KeelMaterializer.create(knowledge), KeelSave.inspect(runtime.world.save_to_bytes())]
+	all += [crowd.get_changes(), KeelUndoHistory.create({"x": 1}), KeelGenerator.new()]
 	for object: Object in all:
 		objects[object.get_class()] = object

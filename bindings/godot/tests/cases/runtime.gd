@@ -71,8 +71,19 @@ class Broken:
 class Match:
 	extends KeelGameMode
 
-	func _player_joined(player: int) -> void:
+	var heard := PackedStringArray()
+
+	func _start() -> void:
+		heard.append("start")
+
+	func _on_join(player: int) -> void:
 		world.set_state(player, [player])
+
+	func _on_leave(player: int) -> void:
+		heard.append("%d leaves" % world.get_state(player)[0])
+
+	func _stop() -> void:
+		heard.append("stop")
 
 
 func test_frames_drive_the_phases_around_the_nodes() -> void:
@@ -98,6 +109,21 @@ func test_frames_drive_the_clock() -> void:
 	equal([runtime.world.clock.tick, runtime.world.clock.paused], [20, true])
 
 
+func test_properties_reach_the_main_world() -> void:
+	var properties := {"max_ticks_per_frame": 5, "max_backlog": 7, "hash_interval": 2}
+	properties.merge({"event_capacity": 2, "client": true, "game_mode": Match})
+	var runtime := start_runtime([Phases], properties)
+	var world := runtime.world
+	equal(runtime.get_subsystem_status(Phases), KeelSubsystem.STATUS_RUNNING)
+	runtime.run_phase(KeelRuntime.PHASE_ON_UPDATE, 1.0)
+	equal([world.clock.tick, world.clock.get_backlog(), world.get_hash_tick()], [5, 7, 4])
+	check(world.get_game_mode() == null, "a client has no mode")
+	for event in 3:
+		world.raise_event(KeelEvent.FIRST_OF_GAME)
+	expect("events had no signal")
+	world.apply_commands()
+
+
 func test_properties_load_a_game() -> void:
 	var sources := PackedStringArray(["res://sample/data"])
 	var runtime := start_runtime([], {"sources": sources, "map_path": "res://sample/map"})
@@ -118,7 +144,7 @@ func test_a_bad_start_starts_nothing() -> void:
 	refused(runtime.add_subsystem.bind(Match), ERR_INVALID_DATA, "does not extend KeelSubsystem")
 	runtime.subsystems = [Auditor, Ledger]
 	equal(runtime.start(), OK)
-	equal(runtime.get_subsystem_order(), ["WorldManager", "Ledger", "Auditor"])
+	equal(runtime.get_subsystem_names(), ["WorldManager", "Ledger", "Auditor"])
 
 
 func test_a_tick_runs_commands_periods_and_events() -> void:
@@ -127,18 +153,22 @@ func test_a_tick_runs_commands_periods_and_events() -> void:
 	runtime.event_raised.connect(
 		func(_world: KeelWorld, event: KeelEvent) -> void: ledger.heard.append(str(event.after))
 	)
-	runtime.world.submit(10, [7], 2)
-	equal(runtime.world.submit(5, [8], 1).tick, 1)
+	runtime.world.submit_command(10, [7], 2)
+	equal(runtime.world.submit_command(5, [8], 1).tick, 1)
 	runtime.world.advance()
 	equal(ledger.heard, ["command 1", "command 2", "day 12", "paid [8]", "paid [7]", "5", "15"])
-	refused(runtime.world.submit.bind(1, PackedByteArray(), 1, 1), ERR_INVALID_PARAMETER, "tick 1")
+	refused(
+		runtime.world.submit_command.bind(1, PackedByteArray(), 1, 1),
+		ERR_INVALID_PARAMETER,
+		"tick 1"
+	)
 
 
 func test_a_failed_subsystem_is_reported_and_the_rest_run() -> void:
 	expect("no fuel")
 	var world := start_runtime([Broken, Ledger]).world
 	equal(world.get_subsystem_status(Broken), KeelSubsystem.STATUS_FAILED)
-	check(world.get_subsystem(Broken) == null and world.get_part(&"debris") == null)
+	check(world.get_subsystem(Broken) == null and world.find_part(&"debris") == null)
 	refused(world.get_subsystem(Ledger).fail.bind("idle"), ERR_UNAVAILABLE, "`fail`")
 
 
@@ -150,7 +180,7 @@ func test_each_world_has_its_own_instances() -> void:
 	other.make_main()
 	equal(runtime.map, other.map)
 	refused(runtime.create_world.bind("Third", {"map": other.map}), ERR_UNAVAILABLE, "adopted")
-	refused(other.set_mode.bind(Match), ERR_UNAVAILABLE, "client")
+	refused(other.set_game_mode.bind(Match), ERR_UNAVAILABLE, "client")
 	other.destroy()
 	equal(runtime.get_worlds(), [runtime.find_world("Main")])
 	refused(other.random.next, ERR_UNAVAILABLE, "destroyed")
@@ -158,12 +188,14 @@ func test_each_world_has_its_own_instances() -> void:
 
 func test_a_mode_sees_the_players() -> void:
 	var world := start_runtime([], {"game_mode": Match}).world
-	world.join(4)
+	world.add_player(4)
 	equal(world.get_state(4), [4])
-	check(world.get_mode() is Match)
-	world.leave(4)
-	world.set_mode(null)
-	check(world.get_players().is_empty() and world.get_mode() == null)
+	var mode: Match = world.get_game_mode()
+	check(mode.get_runtime().world == world)
+	world.remove_player(4)
+	world.set_game_mode(null)
+	check(world.get_players().is_empty() and world.get_game_mode() == null)
+	equal(mode.heard, ["start", "4 leaves", "stop"])
 
 
 func test_handlers_call_straight_back_in() -> void:
@@ -171,7 +203,7 @@ func test_handlers_call_straight_back_in() -> void:
 	var world := runtime.world
 	var on_tick := func(_world: KeelWorld, tick: int, _hash: int) -> void:
 		runtime.speed = tick
-		world.submit(100)
+		world.submit_command(100)
 		refused(world.advance, ERR_BUSY, "call_deferred")
 		if tick == 2:
 			runtime.create_world("Next")
@@ -217,4 +249,4 @@ class Developer:
 		subsystem_name = "Developer"
 
 	func _on_tick(tick: int) -> void:
-		world.map.set_development(1, tick)
+		world.map.set_province_development(1, tick)

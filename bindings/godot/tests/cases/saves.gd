@@ -90,7 +90,7 @@ func test_a_diff_names_the_cell() -> void:
 
 func test_a_replay_repeats_the_game_and_catches_a_desync() -> void:
 	world.start_recording()
-	world.submit(50)
+	world.submit_command(50)
 	world.advance(5)
 	var expected := world.get_hash()
 	equal(world.stop_recording("user://game.replay"), OK)

@@ -18,7 +18,7 @@ func test_rows_keep_their_ids() -> void:
 	equal(towns.read_ints("PEOPLE"), [900, 40, 0])
 	equal(towns.read_ints(&"people", PackedInt32Array([2])), [40])
 	equal(towns.read_ints(&"people", []), [])
-	equal(towns.get_columns(), ["people", "tax", "realm"])
+	equal(towns.get_column_names(), ["people", "tax", "realm"])
 	equal(towns.get_column_type(&"tax"), KeelTable.COLUMN_FIXED)
 
 
@@ -67,6 +67,8 @@ func test_the_generator_continues_from_its_state() -> void:
 	var copy := KeelRandom.new()
 	copy.set_state(random.get_state())
 	equal([copy.next(), copy.fraction()], [random.next(), random.fraction()])
+	equal(copy.between_many(-9, 9, 2), [random.between(-9, 9), random.between(-9, 9)])
+	refused(random.between_many.bind(1, 6, -1), ERR_PARAMETER_RANGE_ERROR, "not -1")
 	refused(random.below.bind(0), ERR_INVALID_PARAMETER, "below 0")
 
 

@@ -3,20 +3,22 @@ extends Case
 
 func test_dates() -> void:
 	var calendar := KeelCalendar.new()
-	var date := calendar.parse("31 January 1444")
-	equal(str(date.add(1, KeelDate.MONTHS)), "28 February 1444 AD")
-	equal(date.until(calendar.date(1445, 1, 31), KeelDate.DAYS), 365)
-	equal(calendar.date_at(date.to_hours() + 5).hour, 5)
-	equal(calendar.clamp(0, 2, 1 << 40).format("{day} {eraYear} {era}"), "28 1 BC")
-	equal(KeelCalendar.simplified().get_days_per_year(), 360)
-	refused(calendar.date.bind(1444, 2, 30), ERR_INVALID_PARAMETER, "30")
+	var date := calendar.parse_date("31 January 1444")
+	equal(str(date.add(1, KeelDate.UNIT_MONTH)), "28 February 1444 AD")
+	equal(date.until(calendar.make_date(1445, 1, 31), KeelDate.UNIT_DAY), 365)
+	equal(calendar.date_from_hours(date.to_hours() + 5).hour, 5)
+	equal(calendar.clamp_date(0, 2, 1 << 40).format("{day} {eraYear} {era}"), "28 1 BC")
+	var simple := KeelCalendar.create_simplified().make_date(1444, 2, 30)
+	equal(simple.get_calendar().get_days_per_year(), 360)
+	refused(calendar.make_date.bind(1444, 2, 30), ERR_INVALID_PARAMETER, "30")
 
 
 func test_a_clock_alone_signals_its_ticks() -> void:
 	var clock := KeelClock.create({"start_date": "1444-12-31 22:00", "speed": 1.0 / 3.0})
 	var heard: Array[String] = []
 	clock.year_started.connect(func(date: KeelDate) -> void: heard.append(str(date.year)))
-	clock.ticked.connect(func(tick: int) -> void: heard.append(str(tick)))
+	clock.tick_ended.connect(func(tick: int) -> void: heard.append(str(tick)))
+	equal([clock.get_ticks_per_hour(), clock.get_ticks_per_second()], [1, 24.0])
 	equal(clock.feed(0.375), 3)
 	equal(heard, ["1", "1445", "2", "3"])
 	clock.limit = 5

@@ -164,7 +164,8 @@ static func number(value: float) -> String:
 
 ## Runs calls of Keel whose refusals a tool shows itself, and returns their result.
 static func quietly(call: Callable) -> Variant:
-	var was_logging := Keel.set_error_logging(false)
+	var was_logging := Keel.is_error_logging_enabled()
+	Keel.set_error_logging_enabled(false)
 	var result: Variant = call.call()
-	Keel.set_error_logging(was_logging)
+	Keel.set_error_logging_enabled(was_logging)
 	return result

@@ -99,7 +99,7 @@ func _show_page() -> void:
 		show_place(source_view.path, source_view.line)
 
 
-func _show_build(data: KeelProjectData) -> void:
+func _show_build(data: _KeelProjectData) -> void:
 	_show_problems(data.diagnostics)
 	var parts := PackedStringArray(
 		["%d beings" % data.knowledge.get_being_count()] if data.knowledge else []
@@ -144,7 +144,7 @@ func _add_source(folder: String) -> void:
 
 
 func _show_settings() -> void:
-	var settings := KeelProjectData.get_settings()
+	var settings := _KeelProjectData.get_settings()
 	if not FileAccess.file_exists(settings.get_path()):
 		settings.save(settings.load())
 	show_place(settings.get_path(), 0)
@@ -154,7 +154,7 @@ func _generate() -> void:
 	if not machines.save():
 		summary.text = machines.status.text
 		return
-	var generators := KeelGenerators.new()
+	var generators := KeelGeneratorRunner.new()
 	var outcome: Error = Widgets.quietly(func() -> Error: return generators.generate())
 	var refusal := Keel.get_last_error_message()
 	var changed := generators.get_changed_files()

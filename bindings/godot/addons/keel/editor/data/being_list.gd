@@ -39,7 +39,7 @@ func show_beings(knowledge: KeelKnowledge, concept: String = "", aspect: String 
 	concepts.visible = concept.is_empty() and aspect.is_empty()
 	Widgets.offer(
 		concepts,
-		knowledge.get_concepts() if knowledge else PackedStringArray(),
+		knowledge.get_concept_names() if knowledge else PackedStringArray(),
 		_concept,
 		"All concepts"
 	)
@@ -105,7 +105,7 @@ func _text(id: int) -> String:
 			"%s %s %s"
 			% [
 				_knowledge.get_being_name(id),
-				_knowledge.get_concepts(id),
+				_knowledge.get_concept_names(id),
 				_knowledge.get_aspects(id)
 			]
 		)

@@ -59,7 +59,7 @@ func _show_being(being: String) -> void:
 		return
 	var users := Array(_knowledge.get_referrers(id).slice(0, 20)).map(_knowledge.get_being_name)
 	_facts.text = (
-		", ".join(_knowledge.get_concepts(id))
+		", ".join(_knowledge.get_concept_names(id))
 		+ ("  ·  used by " + ", ".join(users) if users else "")
 	)
 	var root := values.create_item()

@@ -12,11 +12,11 @@ const EXTENSIONS: PackedStringArray = ["json", "csv", "tsv"]
 ## Only links that go in a circle come near it.
 const DEEPEST := 32
 
-var data: KeelProjectData
+var data: _KeelProjectData
 var sources: PackedStringArray
 ## The hash of each data file, by path.
 var hashes: Dictionary
-var _settings := KeelProjectData.get_settings()
+var _settings := _KeelProjectData.get_settings()
 var _settings_hash: String
 ## By path: a file's time stamp, and its hash at that time.
 var _known: Dictionary
@@ -39,7 +39,7 @@ func poll() -> void:
 			_gather(complete(source), 0, found)
 	if is_stale or found != hashes:
 		hashes = found
-		data = KeelProjectData.build()
+		data = _KeelProjectData.build()
 		changed.emit()
 
 

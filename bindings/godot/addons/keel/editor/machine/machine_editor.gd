@@ -1,9 +1,9 @@
 @tool
 extends VBoxContainer
-## Edits the project's state machines. Each edit is a call of [KeelMachineFile], and a redraw.
+## Edits the project's state machines. Each edit is a call of [_KeelMachineFile], and a redraw.
 
 ## The data with the edits so far.
-signal built(data: KeelProjectData)
+signal built(data: _KeelProjectData)
 
 const MachineGraph := preload("machine_graph.gd")
 const NewMachineDialog := preload("new_machine_dialog.gd")
@@ -21,7 +21,7 @@ Click a state or a transition to edit it here."""
 
 ## Undo and redo take their keys while the focus is in here, or nowhere.
 var screen: Control = self
-var file: KeelMachineFile
+var file: _KeelMachineFile
 var graph := MachineGraph.new()
 var state_form := StateForm.new()
 var transition_form := TransitionForm.new()
@@ -134,9 +134,9 @@ func _add_toolbar() -> void:
 
 
 func _look_into(path: String) -> void:
-	var known: KeelMachineFile = _files.get(path)
+	var known: _KeelMachineFile = _files.get(path)
 	if known == null:
-		var opened := KeelMachineFile.open(path)
+		var opened := _KeelMachineFile.open(path)
 		if opened != null and not opened.get_machines().is_empty():
 			_files[path] = opened
 	elif known.is_changed_on_disk() and not known.is_modified() and known.reload() != OK:
@@ -152,8 +152,8 @@ func _usual_path() -> String:
 
 
 func _create_machine() -> void:
-	var opened: KeelMachineFile = Widgets.quietly(
-		func() -> KeelMachineFile: return KeelMachineFile.open(new_dialog.path.text)
+	var opened: _KeelMachineFile = Widgets.quietly(
+		func() -> _KeelMachineFile: return _KeelMachineFile.open(new_dialog.path.text)
 	)
 	if opened == null:
 		status.text = Keel.get_last_error_message()
@@ -170,7 +170,7 @@ func _create_machine() -> void:
 		file = before
 
 
-func _open(opened: KeelMachineFile, machine: String) -> void:
+func _open(opened: _KeelMachineFile, machine: String) -> void:
 	file = opened
 	file.machine = machine
 	_state = Outline.ANY
@@ -265,7 +265,7 @@ func _refresh() -> void:
 	_is_refresh_due = false
 	if file == null or file.get_path() not in _files or file.get_machines().is_empty():
 		var usable := _files.values().filter(
-			func(it: KeelMachineFile) -> bool: return not it.get_machines().is_empty()
+			func(it: _KeelMachineFile) -> bool: return not it.get_machines().is_empty()
 		)
 		# A file whose only machine was undone stays current, for a redo.
 		if file == null or file.get_redo_count() == 0 or file.get_path() not in _files:
@@ -277,7 +277,7 @@ func _refresh() -> void:
 			file.machine = file.get_machines()[0]
 		var data := file.build()
 		machine = Widgets.quietly(
-			func() -> KeelMachine: return KeelMachine.bake(data.knowledge, file.machine)
+			func() -> KeelMachine: return KeelMachine.from_knowledge(data.knowledge, file.machine)
 		)
 		built.emit(data)
 	_outline = Widgets.quietly(func() -> Outline: return Outline.new(file if has_machine else null))
@@ -312,7 +312,7 @@ func _show_choice() -> void:
 
 func _show_toolbar() -> void:
 	machine_choice.clear()
-	for known: KeelMachineFile in _files.values():
+	for known: _KeelMachineFile in _files.values():
 		for machine in known.get_machines():
 			var index := machine_choice.item_count
 			machine_choice.add_item(

@@ -7,14 +7,14 @@ const ANY := ""
 
 var names: PackedStringArray
 var default_state: String
-## By name: what `KeelMachineFile.get_states` gives.
+## By name: what `_KeelMachineFile.get_states` gives.
 var states: Dictionary
-## By source: what `KeelMachineFile.get_transitions` gives.
+## By source: what `_KeelMachineFile.get_transitions` gives.
 var transitions: Dictionary
 var _spellings: Dictionary
 
 
-func _init(file: KeelMachineFile = null) -> void:
+func _init(file: _KeelMachineFile = null) -> void:
 	if file == null:
 		return
 	for state in file.get_states():

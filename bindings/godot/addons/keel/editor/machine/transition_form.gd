@@ -2,7 +2,7 @@
 extends VBoxContainer
 ## The fields of one transition, with a row for each condition and influence.
 
-## Asks for a call of [KeelMachineFile].
+## Asks for a call of [_KeelMachineFile].
 signal edit_requested(method: StringName, arguments: Array)
 
 const Outline := preload("outline.gd")

@@ -1,46 +1,8 @@
-//! Commands and events, as scripts see them.
-
 use godot::prelude::*;
 use keel_core::base::events::{Event, EventKind};
 use keel_core::map::events as map;
-use keel_core::world::Stamp;
 
 use crate::bridge::enums::script_enum;
-
-/// An order for a world: bytes and a kind of the game's own, stamped with when it applies and whose it is.
-///
-/// In a networked game, send all five fields to the peers, who pass them to `KeelWorld.submit`.
-#[derive(GodotClass)]
-#[class(tool, no_init)]
-pub struct KeelCommand {
-    /// The game's own number for what it orders.
-    #[var(no_set)]
-    kind: i64,
-    /// Its bytes.
-    #[var(no_set)]
-    payload: PackedByteArray,
-    /// Who gave it, or 0 for the game itself.
-    #[var(no_set)]
-    player: i64,
-    /// The tick that it applies at the start of.
-    #[var(no_set)]
-    tick: i64,
-    /// Its place among that player's commands for that tick.
-    #[var(no_set)]
-    sequence: i64,
-}
-
-impl KeelCommand {
-    pub fn wrap(Stamp { tick, player, sequence }: Stamp, kind: u32, payload: PackedByteArray) -> Gd<Self> {
-        Gd::from_object(Self {
-            kind: kind.into(),
-            payload,
-            player: player.into(),
-            tick: tick as i64,
-            sequence: sequence.into(),
-        })
-    }
-}
 
 script_enum!(KeelEvent.Kind: EventKind {
     /// The map was built. `after` is its number of provinces.

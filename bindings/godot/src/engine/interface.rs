@@ -1,0 +1,73 @@
+//! The engine's functions, and the look-up that puts ours in the place of some.
+
+use std::ffi::{CStr, c_char};
+use std::mem::{transmute, transmute_copy};
+
+use godot::builtin::StringName;
+use godot::sys;
+
+use super::{constants, threads};
+
+pub const REGISTER_CLASS: &CStr = c"classdb_register_extension_class3";
+pub const REGISTER_METHOD: &CStr = c"classdb_register_extension_class_method";
+pub const REGISTER_CONSTANT: &CStr = c"classdb_register_extension_class_integer_constant";
+pub const LOAD_HELP: &CStr = c"editor_help_load_xml_from_utf8_chars_and_len";
+
+pub type RegisterClass = sys::GDExtensionInterfaceClassdbRegisterExtensionClass3;
+pub type RegisterMethod = sys::GDExtensionInterfaceClassdbRegisterExtensionClassMethod;
+pub type RegisterConstant = sys::GDExtensionInterfaceClassdbRegisterExtensionClassIntegerConstant;
+pub type LoadHelp = sys::GDExtensionInterfaceEditorHelpLoadXmlFromUtf8CharsAndLen;
+type Function = unsafe extern "C" fn();
+
+thread_local! {
+    /// What the engine gave the entry point. Classes are registered on the thread that called it.
+    static GIVEN: std::cell::Cell<(sys::GDExtensionInterfaceGetProcAddress, sys::GDExtensionClassLibraryPtr)> =
+        const { std::cell::Cell::new((None, std::ptr::null_mut())) };
+}
+
+/// Keeps the engine's look-up, and returns the one for the crate.
+pub fn open(
+    look_up: sys::GDExtensionInterfaceGetProcAddress,
+    library: sys::GDExtensionClassLibraryPtr,
+) -> sys::GDExtensionInterfaceGetProcAddress {
+    GIVEN.set((look_up, library));
+    Some(look_up_with_ours)
+}
+
+pub fn library() -> sys::GDExtensionClassLibraryPtr {
+    GIVEN.get().1
+}
+
+/// The engine's own function of a name.
+///
+/// # Safety
+/// `F` is the type that the engine's header gives that name.
+pub unsafe fn find<F>(name: &CStr) -> Option<F> {
+    // SAFETY: the look-up takes a C string, and the caller knows the type.
+    unsafe { GIVEN.get().0?(name.as_ptr()).map(|found| transmute_copy::<Function, F>(&found)) }
+}
+
+unsafe extern "C" fn look_up_with_ours(name: *const c_char) -> Option<Function> {
+    // SAFETY: `name` is a C string, and each of ours has the type of the function that it stands in for.
+    unsafe {
+        let name = CStr::from_ptr(name);
+        find::<Function>(name).map(|own| match name {
+            _ if name == REGISTER_CLASS => transmute::<RegisterClass, Function>(threads::register_class),
+            _ if name == REGISTER_METHOD => transmute::<RegisterMethod, Function>(threads::register_method),
+            _ if name == LOAD_HELP => transmute::<LoadHelp, Function>(constants::load_help),
+            _ => own,
+        })
+    }
+}
+
+/// The crate's `StringName` is the engine's, with nothing added.
+pub fn pointer(name: &StringName) -> sys::GDExtensionConstStringNamePtr {
+    std::ptr::from_ref(name).cast()
+}
+
+/// # Safety
+/// `name` points to a `StringName`.
+pub unsafe fn spell(name: sys::GDExtensionConstStringNamePtr) -> String {
+    // SAFETY: see `pointer`.
+    unsafe { &*name.cast::<StringName>() }.to_string()
+}

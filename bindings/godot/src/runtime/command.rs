@@ -1,0 +1,37 @@
+use godot::prelude::*;
+use keel_core::world::Stamp;
+
+/// An order for a world: bytes and a kind of the game's own, stamped with when it applies and whose it is.
+///
+/// In a networked game, send all five fields to the peers, who pass them to `KeelWorld.submit_command`.
+#[derive(GodotClass)]
+#[class(tool, no_init)]
+pub struct KeelCommand {
+    /// The game's own number for what it orders.
+    #[var(no_set)]
+    kind: i64,
+    /// Its bytes.
+    #[var(no_set)]
+    payload: PackedByteArray,
+    /// Who gave it, or 0 for the game itself.
+    #[var(no_set)]
+    player: i64,
+    /// The tick that it applies at the start of.
+    #[var(no_set)]
+    tick: i64,
+    /// Its place among that player's commands for that tick.
+    #[var(no_set)]
+    sequence: i64,
+}
+
+impl KeelCommand {
+    pub fn wrap(Stamp { tick, player, sequence }: Stamp, kind: u32, payload: PackedByteArray) -> Gd<Self> {
+        Gd::from_object(Self {
+            kind: kind.into(),
+            payload,
+            player: player.into(),
+            tick: tick as i64,
+            sequence: sequence.into(),
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Turns the runtime's notices and its worlds' events into signals.
+
+use godot::prelude::*;
+use keel_core::base::events::EventKind;
+use keel_core::base::{Error, ErrorKind, Result};
+use keel_core::subsystem::{Step, StepKind, WorldId};
+
+use super::event::KeelEvent;
+use super::host::Host;
+use crate::bridge::{files, refusal, strings, text};
+use crate::time::period_signal;
+
+impl Host {
+    /// Gives an outcome to the caller who waits for it, and returns whether there is one.
+    fn settle(&self, world: WorldId, notice: u32, outcome: Result<PackedByteArray>) -> bool {
+        let mut awaited = self.awaited.borrow_mut();
+        let waiting =
+            awaited.as_mut().filter(|one| one.world == world && one.notice as u32 == notice && one.outcome.is_none());
+        waiting.map(|one| one.outcome = Some(outcome)).is_some()
+    }
+
+    fn report(&self, world: WorldId, notice: u32, cause: Error) {
+        if !self.settle(world, notice, Err(cause.clone())) {
+            refusal::log_error(&cause);
+        }
+        self.emit("failed", vslice![self.world(world), refusal::code(cause.kind()), text(cause.message())]);
+    }
+
+    /// Writes the attached file, if it has a path, and emits `signal`.
+    fn store(&self, step: &Step, path: &str, signal: &str) {
+        let file = self.bytes();
+        if let Some(Err(cause)) = (!path.is_empty()).then(|| files::write(path, file.as_slice())) {
+            return self.report(step.world, step.kind as u32, cause);
+        }
+        self.settle(step.world, step.kind as u32, Ok(file.clone()));
+        self.emit(signal, vslice![self.world(step.world), text(path), file]);
+    }
+
+    pub(super) fn notify(&self, step: &Step) {
+        let world = self.world(step.world);
+        let next_path =
+            || self.record(step.world, |record| record.save_paths.pop_front()).flatten().unwrap_or_default();
+        let done = |signal, arguments: &[Variant]| {
+            self.settle(step.world, step.kind as u32, Ok(PackedByteArray::new()));
+            self.emit(signal, arguments);
+        };
+        match step.kind {
+            StepKind::Failed => {
+                if step.id == StepKind::Saved as u32 {
+                    next_path();
+                } else if [StepKind::Initialize, StepKind::ModeStart].iter().any(|&kind| kind as u32 == step.id) {
+                    self.forget(step);
+                }
+                self.report(
+                    step.world,
+                    step.id,
+                    Error::new(step.error.unwrap_or(ErrorKind::HostFailed), self.sentence()),
+                );
+            }
+            StepKind::TickEnded => {
+                self.captures.set(0);
+                self.announce_events(step.world);
+                self.emit("tick_ended", vslice![world, step.tick as i64, step.hash as i64]);
+            }
+            StepKind::Saved => self.store(step, &next_path(), "saved"),
+            StepKind::Recorded => {
+                let path = self.record(step.world, |record| std::mem::take(&mut record.replay_path));
+                self.store(step, &path.unwrap_or_default(), "recorded");
+            }
+            StepKind::Loaded => done("loaded", vslice![world, strings(self.sentence().lines())]),
+            StepKind::SnapshotTaken => done("snapshot_taken", vslice![world, step.id]),
+            StepKind::Restored => done("snapshot_restored", vslice![world, step.id]),
+            StepKind::ReplayEnded => done("replay_ended", vslice![world]),
+            StepKind::WorldDestroyed => {
+                let record = self.worlds.borrow_mut().remove(&step.world.0);
+                self.emit("world_destroyed", vslice![world]);
+                drop(record);
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns whether there was any.
+    pub(super) fn announce_all_events(&self) -> bool {
+        let worlds: Vec<_> = self.runtime.borrow().worlds().collect();
+        worlds.into_iter().filter(|&id| self.announce_events(id)).count() > 0
+    }
+
+    fn announce_events(&self, id: WorldId) -> bool {
+        let (events, dropped) = {
+            let mut runtime = self.runtime.borrow_mut();
+            let Ok(world) = runtime.world_mut(id) else { return false };
+            let events =
+                world.drain_events(usize::MAX, usize::MAX).map(|one| (one.event, one.tick, one.payload.into()));
+            (events.collect::<Vec<(_, _, PackedByteArray)>>(), world.take_dropped_events())
+        };
+        if dropped > 0 {
+            refusal::log_warning(format!("{dropped} events had no signal; raise the world's `event_capacity`"));
+        }
+        let (any, world) = (!events.is_empty(), self.world(id));
+        for (event, tick, payload) in events {
+            let date = || {
+                let date = self.runtime.borrow().world(id)?.clock().read().calendar().to_date(event.after)?;
+                self.date(id, date)
+            };
+            match (event.kind, period_signal(event.kind)) {
+                (_, Some(signal)) => self.emit(signal, &[world.to_variant(), date().unwrap_or_default()]),
+                (EventKind::TIME_CHANGED, _) => {
+                    self.emit("date_set", &[world.to_variant(), date().unwrap_or_default()])
+                }
+                (EventKind::TIME_STATE_CHANGED, _) => self.emit("pace_changed", vslice![world]),
+                (EventKind::PLAYER_JOINED, _) => self.emit("player_joined", vslice![world, event.subject]),
+                (EventKind::PLAYER_LEFT, _) => self.emit("player_left", vslice![world, event.subject]),
+                // Their notices have the signals.
+                (EventKind::GAME_SAVED | EventKind::GAME_LOADED | EventKind::GAME_RESTORED, _) => {}
+                _ => self.emit("event_raised", vslice![world, KeelEvent::wrap(event, tick, payload)]),
+            }
+        }
+        any
+    }
+}

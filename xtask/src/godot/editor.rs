@@ -14,14 +14,20 @@ pub fn test() -> Result<()> {
     }
     project.add("examples/data", "data")?;
     project.write("data/.gdignore", "")?;
-    project.enable_addon()?;
-    // The editor scans the project as it starts, as an import would.
+    // The editor shows an extension's help only once an earlier run has cached its own.
+    project.import()?;
     report("In the editor", &project.headless()?.args(["--editor", "--", "probe"]).succeeds(120, "PASSED")?);
     report("The editor's tools", &project.headless()?.args(["--fixed-fps", "60"]).succeeds(120, "PASSED")?);
     for leftovers in ["scratch", "generated"] {
         std::fs::remove_dir_all(project.folder.join(leftovers))?;
     }
-    export_with_bad_data(&project)?;
+    project.write("data/imp.json", "{\"Imp\":\n{\"$inherits\": \"Ork\"}}")?;
+    expect_a_failed_export(&project, "data/imp.json:2:15: error")?;
+    std::fs::remove_file(project.folder.join("data/imp.json"))?;
+    let settings = std::fs::read_to_string(project.folder.join("project.godot"))?;
+    project.write("project.godot", format!("{settings}[keel]\nexport/paths=PackedStringArray(\"res://lost\")\n"))?;
+    expect_a_failed_export(&project, "res://lost is listed")?;
+    project.write("project.godot", settings)?;
     project.add(format!("{TESTS}/support/exported.gd"), "cases/exported.gd")?;
     project.write("settings/Roster.json", r#"{"heading": "Shipped"}"#)?;
     report(
@@ -35,15 +41,14 @@ fn report(title: &str, log: &str) {
     log.lines().filter(|line| line.starts_with("PASSED")).for_each(|line| println!("{title}: {line}"));
 }
 
-fn export_with_bad_data(project: &Project) -> Result<()> {
-    project.write("data/imp.json", "{\"Imp\":\n{\"$inherits\": \"Ork\"}}")?;
-    let Err(failure) = project.export() else { bail!("an export with bad data succeeded") };
+fn expect_a_failed_export(project: &Project, cause: &str) -> Result<()> {
+    let Err(failure) = project.export() else { bail!("the export succeeded, and never said `{cause}`") };
     let failure = failure.to_string();
-    for words in ["the export is stopped", "data/imp.json:2:15: error", "exit status: 1"] {
+    for words in ["the export is stopped", cause, "exit status: 1"] {
         ensure!(failure.contains(words), "{failure}\nthe failed export never said `{words}`");
     }
     for file in ["game", "game.pck"] {
         ensure!(!project.folder.join("../exported").join(file).exists(), "the failed export left {file} behind");
     }
-    Ok(std::fs::remove_file(project.folder.join("data/imp.json"))?)
+    Ok(())
 }

@@ -4,6 +4,7 @@ extends EditorPlugin
 
 const Barracks := preload("barracks.gd")
 const BeingPicker := preload("res://addons/keel/editor/data/being_picker.gd")
+const Nodes := preload("nodes.gd")
 const Workspace := preload("res://addons/keel/editor/workspace.gd")
 
 
@@ -17,6 +18,11 @@ func _ready() -> void:
 		await case.frames(1)
 	await _test_picker(case)
 	await _test_main_screen(case)
+	var nodes := Nodes.new()
+	add_child(nodes)
+	await nodes.test_the_scene_dock_warns_and_has_icons()
+	nodes.test_every_icon_loads_and_has_a_class()
+	await nodes.test_the_help_describes_every_member()
 	print("PASSED %d checks" % Case.checks)
 	get_tree().quit()
 

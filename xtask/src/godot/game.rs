@@ -50,6 +50,9 @@ pub fn test() -> Result<()> {
         expect_line(&log, &format!("Passed: {case}"))?;
         println!("The game's {case}: passed");
     }
+    let log = check(project.godot()?, "party host")?;
+    ["host", "stayer", "leaver"].iter().try_for_each(|part| expect_line(&log, &format!("Passed: party {part}")))?;
+    println!("The game's party of three: passed");
     Ok(())
 }
 

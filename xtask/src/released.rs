@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::Run;
-use crate::{csharp, native};
+use crate::{csharp, godot, native};
 
 const RELEASES: &str = "tests/released";
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
@@ -29,6 +29,7 @@ pub fn store() -> Result<()> {
     ensure!(tags.is_empty(), "{VERSION} has a tag, so it is released, and what it promised stays");
     native::released::store(&folder).context("storing the C side")?;
     csharp::store(&folder).context("storing the C# side")?;
+    godot::store(&folder).context("storing the Godot side")?;
     println!("Stored {}.", folder.display());
     Ok(())
 }

@@ -6,17 +6,20 @@ mod game;
 mod log;
 mod package;
 mod project;
+mod released;
 mod suite;
 
 pub use bench::bench;
 pub use package::play_unpacked;
 pub use project::{copy_addon, entry_symbol, library_folder};
+pub use released::store;
 
 use anyhow::Result;
 
 pub fn test() -> Result<()> {
     suite::lint()?;
     suite::run_cases()?;
+    released::test()?;
     editor::test()?;
     game::test()?;
     package::run_manual()

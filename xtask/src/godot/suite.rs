@@ -12,7 +12,8 @@ use crate::tools;
 const TESTS: &str = "bindings/godot/tests";
 
 pub fn lint() -> Result<()> {
-    let scripts = [files("bindings", &["gd"])?, files("examples", &["gd"])?, files("bench", &["gd"])?].concat();
+    let mut scripts = [files("bindings", &["gd"])?, files("examples", &["gd"])?, files("tests", &["gd"])?].concat();
+    scripts.retain(|script| !script.ends_with(super::released::ACCESSORS));
     let tool = |name| tools::python_tool(name, "gdtoolkit==4.5.0").map(Command::new);
     tool("gdformat")?.arg("--check").args(&scripts).run()?;
     tool("gdlint")?.args(&scripts).run()?;

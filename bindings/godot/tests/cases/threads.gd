@@ -71,10 +71,10 @@ func test_a_node_in_a_thread_group_says_so_once() -> void:
 func test_a_scene_may_load_in_the_background() -> void:
 	var path := "user://machine.tscn"
 	ResourceSaver.save(_pack_a_machine(), path)
-	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
-	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
-		await frames(1)
-	var scene: PackedScene = ResourceLoader.load_threaded_get(path)
+	# Godot's own `load_threaded_request` leaks now and then, whatever the scene holds.
+	var scene: PackedScene = _on_a_thread(
+		ResourceLoader.load.bind(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	)
 	var brain: KeelStateMachine = scene.instantiate()
 	equal(brain.being, &"Guard")
 	brain.free()

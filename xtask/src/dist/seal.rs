@@ -23,8 +23,10 @@ pub fn seal(platform: Platform, archive: &Path, exports: impl IntoIterator<Item:
         .arg("-o")
         .arg(&object)
         .run()?;
+    // The weak references of dropped code are left as strong ones, which would break another library's weak ones.
     Command::new(platform.tool("objcopy")?)
         .args(["--wildcard", "--keep-global-symbol=keel_*", "--remove-section=.llvmbc", "--remove-section=.llvmcmd"])
+        .args(["--strip-unneeded", "--keep-symbol=_ZN*", "--keep-symbol=_R*"])
         .arg(&object)
         .run()?;
     std::fs::remove_file(archive)?;

@@ -30,7 +30,7 @@ func _process(_delta: float) -> void:
 	var countries := campaign.countries
 	_title.text = campaign.map.get_country_name(country)
 	_accounts.text = (
-		"%d gold (%+.1f a month)   ·   %d provinces   ·   %d armies"
+		"%d gold (%+.1f last month)   ·   %d provinces   ·   %d armies"
 		% [
 			countries.get_float(country, &"Gold"),
 			countries.get_float(country, &"Income") - countries.get_float(country, &"Upkeep"),

@@ -134,7 +134,7 @@ func _draw_route(route: KeelRoute, color: Color) -> void:
 	draw_colored_polygon(head, color)
 	head.append(head[0])
 	draw_polyline(head, outline, 1.2, true)
-	_draw_plate(stops[-1] + Vector2(0, -26), "%d days" % _selection.days_along(route), 14)
+	_draw_plate(stops[-1] + Vector2(0, -46), "%d days" % _selection.days_along(route), 14)
 
 
 func _draw_army(army: int, at: Vector2) -> void:

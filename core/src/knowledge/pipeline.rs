@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::flat::{HOST, role};
-use super::{Knowledge, build};
+use super::{Knowledge, build, limits};
 use crate::base::text::TextFile;
 use crate::base::{Diagnostic, Diagnostics, NamedBytes, Place, Result};
 use crate::{error, refuse};
@@ -169,7 +169,9 @@ impl Pipeline {
 
     /// Adds one file to the last source called `source`, or to a new one. It takes the place of a file of its name.
     pub fn add_to_source(&mut self, source: &str, file: NamedBytes) -> &mut Self {
-        let Some(input) = self.inputs.iter().rposition(|input| input.name == source) else {
+        // Past the limit a build is refused anyway, and each search would take longer than the last.
+        let searched = if self.inputs.len() > limits::SOURCES { &[] } else { &self.inputs[..] };
+        let Some(input) = searched.iter().rposition(|input| input.name == source) else {
             return self.add_source(source, vec![file]);
         };
         if let Some(role) = self.role_of(&file.name) {

@@ -5,8 +5,8 @@ use crate::refuse;
 
 /// The most provinces.
 pub const PROVINCES: usize = 1 << 22;
-/// The most one-way edges.
-pub const EDGES: usize = 1 << 26;
+/// The most one-way edges: eight for each of the most provinces, where a flat map has under six.
+pub const EDGES: usize = 1 << 25;
 /// The most countries.
 pub const COUNTRIES: usize = u16::MAX as usize;
 /// The most terrains.

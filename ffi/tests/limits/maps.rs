@@ -47,7 +47,7 @@ fn provinces() {
 #[ignore = "slow"]
 fn edges() {
     let dense = |count| (0..count as u32).map(|edge| (1 + edge / 64, 2 + edge / 64 + edge % 64)).unzip();
-    bounded(1 << 26, 1 << 27, dense, crosses);
+    bounded(1 << 25, 1 << 27, dense, crosses);
 }
 
 #[test]

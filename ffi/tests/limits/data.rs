@@ -63,7 +63,8 @@ fn names() {
 #[test]
 #[ignore = "slow"]
 fn text_of_all_files() {
-    bounded(1 << 29, 1 << 30, |size| format!("{{}}{}", " ".repeat(size - 2)), builds("a.json"));
+    // The count starts at 1, and a file adds one more than its length.
+    bounded(1 << 29, 1 << 30, |size| format!("{{}}{}", " ".repeat(size - 4)), builds("a.json"));
 }
 
 #[test]
@@ -94,7 +95,7 @@ fn family(heirs: usize, size: usize) -> String {
 #[test]
 #[ignore = "slow"]
 fn values_after_inheritance() {
-    let (size, limit) = (1 << 23, (1 << 25) + (1 << 23));
+    let (size, limit) = (1 << 23, (1 << 25) + (1 << 23) + 2);
     ok(build("a.json", &family(limit / 10_010, size), has("H4000", "A.v9999", 1)));
     for heirs in [limit / 9_990, 150_000] {
         let text = family(heirs, size);

@@ -53,7 +53,8 @@ fn states_and_transitions() {
 #[test]
 #[ignore = "slow"]
 fn signals_and_events() {
-    bounded(4096, 500_000, with_signals, runs);
+    bounded(4096, 500_000, with_signals, |text| bake(text, &mut 0));
+    ok(runs(&with_signals(4095)));
     let events = |count| joined(count, ",", |index| format!(r#"{{"targetState": "S1", "event": "N{index}"}}"#));
     bounded(4096, 60_000, |count| group(&events(count), &plain_states(2)), runs);
 }
@@ -98,7 +99,7 @@ fn machines_in_a_population() {
 #[ignore = "slow"]
 fn agents() {
     let population = population_of(&with_signals(1));
-    bounded(1 << 25, usize::MAX, |count| count, |&count| unsafe { keel_population_spawn(population, count, &mut 0) });
+    bounded(1 << 25, 1 << 27, |count| count, |&count| unsafe { keel_population_spawn(population, count, &mut 0) });
     ok(keel_population_step(population, 1));
     let (last, mut state) = (1 << 25, 0);
     ok(unsafe { keel_population_get_states(population, 0, &last, 1, &mut state, 1, null_mut()) });

@@ -128,15 +128,30 @@ fn a_command_and_a_payload() {
 
 #[test]
 #[ignore = "slow"]
-fn waiting_commands_and_events() {
-    for send in [Game::submit, Game::emit] {
-        let game = Game::new();
-        fills(1 << 20, 0, |_| send(&game, &[]));
-        game.goes_on();
-        let (game, mebibyte) = (Game::new(), zeros(1 << 20));
-        (0..256).for_each(|_| ok(send(&game, &mebibyte)));
-        past(1 << 28, || send(&game, &[1]));
-        game.goes_on();
+fn waiting_commands() {
+    let game = Game::new();
+    fills(1 << 20, 0, |_| game.submit(&[]));
+    game.goes_on();
+    let (game, mebibyte) = (Game::new(), zeros(1 << 20));
+    (0..256).for_each(|_| ok(game.submit(&mebibyte)));
+    past(1 << 28, || game.submit(&[1]));
+    game.goes_on();
+}
+
+#[test]
+#[ignore = "slow"]
+fn waiting_events() {
+    for (most, payload) in [(1 << 20, zeros(0)), (256, zeros(1 << 20))] {
+        for excess in [0, 1, most] {
+            let (game, mut heard, mut failures) = (Game::new(), 0, 0);
+            (0..most + excess).for_each(|_| ok(game.emit(&payload)));
+            ok(keel_world_begin_ticks(game.world, 1));
+            game.pull(|step| {
+                heard += usize::from(step.kind == KEEL_STEP_EVENT);
+                failures += usize::from(step.status == KEEL_ERROR_LIMIT_EXCEEDED);
+            });
+            assert_eq!((heard, failures), (most, excess.min(1)));
+        }
     }
 }
 

@@ -29,6 +29,10 @@ fn check_tables(flat: &Flat) -> Result<()> {
     ensure(flat.bodies.len() == beings && tile(&flat.beings, flat.memberships.len()), "beings")?;
     ensure(flat.memberships.iter().all(|&concept| is_id(concept, flat.concepts.len())), "beings")?;
     ensure(tile(&flat.concepts, flat.members.len()) && flat.members.iter().all(|it| is_id(it.0, beings)), "concepts")?;
+    // A read probes as often as a shape's mask says, which could be four billion times.
+    let has_shape =
+        |start: usize| flat.shapes.get(start).is_some_and(|head| (head.value as usize) < flat.shapes.len() - start - 1);
+    ensure(flat.bodies.iter().all(|body| has_shape(body.shape as usize)), "shapes")?;
     ensure(flat.renames.iter().all(|rename| is_id(rename.being.0, beings)), "former names")?;
     ensure(flat.removals.iter().all(|removal| (removal.object as usize) < flat.nodes.len()), "removals")?;
     let mut depths = vec![0];
@@ -66,4 +70,19 @@ fn check_values(flat: &Flat) -> Result<()> {
         flat.bodies.iter().all(|body| is_root(body.root)) && flat.bodies.is_sorted_by(|a, b| a.root < b.root),
         "beings",
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::base::NamedBytes;
+    use crate::knowledge::Pipeline;
+
+    #[test]
+    fn a_shape_that_claims_more_slots_than_there_are_is_refused() {
+        let file = NamedBytes::new("a.json", r#"{"Bare": {"$U": {}}, "X": {"$U": {"N": 1}}}"#);
+        let mut flat = Pipeline::new().add_to_source("s", file).build(&mut Default::default()).unwrap().flat;
+        super::check(&flat).unwrap();
+        flat.shapes[flat.bodies[1].shape as usize].value = 1 << 31;
+        assert!(super::check(&flat).unwrap_err().message().contains("shapes"));
+    }
 }

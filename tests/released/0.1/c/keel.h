@@ -2579,7 +2579,10 @@ KeelStatus keel_knowledge_open_path(const char *path, size_t path_length, KeelKn
 /** Writes the knowledge as the bytes of a baked file. */
 KeelStatus keel_knowledge_bake(KeelKnowledge knowledge, void *buffer, size_t capacity, size_t *needed);
 
-/** Destroys the handle. Whatever was made from the knowledge keeps it alive. */
+/**
+ * Destroys the handle. Whatever was made from the knowledge keeps it alive. Another thread that last read a number
+ * by id from it keeps its memory until that thread reads again or ends.
+ */
 KeelStatus keel_knowledge_destroy(KeelKnowledge knowledge);
 
 /** How much the knowledge holds. */

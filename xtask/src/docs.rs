@@ -34,18 +34,25 @@ pub fn blocks(language: &str) -> Result<Vec<Block>> {
     Ok(blocks)
 }
 
-/// Fails on a link to a file that is not there.
+/// Fails on a link to a file or a heading that is not there.
 pub fn check_links() -> Result<()> {
     for (path, text) in pages()? {
         let prose = text.split('`').step_by(2);
-        for link in prose.flat_map(|part| part.split("](").skip(1)).filter_map(|rest| rest.split([')', '#']).next()) {
-            let linked = path.parent().unwrap_or(Path::new("")).join(link);
-            ensure!(
-                link.is_empty() || link.contains("://") || linked.exists(),
-                "{} links to the missing {link}",
-                path.display()
-            );
+        let links = prose.flat_map(|part| part.split("](").skip(1)).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let linked = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let is_there = linked.exists() && (anchor.is_empty() || has_heading(&linked, anchor)?);
+            ensure!(is_there, "{} links to the missing {link}", path.display());
         }
     }
     Ok(())
+}
+
+/// Whether a page has a heading that GitHub gives this anchor.
+fn has_heading(page: &Path, anchor: &str) -> Result<bool> {
+    let text = std::fs::read_to_string(page)?;
+    let mut headings = text.lines().filter_map(|line| line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' '));
+    let is_kept = |letter: &char| letter.is_alphanumeric() || "-_".contains(*letter);
+    Ok(headings.any(|title| title.to_lowercase().replace(' ', "-").chars().filter(is_kept).eq(anchor.chars())))
 }

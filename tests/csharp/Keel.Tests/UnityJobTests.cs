@@ -76,6 +76,15 @@ namespace Keel.Tests
             Expect.Equal(
                 (KeelStatus.Ok, Fixed.Parse("3.5")), (paths.Find(1, 4, out result, forbidden: forbidden), result.Cost));
 
+            using NativeArray<uint> wholeRoute = Make<uint>(3);
+            using NativeArray<Fixed> legs = Make<Fixed>(3), fewLegs = Make<Fixed>(2);
+            Expect.Equal(KeelStatus.BufferTooSmall, paths.Find(1, 4, out result, wholeRoute, legCosts: fewLegs));
+            Expect.Equal(KeelStatus.Ok, paths.Find(1, 4, out result, forbidden: forbidden, legCosts: legs));
+            Expect.Equal((Fixed.Zero, Fixed.Parse("1.5"), (Fixed)2), (legs[0], legs[1], legs[2]));
+            paths.WithMaxCost(3).Find(1, 4, out PathResult tooDear, forbidden: forbidden);
+            paths.WithMaxCost(result.Cost).Find(1, 4, out result, forbidden: forbidden);
+            Expect.Equal((0, 3), (tooDear.Length, result.Length));
+
             using var edges = new NativeAdjacency(map, Allocator.Persistent);
             Expect.That(edges.AreAdjacent(0, 1) && !edges.AreAdjacent(3, 4)
                 && edges.GetLength(edges.GetEndEdge(0) - 1) == Fixed.Parse("1.5"));

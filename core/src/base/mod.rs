@@ -2,6 +2,7 @@
 
 mod being_id;
 pub mod codec;
+pub(crate) mod cpu;
 pub mod decimal_marks;
 mod diagnostics;
 mod error;

@@ -44,8 +44,8 @@ pub struct Change {
     pub score: f64,
 }
 
-/// Takes the changes of a step, a few at a time, in the order of the agents.
-pub type Report<'a> = Option<&'a mut dyn FnMut(&[Change])>;
+/// Takes the changes of a step, a few at a time, in the order of the agents. It may write on them.
+pub type Report<'a> = Option<&'a mut dyn FnMut(&mut [Change])>;
 
 /// Room for a batch's signals, which for all but the very largest machines is on the stack.
 pub type SignalList<'a> = smallvec::SmallVec<[Signal<'a>; 256]>;
@@ -87,6 +87,11 @@ impl Machine {
         }
         kernel.step(&batch, elapsed, report);
         Ok(())
+    }
+
+    /// [`step`](Self::step) for agents that are known to be in states of this machine.
+    pub(super) fn step_started(&self, agents: &Agents<'_>, elapsed: u32, report: Report<'_>) -> Result<()> {
+        kernel::Batch::new(self, agents).map(|batch| Kernel::best_for(agents.count).step(&batch, elapsed, report))
     }
 
     /// Refuses a state that the machine lacks, and tells whether an agent is yet to start.

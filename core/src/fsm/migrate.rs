@@ -50,7 +50,7 @@ impl Machine {
         }
         (0..agents.count).try_for_each(|index| old.state_at(old_agents, index).map(drop))?;
         Migration::new(&old.layout(), self).carry(old_agents, agents, |index, _| {
-            report.iter_mut().for_each(|report| report(&[self.displacement(index as u32)]));
+            report.iter_mut().for_each(|report| report(&mut [self.displacement(index as u32)]));
         });
         Ok(())
     }

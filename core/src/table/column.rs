@@ -1,6 +1,8 @@
 use std::fmt;
+use std::ops::Range;
 
 use super::arithmetic::rescale;
+use super::host::Scratch;
 use crate::base::Fixed;
 
 /// A column's number in its table, from 1. It outlasts loads and rollbacks.
@@ -121,15 +123,16 @@ impl Cells {
         }
     }
 
-    /// Changes as many lanes as `scratch` has room for, from `start` on; in place if they can be.
+    /// Changes the lanes of a block, in place if they can be.
     #[inline]
-    pub fn edit(&mut self, start: usize, scratch: &mut [i64], change: impl FnOnce(&mut [i64])) {
+    pub fn edit(&mut self, block: Range<usize>, scratch: &mut Scratch<i64>, change: impl FnOnce(&mut [i64])) {
         if let Self::Wide(cells) = self {
-            return change(&mut cells[start..start + scratch.len()]);
+            return change(&mut cells[block]);
         }
-        self.load(start, scratch);
-        change(scratch);
-        self.store(start, scratch);
+        let lanes = scratch.room(block.len());
+        self.load(block.start, lanes);
+        change(lanes);
+        self.store(block.start, lanes);
     }
 
     /// Stores lanes from `start` on.

@@ -9,6 +9,24 @@ use crate::refuse;
 /// How many rows the bulk loops take at a time: few enough to stay in the first-level cache.
 pub(super) const BLOCK: usize = 512;
 
+/// Room for a block. Most operations borrow their cells and never use it, so it is cleared only when first asked for.
+#[derive(Default)]
+pub(super) struct Scratch<T>(Option<[T; BLOCK]>);
+
+impl<T: Copy + Default> Scratch<T> {
+    #[inline]
+    pub fn room(&mut self, count: usize) -> &mut [T] {
+        self.room_of(count, T::default())
+    }
+
+    /// What was left in it, or the first time `value` throughout.
+    #[inline]
+    pub fn room_of(&mut self, count: usize, value: T) -> &mut [T] {
+        #[expect(clippy::unnecessary_lazy_evaluations, reason = "a block is large, and is filled only once")]
+        &mut self.0.get_or_insert_with(|| [value; BLOCK])[..count]
+    }
+}
+
 /// A part that has tables. `slot` tells them apart, with numbers of the part's own choosing.
 pub trait TableHost: Send + Sync + 'static {
     /// One of the tables.
@@ -53,13 +71,15 @@ impl<'a> View<'a> {
         self.host.table(self.slot)
     }
 
-    /// As many lanes of `cells` as `scratch` has room for, from `start` on; borrowed if they can be.
-    pub fn lanes<'s>(self, cells: &'s Cells, start: usize, scratch: &'s mut [i64]) -> &'s [i64] {
+    /// The lanes of a block of `cells`, borrowed if they can be.
+    #[inline]
+    pub fn lanes<'s>(self, cells: &'s Cells, block: Range<usize>, scratch: &'s mut Scratch<i64>) -> &'s [i64] {
         if let Cells::Wide(cells) = cells {
-            return &cells[start..start + scratch.len()];
+            return &cells[block];
         }
-        self.load(cells, start, scratch);
-        scratch
+        let lanes = scratch.room(block.len());
+        self.load(cells, block.start, lanes);
+        lanes
     }
 
     /// Fills `lanes` with those of `cells` from `start` on.
@@ -72,10 +92,12 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn lane(self, cells: &Cells, index: usize) -> i64 {
-        match cells {
-            Cells::Wide(cells) => cells[index],
-            _ => self.lanes(cells, index, &mut [0])[0],
+        if let Cells::Wide(cells) = cells {
+            return cells[index];
         }
+        let mut lane = [0];
+        self.load(cells, index, &mut lane);
+        lane[0]
     }
 }
 

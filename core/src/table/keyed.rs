@@ -6,7 +6,8 @@ use std::cell::Cell;
 
 use super::arithmetic::rescale;
 use super::column::{Cells, ColumnId, ColumnType, convert};
-use super::host::{BLOCK, TableRef, View, blocks};
+use super::host::{Scratch, TableRef, View, blocks};
+use super::kernel::{add_up, fetch};
 use super::operand::{Operand, Reader, check_key, check_target, readable_type, rewrite};
 use super::rows::Rows;
 use crate::base::Result;
@@ -38,14 +39,19 @@ struct Keys<'a> {
     rows: &'a Rows,
     /// Then a key is its own place.
     numbered_in_turn: bool,
-    lanes: [i64; BLOCK],
-    places: [u32; BLOCK],
+    lanes: Scratch<i64>,
+    places: Scratch<u32>,
 }
 
 impl<'a> Keys<'a> {
     #[inline(always)]
     fn naming(rows: &'a Rows) -> Self {
-        Self { rows, numbered_in_turn: rows.are_numbered_in_turn(), lanes: [0; BLOCK], places: [0; BLOCK] }
+        Self {
+            rows,
+            numbered_in_turn: rows.are_numbered_in_turn(),
+            lanes: Scratch::default(),
+            places: Scratch::default(),
+        }
     }
 
     /// The places of some of `keys`, which are borrowed if they can be.
@@ -63,11 +69,12 @@ impl<'a> Keys<'a> {
     }
 
     fn look_up(&mut self, view: View<'_>, keys: &Cells, start: usize, count: usize) -> Places<'_> {
-        for (place, &key) in self.places.iter_mut().zip(view.lanes(keys, start, &mut self.lanes[..count])) {
+        let places = self.places.room(count);
+        for (place, &key) in places.iter_mut().zip(view.lanes(keys, start..start + count, &mut self.lanes)) {
             let index = u32::try_from(key).ok().and_then(|id| self.rows.index_of(id));
             *place = index.map_or(0, |index| index as u32 + 1);
         }
-        Places::Long(&self.places[..count])
+        Places::Long(places)
     }
 }
 
@@ -89,14 +96,14 @@ impl TableRef {
             convert(&mut values, from, to);
             rewrite(host, self.slot, target, |here, cells| {
                 let mut keys = Keys::naming(&other.unwrap_or(here.host).table(source.slot).rows);
-                let mut scratch = [0; BLOCK];
+                let mut scratch = Scratch::default();
                 for block in blocks(here.table().ids().len()) {
                     let places = if key == target {
                         keys.look_up(here, cells, block.start, block.len())
                     } else {
                         keys.places(here, here.table().cells(key), block.start, block.len())
                     };
-                    cells.edit(block.start, &mut scratch[..block.len()], |lanes| {
+                    cells.edit(block, &mut scratch, |lanes| {
                         with_places!(places, places => fetch(lanes, places, &values));
                     });
                 }
@@ -121,7 +128,7 @@ impl TableRef {
             let (mut keys, mut values) = (Keys::naming(&here.table().rows), Reader::new(there, value));
             for block in blocks(there.table().ids().len()) {
                 let places = keys.places(there, there.table().cells(key), block.start, block.len());
-                let values = values.lanes(block.start, block.len());
+                let values = values.lanes(block);
                 with_places!(places, places => add_up(&mut sums, &mut carries, places, values));
             }
             let worked = if to == ColumnType::Signal { from } else { to };
@@ -136,44 +143,4 @@ impl TableRef {
             Ok(())
         })
     }
-}
-
-/// The loops below do this many rows a round, since a round of one is mostly the loop's own work.
-const UNROLLED: usize = 8;
-
-#[inline(never)]
-fn fetch<P: Copy + Into<u32>>(lanes: &mut [i64], places: &[P], values: &[i64]) {
-    let fetch = |lanes: &mut [i64], places: &[P]| {
-        for (lane, &place) in lanes.iter_mut().zip(places) {
-            *lane = values.get(place.into() as usize).copied().unwrap_or(0);
-        }
-    };
-    let ((lanes, last_lanes), (places, last_places)) =
-        (lanes.as_chunks_mut::<UNROLLED>(), places.as_chunks::<UNROLLED>());
-    lanes.iter_mut().zip(places).for_each(|(lanes, places)| fetch(lanes, places));
-    fetch(last_lanes, last_places);
-}
-
-/// A sum wraps, and its carry counts the times that it did so, up or down.
-#[inline(never)]
-fn add_up<P: Copy + Into<u32>>(sums: &mut [i64], carries: &mut [i32], places: &[P], values: &[i64]) {
-    #[cold]
-    fn carry(carries: &mut [i32], place: usize, value: i64) {
-        carries[place] += value.signum() as i32;
-    }
-    let mut add = |places: &[P], values: &[i64]| {
-        for (&place, &value) in places.iter().zip(values) {
-            if let Some(sum) = sums.get_mut(place.into() as usize) {
-                let wrapped;
-                (*sum, wrapped) = sum.overflowing_add(value);
-                if wrapped {
-                    carry(carries, place.into() as usize, value);
-                }
-            }
-        }
-    };
-    let ((places, last_places), (values, last_values)) =
-        (places.as_chunks::<UNROLLED>(), values.as_chunks::<UNROLLED>());
-    places.iter().zip(values).for_each(|(places, values)| add(places, values));
-    add(last_places, last_values);
 }

@@ -1,7 +1,9 @@
 //! What operations read, and which columns they may read and write.
 
+use std::ops::Range;
+
 use super::column::{Cells, ColumnId, ColumnType};
-use super::host::{BLOCK, TableHost, View};
+use super::host::{Scratch, TableHost, View};
 use crate::base::{Fixed, Result};
 use crate::refuse;
 
@@ -39,40 +41,43 @@ impl Operand {
 /// Reads an operand a block at a time.
 pub(super) struct Reader<'a> {
     view: View<'a>,
-    /// None for a constant, which fills the scratch.
+    /// None for a constant.
     cells: Option<&'a Cells>,
-    scratch: [i64; BLOCK],
+    constant: i64,
+    scratch: Scratch<i64>,
 }
 
 impl<'a> Reader<'a> {
     /// For an operand whose type has been checked.
     #[inline(always)]
     pub fn new(view: View<'a>, operand: Operand) -> Self {
-        let (cells, lane) = match operand {
+        let (cells, constant) = match operand {
             Operand::Column(column) => (Some(view.table().cells(column)), 0),
             Operand::Int(value) => (None, value),
             Operand::Fixed(value) => (None, value.to_bits()),
         };
-        Self { view, cells, scratch: [lane; BLOCK] }
+        Self { view, cells, constant, scratch: Scratch::default() }
     }
 
-    pub fn lanes(&mut self, start: usize, count: usize) -> &[i64] {
+    #[inline]
+    pub fn lanes(&mut self, block: Range<usize>) -> &[i64] {
         match self.cells {
-            Some(cells) => self.view.lanes(cells, start, &mut self.scratch[..count]),
-            None => &self.scratch[..count],
+            Some(cells) => self.view.lanes(cells, block, &mut self.scratch),
+            None => self.scratch.room_of(block.len(), self.constant),
         }
     }
 
     /// The lanes of a column that [`rewrite`] has taken out.
-    pub fn lanes_of(&mut self, taken: &Cells, start: usize, count: usize) -> &[i64] {
-        taken.load(start, &mut self.scratch[..count]);
-        &self.scratch[..count]
+    pub fn lanes_of(&mut self, taken: &Cells, block: Range<usize>) -> &[i64] {
+        let lanes = self.scratch.room(block.len());
+        taken.load(block.start, lanes);
+        lanes
     }
 
     pub fn load(&self, start: usize, lanes: &mut [i64]) {
         match self.cells {
             Some(cells) => self.view.load(cells, start, lanes),
-            None => lanes.fill(self.scratch[0]),
+            None => lanes.fill(self.constant),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::arithmetic::{Operation, Scales};
 use super::column::{ColumnId, ColumnType, convert};
-use super::host::{BLOCK, TableHost, TableRef, View, blocks};
+use super::host::{Scratch, TableHost, TableRef, View, blocks};
 use super::kernel;
 use super::operand::{Operand, Reader, check_target, rewrite};
 use crate::base::Result;
@@ -58,20 +58,20 @@ fn compute(
     if operation == Operation::Divide {
         let mut divisors = Reader::new(view, right);
         for block in blocks(rows) {
-            if let Some(at) = divisors.lanes(block.start, block.len()).iter().position(|&divisor| divisor == 0) {
+            if let Some(at) = divisors.lanes(block.clone()).iter().position(|&divisor| divisor == 0) {
                 refuse!(DivisionByZero, "the divisor of row {} is zero", view.table().ids()[block.start + at]);
             }
         }
     }
     rewrite(host, slot, target, |view, cells| {
-        let (lefts, mut rights, mut scratch) = (Reader::new(view, left), Reader::new(view, right), [0; BLOCK]);
+        let (lefts, mut rights, mut scratch) = (Reader::new(view, left), Reader::new(view, right), Scratch::default());
         for block in blocks(rows) {
             let rights = if right == Operand::Column(target) {
-                rights.lanes_of(cells, block.start, block.len())
+                rights.lanes_of(cells, block.clone())
             } else {
-                rights.lanes(block.start, block.len())
+                rights.lanes(block.clone())
             };
-            cells.edit(block.start, &mut scratch[..block.len()], |lanes| {
+            cells.edit(block.clone(), &mut scratch, |lanes| {
                 if left != Operand::Column(target) {
                     lefts.load(block.start, lanes);
                 }

@@ -1,7 +1,7 @@
 //! Bulk reads and writes between a column and a caller's array.
 
 use super::column::{Cells, ColumnId, ColumnType};
-use super::host::{BLOCK, TableRef, View, blocks};
+use super::host::{BLOCK, Scratch, TableRef, View, blocks};
 use super::storage::Table;
 use super::values::{Element, Values, ValuesMut, Visitor, VisitorMut};
 use crate::base::Result;
@@ -47,9 +47,10 @@ impl Table {
     }
 
     /// Sets a whole signal column, faster than the general way. `values` has one per row.
-    fn write_signals(&mut self, column: ColumnId, values: impl Iterator<Item = f32>) {
+    fn write_signals<T: Element>(&mut self, column: ColumnId, values: &[T]) {
         if let Cells::Signals(cells) = self.cells_mut(column) {
-            cells.iter_mut().zip(values).for_each(|(cell, value)| *cell = value);
+            let signal = |value: T| f32::from_bits(value.to_lane(ColumnType::Signal).unwrap_or(0) as u32);
+            super::kernel::convert(cells, values, signal);
         }
     }
 
@@ -75,10 +76,9 @@ impl Read<'_> {
                 .enumerate()
                 .try_for_each(|(at, &id)| take(at, &[self.view.lane(cells, table.rows.require(id)?)])),
             None => {
-                let mut scratch = [0; BLOCK];
-                blocks(table.ids().len()).try_for_each(|block| {
-                    take(block.start, self.view.lanes(cells, block.start, &mut scratch[..block.len()]))
-                })
+                let mut scratch = Scratch::default();
+                blocks(table.ids().len())
+                    .try_for_each(|block| take(block.start, self.view.lanes(cells, block, &mut scratch)))
             }
         }
     }
@@ -129,8 +129,7 @@ impl Visitor for Write<'_> {
         } else if values.len() != count {
             refuse!(InvalidArgument, "{} values were given for {count} cells of `{name}`", values.len());
         } else if to == ColumnType::Signal && rows.is_none() {
-            let lanes = values.iter().map(|value| value.to_lane(ColumnType::Signal).unwrap_or(0));
-            table.write_signals(column, lanes.map(|lane| f32::from_bits(lane as u32)));
+            table.write_signals(column, values);
             return Ok(());
         } else if let Some(index) = values.iter().position(|value| value.to_lane(to).is_none()) {
             refuse!(Overflow, "{} at index {index} does not fit column `{name}`, which holds {to}", values[index]);

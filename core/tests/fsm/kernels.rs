@@ -115,7 +115,7 @@ fn check_machine(random: &mut Random, shape: Shape, count: usize, steps: usize) 
         let mut results = Vec::new();
         for kernel in Kernel::available() {
             let (mut reporting, mut silent, mut changes) = (memory.clone(), memory.clone(), Vec::new());
-            let mut report = |some: &[Change]| changes.extend_from_slice(some);
+            let mut report = |some: &mut [Change]| changes.extend_from_slice(some);
             let step = |agents: &Agents<'_>, report| machine.step_with(kernel, agents, round.elapsed, report).unwrap();
             round.with_agents(&machine, &mut reporting, |agents| step(agents, Some(&mut report)));
             round.with_agents(&machine, &mut silent, |agents| step(agents, None));
@@ -143,7 +143,11 @@ fn check_machines(seed: u64, machines: usize, shape: impl Fn(&mut Random) -> Sha
 #[test]
 fn the_processors_own_kernel_is_among_those_tested() {
     #[cfg(target_arch = "x86_64")]
-    let own = if is_x86_feature_detected!("avx2") { "AVX2" } else { "portable" };
+    let own = match (is_x86_feature_detected!("avx512vbmi2"), is_x86_feature_detected!("avx2")) {
+        (true, _) => "AVX-512",
+        (_, true) => "AVX2",
+        _ => "portable",
+    };
     #[cfg(not(target_arch = "x86_64"))]
     let own = if cfg!(target_arch = "aarch64") { "NEON" } else { "portable" };
     assert_eq!([Kernel::available().last().unwrap().name(), Kernel::best_for(1000).name()], [own; 2]);
@@ -175,6 +179,7 @@ fn machines_with_every_feature_at_ragged_lengths() {
 #[test]
 fn batches_of_several_blocks() {
     check_machines(3, 2, |_| FULL, &[4200, 2048], 2);
+    check_machines(5, 6, |_| Shape { remembers: true, events: 1, ..SMALL }, &[2100, 1024], 3);
 }
 
 #[test]

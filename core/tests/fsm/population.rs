@@ -150,7 +150,7 @@ fn every_thread_count_gives_what_the_interpreter_gives() {
     };
     let mut wanted = Vec::new();
     let mut report =
-        |some: &[Change]| wanted.extend(some.iter().map(|change| Change { agent: change.agent + 1, ..*change }));
+        |some: &mut [Change]| wanted.extend(some.iter().map(|change| Change { agent: change.agent + 1, ..*change }));
     machine.step_with(Kernel::PLAIN, &agents, 2, Some(&mut report)).unwrap();
     assert!(wanted.len() > COUNT / 10);
 

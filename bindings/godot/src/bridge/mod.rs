@@ -15,7 +15,7 @@ pub use arguments::{fixed, nanoseconds, narrow, required, type_name};
 pub use optional::{Given, Maybe};
 pub use options::Options;
 pub use refusal::Answer;
-pub use results::{Emitter, floats, ints, strings, text};
+pub use results::{Emitter, floats, ints, packed, strings, text};
 
 use keel_core::base::{Membership, Result, Shared};
 use keel_core::refuse;

@@ -1,11 +1,20 @@
 //! The core's answers in Godot's types.
 
+use godot::meta::PackedElement;
 use godot::prelude::*;
 use keel_core::base::Fixed;
 
 /// Ids and integers all leave as 64 bits, which every one of them fits.
 pub fn ints<T: Into<i64>>(values: impl IntoIterator<Item = T>) -> PackedInt64Array {
     values.into_iter().map(Into::into).collect::<Vec<i64>>().as_slice().into()
+}
+
+/// An array that is filled where it lies, which spares a copy.
+pub fn packed<T: PackedElement>(values: impl ExactSizeIterator<Item = T>) -> PackedArray<T> {
+    let mut array = PackedArray::new();
+    array.resize(values.len());
+    array.as_mut_slice().iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+    array
 }
 
 pub fn floats(values: impl IntoIterator<Item = Fixed>) -> PackedFloat64Array {

@@ -1,9 +1,10 @@
 use std::cell::OnceCell;
 
 use godot::prelude::*;
-use keel_core::fsm::Change;
+use keel_core::base::Result;
+use keel_core::fsm::{Change, Population};
 
-use crate::bridge::ints;
+use crate::bridge::packed;
 
 /// The transitions of one step of a [KeelPopulation]. The arrays run side by side.
 #[derive(GodotClass)]
@@ -31,21 +32,27 @@ pub struct KeelStateChanges {
 }
 
 impl KeelStateChanges {
-    pub fn wrap(changes: Vec<Change>) -> Gd<Self> {
+    pub fn none() -> Gd<Self> {
         Gd::from_object(Self {
             agents: PhantomVar::default(),
             from_states: PhantomVar::default(),
             to_states: PhantomVar::default(),
             transitions: PhantomVar::default(),
             scores: PhantomVar::default(),
-            changes,
+            changes: Vec::new(),
             filled_ids: Default::default(),
             filled_scores: OnceCell::new(),
         })
     }
 
+    /// Takes the changes of one machine's last step in place of its own.
+    pub fn refill(&mut self, population: &Population, machine: usize) -> Result<()> {
+        (self.filled_ids, self.filled_scores) = Default::default();
+        population.copy_changes(machine, &mut self.changes)
+    }
+
     fn ids(&self, array: usize, id: impl Fn(&Change) -> u32) -> PackedInt64Array {
-        self.filled_ids[array].get_or_init(|| ints(self.changes.iter().map(id))).clone()
+        self.filled_ids[array].get_or_init(|| packed(self.changes.iter().map(|change| id(change).into()))).clone()
     }
 }
 
@@ -73,7 +80,6 @@ impl KeelStateChanges {
 
     #[func]
     fn get_scores(&self) -> PackedFloat64Array {
-        let scores = || self.changes.iter().map(|change| change.score).collect::<Vec<_>>().as_slice().into();
-        self.filled_scores.get_or_init(scores).clone()
+        self.filled_scores.get_or_init(|| packed(self.changes.iter().map(|change| change.score))).clone()
     }
 }

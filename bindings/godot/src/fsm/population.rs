@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::sync::Arc;
 
 use godot::prelude::*;
@@ -22,6 +23,8 @@ pub struct KeelPopulation {
     #[var(no_set)]
     table: Option<Gd<KeelTable>>,
     population: Shared<Population>,
+    /// The last that was handed out. It serves again once no script holds it, since making an object is slow.
+    changes: Cell<Option<Gd<KeelStateChanges>>>,
 }
 
 impl KeelPopulation {
@@ -47,7 +50,8 @@ impl KeelPopulation {
         let machines =
             machines.items().unwrap_or_else(|| vec![machines]).iter().map(machine).collect::<Result<Vec<_>>>()?;
         let population = Shared::new(Population::new(machines)?);
-        Ok(Gd::from_object(Self { table: Some(KeelTable::wrap(TableRef::of(&population, 0))), population }))
+        let table = Some(KeelTable::wrap(TableRef::of(&population, 0)));
+        Ok(Gd::from_object(Self { table, population, changes: Cell::new(None) }))
     }
 
     /// One of the machines, as it is since the last `reload`.
@@ -83,8 +87,11 @@ impl KeelPopulation {
     /// The transitions of the last step.
     #[func]
     fn get_changes(&self, #[opt(default = 0)] machine: i64) -> Answer<Gd<KeelStateChanges>> {
-        let changes = self.part()?.read().copy_changes(narrow(machine, "a machine's index")?)?;
-        Ok(KeelStateChanges::wrap(changes))
+        let unused = self.changes.take().filter(|changes| changes.get_reference_count() == 1);
+        let mut changes = unused.unwrap_or_else(KeelStateChanges::none);
+        changes.bind_mut().refill(&self.part()?.read(), narrow(machine, "a machine's index")?)?;
+        self.changes.set(Some(changes.clone()));
+        Ok(changes)
     }
 
     /// Sends an event, which counts in the next step only.

@@ -126,3 +126,14 @@ func _brain(stepping: KeelStateMachine.Stepping) -> KeelStateMachine:
 	)
 	add_child(brain)
 	return brain
+
+
+func test_changes_that_are_kept_stay_as_they_were() -> void:
+	var crowd := KeelPopulation.create(KeelMachine.from_knowledge(knowledge, &"Guard"))
+	crowd.spawn(2)
+	crowd.table.write(&"Threat", [1, 0])
+	crowd.step()
+	var kept := crowd.get_changes()
+	crowd.table.write(&"Threat", [1, 1])
+	crowd.step()
+	equal([crowd.get_changes().agents.has(2), Array(kept.agents)], [true, [1]])

@@ -30,7 +30,7 @@ pub(super) fn step_by_lookup(batch: &Batch<'_>, table: &super::lookup::Lookup, e
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn step_sliced(batch: &Batch<'_>, circuit: &super::circuit::Circuit, elapsed: u32, report: Report<'_>) {
-    super::sliced::step::<Avx2>(batch, circuit, elapsed, report);
+    super::sliced::step::<super::planes::ByLanes<Avx2>>(batch, circuit, elapsed, report);
 }
 
 #[target_feature(enable = "avx2")]

@@ -95,7 +95,7 @@ impl<'a> Batch<'a> {
     pub(super) fn step_plainly(&self, elapsed: u32, mut report: Report<'_>) {
         for index in 0..self.agents.count {
             if let (Some(change), Some(report)) = (self.agent(index).step(elapsed), &mut report) {
-                report(&[change]);
+                report(&mut [change]);
             }
         }
     }

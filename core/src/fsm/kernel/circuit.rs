@@ -9,8 +9,8 @@ use crate::fsm::hierarchy::Hierarchy;
 /// Every agent takes every test, so with more than this the other kernels win.
 pub(super) const MOST_PLANES: usize = 40;
 const MOST_RULES: usize = 96;
-/// The bits of a choice, which is 0 or one more than the index of a candidate.
-pub(super) const CHOICE_BITS: usize = 4;
+/// A choice is 0, or one more than an index of [`Circuit::outcomes`].
+pub(super) const MOST_CHOICE_BITS: usize = MOST_RULES.ilog2() as usize + 1;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Circuit {
@@ -19,12 +19,16 @@ pub(super) struct Circuit {
     pub probes: Vec<Probe>,
     /// By state: its rules, best first.
     pub rules: Vec<Vec<Rule>>,
+    /// Each candidate that can be taken, with the state in which it competes.
+    pub outcomes: Vec<(u32, Candidate)>,
+    pub choice_bits: usize,
 }
 
 /// The tests of one input, each with the plane that it fills.
 #[derive(Clone, Debug)]
 pub(super) struct Probe {
-    pub input: Input,
+    /// `None` is the state.
+    pub input: Option<Input>,
     pub tests: Vec<(Test, usize)>,
 }
 
@@ -70,15 +74,23 @@ impl Circuit {
         let mut room = MOST_RULES;
         for state in 0..definition.states.len() as u32 {
             let competing = candidates.of(state);
-            room = room.checked_sub(competing.len().max(1)).filter(|_| competing.len() < 1 << CHOICE_BITS)?;
-            circuit.rules.push(rules(competing, definition, tree, &mut planes)?);
+            room = room.checked_sub(competing.len().max(1))?;
+            let mut number = |candidate: &Candidate| {
+                circuit.outcomes.push((state, *candidate));
+                circuit.outcomes.len()
+            };
+            circuit.rules.push(rules(competing, definition, tree, &mut planes, &mut number)?);
         }
+        circuit.choice_bits = (circuit.outcomes.len() + 1).next_power_of_two().ilog2() as usize;
         for (index, plane) in planes.iter().enumerate() {
-            if let &Plane::Test(input, test) = plane {
-                match circuit.probes.iter_mut().find(|probe| probe.input == input) {
-                    Some(probe) => probe.tests.push((test, index)),
-                    None => circuit.probes.push(Probe { input, tests: vec![(test, index)] }),
-                }
+            let (input, test) = match *plane {
+                Plane::StateBit(bit) => (None, Test::Has(1 << bit)),
+                Plane::Test(input, test) => (Some(input), test),
+                Plane::Hold(_) => continue,
+            };
+            match circuit.probes.iter_mut().find(|probe| probe.input == input) {
+                Some(probe) => probe.tests.push((test, index)),
+                None => circuit.probes.push(Probe { input, tests: vec![(test, index)] }),
             }
         }
         Some(circuit)
@@ -90,6 +102,7 @@ fn rules(
     definition: &Definition,
     tree: &Hierarchy,
     planes: &mut Vec<Plane>,
+    number: &mut dyn FnMut(&Candidate) -> usize,
 ) -> Option<Vec<Rule>> {
     let mut ranked: Vec<_> = competing.iter().enumerate().filter(|(_, one)| !one.base_score.is_nan()).collect();
     // Adding zero makes -0 tie with 0.
@@ -101,7 +114,7 @@ fn rules(
             holds.push((index, plane));
             Effect::Hold(plane)
         } else {
-            Effect::Choose(index + 1)
+            Effect::Choose(number(candidate))
         };
         let mut rule = Rule::new(&definition.transitions[candidate.transition as usize], effect, tree, planes)?;
         if !candidate.holds {

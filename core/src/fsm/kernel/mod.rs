@@ -11,6 +11,8 @@
 mod arrays;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod batch;
 mod circuit;
 mod grouped;
@@ -20,6 +22,7 @@ mod lookup;
 mod mover;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
+mod planes;
 mod portable;
 mod program;
 mod quads;
@@ -86,6 +89,9 @@ enum Instructions {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    /// For the sliced kernel, with AVX2 for the others.
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
     Neon,
 }
@@ -94,7 +100,7 @@ impl Kernel {
     /// The interpreter, which takes one agent at a time.
     pub const PLAIN: Self = Self { instructions: Instructions::Plain, method: Method::Grouped };
 
-    /// The plain one, and then each method in portable code and in the processor's own, if it has any.
+    /// The plain one, and then each method in portable code and in each of the processor's own instruction sets.
     pub fn available() -> impl Iterator<Item = Self> {
         let each_method = |instructions| {
             [Method::Grouped, Method::Lookup, Method::Sliced].map(|method| Self { instructions, method })
@@ -111,20 +117,21 @@ impl Kernel {
         if count < FEWEST_FOR_VECTORS {
             return Self::PLAIN;
         }
-        Self { instructions: Self::native().unwrap_or(Instructions::Portable), method: Method::Sliced }
+        Self { instructions: Self::native().next_back().unwrap_or(Instructions::Portable), method: Method::Sliced }
     }
 
+    /// The processor's own instruction sets, the best last.
     #[inline]
-    fn native() -> Option<Instructions> {
-        #[cfg(target_arch = "x86_64")]
-        if avx2::is_supported() {
-            return Some(Instructions::Avx2);
-        }
-        #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-        if std::arch::is_aarch64_feature_detected!("neon") {
-            return Some(Instructions::Neon);
-        }
-        None
+    fn native() -> impl DoubleEndedIterator<Item = Instructions> {
+        let known: [(Instructions, bool); _] = [
+            #[cfg(target_arch = "x86_64")]
+            (Instructions::Avx2, avx2::is_supported()),
+            #[cfg(target_arch = "x86_64")]
+            (Instructions::Avx512, avx2::is_supported() && crate::base::cpu::has_avx512()),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            (Instructions::Neon, std::arch::is_aarch64_feature_detected!("neon")),
+        ];
+        known.into_iter().filter_map(|(instructions, is_there)| is_there.then_some(instructions))
     }
 
     /// Its instruction set.
@@ -134,6 +141,8 @@ impl Kernel {
             Instructions::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => "AVX-512",
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Instructions::Neon => "NEON",
         }
@@ -143,7 +152,7 @@ impl Kernel {
     #[inline]
     pub(super) fn state_range(self, batch: &Batch<'_>) -> (u32, u32) {
         #[cfg(target_arch = "x86_64")]
-        if self.instructions == Instructions::Avx2 {
+        if matches!(self.instructions, Instructions::Avx2 | Instructions::Avx512) {
             // SAFETY: `native` found AVX2.
             return unsafe { avx2::state_range(batch) };
         }
@@ -169,10 +178,13 @@ impl Kernel {
         match self.instructions {
             Instructions::Plain => batch.step_plainly(elapsed, report),
             Instructions::Portable => step::<portable::Portable>(batch, self.way(batch, &report), elapsed, report),
-            // SAFETY: `native` found AVX2.
+            // SAFETY: `native` found these instructions.
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2 => unsafe {
+            Instructions::Avx2 | Instructions::Avx512 => unsafe {
                 match self.way(batch, &report) {
+                    Way::Sliced(circuit) if self.instructions == Instructions::Avx512 => {
+                        avx512::step_sliced(batch, circuit, elapsed, report);
+                    }
                     Way::Sliced(circuit) => avx2::step_sliced(batch, circuit, elapsed, report),
                     Way::Lookup(table) => avx2::step_by_lookup(batch, table, elapsed, report),
                     Way::Grouped => avx2::step_grouped(batch, elapsed, report),
@@ -188,7 +200,7 @@ impl Kernel {
 #[inline(never)]
 fn step<L: Lanes>(batch: &Batch<'_>, way: Way<'_>, elapsed: u32, report: Report<'_>) {
     match way {
-        Way::Sliced(circuit) => sliced::step::<L>(batch, circuit, elapsed, report),
+        Way::Sliced(circuit) => sliced::step::<planes::ByLanes<L>>(batch, circuit, elapsed, report),
         Way::Lookup(table) => table.step::<L>(batch, elapsed, report),
         Way::Grouped => grouped::step::<L>(batch, elapsed, report),
     }

@@ -12,6 +12,9 @@ use crate::fsm::candidates::Candidate;
 use crate::fsm::hierarchy::Hierarchy;
 use crate::fsm::{Change, Machine, Report};
 
+/// In place of a number of timers: any number, and history too.
+const ANY_MEMORY: usize = usize::MAX;
+
 pub(super) struct Mover<'a, 'r> {
     machine: &'a Machine,
     count: usize,
@@ -119,38 +122,39 @@ impl<'a, 'r> Mover<'a, 'r> {
     /// Takes up to a chunk of moves, in the order of their agents.
     #[inline(always)]
     pub fn apply_moves<'m>(&mut self, moves: impl Iterator<Item = Move<'m>>) {
-        let moved = if self.machine.timer_count() + self.machine.history_count() == 0 {
-            self.take::<false>(self.machine, moves)
-        } else {
-            self.take::<true>(self.machine, moves)
+        let moved = match (self.machine.timer_count(), self.machine.history_count()) {
+            (0, 0) => self.take::<0>(self.machine, moves),
+            (1, 0) => self.take::<1>(self.machine, moves),
+            _ => self.take::<ANY_MEMORY>(self.machine, moves),
         };
         if self.leaving.count + self.entering.count > 0 {
             self.follow_history(&self.machine.tree);
         }
         if let Some(report) = &mut self.report {
-            report(&self.changes[..moved]);
+            report(&mut self.changes[..moved]);
         }
     }
 
     /// Lands each moving agent as if there were no history, and returns how many there are.
     // Functions of their own, whose arguments the compiler knows that the caller's arrays do not overlap.
     #[inline(never)]
-    fn take<'m, const REMEMBERS: bool>(&mut self, machine: &Machine, moves: impl Iterator<Item = Move<'m>>) -> usize {
+    fn take<'m, const TIMERS: usize>(&mut self, machine: &Machine, moves: impl Iterator<Item = Move<'m>>) -> usize {
         let (stored_states, timers, count) = (self.states, self.timers, self.count);
-        let (timer_count, tier_score) = (machine.timer_count(), machine.tier_score());
+        let timer_count = if TIMERS == ANY_MEMORY { machine.timer_count() } else { TIMERS };
+        let tier_score = machine.tier_score();
         assert!(stored_states.read_only().covers(count, 1) && timers.read_only().covers(count, timer_count));
         let (mut moved, mut leaving, mut entering) = (0, 0, 0);
         for Move { agent, from, candidate, score } in moves {
             assert!(agent < count);
             // SAFETY: the assertions cover this agent's state.
             unsafe { stored_states.word(agent, 0).write_unaligned(candidate.landing) };
-            if REMEMBERS {
-                for timer in 0..timer_count {
-                    let word = timers.word(agent, timer);
-                    let keeps = (timer as u32) < candidate.first_reset;
-                    // SAFETY: and its timers.
-                    unsafe { word.write_unaligned(select_unpredictable(keeps, word.read_unaligned(), 0)) };
-                }
+            for timer in 0..timer_count {
+                let word = timers.word(agent, timer);
+                let keeps = (timer as u32) < candidate.first_reset;
+                // SAFETY: and its timers.
+                unsafe { word.write_unaligned(select_unpredictable(keeps, word.read_unaligned(), 0)) };
+            }
+            if TIMERS == ANY_MEMORY {
                 self.leaving.items[leaving % CHUNK] =
                     Leaving { agent: agent as u32, state: from, kept: candidate.kept };
                 leaving += usize::from(candidate.records);

@@ -48,8 +48,9 @@ impl Member {
         (0..self.changes.iter().map(Vec::len).sum()).map(move |_: usize| all.next().copied().unwrap_or_default())
     }
 
-    pub fn copy_changes(&self) -> Vec<Change> {
-        self.changes.concat()
+    pub fn copy_changes(&self, copy: &mut Vec<Change>) {
+        copy.clear();
+        self.changes.iter().for_each(|share| copy.extend_from_slice(share));
     }
 
     pub fn set_changes(&mut self, changes: impl IntoIterator<Item = Change>) {
@@ -88,8 +89,11 @@ impl Member {
                 ..masks.agents(share.start)
             };
             let ids = &table.ids()[share.start..];
-            let by_id = |change: &Change| Change { agent: ids[change.agent as usize], ..*change };
-            machine.step(&agents, elapsed, Some(&mut |changes| share.changes.extend(changes.iter().map(by_id))))
+            let mut keep = |changes: &mut [Change]| {
+                changes.iter_mut().for_each(|change| change.agent = ids[change.agent as usize]);
+                share.changes.extend_from_slice(changes);
+            };
+            machine.step_started(&agents, elapsed, Some(&mut keep))
         };
         threads::for_each(&mut shares, |_, share| share.outcome = step(share));
         masks.lapse_events();

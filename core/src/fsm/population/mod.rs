@@ -147,9 +147,9 @@ impl Population {
         self.member(machine).map(Member::changes)
     }
 
-    /// A copy of the [`changes`](Self::changes), which is faster than collecting them.
-    pub fn copy_changes(&self, machine: usize) -> Result<Vec<Change>> {
-        self.member(machine).map(Member::copy_changes)
+    /// Makes `copy` hold the [`changes`](Self::changes), which is faster than collecting them.
+    pub fn copy_changes(&self, machine: usize, copy: &mut Vec<Change>) -> Result<()> {
+        self.member(machine).map(|member| member.copy_changes(copy))
     }
 
     /// Every agent's current state, in the order of [`agents`](Self::agents).

@@ -1,0 +1,156 @@
+//! One bit for each agent of a block, and the vector work that makes and reads such bits.
+
+use std::marker::PhantomData;
+
+use super::batch::CHUNK;
+use super::circuit::Test;
+use super::guard::SIGN;
+use super::lanes::{LANES, Lanes};
+use crate::fsm::definition::Operator;
+
+/// The words of a plane, which is a few registers.
+pub(super) const WORDS: usize = 16;
+pub(super) const BLOCK: usize = WORDS * CHUNK;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Plane(pub [u64; WORDS]);
+
+impl Plane {
+    pub const CLEAR: Self = Self([0; WORDS]);
+    pub const FULL: Self = Self([u64::MAX; WORDS]);
+
+    /// The first `count` agents.
+    #[inline(always)]
+    pub fn first(count: usize) -> Self {
+        let word = |word: usize| u64::MAX.unbounded_shr(((word + 1) * CHUNK).saturating_sub(count) as u32);
+        Self(std::array::from_fn(word))
+    }
+
+    #[inline(always)]
+    pub fn combine(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word = combine(*word, other));
+    }
+
+    /// The agents that are in any of `planes`.
+    #[inline(always)]
+    pub fn union(planes: &[Self]) -> Self {
+        let mut all = Self::CLEAR;
+        planes.iter().for_each(|plane| all.combine(plane, |agents, more| agents | more));
+        all
+    }
+}
+
+/// The agents of a block that move, in order. The arrays have room for writing past the last.
+pub(super) struct Movers {
+    pub positions: [u16; BLOCK + CHUNK],
+    pub choices: [u8; BLOCK + CHUNK],
+}
+
+/// What the sliced kernel needs of an instruction set.
+pub(super) trait Slicer {
+    /// Fills the plane of each test with a bit for each of `count` values that passes, in an order of its own. The
+    /// bits past those are anything.
+    ///
+    /// # Safety
+    /// `values` can be read, though it need not be aligned.
+    unsafe fn run_tests(tests: &[(Test, usize)], values: *const [u32; BLOCK], count: usize, planes: &mut [Plane]);
+
+    /// Puts the bits of a plane in the order of the agents.
+    fn put_in_order(plane: &mut Plane);
+
+    /// Lists the agents of `moving`, each with the number that its bits in `choices` spell, and counts them.
+    fn list(moving: &Plane, choices: &[Plane], movers: &mut Movers) -> usize;
+}
+
+/// The [`Slicer`] of any [`Lanes`].
+pub(super) struct ByLanes<L>(PhantomData<L>);
+
+impl<L: Lanes> Slicer for ByLanes<L> {
+    #[inline(always)]
+    unsafe fn run_tests(tests: &[(Test, usize)], values: *const [u32; BLOCK], count: usize, planes: &mut [Plane]) {
+        for &(test, plane) in tests {
+            // SAFETY: the caller says so.
+            unsafe { run_test::<L>(test, values, count, &mut planes[plane]) };
+        }
+    }
+
+    /// Undoes the order of [`Lanes::bits_by_halves`], which costs less here than in every test.
+    #[inline(always)]
+    fn put_in_order(plane: &mut Plane) {
+        for (distance, lower) in [(8, 0x0000_FF00_0000_FF00), (4, 0x00F0_00F0_00F0_00F0)] {
+            for word in &mut plane.0 {
+                let swapped = (*word ^ *word >> distance) & lower;
+                *word ^= swapped | swapped << distance;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn list(moving: &Plane, choices: &[Plane], movers: &mut Movers) -> usize {
+        /// The set bits of a word that are listed without asking how many there are, which would be mispredicted.
+        const AT_ONCE: usize = 6;
+        let mut count = 0;
+        for (first, mut word) in (0..).step_by(CHUNK).zip(moving.0) {
+            let end = count + word.count_ones() as usize;
+            loop {
+                for position in &mut movers.positions[count..count + AT_ONCE] {
+                    *position = first + word.trailing_zeros() as u16;
+                    word &= word.wrapping_sub(1);
+                }
+                count += AT_ONCE;
+                if word == 0 {
+                    break;
+                }
+            }
+            count = end;
+        }
+        let spell = |planes: &[Plane], position: u16| {
+            let (word, bit) = (usize::from(position) % BLOCK / CHUNK, position % CHUNK as u16);
+            planes.iter().rfold(0, |choice, plane| choice * 2 + (plane.0[word] >> bit & 1)) as u8
+        };
+        let each = movers.choices.iter_mut().zip(&movers.positions[..count]);
+        // With a known number of planes, the inner loop unrolls.
+        match choices.len() {
+            4 => each.for_each(|(choice, &position)| *choice = spell(&choices[..4], position)),
+            5 => each.for_each(|(choice, &position)| *choice = spell(&choices[..5], position)),
+            _ => each.for_each(|(choice, &position)| *choice = spell(choices, position)),
+        }
+        count
+    }
+}
+
+/// # Safety
+/// As for [`Slicer::run_tests`].
+#[inline(always)]
+unsafe fn run_test<L: Lanes>(test: Test, values: *const [u32; BLOCK], count: usize, plane: &mut Plane) {
+    macro_rules! each {
+        ($value:ident, $other:ident = $word:expr => $passes:expr) => {{
+            let $other = L::splat($word);
+            for word in 0..count.div_ceil(CHUNK).min(WORDS) {
+                let mut masks = [[$other; 4]; 2];
+                for (at, mask) in masks.as_flattened_mut().iter_mut().enumerate() {
+                    let vector = values.cast::<[u32; LANES]>().wrapping_add(word * CHUNK / LANES + at);
+                    // SAFETY: it lies within the block.
+                    let $value = L::from_words(unsafe { vector.read_unaligned() });
+                    *mask = $passes;
+                }
+                plane.0[word] = u64::from(L::bits_by_halves(masks[0])) | u64::from(L::bits_by_halves(masks[1])) << 32;
+            }
+        }};
+    }
+    match test {
+        Test::Has(bit) => each!(value, _bit = bit => value.has(bit)),
+        Test::AtLeast(least) => each!(value, below = (least - 1) ^ SIGN => below.less(value.add(L::splat(SIGN)))),
+        Test::Compare(operator, threshold) => match (operator, threshold.to_bits()) {
+            (Operator::Less, word) => each!(value, bar = word => bar.float_greater(value)),
+            (Operator::LessOrEqual, word) => each!(value, bar = word => bar.float_at_least(value)),
+            (Operator::Greater, word) => each!(value, bar = word => value.float_greater(bar)),
+            (Operator::GreaterOrEqual, word) => each!(value, bar = word => value.float_at_least(bar)),
+            (Operator::Equal, word) => each!(value, bar = word => value.float_equal(bar)),
+            (Operator::NotEqual, word) => {
+                each!(value, bar = word => value.float_greater(bar).or(bar.float_greater(value)))
+            }
+        },
+    }
+}

@@ -41,6 +41,13 @@ fn signals_may_come_as_spreadsheets_save_them() {
 }
 
 #[test]
+fn among_events_alone_an_empty_cell_is_a_step() {
+    let steps = |signals| play(signals).1.lines().count();
+    assert_eq!([steps("$event\nNoise\n\"\"\n\nNoise\n"), steps("Range,$event\n20,\n,\n")], [3, 1]);
+    assert_eq!(play("Range\n20\n7\n"), play("#,Range\n1,20\n2,7\n"));
+}
+
+#[test]
 fn doubtful_names_are_warnings() {
     let (status, result, diagnostics) = play("$event,Rnage\nNoice,20\nNoice,20\n");
     assert_eq!((status, &*result, diagnostics.matches("warning").count()), (0, "Hunt\nHunt\n", 2));

@@ -143,3 +143,15 @@ fn the_json_schema_constrains_what_is_declared() {
     assert!(declared["propertyNames"]["pattern"].as_str().unwrap().starts_with(r"^(?:[Nn]|[Aa]\.[Bb]|"));
     assert_eq!(aspects["Free"]["properties"]["F"], json!({ "description": "Not declared; so far int." }));
 }
+
+#[test]
+fn a_baked_file_keeps_its_warnings_and_a_source_is_never_written_over() {
+    let folder = Folder::with(&[("a.json", r#"{"X": {"$U": {"R": {"$ref": "Gone"}}}}"#)]);
+    for line in ["bake a.json -o a.json", "gen c a.json -o ./a.json"] {
+        let (status, _, diagnostics) = folder.run(line);
+        assert!(status == 2 && diagnostics.contains("is one of the sources"), "{diagnostics}");
+    }
+    assert_eq!(folder.run("bake a.json -o a.kb").0, 0);
+    let (status, _, diagnostics) = folder.run("check a.kb --strict");
+    assert!(status == 1 && diagnostics.contains("Gone"), "{diagnostics}");
+}

@@ -15,6 +15,10 @@ fn refusal(verb: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
     error!(Io, "cannot {verb} {}: {cause}", path.display())
 }
 
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 /// The bytes of a file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| refusal("read", path, cause))
@@ -26,7 +30,7 @@ pub fn read_folder(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<N
     std::fs::read_dir(folder).map_err(|cause| refusal("read the folder", folder, cause))?;
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+    for entry in walk.filter_entry(|entry| !is_hidden(entry.path())) {
         let name_of = |path: &Path| {
             let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
             parts.collect::<Vec<_>>().join("/")
@@ -36,12 +40,11 @@ pub fn read_folder(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<N
                 files.push(NamedBytes::new(name_of(entry.path()), read(entry.path())?));
             }
             Ok(_) => {}
-            // An editor's lock file is often a hidden link to nowhere.
+            // A link to nowhere, such as an editor's lock. Only one without an extension may have been a folder.
             Err(fault)
                 if fault
                     .path()
-                    .and_then(Path::file_name)
-                    .is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) => {}
+                    .is_some_and(|it| is_hidden(it) || it.extension().is_some() && !wanted(&name_of(it))) => {}
             Err(fault) => return Err(refusal("read the folder", folder, fault)),
         }
     }
@@ -63,9 +66,12 @@ pub fn read_map(path: &Path) -> Result<Vec<NamedBytes>> {
 }
 
 /// Writes a file whole or not at all: after a crash it is the old one or the new one.
-/// An existing file keeps its permissions, and a link goes on pointing at it.
+/// An existing file keeps its permissions, and a link goes on pointing at it. A pipe or a device is just written to.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
+        if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+            return std::fs::write(path, bytes);
+        }
         let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Opened by hand, since a temporary file would stay readable by its owner alone.
@@ -111,6 +117,32 @@ mod tests {
         write_atomically(&link, b"new").unwrap();
         assert!(link.is_symlink() && read(&file).unwrap() == b"new");
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn only_a_link_to_nowhere_that_would_be_read_is_a_fault() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = |name: &str| std::os::unix::fs::symlink("nowhere", folder.path().join(name)).unwrap();
+        let read = || read_folder(folder.path(), |name| name.ends_with(".json"));
+        ["notes.txt", ".#a.json"].into_iter().for_each(link);
+        assert_eq!(read().unwrap(), []);
+        link("a.json");
+        assert!(read().unwrap_err().message().contains("a.json"));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_pipe_is_written_to_and_not_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let pipe = folder.path().join("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let reader = std::thread::spawn({
+            let pipe = pipe.clone();
+            move || read(&pipe).unwrap()
+        });
+        write_atomically(&pipe, b"through").unwrap();
+        assert!(!pipe.is_file() && reader.join().unwrap() == b"through");
     }
 
     #[test]

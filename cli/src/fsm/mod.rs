@@ -39,7 +39,7 @@ impl Command {
         let Self::Fsm(Fsm { sources, machine, signals, explain, .. }) = self;
         // Baked as part of the load, so that one run lists the faults of both.
         let mut baked = None;
-        sources.load_and_check(console, |knowledge, found| {
+        sources.load_with(console, true, |knowledge, found| {
             baked = Some(Machine::bake_named(knowledge, &machine, found))
         })?;
         let machine = baked.expect("a knowledge that loads has been checked")?;

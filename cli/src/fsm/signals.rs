@@ -2,7 +2,7 @@
 
 use keel_core::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use keel_core::base::names::{same, suggest};
-use keel_core::base::sheet::{Row, Sheet};
+use keel_core::base::sheet::{Dialect, Row, Sheet};
 use keel_core::base::text::TextFile;
 use keel_core::base::{Diagnostic, Diagnostics, Place};
 use keel_core::fsm::Machine;
@@ -35,26 +35,33 @@ struct Reader<'a> {
 /// The steps of a file, which count only if `found` gets no error.
 pub fn read(machine: &Machine, name: &str, bytes: &[u8], found: &mut Diagnostics) -> Vec<Step> {
     let mut reader = Reader { machine, found, unknown_events: Vec::new() };
-    let steps = TextFile::decode(name, bytes).and_then(|file| Ok(reader.steps(&Sheet::parse(&file)?, name)));
+    let dialect = Dialect { is_header: &|row| is_header(machine, row), keeps_doubtful_rows: true };
+    let steps = TextFile::decode(name, bytes).and_then(|file| Ok(reader.steps(&Sheet::parse(&file, dialect)?, name)));
     steps.unwrap_or_else(|fault| {
         found.push(*fault);
         Vec::new()
     })
 }
 
-impl Reader<'_> {
-    fn column(&self, title: &str) -> Option<Column> {
-        match title {
-            _ if same(title, EVENT) => Some(Column::Event),
-            _ if same(title, ELAPSED) => Some(Column::Elapsed),
-            _ => self.machine.signal_id(title).map(Column::Signal),
-        }
+fn column(machine: &Machine, title: &str) -> Option<Column> {
+    match title {
+        _ if same(title, EVENT) => Some(Column::Event),
+        _ if same(title, ELAPSED) => Some(Column::Elapsed),
+        _ => machine.signal_id(title).map(Column::Signal),
     }
+}
 
+/// `#` alone heads a column of row numbers.
+fn is_header(machine: &Machine, row: Row<'_>) -> bool {
+    (!row.is_marked() || row.cell(0) == "#") && row.cells().any(|cell| column(machine, cell).is_some())
+}
+
+impl Reader<'_> {
     fn steps(&mut self, sheet: &Sheet<'_>, name: &str) -> Vec<Step> {
         // Rows above the first that names anything are titles.
-        let titles = sheet.rows().position(|row| row.cells().any(|cell| self.column(cell).is_some())).unwrap_or(0);
-        let mut rows = sheet.rows().skip(titles);
+        let titles = sheet.rows().position(|row| is_header(self.machine, row));
+        let titles = titles.or_else(|| sheet.rows().position(|row| !row.is_empty() && !row.is_marked()));
+        let mut rows = sheet.rows().skip(titles.unwrap_or(usize::MAX));
         let Some(header) = rows.next() else {
             self.found.push(Diagnostic::error(
                 "no-header",
@@ -64,6 +71,9 @@ impl Reader<'_> {
             return Vec::new();
         };
         let columns = self.header(header);
+        // Where there are only events, an empty cell is the one way to write a step without any.
+        let keeps_empty = columns == [Some(Column::Event)];
+        let rows = rows.filter(|row| !row.is_marked() && (keeps_empty || !row.is_empty()));
         let mut marks = DecimalMarks::new(sheet.separator());
         let numeric = |index: &usize| matches!(columns[*index], Some(Column::Signal(_) | Column::Elapsed));
         for row in rows.clone() {
@@ -76,7 +86,7 @@ impl Reader<'_> {
     }
 
     fn header(&mut self, header: Row<'_>) -> Vec<Option<Column>> {
-        let columns: Vec<_> = header.cells().map(|title| self.column(title)).collect();
+        let columns: Vec<_> = header.cells().map(|title| column(self.machine, title)).collect();
         for (index, title) in header.cells().enumerate() {
             if self.found.error_count() == MOST_LISTED {
                 break;

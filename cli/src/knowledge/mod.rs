@@ -94,9 +94,11 @@ impl Command {
             }
             Self::Explain { sources, field: None, .. } => explain::conflicts(&sources.load(console)?, console),
             Self::Bake { sources, output } => {
+                sources.check_output(&output)?;
                 keel_files::write_atomically(&output, &sources.load_and_check(console, check_aspects)?.bake())?;
             }
             Self::Gen { language, sources, name, output } => {
+                output.iter().try_for_each(|output| sources.check_output(output))?;
                 let knowledge = sources.load(console)?;
                 let model = codegen::Model::new(&knowledge, &name);
                 let code = match language {

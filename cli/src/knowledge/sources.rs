@@ -1,11 +1,12 @@
 //! Turns `SRC...` into knowledge.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use keel_core::base::{Diagnostics, NamedBytes, Result};
 use keel_core::knowledge::{Knowledge, Pipeline, Source};
+use keel_core::refuse;
 
 use crate::console::Console;
 
@@ -28,24 +29,46 @@ impl From<Vec<PathBuf>> for Sources {
 impl Sources {
     /// Builds the knowledge, and prints its diagnostics.
     pub fn load(&self, console: &mut Console) -> Result<Knowledge> {
-        self.load_and_check(console, |_, _| {})
+        self.load_with(console, true, |_, _| {})
     }
 
-    /// Like [`load`](Self::load), with the faults that `check` finds in the result.
+    /// Like [`load`](Self::load), with the faults that `check` finds in the result. A baked file is built again, since
+    /// it keeps no warnings.
     pub fn load_and_check(
         &self,
         console: &mut Console,
         check: impl FnOnce(&Knowledge, &mut Diagnostics),
     ) -> Result<Knowledge> {
+        self.load_with(console, false, check)
+    }
+
+    /// Refuses to write over a data file that is among the sources.
+    pub fn check_output(&self, output: &Path) -> Result<()> {
+        let Ok(target) = output.canonicalize() else { return Ok(()) };
+        let is_given = self.paths.iter().any(|path| path.canonicalize().is_ok_and(|path| path == target));
+        if is_given && target.is_file() && !Knowledge::is_baked(&keel_files::read(output)?) {
+            refuse!(InvalidArgument, "{} is one of the sources, so it is not written over", output.display());
+        }
+        Ok(())
+    }
+
+    /// Like [`load_and_check`](Self::load_and_check), unless it `opens_baked`.
+    pub fn load_with(
+        &self,
+        console: &mut Console,
+        opens_baked: bool,
+        check: impl FnOnce(&Knowledge, &mut Diagnostics),
+    ) -> Result<Knowledge> {
         let progress = Progress::new(console.is_watched());
         console.diagnose(|diagnostics| {
-            let built = self.build(diagnostics, &progress).inspect(|knowledge| check(knowledge, diagnostics));
+            let built =
+                self.build(opens_baked, diagnostics, &progress).inspect(|knowledge| check(knowledge, diagnostics));
             progress.bar.finish_and_clear();
             built
         })
     }
 
-    fn build(&self, diagnostics: &mut Diagnostics, progress: &Progress) -> Result<Knowledge> {
+    fn build(&self, opens_baked: bool, diagnostics: &mut Diagnostics, progress: &Progress) -> Result<Knowledge> {
         const READING: usize = 20;
         let mut pipeline = Pipeline::new();
         for (index, path) in self.paths.iter().enumerate() {
@@ -55,7 +78,7 @@ impl Sources {
                 pipeline.add(Source::folder(&name, files));
             } else {
                 let bytes = keel_files::read(path)?;
-                if self.paths.len() == 1 && Knowledge::is_baked(&bytes) {
+                if opens_baked && self.paths.len() == 1 && Knowledge::is_baked(&bytes) {
                     return Knowledge::open(&bytes).map_err(|refusal| refusal.within(name));
                 }
                 pipeline.add_lone_file(NamedBytes::new(name, bytes))?;

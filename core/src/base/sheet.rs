@@ -14,6 +14,15 @@ const ROWS_SAMPLED: usize = 64;
 /// The message for the one fault that splitting can find.
 pub const UNCLOSED: &str = "this cell's quote is never closed";
 
+/// What the reader of one kind of file knows of it.
+#[derive(Clone, Copy)]
+pub struct Dialect<'a> {
+    /// Tells a header, which then tells the separator.
+    pub is_header: &'a dyn Fn(Row<'_>) -> bool,
+    /// Whether to keep what may or may not be a row: one of empty cells, or one that [is marked](Row::is_marked).
+    pub keeps_doubtful_rows: bool,
+}
+
 /// The rows of a delimited file that are neither blank nor `#` comments.
 #[derive(Debug)]
 pub struct Sheet<'a> {
@@ -22,6 +31,8 @@ pub struct Sheet<'a> {
     unquoted: String,
     cells: Vec<Cell>,
     rows: Vec<Range<usize>>,
+    /// The offset of a quote that is never closed. Its row is the last, and is cut short there.
+    unclosed: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -38,23 +49,28 @@ pub struct Row<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    /// Splits a file by the separator that its `sep=` line names, or that most of its rows hold.
-    pub fn parse(file: &'a TextFile<'a>) -> Result<Self, Box<Diagnostic>> {
-        Self::parse_at(file)
+    /// Splits a file by the separator that its `sep=` line names, or else that fits its header and most of its rows.
+    pub fn parse(file: &'a TextFile<'a>, dialect: Dialect<'_>) -> Result<Self, Box<Diagnostic>> {
+        Self::parse_at(file, dialect)
             .map_err(|at| Box::new(Diagnostic::error("unclosed-quote", file.place(at..at + 1), UNCLOSED)))
     }
 
     /// Like [`parse`](Self::parse), and the fault is the offset of a quote that is never closed.
-    pub fn parse_at(file: &'a TextFile<'a>) -> Result<Self, usize> {
-        if let [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] = file.text().as_bytes() {
-            return Self::split(file, *named, 5, usize::MAX);
-        }
-        let split_rows = |&separator: &u8| {
-            let sample = Self::split(file, separator, 0, ROWS_SAMPLED);
-            let count = sample.map_or(0, |sample| sample.rows.iter().filter(|cells| cells.len() > 1).count());
-            (count, count == 0 && separator == b',')
+    pub fn parse_at(file: &'a TextFile<'a>, dialect: Dialect<'_>) -> Result<Self, usize> {
+        let fit = |&separator: &u8| {
+            let sample = Self::split(file, dialect, separator, 0, ROWS_SAMPLED);
+            let header = sample.rows().find(|&row| (dialect.is_header)(row)).map_or(0, |row| row.cells.len().min(2));
+            let split = sample.rows.iter().filter(|cells| cells.len() > 1).count();
+            // Below a header of one column, a mark belongs to its cell.
+            let fitting = if header == 1 { ROWS_SAMPLED - split } else { split };
+            (header, fitting, split == 0 && separator == b',')
         };
-        Self::split(file, SEPARATORS.into_iter().max_by_key(split_rows).unwrap_or(b','), 0, usize::MAX)
+        let (separator, start) = match file.text().as_bytes() {
+            [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] => (*named, 5),
+            _ => (SEPARATORS.into_iter().max_by_key(fit).unwrap_or(b','), 0),
+        };
+        let sheet = Self::split(file, dialect, separator, start, usize::MAX);
+        if let Some(at) = sheet.unclosed { Err(at) } else { Ok(sheet) }
     }
 
     /// The rows, top down.
@@ -67,33 +83,56 @@ impl<'a> Sheet<'a> {
         self.separator
     }
 
-    fn split(file: &'a TextFile<'a>, separator: u8, mut at: usize, most_rows: usize) -> Result<Self, usize> {
-        let text = file.text();
-        let mut sheet = Self { file, separator, unquoted: String::new(), cells: Vec::new(), rows: Vec::new() };
+    /// The text without the Ctrl-Z that ends a file from DOS.
+    fn text(&self) -> &'a str {
+        self.file.text().trim_end_matches('\u{1A}')
+    }
+
+    fn split(file: &'a TextFile<'a>, dialect: Dialect<'_>, separator: u8, mut at: usize, most_rows: usize) -> Self {
+        let (unquoted, cells, rows, unclosed) = Default::default();
+        let mut sheet = Self { file, separator, unquoted, cells, rows, unclosed };
         let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
-        let mut scratch = Vec::new();
-        while sheet.rows.len() < most_rows {
+        let (text, mut scratch) = (sheet.text(), Vec::new());
+        while sheet.rows.len() < most_rows && sheet.unclosed.is_none() {
             at = text.len() - text[at..].trim_start_matches(['\r', '\n']).len();
-            let line = text[at..].trim_start_matches(' ');
-            if line.is_empty() {
+            let (start, rest) = (at, text[at..].trim_start_matches(' '));
+            if rest.is_empty() {
                 break;
-            } else if line.starts_with('#') && !starts_with_failed_formula(line) {
-                at = text[at..].find(['\r', '\n']).map_or(text.len(), |end| at + end);
-                continue;
+            } else if rest.starts_with('#') && !starts_with_failed_formula(rest) {
+                let line = &rest[..rest.find(['\r', '\n']).unwrap_or(rest.len())];
+                let is_prose = line[1..].starts_with([' ', '#']) || !line.contains(char::from(separator));
+                if is_prose || !dialect.keeps_doubtful_rows {
+                    at = text.len() - rest.len() + line.len();
+                    continue;
+                }
             }
             let first = sheet.cells.len();
-            loop {
-                at = sheet.read_cell(&mut reader, at, &mut scratch)?;
-                if text.as_bytes().get(at) != Some(&separator) {
-                    break;
-                }
-                at += 1;
+            match sheet.read_row(&mut reader, at, &mut scratch) {
+                Ok(end) => at = end,
+                Err(quote) => sheet.unclosed = Some(quote),
             }
-            if sheet.cells[first..].iter().any(|cell| !cell.in_unquoted.is_empty()) {
+            let is_written = dialect.keeps_doubtful_rows && !text[start..at].trim_matches(' ').is_empty();
+            if is_written || sheet.cells[first..].iter().any(|cell| !cell.in_unquoted.is_empty()) {
                 sheet.rows.push(first..sheet.cells.len());
             }
         }
-        Ok(sheet)
+        sheet
+    }
+
+    /// Adds the cells of the row at `at`, and returns the offset of its end.
+    fn read_row(
+        &mut self,
+        reader: &mut csv_core::Reader,
+        mut at: usize,
+        scratch: &mut Vec<u8>,
+    ) -> Result<usize, usize> {
+        loop {
+            at = self.read_cell(reader, at, scratch)?;
+            if self.text().as_bytes().get(at) != Some(&self.separator) {
+                return Ok(at);
+            }
+            at += 1;
+        }
     }
 
     /// Adds the cell at `start`, and returns the offset of what ends it.
@@ -103,7 +142,7 @@ impl<'a> Sheet<'a> {
         start: usize,
         scratch: &mut Vec<u8>,
     ) -> Result<usize, usize> {
-        let (text, separator) = (self.file.text(), self.separator);
+        let (text, separator) = (self.text(), self.separator);
         let start = text.len() - text[start..].trim_start_matches(|pad| pad == ' ' && separator != b' ').len();
         let rest = &text[start..];
         let (raw, content) = if rest.starts_with('"') {
@@ -166,6 +205,16 @@ impl<'a> Row<'a> {
         (0..self.cells.len()).map(move |index| self.cell(index))
     }
 
+    /// Whether no cell holds anything.
+    pub fn is_empty(&self) -> bool {
+        self.cells().all(str::is_empty)
+    }
+
+    /// Whether it starts with a `#` outside quotes, as a row that was turned into a comment does.
+    pub fn is_marked(&self) -> bool {
+        self.sheet.text()[self.span(0)].starts_with('#') && !is_failed_formula(self.cell(0))
+    }
+
     /// The cell with a decimal comma turned into a point, unless commas separate the cells.
     pub fn decimal(&self, index: usize) -> Cow<'a, str> {
         match self.cell(index) {
@@ -190,9 +239,11 @@ impl<'a> Row<'a> {
 mod tests {
     use super::*;
 
+    const PLAIN: Dialect<'_> = Dialect { is_header: &|row| row.cell(0) == "id", keeps_doubtful_rows: false };
+
     fn cells(text: &str) -> Result<Vec<Vec<String>>, String> {
         let file = TextFile::decode("a.csv", text.as_bytes()).unwrap();
-        let sheet = Sheet::parse(&file).map_err(|fault| fault.to_string())?;
+        let sheet = Sheet::parse(&file, PLAIN).map_err(|fault| fault.to_string())?;
         Ok(sheet.rows().map(|row| row.cells().map(str::to_owned).collect()).collect())
     }
 
@@ -203,6 +254,13 @@ mod tests {
         {
             assert_eq!(cells(text).unwrap(), [["a", "b"], ["x|y", "2"]], "{text:?}");
         }
+    }
+
+    #[test]
+    fn a_header_outweighs_marks_in_titles_and_cells() {
+        let rows = cells("Units, draft\nof May, 1444\nid;v\nx;1,5\r\n\u{1A}").unwrap();
+        assert_eq!(rows[2..], [["id", "v"], ["x", "1,5"]]);
+        assert_eq!(cells("id\na|b\n1,5").unwrap(), [["id"], ["a|b"], ["1,5"]]);
     }
 
     #[test]
@@ -219,12 +277,13 @@ mod tests {
     #[test]
     fn a_stray_quote_does_not_swallow_rows() {
         assert_eq!(cells("1,\"a\n2,\"b\",3\n").unwrap_err(), "a.csv:1:3: error: this cell's quote is never closed");
+        assert_eq!(cells("1;4;\"a\n2;5;b\n").unwrap_err(), "a.csv:1:5: error: this cell's quote is never closed");
     }
 
     #[test]
     fn cells_know_their_place_and_their_decimal_comma() {
         let file = TextFile::decode("a.csv", b"k;v\n\nx; 1,5").unwrap();
-        let sheet = Sheet::parse(&file).unwrap();
+        let sheet = Sheet::parse(&file, PLAIN).unwrap();
         let row = sheet.rows().last().unwrap();
         assert_eq!((row.decimal(1).as_ref(), row.place(1).to_string().as_str()), ("1.5", "a.csv:3:4"));
     }

@@ -66,6 +66,20 @@ fn count_characters(utf8: &[u8]) -> usize {
     utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
+/// Windows-1252, or UTF-8 into which some of that was pasted. By chance, the first has a few sequences of the second,
+/// such as a `ß` before a closing quote, but hardly ever those of accented letters.
+fn decode_legacy(bytes: &[u8]) -> Cow<'_, str> {
+    let weight = |letter: char| usize::from(!letter.is_ascii()) + usize::from(('À'..='ÿ').contains(&letter));
+    let for_utf8: usize = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).map(weight).sum();
+    if for_utf8 <= bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>() {
+        return WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    }
+    let pieces = bytes
+        .utf8_chunks()
+        .flat_map(|it| [it.valid().into(), WINDOWS_1252.decode_without_bom_handling(it.invalid()).0]);
+    Cow::Owned(pieces.collect::<String>())
+}
+
 impl TextFile<'static> {
     /// Like [`decode`](Self::decode), and keeps the bytes themselves where they are UTF-8 already.
     pub fn decode_owned(name: &str, bytes: Vec<u8>) -> Result<Self, Box<Diagnostic>> {
@@ -95,7 +109,7 @@ impl<'a> TextFile<'a> {
         let named = |text: Cow<'a, str>| Self::new(name, text);
         match encoding.decode_without_bom_handling_and_without_replacement(body) {
             Some(text) => Ok(named(text)),
-            None if declared.is_none() => Ok(named(WINDOWS_1252.decode_without_bom_handling(body).0)),
+            None if declared.is_none() => Ok(named(decode_legacy(body))),
             None => {
                 let lossy = named(encoding.decode_without_bom_handling(body).0);
                 let at = lossy.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
@@ -160,6 +174,12 @@ mod tests {
         for bytes in ["aé€".as_bytes(), "\u{FEFF}aé€".as_bytes(), b"a\xE9\x80", &little, &big] {
             assert_eq!(TextFile::decode("a", bytes).unwrap().text(), "aé€");
         }
+    }
+
+    #[test]
+    fn a_pasted_byte_garbles_nothing_else() {
+        assert_eq!(TextFile::decode("a", b"\xC3\x89p caf\xE9").unwrap().text(), "Ép café");
+        assert_eq!(TextFile::decode("a", b"\x84gro\xDF\x93").unwrap().text(), "„groß“");
     }
 
     #[test]

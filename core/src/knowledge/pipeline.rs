@@ -141,6 +141,8 @@ impl Pipeline {
         let extension = path.rsplit_once('.')?.1.to_ascii_lowercase();
         match extension.as_str() {
             _ if path.split('/').any(|part| part.starts_with('.') && part != "." && part != "..") => None,
+            // Office's lock on a file that is open, which Windows hides.
+            _ if file_name(path).starts_with("~$") => None,
             _ if path.eq_ignore_ascii_case(MANIFEST) => Some(role::MANIFEST),
             _ if self.extensions.contains(&extension) => Some(role::LOADED),
             "json" | "jsonc" => Some(role::JSON),

@@ -99,3 +99,14 @@ fn a_repeated_key_or_a_clash_warns_and_the_last_wins() {
     assert_eq!([read(&knowledge, "X.S"), read(&knowledge, "Y")], [r#"{"A":3,"B":2}"#, r#"{"N":{"Q":2}}"#]);
     assert_eq!(pipeline.set_strict(true).build(&mut Diagnostics::default()).unwrap_err().kind(), ErrorKind::BadData);
 }
+
+#[test]
+fn parents_and_removals_that_hang_on_the_names_of_files_clash() {
+    let first = r#"{"P": {"$U": {}}, "Q": {"$U": {}}, "X": {"$inherits": "P"}}"#;
+    for (second, name) in [(r#"{"X": {"$inherits": "Q"}}"#, "`$inherits`"), (r#"{"X": null}"#, "`X`")] {
+        only_fault(
+            &files(&[("a.json", first), ("b.json", second)]),
+            &format!("[clash] b.json:1: .. {name} .. a.json:1:"),
+        );
+    }
+}

@@ -116,3 +116,22 @@ fn manifests_reorder_the_sources() {
     let order: Vec<_> = knowledge.sources().map(|source| format!("{}{}", source.name, source.version)).collect();
     assert_eq!(order, ["Core1.2", "Addon", "Late", "s2"]);
 }
+
+#[test]
+fn an_int_rounds_the_half_that_was_written_and_not_its_float() {
+    let knowledge = build(&[
+        r#"{"$aspects": {"A": "int", "B": "int"}, "X": {"$U": {"A": 50, "B": 9007199254740993}}}"#,
+        r#"{"X": {"A": {"$mul": 1.15}, "B": {"$add": -0.5}}}"#,
+    ]);
+    assert_eq!(read(&knowledge, "X"), r#"{"A":58,"B":9007199254740993}"#);
+}
+
+#[test]
+fn an_item_is_removed_whether_or_not_its_defaults_are_written() {
+    let knowledge = build(&[
+        r#"{"$aspects": {"Loot": {"type": "list", "items": {"Item": "string", "N": {"type": "int", "default": 1}}}},
+            "X": {"$U": {"Loot": [{"Item": "a"}, {"Item": "b", "N": 1}, {"Item": "b", "N": 2}]}}}"#,
+        r#"{"X": {"Loot": {"$remove": [{"Item": "a", "N": 1}, {"Item": "b"}]}}}"#,
+    ]);
+    assert_eq!(read(&knowledge, "X.Loot"), r#"[{"Item":"b","N":2}]"#);
+}

@@ -22,6 +22,19 @@ fn a_sheet_reads_the_same_however_it_is_saved() {
 }
 
 #[test]
+fn marks_in_cells_and_further_tables_lose_nothing() {
+    for (text, expected) in [
+        ("Tint,id,$concepts\n# a note, with a comma\n#F00,X,U\n", r##"{"Tint":"#F00"}"##),
+        ("#,id,$concepts,N\n1,X,U,2\n\u{1A}", r#"{"N":2}"#),
+        ("id;$concepts;N\nY;U;1\n\nM;id;$concepts\n2;X;U\n", r#"{"M":2}"#),
+        ("id\t$concepts\tN\nX\tU\ta,b,c;d\nY\tU\te,f\n", r#"{"N":"a,b,c;d"}"#),
+    ] {
+        let knowledge = clean(&files(&[("a.csv", text), ("~$a.csv", "\u{5}a lock")]));
+        assert_eq!(read(&knowledge, "X"), expected, "{text:?}");
+    }
+}
+
+#[test]
 fn the_schema_says_what_a_cell_is() {
     let schema = r#"{"$aspects": {"S": {"Code": "string", "On": "bool", "Big": "fixed", "Kin": {"type": "list", "items": "ref"},
         "Loot": {"type": "list", "items": {"N": "int"}}, "Stock": {"type": "map", "values": "string"}}}}"#;
@@ -56,6 +69,8 @@ fn what_a_sheet_would_lose_is_reported() {
         ("id,$concepts,A.B,A\nX,U", "[bad-column] .. holds another"),
         ("id,$concepts,A..B\nX,U", "[bad-column] .. not a path"),
         ("id,$concepts,N,n\nX,U,1,2", "[duplicate-key] a.csv:1:16"),
+        ("id,$concepts\nX,U\n#Y,U", "[commented-row] a.csv:3:1: warning"),
+        ("id;$concepts\nX;\"U\nY;U", "[unclosed-quote] a.csv:2:3"),
         ("id,$concepts\nX,U\nx,V", "[duplicate-key] a.csv:3:1"),
         ("id,$concepts\nX,\"U\nY,U", "[unclosed-quote] a.csv:2:3"),
         ("id,$concepts,N\nX,U,5\nY,U,\"1,200\"", "[text-among-numbers] a.csv:3:5"),

@@ -160,6 +160,16 @@ fn every_bad_row_is_an_error_at_its_cell() {
 }
 
 #[test]
+fn a_header_that_is_not_understood_is_never_guessed_at() {
+    let edges = |text: &str| [NamedBytes::new("g.csv", text)];
+    let first = load(&edges("weight,dst,src\n5,2,1")).edges().next().unwrap();
+    assert_eq!((first.from, first.to, first.length.to_f64()), (1, 2, 5.0));
+    assert_errors(&edges("cost,here,there\n5,1,2"), &["g.csv:1:1: error: `cost` is not in its usual column"]);
+    let (_, said) = load_with(&edges("days,from,to\n5,1,2"), &MapOptions::default());
+    assert_said(&said, &["g.csv:1:1: warning: every edge costs 1; if `days` holds the costs"]);
+}
+
+#[test]
 fn a_cost_that_may_be_thousands_is_a_warning() {
     let (map, said) = load_with(&[NamedBytes::new("g.csv", "1;2;0,5\n2;3;1.500")], &MapOptions::default());
     assert_said(&said, &["g.csv:2:5: warning: `1.500` is read as a decimal"]);

@@ -2,6 +2,8 @@
 
 use encoding_rs::WINDOWS_1252;
 
+use crate::base::text::TextFile;
+
 const MARK: &str = "\u{FEFF}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +39,9 @@ impl Encoding {
             Units::Utf16Little => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Units::Utf16Big => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             Units::Windows1252 => match WINDOWS_1252.encode(&text).0.into_owned() {
-                // With its last stray byte edited out, the file would be read back as UTF-8.
-                bytes if str::from_utf8(&bytes).is_ok() => text.into_bytes(),
-                bytes => bytes,
+                bytes if TextFile::decode("", &bytes).is_ok_and(|read| read.text() == text) => bytes,
+                // With its stray bytes edited out, the file would be read back as UTF-8.
+                _ => text.into_bytes(),
             },
         }
     }

@@ -141,6 +141,13 @@ impl<'a> Drafts<'a> {
         self.flat().files[entry.file as usize].source
     }
 
+    /// Warns if two entries, each at a position, come from two files of one source.
+    pub fn warn_of_clash(&self, name: &str, earlier: (&Entry, u32), later: (&Entry, u32), faults: &mut Faults) {
+        if earlier.0.file != later.0.file && self.source_of(earlier.0) == self.source_of(later.0) {
+            faults.clash(name, earlier.1, later.1);
+        }
+    }
+
     pub fn declared_aspects(&self) -> &[Member] {
         if let Form::Struct(aspects) = &self.root_type.form { aspects.as_slice() } else { &[] }
     }

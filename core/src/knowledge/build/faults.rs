@@ -63,6 +63,12 @@ impl Faults {
         self.push(Fault { severity, code, at, message, suggestion: None, other: None, unknown_being: None })
     }
 
+    /// Within one source, which of two values wins should not hang on the names of files.
+    pub fn clash(&mut self, name: &str, earlier: u32, later: u32) {
+        let message = format!("`{name}` is set by two files of one source; this one counts, not the one at");
+        self.warning("clash", later, message).citing(earlier);
+    }
+
     fn push(&mut self, fault: Fault) -> &mut Fault {
         let class = fault.severity as usize;
         if self.listed[class] == DIAGNOSTICS {

@@ -109,18 +109,25 @@ impl Roster {
     }
 
     fn read_directives(&mut self, drafts: &Drafts<'_>, being: usize, faults: &mut Faults) {
-        let start = self.parents.len();
+        let (start, mut last_given) = (self.parents.len(), None);
         for index in 0..self.live_turns(being).len() {
             let turn = self.live_turns(being)[index];
-            for node in drafts.directives(&drafts.entries[turn.entry as usize]) {
+            let entry = &drafts.entries[turn.entry as usize];
+            for node in drafts.directives(entry) {
                 match (node.action, node.tag) {
                     (directive::ABSTRACT, tag::BOOL | tag::NULL) => self.beings[being].is_abstract = node.data != 0,
                     (directive::ABSTRACT, _) => {
                         faults.error("bad-directive", node.at, "`$abstract` takes true or false".to_owned());
                     }
                     (directive::INHERITS, _) => {
+                        let before: Vec<u32> = self.parents[start..].iter().map(|parent| parent.being).collect();
                         let mut lineage = Lineage { drafts, faults, being, start, has_earlier: index > 0 };
                         lineage.change(self, node, turn.policy);
+                        let kept = self.parents[start..].iter().take(before.len()).map(|parent| parent.being);
+                        let earlier = last_given.replace((entry, node.key_at()));
+                        if let Some(earlier) = earlier.filter(|_| node.tag != tag::OPERATORS && kept.ne(before)) {
+                            drafts.warn_of_clash("$inherits", earlier, (entry, node.key_at()), faults);
+                        }
                     }
                     _ => {}
                 }

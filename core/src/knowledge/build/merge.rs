@@ -249,15 +249,13 @@ impl<'a> Merger<'a> {
         Node { earlier: self.remember(&base), ..*value }
     }
 
-    /// Within one source, which of two values wins should not hang on the names of files.
     fn warn_of_clash(&mut self, base: &Node, value: &Node) {
         let flat = self.drafts.flat();
         let [before, after] = [base, value].map(|node| flat.file_at(node.at).unwrap_or_default());
         let key = flat.key(value.key);
         let source = flat.files[after].source;
         if before != after && flat.files[before].source == source && source != HOST {
-            let message = format!("`{key}` is set by two files of one source; this one counts, not the one at");
-            self.scratch.faults.warning("clash", value.key_at(), message).citing(base.key_at());
+            self.scratch.faults.clash(key, base.key_at(), value.key_at());
         } else if self.is_in_this_entry(base) && self.identity(base, None) != self.identity(value, None) {
             let message = format!("`{key}` is given twice; this one counts, not the one at");
             self.scratch.faults.warning("duplicate-key", value.key_at(), message).citing(base.key_at());

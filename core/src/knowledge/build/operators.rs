@@ -15,6 +15,23 @@ fn round(float: f64) -> Option<i64> {
     (i64::MIN as f64..-(i64::MIN as f64)).contains(&whole).then_some(whole as i64)
 }
 
+/// The product or sum of a whole number and a fraction, rounded as [`round`] does. The fraction counts as its shortest
+/// decimal, which is what was written: as a float, 50 x 1.15 would fall short of its half.
+fn round_exactly(whole: i64, fraction: f64, multiplies: bool) -> Option<i64> {
+    /// With more, the fraction is too small to move a sum, or to lift a product to a half.
+    const MOST_DECIMALS: usize = 36;
+    let text = fraction.to_string();
+    let (units, decimals) = text.split_once('.')?;
+    let unit = 10i128.pow(decimals.len().min(MOST_DECIMALS) as u32);
+    let digits: i128 = if decimals.len() > MOST_DECIMALS { 0 } else { format!("{units}{decimals}").parse().ok()? };
+    let scaled = match i128::from(whole).checked_mul(if multiplies { digits } else { unit }) {
+        Some(product) if multiplies => product,
+        Some(scaled) => scaled.checked_add(digits)?,
+        None => return Some(whole),
+    };
+    (scaled / unit + scaled % unit * 2 / unit).try_into().ok()
+}
+
 impl Merger<'_> {
     /// Applies an object of operators to `base`, or else to the default.
     pub fn operate(&mut self, base: Option<Node>, operators: &Node, ty: Option<&Type>) -> Node {
@@ -76,6 +93,9 @@ impl Merger<'_> {
                 result.map(|result| (tag::FIXED, Fixed::to_bits(result) as u64))
             }
             (Form::Int(_), Some(a), Some(b)) => whole(exactly(a, b)),
+            (Form::Int(_), Some(a), None) if operand.as_float()?.fract() != 0.0 => {
+                whole(round_exactly(a, operand.as_float()?, multiplies))
+            }
             (Form::Int(_), ..) => whole(in_floats().and_then(round)),
             (Form::Any, Some(a), Some(b)) if (value.tag, operand.tag) == (tag::INT, tag::INT) => whole(exactly(a, b)),
             _ => in_floats().map(|result| (tag::FLOAT, result.to_bits())),
@@ -101,6 +121,13 @@ impl Merger<'_> {
         shorter
     }
 
+    /// The identity of what a missing field of a struct is given, if anything.
+    fn filling(&self, ty: &Type) -> Option<Vec<u8>> {
+        let default = ty.default.map(|id| self.drafts.arenas[0][id.0 as usize - 1]);
+        let empty = || ty.fills_gap().then(|| Node::new(tag::OBJECT, 0, 0));
+        Some(self.identity(&default.or_else(empty)?, Some(ty)))
+    }
+
     /// Bytes that are equal for values that mean the same.
     pub fn identity(&self, node: &Node, ty: Option<&Type>) -> Vec<u8> {
         let flat = self.drafts.flat();
@@ -117,14 +144,18 @@ impl Merger<'_> {
                 children.retain(|child| child.tag != tag::NULL);
                 children.sort_by_key(|child| flat.name_of(child.key));
             }
-            bytes.extend((children.len() as u32).to_le_bytes());
+            let is_struct = ty.is_some_and(|ty| matches!(ty.form, Form::Struct(_)));
             for child in children {
                 let name = flat.name_of(child.key);
                 let inner =
                     ty.and_then(|ty| if let Form::List(items) = &ty.form { Some(&**items) } else { ty.inner(name) });
-                bytes.extend(name.to_le_bytes());
-                bytes.append(&mut self.identity(child, inner));
+                let identity = self.identity(child, inner);
+                if inner.filter(|_| is_struct).and_then(|inner| self.filling(inner)).as_ref() != Some(&identity) {
+                    bytes.extend(name.to_le_bytes().into_iter().chain(identity));
+                }
             }
+            // No name has this number.
+            bytes.extend(u32::MAX.to_le_bytes());
         } else {
             bytes.extend(node.data.to_le_bytes());
         }

@@ -129,6 +129,10 @@ impl Roster {
             faults.warning("duplicate-key", entry.extent.start, message).citing(previous.extent.start);
             self.beings[being].turns.len -= u32::from(entry.is_keyed);
         }
+        if let Some(previous) = previous.filter(|it| (it.body.tag == tag::NULL) != (entry.body.tag == tag::NULL)) {
+            let name = self.name(drafts.flat(), being);
+            drafts.warn_of_clash(name, (previous, previous.extent.start), (entry, entry.extent.start), faults);
+        }
         let mut policy = drafts.sources[drafts.source_of(entry) as usize].policy;
         if matches!(policy, Policy::Overlay | Policy::Replace) {
             let inherits = drafts.directives(entry).iter().filter(|node| node.action == directive::INHERITS);

@@ -8,7 +8,7 @@ use super::drafts::Drafts;
 use super::keys::{BEING_DIRECTIVES, Meaning};
 use crate::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use crate::base::names::same;
-use crate::base::sheet::{Row, Sheet, UNCLOSED, is_failed_formula};
+use crate::base::sheet::{Dialect, Row, Sheet, UNCLOSED, is_failed_formula};
 use crate::base::text::TextFile;
 use crate::knowledge::Type;
 use crate::knowledge::flat::{Node, Span, tag};
@@ -53,11 +53,27 @@ struct Reader<'a> {
 }
 
 fn key_column(row: Row<'_>) -> Option<usize> {
-    KEY_COLUMNS.iter().find_map(|title| row.cells().position(|cell| same(cell, title)))
+    let column = KEY_COLUMNS.iter().find_map(|title| row.cells().position(|cell| same(cell, title)));
+    // `#` alone heads a column of row numbers.
+    column.filter(|_| !row.is_marked() || row.cell(0) == "#")
+}
+
+/// Whether a row below a header starts another table. A being that is only called `Key` does not.
+fn is_next_header(row: Row<'_>, header: Row<'_>, key: usize) -> bool {
+    let is_directive = |cell: &str| cell.starts_with('$') && Meaning::of(cell) != Meaning::Concept;
+    let is_title = |(index, cell): (usize, &str)| index != key && !cell.is_empty() && same(cell, header.cell(index));
+    let is_repeat = || same(row.cell(key), header.cell(key)) && row.cells().enumerate().any(is_title);
+    (row.cells().any(is_directive) || is_repeat()) && key_column(row).is_some()
+}
+
+fn is_colour(cell: &str) -> bool {
+    let is_hex = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    cell.strip_prefix('#').is_some_and(|digits| [3, 6, 8].contains(&digits.len()) && is_hex(digits))
 }
 
 pub fn read_file(drafts: &Drafts<'_>, batch: &mut Batch, text: &TextFile<'_>, base: u32, file: u32) {
-    let sheet = match Sheet::parse_at(text) {
+    let dialect = Dialect { is_header: &|row| key_column(row).is_some(), keeps_doubtful_rows: true };
+    let sheet = match Sheet::parse_at(text, dialect) {
         Ok(sheet) => sheet,
         Err(at) => {
             batch.faults.error("unclosed-quote", base + at as u32, UNCLOSED.to_owned());
@@ -65,44 +81,70 @@ pub fn read_file(drafts: &Drafts<'_>, batch: &mut Batch, text: &TextFile<'_>, ba
             return;
         }
     };
-    let mut rows = sheet.rows();
-    let Some((header, key)) = rows.find_map(|row| Some((row, key_column(row)?))) else {
-        if let Some(first) = sheet.rows().next() {
-            let message = "no row names the columns; one of them must be `$key`, `key` or `id`".to_owned();
-            batch.faults.error("missing-key", base + first.span(0).start as u32, message);
-            batch.is_incomplete = true;
-        }
-        return;
-    };
-    let (columns, by_name, directives) = Default::default();
-    let (decimal_comma, branches) = (sheet.separator() != b',', vec![Branch::default()]);
-    let marks = DecimalMarks::new(sheet.separator());
-    let mut reader = Reader { drafts, batch, base, decimal_comma, marks, columns, branches, by_name, directives };
-    for index in 0..header.cells().len() {
-        let purpose = if index == key { Purpose::Ignored } else { reader.purpose(reader.cell(header, index)) };
-        reader.columns.push((purpose, ColumnTally::default()));
+    let mut rows = sheet.rows().filter(|row| !row.is_empty());
+    let first = rows.clone().find(|row| !row.is_marked());
+    let mut next = rows.find(|&row| key_column(row).is_some());
+    if let (Some(first), None) = (first, next) {
+        let message = "no row names the columns; one of them must be `$key`, `key` or `id`".to_owned();
+        batch.faults.error("missing-key", base + first.span(0).start as u32, message);
+        batch.is_incomplete = true;
     }
-    // Long sheets repeat their header.
-    let is_header =
-        |row: &Row<'_>| row.cell(key) == header.cell(key) && row.cells().zip(header.cells()).all(|(a, b)| a == b);
-    let most_values = reader.batch.nodes.len() + SPARE_VALUES / 32 + text.text().len();
-    for row in rows.filter(|row| !is_header(row)) {
-        reader.row(row, key, file);
-        if reader.batch.nodes.len() > most_values {
-            let message = format!("this sheet's paths make more than the limit of {most_values} values");
-            reader.batch.faults.error("limit", base, message);
-            reader.batch.is_incomplete = true;
-            break;
-        }
-    }
-    reader.columns.iter().for_each(|(_, tally)| tally.report(&mut reader.batch.faults));
-    let is_told = reader.columns.iter().any(|(_, tally)| tally.has_both_marks());
-    if let Some((at, message)) = reader.marks.doubt().filter(|_| !is_told) {
-        reader.batch.faults.warning(DOUBTFUL_NUMBER, at, message);
+    let most_values = batch.nodes.len() + SPARE_VALUES / 32 + text.text().len();
+    while let Some(header) = next {
+        let (columns, by_name, directives) = Default::default();
+        let (decimal_comma, branches) = (sheet.separator() != b',', vec![Branch::default()]);
+        let marks = DecimalMarks::new(sheet.separator());
+        let mut reader = Reader { drafts, batch, base, decimal_comma, marks, columns, branches, by_name, directives };
+        next = reader.table(header, &mut rows, file, most_values);
+        reader.report_doubts();
     }
 }
 
 impl<'a> Reader<'a> {
+    /// Reads the rows below a header, and returns the header of the next table, if there is one.
+    fn table<'r>(
+        &mut self,
+        header: Row<'r>,
+        rows: &mut impl Iterator<Item = Row<'r>>,
+        file: u32,
+        most_values: usize,
+    ) -> Option<Row<'r>> {
+        let key = key_column(header)?;
+        for index in 0..header.cells().len() {
+            let is_ignored = index == key || header.cell(index) == "#";
+            let purpose = if is_ignored { Purpose::Ignored } else { self.purpose(self.cell(header, index)) };
+            self.columns.push((purpose, ColumnTally::default()));
+        }
+        // Long sheets repeat their header.
+        let is_repeat = |row: &Row<'_>| row.cell(key) == header.cell(key) && row.cells().eq(header.cells());
+        for row in rows.filter(|row| !is_repeat(row)) {
+            if is_next_header(row, header, key) {
+                return Some(row);
+            } else if !row.is_marked() || (key > 0 && is_colour(row.cell(0))) {
+                self.row(row, key, file);
+            } else if row.cells().skip(1).any(|cell| !cell.is_empty()) {
+                let message = "this row starts with `#`, so it is passed over; to keep it, put that cell in quotes or \
+                               in a later column, and to make it a comment, put a space after the `#`";
+                self.batch.faults.warning("commented-row", self.cell(row, 0).extent.start, message.to_owned());
+            }
+            if self.batch.nodes.len() > most_values {
+                let message = format!("this sheet's paths make more than the limit of {most_values} values");
+                self.batch.faults.error("limit", self.base, message);
+                self.batch.is_incomplete = true;
+                break;
+            }
+        }
+        None
+    }
+
+    fn report_doubts(self) {
+        self.columns.iter().for_each(|(_, tally)| tally.report(&mut self.batch.faults));
+        let is_told = self.columns.iter().any(|(_, tally)| tally.has_both_marks());
+        if let Some((at, message)) = self.marks.doubt().filter(|_| !is_told) {
+            self.batch.faults.warning(DOUBTFUL_NUMBER, at, message);
+        }
+    }
+
     fn cell<'r>(&self, row: Row<'r>, index: usize) -> Cell<'r> {
         let span = row.span(index);
         let extent = Span { start: self.base + span.start as u32, len: span.len() as u32 };

@@ -2,7 +2,7 @@
 
 use super::report::Report;
 use crate::base::NamedBytes;
-use crate::base::sheet::{Row, Sheet, is_failed_formula};
+use crate::base::sheet::{Dialect, Row, Sheet, is_failed_formula};
 use crate::base::text::TextFile;
 use crate::map::ProvinceId;
 
@@ -34,12 +34,14 @@ pub fn with_body<const N: usize, R>(
     read: impl FnOnce(&Body<'_, N>, &mut Report) -> R,
 ) -> Option<R> {
     let text = report.accept_text(TextFile::decode(&file.name, &file.bytes))?;
-    let sheet = report.accept_text(Sheet::parse(&text))?;
-    Some(read(&layout.body(&sheet), report))
+    let dialect = Dialect { is_header: &|row| layout.columns_named_by(row).is_some(), keeps_doubtful_rows: false };
+    let sheet = report.accept_text(Sheet::parse(&text, dialect))?;
+    let body = layout.body(&sheet, report)?;
+    Some(read(&body, report))
 }
 
 impl<const N: usize> Layout<N> {
-    fn body<'a>(&self, sheet: &'a Sheet<'a>) -> Body<'a, N> {
+    fn body<'a>(&self, sheet: &'a Sheet<'a>, report: &mut Report) -> Option<Body<'a, N>> {
         // A title has one cell, whatever it starts with. A row with a number among several is data,
         // so that a slip in the first row is reported.
         let is_data = |row: &Row<'_>| {
@@ -55,12 +57,39 @@ impl<const N: usize> Layout<N> {
         let first = header.map_or_else(|| sheet.rows().take_while(|row| !is_data(row)).count(), |(at, _)| at + 1);
         // With no data at all, the rows are read as data, so that the errors say why.
         let first = if header.is_none() && first == sheet.rows().len() { first.min(1) } else { first };
-        Body {
+        if header.is_none()
+            && let Some(title) = sheet.rows().take(first).last()
+            && let Some(cell) = self.misplaced_in(title)
+        {
+            let wanted = self.names[..self.numbers].iter().map(|names| format!("`{}`", names[0])).collect::<Vec<_>>();
+            let message = format!(
+                "{} is not in its usual column, and the others are not known; head them {}",
+                quote(title.cell(cell)),
+                wanted.join(", ")
+            );
+            report.error("bad-header", || (title.place(cell), message));
+            return None;
+        }
+        Some(Body {
             rows: sheet.rows().skip(first).filter(is_row).collect(),
             columns: header.map_or(std::array::from_fn(|at| at), |(_, columns)| columns),
             header: header.and_then(|(at, _)| sheet.rows().nth(at)),
             separator: sheet.separator(),
-        }
+        })
+    }
+
+    /// Where a row names each column.
+    fn named_in(&self, row: Row<'_>) -> [Option<usize>; N] {
+        let spells = |cell: &str, name: &str| {
+            cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).eq(name.chars())
+        };
+        self.names.map(|names| names.iter().find_map(|name| row.cells().position(|cell| spells(cell, name))))
+    }
+
+    /// In a row that is as wide as a header and yet is none, a cell that says that the usual order is wrong.
+    fn misplaced_in(&self, title: Row<'_>) -> Option<usize> {
+        let is_wide = title.cells().filter(|cell| !cell.is_empty()).count() > self.numbers;
+        (0..).zip(self.named_in(title)).find_map(|(usual, cell)| cell.filter(|&cell| is_wide && cell != usual))
     }
 
     fn columns_named_by_text(&self, row: &Row<'_>) -> Option<[usize; N]> {
@@ -68,16 +97,13 @@ impl<const N: usize> Layout<N> {
     }
 
     /// The columns, if the row names every one that holds a number. Another that it does not name stays
-    /// in its usual place, if no named one has taken that.
+    /// in its usual place after those, if no named one has taken that.
     fn columns_named_by(&self, row: Row<'_>) -> Option<[usize; N]> {
-        let spells = |cell: &str, name: &str| {
-            cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).eq(name.chars())
-        };
-        let find = |names: &[&str]| names.iter().find_map(|name| row.cells().position(|cell| spells(cell, name)));
-        let named = self.names.map(find);
-        let in_order = (0..self.numbers).all(|at| named[at] == Some(at));
+        let named = self.named_in(row);
+        let first = named[0]?;
+        let in_order = (0..self.numbers).all(|at| named[at] == Some(first + at));
         let usual = |at: usize| in_order && !named.contains(&Some(at)) && !row.cell(at).is_empty();
-        let column = |at: usize| named[at].unwrap_or(if usual(at) { at } else { ABSENT });
+        let column = |at: usize| named[at].unwrap_or(if usual(first + at) { first + at } else { ABSENT });
         named[..self.numbers].iter().all(Option::is_some).then(|| std::array::from_fn(column))
     }
 }

@@ -8,8 +8,14 @@ use crate::base::sheet::Row;
 use crate::base::{Fixed, NamedBytes, Place};
 use crate::map::{EdgeList, Map, NewEdge, ProvinceId};
 
-const LAYOUT: Layout<3> =
-    Layout { names: [&["from", "source"], &["to", "target"], &["cost", "length", "weight", "distance"]], numbers: 2 };
+const LAYOUT: Layout<3> = Layout {
+    names: [
+        &["from", "source", "fromid", "sourceid", "origin", "src", "u"],
+        &["to", "target", "toid", "targetid", "destination", "dst", "v"],
+        &["cost", "length", "weight", "distance"],
+    ],
+    numbers: 2,
+};
 
 pub fn load(file: &NamedBytes, report: &mut Report) -> Option<Map> {
     let list = with_body(file, &LAYOUT, report, read).filter(|_| !report.has_errors())?;
@@ -28,6 +34,9 @@ fn read(body: &Body<'_, 3>, report: &mut Report) -> EdgeList {
     let has_costs = cost != ABSENT
         && Some(cost) != kind
         && (body.header.is_some() || body.rows.iter().any(|row| !row.cell(cost).is_empty()));
+    if !has_costs {
+        warn_of_unread_numbers(body, report);
+    }
     let (mut list, mut marks) = (EdgeList::default(), DecimalMarks::new(body.separator));
     for &row in &body.rows {
         let ends = [from, to].map(|column| read_end(body, row, column, report));
@@ -50,6 +59,18 @@ fn read(body: &Body<'_, 3>, report: &mut Report) -> EdgeList {
         report.warn(DOUBTFUL_NUMBER, || doubt);
     }
     list
+}
+
+/// In a file without costs, another column of numbers is likely to be meant as them.
+fn warn_of_unread_numbers(body: &Body<'_, 3>, report: &mut Report) {
+    let (Some(header), Some(row)) = (body.header, body.rows.first()) else { return };
+    let is_unread = |&column: &usize| !body.columns[..2].contains(&column) && !header.cell(column).is_empty();
+    if let Some(column) = (0..header.cells().len()).filter(is_unread).find(|&at| row.decimal(at).parse::<f64>().is_ok())
+    {
+        let message =
+            || format!("every edge costs 1; if {} holds the costs, head it `cost`", quote(header.cell(column)));
+        report.warn("no-costs", || (header.place(column), message()));
+    }
 }
 
 fn read_end(body: &Body<'_, 3>, row: Row<'_>, column: usize, report: &mut Report) -> Option<ProvinceId> {

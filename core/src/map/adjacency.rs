@@ -155,8 +155,12 @@ impl Adjacency {
 
     /// The kind of that name.
     pub fn kind_named(&self, name: &str) -> Result<EdgeKind> {
-        let kind = self.kind_names.0.find(name).map(|index| EdgeKind(index as u8 + 1));
-        kind.ok_or_else(|| error!(NotFound, "the map has no kind of edge `{name}`{}", hint(name, self.kind_names())))
+        let missing = || error!(NotFound, "the map has no kind of edge `{name}`{}", hint(name, self.kind_names()));
+        self.find_kind(name).ok_or_else(missing)
+    }
+
+    pub(crate) fn find_kind(&self, name: &str) -> Option<EdgeKind> {
+        self.kind_names.0.find(name).map(|index| EdgeKind(index as u8 + 1))
     }
 }
 

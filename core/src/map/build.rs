@@ -187,7 +187,7 @@ impl Map {
             countries: Countries::default(),
             terrains: Terrains::default(),
             // Room for a write to every field of every province.
-            events: EventQueue::new((count * 5).max(1 << 16)),
+            events: EventQueue::new((count * 5).max(1 << 16)).into(),
         };
         map.announce(events::PROVINCES_LOADED, 0, 0, count as i64);
         Ok(map)

@@ -1,7 +1,9 @@
 //! The kinds of event that a map queues.
 
+use parking_lot::{Mutex, MutexGuard};
+
 use super::Map;
-use crate::base::events::{Event, EventKind};
+use crate::base::events::{Event, EventKind, EventQueue};
 
 /// The map was built. `after` is its number of provinces.
 pub const PROVINCES_LOADED: EventKind = EventKind(1);
@@ -30,9 +32,36 @@ pub const EDGE_OPEN_CHANGED: EventKind = EventKind(12);
 /// An edge has another length, as the bits of a fixed-point number.
 pub const EDGE_LENGTH_CHANGED: EventKind = EventKind(13);
 
+/// The queue behind a lock of its own, so that a world can empty it while the map is lent to a search.
+#[derive(Debug)]
+pub(super) struct Outbox(Mutex<EventQueue>);
+
+impl From<EventQueue> for Outbox {
+    fn from(queue: EventQueue) -> Self {
+        Self(Mutex::new(queue))
+    }
+}
+
+impl Clone for Outbox {
+    fn clone(&self) -> Self {
+        self.0.lock().clone().into()
+    }
+}
+
 impl Map {
+    /// What happened since the queue was last drained.
+    #[inline]
+    pub fn events(&mut self) -> &mut EventQueue {
+        self.events.0.get_mut()
+    }
+
+    /// As [`events`](Self::events), for a map that cannot be written.
+    pub fn lock_events(&self) -> MutexGuard<'_, EventQueue> {
+        self.events.0.lock()
+    }
+
     #[inline]
     pub(super) fn announce(&mut self, kind: EventKind, subject: u32, before: impl Into<i64>, after: impl Into<i64>) {
-        self.events.push(Event { kind, subject, before: before.into(), after: after.into() });
+        self.events().push(Event { kind, subject, before: before.into(), after: after.into() });
     }
 }

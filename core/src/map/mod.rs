@@ -43,10 +43,10 @@ pub use regions::{AdjacencyStatistics, RegionRule};
 pub use tables::{COUNTRY_TABLE, PROVINCE_TABLE};
 pub use terrains::Terrain;
 
-use crate::base::events::EventQueue;
 use changes::Changes;
 use countries::Countries;
 use edges::Edges;
+use events::Outbox;
 use picture::Picture;
 use province_ids::ProvinceIds;
 use provinces::Provinces;
@@ -73,7 +73,7 @@ pub struct Map {
     terrains: Terrains,
     tables: Tables,
     changes: Changes,
-    events: EventQueue,
+    events: Outbox,
 }
 
 /// What never changes once a map is built.
@@ -95,16 +95,5 @@ impl Map {
     #[inline]
     pub fn adjacency(&self) -> &Adjacency {
         &self.shape.adjacency
-    }
-
-    /// Whether an event waits.
-    #[inline]
-    pub fn has_events(&self) -> bool {
-        !self.events.is_empty()
-    }
-
-    /// What happened since the queue was last drained. The kinds are in [`events`].
-    pub fn events(&mut self) -> &mut EventQueue {
-        &mut self.events
     }
 }

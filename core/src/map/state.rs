@@ -14,6 +14,9 @@ use crate::{error, refuse};
 /// A tag, with the name and capital of a country that a call added.
 type SavedCountry<'a> = (&'a str, Option<(&'a str, ProvinceId)>);
 
+/// The saved length of an edge that is only closed, so that it follows the map's files.
+const AS_BUILT: Fixed = Fixed::from_int(-1);
+
 impl State for Map {
     fn write_state(&self, out: &mut StateWriter<'_>) {
         out.group("shape", |out| {
@@ -42,7 +45,8 @@ impl State for Map {
         out.group("altered_edges", |out| {
             let altered = &self.edges.altered;
             out.values_from("id", altered.iter().map(|edge| edge as u32 + 1));
-            out.values_from("length", altered.iter().map(|edge| self.edges.lengths[edge]));
+            let lengths = altered.iter().map(|edge| (self.edges.lengths[edge], self.edges.built_lengths[edge]));
+            out.values_from("length", lengths.map(|(now, built)| if now == built { AS_BUILT } else { now }));
             out.values_from("open", altered.iter().map(|edge| u8::from(self.edges.open[edge])));
         });
         self.tables.write_state(out);
@@ -58,8 +62,8 @@ impl State for Map {
         self.tables.read_state(input, self.shape.ids.as_slice(), saved_countries, losses)?;
         self.tables.grow_countries(self.country_count())?;
         self.read_edges(input.group("altered_edges")?)?;
-        self.events.drain(usize::MAX).for_each(drop);
-        self.events.take_dropped();
+        self.events().drain(usize::MAX).for_each(drop);
+        self.events().take_dropped();
         Ok(())
     }
 }
@@ -94,7 +98,8 @@ impl Map {
     fn read_terrains(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<usize> {
         let saved = input.texts("terrains")?;
         if !saved.clone().eq(self.terrains.names()) {
-            let terrains = self.terrains.renumbered(saved.clone(), losses)?;
+            let knowledge = self.countries.roster.as_ref().map(|roster| &*roster.knowledge);
+            let terrains = self.terrains.renumbered(saved.clone(), knowledge, losses)?;
             let before = std::mem::replace(&mut self.terrains, terrains);
             for (index, &terrain) in self.provinces.terrains.iter().enumerate() {
                 if before.get(terrain) != self.terrains.get(terrain) {
@@ -224,6 +229,7 @@ impl Map {
                 refuse!(Corrupt, "the saved map is damaged: edge {id} is out of order, or neither open nor closed");
             }
             self.reset_edges(next..index);
+            let length = if length == AS_BUILT { self.edges.built_lengths[index] } else { length };
             self.store_edge(index, check_length(length).map_err(damaged)?, open == 1);
             next = index + 1;
         }

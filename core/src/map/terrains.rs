@@ -4,6 +4,7 @@ use super::{Colour, Map, TerrainId, limits};
 use crate::base::codec::Losses;
 use crate::base::names::{hint, same};
 use crate::base::{Fixed, Result};
+use crate::knowledge::Knowledge;
 use crate::{error, refuse};
 
 /// A kind of ground.
@@ -75,13 +76,23 @@ impl Terrains {
     }
 
     /// The same terrains under the ids of a save, followed by those that it lacks.
-    pub fn renumbered<'a>(&self, saved: impl Iterator<Item = &'a str>, losses: &mut Losses) -> Result<Self> {
+    pub fn renumbered<'a>(
+        &self,
+        saved: impl Iterator<Item = &'a str> + Clone,
+        knowledge: Option<&Knowledge>,
+        losses: &mut Losses,
+    ) -> Result<Self> {
         let mut next = Self::default();
-        for name in saved {
+        for name in saved.clone() {
             if next.0.len() == limits::TERRAINS || next.find(name).is_some() {
                 refuse!(Corrupt, "the saved terrains are too many, or hold `{name}` twice");
             }
-            let terrain = self.find(name).and_then(|id| self.get(id));
+            let renamed = || {
+                let new_name = knowledge?.being_name(knowledge?.find_being_or_renamed(name)?)?;
+                let is_taken = next.find(new_name).is_some() || saved.clone().any(|other| same(other, new_name));
+                self.find(new_name).filter(|_| !is_taken)
+            };
+            let terrain = self.find(name).or_else(renamed).and_then(|id| self.get(id));
             if terrain.is_none() && !name.is_empty() {
                 losses.missing("terrain", name);
             }

@@ -8,7 +8,7 @@ use crate::base::codec::{Field, Losses, State, StateReader, StateWriter};
 use crate::base::names::NameTable;
 use crate::base::{Error, Fixed, Result};
 use crate::error;
-use crate::map::Map;
+use crate::map::{EdgeKind, Map};
 
 /// How a block is saved.
 const BLOCKED: Fixed = Fixed::from_int(-1);
@@ -32,7 +32,7 @@ impl State for Atlas {
     /// A profile that comes back as it was keeps its edition, and with it its cached paths and its index.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
         self.map.read_state(input, losses)?;
-        self.profiles.read(input.group("profiles")?, &self.map)?;
+        self.profiles.read(input.group("profiles")?, &self.map, losses)?;
         self.index.forget_removed(&self.profiles);
         Ok(())
     }
@@ -60,14 +60,23 @@ fn write_tables(rules: &Rules, new: &Rules, map: &Map, out: &mut StateWriter<'_>
         let table = rules.table(basis);
         out.group(basis.name(), |out| {
             out.value("usual", saved_charge(table.usual()));
-            out.values_from("key", table.exceptions().iter().map(|&(place, _)| basis.key(map, place)));
+            let keys = table.exceptions().iter().map(|&(place, _)| basis.key(map, place));
+            match basis {
+                // A kind's id depends on the order of the map's rows, which a mod may change.
+                Basis::EdgeKind => out.names("kind", keys.map(|key| kind_name(map, key))),
+                _ => out.values_from("key", keys),
+            }
             out.values_from("charge", table.exceptions().iter().map(|&(_, charge)| saved_charge(charge)));
         });
     }
 }
 
+fn kind_name(map: &Map, key: u32) -> &str {
+    map.adjacency().kind_name(EdgeKind(key as u8)).unwrap_or_default()
+}
+
 /// Returns whether the rules changed.
-fn read_tables(rules: &mut Rules, new: &Rules, map: &Map, saved: StateReader<'_>) -> Result<bool> {
+fn read_tables(rules: &mut Rules, new: &Rules, map: &Map, saved: StateReader<'_>, losses: &mut Losses) -> Result<bool> {
     let mut tables: [Option<Field<'_>>; Basis::ALL.len()] = Default::default();
     for field in saved.fields() {
         let field = field?;
@@ -77,7 +86,12 @@ fn read_tables(rules: &mut Rules, new: &Rules, map: &Map, saved: StateReader<'_>
     let mut changed = false;
     for (basis, saved) in Basis::ALL.into_iter().zip(tables) {
         match saved {
-            Some(saved) => changed |= read_table(rules, basis, map, saved.group()?)?,
+            Some(saved) if basis == Basis::EdgeKind => changed |= read_kinds(rules, map, saved.group()?, losses)?,
+            Some(saved) => {
+                let (saved, keys) = (saved.group()?, saved.group()?.values::<u32>("key")?);
+                let pairs = keys.iter().zip(saved.exactly::<Fixed>("charge", keys.len())?.iter());
+                changed |= read_table(rules, basis, map, saved.value("usual")?, pairs)?;
+            }
             None if rules.table(basis) == new.table(basis) => {}
             None => {
                 let exceptions = new.table(basis).exceptions().iter().copied();
@@ -89,9 +103,22 @@ fn read_tables(rules: &mut Rules, new: &Rules, map: &Map, saved: StateReader<'_>
     Ok(changed)
 }
 
-fn read_table(rules: &mut Rules, basis: Basis, map: &Map, saved: StateReader<'_>) -> Result<bool> {
-    let (usual, keys) = (loaded_charge(saved.value("usual")?)?, saved.values::<u32>("key")?);
-    let pairs = keys.iter().zip(saved.exactly::<Fixed>("charge", keys.len())?.iter());
+fn read_kinds(rules: &mut Rules, map: &Map, saved: StateReader<'_>, losses: &mut Losses) -> Result<bool> {
+    let (names, find) = (saved.texts("kind")?, |name| map.adjacency().find_kind(name));
+    names.clone().filter(|&name| find(name).is_none()).for_each(|name| losses.missing("kind of edge", name));
+    let charges = saved.exactly::<Fixed>("charge", names.clone().count())?;
+    let pairs = names.zip(charges.iter()).filter_map(|(name, charge)| Some((find(name)?.0.into(), charge)));
+    read_table(rules, Basis::EdgeKind, map, saved.value("usual")?, pairs)
+}
+
+fn read_table(
+    rules: &mut Rules,
+    basis: Basis,
+    map: &Map,
+    usual: Fixed,
+    pairs: impl Iterator<Item = (u32, Fixed)> + Clone,
+) -> Result<bool> {
+    let usual = loaded_charge(usual)?;
     let table = rules.table(basis);
     let held = table.exceptions().iter().map(|&(place, charge)| (basis.key(map, place), saved_charge(charge)));
     // Keys ascend, so the last one tells whether the loaded map still has them all.
@@ -111,7 +138,7 @@ fn refill(table: &mut Charges, usual: Charge, exceptions: impl Iterator<Item = (
 }
 
 impl Profiles {
-    fn read(&mut self, saved: StateReader<'_>, map: &Map) -> Result<()> {
+    fn read(&mut self, saved: StateReader<'_>, map: &Map, losses: &mut Losses) -> Result<()> {
         let (last_id, ids) = (saved.value::<u32>("last_id")?, saved.values::<u32>("id")?);
         let (options, charges) = (saved.exactly::<u8>("options", ids.len())?, saved.group("charges")?);
         let ascending = ids.iter().is_sorted_by(|a, b| a < b) && ids.iter().all(|id| (1..=last_id).contains(&id));
@@ -133,7 +160,7 @@ impl Profiles {
             let edition = std::mem::replace(&mut profile.edition, self.last_edition);
             let options = ProfileOptions { terrain_costs: bits & 1 != 0, ignore_lengths: bits & 2 != 0 };
             let same_options = std::mem::replace(&mut profile.rules.options, options) == options;
-            if !read_tables(&mut profile.rules, &self.default.rules, map, group.group()?)? && same_options {
+            if !read_tables(&mut profile.rules, &self.default.rules, map, group.group()?, losses)? && same_options {
                 profile.edition = edition;
             }
             if profile.name != group.name || group.name.is_empty() {

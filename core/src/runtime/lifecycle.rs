@@ -97,8 +97,8 @@ impl Runtime {
         self.roster(world)?;
         let tasks: Vec<_> = (self.registry.with_needs(wanted.iter().copied()).into_iter())
             .map(|id| (self.home(id, world), id))
-            // One that has failed is tried again only when it is asked for by name.
-            .filter(|(home, id)| self.status_at(*home, *id) != Status::Failed || wanted.contains(id))
+            // A failed global is tried again only by name. A world's always is, since no save holds that it failed.
+            .filter(|(_, id)| self.globals.status(*id) != Status::Failed || wanted.contains(id))
             .map(|(home, id)| Task(home, Work::Initialize(id)))
             .collect();
         self.schedule(tasks);

@@ -142,7 +142,25 @@ impl Runtime {
         self.finish_step();
         self.round.take_if(|round| Phase::from_step(round.step.kind).is_some());
         self.agenda.retain(|Task(_, work)| !matches!(work, Work::Phase(..)));
-        (self.plan, self.open) = (None, false);
+        self.open = false;
+        self.plan.take().map_or(Ok(()), |plan| self.leave_due(plan))
+    }
+
+    /// Gives the clocks the time and the ticks that an aborted pass had yet to give them.
+    fn leave_due(&mut self, plan: Plan) -> Result<()> {
+        for slot in self.worlds.all_mut() {
+            match plan {
+                Plan::Ticks(world) if world == slot.id => {
+                    slot.world.clock().write()?.advance(std::mem::take(&mut slot.ordered))?;
+                }
+                Plan::Phase { phase, elapsed, world, fed }
+                    if slot.world.active && slot.world.tick_phase == phase && slot.id.0 >= world.0 + u32::from(fed) =>
+                {
+                    slot.world.clock().write()?.feed(elapsed);
+                }
+                _ => {}
+            }
+        }
         Ok(())
     }
 

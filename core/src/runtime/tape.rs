@@ -34,8 +34,18 @@ impl Slot {
     /// Changes the tape. No snapshot lies on the new one.
     pub fn replace_tape(&mut self, tape: Option<Tape>) -> Option<Tape> {
         self.snapshots.iter_mut().flatten().for_each(|snapshot| snapshot.mark = None);
+        self.played = None;
         self.world.replaying = matches!(tape, Some(Tape::Playing { .. }));
         std::mem::replace(&mut self.tape, tape)
+    }
+
+    /// Stops a replay at its end or at a desync. Its snapshots still lie on it, so that a viewer can seek back.
+    fn halt_replay(&mut self) -> Result<()> {
+        if let Some(Tape::Playing { replay, .. }) = self.tape.take_if(|tape| matches!(tape, Tape::Playing { .. })) {
+            (self.played, self.world.replaying) = (Some(replay), false);
+        }
+        self.world.clock().write()?.set_paused(true);
+        Ok(())
     }
 
     /// Follows a rollback: a recording forgets what was undone, and a replay goes on from there.
@@ -48,7 +58,10 @@ impl Slot {
                 }
             }
             Some(Tape::Playing { mark, .. }) => *mark = to,
-            None => {}
+            None => {
+                self.tape = self.played.take().map(|replay| Tape::Playing { replay, mark: to });
+                self.world.replaying = self.tape.is_some();
+            }
         }
     }
 
@@ -71,6 +84,16 @@ impl Runtime {
     /// replay, so that the game can be taken over from there. With neither going on it does nothing.
     pub fn end_replay(&mut self, world: WorldId) -> Result<()> {
         self.request(world, Request::EndTape(world))
+    }
+
+    /// Whether the world is recording once the requests that wait have been served, if they all succeed.
+    pub fn will_record(&self, world: WorldId) -> Result<bool> {
+        let outcome = |request: &Request| match *request {
+            Request::Record(id, _) if id == world => Some(true),
+            Request::EndTape(id) | Request::Load(id, _) if id == world => Some(false),
+            _ => None,
+        };
+        Ok(self.requests.iter().rev().find_map(outcome).unwrap_or(self.world_status(world)?.recording))
     }
 
     pub(super) fn begin_recording(&mut self, world: WorldId, note: Vec<u8>) {
@@ -112,8 +135,7 @@ impl Runtime {
             Some(Tape::Recording(recording)) => recording.replay.add_tick(&slot.world),
             Some(Tape::Playing { replay, mark }) => {
                 if let Err(cause) = replay.verify(*mark, &slot.world) {
-                    slot.replace_tape(None);
-                    slot.world.clock().write()?.set_paused(true);
+                    slot.halt_replay()?;
                     self.report_desync(step, cause);
                     return Ok(());
                 }
@@ -138,10 +160,10 @@ impl Runtime {
 
     pub(super) fn finish_replay(&mut self, world: WorldId) -> Result<()> {
         let slot = self.worlds.get_mut(world)?;
-        let Some(Tape::Playing { replay, .. }) = slot.replace_tape(None) else { return Ok(()) };
-        slot.world.clock().write()?.set_paused(true);
+        let Some(Tape::Playing { replay, .. }) = &slot.tape else { return Ok(()) };
         let tick = slot.world.clock().read().tick();
-        slot.world.commands.read(StateReader::new(&replay.waiting), tick)?;
+        let waiting = slot.world.commands.read(StateReader::new(&replay.waiting), tick);
+        slot.halt_replay().and(waiting)?;
         self.schedule_in(world, [Work::Notify(StepKind::ReplayEnded, 0)]);
         Ok(())
     }

@@ -37,9 +37,7 @@ impl Runtime {
     }
 
     pub(super) fn end_early_commands(&mut self, world: WorldId) -> Result<()> {
-        let world = self.world_mut(world)?;
-        world.collect_events();
-        world.tick_under_way = None;
+        self.world_mut(world)?.tick_under_way = None;
         Ok(())
     }
 
@@ -55,8 +53,6 @@ impl Runtime {
             return Ok(false);
         }
         drop(clock);
-        // Whatever happened since the last tick carries that tick's number.
-        slot.world.collect_events();
         let self_test = slot.world.self_test;
         self.take_commands(world, false)?;
         self.schedule_in(world, [Work::RunTick]);
@@ -69,6 +65,8 @@ impl Runtime {
     /// Closes the next tick to new commands, and makes its commands the batch.
     pub(super) fn take_commands(&mut self, world: WorldId, early: bool) -> Result<()> {
         let slot = self.worlds.get_mut(world)?;
+        // Whatever happened since the last tick carries that tick's number.
+        slot.world.collect_events();
         let tick = slot.world.clock().read().tick() + 1;
         slot.world.tick_under_way = Some(tick);
         let commands = &mut slot.world.commands;
@@ -90,6 +88,8 @@ impl Runtime {
     }
 
     pub(super) fn give_command(&mut self, world: WorldId, index: usize) -> Result<()> {
+        // After each command, so that the order of events is the same however a pause splits the commands.
+        self.world_mut(world)?.collect_events();
         let Some(command) = self.world(world)?.commands.batch.get(index) else { return Ok(()) };
         let stamp = command.stamp;
         let step = Step {
@@ -112,7 +112,6 @@ impl Runtime {
 
     pub(super) fn move_clock(&mut self, id: WorldId) -> Result<()> {
         let world = self.world_mut(id)?;
-        world.collect_events();
         let moved = world.clock().write().and_then(|mut clock| {
             // The tick has begun, so it goes on even if one of its commands has paused the clock.
             let due = (world.run != Run::Second).then(|| clock.take_tick()).flatten();

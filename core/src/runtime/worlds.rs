@@ -7,6 +7,7 @@ use super::tape::Tape;
 use super::task::{Request, Work};
 use super::tick::SelfTest;
 use crate::base::{Error, Result, names};
+use crate::save::Replay;
 use crate::subsystem::{Scope, Step, StepKind, WorldId};
 use crate::world::{World, WorldOptions};
 use crate::{error, refuse};
@@ -38,6 +39,8 @@ pub(super) struct Slot {
     /// By slot, less one.
     pub snapshots: Vec<Option<Snapshot>>,
     pub tape: Option<Tape>,
+    /// The replay that has been played to its end or to a desync, until another tape comes.
+    pub played: Option<Box<Replay>>,
     pub self_test: SelfTest,
     pub first_desync: Option<u64>,
     /// Ticks that the open pass has yet to order from the clock.
@@ -118,6 +121,7 @@ impl Runtime {
             mode: Mode::default(),
             snapshots: Vec::new(),
             tape: None,
+            played: None,
             self_test: SelfTest::default(),
             first_desync: None,
             ordered: 0,

@@ -16,15 +16,8 @@ pub trait Adoptable: State + Clone + Send + Sync + 'static {
     /// What a save calls this type of part.
     const KIND: &'static str;
 
-    /// Whether [`event_queue`](Self::event_queue) has anything to give.
-    fn has_events(&self) -> bool {
-        false
-    }
-
-    /// The events that the world takes over.
-    fn event_queue(&mut self) -> Option<&mut EventQueue> {
-        None
-    }
+    /// Lends the events that the world takes over, if there are any.
+    fn with_events(&self, _take: &mut dyn FnMut(&mut EventQueue)) {}
 
     /// Called once a frame, for what is no part of the state.
     fn next_frame(&self) {}
@@ -41,12 +34,8 @@ impl Adoptable for Population {
 impl Adoptable for Atlas {
     const KIND: &'static str = "map";
 
-    fn has_events(&self) -> bool {
-        self.map.has_events()
-    }
-
-    fn event_queue(&mut self) -> Option<&mut EventQueue> {
-        Some(self.map.events())
+    fn with_events(&self, take: &mut dyn FnMut(&mut EventQueue)) {
+        take(&mut self.map.lock_events());
     }
 
     fn next_frame(&self) {
@@ -89,14 +78,7 @@ impl<T: Adoptable> AnyPart for Shared<T> {
     }
 
     fn with_events(&self, take: &mut dyn FnMut(&mut EventQueue)) {
-        // Asked under the read lock first, so as not to wait for queries on other threads.
-        let has_events = self.read().has_events();
-        if has_events
-            && let Ok(mut part) = self.write()
-            && let Some(queue) = part.event_queue()
-        {
-            take(queue);
-        }
+        self.read().with_events(take);
     }
 
     fn begin_frame(&self) {

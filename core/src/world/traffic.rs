@@ -67,13 +67,13 @@ impl World {
 
     /// Takes up to `most` waiting events, oldest first, as long as their payloads add up to at most `most_bytes`.
     pub fn drain_events(&mut self, most: usize, most_bytes: usize) -> impl ExactSizeIterator<Item = WorldEvent<'_>> {
-        self.collect_events();
+        self.collect_between_ticks();
         self.interface.take(most, most_bytes)
     }
 
     /// The event that would be drained first.
     pub fn first_event(&mut self) -> Option<WorldEvent<'_>> {
-        self.collect_events();
+        self.collect_between_ticks();
         self.interface.front()
     }
 
@@ -91,6 +91,13 @@ impl World {
     pub(crate) fn show(&mut self, event: Event) {
         let tick = self.now();
         self.outlets(tick).pass(event, &[]);
+    }
+
+    /// Within a tick, when the parts' events are taken decides their order, so the interface must have no say in it.
+    fn collect_between_ticks(&mut self) {
+        if self.tick_under_way.is_none() {
+            self.collect_events();
+        }
     }
 
     /// Takes over what the clock and the parts have queued.

@@ -142,7 +142,7 @@ fn every_other_change_is_announced_once() {
         map.set_edge_open(2, false).unwrap();
         map.set_edge_length(1, Fixed::ZERO).unwrap();
     }
-    assert!(map.has_events());
+    assert!(!map.events().is_empty());
     let wanted = [
         (events::PROVINCES_LOADED, 0, 0, 2),
         (events::COUNTRY_ADDED, 1, 0, 0),
@@ -175,7 +175,7 @@ fn a_refused_write_changes_nothing() {
     assert_refused(map.add_country_with("D", Country::default(), lost), NotFound, "no province 71");
     assert_refused(map.add_terrain(Terrain::new("SEA")), AlreadyExists, "terrain `SEA`");
     assert_refused(map.terrain_named("Hils"), NotFound, "did you mean `Hills`");
-    assert_eq!(((save(&map), map.revision()), map.has_events()), (before, false));
+    assert_eq!(((save(&map), map.revision()), map.events().len()), (before, 0));
 }
 
 #[test]

@@ -34,6 +34,24 @@ fn saved_ids_stand_and_new_content_is_appended() {
 }
 
 #[test]
+fn a_renamed_terrain_keeps_its_provinces() {
+    let renamed =
+        FIRST_RELEASE.replace(r#""Bog": {"#, r#""Fen": {"$renamedFrom": "Bog", "#).replace(r#""Bog"}"#, r#""Hills"}"#);
+    let mut map = game(&renamed);
+    assert_eq!(restore(&mut map, &save(&game(FIRST_RELEASE))), Ok(Vec::new()));
+    assert_eq!(map.terrain(map.province_terrains()[0]).unwrap().name, "Fen");
+}
+
+#[test]
+fn an_edge_that_was_only_closed_takes_the_length_of_the_new_files() {
+    let built = |length| EdgeList::one_way([1, 2].map(|from| (from, 3, Fixed::from_int(length)))).build().unwrap();
+    let (mut old, mut new) = (built(1), built(5));
+    old.set_edge_open(1, false).and(old.set_edge_length(2, Fixed::ZERO)).unwrap();
+    restore(&mut new, &save(&old)).unwrap();
+    assert!(new.edges().map(|edge| (edge.open, edge.length.to_f64())).eq([(false, 5.0), (true, 0.0)]));
+}
+
+#[test]
 fn a_terrain_that_moves_to_another_id_changes_its_provinces() {
     let saved = save(&game(FIRST_RELEASE));
     let mut map =
@@ -77,7 +95,7 @@ fn a_country_founded_in_play_survives_a_load_and_not_a_rollback() {
     let start = save(&map);
     assert_eq!(restore(&mut map, &save(&played)), Ok(Vec::new()));
     assert_eq!((save(&map), map.country_details(3)), (save(&played), played.country_details(3)));
-    assert!(!map.has_events());
+    assert!(map.lock_events().is_empty());
 
     restore(&mut map, &start).unwrap();
     assert_eq!(save(&map), start);

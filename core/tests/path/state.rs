@@ -1,10 +1,11 @@
 //! Profiles in saves and rollbacks.
 
 use keel_core::base::ErrorKind;
-use keel_core::map::ProvinceField;
+use keel_core::base::codec::{Losses, State, StateReader};
+use keel_core::map::{EdgeList, NewEdge, ProvinceField};
 use keel_core::path::{Atlas, Basis, Charge};
 
-use crate::maps::{add_profile, find, grid, load, save, times};
+use crate::maps::{add_profile, find, furnished, grid, load, save, times};
 
 fn at_war() -> (Atlas, u32) {
     let mut atlas = grid(8, 8);
@@ -29,6 +30,27 @@ fn a_load_brings_back_profiles_their_ids_and_their_paths() {
     load(&mut loaded, &save(&saved)).unwrap();
     assert_eq!((save(&loaded), find(&loaded, 1, 64, army)), (save(&saved), find(&saved, 1, 64, army)));
     assert_eq!((loaded.profile_named("army"), loaded.copy_profile("navy", 0)), (Ok(army), Ok(gone + 1)));
+}
+
+#[test]
+fn a_charge_follows_its_kind_of_edge_by_name() {
+    let with_kinds = |names: &[&str]| {
+        let mut list = EdgeList::default();
+        names.iter().for_each(|name| _ = list.kind(name).unwrap());
+        let kind = list.kind("ferry").unwrap();
+        list.both_ways(NewEdge { kind, ..NewEdge::border(1, 2) });
+        furnished(list)
+    };
+    let (mut saved, mut loaded) = (with_kinds(&["ferry", "tunnel"]), with_kinds(&["bridge", "FERRY"]));
+    let army = add_profile(&mut saved, "army");
+    for (name, charge) in [("ferry", "3"), ("tunnel", "7")] {
+        let kind = saved.map.adjacency().kind_named(name).unwrap();
+        saved.set_charge(army, Basis::EdgeKind, kind.0.into(), times(charge)).unwrap();
+    }
+    let mut losses = Losses::default();
+    loaded.read_state(StateReader::new(&save(&saved)), &mut losses).unwrap();
+    assert_eq!(losses.0, ["kind of edge `tunnel`"]);
+    assert_eq!(find(&loaded, 1, 2, army), find(&saved, 1, 2, army));
 }
 
 #[test]

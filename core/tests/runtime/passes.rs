@@ -96,6 +96,18 @@ fn an_abort_drops_the_rest_of_a_phase_but_never_tears_a_tick() {
 }
 
 #[test]
+fn an_abort_loses_no_worlds_time_and_no_ordered_tick() {
+    let (mut runtime, first) = running([system("A", &[], &[Tick])]);
+    let second = runtime.create_world(named("Two")).unwrap();
+    pull(&mut runtime);
+    update(&mut runtime, 2).next_step().unwrap();
+    runtime.abort().unwrap();
+    ticks(&mut runtime, first, 3).abort().unwrap();
+    pull(update(&mut runtime, 0));
+    assert_eq!([first, second].map(|id| runtime.world(id).unwrap().clock().read().tick()), [5, 2]);
+}
+
+#[test]
 fn requests_wait_for_the_end_of_the_tick_or_the_phase() {
     let (mut runtime, world) = running(["A", "B"].map(|name| system(name, &[], &[Tick, OnUpdate])));
     let steps = pull_with(update(&mut runtime, 2), |runtime, step| match (step.kind, step.subsystem.0, step.tick) {

@@ -157,3 +157,22 @@ fn a_damaged_replay_is_refused_and_a_forged_one_never_panics() {
         }
     }
 }
+
+#[test]
+fn a_viewer_can_seek_back_from_the_end_until_the_game_is_taken_over() {
+    let mut game = playing(&recorded(scripted(), |game| game.run_to(200)).1);
+    game.run_to(20);
+    game.runtime.snapshot(game.id, 1).unwrap();
+    for takes_over in [false, false, true] {
+        game.hashes.clear();
+        game.run_to(200);
+        game.notice(ReplayEnded);
+        assert!(game.hashes.iter().eq(plain_hashes().range(21..=200)));
+        if takes_over {
+            game.runtime.end_replay(game.id).unwrap();
+        }
+        game.runtime.restore(game.id, 1).unwrap();
+        game.notice(Restored);
+        assert_eq!(game.runtime.world_status(game.id).unwrap().replaying, !takes_over);
+    }
+}

@@ -133,7 +133,8 @@ fn a_failed_start_is_reported_keeps_dependents_down_and_can_be_tried_again() {
     assert_eq!(table.membership(), Membership::Ended);
     assert_eq!(pull(update(&mut runtime, 0)), ["OnUpdate C"]);
 
-    [a, b].into_iter().for_each(|id| runtime.start_subsystem(id, world).unwrap());
+    // As it would be after a load, which knows of no failure.
+    runtime.start_subsystem(b, world).unwrap();
     assert_eq!(pull(&mut runtime), ["Initialize A", "Initialize B"]);
 }
 

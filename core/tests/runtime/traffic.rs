@@ -1,9 +1,11 @@
 //! Commands and events.
 
 use keel_core::base::ErrorKind::*;
-use keel_core::base::Random;
 use keel_core::base::events::{Event, EventKind};
+use keel_core::base::{Fixed, Random, Shared};
 use keel_core::map::events::OWNER_CHANGED;
+use keel_core::map::{Colour, EdgeList, ProvinceField};
+use keel_core::path::Atlas;
 use keel_core::subsystem::StepKind::{self, Command, Failed};
 use keel_core::world::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_EVENTS, Stamp};
 
@@ -166,4 +168,48 @@ fn an_endless_chain_of_events_ends_at_the_limit_and_is_reported() {
         }
     }
     assert_eq!((heard, failures), (MOST_EVENTS, vec![Some(LimitExceeded)]));
+}
+
+/// Two commands each change two maps, in the order that their names do not have. Returns the provinces as heard.
+fn heard_of_two_maps(pauses: bool, meddle: fn(&mut Runtime, WorldId)) -> Vec<u32> {
+    let (mut runtime, world) =
+        running([SubsystemOptions { events: vec![OWNER_CHANGED], ..system("A", &[], &[Command]) }]);
+    let maps = ["b", "a"].map(|name| {
+        let mut map = EdgeList::one_way([(1, 2, Fixed::ONE), (3, 4, Fixed::ONE)]).build().unwrap();
+        map.add_country("RED", Colour::default()).unwrap();
+        let map = Shared::new(Atlas::new(map));
+        runtime.world_mut(world).unwrap().adopt(name, &map).unwrap();
+        map
+    });
+    let (mut heard, mut lent) = (Vec::new(), None);
+    let mut run = |runtime: &mut Runtime, step: Step| match step.kind {
+        Command => {
+            lent = None;
+            for (map, province) in maps.iter().zip(step.id..) {
+                map.write().unwrap().map.set(ProvinceField::Owner, province, 1).unwrap();
+                meddle(runtime, world);
+            }
+            lent = Some(maps[1].lend());
+        }
+        StepKind::Event => heard.push(step.subject),
+        _ => {}
+    };
+    for first_province in [1, 3] {
+        runtime.world_mut(world).unwrap().submit(Stamp::default(), first_province, b"").unwrap();
+        if pauses {
+            runtime.apply_commands(world).unwrap();
+            pull_with(&mut runtime, &mut run);
+        }
+    }
+    pull_with(ticks(&mut runtime, world, 1), &mut run);
+    heard
+}
+
+#[test]
+fn subscribers_hear_one_order_whatever_pauses_drains_or_searches_come_between() {
+    let drain: fn(&mut Runtime, WorldId) =
+        |runtime, world| runtime.world_mut(world).unwrap().drain_events(9, 9).for_each(drop);
+    for pauses in [false, true] {
+        assert_eq!([heard_of_two_maps(pauses, |_, _| {}), heard_of_two_maps(pauses, drain)], [[2, 1, 4, 3]; 2]);
+    }
 }

@@ -113,6 +113,10 @@ template <class T> constexpr KeelType type_of() {
     }
 }
 
+struct Count {
+    size_t elements, element_size;
+};
+
 /// The C arguments that one C++ argument stands for.
 template <class T> auto expand(const T &argument) {
     if constexpr (std::is_null_pointer_v<T>) {
@@ -125,12 +129,32 @@ template <class T> auto expand(const T &argument) {
         const std::string_view text = argument;
         return std::tuple(text.data(), text.size());
     } else if constexpr (is_range<T>) {
-        return std::tuple(std::data(argument), std::size(argument));
+        return std::tuple(std::data(argument), Count{std::size(argument), sizeof(*std::data(argument))});
     } else if constexpr (is_growable<T>) {
         return std::tuple(&argument);
     } else {
         return std::tuple<const T &>(argument);
     }
+}
+
+/// A container's length is in bytes where the parameter `Before` it is untyped.
+template <class Before, class T> decltype(auto) settle(const T &argument) {
+    if constexpr (std::is_same_v<T, Count>) {
+        return argument.elements * (std::is_same_v<Before, const void *> ? argument.element_size : 1);
+    } else {
+        return argument;
+    }
+}
+
+template <class... Parameters, class Expanded, size_t... At>
+KeelStatus invoke(KeelStatus (*function)(Parameters...), const Expanded &arguments, std::index_sequence<At...>) {
+    return function(settle<std::tuple_element_t<At, std::tuple<Count, Parameters...>>>(std::get<At>(arguments))...);
+}
+
+template <class... Parameters, class... Expanded>
+KeelStatus invoke(KeelStatus (*function)(Parameters...), const std::tuple<Expanded...> &arguments) {
+    static_assert(sizeof...(Expanded) == sizeof...(Parameters), "the function takes another number of arguments");
+    return detail::invoke(function, arguments, std::index_sequence_for<Expanded...>{});
 }
 
 template <size_t FromEnd, class... Parameters>
@@ -176,10 +200,10 @@ template <class Range, class Struct, class Member> KeelArray array(const Range &
 }
 
 /// Calls a function and returns its status. A text or a container stands for its pointer and its
-/// length, and one of Keel's structs for a pointer to it.
+/// length (in bytes for a `const void *`), and one of Keel's structs for a pointer to it.
 template <class... Parameters, class... Arguments>
 [[nodiscard]] KeelStatus attempt(KeelStatus (*function)(Parameters...), const Arguments &...arguments) {
-    return std::apply(function, std::tuple_cat(detail::expand(arguments)...));
+    return detail::invoke(function, std::tuple_cat(detail::expand(arguments)...));
 }
 
 /// As attempt, but a refusal throws.
@@ -207,9 +231,9 @@ auto list(KeelStatus (*function)(Parameters...), const Arguments &...arguments) 
     return detail::fill<Container>(is_text ? 1 : 0, [&](Element *buffer, size_t capacity, size_t *needed) {
         const auto inputs = std::tuple_cat(detail::expand(arguments)...);
         if constexpr (has_stride) {
-            return std::apply(function, std::tuple_cat(inputs, std::tuple(buffer, capacity, sizeof(Element), needed)));
+            return detail::invoke(function, std::tuple_cat(inputs, std::tuple(buffer, capacity, sizeof(Element), needed)));
         } else {
-            return std::apply(function, std::tuple_cat(inputs, std::tuple(buffer, capacity, needed)));
+            return detail::invoke(function, std::tuple_cat(inputs, std::tuple(buffer, capacity, needed)));
         }
     });
 }

@@ -140,6 +140,7 @@ public:
 
     /// Stops the world's game mode, if it has one, and starts this one, unless it is null.
     void set_mode(KeelWorld world, std::string_view name, std::unique_ptr<GameMode> mode) {
+        if (repeating_) return;
         call(keel_world_set_mode, world, mode ? name : std::string_view());
         if (mode) worlds_[world].coming_modes.push_back(std::move(mode));
         serve();
@@ -148,6 +149,7 @@ public:
     /// Saves to a file, whole or not at all. Within a tick, that happens when the tick has ended.
     /// A failure goes to `log`. Use this for every save of the world, or for none.
     void save(KeelWorld world, std::string path, std::string_view note = {}) {
+        if (repeating_) return;
         call(keel_world_save, world, note);
         worlds_[world].save_paths.push_back(std::move(path));
         serve();
@@ -251,6 +253,7 @@ private:
         Step step{make<KeelStep>(), *this};
         KeelStatus status = KEEL_OK;
         while ((status = keel_runtime_next(handle_, &step)) == KEEL_OK && step.kind != KEEL_STEP_NONE) {
+            repeating_ = (step.flags & KEEL_STEP_FLAG_REPEAT) != 0 && step.kind < KEEL_STEP_FAILED;
             const std::string failure = guarded([&] { run(step); });
             if (failure.empty()) continue;
             if (step.kind >= KEEL_STEP_FAILED) {
@@ -259,7 +262,7 @@ private:
                 keel_step_fail(handle_, KEEL_TEXT("an exception whose message is not UTF-8"));
             }
         }
-        pulling_ = false;
+        pulling_ = repeating_ = false;
         check(status);
     }
 
@@ -302,6 +305,8 @@ private:
         const bool failed = step.kind == KEEL_STEP_FAILED;
         const auto world = worlds_.find(step.world);
         if (failed) tell(true, step.text());
+        // One that failed by keel_step_fail has returned as if all were well.
+        if (failed && step.id == KEEL_STEP_INITIALIZE) running_.erase({step.subsystem, step.world});
         if (world != worlds_.end() && step.kind == KEEL_STEP_WORLD_DESTROYED) {
             worlds_.erase(world);
         } else if (world != worlds_.end() && (failed ? step.id : step.kind) == KEEL_STEP_SAVED &&
@@ -322,6 +327,8 @@ private:
     std::map<std::pair<uint32_t, KeelWorld>, std::unique_ptr<Subsystem>> running_;
     std::map<KeelWorld, World> worlds_;
     bool pulling_ = false;
+    /// In the self-test's second run, whose saves and modes the first has asked for.
+    bool repeating_ = false;
 };
 
 inline std::vector<uint8_t> Step::bytes() const { return list(keel_step_read, runtime); }

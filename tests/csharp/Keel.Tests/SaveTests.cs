@@ -128,6 +128,22 @@ namespace Keel.Tests
         }
 
         [Test]
+        public static void UnderTheSelfTestEachSaveGoesToWhoAskedForIt()
+        {
+            int saves = 0;
+            GameWorld world = Probe.InWorld((probe, step) =>
+            {
+                if (step == "tick")
+                {
+                    probe.World.RequestSave(_ => saves++);
+                }
+            });
+            world.IsSelfTesting = true;
+            world.RunTicks(2);
+            Expect.Equal((2L, 2), (SaveHeader.Read(world.Save()).Tick, saves));
+        }
+
+        [Test]
         public static void TheSelfTestCatchesStateThatIsNotSaved()
         {
             int unsaved = 0;

@@ -141,6 +141,37 @@ void subsystems_tick_fail_and_save() {
     CHECK(story == "Treasury started; Mines started; join 7; over; Mines stopped; Treasury stopped; ");
 }
 
+struct Autosave : keel::Subsystem {
+    std::string path;
+    explicit Autosave(std::string path) : path(std::move(path)) {}
+    void on_command(const keel::Step &step) override {
+        CHECK(step.size == 2 * sizeof(int32_t));
+        step.runtime.save(step.world, path);
+    }
+};
+
+struct Unwilling : keel::Subsystem {
+    void initialize(const keel::Step &step) override { keel::call(keel_step_fail, step.runtime, "no device"); }
+};
+
+void the_self_test_and_a_failed_start_leave_nothing_behind() {
+    const std::filesystem::path folder = std::filesystem::temp_directory_path();
+    const std::string first = (folder / "keel-first.keelsave").string();
+    const std::string second = (folder / "keel-second.keelsave").string();
+    keel::Runtime runtime;
+    runtime.log = nullptr;
+    runtime.add<Autosave>("Autosave", {}, first);
+    runtime.add<Unwilling>("Unwilling");
+    runtime.start();
+    const KeelWorld world = runtime.create_world("Campaign");
+    CHECK(runtime.find<Unwilling>(world) == nullptr);
+    OK(keel_world_set_self_test(world, 1));
+    keel::call(keel_world_submit, world, nullptr, std::array<int32_t, 2>{1, 2}, nullptr);
+    runtime.request(keel_world_begin_ticks, world, 1);
+    runtime.save(world, second);
+    CHECK(std::filesystem::remove(first) && std::filesystem::remove(second));
+}
+
 } // namespace
 
 int main() try {
@@ -150,6 +181,7 @@ int main() try {
     a_crowd_steps(knowledge);
     paths_take_a_lambda_that_may_throw();
     subsystems_tick_fail_and_save();
+    the_self_test_and_a_failed_start_leave_nothing_behind();
 } catch (const std::exception &thrown) {
     fprintf(stderr, "%s\n", thrown.what());
     return 1;

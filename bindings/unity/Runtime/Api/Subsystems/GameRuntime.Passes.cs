@@ -22,6 +22,9 @@ namespace Keel
 
         internal bool IsInPass => isPulling;
 
+        /// <summary>Whether this is the self-test's second run, whose files and modes the first asked for.</summary>
+        internal bool IsRepeating { get; private set; }
+
         /// <summary>
         /// Checks a call that queued a request or opened a pass, and serves it unless a pass is running.
         /// </summary>
@@ -116,6 +119,7 @@ namespace Keel
                 while (step.kind != KEEL_STEP_NONE)
                 {
                     GameWorld? world = step.world == 0 ? null : Worlds.ByHandle(step.world);
+                    IsRepeating = (step.flags & KEEL_STEP_FLAG_REPEAT) != 0 && step.kind < KEEL_STEP_FAILED;
                     try
                     {
                         Run(step, world);
@@ -130,7 +134,7 @@ namespace Keel
             }
             finally
             {
-                isPulling = false;
+                (isPulling, IsRepeating) = (false, false);
                 if (!isClosed)
                 {
                     // The thread is being aborted, as by a domain reload, or the library has refused.

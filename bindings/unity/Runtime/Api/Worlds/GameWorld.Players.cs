@@ -28,6 +28,10 @@ namespace Keel
                 {
                     throw new ArgumentException("A game mode needs a name.", nameof(value));
                 }
+                if (Runtime.IsRepeating)
+                {
+                    return;
+                }
                 using var name = new Utf8(value?.Name ?? "", nameof(value));
                 Check(keel_world_set_mode(Handle, name.Bytes, name.Length));
                 if (value is not null)

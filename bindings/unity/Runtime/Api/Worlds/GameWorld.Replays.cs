@@ -65,6 +65,10 @@ namespace Keel
 
         private void EndRecording(FileOrder order)
         {
+            if (Runtime.IsRepeating)
+            {
+                return;
+            }
             if (!IsRecording || replayOrders.Count > 0)
             {
                 throw new KeelException(KeelStatus.WrongState, $"`{Name}` is not recording a replay");

@@ -108,6 +108,10 @@ namespace Keel
 
         private void Order(FileOrder order, ReadOnlySpan<byte> note, int? snapshot)
         {
+            if (Runtime.IsRepeating)
+            {
+                return;
+            }
             fixed (byte* bytes = note)
             {
                 Check(snapshot is int slot

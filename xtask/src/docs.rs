@@ -52,7 +52,8 @@ pub fn check_links() -> Result<()> {
 /// Whether a page has a heading that GitHub gives this anchor.
 fn has_heading(page: &Path, anchor: &str) -> Result<bool> {
     let text = std::fs::read_to_string(page)?;
-    let mut headings = text.lines().filter_map(|line| line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' '));
+    let mut headings =
+        text.lines().filter_map(|line| line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' '));
     let is_kept = |letter: &char| letter.is_alphanumeric() || "-_".contains(*letter);
     Ok(headings.any(|title| title.to_lowercase().replace(' ', "-").chars().filter(is_kept).eq(anchor.chars())))
 }

@@ -4,7 +4,10 @@
 //! ours, which add to what the crate registers and pass it on.
 #![expect(unsafe_code, reason = "it calls and wraps functions of the engine's C interface")]
 
+mod calls;
 mod constants;
 mod entry;
 mod interface;
 mod threads;
+
+pub use calls::call;

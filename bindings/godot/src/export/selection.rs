@@ -30,10 +30,14 @@ fn is_foreign(path: &str) -> bool {
 fn mentioned(file: &str) -> Result<Vec<String>> {
     let bytes = files::read(file)?;
     let text = String::from_utf8_lossy(&bytes);
-    if !text.contains("Keel") {
+    // A scene that inherits from another, or instantiates it, has only the properties that it changes.
+    if !["Keel", "\nsources = ", "\nmap_path = "].iter().any(|sign| text.contains(sign)) {
         return Ok(Vec::new());
     }
-    let literals = text.match_indices(ROOT).filter_map(|(at, _)| text[at..].split(['"', '\'', '\n']).next());
+    let literals = text.match_indices(ROOT).filter_map(|(at, _)| {
+        let quote = if text[..at].ends_with('\'') { '\'' } else { '"' };
+        text[at..].split([quote, '\n']).next()
+    });
     // A path that is put together, as by `"res://mods/%s"`, stands for its folder.
     let fixed_part =
         |path: &str| path.find(['%', '{']).map_or(path, |at| &path[..=path[..at].rfind('/').unwrap_or(0)]).to_owned();

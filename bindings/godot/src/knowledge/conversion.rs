@@ -1,5 +1,6 @@
 //! From a value of a knowledge to the type of the property that takes it.
 
+use godot::init::GdextBuild;
 use godot::prelude::*;
 use keel_core::knowledge::{Kind, Value};
 
@@ -30,12 +31,16 @@ pub fn convert(value: Value<'_>, now: &Variant) -> Option<Variant> {
             (_, Some(&[r, g, b, a])) => Color::from_rgba(r, g, b, a).to_variant(),
             _ => return None,
         },
-        VariantType::DICTIONARY if value.kind() == Kind::Object => like(now, to_variant(value)),
+        VariantType::DICTIONARY if value.kind() == Kind::Object => {
+            // Dictionaries have types from Godot 4.4 on.
+            let ask = |method| if GdextBuild::since_api("4.4") { element(now, method) } else { Some(Variant::nil()) };
+            let (keys, values) = (ask("get_typed_key_builtin")?, ask("get_typed_value_builtin")?);
+            let entry = |(name, item)| Some((key(name, &keys)?, convert(item, &values)?));
+            like(now, value.entries().map(entry).collect::<Option<VarDictionary>>()?.to_variant())
+        }
         VariantType::ARRAY => {
-            let kind = now.call("get_typed_builtin", &[]).try_to::<i64>().ok()?;
-            let zero = godot::global::type_convert(&Variant::nil(), kind);
-            let items = list()?.map(|item| convert(item, &zero)).collect::<Option<VarArray>>()?;
-            (kind != i64::from(VariantType::OBJECT.ord())).then(|| like(now, items.to_variant()))?
+            let zero = element(now, "get_typed_builtin")?;
+            like(now, list()?.map(|item| convert(item, &zero)).collect::<Option<VarArray>>()?.to_variant())
         }
         VariantType::PACKED_STRING_ARRAY => {
             list()?.map(|item| item.as_text().map(text)).collect::<Option<PackedStringArray>>()?.to_variant()
@@ -52,6 +57,22 @@ pub fn convert(value: Value<'_>, now: &Variant) -> Option<Variant> {
         }
         _ => return None,
     })
+}
+
+/// A value of the type that `method` says a container holds, or nil for any. Data cannot give objects.
+fn element(container: &Variant, method: &str) -> Option<Variant> {
+    let kind = container.call(method, &[]).try_to::<i64>().ok()?;
+    (kind != i64::from(VariantType::OBJECT.ord())).then(|| godot::global::type_convert(&Variant::nil(), kind))
+}
+
+/// A field's name as a key of the type of `model`.
+fn key(name: &str, model: &Variant) -> Option<Variant> {
+    match model.get_type() {
+        VariantType::NIL | VariantType::STRING => Some(text(name).to_variant()),
+        VariantType::STRING_NAME => Some(StringName::from(&text(name)).to_variant()),
+        VariantType::INT => Some(name.parse::<i64>().ok()?.to_variant()),
+        _ => None,
+    }
 }
 
 /// A container with the element types of `model` and the content of `content`.

@@ -11,6 +11,7 @@ use super::KeelKnowledge;
 use super::conversion::convert;
 use super::values::to_variant;
 use crate::bridge::{Answer, Any, required, text};
+use crate::engine;
 
 /// Applies a being's aspects to a node.
 ///
@@ -78,7 +79,7 @@ impl KeelMaterializer {
             match action {
                 Action::Set(node, property, value) => alive(node)?.set_indexed(&property, &value),
                 Action::Call(handler, arguments) if handler.is_valid() && target.is_instance_valid() => {
-                    handler.call(&arguments);
+                    engine::call(&handler, &arguments, if arguments.len() == 1 { "value" } else { "node, value" })?;
                 }
                 Action::Call(..) => refuse!(WrongState, "the node or a handler has been freed"),
             }

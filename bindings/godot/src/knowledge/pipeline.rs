@@ -10,6 +10,7 @@ use keel_core::{error, refuse};
 use super::values::to_json;
 use super::{KeelDiagnostic, KeelKnowledge, Sources, log_diagnostics, wrap_diagnostics};
 use crate::bridge::{Answer, Any, files, narrow, required, text};
+use crate::engine;
 
 type Built = (Result<Knowledge>, Diagnostics);
 
@@ -187,9 +188,11 @@ impl KeelPipeline {
             let loader = loaders.iter().rfind(|(extension, _)| name.ends_with(&format!(".{extension}")));
             let arguments = [text(file.name).to_variant(), PackedByteArray::from(file.bytes).to_variant()];
             this.bind_mut().loading = Some(None);
-            let data = loader.filter(|(_, loader)| loader.is_valid()).map(|(_, loader)| loader.call(&arguments));
+            let data = loader
+                .filter(|(_, loader)| loader.is_valid())
+                .map(|(_, loader)| engine::call(loader, &arguments, "path: String, bytes: PackedByteArray"));
             let rejection = this.bind_mut().loading.take().flatten();
-            let json = data.map_or_else(|| Err(error!(WrongState, "it has been freed")), |data| to_json(&Any(data)));
+            let json = data.map_or_else(|| Err(error!(WrongState, "it has been freed")), |data| to_json(&Any(data?)));
             match (rejection, json) {
                 (Some((message, line, column)), _) => pipeline.reject(index, line, column, &message)?,
                 (None, Err(fault)) => pipeline.reject(index, 0, 0, &format!("the loader failed: {fault}"))?,

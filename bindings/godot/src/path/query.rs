@@ -4,6 +4,7 @@ use keel_core::path::{Atlas, DEFAULT_PROFILE, Options, ProfileId, Step, Verdict}
 use keel_core::refuse;
 
 use crate::bridge::{Any, fixed, narrow};
+use crate::engine;
 
 /// How a path query of [KeelMap] prices its steps, when a profile alone does not say it all.
 #[derive(GodotClass)]
@@ -99,7 +100,8 @@ pub fn ask(callable: &Callable, step: Step) -> Result<Verdict> {
     if !callable.is_valid() {
         refuse!(WrongState, "the cost callable has been freed");
     }
-    let answer = Any(callable.call(vslice![step.from, step.to, step.cost.to_f64(), step.edge]));
+    let signature = "from: int, to: int, cost: float, edge: int";
+    let answer = Any(engine::call(callable, vslice![step.from, step.to, step.cost.to_f64(), step.edge], signature)?);
     Ok(match answer.as_float().ok_or_else(|| answer.mismatch("what the cost callable returns", "a number"))? {
         f64::INFINITY => Verdict::Block,
         cost if cost.is_nan() => Verdict::Abort,

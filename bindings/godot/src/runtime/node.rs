@@ -41,8 +41,8 @@ script_enum!(KeelRuntime.Phase: subsystem::Phase {
 
 /// Runs a game: loads its data and map, starts its subsystems, and ticks its worlds from the engine's frames.
 ///
-/// It starts just before its own `_ready`, so `world` is there in the `_ready` of its children, its parent and the
-/// siblings after it. It stops when it is freed. A handler of any signal may call straight back into Keel.
+/// It starts just before its own `_ready`, so `world` is there in the `_ready` of its parent and of the siblings after
+/// it. Its children are ready before it, and can await `started`. It stops when it is freed. A handler of any signal may call straight back into Keel.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct KeelRuntime {
@@ -179,11 +179,17 @@ impl INode for KeelRuntime {
         }
     }
 
-    fn on_set(&mut self, _property: StringName, _value: Variant) -> bool {
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
         if Engine::singleton().is_editor_hint() {
             self.base_mut().update_configuration_warnings();
         }
-        false
+        // The property's own setter takes only an `Array[Script]`, and most lists in a script have no type.
+        let Some(list) = value.try_to::<VarArray>().ok().filter(|_| property == "subsystems") else { return false };
+        let script = |item: Variant| item.try_to().map_err(|_| Any(item).mismatch("a subsystem", "a script"));
+        if let Ok(scripts) = refusal::note(list.iter_shared().map(script).collect::<keel_core::base::Result<_>>()) {
+            self.subsystems = scripts;
+        }
+        true
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -192,10 +198,16 @@ impl INode for KeelRuntime {
 }
 
 impl KeelRuntime {
-    /// The knowledge of the first runtime in a node's tree.
+    /// The knowledge of the first runtime in a node's tree that is not about to be freed.
     pub fn knowledge_near(node: &Node) -> Option<Gd<KeelKnowledge>> {
         let runtimes = node.is_inside_tree().then(|| node.get_tree().get_nodes_in_group(GROUP))?;
-        runtimes.iter_shared().find_map(|one| one.try_cast::<Self>().ok()?.bind().knowledge.clone())
+        let is_leaving = |one: &Gd<Node>| {
+            std::iter::successors(Some(one.clone()), |above| above.get_parent()).any(|it| it.is_queued_for_deletion())
+        };
+        runtimes
+            .iter_shared()
+            .filter(|one| !is_leaving(one))
+            .find_map(|one| one.try_cast::<Self>().ok()?.bind().knowledge.clone())
     }
 
     fn attach_drivers(&mut self) {

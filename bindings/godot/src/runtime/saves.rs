@@ -22,8 +22,8 @@ impl KeelWorld {
     /// Saves the world, or a snapshot of it. Inside a pass there are no bytes yet.
     fn capture(this: &Gd<Self>, path: String, note: &[u8], slot: i64) -> Answer<PackedByteArray> {
         let (host, id) = Self::place(this)?;
-        // The self-test's second run asks for the same save again.
-        if host.repeating.get() && host.record(id, |record| record.save_paths.contains(&path)) == Some(true) {
+        // The self-test's first run has asked for it.
+        if host.repeating.get() {
             return Ok(PackedByteArray::new());
         }
         host.count_capture()?;
@@ -102,7 +102,9 @@ impl KeelWorld {
     #[func(gd_self)]
     fn stop_recording(this: Gd<Self>, path: GString) -> Answer {
         let (host, id) = Self::place(&this)?;
-        if !host.is_pulling() && !this.bind().is_recording()? {
+        if host.repeating.get() {
+            return Ok(());
+        } else if !host.runtime.borrow().will_record(id)? {
             refuse!(WrongState, "no replay is being recorded");
         }
         host.record(id, |record| record.replay_path = path.to_string());

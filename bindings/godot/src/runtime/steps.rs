@@ -23,7 +23,7 @@ use crate::time::KeelDate;
 
 impl Host {
     pub(super) fn run(self: &Rc<Self>, step: &Step) {
-        self.repeating.set(step.repeat);
+        self.repeating.set(step.repeat && !step.kind.is_notice());
         if step.kind.is_notice() {
             self.notify(step);
         } else if let Err(cause) = self.call_script(step) {

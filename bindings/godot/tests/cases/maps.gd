@@ -106,6 +106,12 @@ func test_a_cost_callable_reads_blocks_and_aborts() -> void:
 	refused(map.find_flow_field.bind(4, _pricing(1)), ERR_INVALID_PARAMETER, "cost callable")
 
 
+func test_a_cost_callable_with_other_parameters_is_named() -> void:
+	var query := KeelPathQuery.new()
+	query.cost_callable = func(_from: int, _to: int) -> float: return 1.0
+	refused(map.find_path.bind(1, 4, query), ERR_INVALID_PARAMETER, "cost: float, edge: int")
+
+
 func test_a_cost_callable_cannot_change_the_map() -> void:
 	var query := KeelPathQuery.new()
 	query.cost_callable = func(_from: int, _to: int, _cost: float, _edge: int) -> float:

@@ -24,6 +24,11 @@ class Misfit:
 	var tags: float
 
 
+class Trader:
+	extends Node
+	var stock: Dictionary[int, Color]
+
+
 var materializer := KeelMaterializer.create(KeelKnowledge.load("res://data/base"))
 
 
@@ -70,3 +75,20 @@ func test_a_handler_may_free_the_node() -> void:
 	var apply := materializer.apply.bind(&"Goblin", creature)
 	refused(apply, ERR_UNAVAILABLE, "freed")
 	refused(apply, ERR_INVALID_DATA, "a freed object")
+
+
+func test_a_handler_with_other_parameters_is_refused() -> void:
+	var creature := Creature.new()
+	add_child(creature)
+	materializer.bind_aspect(&"Health", func(_node: Node, _value: Color) -> void: pass)
+	refused(materializer.apply.bind(&"Goblin", creature), ERR_INVALID_PARAMETER, "node, value")
+
+
+func test_a_typed_dictionary_takes_what_converts() -> void:
+	var data := {"Imp": {"$C": {"Stock": {"7": "red"}}}, "Orc": {"$C": {"Stock": {"x": "red"}}}}
+	var own := KeelMaterializer.create(KeelKnowledge.from_data(data))
+	var trader := Trader.new()
+	add_child(trader)
+	equal(own.apply(&"Imp", trader), OK)
+	refused(own.apply.bind(&"Orc", trader), ERR_INVALID_DATA, "`stock`")
+	equal([trader.stock.keys(), trader.stock.values()], [[7], [Color.RED]])

@@ -250,3 +250,11 @@ class Developer:
 
 	func _on_tick(tick: int) -> void:
 		world.map.set_province_development(1, tick)
+
+
+func test_the_list_of_subsystems_needs_no_type() -> void:
+	var scripts: Array = [preload("res://support/ledger.gd")]
+	var untyped := start_runtime([], {"subsystems": scripts})
+	check(untyped.get_subsystem(scripts[0]) != null)
+	refused(untyped.set.bind(&"subsystems", [5]), ERR_INVALID_DATA, "a script")
+	equal(untyped.subsystems, scripts)

@@ -38,6 +38,28 @@ func test_a_save_from_a_handler_waits_for_the_tick() -> void:
 	equal(ticks, [24, 48])
 
 
+func test_under_the_self_test_each_save_goes_to_its_own_path() -> void:
+	var paths: Array[String] = []
+	runtime.saved.connect(
+		func(_world: KeelWorld, path: String, _bytes: PackedByteArray) -> void: paths.append(path)
+	)
+	ledger.fault = "autosave"
+	world.self_test = true
+	world.advance(1)
+	world.save("user://last.keel")
+	equal(paths, ["user://auto0.keel", "user://last.keel"])
+
+
+func test_a_handler_can_only_stop_a_recording_that_was_asked_for() -> void:
+	runtime.tick_ended.connect(
+		func(_world: KeelWorld, _tick: int, _hash: int) -> void:
+			refused(world.stop_recording.bind("user://no.replay"), ERR_UNAVAILABLE, "no replay")
+			equal([world.start_recording(), world.stop_recording("user://yes.replay")], [OK, OK])
+	)
+	world.advance(1)
+	check(FileAccess.file_exists("user://yes.replay"))
+
+
 func test_an_endless_chain_of_handlers_is_cut() -> void:
 	runtime.snapshot_taken.connect(world.take_snapshot.unbind(2))
 	expect("without a tick between")

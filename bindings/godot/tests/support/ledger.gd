@@ -6,8 +6,9 @@ const PAID: int = KeelEvent.FIRST_OF_GAME
 var towns := KeelTable.new()
 var gold: int = 0
 var heard: Array[String] = []
-## Ways to misbehave: "save", "load" and "forget".
+## Ways to misbehave: "save", "load", "forget" and "autosave".
 var fault: String = ""
+var autosaves: int = 0
 
 
 func _init() -> void:
@@ -32,6 +33,9 @@ func _on_day(date: KeelDate) -> void:
 
 func _on_tick(_tick: int) -> void:
 	gold += 1
+	if fault == "autosave":
+		world.save("user://auto%d.keel" % autosaves)
+		autosaves += 1
 	towns.compute(&"people", &"people", KeelTable.OP_ADD, world.random.below(10))
 
 

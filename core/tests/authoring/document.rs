@@ -79,7 +79,7 @@ fn of_a_repeated_key_the_last_counts_and_no_earlier_one_comes_back() {
 fn a_western_file_that_would_read_as_utf8_after_an_edit_keeps_its_values() {
     for removed in [&["/b"][..], &["/b", "/c"]] {
         let mut document = open(b"{\"a\": \"\xC3\xA9\", \"b\": \"\xE9\", \"c\": \"\xE9\"}");
-        removed.iter().for_each(|path| _ = document.remove(&at(path)).unwrap());
+        removed.iter().for_each(|path| document.remove(&at(path)).unwrap());
         assert_eq!(open(document.to_bytes()).get(&at("/a")), Some("Ã©".into()));
     }
 }

@@ -253,7 +253,7 @@ class Developer:
 
 
 func test_the_list_of_subsystems_needs_no_type() -> void:
-	var scripts: Array = [preload("res://support/ledger.gd")]
+	var scripts: Array = [Ledger]
 	var untyped := start_runtime([], {"subsystems": scripts})
 	check(untyped.get_subsystem(scripts[0]) != null)
 	refused(untyped.set.bind(&"subsystems", [5]), ERR_INVALID_DATA, "a script")

@@ -231,7 +231,8 @@ auto list(KeelStatus (*function)(Parameters...), const Arguments &...arguments) 
     return detail::fill<Container>(is_text ? 1 : 0, [&](Element *buffer, size_t capacity, size_t *needed) {
         const auto inputs = std::tuple_cat(detail::expand(arguments)...);
         if constexpr (has_stride) {
-            return detail::invoke(function, std::tuple_cat(inputs, std::tuple(buffer, capacity, sizeof(Element), needed)));
+            return detail::invoke(function,
+                                  std::tuple_cat(inputs, std::tuple(buffer, capacity, sizeof(Element), needed)));
         } else {
             return detail::invoke(function, std::tuple_cat(inputs, std::tuple(buffer, capacity, needed)));
         }

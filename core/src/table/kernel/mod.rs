@@ -107,7 +107,7 @@ mod tests {
     fn every_loop_equals_the_exact_one_at_every_size_of_number() {
         use Operation::*;
         let mut random = Random::new(5);
-        let sizes = (0..64).flat_map(|left| (0..64).step_by(3).map(move |right| (left, (left + right) % 64)));
+        let sizes = (0..64).flat_map(|left| (0..64).map(move |right| (left, right)));
         for (round, (left_shift, right_shift)) in sizes.enumerate() {
             let mut draw = |shift: u32| -> Vec<i64> {
                 let mut lanes: Vec<i64> = (0..70).map(|_| (random.next_u64() >> shift) as i64 | 1).collect();

@@ -15,6 +15,42 @@ const TOO_LARGE: i64 = -1 << 29;
 
 #[target_feature(enable = "avx2")]
 pub fn by_avx2(lanes: &mut [i64], rights: &[i64]) -> usize {
+    let mut done = with_a_rate(lanes, rights, |left, right| (left, right));
+    done += with_a_rate(&mut lanes[done..], &rights[done..], |left, right| (right, left));
+    done + with_any_factors(&mut lanes[done..], &rights[done..])
+}
+
+/// Most factors in an economy are rates, below 2, and those need half the multiplications. `amount_and_rate` says
+/// which side is which.
+#[target_feature(enable = "avx2")]
+fn with_a_rate(
+    lanes: &mut [i64],
+    rights: &[i64],
+    amount_and_rate: impl Fn(__m256i, __m256i) -> (__m256i, __m256i),
+) -> usize {
+    let whole_in_both_halves = |bits| _mm256_shuffle_epi32::<0b11_11_01_01>(bits);
+    let multiply = |(lanes, rights): (&mut [i64; GROUP * 4], &[i64; GROUP * 4])| {
+        let (lanes, rights) = (lanes.as_chunks_mut::<4>().0, rights.as_chunks::<4>().0);
+        let (mut any_amount, mut any_rate) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+        for (&left, &right) in lanes.iter().zip(rights) {
+            let (amount, rate) = amount_and_rate(cast(left), cast(right));
+            (any_amount, any_rate) = (_mm256_or_si256(any_amount, amount), _mm256_or_si256(any_rate, rate));
+        }
+        let excess = _mm256_or_si256(_mm256_srli_epi64::<62>(any_amount), _mm256_srli_epi64::<33>(any_rate));
+        (_mm256_testz_si256(excess, excess) != 0).then_some(())?;
+        for (lane, &right) in lanes.iter_mut().zip(rights) {
+            let (amount, rate) = amount_and_rate(cast(*lane), cast(right));
+            let once = _mm256_sign_epi32(amount, whole_in_both_halves(rate));
+            let most = _mm256_add_epi64(once, _mm256_mul_epu32(whole_in_both_halves(amount), rate));
+            *lane = cast(_mm256_add_epi64(most, _mm256_srli_epi64::<32>(_mm256_mul_epu32(amount, rate))));
+        }
+        Some(())
+    };
+    GROUP * 4 * lanes.as_chunks_mut().0.iter_mut().zip(rights.as_chunks().0).map_while(multiply).count()
+}
+
+#[target_feature(enable = "avx2")]
+fn with_any_factors(lanes: &mut [i64], rights: &[i64]) -> usize {
     let whole = |bits| _mm256_srli_epi64::<32>(bits);
     let multiply = |(lanes, rights): (&mut [i64; GROUP * 4], &[i64; GROUP * 4])| {
         let (lanes, rights) = (lanes.as_chunks_mut::<4>().0, rights.as_chunks::<4>().0);

@@ -188,6 +188,30 @@ fn machines_of_hundreds_of_states_and_masks_of_several_words() {
 }
 
 #[test]
+fn a_ring_of_simple_states_turns_at_every_width_of_state_id() {
+    for count in [3, 15, 16, 33, 65, 95, 96, 129] {
+        let state = |id: u32| {
+            let (next, conditions) = (id % count + 1, r#"{"all": [{"signal": "X", "op": ">", "value": 0}]}"#);
+            format!(r#""S{id}": {{"transitions": [{{"targetState": "S{next}", "conditions": {conditions}}}]}}"#)
+        };
+        let ring = (1..=count).map(state).collect::<Vec<_>>().join(",");
+        let machine = bake(&format!(r#"{{"defaultState": "S1", "states": {{{ring}}}}}"#));
+        let before: Vec<u32> = (0..1100).map(|agent| agent % count + 1).collect();
+        let pushes: Vec<f32> = (0..1100).map(|agent| (agent % 7) as f32).collect();
+        let turn = |(&state, &push): (&u32, &f32)| if push > 0.0 { state % count + 1 } else { state };
+        let wanted: Vec<u32> = before.iter().zip(&pushes).map(turn).collect();
+        for kernel in Kernel::available() {
+            let mut states = before.clone();
+            let (signals, words) = (&[Signal::new(&pushes)], WordsMut::new(&mut states, 1));
+            let agents = Agents { count: before.len(), states: words, signals, ..Agents::default() };
+            // Asking for changes keeps the lookup kernel from going first.
+            machine.step_with(kernel, &agents, 1, Some(&mut |_| {})).unwrap();
+            assert_eq!(states, wanted, "{kernel:?} with {count} states");
+        }
+    }
+}
+
+#[test]
 fn states_that_read_more_signals_than_a_kernel_holds() {
     check_machines(
         5,

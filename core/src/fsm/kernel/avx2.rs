@@ -39,6 +39,14 @@ pub(super) fn step_grouped(batch: &Batch<'_>, elapsed: u32, report: Report<'_>) 
 }
 
 // SAFETY, for every block below: the intrinsics cannot fault, and AVX2 is there.
+impl Avx2 {
+    /// Each lane saturated to a signed byte.
+    #[inline(always)]
+    fn bytes_by_halves([a, b, c, d]: [Self; 4]) -> __m256i {
+        unsafe { _mm256_packs_epi16(_mm256_packs_epi32(a.0, b.0), _mm256_packs_epi32(c.0, d.0)) }
+    }
+}
+
 impl Lanes for Avx2 {
     #[inline(always)]
     fn from_lanes(words: [u32; LANES]) -> Self {
@@ -112,9 +120,14 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn bits_by_halves([a, b, c, d]: [Self; 4]) -> u32 {
-        unsafe { _mm256_movemask_epi8(_mm256_packs_epi16(_mm256_packs_epi32(a.0, b.0), _mm256_packs_epi32(c.0, d.0))) }
-            .cast_unsigned()
+    fn bits_by_halves(masks: [Self; 4]) -> u32 {
+        unsafe { _mm256_movemask_epi8(Self::bytes_by_halves(masks)) }.cast_unsigned()
+    }
+
+    #[inline(always)]
+    fn bit_by_halves(values: [Self; 4], bit: u32) -> u32 {
+        let to_the_top = unsafe { _mm_cvtsi32_si128(7 - bit.cast_signed()) };
+        unsafe { _mm256_movemask_epi8(_mm256_sll_epi16(Self::bytes_by_halves(values), to_the_top)) }.cast_unsigned()
     }
 
     #[inline(always)]

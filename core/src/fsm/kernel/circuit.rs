@@ -9,6 +9,8 @@ use crate::fsm::hierarchy::Hierarchy;
 /// Every agent takes every test, so with more than this the other kernels win.
 pub(super) const MOST_PLANES: usize = 40;
 const MOST_RULES: usize = 96;
+/// Each state counts as a rule at least.
+pub(super) const MOST_STATE_BITS: usize = MOST_RULES.ilog2() as usize + 1;
 /// A choice is 0, or one more than an index of [`Circuit::outcomes`].
 pub(super) const MOST_CHOICE_BITS: usize = MOST_RULES.ilog2() as usize + 1;
 
@@ -27,8 +29,7 @@ pub(super) struct Circuit {
 /// The tests of one input, each with the plane that it fills.
 #[derive(Clone, Debug)]
 pub(super) struct Probe {
-    /// `None` is the state.
-    pub input: Option<Input>,
+    pub input: Input,
     pub tests: Vec<(Test, usize)>,
 }
 
@@ -83,11 +84,7 @@ impl Circuit {
         }
         circuit.choice_bits = (circuit.outcomes.len() + 1).next_power_of_two().ilog2() as usize;
         for (index, plane) in planes.iter().enumerate() {
-            let (input, test) = match *plane {
-                Plane::StateBit(bit) => (None, Test::Has(1 << bit)),
-                Plane::Test(input, test) => (Some(input), test),
-                Plane::Hold(_) => continue,
-            };
+            let Plane::Test(input, test) = *plane else { continue };
             match circuit.probes.iter_mut().find(|probe| probe.input == input) {
                 Some(probe) => probe.tests.push((test, index)),
                 None => circuit.probes.push(Probe { input, tests: vec![(test, index)] }),

@@ -77,6 +77,12 @@ pub(super) trait Lanes: Copy {
         all
     }
 
+    /// One bit of each lane, in the order of `bits_by_halves`. The lanes are below 128.
+    #[inline(always)]
+    fn bit_by_halves([a, b, c, d]: [Self; 4], bit: u32) -> u32 {
+        Self::bits_by_halves([a.has(1 << bit), b.has(1 << bit), c.has(1 << bit), d.has(1 << bit)])
+    }
+
     /// Hints that an address, valid or not, will be read.
     #[inline(always)]
     fn prefetch(_: *const u8) {}

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::batch::CHUNK;
-use super::circuit::Test;
+use super::circuit::{MOST_STATE_BITS, Test};
 use super::guard::SIGN;
 use super::lanes::{LANES, Lanes};
 use crate::fsm::definition::Operator;
@@ -56,6 +56,17 @@ pub(super) trait Slicer {
     /// `values` can be read, though it need not be aligned.
     unsafe fn run_tests(tests: &[(Test, usize)], values: *const [u32; BLOCK], count: usize, planes: &mut [Plane]);
 
+    /// Fills each plane with one bit of the states, from the lowest up.
+    ///
+    /// # Safety
+    /// As for `run_tests`.
+    #[inline(always)]
+    unsafe fn slice_states(states: *const [u32; BLOCK], count: usize, planes: &mut [Plane]) {
+        let tests: [_; MOST_STATE_BITS] = std::array::from_fn(|bit| (Test::Has(1 << bit), bit));
+        // SAFETY: the caller says so.
+        unsafe { Self::run_tests(&tests[..planes.len()], states, count, planes) };
+    }
+
     /// Puts the bits of a plane in the order of the agents.
     fn put_in_order(plane: &mut Plane);
 
@@ -72,6 +83,19 @@ impl<L: Lanes> Slicer for ByLanes<L> {
         for &(test, plane) in tests {
             // SAFETY: the caller says so.
             unsafe { run_test::<L>(test, values, count, &mut planes[plane]) };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn slice_states(states: *const [u32; BLOCK], count: usize, planes: &mut [Plane]) {
+        const { assert!(1 << MOST_STATE_BITS <= 128) };
+        for word in 0..count.div_ceil(CHUNK).min(WORDS) {
+            // SAFETY: the caller says so.
+            let [first, second] = unsafe { chunk::<L>(states, word) };
+            for (bit, plane) in (0..MOST_STATE_BITS as u32).zip(&mut *planes) {
+                plane.0[word] =
+                    u64::from(L::bit_by_halves(first, bit)) | u64::from(L::bit_by_halves(second, bit)) << 32;
+            }
         }
     }
 
@@ -105,19 +129,44 @@ impl<L: Lanes> Slicer for ByLanes<L> {
             }
             count = end;
         }
-        let spell = |planes: &[Plane], position: u16| {
-            let (word, bit) = (usize::from(position) % BLOCK / CHUNK, position % CHUNK as u16);
-            planes.iter().rfold(0, |choice, plane| choice * 2 + (plane.0[word] >> bit & 1)) as u8
-        };
-        let each = movers.choices.iter_mut().zip(&movers.positions[..count]);
-        // With a known number of planes, the inner loop unrolls.
-        match choices.len() {
-            4 => each.for_each(|(choice, &position)| *choice = spell(&choices[..4], position)),
-            5 => each.for_each(|(choice, &position)| *choice = spell(&choices[..5], position)),
-            _ => each.for_each(|(choice, &position)| *choice = spell(choices, position)),
+        movers.choices[..count].fill(0);
+        for planes in choices.chunks(4).rev() {
+            spell_digit(planes, &movers.positions[..count], &mut movers.choices);
         }
         count
     }
+}
+
+/// Gives each position the number that its bits in up to four planes spell, as the next digit in base 16.
+#[inline(always)]
+fn spell_digit(planes: &[Plane], positions: &[u16], choices: &mut [u8]) {
+    let bytes =
+        |plane: usize| -> &[u8; BLOCK / 8] { bytemuck::cast_ref(&planes.get(plane).unwrap_or(&Plane::CLEAR).0) };
+    let (a, b, c, d) = (bytes(0), bytes(1), bytes(2), bytes(3));
+    // Side by side, one load reads an agent's byte of every plane, and one product brings its bits together.
+    let mut woven = [[0; 4]; BLOCK / 8];
+    for (at, bytes) in woven.iter_mut().enumerate() {
+        *bytes = [a[at], b[at], c[at], d[at]];
+    }
+    for (choice, &position) in choices.iter_mut().zip(positions) {
+        let bits = u32::from_le_bytes(woven[usize::from(position) % BLOCK / 8]) >> (position % 8) & 0x0101_0101;
+        *choice = *choice << 4 | (bits.wrapping_mul(0x1020_4080) >> 28) as u8;
+    }
+}
+
+/// The values that make one word of a plane.
+///
+/// # Safety
+/// `values` can be read, and `word` is below [`WORDS`].
+#[inline(always)]
+unsafe fn chunk<L: Lanes>(values: *const [u32; BLOCK], word: usize) -> [[L; 4]; 2] {
+    let mut vectors = [[L::splat(0); 4]; 2];
+    for (at, vector) in vectors.as_flattened_mut().iter_mut().enumerate() {
+        // SAFETY: it lies within the block.
+        *vector =
+            L::from_words(unsafe { values.cast::<[u32; LANES]>().add(word * CHUNK / LANES + at).read_unaligned() });
+    }
+    vectors
 }
 
 /// # Safety
@@ -128,11 +177,10 @@ unsafe fn run_test<L: Lanes>(test: Test, values: *const [u32; BLOCK], count: usi
         ($value:ident, $other:ident = $word:expr => $passes:expr) => {{
             let $other = L::splat($word);
             for word in 0..count.div_ceil(CHUNK).min(WORDS) {
-                let mut masks = [[$other; 4]; 2];
-                for (at, mask) in masks.as_flattened_mut().iter_mut().enumerate() {
-                    let vector = values.cast::<[u32; LANES]>().wrapping_add(word * CHUNK / LANES + at);
-                    // SAFETY: it lies within the block.
-                    let $value = L::from_words(unsafe { vector.read_unaligned() });
+                // SAFETY: the caller says so.
+                let mut masks = unsafe { chunk::<L>(values, word) };
+                for mask in masks.as_flattened_mut() {
+                    let $value = *mask;
                     *mask = $passes;
                 }
                 plane.0[word] = u64::from(L::bits_by_halves(masks[0])) | u64::from(L::bits_by_halves(masks[1])) << 32;

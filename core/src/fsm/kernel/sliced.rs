@@ -20,9 +20,11 @@ pub(super) fn step<S: Slicer>(batch: &Batch<'_>, circuit: &Circuit, elapsed: u32
     for start in (0..batch.agents.count).step_by(BLOCK) {
         let count = BLOCK.min(batch.agents.count - start);
         batch.advance_timers(start, count, elapsed);
+        // SAFETY: `run` returns a whole block.
+        unsafe { S::slice_states(states.run(start, count, &mut spare.0), count, &mut planes[..circuit.state_bits]) };
         for probe in &circuit.probes {
-            let values = probe.input.map_or(states, |input| batch.column(input)).run(start, count, &mut spare.0);
-            // SAFETY: `run` returns a whole block.
+            let values = batch.column(probe.input).run(start, count, &mut spare.0);
+            // SAFETY: as above.
             unsafe { S::run_tests(&probe.tests, values, count, &mut planes) };
         }
         let choices = &mut decide(batch, circuit, &mut planes)[..circuit.choice_bits];

@@ -103,6 +103,14 @@ fn a_file_keeps_its_encoding() {
 }
 
 #[test]
+fn a_file_of_two_encodings_is_refused_at_the_stray_byte() {
+    let mut found = Diagnostics::default();
+    let opened = Document::open("a.json", b"{\"\xC3\x89p\xC3\xA9e\":\n \"caf\xE9\"}", Keys::Names, &mut found);
+    assert!(opened.unwrap_err().to_string().contains("a.json:2:6: error: this character is Windows-1252"));
+    assert_eq!(found.error_count(), 1);
+}
+
+#[test]
 fn a_refused_edit_names_its_cause_and_changes_nothing() {
     let text = r#"{"a": [1, [2]], "b": {"a": 0}, "c": 3}"#;
     let (mut it, one) = (open(text), json("1"));

@@ -2,6 +2,7 @@
 
 use encoding_rs::WINDOWS_1252;
 
+use crate::base::Diagnostic;
 use crate::base::text::TextFile;
 
 const MARK: &str = "\u{FEFF}";
@@ -45,4 +46,11 @@ impl Encoding {
             },
         }
     }
+}
+
+/// Why a file that can be read has no [`Encoding`], at its first byte that is not UTF-8.
+pub fn mixed_encodings(file: &TextFile<'_>, bytes: &[u8]) -> Diagnostic {
+    let at = file.text().floor_char_boundary(bytes.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len()));
+    let message = "this character is Windows-1252 among UTF-8, so the file cannot be edited; save it as UTF-8";
+    Diagnostic::error("bad-encoding", file.place(at..at), message)
 }

@@ -8,14 +8,13 @@ mod path;
 mod tree;
 mod trivia;
 
-use encoding::Encoding;
+use encoding::{Encoding, mixed_encodings};
 pub use path::JsonPath;
 use tree::Node;
 
-use super::json::{Json, Keys, Style, decode, read_whole};
+use super::json::{Json, Keys, Style, decode, read_whole, refusal};
 use crate::base::text::TextFile;
 use crate::base::{Diagnostics, Place, Result};
-use crate::error;
 
 /// A JSON file under edit. A refused edit changes nothing.
 #[derive(Clone, Debug)]
@@ -46,8 +45,7 @@ impl Document {
             true => Ok((text.len()..text.len(), None)),
             false => Node::read(parser, text).map(|(start, root)| (start..parser.span().end, Some(root))),
         })?;
-        let encoding = Encoding::of(text, bytes)
-            .ok_or_else(|| error!(BadData, "{name} cannot be written back in its encoding; save it as UTF-8"))?;
+        let encoding = Encoding::of(text, bytes).ok_or_else(|| refusal(mixed_encodings(&file, bytes), diagnostics))?;
         let style = Style { is_ascii: !encoding.is_unicode(), ..style_of(text, &text[span.clone()], root.as_ref()) };
         let [before, after] = [&text[..span.start], &text[span.end..]].map(str::to_owned);
         Ok(Self { name: name.to_owned(), keys, encoding, style, before, root, after })

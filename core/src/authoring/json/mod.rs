@@ -12,7 +12,7 @@ use foldhash::HashMap;
 pub(super) use format::Style;
 pub(super) use merge::merge;
 pub use number::Number;
-pub(super) use read::{check_syntax, decode, read_whole, scalar};
+pub(super) use read::{check_syntax, decode, read_whole, refusal, scalar};
 
 use super::limits::DEPTH;
 use crate::base::{Result, names};

@@ -17,7 +17,7 @@ impl Json {
     }
 }
 
-fn refusal(fault: Diagnostic, diagnostics: &mut Diagnostics) -> crate::base::Error {
+pub fn refusal(fault: Diagnostic, diagnostics: &mut Diagnostics) -> crate::base::Error {
     let refusal = error!(BadData, "{fault}");
     diagnostics.push(fault);
     refusal

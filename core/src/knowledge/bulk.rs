@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::flat::tag;
 use super::{FieldId, Knowledge, Value};
-use crate::base::{BeingId, Error, Result};
+use crate::base::{BeingId, Error, Output, Result};
 use crate::{error, refuse};
 
 /// A number type of the host.
@@ -211,25 +211,25 @@ impl Layout {
     }
 
     /// Fills one struct for each being, `stride` bytes apart. A refusal writes nothing.
-    pub fn read(&self, beings: &[BeingId], structs: &mut [u8], stride: usize) -> Result<()> {
-        let size = self.size;
-        if stride < size.max(1) || structs.len() / stride < beings.len() {
+    pub fn read<'a>(&self, beings: &[BeingId], structs: impl Into<Output<'a, u8>>, stride: usize) -> Result<()> {
+        let (size, mut structs) = (self.size, structs.into());
+        if stride < size.max(1) || structs.room() / stride < beings.len() {
             refuse!(InvalidArgument, "the layout takes {size} bytes, and the structs are {stride} bytes apart");
         }
         for &being in beings {
             self.knowledge.require(being, FieldId::NONE)?;
             self.bindings.iter().try_for_each(|binding| self.member(being, binding).map(drop))?;
         }
-        for (&being, target) in beings.iter().zip(structs.chunks_exact_mut(stride)) {
+        for (index, &being) in beings.iter().enumerate() {
             for binding in &self.bindings {
                 let Some(bits) = self.member(being, binding)? else { continue };
-                let (member, bytes) = (&mut target[binding.offset..], bits.to_le_bytes());
+                let (member, bytes) = (index * stride + binding.offset, bits.to_le_bytes());
                 // With a length that is a constant, each copy is one store.
                 match binding.scalar.width() {
-                    1 => member[0] = bytes[0],
-                    2 => member[..2].copy_from_slice(&bytes[..2]),
-                    4 => member[..4].copy_from_slice(&bytes[..4]),
-                    _ => member[..8].copy_from_slice(&bytes),
+                    1 => structs.copy(member, &bytes[..1]),
+                    2 => structs.copy(member, &bytes[..2]),
+                    4 => structs.copy(member, &bytes[..4]),
+                    _ => structs.copy(member, &bytes),
                 }
             }
         }

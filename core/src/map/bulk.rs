@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Map, ProvinceField, ProvinceId};
-use crate::base::Result;
+use crate::base::{Output, Result};
 use crate::refuse;
 use crate::table::{Values, ValuesMut};
 
@@ -46,13 +46,13 @@ impl Map {
         with_integers!(Values, values, values => self.scatter(field, provinces, values))
     }
 
-    fn gather<S: Copy + Ord + Default + Into<u16>, T: TryFrom<u16> + Default>(
+    fn gather<S: Copy + Ord + Default + Into<u16>, T: Copy + TryFrom<u16> + Default>(
         &self,
         stored: &[S],
         provinces: Option<&[ProvinceId]>,
-        out: &mut [T],
+        mut out: Output<'_, T>,
     ) -> Result<()> {
-        check_count(provinces.map_or(stored.len(), <[_]>::len), out.len())?;
+        check_count(provinces.map_or(stored.len(), <[_]>::len), out.room())?;
         let value_of = |&id: &ProvinceId| self.province_index(id).map(|index| stored[index as usize]);
         let highest = match provinces {
             Some(ids) => {
@@ -65,10 +65,8 @@ impl Map {
         }
         let convert = |value: S| T::try_from(value.into()).unwrap_or_default();
         match provinces {
-            Some(ids) => {
-                out.iter_mut().zip(ids).for_each(|(slot, id)| *slot = convert(value_of(id).unwrap_or_default()))
-            }
-            None => out.iter_mut().zip(stored).for_each(|(slot, &value)| *slot = convert(value)),
+            Some(ids) => out.write(0, ids.iter().map(|id| convert(value_of(id).unwrap_or_default()))),
+            None => out.write(0, stored.iter().map(|&value| convert(value))),
         }
         Ok(())
     }

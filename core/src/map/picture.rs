@@ -2,8 +2,8 @@
 
 use super::image::Runs;
 use super::{Colour, Geometry, Map, Point, ProvinceId};
-use crate::base::Result;
 use crate::base::names::{hint, same};
+use crate::base::{Output, Result};
 use crate::{error, refuse};
 
 /// Edit distances to every name of a huge map would take seconds.
@@ -86,19 +86,27 @@ impl Map {
 
     /// Writes each pixel's province, or 0, row by row. `out` has one number per pixel, of a type that
     /// the highest value fits.
-    pub fn copy_id_image<T: Copy + Default + TryFrom<u32>>(&self, form: IdImage, out: &mut [T]) -> Result<()> {
-        let runs = &self.picture()?.runs;
+    pub fn copy_id_image<'a, T: Copy + Default + TryFrom<u32> + 'a>(
+        &self,
+        form: IdImage,
+        out: impl Into<Output<'a, T>>,
+    ) -> Result<()> {
+        let (runs, mut out) = (&self.picture()?.runs, out.into());
         let (width, height) = (runs.width() as usize, runs.height());
         let value = |slot: u32| if form.by_index { slot } else { self.id_of_slot(slot) };
         let highest = value(self.province_count() as u32);
-        if out.len() != width * height as usize {
-            refuse!(InvalidArgument, "{} numbers are not the {width} x {height} pixels of the image", out.len());
+        if out.room() != width * height as usize {
+            refuse!(InvalidArgument, "{} numbers are not the {width} x {height} pixels of the image", out.room());
         } else if T::try_from(highest).is_err() {
             refuse!(Overflow, "{highest} does not fit a pixel of {} bits", size_of::<T>() * 8);
         }
-        for (pixels, y) in out.chunks_exact_mut(width).zip(0..) {
+        for y in 0..height {
+            let row = y as usize * width;
             for run in runs.row(if form.bottom_up { height - 1 - y } else { y }) {
-                pixels[run.start as usize..run.end as usize].fill(T::try_from(value(run.value)).unwrap_or_default());
+                out.fill(
+                    row + run.start as usize..row + run.end as usize,
+                    T::try_from(value(run.value)).unwrap_or_default(),
+                );
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::column::{Cells, ColumnId, ColumnType};
 use super::host::{BLOCK, Scratch, TableRef, View, blocks};
 use super::storage::Table;
 use super::values::{Element, Values, ValuesMut, Visitor, VisitorMut};
-use crate::base::Result;
+use crate::base::{Output, Result};
 use crate::refuse;
 
 /// A table locked for reading, so that a caller can size its array and fill it in one go.
@@ -87,24 +87,22 @@ impl Read<'_> {
 impl VisitorMut for Read<'_> {
     type Output = Result<usize>;
 
-    fn visit<T: Element>(self, out: &mut [T]) -> Result<usize> {
+    fn visit<T: Element>(self, mut out: Output<'_, T>) -> Result<usize> {
         let table = self.view.table();
         let (from, name) = (table.column_type(self.column)?, table.name_of(self.column));
         if !T::reads_from(from) {
             refuse!(WrongType, "column `{name}` holds {from}, which cannot be read as {}", T::NAME);
         }
         let count = self.rows.map_or(table.ids().len(), <[u32]>::len);
-        if out.len() < count {
-            refuse!(InvalidArgument, "{count} cells of `{name}` do not fit an array of {}", out.len());
+        if out.room() < count {
+            refuse!(InvalidArgument, "{count} cells of `{name}` do not fit an array of {}", out.room());
         }
         self.for_each_block(|_, lanes| match lanes.iter().find(|&&lane| T::from_lane(lane, from).is_none()) {
             Some(lane) => refuse!(Overflow, "column `{name}` holds {lane}, which does not fit {}", T::NAME),
             None => Ok(()),
         })?;
         self.for_each_block(|start, lanes| {
-            for (slot, &lane) in out[start..].iter_mut().zip(lanes) {
-                *slot = T::from_lane(lane, from).unwrap_or(*slot);
-            }
+            out.write(start, lanes.iter().map(|&lane| T::from_lane(lane, from).unwrap_or_default()));
             Ok(())
         })?;
         Ok(count)

@@ -1,5 +1,5 @@
 use super::column::{ColumnType, canonical};
-use crate::base::Fixed;
+use crate::base::{Fixed, Output};
 
 macro_rules! value_types {
     ($($variant:ident: $rust:ty),*) => {
@@ -11,14 +11,14 @@ macro_rules! value_types {
         /// A caller's array to fill, of whichever element type it has.
         #[derive(Debug)]
         #[expect(missing_docs, reason = "each is named after its element type")]
-        pub enum ValuesMut<'a> { $($variant(&'a mut [$rust])),* }
+        pub enum ValuesMut<'a> { $($variant(Output<'a, $rust>)),* }
 
         $(impl<'a> From<&'a [$rust]> for Values<'a> {
             fn from(values: &'a [$rust]) -> Self { Self::$variant(values) }
         }
 
         impl<'a> From<&'a mut [$rust]> for ValuesMut<'a> {
-            fn from(values: &'a mut [$rust]) -> Self { Self::$variant(values) }
+            fn from(values: &'a mut [$rust]) -> Self { Self::$variant(values.into()) }
         })*
 
         impl Values<'_> {
@@ -43,11 +43,11 @@ pub(super) trait Visitor {
 
 pub(super) trait VisitorMut {
     type Output;
-    fn visit<T: Element>(self, values: &mut [T]) -> Self::Output;
+    fn visit<T: Element>(self, values: Output<'_, T>) -> Self::Output;
 }
 
 /// Converts between a caller's element and a column's lane. `None` means that it does not fit.
-pub(super) trait Element: Copy + std::fmt::Display {
+pub(super) trait Element: Copy + Default + std::fmt::Display {
     const NAME: &'static str;
     fn writes_to(column: ColumnType) -> bool;
     fn reads_from(column: ColumnType) -> bool;

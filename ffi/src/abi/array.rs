@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use keel_core::base::Output;
 use keel_core::refuse;
 use keel_core::table::{Values, ValuesMut};
 
@@ -139,7 +141,7 @@ impl Array {
     pub fn read<R>(&self, read: impl FnOnce(Values<'_>) -> Outcome<R>) -> Outcome<R> {
         if self.is_packed() {
             // SAFETY: `is_packed` checks the layout, and the caller promised the length.
-            let bytes = unsafe { std::slice::from_raw_parts(self.data, self.count * self.width) };
+            let bytes = unsafe { from_raw_parts(self.data, self.count * self.width) };
             return read(by_type!(self.element_type, Values, cast_slice(bytes)));
         }
         self.with_scratch(self.count, |bytes| {
@@ -153,11 +155,14 @@ impl Array {
         require_room(count, self.count, needed)?;
         if self.is_packed() {
             // SAFETY: as in `read`; the caller promised that an output overlaps nothing.
-            let bytes = unsafe { std::slice::from_raw_parts_mut(self.data, count * self.width) };
-            return fill(by_type!(self.element_type, ValuesMut, cast_slice_mut(bytes)));
+            return fill(unsafe {
+                by_type!(self.element_type, ValuesMut, Output::Uninit(from_raw_parts_mut(self.data.cast(), count)))
+            });
         }
         self.with_scratch(count, |bytes| {
-            fill(by_type!(self.element_type, ValuesMut, cast_slice_mut(&mut *bytes))).map(|()| self.copy(bytes, false))
+            fill(by_type!(self.element_type, ValuesMut, Output::Init(cast_slice_mut(&mut *bytes))))?;
+            self.copy(bytes, false);
+            Ok(())
         })
     }
 

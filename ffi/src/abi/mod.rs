@@ -15,8 +15,8 @@ pub(crate) use growable::{Growable, OutStruct, OutStructs, growable, read_struct
 pub(crate) use guard::{Outcome, Refusal, guard, with_last_error};
 pub(crate) use handle::{Object, Recent, Registry, sweep_ended};
 pub(crate) use pointers::{
-    Buffer, Out, TextBuffer, bytes, chosen_rows, flag, lines, null, optional_slice, optional_slice_mut, optional_text,
-    require_room, slice, slice_mut, text,
+    Buffer, Out, TextBuffer, bytes, chosen_rows, flag, lines, null, optional_output, optional_slice, optional_text,
+    output, require_room, slice, text,
 };
 pub(crate) use scratch::with_kept;
 pub(crate) use status::*;

@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
 
-use keel_core::base::Result;
+use bytemuck::Zeroable;
+use keel_core::base::{Output, Result};
 use keel_core::refuse;
 
 use super::KEEL_NUL_TERMINATED;
@@ -38,13 +40,19 @@ pub(crate) unsafe fn slice<'a, T>(pointer: *const T, count: usize, name: &str) -
     check_array(pointer, count, name).map(|()| std::slice::from_raw_parts(pointer, count))
 }
 
-/// A caller's array to write to. It may be null when it is empty.
+/// Memory of the caller's, who need not have initialised it. It may be null when it is empty.
 #[inline]
-pub(crate) unsafe fn slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<&'a mut [T]> {
+unsafe fn uninit<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<&'a mut [MaybeUninit<T>]> {
     if count == 0 {
         return Ok(&mut []);
     }
-    check_array(pointer, count, name).map(|()| std::slice::from_raw_parts_mut(pointer, count))
+    check_array(pointer, count, name).map(|()| std::slice::from_raw_parts_mut(pointer.cast(), count))
+}
+
+/// A caller's array to write to. It may be null when it is empty.
+#[inline]
+pub(crate) unsafe fn output<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<Output<'a, T>> {
+    uninit(pointer, count, name).map(Output::Uninit)
 }
 
 /// One of several arrays that share a count, any of which the caller may leave null.
@@ -54,8 +62,8 @@ pub(crate) unsafe fn optional_slice<'a, T>(pointer: *const T, count: usize, name
 
 /// Like [`optional_slice`], to write to.
 #[inline]
-pub(crate) unsafe fn optional_slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<&'a mut [T]> {
-    slice_mut(pointer, if pointer.is_null() { 0 } else { count }, name)
+pub(crate) unsafe fn optional_output<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<Output<'a, T>> {
+    output(pointer, if pointer.is_null() { 0 } else { count }, name)
 }
 
 /// A caller's bytes.
@@ -144,31 +152,47 @@ pub(crate) fn require_room(count: usize, capacity: usize, needed: &Out<usize>) -
 
 /// The output `(buffer, capacity, needed)`, counted in elements. `needed` may be null.
 pub(crate) struct Buffer<'a, T> {
-    room: &'a mut [T],
+    room: &'a mut [MaybeUninit<T>],
     needed: Out<usize>,
 }
 
 impl<'a, T: Copy> Buffer<'a, T> {
     #[inline]
     pub unsafe fn new(buffer: *mut T, capacity: usize, needed: *mut usize) -> Outcome<Self> {
-        Ok(Self { room: slice_mut(buffer, capacity, "buffer")?, needed: Out::optional(needed) })
+        Ok(Self { room: uninit(buffer, capacity, "buffer")?, needed: Out::optional(needed) })
     }
 
     /// The first `count` elements, to be filled.
     #[inline]
-    pub fn claim(self, count: usize) -> Outcome<&'a mut [T]> {
-        require_room(count, self.room.len(), &self.needed)?;
-        Ok(&mut self.room[..count])
+    pub fn claim(self, count: usize) -> Outcome<Output<'a, T>> {
+        self.take(count).map(Output::Uninit)
+    }
+
+    /// The first `count` elements, set to zero, for work that also reads them, such as a sort.
+    pub fn claim_zeroed(self, count: usize) -> Outcome<&'a mut [T]>
+    where
+        T: Zeroable,
+    {
+        let room = self.take(count)?;
+        room.fill(MaybeUninit::zeroed());
+        // SAFETY: every element has just been set to zero, which `Zeroable` makes a value.
+        Ok(unsafe { room.assume_init_mut() })
     }
 
     #[inline]
     pub fn set(self, values: &[T]) -> Outcome {
-        self.claim(values.len()).map(|room| room.copy_from_slice(values))
+        self.claim(values.len()).map(|mut room| room.copy(0, values))
     }
 
     #[inline]
     pub fn set_from(self, values: impl ExactSizeIterator<Item = T>) -> Outcome {
-        self.claim(values.len()).map(|room| room.iter_mut().zip(values).for_each(|(slot, value)| *slot = value))
+        self.claim(values.len()).map(|mut room| room.write(0, values))
+    }
+
+    #[inline]
+    fn take(self, count: usize) -> Outcome<&'a mut [MaybeUninit<T>]> {
+        require_room(count, self.room.len(), &self.needed)?;
+        Ok(&mut self.room[..count])
     }
 }
 
@@ -197,8 +221,8 @@ impl TextBuffer<'_> {
     pub fn set_or_cut(self, text: &str) -> Outcome {
         if let Some(most) = self.0.room.len().checked_sub(1).filter(|&most| most < text.len()) {
             let end = text.floor_char_boundary(most);
-            self.0.room[..end].copy_from_slice(&text.as_bytes()[..end]);
-            self.0.room[end] = 0;
+            self.0.room[..end].write_copy_of_slice(&text.as_bytes()[..end]);
+            self.0.room[end].write(0);
         }
         self.set(text)
     }
@@ -212,8 +236,8 @@ impl TextBuffer<'_> {
                 format!("a buffer of {} bytes cannot hold a text of {length} and its closing zero", room.len());
             return Err(Refusal::new(KEEL_ERROR_BUFFER_TOO_SMALL, message));
         }
-        room[..length].copy_from_slice(text.as_bytes());
-        room[length] = 0;
+        room[..length].write_copy_of_slice(text.as_bytes());
+        room[length].write(0);
         Ok(())
     }
 }

@@ -259,7 +259,7 @@ pub unsafe extern "C" fn keel_machine_list_exits_and_entries(
         let (buffer, exit_count) = (Buffer::new(buffer, capacity, needed)?, Out::new(exit_count, "exit_count")?);
         let route = machine.route(from_state, to_state, transition)?;
         let states = route.exits().chain(route.entries());
-        buffer.claim(states.clone().count())?.iter_mut().zip(states).for_each(|(slot, state)| *slot = state);
+        buffer.claim(states.clone().count())?.write(0, states);
         exit_count.set(route.exits().count())
     })
 }

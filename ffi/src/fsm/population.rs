@@ -234,7 +234,7 @@ pub unsafe extern "C" fn keel_population_list_agents_in(
     POPULATIONS.with(population, |population| {
         let (population, buffer) = (population.read(), Buffer::new(buffer, capacity, needed)?);
         let agents = population.agents_in(machine_index as usize, state)?;
-        buffer.claim(agents.clone().count())?.iter_mut().zip(agents).for_each(|(slot, agent)| *slot = agent);
+        buffer.claim(agents.clone().count())?.write(0, agents);
         Ok(())
     })
 }

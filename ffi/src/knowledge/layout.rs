@@ -10,7 +10,7 @@ use keel_core::refuse;
 use super::bulk::scalar;
 use super::{KNOWLEDGE, KeelKnowledge};
 use crate::KeelType;
-use crate::abi::{KeelStatus, Out, Outcome, Registry, growable, read_structs, slice, slice_mut};
+use crate::abi::{KeelStatus, Out, Outcome, Registry, growable, output, read_structs, slice};
 
 /// How to fill one of the host's structs from a being.
 pub type KeelLayout = u64;
@@ -86,7 +86,7 @@ pub unsafe extern "C" fn keel_layout_read(
     stride: usize,
 ) -> KeelStatus {
     LAYOUTS.with(layout, |layout| {
-        let structs = slice_mut(structs.cast::<u8>(), being_count.saturating_mul(stride), "structs")?;
+        let structs = output(structs.cast::<u8>(), being_count.saturating_mul(stride), "structs")?;
         Ok(layout.read(cast_slice(slice(beings, being_count, "beings")?), structs, stride)?)
     })
 }

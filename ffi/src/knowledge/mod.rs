@@ -109,9 +109,7 @@ pub unsafe extern "C" fn keel_knowledge_bake(
     needed: *mut usize,
 ) -> KeelStatus {
     KNOWLEDGE.with(knowledge, |knowledge| {
-        Buffer::<u8>::new(buffer.cast(), capacity, needed)?
-            .claim(knowledge.baked_len())?
-            .copy_from_slice(&knowledge.bake());
+        Buffer::<u8>::new(buffer.cast(), capacity, needed)?.claim(knowledge.baked_len())?.copy(0, &knowledge.bake());
         Ok(())
     })
 }

@@ -116,7 +116,7 @@ pub unsafe extern "C" fn keel_map_list_country_provinces(
             _ => refuse!(InvalidArgument, "{field} is neither KEEL_PROVINCE_OWNER nor KEEL_PROVINCE_CONTROLLER"),
         };
         let id = narrow(country, "country")?;
-        let room = Buffer::new(buffer, capacity, needed)?.claim(map.holding_count(id, holding)?)?;
+        let room = Buffer::new(buffer, capacity, needed)?.claim_zeroed(map.holding_count(id, holding)?)?;
         Ok(map.copy_holdings(id, holding, room).map(drop)?)
     })
 }

@@ -1,11 +1,11 @@
-use keel_core::base::Fixed;
+use keel_core::base::{Fixed, Output};
 use keel_core::map::{Crossing, EdgeKind};
 use keel_core::refuse;
 
 use super::provinces::list_changes;
 use super::{KeelMap, reading, writing};
 use crate::KeelFixed;
-use crate::abi::{Buffer, KeelStatus, Out, OutStruct, Outcome, flag, growable, required_struct, slice, slice_mut};
+use crate::abi::{Buffer, KeelStatus, Out, OutStruct, Outcome, flag, growable, output, required_struct, slice};
 
 /// The kind `border`: a plain edge.
 pub const KEEL_EDGE_BORDER: u32 = 1;
@@ -101,10 +101,10 @@ pub unsafe extern "C" fn keel_map_find_edges(
 ) -> KeelStatus {
     reading(map, |map| {
         let (from, to, crossing) = (slice(from, count, "from")?, slice(to, count, "to")?, read_crossing(crossing)?);
-        let edges = slice_mut(edges, count, "edges")?;
+        let mut edges = output(edges, count, "edges")?;
         from.iter().chain(to).try_for_each(|&id| map.province_index(id).map(drop))?;
-        for ((edge, &from), &to) in edges.iter_mut().zip(from).zip(to) {
-            *edge = map.find_edge(from, to, crossing)?.unwrap_or(0);
+        for (index, (&from, &to)) in from.iter().zip(to).enumerate() {
+            edges.copy(index, &[map.find_edge(from, to, crossing)?.unwrap_or(0)]);
         }
         Ok(())
     })
@@ -122,8 +122,7 @@ pub unsafe extern "C" fn keel_map_list_neighbours(
 ) -> KeelStatus {
     reading(map, |map| {
         let neighbours = map.neighbours(province, read_crossing(crossing)?)?;
-        let room = Buffer::new(buffer, capacity, needed)?.claim(neighbours.clone().count())?;
-        room.iter_mut().zip(neighbours).for_each(|(slot, id)| *slot = id);
+        Buffer::new(buffer, capacity, needed)?.claim(neighbours.clone().count())?.write(0, neighbours);
         Ok(())
     })
 }
@@ -214,10 +213,14 @@ pub unsafe extern "C" fn keel_map_copy_adjacency(map: KeelMap, arrays: *const Ke
 }
 
 /// The first `count` elements of an array, or none of one that is null.
-unsafe fn room<'a, T: Copy>(array: *mut T, capacity: usize, count: usize) -> Outcome<&'a mut [T]> {
-    if array.is_null() { Ok(&mut []) } else { Buffer::new(array, capacity, std::ptr::null_mut())?.claim(count) }
+unsafe fn room<'a, T: Copy>(array: *mut T, capacity: usize, count: usize) -> Outcome<Output<'a, T>> {
+    if array.is_null() {
+        Ok(Output::Init(&mut []))
+    } else {
+        Buffer::new(array, capacity, std::ptr::null_mut())?.claim(count)
+    }
 }
 
-fn copy<T, U: Copy>(room: &mut [T], values: &[U], convert: impl Fn(U) -> T) {
-    room.iter_mut().zip(values).for_each(|(slot, &value)| *slot = convert(value));
+fn copy<T: Copy, U: Copy>(mut room: Output<'_, T>, values: &[U], convert: impl Fn(U) -> T) {
+    room.write(0, values.iter().copied().map(convert));
 }

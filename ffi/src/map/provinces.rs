@@ -181,7 +181,7 @@ pub(super) unsafe fn list_changes(
     buffer: Buffer<'_, u32>,
     revision: *mut u64,
 ) -> Outcome {
-    let room = buffer.claim(changed.clone().count())?;
+    let room = buffer.claim_zeroed(changed.clone().count())?;
     room.iter_mut().zip(changed).for_each(|(slot, id)| *slot = id);
     room.sort_unstable();
     Out::optional(revision).set(map.revision())

@@ -65,7 +65,7 @@ pub unsafe extern "C" fn keel_map_label_regions(
         };
         let same_field = (same_field != 0).then(|| province_field(same_field)).transpose()?;
         let rule = RegionRule { crossing: read_crossing(crossing)?, same_field, same_flags };
-        let labels = Buffer::new(buffer, capacity, needed)?.claim(map.province_count())?;
+        let labels = Buffer::new(buffer, capacity, needed)?.claim_zeroed(map.province_count())?;
         Out::optional(region_count).set(map.label_regions(rule, labels)?)
     })
 }

@@ -6,9 +6,7 @@ use keel_core::refuse;
 
 use super::request::{KeelPathRequest, require_capacity};
 use crate::KeelFixed;
-use crate::abi::{
-    KeelStatus, Out, Outcome, optional_slice_mut, read_struct, required_struct, slice, slice_mut, with_kept,
-};
+use crate::abi::{KeelStatus, Out, Outcome, optional_output, output, read_struct, required_struct, slice, with_kept};
 use crate::map::{KeelMap, MAPS};
 
 /// In a cost table: no route, or none within the maximum cost. It is minus one.
@@ -32,15 +30,15 @@ unsafe fn list(
     find: impl FnOnce(&Request<'_>, &mut Vec<Reached>) -> Result<()>,
 ) -> Outcome {
     let request = required_struct(request, "request")?.checked()?;
-    let (provinces, via) = (slice_mut(provinces, capacity, "provinces")?, optional_slice_mut(via, capacity, "via")?);
-    let costs = optional_slice_mut(costs, capacity, "costs")?;
+    let (mut provinces, mut via) = (output(provinces, capacity, "provinces")?, optional_output(via, capacity, "via")?);
+    let mut costs = optional_output(costs, capacity, "costs")?;
     with_kept(&REACHED, |reached| {
         find(&request, reached)?;
         Out::optional(needed).set(reached.len())?;
         require_capacity(reached.len(), capacity)?;
-        provinces.iter_mut().zip(&*reached).for_each(|(province, reached)| *province = reached.province);
-        via.iter_mut().zip(&*reached).for_each(|(via, reached)| *via = reached.via);
-        costs.iter_mut().zip(&*reached).for_each(|(cost, reached)| *cost = reached.cost.to_bits());
+        provinces.write(0, reached.iter().map(|reached| reached.province));
+        via.write(0, reached.iter().map(|reached| reached.via));
+        costs.write(0, reached.iter().map(|reached| reached.cost.to_bits()));
         Ok(())
     })
 }
@@ -105,12 +103,12 @@ pub unsafe extern "C" fn keel_path_get_cost_table(
             refuse!(LimitExceeded, "a cost table has at most {MOST_CELLS} cells, not {start_count} by {goal_count}");
         }
         let (starts, goals) = (slice(starts, start_count, "starts")?, slice(goals, goal_count, "goals")?);
-        let (request, costs) = (read_struct(request, "request")?.checked()?, slice_mut(costs, cells, "costs")?);
+        let (request, mut costs) = (read_struct(request, "request")?.checked()?, output(costs, cells, "costs")?);
         // Filled apart, so that an overflow leaves the caller's table as it was.
         with_kept(&COSTS, |table| {
             table.resize(cells, NO_ROUTE);
             atlas.read().cost_table(starts, goals, &request.options, table)?;
-            costs.copy_from_slice(bytemuck::cast_slice(table));
+            costs.copy(0, bytemuck::cast_slice(table));
             Ok(())
         })
     })

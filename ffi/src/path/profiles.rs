@@ -5,7 +5,7 @@ use keel_core::path::{Basis, Charge, ProfileOptions};
 use keel_core::refuse;
 
 use crate::KeelFixed;
-use crate::abi::{Buffer, KeelStatus, Out, Outcome, TextBuffer, flag, growable, read_struct, slice, slice_mut, text};
+use crate::abi::{Buffer, KeelStatus, Out, Outcome, TextBuffer, flag, growable, output, read_struct, slice, text};
 use crate::map::{KeelMap, MAPS};
 
 /// As a charge: the step cannot be taken.
@@ -181,11 +181,12 @@ pub unsafe extern "C" fn keel_profile_get_charges(
     charges: *mut KeelFixed,
 ) -> KeelStatus {
     MAPS.with(map, |atlas| {
-        let (keys, charges) = (slice(keys, count, "keys")?, slice_mut(charges, count, "charges")?);
+        let (keys, mut charges) = (slice(keys, count, "keys")?, output(charges, count, "charges")?);
         let (atlas, basis) = (atlas.read(), read_basis(basis)?);
         keys.iter().try_for_each(|&key| atlas.charge(profile, basis, key).map(drop))?;
-        for (charge, &key) in charges.iter_mut().zip(keys) {
-            *charge = atlas.charge(profile, basis, key)?.factor().map_or(KEEL_CHARGE_BLOCKED, Fixed::to_bits);
+        for (index, &key) in keys.iter().enumerate() {
+            let factor = atlas.charge(profile, basis, key)?.factor();
+            charges.copy(index, &[factor.map_or(KEEL_CHARGE_BLOCKED, Fixed::to_bits)]);
         }
         Ok(())
     })

@@ -1,14 +1,14 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 
-use keel_core::base::{Fixed, Result};
+use keel_core::base::{Fixed, Output, Result};
 use keel_core::path::{Request, Route, Step, Verdict};
 use keel_core::refuse;
 
 use super::request::{KeelPathRequest, KeelPathResult, require_capacity};
 use crate::KeelFixed;
 use crate::abi::{
-    KeelStatus, Out, OutStruct, OutStructs, Outcome, growable, null, optional_slice_mut, read_struct, read_structs,
+    KeelStatus, Out, OutStruct, OutStructs, Outcome, growable, null, optional_output, read_struct, read_structs,
     required_struct, slice, with_kept,
 };
 use crate::map::{KeelMap, MAPS};
@@ -68,8 +68,8 @@ pub const KEEL_PRICE_ABORT: u32 = 3;
 
 /// The arrays that routes are written to.
 struct RouteArrays<'a> {
-    provinces: &'a mut [u32],
-    leg_costs: &'a mut [KeelFixed],
+    provinces: Output<'a, u32>,
+    leg_costs: Output<'a, KeelFixed>,
     /// Unlimited when neither is wanted.
     capacity: usize,
 }
@@ -77,20 +77,20 @@ struct RouteArrays<'a> {
 impl RouteArrays<'_> {
     unsafe fn new(provinces: *mut u32, leg_costs: *mut KeelFixed, capacity: usize) -> Outcome<Self> {
         Ok(Self {
-            provinces: optional_slice_mut(provinces, capacity, "provinces")?,
-            leg_costs: optional_slice_mut(leg_costs, capacity, "leg_costs")?,
+            provinces: optional_output(provinces, capacity, "provinces")?,
+            leg_costs: optional_output(leg_costs, capacity, "leg_costs")?,
             capacity: if provinces.is_null() && leg_costs.is_null() { usize::MAX } else { capacity },
         })
     }
 
     fn write(&mut self, route: &Route, first: usize) {
-        let span = first..first + route.provinces.len();
-        if let Some(provinces) = self.provinces.get_mut(span.clone()) {
-            provinces.copy_from_slice(&route.provinces);
+        let end = first + route.provinces.len();
+        if end <= self.provinces.room() {
+            self.provinces.copy(first, &route.provinces);
         }
-        if let Some([at_start, later @ ..]) = self.leg_costs.get_mut(span) {
-            *at_start = 0;
-            later.copy_from_slice(bytemuck::cast_slice(&route.leg_costs));
+        if first < end && end <= self.leg_costs.room() {
+            self.leg_costs.copy(first, &[0]);
+            self.leg_costs.copy(first + 1, bytemuck::cast_slice(&route.leg_costs));
         }
     }
 }

@@ -7,8 +7,8 @@ use keel_core::world::Stamp;
 
 use super::{KeelWorld, with_world};
 use crate::abi::{
-    KEEL_ERROR_BUFFER_TOO_SMALL, KeelStatus, Out, OutStruct, OutStructs, Refusal, bytes, growable, read_struct,
-    required_struct, slice_mut,
+    KEEL_ERROR_BUFFER_TOO_SMALL, KeelStatus, Out, OutStruct, OutStructs, Refusal, bytes, growable, output, read_struct,
+    required_struct,
 };
 use crate::event::KeelEvent;
 
@@ -105,15 +105,17 @@ pub unsafe extern "C" fn keel_world_drain_events(
     with_world(world, |runtime, world| {
         Out::new(count, "count")?;
         let events = OutStructs::new(events, capacity, stride, count, "events")?;
-        let (world, mut room) = (runtime.world_mut(world)?, slice_mut(payloads.cast(), payload_capacity, "payloads")?);
-        let most_bytes = if payloads.is_null() { usize::MAX } else { room.len() };
+        let (world, mut bytes) = (runtime.world_mut(world)?, output(payloads.cast(), payload_capacity, "payloads")?);
+        let most_bytes = if payloads.is_null() { usize::MAX } else { bytes.room() };
         if let Some(size) = world.first_event().map(|first| first.payload.len()).filter(|&size| size > most_bytes) {
             let message = format!("the first event has {size} bytes of payload, and there is room for {most_bytes}");
             return Err(Refusal::new(KEEL_ERROR_BUFFER_TOO_SMALL, message));
         }
+        let mut used = 0;
         events.set_from(world.drain_events(capacity, most_bytes).map(|drained| {
-            if let Some(place) = room.split_off_mut(..drained.payload.len()) {
-                place.copy_from_slice(drained.payload);
+            if !payloads.is_null() {
+                bytes.copy(used, drained.payload);
+                used += drained.payload.len();
             }
             KeelEvent { tick: drained.tick, payload_size: drained.payload.len() as u32, ..drained.event.into() }
         }))?;

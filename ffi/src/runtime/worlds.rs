@@ -9,7 +9,7 @@ use keel_core::world::WorldOptions;
 use super::{
     KeelRuntime, KeelWorld, RUNTIMES, WORLDS, WorldHandles, WorldRef, with_hosted_world, with_runtime, with_world,
 };
-use crate::abi::{Buffer, KeelStatus, Out, OutStruct, TextBuffer, flag, growable, read_struct, slice_mut, text};
+use crate::abi::{Buffer, KeelStatus, Out, OutStruct, TextBuffer, flag, growable, output, read_struct, text};
 use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
 use crate::time::{CLOCKS, KeelClock, KeelClockOptions, clock_settings};
 
@@ -129,8 +129,8 @@ pub unsafe extern "C" fn keel_runtime_list_worlds(
 ) -> KeelStatus {
     with_runtime(runtime, |hosted| {
         let worlds = hosted.runtime.worlds();
-        let room = Buffer::new(buffer, capacity, needed)?.claim(worlds.clone().count())?;
-        room.iter_mut().zip(worlds).for_each(|(slot, world)| *slot = hosted.handle_of(world));
+        let mut room = Buffer::new(buffer, capacity, needed)?.claim(worlds.clone().count())?;
+        room.write(0, worlds.map(|world| hosted.handle_of(world)));
         Ok(())
     })
 }
@@ -197,8 +197,9 @@ pub unsafe extern "C" fn keel_world_draw_random(
 ) -> KeelStatus {
     with_world(world, |runtime, world| {
         let random = runtime.world_mut(world)?.random();
-        for value in slice_mut(values, count, "values")? {
-            *value = random.between(low, high)?;
+        let mut values = output(values, count, "values")?;
+        for index in 0..count {
+            values.copy(index, &[random.between(low, high)?]);
         }
         Ok(())
     })

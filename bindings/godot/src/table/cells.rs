@@ -109,7 +109,7 @@ impl KeelTable {
         let (column, rows) = (self.column(&column)?, rows.ids_or_all("the rows")?);
         self.table()?.read_with(|reader| {
             let mut cells = vec![Fixed::ZERO; reader.count(rows.as_deref())];
-            reader.read(column.id, rows.as_deref(), ValuesMut::Fixed(&mut cells))?;
+            reader.read(column.id, rows.as_deref(), cells.as_mut_slice().into())?;
             Ok(ints(cells.into_iter().map(Fixed::to_bits)))
         })?
     }

@@ -1,10 +1,11 @@
 //! The file system's side of Keel, for the layers above the core.
 
+mod atomic;
 mod project;
 
-use std::io::Write;
 use std::path::Path;
 
+pub use atomic::write_atomically;
 use keel_core::base::{Error, NamedBytes, Result};
 use keel_core::error;
 use keel_core::map::Map;
@@ -65,33 +66,9 @@ pub fn read_map(path: &Path) -> Result<Vec<NamedBytes>> {
     Ok(read_folder(path, Map::reads_file)?.into_iter().map(within).collect())
 }
 
-/// Writes a file whole or not at all: after a crash it is the old one or the new one.
-/// An existing file keeps its permissions, and a link goes on pointing at it. A pipe or a device is just written to.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            return std::fs::write(path, bytes);
-        }
-        let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Opened by hand, since a temporary file would stay readable by its owner alone.
-        let mut draft =
-            tempfile::Builder::new().prefix(".keel").make_in(folder, |draft| std::fs::File::create_new(draft))?;
-        draft.write_all(bytes)?;
-        if let Some(old) = path.metadata().ok().filter(std::fs::Metadata::is_file) {
-            // Some file systems, such as a phone's card, have no permissions to set.
-            _ = draft.as_file().set_permissions(old.permissions());
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|cause: std::io::Error| refusal("write", path, cause))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use keel_core::base::ErrorKind;
 
     #[test]
     fn a_folder_gives_its_wanted_visible_files_in_byte_order() {
@@ -107,20 +84,6 @@ mod tests {
 
     #[cfg(unix)]
     #[test]
-    fn a_write_keeps_links_and_permissions() {
-        use std::os::unix::fs::{PermissionsExt, symlink};
-        let folder = tempfile::tempdir().unwrap();
-        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
-        write_atomically(&file, b"old").unwrap();
-        std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
-        symlink(&file, &link).unwrap();
-        write_atomically(&link, b"new").unwrap();
-        assert!(link.is_symlink() && read(&file).unwrap() == b"new");
-        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    }
-
-    #[cfg(unix)]
-    #[test]
     fn only_a_link_to_nowhere_that_would_be_read_is_a_fault() {
         let folder = tempfile::tempdir().unwrap();
         let link = |name: &str| std::os::unix::fs::symlink("nowhere", folder.path().join(name)).unwrap();
@@ -129,29 +92,5 @@ mod tests {
         assert_eq!(read().unwrap(), []);
         link("a.json");
         assert!(read().unwrap_err().message().contains("a.json"));
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn a_pipe_is_written_to_and_not_replaced() {
-        let folder = tempfile::tempdir().unwrap();
-        let pipe = folder.path().join("pipe");
-        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let reader = std::thread::spawn({
-            let pipe = pipe.clone();
-            move || read(&pipe).unwrap()
-        });
-        write_atomically(&pipe, b"through").unwrap();
-        assert!(!pipe.is_file() && reader.join().unwrap() == b"through");
-    }
-
-    #[test]
-    fn a_failed_write_names_the_file_and_leaves_nothing() {
-        let folder = tempfile::tempdir().unwrap();
-        let taken = folder.path().join("taken");
-        std::fs::create_dir(&taken).unwrap();
-        let refusal = write_atomically(&taken, b"x").unwrap_err();
-        assert!(refusal.kind() == ErrorKind::Io && refusal.message().contains("taken"));
-        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

@@ -8,6 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Qt defines this as a macro, which is set aside until the end of the header. */
+#pragma push_macro("signals")
+#undef signals
+
 /** As the length of a text, says that the text ends at its first zero byte. */
 #define KEEL_NUL_TERMINATED SIZE_MAX
 
@@ -4023,5 +4027,13 @@ static inline KeelArray keel_array(KeelType element_type, const void *data, size
     KeelArray array = {sizeof(KeelArray), element_type, (void *)(uintptr_t)data, count, 0};
     return array;
 }
+
+/** Sets `signals` and `signal_count`, for code in which Qt's macro hides the name of the first. */
+static inline void keel_agents_set_signals(KeelAgents *agents, const KeelArray *arrays, size_t count) {
+    agents->signals = arrays;
+    agents->signal_count = count;
+}
+
+#pragma pop_macro("signals")
 
 #endif /* KEEL_H */

@@ -3,10 +3,15 @@
 #ifndef KEEL_HPP
 #define KEEL_HPP
 
+// Unreal defines this as a macro, which is set aside until the end of the header.
+#pragma push_macro("check")
+#undef check
+
 #include "keel/calls.hpp"
 #include "keel/parts.hpp"
 #include "keel/runtime.hpp"
 
 #undef KEEL_HAS_EXCEPTIONS
+#pragma pop_macro("check")
 
 #endif

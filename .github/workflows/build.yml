@@ -63,7 +63,7 @@ jobs:
   build:
     name: Build for ${{ matrix.target }}
     runs-on: ${{ matrix.runner }}
-    # Debian 12 keeps the Linux binaries from needing a newer C library than the docs state.
+    # `dist` installs its cross compilers from Debian, as root.
     container: ${{ matrix.container }}
     timeout-minutes: 60
     strategy:
@@ -80,6 +80,11 @@ jobs:
           - { target: aarch64-linux-android, runner: ubuntu-24.04 }
     steps:
       - uses: actions/checkout@v4
+      # It fetches the old glibc that the Linux binaries are linked against.
+      - uses: mamba-org/setup-micromamba@v2
+        if: endsWith(matrix.target, '-linux-gnu')
+        with:
+          init-shell: none
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update --target ${{ matrix.target }}
       - run: cargo xtask dist --target ${{ matrix.target }}
       - uses: actions/upload-artifact@v4

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use crate::shell::{Run, cargo};
+use crate::tools::rust_linter;
 use crate::{docs, generate, workflows};
 
 pub fn test() -> Result<()> {
-    cargo("fmt --all --check").run()?;
-    cargo("clippy --locked --workspace --all-targets --all-features -- --deny warnings").run()?;
+    rust_linter("fmt", "--all --check")?.run()?;
+    rust_linter("clippy", "--locked --workspace --all-targets --all-features -- --deny warnings")?.run()?;
     generate::check()?;
     docs::check_links()?;
     workflows::lint()?;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use object::{BinaryFormat, Object, ObjectSegment};
 
-use super::{Build, Product};
+use super::{Build, Product, glibc};
 use crate::godot::entry_symbol;
 use crate::native::declared_functions;
 use crate::platform::System;
@@ -28,12 +28,13 @@ pub fn exports(library: &[u8]) -> Result<BTreeSet<String>> {
     names.collect()
 }
 
-/// Fails unless a library exports its interface and nothing else, and suits its platform's loader.
+/// Fails unless a binary suits its platform's loader, and a library exports its interface and nothing else.
 pub fn check(build: &Build) -> Result<()> {
+    let library = std::fs::read(build.main_path())?;
+    glibc::check_floor(&library, build.platform)?;
     if build.product == Product::Command {
         return Ok(());
     }
-    let library = std::fs::read(build.main_path())?;
     let (exported, is_linux) = (exports(&library)?, build.platform.system == System::Linux);
     let wanted = match build.product {
         Product::Library => declared_functions()?,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{binaries, notices, seal};
+use super::{binaries, glibc, notices, seal};
 use crate::platform::{ALL, Platform, System};
 use crate::shell::{Run, copy, scratch};
 
@@ -43,8 +43,11 @@ impl Build {
     pub fn make(product: Product, platform: Platform) -> Result<Self> {
         let (name, triple) = (product.crate_name(), platform.triple);
         // One crate at a time, as the suites do: built together, they would get other features than were tested.
-        let cargo = platform.cargo(&format!("build --locked --release --package {name}"));
-        cargo.with_context(|| format!("preparing to build for {triple}; `dist --here` needs no cross tools"))?.run()?;
+        let cargo = platform.cargo(&format!("rustc --locked --release --package {name}"));
+        let mut cargo =
+            cargo.with_context(|| format!("preparing to build for {triple}; `dist --here` needs no cross tools"))?;
+        glibc::link_against_floor(&mut cargo, platform)?;
+        cargo.run()?;
 
         let built = platform.rust()?.release_folder();
         let build = Self { product, platform, folder: scratch(&format!("builds/{triple}/{name}"))? };
@@ -78,6 +81,8 @@ impl Build {
         let found: Vec<_> = ALL.into_iter().map(at).filter(|build| build.folder.exists()).collect();
         for build in &found {
             ensure!(build.main_path().exists(), "{} is missing", build.main_path().display());
+            glibc::check_floor(&std::fs::read(build.main_path())?, build.platform)
+                .with_context(|| format!("checking {}", build.main_path().display()))?;
         }
         Ok(found)
     }

@@ -3,6 +3,7 @@
 mod archive;
 mod binaries;
 mod build;
+mod glibc;
 mod godot;
 mod notices;
 mod plugins;
@@ -11,6 +12,7 @@ mod seal;
 mod unity;
 
 pub use build::{Build, Product};
+pub use glibc::build_release;
 pub use seal::seal;
 
 use std::path::{Path, PathBuf};

@@ -9,14 +9,14 @@ use anyhow::{Context, Result};
 
 use super::log::Watch;
 use crate::platform::{Platform, System};
-use crate::shell::{Run, cargo, copy, scratch, target};
+use crate::shell::{copy, scratch, target};
 use crate::tools;
 
 /// The extension's library, built once for each run of a chore.
 fn library() -> Result<PathBuf> {
     static BUILT: OnceLock<()> = OnceLock::new();
     if BUILT.get().is_none() {
-        cargo("build --locked --release --package keel-godot").run()?;
+        crate::dist::build_release("keel-godot")?;
         BUILT.get_or_init(|| ());
     }
     Ok(target().join("release").join(Platform::host()?.shared_library("keel_godot")))

@@ -1,7 +1,5 @@
 //! The addon's own tests: the linters, the cases in the editor binary, and an exported game.
 
-use std::process::Command;
-
 use anyhow::{Result, ensure};
 
 use super::log::Watch;
@@ -14,9 +12,8 @@ const TESTS: &str = "bindings/godot/tests";
 pub fn lint() -> Result<()> {
     let mut scripts = [files("bindings", &["gd"])?, files("examples", &["gd"])?, files("tests", &["gd"])?].concat();
     scripts.retain(|script| !script.ends_with(super::released::ACCESSORS));
-    let tool = |name| tools::python_tool(name, "gdtoolkit==4.5.0").map(Command::new);
-    tool("gdformat")?.arg("--check").args(&scripts).run()?;
-    tool("gdlint")?.args(&scripts).run()?;
+    tools::Linter::Gdformat.command()?.arg("--check").args(&scripts).run()?;
+    tools::Linter::Gdlint.command()?.args(&scripts).run()?;
     // The engine itself checks the types, in every project that says so.
     for project in [files("bindings", &["godot"])?, files("examples", &["godot"])?].concat() {
         let typed = std::fs::read_to_string(&project)?.contains("gdscript/warnings/untyped_declaration=2");

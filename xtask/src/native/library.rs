@@ -26,7 +26,7 @@ impl Library {
 
     /// The library as it ships.
     pub fn release() -> Result<Self> {
-        cargo("build --locked --release --package keel-ffi").run()?;
+        crate::dist::build_release("keel-ffi")?;
         Ok(Self::at(Platform::host()?, target().join("release")))
     }
 

@@ -69,11 +69,11 @@ fn lint() -> Result<()> {
             .filter(|path| !path.ends_with("keel.h"))
             .collect())
     };
-    let mut format = Command::new(tools::system("clang-format", "clang-format")?);
+    let mut format = tools::Linter::ClangFormat.command()?;
     format.args(["--dry-run", "--Werror"]).args(files("tests/packages", &["c"])?);
     format.args(sources(&["c", "h", "cpp", "hpp"])?).run()?;
     for (extension, standard) in [(&["c"], "-std=c99"), (&["cpp"], "-std=c++17")] {
-        let mut tidy = Command::new(tools::system("clang-tidy", "clang-tidy")?);
+        let mut tidy = tools::Linter::ClangTidy.command()?;
         tidy.arg("--quiet").args(sources(extension)?).args(["--", "-Iinclude", standard]).read()?;
     }
     Ok(())

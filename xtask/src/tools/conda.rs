@@ -6,13 +6,20 @@ use anyhow::{Context, Result};
 use super::{cached, find, on_path, printed};
 use crate::shell::Run;
 
-/// The .NET SDK 8, the only one with the .NET Standard 2.1 reference pack that Unity's API matches.
+/// Only SDK 8 has the .NET Standard 2.1 reference pack that Unity's API matches. The version is exact, here and in
+/// `tests/csharp/global.json`, because the formatter and the analyzers come with it.
+const DOTNET_SDK: &str = "8.0.408";
+
+/// The .NET SDK.
 pub fn dotnet() -> Result<Command> {
-    let has_sdk_8 = |dotnet: &mut Command| printed(dotnet.arg("--list-sdks")).lines().any(|sdk| sdk.starts_with("8."));
-    let program = match find("KEEL_DOTNET", "dotnet", has_sdk_8) {
+    let has_sdk =
+        |dotnet: &mut Command| printed(dotnet.arg("--list-sdks")).split_whitespace().any(|it| it == DOTNET_SDK);
+    let program = match find("KEEL_DOTNET", "dotnet", has_sdk) {
         Some(found) => found,
         None => {
-            environment("dotnet-8", &["dotnet-sdk=8"], "the .NET SDK 8, or set KEEL_DOTNET")?.join("lib/dotnet/dotnet")
+            let by_hand = format!("install the .NET SDK {DOTNET_SDK}, or set KEEL_DOTNET");
+            environment(&format!("dotnet-{DOTNET_SDK}"), &[&format!("dotnet-sdk=={DOTNET_SDK}")], &by_hand)?
+                .join("lib/dotnet/dotnet")
         }
     };
     let program = program.canonicalize()?;
@@ -29,7 +36,7 @@ pub fn dotnet() -> Result<Command> {
 pub fn mono() -> Result<Command> {
     Ok(Command::new(match find("KEEL_MONO", "mono", |mono| printed(mono.arg("--version")).contains("version 6.12")) {
         Some(found) => found,
-        None => environment("mono-6.12", &["mono=6.12"], "Mono 6.12, or set KEEL_MONO")?.join("bin/mono"),
+        None => environment("mono-6.12", &["mono=6.12"], "install Mono 6.12, or set KEEL_MONO")?.join("bin/mono"),
     }))
 }
 
@@ -38,28 +45,30 @@ pub fn dotnet_for_windows() -> Result<PathBuf> {
     if let Some(named) = std::env::var_os("KEEL_DOTNET_WINDOWS") {
         return Ok(named.into());
     }
-    let by_hand = "the .NET 8 runtime for Windows, and name its dotnet.exe in KEEL_DOTNET_WINDOWS";
+    let by_hand = "install the .NET 8 runtime for Windows, and name its dotnet.exe in KEEL_DOTNET_WINDOWS";
     let folder = environment("dotnet-8-windows", &["--platform=win-64", "--no-deps", "dotnet-runtime=8"], by_hand)?;
     Ok(folder.join("dotnet/dotnet.exe"))
 }
 
-/// The linter of GitHub workflows, and the one that it hands their scripts to.
-pub fn actionlint() -> Result<(PathBuf, PathBuf)> {
-    if let Some(found) = on_path("actionlint").zip(on_path("shellcheck")) {
-        return Ok(found);
-    }
-    let folder = environment("actionlint", &["actionlint=1.7", "shellcheck"], "actionlint and shellcheck")?;
-    Ok((folder.join("bin/actionlint"), folder.join("bin/shellcheck")))
+/// The files to link against for one version of glibc, on `x86_64` or `aarch64`.
+pub fn sysroot(cpu: &str, glibc: &str, by_hand: &str) -> Result<PathBuf> {
+    let package = format!("sysroot_linux-{}={glibc}", if cpu == "x86_64" { "64" } else { cpu });
+    let folder = environment(&format!("glibc-{glibc}-{cpu}"), &["--no-deps", &package], by_hand)?;
+    Ok(folder.join(format!("{cpu}-conda-linux-gnu/sysroot")))
 }
 
-pub(super) fn installer() -> Option<PathBuf> {
+pub fn has_conda() -> bool {
+    installer().is_some()
+}
+
+fn installer() -> Option<PathBuf> {
     ["micromamba", "mamba", "conda"].into_iter().find_map(on_path)
 }
 
-/// A conda-forge environment. `by_hand` says what to install where there is no conda.
+/// A conda-forge environment. `by_hand` says what to do where there is no conda.
 pub(super) fn environment(name: &str, packages: &[&str], by_hand: &str) -> Result<PathBuf> {
     cached(name, |folder| {
-        Command::new(installer().with_context(|| format!("put micromamba on PATH, or install {by_hand}"))?)
+        Command::new(installer().with_context(|| format!("put micromamba on PATH, or {by_hand}"))?)
             .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
             .arg(folder)
             .args(packages)

@@ -6,15 +6,16 @@ mod cargo;
 mod conda;
 mod debian;
 mod godot;
+mod linters;
 mod python;
 mod rust;
 mod wine;
 
 pub use cargo::cargo_tool;
-pub use conda::{actionlint, dotnet, dotnet_for_windows, mono};
+pub use conda::{dotnet, dotnet_for_windows, has_conda, mono, sysroot};
 pub use debian::system;
 pub use godot::{godot, godot_template};
-pub use python::python_tool;
+pub use linters::{Linter, rust_linter};
 pub use rust::Rust;
 pub use wine::wine;
 

@@ -1,21 +1,18 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::{cached, on_path, system};
+use super::{cached, system};
 use crate::shell::Run;
 
-/// A program on PATH, or else from a Python package, such as `gdtoolkit==4.5.0`, in an environment of its own.
-pub fn python_tool(program: &str, requirement: &str) -> Result<PathBuf> {
-    if let Some(found) = on_path(program) {
-        return Ok(found);
-    }
-    let folder = cached(&requirement.replace("==", "-"), |folder| {
-        Command::new(system("python3", "python3 python3-venv")?).args(["-m", "venv"]).arg(folder).run()?;
+/// An environment that holds one version of a Python package.
+pub(super) fn python_environment(package: &str, version: &str) -> Result<PathBuf> {
+    cached(&format!("{package}-{version}"), |folder| {
+        let made = Command::new(system("python3", "python3 python3-venv")?).args(["-m", "venv"]).arg(folder).run();
+        made.with_context(|| format!("install python3-venv, or put {package} {version} on PATH"))?;
         Command::new(folder.join("bin/pip"))
-            .args(["install", "--quiet", "--disable-pip-version-check", requirement])
+            .args(["install", "--quiet", "--disable-pip-version-check", &format!("{package}=={version}")])
             .run()
-    })?;
-    Ok(folder.join("bin").join(program))
+    })
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::conda::{self, environment};
+use super::conda::{environment, has_conda};
 use crate::shell::{Run, cargo_at, target};
 
 const OLDEST: &str = concat!(env!("CARGO_PKG_RUST_VERSION"), ".0");
@@ -35,7 +35,7 @@ fn spare_toolchain() -> Result<PathBuf> {
     let names = ["rust", "rust-src"].map(str::to_owned).into_iter().chain(PREBUILT.map(|it| format!("rust-std-{it}")));
     let packages: Vec<_> = names.map(|name| format!("{name}={OLDEST}")).collect();
     let packages: Vec<_> = packages.iter().map(String::as_str).collect();
-    environment(&format!("rust-{OLDEST}"), &packages, "the target with rustup")
+    environment(&format!("rust-{OLDEST}"), &packages, "add the target with rustup")
 }
 
 impl Rust {
@@ -48,7 +48,7 @@ impl Rust {
     pub fn for_target(triple: &'static str) -> Result<Self> {
         let mut rust = Self { triple: Some(triple), spare: None };
         if !has_library(&rust.root()?, triple) {
-            if cfg!(target_os = "linux") && conda::installer().is_some() {
+            if cfg!(target_os = "linux") && has_conda() {
                 rust.spare = Some(spare_toolchain()?);
             } else {
                 let added = Command::new("rustup").args(["target", "add", triple]).run();

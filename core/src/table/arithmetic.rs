@@ -1,4 +1,7 @@
 //! Arithmetic on blocks of lanes. Each result is exact, then rounded down once, then saturated.
+//!
+//! Fixed point holds most decimals only to within one step. A whole product or quotient that falls short of the
+//! next number by no more than that error is the next number, so that 100 times 1.2 is 120.
 
 /// What [`TableRef::compute`](super::TableRef::compute) does with its two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +49,27 @@ pub(super) fn rescale(wide: i128, from: u32, to: u32) -> i64 {
     if from >= to { saturate(wide >> (from - to)) } else { saturate(i128::from(saturate(wide)) << (to - from)) }
 }
 
+/// Whether an operand may be the rounding of another number. A multiple of 1/65,536, such as 0.5, is taken as exact:
+/// no other fraction with a denominator that small rounds to one.
+#[inline(always)]
+pub(super) fn is_rounded(bits: i64, scale: u32) -> bool {
+    scale != 0 && bits as u16 != 0
+}
+
+/// The product as a whole number, where a factor has a fraction.
+#[inline(always)]
+fn whole_product(left: i64, right: i64, scales: Scales) -> i64 {
+    let point = scales.left + scales.right;
+    let error_from = |factor, scale, other: i64| if is_rounded(factor, scale) { other.unsigned_abs() } else { 0 };
+    let error = error_from(left, scales.left, right).saturating_add(error_from(right, scales.right, left));
+    // Less than a whole, so that a product is never moved past the next number.
+    let allowance = error.saturating_sub(1).min(u64::MAX >> (64 - point));
+    saturate((i128::from(left) * i128::from(right) + i128::from(allowance)) >> point)
+}
+
 #[inline(always)]
 fn apply(operation: Operation, left: i64, right: i64, scales: Scales) -> i64 {
+    let rounded = (is_rounded(left, scales.left), is_rounded(right, scales.right));
     let (left, right) = (i128::from(left), i128::from(right));
     let common = scales.left.max(scales.right);
     let (a, b) = (left << (common - scales.left), right << (common - scales.right));
@@ -55,12 +77,19 @@ fn apply(operation: Operation, left: i64, right: i64, scales: Scales) -> i64 {
         Operation::Copy => rescale(left, scales.left, scales.result),
         Operation::Add => rescale(a + b, common, scales.result),
         Operation::Subtract => rescale(a - b, common, scales.result),
+        Operation::Multiply if scales.result == 0 && common != 0 => whole_product(left as i64, right as i64, scales),
         Operation::Multiply => rescale(left * right, scales.left + scales.right, scales.result),
         Operation::Divide => {
             let (dividend, divisor) = (a << scales.result, b);
             // Only -2^127 over -1 has no quotient, and that one is positive.
             let Some(quotient) = dividend.checked_div(divisor) else { return i64::MAX };
-            saturate(quotient - i128::from(quotient * divisor != dividend && (dividend < 0) != (divisor < 0)))
+            let inexact = quotient * divisor != dividend;
+            let floor = quotient - i128::from(inexact && (dividend < 0) != (divisor < 0));
+            if scales.result != 0 || common == 0 || !inexact {
+                return saturate(floor);
+            }
+            let error = i128::from(rounded.0) + if rounded.1 { (floor + 1).abs() } else { 0 };
+            saturate(floor + i128::from(((floor + 1) * divisor - dividend).abs() < error))
         }
         Operation::Min => rescale(a.min(b), common, scales.result),
         Operation::Max => rescale(a.max(b), common, scales.result),

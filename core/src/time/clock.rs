@@ -26,7 +26,8 @@ pub struct ClockSettings {
     pub paused: bool,
     /// The most ticks that time makes due in one frame; 240 by default.
     pub max_ticks_per_frame: u32,
-    /// The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
+    /// The most ticks that wait for later frames. More are dropped, and counted. With 0, the default, a stall is not
+    /// caught up.
     pub max_backlog: u32,
 }
 
@@ -40,7 +41,7 @@ impl Default for ClockSettings {
             speed: Ratio::ONE,
             paused: false,
             max_ticks_per_frame: 240,
-            max_backlog: 2400,
+            max_backlog: 0,
         }
     }
 }
@@ -106,10 +107,17 @@ impl Clock {
     /// Begins a frame that comes so much real time after the last. Returns how many ticks are [`due`](Self::due).
     pub fn feed(&mut self, nanoseconds: u64) -> u64 {
         if !self.paused {
-            let owed = self.pace.earn(nanoseconds).saturating_add(self.this_frame + self.backlog);
-            let room = self.room().saturating_sub(self.ordered);
-            self.this_frame = owed.min(self.max_ticks_per_frame.into()).min(room);
-            self.backlog = (owed - self.this_frame).min(self.max_backlog.into());
+            let (earned, waiting) = (self.pace.earn(nanoseconds), self.this_frame + self.backlog);
+            let (owed, cap) = (earned.saturating_add(waiting), u64::from(self.max_ticks_per_frame));
+            let kept = match self.max_backlog {
+                // A frame that earns more than it may run is a stall, and counts as one second at most.
+                0 if earned > cap => (earned.min(self.pace.ticks_per_second()).min(cap) + waiting).min(cap),
+                0 => owed.min(cap),
+                _ => owed,
+            };
+            self.this_frame = kept.min(cap).min(self.room().saturating_sub(self.ordered));
+            let most_waiting = if self.max_backlog == 0 { cap } else { self.max_backlog.into() };
+            self.backlog = (kept - self.this_frame).min(most_waiting);
             self.dropped_ticks = self.dropped_ticks.saturating_add(owed - self.this_frame - self.backlog);
         }
         self.due()
@@ -261,7 +269,7 @@ impl Clock {
         self.ordered + self.this_frame + self.backlog - self.due()
     }
 
-    /// How many ticks a full backlog has had no room for.
+    /// How many ticks were dropped by a stall or a full backlog.
     pub fn dropped_ticks(&self) -> u64 {
         self.dropped_ticks
     }

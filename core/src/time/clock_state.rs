@@ -10,6 +10,7 @@ use crate::error;
 
 /// A calendar counts by its lengths alone, so players who name their months differently stay in step.
 /// If the lengths have changed since a save, that is a loss, and the saved date is clamped.
+/// The ticks in an hour stay this game's, since its rate and its rules are made for them.
 impl State for Clock {
     fn write_state(&self, out: &mut StateWriter<'_>) {
         let Position { calendar, ticks_per_hour, tick, tick_of_hour, date, .. } = &self.position;
@@ -34,6 +35,10 @@ impl State for Clock {
 
         let mut position = Position::new(calendar, date, input.value("ticks_per_hour")?).map_err(damaged)?;
         position.move_to(input.value("tick")?, date, input.value("tick_of_hour")?).map_err(damaged)?;
+        let ticks_per_hour = self.ticks_per_hour();
+        let into_hour = u64::from(position.tick_of_hour) * u64::from(ticks_per_hour);
+        position.tick_of_hour = (into_hour / u64::from(position.ticks_per_hour)) as u32;
+        position.ticks_per_hour = ticks_per_hour;
         self.position = position;
         Ok(())
     }

@@ -48,6 +48,11 @@ impl Pace {
         u64::try_from(parts / tick + u128::from(carries)).unwrap_or(u64::MAX)
     }
 
+    /// The ticks in a real second, rounded up.
+    pub fn ticks_per_second(&self) -> u64 {
+        self.parts_per_nanosecond.div_ceil(self.scale)
+    }
+
     /// The remainder as a fraction of a tick.
     pub fn progress(&self) -> Fixed {
         Fixed::from_bits(((self.remainder << 32) / self.parts_per_tick()) as i64)

@@ -71,6 +71,19 @@ fn rounded((numerator, denominator): (i128, i128), to: ColumnType) -> i64 {
     whole.saturating_mul(unit(to)).saturating_add(fraction).clamp(limits(to).0, limits(to).1) as i64
 }
 
+/// The whole result, with the next number in its place if some operands within a step of these would give that.
+fn forgiving(operation: Operation, (a, a_unit): (i128, i128), (b, b_unit): (i128, i128)) -> (i128, i128) {
+    let (numerator, denominator) = exact(operation, (a, a_unit), (b, b_unit));
+    let step = |bits: i128, unit: i128| i128::from(unit > 1 && bits % 65_536 != 0);
+    let (next, rest) = (numerator.div_euclid(denominator) + 1, numerator.rem_euclid(denominator));
+    let error = match operation {
+        Operation::Multiply => step(a, a_unit) * b.abs() + step(b, b_unit) * a.abs(),
+        Operation::Divide => step(a, a_unit) * b_unit + step(b, b_unit) * next.abs() * a_unit,
+        _ => 0,
+    };
+    (next - i128::from(rest == 0 || denominator - rest >= error), 1)
+}
+
 #[test]
 fn every_operation_on_every_mix_of_types_is_exact() {
     use Operation::*;
@@ -84,7 +97,8 @@ fn every_operation_on_every_mix_of_types_is_exact() {
             for operation in [Copy, Add, Subtract, Multiply, Divide, Min, Max, IsLess, IsEqual] {
                 table.compute(target, operation, Operand::Column(left), Operand::Column(right)).unwrap();
                 let result = |(&a, &b): (&i64, &i64)| {
-                    exact(operation, (a.into(), unit(left_type)), (b.into(), unit(right_type)))
+                    let work = if to == ColumnType::Fixed { exact } else { forgiving };
+                    work(operation, (a.into(), unit(left_type)), (b.into(), unit(right_type)))
                 };
                 let wanted: Vec<i64> = lefts.iter().zip(&rights).map(|pair| rounded(result(pair), to)).collect();
                 assert_eq!(
@@ -107,4 +121,51 @@ fn a_signal_takes_the_nearest_float_of_a_result() {
         assert_eq!(table.inspect(|table| Ok(table.signals(signal)?[0])), Ok(wanted));
     }
     assert!(table.compute(signal, Operation::Copy, Operand::Column(signal), Operand::Int(0)).is_err());
+}
+
+#[test]
+fn whole_results_with_decimals_are_those_of_decimal_arithmetic() {
+    let (table, mut random) = (table(ROWS), Random::new(12));
+    let types = [ColumnType::Int32, ColumnType::Fixed, ColumnType::Fixed, ColumnType::Int64];
+    let [count, amount, factor, out] = [0, 1, 2, 3].map(|at| table.add_column(&at.to_string(), types[at]).unwrap());
+    for round in 0..20 {
+        let counts: Vec<i64> = (0..ROWS).map(|_| random.between(-2000, 2000).unwrap() * 25).collect();
+        let thousandths: Vec<i64> = (0..ROWS).map(|_| random.between(-600, 600).unwrap() * 10 + 5).collect();
+        // Parsing rounds to nearest, and dividing rounds down.
+        let factors = thousandths.iter().map(|&part| match round % 2 {
+            0 => Fixed::from_f64(part as f64 / 1000.0).unwrap(),
+            _ => Fixed::from_int(part).divide(Fixed::from_int(1000)).unwrap(),
+        });
+        table.write(factor, None, factors.collect::<Vec<_>>().as_slice().into()).unwrap();
+        for whole in [count, amount] {
+            table.write(whole, None, counts.as_slice().into()).unwrap();
+            let run = |operation, left, right| {
+                table.compute(out, operation, Operand::Column(left), Operand::Column(right)).unwrap();
+                raw_cells(&table, out, ColumnType::Int64)
+            };
+            let pairs = counts.iter().zip(&thousandths);
+            let products: Vec<i64> = pairs.clone().map(|(count, part)| (count * part).div_euclid(1000)).collect();
+            assert_eq!(run(Operation::Multiply, whole, factor), products);
+            assert_eq!(run(Operation::Multiply, factor, whole), products);
+            let quotients = pairs.map(|(count, part)| (count * 1000 * part.signum()).div_euclid(part.abs()));
+            assert_eq!(run(Operation::Divide, whole, factor), quotients.collect::<Vec<_>>());
+        }
+    }
+}
+
+#[test]
+fn a_factor_that_is_exact_is_never_forgiven() {
+    let table = table(ROWS);
+    let out = table.add_column("Out", ColumnType::Int64).unwrap();
+    for (count, factor, wanted) in [
+        (7, "0.5", 3),
+        (-7, "0.5", -4),
+        (5_000_000_001, "0.5", 2_500_000_000),
+        (2_000_000_007, "0.125", 250_000_000),
+        (i64::MAX - 1, "1", i64::MAX - 1),
+        (10_000_000_000, "1.2", 12_000_000_000),
+    ] {
+        table.compute(out, Operation::Multiply, Operand::Int(count), Operand::Fixed(factor.parse().unwrap())).unwrap();
+        assert_eq!(raw_cells(&table, out, ColumnType::Int64)[0], wanted, "{count} times {factor}");
+    }
 }

@@ -47,6 +47,26 @@ fn the_cap_defers_ticks_and_a_full_backlog_counts_what_it_drops() {
 }
 
 #[test]
+fn by_default_a_stall_counts_as_one_second() {
+    let mut clock = clock_with(|_| ());
+    assert_eq!([100 * SECOND, 0, SECOND].map(|time| frame(&mut clock, time)), [24, 0, 24]);
+    assert_eq!(clock.dropped_ticks(), 99 * 24);
+    // A speed that no frame can keep up with still runs as many ticks as it may.
+    clock.set_speed(ratio(1000, 1));
+    assert_eq!([SECOND / 60, 0].map(|time| frame(&mut clock, time)), [240, 0]);
+}
+
+#[test]
+fn by_default_the_limit_holds_back_up_to_one_frame_of_ticks() {
+    let mut clock = clock_with(|_| ());
+    clock.set_limit(Some(0));
+    assert_eq!((frame(&mut clock, SECOND), clock.backlog()), (0, 24));
+    (0..100).for_each(|_| _ = frame(&mut clock, SECOND));
+    clock.set_limit(None);
+    assert_eq!([0, 0].map(|time| frame(&mut clock, time)), [240, 0]);
+}
+
+#[test]
 fn slowing_drops_the_backlog_and_speeding_up_does_not() {
     let mut clock = capped();
     clock.feed(2 * SECOND);

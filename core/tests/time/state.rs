@@ -61,9 +61,20 @@ fn whatever_decides_the_game_is_in_the_state() {
 fn a_restored_clock_goes_on_like_the_original() {
     let mut original = clock_with(|it| (it.start, it.ticks_per_hour) = (Date::new(-5, 12, 30, 3), 5));
     frame(&mut original, SECOND);
-    let mut restored = clock_with(|_| ());
+    let mut restored = clock_with(|it| it.ticks_per_hour = 5);
     assert_eq!(read(&mut restored, &state(&original)), Ok(vec![]));
     (0..2000).for_each(|_| assert_eq!(restored.force_tick(), original.force_tick()));
+}
+
+#[test]
+fn a_save_with_other_ticks_per_hour_keeps_its_time_of_day_and_takes_this_pace() {
+    let mut saved = clock_with(|it| (it.ticks_per_hour, it.rate) = (4, ratio(4, 1)));
+    frame(&mut saved, 11 * SECOND / 4);
+    let mut clock = clock_with(|it| (it.ticks_per_hour, it.rate) = (60, ratio(60, 1)));
+    assert_eq!(read(&mut clock, &state(&saved)), Ok(vec![]));
+    assert_eq!((clock.tick(), clock.hours(), clock.tick_of_hour(), clock.ticks_per_hour()), (11, 2, 45, 60));
+    frame(&mut clock, SECOND);
+    assert_eq!((clock.hours(), clock.tick_of_hour()), (3, 45));
 }
 
 #[test]

@@ -59,7 +59,8 @@ pub struct KeelClockOptions {
     pub max_ticks_per_frame: u32,
     /// Whether `max_backlog` is given.
     pub has_max_backlog: u32,
-    /// The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
+    /// The most ticks that wait for later frames. More are dropped, and counted. With 0, the default, a stall is not
+    /// caught up.
     pub max_backlog: u32,
 }
 
@@ -94,7 +95,7 @@ pub struct KeelClockInfo {
     pub due: u64,
     /// The ticks that wait for a later frame or a higher limit.
     pub backlog: u64,
-    /// The ticks that a full backlog has had no room for, in all.
+    /// The ticks that stalls and a full backlog have dropped, in all.
     pub dropped_ticks: u64,
     /// How far real time has come towards the next tick, from 0 to below 1, for drawing between ticks.
     pub progress: KeelFixed,

@@ -36,14 +36,14 @@ fn take(clock: KeelClock, most: usize) -> Vec<KeelTick> {
 #[test]
 fn zero_options_are_the_defaults() {
     let clock = plain();
-    assert_eq!(feed(clock, 1000 * SECOND + SECOND / 32), 240);
+    assert_eq!(feed(clock, 1000 * SECOND + SECOND / 32), 24);
     let found = info(clock);
     assert_eq!(
         [found.rate_numerator, found.rate_denominator, found.speed_numerator, found.speed_denominator],
         [24, 1, 1, 1]
     );
     assert_eq!((found.tick, found.date, found.ticks_per_hour, found.paused), (0, 0, 1, 0));
-    assert_eq!([found.due, found.backlog, found.dropped_ticks, found.limit], [240, 2400, 21_360, KEEL_CLOCK_NO_LIMIT]);
+    assert_eq!([found.due, found.backlog, found.dropped_ticks, found.limit], [24, 0, 23_976, KEEL_CLOCK_NO_LIMIT]);
     assert_eq!(found.progress, 3 << 30);
 }
 

@@ -110,11 +110,11 @@ pub struct KeelRuntime {
     /// Whether the main world ticks in the physics frame, and not in the process frame.
     #[export]
     pub(super) tick_in_physics: bool,
-    /// The most ticks that one frame runs. The rest wait for the next.
+    /// The most ticks that one frame runs. The rest wait for the next, as far as `max_backlog` allows.
     #[export(range = (1.0, 1000.0, 1.0, or_greater))]
     #[init(val = ClockSettings::default().max_ticks_per_frame.into())]
     pub(super) max_ticks_per_frame: i64,
-    /// The most ticks that may wait. Time beyond them is dropped.
+    /// The most ticks that may wait. Time beyond them is dropped. With 0, a stall is not caught up.
     #[export(range = (0.0, 10000.0, 1.0, or_greater))]
     #[init(val = ClockSettings::default().max_backlog.into())]
     pub(super) max_backlog: i64,

@@ -98,7 +98,7 @@ impl KeelClock {
     fn tick_ended(tick: i64);
 
     /// A clock at tick 0. The options are `calendar`, `start_date` (a [KeelDate] or text), `ticks_per_hour` (1),
-    /// `ticks_per_second` (24), `speed` (1), `paused`, `max_ticks_per_frame` (240) and `max_backlog` (2,400).
+    /// `ticks_per_second` (24), `speed` (1), `paused`, `max_ticks_per_frame` (240) and `max_backlog` (0).
     #[func]
     fn create(#[opt(default = Given::default())] options: Given) -> Answer<Gd<Self>> {
         Ok(Self::wrap(Shared::new(Clock::new(clock_settings(&Options::new(&options, &CLOCK_OPTIONS)?)?)?)))
@@ -179,7 +179,7 @@ impl KeelClock {
         self.clock.read().backlog() as i64
     }
 
-    /// How many ticks a full backlog has had no room for.
+    /// How many ticks stalls and a full backlog have dropped.
     #[func]
     fn get_dropped_ticks(&self) -> i64 {
         self.clock.read().dropped_ticks().try_into().unwrap_or(i64::MAX)

@@ -7,11 +7,11 @@ mod products;
 
 pub(super) use places::{add_up, fetch};
 
-use super::arithmetic::{Operation, Scales, apply_exactly, each};
+use super::arithmetic::{Operation, Scales, apply_exactly, each, is_rounded};
 
 /// Replaces each of `lanes` by `itself operation right`. No divisor is zero.
 ///
-/// The fast loops are for operands and results of one scale. [`apply_exactly`] is their plain twin, and does the rest.
+/// The fast loops are for the common mixes of scales. [`apply_exactly`] is their plain twin, and does the rest.
 pub(super) fn apply(operation: Operation, lanes: &mut [i64], rights: &[i64], scales: Scales) {
     #[cfg(target_arch = "x86_64")]
     if crate::base::cpu::has_avx512() {
@@ -55,8 +55,29 @@ fn apply_in_64_bits(operation: Operation, lanes: &mut [i64], rights: &[i64], sca
         Operation::Max if keeps_scale => each(lanes, rights, i64::max),
         Operation::IsLess if alike => each(lanes, rights, |left, right| if left < right { one } else { 0 }),
         Operation::IsEqual if alike => each(lanes, rights, |left, right| if left == right { one } else { 0 }),
+        Operation::Multiply if scales == COUNT_BY_FACTOR && are_small(lanes) => each(lanes, rights, scale_count),
+        Operation::Multiply if scales == FACTOR_BY_COUNT && are_small(rights) => {
+            each(lanes, rights, |factor, count| scale_count(count, factor));
+        }
         _ => apply_exactly(operation, lanes, rights, scales),
     }
+}
+
+const COUNT_BY_FACTOR: Scales = Scales { left: 0, right: 32, result: 0 };
+const FACTOR_BY_COUNT: Scales = Scales { left: 32, right: 0, result: 0 };
+
+/// Whether every count fits 32 bits with its sign.
+#[inline(always)]
+fn are_small(counts: &[i64]) -> bool {
+    counts.iter().fold(0, |any, &count| any | count.wrapping_add(1 << 31)) >> 32 == 0
+}
+
+/// A count of 32 bits times a fixed-point factor, as a whole number. Neither half of the product can overflow.
+#[inline(always)]
+fn scale_count(count: i64, factor: i64) -> i64 {
+    let count = i64::from(count as i32);
+    let allowance = if is_rounded(factor, 32) { (count.abs() - 1).max(0) } else { 0 };
+    count * (factor >> 32) + ((count * i64::from(factor as u32) + allowance) >> 32)
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -120,7 +141,7 @@ mod tests {
             let (lefts, rights) = (draw(left_shift), draw(right_shift));
             let bit = |at: usize| (round >> at & 1) as u32 * 32;
             let mixed = Scales { left: bit(0), right: bit(1), result: bit(2) };
-            for scales in [Scales { left: 32, right: 32, result: 32 }, mixed] {
+            for scales in [Scales { left: 32, right: 32, result: 32 }, COUNT_BY_FACTOR, FACTOR_BY_COUNT, mixed] {
                 for operation in [Copy, Add, Subtract, Multiply, Divide, Min, Max, IsLess, IsEqual] {
                     let run = |way: Way| {
                         let mut lanes = lefts.clone();

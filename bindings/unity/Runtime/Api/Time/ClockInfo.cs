@@ -56,7 +56,7 @@ namespace Keel
         /// <summary>The ticks that wait for a later frame or a higher limit.</summary>
         public long Backlog { get; }
 
-        /// <summary>The ticks that a full backlog has had no room for, in all.</summary>
+        /// <summary>The ticks that stalls and a full backlog have dropped, in all.</summary>
         public long DroppedTicks { get; }
 
         /// <summary>How far real time has come towards the next tick, from 0 to below 1, for drawing.</summary>

@@ -29,9 +29,10 @@ namespace Keel
         public int MaxTicksPerFrame { get; set; } = 240;
 
         /// <summary>
-        /// The most ticks that wait for later frames. More are dropped, and counted.
+        /// The most ticks that wait for later frames. More are dropped, and counted. With 0, a stall is not
+        /// caught up.
         /// </summary>
-        public int MaxBacklog { get; set; } = 2400;
+        public int MaxBacklog { get; set; }
 
         internal unsafe KeelClockOptions ToNative() => new KeelClockOptions
         {

@@ -1790,7 +1790,10 @@ typedef struct KeelClockOptions {
     uint32_t max_ticks_per_frame;
     /** Whether `max_backlog` is given. */
     uint32_t has_max_backlog;
-    /** The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted. */
+    /**
+     * The most ticks that wait for later frames. More are dropped, and counted. With 0, the default, a stall is not
+     * caught up.
+     */
     uint32_t max_backlog;
 } KeelClockOptions;
 
@@ -1974,7 +1977,7 @@ typedef struct KeelClockInfo {
     uint64_t due;
     /** The ticks that wait for a later frame or a higher limit. */
     uint64_t backlog;
-    /** The ticks that a full backlog has had no room for, in all. */
+    /** The ticks that stalls and a full backlog have dropped, in all. */
     uint64_t dropped_ticks;
     /** How far real time has come towards the next tick, from 0 to below 1, for drawing between ticks. */
     KeelFixed progress;

@@ -1,7 +1,7 @@
 //! A map from a list of edges.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::adjacency::{KindNames, row_starts};
 use super::changes::Changes;
@@ -112,8 +112,15 @@ impl EdgeList {
         for numbers in [ids.as_slice(), adjacency.first_out(), adjacency.targets()] {
             hasher.update(bytemuck::cast_slice(numbers));
         }
-        let shape =
-            Shape { ids, adjacency, centres, picture: None, through: BTreeMap::new(), fingerprint: hasher.digest() };
+        let shape = Shape {
+            ids,
+            adjacency,
+            centres,
+            picture: None,
+            by_name: OnceLock::new(),
+            through: BTreeMap::new(),
+            fingerprint: hasher.digest(),
+        };
         Ok((shape, placed.iter().map(|edge| edge.length).collect()))
     }
 

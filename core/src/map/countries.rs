@@ -1,11 +1,12 @@
 //! Countries: eight hot bytes each, a tag, and details that are seldom read.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::changes::Reach;
+use super::name_index::NameIndex;
 use super::roster::Roster;
 use super::{Colour, CountryId, Map, ProvinceId, events, limits};
-use crate::base::names::{NameTable, hint, same};
+use crate::base::names::{NameTable, hint};
 use crate::base::{BeingId, Result};
 use crate::{error, refuse};
 
@@ -46,6 +47,8 @@ pub(super) struct Countries {
     pub flags: Vec<u32>,
     pub origins: Vec<Origin>,
     pub roster: Option<Arc<Roster>>,
+    /// Of the names for players, made when one is first looked for.
+    pub by_name: OnceLock<NameIndex>,
 }
 
 impl Countries {
@@ -59,6 +62,10 @@ impl Countries {
         self.tags.intern(tag);
         self.colours.push(country.colour.0);
         self.flags.push(country.flags);
+        match (&origin, self.by_name.get_mut()) {
+            (Origin::Added(details), Some(index)) => index.push(&details.name),
+            _ => self.by_name = OnceLock::new(),
+        }
         self.origins.push(origin);
         Ok(self.tags.len() as CountryId)
     }
@@ -131,13 +138,13 @@ impl Map {
         id.ok_or_else(|| error!(NotFound, "the map has no country `{tag}`{}", hint(tag, self.country_tags())))
     }
 
-    /// The lowest country of that name. It looks at each in turn.
+    /// The lowest country of that name.
     pub fn country_named(&self, name: &str) -> Result<CountryId> {
         let ids = 1..=self.country_count() as CountryId;
-        let names = ids.filter_map(|id| Some((id, self.country_details(id).ok()?.name.as_str())));
-        match names.clone().find(|named| same(named.1, name)) {
-            Some((id, _)) => Ok(id),
-            None => refuse!(NotFound, "the map has no country `{name}`{}", hint(name, names.map(|named| named.1))),
+        let names = ids.filter_map(|id| Some(self.country_details(id).ok()?.name.as_str()));
+        match self.countries.by_name.get_or_init(|| names.clone().collect()).find(name) {
+            Some(index) => Ok(index as CountryId + 1),
+            None => refuse!(NotFound, "the map has no country `{name}`{}", hint(name, names)),
         }
     }
 

@@ -17,6 +17,7 @@ mod holdings;
 mod image;
 pub mod limits;
 mod load;
+mod name_index;
 mod picture;
 mod province_ids;
 mod provinces;
@@ -27,7 +28,7 @@ mod tables;
 mod terrains;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use adjacency::{Adjacency, EdgeKind};
 pub use build::{EdgeList, NewEdge};
@@ -47,6 +48,7 @@ use changes::Changes;
 use countries::Countries;
 use edges::Edges;
 use events::Outbox;
+use name_index::NameIndex;
 use picture::Picture;
 use province_ids::ProvinceIds;
 use provinces::Provinces;
@@ -84,6 +86,8 @@ struct Shape {
     /// By province index, or empty.
     centres: Vec<Point>,
     picture: Option<Picture>,
+    /// Of the picture's names, made when one is first looked for.
+    by_name: OnceLock<NameIndex>,
     /// By edge index, the province that a strait passes through.
     through: BTreeMap<u32, ProvinceId>,
     /// Tells a save of this shape from a save of another.

@@ -2,7 +2,7 @@
 
 use super::image::Runs;
 use super::{Colour, Geometry, Map, Point, ProvinceId};
-use crate::base::names::{hint, same};
+use crate::base::names::hint;
 use crate::base::{Output, Result};
 use crate::{error, refuse};
 
@@ -54,10 +54,10 @@ impl Map {
         }))
     }
 
-    /// The lowest province of that name. It looks at each in turn.
+    /// The lowest province of that name.
     pub fn province_named(&self, name: &str) -> Result<ProvinceId> {
         let names = self.shape.picture.iter().flat_map(|picture| picture.names.iter().map(|name| &**name));
-        match names.clone().position(|other| !name.is_empty() && same(other, name)) {
+        match self.shape.by_name.get_or_init(|| names.clone().collect()).find(name).filter(|_| !name.is_empty()) {
             Some(index) => Ok(self.province_ids()[index]),
             None => refuse!(NotFound, "the map has no province `{name}`{}", hint(name, names.take(MOST_SUGGESTED))),
         }

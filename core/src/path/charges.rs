@@ -1,5 +1,7 @@
 //! One table of a profile: what it charges for each terrain, country, flag, kind of edge or province.
 
+use std::sync::OnceLock;
+
 use crate::base::{Fixed, Result};
 use crate::refuse;
 
@@ -27,95 +29,131 @@ impl Charge {
     }
 }
 
+/// How many keys share a page, which bounds what one write has to move.
+const PAGE: usize = 1024;
+
 /// A usual charge and its exceptions.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(super) struct Charges {
     usual: Charge,
-    /// In ascending order of key. None equals `usual`, so equal tables are stored alike.
-    exceptions: Vec<(u32, Charge)>,
-    /// By key, up to the last exception. Empty where that would be mostly gaps.
+    /// The exceptions, in ascending order of key. None equals `usual`.
+    pages: Vec<Vec<(u32, Charge)>>,
+    count: usize,
+    /// Every exception has a lower key.
+    end: usize,
+    /// A copy by key, as far as that is not mostly gaps.
     dense: Vec<Charge>,
-    least: Charge,
+    /// Empty after the least charge was raised, until it is asked for.
+    least: OnceLock<Charge>,
 }
 
+impl PartialEq for Charges {
+    fn eq(&self, other: &Self) -> bool {
+        (self.usual, self.count) == (other.usual, other.count) && self.exceptions().eq(other.exceptions())
+    }
+}
+
+impl Eq for Charges {}
+
 impl Charges {
-    pub const fn all(usual: Charge) -> Self {
-        Self { usual, exceptions: Vec::new(), dense: Vec::new(), least: usual }
+    pub fn all(usual: Charge) -> Self {
+        Self { usual, pages: Vec::new(), count: 0, end: 0, dense: Vec::new(), least: usual.into() }
     }
 
     #[inline]
     pub fn get(&self, key: u32) -> Charge {
         match self.dense.get(key as usize) {
             Some(&charge) => charge,
-            None if self.dense.is_empty() && !self.exceptions.is_empty() => self.search(key),
+            None if (key as usize) < self.end => self.search(key),
             None => self.usual,
         }
     }
 
     fn search(&self, key: u32) -> Charge {
-        self.exceptions.binary_search_by_key(&key, |&(key, _)| key).map_or(self.usual, |at| self.exceptions[at].1)
+        let page = &self.pages[key as usize / PAGE];
+        page.binary_search_by_key(&key, |&(key, _)| key).map_or(self.usual, |at| page[at].1)
     }
 
     pub fn usual(&self) -> Charge {
         self.usual
     }
 
-    pub fn exceptions(&self) -> &[(u32, Charge)] {
-        &self.exceptions
+    #[inline]
+    pub fn has_exceptions(&self) -> bool {
+        self.count > 0
+    }
+
+    /// In ascending order of key.
+    pub fn exceptions(&self) -> impl ExactSizeIterator<Item = (u32, Charge)> + Clone {
+        let mut all = self.pages.iter().flatten();
+        (0..self.count).map(move |_| *all.next().expect("the exceptions are counted"))
     }
 
     /// No key is charged less.
     pub fn least(&self) -> Charge {
-        self.least
+        *self.least.get_or_init(|| self.exceptions().fold(self.usual, |least, (_, charge)| least.min(charge)))
     }
 
     /// The table that charges for each key the less of the two.
     pub fn least_of_both(&self, other: &Self) -> Self {
         let mut least = Self::all(self.usual.min(other.usual));
-        let keys = self.exceptions.iter().chain(&other.exceptions);
-        least.set(keys.map(|&(key, _)| (key, self.get(key).min(other.get(key)))));
+        let keys = self.exceptions().chain(other.exceptions());
+        least.set(keys.map(|(key, _)| (key, self.get(key).min(other.get(key)))));
         least
     }
 
     /// Whether the table changes no cost.
     #[inline]
     pub fn is_neutral(&self) -> bool {
-        self.usual == Charge::ONE && self.exceptions.is_empty()
+        self.usual == Charge::ONE && !self.has_exceptions()
     }
 
     /// Charges `usual` for every key.
     pub fn reset(&mut self, usual: Charge) {
-        self.exceptions.clear();
+        self.pages.iter_mut().for_each(Vec::clear);
         self.dense.clear();
-        (self.usual, self.least) = (usual, usual);
+        (self.usual, self.least, self.count, self.end) = (usual, usual.into(), 0, 0);
     }
 
     /// Writes in order, so the last charge given for a key counts.
     pub fn set(&mut self, writes: impl Iterator<Item = (u32, Charge)>) {
-        let sorted = self.exceptions.len();
-        for (key, charge) in writes {
-            match self.exceptions[..sorted].binary_search_by_key(&key, |&(key, _)| key) {
-                Ok(at) => self.exceptions[at].1 = charge,
-                Err(_) => self.exceptions.push((key, charge)),
+        writes.for_each(|(key, charge)| self.set_one(key, charge));
+        let copied = self.dense.len();
+        if copied < self.end && self.end <= PAGE + 32 * self.count {
+            self.dense.resize(self.end, self.usual);
+            let pages = self.pages[copied / PAGE..].iter();
+            for page in pages.map(|page| &page[page.partition_point(|&(key, _)| (key as usize) < copied)..]) {
+                page.iter().for_each(|&(key, charge)| self.dense[key as usize] = charge);
             }
         }
-        if !self.exceptions.is_sorted_by(|earlier, later| earlier.0 < later.0) {
-            self.exceptions.sort_by_key(|&(key, _)| key);
-            self.exceptions.dedup_by(|later, kept| {
-                if later.0 == kept.0 {
-                    kept.1 = later.1;
-                }
-                later.0 == kept.0
-            });
-        }
-        self.exceptions.retain(|&(_, charge)| charge != self.usual);
-        self.least = self.exceptions.iter().fold(self.usual, |least, &(_, charge)| least.min(charge));
+    }
 
-        self.dense.clear();
-        let span = self.exceptions.last().map_or(0, |&(key, _)| key as usize + 1);
-        if span <= 1024 + 32 * self.exceptions.len() {
-            self.dense.resize(span, self.usual);
-            self.exceptions.iter().for_each(|&(key, charge)| self.dense[key as usize] = charge);
+    fn set_one(&mut self, key: u32, charge: Charge) {
+        let before = self.get(key);
+        if before == charge {
+            return;
+        }
+        self.end = self.end.max(key as usize + 1);
+        self.pages.resize_with(self.pages.len().max(self.end.div_ceil(PAGE)), Vec::new);
+        let page = &mut self.pages[key as usize / PAGE];
+        match page.binary_search_by_key(&key, |&(key, _)| key) {
+            Ok(at) if charge == self.usual => {
+                page.remove(at);
+                self.count -= 1;
+            }
+            Ok(at) => page[at].1 = charge,
+            Err(at) => {
+                page.insert(at, (key, charge));
+                self.count += 1;
+            }
+        }
+        if let Some(copy) = self.dense.get_mut(key as usize) {
+            *copy = charge;
+        }
+        match self.least.get_mut() {
+            Some(least) if charge < *least => *least = charge,
+            Some(least) if before == *least && before != self.usual => self.least = OnceLock::new(),
+            _ => {}
         }
     }
 }
@@ -130,14 +168,15 @@ mod tests {
     #[test]
     fn dense_and_sparse_tables_act_like_a_sorted_map() {
         let mut random = Random::new(1);
-        for spacing in [1, 5000] {
+        for spacing in [1, 70, 5000] {
             let (mut table, mut model) = (Charges::all(Charge(1)), BTreeMap::new());
             for _ in 0..100 {
                 let writes = [(); 6].map(|()| (random.below(20) as u32 * spacing, Charge(random.below(3))));
                 table.set(writes.into_iter());
                 model.extend(writes);
                 model.retain(|_, charge| *charge != Charge(1));
-                assert_eq!(table.exceptions(), Vec::from_iter(model.clone()));
+                assert!(table.exceptions().eq(model.clone()));
+                assert_eq!(table.least(), model.values().copied().fold(Charge(1), Charge::min));
                 assert!(
                     (0..25)
                         .map(|key| key * spacing)

@@ -162,7 +162,7 @@ impl Atlas {
 
     /// Sets one charge for every key of a basis, terrains and countries that are added later among them.
     pub fn reset_charges(&mut self, id: ProfileId, basis: Basis, charge: Charge) -> Result<()> {
-        let holds = |table: &Charges| table.usual() == charge && table.exceptions().is_empty();
+        let holds = |table: &Charges| table.usual() == charge && !table.has_exceptions();
         self.profiles.edit(id, basis, holds, |table| table.reset(charge))
     }
 }

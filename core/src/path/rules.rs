@@ -106,7 +106,7 @@ impl Rules {
     /// The map's revision at the last change that can alter a cost under these rules.
     #[inline]
     pub fn revision(&self, map: &Map) -> u64 {
-        let heeds = |basis| !self.table(basis).exceptions().is_empty();
+        let heeds = |basis| self.table(basis).has_exceptions();
         if heeds(Basis::Owner) || heeds(Basis::Controller) { map.movement_revision() } else { map.ground_revision() }
     }
 
@@ -143,6 +143,6 @@ impl Rules {
 
     /// Whether the rules charge more than their family anywhere.
     pub fn exceeds_family(&self) -> bool {
-        Basis::VOLATILE.iter().any(|&basis| !self.table(basis).exceptions().is_empty())
+        Basis::VOLATILE.iter().any(|&basis| self.table(basis).has_exceptions())
     }
 }

@@ -60,13 +60,13 @@ fn write_tables(rules: &Rules, new: &Rules, map: &Map, out: &mut StateWriter<'_>
         let table = rules.table(basis);
         out.group(basis.name(), |out| {
             out.value("usual", saved_charge(table.usual()));
-            let keys = table.exceptions().iter().map(|&(place, _)| basis.key(map, place));
+            let keys = table.exceptions().map(|(place, _)| basis.key(map, place));
             match basis {
                 // A kind's id depends on the order of the map's rows, which a mod may change.
                 Basis::EdgeKind => out.names("kind", keys.map(|key| kind_name(map, key))),
                 _ => out.values_from("key", keys),
             }
-            out.values_from("charge", table.exceptions().iter().map(|&(_, charge)| saved_charge(charge)));
+            out.values_from("charge", table.exceptions().map(|(_, charge)| saved_charge(charge)));
         });
     }
 }
@@ -94,7 +94,7 @@ fn read_tables(rules: &mut Rules, new: &Rules, map: &Map, saved: StateReader<'_>
             }
             None if rules.table(basis) == new.table(basis) => {}
             None => {
-                let exceptions = new.table(basis).exceptions().iter().copied();
+                let exceptions = new.table(basis).exceptions();
                 rules.edit(basis, |table| refill(table, Charge::ONE, exceptions));
                 changed = true;
             }
@@ -120,10 +120,10 @@ fn read_table(
 ) -> Result<bool> {
     let usual = loaded_charge(usual)?;
     let table = rules.table(basis);
-    let held = table.exceptions().iter().map(|&(place, charge)| (basis.key(map, place), saved_charge(charge)));
+    let held = table.exceptions().map(|(place, charge)| (basis.key(map, place), saved_charge(charge)));
     // Keys ascend, so the last one tells whether the loaded map still has them all.
-    let in_range = table.exceptions().last().is_none_or(|&(place, _)| basis.place(map, basis.key(map, place)).is_ok());
-    if usual == table.usual() && in_range && pairs.clone().eq(held) {
+    let in_range = table.exceptions().last().is_none_or(|(place, _)| basis.place(map, basis.key(map, place)).is_ok());
+    if pairs.clone().eq(held) && usual == table.usual() && in_range {
         return Ok(false);
     }
     let exceptions = pairs.map(|(key, charge)| Ok((basis.place(map, key).map_err(damaged)?, loaded_charge(charge)?)));

@@ -5340,7 +5340,8 @@ namespace Keel.Native
         /// </summary>
         public uint has_max_backlog;
         /// <summary>
-        ///  The most ticks that wait for later frames; 2,400 by default. More are dropped, and counted.
+        ///  The most ticks that wait for later frames. More are dropped, and counted. With 0, the default, a stall is not
+        ///  caught up.
         /// </summary>
         public uint max_backlog;
     }
@@ -5405,7 +5406,7 @@ namespace Keel.Native
         /// </summary>
         public ulong backlog;
         /// <summary>
-        ///  The ticks that a full backlog has had no room for, in all.
+        ///  The ticks that stalls and a full backlog have dropped, in all.
         /// </summary>
         public ulong dropped_ticks;
         /// <summary>

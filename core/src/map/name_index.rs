@@ -1,0 +1,33 @@
+//! From names that several things may share to the first of them.
+
+use crate::base::names::NameTable;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct NameIndex {
+    names: NameTable,
+    /// By name, the place of the first thing that has it.
+    first: Vec<usize>,
+    count: usize,
+}
+
+impl NameIndex {
+    /// Adds the name of the next thing.
+    pub fn push(&mut self, name: &str) {
+        if self.names.intern(name).1 {
+            self.first.push(self.count);
+        }
+        self.count += 1;
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.names.find(name).map(|index| self.first[index as usize])
+    }
+}
+
+impl<'a> FromIterator<&'a str> for NameIndex {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(names: I) -> Self {
+        let mut index = Self::default();
+        names.into_iter().for_each(|name| index.push(name));
+        index
+    }
+}

@@ -63,6 +63,15 @@ enum Chore {
     Generate,
     /// Store this version's headers, files and outputs in tests/released, for later builds to keep to
     Store,
+    /// List the checksums of this version's files in tests/released, after which they cannot change
+    Seal,
+    /// Run only the clients in tests/released, or one suite's
+    Released {
+        clients: Option<released::Clients>,
+        /// Declare what they now print otherwise. A new break needs words of its entry in the changelog
+        #[arg(long, value_name = "WORDS")]
+        declare: Option<Option<String>>,
+    },
     /// Build the packages into target/dist
     Dist(dist::Options),
 }
@@ -100,6 +109,10 @@ fn main() -> Result<()> {
         }
         Chore::Bench { part, check } => bench::run(part, check),
         Chore::Store => released::store(),
+        Chore::Seal => released::seal(),
+        Chore::Released { clients, declare } => {
+            released::run(clients, &declare.map_or(released::Mode::Check, released::Mode::Declare))
+        }
         Chore::Fuzz { target, minutes } => fuzz::run(target.as_deref(), minutes),
         Chore::Soak => soak::run(),
         Chore::Limits { only } => limits::run(&only.unwrap_or_default()),

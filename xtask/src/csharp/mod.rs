@@ -10,7 +10,7 @@ mod surface;
 
 pub use dotnet::Host;
 pub use package::build_game;
-pub use released::store;
+pub use released::{run as run_released, store};
 
 use anyhow::{Result, ensure};
 
@@ -44,7 +44,7 @@ pub fn test() -> Result<()> {
         }
         sample(&Program::built("EightCrowns", &library)?, host)?;
     }
-    released::check(&tests, &library)?;
+    released::check(&tests, &library, &crate::released::Mode::Check)?;
     manual::check(&library)?;
     package::check_quick_start()
 }

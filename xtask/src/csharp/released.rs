@@ -1,6 +1,5 @@
 //! What each release promised in C#: its listing of the public API holds, and its client prints what it printed.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,35 +7,41 @@ use anyhow::{Context, Result, ensure};
 use super::dotnet::{self, Compiler, Host, Program};
 use super::generated;
 use crate::native::Library;
+use crate::released::{Mode, Output, hold};
 use crate::shell::{Run, scratch};
 
+const FOLDER: &str = "csharp";
 const LISTING: &str = "api.txt";
 const OUTPUT: &str = "expected.txt";
 
 /// The C# folder of each release.
 pub fn folders() -> Result<Vec<PathBuf>> {
-    Ok(crate::released::folders()?.iter().map(|release| release.join("csharp")).collect())
+    Ok(crate::released::folders()?.iter().map(|release| release.join(FOLDER)).collect())
 }
 
-pub fn check(tests: &Program, library: &Library) -> Result<()> {
+/// Builds what [`check`] needs, and runs it.
+pub fn run(mode: &Mode) -> Result<()> {
+    let library = Library::release()?;
+    dotnet::build("tests/csharp/All.proj")?;
+    check(&Program::built("Keel.Tests", &library)?, &library, mode)
+}
+
+pub fn check(tests: &Program, library: &Library, mode: &Mode) -> Result<()> {
     let listing = listing(tests)?;
-    for folder in folders()? {
-        let (name, stored) = (folder.display(), |file| std::fs::read_to_string(folder.join(file)));
-        let promised = stored(LISTING)?;
-        let broken = broken_promises(&promised, &listing).join("\n");
-        ensure!(broken.is_empty(), "{broken}\nthese lines of {name}/{LISTING} are gone or changed");
-        let (client, wanted) = (client(&folder, library)?, stored(OUTPUT)?);
-        for host in [Host::Mono, Host::DotNet] {
-            let printed = client.on(host)?.arg(&folder).arg(scratch("csharp-scratch")?).read()?;
-            ensure!(printed.lines().eq(wanted.lines()), "{printed}\non {host:?} that should be {name}/{OUTPUT}");
-        }
-    }
-    Ok(())
+    hold(mode, &[FOLDER], |release, report| {
+        report(Output::listing(&format!("{FOLDER}/{LISTING}"), listing.clone()))?;
+        let folder = release.join(FOLDER);
+        let client = client(&folder, library)?;
+        let run = |host| client.on(host)?.arg(&folder).arg(scratch("csharp-scratch")?).read();
+        let (mono, dotnet) = (run(Host::Mono)?, run(Host::DotNet)?);
+        ensure!(mono == dotnet, "the client prints\n{mono}\non Mono, and on .NET\n{dotnet}");
+        report(Output::exact(&format!("{FOLDER}/{OUTPUT}"), mono))
+    })
 }
 
 /// Writes all that this build promises beside a client: the listing, generated code, a save and the client's output.
 pub fn store(release: &Path) -> Result<()> {
-    let folder = &release.join("csharp");
+    let folder = &release.join(FOLDER);
     ensure!(folder.join("Client.cs").is_file(), "{} has no Client.cs", folder.display());
     let library = Library::release()?;
     dotnet::build("tests/csharp/All.proj")?;
@@ -50,11 +55,6 @@ pub fn store(release: &Path) -> Result<()> {
 
 fn listing(tests: &Program) -> Result<String> {
     tests.on(Host::DotNet)?.arg("--api").read()
-}
-
-fn broken_promises<'a>(promised: &'a str, listing: &str) -> Vec<&'a str> {
-    let kept: BTreeSet<_> = listing.lines().collect();
-    promised.lines().filter(|line| !kept.contains(line)).collect()
 }
 
 /// Compiles the client with its Unity scripts, which it never calls.
@@ -71,19 +71,4 @@ fn client(folder: &Path, library: &Library) -> Result<Program> {
     // A later release may deprecate what the client calls.
     compile.arg("-warn:0").read().with_context(|| format!("the client in {} no longer compiles", folder.display()))?;
     Program::at(source.with_extension("dll"), library)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_listing_may_grow_but_not_change() {
-        let promised = "Table: AddRows(Int32 count = 1)\nTable: Clear()\n";
-        assert!(broken_promises(promised, &format!("Table: Add()\n{promised}")).is_empty());
-        assert_eq!(
-            broken_promises(promised, "Table: AddRows(Int32 count = 2)\n"),
-            promised.lines().collect::<Vec<_>>()
-        );
-    }
 }

@@ -12,14 +12,14 @@ mod suite;
 pub use bench::bench;
 pub use package::play_unpacked;
 pub use project::{copy_addon, entry_symbol, library_folder};
-pub use released::store;
+pub use released::{store, test as run_released};
 
 use anyhow::Result;
 
 pub fn test() -> Result<()> {
     suite::lint()?;
     suite::run_cases()?;
-    released::test()?;
+    released::test(&crate::released::Mode::Check)?;
     editor::test()?;
     game::test()?;
     package::run_manual()

@@ -48,7 +48,7 @@ pub fn test() -> Result<()> {
     smoke_tests(&library, &folder)?;
     sample(&library, &folder)?;
     doc_examples(&library, &folder)?;
-    released::test(&library)?;
+    released::test(&library, &crate::released::Mode::Check)?;
     let program = Library::with_fault_injection()?.link(
         &["tests/native/panic.c".into()],
         Linking::Shared,

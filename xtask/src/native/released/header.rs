@@ -61,8 +61,16 @@ fn fault_of_struct(released: &[String], now: &[String]) -> Option<String> {
     Some(format!("with `{wide}`, the library would refuse the struct's released size"))
 }
 
-/// Fails with all that `now` has changed or dropped, or else gives how many declarations it keeps.
-pub fn check(released: &str, now: &str) -> Result<usize> {
+/// The functions that a header declares for the library to define.
+pub fn functions(header: &str) -> BTreeSet<String> {
+    let declared =
+        Declarations::read(header).whole.into_iter().filter(|it| !it.starts_with('#') && !it.contains("inline"));
+    let names = declared.filter_map(|it| Some(it.split_once('(')?.0.rsplit(' ').next()?.to_owned()));
+    names.filter(|name| name.starts_with("keel_")).collect()
+}
+
+/// Fails with all that `now` has changed or dropped.
+pub fn check(released: &str, now: &str) -> Result<()> {
     let (released, now) = (Declarations::read(released), Declarations::read(now));
     ensure!(!released.whole.is_empty() && !released.structs.is_empty(), "the released header declares nothing");
     let changed = released.whole.difference(&now.whole).map(|old| format!("`{old}` is gone or has changed"));
@@ -72,7 +80,7 @@ pub fn check(released: &str, now: &str) -> Result<usize> {
     });
     let faults: Vec<_> = changed.chain(in_structs).collect();
     ensure!(faults.is_empty(), "keel.h may only grow:\n{}", faults.join("\n"));
-    Ok(released.whole.len() + released.structs.values().map(Vec::len).sum::<usize>())
+    Ok(())
 }
 
 #[cfg(test)]
@@ -95,9 +103,14 @@ mod tests {
                                   struct KeelInfo *info);
         }";
 
-    fn with(old: &str, new: &str) -> anyhow::Result<usize> {
+    fn with(old: &str, new: &str) -> anyhow::Result<()> {
         assert!(RELEASED.contains(old));
         super::check(RELEASED, &RELEASED.replace(old, new))
+    }
+
+    #[test]
+    fn every_function_of_the_first_release_is_found() {
+        assert_eq!(super::functions(include_str!("../../../../tests/released/0.1/c/keel.h")).len(), 293);
     }
 
     #[test]
@@ -109,7 +122,7 @@ mod tests {
             ("uint32_t reserved;", "int32_t depth;\nuint32_t flags;"),
             ("typedef uint64_t", "#define KEEL_TWO 2\nvoid keel_more(void);\ntypedef uint64_t"),
         ] {
-            assert_eq!(with(old, new).unwrap(), 6, "{new}");
+            assert!(with(old, new).is_ok(), "{new}");
         }
     }
 

@@ -3,47 +3,55 @@
 mod header;
 mod session;
 
-use std::path::Path;
+pub use session::PROMPT;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use object::{Object, ObjectSymbol};
 
 use super::{Library, Linking};
 use crate::generate::{self, HEADER};
-use crate::shell::{Run, files, scratch};
+use crate::released::{Mode, Output, Report, hold};
+use crate::shell::{Run, copy, files, scratch};
 
-/// Each prints what the `.txt` beside it holds. They include in quotes, so they take the headers beside them.
-const CLIENTS: [&str; 2] = ["c/client.c", "c/wrapper.cpp"];
+/// Each source here is a client, which prints what the `.txt` beside it holds. They include in quotes, so they take
+/// the headers beside them.
+const CLIENTS: &str = "c";
+/// What the clients share. It is no header of Keel's.
+const SUPPORT: &str = "client.h";
 /// Where the clients and the session run.
 const FORMATS: &str = "formats";
 const SESSION: &str = "command/session.txt";
 
-pub fn test(library: &Library) -> Result<()> {
-    for release in crate::released::folders()? {
-        check(&release, library).with_context(|| format!("a promise of {} is broken", release.display()))?;
-    }
-    Ok(())
+pub fn test(library: &Library, mode: &Mode) -> Result<()> {
+    hold(mode, &[CLIENTS, FORMATS, "command"], |release, report| play(release, library, report))
 }
 
-fn check(release: &Path, library: &Library) -> Result<()> {
-    let declarations = header::check(&read(&release.join("c/keel.h"))?, &read(HEADER.as_ref())?)?;
+fn play(release: &Path, library: &Library, report: Report) -> Result<()> {
+    let released_header = read(&release.join("c/keel.h"))?;
+    header::check(&released_header, &read(HEADER.as_ref())?)?;
+    let mut uncalled = header::functions(&released_header);
+    // Here the clients find none of the release's headers, and take today's.
     let folder = scratch("released")?;
-    for client in CLIENTS.map(|client| release.join(client)) {
-        let (wanted, copy) =
-            (read(&client.with_extension("txt"))?, folder.join(client.strip_prefix(release.join("c"))?));
-        std::fs::copy(&client, &copy)?;
-        for (source, headers) in [(&client, "its own"), (&copy, "today's")] {
-            let printed = program(source, release, library, &folder)?.read()?;
-            ensure!(
-                printed == wanted,
-                "with {headers} headers, {} prints\n{printed}\nin place of\n{wanted}",
-                client.display()
-            );
-        }
+    copy(release.join(CLIENTS).join(SUPPORT), folder.join(SUPPORT))?;
+    for client in clients(release)? {
+        let name = client.file_name().unwrap_or_default();
+        let program = library.link(std::slice::from_ref(&client), Linking::Shared, folder.join("client"))?;
+        let printed = command(&program, release)?.read().with_context(|| format!("running {}", name.display()))?;
+        uncalled = &uncalled - &imports(&program)?;
+        let stem = client.file_stem().unwrap_or_default().display();
+        report(Output::exact(&format!("{CLIENTS}/{stem}.txt"), printed.clone()))?;
+
+        copy(&client, folder.join(name))?;
+        let again = command(&library.link(&[folder.join(name)], Linking::Shared, program)?, release)?.read()?;
+        ensure!(again == printed, "with today's headers, {} prints\n{again}\nin place of\n{printed}", name.display());
     }
-    let calls = session::check(&read(&release.join(SESSION))?, &release.join(FORMATS), &folder)?;
-    println!("{}: {declarations} declarations, both clients and {calls} commands hold", release.display());
-    Ok(())
+    ensure!(uncalled.is_empty(), "no client calls {uncalled:?}");
+    let printed = session::record(&read(&release.join(SESSION))?, &release.join(FORMATS), &folder)?;
+    report(Output { file: SESSION.to_owned(), printed, narrow: session::narrow })
 }
 
 /// It takes a debug build, which is quick, and which the tests then hold the optimised one to.
@@ -51,25 +59,33 @@ pub fn store(release: &Path) -> Result<()> {
     generate::check()?;
     let (library, folder) = (Library::with_fault_injection()?, scratch("released")?);
     for header in files("include", &["h", "hpp"])? {
-        let copy = release.join("c").join(header.strip_prefix("include")?);
-        std::fs::create_dir_all(copy.parent().unwrap_or(release))?;
-        std::fs::copy(header, copy)?;
+        copy(&header, release.join(CLIENTS).join(header.strip_prefix("include")?))?;
     }
-    for client in CLIENTS.map(|client| release.join(client)) {
-        std::fs::write(
-            client.with_extension("txt"),
-            program(&client, release, &library, &folder)?.arg("store").read()?,
-        )?;
+    for client in clients(release)? {
+        let program = library.link(std::slice::from_ref(&client), Linking::Shared, folder.join("client"))?;
+        std::fs::write(client.with_extension("txt"), command(&program, release)?.arg("store").read()?)?;
     }
     let session = release.join(SESSION);
     Ok(std::fs::write(&session, session::record(&read(&session)?, &release.join(FORMATS), &folder)?)?)
 }
 
-/// A client, ready to run among the release's files. Its argument is a folder to write in.
-fn program(source: &Path, release: &Path, library: &Library, folder: &Path) -> Result<Command> {
-    let mut command = Command::new(library.link(&[source.to_owned()], Linking::Shared, folder.join("client"))?);
-    command.current_dir(release.join(FORMATS)).arg(folder);
+fn clients(release: &Path) -> Result<Vec<PathBuf>> {
+    files(release.join(CLIENTS), &["c", "cpp"])
+}
+
+/// A client, ready to run among the release's files. Its argument is an empty folder to write in.
+fn command(program: &Path, release: &Path) -> Result<Command> {
+    let mut command = Command::new(program);
+    command.current_dir(release.join(FORMATS)).arg(scratch("released-output")?);
     Ok(command)
+}
+
+/// The functions that a program takes from shared libraries. Comments and dead code add none.
+fn imports(program: &Path) -> Result<BTreeSet<String>> {
+    let bytes = std::fs::read(program)?;
+    let file = object::File::parse(&*bytes)?;
+    let symbols = file.symbols().filter(ObjectSymbol::is_undefined);
+    symbols.map(|symbol| Ok(symbol.name()?.trim_start_matches('_').to_owned())).collect()
 }
 
 fn read(path: &Path) -> Result<String> {

@@ -5,12 +5,12 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::shell::{Run, cargo, target};
 
-const PROMPT: &str = "$ keel ";
+pub const PROMPT: &str = "$ keel ";
 const UNREAD: &str = " > anything";
 /// The keys of a diagnostic whose wording may improve.
 const FOR_PEOPLE: [&str; 2] = ["message", "suggestion"];
@@ -19,16 +19,6 @@ const FOR_PEOPLE: [&str; 2] = ["message", "suggestion"];
 pub fn record(session: &str, folder: &Path, out: &Path) -> Result<String> {
     cargo("build --locked --package keel-cli").run()?;
     session.lines().filter_map(|line| line.strip_prefix(PROMPT)).map(|call| play(call, folder, out)).collect()
-}
-
-/// Fails at the first call that this build answers otherwise, or else gives how many there are.
-pub fn check(session: &str, folder: &Path, out: &Path) -> Result<usize> {
-    let (now, calls) = (record(session, folder, out)?, session.matches(PROMPT).count());
-    ensure!(calls > 0, "the session has no call");
-    for (released, now) in session.split(PROMPT).zip(now.split(PROMPT)) {
-        ensure!(keeps(released, now), "this build gives\n{PROMPT}{now}in place of\n{PROMPT}{released}");
-    }
-    Ok(calls)
 }
 
 fn play(call: &str, folder: &Path, out: &Path) -> Result<String> {
@@ -46,13 +36,12 @@ fn promised(line: &str) -> String {
     Value::Object(object).to_string()
 }
 
-/// Lines must be equal, but an object of JSON on one line may gain keys.
-fn keeps(released: &str, now: &str) -> bool {
-    let keeps_line = |(released, now)| match (serde_json::from_str(released), serde_json::from_str(now)) {
-        (Ok(released @ Value::Object(_)), Ok(now)) => holds(&now, &released),
-        _ => released == now,
-    };
-    released.lines().count() == now.lines().count() && released.lines().zip(now.lines()).all(keeps_line)
+/// An object of JSON on one line may gain keys, so each is replaced by the fullest released one that it holds.
+pub fn narrow(released: &str, now: &str) -> String {
+    let object = |line| serde_json::from_str(line).ok().filter(Value::is_object);
+    let objects: Vec<_> = released.lines().filter_map(|line| Some((line, object(line)?))).collect();
+    let held = |whole: Value| objects.iter().filter(|it| holds(&whole, &it.1)).map(|it| it.0).max_by_key(|it| it.len());
+    now.lines().flat_map(|line| [object(line).and_then(held).unwrap_or(line), "\n"]).collect()
 }
 
 fn holds(whole: &Value, part: &Value) -> bool {
@@ -69,7 +58,9 @@ fn holds(whole: &Value, part: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::keeps;
+    fn keeps(released: &str, now: &str) -> bool {
+        super::narrow(released, now) == released
+    }
 
     #[test]
     fn json_may_gain_keys_and_nothing_else_may_change() {

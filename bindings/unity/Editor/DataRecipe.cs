@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using UnityEditor;
 
 namespace Keel.Unity.Editor
 {
@@ -56,13 +57,15 @@ namespace Keel.Unity.Editor
         /// <summary>The files that the asset database knows, of which the baked asset is made.</summary>
         public IEnumerable<string> Assets() => Roots().SelectMany(FilesIn).Where(IsAsset);
 
+        /// <summary>The game's loaders that a bake uses.</summary>
+        public static IEnumerable<Type> Loaders() => GameTypes.All().Where(
+            type => typeof(IDataLoader).IsAssignableFrom(type) && type.GetConstructor(Type.EmptyTypes) is not null);
+
         public Pipeline CreatePipeline()
         {
             Pipeline pipeline =
                 sources.Aggregate(new Pipeline().Strict(IsStrict), (built, source) => built.AddSource(Physical(source)));
-            return GameTypes.All()
-                .Where(type => typeof(IDataLoader).IsAssignableFrom(type)
-                    && type.GetConstructor(Type.EmptyTypes) is not null)
+            return Loaders()
                 .Aggregate(pipeline, (built, loader) => built.AddLoader((IDataLoader)Activator.CreateInstance(loader)));
         }
 
@@ -72,9 +75,11 @@ namespace Keel.Unity.Editor
             .Select(path => new DataFile(path, File.ReadAllBytes(Physical(path))))
             .ToArray();
 
-        // Only C# can follow a package's virtual path. Other paths stay short, for diagnostics.
+        // A package's path is one that only Unity can follow. Other paths stay short, for diagnostics.
         public static string Physical(string assetPath) =>
-            assetPath.StartsWith("Packages/", StringComparison.Ordinal) ? Path.GetFullPath(assetPath) : assetPath;
+            assetPath.StartsWith("Packages/", StringComparison.Ordinal)
+                ? FileUtil.GetPhysicalPath(assetPath)
+                : assetPath;
 
         private static IEnumerable<string> FilesIn(string root) => File.Exists(Physical(root))
             ? new[] { root }

@@ -10,13 +10,14 @@ namespace Keel.Unity.Editor
     /// <summary>
     /// Bakes a <c>.keeldata</c> file into a <see cref="KeelData"/> asset, and shows the data's faults in the console.
     /// </summary>
-    [ScriptedImporter(1, DataRecipe.Extension)]
+    [ScriptedImporter(2, DataRecipe.Extension)]
     internal sealed class KeelDataImporter : ScriptedImporter
     {
         public override void OnImportAsset(AssetImportContext ctx)
         {
+            ctx.DependsOnCustomDependency(BakeDependency.Name);
             var errors = new List<string>();
-            (byte[] baked, DataFile[] map, string schema) = (Array.Empty<byte>(), Array.Empty<DataFile>(), "");
+            (byte[] baked, DataFile[] map) = (Array.Empty<byte>(), Array.Empty<DataFile>());
             void Show(IEnumerable<Diagnostic> diagnostics)
             {
                 foreach (Diagnostic diagnostic in diagnostics)
@@ -34,7 +35,6 @@ namespace Keel.Unity.Editor
 
             try
             {
-                schema = Schema.Discovered.Json;
                 var recipe = DataRecipe.Read(ctx.assetPath);
                 foreach (string asset in recipe.Assets().Where(asset => asset != ctx.assetPath))
                 {
@@ -62,7 +62,7 @@ namespace Keel.Unity.Editor
 
             // An asset with errors is still made, so that references to it hold while the data is mended.
             KeelData data = ScriptableObject.CreateInstance<KeelData>();
-            data.Fill(baked, map, schema, string.Join("\n", errors));
+            data.Fill(baked, map, string.Join("\n", errors));
             ctx.AddObjectToAsset("data", data);
             ctx.SetMainObject(data);
         }

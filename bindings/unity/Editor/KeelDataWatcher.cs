@@ -8,7 +8,8 @@ using UnityEditor;
 namespace Keel.Unity.Editor
 {
     /// <summary>
-    /// Bakes again for the changes that an importer cannot declare: a file that is new in a folder, and a schema in C#.
+    /// Bakes again for what an importer cannot declare: a file that is new in a folder. After a recompile it also tries
+    /// failed assets again.
     /// </summary>
     internal sealed class KeelDataWatcher : AssetPostprocessor
     {
@@ -49,12 +50,12 @@ namespace Keel.Unity.Editor
             {
                 return changed.Any(DataRecipe.Read(asset).Covers)
                     || (didDomainReload && AssetDatabase.LoadAssetAtPath<KeelData>(asset) is { } data
-                        && (data.Errors.Length > 0 || data.SchemaJson != Schema.Discovered.Json));
+                        && data.Errors.Length > 0);
             }
             catch (Exception exception) when (
                 exception is FormatException or ArgumentException or NotSupportedException or IOException)
             {
-                // The recipe or the schema is at fault, which the importer reports.
+                // The recipe is at fault, which the importer reports.
                 return didDomainReload;
             }
         }

@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
 using System.Linq;
+using System.Runtime.InteropServices;
 using System.Text;
 using static Keel.Tests.Fixtures;
 
@@ -84,6 +85,18 @@ namespace Keel.Tests
         }
 
         [Test]
+        public static void AStructIsFilledWhereItsFieldsReallyLie()
+        {
+            Knowledge knowledge = Build("{ 'Imp': { '$Creature': { 'A': 1, 'B': 2.5, 'C': 3, 'D': 4.5, 'E': 5.5 } } }");
+            var placed = new[] { new Placed { A = 9 } };
+            new BeingLayout<Placed>(knowledge).Read(new uint[] { 1 }, placed);
+            Expect.Equal((1, 2.5f, DayOfWeek.Wednesday), (placed[0].A, placed[0].B, placed[0].C));
+            var shuffled = new Shuffled[1];
+            new BeingLayout<Shuffled>(knowledge).Read(new uint[] { 1 }, shuffled);
+            Expect.Equal(((byte)1, 4.5, "5.5"), (shuffled[0].A, shuffled[0].D, shuffled[0].E.ToString()));
+        }
+
+        [Test]
         public static void ErrorsComeWithTheirPlaces()
         {
             Pipeline pipeline = new Pipeline(Schema.Empty)
@@ -146,6 +159,26 @@ namespace Keel.Tests
             [DataName("Life.Max")]
             public long Life;
             public uint Weapon;
+        }
+
+        [StructLayout(LayoutKind.Explicit)]
+        private struct Placed
+        {
+            [FieldOffset(20)]
+            public int A;
+            [FieldOffset(0)]
+            public readonly float B;
+            [FieldOffset(8)]
+            public DayOfWeek C;
+        }
+
+        // The runtime orders these as it likes, and Marshal.OffsetOf refuses the struct.
+        [StructLayout(LayoutKind.Auto)]
+        private struct Shuffled
+        {
+            public byte A;
+            public double D;
+            public Fixed E;
         }
 
         internal sealed class LineLoader : IDataLoader

@@ -156,6 +156,22 @@ namespace Keel.Tests
             Expect.Holds("in Play mode", Shown());
         }
 
+        [Test]
+        public static void CodeIsNotWrittenInANamespaceThatAScriptHasTaken()
+        {
+            using FakeUnity unity = Editor("namesake");
+            System.Reflection.Assembly.Load("Assembly-CSharp-Editor");
+            const string Code = "Assets/Editor/Data.g.cs";
+            void Name(string name) => KeelTools.Project.Save(new KeelProjectSettings { codeFile = Code, codeName = name });
+
+            Name("Game.Data");
+            Expect.Holds("such as `GameData`", Expect.Throws<BuildFailedException>(Build).Message);
+            Expect.That(!File.Exists(Code));
+            Name("GameData");
+            Build();
+            Expect.Holds("namespace GameData", File.ReadAllText(Code));
+        }
+
         // The tests' own generators would be discovered too, so the project is given just these.
         private static FakeUnity Editor(string name)
         {
@@ -167,7 +183,7 @@ namespace Keel.Tests
             return unity;
         }
 
-        private static void Build() => new KeelBuildHook().OnPreprocessBuild(null!);
+        private static void Build() => FakeUnity.Build();
 
         private static string Drawn(Action draw)
         {

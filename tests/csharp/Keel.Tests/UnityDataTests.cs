@@ -65,7 +65,7 @@ namespace Keel.Tests
             unity.OpenProject("bad", (Samples + "QuickStart", "Assets"));
             FakeUnity.Import(Recipe);
             KeelTools.Project = KeelTools.Open().Add(new KeelDataGenerator());
-            Action build = () => new KeelBuildHook().OnPreprocessBuild(null!);
+            Action build = FakeUnity.Build;
             build();
             File.WriteAllText("Assets/Data/New.json", Fixtures.Json("{ 'Elf': { '$inherits': 'Hiro' } }"));
             Expect.Holds("Assets/Data/New.json:1:", Expect.Throws<BuildFailedException>(build).Message);
@@ -101,6 +101,38 @@ namespace Keel.Tests
             Expect.Equal(3, after.CreatePipeline().AddJson(
                 "Mod", Fixtures.Json("{ 'Troll': { 'Speed': { '$add': 1 } } }")).Build()["Troll.Speed"].As<int>());
             Expect.Throws<InvalidOperationException>(() => after.LoadMap());
+        }
+
+        [Test]
+        public static void AnAssetDependsOnTheSchemaTheLoadersAndTheVersion()
+        {
+            AssetDatabase.TestCustomDependencies.Clear();
+            using var unity = new FakeUnity(isEditor: true);
+            unity.OpenProject("dependent", (Samples + "QuickStart", "Assets"));
+            File.WriteAllText(Recipe, "a failed import depends on them too");
+            FakeUnity.Import(Recipe);
+            string name = AssetDatabase.TestImports[Recipe].TestCustomDependencies.Single();
+            string hashed = AssetDatabase.TestCustomDependencies[name].TestSource;
+            Expect.Holds(Schema.Discovered.Json, hashed);
+            Expect.Holds($"LineLoader {typeof(KnowledgeTests).Module.ModuleVersionId}", hashed);
+            Expect.Holds(KeelLibrary.Version.ToString(), hashed);
+
+            AssetDatabase.TestCustomDependencies.Clear();
+            AssetDatabase.TestIsWorker = true;
+            FakeUnity.LoadDomain();
+            AssetDatabase.TestIsWorker = false;
+            Expect.Equal(0, AssetDatabase.TestCustomDependencies.Count);
+        }
+
+        [Test]
+        public static void DataInAPackageIsReadFromWhereThePackageLies()
+        {
+            const string InPackage = "Packages/com.studio.data/Resources/QuickStart.keeldata";
+            using var unity = new FakeUnity(isEditor: true);
+            unity.OpenProject("packaged", (Samples + "QuickStart", "Library/PackageCache/com.studio.data"));
+            Expect.Equal("", FakeUnity.Import(InPackage).Errors);
+            Expect.Items(
+                "Packages/com.studio.data/Data/Creatures.json", AssetDatabase.TestImports[InPackage].TestDependencies);
         }
 
         [Test]

@@ -95,7 +95,7 @@ namespace Keel.Tests
         }
 
         [Test]
-        public static void APlayerLogsFailuresAndFreesEverythingOnQuitting()
+        public static void APlayerLogsFailuresAndLeavesScriptsTheirObjectsOnQuitting()
         {
             using var unity = new FakeUnity(isEditor: false);
             FakeUnity.Play(() => KeelSession.StartsAutomatically = false);
@@ -110,9 +110,11 @@ namespace Keel.Tests
             Application.TestIsPlaying = false;
             PlayerLoop.TestRunFrame();
             Expect.Equal(6, world.Clock.Tick);
-            _ = new Table();
+            var ofAScript = new Table();
             Application.TestQuit();
-            Expect.Equal(0, LiveObjects.Count);
+            Expect.That(!GameFramework.IsRunning);
+            // OnDestroy comes now.
+            Expect.Equal(0, ofAScript.RowCount);
         }
 
         [Test]

@@ -16,12 +16,15 @@ pub fn check(library: &Library) -> Result<()> {
         std::fs::copy(&assembly, folder.join(assembly.file_name().unwrap_or_default()))?;
     }
     let in_unity = assemblies(&["Keel.Api", "Keel.Unity", "Keel.Unity.Editor", "UnityEngine", "UnityEditor"]);
+    // In a game, the scripts lie beside generated code, which by default has this namespace.
+    let generated = folder.join("generated.cs");
+    std::fs::write(&generated, "namespace Game { struct Hero {} }")?;
     for block in docs::blocks("csharp")? {
         let source = folder.join(&block.name).with_extension("cs");
         std::fs::write(&source, &block.code)?;
         let checked = if block.code.contains("using Unity") || block.code.contains("using Keel.Unity") {
             // Unity itself fills a script's fields.
-            compiler.compile(&source, &in_unity)?.args(["-target:library", "-nowarn:649"]).read()
+            compiler.compile(&source, &in_unity)?.args(["-target:library", "-nowarn:649"]).arg(&generated).read()
         } else {
             let compiled = compiler.compile(&source, &assemblies(&["Keel.Api"]))?.read();
             compiled.and_then(|_| Program::at(source.with_extension("dll"), library)?.on(Host::Mono)?.read())

@@ -6,13 +6,20 @@ using UnityEditor.Build.Reporting;
 
 namespace Keel.Unity.Editor
 {
-    /// <summary>The one hook before a build: it runs every stale generator, and stops the build if one fails.</summary>
+    /// <summary>
+    /// The one hook before a build: it runs every stale generator, and stops the build if one fails or if the target
+    /// has no native library.
+    /// </summary>
     internal sealed class KeelBuildHook : IPreprocessBuildWithReport
     {
         public int callbackOrder => 0;
 
         public void OnPreprocessBuild(BuildReport report)
         {
+            if (PlayerLibraries.FindLack(report.summary.platform) is { } lack)
+            {
+                throw new BuildFailedException("Keel: " + lack);
+            }
             if (KeelTools.Generate(force: false) is { } failure)
             {
                 throw new BuildFailedException("Keel: " + failure.Message);

@@ -6,6 +6,7 @@ using System.IO;
 using System.Linq;
 using System.Text.RegularExpressions;
 using UnityEditor;
+using UnityEditor.Compilation;
 
 namespace Keel.Unity.Editor
 {
@@ -22,10 +23,7 @@ namespace Keel.Unity.Editor
         {
         }
 
-        public override string Version => string.Join("\n", GameTypes.All()
-            .Where(typeof(IDataLoader).IsAssignableFrom)
-            .Select(loader => loader.Module.ModuleVersionId.ToString())
-            .Concat(new[] { base.Version, KeelLibrary.Version.ToString(), Schema.Discovered.Json }));
+        public override string Version => base.Version + "\n" + BakeDependency.Describe();
 
         protected override IEnumerable<string> GetInputs(KeelProjectSettings settings) =>
             KeelDataWatcher.DataAssets().SelectMany(asset => RootsOf(asset).Append(asset)).Select(DataRecipe.Physical);
@@ -45,7 +43,13 @@ namespace Keel.Unity.Editor
             string name = settings.codeName ?? "";
             if (settings.codeFile is { Length: > 0 } codeFile)
             {
-                context.Write(codeFile, knowledge.GenerateCode(CodeLanguage.CSharp, name));
+                string code = knowledge.GenerateCode(CodeLanguage.CSharp, name);
+                if (Namesake(codeFile, code) is { } taken)
+                {
+                    RefuseSettings(context, $"`codeName` makes a namespace `{taken}`, and your scripts have a type " +
+                        $"of that name; choose another, such as `{taken}Data`");
+                }
+                context.Write(codeFile, code);
             }
             if (settings.schemaFile is { Length: > 0 } schemaFile)
             {
@@ -64,6 +68,16 @@ namespace Keel.Unity.Editor
         }
 
         private static KeelData Baked(string asset) => AssetDatabase.LoadAssetAtPath<KeelData>(asset);
+
+        // Such code would not compile, and Unity runs no changed script until the file is deleted by hand.
+        private static string? Namesake(string codeFile, string code)
+        {
+            string[] parts = Regex.Match(code, @"^namespace (\S+)", RegexOptions.Multiline).Groups[1].Value.Split('.');
+            string? home = CompilationPipeline.GetAssemblyNameFromScriptPath(codeFile);
+            return GameTypes.Loaded().Where(assembly => assembly.GetName().Name + ".dll" == home)
+                .SelectMany(assembly => parts.Select((_, last) => assembly.GetType(string.Join(".", parts, 0, last + 1))))
+                .FirstOrDefault(type => type is not null)?.FullName;
+        }
 
         private static string? Choose(KeelProjectSettings settings, string[] assets, GeneratorContext context)
         {

@@ -18,16 +18,11 @@ namespace Keel.Unity
         [SerializeField, HideInInspector]
         private MapFile[] mapFiles = Array.Empty<MapFile>();
 
-        [SerializeField, HideInInspector]
-        private string schemaJson = "";
-
         [SerializeField]
         private string errors = "";
 
         /// <summary>Why it could not be baked; empty if it was.</summary>
         public string Errors => errors;
-
-        internal string SchemaJson => schemaJson;
 
         /// <summary>Opens the knowledge, without parsing.</summary>
         public Knowledge OpenKnowledge(Schema? schema = null) => Knowledge.Open(Sound().baked, schema);
@@ -40,9 +35,9 @@ namespace Keel.Unity
             ? ProvinceMap.Load(Array.ConvertAll(mapFiles, file => new DataFile(file.name, file.bytes)), options)
             : throw new InvalidOperationException($"{name}.keeldata names no map.");
 
-        internal void Fill(byte[] knowledge, IEnumerable<DataFile> map, string schema, string faults)
+        internal void Fill(byte[] knowledge, IEnumerable<DataFile> map, string faults)
         {
-            (baked, schemaJson, errors) = (knowledge, schema, faults);
+            (baked, errors) = (knowledge, faults);
             mapFiles = map.Select(file => new MapFile { name = file.Name, bytes = file.Bytes.ToArray() }).ToArray();
         }
 

@@ -34,8 +34,8 @@ namespace Keel.Unity
             (Configuring, StartsAutomatically, LogsStartsAndStops) = (null, true, false);
             firstOfRun = LiveObjects.Now;
             LogToConsole();
-            Application.quitting -= OnQuitting;
-            Application.quitting += OnQuitting;
+            Application.quitting -= Stop;
+            Application.quitting += Stop;
             KeelLoop.Install();
         }
 
@@ -70,24 +70,13 @@ namespace Keel.Unity
             LiveObjects.DisposeAll();
         }
 
+        // Quitting comes before OnDestroy, where scripts may still use their own objects, so it frees none of those.
+        // The editor frees them once Play has ended, and a player's go with its process.
         private static void Stop()
         {
-            Application.quitting -= OnQuitting;
+            Application.quitting -= Stop;
             KeelLoop.Remove();
             GameFramework.Stop();
-        }
-
-        private static void OnQuitting()
-        {
-            // In the editor this comes before OnDestroy, where scripts may still use their own objects.
-            if (Application.isEditor)
-            {
-                Stop();
-            }
-            else
-            {
-                FreeAll();
-            }
         }
 
         private static void Log(KeelLogLevel level, string message, Exception? exception)

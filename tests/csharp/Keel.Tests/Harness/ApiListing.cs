@@ -62,10 +62,15 @@ namespace Keel.Tests
         private static string Kind(Type type) =>
             type.IsInterface ? "interface"
             : type.IsEnum ? $"{When(Has(type, "FlagsAttribute"), "flags ")}enum of {Name(Enum.GetUnderlyingType(type))}"
-            : type.IsValueType ? When(Has(type, "IsReadOnlyAttribute"), "readonly ")
+            : type.IsValueType ? When(IsReadOnly(type), "readonly ")
                 + When(Has(type, "IsByRefLikeAttribute"), "ref ") + When(IsUnmanaged(type), "unmanaged ") + "struct"
             : type.IsAbstract && type.IsSealed ? "static class"
             : When(type.IsAbstract, "abstract ") + When(type.IsSealed, "sealed ") + "class";
+
+        // Unity serializes no readonly field, so a struct that it stores marks each of its methods instead.
+        private static bool IsReadOnly(Type type) => Has(type, "IsReadOnlyAttribute")
+            || (type.IsSerializable && type.GetFields(Declared).All(field => field.IsPrivate)
+                && type.GetMethods(Declared).All(method => method.IsStatic || Has(method, "IsReadOnlyAttribute")));
 
         // Jobs hold such structs, and commands and saves their bytes.
         private static bool IsUnmanaged(Type type) => type.IsPrimitive || type.IsPointer || (type.IsValueType

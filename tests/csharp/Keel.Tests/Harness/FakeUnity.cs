@@ -7,6 +7,7 @@ using System.Reflection;
 using Keel.Unity;
 using Keel.Unity.Editor;
 using UnityEditor;
+using UnityEditor.Build.Reporting;
 using UnityEngine;
 using UnityEngine.LowLevel;
 
@@ -27,6 +28,8 @@ namespace Keel.Tests
             PlayerLoop.SetPlayerLoop(PlayerLoop.GetDefaultPlayerLoop());
             AssetDatabase.TestImports.Clear();
             AssetDatabase.TestImporter = new KeelDataImporter();
+            PluginImporter.TestAll.Clear();
+            PluginImporter.TestAdd("Plugins/libkeel.so", BuildTarget.StandaloneLinux64, "x86_64");
             if (isEditor)
             {
                 LoadDomain();
@@ -62,6 +65,9 @@ namespace Keel.Tests
             Application.TestIsPlaying = false;
             EditorApplication.TestChange(PlayModeStateChange.EnteredEditMode);
         }
+
+        public static void Build() =>
+            new KeelBuildHook().OnPreprocessBuild(BuildReport.TestFor(BuildTarget.StandaloneLinux64));
 
         /// <summary>Calls a method that Unity finds by its name.</summary>
         public static void Send(MonoBehaviour script, string message) =>

@@ -3,11 +3,20 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using UnityEditor.AssetImporters;
+using UnityEngine;
 using Object = UnityEngine.Object;
 
 namespace UnityEditor
 {
-    public class AssetImporter : Object { }
+    public class AssetImporter : Object
+    {
+        public string assetPath { get; internal set; }
+    }
+
+    public class FileUtil
+    {
+        public static string GetPhysicalPath(string path) => path.Replace("Packages/", "Library/PackageCache/");
+    }
 
     public class AssetPostprocessor { }
 
@@ -24,6 +33,14 @@ namespace UnityEditor
         public static string[] FindAssets(string filter) =>
             TestImports.Where(asset => filter == "t:" + asset.Value.mainObject.GetType().Name)
                 .Select(asset => GUIDToAssetPath(asset.Key)).ToArray();
+
+        public static readonly Dictionary<string, Hash128> TestCustomDependencies = new Dictionary<string, Hash128>();
+        public static bool TestIsWorker;
+
+        public static bool IsAssetImportWorkerProcess() => TestIsWorker;
+
+        public static void RegisterCustomDependency(string dependency, Hash128 hashOfValue) =>
+            TestCustomDependencies[dependency] = !TestIsWorker ? hashOfValue : throw new InvalidOperationException();
 
         public static int TestRefreshes { get; private set; }
 
@@ -64,7 +81,7 @@ namespace UnityEditor.AssetImporters
     public class AssetImportContext
     {
         public readonly List<string> TestDependencies = new List<string>(), TestErrors = new List<string>(),
-            TestWarnings = new List<string>();
+            TestWarnings = new List<string>(), TestCustomDependencies = new List<string>();
         private readonly List<Object> added = new List<Object>();
 
         internal AssetImportContext(string path) => assetPath = path;
@@ -74,6 +91,7 @@ namespace UnityEditor.AssetImporters
         public void AddObjectToAsset(string identifier, Object obj) => added.Add(obj);
         public void SetMainObject(Object obj) => mainObject = added.Single(one => one == obj);
         public void DependsOnSourceAsset(string path) => TestDependencies.Add(path);
+        public void DependsOnCustomDependency(string dependency) => TestCustomDependencies.Add(dependency);
         public void LogImportError(string msg, Object obj = null) => TestErrors.Add(msg);
         public void LogImportWarning(string msg, Object obj = null) => TestWarnings.Add(msg);
     }

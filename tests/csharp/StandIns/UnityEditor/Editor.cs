@@ -38,11 +38,6 @@ namespace UnityEditor
     }
 }
 
-namespace UnityEditor.Build.Reporting
-{
-    public sealed class BuildReport { }
-}
-
 namespace UnityEditor.UnityLinker
 {
     public sealed class UnityLinkerBuildPipelineData { }

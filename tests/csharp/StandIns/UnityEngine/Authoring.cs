@@ -79,6 +79,12 @@ namespace UnityEngine
         public byte[] bytes { get; }
     }
 
+    public class GUIContent
+    {
+        public GUIContent(string text) => this.text = text;
+        public string text { get; set; }
+    }
+
     public sealed class GUIStyle { }
 
     public sealed class GUILayoutOption { }

@@ -69,4 +69,7 @@ namespace Unity.Jobs
 namespace Unity.Burst
 {
     public sealed class BurstCompileAttribute : Attribute { }
+
+    [AttributeUsage(AttributeTargets.Method | AttributeTargets.Property)]
+    public class BurstDiscardAttribute : Attribute { }
 }

@@ -23,6 +23,12 @@ namespace UnityEngine
     public sealed class Terrain { }
     public static class Random { }
 
+    public struct Hash128
+    {
+        public string TestSource { get; private set; }
+        public static Hash128 Compute(string data) => new Hash128 { TestSource = data };
+    }
+
     public sealed class SerializeField : Attribute { }
     public sealed class HideInInspector : Attribute { }
 
@@ -76,8 +82,27 @@ namespace UnityEngine
     }
 }
 
+namespace UnityEngine.Assemblies
+{
+    // From Unity 6000.4.
+    public static class CurrentAssemblies
+    {
+        public static IReadOnlyList<System.Reflection.Assembly> GetLoadedAssemblies() =>
+            AppDomain.CurrentDomain.GetAssemblies();
+    }
+}
+
 namespace UnityEngine.Scripting
 {
     [AttributeUsage(AttributeTargets.Assembly)]
     public class AlwaysLinkAssemblyAttribute : Attribute { }
+}
+
+namespace AOT
+{
+    [AttributeUsage(AttributeTargets.Method)]
+    public class MonoPInvokeCallbackAttribute : Attribute
+    {
+        public MonoPInvokeCallbackAttribute(Type type) { }
+    }
 }

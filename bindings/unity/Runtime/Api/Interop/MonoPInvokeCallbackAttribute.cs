@@ -1,11 +1,10 @@
 #nullable enable
+#if !UNITY_2022_3_OR_NEWER
 using System;
 
 namespace AOT
 {
-    /// <summary>
-    /// IL2CPP knows this attribute by its name, so an assembly that cannot refer to the engine declares its own.
-    /// </summary>
+    /// <summary>Stands in for Unity's mark of a callback, where there is no engine.</summary>
     [AttributeUsage(AttributeTargets.Method)]
     internal sealed class MonoPInvokeCallbackAttribute : Attribute
     {
@@ -14,3 +13,4 @@ namespace AOT
         public Type DelegateType { get; }
     }
 }
+#endif

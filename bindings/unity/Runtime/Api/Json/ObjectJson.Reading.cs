@@ -99,9 +99,8 @@ namespace Keel
         public static IEnumerable<Type> Subtypes(Type declared)
         {
             string home = declared.Assembly.GetName().Name;
-            IEnumerable<Assembly> users = AppDomain.CurrentDomain.GetAssemblies()
-                .Where(assembly => !assembly.IsDynamic
-                    && assembly.GetReferencedAssemblies().Any(used => used.Name == home));
+            IEnumerable<Assembly> users = GameTypes.Loaded()
+                .Where(assembly => assembly.GetReferencedAssemblies().Any(used => used.Name == home));
             return users.Prepend(declared.Assembly).SelectMany(assembly => GameTypes.All(assembly))
                 .Where(declared.IsAssignableFrom);
         }

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Globalization;
 using System.Reflection;
 using System.Runtime.InteropServices;
 using Keel.Native;
@@ -43,7 +44,7 @@ namespace Keel
             KeelLayoutMember[] members = Array.ConvertAll(fields, field => new KeelLayoutMember
             {
                 element_type = Elements.TagOf(field.FieldType),
-                offset = (uint)Marshal.OffsetOf<T>(field.Name),
+                offset = OffsetOf(field),
                 mode = optional ? KEEL_MEMBER_OPTIONAL : KEEL_MEMBER_REQUIRED,
                 field = knowledge.TryFindField(DataNames.Of(field), out Field? found) ? found.Id
                     : optional ? 0u : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND),
@@ -55,6 +56,22 @@ namespace Keel
                     knowledge.Handle, first, (nuint)members.Length, (nuint)sizeof(KeelLayoutMember), &handle));
             }
             return handle;
+        }
+
+        // Marshal.OffsetOf describes a marshalled copy, and under IL2CPP it ignores [FieldOffset]. So this sets the
+        // lowest bit of the field in an empty struct, and looks where it lands.
+        private static uint OffsetOf(FieldInfo field)
+        {
+            Type type = field.FieldType;
+            var probe = new T[1];
+            object boxed = probe[0];
+            field.SetValue(boxed, type == typeof(Fixed) ? Fixed.FromBits(1)
+                : type == typeof(float) ? BitConverter.Int32BitsToSingle(0x4000_0001)
+                : type == typeof(double) ? BitConverter.Int64BitsToDouble(0x4000_0000_0000_0001)
+                : type.IsEnum ? Enum.ToObject(type, 1)
+                : Convert.ChangeType(1, type, CultureInfo.InvariantCulture));
+            probe[0] = (T)boxed;
+            return (uint)MemoryMarshal.AsBytes(probe.AsSpan()).IndexOf((byte)1);
         }
     }
 }

@@ -8,14 +8,24 @@ namespace Keel
 {
     /// <summary>
     /// Q32.32 fixed point, the same bit for bit as in the library. Arithmetic saturates, and products and quotients
-    /// round down. No text form depends on the culture.
+    /// round down. No text form depends on the culture. In Unity it can be a field in the inspector, and its arithmetic
+    /// can run in a Burst job.
     /// </summary>
-    public readonly struct Fixed : IEquatable<Fixed>, IComparable<Fixed>, IFormattable
+    [Serializable]
+    public struct Fixed : IEquatable<Fixed>, IComparable<Fixed>, IFormattable
     {
         private const long OneBits = 1L << 32;
         private const int LongestText = 48;
 
-        private Fixed(long bits) => Bits = bits;
+        // Unity serializes no readonly field. Scenes and assets store it under this name.
+#if UNITY_2022_3_OR_NEWER
+        [UnityEngine.SerializeField]
+#endif
+#pragma warning disable IDE0044
+        private long bits;
+#pragma warning restore IDE0044
+
+        private Fixed(long bits) => this.bits = bits;
 
         /// <summary>0.</summary>
         public static Fixed Zero => default;
@@ -30,7 +40,7 @@ namespace Keel
         public static Fixed MaxValue => new Fixed(long.MaxValue);
 
         /// <summary>The value times 2^32.</summary>
-        public long Bits { get; }
+        public readonly long Bits => bits;
 
         /// <summary>The value <paramref name="bits"/> / 2^32.</summary>
         public static Fixed FromBits(long bits) => new Fixed(bits);
@@ -69,9 +79,12 @@ namespace Keel
         public static explicit operator Fixed(double value)
         {
             double bits = Math.Round(value * OneBits);
-            return bits >= long.MinValue && bits < -(double)long.MinValue
-                ? new Fixed((long)bits)
-                : throw new OverflowException("The number is NaN, or outside fixed point's range of ±2147483648.");
+            if (bits >= long.MinValue && bits < -(double)long.MinValue)
+            {
+                return new Fixed((long)bits);
+            }
+            Faults.Report(Faults.Kind.OutOfRange);
+            return new Fixed(Wide.Saturated(bits < 0));
         }
 
         /// <summary>The nearest value.</summary>
@@ -156,49 +169,49 @@ namespace Keel
         /// <exception cref="KeelException">The value is negative.</exception>
         public static unsafe Fixed Sqrt(Fixed value)
         {
-            long root;
-            Calls.Check(keel_fixed_sqrt(value.Bits, &root));
+            long root = 0;
+            Faults.Check(keel_fixed_sqrt(value.Bits, &root));
             return new Fixed(root);
         }
 
         /// <summary>The greatest whole number that is not above the value.</summary>
-        public int FloorToInt() => (int)(Bits >> 32);
+        public readonly int FloorToInt() => (int)(Bits >> 32);
 
         /// <summary>The nearest whole number, halves away from zero. It can be 2^31, which no int holds.</summary>
-        public long RoundToLong()
+        public readonly long RoundToLong()
         {
             long size = (long)((Wide.Size(Bits) + (1UL << 31)) >> 32);
             return Bits < 0 ? -size : size;
         }
 
         /// <inheritdoc/>
-        public bool Equals(Fixed other) => Bits == other.Bits;
+        public readonly bool Equals(Fixed other) => Bits == other.Bits;
 
         /// <inheritdoc/>
-        public override bool Equals(object? obj) => obj is Fixed other && Equals(other);
+        public override readonly bool Equals(object? obj) => obj is Fixed other && Equals(other);
 
         /// <inheritdoc/>
-        public override int GetHashCode() => Bits.GetHashCode();
+        public override readonly int GetHashCode() => Bits.GetHashCode();
 
         /// <inheritdoc/>
-        public int CompareTo(Fixed other) => Bits.CompareTo(other.Bits);
+        public readonly int CompareTo(Fixed other) => Bits.CompareTo(other.Bits);
 
         /// <summary>The shortest decimal that parses back to the same bits.</summary>
-        public override string ToString() => Format(KEEL_FIXED_SHORTEST);
+        public override readonly string ToString() => Format(KEEL_FIXED_SHORTEST);
 
         /// <summary>The value with 0 to 32 decimals; halves go to the even digit.</summary>
-        public string ToString(int decimals) => Format(Calls.Count(decimals, nameof(decimals)));
+        public readonly string ToString(int decimals) => Format(Calls.Count(decimals, nameof(decimals)));
 
         /// <summary>
         /// The value in a format of <see cref="decimal"/>, such as <c>N1</c>, in the invariant culture.
         /// </summary>
-        public string ToString(string? format) => ToString(format, null);
+        public readonly string ToString(string? format) => ToString(format, null);
 
         /// <summary>
         /// The value in a format of <see cref="decimal"/>, as in <c>$"{gold:N1}"</c>. With no provider, the culture is
         /// the invariant one.
         /// </summary>
-        public string ToString(string? format, IFormatProvider? formatProvider) => string.IsNullOrEmpty(format)
+        public readonly string ToString(string? format, IFormatProvider? formatProvider) => string.IsNullOrEmpty(format)
             ? Format(KEEL_FIXED_SHORTEST)
             : ((decimal)this).ToString(format, formatProvider ?? CultureInfo.InvariantCulture);
 
@@ -211,7 +224,7 @@ namespace Keel
             return status;
         }
 
-        private unsafe string Format(uint decimals)
+        private readonly unsafe string Format(uint decimals)
         {
             byte* text = stackalloc byte[LongestText];
             nuint length;

@@ -1,5 +1,4 @@
 #nullable enable
-using System;
 using System.Runtime.InteropServices;
 using Keel.Native;
 using static Keel.Native.NativeMethods;
@@ -22,17 +21,17 @@ namespace Keel
             fixed (ulong* state = words)
             {
                 *(KeelRandom*)state = new KeelRandom { struct_size = (uint)sizeof(KeelRandom) };
-                Calls.Check(keel_random_seed((KeelRandom*)state, seed));
+                Faults.Check(keel_random_seed((KeelRandom*)state, seed));
             }
         }
 
         /// <summary>Draws 64 uniform bits.</summary>
         public ulong NextBits()
         {
-            ulong bits;
+            ulong bits = 0;
             fixed (ulong* state = words)
             {
-                Calls.Check(keel_random_next(Seeded(state), &bits));
+                Faults.Check(keel_random_next(Seeded(state), &bits));
             }
             return bits;
         }
@@ -42,10 +41,10 @@ namespace Keel
         /// </summary>
         public long Between(long low, long high)
         {
-            long value;
+            long value = low;
             fixed (ulong* state = words)
             {
-                Calls.Check(keel_random_between(Seeded(state), low, high, &value));
+                Faults.Check(keel_random_between(Seeded(state), low, high, &value));
             }
             return value;
         }
@@ -59,10 +58,10 @@ namespace Keel
         /// <summary>Draws a number from 0 up to, and without, 1. It is below a chance p with probability p.</summary>
         public Fixed NextFraction()
         {
-            long bits;
+            long bits = 0;
             fixed (ulong* state = words)
             {
-                Calls.Check(keel_random_fraction(Seeded(state), &bits));
+                Faults.Check(keel_random_fraction(Seeded(state), &bits));
             }
             return Fixed.FromBits(bits);
         }
@@ -77,12 +76,17 @@ namespace Keel
             fixed (byte* first = values)
             {
                 KeelArray array = values.Describe(first);
-                Calls.Check(keel_random_fill(Seeded(state), low, high, &array));
+                Faults.Check(keel_random_fill(Seeded(state), low, high, &array));
             }
         }
 
-        private static KeelRandom* Seeded(ulong* state) => *state != 0
-            ? (KeelRandom*)state
-            : throw new InvalidOperationException("The generator has no seed; make it with new SeededRandom(seed).");
+        private static KeelRandom* Seeded(ulong* state)
+        {
+            if (*state == 0)
+            {
+                Faults.Report(Faults.Kind.NoSeed);
+            }
+            return (KeelRandom*)state;
+        }
     }
 }

@@ -1,5 +1,4 @@
 #nullable enable
-using System;
 using System.Runtime.CompilerServices;
 
 namespace Keel
@@ -32,7 +31,8 @@ namespace Keel
         {
             if (divisor == 0)
             {
-                throw new DivideByZeroException();
+                Faults.Report(Faults.Kind.DivisionByZero);
+                return Saturated((value ^ factor) < 0);
             }
             bool negative = (value ^ factor ^ divisor) < 0;
             ulong low = Multiply(Size(value), Size(factor), out ulong high), by = Size(divisor);

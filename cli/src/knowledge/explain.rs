@@ -23,7 +23,9 @@ fn object(holder: Value<'_>, path: &str, console: &mut Console) {
     let mut removed: Vec<_> = holder.removed_entries().collect();
     for (key, value) in holder.entries() {
         let path = format!("{path}.{key}");
-        let before = removed.iter().position(|(gone, _)| keel_core::base::names::same(gone, key));
+        // Only a default stands in for what was removed; otherwise these are two keys of a map.
+        let is_default = || value.steps().last().is_some_and(|step| step.action == Action::Default);
+        let before = removed.iter().position(|(gone, _)| keel_core::base::names::same(gone, key) && is_default());
         let before = before.map(|index| removed.remove(index).1).unwrap_or_default();
         if value.kind() == Kind::Object && !value.is_empty() {
             object(value, &path, console);

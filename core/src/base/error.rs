@@ -1,3 +1,7 @@
+use std::sync::OnceLock;
+
+use super::names::Candidates;
+
 /// Why a call was refused. Each kind has one status in the C ABI.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
@@ -36,9 +40,33 @@ pub enum ErrorKind {
 }
 
 /// A refusal, with a sentence that names the cause.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", .0.1)]
-pub struct Error(Box<(ErrorKind, String)>); // Boxed, so that a hot call's result fits in registers.
+#[derive(Clone, thiserror::Error)]
+#[error("{}", self.message())]
+pub struct Error(Box<Cause>); // Boxed, so that a hot call's result fits in registers.
+
+#[derive(Clone)]
+struct Cause {
+    kind: ErrorKind,
+    sentence: String,
+    /// A name that was not found, and those that it may be a slip for.
+    missing: Option<(String, Candidates)>,
+    /// The sentence with its "did you mean", once that has been asked for.
+    hinted: OnceLock<String>,
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind(), self.message()) == (other.kind(), other.message())
+    }
+}
+
+impl Eq for Error {}
+
+impl std::fmt::Debug for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:?}: {self}", self.kind())
+    }
+}
 
 /// The result of anything that can be refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -47,23 +75,32 @@ impl Error {
     /// Makes a refusal.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into())))
+        Self(Box::new(Cause { kind, sentence: message.into(), missing: None, hinted: OnceLock::new() }))
+    }
+
+    /// Ends the message with a "did you mean". That is slow to work out, so it waits until the message is read.
+    #[must_use]
+    pub fn suggesting(mut self, name: &str, candidates: Candidates) -> Self {
+        (self.0.missing, self.0.hinted) = (Some((name.to_owned(), candidates)), OnceLock::new());
+        self
     }
 
     /// The class of the cause.
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
     }
 
     /// The sentence for a person.
     pub fn message(&self) -> &str {
-        &self.0.1
+        let Cause { sentence, missing, hinted, .. } = &*self.0;
+        missing.as_ref().map_or(sentence, |(name, names)| hinted.get_or_init(|| sentence.clone() + &names.hint(name)))
     }
 
     /// Says where the refusal happened, ahead of the cause.
     #[must_use]
-    pub fn within(self, place: impl std::fmt::Display) -> Self {
-        Self::new(self.kind(), format!("{place}: {self}"))
+    pub fn within(mut self, place: impl std::fmt::Display) -> Self {
+        (self.0.sentence, self.0.hinted) = (format!("{place}: {}", self.0.sentence), OnceLock::new());
+        self
     }
 }
 

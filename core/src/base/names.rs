@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
 
 use caseless::Caseless;
 use foldhash::fast::RandomState;
@@ -66,6 +67,54 @@ pub fn hint<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> St
     suggest(name, candidates).map_or_else(String::new, |near| format!("; did you mean `{near}`?"))
 }
 
+/// Whether one name is another with a letter added, dropped, changed or swapped with the next.
+///
+/// Very short names (`HP`, `MP`) and numbered ones (`Tier1`, `Tier2`) differ that little on purpose.
+pub fn is_slip(name: &str, meant: &str) -> bool {
+    if name.is_ascii() && meant.is_ascii() && name.len().abs_diff(meant.len()) > 1 {
+        return false;
+    }
+    let [name, meant] = [name, meant].map(|it| fold(it).nfc().collect::<SmallVec<[char; 32]>>());
+    let start = name.iter().zip(&meant).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&name[start..], &meant[start..]);
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
+    let is_one_edit = a.len().max(b.len()) == 1 || matches!((a, b), ([a, b], [c, d]) if (a, b) == (d, c));
+    is_one_edit && name.len().max(meant.len()) > 2 && !a.iter().chain(b).all(char::is_ascii_digit)
+}
+
+/// A copy of the names that a refusal may suggest, which it keeps until its message is read. A clone is cheap.
+#[derive(Clone, Debug)]
+pub struct Candidates(Arc<str>);
+
+impl Candidates {
+    /// More would take too long to compare.
+    const MOST: usize = 5000;
+
+    pub(super) fn hint(&self, name: &str) -> String {
+        hint(name, self.0.split_terminator('\0'))
+    }
+}
+
+impl<Name: AsRef<str>> FromIterator<Name> for Candidates {
+    fn from_iter<I: IntoIterator<Item = Name>>(names: I) -> Self {
+        let mut joined = String::new();
+        names.into_iter().take(Self::MOST).for_each(|name| joined.extend([name.as_ref(), "\0"]));
+        Self(joined.into())
+    }
+}
+
+/// Makes the [`Candidates`] of a long list once, so that each further miss costs as little as a hit.
+#[derive(Clone, Debug, Default)]
+pub struct CandidateCache(OnceLock<Candidates>);
+
+impl CandidateCache {
+    /// The candidates. `names` is called only the first time, so a list that changes needs a new cache.
+    pub fn get<I: IntoIterator<Item: AsRef<str>>>(&self, names: impl FnOnce() -> I) -> Candidates {
+        self.0.get_or_init(|| names().into_iter().collect()).clone()
+    }
+}
+
 /// Names numbered from 0 in the order they were first met, each with its first spelling.
 #[derive(Clone, Debug, Default)]
 pub struct NameTable {
@@ -74,6 +123,7 @@ pub struct NameTable {
     // Seeded per process against crafted collisions; its order is never observed.
     by_hash: HashTable<(u64, u32)>,
     hasher: RandomState,
+    candidates: CandidateCache,
 }
 
 impl NameTable {
@@ -84,6 +134,7 @@ impl NameTable {
             return (index, false);
         }
         let index = self.ends.len() as u32;
+        self.candidates = CandidateCache::default();
         self.spellings.push_str(name);
         self.ends.push(self.spellings.len());
         self.by_hash.insert_unique(hash, (hash, index), |entry| entry.0);
@@ -93,6 +144,11 @@ impl NameTable {
     /// The index of a name in any spelling.
     pub fn find(&self, name: &str) -> Option<u32> {
         self.find_hashed(self.hash(name), name)
+    }
+
+    /// The names, for a refusal to suggest.
+    pub fn candidates(&self) -> Candidates {
+        self.candidates.get(|| self.iter())
     }
 
     /// The first spelling of the name at `index`.
@@ -152,6 +208,18 @@ mod tests {
         assert_eq!(names.find("Straße"), Some(1));
         assert_eq!(names.find("Eclair"), None);
         assert!(names.iter().eq(["Éclair", "STRASSE"]));
+    }
+
+    #[test]
+    fn a_slip_is_one_edit_of_a_word() {
+        for name in ["Helth", "healht", "Heallth", "Wealth", "Healt", "Héalth"] {
+            assert!(is_slip(name, "Health"), "{name}");
+        }
+        for (name, meant) in
+            [("HEALTH", "Health"), ("Hlth", "Health"), ("HP", "MP"), ("Tier2", "Tier1"), ("Gun2", "Gun")]
+        {
+            assert!(!is_slip(name, meant), "{name}");
+        }
     }
 
     #[test]

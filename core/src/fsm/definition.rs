@@ -19,8 +19,19 @@ pub(super) struct Definition {
     pub states: Vec<StateDefinition>,
     pub transitions: Vec<Transition>,
     pub state_names: NameTable,
+    /// What states were called in older saves, and the id of the state that each name now means.
+    pub former_state_names: NameTable,
+    pub renamed_states: Vec<u32>,
     pub signal_names: NameTable,
     pub event_names: NameTable,
+}
+
+impl Definition {
+    /// The id of the state that has a name, or else of the one that had it.
+    pub fn state_or_renamed(&self, name: &str) -> Option<u32> {
+        let renamed = || Some(self.renamed_states[self.former_state_names.find(name)? as usize]);
+        self.state_names.find(name).map(|index| index + 1).or_else(renamed)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use super::definition::{Definition, GROUP, Transition};
 use super::hierarchy::Hierarchy;
 use super::kernel::Plan;
 use crate::base::Result;
-use crate::base::names::{NameTable, hint};
+use crate::base::names::NameTable;
 use crate::{error, refuse};
 
 /// A state machine, baked for stepping. It is immutable, and holds no agent.
@@ -217,8 +217,9 @@ impl Machine {
     }
 
     fn find(&self, kind: &str, names: &NameTable, name: &str) -> Result<u32> {
-        let missing =
-            || error!(NotFound, "machine `{}` has no {kind} `{name}`{}", self.name(), hint(name, names.iter()));
+        let missing = || {
+            error!(NotFound, "machine `{}` has no {kind} `{name}`", self.name()).suggesting(name, names.candidates())
+        };
         names.find(name).map(|index| index + 1).ok_or_else(missing)
     }
 

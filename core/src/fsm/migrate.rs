@@ -1,4 +1,4 @@
-//! Carries agents over, by name, to another version of their machine.
+//! Carries agents over, by name or former name, to another version of their machine.
 
 use super::definition::GROUP;
 use super::limits::MOST_LEVELS;
@@ -69,8 +69,7 @@ pub(super) struct Migration<'a> {
 
 impl<'a> Migration<'a> {
     pub fn new(old: &'a Layout<'a>, machine: &'a Machine) -> Self {
-        let found =
-            old.states.iter().map(|name| machine.definition.state_names.find(name).map_or(0, |index| index + 1));
+        let found = old.states.iter().map(|name| machine.definition.state_or_renamed(name).unwrap_or(0));
         Self { old, machine, states: [GROUP].into_iter().chain(found).collect() }
     }
 

@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::flat::{Node, Slot, by_id};
-use super::read::not_found;
 use super::{Knowledge, Value};
 use crate::base::names::same;
 use crate::base::{BeingId, Result};
+use crate::error;
 
 /// The number of a path of keys, such as `Health` or `Health.Max`, in one knowledge, from 1.
 ///
@@ -57,7 +57,23 @@ impl Knowledge {
                 return Some(Value { knowledge: self, node });
             }
         }
-        None
+        if self.has_variant_fields() { self.get_by_keys(being, field) } else { None }
+    }
+
+    /// Whether a map has made two fields of one name. A being that has only one spelling answers to both.
+    #[inline]
+    fn has_variant_fields(&self) -> bool {
+        *self.has_variant_fields.get_or_init(|| {
+            let mut names = foldhash::HashSet::default();
+            !self.flat.fields.iter().all(|field| names.insert((field.parent, self.flat.name_of(field.key))))
+        })
+    }
+
+    #[cold]
+    fn get_by_keys(&self, being: BeingId, field: FieldId) -> Option<Value<'_>> {
+        let record = by_id(&self.flat.fields, field.0)?;
+        let holder = if record.parent == 0 { self.being(being) } else { self.get(being, FieldId(record.parent)) };
+        holder?.get(self.flat.key(record.key))
     }
 
     /// A being's number, flag or reference, if the field's column has it.
@@ -85,9 +101,8 @@ impl Knowledge {
         const MOST_SEARCHED: u32 = 2000;
         self.find_field_below(parent, path).ok_or_else(|| {
             let whole = self.field_path(parent).map_or(path.to_owned(), |above| format!("{above}.{path}"));
-            let ids = 1..=self.field_count().min(MOST_SEARCHED);
-            let paths: Vec<String> = ids.filter_map(|id| self.field_path(FieldId(id))).collect();
-            not_found("field", &whole, paths.iter().map(String::as_str))
+            let paths = || (1..=self.field_count().min(MOST_SEARCHED)).filter_map(|id| self.field_path(FieldId(id)));
+            error!(NotFound, "there is no field `{whole}`").suggesting(&whole, self.hints.fields.get(paths))
         })
     }
 
@@ -102,9 +117,12 @@ impl Knowledge {
     /// The field with exactly this name inside `parent`.
     pub fn find_child_field(&self, parent: FieldId, name: &str) -> Option<FieldId> {
         let flat = &self.flat;
-        let is_it =
-            |id| by_id(&flat.fields, id).is_some_and(|it| it.parent == parent.0 && same(flat.key(it.key), name));
-        flat.field_index.find(parent.0, name, is_it).map(FieldId)
+        let find = |is_name: fn(&str, &str) -> bool| {
+            let is_it =
+                |id| by_id(&flat.fields, id).is_some_and(|it| it.parent == parent.0 && is_name(flat.key(it.key), name));
+            flat.field_index.find(parent.0, name, is_it).map(FieldId)
+        };
+        self.has_variant_fields().then(|| find(|a, b| a == b)).flatten().or_else(|| find(same))
     }
 
     /// The fields directly inside `parent`; the aspects, for [`FieldId::NONE`].

@@ -2,7 +2,6 @@
 
 use super::limits::NAME_BYTES;
 use super::{Kind, Knowledge, Value};
-use crate::base::names::hint;
 use crate::base::{BeingId, Result};
 use crate::error;
 
@@ -31,13 +30,11 @@ impl<'a> Value<'a> {
 
     /// Like [`find`](Self::find), with a refusal that names the step that failed and suggests a near key.
     pub fn require(self, path: &str) -> Result<Self> {
-        const MOST_SEARCHED: usize = 5000;
         self.find(path).ok_or_else(|| {
             let steps = std::iter::successors(Some((self, path)), |&(value, rest)| value.first_steps(rest).next());
             let (holder, rest) = steps.last().unwrap_or((self, path));
             let key = splits(rest).next().map_or(rest, |split| split.0);
-            let near = hint(key, holder.entries().map(|entry| entry.0).take(MOST_SEARCHED));
-            error!(NotFound, "there is no `{path}`{near}")
+            error!(NotFound, "there is no `{path}`").suggesting(key, holder.entries().map(|entry| entry.0).collect())
         })
     }
 }

@@ -27,11 +27,14 @@ pub enum Action {
     Append,
     /// `null`.
     Unset,
+    /// `$$patch`.
+    Patch,
 }
 
 impl Action {
     pub(super) fn of(node: &Node) -> Self {
-        let all = [Self::Set, Self::Default, Self::Mul, Self::Add, Self::Remove, Self::Append];
+        let all =
+            [Self::Set, Self::Default, Self::Mul, Self::Add, Self::Remove, Self::Append, Self::Unset, Self::Patch];
         if node.tag == tag::NULL {
             Self::Unset
         } else {
@@ -39,9 +42,13 @@ impl Action {
         }
     }
 
+    pub(super) fn is_operator(self) -> bool {
+        !matches!(self, Self::Set | Self::Default | Self::Unset)
+    }
+
     /// The word for it: `set`, `default`, `unset` or the operator.
     pub fn name(self) -> &'static str {
-        ["set", "default", "$mul", "$add", "$remove", "$append", "unset"][self as usize]
+        ["set", "default", "$mul", "$add", "$remove", "$append", "unset", "$$patch"][self as usize]
     }
 }
 
@@ -160,10 +167,13 @@ impl Knowledge {
         let mut steps = Vec::new();
         for key in self.field_keys(field).into_iter().map(|key| self.flat.key(key)) {
             // A default may stand in for a value that was removed, or for the object that held it.
-            if let Some(removed) = self.removed_from(value.id()).find(|node| same(self.flat.key(node.key), key)) {
+            let inner = value.get(key);
+            if let Some(removed) = self.removed_from(value.id()).find(|node| same(self.flat.key(node.key), key))
+                && inner.is_none_or(|inner| Action::of(inner.node) == Action::Default)
+            {
                 steps = self.steps(removed);
             }
-            match value.get(key) {
+            match inner {
                 Some(inner) => value = inner,
                 None if steps.is_empty() => refuse!(NotFound, "`{name}` has no `{path}`"),
                 None => return Ok(steps),

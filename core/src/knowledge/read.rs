@@ -7,9 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use super::flat::{Flat, by_id};
 use super::types::Members;
 use super::{FieldId, Value, ValueId};
-use crate::base::names::{hint, same};
+use crate::base::names::{CandidateCache, same};
 use crate::base::text::TextFile;
-use crate::base::{BeingId, Error, Result};
+use crate::base::{BeingId, Result};
 use crate::error;
 
 /// A concept's number in one knowledge, from 1.
@@ -34,6 +34,8 @@ pub struct Knowledge {
     /// The text of each of `flat.files`.
     pub(super) texts: Vec<Arc<TextFile<'static>>>,
     pub(super) content_hash: OnceLock<u64>,
+    pub(super) has_variant_fields: OnceLock<bool>,
+    pub(super) hints: Hints,
     pub(super) types: OnceLock<Members>,
     pub(super) fields_by_parent: OnceLock<Vec<FieldId>>,
     /// Each reference as its target and the being that makes it, sorted.
@@ -53,16 +55,18 @@ impl Default for Knowledge {
     }
 }
 
-/// A refusal that suggests a near name, unless there are too many to search at once.
-pub(super) fn not_found<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> Error {
-    const MOST_SEARCHED: usize = 5000;
-    error!(NotFound, "there is no {what} `{name}`{}", hint(name, names.into_iter().take(MOST_SEARCHED)))
+/// The names that a refusal may suggest.
+#[derive(Default)]
+pub(super) struct Hints {
+    beings: CandidateCache,
+    concepts: CandidateCache,
+    pub fields: CandidateCache,
 }
 
 impl Knowledge {
     pub(super) fn new(flat: Flat, texts: Vec<Arc<TextFile<'static>>>) -> Self {
-        let (content_hash, types, fields_by_parent, references) = Default::default();
-        Self { flat, texts, content_hash, types, fields_by_parent, references }
+        let (content_hash, has_variant_fields, hints, types, fields_by_parent, references) = Default::default();
+        Self { flat, texts, content_hash, has_variant_fields, hints, types, fields_by_parent, references }
     }
 
     /// How many beings there are. Their ids run from 1 to this.
@@ -84,7 +88,8 @@ impl Knowledge {
 
     /// Like [`find_being`](Self::find_being), with a refusal that suggests a near name.
     pub fn require_being(&self, name: &str) -> Result<BeingId> {
-        self.find_being(name).ok_or_else(|| not_found("being", name, self.being_names()))
+        let names = || self.hints.beings.get(|| self.being_names());
+        self.find_being(name).ok_or_else(|| error!(NotFound, "there is no being `{name}`").suggesting(name, names()))
     }
 
     /// The being that a name from an older save stands for: the one so named, or else one `$renamedFrom` it.
@@ -147,8 +152,9 @@ impl Knowledge {
 
     /// Like [`find_concept`](Self::find_concept), with a refusal that suggests a near name.
     pub fn require_concept(&self, name: &str) -> Result<ConceptId> {
-        let names = self.concepts().filter_map(|concept| self.concept_name(concept));
-        self.find_concept(name).ok_or_else(|| not_found("concept", name, names))
+        let names = || self.hints.concepts.get(|| self.concepts().filter_map(|concept| self.concept_name(concept)));
+        self.find_concept(name)
+            .ok_or_else(|| error!(NotFound, "there is no concept `{name}`").suggesting(name, names()))
     }
 
     /// The first spelling of a concept's name.

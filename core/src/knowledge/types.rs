@@ -83,6 +83,8 @@ pub struct Type {
     pub default: Option<ValueId>,
     /// The schema's note on it, or nothing.
     pub description: String,
+    /// Whether an inferred type has a whole number that an `f64` cannot hold.
+    pub(crate) needs_64_bits: bool,
 }
 
 /// A named part of a struct.
@@ -136,6 +138,12 @@ impl Type {
         }
     }
 
+    /// The type of a list's items.
+    #[inline]
+    pub(super) fn items(&self) -> Option<&Self> {
+        if let Form::List(items) = &self.form { Some(items) } else { None }
+    }
+
     /// Whether a missing value of this type is made up.
     pub(super) fn fills_gap(&self) -> bool {
         match &self.form {
@@ -149,6 +157,7 @@ impl Type {
         if self.declared {
             return;
         }
+        self.needs_64_bits |= value.kind() == Kind::Int && value.as_int().is_some_and(|it| it.unsigned_abs() > 1 << 53);
         match (&mut self.form, value.kind()) {
             (Form::Struct(members), Kind::Object) => value.items().for_each(|item| members.entry(item).widen(item)),
             (Form::List(items), Kind::List) => value.items().for_each(|item| items.widen(item)),

@@ -221,9 +221,10 @@ impl<'a> Value<'a> {
         self.items().take(count).map(|value| (value.key(), value))
     }
 
-    /// The value under a key in any spelling. It searches the entries one by one.
+    /// The value under a key: in that spelling if there is one, and else in any. It searches the entries one by one.
     pub fn get(self, key: &str) -> Option<Self> {
-        self.entries().find(|entry| same(entry.0, key)).map(|entry| entry.1)
+        let exact = self.entries().find(|entry| entry.0 == key);
+        exact.or_else(|| self.entries().find(|entry| same(entry.0, key))).map(|entry| entry.1)
     }
 
     /// The key it stands under; empty for a list's item or a whole being.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::limits;
 use crate::base::Result;
-use crate::base::names::{NameTable, hint};
+use crate::base::names::NameTable;
 use crate::{error, refuse};
 
 /// Up to this many edges fill one cache line, and are quicker to walk than to hash.
@@ -155,7 +155,9 @@ impl Adjacency {
 
     /// The kind of that name.
     pub fn kind_named(&self, name: &str) -> Result<EdgeKind> {
-        let missing = || error!(NotFound, "the map has no kind of edge `{name}`{}", hint(name, self.kind_names()));
+        let missing = || {
+            error!(NotFound, "the map has no kind of edge `{name}`").suggesting(name, self.kind_names.0.candidates())
+        };
         self.find_kind(name).ok_or_else(missing)
     }
 

@@ -6,7 +6,7 @@ use super::changes::Reach;
 use super::name_index::NameIndex;
 use super::roster::Roster;
 use super::{Colour, CountryId, Map, ProvinceId, events, limits};
-use crate::base::names::{NameTable, hint};
+use crate::base::names::NameTable;
 use crate::base::{BeingId, Result};
 use crate::{error, refuse};
 
@@ -135,17 +135,18 @@ impl Map {
     /// The country with that tag.
     pub fn country_tagged(&self, tag: &str) -> Result<CountryId> {
         let id = self.countries.tags.find(tag).map(|index| index as CountryId + 1);
-        id.ok_or_else(|| error!(NotFound, "the map has no country `{tag}`{}", hint(tag, self.country_tags())))
+        id.ok_or_else(|| {
+            error!(NotFound, "the map has no country `{tag}`").suggesting(tag, self.countries.tags.candidates())
+        })
     }
 
     /// The lowest country of that name.
     pub fn country_named(&self, name: &str) -> Result<CountryId> {
         let ids = 1..=self.country_count() as CountryId;
         let names = ids.filter_map(|id| Some(self.country_details(id).ok()?.name.as_str()));
-        match self.countries.by_name.get_or_init(|| names.clone().collect()).find(name) {
-            Some(index) => Ok(index as CountryId + 1),
-            None => refuse!(NotFound, "the map has no country `{name}`{}", hint(name, names)),
-        }
+        let index = self.countries.by_name.get_or_init(|| names.collect());
+        let missing = || error!(NotFound, "the map has no country `{name}`").suggesting(name, index.candidates());
+        index.find(name).map(|index| index as CountryId + 1).ok_or_else(missing)
     }
 
     /// Gives a country another colour. The provinces that it owns or controls count as changed.

@@ -1,6 +1,6 @@
 //! From names that several things may share to the first of them.
 
-use crate::base::names::NameTable;
+use crate::base::names::{Candidates, NameTable};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct NameIndex {
@@ -17,6 +17,10 @@ impl NameIndex {
             self.first.push(self.count);
         }
         self.count += 1;
+    }
+
+    pub fn candidates(&self) -> Candidates {
+        self.names.candidates()
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {

@@ -2,12 +2,8 @@
 
 use super::image::Runs;
 use super::{Colour, Geometry, Map, Point, ProvinceId};
-use crate::base::names::hint;
 use crate::base::{Output, Result};
 use crate::{error, refuse};
-
-/// Edit distances to every name of a huge map would take seconds.
-const MOST_SUGGESTED: usize = 20_000;
 
 #[derive(Debug)]
 pub(super) struct Picture {
@@ -57,9 +53,10 @@ impl Map {
     /// The lowest province of that name.
     pub fn province_named(&self, name: &str) -> Result<ProvinceId> {
         let names = self.shape.picture.iter().flat_map(|picture| picture.names.iter().map(|name| &**name));
-        match self.shape.by_name.get_or_init(|| names.clone().collect()).find(name).filter(|_| !name.is_empty()) {
+        let index = self.shape.by_name.get_or_init(|| names.collect());
+        match index.find(name).filter(|_| !name.is_empty()) {
             Some(index) => Ok(self.province_ids()[index]),
-            None => refuse!(NotFound, "the map has no province `{name}`{}", hint(name, names.take(MOST_SUGGESTED))),
+            None => Err(error!(NotFound, "the map has no province `{name}`").suggesting(name, index.candidates())),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Colour, Map, TerrainId, limits};
 use crate::base::codec::Losses;
-use crate::base::names::{hint, same};
+use crate::base::names::same;
 use crate::base::{Fixed, Result};
 use crate::knowledge::Knowledge;
 use crate::{error, refuse};
@@ -131,7 +131,8 @@ impl Map {
 
     /// The terrain of that name.
     pub fn terrain_named(&self, name: &str) -> Result<TerrainId> {
-        let missing = || error!(NotFound, "the map has no terrain `{name}`{}", hint(name, self.terrains.names()));
+        let missing =
+            || error!(NotFound, "the map has no terrain `{name}`").suggesting(name, self.terrains.names().collect());
         self.terrains.find(name).ok_or_else(missing)
     }
 

@@ -4,7 +4,7 @@ use super::Atlas;
 use super::charges::{Charge, Charges};
 use super::rules::{Basis, ProfileOptions, Rules};
 use crate::base::Result;
-use crate::base::names::{hint, same};
+use crate::base::names::same;
 use crate::{error, refuse};
 
 /// A profile's id. Ids count from 1 and are never used again.
@@ -123,7 +123,7 @@ impl Atlas {
         let profiles = self.profiles.added.iter();
         let found = profiles.clone().find(|profile| same(&profile.name, name)).map(|profile| profile.id);
         let names = profiles.map(|profile| profile.name.as_str());
-        found.ok_or_else(|| error!(NotFound, "the map has no profile `{name}`{}", hint(name, names)))
+        found.ok_or_else(|| error!(NotFound, "the map has no profile `{name}`").suggesting(name, names.collect()))
     }
 
     /// A profile's name. The default's is empty.

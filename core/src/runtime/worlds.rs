@@ -172,8 +172,8 @@ impl Runtime {
     pub fn find_world(&self, name: &str) -> Result<WorldId> {
         let found = self.worlds.all_lasting().find(|slot| names::same(slot.world.name(), name));
         found.map(|slot| slot.id).ok_or_else(|| {
-            let hint = names::hint(name, self.worlds.all_lasting().map(|slot| slot.world.name()));
-            error!(NotFound, "there is no world `{name}`{hint}")
+            let names = self.worlds.all_lasting().map(|slot| slot.world.name());
+            error!(NotFound, "there is no world `{name}`").suggesting(name, names.collect())
         })
     }
 

@@ -43,7 +43,8 @@ impl Default for Registry {
 impl Registry {
     /// The subsystem of that name.
     pub fn find(&self, name: &str) -> Result<SubsystemId> {
-        self.id_of(name).ok_or_else(|| error!(NotFound, "there is no subsystem `{name}`{}", self.hint(name)))
+        self.id_of(name)
+            .ok_or_else(|| error!(NotFound, "there is no subsystem `{name}`").suggesting(name, self.candidates()))
     }
 
     /// The subsystem with that id.
@@ -161,8 +162,8 @@ impl Registry {
         id
     }
 
-    fn hint(&self, name: &str) -> String {
-        names::hint(name, self.ids.values().map(|&id| self.name(id)))
+    fn candidates(&self) -> names::Candidates {
+        self.ids.values().map(|&id| self.name(id)).collect()
     }
 
     fn check(&self, options: &SubsystemOptions) -> Result<()> {
@@ -201,7 +202,8 @@ impl Registry {
         }
         let link_one = |needed: &String| {
             let Some(id) = self.id_of(needed) else {
-                refuse!(NotFound, "`{name}` depends on `{needed}`, which is not registered{}", self.hint(needed));
+                let missing = error!(NotFound, "`{name}` depends on `{needed}`, which is not registered");
+                return Err(missing.suggesting(needed, self.candidates()));
             };
             match &self.get(id)?.options {
                 SubsystemOptions { start: StartMode::Disabled, .. } => {

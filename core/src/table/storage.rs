@@ -3,7 +3,7 @@ use std::ops::Range;
 use super::column::{Cells, Column, ColumnId, ColumnType};
 use super::rows::{MOST_ROWS, Rows};
 use crate::base::Result;
-use crate::base::names::{NameTable, fold, hint};
+use crate::base::names::{NameTable, fold};
 use crate::{error, refuse};
 
 /// The most columns that a table has.
@@ -92,7 +92,7 @@ impl Table {
     pub fn find_column(&self, name: &str) -> Result<ColumnId> {
         match self.names.find(name) {
             Some(index) => Ok(ColumnId(index + 1)),
-            None => refuse!(NotFound, "there is no column `{name}`{}", hint(name, self.names.iter())),
+            None => Err(error!(NotFound, "there is no column `{name}`").suggesting(name, self.names.candidates())),
         }
     }
 

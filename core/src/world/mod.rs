@@ -196,8 +196,8 @@ impl World {
     /// The part adopted under that name.
     pub fn part<T: Adoptable>(&self, name: &str) -> Result<&Shared<T>> {
         let Some(part) = self.find_part(name) else {
-            let hint = names::hint(name, self.parts.iter().map(|part| &*part.name));
-            refuse!(NotFound, "the world `{}` has no part `{name}`{hint}", self.name);
+            let names = self.parts.iter().map(|part| &*part.name).collect();
+            return Err(error!(NotFound, "the world `{}` has no part `{name}`", self.name).suggesting(name, names));
         };
         let any: &dyn Any = &*part.shared;
         any.downcast_ref().ok_or_else(|| error!(WrongType, "`{name}` is a {}, not a {}", part.shared.kind(), T::KIND))

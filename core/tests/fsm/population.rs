@@ -262,6 +262,22 @@ fn a_renamed_machine_keeps_its_agents() {
 }
 
 #[test]
+fn a_renamed_state_keeps_its_agents_timers_and_history() {
+    // The transitions still use the former names, as an old mod's would.
+    let renamed = WORKER
+        .replace(r#""Haul": {"#, r#""Carry": {"$renamedFrom": ["Lug", "haul"], "#)
+        .replace(r#""Rest": {"#, r#""Sleep": {"$renamedFrom": "Rest", "#);
+    let (mut reloaded, mut loaded) = (busy_workers(), population_of(&[("Worker", &renamed)], 0));
+    assert_eq!(load(&mut loaded, &saved(&reloaded)), Ok(Vec::new()));
+    assert_eq!(reloaded.reload(&knowledge_of(&[("Worker", &renamed)]), &mut Diagnostics::default()), Ok(0));
+    for mut workers in [reloaded, loaded] {
+        assert_eq!(state_names(&workers, 0), ["Sleep", "Carry", "Dig"]);
+        workers.step(1).unwrap();
+        assert_eq!(state_names(&workers, 0), ["Carry", "Sleep", "Dig"]);
+    }
+}
+
+#[test]
 fn a_damaged_state_is_refused_or_leaves_a_population_that_runs() {
     let (workers, mut refused) = (busy_workers(), 0);
     let good = saved(&workers);

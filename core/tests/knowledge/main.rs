@@ -5,6 +5,7 @@ mod faults;
 mod limits;
 mod merging;
 mod model;
+mod mods;
 mod properties;
 mod provenance;
 mod reading;

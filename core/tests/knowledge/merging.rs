@@ -71,7 +71,7 @@ fn operators_apply_in_a_fixed_order() {
     let knowledge = build(&[
         r#"{"Club": {"$I": {}}, "X": {"$U": {"N": 10, "F": 3, "L": ["a", 1, {"$ref": "Club"}, "A", {"k": 1, "j": 2}]}}}"#,
         r#"{"X": {"N": {"$add": 1, "$mul": 2}, "F": {"$mul": 1.5},
-                  "L": {"$append": ["a"], "$remove": ["a", 1.0, "club", {"J": 2, "K": 1}, "not there"]}}}"#,
+                  "L": {"$append": ["a"], "$remove": ["a", 1.0, "club", {"J": 2, "K": 1}]}}}"#,
     ]);
     assert_eq!(read(&knowledge, "X"), r#"{"N":21,"F":4.5,"L":["A","a"]}"#);
 }

@@ -10,8 +10,25 @@ type Object = BTreeMap<String, Tree>;
 
 #[derive(Clone)]
 enum Tree {
-    Leaf { value: Json, is_own: bool },
-    Object(Object),
+    /// `steps` are what set the value, and the operators since.
+    Leaf { value: Json, is_own: bool, steps: Vec<Step> },
+    /// With the being that first wrote it.
+    Object(Object, String),
+}
+
+#[derive(Clone)]
+struct Step {
+    /// None for the schema's default.
+    author: Option<String>,
+    operators: Json,
+}
+
+type Names = BTreeSet<String>;
+
+/// The earlier parents and the next one, each with all its ancestors.
+struct Kin<'a> {
+    earlier: &'a Names,
+    next: &'a Names,
 }
 
 pub struct Source {
@@ -30,7 +47,12 @@ struct Entry {
 #[derive(Clone, Default)]
 struct Being {
     aspects: Object,
-    concepts: BTreeSet<String>,
+    concepts: Names,
+    /// Itself and its ancestors.
+    lineage: Names,
+    /// Each concept with a being of the lineage that joins it, and with one whose joining a descendant has undone.
+    joins: BTreeSet<(String, String)>,
+    undone: BTreeSet<(String, String)>,
     is_abstract: bool,
 }
 
@@ -39,26 +61,58 @@ fn names(value: &Json) -> Vec<String> {
     items.iter().filter_map(|name| name.as_str().map(str::to_lowercase)).collect()
 }
 
-/// Each being's entries that no policy or removal discards, with the aspects taken out of their concepts.
-fn gather(sources: &[Source]) -> BTreeMap<String, Vec<Entry>> {
+/// An entry's members, with the aspects taken out of their concepts.
+fn members_of(written: &Json) -> Map<String, Json> {
+    let members = written.as_object().cloned().unwrap_or_default();
+    let held = members.iter().filter(|(key, _)| key.starts_with('$')).filter_map(|it| it.1.as_object()).flatten();
+    members.iter().chain(held).map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+fn needs_base(value: &Json, declared: &Json) -> bool {
+    if is_operators(value) {
+        return declared.get("default").is_none();
+    }
+    value.as_object().is_some_and(|fields| fields.iter().any(|(key, field)| needs_base(field, &declared[key])))
+}
+
+/// Whether an entry is more than a tweak.
+fn defines(name: &str, written: &Json, schema: &Json) -> bool {
+    let parents = names(&written["$inherits"]);
+    let stands_alone = written["$abstract"] == true || ["$unit", "$item"].iter().any(|it| written[it].is_object());
+    let needs_base =
+        members_of(written).iter().any(|(key, it)| !key.starts_with('$') && needs_base(it, &schema["$aspects"][key]));
+    written["$$ifpresent"] != true
+        && !parents.iter().any(|it| it == name)
+        && (!parents.is_empty() || (stands_alone && !needs_base))
+}
+
+/// Each being's entries that no policy or removal discards.
+fn gather(sources: &[Source], schema: &Json) -> BTreeMap<String, Vec<Entry>> {
     let mut beings: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
+    let (mut removed_by, mut renamed) = (BTreeMap::new(), BTreeMap::new());
     for (source, Source { policy, files }) in sources.iter().enumerate() {
-        for (name, written) in files.iter().flat_map(|file| file.as_object().unwrap()) {
-            let entries = beings.entry(name.clone()).or_default();
-            let Some(written) = written.as_object() else {
-                entries.clear();
+        let all: Vec<_> = files.iter().flat_map(|file| file.as_object().unwrap()).collect();
+        for (index, &(mut name, written)) in all.iter().enumerate() {
+            let is_present = |name: &String| beings.get(name).is_some_and(|entries| !entries.is_empty());
+            let is_coming = |name: &String| all[index..].iter().any(|it| it.0 == name && defines(name, it.1, schema));
+            if !is_present(name) && !is_coming(name) {
+                name = renamed.get(name).copied().unwrap_or(name);
+            }
+            let is_conditional = written["$$ifpresent"] == true;
+            let is_removed = removed_by.get(name).is_some_and(|&remover| remover < source) && !is_coming(name);
+            if !written.is_null() && !is_present(name) && (is_conditional || is_removed) {
                 continue;
-            };
-            let mut members = written.clone();
-            members.extend(
-                written
-                    .iter()
-                    .filter(|(key, _)| key.starts_with('$'))
-                    .filter_map(|it| it.1.as_object())
-                    .flatten()
-                    .map(|(key, value)| (key.clone(), value.clone())),
-            );
-            let patches = members.get("$inherits").is_some_and(|parents| names(parents).contains(name));
+            }
+            let entries = beings.entry(name.clone()).or_default();
+            if written.is_null() {
+                entries.clear();
+                removed_by.insert(name, source);
+                continue;
+            }
+            renamed.extend(names(&written["$renamedfrom"]).into_iter().map(|former| (former, name)));
+            let members = members_of(written);
+            let patches =
+                is_conditional || members.get("$inherits").is_some_and(|parents| names(parents).contains(name));
             if *policy == "replace" && !patches {
                 entries.retain(|entry| entry.source == source);
             } else if *policy == "overlay" && !patches {
@@ -74,7 +128,7 @@ fn gather(sources: &[Source]) -> BTreeMap<String, Vec<Entry>> {
 }
 
 fn is_operators(value: &Json) -> bool {
-    ["$mul", "$add", "$remove", "$append"].iter().any(|operator| value.get(operator).is_some())
+    ["$mul", "$add", "$remove", "$$patch", "$append"].iter().any(|operator| value.get(operator).is_some())
 }
 
 fn is_object(value: &Json) -> bool {
@@ -95,43 +149,116 @@ fn operate(mut value: Json, operators: &Json, declared: &Json) -> Outcome<Json> 
     if let Some(unwanted) = operators.get("$remove") {
         value.as_array_mut()?.retain(|item| !unwanted.as_array().unwrap().contains(item));
     }
+    for rule in operators["$$patch"].as_array().into_iter().flatten() {
+        let matches = |item: &Json| match rule["where"].as_object() {
+            Some(fields) => fields.iter().all(|(key, wanted)| item[key] == *wanted),
+            None => *item == rule["where"],
+        };
+        value.as_array_mut()?.retain(|item| !(matches(item) && rule["set"].is_null()));
+        for item in value.as_array_mut()?.iter_mut().filter(|item| matches(item)) {
+            let Some(fields) = rule["set"].as_object() else {
+                *item = rule["set"].clone();
+                continue;
+            };
+            for (key, change) in fields {
+                item[key] =
+                    if is_operators(change) { operate(item[key].take(), change, &Json::Null)? } else { change.clone() };
+            }
+        }
+    }
     if let Some(more) = operators.get("$append") {
         value.as_array_mut()?.extend(more.as_array()?.clone());
     }
     Some(value)
 }
 
-fn patch(object: &mut Object, key: &str, written: &Json, declared: &Json, appends: bool) -> Outcome<()> {
-    let own = |value| Tree::Leaf { value, is_own: true };
+fn patch(object: &mut Object, key: &str, written: &Json, declared: &Json, by: (&str, bool)) -> Outcome<()> {
+    let (author, appends) = by;
+    let own = |value, mut steps: Vec<Step>, operators: &Json| {
+        steps.push(Step { author: Some(author.to_owned()), operators: operators.clone() });
+        Tree::Leaf { value, is_own: true, steps }
+    };
     let result = match (object.remove(key), written) {
         (_, Json::Null) => return Some(()),
-        (Some(Tree::Object(_)), _) if is_operators(written) => return None,
-        (Some(Tree::Leaf { value, .. }), _) if is_operators(written) => own(operate(value, written, declared)?),
-        (None, _) if is_operators(written) => own(operate(declared.get("default")?.clone(), written, declared)?),
+        (Some(Tree::Object(..)), _) if is_operators(written) => return None,
+        (Some(Tree::Leaf { value, steps, .. }), _) if is_operators(written) => {
+            own(operate(value, written, declared)?, steps, written)
+        }
+        (None, _) if is_operators(written) => {
+            let default = Step { author: None, operators: Json::Null };
+            own(operate(declared.get("default")?.clone(), written, declared)?, vec![default], written)
+        }
         (before, Json::Object(fields)) if is_object(written) => {
-            let mut inner = if let Some(Tree::Object(inner)) = before { inner } else { Object::new() };
-            fields.iter().try_for_each(|(key, value)| patch(&mut inner, key, value, &declared[key], appends))?;
-            Tree::Object(inner)
+            let (mut inner, first) = if let Some(Tree::Object(inner, first)) = before {
+                (inner, first)
+            } else {
+                (Object::new(), author.to_owned())
+            };
+            fields.iter().try_for_each(|(key, value)| patch(&mut inner, key, value, &declared[key], by))?;
+            Tree::Object(inner, first)
         }
-        (Some(Tree::Leaf { value: Json::Array(items), is_own: true }), Json::Array(more)) if appends => {
-            own([items, more.clone()].concat().into())
+        (Some(Tree::Leaf { value: Json::Array(items), is_own: true, steps }), Json::Array(more)) if appends => {
+            own([items, more.clone()].concat().into(), steps, &json!({ "$append": more }))
         }
-        _ => own(written.clone()),
+        _ => own(written.clone(), Vec::new(), &Json::Null),
     };
     object.insert(key.to_owned(), result);
     Some(())
 }
 
-fn inherit(object: &mut Object, parent: &Object) {
-    for (key, tree) in parent {
-        match (object.entry(key.clone()).or_insert(Tree::Object(Object::new())), tree) {
-            (slot, Tree::Leaf { value, .. }) => *slot = Tree::Leaf { value: value.clone(), is_own: false },
-            (Tree::Object(inner), Tree::Object(more)) => inherit(inner, more),
-            (slot, Tree::Object(more)) => {
-                let mut inner = Object::new();
-                inherit(&mut inner, more);
-                *slot = Tree::Object(inner);
+fn all_by(steps: &[Step], beings: &Names) -> bool {
+    steps.iter().all(|step| step.author.as_ref().is_none_or(|author| beings.contains(author)))
+}
+
+/// A tree without the parts that `beings` alone have shaped.
+fn without(tree: &Tree, beings: &Names) -> Option<Tree> {
+    match tree {
+        Tree::Leaf { steps, .. } => (!all_by(steps, beings)).then(|| tree.clone()),
+        Tree::Object(fields, first) => {
+            let kept: Object =
+                fields.iter().filter_map(|(key, it)| Some((key.clone(), without(it, beings)?))).collect();
+            (!kept.is_empty() || !beings.contains(first)).then(|| Tree::Object(kept, first.clone()))
+        }
+    }
+}
+
+fn inherit(ours: &mut Object, theirs: &Object, declared: &Json, kin: Option<&Kin>) -> Outcome<()> {
+    for key in ours.keys().chain(theirs.keys()).cloned().collect::<Names>() {
+        let merged = match (ours.remove(&key), theirs.get(&key), kin) {
+            (Some(Tree::Object(mut inner, first)), Some(Tree::Object(more, _)), _) => {
+                inherit(&mut inner, more, &declared[&key], kin)?;
+                Some(Tree::Object(inner, first))
             }
+            (our, their, None) => their.cloned().or(our),
+            (our, None, Some(kin)) => our.and_then(|our| without(&our, kin.next)),
+            (Some(Tree::Leaf { steps, .. }), Some(their @ Tree::Leaf { .. }), Some(kin))
+                if all_by(&steps, kin.next) =>
+            {
+                Some(their.clone())
+            }
+            (
+                Some(Tree::Leaf { mut value, mut steps, is_own }),
+                Some(Tree::Leaf { value: other, steps: more, .. }),
+                Some(kin),
+            ) if all_by(&more[..1], kin.earlier) && value.is_array() == other.is_array() => {
+                for step in more.iter().filter(|&step| !all_by(std::slice::from_ref(step), kin.earlier)) {
+                    value = operate(value, &step.operators, &declared[&key])?;
+                    steps.push(step.clone());
+                }
+                Some(Tree::Leaf { value, steps, is_own })
+            }
+            (our, Some(their), Some(kin)) => without(their, kin.earlier).or(our),
+        };
+        ours.extend(merged.map(|tree| (key, tree)));
+    }
+    Some(())
+}
+
+fn disown(object: &mut Object) {
+    for tree in object.values_mut() {
+        match tree {
+            Tree::Leaf { is_own, .. } => *is_own = false,
+            Tree::Object(inner, _) => disown(inner),
         }
     }
 }
@@ -150,20 +277,37 @@ fn resolve(name: &str, all: &BTreeMap<String, Vec<Entry>>, schema: &Json, depth:
     let mut being = Being::default();
     for parent in parents {
         let parent = resolve(&parent, all, schema, depth + 1)?;
-        inherit(&mut being.aspects, &parent.aspects);
-        being.concepts.extend(parent.concepts);
+        let kin = Kin { earlier: &being.lineage, next: &parent.lineage };
+        inherit(
+            &mut being.aspects,
+            &parent.aspects,
+            &schema["$aspects"],
+            Some(&kin).filter(|it| !it.earlier.is_disjoint(it.next)),
+        )?;
+        being.lineage.extend(parent.lineage);
+        being.joins.extend(parent.joins);
+        being.undone.extend(parent.undone);
     }
+    disown(&mut being.aspects);
+    being.lineage.insert(name.to_owned());
+    let mut joined = BTreeMap::new();
     for entry in entries {
         for (key, value) in &entry.members {
             match key.strip_prefix('$') {
-                None => patch(&mut being.aspects, key, value, &schema["$aspects"][key], entry.appends)?,
-                Some("inherits") => {}
+                None => patch(&mut being.aspects, key, value, &schema["$aspects"][key], (name, entry.appends))?,
+                Some("inherits" | "$ifpresent" | "renamedfrom") => {}
                 Some("abstract") => being.is_abstract = value == true,
-                Some(concept) if value.is_null() => _ = being.concepts.remove(concept),
-                Some(concept) => _ = being.concepts.insert(concept.to_owned()),
+                Some(concept) => _ = joined.insert(concept.to_owned(), !value.is_null()),
             }
         }
     }
+    for (concept, joins) in joined {
+        match joins {
+            true => _ = being.joins.insert((concept, name.to_owned())),
+            false => being.undone.extend(being.lineage.iter().map(|ancestor| (concept.clone(), ancestor.clone()))),
+        }
+    }
+    being.concepts = being.joins.difference(&being.undone).map(|join| join.0.clone()).collect();
     Some(being)
 }
 
@@ -184,8 +328,8 @@ fn finish(tree: &Tree, declared: &Json, is_final: bool) -> Outcome<Json> {
             (!is_final || declared["min"].as_i64().is_none_or(|min| whole >= min)).then(|| json!(whole))
         }
         (Tree::Leaf { value, .. }, Some(_)) => value.is_array().then(|| unlinked(value)),
-        (Tree::Object(_), Some(_)) => None,
-        (Tree::Object(fields), None) => {
+        (Tree::Object(..), Some(_)) => None,
+        (Tree::Object(fields, _), None) => {
             let defaults = declared
                 .as_object()
                 .into_iter()
@@ -203,12 +347,12 @@ fn finish(tree: &Tree, declared: &Json, is_final: bool) -> Outcome<Json> {
 
 /// What `keel dump` would print, or nothing if the data has an error.
 pub fn build(schema: &Json, sources: &[Source]) -> Outcome<Json> {
-    let all = gather(sources);
+    let all = gather(sources, schema);
     let mut result = Map::new();
     for name in all.keys() {
-        let Being { mut aspects, concepts, is_abstract } = resolve(name, &all, schema, 0)?;
+        let Being { mut aspects, concepts, is_abstract, .. } = resolve(name, &all, schema, 0)?;
         for given in concepts.iter().flat_map(|concept| names(&schema["$concepts"][concept]["aspects"])) {
-            aspects.entry(given).or_insert(Tree::Object(Object::new()));
+            aspects.entry(given).or_insert(Tree::Object(Object::new(), String::new()));
         }
         let mut being = json!({ "$concepts": concepts });
         for (key, aspect) in &aspects {

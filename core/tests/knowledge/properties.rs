@@ -9,6 +9,9 @@ use crate::support::{build, dump, files, read};
 
 const BEINGS: [&str; 5] = ["ant", "bee", "cat", "doe", "elk"];
 
+/// What `bee` was called.
+const FORMER: &str = "wasp";
+
 struct Author(Random);
 
 impl Author {
@@ -21,7 +24,7 @@ impl Author {
     }
 
     fn list(&mut self) -> Json {
-        let items = [json!(1), json!(2), json!("x"), json!([3]), json!({ "$ref": "bee" })];
+        let items = [json!(1), json!(2), json!("x"), json!([3]), json!({ "$ref": "cat" }), json!({ "k": "x", "n": 1 })];
         (0..self.0.below(4)).map(|_| self.pick(&items)).collect()
     }
 
@@ -35,6 +38,15 @@ impl Author {
                 self.pick(&[json!({ "$add": 3 }), json!({ "$mul": 1.5 }), json!({ "$add": -2, "$mul": 2 })])
             }
             "n" => self.pick(&[json!(1), json!(5), json!(7), json!(4.0)]),
+            "l" if operates && self.chance(40) => {
+                let rules = [
+                    json!({ "where": { "k": "x" }, "set": { "n": { "$add": 1 } } }),
+                    json!({ "where": { "n": 2 }, "set": { "k": "y" } }),
+                    json!({ "where": { "k": "y" }, "set": null }),
+                    json!({ "where": 1, "set": 2 }),
+                ];
+                json!({ "$$patch": [self.pick(&rules), self.pick(&rules)] })
+            }
             "l" if operates && self.chance(50) => json!({ "$append": self.list() }),
             "l" if operates => json!({ "$remove": self.list(), "$append": self.list() }),
             "l" => self.list(),
@@ -50,7 +62,7 @@ impl Author {
     }
 
     fn being(&mut self, index: usize, is_first: bool) -> Json {
-        if !is_first && self.chance(4) {
+        if !is_first && self.chance(6) {
             return Json::Null;
         }
         let mut being = self.object(&["outer", "odeclared", "nbare"], if is_first { 1 } else { 8 });
@@ -59,6 +71,11 @@ impl Author {
             being[concept] = self.object(&["oheld"], 1);
         } else if self.chance(20) {
             being[concept] = Json::Null;
+        }
+        if is_first && index == 1 {
+            being["$renamedfrom"] = json!(FORMER);
+        } else if !is_first && self.chance(15) {
+            being["$$ifpresent"] = json!(true);
         }
         if self.chance(10) {
             being["$abstract"] = json!(self.chance(70));
@@ -77,6 +94,7 @@ impl Author {
         let file = |number: u64| {
             let is_first = is_base && number == 0;
             let entry = |(index, name): (usize, &&str)| {
+                let name = if !is_base && index == 1 && self.chance(50) { FORMER } else { name };
                 (is_first || self.chance(30)).then(|| (name.to_string(), self.being(index, is_first)))
             };
             Json::Object(BEINGS.iter().enumerate().filter_map(entry).collect())
@@ -128,7 +146,7 @@ fn the_pipeline_equals_the_model_and_baked_equals_built() {
         "$concepts": { "unit": { "aspects": ["odeclared"] } },
     });
     let mut built = 0;
-    for seed in 0..1500 {
+    for seed in 0..2500 {
         let mut author = Author(Random::new(seed));
         let sources: Vec<Source> = (0..1 + seed % 3).map(|index| author.source(index == 0)).collect();
         let mut pipeline = Pipeline::new();
@@ -156,7 +174,29 @@ fn the_pipeline_equals_the_model_and_baked_equals_built() {
             assert!(rebuilt.bake() == knowledge.bake(), "seed {seed}");
         }
     }
-    assert!((400..1400).contains(&built), "{built} built: both outcomes must be common");
+    assert!((600..2300).contains(&built), "{built} built: both outcomes must be common");
+}
+
+/// A second rule that needs no model: where heirs only add, a being has what each of its ancestors adds, once.
+#[test]
+fn every_ancestor_adds_once_however_it_is_reached() {
+    for seed in 0..200 {
+        let (mut random, mut lineages) = (Random::new(seed), vec![1u32]);
+        let mut data = json!({ "b0": { "$unit": { "n": 1, "l": [0] } } });
+        for being in 1..20 {
+            let parents: Vec<u64> = (0..=random.below(3)).map(|_| random.below(being)).collect();
+            lineages.push(parents.iter().fold(1 << being, |all, &parent| all | lineages[parent as usize]));
+            let parents: Vec<_> = parents.iter().map(|parent| format!("b{parent}")).collect();
+            data[format!("b{being}")] =
+                json!({ "$inherits": parents, "n": { "$add": 1 << being }, "l": { "$append": [being] } });
+        }
+        let knowledge = build(&[&data.to_string()]);
+        for (being, lineage) in lineages.iter().enumerate() {
+            let items = knowledge.find_value(&format!("b{being}.l")).unwrap().items();
+            assert_eq!(read(&knowledge, &format!("b{being}.n")), lineage.to_string(), "seed {seed}");
+            assert_eq!(items.map(|item| 1 << item.as_int().unwrap()).sum::<u32>(), *lineage, "seed {seed}");
+        }
+    }
 }
 
 #[test]

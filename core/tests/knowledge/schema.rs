@@ -6,7 +6,8 @@ use keel_core::knowledge::{Kind, Pipeline};
 use crate::support::{build, clean, faults, only_fault, pipeline, read};
 
 fn with_field(declaration: &str, values: &[&str]) -> Pipeline {
-    let schema = format!(r#"{{"$aspects": {{"S": {{"F": {declaration}}}}}, "Club": {{"$Item": {{}}}}}}"#);
+    let schema =
+        format!(r#"{{"$aspects": {{"S": {{"F": {declaration}}}}}, "Club": {{"$Item": {{}}}}, "X": {{"$U": {{}}}}}}"#);
     let entries = values.iter().map(|value| format!(r#"{{"X": {{"$U": {{"S": {{"F": {value}}}}}}}}}"#));
     let sources: Vec<String> = [schema].into_iter().chain(entries).collect();
     pipeline(&sources.iter().map(String::as_str).collect::<Vec<_>>())

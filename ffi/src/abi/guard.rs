@@ -1,13 +1,13 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use keel_core::base::Error;
+use keel_core::base::{Error, ErrorKind};
 
 use super::status::{KEEL_ERROR_PANIC, KEEL_OK, KeelStatus, status_of};
 
 /// A status other than `KEEL_OK`, with its sentence.
 #[derive(Debug)]
-pub(crate) struct Refusal(Box<(KeelStatus, String)>);
+pub(crate) struct Refusal(Box<(KeelStatus, Error)>);
 
 /// What the body of an export gives. `?` and `refuse!` turn the core's errors into it.
 pub(crate) type Outcome<T = ()> = Result<T, Refusal>;
@@ -15,7 +15,8 @@ pub(crate) type Outcome<T = ()> = Result<T, Refusal>;
 impl Refusal {
     #[cold]
     pub fn new(status: KeelStatus, message: impl Into<String>) -> Self {
-        Self(Box::new((status, message.into())))
+        // Only the status is ever shown, so the kind does not matter.
+        Self(Box::new((status, Error::new(ErrorKind::InvalidArgument, message))))
     }
 
     pub fn status(&self) -> KeelStatus {
@@ -26,12 +27,13 @@ impl Refusal {
 impl From<Error> for Refusal {
     #[cold]
     fn from(error: Error) -> Self {
-        Self::new(status_of(error.kind()), error.message())
+        Self(Box::new((status_of(error.kind()), error)))
     }
 }
 
 thread_local! {
-    static LAST_ERROR: RefCell<String> = const { RefCell::new(String::new()) };
+    /// Kept as an error, whose message is only finished if the host reads it.
+    static LAST_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
 }
 
 /// Runs the body of an export, so that no panic reaches the host. An export that works on an
@@ -60,13 +62,13 @@ fn describe(panic: &(dyn std::any::Any + Send)) -> Refusal {
 
 #[cold]
 fn report(refusal: Refusal) -> KeelStatus {
-    let (status, message) = *refusal.0;
+    let (status, error) = *refusal.0;
     // A thread that is exiting has no storage left, and can only have the status.
-    let _ = LAST_ERROR.try_with(|last| last.replace(message));
+    let _ = LAST_ERROR.try_with(|last| last.replace(Some(error)));
     status
 }
 
 /// Shows `read` the calling thread's last refusal.
 pub(crate) fn with_last_error<R>(read: impl Fn(&str) -> R) -> R {
-    LAST_ERROR.try_with(|last| read(&last.borrow())).unwrap_or_else(|_| read(""))
+    LAST_ERROR.try_with(|last| read(last.borrow().as_ref().map_or("", Error::message))).unwrap_or_else(|_| read(""))
 }

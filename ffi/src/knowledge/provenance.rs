@@ -21,6 +21,8 @@ pub const KEEL_ORIGIN_REMOVE: u32 = 5;
 pub const KEEL_ORIGIN_APPEND: u32 = 6;
 /// `null`.
 pub const KEEL_ORIGIN_UNSET: u32 = 7;
+/// `$$patch`.
+pub const KEEL_ORIGIN_PATCH: u32 = 8;
 
 /// The file.
 pub const KEEL_ORIGIN_TEXT_FILE: u32 = 0;
@@ -37,7 +39,7 @@ pub const KEEL_ORIGIN_TEXT_SUBJECT: u32 = 3;
 pub struct KeelOrigin {
     /// `sizeof(KeelOrigin)`.
     pub struct_size: u32,
-    /// A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_UNSET`.
+    /// A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_PATCH`.
     pub action: u32,
     /// The line, from 1; zero if it is unknown.
     pub line: u32,
@@ -100,6 +102,7 @@ pub unsafe extern "C" fn keel_knowledge_list_origins(
                 Action::Remove => KEEL_ORIGIN_REMOVE,
                 Action::Append => KEEL_ORIGIN_APPEND,
                 Action::Unset => KEEL_ORIGIN_UNSET,
+                Action::Patch => KEEL_ORIGIN_PATCH,
             },
             line: step.origin.place.line,
             column: step.origin.place.column,

@@ -15,7 +15,7 @@ use super::interpreter::Agent;
 use super::limits::{MOST_MACHINES, MOST_POPULATION_BYTES};
 use super::{Change, Explanation, Machine, set_in_mask};
 use crate::base::Result;
-use crate::base::names::{NameTable, hint, same};
+use crate::base::names::{NameTable, same};
 use crate::table::{ColumnId, ColumnType, Table, TableHost};
 use crate::{error, refuse};
 
@@ -92,7 +92,8 @@ impl Population {
 
     /// The population's id for an event of any of its machines. The first machine's ids are its own.
     pub fn find_event(&self, name: &str) -> Result<u32> {
-        let missing = || error!(NotFound, "no machine here has an event `{name}`{}", hint(name, self.events.iter()));
+        let missing =
+            || error!(NotFound, "no machine here has an event `{name}`").suggesting(name, self.events.candidates());
         self.events.find(name).map(|index| index + 1).ok_or_else(missing)
     }
 

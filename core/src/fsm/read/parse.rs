@@ -8,6 +8,7 @@ use crate::fsm::definition::{
 use crate::fsm::limits::{LONGEST_AFTER, MOST_EVENTS, MOST_SIGNALS, MOST_STATES, MOST_TRANSITIONS};
 use crate::knowledge::{Kind, Value};
 
+const RENAMED_FROM: &str = "$renamedFrom";
 const TIER_SCALE: f64 = 10_000.0;
 const DEPTH_PENALTY: f64 = 1000.0;
 
@@ -59,10 +60,26 @@ impl<'a> Parser<'a, '_> {
                 self.faults.error("wrong-type", At::Key(state), format!("{name:?} cannot be the name of a state"));
             } else if self.definition.state_names.intern(name).1 {
                 self.sites.states.push(state);
+                self.former_names(state);
             }
         }
         self.definition.states.resize(self.sites.states.len(), StateDefinition::default());
         self.check_counts()
+    }
+
+    /// Reads the `$renamedFrom` of the state that was declared last.
+    fn former_names(&mut self, state: Value<'a>) {
+        let (Some(given), id) = (state.get(RENAMED_FROM), self.definition.state_names.len() as u32) else { return };
+        for value in if given.kind() == Kind::List { given.items().collect() } else { vec![given] } {
+            let Some(name) = self.faults.name(Some(value)) else { continue };
+            let (index, is_new) = self.definition.former_state_names.intern(name);
+            if is_new {
+                self.definition.renamed_states.push(id);
+            } else if self.definition.renamed_states[index as usize] != id {
+                let message = format!("two states are renamed from `{name}`; saves will find the first");
+                self.faults.warning("duplicate-rename", At::Value(value), message);
+            }
+        }
     }
 
     fn check_counts(&mut self) -> Option<()> {
@@ -84,30 +101,28 @@ impl<'a> Parser<'a, '_> {
     fn declared_state(&mut self, value: Option<Value<'a>>, role: &str) -> u32 {
         let (Some(value), Some(name)) = (value, self.faults.name(value)) else { return 0 };
         let (names, declared) = (&self.definition.state_names, self.sites.states.len() - 1);
-        names.find(name).filter(|&index| (index as usize) < declared).map_or_else(
-            || {
-                let message = format!("{role} `{name}` is not in `states`");
-                self.faults.misnamed(
-                    (Severity::Error, "unknown-state"),
-                    At::Value(value),
-                    message,
-                    names.iter().take(declared),
-                );
-                0
-            },
-            |index| index + 1,
-        )
+        self.definition.state_or_renamed(name).filter(|&id| id as usize <= declared).unwrap_or_else(|| {
+            let message = format!("{role} `{name}` is not in `states`");
+            self.faults.misnamed(
+                (Severity::Error, "unknown-state"),
+                At::Value(value),
+                message,
+                names.iter().take(declared),
+            );
+            0
+        })
     }
 
     fn target(&mut self, value: Option<Value<'a>>) -> Option<u32> {
         let name = self.faults.name(value)?;
-        let (index, is_new) = self.definition.state_names.intern(name);
-        if is_new {
-            self.definition.states.push(StateDefinition::default());
-            let declared = self.definition.state_names.iter().take(self.sites.states.len() - 1);
-            let message = format!("the target `{name}` is not in `states`, so it becomes an empty state");
-            self.faults.misnamed((Severity::Warning, "undeclared-state"), At::Value(value?), message, declared);
+        if let Some(known) = self.definition.state_or_renamed(name) {
+            return Some(known);
         }
+        let index = self.definition.state_names.intern(name).0;
+        self.definition.states.push(StateDefinition::default());
+        let declared = self.definition.state_names.iter().take(self.sites.states.len() - 1);
+        let message = format!("the target `{name}` is not in `states`, so it becomes an empty state");
+        self.faults.misnamed((Severity::Warning, "undeclared-state"), At::Value(value?), message, declared);
         Some(index + 1)
     }
 
@@ -116,8 +131,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn state(&mut self, state: usize) {
-        let keys = ["parent", "initial", "history", "transitions"];
-        if let Some([parent, initial, history, transitions]) =
+        let keys = ["parent", "initial", "history", "transitions", RENAMED_FROM];
+        if let Some([parent, initial, history, transitions, _]) =
             self.faults.fields(self.sites.states[state], "a state", keys, 0)
         {
             self.definition.states[state] = StateDefinition {

@@ -25,12 +25,13 @@ impl Roster {
                 self.beings[index].id = BeingId(*id);
             }
         }
+        let forebears = self.forebears(drafts);
         if records.len() < ids.len() {
             self.index.renumber(|id| ids[id as usize - 1]);
         }
         (drafts.knowledge.flat.being_index, drafts.knowledge.flat.beings) = (std::mem::take(&mut self.index), records);
         self.enter_concepts(drafts);
-        self.enter_former_names(drafts, faults);
+        self.enter_former_names(drafts, &forebears, faults);
 
         let flat = &drafts.knowledge.flat;
         let name_of = |id| by_id(&flat.beings, id).map(|being| being.name);
@@ -82,12 +83,23 @@ impl Roster {
         flat.concepts = concepts;
     }
 
-    /// A former name outlives a mod that replaces the being, since saves still hold it.
-    fn enter_former_names(&self, drafts: &mut Drafts<'_>, faults: &mut Faults) {
+    /// Each being that is gone, behind the one that it was renamed to, in order.
+    fn forebears(&self, drafts: &Drafts<'_>) -> Vec<(usize, usize)> {
+        let gone = (0..self.beings.len()).filter(|&being| !self.exists[being]);
+        let renamed = |gone| Some((self.find_or_renamed(drafts.flat(), self.name(drafts.flat(), gone))?, gone));
+        let mut forebears: Vec<_> = gone.filter_map(renamed).collect();
+        forebears.sort_unstable();
+        forebears
+    }
+
+    /// A former name outlives a mod that replaces the being or renames it again, since saves still hold it.
+    fn enter_former_names(&self, drafts: &mut Drafts<'_>, forebears: &[(usize, usize)], faults: &mut Faults) {
         let (mut names, mut heirs) = (NameTable::default(), Vec::new());
         for (index, being) in self.beings.iter().enumerate().filter(|(_, being)| being.id != BeingId::NONE) {
-            let all =
-                self.all_turns(index).iter().flat_map(|turn| drafts.directives(&drafts.entries[turn.entry as usize]));
+            let earlier =
+                forebears[forebears.partition_point(|it| it.0 < index)..].iter().take_while(|it| it.0 == index);
+            let turns = std::iter::once(index).chain(earlier.map(|it| it.1)).flat_map(|it| self.all_turns(it));
+            let all = turns.flat_map(|turn| drafts.directives(&drafts.entries[turn.entry as usize]));
             for node in all.filter(|it| it.action == directive::RENAMED_FROM).flat_map(|it| names_in(drafts, it)) {
                 let Some(name) = name_in(drafts.flat(), node, faults) else { continue };
                 match names.intern(&name) {

@@ -14,6 +14,9 @@ use crate::knowledge::{Form, Member};
 pub struct Assembler {
     /// By parent and name.
     fields: HashMap<(u32, u32), u32>,
+    /// By parent and key, for the later spellings of a name that a map has several of.
+    variants: HashMap<(u32, u32), u32>,
+    has_variants: bool,
     /// By the key of each node, its number of entries, and whether a column can hold it.
     by_outline: HashMap<Box<[u64]>, u32>,
     shapes: Vec<Shape>,
@@ -26,7 +29,7 @@ pub struct Assembler {
 impl Assembler {
     /// A declared field has an id even if no being has a value for it.
     pub fn new(drafts: &mut Drafts<'_>) -> Self {
-        let mut assembler = Self::default();
+        let mut assembler = Self { has_variants: !drafts.case_sensitive.is_empty(), ..Self::default() };
         let drafted: usize = drafts.arenas.iter().map(Vec::len).sum();
         let flat = &mut drafts.knowledge.flat;
         flat.nodes.reserve_exact(drafted + drafted / 8);
@@ -48,6 +51,18 @@ impl Assembler {
 
     fn field(&mut self, flat: &mut Flat, parent: u32, key: u32) -> u32 {
         *self.fields.entry((parent, flat.name_of(key))).or_insert_with(|| {
+            flat.fields.push(FieldRecord { parent, key });
+            flat.fields.len() as u32
+        })
+    }
+
+    /// The field that has exactly this spelling.
+    fn exact_field(&mut self, flat: &mut Flat, parent: u32, key: u32) -> u32 {
+        let first = self.field(flat, parent, key);
+        if flat.fields[first as usize - 1].key == key {
+            return first;
+        }
+        *self.variants.entry((parent, key)).or_insert_with(|| {
             flat.fields.push(FieldRecord { parent, key });
             flat.fields.len() as u32
         })
@@ -95,8 +110,17 @@ impl Assembler {
         }
         let mut slots = vec![Slot::default(); nodes.len()];
         for (index, node) in nodes.iter().enumerate() {
+            let mut spellings = HashMap::<u32, u32>::default();
+            for child in entries(node).filter(|_| self.has_variants) {
+                *spellings.entry(flat.name_of(nodes[child - root].key)).or_default() += 1;
+            }
             for offset in entries(node).map(|child| child - root) {
-                slots[offset] = Slot { id: self.field(flat, slots[index].id, nodes[offset].key), value: offset as u32 };
+                let (parent, key) = (slots[index].id, nodes[offset].key);
+                let id = match self.has_variants && spellings[&flat.name_of(key)] > 1 {
+                    true => self.exact_field(flat, parent, key),
+                    false => self.field(flat, parent, key),
+                };
+                slots[offset] = Slot { id, value: offset as u32 };
             }
         }
         let (shape, table) = (self.shapes.len() as u32, flat.shapes.len() as u32);

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::faults::Faults;
 use super::keys::{KeyTable, Meaning, VALUE_DIRECTIVES};
+use crate::base::names::{same, suggest};
 use crate::knowledge::Action;
 use crate::knowledge::flat::{Key, Node, Span, tag};
 use crate::knowledge::limits::NAME_BYTES;
@@ -15,6 +18,7 @@ pub mod directive {
     pub const INHERITS: u8 = 1;
     pub const ABSTRACT: u8 = 2;
     pub const RENAMED_FROM: u8 = 3;
+    pub const IF_PRESENT: u8 = 4;
 }
 
 /// What one place in one file says of one being.
@@ -30,6 +34,10 @@ pub struct Entry {
     pub line: u32,
     /// Whether it is the value of a key, so that a repeat of the key takes its place.
     pub is_keyed: bool,
+    /// Whether it patches the earlier entries under any policy.
+    pub is_patch: bool,
+    /// Whether it was written under a former name.
+    pub is_redirected: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +52,10 @@ pub struct Batch {
     pub faults: Faults,
     /// Whether some text could not be read, so that what seems to be missing may be there.
     pub is_incomplete: bool,
+    /// Whether some object has two spellings of one name.
+    pub has_variants: bool,
+    /// Where `$renamedFrom` stands inside an aspect.
+    pub inner_renames: Vec<u32>,
     pub stack: Vec<Node>,
     pub meanings: Vec<Meaning>,
     /// Kept together until [`Self::finish`], since several passes read them and nothing else.
@@ -97,6 +109,11 @@ impl Batch {
         &name[..name.floor_char_boundary(NAME_BYTES)]
     }
 
+    /// Whether some name has come in two spellings.
+    pub fn has_respelt_key(&self) -> bool {
+        self.keys.len() > self.table.names.len()
+    }
+
     pub fn spelling(&self, key: u32) -> &str {
         &self.text[self.keys[key as usize].spelling.range()]
     }
@@ -145,13 +162,33 @@ impl Batch {
         }
     }
 
+    /// Like [`Self::drop_repeats`], but keeps each spelling of a name, since the object may be a declared map.
+    #[cold]
+    fn drop_exact_repeats(&mut self, from: usize) {
+        let (mut firsts, mut repeats) = (HashMap::default(), Vec::new());
+        for (index, node) in self.stack.iter().enumerate().skip(from) {
+            let is_name = self.meanings[node.key as usize].is_name();
+            let first =
+                *firsts.entry((self.keys[node.key as usize].name, is_name.then_some(node.key))).or_insert(index);
+            repeats.extend((first < index).then_some((first, index)));
+        }
+        self.resolve_repeats(from, &repeats);
+        self.has_variants |= self.has_repeats(from);
+    }
+
+    #[inline]
+    fn has_repeats(&mut self, from: usize) -> bool {
+        let mut has_repeats = false;
+        self.find_repeats(from, |_, _| has_repeats = true);
+        has_repeats
+    }
+
     #[cold]
     fn resolve_repeats(&mut self, from: usize, repeats: &[(usize, usize)]) {
         const DROPPED: u32 = u32::MAX;
         for &(earlier, later) in repeats {
             let (first, last) = (self.stack[earlier], self.stack[later]);
-            let message = format!("`{}` is given twice; this one counts, not the one at", self.spelling(last.key));
-            self.faults.warning("duplicate-key", last.key_at(), message).citing(first.key_at());
+            self.faults.repeated_key(&self.text[self.keys[last.key as usize].spelling.range()], &first, &last);
             self.stack[earlier] = Node { key: first.key, ..last };
             self.stack[later].key = DROPPED;
         }
@@ -168,7 +205,9 @@ impl Batch {
     /// Closes an object inside an aspect, which may turn out to be a reference or some operators.
     #[inline]
     pub fn close_object(&mut self, from: usize, at: u32) -> Node {
-        self.drop_repeats(from);
+        if self.has_repeats(from) {
+            self.drop_exact_repeats(from);
+        }
         if self.stack[from..].iter().all(|node| self.meanings[node.key as usize].is_name()) {
             self.close(self.object_tag(from), from, at)
         } else if let [only] = self.stack[from..]
@@ -189,7 +228,7 @@ impl Batch {
             let name = self.spelling(node.key).to_owned();
             let message = match self.meanings[node.key as usize] {
                 Meaning::Operator(action) => {
-                    let takes_list = matches!(action, Action::Append | Action::Remove);
+                    let takes_list = matches!(action, Action::Append | Action::Remove | Action::Patch);
                     if if takes_list { node.tag == tag::LIST } else { matches!(node.tag, tag::INT | tag::FLOAT) } {
                         operators.push(Node { action: action as u8, ..node });
                         continue;
@@ -197,6 +236,11 @@ impl Batch {
                     format!("`{name}` takes {}", if takes_list { "a list, such as [\"a\"]" } else { "a number" })
                 }
                 Meaning::Ref => "`$ref` stands alone in its object, and takes the name of a being".to_owned(),
+                Meaning::RenamedFrom => {
+                    self.inner_renames.push(node.key_at());
+                    plain.push(node);
+                    continue;
+                }
                 // Such as a price of "$5".
                 meaning if meaning.is_name() || !name[1..].starts_with(|it: char| it.is_alphabetic() || it == '$') => {
                     plain.push(node);
@@ -220,7 +264,7 @@ impl Batch {
             return self.close(self.object_tag(from), from, at);
         }
         // After a fault there may be none, which leaves the value as it was and so causes no further fault.
-        operators.sort_by_key(|operator| operator.action);
+        operators.sort_by_key(|operator| (operator.action == Action::Append as u8, operator.action));
         self.stack.extend(operators);
         self.close(tag::OPERATORS, from, at)
     }
@@ -235,10 +279,33 @@ impl Batch {
         self.close(tag::LIST, from, at)
     }
 
+    /// One rule of a `$$patch`, as a list of its `where` and its `set`.
+    pub fn patch_rule(&mut self, rule: Node) -> Option<Node> {
+        const PARTS: [&str; 2] = ["where", "set"];
+        let is_object = matches!(rule.tag, tag::OBJECT | tag::PATCH);
+        let members = if is_object { self.nodes[rule.children()].to_vec() } else { Vec::new() };
+        let parts = PARTS.map(|part| members.iter().find(|member| same(self.spelling(member.key), part)).copied());
+        let stray = members.iter().find(|member| !PARTS.iter().any(|part| same(self.spelling(member.key), part)));
+        let ([Some(pattern), Some(change)], 2) = (parts, members.len()) else {
+            let near = stray.and_then(|stray| suggest(self.spelling(stray.key), PARTS)).map(str::to_owned);
+            let message = "a rule of `$$patch` is an object of two keys: {\"where\": {...}, \"set\": {...}}".to_owned();
+            self.faults.error("bad-directive", stray.map_or(rule.at, Node::key_at), message).near(near);
+            return None;
+        };
+        if pattern.tag >= tag::PATCH {
+            let message = "`where` takes values to compare with; operators go in `set`".to_owned();
+            self.faults.error("bad-operator", pattern.at, message);
+            return None;
+        }
+        self.stack.extend([pattern, change]);
+        Some(self.close(tag::LIST, self.stack.len() - 2, rule.at))
+    }
+
     fn refuse_operators(&mut self, node: Node) {
         for child in node.children().map(|index| self.nodes[index]).collect::<Vec<_>>() {
             if node.tag == tag::OPERATORS {
-                let message = "an operator inside a list has no value to work on".to_owned();
+                let message =
+                    "an operator inside a list has no value to work on; to change an item, use `$$patch`".to_owned();
                 self.faults.error("bad-operator", child.key_at(), message);
             } else if child.tag >= tag::PATCH {
                 self.refuse_operators(child);
@@ -248,8 +315,7 @@ impl Batch {
 
     /// Makes an entry of the aspects on the stack from `from` up and of `directives`, which it empties.
     pub fn close_entry(&mut self, from: usize, directives: &mut Vec<Node>, extent: Range<u32>, at: u32) -> Entry {
-        let mut tag = self.object_tag(from);
-        self.find_repeats(from, |_, _| tag = tag::PATCH);
+        let tag = if self.has_repeats(from) { tag::PATCH } else { self.object_tag(from) };
         let body = Node { key_gap: u16::try_from(at - extent.start).unwrap_or(0), ..self.close(tag, from, at) };
         let start = self.directives.len();
         self.directives.append(directives);
@@ -261,6 +327,8 @@ impl Batch {
             file: 0,
             line: 0,
             is_keyed: false,
+            is_patch: false,
+            is_redirected: false,
         }
     }
 

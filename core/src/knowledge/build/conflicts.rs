@@ -1,13 +1,16 @@
-//! Finds the values that one mod writes and another throws away.
+//! Finds where mods get in each other's way: values that one writes and another throws away, and names that two invent.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
 use super::drafts::Drafts;
+use super::faults::Faults;
 use super::manifest::Policy;
 use super::merge::{Merger, Scratch};
+use super::order::Ordered;
 use super::roster::{Roster, Turn};
+use crate::knowledge::Action;
 use crate::knowledge::flat::{ConflictRecord, Node, Span, tag};
 
 #[derive(Clone, Copy)]
@@ -16,11 +19,64 @@ struct Write {
     node: Node,
 }
 
+/// Which sources build on which, however indirectly.
+struct Foundations<'a> {
+    sources: &'a [Ordered<'a>],
+    direct: for<'s> fn(&'s Ordered<'a>) -> &'s [usize],
+    /// For each source that was asked about.
+    reached: HashMap<u32, Vec<bool>>,
+}
+
+impl Foundations<'_> {
+    fn builds_on(&mut self, later: u32, earlier: u32) -> bool {
+        let reached = self.reached.entry(later).or_insert_with(|| {
+            let mut reached = vec![false; later as usize + 1];
+            reached[later as usize] = true;
+            for source in (0..reached.len()).rev() {
+                if reached[source] {
+                    (self.direct)(&self.sources[source]).iter().for_each(|&foundation| reached[foundation] = true);
+                }
+            }
+            reached
+        });
+        reached[earlier as usize]
+    }
+}
+
+/// Warns where a mod defines a being that another has brought, and does not name that mod in its manifest.
+pub fn warn_of_shared_names(drafts: &Drafts<'_>, roster: &Roster, faults: &mut Faults) {
+    let mut known = Foundations { sources: &drafts.sources, direct: |it| &it.follows, reached: HashMap::default() };
+    for being in 0..if drafts.sources.len() < 3 { 0 } else { roster.beings.len() } {
+        let entries = roster.all_turns(being).iter().map(|turn| &drafts.entries[turn.entry as usize]);
+        if entries.len() < 2 || entries.clone().next().is_some_and(|first| drafts.source_of(first) == 0) {
+            continue;
+        }
+        let (mut inventor, mut told) = (None, 0);
+        for entry in entries {
+            if entry.body.tag == tag::NULL {
+                inventor = None;
+            } else if drafts.defines(entry) {
+                let first = *inventor.get_or_insert(entry);
+                let (earlier, later) = (drafts.source_of(first), drafts.source_of(entry));
+                if !known.builds_on(later, earlier) && std::mem::replace(&mut told, later) != later {
+                    let (name, other) = (roster.name(drafts.flat(), being), &drafts.sources[earlier as usize].name);
+                    let message = format!(
+                        "`{other}` defines `{name}` too, so the two become one being; rename it, or list `{other}` in \
+                         `depends` or `after` if this is a patch of the one at"
+                    );
+                    faults.warning("shared-name", entry.extent.start, message).citing(first.extent.start);
+                }
+            }
+        }
+    }
+}
+
 struct Finder<'a> {
     drafts: &'a Drafts<'a>,
     merger: Merger<'a>,
-    /// For each source that was asked about, those that it depends on, however indirectly.
-    foundations: HashMap<u32, Vec<bool>>,
+    foundations: Foundations<'a>,
+    /// Numbers above all names for the other steps of a path: a `where` of `$$patch`, or one spelling in a map.
+    selectors: HashMap<Vec<u8>, u32>,
     /// The being's writes that still stand, by the names of their path.
     standing: BTreeMap<Vec<u32>, Vec<Write>>,
     path: Vec<u32>,
@@ -32,8 +88,10 @@ pub fn record(drafts: &mut Drafts<'_>, roster: &Roster) {
         return;
     }
     let mut scratch = Scratch::default();
-    let (foundations, standing, path, found) = Default::default();
-    let mut finder = Finder { drafts, merger: Merger::new(drafts, &mut scratch), foundations, standing, path, found };
+    let (reached, selectors, standing, path, found) = Default::default();
+    let foundations = Foundations { sources: &drafts.sources, direct: |it| &it.depends, reached };
+    let mut finder =
+        Finder { drafts, merger: Merger::new(drafts, &mut scratch), foundations, selectors, standing, path, found };
     (0..roster.beings.len()).for_each(|being| finder.being(roster.all_turns(being)));
     for (field, loser, winner) in finder.found {
         let flat = &mut drafts.knowledge.flat;
@@ -64,7 +122,10 @@ impl Finder<'_> {
         if is_object {
             self.discard(write, |path, own| path == own, false);
             for &node in self.drafts.children(&write.node) {
-                self.path.push(self.drafts.flat().name_of(node.key));
+                let name = self.drafts.flat().name_of(node.key);
+                let is_exact = !self.path.is_empty() && self.drafts.case_sensitive.contains(&name);
+                let step = if is_exact { self.selector(node.key.to_le_bytes().into()) } else { name };
+                self.path.push(step);
                 self.write(Write { node, ..write }, policy, sweep.or(sweeps.then_some(write)));
                 self.path.pop();
             }
@@ -76,7 +137,23 @@ impl Finder<'_> {
         if !adds || sweep.is_some() {
             self.discard(write, <[u32]>::starts_with, false);
         }
-        self.standing.entry(self.path.clone()).or_default().push(write);
+        let operators = if write.node.tag == tag::OPERATORS { self.drafts.children(&write.node) } else { &[] };
+        let patch = operators.iter().find(|operator| Action::of(operator) == Action::Patch);
+        for rule in patch.map_or(&[][..], |rules| self.drafts.children(rules)) {
+            let &[pattern, change] = self.drafts.children(rule) else { continue };
+            let step = self.selector(self.merger.identity(&pattern, None));
+            self.path.push(step);
+            self.write(Write { node: Node { key: write.node.key, ..change }, ..write }, policy, None);
+            self.path.pop();
+        }
+        if patch.is_none() || operators.len() > 1 {
+            self.standing.entry(self.path.clone()).or_default().push(write);
+        }
+    }
+
+    fn selector(&mut self, identity: Vec<u8>) -> u32 {
+        let next = u32::MAX - self.selectors.len() as u32;
+        *self.selectors.entry(identity).or_insert(next)
     }
 
     /// Drops the standing writes whose paths are `covered` by the current one.
@@ -87,7 +164,7 @@ impl Finder<'_> {
             for loser in writes.iter().filter(|loser| loser.source != winner.source) {
                 let identity = |write: &Write| self.merger.identity(&write.node, None);
                 let agrees = path == self.path && identity(loser) == identity(&winner);
-                if !agrees && !self.depends(winner.source, loser.source) {
+                if !agrees && !self.foundations.builds_on(winner.source, loser.source) {
                     self.found.push((self.spell(&path, &loser.node), loser.node.at, winner.node.at));
                 }
             }
@@ -100,21 +177,12 @@ impl Finder<'_> {
 
     fn spell(&self, path: &[u32], leaf: &Node) -> String {
         let holders = path[..path.len().saturating_sub(1)].iter().filter_map(|&name| self.drafts.table.names.get(name));
-        holders.chain([self.drafts.flat().key(leaf.key)]).collect::<Vec<_>>().join(".")
-    }
-
-    fn depends(&mut self, later: u32, earlier: u32) -> bool {
-        let sources = &self.drafts.sources;
-        let foundations = self.foundations.entry(later).or_insert_with(|| {
-            let mut reached = vec![false; later as usize + 1];
-            reached[later as usize] = true;
-            for source in (0..reached.len()).rev() {
-                if reached[source] {
-                    sources[source].depends.iter().for_each(|&foundation| reached[foundation] = true);
-                }
-            }
-            reached
-        });
-        foundations[earlier as usize]
+        let mut names: Vec<_> = holders.collect();
+        // A change to a whole item stands under the key of its list.
+        let is_item = path.len() > 1 && path[path.len() - 2] == self.drafts.flat().name_of(leaf.key);
+        if !is_item || self.drafts.table.names.get(path[path.len() - 1]).is_some() {
+            names.push(self.drafts.flat().key(leaf.key));
+        }
+        names.join(".")
     }
 }

@@ -1,10 +1,10 @@
 //! Everything that the files say, under one numbering of keys, text and positions.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::batch::{Batch, Entry};
 use super::faults::Faults;
@@ -16,7 +16,7 @@ use crate::knowledge::flat::{FileRecord, Flat, HOST, Node, Passage, SourceRecord
 use crate::knowledge::index::GROUP;
 use crate::knowledge::pipeline::stem;
 use crate::knowledge::schema::DeclaredConcept;
-use crate::knowledge::{Form, Knowledge, Member, Pipeline, Type, limits};
+use crate::knowledge::{Action, Form, Knowledge, Member, Pipeline, Type, limits};
 use crate::refuse;
 
 /// The arena of what parents pass on. Arena 0 is the schema, and each batch has one after that.
@@ -49,6 +49,15 @@ pub struct Drafts<'a> {
     /// For each concept of the result, the aspects that it gives.
     pub given_aspects: Vec<Vec<usize>>,
     pub table: KeyTable,
+    /// Whether some object has two spellings of one name.
+    pub has_variants: bool,
+    /// The names that some declared map has two spellings of.
+    pub case_sensitive: HashSet<u32>,
+    /// For each name that looks like a path, the name of its first part.
+    pub path_heads: HashMap<u32, u32>,
+    /// Where `$renamedFrom` stands inside an aspect.
+    pub inner_renames: Vec<u32>,
+    operands: OnceLock<HashMap<u32, Node>>,
     pub input_bytes: usize,
     /// Whether some text could not be read, so that what seems to be missing may be there.
     pub is_incomplete: bool,
@@ -109,6 +118,11 @@ impl<'a> Drafts<'a> {
             declared_concepts: Vec::new(),
             given_aspects: Vec::new(),
             table,
+            has_variants: false,
+            case_sensitive: HashSet::default(),
+            path_heads: HashMap::default(),
+            inner_renames: Vec::new(),
+            operands: OnceLock::new(),
             input_bytes: end,
             is_incomplete: diagnostics.error_count() > 0,
             last_arena: 0,
@@ -139,6 +153,16 @@ impl<'a> Drafts<'a> {
     #[inline]
     pub fn source_of(&self, entry: &Entry) -> u32 {
         self.flat().files[entry.file as usize].source
+    }
+
+    /// The operand of the operator that stands at a position, or the list there, which a policy may append.
+    pub fn operand_at(&self, at: u32) -> Option<Node> {
+        let operands = self.operands.get_or_init(|| {
+            let written = self.arenas[1..usize::from(FROZEN)].iter().flatten().filter(|node| node.key != 0);
+            let operands = written.filter(|node| node.tag == tag::LIST || Action::of(node).is_operator());
+            operands.map(|node| (node.at, *node)).collect()
+        });
+        operands.get(&at).copied()
     }
 
     /// Warns if two entries, each at a position, come from two files of one source.
@@ -254,6 +278,8 @@ impl<'a> Drafts<'a> {
             self.declarations.append(&mut batch.declarations);
             self.arenas[usize::from(batch.arena)] = batch.nodes;
             self.is_incomplete |= batch.is_incomplete;
+            self.inner_renames.append(&mut batch.inner_renames);
+            self.has_variants |= batch.has_variants;
             faults.absorb(batch.faults);
         }
         if !self.entries.is_sorted_by_key(|entry| entry.extent.start) {

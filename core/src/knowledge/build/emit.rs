@@ -137,8 +137,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn expand_list(&mut self, index: usize) {
-        let item_type =
-            self.type_at(index).and_then(|ty| if let Form::List(it) = &ty.form { Some(&**it) } else { None });
+        let item_type = self.type_at(index).and_then(Type::items);
         let start = self.out.nodes.len();
         for &item in self.scratch.children(self.drafts, &self.out.nodes[index]) {
             self.push(item, item_type);
@@ -160,6 +159,10 @@ impl<'a> Emitter<'a> {
         match ty.map(|ty| &ty.form) {
             Some(Form::Struct(members)) if !is_being => self.expand_struct(index, children, members),
             form => {
+                if !self.drafts.path_heads.is_empty() && self.being.is_some() && matches!(form, None | Some(Form::Any))
+                {
+                    self.drafts.warn_of_path_fields(children, &mut self.out.faults);
+                }
                 for &child in children {
                     match form {
                         _ if child.tag == tag::NULL => self.out.removals.push((index as u32, child)),
@@ -301,7 +304,7 @@ impl<'a> Emitter<'a> {
     fn link(&mut self, index: usize, ty: Option<&Type>) {
         let (knowledge, node) = (&self.drafts.knowledge, self.out.nodes[index]);
         let name = knowledge.flat.text(node.span());
-        let Some(target) = knowledge.find_being(name) else {
+        let Some(target) = knowledge.find_being_or_renamed(name) else {
             if !self.drafts.is_incomplete && !self.out.faults.has("dangling-ref", node.at) {
                 let (subject, found) = (self.subject(index), knowledge.describe(&node));
                 let message = format!("{subject} refers to {found}, but no such being exists, or it is abstract");

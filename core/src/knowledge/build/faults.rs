@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use crate::base::names::{same, suggest};
 use crate::base::{Diagnostic, Diagnostics, Place, Severity};
 use crate::knowledge::Knowledge;
+use crate::knowledge::flat::Node;
 use crate::knowledge::limits::DIAGNOSTICS;
 
 /// Names that one [`Faults`] compares for suggestions, so that many faults among many names still end soon.
@@ -67,6 +68,11 @@ impl Faults {
     pub fn clash(&mut self, name: &str, earlier: u32, later: u32) {
         let message = format!("`{name}` is set by two files of one source; this one counts, not the one at");
         self.warning("clash", later, message).citing(earlier);
+    }
+
+    pub(super) fn repeated_key(&mut self, key: &str, earlier: &Node, later: &Node) {
+        let message = format!("`{key}` is given twice; this one counts, not the one at");
+        self.warning("duplicate-key", later.key_at(), message).citing(earlier.key_at());
     }
 
     fn push(&mut self, fault: Fault) -> &mut Fault {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use super::batch::{Batch, directive};
 use super::keys::{BEING_DIRECTIVES, Meaning};
+use crate::base::names::{same, suggest};
+use crate::knowledge::Action;
 use crate::knowledge::flat::{Node, Span, tag};
 use crate::knowledge::jsonc::{Parsed, Parser, Token};
 use crate::knowledge::pipeline::MANIFEST;
@@ -22,10 +24,22 @@ struct Reader<'a> {
 
 /// Reads a file. `stem` is the key of last resort, which only a host loader's beings have.
 pub fn read_file(batch: &mut Batch, text: &str, base: u32, file: u32, stem: Option<&str>) {
+    if is_json_schema(text) {
+        return;
+    }
     let mut reader = Reader::new(batch, text, base, file);
     let outcome = reader.file(stem);
     reader.report(outcome);
     batch.stack.clear();
+}
+
+/// Whether a text is what `keel gen schema` writes, which may lie among the data and is none itself.
+pub fn is_json_schema(text: &str) -> bool {
+    let mut parser = Parser::new(text);
+    parser.value() == Ok(Token::Object)
+        && parser.next_key().is_ok_and(|key| key.is_some_and(|key| key == "$schema"))
+        && matches!(parser.value(), Ok(Token::Text(address)) if address.starts_with("http://json-schema.org/"))
+        && text.contains("\"#/definitions/being\"")
 }
 
 /// Guesses where a long file can be cut for several threads: at lines that are indented as its first key is.
@@ -249,7 +263,7 @@ impl<'a> Reader<'a> {
             _ => String::new(),
         };
         if let Some(name) = name {
-            if !crate::base::names::same(name, &key) {
+            if !same(name, &key) {
                 let message = format!("this being is called `{name}` already; `$key` is for a list of beings");
                 self.batch.faults.error("bad-directive", node.at, message);
             }
@@ -291,6 +305,7 @@ impl<'a> Reader<'a> {
             Meaning::Inherits | Meaning::BareInherits => self.directives.push(as_directive(directive::INHERITS)),
             Meaning::Abstract => self.directives.push(as_directive(directive::ABSTRACT)),
             Meaning::RenamedFrom => self.directives.push(as_directive(directive::RENAMED_FROM)),
+            Meaning::IfPresent => self.directives.push(as_directive(directive::IF_PRESENT)),
             Meaning::Concepts => self.concept_list(member),
             Meaning::Line if member.tag == tag::INT => return u32::try_from(member.data).ok(),
             Meaning::Reserved => self.misplaced(member, "is not a directive that this version of Keel knows"),
@@ -300,8 +315,10 @@ impl<'a> Reader<'a> {
     }
 
     fn misplaced(&mut self, member: Node, why: &str) {
-        let message = format!("`{}` {why}", self.batch.spelling(member.key));
-        self.batch.faults.error("unknown-directive", member.key_at(), message);
+        let key = self.batch.spelling(member.key);
+        let near = suggest(key, BEING_DIRECTIVES).filter(|near| !same(near, key)).map(str::to_owned);
+        let message = format!("`{key}` {why}");
+        self.batch.faults.error("unknown-directive", member.key_at(), message).near(near);
     }
 
     fn concept_list(&mut self, list: Node) {
@@ -320,6 +337,11 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn value(&mut self) -> Parsed<Node> {
         let token = self.parser.value()?;
+        self.value_from(token)
+    }
+
+    #[inline(always)]
+    fn value_from(&mut self, token: Token<'_>) -> Parsed<Node> {
         let at = self.at();
         Ok(match token {
             Token::Int(whole) => Node::new(tag::INT, whole as u64, at),
@@ -342,14 +364,35 @@ impl<'a> Reader<'a> {
         while let Some(spelling) = self.parser.next_key()? {
             let key_at = self.at();
             let key = self.batch.key(&spelling, key_at);
-            if self.batch.meanings[key as usize] == Meaning::Note {
-                self.skip_value()?;
-            } else {
-                let value = self.value()?;
-                self.batch.push(key, key_at, value);
-            }
+            let value = match self.batch.meanings[key as usize] {
+                Meaning::Note => {
+                    self.skip_value()?;
+                    continue;
+                }
+                Meaning::Operator(Action::Patch) => self.patch_rules()?,
+                _ => self.value()?,
+            };
+            self.batch.push(key, key_at, value);
         }
         Ok(())
+    }
+
+    /// Reads what stands under `$$patch`: a list of rules, or one. Unlike other lists, it may hold operators.
+    #[cold]
+    fn patch_rules(&mut self) -> Parsed<Node> {
+        let token = self.parser.value()?;
+        let (at, mut rules) = (self.at(), Vec::new());
+        if token == Token::List {
+            while self.parser.next_item()? {
+                rules.push(self.value()?);
+            }
+        } else {
+            rules.push(self.value_from(token)?);
+        }
+        let from = self.batch.stack.len();
+        let rules: Vec<Node> = rules.into_iter().filter_map(|rule| self.batch.patch_rule(rule)).collect();
+        self.batch.stack.extend(rules);
+        Ok(self.batch.close(tag::LIST, from, at))
     }
 
     fn list(&mut self, at: u32) -> Parsed<Node> {

@@ -55,6 +55,7 @@ pub enum Meaning {
     BareInherits,
     Abstract,
     RenamedFrom,
+    IfPresent,
     Aspects,
     Concepts,
     Line,
@@ -62,8 +63,9 @@ pub enum Meaning {
     Operator(Action),
 }
 
-pub const BEING_DIRECTIVES: [&str; 6] = ["$inherits", "$abstract", "$key", "$renamedFrom", "$concepts", "$description"];
-pub const VALUE_DIRECTIVES: [&str; 6] = ["$ref", "$add", "$mul", "$append", "$remove", "$description"];
+pub const BEING_DIRECTIVES: [&str; 7] =
+    ["$inherits", "$abstract", "$key", "$renamedFrom", "$concepts", "$description", "$$ifPresent"];
+pub const VALUE_DIRECTIVES: [&str; 7] = ["$ref", "$add", "$mul", "$append", "$remove", "$$patch", "$description"];
 
 impl Meaning {
     pub fn of(key: &str) -> Self {
@@ -83,6 +85,8 @@ impl Meaning {
             "aspects" => Self::Aspects,
             "concepts" => Self::Concepts,
             "$line" => Self::Line,
+            "$ifpresent" => Self::IfPresent,
+            "$patch" => Self::Operator(Action::Patch),
             "ref" => Self::Ref,
             "mul" => Self::Operator(Action::Mul),
             "add" => Self::Operator(Action::Add),

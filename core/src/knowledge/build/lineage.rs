@@ -1,6 +1,7 @@
 //! The parents and concepts of each being, and an order that has parents first.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
@@ -91,10 +92,21 @@ impl Roster {
         heirs.flat_map(|heir| &self.parents[self.beings[heir].parents.range()]).map(|parent| parent.being as usize)
     }
 
-    /// What each parent passes on. One that closes a cycle passes nothing.
-    pub fn heritage(&self, being: usize) -> impl Iterator<Item = Node> {
-        let parents = self.parents_of(std::iter::once(being)).map(|parent| &self.beings[parent]);
-        parents.filter(|parent| parent.is_resolved).map(|parent| Node::new(tag::OBJECT, parent.resolved, 0))
+    /// The parents that pass something on. One that closes a cycle does not.
+    pub fn heritage(&self, being: usize) -> impl Iterator<Item = usize> {
+        self.parents_of(std::iter::once(being)).filter(|&parent| self.beings[parent].is_resolved)
+    }
+
+    /// Adds some beings and all their ancestors to a set, and gives how many visits that took.
+    pub fn add_ancestors(&self, beings: impl IntoIterator<Item = usize>, set: &mut HashSet<u32>) -> usize {
+        let (mut waiting, mut visits) = (smallvec::SmallVec::<[usize; 16]>::from_iter(beings), 0);
+        while let Some(being) = waiting.pop() {
+            visits += 1;
+            if set.insert(being as u32) {
+                waiting.extend(self.parents_of(std::iter::once(being)));
+            }
+        }
+        visits
     }
 
     /// Brings what some beings inherit into cache, since parents may lie anywhere.
@@ -176,21 +188,62 @@ impl Roster {
         budget: &Budget,
     ) -> Result<()> {
         changes.clear();
-        for parent in &self.parents[self.beings[being].parents.range()] {
-            let Being { concepts, is_orphan, .. } = self.beings[parent.being as usize];
+        let parents = &self.parents[self.beings[being].parents.range()];
+        self.beings[being].roots = u32::from(parents.is_empty()) << (being % 32);
+        for parent in parents {
+            let Being { concepts, is_orphan, has_left, roots, .. } = self.beings[parent.being as usize];
             changes.extend(self.concepts[concepts.range()].iter().map(|&concept| (concept, true)));
-            self.beings[being].is_orphan |= is_orphan;
+            let heir = &mut self.beings[being];
+            (heir.is_orphan, heir.has_left) = (heir.is_orphan | is_orphan, heir.has_left | has_left);
+            heir.roots |= roots;
             budget.require(concepts.len as usize)?;
         }
-        let own =
-            self.live_turns(being).iter().flat_map(|turn| drafts.directives(&drafts.entries[turn.entry as usize]));
-        let own = own.filter(|node| node.action == directive::CONCEPT);
-        changes.extend(own.map(|node| (drafts.flat().name_of(node.key), node.tag != tag::NULL)));
+        if parents.len() > 1 && self.beings[being].has_left {
+            self.leave_with_ancestors(drafts, being, changes, budget)?;
+        }
+        changes.extend(self.own_concepts(drafts, being));
+        self.beings[being].has_left |= changes.iter().any(|change| !change.1);
         changes.sort_by_key(|change| change.0);
         let start = self.concepts.len();
         let lasts = changes.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
         self.concepts.extend(lasts.filter(|change| change.1).map(|change| change.0));
         self.beings[being].concepts = Span::of(start..self.concepts.len());
+        Ok(())
+    }
+
+    /// The concepts that a being's own entries name, in order, each with whether it is joined or left.
+    fn own_concepts(&self, drafts: &Drafts<'_>, being: usize) -> impl Iterator<Item = (u32, bool)> {
+        let own =
+            self.live_turns(being).iter().flat_map(|turn| drafts.directives(&drafts.entries[turn.entry as usize]));
+        let own = own.filter(|node| node.action == directive::CONCEPT);
+        own.map(|node| (drafts.flat().name_of(node.key), node.tag != tag::NULL))
+    }
+
+    /// A concept that one parent has left does not come back through another that has it from the same ancestor.
+    fn leave_with_ancestors(
+        &self,
+        drafts: &Drafts<'_>,
+        being: usize,
+        changes: &mut Vec<(u32, bool)>,
+        budget: &Budget,
+    ) -> Result<()> {
+        let mut ancestors = HashSet::default();
+        budget.require(self.add_ancestors(self.parents_of(std::iter::once(being)), &mut ancestors) / 2)?;
+        // By concept and ancestor, whether that joins it in the end.
+        let mut joins = BTreeMap::new();
+        for ancestor in ancestors {
+            joins.extend(
+                self.own_concepts(drafts, ancestor as usize).map(|(concept, joins)| ((concept, ancestor), joins)),
+            );
+        }
+        let joins: Vec<_> = joins.into_iter().collect();
+        for mentions in joins.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let (leavers, mut undone) = (mentions.iter().filter(|it| !it.1), HashSet::default());
+            budget.require(mentions.len() + self.add_ancestors(leavers.map(|it| it.0.1 as usize), &mut undone) / 2)?;
+            if mentions.iter().all(|it| undone.contains(&it.0.1)) {
+                changes.push((mentions[0].0.0, false));
+            }
+        }
         Ok(())
     }
 }
@@ -214,22 +267,44 @@ impl Lineage<'_> {
         for operator in self.drafts.children(node) {
             if operator.action == Action::Append as u8 {
                 self.add(roster, operator, Vec::new());
+            } else if operator.action == Action::Remove as u8 {
+                self.remove(roster, operator);
             } else {
-                let names = names_in(self.drafts, operator).iter();
-                let gone: HashSet<usize> = names.filter_map(|node| self.find(roster, node)?.ok()).collect();
-                let earlier = roster.parents.split_off(self.start);
-                roster.parents.extend(earlier.into_iter().filter(|parent| !gone.contains(&(parent.being as usize))));
+                let message = "`$inherits` takes only the operators `$append` and `$remove`".to_owned();
+                self.faults.error("bad-operator", operator.key_at(), message);
             }
         }
     }
 
+    fn remove(&mut self, roster: &mut Roster, list: &Node) {
+        let earlier = roster.parents.split_off(self.start);
+        let present: HashSet<usize> = earlier.iter().map(|parent| parent.being as usize).collect();
+        let mut gone = HashSet::default();
+        for node in names_in(self.drafts, list) {
+            match self.find(roster, node) {
+                Some(Ok(parent)) if present.contains(&parent) => _ = gone.insert(parent),
+                Some(_) if !self.drafts.is_incomplete && !roster.beings[self.being].is_orphan => {
+                    let heir = roster.name(self.drafts.flat(), self.being);
+                    self.faults.warning(
+                        "no-match",
+                        node.at,
+                        format!("`{heir}` has no such parent, so `$remove` does nothing"),
+                    );
+                }
+                _ => {}
+            }
+        }
+        roster.parents.extend(earlier.into_iter().filter(|parent| !gone.contains(&(parent.being as usize))));
+    }
+
     /// The being that a node names, or else the name. Nothing, if it is no name.
     fn find(&mut self, roster: &Roster, node: &Node) -> Option<Result<usize, String>> {
-        if node.tag == tag::REF {
-            return Some(Ok(node.data as usize - 1));
-        }
-        let name = name_in(self.drafts.flat(), node, self.faults)?;
-        Some(roster.find(self.drafts.flat(), &name).ok_or_else(|| name.into_owned()))
+        let name = match node.tag {
+            tag::REF if roster.exists[node.data as usize - 1] => return Some(Ok(node.data as usize - 1)),
+            tag::REF => roster.name(self.drafts.flat(), node.data as usize - 1).into(),
+            _ => name_in(self.drafts.flat(), node, self.faults)?,
+        };
+        Some(roster.find_or_renamed(self.drafts.flat(), &name).ok_or_else(|| name.into_owned()))
     }
 
     /// The being's own name stands for its `earlier` parents.

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::Budget;
 use super::drafts::{Drafts, FROZEN, OPEN};
 use super::faults::Faults;
+use super::inherit::Ancestors;
 use super::manifest::Policy;
 use super::roster::Roster;
 use crate::knowledge::flat::{HOST, Node, Span, tag};
@@ -36,12 +37,20 @@ pub struct Scratch {
     pub work: usize,
     /// The extents of the being's own entries so far.
     own: Vec<Span>,
+    pub ancestors: Ancestors,
 }
 
 impl Scratch {
     #[inline]
     pub fn children<'a>(&'a self, drafts: &'a Drafts<'_>, node: &Node) -> &'a [Node] {
         if node.arena() == OPEN { &self.open[node.children().start].nodes } else { drafts.children(node) }
+    }
+
+    /// Adds a step to the history, and gives its number.
+    #[inline]
+    pub fn record(&mut self, step: Node) -> u32 {
+        self.history.push(step);
+        self.history_base + self.history.len() as u32
     }
 
     /// Moves the open containers of a value into the arena [`FROZEN`].
@@ -62,6 +71,10 @@ pub struct Merger<'a> {
     pub scratch: &'a mut Scratch,
     /// Whether something is missing for a reason that is reported already.
     pub is_lenient: bool,
+    /// Whether a rule of `$$patch` is being applied, which may set again what an earlier rule did.
+    pub is_patching: bool,
+    /// Values that were compared in a search, and so are not counted when they are written.
+    pub searched: usize,
     policy: Policy,
     /// The entry that is being applied; none while parents are.
     entry: Option<Span>,
@@ -71,7 +84,15 @@ impl<'a> Merger<'a> {
     pub fn new(drafts: &'a Drafts<'a>, scratch: &'a mut Scratch) -> Self {
         scratch.in_use = 0;
         scratch.own.clear();
-        Self { drafts, scratch, is_lenient: drafts.is_incomplete, policy: Policy::Patch, entry: None }
+        Self {
+            drafts,
+            scratch,
+            is_lenient: drafts.is_incomplete,
+            is_patching: false,
+            searched: 0,
+            policy: Policy::Patch,
+            entry: None,
+        }
     }
 
     /// The object of all `$aspects` and `$concepts` before a position.
@@ -81,7 +102,7 @@ impl<'a> Merger<'a> {
         self.scratch.own.push(Span { start: 0, len: end });
         for declaration in self.drafts.declarations.iter().filter(|declaration| declaration.at < end) {
             self.entry = Some(Span { start: declaration.at, len: 0 });
-            self.merge_into(open, declaration, None);
+            self.merge_into(open, declaration, &[], None);
         }
         root
     }
@@ -97,13 +118,11 @@ impl<'a> Merger<'a> {
             return first;
         }
         self.is_lenient |= roster.beings[being].is_orphan;
-        let mut root = Node { tag: tag::OBJECT, data: inherited.map_or(0, |parent| parent.data), ..first };
+        let mut root =
+            Node { tag: tag::OBJECT, data: inherited.map_or(0, |parent| roster.beings[parent].resolved), ..first };
         let open = self.thaw(&mut root);
-        for parent in heritage {
-            self.merge_all(open, &parent, None);
-            if !budget.allows(&mut self.scratch.work) {
-                return root;
-            }
+        if heritage.next().is_some() && !self.inherit_rest(open, roster, being, budget) {
+            return root;
         }
         let inherited_work = self.scratch.work;
         // For each aspect, the last source that overlays it.
@@ -118,7 +137,7 @@ impl<'a> Merger<'a> {
             for aspect in drafts.children(&entry.body) {
                 let name = drafts.flat().name_of(aspect.key);
                 if overlaid.get(&name).is_none_or(|&source| source <= drafts.source_of(entry)) {
-                    self.merge_into(open, aspect, Some(&drafts.root_type));
+                    self.merge_into(open, aspect, &[], Some(&drafts.root_type));
                 }
             }
         }
@@ -126,6 +145,7 @@ impl<'a> Merger<'a> {
             // These values are counted when they are written.
             self.scratch.work = inherited_work;
         }
+        self.scratch.work += self.searched / 2;
         root
     }
 
@@ -150,10 +170,17 @@ impl<'a> Merger<'a> {
         node.children().start
     }
 
+    /// Where an open object has the key of `patch`, which stands among `siblings`.
     #[inline]
-    fn position(&mut self, open: usize, name: u32) -> Option<usize> {
+    pub fn position(&mut self, open: usize, patch: &Node, siblings: &[Node]) -> Option<usize> {
         let (flat, Open { nodes, by_name }) = (self.drafts.flat(), &mut self.scratch.open[open]);
-        if nodes.len() <= MOST_SCANNED {
+        let name = flat.name_of(patch.key);
+        if self.drafts.has_variants && self.drafts.case_sensitive.contains(&name) {
+            self.searched += (nodes.len() + siblings.len()) / 32;
+            let is_variant = |node: &Node| node.key != patch.key && flat.name_of(node.key) == name;
+            let exact = nodes.iter().position(|node| node.key == patch.key);
+            return exact.or_else(|| nodes.iter().position(is_variant).filter(|_| !siblings.iter().any(is_variant)));
+        } else if nodes.len() <= MOST_SCANNED {
             return nodes.iter().position(|node| flat.name_of(node.key) == name);
         }
         for (index, node) in nodes.iter().enumerate().skip(by_name.len()) {
@@ -165,21 +192,21 @@ impl<'a> Merger<'a> {
     fn merge_all(&mut self, open: usize, object: &Node, ty: Option<&Type>) {
         let patches = self.drafts.children(object);
         self.scratch.work += patches.len();
-        for patch in patches {
-            // What one parent removed, it merely lacks: another may still give it.
-            if patch.tag != tag::NULL || self.entry.is_some() {
-                self.merge_into(open, patch, ty);
-            }
-        }
+        patches.iter().for_each(|patch| self.merge_into(open, patch, patches, ty));
     }
 
     /// Applies one key of a patch to an open object of type `ty`.
-    fn merge_into(&mut self, open: usize, patch: &Node, ty: Option<&Type>) {
-        let name = self.drafts.flat().name_of(patch.key);
-        let position = self.position(open, name);
+    fn merge_into(&mut self, open: usize, patch: &Node, siblings: &[Node], ty: Option<&Type>) {
+        let (flat, position) = (self.drafts.flat(), self.position(open, patch, siblings));
         let base = position.map(|index| self.scratch.open[open].nodes[index]);
-        let ty = || ty?.inner(name);
-        let merged = match (base, patch.tag) {
+        let merged = self.merged(base, patch, || ty?.inner(flat.name_of(patch.key)));
+        self.put(open, position, patch.key, merged);
+    }
+
+    /// What a patch makes of `base`. The type is looked up only if an operator needs it.
+    #[inline]
+    pub fn merged<'t>(&mut self, base: Option<Node>, patch: &Node, ty: impl FnOnce() -> Option<&'t Type>) -> Node {
+        match (base, patch.tag) {
             (_, tag::OPERATORS) => self.operate(base, patch, ty()),
             (Some(mut object @ Node { tag: tag::OBJECT, .. }), tag::OBJECT | tag::PATCH) => {
                 let inner = self.thaw(&mut object);
@@ -194,11 +221,16 @@ impl<'a> Merger<'a> {
             }
             (Some(list @ Node { tag: tag::LIST, .. }), tag::LIST) if self.appends_to(&list) => self.append(list, patch),
             _ => self.supersede(base, patch),
-        };
+        }
+    }
+
+    /// Puts a value in the place and under the spelling of the one at `position`, or else last.
+    #[inline]
+    pub fn put(&mut self, open: usize, position: Option<usize>, key: u32, merged: Node) {
         let nodes = &mut self.scratch.open[open].nodes;
         match position {
             Some(index) => nodes[index] = Node { key: nodes[index].key, ..merged },
-            None => nodes.push(Node { key: patch.key, ..merged }),
+            None => nodes.push(Node { key, ..merged }),
         }
     }
 
@@ -232,17 +264,15 @@ impl<'a> Merger<'a> {
 
     /// Puts a value in the history.
     #[inline]
-    fn remember(&mut self, node: &Node) -> u32 {
+    pub fn remember(&mut self, node: &Node) -> u32 {
         let length = || Node::pack(0, 0..self.scratch.children(self.drafts, node).len());
         let data = if node.is_container() { length() } else { node.data };
-        self.scratch.history.push(Node { data, ..*node });
-        self.scratch.history_base + self.scratch.history.len() as u32
+        self.scratch.record(Node { data, ..*node })
     }
 
     #[inline]
     fn supersede(&mut self, base: Option<Node>, value: &Node) -> Node {
-        // A later parent's value may have a history of its own, or come from a shared ancestor.
-        let Some(base) = base.filter(|base| value.earlier == 0 && base.at != value.at) else { return *value };
+        let Some(base) = base else { return *value };
         if self.is_own(&base) {
             self.warn_of_clash(&base, value);
         }
@@ -256,9 +286,11 @@ impl<'a> Merger<'a> {
         let source = flat.files[after].source;
         if before != after && flat.files[before].source == source && source != HOST {
             self.scratch.faults.clash(key, base.key_at(), value.key_at());
-        } else if self.is_in_this_entry(base) && self.identity(base, None) != self.identity(value, None) {
-            let message = format!("`{key}` is given twice; this one counts, not the one at");
-            self.scratch.faults.warning("duplicate-key", value.key_at(), message).citing(base.key_at());
+        } else if self.is_in_this_entry(base)
+            && !self.is_patching
+            && self.identity(base, None) != self.identity(value, None)
+        {
+            self.scratch.faults.repeated_key(key, base, value);
         }
     }
 }

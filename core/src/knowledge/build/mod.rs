@@ -11,6 +11,8 @@ mod conflicts;
 mod drafts;
 mod emit;
 pub(super) mod faults;
+mod inherit;
+mod items;
 mod json;
 mod keys;
 mod lineage;
@@ -20,6 +22,9 @@ mod operators;
 mod order;
 mod roster;
 mod sheet;
+mod slips;
+mod spellings;
+mod targets;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -28,8 +33,10 @@ use self::assemble::Assembler;
 use self::drafts::Drafts;
 use self::emit::{Emitter, Output};
 use self::faults::Faults;
+pub(crate) use self::json::is_json_schema;
 use self::merge::{Merger, Scratch};
 use self::roster::Roster;
+use self::targets::Targets;
 use super::flat::role;
 use super::index::GROUP;
 use super::{Form, Knowledge, Pipeline, limits, schema};
@@ -101,6 +108,7 @@ fn stages(
     let budget = Budget { spent: AtomicUsize::new(0), limit };
 
     drafts.load(&[role::JSON, role::LOADED], &mut faults, &|percent| progress(percent / 2));
+    drafts.settle_declared_spellings(&mut faults);
     let host_end = drafts.host_end();
     if host_end > 1 {
         settle_schema(&mut drafts, host_end, &budget, &mut Faults::default());
@@ -109,9 +117,16 @@ fn stages(
     settle_schema(&mut drafts, u32::MAX, &budget, &mut faults);
     drafts.hold_to(&host_types, &mut faults);
     drafts.load(&[role::SHEET], &mut faults, &|_| {});
+    drafts.refuse_stray_renames(&mut faults);
+    let targets = Targets::settle(&mut drafts, &mut faults);
+    drafts.settle_spellings(&mut faults);
+    drafts.find_path_keys();
+    drafts.warn_of_path_aspects(&mut faults);
+    drafts.warn_of_slips(&mut faults);
     drafts.respell();
 
-    let mut roster = Roster::gather(&drafts, &mut faults);
+    let mut roster = Roster::gather(&drafts, targets, &mut faults);
+    conflicts::warn_of_shared_names(&drafts, &roster, &mut faults);
     roster.trace(&mut drafts, &budget, &mut faults)?;
     roster.admit(&mut drafts, &mut faults);
     conflicts::record(&mut drafts, &roster);

@@ -1,11 +1,7 @@
-//! `$mul`, `$add`, `$remove` and `$append`.
-
-use foldhash::HashSet;
+//! Applies an object of operators, and does the arithmetic of `$mul` and `$add`.
 
 use super::merge::Merger;
 use crate::base::Fixed;
-use crate::base::names::fold;
-use crate::knowledge::content::encode_text;
 use crate::knowledge::flat::{Node, tag};
 use crate::knowledge::{Action, Form, Type};
 
@@ -47,25 +43,29 @@ impl Merger<'_> {
             return base.unwrap_or(Node::new(tag::NULL, 0, operators.at));
         };
         for operator in drafts.children(operators) {
-            match self.apply(&value, operator, ty) {
-                Ok(result) => value = result,
-                Err(why) => {
-                    let [name, key] = [operator.key, operators.key].map(|key| drafts.flat().key(key));
-                    let message = format!("`{name}` cannot apply to `{key}`: {why}");
-                    self.scratch.faults.error("bad-operator", operator.key_at(), message);
-                }
-            }
+            value = self.apply(value, operator, operators.key, ty);
         }
         value
     }
 
-    fn apply(&mut self, value: &Node, operator: &Node, ty: Option<&Type>) -> Result<Node, String> {
+    /// Applies one operator to the value under `key`. After a fault the value stays as it was.
+    pub fn apply(&mut self, value: Node, operator: &Node, key: u32, ty: Option<&Type>) -> Node {
+        self.try_apply(&value, operator, key, ty).unwrap_or_else(|why| {
+            let [name, key] = [operator.key, key].map(|key| self.drafts.flat().key(key));
+            let message = format!("`{name}` cannot apply to `{key}`: {why}");
+            self.scratch.faults.error("bad-operator", operator.key_at(), message);
+            value
+        })
+    }
+
+    fn try_apply(&mut self, value: &Node, operator: &Node, key: u32, ty: Option<&Type>) -> Result<Node, String> {
         let action = Action::of(operator);
         let unfit = |wanted| format!("it is {}, not {wanted}", value.kind());
         match action {
-            Action::Append | Action::Remove if value.tag != tag::LIST => Err(unfit("a list")),
+            Action::Append | Action::Remove | Action::Patch if value.tag != tag::LIST => Err(unfit("a list")),
             Action::Append => Ok(self.append(*value, operator)),
-            Action::Remove => Ok(self.remove(value, operator, ty)),
+            Action::Remove => Ok(self.remove(value, operator, key, ty)),
+            Action::Patch => self.patch(value, operator, key, ty),
             _ if value.as_float().is_none() => Err(unfit("a number")),
             _ => {
                 let form = ty.map_or(&Form::Any, |ty| &ty.form);
@@ -100,65 +100,5 @@ impl Merger<'_> {
             (Form::Any, Some(a), Some(b)) if (value.tag, operand.tag) == (tag::INT, tag::INT) => whole(exactly(a, b)),
             _ => in_floats().map(|result| (tag::FLOAT, result.to_bits())),
         }
-    }
-
-    /// Takes out every item that equals one of the operator's.
-    fn remove(&mut self, list: &Node, operator: &Node, ty: Option<&Type>) -> Node {
-        let item_type = ty.and_then(|ty| if let Form::List(items) = &ty.form { Some(&**items) } else { None });
-        let unwanted = self.drafts.children(operator);
-        let identities: HashSet<Vec<u8>> = unwanted.iter().map(|item| self.identity(item, item_type)).collect();
-        // A reference is shown as its name, so a name removes a reference, and the other way round.
-        let drafts = self.drafts;
-        let name_of = |item: &Node| Some((item.tag == tag::TEXT, fold(drafts.knowledge.text_of(item)?)));
-        let names: HashSet<_> = unwanted.iter().filter_map(name_of).map(|(is_text, name)| (!is_text, name)).collect();
-        let mut shorter = self.succeed(list, operator, Action::Remove);
-        let open = self.thaw(&mut shorter);
-        let mut items = std::mem::take(&mut self.scratch.open[open].nodes);
-        let is_named = |item: &Node| name_of(item).is_some_and(|name| names.contains(&name));
-        self.scratch.work += items.len();
-        items.retain(|item| !is_named(item) && !identities.contains(&self.identity(item, item_type)));
-        self.scratch.open[open].nodes = items;
-        shorter
-    }
-
-    /// The identity of what a missing field of a struct is given, if anything.
-    fn filling(&self, ty: &Type) -> Option<Vec<u8>> {
-        let default = ty.default.map(|id| self.drafts.arenas[0][id.0 as usize - 1]);
-        let empty = || ty.fills_gap().then(|| Node::new(tag::OBJECT, 0, 0));
-        Some(self.identity(&default.or_else(empty)?, Some(ty)))
-    }
-
-    /// Bytes that are equal for values that mean the same.
-    pub fn identity(&self, node: &Node, ty: Option<&Type>) -> Vec<u8> {
-        let flat = self.drafts.flat();
-        let is_name = node.tag != tag::TEXT || ty.is_some_and(|ty| matches!(ty.form, Form::Ref(_) | Form::Enum(_)));
-        let mut bytes = vec![node.tag];
-        if let Some(whole) = node.as_int() {
-            bytes = [&[tag::INT][..], &whole.to_le_bytes()].concat();
-        } else if let Some(text) = self.drafts.knowledge.text_of(node) {
-            bytes[0] = if is_name { tag::LINK } else { tag::TEXT };
-            encode_text(&if is_name { fold(text) } else { text.into() }, &mut bytes);
-        } else if node.is_container() {
-            let mut children: Vec<&Node> = self.scratch.children(self.drafts, node).iter().collect();
-            if node.tag != tag::LIST {
-                children.retain(|child| child.tag != tag::NULL);
-                children.sort_by_key(|child| flat.name_of(child.key));
-            }
-            let is_struct = ty.is_some_and(|ty| matches!(ty.form, Form::Struct(_)));
-            for child in children {
-                let name = flat.name_of(child.key);
-                let inner =
-                    ty.and_then(|ty| if let Form::List(items) = &ty.form { Some(&**items) } else { ty.inner(name) });
-                let identity = self.identity(child, inner);
-                if inner.filter(|_| is_struct).and_then(|inner| self.filling(inner)).as_ref() != Some(&identity) {
-                    bytes.extend(name.to_le_bytes().into_iter().chain(identity));
-                }
-            }
-            // No name has this number.
-            bytes.extend(u32::MAX.to_le_bytes());
-        } else {
-            bytes.extend(node.data.to_le_bytes());
-        }
-        bytes
     }
 }

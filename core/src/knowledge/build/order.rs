@@ -16,6 +16,8 @@ pub struct Ordered<'a> {
     pub policy: Policy,
     /// The places in the order of the sources that it `depends` on.
     pub depends: Vec<usize>,
+    /// The same for all that it names, in `depends` or in `after`.
+    pub follows: Vec<usize>,
 }
 
 /// For each source, those that must load first, each with the words that ask for it.
@@ -76,10 +78,11 @@ pub fn order<'a>(inputs: &'a [Input], diagnostics: &mut Diagnostics) -> Vec<Orde
         };
         let required = waits_for[index].iter().filter(|(_, predecessor)| predecessor.required);
         let depends = required.filter_map(|&(earlier, _)| places[earlier]).collect();
+        let follows = waits_for[index].iter().filter_map(|&(earlier, _)| places[earlier]).collect();
         places[index] = Some(ordered.len());
         let Manifest { version, policy, .. } = &manifests[index];
         let (name, version) = (names[index].to_owned(), version.clone());
-        ordered.push(Ordered { input: &inputs[index], name, version, policy: *policy, depends });
+        ordered.push(Ordered { input: &inputs[index], name, version, policy: *policy, depends, follows });
         for &follower in followers[index].iter().filter(|&&follower| places[follower].is_none()) {
             waiting[follower] -= 1;
             ready.extend((waiting[follower] == 0).then(|| rank(follower)));

@@ -1,10 +1,9 @@
 //! Which beings there are, and the entries of each.
 
-use super::batch::directive;
 use super::drafts::Drafts;
 use super::faults::Faults;
-use super::lineage::names_in;
 use super::manifest::Policy;
+use super::targets::Targets;
 use crate::base::BeingId;
 use crate::base::names::same;
 use crate::knowledge::flat::{Flat, Node, Span, by_id, tag};
@@ -27,6 +26,10 @@ pub struct Being {
     /// Whether it lacks an ancestor, so that other things may seem to be missing too.
     pub is_orphan: bool,
     pub is_abstract: bool,
+    /// Whether it or an ancestor leaves a concept.
+    pub has_left: bool,
+    /// A bit for each ancestor that has no parent. Beings with no bit in common share no ancestor.
+    pub roots: u32,
     pub parents: Span,
     pub concepts: Span,
     turns: Span,
@@ -56,6 +59,9 @@ pub struct Roster {
     /// The name numbers of each being's concepts, ascending.
     pub concepts: Vec<u32>,
     turns: Vec<Turn>,
+    /// The index of each entry's being.
+    owners: Vec<u32>,
+    targets: Targets,
 }
 
 impl Roster {
@@ -76,14 +82,28 @@ impl Roster {
         self.index.find(0, name, is_it).map(|id| id as usize - 1)
     }
 
+    /// Like [`Self::find`], but a being that is gone gives way to the one that was renamed from it.
+    pub fn find_or_renamed(&self, flat: &Flat, name: &str) -> Option<usize> {
+        let names = std::iter::once(name).chain(self.targets.successors(name));
+        names
+            .filter_map(|name| self.find(flat, name))
+            .find(|&being| self.exists[being])
+            .or_else(|| self.find(flat, name))
+    }
+
+    /// The index of the being in whose entry a position lies.
+    pub fn author(&self, drafts: &Drafts<'_>, at: u32) -> u32 {
+        self.owners[drafts.entries.partition_point(|entry| entry.extent.start <= at).saturating_sub(1)]
+    }
+
     /// The object of a being's aspects with this `data`, in the place of its first entry.
     pub fn root(&self, drafts: &Drafts<'_>, being: usize, data: u64) -> Node {
         Node { tag: tag::OBJECT, data, ..drafts.entries[self.live_turns(being)[0].entry as usize].body }
     }
 
     /// Sorts the entries by being.
-    pub fn gather(drafts: &Drafts<'_>, faults: &mut Faults) -> Self {
-        let mut roster = Self::default();
+    pub fn gather(drafts: &Drafts<'_>, targets: Targets, faults: &mut Faults) -> Self {
+        let mut roster = Self { targets, ..Self::default() };
         let owners = roster.number(drafts);
         roster.beings = vec![Being::default(); roster.names.len()];
         owners.iter().for_each(|&owner| roster.beings[owner as usize].turns.len += 1);
@@ -96,7 +116,7 @@ impl Roster {
             roster.add_turn(drafts, owner as usize, index, faults);
         }
         roster.exists = (0..roster.beings.len()).map(|being| roster.discard_turns(drafts, being)).collect();
-        roster
+        Self { owners, ..roster }
     }
 
     /// Gives the index of each entry's being.
@@ -122,7 +142,8 @@ impl Roster {
     fn add_turn(&mut self, drafts: &Drafts<'_>, being: usize, index: usize, faults: &mut Faults) {
         let entry = &drafts.entries[index];
         let previous = self.all_turns(being).last().map(|turn| &drafts.entries[turn.entry as usize]);
-        if let Some(previous) = previous.filter(|previous| previous.file == entry.file) {
+        if let Some(previous) = previous.filter(|it| it.file == entry.file && !it.is_redirected && !entry.is_redirected)
+        {
             let outcome = if entry.is_keyed { "counts, not" } else { "is applied over" };
             let message =
                 format!("`{}` is given twice; this one {outcome} the one at", self.name(drafts.flat(), being));
@@ -134,14 +155,8 @@ impl Roster {
             drafts.warn_of_clash(name, (previous, previous.extent.start), (entry, entry.extent.start), faults);
         }
         let mut policy = drafts.sources[drafts.source_of(entry) as usize].policy;
-        if matches!(policy, Policy::Overlay | Policy::Replace) {
-            let inherits = drafts.directives(entry).iter().filter(|node| node.action == directive::INHERITS);
-            let mut parents = inherits.flat_map(|node| names_in(drafts, node));
-            if parents
-                .any(|node| node.is_text() && same(drafts.flat().text(node.span()), self.name(drafts.flat(), being)))
-            {
-                policy = Policy::Patch;
-            }
+        if matches!(policy, Policy::Overlay | Policy::Replace) && (entry.is_patch || drafts.inherits_itself(entry)) {
+            policy = Policy::Patch;
         }
         let turns = &mut self.beings[being].turns;
         self.turns[turns.range().end] = Turn { entry: index as u32, policy };

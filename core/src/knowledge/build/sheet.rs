@@ -10,9 +10,9 @@ use crate::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use crate::base::names::same;
 use crate::base::sheet::{Dialect, Row, Sheet, UNCLOSED, is_failed_formula};
 use crate::base::text::TextFile;
-use crate::knowledge::Type;
 use crate::knowledge::flat::{Node, Span, tag};
 use crate::knowledge::limits::{DEPTH, SPARE_VALUES};
+use crate::knowledge::{Form, Type};
 
 /// In falling preference.
 const KEY_COLUMNS: [&str; 3] = ["$key", "key", "id"];
@@ -169,6 +169,7 @@ impl<'a> Reader<'a> {
             Meaning::Concepts => Purpose::Concepts,
             Meaning::Inherits | Meaning::BareInherits => Purpose::Directive(directive::INHERITS),
             Meaning::Abstract => Purpose::Directive(directive::ABSTRACT),
+            Meaning::IfPresent => Purpose::Directive(directive::IF_PRESENT),
             Meaning::RenamedFrom => Purpose::Directive(directive::RENAMED_FROM),
             Meaning::Plain | Meaning::BareKey => self.field(title),
             _ => self.refuse_column(title, "has no meaning in a sheet; concepts go in a column `$concepts`"),
@@ -189,7 +190,11 @@ impl<'a> Reader<'a> {
                 return self.refuse_column(title, "lies inside another column");
             }
             self.branches[parent].has_branches = true;
-            branch = *self.by_name.entry((parent, self.batch.keys[key as usize].name)).or_insert(self.branches.len());
+            // A declared map keeps the spellings of a name apart.
+            let is_map = ty.is_some_and(|ty| matches!(ty.form, Form::Map(_)));
+            let name = self.batch.keys[key as usize].name;
+            self.batch.has_variants |= is_map && self.batch.has_respelt_key();
+            branch = *self.by_name.entry((parent, if is_map { key } else { name })).or_insert(self.branches.len());
             if branch == self.branches.len() {
                 self.branches.push(Branch { key, parent, ..Branch::default() });
             }
@@ -227,8 +232,11 @@ impl<'a> Reader<'a> {
                     }
                 }
                 Some(&mut (Purpose::Directive(action), _)) => {
-                    let node =
-                        if action == directive::ABSTRACT { cell.truth(self.batch) } else { cell.names(self.batch) };
+                    let node = if matches!(action, directive::ABSTRACT | directive::IF_PRESENT) {
+                        cell.truth(self.batch)
+                    } else {
+                        cell.names(self.batch)
+                    };
                     self.directives.push(Node { action, ..node });
                 }
                 Some(&mut (Purpose::Field(branch, ty), ref mut tally)) => {

@@ -29,6 +29,9 @@ namespace Keel
 
         /// <summary><c>null</c>.</summary>
         Unset = KEEL_ORIGIN_UNSET,
+
+        /// <summary><c>$$patch</c>.</summary>
+        Patch = KEEL_ORIGIN_PATCH,
     }
 
     /// <summary>One thing that happened to a value.</summary>

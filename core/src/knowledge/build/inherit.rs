@@ -1,0 +1,227 @@
+//! Merges a being's later parents into its first.
+//!
+//! Parents that share an ancestor both hold its values. A value's history says who shaped it, so the later parent
+//! passes on only what the earlier ones have not seen.
+
+use foldhash::HashSet;
+use smallvec::SmallVec;
+
+use super::Budget;
+use super::merge::Merger;
+use super::roster::Roster;
+use crate::knowledge::flat::{Node, tag};
+use crate::knowledge::{Action, Type};
+
+/// A visit to an ancestor costs this much less than a value does.
+const VISITS_PER_VALUE: usize = 8;
+
+/// The parents so far and the next one, each with all its ancestors.
+#[derive(Default)]
+pub struct Ancestors {
+    earlier: HashSet<u32>,
+    next: HashSet<u32>,
+}
+
+/// What is known of a parent that shares an ancestor with the earlier ones.
+#[derive(Clone, Copy)]
+struct Kinship<'a> {
+    roster: &'a Roster,
+    ancestors: &'a Ancestors,
+}
+
+/// Steps of one value's history, the last one first.
+type Steps = SmallVec<[Node; 4]>;
+
+fn is_default(step: &Node) -> bool {
+    Action::of(step) == Action::Default
+}
+
+impl Merger<'_> {
+    /// Merges the parents after the first into the open object. Gives whether the budget lasted.
+    pub fn inherit_rest(&mut self, open: usize, roster: &Roster, being: usize, budget: &Budget) -> bool {
+        let (mut ancestors, mut walked, mut roots) = (std::mem::take(&mut self.scratch.ancestors), 0, 0);
+        let parents: SmallVec<[usize; 4]> = roster.heritage(being).collect();
+        ancestors.earlier.clear();
+        for (index, &parent) in parents.iter().enumerate() {
+            let mut is_related = roots & roster.beings[parent].roots != 0;
+            roots |= roster.beings[parent].roots;
+            if is_related {
+                ancestors.next.clear();
+                let visits = roster.add_ancestors(parents[walked..index].iter().copied(), &mut ancestors.earlier)
+                    + roster.add_ancestors([parent], &mut ancestors.next);
+                self.scratch.work += visits / VISITS_PER_VALUE;
+                (walked, is_related) = (index, !ancestors.next.is_disjoint(&ancestors.earlier));
+            }
+            if index > 0 {
+                let given = roster.root(self.drafts, parent, roster.beings[parent].resolved);
+                let kin = is_related.then_some(Kinship { roster, ancestors: &ancestors });
+                self.inherit_object(open, &given, Some(&self.drafts.root_type), kin);
+            }
+            if !budget.allows(&mut self.scratch.work) {
+                return false;
+            }
+        }
+        self.scratch.ancestors = ancestors;
+        true
+    }
+
+    fn inherit_object(&mut self, open: usize, given: &Node, ty: Option<&Type>, kin: Option<Kinship<'_>>) {
+        let values = self.drafts.children(given);
+        let mut is_given: SmallVec<[bool; 32]> =
+            smallvec::smallvec![false; kin.map_or(0, |_| self.scratch.open[open].nodes.len())];
+        self.scratch.work += values.len() + is_given.len();
+        for value in values {
+            let position = self.position(open, value, values);
+            let base = position.map(|index| self.scratch.open[open].nodes[index]);
+            if let Some(flag) = position.and_then(|index| is_given.get_mut(index)) {
+                *flag = true;
+            }
+            // Only an operator that is applied again needs the type.
+            let ty = kin.and_then(|_| ty?.inner(self.drafts.flat().name_of(value.key)));
+            if let Some(merged) = self.inherit_value(base, value, ty, kin) {
+                self.put(open, position, value.key, merged);
+            }
+        }
+        let Some(kin) = kin else { return };
+        for index in (0..is_given.len()).filter(|&index| !is_given[index]) {
+            self.scratch.open[open].nodes[index] = self.prune(self.scratch.open[open].nodes[index], given, kin);
+        }
+    }
+
+    /// What a parent's `value` makes of `base`; nothing if that stays as it is.
+    fn inherit_value(
+        &mut self,
+        base: Option<Node>,
+        value: &Node,
+        ty: Option<&Type>,
+        kin: Option<Kinship<'_>>,
+    ) -> Option<Node> {
+        match (base, kin) {
+            _ if value.tag == tag::NULL => Some(self.prune(base?, value, kin?)),
+            (Some(base), _) if (base.at, base.data, base.earlier) == (value.at, value.data, value.earlier) => None,
+            (Some(mut object @ Node { tag: tag::OBJECT, .. }), _) if value.tag == tag::OBJECT => {
+                let inner = self.thaw(&mut object);
+                self.inherit_object(inner, value, ty, kin);
+                Some(object)
+            }
+            (Some(base), Some(kin)) if !matches!(base.tag, tag::NULL | tag::OBJECT) && value.tag != tag::OBJECT => {
+                if self.has_seen(&base, kin) {
+                    return Some(self.graft(Some(base), value, Some(kin)));
+                }
+                self.unapplied(value, kin)?;
+                Some(self.reapply(base, value, ty, kin).unwrap_or_else(|| self.graft(Some(base), value, Some(kin))))
+            }
+            (_, Some(kin)) => self.unapplied(value, kin).map(|value| self.graft(base, &value, Some(kin))),
+            (_, None) => Some(self.graft(base, value, None)),
+        }
+    }
+
+    /// The steps that a value comes from: its last operators, and the one that set what they worked on.
+    fn shaping_steps(&mut self, value: &Node) -> Steps {
+        let mut steps: Steps = smallvec::smallvec![*value];
+        while let Some(last) = steps.last().filter(|last| Action::of(last).is_operator()) {
+            let Some(earlier) = self.step_before(last) else { break };
+            steps.push(earlier);
+        }
+        self.scratch.work += steps.len() - 1;
+        steps
+    }
+
+    fn step_before(&self, step: &Node) -> Option<Node> {
+        let index = step.earlier.checked_sub(1)?;
+        Some(match index.checked_sub(self.scratch.history_base) {
+            Some(own) => self.scratch.history[own as usize],
+            None => self.drafts.flat().history[index as usize],
+        })
+    }
+
+    /// Whether one of `beings`, or the schema, wrote a step.
+    fn is_by(&self, step: &Node, beings: &HashSet<u32>, kin: Kinship<'_>) -> bool {
+        is_default(step) || beings.contains(&kin.roster.author(self.drafts, step.at))
+    }
+
+    fn is_applied(&self, step: &Node, kin: Kinship<'_>) -> bool {
+        self.is_by(step, &kin.ancestors.earlier, kin)
+    }
+
+    /// Whether the next parent had all of a value to start from, so that what it made of it is the last word.
+    fn has_seen(&mut self, value: &Node, kin: Kinship<'_>) -> bool {
+        self.shaping_steps(value).iter().all(|step| self.is_by(step, &kin.ancestors.next, kin))
+    }
+
+    /// A parent's value without the parts that only applied ancestors shaped.
+    fn unapplied(&mut self, value: &Node, kin: Kinship<'_>) -> Option<Node> {
+        if value.tag != tag::OBJECT {
+            let is_new = self.shaping_steps(value).iter().any(|step| !self.is_applied(step, kin));
+            return (is_new || value.tag == tag::NULL).then_some(*value);
+        }
+        let fields = self.drafts.children(value);
+        self.scratch.work += fields.len();
+        let kept: Steps = fields.iter().filter_map(|field| self.unapplied(field, kin)).collect();
+        if self.is_applied(value, kin) && kept.iter().all(|field| field.tag == tag::NULL) {
+            return None;
+        }
+        let mut object = Node { data: 0, ..*value };
+        let open = self.thaw(&mut object);
+        self.scratch.open[open].nodes.extend(kept);
+        Some(object)
+    }
+
+    /// Applies to `base` the operators that a parent applied to a shared value. Nothing, if it set its own.
+    fn reapply(&mut self, base: Node, value: &Node, ty: Option<&Type>, kin: Kinship<'_>) -> Option<Node> {
+        let steps = self.shaping_steps(value);
+        let (start, operators) = steps.split_last()?;
+        let fits = if value.tag == tag::LIST { base.tag == tag::LIST } else { base.as_float().is_some() };
+        if !fits || !self.is_applied(start, kin) {
+            return None;
+        }
+        // An item that both parents remove is no mistake.
+        let (was_lenient, mut result) = (std::mem::replace(&mut self.is_lenient, true), base);
+        for step in operators.iter().rev() {
+            if let Some(operand) = self.drafts.operand_at(step.at).filter(|_| !self.is_applied(step, kin)) {
+                result = self.apply(result, &Node { action: step.action, ..operand }, value.key, ty);
+            }
+        }
+        self.is_lenient = was_lenient;
+        Some(result)
+    }
+
+    /// Takes out of `value` what the next parent inherited too and has removed. What others wrote, it merely lacks.
+    fn prune(&mut self, mut value: Node, cause: &Node, kin: Kinship<'_>) -> Node {
+        if value.tag == tag::OBJECT {
+            let open = self.thaw(&mut value);
+            for index in 0..self.scratch.open[open].nodes.len() {
+                self.scratch.open[open].nodes[index] = self.prune(self.scratch.open[open].nodes[index], cause, kin);
+            }
+            if self.scratch.open[open].nodes.iter().any(|field| field.tag != tag::NULL) {
+                return value;
+            }
+        }
+        if value.tag == tag::NULL || !self.has_seen(&value, kin) {
+            return value;
+        }
+        Node { tag: tag::NULL, data: 0, ..self.succeed(&value, cause, Action::Set) }
+    }
+
+    /// A parent's `value` in place of `base`, with a history that tells of both.
+    fn graft(&mut self, base: Option<Node>, value: &Node, kin: Option<Kinship<'_>>) -> Node {
+        let Some(base) = base else { return *value };
+        let (mut steps, shared) = (self.shaping_steps(value), self.shaping_steps(&base));
+        let own = steps.len().saturating_sub(shared.len());
+        if steps[own..].iter().map(|step| step.at).eq(shared.iter().map(|step| step.at)) {
+            if own == 0 {
+                return Node { earlier: base.earlier, ..*value };
+            }
+            steps.truncate(own);
+        } else {
+            let mut step = steps[steps.len() - 1];
+            while let Some(overridden) = self.step_before(&step) {
+                steps.extend(kin.is_none_or(|kin| !self.is_applied(&overridden, kin)).then_some(overridden));
+                (step, self.scratch.work) = (overridden, self.scratch.work + 1);
+            }
+        }
+        let first = self.remember(&base);
+        let earlier = steps[1..].iter().rfold(first, |earlier, step| self.scratch.record(Node { earlier, ..*step }));
+        Node { earlier, ..*value }
+    }
+}

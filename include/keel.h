@@ -198,6 +198,9 @@
 /** `null`. */
 #define KEEL_ORIGIN_UNSET 7
 
+/** `$$patch`. */
+#define KEEL_ORIGIN_PATCH 8
+
 /** The file. */
 #define KEEL_ORIGIN_TEXT_FILE 0
 
@@ -1093,7 +1096,7 @@ typedef uint64_t KeelPipeline;
 typedef struct KeelOrigin {
     /** `sizeof(KeelOrigin)`. */
     uint32_t struct_size;
-    /** A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_UNSET`. */
+    /** A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_PATCH`. */
     uint32_t action;
     /** The line, from 1; zero if it is unknown. */
     uint32_t line;
@@ -2737,6 +2740,13 @@ KeelStatus keel_pipeline_destroy(KeelPipeline pipeline);
  * damaged baked file.
  */
 KeelStatus keel_pipeline_add_path(KeelPipeline pipeline, const char *path, size_t path_length);
+
+/**
+ * Reads each folder in `folder` now, as the next source, in byte order of their names. Their
+ * manifests may then reorder them. A folder that is not there holds no mods. `KEEL_ERROR_IO` if
+ * one cannot be read, and then none is added.
+ */
+KeelStatus keel_pipeline_add_mods(KeelPipeline pipeline, const char *folder, size_t folder_length);
 
 /**
  * Copies one file into the source called `source`, which becomes the next source if it is new.

@@ -155,3 +155,56 @@ fn a_baked_file_keeps_its_warnings_and_a_source_is_never_written_over() {
     let (status, _, diagnostics) = folder.run("check a.kb --strict");
     assert!(status == 1 && diagnostics.contains("Gone"), "{diagnostics}");
 }
+
+#[test]
+fn no_spelling_of_a_path_lets_an_output_replace_a_source() {
+    let schema = r#"{"$aspects": {"Cost": "int"}}"#;
+    let folder = Folder::with(&[
+        ("data/schema.json", schema),
+        ("data/keel.json", "{}"),
+        ("mods/a/b.csv", "id\n"),
+        ("out.json", "{}"),
+    ]);
+    assert_eq!(folder.run("bake data -o base.keel").0, 0);
+    let mut lines = vec![
+        "gen schema data -o data/schema.json",
+        "gen c data/ -o mods/../data/keel.json",
+        "bake ./data -o data/schema.json",
+        "bake data --mods mods -o mods/a/b.csv",
+        "gen c base.keel -o base.keel",
+        "bake data -o data/new.json",
+    ];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("data", folder.0.path().join("link")).unwrap();
+        std::os::unix::fs::symlink("../out.json", folder.0.path().join("data/linked.json")).unwrap();
+        lines.extend([
+            "gen schema data -o link/schema.json",
+            "gen schema link -o data/schema.json",
+            "gen schema data -o out.json",
+        ]);
+    }
+    for line in lines {
+        let path = folder.0.path().join(line.rsplit(' ').next().unwrap());
+        let (before, (status, _, diagnostics)) = (std::fs::read(&path).ok(), folder.run(line));
+        assert!(status == 2 && diagnostics.contains("the sources"), "{line}: {diagnostics}");
+        assert_eq!(std::fs::read(&path).ok(), before, "{line}");
+    }
+    for line in ["gen schema data -o data/game.json", "gen c data -o data/game.h", "bake base.keel -o base.keel"] {
+        assert_eq!([folder.run(line).0, folder.run(line).0, folder.run("check data --strict").0], [0; 3], "{line}");
+    }
+}
+
+#[test]
+fn a_folder_of_mods_loads_after_the_sources_by_name() {
+    let append = |item: u32| format!(r#"{{"X": {{"L": {{"$append": [{item}]}}}}}}"#);
+    let folder = Folder::with(&[
+        ("base.json", r#"{"X": {"$U": {"L": []}}}"#),
+        ("mods/b/x.json", &append(2)),
+        ("mods/a/x.json", &append(1)),
+        ("mods/.off/x.json", &append(9)),
+        ("mods/loose.json", &append(9)),
+    ]);
+    assert_eq!(folder.json("dump base.json --mods mods")["X"]["L"], json!([1, 2]));
+    assert_eq!(folder.run("dump base.json --mods nowhere").0, 2);
+}

@@ -3,11 +3,12 @@
 mod atomic;
 mod project;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use atomic::write_atomically;
 use keel_core::base::{Error, NamedBytes, Result};
 use keel_core::error;
+use keel_core::knowledge::order_mods;
 use keel_core::map::Map;
 pub use project::Project;
 use walkdir::WalkDir;
@@ -51,6 +52,32 @@ pub fn read_folder(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<N
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
+}
+
+/// The paths of the mods in a folder, in the order that they are added. A folder that is not there holds none.
+pub fn list_mods(folder: &Path) -> Result<Vec<PathBuf>> {
+    let list = || {
+        let entries = std::fs::read_dir(folder)?.collect::<std::io::Result<Vec<_>>>()?;
+        let mods = entries.iter().filter(|entry| entry.path().is_dir());
+        Ok(mods.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect())
+    };
+    match list() {
+        Ok(names) => Ok(order_mods(names).iter().map(|name| folder.join(name)).collect()),
+        Err::<_, std::io::Error>(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(cause) => Err(refusal("read the folder", folder, cause)),
+    }
+}
+
+/// The one spelling of a path, with links followed, whether or not its last parts exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let below_parent = || {
+        let parent = path.parent()?;
+        Some(real_path(if parent.as_os_str().is_empty() { Path::new(".") } else { parent }).join(path.file_name()?))
+    };
+    path.canonicalize()
+        .ok()
+        .or_else(|| path.file_name().and_then(|_| below_parent()))
+        .unwrap_or_else(|| path.to_owned())
 }
 
 /// A map's folder or its one file. Each file is named by its path, which editors turn into a link.

@@ -36,6 +36,10 @@ impl Files for Project {
         path.is_dir().then(|| crate::read_folder(&path, wanted)).transpose()
     }
 
+    fn real_path(&self, path: &str) -> String {
+        crate::real_path(&self.root.join(path)).to_string_lossy().replace('\\', "/")
+    }
+
     fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
         let path = self.root.join(path);
         // Version control such as Perforce marks a file that is not checked out, and a rename would not notice.
@@ -69,6 +73,19 @@ mod tests {
         assert_eq!(project.read("a/b/c.json/d").unwrap(), None);
         project.remove("a/b/c.json").unwrap();
         assert_eq!([project.read("a/b/c.json").unwrap(), project.read("a").unwrap()], [None, None]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_file_has_one_real_path_by_any_link_or_spelling() {
+        let root = tempfile::tempdir().unwrap();
+        let mut project = Project::new(root.path());
+        project.write("a/b.json", b"1").unwrap();
+        std::os::unix::fs::symlink("a", root.path().join("link")).unwrap();
+        for name in ["b.json", "new/c.json"] {
+            assert_eq!(project.real_path(&format!("link/../link/{name}")), project.real_path(&format!("a/{name}")));
+        }
+        assert_ne!(project.real_path("a/b.json"), project.real_path("a/c.json"));
     }
 
     #[test]

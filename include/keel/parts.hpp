@@ -37,9 +37,16 @@ struct Knowledge : Owner<keel_knowledge_destroy> {
 
     /// Builds folders, data files or baked files, in that order.
     static Knowledge load(const std::vector<std::string> &paths, KeelDiagnostics diagnostics = 0) {
+        return load_with_mods(paths, {}, diagnostics);
+    }
+
+    /// Like `load`, and then each folder in `mods`, by name. A folder that is not there holds no mods.
+    static Knowledge load_with_mods(const std::vector<std::string> &paths, const std::string &mods,
+                                    KeelDiagnostics diagnostics = 0) {
         const Pipeline pipeline(keel::get(keel_pipeline_create, nullptr));
         for (const std::string &path : paths)
             call(keel_pipeline_add_path, pipeline, path);
+        if (!mods.empty()) call(keel_pipeline_add_mods, pipeline, mods);
         return Knowledge(keel::get(keel_pipeline_build, pipeline, diagnostics));
     }
 

@@ -7,7 +7,7 @@ pub use sources::Sources;
 
 use std::path::PathBuf;
 
-use keel_core::authoring::codegen;
+use keel_core::authoring::codegen::{self, OutputKind};
 use keel_core::base::{Diagnostics, Result};
 use keel_core::knowledge::Knowledge;
 
@@ -94,11 +94,12 @@ impl Command {
             }
             Self::Explain { sources, field: None, .. } => explain::conflicts(&sources.load(console)?, console),
             Self::Bake { sources, output } => {
-                sources.check_output(&output)?;
+                sources.check_output(&output, OutputKind::Baked)?;
                 keel_files::write_atomically(&output, &sources.load_and_check(console, check_aspects)?.bake())?;
             }
             Self::Gen { language, sources, name, output } => {
-                output.iter().try_for_each(|output| sources.check_output(output))?;
+                let kind = if matches!(language, Language::Schema) { OutputKind::Schema } else { OutputKind::Code };
+                output.iter().try_for_each(|output| sources.check_output(output, kind))?;
                 let knowledge = sources.load(console)?;
                 let model = codegen::Model::new(&knowledge, &name);
                 let code = match language {

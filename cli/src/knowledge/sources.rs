@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use keel_core::authoring::codegen::OutputKind;
 use keel_core::base::{Diagnostics, NamedBytes, Result};
 use keel_core::knowledge::{Knowledge, Pipeline, Source};
 use keel_core::refuse;
+use keel_files::real_path;
 
 use crate::console::Console;
 
@@ -18,11 +20,14 @@ pub struct Sources {
     /// Folders, data files or baked files, the base game first
     #[arg(required = true, value_name = "SRC")]
     paths: Vec<PathBuf>,
+    /// A folder whose folders are mods; they load after SRC, by name
+    #[arg(long, value_name = "FOLDER")]
+    mods: Vec<PathBuf>,
 }
 
 impl From<Vec<PathBuf>> for Sources {
     fn from(paths: Vec<PathBuf>) -> Self {
-        Self { paths }
+        Self { paths, mods: Vec::new() }
     }
 }
 
@@ -42,11 +47,31 @@ impl Sources {
         self.load_with(console, false, check)
     }
 
-    /// Refuses to write over a data file that is among the sources.
-    pub fn check_output(&self, output: &Path) -> Result<()> {
-        let Ok(target) = output.canonicalize() else { return Ok(()) };
-        let is_given = self.paths.iter().any(|path| path.canonicalize().is_ok_and(|path| path == target));
-        if is_given && target.is_file() && !Knowledge::is_baked(&keel_files::read(output)?) {
+    /// The sources with each mod listed by itself.
+    fn all_paths(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = self.paths.clone();
+        for folder in &self.mods {
+            paths.extend(keel_files::list_mods(crate::input::existing(folder)?)?);
+        }
+        Ok(paths)
+    }
+
+    /// Refuses an output that the build reads, or would read next time, unless it is an earlier output of its kind.
+    pub fn check_output(&self, output: &Path, kind: OutputKind) -> Result<()> {
+        let (target, pipeline, mut is_read) = (real_path(output), Pipeline::new(), false);
+        for source in self.all_paths()? {
+            is_read |= real_path(&source) == target;
+            if source.is_dir() && target.is_file() {
+                // Any file in the folder may be a link to the output.
+                let is_target = |name: &str| pipeline.wants(name) && real_path(&source.join(name)) == target;
+                is_read |= !keel_files::read_folder(&source, is_target)?.is_empty();
+            }
+            let name = target.strip_prefix(real_path(&source)).map(|name| name.to_string_lossy().replace('\\', "/"));
+            if name.is_ok_and(|name| pipeline.wants(&name) && !passes_over(kind, &name)) && !target.exists() {
+                refuse!(InvalidArgument, "{} would be read as data; put it outside the sources", output.display());
+            }
+        }
+        if is_read && target.is_file() && OutputKind::of(&keel_files::read(output)?) != Some(kind) {
             refuse!(InvalidArgument, "{} is one of the sources, so it is not written over", output.display());
         }
         Ok(())
@@ -70,24 +95,30 @@ impl Sources {
 
     fn build(&self, opens_baked: bool, diagnostics: &mut Diagnostics, progress: &Progress) -> Result<Knowledge> {
         const READING: usize = 20;
-        let mut pipeline = Pipeline::new();
-        for (index, path) in self.paths.iter().enumerate() {
+        let (mut pipeline, paths) = (Pipeline::new(), self.all_paths()?);
+        for (index, path) in paths.iter().enumerate() {
             let name = path.to_string_lossy();
             if crate::input::existing(path)?.is_dir() {
                 let files = keel_files::read_folder(path, |file| pipeline.wants(file))?;
                 pipeline.add(Source::folder(&name, files));
             } else {
                 let bytes = keel_files::read(path)?;
-                if opens_baked && self.paths.len() == 1 && Knowledge::is_baked(&bytes) {
+                if opens_baked && paths.len() == 1 && Knowledge::is_baked(&bytes) {
                     return Knowledge::open(&bytes).map_err(|refusal| refusal.within(name));
                 }
                 pipeline.add_lone_file(NamedBytes::new(name, bytes))?;
             }
-            progress.show((index + 1) * READING / self.paths.len());
+            progress.show((index + 1) * READING / paths.len());
         }
         pipeline
             .build_with_progress(diagnostics, &|done| progress.show(READING + done as usize * (100 - READING) / 100))
     }
+}
+
+/// Whether a build passes over an output of this name inside a source, as it does a JSON Schema among its JSON files.
+fn passes_over(kind: OutputKind, name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    kind == OutputKind::Schema && name.ends_with(".json") && name.rsplit('/').next() != Some("keel.json")
 }
 
 struct Progress {

@@ -15,6 +15,11 @@ pub trait Files {
     /// None if there is no folder at that path.
     fn read_folder(&self, path: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Option<Vec<NamedBytes>>>;
 
+    /// A spelling that all paths to one place share, whatever links they go through.
+    fn real_path(&self, path: &str) -> String {
+        path.to_owned()
+    }
+
     /// Writes a file whole or not at all, making its folders.
     fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()>;
 

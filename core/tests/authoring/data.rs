@@ -68,3 +68,16 @@ fn bad_data_stops_the_build_with_the_diagnostic() {
         assert!(!files.0.contains_key("Out/Data.bytes"));
     }
 }
+
+#[test]
+fn its_own_output_among_the_sources_is_replaced_without_a_stamp_and_a_designers_file_is_not() {
+    let mut files = game(r#"{"sources": ["Data"], "codeFile": "Data/game.h"}"#);
+    build(&mut files).unwrap();
+    let forget = |files: &mut MemoryFiles| files.0.retain(|path, _| !path.starts_with("Library"));
+    forget(&mut files);
+    files.0.insert("Data/imp.json".into(), br#"{"Imp": {"$Unit": {}}}"#.into());
+    assert_eq!(build(&mut files).unwrap().changed_files(), ["Data/game.h", "Out/Data.bytes"]);
+    forget(&mut files);
+    files.0.insert("Data/game.h".into(), b"By hand.".into());
+    assert_refused(build(&mut files), AlreadyExists, "Data/game.h is a source of `Keel`");
+}

@@ -182,3 +182,13 @@ fn the_longest_chain_is_ordered_and_one_more_is_refused() {
     assert!(generators.order(None).unwrap().into_iter().eq((0..GENERATORS).rev()));
     assert_refused(generators.add(link(0)), LimitExceeded, "1000");
 }
+
+#[test]
+fn a_file_that_a_generator_reads_is_never_written_over() {
+    for source in ["A/in.txt", "b/IN.txt"] {
+        let (mut generators, mut files) = (registry([tool("A", &[]), tool("b", &[])]), project(&[(source, "mine")]));
+        let overwrite = |_: &str, step: &mut Step, _: &mut MemoryFiles| step.write(source, b"lost".into()).unwrap();
+        assert_refused(run(&mut generators, &mut files, overwrite), AlreadyExists, "is a source of");
+        assert_eq!(text_of(&files, source), "mine");
+    }
+}

@@ -140,11 +140,11 @@ namespace EightCrowns.Data
     public partial struct Capital : global::Keel.IValueReader
     {
         /// <summary>Capital</summary>
-        public long Value { get; private set; }
+        public double Value { get; private set; }
 
         void global::Keel.IValueReader.Read(global::Keel.Value value)
         {
-            Value = value.OrEmpty<long>();
+            Value = value.OrEmpty<double>();
         }
     }
 
@@ -153,11 +153,11 @@ namespace EightCrowns.Data
     public partial struct Provinces : global::Keel.IValueReader
     {
         /// <summary>Provinces</summary>
-        public global::System.Collections.Generic.IReadOnlyList<long> Value { get; private set; }
+        public global::System.Collections.Generic.IReadOnlyList<double> Value { get; private set; }
 
         void global::Keel.IValueReader.Read(global::Keel.Value value)
         {
-            Value = value.OrEmpty<global::System.Collections.Generic.IReadOnlyList<long>>();
+            Value = value.OrEmpty<global::System.Collections.Generic.IReadOnlyList<double>>();
         }
     }
 
@@ -166,11 +166,11 @@ namespace EightCrowns.Data
     public partial struct Development : global::Keel.IValueReader
     {
         /// <summary>Development</summary>
-        public long Value { get; private set; }
+        public double Value { get; private set; }
 
         void global::Keel.IValueReader.Read(global::Keel.Value value)
         {
-            Value = value.OrEmpty<long>();
+            Value = value.OrEmpty<double>();
         }
     }
 

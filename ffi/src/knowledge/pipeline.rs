@@ -2,7 +2,7 @@ use std::ffi::{c_char, c_void};
 use std::path::Path;
 use std::sync::Arc;
 
-use keel_core::base::NamedBytes;
+use keel_core::base::{NamedBytes, Result};
 use keel_core::knowledge::{Knowledge, Pipeline, Source};
 use keel_core::refuse;
 use parking_lot::Mutex;
@@ -68,10 +68,32 @@ pub unsafe extern "C" fn keel_pipeline_add_path(
         if !path.is_dir() {
             return Ok(pipeline.add_lone_file(NamedBytes::new(root, keel_files::read(path)?))?);
         }
-        let files = keel_files::read_folder(path, |file| pipeline.wants(file))?;
-        pipeline.add(Source::folder(root, files));
+        let source = read_source(path, &pipeline)?;
+        pipeline.add(source);
         Ok(())
     })
+}
+
+/// Reads each folder in `folder` now, as the next source, in byte order of their names. Their
+/// manifests may then reorder them. A folder that is not there holds no mods. `KEEL_ERROR_IO` if
+/// one cannot be read, and then none is added.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_pipeline_add_mods(
+    pipeline: KeelPipeline,
+    folder: *const c_char,
+    folder_length: usize,
+) -> KeelStatus {
+    PIPELINES.with(pipeline, |pipeline| {
+        let (mods, mut pipeline) =
+            (keel_files::list_mods(Path::new(text(folder, folder_length, "folder")?))?, pipeline.lock());
+        let sources = mods.iter().map(|path| read_source(path, &pipeline)).collect::<Result<Vec<_>>>()?;
+        sources.into_iter().for_each(|source| _ = pipeline.add(source));
+        Ok(())
+    })
+}
+
+fn read_source(folder: &Path, pipeline: &Pipeline) -> Result<Source> {
+    Ok(Source::folder(&folder.to_string_lossy(), keel_files::read_folder(folder, |file| pipeline.wants(file))?))
 }
 
 /// Copies one file into the source called `source`, which becomes the next source if it is new.

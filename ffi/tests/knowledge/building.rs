@@ -32,6 +32,10 @@ fn folders_files_bytes_and_a_schema_go_into_one_build() {
     write("game/deep/a.csv", "id,$concepts,N\nX,U,2");
     write("patch.json", r#"{"X": {"N": {"$mul": 1.25}}}"#);
     write("notes.txt", "");
+    for (name, change) in [("b", r#"{"$add": 1}"#), ("a", r#"{"$mul": 2}"#)] {
+        std::fs::create_dir_all(folder.path().join("mods").join(name)).unwrap();
+        write(&format!("mods/{name}/x.json"), &format!(r#"{{"X": {{"N": {change}}}}}"#));
+    }
     unsafe {
         let pipeline = got(|out| keel_pipeline_create(null(), out));
         let add_path = |name| keel_pipeline_add_path(pipeline, c_path(&folder.path().join(name)).as_ptr(), NUL);
@@ -41,8 +45,12 @@ fn folders_files_bytes_and_a_schema_go_into_one_build() {
         refused(add_path("absent"), KEEL_ERROR_IO, "absent");
         refused(add_path("notes.txt"), KEEL_ERROR_BAD_DATA, "not a .json");
         ok(add(pipeline, c"packed", c"a.json", br#"{"X": {"N": {"$add": 10}}}"#));
+        let add_mods = |name| keel_pipeline_add_mods(pipeline, c_path(&folder.path().join(name)).as_ptr(), NUL);
+        ok(add_mods("mods"));
+        ok(add_mods("absent"));
+        refused(add_mods("notes.txt"), KEEL_ERROR_IO, "notes.txt");
         let knowledge = got(|out| keel_pipeline_build(pipeline, 0, out));
-        assert_eq!(json(knowledge, c"X"), r#"{"N":13}"#);
+        assert_eq!(json(knowledge, c"X"), r#"{"N":27}"#);
         let name = |which, id| text_of(|b, c, n| keel_knowledge_get_name(knowledge, which, id, b, c, n));
         assert_eq!([1, 2, 3].map(|id| name(KEEL_KNOWLEDGE_NAME_SOURCE, id)), ["game", "patch", "packed"]);
         assert_eq!(name(KEEL_KNOWLEDGE_NAME_SOURCE_VERSION, 1), "2.1");

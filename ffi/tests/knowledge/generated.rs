@@ -6,12 +6,13 @@ use keel_core::authoring::codegen::{Model, c};
 use keel_core::knowledge::Pipeline;
 
 const BASE: &str = r#"{
-    "$aspects": {"Health": {"int": {"type": "int", "description": "*/ #error \\"}, "Resist": {"Fire": "fixed"}, "Gone": "bool"}},
+    "$aspects": {"Health": {"int": {"type": "int", "description": "*/ #error \\"}, "Resist": {"Fire": "fixed"}, "Gone": "bool"},
+        "Loot": {"type": "list", "items": {"Foe": "ref", "Odds": {"Rate": "fixed"}, "Rare": "bool", "Sizes": {"type": "map", "values": "int"}}}},
     "Removed": {"$class": {"Lost": {"N": 1}}},
-    "2nd \"Orc\"??/": {"$Unit": {"Health": {"int": 5, "Resist": {"Fire": 0.5}}, "Name": "x", "a.b": 1, "a": {"b": 2}, "errno": 1.5}},
+    "2nd \"Orc\"??/": {"$Unit": {"Health": {"int": 5, "Resist": {"Fire": 0.5}}, "Name": "x", "Loot": [{"Foe": "龍\u0000@game@", "Odds": {"Rate": 2}, "Sizes": {"S": 1, "s": 2}}], "a.b": 1, "a": {"b": 2}, "errno": 1.5}},
     "龍\u0000@game@": {"$Unit": {"Member": {"max hp": 1, "max_hp": 2, "Foe": {"$ref": "Removed"}}}}}"#;
 const MOD: &str = r#"{"$aspects": {"Health": {"Gone": null, "New": {"type": "int", "default": 1}}},
-    "Removed": null, "2nd \"Orc\"??/": {"Health": {"int": 6}}}"#;
+    "Removed": null, "2nd \"Orc\"??/": {"Health": {"int": 6}, "a.b": 4.5}}"#;
 
 const PROGRAM: &str = r#"
 #include <assert.h>
@@ -28,7 +29,10 @@ int main(void) {
     GameMember_ member;
     GameLost lost;
     GameA a;
-    int64_t dotted;
+    GameLootItem item;
+    uint32_t loot;
+    int64_t size;
+    double dotted;
     assert(!keel_pipeline_create(NULL, &pipeline));
     assert(!keel_pipeline_add_path(pipeline, KEEL_TEXT("base.json")) && !keel_pipeline_add_path(pipeline, KEEL_TEXT("mod.json")));
     assert(!keel_pipeline_build(pipeline, 0, &knowledge));
@@ -36,10 +40,15 @@ int main(void) {
     assert(game.beings.removed == 0 && game.concepts.class_ == 0 && game.beings.n2nd_orc == 1);
     assert(!game_get_health(&game, game.beings.n2nd_orc, &health));
     assert(health.int_ == 6 && health.resist.fire == (int64_t)1 << 31 && health.gone == 0);
-    assert(!game_get_a_b(&game, 1, &dotted) && dotted == 1 && !game_get_a(&game, 1, &a) && a.b == 2);
+    assert(!game_get_a_b(&game, 1, &dotted) && dotted == 4.5 && !game_get_a(&game, 1, &a) && a.b == 2);
     assert(!game_get_member(&game, game.beings.u9f8d_game, &member) && member.max_hp == 1 && member.max_hp_2 == 2 && !member.foe);
     assert(game_get_health(&game, game.beings.u9f8d_game, &health) == KEEL_ERROR_NOT_FOUND && health.int_ == 6);
     assert(game_get_lost(&game, 1, &lost) == KEEL_ERROR_NOT_FOUND);
+    assert(!game_get_loot(&game, 1, &loot) && game_count(&game, loot) == 1 && !game_at_loot(&game, loot, 0, &item));
+    assert(item.foe == game.beings.u9f8d_game && item.odds.rate == (int64_t)2 << 32 && !item.rare);
+    assert(!game_find_loot_item_sizes(&game, item.sizes, KEEL_TEXT("s"), &size) && size == 2);
+    assert(!game_at_loot_item_sizes(&game, item.sizes, 0, &size) && size == 1);
+    assert(game_at_loot(&game, loot, 1, &item) == KEEL_ERROR_NOT_FOUND);
     game_unbind(&game);
     empty_unbind(&empty);
     return 0;

@@ -53,7 +53,10 @@ namespace Keel.Tests.Generated
         public string Hand { get; private set; }
 
         /// <summary>Gear.Pockets</summary>
-        public global::Keel.Value Pockets { get; private set; }
+        public global::Keel.ValueMap<long> Pockets { get; private set; }
+
+        /// <summary>Gear.Loot</summary>
+        public global::System.Collections.Generic.IReadOnlyList<GearLootItem> Loot { get; private set; }
 
         /// <summary>Gear.IsCursed</summary>
         public bool IsCursed { get; private set; }
@@ -63,7 +66,8 @@ namespace Keel.Tests.Generated
             Weapon = value.Member("Weapon").OrEmpty<global::Keel.Being<Item>>();
             Spares = value.Member("Spares").OrEmpty<global::System.Collections.Generic.IReadOnlyList<global::Keel.Being<Item>>>();
             Hand = value.Member("Hand").OrEmpty<string>();
-            Pockets = value.Member("Pockets").OrEmpty<global::Keel.Value>();
+            Pockets = value.Member("Pockets").OrEmpty<global::Keel.ValueMap<long>>();
+            Loot = value.Member("Loot").OrEmpty<global::System.Collections.Generic.IReadOnlyList<GearLootItem>>();
             IsCursed = value.Member("IsCursed").OrEmpty<bool>();
         }
     }
@@ -73,11 +77,11 @@ namespace Keel.Tests.Generated
     public partial struct Price : global::Keel.IValueReader
     {
         /// <summary>Price</summary>
-        public long Value { get; private set; }
+        public double Value { get; private set; }
 
         void global::Keel.IValueReader.Read(global::Keel.Value value)
         {
-            Value = value.OrEmpty<long>();
+            Value = value.OrEmpty<double>();
         }
     }
 
@@ -87,35 +91,35 @@ namespace Keel.Tests.Generated
     public partial struct Class : global::Keel.IValueReader
     {
         /// <summary>class.class</summary>
-        public long Class_ { get; private set; }
+        public double Class_ { get; private set; }
 
         /// <summary>class.ToString</summary>
         public string ToString_ { get; private set; }
 
         /// <summary>class.a.b</summary>
-        public long AB { get; private set; }
+        public double AB { get; private set; }
 
         /// <summary>class.c 0</summary>
-        public long C0 { get; private set; }
+        public double C0 { get; private set; }
 
         /// <summary>class.max hp</summary>
-        public long MaxHp { get; private set; }
+        public double MaxHp { get; private set; }
 
         /// <summary>class.max_hp</summary>
-        public long MaxHp_2 { get; private set; }
+        public double MaxHp_2 { get; private set; }
 
         /// <summary>class.System</summary>
-        public global::System.Collections.Generic.IReadOnlyList<global::System.Collections.Generic.IReadOnlyList<long>> System { get; private set; }
+        public global::System.Collections.Generic.IReadOnlyList<global::System.Collections.Generic.IReadOnlyList<double>> System { get; private set; }
 
         void global::Keel.IValueReader.Read(global::Keel.Value value)
         {
-            Class_ = value.Member("class").OrEmpty<long>();
+            Class_ = value.Member("class").OrEmpty<double>();
             ToString_ = value.Member("ToString").OrEmpty<string>();
-            AB = value.Member("a.b").OrEmpty<long>();
-            C0 = value.Member("c[0]").OrEmpty<long>();
-            MaxHp = value.Member("max hp").OrEmpty<long>();
-            MaxHp_2 = value.Member("max_hp").OrEmpty<long>();
-            System = value.Member("System").OrEmpty<global::System.Collections.Generic.IReadOnlyList<global::System.Collections.Generic.IReadOnlyList<long>>>();
+            AB = value.Member("a.b").OrEmpty<double>();
+            C0 = value.Member("c[0]").OrEmpty<double>();
+            MaxHp = value.Member("max hp").OrEmpty<double>();
+            MaxHp_2 = value.Member("max_hp").OrEmpty<double>();
+            System = value.Member("System").OrEmpty<global::System.Collections.Generic.IReadOnlyList<global::System.Collections.Generic.IReadOnlyList<double>>>();
         }
     }
 
@@ -132,6 +136,34 @@ namespace Keel.Tests.Generated
         {
             Head = value.Member("Head").OrEmpty<long>();
             Body = value.Member("Body").OrEmpty<double>();
+        }
+    }
+
+    /// <summary>Gear Loot Item Odds</summary>
+    public partial struct GearLootItemOdds : global::Keel.IValueReader
+    {
+        /// <summary>Rate</summary>
+        public global::Keel.Fixed Rate { get; private set; }
+
+        void global::Keel.IValueReader.Read(global::Keel.Value value)
+        {
+            Rate = value.Member("Rate").OrEmpty<global::Keel.Fixed>();
+        }
+    }
+
+    /// <summary>Gear Loot Item</summary>
+    public partial struct GearLootItem : global::Keel.IValueReader
+    {
+        /// <summary>Item</summary>
+        public global::Keel.Being<Item> Item { get; private set; }
+
+        /// <summary>Odds</summary>
+        public GearLootItemOdds Odds { get; private set; }
+
+        void global::Keel.IValueReader.Read(global::Keel.Value value)
+        {
+            Item = value.Member("Item").OrEmpty<global::Keel.Being<Item>>();
+            Odds = value.Member("Odds").OrEmpty<GearLootItemOdds>();
         }
     }
 

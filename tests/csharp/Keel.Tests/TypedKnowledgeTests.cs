@@ -88,16 +88,22 @@ namespace Keel.Tests
         [Test]
         public static void GeneratedStructsReadEveryShape()
         {
-            Knowledge knowledge = new Pipeline(Schema.Empty).AddSource("tests/csharp/Keel.Tests/Data").Build();
+            Knowledge knowledge = new Pipeline(Schema.Empty).AddSource("tests/csharp/Keel.Tests/Data")
+                .AddMods(System.IO.Path.GetDirectoryName(System.IO.Path.GetDirectoryName(
+                    WriteFile("typed-mods/dear/a.json", "{ 'Item': { 'Price': 4.5 } }")))!)
+                .AddMods("no such mods").Build();
             Vitals vitals = knowledge.Of<Enemy>().At<Ogre>().Take<Vitals>();
             Expect.Equal((9007199254740993, 10, Fixed.Parse("0.1"), 1.5),
                 (vitals.Initial, vitals.Max, vitals.Regen, vitals.Armour.Body));
             Gear gear = knowledge.Of<Monster>().At<Ogre>().Take<Gear>();
-            Expect.Equal((5, "Club", "Right", 3, false), (gear.Weapon.Take<Price>().Value, gear.Spares[0].Name,
-                gear.Hand, gear.Pockets["Gold"].As<int>(), gear.IsCursed));
-            Expect.Equal(1, knowledge.Of<Item>().At<ItemBeing>().Take<Price>().Value);
+            Expect.Equal((5.0, "Club", "Right", 3L, false), (gear.Weapon.Take<Price>().Value, gear.Spares[0].Name,
+                gear.Hand, gear.Pockets["gold"], gear.IsCursed));
+            Expect.Items("[Gold, 3] [G, 4] [g, 5]", gear.Pockets);
+            Expect.Equal((5L, "Club", Fixed.Parse("0.1")),
+                (gear.Pockets["g"], gear.Loot[0].Item.Name, gear.Loot[0].Odds.Rate));
+            Expect.Equal(4.5, knowledge.Of<Item>().At<ItemBeing>().Take<Price>().Value);
             Class odd = knowledge.Of<Monster>().At<N2ndImpU9f8d>().Take<Class>();
-            Expect.Equal((1, "text", 2, 3, 4, 5, 3),
+            Expect.Equal((1.0, "text", 2.0, 3.0, 4.0, 5.0, 3.0),
                 (odd.Class_, odd.ToString_, odd.AB, odd.C0, odd.MaxHp, odd.MaxHp_2, odd.System[1][1]));
         }
 

@@ -175,7 +175,8 @@ void the_self_test_and_a_failed_start_leave_nothing_behind() {
 } // namespace
 
 int main() try {
-    const auto knowledge = keel::Knowledge::load({"examples/data", "examples/mods/horse-lords"});
+    const auto knowledge = keel::Knowledge::load_with_mods({"examples/data"}, "examples/mods");
+    CHECK(knowledge.being("Riders") != 0);
     knowledge_reads_and_names_faults(knowledge);
     tables_take_containers_and_end_with_their_owner();
     a_crowd_steps(knowledge);

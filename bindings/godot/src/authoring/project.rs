@@ -77,6 +77,10 @@ impl Files for Project {
         Ok(found)
     }
 
+    fn real_path(&self, path: &str) -> String {
+        self.disk.real_path(path)
+    }
+
     fn write(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
         self.disk.write(path, bytes)
     }

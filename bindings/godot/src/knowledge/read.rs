@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::{BeingId, Diagnostics, Fixed, NamedBytes, Result};
-use keel_core::knowledge::{ConceptId, FieldId, Knowledge, Value};
+use keel_core::knowledge::{ConceptId, FieldId, Knowledge, Pipeline, Value};
 use keel_core::{error, refuse};
 
 use super::values::{to_json, to_variant};
@@ -128,7 +128,12 @@ impl KeelKnowledge {
     /// Writes `bake` to a file, whole or not at all.
     #[func]
     fn save_baked(&self, path: GString) -> Answer {
-        Ok(files::write(&path.to_string(), &self.knowledge.bake())?)
+        let path = path.to_string();
+        let is_data = || files::read_start(&path, 8).is_ok_and(|start| !Knowledge::is_baked(&start));
+        if Pipeline::new().wants(files::split(&path).1) && is_data() {
+            refuse!(InvalidArgument, "{path} is a data file, so it is not written over");
+        }
+        Ok(files::write(&path, &self.knowledge.bake())?)
     }
 
     /// A hash of every being's name, concepts and values. Players with equal hashes have the same game.

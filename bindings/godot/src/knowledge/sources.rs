@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::{Diagnostics, NamedBytes, Result};
-use keel_core::knowledge::{Knowledge, Pipeline, Source};
+use keel_core::knowledge::{Knowledge, Pipeline, Source, order_mods};
 use keel_core::refuse;
 
 use crate::bridge::files;
@@ -60,7 +60,9 @@ impl Sources {
             match entry {
                 Entry::Mods(folder) if files::is_folder(folder) => {
                     let [mods, _] = files::entries(folder)?;
-                    all.extend(mods.iter().map(|name| Entry::Path(files::join(folder, name), String::new())));
+                    all.extend(
+                        order_mods(mods).iter().map(|name| Entry::Path(files::join(folder, name), String::new())),
+                    );
                 }
                 Entry::Mods(_) => {}
                 other => all.push(other.clone()),

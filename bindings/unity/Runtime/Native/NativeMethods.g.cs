@@ -400,6 +400,10 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_ORIGIN_UNSET = 7;
         /// <summary>
+        ///  `$$patch`.
+        /// </summary>
+        internal const uint KEEL_ORIGIN_PATCH = 8;
+        /// <summary>
         ///  The file.
         /// </summary>
         internal const uint KEEL_ORIGIN_TEXT_FILE = 0;
@@ -1714,6 +1718,14 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_pipeline_add_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_pipeline_add_path(ulong pipeline, byte* path, System.UIntPtr path_length);
+
+        /// <summary>
+        ///  Reads each folder in `folder` now, as the next source, in byte order of their names. Their
+        ///  manifests may then reorder them. A folder that is not there holds no mods. `KEEL_ERROR_IO` if
+        ///  one cannot be read, and then none is added.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_pipeline_add_mods", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_pipeline_add_mods(ulong pipeline, byte* folder, System.UIntPtr folder_length);
 
         /// <summary>
         ///  Copies one file into the source called `source`, which becomes the next source if it is new.
@@ -3762,7 +3774,7 @@ namespace Keel.Native
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_UNSET`.
+        ///  A `KEEL_ORIGIN_SET` to `KEEL_ORIGIN_PATCH`.
         /// </summary>
         public uint action;
         /// <summary>

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::identifiers::{Case, Scope, comment, identifier};
-use super::{Model, Shape};
+use super::{Model, Record, Shape};
 
 /// The keywords of both languages, and the lower-case macros and types of common headers.
 const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch cdecl char \
@@ -53,6 +53,7 @@ fn note(description: &str, shape: &Shape<'_>) -> String {
         Shape::Text => "The value id of a text.".to_owned(),
         Shape::Enum(values) => format!("The value id of a text: {}.", values.join(", ")),
         Shape::List(_) => "The value id of a list.".to_owned(),
+        Shape::Map(_) => "The value id of a map.".to_owned(),
         Shape::Value => "A value id.".to_owned(),
         _ => String::new(),
     };
@@ -69,6 +70,8 @@ struct Header<'a> {
     structs: String,
     /// The rows of the table of layout members.
     members: String,
+    /// The type of each record so far, and the function that fills it.
+    records: Vec<(String, String)>,
 }
 
 impl Header<'_> {
@@ -89,6 +92,69 @@ impl Header<'_> {
         let ty = format!("{}{}", self.upper, self.types.claim(&self.model.path(index).join(" ")));
         _ = writeln!(self.structs, "typedef struct {ty} {{{}\n{body}}} {ty};\n", note(field.description, &field.shape));
         (ty, leaves)
+    }
+
+    fn element_type(&self, shape: &Shape<'_>) -> String {
+        if let Shape::Record(index) = shape {
+            self.records[*index].0.clone()
+        } else {
+            representation(shape)[0].to_owned()
+        }
+    }
+
+    /// The call that reads the value with the id `value` into `target`.
+    fn take(&self, shape: &Shape<'_>, value: &str, target: &str) -> String {
+        let lower = &self.lower;
+        match (shape, representation(shape)) {
+            (Shape::Record(index), _) => format!("{}(data, {value}, {target})", self.records[*index].1),
+            (_, [.., "KEEL_MEMBER_VALUE_ID"]) => format!("{lower}_take(data, {value}, 0, {target})"),
+            (_, [_, element_type, _]) => format!("{lower}_take(data, {value}, {element_type}, {target})"),
+        }
+    }
+
+    /// Declares a struct inside a list or a map, and gives the function that fills it.
+    fn record(&mut self, record: &Record<'_>, functions: &mut Scope) -> String {
+        let (mut scope, mut body, mut reads) = (member_scope(), String::new(), String::new());
+        for field in &record.fields {
+            let (name, ty) = (scope.claim(field.name), self.element_type(&field.shape));
+            _ = writeln!(body, "    {ty} {name};{}", note(field.description, &field.shape));
+            let value = format!("{}_member(data, value, {})", self.lower, literal(field.name));
+            let take = self.take(&field.shape, &value, &format!("&item->{name}"));
+            _ = writeln!(reads, "    if (status == KEEL_OK) status = {take};");
+        }
+        let ty = format!("{}{}", self.upper, self.types.claim(&record.label));
+        let function = format!("{}_fill_{}", self.lower, functions.claim(&record.label));
+        _ = writeln!(self.structs, "typedef struct {ty} {{\n{body}}} {ty};\n");
+        let code = format!(
+            "static inline KeelStatus {function}(const {} *data, uint32_t value, {ty} *item) {{\n    \
+             KeelStatus status = KEEL_OK;\n{reads}    return status;\n}}\n\n",
+            self.upper
+        );
+        self.records.push((ty, function));
+        code
+    }
+
+    /// The accessors for the items of a list or a map, and of those inside it.
+    fn items(&self, shape: &Shape<'_>, label: &str, functions: &mut Scope) -> String {
+        let (Shape::List(item) | Shape::Map(item)) = shape else { return String::new() };
+        let (upper, lower, name, ty) = (&self.upper, &self.lower, functions.claim(label), self.element_type(item));
+        let take = self.take(item, "value", "&read");
+        let accessor = |verb: &str, parameters: &str, find: &str| {
+            format!(
+                "static inline KeelStatus {lower}_{verb}_{name}(const {upper} *data, {parameters}, {ty} *item) {{{}\n    \
+                 {ty} read;\n    uint32_t value = 0;\n    KeelStatus status = {find};\n    \
+                 memset(&read, 0, sizeof read);\n    if (status == KEEL_OK) status = {take};\n    \
+                 if (status == KEEL_OK) *item = read;\n    return status;\n}}\n\n",
+                note("", item)
+            )
+        };
+        let mut code =
+            accessor("at", "uint32_t items, size_t index", &format!("{lower}_item(data, items, index, &value)"));
+        if matches!(shape, Shape::Map(_)) {
+            let find = "items ? keel_knowledge_find_value(data->knowledge, items, key, key_length, &value) : KEEL_ERROR_NOT_FOUND";
+            code += &accessor("find", "uint32_t items, const char *key, size_t key_length", find);
+        }
+        code + &self.items(item, &format!("{label} Item"), functions)
     }
 
     /// Declares an aspect, and gives its accessor.
@@ -128,12 +194,20 @@ pub fn generate(model: &Model<'_>) -> String {
     // Keel's own names must not be declared again.
     let prefix = if identifier(model.name, Case::Snake) == "keel" { "KeelData" } else { model.name };
     let [upper, lower, guard] = [Case::Pascal, Case::Snake, Case::Screaming].map(|case| identifier(prefix, case));
-    let (structs, members) = Default::default();
+    let (structs, members, records) = Default::default();
     let types = Scope::new(Case::Pascal, ["Name", "Member"]);
-    let mut header = Header { model, upper: upper.clone(), lower: lower.clone(), types, structs, members };
+    let mut header = Header { model, upper: upper.clone(), lower: lower.clone(), types, structs, members, records };
     let mut functions = Scope::new(Case::Snake, []);
     let accessor = |index: usize| header.aspect(index, &functions.claim(model.fields[index].name));
     let accessors: String = model.aspects().map(accessor).collect();
+    let [mut fillers, mut finders] = [(); 2].map(|()| Scope::new(Case::Snake, []));
+    let mut items: String = model.records.iter().map(|record| header.record(record, &mut fillers)).collect();
+    let fields = model.fields.iter().enumerate().map(|(index, field)| (field, model.path(index).join(" ")));
+    let inner = model
+        .records
+        .iter()
+        .flat_map(|it| it.fields.iter().map(|field| (field, format!("{} {}", it.label, field.name))));
+    items.extend(fields.chain(inner).map(|(field, label)| header.items(&field.shape, &label, &mut finders)));
 
     let (beings, being_names) = ids("beings", &upper, model.beings.iter().map(|&it| (it.to_owned(), it, 0)));
     let (concepts, concept_names) = ids("concepts", &upper, model.concepts.iter().map(|&it| (it.to_owned(), it, 0)));
@@ -149,6 +223,7 @@ pub fn generate(model: &Model<'_>) -> String {
         "structs" => header.structs.clone(),
         "members" => header.members.clone(),
         "accessors" => accessors.clone(),
+        "items" => items.clone(),
         "beings" => beings.clone(),
         "concepts" => concepts.clone(),
         "fields" => fields.clone(),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::identifiers::{Case, Scope, comment, identifier};
-use super::{Model, Shape};
+use super::{Field, Model, Shape};
 use crate::knowledge::ConceptId;
 
 /// What every struct inherits. C#'s keywords are in lower case, so no generated name is one.
@@ -41,6 +41,8 @@ struct Source<'a> {
     concepts: Vec<String>,
     /// The struct of each aspect and of each field that is one, by its index in the model.
     structs: Vec<Option<String>>,
+    /// The struct of each record.
+    records: Vec<String>,
     text: String,
 }
 
@@ -64,17 +66,14 @@ impl Source<'_> {
             Shape::List(items) => {
                 format!("global::System.Collections.Generic.IReadOnlyList<{}>", self.plain_type(items))
             }
+            Shape::Map(values) => format!("global::Keel.ValueMap<{}>", self.plain_type(values)),
+            Shape::Record(index) => self.records[*index].clone(),
             Shape::Value | Shape::Struct(_) => "global::Keel.Value".into(),
         }
     }
 
     fn summary(&self, index: usize) -> String {
-        let field = &self.model.fields[index];
-        let about = if field.description.is_empty() { &self.model.path(index).join(".") } else { field.description };
-        match &field.shape {
-            Shape::Enum(values) => format!("{about} (one of {})", values.join(", ")),
-            _ => about.to_owned(),
-        }
+        summary(&self.model.fields[index], &self.model.path(index).join("."))
     }
 
     fn declare(&mut self, summary: &str, attributes: &[String], header: &str, body: &str) {
@@ -92,21 +91,13 @@ impl Source<'_> {
         let field = &self.model.fields[index];
         let is_bare = !matches!(field.shape, Shape::Struct(_));
         let members = if let Shape::Struct(inner) = &field.shape { inner.clone() } else { index..index + 1 };
-        let mut scope = Scope::new(Case::Pascal, INHERITED.into_iter().chain([name]));
-        let (mut properties, mut reads) = (String::new(), String::new());
-        for member in members {
+        let properties = members.map(|member| {
             let inner = &self.model.fields[member];
             let own_struct = self.structs[member].clone().filter(|_| !is_bare);
             let ty = own_struct.unwrap_or_else(|| self.plain_type(&inner.shape));
-            let property = scope.claim(if is_bare { "Value" } else { inner.name });
-            let found = if is_bare { String::new() } else { format!(".Member({})", literal(inner.name)) };
-            _ = writeln!(properties, "        /// <summary>{}</summary>", comment(&self.summary(member)));
-            _ = writeln!(properties, "        public {ty} {property} {{ get; private set; }}\n");
-            _ = writeln!(reads, "            {property} = value{found}.OrEmpty<{ty}>();");
-        }
-        let body = format!(
-            "{properties}        void global::Keel.IValueReader.Read(global::Keel.Value value)\n        {{\n{reads}        }}\n"
-        );
+            Property { key: (!is_bare).then_some(inner.name), ty, summary: self.summary(member) }
+        });
+        let body = reader_body(name, properties);
         let mut attributes = Vec::new();
         if field.parent.is_none() {
             attributes.push("global::Keel.GameAspect".to_owned());
@@ -114,6 +105,48 @@ impl Source<'_> {
         }
         self.declare(&self.summary(index), &attributes, &format!("{name} : global::Keel.IValueReader"), &body);
     }
+
+    fn record(&mut self, index: usize) {
+        let (record, name) = (&self.model.records[index], &self.records[index]);
+        let properties = record.fields.iter().map(|field| Property {
+            key: Some(field.name),
+            ty: self.plain_type(&field.shape),
+            summary: summary(field, field.name),
+        });
+        let (header, body) = (format!("{name} : global::Keel.IValueReader"), reader_body(name, properties));
+        self.declare(&record.label, &[], &header, &body);
+    }
+}
+
+fn summary(field: &Field<'_>, path: &str) -> String {
+    let about = if field.description.is_empty() { path } else { field.description };
+    match &field.shape {
+        Shape::Enum(values) => format!("{about} (one of {})", values.join(", ")),
+        _ => about.to_owned(),
+    }
+}
+
+/// One property of a struct. One with no key is the whole value.
+struct Property<'a> {
+    key: Option<&'a str>,
+    ty: String,
+    summary: String,
+}
+
+/// The body of a struct that reads itself.
+fn reader_body<'a>(name: &str, members: impl Iterator<Item = Property<'a>>) -> String {
+    let mut scope = Scope::new(Case::Pascal, INHERITED.into_iter().chain([name]));
+    let (mut properties, mut reads) = (String::new(), String::new());
+    for Property { key, ty, summary } in members {
+        let property = scope.claim(key.unwrap_or("Value"));
+        let found = key.map_or_else(String::new, |key| format!(".Member({})", literal(key)));
+        _ = writeln!(properties, "        /// <summary>{}</summary>", comment(&summary));
+        _ = writeln!(properties, "        public {ty} {property} {{ get; private set; }}\n");
+        _ = writeln!(reads, "            {property} = value{found}.OrEmpty<{ty}>();");
+    }
+    format!(
+        "{properties}        void global::Keel.IValueReader.Read(global::Keel.Value value)\n        {{\n{reads}        }}\n"
+    )
 }
 
 fn data_name(name: &str, ty: &str) -> Option<String> {
@@ -135,7 +168,9 @@ pub fn generate(model: &Model<'_>) -> String {
         matches!(model.fields[at].shape, Shape::Struct(_)).then(|| types.claim(&model.path(at).join(" "), "Fields"))
     }));
 
-    let mut source = Source { model, concepts, structs: structs.clone(), text: String::new() };
+    let records = model.records.iter().map(|record| types.claim(&record.label, "Fields")).collect();
+
+    let mut source = Source { model, concepts, structs: structs.clone(), records, text: String::new() };
     for (name, ty) in model.concepts.iter().zip(source.concepts.clone()) {
         let header = format!("{ty} : global::Keel.IConcept");
         source.declare(&format!("The concept {name}."), data_name(name, &ty).as_slice(), &header, "");
@@ -143,6 +178,7 @@ pub fn generate(model: &Model<'_>) -> String {
     for (index, name) in structs.iter().enumerate() {
         name.as_ref().inspect(|name| source.reader(index, name));
     }
+    (0..model.records.len()).for_each(|index| source.record(index));
     for ((being, name), ty) in model.knowledge.beings().zip(&model.beings).zip(beings) {
         // Beings that are only numbered, as provinces are, come in thousands and are never named in code.
         if name.bytes().all(|letter| letter.is_ascii_digit()) {

@@ -95,9 +95,9 @@ fn value(knowledge: &Knowledge, ty: &Type) -> Json {
     }
 }
 
-fn operators(names: [&str; 2], operand: &str) -> Json {
-    let properties: Map<_, _> = names.into_iter().map(|name| (name.to_owned(), json!({ "type": operand }))).collect();
-    let names = any_case(names.into_iter().chain(["$description"]));
+fn operators(operands: &[(&str, Json)]) -> Json {
+    let properties: Map<_, _> = operands.iter().map(|(name, operand)| ((*name).to_owned(), operand.clone())).collect();
+    let names = any_case(operands.iter().map(|it| it.0).chain(["$description"]));
     json!({ "type": "object", "properties": properties, "propertyNames": { "pattern": names }, "minProperties": 1 })
 }
 
@@ -110,6 +110,7 @@ pub fn generate(model: &Model<'_>) -> String {
         "$inherits": { "anyOf": [names, definition("listOperators")] },
         "$abstract": { "type": ["boolean", "null"] },
         "$renamedFrom": names,
+        "$$ifPresent": { "type": ["boolean", "null"] },
         "$concepts": { "items": { "type": "string", "examples": model.concepts } },
         "$description": {},
     });
@@ -119,6 +120,10 @@ pub fn generate(model: &Model<'_>) -> String {
     }
     let aspects = properties(model.knowledge, model.knowledge.aspect_types());
     let section = json!({ "type": ["object", "null"] });
+    let [number, list] = ["number", "array"].map(|name| json!({ "type": name }));
+    let rules =
+        json!({ "type": ["array", "object"], "items": { "type": "object", "properties": { "where": {}, "set": {} } } });
+    // A build knows this file by its `$schema` and its definition of a being, and passes over it.
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": format!("{} data", model.name),
@@ -131,8 +136,8 @@ pub fn generate(model: &Model<'_>) -> String {
             "aspects": { "type": "object", "properties": aspects },
             "name": { "type": ["string", "integer"], "examples": model.beings[..model.beings.len().min(MOST_SUGGESTED)] },
             "reference": { "type": "object", "properties": { "$ref": name }, "required": ["$ref"] },
-            "arithmetic": operators(["$add", "$mul"], "number"),
-            "listOperators": operators(["$append", "$remove"], "array"),
+            "arithmetic": operators(&[("$add", number.clone()), ("$mul", number)]),
+            "listOperators": operators(&[("$append", list.clone()), ("$remove", list), ("$$patch", rules)]),
         },
     });
     format!("{schema:#}\n")

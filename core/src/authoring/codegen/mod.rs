@@ -8,5 +8,7 @@ pub mod gdscript;
 pub mod identifiers;
 pub mod json_schema;
 mod model;
+mod output;
 
-pub use model::{Field, Model, Shape};
+pub use model::{Field, Model, Record, Shape};
+pub use output::OutputKind;

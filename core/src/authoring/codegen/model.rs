@@ -21,9 +21,13 @@ pub enum Shape<'a> {
     Enum(Vec<&'a str>),
     /// A being, perhaps only of one concept.
     Ref(Option<&'a str>),
-    /// A list. Its items are never a [`Struct`](Self::Struct).
+    /// A list.
     List(Box<Shape<'a>>),
-    /// Something to walk as a nested value: a map, mixed types, or an undeclared object inside a field.
+    /// Values of one declared type under any keys.
+    Map(Box<Shape<'a>>),
+    /// A declared struct inside a list or a map, as an index of [`Model::records`].
+    Record(usize),
+    /// Something to walk as a nested value: mixed types, or an undeclared object inside a field.
     Value,
     /// Fields of its own, as indexes of [`Model::fields`].
     Struct(Range<usize>),
@@ -40,6 +44,17 @@ pub struct Field<'a> {
     pub parent: Option<usize>,
     /// What it gives.
     pub shape: Shape<'a>,
+    /// Whether a schema says so.
+    pub is_declared: bool,
+}
+
+/// A declared struct inside a list or a map. Its fields have no ids, so they are read by name.
+#[derive(Clone, Debug)]
+pub struct Record<'a> {
+    /// The words that name it: the path of its list or map, and `Item`.
+    pub label: String,
+    /// Its fields, none of which has a parent.
+    pub fields: Vec<Field<'a>>,
 }
 
 /// The names and types of a knowledge.
@@ -55,20 +70,34 @@ pub struct Model<'a> {
     pub concepts: Vec<&'a str>,
     /// The aspects, and then the fields inside them.
     pub fields: Vec<Field<'a>>,
+    /// The structs inside lists and maps, each after those that it holds.
+    pub records: Vec<Record<'a>>,
     aspect_count: usize,
 }
 
-/// The shape of a type that gets no struct of its own.
-fn plain_shape(ty: &Type) -> Shape<'_> {
+/// The shape of a type whose parts have no field ids. It adds the structs among them to `records`.
+fn plain_shape<'a>(ty: &'a Type, label: &str, records: &mut Vec<Record<'a>>) -> Shape<'a> {
+    let mut element = |ty| Box::new(plain_shape(ty, &format!("{label} Item"), records));
     match &ty.form {
         Form::Bool => Shape::Bool,
-        Form::Int(_) => Shape::Int,
-        Form::Float(_) => Shape::Float,
+        Form::Int(_) if ty.declared || ty.needs_64_bits => Shape::Int,
+        // Without a declaration, a mod may give any number a fraction.
+        Form::Int(_) | Form::Float(_) => Shape::Float,
         Form::Fixed(_) => Shape::Fixed,
         Form::Text => Shape::Text,
         Form::Enum(values) => Shape::Enum(values.iter().collect()),
         Form::Ref(concept) => Shape::Ref(concept.as_deref()),
-        Form::List(items) => Shape::List(Box::new(plain_shape(items))),
+        Form::List(items) => Shape::List(element(items)),
+        Form::Map(values) if !matches!(values.form, Form::Any) => Shape::Map(element(values)),
+        Form::Struct(members) if ty.declared && !members.as_slice().is_empty() => {
+            let field = |Member { name, ty, .. }: &'a Member| {
+                let shape = plain_shape(ty, &format!("{label} {name}"), records);
+                Field { name, description: &ty.description, parent: None, shape, is_declared: true }
+            };
+            let fields = members.as_slice().iter().map(field).collect();
+            records.push(Record { label: label.to_owned(), fields });
+            Shape::Record(records.len() - 1)
+        }
         Form::Unknown | Form::Any | Form::Map(_) | Form::Struct(_) => Shape::Value,
     }
 }
@@ -78,7 +107,7 @@ impl<'a> Model<'a> {
     pub fn new(knowledge: &'a Knowledge, name: &'a str) -> Self {
         let aspects = knowledge.aspect_types().as_slice();
         let mut members: Vec<(&Member, Option<usize>)> = aspects.iter().map(|aspect| (aspect, None)).collect();
-        let mut fields = Vec::new();
+        let (mut fields, mut records) = (Vec::<Field<'a>>::new(), Vec::new());
         while let Some(&(Member { name, ty, .. }, parent)) = members.get(fields.len()) {
             let shape = match &ty.form {
                 Form::Struct(inner) if (ty.declared || parent.is_none()) && !inner.as_slice().is_empty() => {
@@ -86,9 +115,13 @@ impl<'a> Model<'a> {
                     members.extend(inner.as_slice().iter().map(|member| (member, Some(fields.len()))));
                     Shape::Struct(start..members.len())
                 }
-                _ => plain_shape(ty),
+                _ => {
+                    let holders = std::iter::successors(parent, |&index| fields[index].parent);
+                    let label = holders.fold(name.clone(), |label, index| format!("{} {label}", fields[index].name));
+                    plain_shape(ty, &label, &mut records)
+                }
             };
-            fields.push(Field { name, description: &ty.description, parent, shape });
+            fields.push(Field { name, description: &ty.description, parent, shape, is_declared: ty.declared });
         }
         let concepts = knowledge.concepts().filter_map(|concept| knowledge.concept_name(concept)).collect();
         Self {
@@ -97,6 +130,7 @@ impl<'a> Model<'a> {
             beings: knowledge.being_names().collect(),
             concepts,
             fields,
+            records,
             aspect_count: aspects.len(),
         }
     }

@@ -91,7 +91,7 @@ impl DataTool {
         }];
         for (key, make) in OUTPUT_KEYS.into_iter().zip(makers).filter(|(key, _)| !text(&value, key).is_empty()) {
             let path = text(&value, key);
-            let fault = match is_data(&pipeline, &value, path) {
+            let fault = match is_data(files, &pipeline, &value, path) {
                 true => Some(format!("{path} would be read as data; put it outside the sources")),
                 false => step.write(path, make()).err().map(|refusal| refusal.to_string()),
             };
@@ -125,8 +125,11 @@ fn is_strict(settings: &Json) -> bool {
 }
 
 /// Whether an output would land on, or among, the files that a designer writes.
-fn is_data(pipeline: &Pipeline, settings: &Json, output: &str) -> bool {
-    let output = plain_input(output);
+fn is_data(files: &dyn Files, pipeline: &Pipeline, settings: &Json, output: &str) -> bool {
+    let output = files.real_path(&plain_input(output));
     let is_read = |source: &String| output.strip_prefix(&join(source, "")).is_some_and(|name| pipeline.wants(name));
-    sources(settings).iter().any(|source| same(source, &output) || is_read(source))
+    sources(settings)
+        .iter()
+        .map(|source| files.real_path(source))
+        .any(|source| same(&source, &output) || is_read(&source))
 }

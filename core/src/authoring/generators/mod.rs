@@ -18,7 +18,7 @@ use super::json::Json;
 use super::limits::GENERATORS;
 use super::settings::Settings;
 use crate::base::hash::hash_bytes;
-use crate::base::names::{hint, same};
+use crate::base::names::same;
 use crate::base::{Diagnostics, Result};
 use crate::{error, refuse};
 
@@ -97,7 +97,7 @@ impl Generators {
     pub fn find(&self, name: &str) -> Result<usize> {
         let names = self.descriptors.iter().map(|descriptor| descriptor.name.as_str());
         let index = names.clone().position(|known| same(known, name));
-        index.ok_or_else(|| error!(NotFound, "there is no generator `{name}`{}", hint(name, names)))
+        index.ok_or_else(|| error!(NotFound, "there is no generator `{name}`").suggesting(name, names.collect()))
     }
 
     /// Whether a generator, or one that it comes after, would run.
@@ -151,9 +151,13 @@ impl Generators {
             recipe.push(metadata.map_or(Json::Null, Json::from));
             recipe.push(Json::object(outputs.into_iter().map(|(path, hash)| (path, hash.cast_signed().into()))));
         }
+        Inputs::gather(files, hash_bytes(Json::List(recipe).to_string().as_bytes()), &self.input_paths(index, settings))
+    }
+
+    fn input_paths(&self, index: usize, settings: &Json) -> Vec<String> {
+        let descriptor = &self.descriptors[index];
         let sources = if let Work::Data(_) = descriptor.work { data::sources(settings) } else { Vec::new() };
-        let paths = [&descriptor.inputs[..], &sources].concat();
-        Inputs::gather(files, hash_bytes(Json::List(recipe).to_string().as_bytes()), &paths)
+        [&descriptor.inputs[..], &sources].concat()
     }
 }
 

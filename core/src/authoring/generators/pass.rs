@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::stamps::{Hashes, Inputs, Stamp, is_as_written};
 use super::{Generators, Work};
+use crate::authoring::codegen::OutputKind;
 use crate::authoring::files::{Files, inside_project, join, write_if_changed};
 use crate::authoring::json::Json;
 use crate::authoring::settings::Delivery;
 use crate::base::hash::hash_bytes;
-use crate::base::names::same;
+use crate::base::names::{fold, same};
 use crate::base::{Diagnostic, Diagnostics, Result};
 use crate::{error, refuse};
 
@@ -146,6 +147,7 @@ impl Generators {
         verdict?;
         let outputs: Hashes = step.outputs.iter().map(|(path, bytes)| (path.clone(), hash_bytes(bytes))).collect();
         self.check_outputs(files, step.index, &outputs)?;
+        self.protect_sources(files, step.index, &step.outputs)?;
         // First, since on some systems a path in another case is the same file.
         for (path, hash) in self.stamp(files, step.index)?.outputs {
             if !outputs.contains_key(&path) && inside_project(&path).is_ok() && is_as_written(files, &path, hash)? {
@@ -164,9 +166,40 @@ impl Generators {
         stamp.write(files, &self.stamp_folder, &self.descriptors[step.index].name)
     }
 
+    /// Refuses to change a file that some generator reads, unless this one wrote it.
+    fn protect_sources(&self, files: &dyn Files, index: usize, outputs: &BTreeMap<String, Vec<u8>>) -> Result<()> {
+        let own: Vec<_> = self.stamp(files, index)?.outputs.keys().map(|path| files.real_path(path)).collect();
+        let mut foreign = BTreeMap::new();
+        for (path, bytes) in outputs {
+            // A fresh copy of a project has no stamps, but Keel knows its own files by their content.
+            let is_own =
+                |old: &Vec<u8>| old == bytes || OutputKind::of(old).is_some_and(|it| OutputKind::of(bytes) == Some(it));
+            let real = files.real_path(path);
+            if !own.contains(&real) && files.read(path)?.is_some_and(|old| !is_own(&old)) {
+                foreign.insert(fold(&real).into_owned(), path);
+            }
+        }
+        for (reader, descriptor) in self.descriptors.iter().enumerate().filter(|_| !foreign.is_empty()) {
+            let settings = self.load_settings(files, reader, &mut Diagnostics::default()).unwrap_or(Json::Null);
+            let read = Inputs::gather(files, 0, &self.input_paths(reader, &settings))?.files;
+            if let Some(path) = read.keys().find_map(|path| foreign.get(&*fold(&files.real_path(path)))) {
+                let name = &descriptor.name;
+                refuse!(
+                    AlreadyExists,
+                    "{path} is a source of `{name}`, so it is not written over; if it is an old output, delete it"
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Refuses to write over anyone's settings, or over what another generator keeps up to date.
     fn check_outputs(&self, files: &dyn Files, index: usize, outputs: &Hashes) -> Result<()> {
-        let written = |path: &str| outputs.keys().find(|output| same(output, path));
+        let real: Vec<_> = outputs.keys().map(|output| (files.real_path(output), output)).collect();
+        let written = |path: &str| {
+            let path = files.real_path(path);
+            real.iter().find(|output| same(&output.0, &path)).map(|output| output.1)
+        };
         for (other, descriptor) in self.descriptors.iter().enumerate() {
             if let Some(path) = descriptor.settings.as_ref().and_then(|settings| written(settings.path())) {
                 refuse!(AlreadyExists, "{path} holds the settings of `{}`", descriptor.name);

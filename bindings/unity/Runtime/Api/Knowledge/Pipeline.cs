@@ -38,6 +38,21 @@ namespace Keel
         }
 
         /// <summary>
+        /// Adds each folder in <paramref name="folder"/> as a source, by name. Each build looks again, and a folder
+        /// that is not there holds no mods.
+        /// </summary>
+        public Pipeline AddMods(string folder)
+        {
+            Calls.NotNull(folder, nameof(folder));
+            sources.Add(pipeline =>
+            {
+                using var text = new Utf8(folder, nameof(folder));
+                return keel_pipeline_add_mods(pipeline, text.Bytes, text.Length);
+            });
+            return this;
+        }
+
+        /// <summary>
         /// Adds a source from files in memory, named by their paths from its root with <c>/</c> between folders. If a
         /// source has the name already, they join it.
         /// </summary>

@@ -72,7 +72,9 @@ namespace Keel
         /// <summary>The item of an object under exactly this key, even one that holds dots or brackets.</summary>
         public Value Member(string key) => Calls.NotNull(key, nameof(key)).Length > 0 && key.IndexOfAny(PathMarks) < 0
             ? this[key]
-            : Items.FirstOrDefault(item => string.Equals(item.Key, key, StringComparison.OrdinalIgnoreCase));
+            : Items.Where(item => string.Equals(item.Key, key, StringComparison.OrdinalIgnoreCase))
+                .OrderBy(item => item.Key != key)
+                .FirstOrDefault();
 
         /// <summary>
         /// It as a number, bool, string, enum, <see cref="Fixed"/>, <see cref="Being"/>, array, list, dictionary by

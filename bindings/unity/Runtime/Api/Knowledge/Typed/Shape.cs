@@ -2,6 +2,7 @@
 using System;
 using System.Collections;
 using System.Collections.Generic;
+using System.Linq;
 using Keel.Native;
 using static Keel.Native.NativeMethods;
 
@@ -85,6 +86,10 @@ namespace Keel
             {
                 return Map(type, Of(arguments[1]));
             }
+            if (generic == typeof(ValueMap<>))
+            {
+                return Entries((IValueMap)Activator.CreateInstance(type), arguments[0]);
+            }
             if (type.IsArray && type.GetArrayRank() == 1)
             {
                 return List(type.GetElementType(), items => items);
@@ -106,19 +111,30 @@ namespace Keel
             return list;
         }
 
+        private static Array ReadItems(Value value, string wanted, ValueKind kind, Type itemType, Shape item)
+        {
+            var items = Array.CreateInstance(itemType, (int)Expect(value, wanted, kind).item_count);
+            int index = 0;
+            foreach (Value one in value.Items)
+            {
+                items.SetValue(item.Read(one), index++);
+            }
+            return items;
+        }
+
+        private static Shape Entries(IValueMap empty, Type itemType)
+        {
+            Shape item = Of(itemType);
+            object Read(Value value) => empty.With(
+                value.Items.Select(one => one.Key).ToArray(),
+                ReadItems(value, "an object", ValueKind.Object, itemType, item));
+            return new Shape(Read, () => new JsonObject { ["type"] = "map", ["values"] = item.Declare() });
+        }
+
         private static Shape List(Type itemType, Func<Array, object> finish)
         {
             Shape item = Of(itemType);
-            object Read(Value value)
-            {
-                var items = Array.CreateInstance(itemType, (int)Expect(value, "a list", ValueKind.List).item_count);
-                int index = 0;
-                foreach (Value one in value.Items)
-                {
-                    items.SetValue(item.Read(one), index++);
-                }
-                return finish(items);
-            }
+            object Read(Value value) => finish(ReadItems(value, "a list", ValueKind.List, itemType, item));
             return new Shape(Read, () => new JsonObject { ["type"] = "list", ["items"] = item.Declare() },
                 () => finish(Array.CreateInstance(itemType, 0)));
         }

@@ -615,6 +615,30 @@
 /** A game numbers its own kinds of event from here up. */
 #define KEEL_EVENT_FIRST_OF_GAME 65536
 
+/** A row that is gone is passed over, and reads as zero, instead of refusing the call. */
+#define KEEL_ROWS_SKIP_GONE 1
+
+/** The array of a write holds one value, which every row gets. */
+#define KEEL_ROWS_ONE_VALUE 2
+
+/** The list becomes these items. */
+#define KEEL_LIST_REPLACE 1
+
+/** The items are added at the list's end. */
+#define KEEL_LIST_APPEND 2
+
+/** For each item, the first equal one in the list goes, if there is one. */
+#define KEEL_LIST_REMOVE 3
+
+/** The map becomes these entries. */
+#define KEEL_ENTRIES_REPLACE 1
+
+/** These keys get these values. */
+#define KEEL_ENTRIES_SET 2
+
+/** The values are added to those of these keys, and saturate. */
+#define KEEL_ENTRIES_ADD 3
+
 /** 32-bit integers. */
 #define KEEL_COLUMN_INT32 1
 
@@ -624,14 +648,32 @@
 /** Fixed point. */
 #define KEEL_COLUMN_FIXED 3
 
-/** Ids of beings, which a save keeps by name. */
+/** Ids of beings of the world's knowledge, which a save keeps by name. */
 #define KEEL_COLUMN_BEING 4
 
-/** Ids of rows, usually of another table. */
+/** Plain ids, which name no table and are never checked. */
 #define KEEL_COLUMN_ROW 5
 
 /** `float` signals for state machines. Operations write them but never read them. */
 #define KEEL_COLUMN_SIGNAL 6
+
+/** 0 or 1. */
+#define KEEL_COLUMN_BOOL 7
+
+/** A `KeelDate`, which keeps its year, month, day and hour when it is loaded into a changed calendar. */
+#define KEEL_COLUMN_DATE 8
+
+/** The id of a row of one table, or 0. It is checked when written, and never names a row that is gone. */
+#define KEEL_COLUMN_LINK 9
+
+/** UTF-8 text. */
+#define KEEL_COLUMN_TEXT 10
+
+/** A list of items of one type. */
+#define KEEL_COLUMN_LIST 11
+
+/** Values by key, in order of key. A missing key reads zero, and an entry that becomes zero is gone. */
+#define KEEL_COLUMN_MAP 12
 
 /** The left operand; the right one is not looked at. */
 #define KEEL_OPERATION_COPY 1
@@ -1746,6 +1788,9 @@ typedef struct KeelCommand {
     uint32_t sequence;
 } KeelCommand;
 
+/** A copy of a world's parts that never shows half a tick or a load, and changes only when it is updated. */
+typedef uint64_t KeelView;
+
 /** How a world starts. */
 typedef struct KeelWorldOptions {
     /** `sizeof(KeelWorldOptions)`. */
@@ -1837,6 +1882,63 @@ typedef struct KeelTableInfo {
     uint32_t column_count;
 } KeelTableInfo;
 
+/** What `keel_table_list_changes` says beside its rows. */
+typedef struct KeelChangesInfo {
+    /** `sizeof(KeelChangesInfo)`. */
+    uint32_t struct_size;
+    /** 1 if `since` was 0 or too old, so that every row is listed, and any other has been removed. */
+    uint32_t everything;
+    /** The revision to ask with next time. */
+    uint64_t revision;
+    /** How many of the listed rows were added or changed. They come first. */
+    uint32_t changed_count;
+    /** How many were removed. They come last. */
+    uint32_t removed_count;
+} KeelChangesInfo;
+
+/** A column's declaration. */
+typedef struct KeelColumnOptions {
+    /** `sizeof(KeelColumnOptions)`. */
+    uint32_t struct_size;
+    /** A `KEEL_COLUMN_*`. */
+    uint32_t column_type;
+    /** The `KEEL_COLUMN_*` of a list's items or a map's values: a number, a bool, a date, a being or a link. */
+    uint32_t item_type;
+    /** The `KEEL_COLUMN_*` of a map's keys: an integer, a being or a link. */
+    uint32_t key_type;
+    /**
+     * The table that the links point into, whether they are the cells, the items or the values. It is of the same
+     * map or is this very table, or else one world has adopted both.
+     */
+    KeelTable target;
+    /** The same for keys that are links. */
+    KeelTable key_target;
+    /** The concept that the beings must have, or null for any being. */
+    const char *item_concept;
+    /** Its length. */
+    size_t item_concept_length;
+    /** The same for keys that are beings. */
+    const char *key_concept;
+    /** Its length. */
+    size_t key_concept_length;
+    /** What a new cell holds: one value, a list's items or a map's values. Null for zero, which links always start as. */
+    const struct KeelArray *first;
+    /** The keys that go with a map's `first`. */
+    const struct KeelArray *first_keys;
+    /** What a new cell of text holds, or null for none. */
+    const char *first_text;
+    /** Its length. */
+    size_t first_text_length;
+    /** The names that older saves know the column by, one on each line, or null. */
+    const char *former_names;
+    /** Their length. */
+    size_t former_names_length;
+    /** For a column of links: whether a row is removed when the row that it names is. Otherwise the link becomes 0. */
+    uint32_t cascade;
+    /** Zero. */
+    uint32_t reserved;
+} KeelColumnOptions;
+
 /** What a column holds. */
 typedef struct KeelColumnInfo {
     /** `sizeof(KeelColumnInfo)`. */
@@ -1845,6 +1947,12 @@ typedef struct KeelColumnInfo {
     uint32_t column_type;
     /** 1 for a map's or a population's own data, which table calls only read. */
     uint32_t built_in;
+    /** The `KEEL_COLUMN_*` of a list's items or a map's values, and otherwise `column_type`. */
+    uint32_t item_type;
+    /** The `KEEL_COLUMN_*` of a map's keys, and otherwise 0. */
+    uint32_t key_type;
+    /** 1 for links that take their row along. */
+    uint32_t cascade;
 } KeelColumnInfo;
 
 /** A column or a constant. Null stands for the constant 0. */
@@ -2502,7 +2610,10 @@ KeelStatus keel_population_get_table(KeelPopulation population, KeelTable *table
  */
 KeelStatus keel_population_spawn(KeelPopulation population, size_t count, uint32_t *first_agent);
 
-/** Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each. */
+/**
+ * Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each.
+ * Links to them become none, or take their own rows along.
+ */
 KeelStatus keel_population_despawn(KeelPopulation population, const uint32_t *agents, size_t agent_count);
 
 /** The population's id for an event of any of its machines. It holds until a reload. */
@@ -3704,6 +3815,27 @@ KeelStatus keel_world_drain_events(KeelWorld world,
                                    uint64_t *dropped);
 
 /**
+ * Makes a view of a world's last finished tick, from any thread. The caller destroys it. If the world has no view yet,
+ * this waits for a tick under way to end; within that tick, or after a second, it gives `KEEL_ERROR_BUSY`.
+ */
+KeelStatus keel_view_create(KeelWorld world, KeelView *view);
+
+/** Destroys a view and its parts. */
+KeelStatus keel_view_destroy(KeelView view);
+
+/**
+ * Moves a view on to the last finished tick, at the cost of what has changed, without waiting for one under way.
+ * `tick`, which may be null, gets its number. `KEEL_ERROR_WRONG_STATE` once the world has been destroyed.
+ */
+KeelStatus keel_view_update(KeelView view, uint64_t *tick);
+
+/**
+ * The handle of a view's copy of a table, a map or a population. Every call that only reads takes it, and columns have
+ * the ids that they have in the world. It lasts through updates for as long as the world has the part.
+ */
+KeelStatus keel_view_find_part(KeelView view, const char *name, size_t name_length, uint64_t *part);
+
+/**
  * Creates a world, which can adopt parts at once, and requests the start of its subsystems. `options` and `clock`
  * may be null. The runtime owns it. `KEEL_ERROR_WRONG_STATE` before `keel_runtime_start`;
  * `KEEL_ERROR_ALREADY_EXISTS` if the name is taken.
@@ -3761,35 +3893,20 @@ KeelStatus keel_table_destroy(KeelTable table);
 KeelStatus keel_table_get_info(KeelTable table, struct KeelTableInfo *info);
 
 /**
- * Adds a column of zeros of a `KEEL_COLUMN_*` type and gives its id, or the id of the column that
- * has this name and type already. `KEEL_ERROR_ALREADY_EXISTS` if the name has another type.
- */
-KeelStatus keel_table_add_column(KeelTable table,
-                                 const char *name,
-                                 size_t name_length,
-                                 uint32_t column_type,
-                                 uint32_t *column);
-
-/** The id of a column, which outlasts loads and rollbacks. `KEEL_ERROR_NOT_FOUND` if there is none. */
-KeelStatus keel_table_find_column(KeelTable table, const char *name, size_t name_length, uint32_t *column);
-
-/** The type of a column, and whether it is built in. */
-KeelStatus keel_table_get_column_info(KeelTable table, uint32_t column, struct KeelColumnInfo *info);
-
-/** The name of a column. */
-KeelStatus keel_table_get_column_name(KeelTable table, uint32_t column, char *buffer, size_t capacity, size_t *needed);
-
-/**
- * Appends `count` rows of zeros, whose ids are `first_row`, which may be null, and those that follow it.
+ * Appends `count` rows of first values, whose ids are `first_row`, which may be null, and those that follow it.
  * Ids are never reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
  */
 KeelStatus keel_table_add_rows(KeelTable table, size_t count, uint32_t *first_row);
 
 /**
  * Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
- * place of each. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+ * place of each. Links to them become 0, or take their own rows along.
+ * `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
  */
 KeelStatus keel_table_remove_rows(KeelTable table, const uint32_t *rows, size_t row_count);
+
+/** As `keel_table_remove_rows`, with `KEEL_ROWS_SKIP_GONE` or 0 for `flags`. With the flag, rows go in order of id. */
+KeelStatus keel_table_remove_rows_with(KeelTable table, const uint32_t *rows, size_t row_count, uint32_t flags);
 
 /** The ids of all rows, in storage order: the order of a read or a write of a whole column. */
 KeelStatus keel_table_list_rows(KeelTable table, uint32_t *buffer, size_t capacity, size_t *needed);
@@ -3806,16 +3923,142 @@ KeelStatus keel_table_read(KeelTable table,
                            const struct KeelArray *values,
                            size_t *needed);
 
+/** As `keel_table_read`, with `KEEL_ROWS_SKIP_GONE` or 0 for `flags`. */
+KeelStatus keel_table_read_with(KeelTable table,
+                                uint32_t column,
+                                const uint32_t *rows,
+                                size_t row_count,
+                                uint32_t flags,
+                                const struct KeelArray *values,
+                                size_t *needed);
+
 /**
  * Writes the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
  * `KEEL_ERROR_WRONG_TYPE` if the column does not take the array's type (floats go only into
- * signals), and `KEEL_ERROR_OVERFLOW` if a value does not fit the column.
+ * signals), `KEEL_ERROR_OVERFLOW` if a value does not fit the column, and `KEEL_ERROR_NOT_FOUND` for the id of
+ * no row or being.
  */
 KeelStatus keel_table_write(KeelTable table,
                             uint32_t column,
                             const uint32_t *rows,
                             size_t row_count,
                             const struct KeelArray *values);
+
+/** As `keel_table_write`, with any of `KEEL_ROWS_SKIP_GONE` and `KEEL_ROWS_ONE_VALUE` for `flags`. */
+KeelStatus keel_table_write_with(KeelTable table,
+                                 uint32_t column,
+                                 const uint32_t *rows,
+                                 size_t row_count,
+                                 uint32_t flags,
+                                 const struct KeelArray *values);
+
+/**
+ * The rows that were added or whose cell in a column differs since the revision `since`, ascending, and then those
+ * that were removed. Start with 0, and go on with the revision in `info`. Each column has its own revisions, which
+ * are no part of the state. The first call for a column makes the table keep a copy of it.
+ */
+KeelStatus keel_table_list_changes(KeelTable table,
+                                   uint32_t column,
+                                   uint64_t since,
+                                   struct KeelChangesInfo *info,
+                                   uint32_t *buffer,
+                                   size_t capacity,
+                                   size_t *needed);
+
+/** The text in one row of a column of text. */
+KeelStatus keel_table_read_text(KeelTable table,
+                                uint32_t column,
+                                uint32_t row,
+                                char *buffer,
+                                size_t capacity,
+                                size_t *needed);
+
+/** Gives `rows`, or `KEEL_ALL_ROWS`, one text. `flags` is `KEEL_ROWS_SKIP_GONE` or 0. */
+KeelStatus keel_table_write_text(KeelTable table,
+                                 uint32_t column,
+                                 const uint32_t *rows,
+                                 size_t row_count,
+                                 uint32_t flags,
+                                 const char *value,
+                                 size_t value_length);
+
+/** The items of one row's list, or the values of its map in order of key. `needed` gets their number. */
+KeelStatus keel_table_read_items(KeelTable table,
+                                 uint32_t column,
+                                 uint32_t row,
+                                 const struct KeelArray *items,
+                                 size_t *needed);
+
+/**
+ * Changes the list of each of `rows`, or of `KEEL_ALL_ROWS`, by a `KEEL_LIST_*`. `flags` is `KEEL_ROWS_SKIP_GONE` or 0.
+ * A being or a link that is added must name one, so 0 is refused.
+ */
+KeelStatus keel_table_edit_list(KeelTable table,
+                                uint32_t column,
+                                const uint32_t *rows,
+                                size_t row_count,
+                                uint32_t flags,
+                                uint32_t edit,
+                                const struct KeelArray *items);
+
+/** The keys of one row's map, ascending, and their values. `needed` gets their number. */
+KeelStatus keel_table_read_entries(KeelTable table,
+                                   uint32_t column,
+                                   uint32_t row,
+                                   const struct KeelArray *keys,
+                                   const struct KeelArray *values,
+                                   size_t *needed);
+
+/** The value of each of `keys` in one row's map: zero for a key that it lacks. */
+KeelStatus keel_table_look_up(KeelTable table,
+                              uint32_t column,
+                              uint32_t row,
+                              const struct KeelArray *keys,
+                              const struct KeelArray *values);
+
+/**
+ * Changes the map of each of `rows`, or of `KEEL_ALL_ROWS`, by a `KEEL_ENTRIES_*`, with one value for each key. An
+ * entry that becomes zero is gone. `flags` is `KEEL_ROWS_SKIP_GONE` or 0.
+ */
+KeelStatus keel_table_edit_entries(KeelTable table,
+                                   uint32_t column,
+                                   const uint32_t *rows,
+                                   size_t row_count,
+                                   uint32_t flags,
+                                   uint32_t edit,
+                                   const struct KeelArray *keys,
+                                   const struct KeelArray *values);
+
+/**
+ * Adds a column of zeros of a `KEEL_COLUMN_*` type and gives its id, or the id of the column that
+ * has this name and type already. `KEEL_ERROR_ALREADY_EXISTS` if the name has another type, and
+ * `KEEL_ERROR_WRONG_STATE` for beings in a world that has no knowledge. Links, lists and maps need
+ * `keel_table_declare_column`.
+ */
+KeelStatus keel_table_add_column(KeelTable table,
+                                 const char *name,
+                                 size_t name_length,
+                                 uint32_t column_type,
+                                 uint32_t *column);
+
+/**
+ * As `keel_table_add_column`, for any column. One that has this name and type already keeps its cells, and takes the
+ * other options. `KEEL_ERROR_WRONG_STATE` for a link into a table of another world, or of none.
+ */
+KeelStatus keel_table_declare_column(KeelTable table,
+                                     const char *name,
+                                     size_t name_length,
+                                     const struct KeelColumnOptions *options,
+                                     uint32_t *column);
+
+/** The id of a column, which outlasts loads and rollbacks. `KEEL_ERROR_NOT_FOUND` if there is none. */
+KeelStatus keel_table_find_column(KeelTable table, const char *name, size_t name_length, uint32_t *column);
+
+/** The type of a column, and whether it is built in. */
+KeelStatus keel_table_get_column_info(KeelTable table, uint32_t column, struct KeelColumnInfo *info);
+
+/** The name of a column. */
+KeelStatus keel_table_get_column_name(KeelTable table, uint32_t column, char *buffer, size_t capacity, size_t *needed);
 
 /**
  * Sets `target` to `left operation right` in every row, for a `KEEL_OPERATION_*`. The result is

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use keel_core::base::events::{Event, EventKind};
-use keel_core::base::{Diagnostics, Fixed, Result, Shared};
+use keel_core::base::{Diagnostics, Fixed, Result};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Knowledge;
 use keel_core::map::{Colour, EdgeList, Map, MapOptions, NewEdge, PROVINCE_TABLE, ProvinceField, Terrain};
@@ -11,7 +11,7 @@ use keel_core::path::{Atlas, Basis, Charge, ProfileOptions};
 use keel_core::runtime::Runtime;
 use keel_core::subsystem::StepKind::{self, *};
 use keel_core::subsystem::{Phase, StartMode, Step, Steps, SubsystemOptions, WorldId};
-use keel_core::table::{ColumnType, Table, TableRef};
+use keel_core::table::{ColumnType, Shared, Table, TableRef};
 use keel_core::world::{Stamp, World, WorldOptions};
 
 use crate::{Dice, exercise, samples};

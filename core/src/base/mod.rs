@@ -12,10 +12,10 @@ pub mod hash;
 pub mod names;
 mod output;
 mod random;
-mod shared;
 pub mod sheet;
 pub mod text;
 pub mod threads;
+pub mod tracked;
 
 pub use being_id::BeingId;
 pub use diagnostics::{Diagnostic, Diagnostics, Place, Severity};
@@ -23,5 +23,4 @@ pub use error::{Error, ErrorKind, Result};
 pub use fixed_point::Fixed;
 pub use output::Output;
 pub use random::Random;
-pub use shared::{Membership, ReadGuard, Shared, WriteGuard};
 pub use text::NamedBytes;

@@ -30,7 +30,8 @@ pub struct Agents<'a> {
 }
 
 /// A transition that an agent took.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Change {
     /// Its index in a batch, or its id in a population.
     pub agent: u32,

@@ -2,6 +2,7 @@
 
 use super::{CountryId, Map, ProvinceId};
 use crate::base::Result;
+use crate::base::tracked::Tracked;
 use crate::refuse;
 
 const END: u32 = u32::MAX;
@@ -18,7 +19,7 @@ pub enum Holding {
 /// Who holds each province, with a doubly linked list of provinces for each holder.
 #[derive(Clone, Debug)]
 pub(super) struct Holders {
-    by_province: Vec<CountryId>,
+    by_province: Tracked<CountryId>,
     links: Vec<Link>,
     /// By country id, as far as any has held something. "Nobody" is a holder too.
     lists: Vec<List>,
@@ -45,11 +46,11 @@ impl Holders {
         let count = provinces as u32;
         let link = |at: u32| Link { previous: at.wrapping_sub(1), next: if at + 1 < count { at + 1 } else { END } };
         let links = (0..count).map(link).collect();
-        Self { by_province: vec![0; provinces], links, lists: vec![List { first: 0, count }] }
+        Self { by_province: Tracked::zeroed(provinces), links, lists: vec![List { first: 0, count }] }
     }
 
     #[inline]
-    pub fn as_slice(&self) -> &[CountryId] {
+    pub fn as_slice(&self) -> &Tracked<CountryId> {
         &self.by_province
     }
 
@@ -58,7 +59,8 @@ impl Holders {
         if self.lists.len() <= usize::from(holder) {
             self.lists.resize(usize::from(holder) + 1, List::EMPTY);
         }
-        let old = &mut self.lists[usize::from(std::mem::replace(&mut self.by_province[province], holder))];
+        let old = &mut self.lists[usize::from(self.by_province[province])];
+        self.by_province.set(province, holder);
         let Link { previous, next } = self.links[province];
         old.count -= 1;
         match self.links.get_mut(previous as usize) {

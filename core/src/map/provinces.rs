@@ -5,6 +5,7 @@ use super::holdings::Holders;
 use super::{CountryId, Map, ProvinceId, TerrainId, events};
 use crate::base::Result;
 use crate::base::events::EventKind;
+use crate::base::tracked::Tracked;
 use crate::refuse;
 
 /// The flag of a sea or a lake. The other seven bits are the game's.
@@ -69,9 +70,9 @@ impl ProvinceField {
 pub(super) struct Provinces {
     pub owners: Holders,
     pub controllers: Holders,
-    pub developments: Vec<u16>,
-    pub terrains: Vec<TerrainId>,
-    pub flags: Vec<u8>,
+    pub developments: Tracked<u16>,
+    pub terrains: Tracked<TerrainId>,
+    pub flags: Tracked<u8>,
 }
 
 impl Provinces {
@@ -79,9 +80,9 @@ impl Provinces {
         Self {
             owners: Holders::new(count),
             controllers: Holders::new(count),
-            developments: vec![0; count],
-            terrains: vec![0; count],
-            flags: vec![0; count],
+            developments: Tracked::zeroed(count),
+            terrains: Tracked::zeroed(count),
+            flags: Tracked::zeroed(count),
         }
     }
 
@@ -102,9 +103,9 @@ impl Provinces {
         match field {
             ProvinceField::Owner => self.owners.set(index, value),
             ProvinceField::Controller => self.controllers.set(index, value),
-            ProvinceField::Development => self.developments[index] = value,
-            ProvinceField::Terrain => self.terrains[index] = value as u8,
-            ProvinceField::Flags => self.flags[index] = value as u8,
+            ProvinceField::Development => self.developments.set(index, value),
+            ProvinceField::Terrain => self.terrains.set(index, value as u8),
+            ProvinceField::Flags => self.flags.set(index, value as u8),
         }
     }
 }

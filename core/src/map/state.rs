@@ -6,8 +6,9 @@ use super::changes::Reach;
 use super::countries::{Countries, Origin};
 use super::edges::check_length;
 use super::{Colour, Country, CountryDetails, Map, ProvinceField, ProvinceId};
-use crate::base::codec::{Losses, Scalar, State, StateReader, StateWriter, Values};
+use crate::base::codec::{Losses, Scalar, State, StateReader, StateWriter};
 use crate::base::names::NameTable;
+use crate::base::tracked::Tracked;
 use crate::base::{Error, Fixed, Result};
 use crate::{error, refuse};
 
@@ -36,11 +37,11 @@ impl State for Map {
             out.values_from("capital", added.map(|details| details.map_or(0, |details| details.capital)));
         });
         out.group("provinces", |out| {
-            out.values(ProvinceField::Owner.name(), self.owners());
-            out.values(ProvinceField::Controller.name(), self.controllers());
-            out.values(ProvinceField::Development.name(), self.developments());
-            out.values(ProvinceField::Terrain.name(), self.province_terrains());
-            out.values(ProvinceField::Flags.name(), self.province_flags());
+            out.tracked(ProvinceField::Owner.name(), self.provinces.owners.as_slice());
+            out.tracked(ProvinceField::Controller.name(), self.provinces.controllers.as_slice());
+            out.tracked(ProvinceField::Development.name(), &self.provinces.developments);
+            out.tracked(ProvinceField::Terrain.name(), &self.provinces.terrains);
+            out.tracked(ProvinceField::Flags.name(), &self.provinces.flags);
         });
         out.group("altered_edges", |out| {
             let altered = &self.edges.altered;
@@ -173,11 +174,11 @@ impl Map {
     }
 
     fn read_provinces(&mut self, saved: StateReader<'_>, countries: usize, terrains: usize) -> Result<()> {
-        self.restore_field(saved, ProvinceField::Owner, Self::owners)?;
-        self.restore_field(saved, ProvinceField::Controller, Self::controllers)?;
-        self.restore_field(saved, ProvinceField::Development, Self::developments)?;
-        self.restore_field(saved, ProvinceField::Terrain, Self::province_terrains)?;
-        self.restore_field(saved, ProvinceField::Flags, Self::province_flags)?;
+        self.restore_field(saved, ProvinceField::Owner, |map| map.provinces.owners.as_slice())?;
+        self.restore_field(saved, ProvinceField::Controller, |map| map.provinces.controllers.as_slice())?;
+        self.restore_field(saved, ProvinceField::Development, |map| &map.provinces.developments)?;
+        self.restore_field(saved, ProvinceField::Terrain, |map| &map.provinces.terrains)?;
+        self.restore_field(saved, ProvinceField::Flags, |map| &map.provinces.flags)?;
         let highest_terrain = self.province_terrains().iter().copied().fold(0, u8::max);
         if self.provinces.owners.highest().max(self.provinces.controllers.highest()) > countries
             || usize::from(highest_terrain) > terrains
@@ -197,25 +198,26 @@ impl Map {
         &mut self,
         saved: StateReader<'_>,
         field: ProvinceField,
-        current: impl Fn(&Self) -> &[T],
+        current: impl Fn(&Self) -> &Tracked<T>,
     ) -> Result<()> {
         // A rollback differs in few places, so whole blocks are compared first.
         const BLOCK: usize = 64;
-        let values: Values<'_, T> = saved.exactly(field.name(), self.province_count())?;
-        if values.equals(current(self)) {
+        let values = saved.array::<T>(field.name(), self.province_count())?;
+        if values.is_in(current(self)) {
             return Ok(());
         }
-        let blocks = saved.field(field.name())?.payload.chunks(BLOCK * size_of::<T>());
-        for (block, start) in blocks.zip((0..).step_by(BLOCK)) {
-            if !bytemuck::cast_slice(&current(self)[start..]).starts_with(block) {
-                for (bytes, index) in block.chunks_exact(size_of::<T>()).zip(start..) {
-                    let value: T = bytemuck::pod_read_unaligned(bytes);
-                    if value != current(self)[index] {
-                        self.store_field(field, index, value.into());
+        values.with_values(|values| {
+            for (block, start) in values.bytes().chunks(BLOCK * size_of::<T>()).zip((0..).step_by(BLOCK)) {
+                if !bytemuck::cast_slice(&current(self)[start..]).starts_with(block) {
+                    for (bytes, index) in block.chunks_exact(size_of::<T>()).zip(start..) {
+                        let value: T = bytemuck::pod_read_unaligned(bytes);
+                        if value != current(self)[index] {
+                            self.store_field(field, index, value.into());
+                        }
                     }
                 }
             }
-        }
+        });
         Ok(())
     }
 

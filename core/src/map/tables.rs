@@ -3,12 +3,13 @@
 use super::{Map, ProvinceField, ProvinceId};
 use crate::base::Result;
 use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::base::tracked::ChangeLog;
 use crate::refuse;
-use crate::table::{ColumnType, Table, TableHost};
+use crate::table::{ColumnType, Part, Table};
 
-/// The [`TableHost`] slot of the provinces. A row's id is its province's, and rows are by index.
+/// The [`Part`] slot of the provinces. A row's id is its province's, and rows are by index.
 pub const PROVINCE_TABLE: u32 = 0;
-/// The [`TableHost`] slot of the countries. A row's id is its country's.
+/// The [`Part`] slot of the countries. A row's id is its country's.
 pub const COUNTRY_TABLE: u32 = 1;
 
 /// Fills lanes from the row at an index on.
@@ -49,10 +50,7 @@ fn fill(start: usize, out: &mut [i64], lane_at: impl Fn(usize) -> i64) {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Tables {
-    provinces: Table,
-    countries: Table,
-}
+pub(super) struct Tables([Table; 2]);
 
 impl Tables {
     pub fn new(ids: &[ProvinceId]) -> Result<Self> {
@@ -60,17 +58,18 @@ impl Tables {
         for (table, columns) in [(&mut provinces, &PROVINCE_COLUMNS[..]), (&mut countries, &COUNTRY_COLUMNS[..])] {
             columns.iter().try_for_each(|&(name, column_type, _)| table.add_built_in(name, column_type).map(drop))?;
         }
-        Ok(Self { provinces, countries })
+        Ok(Self([provinces, countries]))
     }
 
     /// Adds rows until there are `count`.
     pub fn grow_countries(&mut self, count: usize) -> Result<()> {
-        self.countries.add_rows(count - self.countries.ids().len()).map(drop)
+        let [_, countries] = &mut self.0;
+        countries.add_rows(count - countries.ids().len()).map(drop)
     }
 
     pub fn write_state(&self, out: &mut StateWriter<'_>) {
-        out.group("province_table", |out| self.provinces.write_state(out));
-        out.group("country_table", |out| self.countries.write_state(out));
+        out.group("province_table", |out| self.0[0].write_state(out));
+        out.group("country_table", |out| self.0[1].write_state(out));
     }
 
     pub fn read_state(
@@ -81,25 +80,36 @@ impl Tables {
         losses: &mut Losses,
     ) -> Result<()> {
         let saved_countries = input.group("country_table")?;
-        self.provinces.read_state(input.group("province_table")?, losses)?;
-        self.countries.read_state(saved_countries, losses)?;
+        self.0[0].read_state(input.group("province_table")?, losses)?;
+        self.0[1].read_state(saved_countries, losses)?;
         // The next row that the table gives out must be the next country's.
-        let numbered_in_turn = self.countries.ids().iter().copied().eq(1..=countries as u32)
+        let numbered_in_turn = self.0[1].ids().iter().copied().eq(1..=countries as u32)
             && saved_countries.value::<u32>("last_id")? == countries as u32;
-        if self.provinces.ids() != provinces || !numbered_in_turn {
+        if !input.is_snapshot() && (self.0[0].ids() != provinces || !numbered_in_turn) {
             refuse!(Corrupt, "the saved map is damaged: its tables' rows are not its provinces and countries");
         }
         Ok(())
     }
 }
 
-impl TableHost for Map {
-    fn table(&self, slot: u32) -> &Table {
-        if slot == COUNTRY_TABLE { &self.tables.countries } else { &self.tables.provinces }
+impl Part for Map {
+    fn kind(&self) -> &'static str {
+        "map"
     }
 
-    fn table_mut(&mut self, slot: u32) -> &mut Table {
-        if slot == COUNTRY_TABLE { &mut self.tables.countries } else { &mut self.tables.provinces }
+    fn tables(&self) -> &[Table] {
+        &self.tables.0
+    }
+
+    fn tables_mut(&mut self) -> &mut [Table] {
+        &mut self.tables.0
+    }
+
+    fn built_in_log(&self, slot: u32, built_in: u32) -> Option<&dyn ChangeLog> {
+        let super::Provinces { owners, controllers, developments, terrains, flags } = &self.provinces;
+        // The first five of `PROVINCE_COLUMNS`.
+        let logs: [&dyn ChangeLog; 5] = [owners.as_slice(), controllers.as_slice(), developments, terrains, flags];
+        logs.get(built_in as usize).copied().filter(|_| slot != COUNTRY_TABLE)
     }
 
     fn read_built_in(&self, slot: u32, built_in: u32, start: usize, out: &mut [i64]) {

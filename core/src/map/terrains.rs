@@ -145,7 +145,8 @@ impl Map {
 
     /// Sets a terrain and its flags while the map is built, which is no change.
     pub(super) fn start_with_terrain(&mut self, index: usize, terrain: TerrainId) {
-        (self.provinces.terrains[index], self.provinces.flags[index]) = (terrain, self.terrains.flags(terrain));
+        self.provinces.terrains.set(index, terrain);
+        self.provinces.flags.set(index, self.terrains.flags(terrain));
     }
 
     #[inline]

@@ -4,8 +4,8 @@ use super::Runtime;
 use super::tape::Tape;
 use super::task::{Request, Work};
 use super::worlds::Slot;
-use crate::base::Result;
 use crate::base::events::EventKind;
+use crate::base::{Result, codec};
 use crate::save::{self, FileKind, Header, LONGEST_NOTE, Mark};
 use crate::subsystem::{Step, StepKind, WorldId};
 use crate::world::Extent;
@@ -16,7 +16,7 @@ pub const MOST_SNAPSHOTS: u32 = 4096;
 
 #[derive(Debug, Default)]
 pub(super) struct Snapshot {
-    pub state: Vec<u8>,
+    pub state: codec::Snapshot,
     /// Its place in the replay that is being recorded or played, if it lies on it.
     pub mark: Option<Mark>,
 }
@@ -70,7 +70,7 @@ impl Runtime {
             slot.snapshots.resize_with(index + 1, || None);
         }
         let snapshot = slot.snapshots[index].get_or_insert_default();
-        slot.world.write(&mut snapshot.state, Extent::Snapshot);
+        slot.world.snapshot(&mut snapshot.state);
         snapshot.mark = slot.tape.as_ref().map(Tape::mark);
         self.schedule_in(world, [Work::Notify(StepKind::SnapshotTaken, number)]);
         Ok(())
@@ -93,7 +93,7 @@ impl Runtime {
         let slot = self.worlds.get_mut(world)?;
         let mut state = Vec::new();
         match snapshot {
-            Some(number) => state.clone_from(&slot.snapshot(number)?.state),
+            Some(number) => state = slot.snapshot(number)?.state.to_bytes()?,
             None => slot.world.write(&mut state, Extent::Save),
         }
         let header = Header::describe(FileKind::Save, &slot.world, &state, std::mem::take(&mut self.note))?;

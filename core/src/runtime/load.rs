@@ -8,13 +8,12 @@ use std::collections::BTreeSet;
 use super::Runtime;
 use super::tape::Tape;
 use super::task::{Request, Work};
-use crate::base::codec::{Losses, StateReader};
+use crate::base::codec::{Losses, Snapshot, StateReader};
 use crate::base::events::EventKind;
 use crate::base::{Error, Result, names};
 use crate::refuse;
 use crate::save::{FileKind, Mark, Replay, SaveFile};
 use crate::subsystem::{Step, StepKind, SubsystemId, WorldId};
-use crate::world::Extent;
 
 /// How many losses a refusal spells out.
 const LISTED_LOSSES: usize = 20;
@@ -44,9 +43,11 @@ enum Source {
 #[derive(Debug, Default)]
 pub(super) struct Loading {
     source: Source,
-    /// The state, moved here from wherever it is kept, except that a snapshot stays in its slot.
-    state: Vec<u8>,
-    backup: Vec<u8>,
+    /// The state of a file.
+    file: Vec<u8>,
+    /// Any other state, moved here from wherever it is kept, except that a snapshot stays in its slot.
+    state: Snapshot,
+    backup: Snapshot,
     /// Whether the world has been changed, so that a failure needs the backup.
     touched: bool,
 }
@@ -73,7 +74,7 @@ impl Runtime {
     /// What a save or a replay names that the world, as it is now, lacks. Nothing changes.
     pub fn losses(&self, world: WorldId, file: &[u8]) -> Result<Losses> {
         let load = self.prepare(world, &SaveFile::open(file)?, true)?;
-        self.try_load(world, &load, &load.state, false)
+        self.try_load(world, &load, StateReader::new(&load.state), false)
     }
 
     fn request_load(&mut self, world: WorldId, file: &[u8], kind: FileKind, accept_losses: bool) -> Result<()> {
@@ -86,16 +87,17 @@ impl Runtime {
         let settled = self.requests.is_empty() && self.agenda.iter().all(|task| !task.1.may_start_subsystems());
         if settled
             && self.world(world)?.initializing == SubsystemId::NONE
-            && self.to_start(world, &load.state)?.is_empty()
+            && self.to_start(world, StateReader::new(&load.state))?.is_empty()
         {
-            self.try_load(world, &load, &load.state, false)?;
+            self.try_load(world, &load, StateReader::new(&load.state), false)?;
         }
         self.request(world, Request::Load(world, Box::new(load)))
     }
 
     fn prepare(&self, world: WorldId, file: &SaveFile<'_>, accept_losses: bool) -> Result<Load> {
         let mut losses = Losses::default();
-        let state = file.state_for(self.world(world)?.knowledge().map(|known| &**known), &mut losses)?;
+        let calendar = self.world(world)?.clock().read().calendar().clone();
+        let state = file.state_for(self.world(world)?.knowledge().map(|known| &**known), &calendar, &mut losses)?;
         if StateReader::new(&state).group("clock")?.value::<u64>("tick")? != file.header.tick {
             refuse!(Corrupt, "the {}'s header and clock disagree", file.header.kind.name());
         }
@@ -104,8 +106,8 @@ impl Runtime {
     }
 
     /// Validates a file against the world. Once `started`, a subsystem that is not running is a loss too.
-    fn try_load(&self, id: WorldId, load: &Load, state: &[u8], started: bool) -> Result<Losses> {
-        let (world, state, mut losses) = (self.world(id)?, StateReader::new(state), load.losses.clone());
+    fn try_load(&self, id: WorldId, load: &Load, state: StateReader<'_>, started: bool) -> Result<Losses> {
+        let (world, mut losses) = (self.world(id)?, load.losses.clone());
         world.clock().read().clone().read_pacing(StateReader::new(&load.pacing))?;
         let will_start =
             |name: &str| !started && self.registry.startable(name).is_some() && world.roster.named(name).is_none();
@@ -128,8 +130,8 @@ impl Runtime {
     }
 
     pub(super) fn begin_load(&mut self, world: WorldId, mut load: Load) {
-        let state = std::mem::take(&mut load.state);
-        self.loading = Loading { source: Source::File(Box::new(load)), state, backup: Vec::new(), touched: false };
+        let file = std::mem::take(&mut load.state);
+        self.loading = Loading { source: Source::File(Box::new(load)), file, ..Loading::default() };
         self.capture(world, &[], Work::KeepBackup);
     }
 
@@ -138,14 +140,14 @@ impl Runtime {
         self.spoiled = None;
         let slot = self.worlds.get_mut(world)?;
         slot.note_waiting_commands();
-        slot.world.write(&mut self.loading.backup, Extent::Snapshot);
+        slot.world.snapshot(&mut self.loading.backup);
+        slot.world.store().unsettle();
         self.schedule_in(world, [Work::StartForLoad]);
         Ok(())
     }
 
     pub(super) fn begin_restore(&mut self, world: WorldId, number: u32) -> Result<()> {
         let slot = self.worlds.get_mut(world)?;
-        slot.world.check_writable()?;
         let leaves_tape = slot.snapshot(number)?.mark.is_none() && slot.tape.is_some();
         self.loading.source = Source::Snapshot(number);
         self.schedule_in(world, leaves_tape.then_some(Work::EndTape).into_iter().chain([Work::StartForLoad]));
@@ -160,13 +162,14 @@ impl Runtime {
     /// Does one stage. Each schedules the next, and a failure goes straight to the end.
     pub(super) fn continue_load(&mut self, world: WorldId, stage: Work) {
         self.swap_in_state(world);
-        let state = std::mem::take(&mut self.loading.state);
+        let (file, snapshot) = (std::mem::take(&mut self.loading.file), std::mem::take(&mut self.loading.state));
+        let state = if self.loading.can_be_undone() { StateReader::new(&file) } else { snapshot.reader() };
         let done = match stage {
-            Work::StartForLoad => self.start_for_load(world, &state),
-            Work::TryLoad => self.try_and_stop(world, &state),
-            _ => self.swap(world, &state),
+            Work::StartForLoad => self.start_for_load(world, state),
+            Work::TryLoad => self.try_and_stop(world, state),
+            _ => self.swap(world, state),
         };
-        self.loading.state = state;
+        (self.loading.file, self.loading.state) = (file, snapshot);
         self.swap_in_state(world);
         if let Err(cause) = done {
             self.spoiled = Some(cause);
@@ -186,14 +189,14 @@ impl Runtime {
         }
     }
 
-    fn to_start(&self, world: WorldId, state: &[u8]) -> Result<Vec<SubsystemId>> {
+    fn to_start(&self, world: WorldId, state: StateReader<'_>) -> Result<Vec<SubsystemId>> {
         let roster = self.roster(world)?;
-        let stopped = saved_subsystems(StateReader::new(state))?.filter(|(name, _)| roster.named(name).is_none());
+        let stopped = saved_subsystems(state)?.filter(|(name, _)| roster.named(name).is_none());
         let unique: BTreeSet<_> = stopped.filter_map(|(name, _)| self.registry.startable(name)).collect();
         Ok(unique.into_iter().collect())
     }
 
-    fn start_for_load(&mut self, world: WorldId, state: &[u8]) -> Result<()> {
+    fn start_for_load(&mut self, world: WorldId, state: StateReader<'_>) -> Result<()> {
         let wanted = self.to_start(world, state)?;
         self.schedule_in(world, [Work::TryLoad]);
         if !wanted.is_empty() {
@@ -203,16 +206,15 @@ impl Runtime {
         Ok(())
     }
 
-    fn try_and_stop(&mut self, world: WorldId, state: &[u8]) -> Result<()> {
+    fn try_and_stop(&mut self, world: WorldId, state: StateReader<'_>) -> Result<()> {
         if let Source::File(load) = &self.loading.source {
             let losses = self.try_load(world, load, state, true)?;
-            self.world(world)?.check_writable()?;
             if let Source::File(load) = &mut self.loading.source {
                 load.losses = losses;
             }
         }
         self.loading.touched = true;
-        let (running, saved) = (&self.roster(world)?.running, saved_subsystems(StateReader::new(state))?);
+        let (running, saved) = (&self.roster(world)?.running, saved_subsystems(state)?);
         let is_extra = |one: &&crate::subsystem::Instance| {
             one.on_demand && !saved.clone().any(|(name, _)| names::same(name, &one.name))
         };
@@ -226,9 +228,9 @@ impl Runtime {
         Ok(())
     }
 
-    fn swap(&mut self, world: WorldId, state: &[u8]) -> Result<()> {
+    fn swap(&mut self, world: WorldId, state: StateReader<'_>) -> Result<()> {
         let keep_commands = matches!(self.loading.source, Source::Rewind);
-        self.world_mut(world)?.read(StateReader::new(state), keep_commands)?;
+        self.world_mut(world)?.read(state, keep_commands)?;
         self.spoiled = None;
         self.schedule_in(world, [Work::Round(StepKind::Load), Work::EndLoad]);
         Ok(())
@@ -237,6 +239,9 @@ impl Runtime {
     pub(super) fn end_load(&mut self, world: WorldId) -> Result<Option<Step>> {
         let failure = self.spoiled.take();
         let Loading { source, backup, touched, .. } = std::mem::take(&mut self.loading);
+        if !(matches!(source, Source::File(_)) && failure.is_some() && touched) {
+            self.world(world)?.settle();
+        }
         match (source, failure) {
             (Source::File(load), None) => return self.end_file(world, *load),
             (Source::File(_), Some(cause)) if touched => {

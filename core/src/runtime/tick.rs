@@ -3,6 +3,7 @@
 use super::Runtime;
 use super::tape::Tape;
 use super::task::{Request, Work};
+use crate::base::codec::Snapshot;
 use crate::base::{Error, Result};
 use crate::save::diff_states;
 use crate::subsystem::{Step, StepKind, WorldId};
@@ -13,7 +14,7 @@ use crate::{error, refuse};
 /// What the self-test keeps between the two runs of a tick.
 #[derive(Debug, Default)]
 pub(super) struct SelfTest {
-    pub before: Vec<u8>,
+    pub before: Snapshot,
     after_first: Vec<u8>,
     first_hash: u64,
 }
@@ -37,7 +38,9 @@ impl Runtime {
     }
 
     pub(super) fn end_early_commands(&mut self, world: WorldId) -> Result<()> {
-        self.world_mut(world)?.tick_under_way = None;
+        let world = self.world_mut(world)?;
+        world.tick_under_way = None;
+        world.settle();
         Ok(())
     }
 
@@ -69,6 +72,7 @@ impl Runtime {
         slot.world.collect_events();
         let tick = slot.world.clock().read().tick() + 1;
         slot.world.tick_under_way = Some(tick);
+        slot.world.store().begin_tick();
         let commands = &mut slot.world.commands;
         commands.take_due(tick, early);
         match &mut slot.tape {
@@ -82,7 +86,7 @@ impl Runtime {
     pub(super) fn keep_rewind_point(&mut self, world: WorldId) -> Result<()> {
         self.check_unspoiled().map_err(|cause| cause.within("the self-test passes this tick over"))?;
         let slot = self.worlds.get_mut(world)?;
-        slot.world.write(&mut slot.self_test.before, Extent::Snapshot);
+        slot.world.snapshot(&mut slot.self_test.before);
         slot.world.set_run(Run::First);
         Ok(())
     }
@@ -119,6 +123,7 @@ impl Runtime {
         });
         let tick = moved.inspect_err(|_| {
             world.tick_under_way = None;
+            world.settle();
             world.set_run(Run::Only);
         })?;
         tick.events().for_each(|event| world.show(event));
@@ -163,6 +168,8 @@ impl Runtime {
         let step = Step { repeat: false, ..self.step(StepKind::TickEnded, id) };
         let hashed = self.is_hashed(id, step.tick)?;
         let slot = self.worlds.get_mut(id)?;
+        slot.world.hashes_as_version_1 =
+            matches!(&slot.tape, Some(Tape::Playing { replay, .. }) if replay.version == 1);
         let hash = if hashed { slot.world.take_hash(step.tick) } else { 0 };
         match slot.world.run {
             Run::First => {
@@ -190,6 +197,7 @@ impl Runtime {
         world.set_run(Run::Only);
         world.commands.close_tick();
         world.tick_under_way = None;
+        world.settle();
         let starts = (!world.starting.is_empty()).then_some(Work::StartWanted);
         self.advance_tape(step)?;
         self.schedule_in(step.world, starts);

@@ -86,6 +86,14 @@ impl<'a> Walk<'a> {
             let field = field?;
             let other = unmatched.get_mut(&names::fold(field.name)).and_then(Vec::pop).map(|(_, other)| other);
             if let Some(mut found) = self.named(field.name, [Some(field), other])? {
+                // The items of a column of lists or maps lie in one array, behind the size of each cell.
+                if let ("keys" | "items", Some(index), Ok(sizes)) =
+                    (field.name, found.index, left.values::<u32>("size"))
+                {
+                    let ends =
+                        sizes.iter().scan(0, |end, size| Some(*end + size as usize).inspect(|&next| *end = next));
+                    found.index = Some(ends.take_while(|&end| end <= index).count());
+                }
                 // A table writes its ids ahead of its columns, so both sides have the same ones.
                 if let ("columns", Some(index), Ok(ids)) = (field.name, found.index, left.values::<u32>("ids")) {
                     found.row = found.row.or(ids.iter().nth(index));
@@ -196,7 +204,7 @@ fn show(field_type: FieldType, value: &[u8]) -> String {
     let bits = u64::from_le_bytes(wide);
     match field_type {
         FieldType::I32 => (bits as i32).to_string(),
-        FieldType::I64 => (bits as i64).to_string(),
+        FieldType::I64 | FieldType::Date => (bits as i64).to_string(),
         FieldType::F32 => format!("{:?}", f32::from_bits(bits as u32)),
         // Neighbouring values can print alike, and a desync is often in the last bit.
         FieldType::Fixed => format!("{} ({bits:#x})", Fixed::from_bits(bits as i64)),

@@ -12,7 +12,7 @@ use crate::base::hash::{Hasher, hash_bytes};
 use crate::refuse;
 
 /// The version of the saves and replays that this build writes, and the latest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// The bytes that [`header_size`] needs.
 pub const PREFIX_SIZE: usize = size_of::<Prefix>();
 

@@ -1,6 +1,7 @@
 //! Saves and replays as files: their envelope and header, names in place of ids, and where two differ.
 
 mod beings;
+mod dates;
 mod diff;
 mod envelope;
 mod header;
@@ -15,6 +16,7 @@ pub(crate) use replay::{Mark, Replay};
 use crate::base::Result;
 use crate::base::codec::{FieldType, Losses, StateReader, StateWriter};
 use crate::knowledge::Knowledge;
+use crate::time::Calendar;
 
 /// A save or a replay whose checksums hold.
 #[derive(Clone, Debug)]
@@ -54,18 +56,27 @@ impl<'a> SaveFile<'a> {
             .collect()
     }
 
-    /// The world's state, with each being under the id that `knowledge` gives its name.
-    pub(crate) fn state_for(&self, knowledge: Option<&Knowledge>, losses: &mut Losses) -> Result<Vec<u8>> {
+    /// The world's state, with each being under the id that `knowledge` gives its name, and each date on its day
+    /// of `calendar`.
+    pub(crate) fn state_for(
+        &self,
+        knowledge: Option<&Knowledge>,
+        calendar: &Calendar,
+        losses: &mut Losses,
+    ) -> Result<Vec<u8>> {
         self.body.group("world")?;
         let mut state = self.body.field("world")?.payload.to_vec();
         let places = StateReader::new(&state).places_of(FieldType::Being)?;
         beings::translate(&mut state, &places, &beings::read(self.body)?, knowledge, losses);
+        dates::translate(&mut state, calendar)?;
         Ok(state)
     }
 
     /// What a replay holds beside the state that it starts from.
     pub(crate) fn replay(&self) -> Result<Replay> {
-        Replay::read(self.body.group("replay")?, self.header.tick)
+        let mut replay = Replay::read(self.body.group("replay")?, self.header.tick)?;
+        replay.version = self.header.format_version;
+        Ok(replay)
     }
 }
 

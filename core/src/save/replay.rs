@@ -33,6 +33,8 @@ pub(crate) struct Replay {
     section_ends: Vec<u64>,
     /// The commands that were waiting when the recording ended.
     pub waiting: Vec<u8>,
+    /// The format version of the file that it was read from, which says how its ticks were hashed.
+    pub version: u32,
 }
 
 impl Replay {

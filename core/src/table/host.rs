@@ -1,9 +1,15 @@
+//! The parts that hold tables, and reading their columns a block at a time.
+
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::column::{Cells, ColumnId, ColumnType};
+use super::column::Cells;
 use super::storage::Table;
-use crate::base::{Membership, Result, Shared};
+use crate::base::Result;
+use crate::base::codec::State;
+use crate::base::events::EventQueue;
+use crate::base::tracked::ChangeLog;
 use crate::refuse;
 
 /// How many rows the bulk loops take at a time: few enough to stay in the first-level cache.
@@ -27,42 +33,101 @@ impl<T: Copy + Default> Scratch<T> {
     }
 }
 
-/// A part that has tables. `slot` tells them apart, with numbers of the part's own choosing.
-pub trait TableHost: Send + Sync + 'static {
+/// What a store holds: state that saves, hashes and rolls back, with any number of tables in it.
+pub trait Part: State + Duplicate + Any + Send + Sync {
+    /// What a save calls this type of part.
+    fn kind(&self) -> &'static str;
+
+    /// Its tables. A table's index here is its *slot*.
+    fn tables(&self) -> &[Table] {
+        &[]
+    }
+
+    /// The same, to add or write columns.
+    fn tables_mut(&mut self) -> &mut [Table] {
+        &mut []
+    }
+
     /// One of the tables.
-    fn table(&self, slot: u32) -> &Table;
+    #[inline]
+    fn table(&self, slot: u32) -> &Table {
+        &self.tables()[slot as usize]
+    }
 
     /// One of the tables, to add or write columns.
-    fn table_mut(&mut self, slot: u32) -> &mut Table;
+    #[inline]
+    fn table_mut(&mut self, slot: u32) -> &mut Table {
+        &mut self.tables_mut()[slot as usize]
+    }
+
+    /// Whether [`drop_rows`](Self::drop_rows) works.
+    fn can_drop_rows(&self) -> bool {
+        false
+    }
+
+    /// Removes all of the rows or none. Only the store calls it, since the links to them must follow.
+    fn drop_rows(&mut self, _ids: &[u32]) -> Result<()> {
+        refuse!(WrongState, "the rows of a {} cannot be removed", self.kind())
+    }
 
     /// Fills `out` with a [built-in column](Table::add_built_in), from the row at index `start` on.
     /// A fixed-point cell is given as its bits.
-    fn read_built_in(&self, slot: u32, built_in: u32, start: usize, out: &mut [i64]);
+    fn read_built_in(&self, _slot: u32, _built_in: u32, _start: usize, _out: &mut [i64]) {}
 
-    /// A whole built-in column of ids, if the host stores it as these. It spares keys a copy.
+    /// A whole built-in column of ids, if the part stores it as these. It spares keys a copy.
     fn lend_built_in(&self, _slot: u32, _built_in: u32) -> Option<&[u16]> {
         None
     }
+
+    /// The array behind a built-in column, if it has a cell for each row. Without it, finding changes takes a scan.
+    fn built_in_log(&self, _slot: u32, _built_in: u32) -> Option<&dyn ChangeLog> {
+        None
+    }
+
+    /// Lends the events that a world takes over, if there are any.
+    fn with_events(&self, _take: &mut dyn FnMut(&mut EventQueue)) {}
+
+    /// Called once a frame, for what is no part of the state.
+    fn begin_frame(&self) {}
 }
 
-impl TableHost for Table {
-    fn table(&self, _: u32) -> &Table {
-        self
+/// Cloning a [`Part`] whose type has been forgotten.
+pub trait Duplicate {
+    fn duplicate(&self) -> Arc<dyn Part>;
+}
+
+impl<T: Part + Clone> Duplicate for T {
+    fn duplicate(&self) -> Arc<dyn Part> {
+        Arc::new(self.clone())
+    }
+}
+
+impl Part for Table {
+    fn kind(&self) -> &'static str {
+        "table"
     }
 
-    fn table_mut(&mut self, _: u32) -> &mut Table {
-        self
+    fn tables(&self) -> &[Table] {
+        std::slice::from_ref(self)
     }
 
-    fn read_built_in(&self, _: u32, _: u32, _: usize, out: &mut [i64]) {
-        out.fill(0);
+    fn tables_mut(&mut self) -> &mut [Table] {
+        std::slice::from_mut(self)
+    }
+
+    fn can_drop_rows(&self) -> bool {
+        true
+    }
+
+    fn drop_rows(&mut self, ids: &[u32]) -> Result<()> {
+        self.remove_rows(ids, |_| {})
     }
 }
 
 /// One table of a locked host.
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
-    pub host: &'a dyn TableHost,
+    pub host: &'a dyn Part,
     pub slot: u32,
 }
 
@@ -92,8 +157,8 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn lane(self, cells: &Cells, index: usize) -> i64 {
-        if let Cells::Wide(cells) = cells {
-            return cells[index];
+        if !matches!(cells, Cells::BuiltIn(_)) {
+            return cells.lane(index);
         }
         let mut lane = [0];
         self.load(cells, index, &mut lane);
@@ -104,115 +169,4 @@ impl<'a> View<'a> {
 /// The index ranges of a table's blocks.
 pub(super) fn blocks(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(BLOCK).map(move |start| start..rows.min(start + BLOCK))
-}
-
-/// A [`Shared`] host whose type has been forgotten.
-trait AnyHost: Send + Sync {
-    fn read(&self, work: &mut dyn FnMut(&dyn TableHost) -> Result<()>) -> Result<()>;
-    fn write(&self, work: &mut dyn FnMut(&mut dyn TableHost) -> Result<()>) -> Result<()>;
-    fn condition(&self) -> (Membership, bool);
-}
-
-impl<T: TableHost> AnyHost for Shared<T> {
-    fn read(&self, work: &mut dyn FnMut(&dyn TableHost) -> Result<()>) -> Result<()> {
-        work(&*Shared::read(self))
-    }
-
-    fn write(&self, work: &mut dyn FnMut(&mut dyn TableHost) -> Result<()>) -> Result<()> {
-        work(&mut *Shared::write(self)?)
-    }
-
-    fn condition(&self) -> (Membership, bool) {
-        (self.membership(), self.is_poisoned())
-    }
-}
-
-/// One table of a shared part, with the calls that all tables have in common.
-#[derive(Clone)]
-pub struct TableRef {
-    host: Arc<dyn AnyHost>,
-    identity: usize,
-    pub(super) slot: u32,
-    own: Option<Shared<Table>>,
-}
-
-impl TableRef {
-    /// A table of its own, whose rows the caller adds and removes.
-    pub fn new(table: Shared<Table>) -> Self {
-        Self { own: Some(table.clone()), ..Self::of(&table, 0) }
-    }
-
-    /// A table of a map or a population, which decides what rows there are.
-    pub fn of<T: TableHost>(host: &Shared<T>, slot: u32) -> Self {
-        Self { host: Arc::new(host.clone()), identity: host.identity(), slot, own: None }
-    }
-
-    /// The table as a part that a world can adopt. Refused for a table of another part.
-    pub fn own(&self) -> Result<&Shared<Table>> {
-        match &self.own {
-            Some(table) => Ok(table),
-            None => refuse!(WrongState, "this table and its rows belong to a map or a population"),
-        }
-    }
-
-    /// Equal for all references to one table.
-    pub fn identity(&self) -> (usize, u32) {
-        (self.identity, self.slot)
-    }
-
-    /// Whether the part that holds the table has ended.
-    pub fn has_ended(&self) -> bool {
-        self.host.condition().0 == Membership::Ended
-    }
-
-    /// Whether a panic cut a write to the part short.
-    pub fn is_poisoned(&self) -> bool {
-        self.host.condition().1
-    }
-
-    /// Looks at the rows and columns.
-    pub fn inspect<R>(&self, look: impl FnOnce(&Table) -> Result<R>) -> Result<R> {
-        self.reading(|host| look(host.table(self.slot)))
-    }
-
-    /// See [`Table::add_column`].
-    pub fn add_column(&self, name: &str, column_type: ColumnType) -> Result<ColumnId> {
-        self.writing(|host| host.table_mut(self.slot).add_column(name, column_type))
-    }
-
-    /// See [`Table::add_rows`].
-    pub fn add_rows(&self, count: usize) -> Result<Range<u32>> {
-        self.own()?.write()?.add_rows(count)
-    }
-
-    /// See [`Table::remove_rows`].
-    pub fn remove_rows(&self, ids: &[u32]) -> Result<()> {
-        self.own()?.write()?.remove_rows(ids, |_| {})
-    }
-
-    pub(super) fn reading<R>(&self, work: impl FnOnce(&dyn TableHost) -> Result<R>) -> Result<R> {
-        let (mut work, mut result) = (Some(work), None);
-        self.host.read(&mut |host| work.take().map(|work| work(host)).transpose().map(|done| result = done))?;
-        Ok(result.expect("a host runs the work that it is given"))
-    }
-
-    pub(super) fn writing<R>(&self, work: impl FnOnce(&mut dyn TableHost) -> Result<R>) -> Result<R> {
-        let (mut work, mut result) = (Some(work), None);
-        self.host.write(&mut |host| work.take().map(|work| work(host)).transpose().map(|done| result = done))?;
-        Ok(result.expect("a host runs the work that it is given"))
-    }
-
-    /// Locks this table to write and `source` to read. `work` gets no second host if they share one.
-    pub(super) fn writing_from(
-        &self,
-        source: &Self,
-        work: impl FnOnce(&mut dyn TableHost, Option<&dyn TableHost>) -> Result<()>,
-    ) -> Result<()> {
-        // Two threads that go opposite ways must take the locks in one order.
-        match self.identity.cmp(&source.identity) {
-            std::cmp::Ordering::Equal => self.writing(|host| work(host, None)),
-            std::cmp::Ordering::Less => self.writing(|host| source.reading(|other| work(host, Some(other)))),
-            std::cmp::Ordering::Greater => source.reading(|other| self.writing(|host| work(host, Some(other)))),
-        }
-    }
 }

@@ -6,7 +6,8 @@ use std::cell::Cell;
 
 use super::arithmetic::rescale;
 use super::column::{Cells, ColumnId, ColumnType, convert};
-use super::host::{Scratch, TableRef, View, blocks};
+use super::handle::TableRef;
+use super::host::{Scratch, View, blocks};
 use super::kernel::{add_up, fetch};
 use super::operand::{Operand, Reader, check_key, check_target, readable_type, rewrite};
 use super::rows::Rows;
@@ -82,7 +83,10 @@ impl TableRef {
     /// Sets `target` to the cell of `column` in the row of `source` that `key` names, or to zero
     /// where it names none.
     pub fn gather(&self, target: ColumnId, key: ColumnId, source: &Self, column: ColumnId) -> Result<()> {
-        self.writing_from(source, |host, other| {
+        self.part.writing_from(&source.part, |locked, other| {
+            let there = View { host: other.unwrap_or(locked.part()), slot: source.slot };
+            locked.check_copy(self.slot, target, there, column)?;
+            let host = locked.part_mut();
             let (here, there) =
                 (View { host, slot: self.slot }, View { host: other.unwrap_or(host), slot: source.slot });
             let from = readable_type(there, column)?;
@@ -115,7 +119,8 @@ impl TableRef {
 
     /// Sets `target` in each row to the sum of `value` over the rows of `source` whose `key` names it.
     pub fn sum_by(&self, target: ColumnId, source: &Self, key: ColumnId, value: Operand) -> Result<()> {
-        self.writing_from(source, |host, other| {
+        self.part.writing_from(&source.part, |locked, other| {
+            let host = locked.part_mut();
             let (here, there) =
                 (View { host, slot: self.slot }, View { host: other.unwrap_or(host), slot: source.slot });
             let (from, to) = (value.value_type(there)?, check_target(here, target, None)?);

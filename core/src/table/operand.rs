@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::column::{Cells, ColumnId, ColumnType};
-use super::host::{Scratch, TableHost, View};
+use super::host::{Part, Scratch, View};
 use crate::base::{Fixed, Result};
 use crate::refuse;
 
@@ -83,8 +83,8 @@ impl<'a> Reader<'a> {
 }
 
 /// Takes a checked target's cells out of their table, so that `write` can change them as it reads the rest.
-pub(super) fn rewrite(host: &mut dyn TableHost, slot: u32, target: ColumnId, write: impl FnOnce(View<'_>, &mut Cells)) {
-    let mut taken = std::mem::replace(host.table_mut(slot).cells_mut(target), Cells::Wide(Vec::new()));
+pub(super) fn rewrite(host: &mut dyn Part, slot: u32, target: ColumnId, write: impl FnOnce(View<'_>, &mut Cells)) {
+    let mut taken = std::mem::replace(host.table_mut(slot).cells_mut(target), Cells::BuiltIn(0));
     write(View { host, slot }, &mut taken);
     *host.table_mut(slot).cells_mut(target) = taken;
 }
@@ -94,6 +94,9 @@ pub(super) fn readable_type(view: View<'_>, column: ColumnId) -> Result<ColumnTy
         ColumnType::Signal => {
             refuse!(WrongType, "`{}` holds signals, which operations only write", view.table().name_of(column))
         }
+        other if other.is_collection() => {
+            refuse!(WrongType, "`{}` holds {other}, which operations do not read", view.table().name_of(column))
+        }
         other => Ok(other),
     }
 }
@@ -101,7 +104,7 @@ pub(super) fn readable_type(view: View<'_>, column: ColumnId) -> Result<ColumnTy
 /// Refuses a column that cannot name rows.
 pub(super) fn check_key(view: View<'_>, column: ColumnId) -> Result<()> {
     match view.table().column_type(column)? {
-        ColumnType::Row | ColumnType::Int32 | ColumnType::Int64 => Ok(()),
+        ColumnType::Row | ColumnType::Link | ColumnType::Int32 | ColumnType::Int64 => Ok(()),
         other => refuse!(WrongType, "`{}` holds {other}, not the ids of rows", view.table().name_of(column)),
     }
 }
@@ -109,7 +112,10 @@ pub(super) fn check_key(view: View<'_>, column: ColumnId) -> Result<()> {
 /// A column of ids only takes copies of ids of its own kind.
 pub(super) fn check_target(view: View<'_>, target: ColumnId, copied: Option<ColumnType>) -> Result<ColumnType> {
     let target_type = view.table().writable_type(target)?;
-    if target_type.is_reference() && copied != Some(target_type) {
+    let are_rows = [Some(target_type), copied].iter().all(|of| matches!(of, Some(ColumnType::Row | ColumnType::Link)));
+    if target_type.is_collection() {
+        refuse!(WrongType, "`{}` holds {target_type}, which operations do not write", view.table().name_of(target));
+    } else if target_type.is_reference() && copied != Some(target_type) && !are_rows {
         refuse!(
             WrongType,
             "`{}` holds {target_type}, so only {target_type} can be copied into it",

@@ -2,7 +2,8 @@
 
 use super::arithmetic::{Operation, Scales};
 use super::column::{ColumnId, ColumnType, convert};
-use super::host::{Scratch, TableHost, TableRef, View, blocks};
+use super::handle::TableRef;
+use super::host::{Part, Scratch, View, blocks};
 use super::kernel;
 use super::operand::{Operand, Reader, check_target, rewrite};
 use crate::base::Result;
@@ -13,7 +14,11 @@ impl TableRef {
     /// to the target's type and saturated. For a signal it is worked out in fixed point, or as an
     /// integer if the operands are integers and it is no quotient.
     pub fn compute(&self, target: ColumnId, operation: Operation, left: Operand, right: Operand) -> Result<()> {
-        self.writing(|host| compute(host, self.slot, target, operation, left, right))
+        let mut locked = self.part.write_store()?;
+        if let (Operation::Copy, Operand::Column(copied)) = (operation, left) {
+            locked.check_copy(self.slot, target, View { host: locked.part(), slot: self.slot }, copied)?;
+        }
+        compute(locked.part_mut(), self.slot, target, operation, left, right)
     }
 
     /// Brings every cell of `target` between `low` and `high`. Where they cross, `high` stands.
@@ -30,7 +35,7 @@ impl TableRef {
 }
 
 fn compute(
-    host: &mut dyn TableHost,
+    host: &mut dyn Part,
     slot: u32,
     target: ColumnId,
     operation: Operation,

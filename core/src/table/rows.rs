@@ -3,6 +3,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::base::Result;
+use crate::base::tracked::{Follower, Image, Tracked};
 use crate::{error, refuse};
 
 /// The most rows that a table holds at once.
@@ -10,10 +11,29 @@ pub const MOST_ROWS: usize = 1 << 25;
 
 const ABSENT: u32 = u32::MAX;
 
+/// The follower of the ids that keeps the way back to their indexes right through a rollback.
+const OWN_FOLLOWER: Follower = Follower(0);
+
+/// The rows of a bulk call.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Selection<'a> {
+    /// Their ids, or nothing for every row in storage order.
+    pub ids: Option<&'a [u32]>,
+    /// Passes over an id that names no row, which then reads as zero. Otherwise it refuses the call.
+    pub skip_gone: bool,
+}
+
+impl<'a> Selection<'a> {
+    /// Rows that must all be there.
+    pub fn of(ids: Option<&'a [u32]>) -> Self {
+        Self { ids, skip_gone: false }
+    }
+}
+
 /// The ids of a table's rows in storage order, and the way back from an id to its index.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rows {
-    ids: Vec<u32>,
+    ids: Tracked<u32>,
     last_id: u32,
     // Ids are never reused, so a direct index alone would grow with every row there ever was.
     near: Vec<u32>,
@@ -21,8 +41,21 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn ids(&self) -> &[u32] {
+    pub fn ids(&self) -> &Tracked<u32> {
         &self.ids
+    }
+
+    /// How many ids a selection has, or a refusal if one must name a row and does not.
+    pub fn count(&self, rows: Selection<'_>) -> Result<usize> {
+        let Some(ids) = rows.ids else { return Ok(self.ids.len()) };
+        let checked = if rows.skip_gone { &[] } else { ids };
+        checked.iter().try_for_each(|&id| self.require(id).map(drop)).map(|()| ids.len())
+    }
+
+    /// The index of each row of a selection that is there.
+    pub fn indexes(&self, rows: Selection<'_>) -> impl Iterator<Item = usize> {
+        let all = 0..if rows.ids.is_none() { self.ids.len() } else { 0 };
+        all.chain(rows.ids.unwrap_or_default().iter().filter_map(|&id| self.index_of(id)))
     }
 
     pub fn last_id(&self) -> u32 {
@@ -66,11 +99,13 @@ impl Rows {
         // Rows are marked by a zero in place of their id, so the check needs no memory.
         let marked = ids
             .iter()
-            .take_while(|&&id| self.index_of(id).is_some_and(|index| std::mem::take(&mut self.ids[index]) != 0))
+            .take_while(|&&id| {
+                self.index_of(id).is_some_and(|index| std::mem::take(&mut self.ids.unlogged()[index]) != 0)
+            })
             .count();
         for &id in &ids[..marked] {
             let index = self.require(id)?;
-            self.ids[index] = id;
+            self.ids.unlogged()[index] = id;
         }
         match ids.get(marked) {
             None => Ok(()),
@@ -81,9 +116,7 @@ impl Rows {
     /// The last row takes the place of the one at `index`.
     pub fn swap_remove(&mut self, index: usize) {
         let id = self.ids.swap_remove(index);
-        if self.far.remove(&id).is_none() {
-            self.near[id as usize] = ABSENT;
-        }
+        self.unlist(id);
         if let Some(moved) = self.ids.get(index) {
             *self.far.get_mut(moved).unwrap_or_else(|| &mut self.near[*moved as usize]) = index as u32;
         }
@@ -94,7 +127,7 @@ impl Rows {
         if ids.len() > MOST_ROWS {
             refuse!(LimitExceeded, "a table holds at most {MOST_ROWS} rows");
         }
-        self.ids.clear();
+        self.ids.copy_bytes(&[]);
         self.far.clear();
         self.near.clear();
         self.near.resize(ids.len() * 2, ABSENT);
@@ -109,6 +142,30 @@ impl Rows {
         Ok(())
     }
 
+    /// Becomes the rows of a snapshot, at the cost of those that differ.
+    pub fn restore(&mut self, image: &Image, last_id: u32) {
+        self.last_id = last_id;
+        if self.ids.is(image) {
+            return;
+        }
+        let mut ids = std::mem::take(&mut self.ids);
+        ids.edits(OWN_FOLLOWER, |_, _| {});
+        ids.restore(image);
+        let followed = ids.edits(OWN_FOLLOWER, |index, before| {
+            if self.index_of(before) == Some(index) {
+                self.unlist(before);
+            }
+            ids.get(index).into_iter().for_each(|&id| self.list(id, index));
+        });
+        if !followed {
+            self.far.clear();
+            self.near.fill(ABSENT);
+            ids.iter().enumerate().for_each(|(index, &id)| self.list(id, index));
+        }
+        ids.unfollow(OWN_FOLLOWER);
+        self.ids = ids;
+    }
+
     /// Goes back to an earlier count of ids given out, for the same rows.
     pub fn rewind(&mut self, last_id: u32) {
         if last_id < self.last_id {
@@ -119,15 +176,26 @@ impl Rows {
     }
 
     fn push(&mut self, id: u32) {
-        let (slot, index) = (id as usize, self.ids.len());
+        self.list(id, self.ids.len());
+        self.ids.push(id);
+    }
+
+    /// Notes where a row is.
+    fn list(&mut self, id: u32, index: usize) {
+        let slot = id as usize;
         if slot >= self.near.len() && slot <= index * 4 + 4096 {
             self.near.resize(slot + 1, ABSENT);
         }
         match self.near.get_mut(slot) {
-            Some(near) => *near = index as u32,
-            None => drop(self.far.insert(id, index as u32)),
+            Some(near) if self.far.is_empty() || !self.far.contains_key(&id) => *near = index as u32,
+            _ => drop(self.far.insert(id, index as u32)),
         }
-        self.ids.push(id);
+    }
+
+    fn unlist(&mut self, id: u32) {
+        if self.far.remove(&id).is_none() {
+            self.near[id as usize] = ABSENT;
+        }
     }
 }
 

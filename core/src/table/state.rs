@@ -1,83 +1,89 @@
-use bytemuck::cast_slice;
+//! A table in saves, snapshots and hashes. Reading a file is in `load`.
 
-use super::column::{Cells, ColumnId, ColumnType};
-use super::storage::{Table, check_cells};
-use crate::base::codec::{Field, FieldType, Losses, State, StateReader, StateWriter};
-use crate::base::{BeingId, Fixed, Result};
-use crate::{error, refuse};
+use super::column::{Cells, ColumnId, ColumnType, with_cells};
+use super::schema::ColumnSpec;
+use super::storage::Table;
+use crate::base::Result;
+use crate::base::codec::{Field, FieldType, Losses, SavedArray, State, StateReader, StateWriter};
 
 impl State for Table {
     fn write_state(&self, out: &mut StateWriter<'_>) {
+        let named =
+            self.by_name.iter().map(|&index| (self.name_of(ColumnId(index + 1)), &self.columns[index as usize]));
+        let written = named.filter(|(_, column)| column.in_state && !matches!(column.cells, Cells::BuiltIn(_)));
         out.value("last_id", self.rows.last_id());
-        out.values("ids", self.ids());
+        out.tracked("ids", self.rows.ids());
         out.group("columns", |out| {
-            for &index in &self.by_name {
-                let (name, column) = (self.name_of(ColumnId(index + 1)), &self.columns[index as usize]);
-                match (&column.cells, column.column_type) {
-                    _ if !column.in_state => {}
-                    (Cells::BuiltIn(_), _) => {}
-                    (Cells::Narrow(cells), _) => out.values(name, cells),
-                    (Cells::Wide(cells), ColumnType::Fixed) => out.values::<Fixed>(name, cast_slice(cells)),
-                    (Cells::Wide(cells), _) => out.values(name, cells),
-                    (Cells::Ids(cells), ColumnType::Being) => out.values::<BeingId>(name, cast_slice(cells)),
-                    (Cells::Ids(cells), _) => out.values(name, cells),
-                    (Cells::Signals(cells), _) => out.values(name, cells),
-                }
+            for (name, column) in written.clone() {
+                with_cells!(&column.cells, cells => out.tracked_as(name, column.spec.column_type.field_type(), cells),
+                    Cells::Lists(lists) => out.lists(name, column.spec.shape(), lists),
+                    Cells::BuiltIn(_) => {}
+                );
             }
         });
+        // Declarations are the game's and not its state. They are kept for a table that lacks the column.
+        let mut declared = written.filter(|(_, column)| !column.spec.is_plain()).peekable();
+        if !out.is_hash() && declared.peek().is_some() {
+            out.group("declarations", |out| {
+                declared.for_each(|(name, column)| out.group(name, |out| column.spec.write(out)))
+            });
+        }
     }
 
-    /// Takes the saved rows, which a host then checks against its own. Saved columns are added, and
-    /// columns that the state lacks become zero.
+    /// Takes the saved rows, which a part then checks against its own. Saved columns are added. A column that a snapshot
+    /// lacks takes its first value; one that a file lacks keeps its cells, by row id.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
-        let (ids, last_id) = (input.values::<u32>("ids")?, input.value("last_id")?);
-        check_cells(ids.len(), self.columns.len())?;
-        if ids.equals(self.ids()) {
-            self.rows.rewind(last_id);
-        } else {
-            self.rows.replace(ids.iter(), last_id).map_err(|fault| error!(Corrupt, "in a saved table, {fault}"))?;
+        let SavedArray::<u32>::Image(ids) = input.field("ids")?.array_as(FieldType::U32)? else {
+            return self.load(input, losses);
+        };
+        self.rows.restore(ids, input.value("last_id")?);
+        let mut was_in_state = [false; super::MOST_COLUMNS];
+        for (column, was) in self.columns.iter_mut().zip(&mut was_in_state) {
+            *was = std::mem::take(&mut column.in_state);
         }
-        self.columns.iter_mut().for_each(|column| column.in_state = false);
         for field in input.group("columns")?.fields() {
-            self.read_column(field?, losses)?;
+            self.restore_column(input, field?)?;
         }
-        for column in self.columns.iter_mut().filter(|column| !column.in_state) {
-            column.cells.resize(0);
-            column.cells.resize(ids.len());
+        let rows = self.ids().len();
+        for (column, was_in_state) in self.columns.iter_mut().zip(was_in_state).filter(|pair| !pair.0.in_state) {
+            if was_in_state {
+                column.cells.resize(0, &column.spec);
+            }
+            column.cells.resize(rows, &column.spec);
         }
         Ok(())
     }
 }
 
 impl Table {
-    fn read_column(&mut self, field: Field<'_>, losses: &mut Losses) -> Result<()> {
-        let column_type = match field.field_type {
-            FieldType::I32 => ColumnType::Int32,
-            FieldType::I64 => ColumnType::Int64,
-            FieldType::Fixed => ColumnType::Fixed,
-            FieldType::Being => ColumnType::Being,
-            FieldType::U32 => ColumnType::Row,
-            FieldType::F32 => ColumnType::Signal,
-            _ => refuse!(Corrupt, "the saved column `{}` has a type that no column has", field.name),
+    fn restore_column(&mut self, table: StateReader<'_>, field: Field<'_>) -> Result<()> {
+        let id = match self.names.find(field.name) {
+            Some(index) => ColumnId(index + 1),
+            None => self.add_like(field.name, &saved_spec(table.find("declarations")?, field)?)?,
         };
-        let rows = self.ids().len();
-        if field.payload.len() != rows * field.field_type.width() {
-            refuse!(Corrupt, "the saved column `{}` does not have a cell for each of {rows} rows", field.name);
-        }
-        let Ok(id) = self.add_column(field.name, column_type) else {
-            losses.missing(&format!("column of {column_type}"), field.name);
-            return Ok(());
-        };
-        let cells = self.cells_mut(id);
-        cells.resize(rows);
-        let bytes: &mut [u8] = match cells {
-            Cells::BuiltIn(_) => return Ok(()),
-            Cells::Narrow(cells) => bytemuck::cast_slice_mut(cells),
-            Cells::Wide(cells) => bytemuck::cast_slice_mut(cells),
-            Cells::Ids(cells) => bytemuck::cast_slice_mut(cells),
-            Cells::Signals(cells) => bytemuck::cast_slice_mut(cells),
-        };
-        bytes.copy_from_slice(field.payload);
+        let column_type = self.column_type(id)?;
+        with_cells!(self.cells_mut(id), cells => _ = field.array_as(column_type.field_type())?.copy_to(cells),
+            Cells::Lists(lists) => lists.restore(field.images().unwrap_or_default()),
+            Cells::BuiltIn(_) => {}
+        );
         Ok(())
+    }
+
+    /// The declarations of the columns, with their names.
+    pub(super) fn specs(&self) -> impl Iterator<Item = (ColumnId, &str, &ColumnSpec)> {
+        (1..).map(ColumnId).zip(&self.columns).map(|(id, column)| (id, self.name_of(id), &column.spec))
+    }
+
+    /// Whether a column holds beings.
+    pub(super) fn has_beings(&self) -> bool {
+        self.columns.iter().any(|column| column.spec.holds(ColumnType::Being))
+    }
+}
+
+/// The declaration of the column whose cells are `field`.
+pub(super) fn saved_spec(declarations: Option<Field<'_>>, field: Field<'_>) -> Result<ColumnSpec> {
+    match declarations.map(|all| all.group()?.find(field.name)).transpose()?.flatten() {
+        Some(declaration) => ColumnSpec::read(declaration.group()?),
+        None => ColumnSpec::of_field(field),
     }
 }

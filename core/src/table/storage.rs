@@ -1,9 +1,12 @@
 use std::ops::Range;
 
+use super::collections::check_room;
 use super::column::{Cells, Column, ColumnId, ColumnType};
 use super::rows::{MOST_ROWS, Rows};
+use super::schema::ColumnSpec;
 use crate::base::Result;
 use crate::base::names::{NameTable, fold};
+use crate::base::tracked::Lists;
 use crate::{error, refuse};
 
 /// The most columns that a table has.
@@ -19,6 +22,8 @@ pub struct Table {
     pub(super) columns: Vec<Column>,
     /// Column indexes by name, so that the state does not depend on the order of declaration.
     pub(super) by_name: Vec<u32>,
+    /// The columns that hold links.
+    pub(super) linking: Vec<ColumnId>,
 }
 
 impl Table {
@@ -41,19 +46,25 @@ impl Table {
         self.rows.index_of(id)
     }
 
-    /// Appends rows of zeros and returns their ids.
+    /// Appends rows of first values and returns their ids.
     pub fn add_rows(&mut self, count: usize) -> Result<Range<u32>> {
         // Too many rows are refused as that.
         if count <= MOST_ROWS {
             check_cells(self.ids().len() + count, self.columns.len())?;
         }
+        for (column, name) in self.columns.iter().zip(self.names.iter()) {
+            if let Cells::Lists(lists) = &column.cells {
+                check_room(lists, count, column.spec.first.len(), name)?;
+            }
+        }
         let added = self.rows.add(count)?;
         let length = self.ids().len();
-        self.columns.iter_mut().for_each(|column| column.cells.resize(length));
+        self.columns.iter_mut().for_each(|column| column.cells.resize(length, &column.spec));
         Ok(added)
     }
 
-    /// Removes all of the rows or none. `removed` gets each index, for a host to `swap_remove` too.
+    /// Removes all of the rows or none. `removed` gets each index, for a part to `swap_remove` too. Links to
+    /// them are left as they are, so a table in a store loses rows through its [`TableRef`](super::TableRef).
     pub fn remove_rows(&mut self, ids: &[u32], mut removed: impl FnMut(usize)) -> Result<()> {
         self.rows.check_distinct(ids)?;
         for &id in ids {
@@ -67,25 +78,44 @@ impl Table {
 
     /// Adds a column of zeros, or returns the one that has this name and type already.
     pub fn add_column(&mut self, name: &str, column_type: ColumnType) -> Result<ColumnId> {
-        let Some(index) = self.names.find(name) else {
-            return self.push_column(name, column_type, |rows| Cells::new(column_type, rows));
-        };
+        self.add_like(name, &ColumnSpec::plain(column_type))
+    }
+
+    /// Adds a column, or gives one of this name and type the rest of the declaration. A load may have added it.
+    pub(super) fn declare(&mut self, name: &str, spec: ColumnSpec) -> Result<ColumnId> {
+        let is_blank = self.names.find(name).is_some_and(|index| !self.columns[index as usize].in_state);
+        let (id, rows) = (self.add_like(name, &spec)?, self.ids().len());
+        let column = &mut self.columns[id.0 as usize - 1];
+        if is_blank && column.spec.first != spec.first {
+            column.cells = Cells::new(&spec, rows);
+        }
+        column.spec = spec;
+        Ok(id)
+    }
+
+    /// Adds a column, or returns the one that has this name and type already.
+    pub(super) fn add_like(&mut self, name: &str, spec: &ColumnSpec) -> Result<ColumnId> {
+        spec.check().map_err(|cause| cause.within(format_args!("column `{name}`")))?;
+        if spec.column_type.is_collection() {
+            check_room(&Lists::new(0), self.ids().len(), spec.first.len(), name)?;
+        }
+        let Some(index) = self.names.find(name) else { return self.push_column(name, spec.clone(), Cells::new) };
         match &mut self.columns[index as usize] {
             Column { cells: Cells::BuiltIn(_), .. } => refuse!(AlreadyExists, "`{name}` is a built-in column"),
-            column if column.column_type == column_type => column.in_state = true,
-            column => refuse!(AlreadyExists, "column `{name}` already holds {}", column.column_type),
+            column if column.spec.is_like(spec) => column.in_state = true,
+            column => refuse!(AlreadyExists, "column `{name}` already holds {}", column.spec),
         }
         Ok(ColumnId(index + 1))
     }
 
-    /// Adds a read-only column that [`TableHost::read_built_in`](super::TableHost::read_built_in)
+    /// Adds a read-only column that [`Part::read_built_in`](super::Part::read_built_in)
     /// serves. They are numbered from 0 in the order of these calls.
     pub fn add_built_in(&mut self, name: &str, column_type: ColumnType) -> Result<ColumnId> {
         if self.names.find(name).is_some() {
             refuse!(AlreadyExists, "there is already a column `{name}`");
         }
         let number = self.columns.iter().filter(|column| matches!(column.cells, Cells::BuiltIn(_))).count();
-        self.push_column(name, column_type, |_| Cells::BuiltIn(number as u32))
+        self.push_column(name, ColumnSpec::plain(column_type), |_, _| Cells::BuiltIn(number as u32))
     }
 
     /// The column of that name.
@@ -108,7 +138,12 @@ impl Table {
 
     /// A column's type.
     pub fn column_type(&self, id: ColumnId) -> Result<ColumnType> {
-        self.column(id).map(|column| column.column_type)
+        self.column(id).map(|column| column.spec.column_type)
+    }
+
+    /// A column's whole declaration.
+    pub fn column_spec(&self, id: ColumnId) -> Result<&ColumnSpec> {
+        self.column(id).map(|column| &column.spec)
     }
 
     /// Whether a column is the host's own data, which is read-only here.
@@ -155,16 +190,22 @@ impl Table {
     /// The cells of a column that [`writable_type`](Self::writable_type) has accepted.
     #[inline]
     pub(super) fn cells_mut(&mut self, id: ColumnId) -> &mut Cells {
+        self.rows_and_cells(id).1
+    }
+
+    /// The same, with the rows to look ids up in.
+    #[inline]
+    pub(super) fn rows_and_cells(&mut self, id: ColumnId) -> (&Rows, &mut Cells) {
         let column = &mut self.columns[id.0 as usize - 1];
         column.in_state = true;
-        &mut column.cells
+        (&self.rows, &mut column.cells)
     }
 
     fn push_column(
         &mut self,
         name: &str,
-        column_type: ColumnType,
-        cells: impl FnOnce(usize) -> Cells,
+        spec: ColumnSpec,
+        cells: impl FnOnce(&ColumnSpec, usize) -> Cells,
     ) -> Result<ColumnId> {
         if name.is_empty() {
             refuse!(InvalidArgument, "a column needs a name");
@@ -173,7 +214,9 @@ impl Table {
         }
         check_cells(self.ids().len(), self.columns.len() + 1)?;
         let (index, _) = self.names.intern(name);
-        self.columns.push(Column { column_type, cells: cells(self.rows.ids().len()), in_state: true });
+        self.linking.extend(spec.holds(ColumnType::Link).then_some(ColumnId(index + 1)));
+        let cells = cells(&spec, self.ids().len());
+        self.columns.push(Column::new(spec, cells));
         let folded = fold(name);
         let rank = self.by_name.partition_point(|&other| fold(self.name_of(ColumnId(other + 1))) < folded);
         self.by_name.insert(rank, index);

@@ -1,15 +1,18 @@
 //! Bulk reads and writes between a column and a caller's array.
 
 use super::column::{Cells, ColumnId, ColumnType};
-use super::host::{BLOCK, Scratch, TableRef, View, blocks};
+use super::handle::TableRef;
+use super::host::{BLOCK, Scratch, View, blocks};
+use super::rows::Selection;
 use super::storage::Table;
+use super::store::Writing;
 use super::values::{Element, Values, ValuesMut, Visitor, VisitorMut};
 use crate::base::{Output, Result};
 use crate::refuse;
 
 /// A table locked for reading, so that a caller can size its array and fill it in one go.
 #[derive(Clone, Copy)]
-pub struct TableReader<'a>(View<'a>);
+pub struct TableReader<'a>(pub(super) View<'a>);
 
 impl TableReader<'_> {
     /// How many cells a read of `rows` gives.
@@ -19,6 +22,11 @@ impl TableReader<'_> {
 
     /// Copies the cells of `rows`, or of all rows in storage order, to the start of `out`.
     pub fn read(&self, column: ColumnId, rows: Option<&[u32]>, out: ValuesMut<'_>) -> Result<usize> {
+        self.read_selected(column, Selection::of(rows), out)
+    }
+
+    /// The same for any selection.
+    pub fn read_selected(&self, column: ColumnId, rows: Selection<'_>, out: ValuesMut<'_>) -> Result<usize> {
         out.visit(Read { view: self.0, column, rows })
     }
 }
@@ -36,45 +44,60 @@ impl TableRef {
 
     /// Sets the cells of `rows`, or of all rows in storage order, to one value each.
     pub fn write(&self, column: ColumnId, rows: Option<&[u32]>, values: Values<'_>) -> Result<()> {
-        self.writing(|host| host.table_mut(self.slot).write(column, rows, values))
+        self.write_selected(column, Selection::of(rows), values)
+    }
+
+    /// The same for any selection.
+    pub fn write_selected(&self, column: ColumnId, rows: Selection<'_>, values: Values<'_>) -> Result<()> {
+        values.visit(Write {
+            to: Destination::Stored(self.part.write_store()?, self.slot),
+            column,
+            rows,
+            one_value: false,
+        })
+    }
+
+    /// Sets the cells of a selection to the one value in `value`.
+    pub fn fill(&self, column: ColumnId, rows: Selection<'_>, value: Values<'_>) -> Result<()> {
+        value.visit(Write {
+            to: Destination::Stored(self.part.write_store()?, self.slot),
+            column,
+            rows,
+            one_value: true,
+        })
     }
 }
 
 impl Table {
-    /// See [`TableRef::write`].
+    /// As [`TableRef::write`], for a table that is in no store. Nothing can check ids there, so it refuses them.
     pub fn write(&mut self, column: ColumnId, rows: Option<&[u32]>, values: Values<'_>) -> Result<()> {
-        values.visit(Write { table: self, column, rows })
+        values.visit(Write { to: Destination::Unshared(self), column, rows: Selection::of(rows), one_value: false })
     }
 
     /// Sets a whole signal column, faster than the general way. `values` has one per row.
     fn write_signals<T: Element>(&mut self, column: ColumnId, values: &[T]) {
         if let Cells::Signals(cells) = self.cells_mut(column) {
             let signal = |value: T| f32::from_bits(value.to_lane(ColumnType::Signal).unwrap_or(0) as u32);
-            super::kernel::convert(cells, values, signal);
+            super::kernel::convert(cells.edit(), values, signal);
         }
-    }
-
-    fn check_rows(&self, rows: Option<&[u32]>) -> Result<usize> {
-        let Some(rows) = rows else { return Ok(self.ids().len()) };
-        rows.iter().try_for_each(|&id| self.rows.require(id).map(drop)).map(|()| rows.len())
     }
 }
 
 struct Read<'a> {
     view: View<'a>,
     column: ColumnId,
-    rows: Option<&'a [u32]>,
+    rows: Selection<'a>,
 }
 
 impl Read<'_> {
     fn for_each_block(&self, mut take: impl FnMut(usize, &[i64]) -> Result<()>) -> Result<()> {
         let table = self.view.table();
         let cells = &table.column(self.column)?.cells;
-        match self.rows {
-            Some(rows) => rows
-                .iter()
-                .enumerate()
-                .try_for_each(|(at, &id)| take(at, &[self.view.lane(cells, table.rows.require(id)?)])),
+        match self.rows.ids {
+            Some(ids) => ids.iter().enumerate().try_for_each(|(at, &id)| match table.index_of(id) {
+                None if self.rows.skip_gone => take(at, &[0]),
+                _ => take(at, &[self.view.lane(cells, table.rows.require(id)?)]),
+            }),
             None => {
                 let mut scratch = Scratch::default();
                 blocks(table.ids().len())
@@ -93,7 +116,7 @@ impl VisitorMut for Read<'_> {
         if !T::reads_from(from) {
             refuse!(WrongType, "column `{name}` holds {from}, which cannot be read as {}", T::NAME);
         }
-        let count = self.rows.map_or(table.ids().len(), <[u32]>::len);
+        let count = self.rows.ids.map_or(table.ids().len(), <[u32]>::len);
         if out.room() < count {
             refuse!(InvalidArgument, "{count} cells of `{name}` do not fit an array of {}", out.room());
         }
@@ -109,40 +132,71 @@ impl VisitorMut for Read<'_> {
     }
 }
 
+enum Destination<'a> {
+    /// A table of the locked part, by its slot.
+    Stored(Writing<'a>, u32),
+    Unshared(&'a mut Table),
+}
+
 struct Write<'a> {
-    table: &'a mut Table,
+    to: Destination<'a>,
     column: ColumnId,
-    rows: Option<&'a [u32]>,
+    rows: Selection<'a>,
+    one_value: bool,
 }
 
 impl Visitor for Write<'_> {
     type Output = Result<()>;
 
     fn visit<T: Element>(self, values: &[T]) -> Result<()> {
-        let Self { table, column, rows } = self;
+        let Self { to: mut destination, column, rows, one_value } = self;
+        let table = match &destination {
+            Destination::Stored(locked, slot) => locked.part().table(*slot),
+            Destination::Unshared(table) => table,
+        };
         let (to, name) = (table.writable_type(column)?, table.name_of(column));
-        let count = table.check_rows(rows)?;
+        let count = table.rows.count(rows)?;
         if !T::writes_to(to) {
             refuse!(WrongType, "column `{name}` holds {to}, which cannot be written from {}", T::NAME);
-        } else if values.len() != count {
+        } else if one_value && values.len() != 1 {
+            refuse!(InvalidArgument, "{} values were given for `{name}` in place of one", values.len());
+        } else if !one_value && values.len() != count {
             refuse!(InvalidArgument, "{} values were given for {count} cells of `{name}`", values.len());
-        } else if to == ColumnType::Signal && rows.is_none() {
-            table.write_signals(column, values);
-            return Ok(());
-        } else if let Some(index) = values.iter().position(|value| value.to_lane(to).is_none()) {
+        } else if to != ColumnType::Signal
+            && let Some(index) = values.iter().position(|value| value.to_lane(to).is_none())
+        {
             refuse!(Overflow, "{} at index {index} does not fit column `{name}`, which holds {to}", values[index]);
         }
         let lane = |value: &T| value.to_lane(to).unwrap_or(0);
-        if let Some(rows) = rows {
-            for (&id, value) in rows.iter().zip(values) {
-                let index = table.rows.require(id)?;
-                table.cells_mut(column).store(index, &[lane(value)]);
+        if matches!(to, ColumnType::Link | ColumnType::Being) {
+            let Destination::Stored(locked, _) = &destination else {
+                refuse!(WrongState, "column `{name}` holds {to}, which only a store can check");
+            };
+            // A row that is passed over may well have linked to another that is gone.
+            let is_written =
+                |&(at, _): &(usize, _)| one_value || rows.ids.is_none_or(|ids| table.index_of(ids[at]).is_some());
+            let ids = values.iter().enumerate().filter(is_written).map(|(_, value)| lane(value));
+            locked.check_ids(name, &table.column_spec(column)?.item, ids)?;
+        }
+        let table = match &mut destination {
+            Destination::Stored(locked, slot) => locked.part_mut().table_mut(*slot),
+            Destination::Unshared(table) => table,
+        };
+        match rows.ids {
+            Some(ids) => {
+                let (rows, cells) = table.rows_and_cells(column);
+                for (&id, value) in ids.iter().zip(values.iter().cycle()) {
+                    rows.index_of(id).into_iter().for_each(|index| cells.set(index, lane(value)));
+                }
             }
-        } else {
-            let (cells, mut lanes) = (table.cells_mut(column), [0; BLOCK]);
-            for block in blocks(count) {
-                lanes.iter_mut().zip(&values[block.clone()]).for_each(|(slot, value)| *slot = lane(value));
-                cells.store(block.start, &lanes[..block.len()]);
+            None if one_value => table.cells_mut(column).fill(lane(&values[0])),
+            None if to == ColumnType::Signal => table.write_signals(column, values),
+            None => {
+                let (cells, mut lanes) = (table.cells_mut(column), [0; BLOCK]);
+                for block in blocks(count) {
+                    lanes.iter_mut().zip(&values[block.clone()]).for_each(|(slot, value)| *slot = lane(value));
+                    cells.store(block.start, &lanes[..block.len()]);
+                }
             }
         }
         Ok(())

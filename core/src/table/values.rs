@@ -60,22 +60,24 @@ macro_rules! integer_elements {
         impl Element for $rust {
             const NAME: &'static str = stringify!($rust);
 
-            fn writes_to(_: ColumnType) -> bool {
-                true
+            fn writes_to(column: ColumnType) -> bool {
+                !column.is_collection()
             }
 
             fn reads_from(column: ColumnType) -> bool {
-                !matches!(column, ColumnType::Fixed | ColumnType::Signal)
+                !matches!(column, ColumnType::Fixed | ColumnType::Signal) && !column.is_collection()
             }
 
             #[inline]
             fn to_lane(self, column: ColumnType) -> Option<i64> {
                 match column {
                     ColumnType::Int32 => i32::try_from(self).ok().map(i64::from),
-                    ColumnType::Int64 => i64::try_from(self).ok(),
+                    ColumnType::Int64 | ColumnType::Date => i64::try_from(self).ok(),
                     ColumnType::Fixed => i32::try_from(self).ok().map(|whole| i64::from(whole) << 32),
-                    ColumnType::Being | ColumnType::Row => u32::try_from(self).ok().map(i64::from),
+                    ColumnType::Being | ColumnType::Row | ColumnType::Link => u32::try_from(self).ok().map(i64::from),
                     ColumnType::Signal => Some((self as f32).to_bits().into()),
+                    ColumnType::Bool => i64::try_from(self).ok().filter(|lane| matches!(lane, 0 | 1)),
+                    ColumnType::Text | ColumnType::List | ColumnType::Map => None,
                 }
             }
 
@@ -99,7 +101,7 @@ macro_rules! float_elements {
             }
 
             fn reads_from(column: ColumnType) -> bool {
-                !column.is_reference()
+                !column.is_reference() && !column.is_collection()
             }
 
             #[inline]

@@ -161,7 +161,7 @@ impl Calendar {
     }
 
     /// All of the calendar that decides a game: the length of a day, of a week, and of each month.
-    pub(super) fn lengths(&self) -> &[u16] {
+    pub(crate) fn lengths(&self) -> &[u16] {
         &self.lengths
     }
 

@@ -4,8 +4,9 @@ use super::pace::Pace;
 use super::position::Position;
 use super::{Calendar, Date, Ratio, Tick};
 use crate::base::events::{Event, EventKind, EventQueue};
-use crate::base::{Fixed, Membership, Result, Shared, WriteGuard};
+use crate::base::{Fixed, Result};
 use crate::refuse;
+use crate::table::{Membership, Part, Shared, WriteGuard};
 
 const EVENT_CAPACITY: usize = 1024;
 
@@ -303,6 +304,12 @@ impl Clock {
     /// The ticks before the limit or the end of time.
     fn room(&self) -> u64 {
         self.limit.unwrap_or(u64::MAX).saturating_sub(self.tick()).min(self.position.ticks_left())
+    }
+}
+
+impl Part for Clock {
+    fn kind(&self) -> &'static str {
+        "clock"
     }
 }
 

@@ -3,42 +3,36 @@
 mod commands;
 mod events;
 mod packed;
-mod parts;
 mod replicated;
 mod state;
 mod traffic;
 
-use std::any::Any;
 use std::sync::Arc;
 
 pub(crate) use commands::{Command, Commands, read_commands, write_commands};
 pub use commands::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_COMMANDS, Stamp};
 pub use events::{MOST_EVENT_BYTES, MOST_EVENTS, WorldEvent};
-pub use parts::Adoptable;
 pub use replicated::{Authority, LONGEST_STATE, MOST_PLAYERS, Replicated};
 pub(crate) use state::Extent;
 pub use state::TickHash;
 pub(crate) use traffic::Run;
 
 use self::events::EventLog;
-use self::parts::Part;
 use self::replicated::States;
 use crate::base::events::EventKind;
-use crate::base::{Random, Result, Shared, names};
+use crate::base::{Random, Result, names};
 use crate::knowledge::Knowledge;
+use crate::refuse;
 use crate::subsystem::{Phase, Roster, SubsystemId, check_name};
+use crate::table::{Part, Shared, Store};
 use crate::time::{Clock, ClockSettings};
-use crate::{error, refuse};
-
-/// The most parts that one world adopts.
-pub const MOST_PARTS: usize = 4096;
 
 /// How a [`World`] starts.
 #[derive(Clone)]
 pub struct WorldOptions {
     /// Unique in the runtime without regard to case.
     pub name: String,
-    /// The knowledge whose beings the parts refer to. With it a save names them; without it, it numbers them.
+    /// The knowledge whose beings the parts refer to. Without it, the world takes no column of beings.
     pub knowledge: Option<Arc<Knowledge>>,
     /// The clock.
     pub clock: ClockSettings,
@@ -78,8 +72,11 @@ pub struct World {
     knowledge: Option<Arc<Knowledge>>,
     clock: Shared<Clock>,
     random: Random,
-    /// In order of folded name, so that the order of adoption does not reach the hash.
-    parts: Vec<Part>,
+    store: Store,
+    /// Each part that a subsystem's `Initialize` adopted, and that subsystem.
+    adopters: Vec<(String, SubsystemId)>,
+    /// Whether ticks are hashed as in version 1 of the replays, which is only while one of those plays.
+    pub(crate) hashes_as_version_1: bool,
     hash: TickHash,
     /// The hashes that the last hash was made of.
     section_hashes: Vec<u64>,
@@ -126,10 +123,12 @@ impl World {
         clock.adopt()?;
         Ok(Self {
             name: options.name,
+            store: Store::new(options.knowledge.clone()),
             knowledge: options.knowledge,
             clock,
             random: Random::new(options.seed),
-            parts: Vec::new(),
+            adopters: Vec::new(),
+            hashes_as_version_1: false,
             hash: TickHash::default(),
             section_hashes: Vec::new(),
             interface: EventLog::new(options.event_capacity),
@@ -178,34 +177,33 @@ impl World {
     }
 
     /// Makes a part save, hash and roll back with this world, and end with it.
-    pub fn adopt<T: Adoptable>(&mut self, name: &str, part: &Shared<T>) -> Result<()> {
+    pub fn adopt<T: Part>(&mut self, name: &str, part: &Shared<T>) -> Result<()> {
         check_name("a part", name)?;
-        let folded = names::fold(name);
-        let Err(index) = self.parts.binary_search_by(|other| names::fold(&other.name).cmp(&folded)) else {
-            refuse!(AlreadyExists, "the world `{}` has a part `{name}` already", self.name);
-        };
-        if self.parts.len() >= MOST_PARTS {
-            refuse!(LimitExceeded, "a world adopts at most {MOST_PARTS} parts");
-        }
-        part.adopt()?;
-        self.parts
-            .insert(index, Part { name: name.into(), shared: Box::new(part.clone()), adopter: self.initializing });
+        self.store.adopt(name, part).map_err(|cause| cause.within(format_args!("the world `{}`", self.name)))?;
+        self.adopters.extend((self.initializing != SubsystemId::NONE).then(|| (name.into(), self.initializing)));
         Ok(())
     }
 
     /// The part adopted under that name.
-    pub fn part<T: Adoptable>(&self, name: &str) -> Result<&Shared<T>> {
-        let Some(part) = self.find_part(name) else {
-            let names = self.parts.iter().map(|part| &*part.name).collect();
-            return Err(error!(NotFound, "the world `{}` has no part `{name}`", self.name).suggesting(name, names));
-        };
-        let any: &dyn Any = &*part.shared;
-        any.downcast_ref().ok_or_else(|| error!(WrongType, "`{name}` is a {}, not a {}", part.shared.kind(), T::KIND))
+    pub fn part<T: Part>(&self, name: &str) -> Result<Shared<T>> {
+        self.store.part(name).map_err(|cause| cause.within(format_args!("the world `{}`", self.name)))
+    }
+
+    /// The store that holds its parts.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Lets views see the world again after a tick or a load, unless a tick is still under way.
+    pub(crate) fn settle(&self) {
+        if self.tick_under_way.is_none() {
+            self.store.settle(self.clock.read().tick());
+        }
     }
 
     /// Whether a part has been adopted under that name.
     pub fn has_part(&self, name: &str) -> bool {
-        self.find_part(name).is_some()
+        self.store.read().get(name).is_some()
     }
 
     /// The players that have joined, in ascending order.
@@ -231,16 +229,16 @@ impl World {
     }
 
     pub(crate) fn begin_frame(&self) {
-        self.parts.iter().for_each(|part| part.shared.begin_frame());
+        self.store.read().iter().for_each(|(_, part)| part.begin_frame());
     }
 
     /// Ends the parts that a subsystem adopted as it started, so that it can start again.
     pub(crate) fn end_parts_of(&mut self, adopter: SubsystemId) {
-        self.parts.retain(|part| part.adopter != adopter);
+        self.adopters.extract_if(.., |part| part.1 == adopter).for_each(|(name, _)| self.store.release(&name));
     }
 
-    fn find_part(&self, name: &str) -> Option<&Part> {
-        self.parts.iter().find(|part| names::same(&part.name, name))
+    fn adopter(&self, name: &str) -> SubsystemId {
+        self.adopters.iter().find(|part| names::same(&part.0, name)).map_or(SubsystemId::NONE, |part| part.1)
     }
 }
 

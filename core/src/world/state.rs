@@ -3,7 +3,7 @@
 use super::events::{EventLog, MOST_EVENTS};
 use super::replicated::States;
 use super::{Commands, World};
-use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use crate::base::hash::{Hasher, hash_bytes};
 use crate::base::{Random, Result, names};
 use crate::subsystem::StepKind;
@@ -33,13 +33,20 @@ impl World {
     /// Writes the world, with the bytes that its subsystems gave last. What is hashed comes first, since a
     /// diff reports the first difference and the rest may differ between peers that agree.
     pub(crate) fn write(&mut self, bytes: &mut Vec<u8>, extent: Extent) {
-        self.collect_events();
         bytes.clear();
-        let out = &mut StateWriter::to_bytes(bytes);
+        self.write_to(&mut StateWriter::to_bytes(bytes), extent);
+    }
+
+    /// Writes what a load needs, at the cost of what has changed since the last snapshot.
+    pub(crate) fn snapshot(&mut self, snapshot: &mut Snapshot) {
+        self.write_to(&mut StateWriter::to_snapshot(snapshot), Extent::Snapshot);
+    }
+
+    fn write_to(&mut self, out: &mut StateWriter<'_>, extent: Extent) {
+        self.collect_events();
+        let parts = self.store.read();
         out.group("clock", |out| self.clock.read().write_state(out));
-        out.group("parts", |out| {
-            self.parts.iter().for_each(|part| out.group(&part.name, |out| part.shared.write_into(out)));
-        });
+        out.group("parts", |out| parts.write_state(out));
         out.values("random", &self.random.state());
         if extent != Extent::Snapshot {
             out.group("contributions", |out| {
@@ -55,9 +62,9 @@ impl World {
         let on_demand = self.roster.running.iter().filter(|system| system.on_demand);
         out.names("on_demand", on_demand.map(|system| &*system.name));
         out.names("starting", self.starting.iter().map(|name| &**name));
-        out.texts("part_kinds", self.parts.iter().map(|part| part.shared.kind()));
+        out.texts("part_kinds", parts.iter().map(|(_, part)| part.kind()));
         let name_of = |id| self.roster.running.iter().find(|system| system.id == id).map_or("", |system| &system.name);
-        out.names("part_adopters", self.parts.iter().map(|part| name_of(part.adopter)));
+        out.names("part_adopters", parts.iter().map(|(name, _)| name_of(self.adopter(name))));
         out.group("events", |out| self.unheard.write(out));
         out.group("commands", |out| self.commands.write(out));
         out.group("players", |out| self.states.write(out));
@@ -83,17 +90,11 @@ impl World {
             let (Some((kind, adopter)), true) = (kinds.next(), seen.insert(names::fold(field.name))) else {
                 refuse!(Corrupt, "the saved part `{}` has no kind, or is there twice", field.name);
             };
-            let Some(part) = self.find_part(field.name).filter(|part| part.shared.kind() == kind) else {
-                if !will_start(adopter) {
-                    losses.missing(kind, field.name);
-                }
-                continue;
-            };
-            let mut within = Losses::default();
-            let tried = part.shared.try_on_clone(field.group()?, &mut within);
-            tried.map_err(|cause| cause.within(format_args!("the {kind} `{}`", part.name)))?;
-            losses.0.extend(within.0.iter().map(|loss| format!("{loss} in `{}`", part.name)));
+            if self.store.read().get(field.name).is_none_or(|part| part.kind() != kind) && !will_start(adopter) {
+                losses.missing(kind, field.name);
+            }
         }
+        self.store.try_load(saved_parts(input)?, losses)?;
         let subsystems = input.group("subsystems")?;
         subsystems.fields().try_for_each(|field| field?.values::<u8>().map(drop))?;
         input.texts("starting").map(drop)?;
@@ -103,21 +104,10 @@ impl World {
         read_hash(input).map(drop)
     }
 
-    /// Refuses while a part is lent to a cost callback.
-    pub(crate) fn check_writable(&self) -> Result<()> {
-        self.parts.iter().try_for_each(|part| part.shared.check_writable())
-    }
-
-    /// Becomes a state that it wrote itself or has tried. A part that the state lacks stays as it is.
+    /// Becomes a state that it wrote itself or has tried.
     pub(crate) fn read(&mut self, input: StateReader<'_>, keep_commands: bool) -> Result<()> {
-        self.check_writable()?;
         self.collect_events();
-        for (field, kind) in input.group("parts")?.fields().zip(input.texts("part_kinds")?) {
-            let field = field?;
-            if let Some(part) = self.find_part(field.name).filter(|part| part.shared.kind() == kind) {
-                part.shared.read_from(field.group()?)?;
-            }
-        }
+        self.store.load(saved_parts(input)?, input.is_snapshot())?;
         self.clock.write()?.read_state(input.group("clock")?, &mut Losses::default())?;
         self.random = read_random(input)?;
         self.roster.running.iter_mut().for_each(|system| system.state.clear());
@@ -142,20 +132,23 @@ impl World {
 
     /// Hashes each section, and then the list of those hashes.
     pub(crate) fn take_hash(&mut self, tick: u64) -> u64 {
-        fn section(write: impl FnOnce(&mut StateWriter<'_>)) -> u64 {
+        let section = |write: &dyn Fn(&mut StateWriter<'_>)| {
             let mut hasher = Hasher::new();
-            write(&mut StateWriter::to_hash(&mut hasher));
+            match self.hashes_as_version_1 {
+                true => write(&mut StateWriter::to_version_1_hash(&mut hasher)),
+                false => write(&mut StateWriter::to_hash(&mut hasher)),
+            }
             hasher.digest()
-        }
+        };
         let hashes = &mut self.section_hashes;
         hashes.clear();
-        hashes.push(section(|out| self.clock.read().write_state(out)));
-        for part in &self.parts {
-            hashes.push(section(|out| out.group(&part.name, |out| part.shared.write_into(out))));
+        hashes.push(section(&|out| self.clock.read().write_state(out)));
+        for (name, part) in self.store.read().iter() {
+            hashes.push(section(&|out| out.group(name, |out| part.write_state(out))));
         }
         hashes.push(hash_bytes(bytemuck::bytes_of(&self.random.state())));
         for system in self.roster.wanting(StepKind::Hash) {
-            hashes.push(section(|out| out.values(&system.name, &system.contribution)));
+            hashes.push(section(&|out| out.values(&system.name, &system.contribution)));
         }
         self.hash = TickHash { tick, hash: hash_bytes(bytemuck::cast_slice(hashes)) };
         self.hash.hash
@@ -168,10 +161,17 @@ impl World {
 
     /// What each of those is the hash of.
     pub(crate) fn section_names(&self) -> impl Iterator<Item = String> {
-        let parts = self.parts.iter().map(|part| format!("the {} `{}`", part.shared.kind(), part.name));
+        let parts: Vec<_> =
+            self.store.read().iter().map(|(name, part)| format!("the {} `{name}`", part.kind())).collect();
         let subsystems = self.roster.wanting(StepKind::Hash).map(|system| format!("the subsystem `{}`", system.name));
         std::iter::once("the clock".into()).chain(parts).chain(["the generator".into()]).chain(subsystems)
     }
+}
+
+/// The name, kind and state of each saved part.
+fn saved_parts(input: StateReader<'_>) -> Result<impl Iterator<Item = Result<(&str, &str, StateReader<'_>)>>> {
+    let parts = input.group("parts")?.fields().zip(input.texts("part_kinds")?);
+    Ok(parts.map(|(field, kind)| field.and_then(|field| Ok((field.name, kind, field.group()?)))))
 }
 
 fn read_random(input: StateReader<'_>) -> Result<Random> {

@@ -111,8 +111,8 @@ impl World {
         };
         outlets.empty(clock.events());
         drop(clock);
-        for part in &self.parts {
-            part.shared.with_events(&mut |queue| {
+        for (_, part) in self.store.read().iter() {
+            part.with_events(&mut |queue| {
                 let dropped = outlets.empty(queue);
                 if outlets.subscribed.first().is_some_and(|&kind| kind < EventKind::FIRST_OF_RUNTIME) {
                     outlets.unheard.dropped += dropped;

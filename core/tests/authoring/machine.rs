@@ -8,7 +8,7 @@ use keel_core::authoring::machine::{Condition, MachineEditor, OPERATORS, Transit
 use keel_core::base::{Diagnostics, ErrorKind::*, NamedBytes, Result};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::{Knowledge, Pipeline};
-use keel_core::table::TableHost;
+use keel_core::table::Part;
 
 use crate::{assert_refused, open};
 

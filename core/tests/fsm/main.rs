@@ -11,7 +11,7 @@ use std::sync::Arc;
 use keel_core::base::Diagnostics;
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::{Knowledge, Pipeline};
-use keel_core::table::TableHost;
+use keel_core::table::Part;
 
 /// A knowledge of machines, each given as its name and its `StateGroup`.
 fn knowledge_of(machines: &[(&str, &str)]) -> Knowledge {

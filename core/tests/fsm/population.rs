@@ -1,10 +1,10 @@
 //! Populations: ids, side-by-side machines, threads, reloads and saved state.
 
 use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
-use keel_core::base::{Diagnostics, ErrorKind, Random, Result, Shared, threads};
+use keel_core::base::{Diagnostics, ErrorKind, Random, Result, threads};
 use keel_core::fsm::{Agents, Change, Kernel, Population, Signal, Words, WordsMut};
 use keel_core::knowledge::Pipeline;
-use keel_core::table::{TableHost, TableRef};
+use keel_core::table::{Part, Shared, TableRef};
 
 use crate::model::{Inputs, Model, Shape, below, random_signal};
 use crate::{knowledge_of, population_of, state_names, write_signal};
@@ -85,7 +85,7 @@ fn a_crowd_that_comes_and_goes_follows_the_model_and_survives_rollbacks() {
                     population.send_event(event, Some(hearers)).unwrap();
                 }
             }
-            population.despawn(&leaving).unwrap();
+            population.drop_rows(&leaving).unwrap();
             crowd.retain(|id, _| !leaving.contains(id));
             let signals =
                 [(); SHAPE.signals].map(|()| crowd.keys().map(|_| random_signal(&mut random)).collect::<Vec<_>>());
@@ -201,8 +201,8 @@ fn a_refused_call_changes_nothing() {
     let mut workers = busy_workers();
     let before = saved(&workers);
     let refusals = [
-        (workers.despawn(&[1, 9]), ErrorKind::NotFound),
-        (workers.despawn(&[1, 1]), ErrorKind::InvalidArgument),
+        (workers.drop_rows(&[1, 9]), ErrorKind::NotFound),
+        (workers.drop_rows(&[1, 1]), ErrorKind::InvalidArgument),
         (workers.send_event(1, Some(&[3, 9])), ErrorKind::NotFound),
         (workers.send_event(0, None), ErrorKind::NotFound),
         (workers.set_state(0, 5, None), ErrorKind::NotFound),
@@ -280,7 +280,7 @@ fn a_renamed_state_keeps_its_agents_timers_and_history() {
 #[test]
 fn a_damaged_state_is_refused_or_leaves_a_population_that_runs() {
     let (workers, mut refused) = (busy_workers(), 0);
-    let good = saved(&workers);
+    let (good, start) = (saved(&workers), StateWriter::lone_snapshot(|out| workers.write_state(out)));
     for (at, byte) in (0..good.len()).flat_map(|at| [0, 2, 5, 255].map(|byte| (at, byte))) {
         let (mut damaged, mut population) = (good.clone(), workers.clone());
         damaged[at] = byte;
@@ -288,6 +288,7 @@ fn a_damaged_state_is_refused_or_leaves_a_population_that_runs() {
             Ok(_) => population.step(3).unwrap(),
             Err(refusal) => refused += usize::from(refusal.kind() == ErrorKind::Corrupt),
         }
+        population.read_state(start.reader(), &mut Losses::default()).unwrap();
         assert_eq!((load(&mut population, &good), saved(&population)), (Ok(Vec::new()), good.clone()), "byte {at}");
     }
     assert!(refused > good.len());

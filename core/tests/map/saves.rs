@@ -1,8 +1,9 @@
 //! States that are loaded after mods have changed, and damaged ones.
 
+use keel_core::base::codec::{Losses, State, StateWriter};
 use keel_core::base::{BeingId, Diagnostics, ErrorKind, Fixed};
 use keel_core::map::*;
-use keel_core::table::{ColumnType, TableHost};
+use keel_core::table::{ColumnType, Part};
 
 use crate::support::*;
 
@@ -92,12 +93,12 @@ fn in_play() -> Map {
 #[test]
 fn a_country_founded_in_play_survives_a_load_and_not_a_rollback() {
     let (played, mut map) = (in_play(), game(FIRST_RELEASE));
-    let start = save(&map);
+    let (start, snapshot) = (save(&map), StateWriter::lone_snapshot(|out| map.write_state(out)));
     assert_eq!(restore(&mut map, &save(&played)), Ok(Vec::new()));
     assert_eq!((save(&map), map.country_details(3)), (save(&played), played.country_details(3)));
     assert!(map.lock_events().is_empty());
 
-    restore(&mut map, &start).unwrap();
+    map.read_state(snapshot.reader(), &mut Losses::default()).unwrap();
     assert_eq!(save(&map), start);
     assert_eq!(map.add_country("NEW", Colour::default()), Ok(3));
     assert_eq!((map.table(COUNTRY_TABLE).ids(), map.holding_count(3, Holding::Controlled)), (&[1, 2, 3][..], Ok(0)));

@@ -1,8 +1,8 @@
 //! Provinces and countries in bulk, and as tables.
 
-use keel_core::base::{ErrorKind, Shared};
+use keel_core::base::ErrorKind;
 use keel_core::map::*;
-use keel_core::table::{ColumnType, Operand, TableRef};
+use keel_core::table::{ColumnType, Operand, Shared, TableRef};
 
 use crate::edits::peopled;
 use crate::support::*;

@@ -1,8 +1,9 @@
 //! Requests, statuses and the cost callback.
 
-use keel_core::base::{ErrorKind, Fixed, Shared};
+use keel_core::base::{ErrorKind, Fixed};
 use keel_core::map::ProvinceField;
 use keel_core::path::{Basis, Charge, Options, Request, Route, Status, Step, Verdict};
+use keel_core::table::Shared;
 
 use crate::maps::{add_profile, find, find_with, grid, number, one_way, refused};
 

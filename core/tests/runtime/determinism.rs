@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use keel_core::base::{Diagnostics, ErrorKind, Fixed, Random, Shared, threads};
+use keel_core::base::{Diagnostics, ErrorKind, Fixed, Random, threads};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Pipeline;
 use keel_core::map::{Colour, EdgeList};
 use keel_core::path::Atlas;
 use keel_core::subsystem::StepKind;
-use keel_core::table::{ColumnType, Table, TableRef};
+use keel_core::table::{ColumnType, Shared, Table, TableRef};
 use keel_core::time::Ratio;
 
 use crate::game::{CONQUER, END, Game, SCRIPT, plain_hashes, scripted, subsystems};

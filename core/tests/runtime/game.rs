@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use keel_core::base::events::{Event, EventKind};
-use keel_core::base::{ErrorKind, Fixed, Shared};
+use keel_core::base::{ErrorKind, Fixed};
 use keel_core::knowledge::Knowledge;
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, ProvinceField};
@@ -13,7 +13,7 @@ use keel_core::path::Atlas;
 use keel_core::runtime::Runtime;
 use keel_core::subsystem::StepKind::*;
 use keel_core::subsystem::{Phase, StartMode, Step, StepKind, SubsystemOptions, WorldId};
-use keel_core::table::{ColumnId, ColumnType, Table, TableRef};
+use keel_core::table::{ColumnId, ColumnType, Shared, Table, TableRef};
 use keel_core::time::Clock;
 use keel_core::world::{Stamp, World, WorldOptions};
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use keel_core::base::ErrorKind::*;
 use keel_core::base::hash::hash_bytes;
-use keel_core::base::{Diagnostics, NamedBytes, Shared};
+use keel_core::base::{Diagnostics, NamedBytes};
 use keel_core::knowledge::{Knowledge, Pipeline};
 use keel_core::save::{self, FileKind, Header, LONGEST_NOTE, PREFIX_SIZE, SaveFile};
 use keel_core::subsystem::StepKind::*;
-use keel_core::table::{ColumnType, Table};
+use keel_core::table::{ColumnType, Shared, Table};
 use keel_core::time::Ratio;
 
 use crate::game::{Game, scripted, subsystems};
@@ -92,9 +92,9 @@ fn a_save_cut_short_or_with_any_byte_changed_is_refused_and_changes_nothing() {
     }
     refused(game.runtime.load(game.id, &[&file[..], b"\n"].concat(), true), Corrupt, "past its end");
     refused(game.runtime.play(game.id, &file, true), WrongType, "this is a save");
-    file[8] = 2;
+    file[8] = 3;
     reseal(&mut file);
-    refused(game.runtime.load(game.id, &file, true), UnsupportedVersion, "format version 2");
+    refused(game.runtime.load(game.id, &file, true), UnsupportedVersion, "format version 3");
     assert!(game.save() == before);
 }
 
@@ -185,7 +185,7 @@ fn the_bytes_of_a_save_are_pinned() {
     runtime.save(world, b"note").unwrap();
     let mut hashes = Vec::new();
     crate::pull_with(&mut runtime, |runtime, _| hashes.extend(runtime.step_file().map(hash_bytes)));
-    assert_eq!(hashes, [0xEB10_9E6E_CD89_378A]);
+    assert_eq!(hashes, [0x39FD_8148_CFBF_132D]);
 }
 
 #[test]
@@ -258,7 +258,7 @@ fn a_save_keeps_speed_and_pause_and_a_snapshot_leaves_them_alone() {
 }
 
 #[test]
-fn a_bad_slot_or_a_lent_map_is_refused() {
+fn a_bad_slot_is_refused_and_a_lent_map_is_no_obstacle() {
     let mut game = Game::new();
     refused(game.runtime.snapshot(game.id, 0), InvalidArgument, "from 1");
     refused(game.runtime.snapshot(game.id, 4097), LimitExceeded, "4096");
@@ -269,8 +269,9 @@ fn a_bad_slot_or_a_lent_map_is_refused() {
     game.run_to(5);
     let _in_a_cost_callback = game.map.lend();
     game.runtime.restore(game.id, 2).unwrap();
-    game.failed(Restored, Busy, "cost callback");
+    game.pull();
+    game.run_to(2);
     game.runtime.load(game.id, &file, false).unwrap();
-    game.failed(Loaded, Busy, "cost callback");
-    assert_eq!(game.tick(), 5);
+    game.pull();
+    assert_eq!((game.tick(), game.failures.len()), (0, 0));
 }

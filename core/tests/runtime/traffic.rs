@@ -2,11 +2,12 @@
 
 use keel_core::base::ErrorKind::*;
 use keel_core::base::events::{Event, EventKind};
-use keel_core::base::{Fixed, Random, Shared};
+use keel_core::base::{Fixed, Random};
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, ProvinceField};
 use keel_core::path::Atlas;
 use keel_core::subsystem::StepKind::{self, Command, Failed};
+use keel_core::table::Shared;
 use keel_core::world::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_EVENTS, Stamp};
 
 use crate::game::{CONQUER, Game};

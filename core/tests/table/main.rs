@@ -1,13 +1,20 @@
 //! Tables against a plain model, and through saves.
 
 mod arithmetic;
+mod collections;
 mod keyed;
+mod links;
+mod model;
+mod patches;
+mod threads;
+mod tracked;
 
 use std::collections::BTreeMap;
 
-use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
-use keel_core::base::{ErrorKind, Random, Shared};
-use keel_core::table::{ColumnId, ColumnType, Operand, Table, TableRef};
+use keel_core::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
+use keel_core::base::hash::Hasher;
+use keel_core::base::{ErrorKind, Random};
+use keel_core::table::{ColumnId, ColumnOptions, ColumnType, ItemOptions, Operand, Shared, Store, Table, TableRef};
 
 fn table(rows: usize) -> TableRef {
     let table = TableRef::new(Shared::new(Table::default()));
@@ -25,6 +32,91 @@ fn restore(table: &TableRef, state: &[u8]) -> Vec<String> {
     let mut losses = Losses::default();
     table.own().unwrap().write().unwrap().read_state(StateReader::new(state), &mut losses).unwrap();
     losses.0
+}
+
+fn adopted(store: &Store, name: &str, rows: usize) -> TableRef {
+    let table = table(rows);
+    store.adopt(name, table.own().unwrap()).unwrap();
+    table
+}
+
+fn link(target: &TableRef) -> ItemOptions<'_> {
+    ItemOptions { scalar: Some(ColumnType::Link), table: Some(target), concept: None }
+}
+
+fn of_type(scalar: ColumnType) -> ItemOptions<'static> {
+    ItemOptions { scalar: Some(scalar), ..Default::default() }
+}
+
+fn holding(column_type: ColumnType, item: ItemOptions<'_>) -> ColumnOptions<'_> {
+    ColumnOptions { item, ..ColumnOptions::new(column_type) }
+}
+
+fn put(table: &TableRef, column: ColumnId, cells: &[i64]) {
+    table.write(column, None, cells.into()).unwrap();
+}
+
+fn ids(table: &TableRef) -> Vec<u32> {
+    table.inspect(|table| Ok(table.ids().to_vec())).unwrap()
+}
+
+fn column(table: &TableRef, column: ColumnId) -> Vec<i64> {
+    integers(table, column, &ids(table))
+}
+
+fn items(table: &TableRef, column: ColumnId, row: u32) -> Vec<i64> {
+    let read = table.read_with(|reader| {
+        let mut items = vec![0i64; reader.item_count(column, row).unwrap()];
+        reader.read_items(column, row, items.as_mut_slice().into()).map(|_| items)
+    });
+    read.unwrap().unwrap()
+}
+
+fn entries(table: &TableRef, column: ColumnId, row: u32) -> Vec<(i64, i64)> {
+    let [mut keys, mut values] = [(); 2].map(|()| items(table, column, row));
+    let read =
+        table.read_with(|reader| reader.read_entries(column, row, (&mut keys[..]).into(), (&mut values[..]).into()));
+    read.unwrap().unwrap();
+    keys.into_iter().zip(values).collect()
+}
+
+fn text(table: &TableRef, column: ColumnId, row: u32) -> String {
+    table.read_with(|reader| reader.text(column, row).unwrap().to_owned()).unwrap()
+}
+
+fn file_of(store: &Store) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    store.read().write_state(&mut StateWriter::to_bytes(&mut bytes));
+    bytes
+}
+
+fn snapshot_of(store: &Store) -> Snapshot {
+    let mut snapshot = Snapshot::default();
+    store.read().write_state(&mut StateWriter::to_snapshot(&mut snapshot));
+    snapshot
+}
+
+fn hash_of(store: &Store) -> u64 {
+    let mut hasher = Hasher::new();
+    store.read().write_state(&mut StateWriter::to_hash(&mut hasher));
+    hasher.digest()
+}
+
+/// Loads a file or a snapshot of a store of tables.
+fn load(store: &Store, state: StateReader<'_>) -> Losses {
+    let parts = || state.fields().map(|field| field.and_then(|field| Ok((field.name, "table", field.group()?))));
+    let mut losses = Losses::default();
+    if !state.is_snapshot() {
+        store.try_load(parts(), &mut losses).unwrap();
+    }
+    store.load(parts(), state.is_snapshot()).unwrap();
+    losses
+}
+
+#[track_caller]
+fn refused<T>(result: keel_core::base::Result<T>, kind: ErrorKind, words: &str) {
+    let refusal = result.err().expect("it should be refused");
+    assert!(refusal.kind() == kind && refusal.message().contains(words), "{refusal:?}");
 }
 
 fn integers(table: &TableRef, column: ColumnId, rows: &[u32]) -> Vec<i64> {
@@ -73,7 +165,7 @@ fn columns_load_by_name_and_keep_their_ids() {
     new.write(added, None, [1i32, 2, 3].as_slice().into()).unwrap();
     assert_eq!(restore(&new, &state(&old)), ["column of fixed point `Rank`"]);
     let age = new.inspect(|table| table.find_column("age")).unwrap();
-    assert_eq!([gold, age, added, rank].map(|column| integers(&new, column, &[1])[0]), [7, 7, 0, 0]);
+    assert_eq!([gold, age, added, rank].map(|column| integers(&new, column, &[1])[0]), [7, 7, 1, 0]);
 }
 
 #[test]
@@ -83,7 +175,8 @@ fn the_state_ignores_the_order_of_declaration_and_columns_added_after_a_snapshot
         names.iter().for_each(|name| assert!(table.add_column(name, ColumnType::Row).is_ok()));
     }
     let later = first.add_column("Later", ColumnType::Signal).unwrap();
-    restore(&first, &state(&second));
+    let snapshot = StateWriter::lone_snapshot(|out| second.own().unwrap().read().write_state(out));
+    first.own().unwrap().write().unwrap().read_state(snapshot.reader(), &mut Losses::default()).unwrap();
     assert_eq!(state(&first), state(&second));
     first.write(later, None, [f32::from_bits(0xFFC0_0001), 0.0].as_slice().into()).unwrap();
     assert_ne!(state(&first), state(&second));

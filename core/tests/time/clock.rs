@@ -1,8 +1,9 @@
 //! What ticks do to the date.
 
 use keel_core::base::ErrorKind::{DivisionByZero, InvalidArgument, LimitExceeded, WrongState};
+use keel_core::base::Fixed;
 use keel_core::base::events::{Event, EventKind};
-use keel_core::base::{Fixed, Shared};
+use keel_core::table::Shared;
 use keel_core::time::{Clock, ClockSettings, Date, Ratio, Unit};
 use proptest::prelude::*;
 

@@ -6,8 +6,9 @@ use std::sync::{Arc, Once, OnceLock};
 use std::thread::LocalKey;
 
 use arc_swap::{ArcSwapOption, Guard};
-use keel_core::base::{Membership, Result, Shared};
+use keel_core::base::Result;
 use keel_core::refuse;
+use keel_core::table::{Membership, Part, Shared};
 use parking_lot::Mutex;
 
 use super::guard::{Outcome, Refusal, catch, guard};
@@ -43,7 +44,7 @@ impl<T: Send + Sync + 'static> Object for Arc<T> {}
 
 impl<T: Send + 'static> Object for Mutex<T> {}
 
-impl<T: Send + Sync + 'static> Object for Shared<T> {
+impl<T: Part> Object for Shared<T> {
     #[inline]
     fn has_ended(&self) -> bool {
         self.membership() == Membership::Ended
@@ -304,6 +305,8 @@ pub(crate) fn sweep_ended() {
 
 #[cfg(test)]
 mod tests {
+    use keel_core::table::{Store, Table};
+
     use super::*;
     use crate::abi::status::*;
 
@@ -366,16 +369,14 @@ mod tests {
 
     #[test]
     fn an_adopted_part_is_freed_when_its_world_ends() {
-        static PARTS: Registry<Shared<Arc<u32>>> = Registry::new(0xF3, "part");
-        let content = Arc::new(1);
-        let part = Shared::new(content.clone());
+        static PARTS: Registry<Shared<Table>> = Registry::new(0xF3, "part");
+        let (store, part) = (Store::new(None), Shared::new(Table::default()));
         let handle = PARTS.insert(part.clone()).unwrap();
-        part.adopt().unwrap();
+        store.adopt("part", &part).unwrap();
         assert_eq!(PARTS.destroy(handle), KEEL_ERROR_WRONG_STATE);
-        Shared::end(&part);
-        drop(part);
+        drop(store);
         assert_eq!(status(&PARTS, handle), KEEL_ERROR_STALE_HANDLE);
         sweep_ended();
-        assert_eq!(Arc::strong_count(&content), 1);
+        assert!(PARTS.slot(handle).unwrap().load().is_none());
     }
 }

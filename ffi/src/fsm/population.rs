@@ -2,9 +2,9 @@
 
 use std::ffi::c_char;
 
-use keel_core::base::Shared;
 use keel_core::fsm::Population;
 use keel_core::fsm::limits::MOST_MACHINES;
+use keel_core::table::{Selection, Shared};
 
 use super::agents::{KeelStateChange, write_changes};
 use super::machine::{KeelMachine, MACHINES};
@@ -102,6 +102,7 @@ pub unsafe extern "C" fn keel_population_spawn(
 }
 
 /// Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each.
+/// Links to them become none, or take their own rows along.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_population_despawn(
     population: KeelPopulation,
@@ -109,9 +110,7 @@ pub unsafe extern "C" fn keel_population_despawn(
     agent_count: usize,
 ) -> KeelStatus {
     POPULATIONS.with(population, |population| {
-        let (agents, mut population) = (chosen_rows(agents, agent_count, "agents")?, population.write()?);
-        let everyone = if agents.is_none() { population.agents().to_vec() } else { Vec::new() };
-        Ok(population.despawn(agents.unwrap_or(&everyone))?)
+        Ok(population.remove_rows(Selection::of(chosen_rows(agents, agent_count, "agents")?))?)
     })
 }
 

@@ -4,10 +4,11 @@ use std::ffi::{c_char, c_void};
 use std::path::Path;
 use std::sync::Arc;
 
-use keel_core::base::{Diagnostics, Fixed, NamedBytes, Shared};
+use keel_core::base::{Diagnostics, Fixed, NamedBytes};
 use keel_core::map::{EdgeKind, EdgeList, Map, MapOptions, NewEdge, Point, limits};
 use keel_core::path::Atlas;
 use keel_core::refuse;
+use keel_core::table::Shared;
 
 use super::terrains::{KeelTerrain, read_terrain};
 use super::{KeelMap, MAPS};

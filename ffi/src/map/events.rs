@@ -1,6 +1,6 @@
-use keel_core::base::Membership;
 use keel_core::map::events;
 use keel_core::refuse;
+use keel_core::table::Membership;
 
 use super::{KeelMap, MAPS};
 use crate::abi::KeelStatus;

@@ -20,10 +20,10 @@ pub use provinces::*;
 pub use regions::*;
 pub use terrains::*;
 
-use keel_core::base::Shared;
 use keel_core::map::{COUNTRY_TABLE, Map, PROVINCE_TABLE};
 use keel_core::path::Atlas;
 use keel_core::refuse;
+use keel_core::table::Shared;
 
 use crate::abi::{KeelStatus, Out, OutStruct, Outcome, Registry, growable};
 use crate::table::{KeelTable, table_handle};

@@ -8,6 +8,7 @@ mod saves;
 mod steps;
 mod subsystems;
 mod traffic;
+mod views;
 mod worlds;
 
 pub use parts::*;
@@ -18,14 +19,16 @@ pub use saves::*;
 pub use steps::*;
 pub use subsystems::*;
 pub use traffic::*;
+pub use views::*;
 pub use worlds::*;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use keel_core::base::{Membership, Result, Shared};
+use keel_core::base::Result;
 use keel_core::runtime::Runtime;
 use keel_core::subsystem::WorldId;
+use keel_core::table::{Membership, Shared, ViewSource};
 use keel_core::time::Clock;
 use parking_lot::Mutex;
 
@@ -97,6 +100,8 @@ struct WorldRef {
     id: WorldId,
     /// It ends with the world, and can be asked without the runtime's lock.
     clock: Shared<Clock>,
+    /// Likewise.
+    views: ViewSource,
 }
 
 impl Object for WorldRef {

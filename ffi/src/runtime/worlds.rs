@@ -91,8 +91,9 @@ pub unsafe extern "C" fn keel_world_create(
         };
         runtime.lock(|hosted| {
             let id = hosted.runtime.create_world(options)?;
-            let clock = hosted.runtime.world(id)?.clock();
-            let world = WORLDS.insert(WorldRef { runtime: runtime.clone(), id, clock: clock.clone() })?;
+            let created = hosted.runtime.world(id)?;
+            let (clock, views) = (created.clock(), created.store().view_source());
+            let world = WORLDS.insert(WorldRef { runtime: runtime.clone(), id, clock: clock.clone(), views })?;
             hosted.worlds.insert(id, WorldHandles { world, clock: CLOCKS.insert(clock.clone())?, parts: [].into() });
             out.set(world)
         })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use keel_core::base::Shared;
+use keel_core::table::Shared;
 use keel_core::time::{Clock, ClockSettings, Ratio};
 
 use super::{CALENDARS, KeelCalendar, KeelDate};

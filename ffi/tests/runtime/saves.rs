@@ -60,7 +60,7 @@ fn a_save_goes_to_a_file_shows_its_header_and_loads_back() {
         header.truncate(size);
         assert!(size < steps[1].1.len());
         ok(keel_save_get_info(header.as_ptr().cast(), size, &mut info));
-        assert_eq!((info.replay, info.format_version, info.tick, info.hash), (0, 1, 26, host.info().hash));
+        assert_eq!((info.replay, info.format_version, info.tick, info.hash), (0, 2, 26, host.info().hash));
         assert_eq!([info.year, info.month, info.day, info.hour], [1, 1, 2, 2]);
         let texts = [KEEL_SAVE_TEXT_WORLD, KEEL_SAVE_TEXT_DATE].map(|which| header_text(&header, which, 0));
         assert_eq!(texts, ["One", "2 January 1 AD 02:00"]);

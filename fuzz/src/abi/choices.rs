@@ -68,7 +68,7 @@ const PATHS: [&str; 12] = [
 ];
 
 /// What gets further with the exports whose names have these parts.
-const FITTING: [(&str, &[&str]); 13] = [
+const FITTING: [(&str, &[&str]); 17] = [
     ("find_event", &["Noise"]),
     ("find_signal", &["Range"]),
     ("find_state", &["Hunt"]),
@@ -77,6 +77,10 @@ const FITTING: [(&str, &[&str]); 13] = [
     ("find_field", &["Attack.Damage", "Weight"]),
     ("find_value", &["Keep.Attack.Ammo[0]", "Damage"]),
     ("world_find", &["Campaign", "armies"]),
+    ("view_find", &["armies", "map", "guards"]),
+    ("find_column", &["men", "tax"]),
+    ("profile_find", &["Land"]),
+    ("subsystem_find", &["War"]),
     ("world_load", &["game.sav"]),
     ("open_path", &["game.keel"]),
     ("KeelMapFile", &["provinces.png", "edges.csv"]),
@@ -136,12 +140,14 @@ impl<'a> Choices<'a> {
 
     /// Most often a small id. An option is as often left zero.
     pub fn number(&mut self, field: &Field, in_struct: bool) -> u64 {
-        let is_needed = ["start", "goal", "days", "field", "element_type", "kind", "value"].contains(&&*field.name);
+        let is_needed =
+            ["start", "goal", "days", "field", "element_type", "kind", "value", "column_type"].contains(&&*field.name);
         match (&*field.name, &*field.kind) {
             ("reserved", _) => self.slips().into(),
             _ if in_struct && !is_needed && self.below(4) != 0 => 0,
             (_, "double") => self.pick(&[0.5, -3.0, 2e9, 3e9, 1e-300, f64::NAN, f64::INFINITY]).to_bits(),
             ("elapsed" | "nanoseconds", "uint64_t") => self.integer(8).wrapping_mul(50_000_000),
+            ("flags", "uint32_t") if self.below(2) == 0 => 0,
             ("steps", _) => (self.below(256) as u64 * 0x102) & 0xFFFE,
             ("kind", _) if self.below(3) == 0 => keel::runtime::KEEL_EVENT_FIRST_OF_GAME.into(),
             (_, "KeelType") => self.below(11) as u64,

@@ -99,7 +99,7 @@ fn seeds() -> Vec<Vec<u8>> {
         let mut dice = Dice::new(export as u64);
         join(&(0..100).map(|_| near(export, &mut dice)).collect::<Vec<_>>())
     };
-    (0..EXPORTS.len()).step_by(5).map(seed).collect()
+    (0..EXPORTS.len()).step_by(3).map(seed).collect()
 }
 
 fn mutate(input: &mut Vec<u8>, dice: &mut Dice) {

@@ -119,6 +119,26 @@ impl Holdings {
             ok(keel_table_add_column(armies, name.as_ptr(), NUL, kind, &mut 0));
         }
         ok(keel_table_add_rows(armies, 4, null_mut()));
+        let lords = self.make("KeelTable", |out| keel_table_create(out));
+        let plain = KeelColumnOptions::default();
+        let numbers = KeelColumnOptions { item_type: KEEL_COLUMN_INT64, ..plain };
+        for (name, options) in [
+            (
+                c"opinion",
+                KeelColumnOptions {
+                    column_type: KEEL_COLUMN_MAP,
+                    key_type: KEEL_COLUMN_LINK,
+                    key_target: lords,
+                    ..numbers
+                },
+            ),
+            (c"name", KeelColumnOptions { column_type: KEEL_COLUMN_TEXT, ..plain }),
+            (c"route", KeelColumnOptions { column_type: KEEL_COLUMN_LIST, ..numbers }),
+            (c"liege", KeelColumnOptions { column_type: KEEL_COLUMN_LINK, target: lords, cascade: 1, ..plain }),
+        ] {
+            ok(keel_table_declare_column(lords, name.as_ptr(), NUL, &options, &mut 0));
+        }
+        ok(keel_table_add_rows(lords, 4, null_mut()));
         [map, guards, armies]
     }
 
@@ -145,6 +165,7 @@ impl Holdings {
         ok(keel_world_snapshot(world, 1));
         ok(keel_world_save(world, null(), 0));
         self.last_file = pull(runtime);
+        self.make("KeelView", |out| keel_view_create(world, out));
     }
 
     unsafe fn stage_tools(&mut self, knowledge: KeelKnowledge) {
@@ -204,6 +225,7 @@ impl Holdings {
             keel_map_destroy,
             keel_population_destroy,
             keel_table_destroy,
+            keel_view_destroy,
             keel_diagnostics_destroy,
             keel_pipeline_destroy,
             keel_layout_destroy,

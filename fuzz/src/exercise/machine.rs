@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use keel_core::base::{Diagnostics, Shared};
+use keel_core::base::Diagnostics;
 use keel_core::fsm::{Machine, Population, Verdict};
 use keel_core::knowledge::Knowledge;
-use keel_core::table::TableRef;
+use keel_core::table::{Shared, TableRef};
 
 use crate::Dice;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use keel_core::base::events::{self, EventKind};
-use keel_core::base::{Diagnostics, Result, Shared};
+use keel_core::base::{Diagnostics, Result};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Pipeline;
 use keel_core::map::events::OWNER_CHANGED;
@@ -12,14 +12,14 @@ use keel_core::path::Atlas;
 use keel_core::runtime::Runtime;
 use keel_core::subsystem::StepKind::*;
 use keel_core::subsystem::{Phase, Step, Steps, SubsystemOptions, WorldId};
-use keel_core::table::{ColumnId, ColumnType, TableRef};
+use keel_core::table::{ColumnId, ColumnType, Shared, TableRef};
 use keel_core::world::{Stamp, WorldOptions};
 use keel_mapgen::{GeneratedMap, Plan};
 
 const AGENTS: usize = 100_000;
 const COUNTRIES: u32 = 200;
 const PROVINCES: u32 = Plan::BENCHMARK.provinces;
-const SOLDIER: &str = r#"{"Soldier": {"$Brain": {}, "StateGroup": {"defaultState": "Rest",
+pub const SOLDIER: &str = r#"{"Soldier": {"$Brain": {}, "StateGroup": {"defaultState": "Rest",
     "transitions": [{"targetState": "Flee", "priority": 9, "conditions": {"all": [{"signal": "Health", "op": "<", "value": 10}]}}],
     "states": {
         "Rest": {"transitions": [{"targetState": "March", "after": 5}]},

@@ -2,6 +2,7 @@
 
 mod campaign;
 mod steps;
+mod store;
 
 use std::hint::black_box;
 use std::process::ExitCode;
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
     state(&mut report, &mut campaign);
     steady_frames(&mut report, &mut campaign);
     steps::measure(&mut report);
+    store::measure(&mut report);
     report.finish()
 }
 

@@ -17,11 +17,12 @@ pub use options::Options;
 pub use refusal::Answer;
 pub use results::{Emitter, floats, ints, packed, strings, text};
 
-use keel_core::base::{Membership, Result, Shared};
+use keel_core::base::Result;
 use keel_core::refuse;
+use keel_core::table::{Membership, Part, Shared};
 
 /// A part, unless it has ended with its world.
-pub fn living<'a, T>(part: &'a Shared<T>, what: &str) -> Result<&'a Shared<T>> {
+pub fn living<'a, T: Part>(part: &'a Shared<T>, what: &str) -> Result<&'a Shared<T>> {
     if part.membership() == Membership::Ended {
         refuse!(WrongState, "this {what} ended with the world that adopted it");
     }

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use keel_core::base::{Diagnostics, Result};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Knowledge;
-use keel_core::table::{TableHost, Values};
+use keel_core::table::{Part, Values};
 use keel_core::{error, refuse};
 
 use super::machine::{KeelMachine, bake, state_id, state_name};

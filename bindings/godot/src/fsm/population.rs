@@ -2,9 +2,9 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use keel_core::base::{Diagnostics, Result, Shared};
+use keel_core::base::{Diagnostics, Result};
 use keel_core::fsm::{Machine, Population};
-use keel_core::table::TableRef;
+use keel_core::table::{Selection, Shared, TableRef};
 
 use super::changes::KeelStateChanges;
 use super::machine::{KeelMachine, state_id, state_name};
@@ -69,7 +69,7 @@ impl KeelPopulation {
     /// Removes one agent or several: all of them or none.
     #[func]
     fn despawn(&self, agents: Any) -> Answer {
-        Ok(self.part()?.write()?.despawn(&agents.ids("the agents")?)?)
+        Ok(self.part()?.remove_rows(Selection::of(Some(&agents.ids("the agents")?)))?)
     }
 
     /// The agents' ids, in the order of the table's rows.

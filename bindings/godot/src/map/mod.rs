@@ -11,11 +11,11 @@ mod terrains;
 pub use builder::KeelMapBuilder;
 
 use godot::prelude::*;
+use keel_core::base::Result;
 use keel_core::base::events::{Event, EventQueue};
-use keel_core::base::{ReadGuard, Result, Shared};
 use keel_core::map::{COUNTRY_TABLE, CountryId, Map, PROVINCE_TABLE, TerrainId, events};
 use keel_core::path::Atlas;
-use keel_core::table::TableRef;
+use keel_core::table::{ReadGuard, Shared, TableRef};
 
 use self::provinces::Field;
 use crate::bridge::enums::Declaration;

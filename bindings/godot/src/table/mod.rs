@@ -6,9 +6,9 @@ mod operations;
 use std::cell::RefCell;
 
 use godot::prelude::*;
-use keel_core::base::{Result, Shared};
+use keel_core::base::Result;
 use keel_core::refuse;
-use keel_core::table::{self, ColumnId, Table, TableRef};
+use keel_core::table::{self, ColumnId, Shared, Table, TableRef};
 
 use crate::bridge::enums::{Declaration, script_enum};
 use crate::bridge::{Answer, Any, ints, narrow, strings};

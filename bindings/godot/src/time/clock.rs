@@ -2,9 +2,10 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use godot::prelude::*;
+use keel_core::base::Result;
 use keel_core::base::events::EventKind;
-use keel_core::base::{Result, Shared, WriteGuard};
 use keel_core::refuse;
+use keel_core::table::{Shared, WriteGuard};
 use keel_core::time::{Clock, Unit};
 
 use super::settings::{CLOCK_OPTIONS, clock_settings, ratio, to_float};

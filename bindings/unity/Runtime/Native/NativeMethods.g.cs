@@ -953,6 +953,30 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_EVENT_FIRST_OF_GAME = 65536;
         /// <summary>
+        ///  The list becomes these items.
+        /// </summary>
+        internal const uint KEEL_LIST_REPLACE = 1;
+        /// <summary>
+        ///  The items are added at the list's end.
+        /// </summary>
+        internal const uint KEEL_LIST_APPEND = 2;
+        /// <summary>
+        ///  For each item, the first equal one in the list goes, if there is one.
+        /// </summary>
+        internal const uint KEEL_LIST_REMOVE = 3;
+        /// <summary>
+        ///  The map becomes these entries.
+        /// </summary>
+        internal const uint KEEL_ENTRIES_REPLACE = 1;
+        /// <summary>
+        ///  These keys get these values.
+        /// </summary>
+        internal const uint KEEL_ENTRIES_SET = 2;
+        /// <summary>
+        ///  The values are added to those of these keys, and saturate.
+        /// </summary>
+        internal const uint KEEL_ENTRIES_ADD = 3;
+        /// <summary>
         ///  32-bit integers.
         /// </summary>
         internal const uint KEEL_COLUMN_INT32 = 1;
@@ -965,17 +989,49 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_COLUMN_FIXED = 3;
         /// <summary>
-        ///  Ids of beings, which a save keeps by name.
+        ///  Ids of beings of the world's knowledge, which a save keeps by name.
         /// </summary>
         internal const uint KEEL_COLUMN_BEING = 4;
         /// <summary>
-        ///  Ids of rows, usually of another table.
+        ///  Plain ids, which name no table and are never checked.
         /// </summary>
         internal const uint KEEL_COLUMN_ROW = 5;
         /// <summary>
         ///  `float` signals for state machines. Operations write them but never read them.
         /// </summary>
         internal const uint KEEL_COLUMN_SIGNAL = 6;
+        /// <summary>
+        ///  0 or 1.
+        /// </summary>
+        internal const uint KEEL_COLUMN_BOOL = 7;
+        /// <summary>
+        ///  A `KeelDate`, which keeps its year, month, day and hour when it is loaded into a changed calendar.
+        /// </summary>
+        internal const uint KEEL_COLUMN_DATE = 8;
+        /// <summary>
+        ///  The id of a row of one table, or 0. It is checked when written, and never names a row that is gone.
+        /// </summary>
+        internal const uint KEEL_COLUMN_LINK = 9;
+        /// <summary>
+        ///  UTF-8 text.
+        /// </summary>
+        internal const uint KEEL_COLUMN_TEXT = 10;
+        /// <summary>
+        ///  A list of items of one type.
+        /// </summary>
+        internal const uint KEEL_COLUMN_LIST = 11;
+        /// <summary>
+        ///  Values by key, in order of key. A missing key reads zero, and an entry that becomes zero is gone.
+        /// </summary>
+        internal const uint KEEL_COLUMN_MAP = 12;
+        /// <summary>
+        ///  A row that is gone is passed over, and reads as zero, instead of refusing the call.
+        /// </summary>
+        internal const uint KEEL_ROWS_SKIP_GONE = 1;
+        /// <summary>
+        ///  The array of a write holds one value, which every row gets.
+        /// </summary>
+        internal const uint KEEL_ROWS_ONE_VALUE = 2;
         /// <summary>
         ///  The left operand; the right one is not looked at.
         /// </summary>
@@ -1487,6 +1543,7 @@ namespace Keel.Native
 
         /// <summary>
         ///  Removes some agents, or `KEEL_ALL_ROWS`; none if one is refused. The last row of the table takes the place of each.
+        ///  Links to them become none, or take their own rows along.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_population_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_population_despawn(ulong population, uint* agents, System.UIntPtr agent_count);
@@ -2741,6 +2798,33 @@ namespace Keel.Native
         internal static extern int keel_world_drain_events(ulong world, KeelEvent* events, System.UIntPtr capacity, System.UIntPtr stride, void* payloads, System.UIntPtr payload_capacity, System.UIntPtr* count, ulong* dropped);
 
         /// <summary>
+        ///  Makes a view of a world's last finished tick, from any thread. The caller destroys it. If the world has no view yet,
+        ///  this waits for a tick under way to end; within that tick, or after a second, it gives `KEEL_ERROR_BUSY`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_view_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_view_create(ulong world, ulong* view);
+
+        /// <summary>
+        ///  Destroys a view and its parts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_view_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_view_destroy(ulong view);
+
+        /// <summary>
+        ///  Moves a view on to the last finished tick, at the cost of what has changed, without waiting for one under way.
+        ///  `tick`, which may be null, gets its number. `KEEL_ERROR_WRONG_STATE` once the world has been destroyed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_view_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_view_update(ulong view, ulong* tick);
+
+        /// <summary>
+        ///  The handle of a view's copy of a table, a map or a population. Every call that only reads takes it, and columns have
+        ///  the ids that they have in the world. It lasts through updates for as long as the world has the part.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_view_find_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_view_find_part(ulong view, byte* name, System.UIntPtr name_length, ulong* part);
+
+        /// <summary>
         ///  Creates a world, which can adopt parts at once, and requests the start of its subsystems. `options` and `clock`
         ///  may be null. The runtime owns it. `KEEL_ERROR_WRONG_STATE` before `keel_runtime_start`;
         ///  `KEEL_ERROR_ALREADY_EXISTS` if the name is taken.
@@ -2806,29 +2890,101 @@ namespace Keel.Native
         internal static extern int keel_world_draw_random(ulong world, long low, long high, long* values, System.UIntPtr count);
 
         /// <summary>
-        ///  Makes an empty table, which the caller destroys unless a world adopts it.
+        ///  Reads the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
+        ///  `KEEL_ERROR_WRONG_TYPE` if the column cannot be read as the array's type, and
+        ///  `KEEL_ERROR_OVERFLOW` if a cell does not fit it. `needed` gets the number of cells.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_table_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_create(ulong* table);
+        [DllImport(__DllName, EntryPoint = "keel_table_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_read(ulong table, uint column, uint* rows, System.UIntPtr row_count, KeelArray* values, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Destroys a table. `KEEL_ERROR_WRONG_STATE` if it belongs to a world, a map or a population.
+        ///  As `keel_table_read`, with `KEEL_ROWS_SKIP_GONE` or 0 for `flags`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_table_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_destroy(ulong table);
+        [DllImport(__DllName, EntryPoint = "keel_table_read_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_read_with(ulong table, uint column, uint* rows, System.UIntPtr row_count, uint flags, KeelArray* values, System.UIntPtr* needed);
 
         /// <summary>
-        ///  The numbers of rows and columns.
+        ///  Writes the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
+        ///  `KEEL_ERROR_WRONG_TYPE` if the column does not take the array's type (floats go only into
+        ///  signals), `KEEL_ERROR_OVERFLOW` if a value does not fit the column, and `KEEL_ERROR_NOT_FOUND` for the id of
+        ///  no row or being.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_table_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_get_info(ulong table, KeelTableInfo* info);
+        [DllImport(__DllName, EntryPoint = "keel_table_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_write(ulong table, uint column, uint* rows, System.UIntPtr row_count, KeelArray* values);
+
+        /// <summary>
+        ///  As `keel_table_write`, with any of `KEEL_ROWS_SKIP_GONE` and `KEEL_ROWS_ONE_VALUE` for `flags`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_write_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_write_with(ulong table, uint column, uint* rows, System.UIntPtr row_count, uint flags, KeelArray* values);
+
+        /// <summary>
+        ///  The rows that were added or whose cell in a column differs since the revision `since`, ascending, and then those
+        ///  that were removed. Start with 0, and go on with the revision in `info`. Each column has its own revisions, which
+        ///  are no part of the state. The first call for a column makes the table keep a copy of it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_list_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_list_changes(ulong table, uint column, ulong since, KeelChangesInfo* info, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The text in one row of a column of text.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_read_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_read_text(ulong table, uint column, uint row, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Gives `rows`, or `KEEL_ALL_ROWS`, one text. `flags` is `KEEL_ROWS_SKIP_GONE` or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_write_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_write_text(ulong table, uint column, uint* rows, System.UIntPtr row_count, uint flags, byte* value, System.UIntPtr value_length);
+
+        /// <summary>
+        ///  The items of one row's list, or the values of its map in order of key. `needed` gets their number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_read_items", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_read_items(ulong table, uint column, uint row, KeelArray* items, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Changes the list of each of `rows`, or of `KEEL_ALL_ROWS`, by a `KEEL_LIST_*`. `flags` is `KEEL_ROWS_SKIP_GONE` or 0.
+        ///  A being or a link that is added must name one, so 0 is refused.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_edit_list", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_edit_list(ulong table, uint column, uint* rows, System.UIntPtr row_count, uint flags, uint edit, KeelArray* items);
+
+        /// <summary>
+        ///  The keys of one row's map, ascending, and their values. `needed` gets their number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_read_entries", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_read_entries(ulong table, uint column, uint row, KeelArray* keys, KeelArray* values, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The value of each of `keys` in one row's map: zero for a key that it lacks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_look_up", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_look_up(ulong table, uint column, uint row, KeelArray* keys, KeelArray* values);
+
+        /// <summary>
+        ///  Changes the map of each of `rows`, or of `KEEL_ALL_ROWS`, by a `KEEL_ENTRIES_*`, with one value for each key. An
+        ///  entry that becomes zero is gone. `flags` is `KEEL_ROWS_SKIP_GONE` or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_edit_entries", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_edit_entries(ulong table, uint column, uint* rows, System.UIntPtr row_count, uint flags, uint edit, KeelArray* keys, KeelArray* values);
 
         /// <summary>
         ///  Adds a column of zeros of a `KEEL_COLUMN_*` type and gives its id, or the id of the column that
-        ///  has this name and type already. `KEEL_ERROR_ALREADY_EXISTS` if the name has another type.
+        ///  has this name and type already. `KEEL_ERROR_ALREADY_EXISTS` if the name has another type, and
+        ///  `KEEL_ERROR_WRONG_STATE` for beings in a world that has no knowledge. Links, lists and maps need
+        ///  `keel_table_declare_column`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_add_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_table_add_column(ulong table, byte* name, System.UIntPtr name_length, uint column_type, uint* column);
+
+        /// <summary>
+        ///  As `keel_table_add_column`, for any column. One that has this name and type already keeps its cells, and takes the
+        ///  other options. `KEEL_ERROR_WRONG_STATE` for a link into a table of another world, or of none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_declare_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_declare_column(ulong table, byte* name, System.UIntPtr name_length, KeelColumnOptions* options, uint* column);
 
         /// <summary>
         ///  The id of a column, which outlasts loads and rollbacks. `KEEL_ERROR_NOT_FOUND` if there is none.
@@ -2849,7 +3005,25 @@ namespace Keel.Native
         internal static extern int keel_table_get_column_name(ulong table, uint column, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
-        ///  Appends `count` rows of zeros, whose ids are `first_row`, which may be null, and those that follow it.
+        ///  Makes an empty table, which the caller destroys unless a world adopts it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_create(ulong* table);
+
+        /// <summary>
+        ///  Destroys a table. `KEEL_ERROR_WRONG_STATE` if it belongs to a world, a map or a population.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_destroy(ulong table);
+
+        /// <summary>
+        ///  The numbers of rows and columns.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_get_info(ulong table, KeelTableInfo* info);
+
+        /// <summary>
+        ///  Appends `count` rows of first values, whose ids are `first_row`, which may be null, and those that follow it.
         ///  Ids are never reused. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_add_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2857,32 +3031,23 @@ namespace Keel.Native
 
         /// <summary>
         ///  Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
-        ///  place of each. `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
+        ///  place of each. Links to them become 0, or take their own rows along.
+        ///  `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_remove_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_table_remove_rows(ulong table, uint* rows, System.UIntPtr row_count);
+
+        /// <summary>
+        ///  As `keel_table_remove_rows`, with `KEEL_ROWS_SKIP_GONE` or 0 for `flags`. With the flag, rows go in order of id.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_table_remove_rows_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_table_remove_rows_with(ulong table, uint* rows, System.UIntPtr row_count, uint flags);
 
         /// <summary>
         ///  The ids of all rows, in storage order: the order of a read or a write of a whole column.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_list_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_table_list_rows(ulong table, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
-
-        /// <summary>
-        ///  Reads the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
-        ///  `KEEL_ERROR_WRONG_TYPE` if the column cannot be read as the array's type, and
-        ///  `KEEL_ERROR_OVERFLOW` if a cell does not fit it. `needed` gets the number of cells.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_table_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_read(ulong table, uint column, uint* rows, System.UIntPtr row_count, KeelArray* values, System.UIntPtr* needed);
-
-        /// <summary>
-        ///  Writes the cells of `rows`, or of `KEEL_ALL_ROWS` in storage order.
-        ///  `KEEL_ERROR_WRONG_TYPE` if the column does not take the array's type (floats go only into
-        ///  signals), and `KEEL_ERROR_OVERFLOW` if a value does not fit the column.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_table_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_table_write(ulong table, uint column, uint* rows, System.UIntPtr row_count, KeelArray* values);
 
         /// <summary>
         ///  Sets `target` to `left operation right` in every row, for a `KEEL_OPERATION_*`. The result is
@@ -5058,23 +5223,112 @@ namespace Keel.Native
     }
 
     /// <summary>
-    ///  The size of a table.
+    ///  What `keel_table_list_changes` says beside its rows.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct KeelTableInfo
+    internal unsafe partial struct KeelChangesInfo
     {
         /// <summary>
-        ///  `sizeof(KeelTableInfo)`.
+        ///  `sizeof(KeelChangesInfo)`.
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  How many rows there are.
+        ///  1 if `since` was 0 or too old, so that every row is listed, and any other has been removed.
         /// </summary>
-        public uint row_count;
+        public uint everything;
         /// <summary>
-        ///  How many columns there are; their ids run from 1 to this.
+        ///  The revision to ask with next time.
         /// </summary>
-        public uint column_count;
+        public ulong revision;
+        /// <summary>
+        ///  How many of the listed rows were added or changed. They come first.
+        /// </summary>
+        public uint changed_count;
+        /// <summary>
+        ///  How many were removed. They come last.
+        /// </summary>
+        public uint removed_count;
+    }
+
+    /// <summary>
+    ///  A column's declaration.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelColumnOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelColumnOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_COLUMN_*`.
+        /// </summary>
+        public uint column_type;
+        /// <summary>
+        ///  The `KEEL_COLUMN_*` of a list's items or a map's values: a number, a bool, a date, a being or a link.
+        /// </summary>
+        public uint item_type;
+        /// <summary>
+        ///  The `KEEL_COLUMN_*` of a map's keys: an integer, a being or a link.
+        /// </summary>
+        public uint key_type;
+        /// <summary>
+        ///  The table that the links point into, whether they are the cells, the items or the values. It is of the same
+        ///  map or is this very table, or else one world has adopted both.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  The same for keys that are links.
+        /// </summary>
+        public ulong key_target;
+        /// <summary>
+        ///  The concept that the beings must have, or null for any being.
+        /// </summary>
+        public byte* item_concept;
+        /// <summary>
+        ///  Its length.
+        /// </summary>
+        public System.UIntPtr item_concept_length;
+        /// <summary>
+        ///  The same for keys that are beings.
+        /// </summary>
+        public byte* key_concept;
+        /// <summary>
+        ///  Its length.
+        /// </summary>
+        public System.UIntPtr key_concept_length;
+        /// <summary>
+        ///  What a new cell holds: one value, a list's items or a map's values. Null for zero, which links always start as.
+        /// </summary>
+        public KeelArray* first;
+        /// <summary>
+        ///  The keys that go with a map's `first`.
+        /// </summary>
+        public KeelArray* first_keys;
+        /// <summary>
+        ///  What a new cell of text holds, or null for none.
+        /// </summary>
+        public byte* first_text;
+        /// <summary>
+        ///  Its length.
+        /// </summary>
+        public System.UIntPtr first_text_length;
+        /// <summary>
+        ///  The names that older saves know the column by, one on each line, or null.
+        /// </summary>
+        public byte* former_names;
+        /// <summary>
+        ///  Their length.
+        /// </summary>
+        public System.UIntPtr former_names_length;
+        /// <summary>
+        ///  For a column of links: whether a row is removed when the row that it names is. Otherwise the link becomes 0.
+        /// </summary>
+        public uint cascade;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
@@ -5095,6 +5349,38 @@ namespace Keel.Native
         ///  1 for a map's or a population's own data, which table calls only read.
         /// </summary>
         public uint built_in;
+        /// <summary>
+        ///  The `KEEL_COLUMN_*` of a list's items or a map's values, and otherwise `column_type`.
+        /// </summary>
+        public uint item_type;
+        /// <summary>
+        ///  The `KEEL_COLUMN_*` of a map's keys, and otherwise 0.
+        /// </summary>
+        public uint key_type;
+        /// <summary>
+        ///  1 for links that take their row along.
+        /// </summary>
+        public uint cascade;
+    }
+
+    /// <summary>
+    ///  The size of a table.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelTableInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelTableInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  How many rows there are.
+        /// </summary>
+        public uint row_count;
+        /// <summary>
+        ///  How many columns there are; their ids run from 1 to this.
+        /// </summary>
+        public uint column_count;
     }
 
     /// <summary>

@@ -3,15 +3,20 @@
 //! State is a sequence of named, typed fields, nested in groups. A field is its type (1 byte), the
 //! length of its name (4 bytes), the name, the length of its payload (8 bytes) and the payload, all
 //! little-endian. A group is the fields between a `Group` and an `End` marker. No length is patched
-//! in afterwards, so a state can be hashed as it is written. The hash is that of its bytes with every name folded.
+//! in afterwards, so a state can be hashed as it is written. The hash is that of its bytes with every name folded,
+//! and with a digest in place of each tracked array. A snapshot has an image in that place.
 //!
 //! Released hashes never change: a field that is added later is written only while it differs from what its
 //! absence means. `docs/formats.md` has the promises.
 
+mod cells;
 mod reader;
+mod snapshot;
 mod writer;
 
+pub use cells::Shape;
 pub use reader::{Field, StateReader, Values};
+pub use snapshot::{SavedArray, Snapshot};
 pub use writer::StateWriter;
 
 use bytemuck::Pod;
@@ -25,15 +30,15 @@ pub trait State {
     /// or by a [`BeingId`], which a save turns into a name and back.
     fn write_state(&self, out: &mut StateWriter<'_>);
 
-    /// Becomes the written state, reusing its memory. `input` may come from a damaged or forged
-    /// file, so every invariant is checked. After an error the part is only fit to be dropped or
-    /// read into again, which is why a load is first tried on a clone.
+    /// Becomes the written state. A [snapshot](StateReader::is_snapshot) is taken exactly, with no allocation. What a
+    /// file lacks stays as it is, and since a file may be damaged or forged, every invariant is checked. After an
+    /// error the part is only fit to be dropped or read into again, which is why a load is first tried on a clone.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()>;
 }
 
-/// What a saved state names that the game no longer has.
+/// What a saved state names that the game no longer has, and then what the game has that the state lacks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Losses(pub Vec<String>);
+pub struct Losses(pub Vec<String>, pub Vec<String>);
 
 impl Losses {
     /// Records one, such as "state" `Flee`. The reader carries on with a default in its place.
@@ -41,7 +46,12 @@ impl Losses {
         self.0.push(format!("{what} `{name}`"));
     }
 
-    /// All of them, each on a line of its own.
+    /// Records something that is new since the state was saved, such as "column" `Fertility`.
+    pub fn added(&mut self, what: &str, name: &str) {
+        self.1.push(format!("{what} `{name}`"));
+    }
+
+    /// All of the losses, each on a line of its own.
     pub fn lines(&self) -> String {
         self.0.iter().map(|loss| loss.replace(['\n', '\r'], " ") + "\n").collect()
     }
@@ -66,12 +76,17 @@ pub enum FieldType {
     Being = 12,
     /// Texts that match without regard to case.
     Names = 13,
+    /// Hours since the start of year 1, in the calendar that is saved beside them.
+    Date = 14,
 }
+
+/// Set in the type of a snapshot's field whose payload is the index and the count of its images, 4 bytes each.
+const IMAGE_FLAG: u8 = 0x80;
 
 impl FieldType {
     fn from_tag(tag: u8) -> Option<Self> {
         use FieldType::*;
-        [Group, End, Texts, U8, U16, U32, U64, I32, I64, F32, Fixed, Being, Names]
+        [Group, End, Texts, U8, U16, U32, U64, I32, I64, F32, Fixed, Being, Names, Date]
             .into_iter()
             .find(|&known| known as u8 == tag)
     }
@@ -82,7 +97,7 @@ impl FieldType {
             Self::Group | Self::End | Self::Texts | Self::Names | Self::U8 => 1,
             Self::U16 => 2,
             Self::U32 | Self::I32 | Self::F32 | Self::Being => 4,
-            Self::U64 | Self::I64 | Self::Fixed => 8,
+            Self::U64 | Self::I64 | Self::Fixed | Self::Date => 8,
         }
     }
 }

@@ -1,15 +1,20 @@
 use std::marker::PhantomData;
 
-use super::{FieldType, Scalar};
+use super::{FieldType, IMAGE_FLAG, SavedArray, Scalar};
+use crate::base::tracked::Image;
 use crate::base::{Error, Result};
 use crate::{error, refuse};
 
 /// Reads the fields of one group by name, trusting nothing and allocating nothing.
 #[derive(Clone, Copy, Debug)]
-pub struct StateReader<'a>(&'a [u8]);
+pub struct StateReader<'a> {
+    pub(super) bytes: &'a [u8],
+    /// Those of the snapshot that it reads.
+    pub(super) images: Option<&'a [Image]>,
+}
 
 /// One field of a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Field<'a> {
     /// Its name.
     pub name: &'a str,
@@ -17,6 +22,8 @@ pub struct Field<'a> {
     pub field_type: FieldType,
     /// Its array or texts, or the fields of a group.
     pub payload: &'a [u8],
+    is_image: bool,
+    images: Option<&'a [Image]>,
 }
 
 /// An array in a state, which need not be aligned.
@@ -26,16 +33,25 @@ pub struct Values<'a, T>(&'a [u8], PhantomData<T>);
 impl<'a> StateReader<'a> {
     /// Reads what a [`StateWriter`](super::StateWriter) wrote.
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self(bytes)
+        Self { bytes, images: None }
+    }
+
+    /// Whether it reads a [`Snapshot`](super::Snapshot), and no file.
+    pub fn is_snapshot(self) -> bool {
+        self.images.is_some()
     }
 
     /// The fields in the order they were written. Stops after the first error.
     pub fn fields(self) -> impl Iterator<Item = Result<Field<'a>>> + Clone {
-        let mut rest = self.0;
+        self.taking(take_field)
+    }
+
+    fn taking(self, take: fn(&mut Self) -> Option<Field<'a>>) -> impl Iterator<Item = Result<Field<'a>>> + Clone {
+        let mut rest = self;
         std::iter::from_fn(move || {
-            let field = (!rest.is_empty()).then(|| take_field(&mut rest).ok_or_else(damaged))?;
+            let field = (!rest.bytes.is_empty()).then(|| take(&mut rest).ok_or_else(damaged))?;
             if field.is_err() {
-                rest = &[];
+                rest.bytes = &[];
             }
             Some(field)
         })
@@ -74,6 +90,14 @@ impl<'a> StateReader<'a> {
         }
     }
 
+    /// A tracked array that must have `count` cells.
+    pub fn array<T: Scalar>(self, name: &str, count: usize) -> Result<SavedArray<'a, T>> {
+        match self.field(name)?.array_as(T::TYPE)? {
+            array if array.len() == count => Ok(array),
+            array => refuse!(Corrupt, "the saved `{name}` has {} values in place of {count}", array.len()),
+        }
+    }
+
     /// An array of bytes, where it lies.
     pub fn bytes(self, name: &str) -> Result<&'a [u8]> {
         self.field(name)?.payload_of(FieldType::U8)
@@ -82,10 +106,10 @@ impl<'a> StateReader<'a> {
     /// Where the payload of every field of a type lies in the bytes, however deep its group.
     pub fn places_of(self, field_type: FieldType) -> Result<Vec<std::ops::Range<usize>>> {
         let mut places = Vec::new();
-        let mut rest = self.0;
-        while !rest.is_empty() {
+        let mut rest = self;
+        while !rest.bytes.is_empty() {
             let field = take_entry(&mut rest).ok_or_else(damaged)?;
-            let end = self.0.len() - rest.len();
+            let end = self.bytes.len() - rest.bytes.len();
             places.extend((field.field_type == field_type).then(|| end - field.payload.len()..end));
         }
         Ok(places)
@@ -105,7 +129,22 @@ impl<'a> StateReader<'a> {
 impl<'a> Field<'a> {
     /// The field as a group.
     pub fn group(self) -> Result<StateReader<'a>> {
-        self.payload_of(FieldType::Group).map(StateReader)
+        self.payload_of(FieldType::Group).map(|bytes| StateReader { bytes, images: self.images })
+    }
+
+    /// The field as a tracked array of `field_type`, which is as wide as `T`.
+    pub fn array_as<T: Scalar>(self, field_type: FieldType) -> Result<SavedArray<'a, T>> {
+        match self.images() {
+            Some([image]) if self.field_type == field_type => Ok(SavedArray::Image(image)),
+            _ => self.payload_of(field_type).map(|bytes| SavedArray::Plain(Values::new(bytes))),
+        }
+    }
+
+    /// The images that stand for the field in a snapshot.
+    pub fn images(self) -> Option<&'a [Image]> {
+        let place = self.payload.first_chunk::<8>().filter(|_| self.is_image)?;
+        let [first, count]: [u32; 2] = bytemuck::pod_read_unaligned(place);
+        self.images?.get(first as usize..)?.get(..count as usize)
     }
 
     /// The field as an array.
@@ -124,8 +163,8 @@ impl<'a> Field<'a> {
         Ok(std::iter::from_fn(move || take_text(&mut rest)))
     }
 
-    fn payload_of(self, wanted: FieldType) -> Result<&'a [u8]> {
-        if self.field_type != wanted {
+    pub(super) fn payload_of(self, wanted: FieldType) -> Result<&'a [u8]> {
+        if self.field_type != wanted || self.is_image {
             refuse!(Corrupt, "the saved `{}` is of type {:?} in place of {wanted:?}", self.name, self.field_type);
         }
         Ok(self.payload)
@@ -133,6 +172,15 @@ impl<'a> Field<'a> {
 }
 
 impl<'a, T: Scalar> Values<'a, T> {
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes, PhantomData)
+    }
+
+    /// The elements' bytes.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.0
+    }
+
     /// How many elements there are.
     pub fn len(&self) -> usize {
         self.0.len() / size_of::<T>()
@@ -180,21 +228,30 @@ fn take_text<'a>(rest: &mut &'a [u8]) -> Option<&'a str> {
     std::str::from_utf8(rest.split_off(..length as usize)?).ok()
 }
 
+/// Every field and marker in turn, whatever its depth.
+pub(super) fn entries(state: StateReader<'_>) -> impl Iterator<Item = Result<Field<'_>>> {
+    state.taking(take_entry)
+}
+
 /// One field or marker, without what a group holds.
-fn take_entry<'a>(rest: &mut &'a [u8]) -> Option<Field<'a>> {
-    let field_type = FieldType::from_tag(*rest.split_off_first()?)?;
+fn take_entry<'a>(state: &mut StateReader<'a>) -> Option<Field<'a>> {
+    let (rest, images) = (&mut state.bytes, state.images);
+    let tag = *rest.split_off_first()?;
+    let is_image = images.is_some() && tag & IMAGE_FLAG != 0;
+    let field_type = FieldType::from_tag(if is_image { tag ^ IMAGE_FLAG } else { tag })?;
     let name = take_text(rest)?;
     let length = usize::try_from(u64::from_le_bytes(take_array(rest)?)).ok()?;
     let payload = rest.split_off(..length)?;
-    length.is_multiple_of(field_type.width()).then_some(Field { name, field_type, payload })
+    let field = Field { name, field_type, payload, is_image, images };
+    (is_image || length.is_multiple_of(field_type.width())).then_some(field)
 }
 
-fn take_field<'a>(rest: &mut &'a [u8]) -> Option<Field<'a>> {
+fn take_field<'a>(rest: &mut StateReader<'a>) -> Option<Field<'a>> {
     let mut field = take_entry(rest).filter(|field| field.field_type != FieldType::End)?;
-    let inside = *rest;
+    let inside = rest.bytes;
     let mut depth = usize::from(field.field_type == FieldType::Group);
     while depth > 0 {
-        field.payload = &inside[..inside.len() - rest.len()];
+        field.payload = &inside[..inside.len() - rest.bytes.len()];
         match take_entry(rest)?.field_type {
             FieldType::Group => depth += 1,
             FieldType::End => depth -= 1,

@@ -1,13 +1,17 @@
-use super::{FieldType, Scalar};
+use bytemuck::Pod;
+
+use super::{FieldType, IMAGE_FLAG, Scalar, Shape, Snapshot};
 use crate::base::hash::Hasher;
 use crate::base::names::{folded_letters, with_folded};
+use crate::base::tracked::{Lists, Tracked};
 
 /// Writes state to memory or straight into a hash, allocating nothing of its own.
 pub struct StateWriter<'a>(Sink<'a>);
 
 enum Sink<'a> {
     Bytes(&'a mut Vec<u8>),
-    Hash(&'a mut Hasher),
+    Hash { hasher: &'a mut Hasher, version_1: bool },
+    Snapshot { snapshot: &'a mut Snapshot, lone: bool },
 }
 
 impl<'a> StateWriter<'a> {
@@ -18,7 +22,62 @@ impl<'a> StateWriter<'a> {
 
     /// Feeds `hasher`.
     pub fn to_hash(hasher: &'a mut Hasher) -> Self {
-        Self(Sink::Hash(hasher))
+        Self(Sink::Hash { hasher, version_1: false })
+    }
+
+    /// Feeds `hasher` as the release that wrote version 1 of the replays did: every array whole.
+    pub fn to_version_1_hash(hasher: &'a mut Hasher) -> Self {
+        Self(Sink::Hash { hasher, version_1: true })
+    }
+
+    /// Replaces what `snapshot` holds.
+    pub fn to_snapshot(snapshot: &'a mut Snapshot) -> Self {
+        snapshot.bytes.clear();
+        snapshot.images.clear();
+        Self(Sink::Snapshot { snapshot, lone: false })
+    }
+
+    /// A snapshot that no other will follow, and so makes no array keep a log.
+    pub fn lone_snapshot(content: impl FnOnce(&mut StateWriter<'_>)) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        content(&mut StateWriter(Sink::Snapshot { snapshot: &mut snapshot, lone: true }));
+        snapshot
+    }
+
+    /// Whether it feeds a hash.
+    pub fn is_hash(&self) -> bool {
+        matches!(self.0, Sink::Hash { .. })
+    }
+
+    /// Whether it feeds the hash of a version 1 replay, which must get just the fields that version 1 had.
+    pub fn is_version_1(&self) -> bool {
+        matches!(self.0, Sink::Hash { version_1: true, .. })
+    }
+
+    /// An array whose hash and snapshot cost what has changed. [`array`](super::StateReader::array) reads it.
+    pub fn tracked<T: Scalar>(&mut self, name: &str, array: &Tracked<T>) {
+        self.tracked_as(name, T::TYPE, array);
+    }
+
+    /// The same, as another type of the same width.
+    pub fn tracked_as<T: Pod>(&mut self, name: &str, field_type: FieldType, array: &Tracked<T>) {
+        match self.0 {
+            Sink::Hash { version_1: false, .. } => {
+                self.header(field_type, name, size_of_val(&array[..]));
+                self.put(&array.digest().to_le_bytes());
+            }
+            Sink::Snapshot { .. } => self.images(name, field_type, &[array], [0; 2]),
+            _ => self.field(field_type, name, bytemuck::cast_slice(array)),
+        }
+    }
+
+    /// Cells of any length, likewise.
+    pub fn lists(&mut self, name: &str, shape: Shape, lists: &Lists) {
+        match self.0 {
+            Sink::Hash { .. } => self.tracked(name, lists.digests()),
+            Sink::Snapshot { .. } => self.images(name, FieldType::U64, &lists.arrays(), shape.tags()),
+            Sink::Bytes(_) => self.cells(name, shape, lists.iter()),
+        }
     }
 
     /// Nests what `content` writes under a name.
@@ -35,8 +94,7 @@ impl<'a> StateWriter<'a> {
 
     /// An array, at the speed of a copy. A NaN among floats must already be canonical.
     pub fn values<T: Scalar>(&mut self, name: &str, values: &[T]) {
-        self.header(T::TYPE, name, size_of_val(values));
-        self.put(bytemuck::cast_slice(values));
+        self.field(T::TYPE, name, bytemuck::cast_slice(values));
     }
 
     /// An array that does not lie in memory as one.
@@ -52,7 +110,12 @@ impl<'a> StateWriter<'a> {
 
     /// An array of bytes that lies in memory in pieces.
     pub fn joined<'p>(&mut self, name: &str, pieces: impl Iterator<Item = &'p [u8]> + Clone) {
-        self.header(FieldType::U8, name, pieces.clone().map(<[u8]>::len).sum());
+        self.pieces(FieldType::U8, name, pieces);
+    }
+
+    /// The same for any type.
+    pub fn pieces<'p>(&mut self, field_type: FieldType, name: &str, pieces: impl Iterator<Item = &'p [u8]> + Clone) {
+        self.header(field_type, name, pieces.clone().map(<[u8]>::len).sum());
         pieces.for_each(|piece| self.put(piece));
     }
 
@@ -79,6 +142,22 @@ impl<'a> StateWriter<'a> {
         names.for_each(|name| self.put_name(name));
     }
 
+    pub(super) fn field(&mut self, field_type: FieldType, name: &str, payload: &[u8]) {
+        self.header(field_type, name, payload.len());
+        self.put(payload);
+    }
+
+    fn images<T: Pod>(&mut self, name: &str, field_type: FieldType, arrays: &[&Tracked<T>], shape: [u8; 2]) {
+        let Sink::Snapshot { snapshot, lone } = &mut self.0 else { return };
+        let place = [snapshot.images.len() as u32, arrays.len() as u32];
+        snapshot.images.extend(arrays.iter().map(|array| if *lone { array.lone_image() } else { array.image() }));
+        self.put(&[field_type as u8 | IMAGE_FLAG]);
+        self.put_name(name);
+        self.put(&((size_of_val(&place) + shape.len()) as u64).to_le_bytes());
+        self.put(bytemuck::bytes_of(&place));
+        self.put(&shape);
+    }
+
     fn header(&mut self, field_type: FieldType, name: &str, payload_length: usize) {
         self.put(&[field_type as u8]);
         self.put_name(name);
@@ -87,7 +166,7 @@ impl<'a> StateWriter<'a> {
 
     fn name_length(&self, name: &str) -> usize {
         match self.0 {
-            Sink::Hash(_) if !name.is_ascii() => folded_letters(name).map(char::len_utf8).sum(),
+            Sink::Hash { .. } if !name.is_ascii() => folded_letters(name).map(char::len_utf8).sum(),
             _ => name.len(),
         }
     }
@@ -95,10 +174,10 @@ impl<'a> StateWriter<'a> {
     fn put_name(&mut self, name: &str) {
         self.put(&(self.name_length(name) as u32).to_le_bytes());
         match &mut self.0 {
-            Sink::Hash(hasher) if !name.is_ascii() => {
+            Sink::Hash { hasher, .. } if !name.is_ascii() => {
                 folded_letters(name).for_each(|letter| hasher.update(letter.encode_utf8(&mut [0; 4]).as_bytes()));
             }
-            Sink::Hash(hasher) if name.bytes().any(|byte| byte.is_ascii_uppercase()) => {
+            Sink::Hash { hasher, .. } if name.bytes().any(|byte| byte.is_ascii_uppercase()) => {
                 with_folded(name, |folded| hasher.update(folded));
             }
             _ => self.put(name.as_bytes()),
@@ -113,7 +192,8 @@ impl<'a> StateWriter<'a> {
     fn put(&mut self, piece: &[u8]) {
         match &mut self.0 {
             Sink::Bytes(bytes) => bytes.extend_from_slice(piece),
-            Sink::Hash(hasher) => hasher.update(piece),
+            Sink::Hash { hasher, .. } => hasher.update(piece),
+            Sink::Snapshot { snapshot, .. } => snapshot.bytes.extend_from_slice(piece),
         }
     }
 }

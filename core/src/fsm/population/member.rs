@@ -48,6 +48,11 @@ impl Member {
         (0..self.changes.iter().map(Vec::len).sum()).map(move |_: usize| all.next().copied().unwrap_or_default())
     }
 
+    /// The bytes of the changes, in pieces.
+    pub fn change_bytes(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        self.changes.iter().map(|share| bytemuck::cast_slice(share))
+    }
+
     pub fn copy_changes(&self, copy: &mut Vec<Change>) {
         copy.clear();
         self.changes.iter().for_each(|share| copy.extend_from_slice(share));
@@ -68,9 +73,11 @@ impl Member {
         changes.resize_with(share_count, Vec::new);
         changes.iter_mut().for_each(Vec::clear);
 
-        let (mut rest_of_timers, mut rest_of_history) = (&mut timers.words[..], &mut history.words[..]);
+        let (mut rest_of_timers, mut rest_of_history) = (timers.words.edit(), history.words.unlogged());
         let mut shares = SmallVec::<[Share<'_>; MOST_SHARES]>::new();
-        for ((start, states), changes) in (0..).step_by(length).zip(states.chunks_mut(length)).zip(changes) {
+        for ((start, states), changes) in
+            (0..).step_by(length).zip(states.unlogged().chunks_mut(length)).zip(&mut *changes)
+        {
             let timers = rest_of_timers.split_off_mut(..states.len() * timers.width).unwrap_or_default();
             let history = rest_of_history.split_off_mut(..states.len() * history.width).unwrap_or_default();
             // Room for everyone, so that no later step allocates however many agents move.
@@ -90,14 +97,25 @@ impl Member {
             };
             let ids = &table.ids()[share.start..];
             let mut keep = |changes: &mut [Change]| {
-                changes.iter_mut().for_each(|change| change.agent = ids[change.agent as usize]);
+                for change in &mut *changes {
+                    change.agent = ids[change.agent as usize];
+                    // Changes are hashed, and CPUs differ in the NaN that they make.
+                    change.score = if change.score.is_nan() { f64::NAN } else { change.score };
+                }
                 share.changes.extend_from_slice(changes);
             };
             machine.step_started(&agents, elapsed, Some(&mut keep))
         };
         threads::for_each(&mut shares, |_, share| share.outcome = step(share));
         masks.lapse_events();
-        shares.drain(..).try_for_each(|share| share.outcome)
+        let outcome = shares.drain(..).try_for_each(|share| share.outcome);
+        drop(shares);
+        // A crowd at rest leaves its hash and its snapshot nothing to do.
+        if changes.iter().any(|share| !share.is_empty()) {
+            states.edit();
+            history.words.edit();
+        }
+        outcome
     }
 
     pub fn explain(&self, table: &Table, index: usize, elapsed: u32) -> Result<Explanation<'_>> {

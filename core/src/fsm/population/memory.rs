@@ -1,18 +1,22 @@
 //! What a population's agents keep for one machine.
 
+use smallvec::SmallVec;
+
+use crate::base::tracked::Tracked;
+use crate::fsm::agents::mask_position;
 use crate::fsm::migrate::{Layout, Migration};
 use crate::fsm::{Agents, Machine, Words, WordsMut, set_in_mask};
 
 /// The same number of words for each agent, in the order of the table's rows.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PerAgent {
-    pub words: Vec<u32>,
+    pub words: Tracked<u32>,
     pub width: usize,
 }
 
 impl PerAgent {
     fn new(width: usize) -> Self {
-        Self { words: Vec::new(), width }
+        Self { words: Tracked::default(), width }
     }
 
     fn resize(&mut self, count: usize, word: u32) {
@@ -20,18 +24,23 @@ impl PerAgent {
     }
 
     fn swap_remove(&mut self, index: usize) {
-        if let Some(last) = self.words.len().checked_sub(self.width) {
-            self.words.copy_within(last.., index * self.width);
-            self.words.truncate(last);
-        }
+        (0..self.width).rev().for_each(|word| _ = self.words.swap_remove(index * self.width + word));
     }
 
     pub fn of(&self, index: usize) -> &[u32] {
         &self.words[index * self.width..][..self.width]
     }
 
-    fn of_mut(&mut self, index: usize) -> &mut [u32] {
-        &mut self.words[index * self.width..][..self.width]
+    pub fn set(&mut self, index: usize, words: &[u32]) {
+        words.iter().zip(index * self.width..).for_each(|(&word, at)| self.words.set(at, word));
+    }
+
+    /// Sets or clears the bit of a state or event in one agent's mask, and tells whether that changed it.
+    fn set_bit(&mut self, index: usize, id: u32, set: bool) -> bool {
+        let (word, bit) = mask_position(id);
+        let (at, before) = (index * self.width + word, self.of(index)[word]);
+        self.words.set(at, if set { before | bit } else { before & !bit });
+        self.words[at] != before
     }
 
     /// The masks from the agent at `index` on.
@@ -42,7 +51,7 @@ impl PerAgent {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Memory {
-    pub states: Vec<u32>,
+    pub states: Tracked<u32>,
     pub timers: PerAgent,
     pub history: PerAgent,
     pub masks: Masks,
@@ -52,7 +61,7 @@ pub(super) struct Memory {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Masks {
     pub events: PerAgent,
-    /// Empty while `blocked` is 0, so that a step need not read it.
+    /// Empty until a bit is first cleared. While `blocked` is 0, neither a step nor a state has it.
     pub viable: PerAgent,
     pub viable_for_all: Vec<u32>,
     /// Whether a bit of `events` may be set.
@@ -74,13 +83,13 @@ impl Masks {
     }
 
     pub fn send(&mut self, index: usize, event: u32) {
-        set_in_mask(self.events.of_mut(index), event, true);
+        self.events.set_bit(index, event, true);
         self.has_events = true;
     }
 
     pub fn lapse_events(&mut self) {
         if std::mem::take(&mut self.has_events) {
-            self.events.words.fill(0);
+            self.events.words.zero();
         }
     }
 
@@ -90,25 +99,12 @@ impl Masks {
             return;
         }
         self.viable.resize(count, !0);
-        let changed = indexes.filter(|&index| set_in_mask(self.viable.of_mut(index), state, viable)).count() as u64;
-        self.set_blocked(if viable { self.blocked - changed } else { self.blocked + changed });
-    }
-
-    /// Works out the summaries again, after the words were replaced.
-    pub fn recount(&mut self) {
-        self.has_events = self.events.words.iter().fold(0, |any, word| any | word) != 0;
-        self.set_blocked(clear_bits(&self.viable.words));
-    }
-
-    fn set_blocked(&mut self, blocked: u64) {
-        self.blocked = blocked;
-        if blocked == 0 {
-            self.viable.words.clear();
-        }
+        let changed = indexes.filter(|&index| self.viable.set_bit(index, state, viable)).count() as u64;
+        self.blocked = if viable { self.blocked - changed } else { self.blocked + changed };
     }
 }
 
-fn clear_bits(words: &[u32]) -> u64 {
+pub(super) fn clear_bits(words: &[u32]) -> u64 {
     words.iter().map(|word| u64::from(word.count_zeros())).sum()
 }
 
@@ -134,7 +130,7 @@ impl Memory {
     pub fn with_widths(timers: usize, history: usize, events: usize, viable: usize) -> Self {
         let (events, viable_for_all, viable) = (PerAgent::new(events), vec![!0; viable], PerAgent::new(viable));
         let masks = Masks { events, viable, viable_for_all, ..Masks::default() };
-        Self { states: Vec::new(), timers: PerAgent::new(timers), history: PerAgent::new(history), masks }
+        Self { states: Tracked::default(), timers: PerAgent::new(timers), history: PerAgent::new(history), masks }
     }
 
     /// Memory for `count` agents that have just started.
@@ -154,7 +150,7 @@ impl Memory {
         for words in [&mut self.timers, &mut self.history, &mut self.masks.events] {
             words.resize(count, 0);
         }
-        if self.masks.blocked > 0 {
+        if !self.masks.viable.words.is_empty() {
             self.masks.viable.resize(count, !0);
         }
     }
@@ -165,10 +161,9 @@ impl Memory {
         for words in [&mut self.timers, &mut self.history, &mut masks.events] {
             words.swap_remove(index);
         }
-        if masks.blocked > 0 {
-            let blocked = masks.blocked - clear_bits(masks.viable.of(index));
+        if !masks.viable.words.is_empty() {
+            masks.blocked -= clear_bits(masks.viable.of(index));
             masks.viable.swap_remove(index);
-            masks.set_blocked(blocked);
         }
     }
 
@@ -176,11 +171,28 @@ impl Memory {
     pub fn agents(&mut self) -> Agents<'_> {
         Agents {
             count: self.states.len(),
-            states: WordsMut::new(&mut self.states, 1),
-            timers: WordsMut::new(&mut self.timers.words, self.timers.width),
-            history: WordsMut::new(&mut self.history.words, self.history.width),
+            states: WordsMut::new(self.states.edit(), 1),
+            timers: WordsMut::new(self.timers.words.edit(), self.timers.width),
+            history: WordsMut::new(self.history.words.edit(), self.history.width),
             ..Agents::default()
         }
+    }
+
+    /// Runs `work` on a batch of one agent, and logs only what that changes.
+    pub fn with_agent(&mut self, index: usize, work: impl FnOnce(&Agents<'_>)) {
+        let mut state = [self.states[index]];
+        let [mut timers, mut history] =
+            [&self.timers, &self.history].map(|all| SmallVec::<[u32; 32]>::from(all.of(index)));
+        work(&Agents {
+            count: 1,
+            states: WordsMut::new(&mut state, 1),
+            timers: WordsMut::new(&mut timers, self.timers.width),
+            history: WordsMut::new(&mut history, self.history.width),
+            ..Agents::default()
+        });
+        self.states.set(index, state[0]);
+        self.timers.set(index, &timers);
+        self.history.set(index, &history);
     }
 
     /// This memory, which follows `old`, as it is for `machine`.

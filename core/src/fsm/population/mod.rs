@@ -13,10 +13,11 @@ use memory::Memory;
 
 use super::interpreter::Agent;
 use super::limits::{MOST_MACHINES, MOST_POPULATION_BYTES};
-use super::{Change, Explanation, Machine, set_in_mask};
+use super::{Agents, Change, Explanation, Machine, set_in_mask};
 use crate::base::Result;
 use crate::base::names::{NameTable, same};
-use crate::table::{ColumnId, ColumnType, Table, TableHost};
+use crate::base::tracked::ChangeLog;
+use crate::table::{ColumnId, ColumnType, Part, Table};
 use crate::{error, refuse};
 
 /// Agents that each run the same machines side by side. A machine is addressed by its index.
@@ -68,20 +69,13 @@ impl Population {
         self.table.ids()
     }
 
-    /// Adds agents in the default states, with all columns zero. Their ids are never used again.
+    /// Adds agents in the default states, with their columns' first values. Their ids are never used again.
     pub fn spawn(&mut self, count: usize) -> Result<Range<u32>> {
         check_size(self.machines(), self.agents().len().saturating_add(count))?;
         let spawned = self.table.add_rows(count)?;
         let count = self.agents().len();
         self.members.iter_mut().for_each(|member| member.memory.grow(count, member.machine.start_state()));
         Ok(spawned)
-    }
-
-    /// Removes all of the agents or none. The last rows take their places.
-    pub fn despawn(&mut self, agents: &[u32]) -> Result<()> {
-        self.check_agents(agents)?;
-        self.table
-            .remove_rows(agents, |index| self.members.iter_mut().for_each(|member| member.memory.swap_remove(index)))
     }
 
     /// The table's column of a signal.
@@ -128,11 +122,16 @@ impl Population {
         self.machine(machine)?.state_name(state)?;
         self.check_agents(agents.unwrap_or_default())?;
         let Member { machine, memory, .. } = &mut self.members[machine];
-        let batch = memory.agents();
-        for index in indexes(&self.table, agents) {
-            let (agent, from) = (Agent { machine, agents: &batch, index }, batch.states.get(index, 0));
-            let kept = machine.tree.shared_ancestor(machine.tree.node(state).parent, from);
-            agent.land(agent.travel(from, kept, state), machine.tree.node(kept).timers_in_use);
+        let move_all = |batch: &Agents<'_>| {
+            for index in 0..batch.count {
+                let (agent, from) = (Agent { machine, agents: batch, index }, batch.states.get(index, 0));
+                let kept = machine.tree.shared_ancestor(machine.tree.node(state).parent, from);
+                agent.land(agent.travel(from, kept, state), machine.tree.node(kept).timers_in_use);
+            }
+        };
+        match agents {
+            Some(_) => indexes(&self.table, agents).for_each(|index| memory.with_agent(index, move_all)),
+            None => move_all(&memory.agents()),
         }
         Ok(())
     }
@@ -143,7 +142,7 @@ impl Population {
     }
 
     /// The transitions of the last step, in the order that the rows had. After a [reload](Self::reload), the
-    /// agents that it moved; after a load, nothing.
+    /// agents that it moved. They are part of the state.
     pub fn changes(&self, machine: usize) -> Result<impl ExactSizeIterator<Item = Change> + Clone> {
         self.member(machine).map(Member::changes)
     }
@@ -168,7 +167,7 @@ impl Population {
     pub fn agents_in(&self, machine: usize, state: u32) -> Result<impl Iterator<Item = u32> + Clone> {
         let Member { machine, memory, .. } = self.member(machine)?;
         machine.state_name(state)?;
-        let agents = self.agents().iter().zip(&memory.states);
+        let agents = self.agents().iter().zip(memory.states.iter());
         Ok(agents.filter(move |&(_, &current)| machine.tree.contains(state, current)).map(|(&agent, _)| agent))
     }
 
@@ -194,14 +193,32 @@ impl Population {
     }
 }
 
-/// A population has one table, whatever the slot.
-impl TableHost for Population {
-    fn table(&self, _: u32) -> &Table {
-        &self.table
+impl Part for Population {
+    fn kind(&self) -> &'static str {
+        "population"
     }
 
-    fn table_mut(&mut self, _: u32) -> &mut Table {
-        &mut self.table
+    fn tables(&self) -> &[Table] {
+        std::slice::from_ref(&self.table)
+    }
+
+    fn tables_mut(&mut self) -> &mut [Table] {
+        std::slice::from_mut(&mut self.table)
+    }
+
+    fn can_drop_rows(&self) -> bool {
+        true
+    }
+
+    /// The last rows take their places.
+    fn drop_rows(&mut self, agents: &[u32]) -> Result<()> {
+        self.check_agents(agents)?;
+        self.table
+            .remove_rows(agents, |index| self.members.iter_mut().for_each(|member| member.memory.swap_remove(index)))
+    }
+
+    fn built_in_log(&self, _: u32, built_in: u32) -> Option<&dyn ChangeLog> {
+        Some(&self.members[built_in as usize].memory.states)
     }
 
     fn read_built_in(&self, _: u32, built_in: u32, start: usize, out: &mut [i64]) {

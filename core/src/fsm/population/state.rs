@@ -4,14 +4,14 @@
 use std::collections::BTreeSet;
 
 use super::member::Member;
-use super::memory::Memory;
+use super::memory::{Memory, PerAgent, clear_bits};
 use super::{Population, check_size};
 use crate::base::Result;
-use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::base::codec::{FieldType, Losses, State, StateReader, StateWriter};
 use crate::base::names::same;
-use crate::fsm::Machine;
 use crate::fsm::limits::{MOST_EVENTS, MOST_STATES};
-use crate::fsm::migrate::Layout;
+use crate::fsm::migrate::{Layout, Migration};
+use crate::fsm::{Change, Machine};
 use crate::refuse;
 
 const LAYOUT_COLUMNS: [&str; 3] = ["parents", "timers", "history"];
@@ -42,8 +42,9 @@ impl State for Population {
             }
         }
         for (member, unread) in self.members.iter_mut().zip(unread) {
-            member.set_changes([]);
             if unread {
+                losses.added("state machine", member.machine.name());
+                member.set_changes([]);
                 member.memory = Memory::new(&member.machine, count);
             }
         }
@@ -62,17 +63,25 @@ impl Member {
                 .zip(machine.layout_columns())
                 .for_each(|(name, column)| out.values_from(name, column));
         });
-        out.values("state", &memory.states);
-        out.values("timers", &memory.timers.words);
-        out.values("history", &memory.history.words);
-        out.values("events", &memory.masks.events.words);
-        out.values("viable", &memory.masks.viable.words);
+        out.tracked("state", &memory.states);
+        out.tracked("timers", &memory.timers.words);
+        out.tracked("history", &memory.history.words);
+        out.tracked("events", &memory.masks.events.words);
+        match memory.masks.blocked {
+            0 => out.values::<u32>("viable", &[]),
+            _ => out.tracked("viable", &memory.masks.viable.words),
+        }
         out.values("viable_for_all", &memory.masks.viable_for_all);
+        if !out.is_version_1() && self.changes().len() > 0 {
+            out.pieces(FieldType::U32, "changes", self.change_bytes());
+        }
     }
 
     fn read(&mut self, input: StateReader<'_>, count: usize, losses: &mut Losses) -> Result<()> {
-        let (machine, layout) = (&*self.machine, input.group("layout")?);
+        let (machine, layout) = (&*self.machine.clone(), input.group("layout")?);
         if is_layout_of(machine, layout)? {
+            let states = machine.state_count() as usize;
+            self.set_changes(read_changes(input, states)?.map(|change| known_transition(change, machine)));
             return read_memory(&mut self.memory, input, count, machine.states().len());
         }
         let old = read_layout(layout)?;
@@ -88,8 +97,31 @@ impl Member {
             losses.missing("pending event", &format!("{}.{event}", machine.name()));
         }
         self.memory = memory;
+        // Transitions have no names to be matched by. An agent that was moved has a state to enter, as in a reload.
+        let renamed = Migration::new(&old, machine).states;
+        let changes = read_changes(input, old.states.len())?.map(|change| {
+            let [from, to] = [change.from, change.to].map(|state| renamed[state as usize]);
+            Change { from, to: if to == 0 { machine.start_state() } else { to }, transition: 0, ..change }
+        });
+        self.set_changes(changes);
         Ok(())
     }
+}
+
+/// The changes of the last step before the save, of a machine with so many states.
+fn read_changes(input: StateReader<'_>, states: usize) -> Result<impl Iterator<Item = Change>> {
+    let bytes =
+        input.find("changes")?.map(|field| field.values::<u32>()).transpose()?.map_or(&[][..], |all| all.bytes());
+    let changes = bytes.chunks_exact(size_of::<Change>()).map(bytemuck::pod_read_unaligned::<Change>);
+    if !input.is_snapshot() && changes.clone().any(|change| change.from.max(change.to) as usize > states) {
+        refuse!(Corrupt, "a saved change is of a state that its machine lacks");
+    }
+    Ok(changes)
+}
+
+fn known_transition(change: Change, machine: &Machine) -> Change {
+    let is_known = change.transition as usize <= machine.definition.transitions.len();
+    Change { transition: if is_known { change.transition } else { 0 }, ..change }
 }
 
 fn is_layout_of(machine: &Machine, layout: StateReader<'_>) -> Result<bool> {
@@ -120,22 +152,24 @@ fn read_layout(layout: StateReader<'_>) -> Result<Layout<'_>> {
 
 /// Fills memory that has the saved widths.
 fn read_memory(memory: &mut Memory, input: StateReader<'_>, count: usize, state_count: usize) -> Result<()> {
-    input.exactly("state", count)?.copy_to(&mut memory.states);
-    if memory.states.iter().map(|state| state.wrapping_sub(1)).max().is_some_and(|index| index as usize >= state_count)
-    {
+    input.array("state", count)?.copy_to(&mut memory.states);
+    let is_unknown = |state: &u32| state.wrapping_sub(1) as usize >= state_count;
+    if !input.is_snapshot() && memory.states.iter().any(is_unknown) {
         refuse!(Corrupt, "a saved agent is in a state that its machine lacks");
     }
     let masks = &mut memory.masks;
-    let masked = if input.values::<u32>("viable")?.is_empty() { 0 } else { count };
     input.exactly("viable_for_all", masks.viable.width)?.copy_to(&mut masks.viable_for_all);
-    for (name, array, count) in [
-        ("timers", &mut memory.timers, count),
-        ("history", &mut memory.history, count),
-        ("events", &mut masks.events, count),
-        ("viable", &mut masks.viable, masked),
-    ] {
-        input.exactly(name, count.saturating_mul(array.width))?.copy_to(&mut array.words);
+    let read = |name: &str, array: &mut PerAgent, count: usize| {
+        input.array(name, count.saturating_mul(array.width)).map(|saved| saved.copy_to(&mut array.words))
+    };
+    read("timers", &mut memory.timers, count)?;
+    read("history", &mut memory.history, count)?;
+    if read("events", &mut masks.events, count)? {
+        masks.has_events = masks.events.words.iter().fold(0, |any, word| any | word) != 0;
     }
-    masks.recount();
+    let has_masks = !input.field("viable")?.array_as::<u32>(FieldType::U32)?.is_empty();
+    if read("viable", &mut masks.viable, if has_masks { count } else { 0 })? {
+        masks.blocked = clear_bits(&masks.viable.words);
+    }
     Ok(())
 }

@@ -1,0 +1,410 @@
+//! Reading and writing cells of text, lists and maps.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use bytemuck::cast_slice;
+
+use super::column::{Cells, ColumnId, ColumnType};
+use super::handle::{FirstValue, TableRef};
+use super::rows::Selection;
+use super::schema::ColumnSpec;
+use super::storage::Table;
+use super::transfer::TableReader;
+use super::values::{Element, Values, ValuesMut, Visitor, VisitorMut};
+use crate::base::tracked::{Lists, MOST_LIST_BYTES};
+use crate::base::{Output, Result};
+use crate::refuse;
+
+/// The most bytes in one cell of text.
+pub const LONGEST_TEXT: usize = 1 << 20;
+/// The most items in one list, and entries in one map.
+pub const MOST_ITEMS: usize = 1 << 20;
+
+thread_local! {
+    // Kept between calls, so that a steady call does not allocate.
+    static LANES: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) };
+}
+
+/// What a write does to a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ListEdit {
+    /// It becomes these items.
+    Replace,
+    /// They are added at its end.
+    Append,
+    /// For each, the first equal item goes, if there is one.
+    Remove,
+}
+
+/// What a write does to a map. An entry that becomes zero is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapEdit {
+    /// It becomes these entries. Of two with one key, the later stands.
+    Replace,
+    /// These keys get these values.
+    Set,
+    /// The values are added to those of these keys, and saturate.
+    Add,
+}
+
+impl<'a> TableReader<'a> {
+    /// One cell of a column of text.
+    pub fn text(&self, column: ColumnId, row: u32) -> Result<&'a str> {
+        let table = self.0.table();
+        let cell = table.collection(column, ColumnType::Text)?.1.get(table.rows.require(row)?);
+        Ok(std::str::from_utf8(cell).unwrap_or_default())
+    }
+
+    /// How many items a list has, or entries a map.
+    pub fn item_count(&self, column: ColumnId, row: u32) -> Result<usize> {
+        self.entries(column, row).map(|(spec, lanes)| lanes.len() / spec.stride())
+    }
+
+    /// Copies a list's items, or a map's values in order of key, to the start of `out`.
+    pub fn read_items(&self, column: ColumnId, row: u32, out: ValuesMut<'_>) -> Result<usize> {
+        let (spec, lanes) = self.entries(column, row)?;
+        let items = lanes.iter().copied().skip(spec.stride() - 1).step_by(spec.stride());
+        self.copy_out(column, spec.item.scalar, items, out)
+    }
+
+    /// Copies a map's keys, ascending, and their values to the starts of two arrays.
+    pub fn read_entries(
+        &self,
+        column: ColumnId,
+        row: u32,
+        keys: ValuesMut<'_>,
+        values: ValuesMut<'_>,
+    ) -> Result<usize> {
+        let (key, value, entries) = self.map(column, row)?;
+        self.copy_out(column, key, entries.iter().map(|entry| entry[0]), keys)?;
+        self.copy_out(column, value, entries.iter().map(|entry| entry[1]), values)
+    }
+
+    /// Copies the value of each of `keys` in a map to the start of `out`: zero for a key that it lacks.
+    pub fn look_up(&self, column: ColumnId, row: u32, keys: Values<'_>, out: ValuesMut<'_>) -> Result<usize> {
+        let (key, value, entries) = self.map(column, row)?;
+        LANES.with_borrow_mut(|lanes| {
+            lanes.clear();
+            keys.visit(Widen { to: key, lanes }).map_err(|cause| in_column(self.0.table(), column, cause))?;
+            let found = lanes.iter().map(|&key| find_key(entries, key).map_or(0, |at| entries[at][1]));
+            self.copy_out(column, value, found, out)
+        })
+    }
+
+    fn entries(&self, column: ColumnId, row: u32) -> Result<(&'a ColumnSpec, &'a [i64])> {
+        let table = self.0.table();
+        let wanted = if table.column_type(column)? == ColumnType::Map { ColumnType::Map } else { ColumnType::List };
+        let (spec, lists) = table.collection(column, wanted)?;
+        Ok((spec, lists.lanes(table.rows.require(row)?)))
+    }
+
+    /// The types of a map's keys and values, and its entries.
+    fn map(&self, column: ColumnId, row: u32) -> Result<(ColumnType, ColumnType, &'a [[i64; 2]])> {
+        self.0.table().collection(column, ColumnType::Map)?;
+        let (spec, lanes) = self.entries(column, row)?;
+        Ok((spec.key.as_ref().unwrap_or(&spec.item).scalar, spec.item.scalar, lanes.as_chunks().0))
+    }
+
+    fn copy_out(
+        &self,
+        column: ColumnId,
+        from: ColumnType,
+        lanes: impl ExactSizeIterator<Item = i64> + Clone,
+        out: ValuesMut<'_>,
+    ) -> Result<usize> {
+        out.visit(Narrow { from, lanes }).map_err(|cause| in_column(self.0.table(), column, cause))
+    }
+}
+
+impl TableRef {
+    /// Sets the text of each selected row.
+    pub fn write_text(&self, column: ColumnId, rows: Selection<'_>, text: &str) -> Result<()> {
+        self.writing(|part| {
+            let table = part.table_mut(self.slot);
+            let (lists, count) = (table.collection(column, ColumnType::Text)?.1, table.rows.count(rows)?);
+            check_text(text).map_err(|cause| in_column(table, column, cause))?;
+            check_room(lists, count, text.len(), table.name_of(column))?;
+            table.edit_cells(column, rows, |lists, index| lists.set(index, text.as_bytes()));
+            Ok(())
+        })
+    }
+
+    /// Changes the list of each selected row.
+    pub fn edit_list(&self, column: ColumnId, rows: Selection<'_>, edit: ListEdit, items: Values<'_>) -> Result<()> {
+        let write = Write { column, rows, keys: None, items, adds: edit != ListEdit::Remove };
+        self.edit_collection(write, edit == ListEdit::Replace, |lists, index, _, items| match edit {
+            ListEdit::Replace | ListEdit::Append => {
+                let end = lists.lanes(index).len();
+                lists.splice(index, end..end, items);
+            }
+            ListEdit::Remove => {
+                for item in items {
+                    let found = lists.lanes(index).iter().position(|held| held == item);
+                    found.into_iter().for_each(|at| lists.splice(index, at..at + 1, &[]));
+                }
+            }
+        })
+    }
+
+    /// Changes the map of each selected row. There is one value for each key.
+    pub fn edit_map(
+        &self,
+        column: ColumnId,
+        rows: Selection<'_>,
+        edit: MapEdit,
+        keys: Values<'_>,
+        values: Values<'_>,
+    ) -> Result<()> {
+        let is_number = |scalar| matches!(scalar, ColumnType::Int32 | ColumnType::Int64 | ColumnType::Fixed);
+        if edit == MapEdit::Add {
+            self.inspect(|table| match table.collection(column, ColumnType::Map)?.0.item.scalar {
+                scalar if is_number(scalar) => Ok(()),
+                other => refuse!(WrongType, "the values of `{}` are {other}, which do not add", table.name_of(column)),
+            })?;
+        }
+        let write = Write { column, rows, keys: Some(keys), items: values, adds: true };
+        self.edit_collection(write, edit == MapEdit::Replace, |lists, index, value_type, lanes| {
+            for &[key, value] in lanes.as_chunks().0 {
+                let entries = lists.lanes(index).as_chunks().0;
+                let (at, held) = find_key(entries, key).map_or_else(|at| (at, None), |at| (at, Some(entries[at][1])));
+                let value = match (edit, value_type) {
+                    (MapEdit::Add, ColumnType::Int32) => (held.unwrap_or(0) as i32).saturating_add(value as i32).into(),
+                    (MapEdit::Add, _) => held.unwrap_or(0).saturating_add(value),
+                    _ => value,
+                };
+                let replaced = 2 * at..2 * (at + usize::from(held.is_some()));
+                lists.splice(index, replaced, &[key, value][..if value == 0 { 0 } else { 2 }]);
+            }
+        })
+    }
+
+    /// Checks a write whole, and then gives `edit` each cell, the type of the items, and the caller's lanes.
+    fn edit_collection(
+        &self,
+        Write { column, rows, keys, items, adds }: Write<'_>,
+        replaces: bool,
+        edit: impl Fn(&mut Lists, usize, ColumnType, &[i64]),
+    ) -> Result<()> {
+        let mut locked = self.part.write_store()?;
+        LANES.with_borrow_mut(|lanes| {
+            let table = locked.part().table(self.slot);
+            let wanted = if keys.is_some() { ColumnType::Map } else { ColumnType::List };
+            let ((spec, lists), name) = (table.collection(column, wanted)?, table.name_of(column));
+            let (count, stride, item_type) = (table.rows.count(rows)?, spec.stride(), spec.item.scalar);
+            widen_entries(spec, keys, items, lanes).map_err(|cause| in_column(table, column, cause))?;
+            if adds {
+                check_no_none(spec, lanes).map_err(|cause| in_column(table, column, cause))?;
+                for (lane_type, start) in spec.lane_types().zip(0..) {
+                    locked.check_ids(name, lane_type, lanes.iter().copied().skip(start).step_by(stride))?;
+                }
+                check_room(lists, count, size_of_val(&lanes[..]), name)?;
+                let kept = table.rows.indexes(rows).filter(|_| !replaces).map(|index| lists.lanes(index).len()).max();
+                let repeats = if replaces || keys.is_some() { 1 } else { most_repeats(rows, lanes.len()) };
+                let most = (kept.unwrap_or(0) + repeats * lanes.len()) / stride;
+                check_length(most).map_err(|cause| in_column(table, column, cause))?;
+            }
+            locked.part_mut().table_mut(self.slot).edit_cells(column, rows, |lists, index| {
+                if replaces {
+                    lists.splice(index, 0..lists.lanes(index).len(), &[]);
+                }
+                edit(lists, index, item_type, lanes);
+            });
+            Ok(())
+        })
+    }
+}
+
+struct Write<'a> {
+    column: ColumnId,
+    rows: Selection<'a>,
+    keys: Option<Values<'a>>,
+    items: Values<'a>,
+    /// Whether the items may end up in a cell, and so must be checked.
+    adds: bool,
+}
+
+/// At least how often one row stands in a selection. It is worked out only if it could matter to the limit.
+fn most_repeats(rows: Selection<'_>, items: usize) -> usize {
+    let ids = rows.ids.unwrap_or(&[0]);
+    if ids.len().saturating_mul(items) <= MOST_ITEMS / 16 {
+        return ids.len();
+    }
+    let mut sorted = ids.to_vec();
+    sorted.sort_unstable();
+    sorted.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0)
+}
+
+impl Table {
+    fn collection(&self, id: ColumnId, wanted: ColumnType) -> Result<(&ColumnSpec, &Lists)> {
+        let column = self.column(id)?;
+        match &column.cells {
+            Cells::Lists(lists) if column.spec.column_type == wanted => Ok((&column.spec, lists)),
+            _ => refuse!(WrongType, "column `{}` holds {}, not {wanted}", self.name_of(id), column.spec),
+        }
+    }
+
+    fn edit_cells(&mut self, column: ColumnId, selection: Selection<'_>, mut edit: impl FnMut(&mut Lists, usize)) {
+        if let (rows, Cells::Lists(lists)) = self.rows_and_cells(column) {
+            rows.indexes(selection).for_each(|index| edit(lists, index));
+        }
+    }
+}
+
+impl ColumnSpec {
+    /// Whether a list or a map holds such an entry. No being or row is never an item or a key, and no value is zero.
+    pub(super) fn keeps(&self, entry: &[i64]) -> bool {
+        let is_id = |scalar| matches!(scalar, ColumnType::Being | ColumnType::Link);
+        self.lane_types().zip(entry).all(|(lane_type, &lane)| lane != 0 || !is_id(lane_type.scalar))
+            && entry.get(1) != Some(&0)
+    }
+
+    /// A cell or a first value from a file as this column would hold it. Beings may have changed their ids or gone.
+    pub(super) fn checked_cell<'c>(&self, cell: &'c [u8]) -> Result<Cow<'c, [u8]>> {
+        let limit = match self.column_type {
+            ColumnType::Text => LONGEST_TEXT,
+            other => size_of::<i64>() * self.stride() * if other.is_collection() { MOST_ITEMS } else { 1 },
+        };
+        if cell.len() > limit {
+            refuse!(Corrupt, "a saved cell of {self} is longer than any can be");
+        } else if self.column_type == ColumnType::Text || cell.is_empty() {
+            return Ok(cell.into());
+        }
+        let lanes: &[i64] = cast_slice(cell);
+        if !lanes
+            .iter()
+            .zip(self.lane_types().cycle())
+            .all(|(&lane, lane_type)| lane_type.scalar != ColumnType::Bool || lane <= 1)
+        {
+            refuse!(Corrupt, "a saved cell of {self} holds something else");
+        }
+        let mut entries: Vec<_> = lanes.chunks_exact(self.stride()).filter(|entry| self.keeps(entry)).collect();
+        if self.key.is_some() {
+            entries.sort_by_key(|entry| entry[0]);
+            entries.dedup_by_key(|entry| entry[0]);
+        }
+        Ok(cast_slice(&entries.concat()).to_vec().into())
+    }
+}
+
+/// A first value as a column stores it.
+pub(super) fn encode_cell(spec: &ColumnSpec, value: FirstValue<'_>) -> Result<Vec<u8>> {
+    let mut lanes = Vec::new();
+    match (value, spec.column_type) {
+        (FirstValue::Zero, _) => {}
+        (FirstValue::Text(text), ColumnType::Text) => return check_text(text).map(|()| text.into()),
+        (FirstValue::Entries(keys, values), ColumnType::Map) => widen_entries(spec, Some(keys), values, &mut lanes)?,
+        (FirstValue::Values(items), ColumnType::List) => widen_entries(spec, None, items, &mut lanes)?,
+        (FirstValue::Values(value), scalar) if !scalar.is_collection() => {
+            widen_entries(spec, None, value, &mut lanes)?;
+            match lanes[..] {
+                [0] => lanes.clear(),
+                [_] => {}
+                _ => refuse!(InvalidArgument, "{} values were given in place of one", lanes.len()),
+            }
+        }
+        _ => refuse!(WrongType, "it does not suit {spec}"),
+    }
+    check_no_none(spec, &lanes).and(check_length(lanes.len() / spec.stride()))?;
+    spec.checked_cell(cast_slice(&lanes)).map(Cow::into_owned)
+}
+
+/// Refuses to add so many bytes to each of so many cells if that could pass the limit of a column.
+pub(super) fn check_room(lists: &Lists, cells: usize, size: usize, name: &str) -> Result<()> {
+    if !lists.has_room(cells, size) {
+        refuse!(LimitExceeded, "the cells of column `{name}` hold at most {MOST_LIST_BYTES} bytes together");
+    }
+    Ok(())
+}
+
+fn check_text(text: &str) -> Result<()> {
+    if text.len() > LONGEST_TEXT {
+        refuse!(LimitExceeded, "the text has {} bytes, and the limit is {LONGEST_TEXT}", text.len());
+    }
+    Ok(())
+}
+
+fn check_length(items: usize) -> Result<()> {
+    if items > MOST_ITEMS {
+        refuse!(LimitExceeded, "a list or a map holds at most {MOST_ITEMS} items");
+    }
+    Ok(())
+}
+
+/// Refuses 0 for a being or a link that is a list's item or a map's key.
+fn check_no_none(spec: &ColumnSpec, lanes: &[i64]) -> Result<()> {
+    if lanes.iter().step_by(spec.stride()).any(|&lane| !spec.keeps(&[lane])) {
+        refuse!(InvalidArgument, "0 names no being or row, and cannot be an item or a key");
+    }
+    Ok(())
+}
+
+fn in_column(table: &Table, column: ColumnId, cause: crate::base::Error) -> crate::base::Error {
+    cause.within(format_args!("column `{}`", table.name_of(column)))
+}
+
+fn find_key(entries: &[[i64; 2]], key: i64) -> Result<usize, usize> {
+    entries.binary_search_by_key(&key, |entry| entry[0])
+}
+
+/// Replaces `lanes` by the caller's items, or keys and values in turn.
+fn widen_entries(spec: &ColumnSpec, keys: Option<Values<'_>>, items: Values<'_>, lanes: &mut Vec<i64>) -> Result<()> {
+    lanes.clear();
+    items.visit(Widen { to: spec.item.scalar, lanes })?;
+    let (Some(keys), Some(key_type), count) = (keys, &spec.key, lanes.len()) else { return Ok(()) };
+    keys.visit(Widen { to: key_type.scalar, lanes })?;
+    if lanes.len() != 2 * count {
+        refuse!(InvalidArgument, "{count} values were given for {} keys", lanes.len() - count);
+    }
+    (0..count).for_each(|at| lanes.extend([lanes[count + at], lanes[at]]));
+    lanes.drain(..2 * count);
+    Ok(())
+}
+
+/// Appends a caller's values as lanes.
+struct Widen<'a> {
+    to: ColumnType,
+    lanes: &'a mut Vec<i64>,
+}
+
+impl Visitor for Widen<'_> {
+    type Output = Result<()>;
+
+    fn visit<T: Element>(self, values: &[T]) -> Result<()> {
+        let to = self.to;
+        if !T::writes_to(to) && !values.is_empty() {
+            refuse!(WrongType, "{to} cannot be written from {}", T::NAME);
+        }
+        check_length(values.len())?;
+        values.iter().enumerate().try_for_each(|(index, value)| match value.to_lane(to) {
+            Some(lane) => {
+                self.lanes.push(lane);
+                Ok(())
+            }
+            None => refuse!(Overflow, "{value} at index {index} does not fit {to}"),
+        })
+    }
+}
+
+/// Copies lanes to a caller's array, all or none.
+struct Narrow<I> {
+    from: ColumnType,
+    lanes: I,
+}
+
+impl<I: ExactSizeIterator<Item = i64> + Clone> VisitorMut for Narrow<I> {
+    type Output = Result<usize>;
+
+    fn visit<T: Element>(self, mut out: Output<'_, T>) -> Result<usize> {
+        let (from, count) = (self.from, self.lanes.len());
+        if !T::reads_from(from) {
+            refuse!(WrongType, "{from} cannot be read as {}", T::NAME);
+        } else if out.room() < count {
+            refuse!(InvalidArgument, "{count} items do not fit an array of {}", out.room());
+        } else if let Some(lane) = self.lanes.clone().find(|&lane| T::from_lane(lane, from).is_none()) {
+            refuse!(Overflow, "{lane} does not fit {}", T::NAME);
+        }
+        out.write(0, self.lanes.filter_map(|lane| T::from_lane(lane, from)));
+        Ok(count)
+    }
+}

@@ -1,0 +1,104 @@
+//! Lending a part to host code, such as a cost callback, with no lock held.
+//!
+//! A writer on another thread waits for the loans to end, and new loans wait for it. But the host's code may itself be
+//! waiting for that writer, so patience is limited: after that the store goes on with a copy of the part.
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+pub(super) const PATIENCE_OF_A_WRITE: Duration = Duration::from_secs(1);
+/// A load holds its runtime's lock, which a callback is likelier to want.
+pub(super) const PATIENCE_OF_A_LOAD: Duration = Duration::from_millis(20);
+
+thread_local! {
+    /// The identities of the parts that this thread has borrowed.
+    static BORROWED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A borrowed part, which does not change.
+pub struct Loan<T> {
+    // Dropped first, so that the writer whom the ticket wakes finds the part unshared.
+    part: Arc<T>,
+    _ticket: Ticket,
+}
+
+#[derive(Default)]
+pub(super) struct Loans {
+    counts: Mutex<Counts>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Counts {
+    loans: usize,
+    writers: usize,
+}
+
+/// One loan, which stays on its thread.
+pub(super) struct Ticket(Arc<Loans>, usize, PhantomData<*const ()>);
+
+/// Keeps new loans waiting.
+pub(super) struct Turn<'a>(&'a Loans);
+
+pub(super) fn is_lent_here(identity: usize) -> bool {
+    BORROWED.with_borrow(|borrowed| borrowed.contains(&identity))
+}
+
+/// Such a thread never waits, since others may be waiting for it.
+fn is_borrowing() -> bool {
+    BORROWED.with_borrow(|borrowed| !borrowed.is_empty())
+}
+
+impl Loans {
+    pub fn begin(self: &Arc<Self>, identity: usize) -> Ticket {
+        let mut counts = self.counts.lock();
+        self.changed.wait_while(&mut counts, |counts| counts.writers > 0 && !is_borrowing());
+        counts.loans += 1;
+        BORROWED.with_borrow_mut(|borrowed| borrowed.push(identity));
+        Ticket(Arc::clone(self), identity, PhantomData)
+    }
+
+    pub fn wait(&self, patience: Duration) -> Turn<'_> {
+        let mut counts = self.counts.lock();
+        counts.writers += 1;
+        if counts.loans > 0 && !is_borrowing() {
+            self.changed.wait_while_for(&mut counts, |counts| counts.loans > 0, patience);
+        }
+        Turn(self)
+    }
+}
+
+impl<T> Loan<T> {
+    pub(super) fn new(part: Arc<T>, ticket: Ticket) -> Self {
+        Self { part, _ticket: ticket }
+    }
+}
+
+impl<T> Deref for Loan<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.part
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        BORROWED
+            .with_borrow_mut(|borrowed| borrowed.iter().rposition(|&own| own == self.1).map(|at| borrowed.remove(at)));
+        self.0.counts.lock().loans -= 1;
+        self.0.changed.notify_all();
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.0.counts.lock().writers -= 1;
+        self.0.changed.notify_all();
+    }
+}

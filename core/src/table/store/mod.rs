@@ -1,0 +1,139 @@
+//! The store: the parts of one world behind one lock, so that ids can be checked and a load is whole.
+
+mod integrity;
+mod loans;
+mod parts;
+mod shared;
+mod view;
+
+use std::sync::Arc;
+
+use parking_lot::{RwLock, RwLockReadGuard};
+
+pub use loans::Loan;
+pub use parts::Parts;
+pub(super) use shared::{Handle, Writing};
+pub use shared::{Membership, ReadGuard, Shared, WriteGuard};
+pub use view::{StoreView, ViewSource};
+
+use self::loans::Loans;
+use self::parts::Beings;
+use self::view::Publisher;
+use super::Part;
+use crate::base::Result;
+use crate::base::codec::{Losses, StateReader};
+use crate::error;
+use crate::knowledge::Knowledge;
+
+/// The most parts that one world adopts.
+pub const MOST_PARTS: usize = 4096;
+
+/// A world's parts. They end when it is dropped.
+pub struct Store(Arc<Locked>);
+
+/// What a store shares with its parts' handles and its views.
+#[derive(Default)]
+struct Locked {
+    parts: RwLock<Parts>,
+    loans: Arc<Loans>,
+    publisher: Publisher,
+}
+
+impl Locked {
+    /// Lets a waiting writer go first, but not for ever, since this very thread may be what it waits for.
+    #[inline]
+    fn read(&self) -> RwLockReadGuard<'_, Parts> {
+        let waited = self.parts.try_read_for(std::time::Duration::from_millis(20));
+        waited.unwrap_or_else(|| self.parts.read_recursive())
+    }
+}
+
+impl Store {
+    /// An empty store, whose beings are those of `knowledge`. With none, it holds no beings.
+    pub fn new(knowledge: Option<Arc<Knowledge>>) -> Self {
+        let parts = Parts { beings: knowledge.map_or(Beings::Refused, Beings::Known), ..Parts::default() };
+        Self(Arc::new(Locked { parts: RwLock::new(parts), ..Locked::default() }))
+    }
+
+    /// Locks the parts for reading.
+    #[inline]
+    pub fn read(&self) -> RwLockReadGuard<'_, Parts> {
+        self.0.read()
+    }
+
+    /// Takes a part that works alone. It is refused if it holds a being that the knowledge lacks.
+    pub fn adopt<T: Part>(&self, name: &str, part: &Shared<T>) -> Result<()> {
+        part.handle().move_into(&self.0, name)
+    }
+
+    /// Ends a part. The links into it become none, or take their rows along.
+    pub fn release(&self, name: &str) {
+        let mut parts = self.0.parts.write();
+        if let Some(index) = parts.find(name) {
+            parts.release(index);
+            parts.mend_links(&mut Losses::default());
+        }
+    }
+
+    /// The part adopted under a name.
+    pub fn part<T: Part>(&self, name: &str) -> Result<Shared<T>> {
+        let parts = self.read();
+        let Some(index) = parts.find(name) else {
+            let names = parts.iter().map(|(name, _)| name).collect();
+            return Err(error!(NotFound, "there is no part `{name}`").suggesting(name, names));
+        };
+        parts.shared(index).ok_or_else(|| error!(WrongType, "`{name}` is a {}", parts.part_at(index).kind()))
+    }
+
+    /// Ends the set-up of the parts adopted so far, and keeps views on the present until [`settle`](Self::settle).
+    /// Call it before a tick.
+    pub fn begin_tick(&self) {
+        if self.read().is_being_set_up() {
+            self.0.parts.write().end_set_up();
+        }
+        self.unsettle();
+    }
+
+    /// Keeps views on the present until [`settle`](Self::settle). Call it before a load, which may yet be undone.
+    pub fn unsettle(&self) {
+        self.0.publisher.unsettle(&self.0);
+    }
+
+    /// Lets views see the store again, as the world is after `tick`.
+    pub fn settle(&self, tick: u64) {
+        self.0.publisher.settle(tick);
+    }
+
+    /// What views are made from. It can be used with no lock on the world.
+    pub fn view_source(&self) -> ViewSource {
+        ViewSource(Arc::clone(&self.0))
+    }
+
+    /// Tries [`load`](Self::load) on copies, and lists what the file has lost and what is new since.
+    pub fn try_load<'a>(&self, saved: impl SavedParts<'a>, losses: &mut Losses) -> Result<()> {
+        // The lock is kept, so that a writer does not take the copies for loans.
+        let parts = self.read();
+        parts.copy().load(saved, losses)
+    }
+
+    /// Becomes a snapshot that this store wrote, or a file that it has tried. Readers see all of it or none.
+    ///
+    /// A part that a snapshot lacks stays as it is. Whatever a file lacks becomes what it was when its set-up ended.
+    pub fn load<'a>(&self, saved: impl SavedParts<'a>, is_snapshot: bool) -> Result<()> {
+        let _turn = self.0.loans.wait(loans::PATIENCE_OF_A_LOAD);
+        let mut parts = self.0.parts.write();
+        if is_snapshot { parts.restore(saved) } else { parts.load(saved, &mut Losses::default()) }
+    }
+}
+
+/// The name, kind and state of each part of a save or a snapshot.
+pub trait SavedParts<'a>: Iterator<Item = Result<(&'a str, &'a str, StateReader<'a>)>> {}
+
+impl<'a, I: Iterator<Item = Result<(&'a str, &'a str, StateReader<'a>)>>> SavedParts<'a> for I {}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        self.0.publisher.close();
+        self.0.parts.write().release_all();
+    }
+}

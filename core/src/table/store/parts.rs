@@ -1,0 +1,190 @@
+//! What a store's lock guards: the parts by name, and how they take a saved state together.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::SavedParts;
+use super::shared::{Handle, Shared};
+use crate::base::codec::{Losses, Snapshot, StateWriter};
+use crate::base::{Result, names};
+use crate::knowledge::Knowledge;
+use crate::table::Part;
+
+/// Which beings a store takes.
+#[derive(Clone, Default)]
+pub(super) enum Beings {
+    /// Any number: the part works alone, and is checked when a world adopts it.
+    #[default]
+    Unchecked,
+    /// None: the world has no knowledge to name them in a save.
+    Refused,
+    Known(Arc<Knowledge>),
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub name: String,
+    /// Shared only while it is lent to a cost callback, or while a load is tried.
+    pub part: Arc<dyn Part>,
+    /// None for a part that works alone, whose handle owns the store.
+    pub handle: Option<Handle>,
+    /// The part when its set-up ended, which is how a new game has it.
+    pub baseline: Option<Arc<Snapshot>>,
+}
+
+/// The parts of a store. A part keeps its index for as long as it is there.
+#[derive(Default)]
+pub struct Parts {
+    pub(super) entries: Vec<Option<Entry>>,
+    /// The indexes in order of folded name, so that the order of adoption decides nothing.
+    pub(super) by_name: Vec<usize>,
+    pub(super) beings: Beings,
+    /// A view's parts refuse every write.
+    pub(super) read_only: bool,
+}
+
+impl Parts {
+    /// The parts with their names, in the order that is hashed and saved.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &dyn Part)> + Clone {
+        self.by_name.iter().map(|&index| (&*self.entry(index).name, self.part_at(index)))
+    }
+
+    /// The part of that name.
+    pub fn get(&self, name: &str) -> Option<&dyn Part> {
+        self.find(name).map(|index| self.part_at(index))
+    }
+
+    /// Writes each part as a group.
+    pub fn write_state(&self, out: &mut StateWriter<'_>) {
+        self.iter().for_each(|(name, part)| out.group(name, |out| part.write_state(out)));
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<usize> {
+        self.by_name.iter().copied().find(|&index| names::same(&self.entry(index).name, name))
+    }
+
+    #[inline]
+    pub(super) fn entry(&self, index: usize) -> &Entry {
+        self.entries[index].as_ref().expect("an index is used only while its part is there")
+    }
+
+    #[inline]
+    pub(super) fn entry_mut(&mut self, index: usize) -> &mut Entry {
+        self.entries[index].as_mut().expect("an index is used only while its part is there")
+    }
+
+    #[inline]
+    pub(in crate::table) fn part_at(&self, index: usize) -> &dyn Part {
+        &*self.entry(index).part
+    }
+
+    /// A part to change. If it is still lent, the borrower is left with it and the store goes on with a copy.
+    #[inline]
+    pub(super) fn part_mut(&mut self, index: usize) -> &mut dyn Part {
+        let part = &mut self.entry_mut(index).part;
+        if Arc::strong_count(part) > 1 {
+            *part = part.duplicate();
+        }
+        Arc::get_mut(part).expect("a part is shared only under the store's lock")
+    }
+
+    pub(super) fn shared<T: Part>(&self, index: usize) -> Option<Shared<T>> {
+        let part: &dyn Any = self.part_at(index);
+        self.entry(index).handle.clone().filter(|_| part.is::<T>()).map(Shared::from_handle)
+    }
+
+    pub(super) fn insert(&mut self, entry: Entry) -> usize {
+        let folded = names::fold(&entry.name);
+        let rank = self.by_name.partition_point(|&other| names::fold(&self.entry(other).name) < folded);
+        let index = self.entries.iter().position(Option::is_none).unwrap_or(self.entries.len());
+        self.entries.resize(self.entries.len().max(index + 1), None);
+        self.by_name.insert(rank, index);
+        self.entries[index] = Some(entry);
+        index
+    }
+
+    pub(super) fn remove(&mut self, index: usize) -> Option<Entry> {
+        self.by_name.retain(|&other| other != index);
+        self.entries[index].take()
+    }
+
+    /// Ends a part, whatever links into it.
+    pub(super) fn release(&mut self, index: usize) {
+        if let Some(Entry { part, handle: Some(handle), .. }) = self.remove(index) {
+            handle.end_with(part);
+        }
+    }
+
+    pub(super) fn release_all(&mut self) {
+        (0..self.entries.len()).for_each(|index| self.release(index));
+    }
+
+    /// The same parts, each of which is copied when it is first changed.
+    pub(super) fn copy(&self) -> Self {
+        Self {
+            entries: self.entries.clone(),
+            by_name: self.by_name.clone(),
+            beings: self.beings.clone(),
+            read_only: false,
+        }
+    }
+
+    pub(super) fn is_being_set_up(&self) -> bool {
+        self.entries.iter().flatten().any(|entry| entry.baseline.is_none())
+    }
+
+    pub(super) fn end_set_up(&mut self) {
+        for Entry { part, baseline, .. } in self.entries.iter_mut().flatten() {
+            baseline.get_or_insert_with(|| Arc::new(StateWriter::lone_snapshot(|out| part.write_state(out))));
+        }
+    }
+
+    pub(super) fn restore<'a>(&mut self, saved: impl SavedParts<'a>) -> Result<()> {
+        let (mut count, mut restored) = (0, 0);
+        for saved in saved {
+            let (name, kind, state) = saved?;
+            if let Some(index) = self.find_saved(count, name, kind) {
+                self.part_mut(index).read_state(state, &mut Losses::default())?;
+                restored += 1;
+            }
+            count += 1;
+        }
+        if [count, self.by_name.len()] != [restored; 2] {
+            self.mend_links(&mut Losses::default());
+        }
+        Ok(())
+    }
+
+    pub(super) fn load<'a>(&mut self, saved: impl SavedParts<'a>, losses: &mut Losses) -> Result<()> {
+        for index in self.by_name.clone() {
+            if let Some(baseline) = self.entry(index).baseline.clone() {
+                self.part_mut(index).read_state(baseline.reader(), &mut Losses::default())?;
+            }
+        }
+        self.end_set_up();
+        let mut is_new = vec![true; self.entries.len()];
+        for (rank, saved) in saved.enumerate() {
+            let (name, kind, state) = saved?;
+            let Some(index) = self.find_saved(rank, name, kind) else { continue };
+            let mut within = Losses::default();
+            let read = self.part_mut(index).read_state(state, &mut within);
+            let name = &self.entry(index).name;
+            read.map_err(|cause| cause.within(format_args!("the {kind} `{name}`")))?;
+            for (all, own) in [(&mut losses.0, within.0), (&mut losses.1, within.1)] {
+                all.extend(own.iter().map(|what| format!("{what} in `{name}`")));
+            }
+            is_new[index] = false;
+        }
+        for &index in self.by_name.iter().filter(|&&index| is_new[index]) {
+            losses.added(self.part_at(index).kind(), &self.entry(index).name);
+        }
+        self.mend_links(losses);
+        Ok(())
+    }
+
+    /// The part that was saved in this place. It is usually in the same place still.
+    fn find_saved(&self, rank: usize, name: &str, kind: &str) -> Option<usize> {
+        let in_place = self.by_name.get(rank).copied().filter(|&index| self.entry(index).name == name);
+        in_place.or_else(|| self.find(name)).filter(|&index| self.part_at(index).kind() == kind)
+    }
+}

@@ -22,13 +22,13 @@ func test_awkward_names_compile() -> void:
 
 func test_declared_types_hold_inside_lists_and_maps() -> void:
 	var odd := Generated.new(KeelKnowledge.load("res://data/awkward.json")).being(2)
-	var loot: Array[Generated.LootItemFields] = odd.loot
-	var sizes: Array[int] = loot[0].sizes
-	equal([loot[0].foe.id, loot[0].odds.rate, sizes[1]], [1, 0.5, 2])
-	check(loot[1].foe == null and loot[1].odds == null and loot[1].sizes.is_empty())
-	check(loot[0].has(&"Foe") and not loot[1].has(&"Foe"))
+	var prey: Array[Generated.PreyItemFields] = odd.prey
+	var sizes: Array[int] = prey[0].sizes
+	equal([prey[0].foe.id, prey[0].odds.rate, sizes[1]], [1, 0.5, 2])
+	check(prey[1].foe == null and prey[1].odds == null and prey[1].sizes.is_empty())
+	check(prey[0].has(&"Foe") and not prey[1].has(&"Foe"))
 	equal([odd.foes["T"][0].id, odd.foes["t"].size()], [1, 0])
-	check(loot[0].foe.loot.is_empty() and loot[0].foe.foes.is_empty())
+	check(prey[0].foe.prey.is_empty() and prey[0].foe.foes.is_empty())
 
 
 func test_baking_never_replaces_a_data_file() -> void:

@@ -67,13 +67,15 @@ impl Merger<'_> {
 
     fn inherit_object(&mut self, open: usize, given: &Node, ty: Option<&Type>, kin: Option<Kinship<'_>>) {
         let values = self.drafts.children(given);
-        let mut is_given: SmallVec<[bool; 32]> =
-            smallvec::smallvec![false; kin.map_or(0, |_| self.scratch.open[open].nodes.len())];
+        let mut is_given = SmallVec::<[bool; 32]>::new();
+        if kin.is_some() {
+            is_given.resize(self.scratch.open[open].nodes.len(), false);
+        }
         self.scratch.work += values.len() + is_given.len();
         for value in values {
             let position = self.position(open, value, values);
             let base = position.map(|index| self.scratch.open[open].nodes[index]);
-            if let Some(flag) = position.and_then(|index| is_given.get_mut(index)) {
+            if let Some(flag) = kin.and(position).and_then(|index| is_given.get_mut(index)) {
                 *flag = true;
             }
             // Only an operator that is applied again needs the type.
@@ -206,6 +208,9 @@ impl Merger<'_> {
     /// A parent's `value` in place of `base`, with a history that tells of both.
     fn graft(&mut self, base: Option<Node>, value: &Node, kin: Option<Kinship<'_>>) -> Node {
         let Some(base) = base else { return *value };
+        if value.earlier == 0 && base.at != value.at {
+            return Node { earlier: self.remember(&base), ..*value };
+        }
         let (mut steps, shared) = (self.shaping_steps(value), self.shaping_steps(&base));
         let own = steps.len().saturating_sub(shared.len());
         if steps[own..].iter().map(|step| step.at).eq(shared.iter().map(|step| step.at)) {

@@ -53,7 +53,7 @@ namespace Keel.Tests.Generated
         public string Hand { get; private set; }
 
         /// <summary>Gear.Pockets</summary>
-        public global::Keel.ValueMap<long> Pockets { get; private set; }
+        public global::Keel.ValueDictionary<long> Pockets { get; private set; }
 
         /// <summary>Gear.Loot</summary>
         public global::System.Collections.Generic.IReadOnlyList<GearLootItem> Loot { get; private set; }
@@ -66,7 +66,7 @@ namespace Keel.Tests.Generated
             Weapon = value.Member("Weapon").OrEmpty<global::Keel.Being<Item>>();
             Spares = value.Member("Spares").OrEmpty<global::System.Collections.Generic.IReadOnlyList<global::Keel.Being<Item>>>();
             Hand = value.Member("Hand").OrEmpty<string>();
-            Pockets = value.Member("Pockets").OrEmpty<global::Keel.ValueMap<long>>();
+            Pockets = value.Member("Pockets").OrEmpty<global::Keel.ValueDictionary<long>>();
             Loot = value.Member("Loot").OrEmpty<global::System.Collections.Generic.IReadOnlyList<GearLootItem>>();
             IsCursed = value.Member("IsCursed").OrEmpty<bool>();
         }

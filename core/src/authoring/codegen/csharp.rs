@@ -66,7 +66,7 @@ impl Source<'_> {
             Shape::List(items) => {
                 format!("global::System.Collections.Generic.IReadOnlyList<{}>", self.plain_type(items))
             }
-            Shape::Map(values) => format!("global::Keel.ValueMap<{}>", self.plain_type(values)),
+            Shape::Map(values) => format!("global::Keel.ValueDictionary<{}>", self.plain_type(values)),
             Shape::Record(index) => self.records[*index].clone(),
             Shape::Value | Shape::Struct(_) => "global::Keel.Value".into(),
         }

@@ -86,9 +86,9 @@ namespace Keel
             {
                 return Map(type, Of(arguments[1]));
             }
-            if (generic == typeof(ValueMap<>))
+            if (generic == typeof(ValueDictionary<>))
             {
-                return Entries((IValueMap)Activator.CreateInstance(type), arguments[0]);
+                return Entries((IValueDictionary)Activator.CreateInstance(type), arguments[0]);
             }
             if (type.IsArray && type.GetArrayRank() == 1)
             {
@@ -122,7 +122,7 @@ namespace Keel
             return items;
         }
 
-        private static Shape Entries(IValueMap empty, Type itemType)
+        private static Shape Entries(IValueDictionary empty, Type itemType)
         {
             Shape item = Of(itemType);
             object Read(Value value) => empty.With(

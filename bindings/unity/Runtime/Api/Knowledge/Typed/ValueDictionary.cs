@@ -9,13 +9,13 @@ namespace Keel
     /// <summary>
     /// The entries of a declared map, in file order. A key matches exactly if it can, and else without case.
     /// </summary>
-    public readonly struct ValueMap<T> : IReadOnlyDictionary<string, T>, IValueMap
+    public readonly struct ValueDictionary<T> : IReadOnlyDictionary<string, T>, IValueDictionary
     {
         private readonly string[]? keys;
         private readonly T[]? values;
         private readonly Dictionary<string, int>? exact, caseless;
 
-        private ValueMap(string[] keys, T[] values)
+        private ValueDictionary(string[] keys, T[] values)
         {
             (this.keys, this.values) = (keys, values);
             (exact, caseless) = (new(StringComparer.Ordinal), new(StringComparer.OrdinalIgnoreCase));
@@ -57,11 +57,11 @@ namespace Keel
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
-        object IValueMap.With(string[] keys, Array values) => new ValueMap<T>(keys, (T[])values);
+        object IValueDictionary.With(string[] keys, Array values) => new ValueDictionary<T>(keys, (T[])values);
     }
 
-    /// <summary>Makes a <see cref="ValueMap{T}"/> where its type is known only at run time.</summary>
-    internal interface IValueMap
+    /// <summary>Makes a <see cref="ValueDictionary{T}"/> where its type is known only at run time.</summary>
+    internal interface IValueDictionary
     {
         object With(string[] keys, Array values);
     }

@@ -66,16 +66,16 @@
 /** The line of the file, cut around the column if it is long. */
 #define KEEL_DIAGNOSTIC_TEXT_EXCERPT 5
 
-/** A candidate: `subject` is its target, `value` its reported score, and `outcome` a `KEEL_VERDICT_*`. */
+/** A candidate: `subject` is its target, `value` its reported score, and its outcome a `KEEL_VERDICT_*`. */
 #define KEEL_REASON_CANDIDATE 1
 
-/** Its event: `subject` is the event, and `outcome` is 1 if it was sent. */
+/** Its event: `subject` is the event, and its outcome is true if it was sent. */
 #define KEEL_REASON_EVENT 2
 
-/** Its `after`: `outcome` is 1 if the `value` units waited in the state `subject` reach `operand`. */
+/** Its `after`: its outcome is true if the `value` units waited in the state `subject` reach `operand`. */
 #define KEEL_REASON_AFTER 3
 
-/** A condition in `all`: `outcome` is 1 if the `value` of the signal `subject`, compared with `operand`, gives true. */
+/** A condition in `all`: its outcome is that of comparing the `value` of the signal `subject` with `operand`. */
 #define KEEL_REASON_ALL 4
 
 /** Likewise in `any`. */
@@ -300,7 +300,7 @@
 /** The edge `subject` was opened (`after` is 1) or closed (0). */
 #define KEEL_EVENT_EDGE_OPEN_CHANGED 12
 
-/** The edge `subject` has another length, as a `KeelFixed`. */
+/** The edge `subject` has another length, as the bits of a `KeelFixed`. */
 #define KEEL_EVENT_EDGE_LENGTH_CHANGED 13
 
 /** A province's name in the definitions, which may be empty or shared with others. */
@@ -381,7 +381,7 @@
 /** The cost callback stopped the search. */
 #define KEEL_PATH_ABORTED 7
 
-/** The step can be taken, for `*cost`. */
+/** The step can be taken, for the cost as it now stands. */
 #define KEEL_PRICE_ALLOW 1
 
 /** The step cannot be taken. */
@@ -393,7 +393,7 @@
 /** Queries that were slow do a little of the work each, once there have been enough of them. */
 #define KEEL_ACCELERATION_AUTOMATIC 0
 
-/** Only in `keel_path_prepare`. */
+/** Only when the game asks for paths to be prepared. */
 #define KEEL_ACCELERATION_ON_REQUEST 1
 
 /** Never: every query is a plain search. */
@@ -429,7 +429,7 @@
 /** There is no more to do, and the pass is closed. */
 #define KEEL_STEP_NONE 0
 
-/** The phase ahead of the engine's fixed update. In every phase, `elapsed` is what the pass was opened with. */
+/** The phase ahead of the engine's fixed update. */
 #define KEEL_STEP_BEFORE_FIXED 1
 
 /** The engine's fixed update. */
@@ -582,7 +582,7 @@
 /** Starts with the runtime, or with each world. */
 #define KEEL_START_AUTOMATIC 0
 
-/** Starts by `keel_subsystem_start`, or when a subsystem that depends on it starts. */
+/** Starts when it is asked to, or when a subsystem that depends on it starts. */
 #define KEEL_START_ON_DEMAND 1
 
 /** Never starts. */
@@ -687,7 +687,7 @@
 /** The product. */
 #define KEEL_OPERATION_MULTIPLY 4
 
-/** Left over right. */
+/** Left over right. One zero among the divisors refuses the whole call. */
 #define KEEL_OPERATION_DIVIDE 5
 
 /** The lesser. */
@@ -723,7 +723,7 @@
 /** The last tick there is. As a limit, it or any higher number lets a clock run on. */
 #define KEEL_CLOCK_NO_LIMIT 9223372036854775807
 
-/** A world's hour began. `after` is the new `KeelDate`, and `before` the hour before it. */
+/** A world's hour began. `after` is the new `KeelDate` in hours, and `before` the hour before it. */
 #define KEEL_EVENT_HOUR 256
 
 /** A world's day began; as `KEEL_EVENT_HOUR`. */
@@ -738,13 +738,13 @@
 /** A world's year began; as `KEEL_EVENT_HOUR`. */
 #define KEEL_EVENT_YEAR 260
 
-/** The date was set. `before` and `after` are `KeelDate`s. */
+/** The date was set. `before` and `after` are each a `KeelDate` in hours. */
 #define KEEL_EVENT_TIME_CHANGED 261
 
-/** Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds as `KeelFixed`. */
+/** Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds, as the bits of a `KeelFixed`. */
 #define KEEL_EVENT_TIME_STATE_CHANGED 262
 
-/** An hour, as a unit or as a bit among a tick's boundaries. */
+/** An hour. */
 #define KEEL_TIME_HOUR 1
 
 /** A day. */
@@ -753,7 +753,7 @@
 /** A week. */
 #define KEEL_TIME_WEEK 4
 
-/** A month. */
+/** A month. Adding months keeps the day, or ends on the month's last. */
 #define KEEL_TIME_MONTH 8
 
 /** A year. */
@@ -1195,7 +1195,7 @@ typedef uint64_t KeelMap;
 typedef struct KeelMapInfo {
     /** `sizeof(KeelMapInfo)`. */
     uint32_t struct_size;
-    /** How many provinces there are; `keel_map_list_provinces` gives their ids. */
+    /** How many provinces there are. */
     uint32_t province_count;
     /** How many one-way edges there are; their ids run from 1 to this. */
     uint32_t edge_count;

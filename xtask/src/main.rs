@@ -59,7 +59,7 @@ enum Chore {
         #[arg(default_value = "c")]
         host: Host,
     },
-    /// Rewrite the C header, the C# imports and the sample's map
+    /// Rewrite the C header, the generated parts of the bindings and the sample's map
     Generate,
     /// Store this version's headers, files and outputs in tests/released, for later builds to keep to
     Store,

@@ -7,6 +7,8 @@
 mod authoring;
 mod bridge;
 mod engine;
+#[rustfmt::skip]
+mod enums;
 mod export;
 mod fsm;
 mod knowledge;

@@ -9,13 +9,13 @@ use super::machine::{KeelMachine, MACHINES};
 use super::population::{KeelPopulation, POPULATIONS};
 use crate::abi::{KeelStatus, OutStructs, Outcome, TextBuffer, growable};
 
-/// A candidate: `subject` is its target, `value` its reported score, and `outcome` a `KEEL_VERDICT_*`.
+/// A candidate: `subject` is its target, `value` its reported score, and its outcome a `KEEL_VERDICT_*`.
 pub const KEEL_REASON_CANDIDATE: u32 = 1;
-/// Its event: `subject` is the event, and `outcome` is 1 if it was sent.
+/// Its event: `subject` is the event, and its outcome is true if it was sent.
 pub const KEEL_REASON_EVENT: u32 = 2;
-/// Its `after`: `outcome` is 1 if the `value` units waited in the state `subject` reach `operand`.
+/// Its `after`: its outcome is true if the `value` units waited in the state `subject` reach `operand`.
 pub const KEEL_REASON_AFTER: u32 = 3;
-/// A condition in `all`: `outcome` is 1 if the `value` of the signal `subject`, compared with `operand`, gives true.
+/// A condition in `all`: its outcome is that of comparing the `value` of the signal `subject` with `operand`.
 pub const KEEL_REASON_ALL: u32 = 4;
 /// Likewise in `any`.
 pub const KEEL_REASON_ANY: u32 = 5;

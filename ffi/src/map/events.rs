@@ -30,7 +30,7 @@ pub const KEEL_EVENT_COUNTRY_COLOUR_CHANGED: u32 = 10;
 pub const KEEL_EVENT_COUNTRY_FLAGS_CHANGED: u32 = 11;
 /// The edge `subject` was opened (`after` is 1) or closed (0).
 pub const KEEL_EVENT_EDGE_OPEN_CHANGED: u32 = 12;
-/// The edge `subject` has another length, as a `KeelFixed`.
+/// The edge `subject` has another length, as the bits of a `KeelFixed`.
 pub const KEEL_EVENT_EDGE_LENGTH_CHANGED: u32 = 13;
 
 // The header needs the numbers spelt out.

@@ -60,7 +60,7 @@ fn narrow<T: TryFrom<u32>>(id: u32, what: &str) -> Outcome<T> {
 pub struct KeelMapInfo {
     /// `sizeof(KeelMapInfo)`.
     pub struct_size: u32,
-    /// How many provinces there are; `keel_map_list_provinces` gives their ids.
+    /// How many provinces there are.
     pub province_count: u32,
     /// How many one-way edges there are; their ids run from 1 to this.
     pub edge_count: u32,

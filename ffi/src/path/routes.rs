@@ -59,7 +59,7 @@ pub struct KeelPathStep {
 }
 growable!(KeelPathContext, KeelPathStep);
 
-/// The step can be taken, for `*cost`.
+/// The step can be taken, for the cost as it now stands.
 pub const KEEL_PRICE_ALLOW: u32 = 1;
 /// The step cannot be taken.
 pub const KEEL_PRICE_BLOCK: u32 = 2;

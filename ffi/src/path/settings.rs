@@ -6,7 +6,7 @@ use crate::map::{KeelMap, MAPS};
 
 /// Queries that were slow do a little of the work each, once there have been enough of them.
 pub const KEEL_ACCELERATION_AUTOMATIC: u32 = 0;
-/// Only in `keel_path_prepare`.
+/// Only when the game asks for paths to be prepared.
 pub const KEEL_ACCELERATION_ON_REQUEST: u32 = 1;
 /// Never: every query is a plain search.
 pub const KEEL_ACCELERATION_OFF: u32 = 2;

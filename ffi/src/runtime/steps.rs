@@ -11,7 +11,7 @@ use crate::time::KeelDate;
 
 /// There is no more to do, and the pass is closed.
 pub const KEEL_STEP_NONE: u32 = 0;
-/// The phase ahead of the engine's fixed update. In every phase, `elapsed` is what the pass was opened with.
+/// The phase ahead of the engine's fixed update.
 pub const KEEL_STEP_BEFORE_FIXED: u32 = 1;
 /// The engine's fixed update.
 pub const KEEL_STEP_ON_FIXED: u32 = 2;

@@ -42,7 +42,7 @@ pub const KEEL_WANT_SAVE: u32 = 0x8000;
 
 /// Starts with the runtime, or with each world.
 pub const KEEL_START_AUTOMATIC: u32 = 0;
-/// Starts by `keel_subsystem_start`, or when a subsystem that depends on it starts.
+/// Starts when it is asked to, or when a subsystem that depends on it starts.
 pub const KEEL_START_ON_DEMAND: u32 = 1;
 /// Never starts.
 pub const KEEL_START_DISABLED: u32 = 2;

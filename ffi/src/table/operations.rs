@@ -15,7 +15,7 @@ pub const KEEL_OPERATION_ADD: u32 = 2;
 pub const KEEL_OPERATION_SUBTRACT: u32 = 3;
 /// The product.
 pub const KEEL_OPERATION_MULTIPLY: u32 = 4;
-/// Left over right.
+/// Left over right. One zero among the divisors refuses the whole call.
 pub const KEEL_OPERATION_DIVIDE: u32 = 5;
 /// The lesser.
 pub const KEEL_OPERATION_MIN: u32 = 6;

@@ -18,7 +18,7 @@ pub(crate) static CLOCKS: Registry<Shared<Clock>> = Registry::new(0x51, "clock")
 /// The last tick there is. As a limit, it or any higher number lets a clock run on.
 pub const KEEL_CLOCK_NO_LIMIT: u64 = 0x7FFF_FFFF_FFFF_FFFF;
 
-/// A world's hour began. `after` is the new `KeelDate`, and `before` the hour before it.
+/// A world's hour began. `after` is the new `KeelDate` in hours, and `before` the hour before it.
 pub const KEEL_EVENT_HOUR: u32 = 0x100;
 /// A world's day began; as `KEEL_EVENT_HOUR`.
 pub const KEEL_EVENT_DAY: u32 = 0x101;
@@ -28,9 +28,9 @@ pub const KEEL_EVENT_WEEK: u32 = 0x102;
 pub const KEEL_EVENT_MONTH: u32 = 0x103;
 /// A world's year began; as `KEEL_EVENT_HOUR`.
 pub const KEEL_EVENT_YEAR: u32 = 0x104;
-/// The date was set. `before` and `after` are `KeelDate`s.
+/// The date was set. `before` and `after` are each a `KeelDate` in hours.
 pub const KEEL_EVENT_TIME_CHANGED: u32 = 0x105;
-/// Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds as `KeelFixed`.
+/// Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds, as the bits of a `KeelFixed`.
 pub const KEEL_EVENT_TIME_STATE_CHANGED: u32 = 0x106;
 
 /// How a clock starts.

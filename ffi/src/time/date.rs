@@ -12,13 +12,13 @@ use crate::abi::{KeelStatus, Out, OutStruct, Outcome, TextBuffer, growable, opti
 /// A date more than 1,000,000,000 years from year 0 gets `KEEL_ERROR_LIMIT_EXCEEDED`.
 pub type KeelDate = i64;
 
-/// An hour, as a unit or as a bit among a tick's boundaries.
+/// An hour.
 pub const KEEL_TIME_HOUR: u32 = 1;
 /// A day.
 pub const KEEL_TIME_DAY: u32 = 2;
 /// A week.
 pub const KEEL_TIME_WEEK: u32 = 4;
-/// A month.
+/// A month. Adding months keeps the day, or ends on the month's last.
 pub const KEEL_TIME_MONTH: u32 = 8;
 /// A year.
 pub const KEEL_TIME_YEAR: u32 = 16;

@@ -13,7 +13,3 @@ mod transitions;
 mod values;
 
 pub use export::ExportGuard;
-
-pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
-    vec![settings::Location::declaration()]
-}

@@ -7,20 +7,11 @@ use keel_core::{error, refuse};
 
 use super::project::{Project, from_root, is_exported, resource_path};
 use super::values::{from_json, to_json};
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, Given, Options, files, text};
+use crate::enums::settings::Location;
 use crate::knowledge::log_diagnostics;
 
 pub const DELIVERY_FOLDER: &str = ".godot/keel/settings";
-
-script_enum!(KeelSettings.Location: authoring::Location {
-    /// `res://ProjectSettings/NAME.json`.
-    LOCATION_PROJECT_SETTINGS = 0 => authoring::Location::ProjectSettings,
-    /// `res://Project/NAME/NAME.json`, in a folder that is the tool's own.
-    LOCATION_PROJECT_FOLDER = 1 => authoring::Location::ProjectFolder,
-    /// Anywhere in the project. It starts as `NAME.json` in the option `folder`, and is then found by its UID.
-    LOCATION_ASSET = 2 => authoring::Location::Asset { folder: "settings".into() },
-});
 
 /// A tool's settings: one `Dictionary`, or one object of a script class, in a JSON file of the project.
 ///

@@ -7,20 +7,10 @@ use godot::sys;
 
 use super::interface::{self, LOAD_HELP, LoadHelp, REGISTER_CONSTANT, RegisterConstant, pointer};
 use crate::bridge::enums::Declaration;
-use crate::{authoring, fsm, knowledge, map, path, runtime, table, time};
+use crate::{enums, fsm, runtime};
 
 fn declarations() -> impl Iterator<Item = Declaration> {
-    let parts = [
-        knowledge::enums,
-        table::enums,
-        fsm::enums,
-        time::enums,
-        map::enums,
-        path::enums,
-        runtime::enums,
-        authoring::enums,
-    ];
-    parts.into_iter().flat_map(|part| part())
+    [enums::declarations(), fsm::enums(), runtime::enums()].into_iter().flatten()
 }
 
 /// For when the classes have been registered.

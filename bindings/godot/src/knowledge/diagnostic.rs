@@ -1,18 +1,11 @@
 use godot::prelude::*;
 use keel_core::base::{self, Diagnostic, Diagnostics};
 
-use crate::bridge::enums::script_enum;
 use crate::bridge::{refusal, text};
+use crate::enums::diagnostic::Severity;
 
 /// How many diagnostics of one build go to the log.
 const MOST_LOGGED: usize = 50;
-
-script_enum!(KeelDiagnostic.Severity: base::Severity {
-    /// The result is still built.
-    SEVERITY_WARNING = 1 => base::Severity::Warning,
-    /// Nothing is built.
-    SEVERITY_ERROR = 2 => base::Severity::Error,
-});
 
 /// One fault in a data file. It prints as `FILE:LINE:COLUMN: severity: message`.
 #[derive(GodotClass)]

@@ -12,7 +12,3 @@ mod values;
 pub use diagnostic::{KeelDiagnostic, log_diagnostics, wrap_diagnostics};
 pub use read::KeelKnowledge;
 pub use sources::{Sources, warnings_about};
-
-pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
-    vec![diagnostic::Severity::declaration()]
-}

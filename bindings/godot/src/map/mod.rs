@@ -17,15 +17,10 @@ use keel_core::map::{COUNTRY_TABLE, CountryId, Map, PROVINCE_TABLE, TerrainId, e
 use keel_core::path::Atlas;
 use keel_core::table::{ReadGuard, Shared, TableRef};
 
-use self::provinces::Field;
-use crate::bridge::enums::Declaration;
 use crate::bridge::{Answer, Any, Emitter, Maybe, living};
+use crate::enums::map::Field;
 use crate::knowledge::KeelKnowledge;
 use crate::table::KeelTable;
-
-pub fn enums() -> Vec<Declaration> {
-    vec![Field::declaration()]
-}
 
 /// Provinces, countries, terrains and the edges between provinces, with exact shortest paths over them.
 ///

@@ -5,21 +5,8 @@ use keel_core::map::{Crossing, ProvinceField, ProvinceState, RegionRule};
 use keel_core::table::Values;
 
 use super::{KeelMap, country_id, terrain_id};
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, Given, Options, ints, narrow, text};
-
-script_enum!(KeelMap.Field: ProvinceField {
-    /// The country whose province it is by right. The controller moves along, unless the province is occupied.
-    FIELD_OWNER = 1 => ProvinceField::Owner,
-    /// The country that holds it now.
-    FIELD_CONTROLLER = 2 => ProvinceField::Controller,
-    /// A number from 0 to 65,535 that is the game's to interpret.
-    FIELD_DEVELOPMENT = 3 => ProvinceField::Development,
-    /// Its terrain. The old terrain's flags give way to the new one's.
-    FIELD_TERRAIN = 4 => ProvinceField::Terrain,
-    /// `FLAG_WATER`, and seven bits of the game's own.
-    FIELD_FLAGS = 5 => ProvinceField::Flags,
-});
+use crate::enums::map::Field;
 
 impl KeelMap {
     fn province(&self, province: i64) -> Answer<ProvinceState> {

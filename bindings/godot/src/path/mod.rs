@@ -6,7 +6,3 @@ mod queries;
 mod query;
 mod route;
 mod tuning;
-
-pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
-    vec![route::Status::declaration(), profiles::ChargeBasis::declaration(), tuning::Acceleration::declaration()]
-}

@@ -6,26 +6,9 @@ use keel_core::map::Map;
 use keel_core::path::{Basis, Charge, ProfileOptions};
 
 use super::query::profile_id;
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, fixed, strings};
+use crate::enums::map::ChargeBasis;
 use crate::map::{KeelMap, country_id, terrain_id};
-
-script_enum!(KeelMap.ChargeBasis: Basis {
-    /// By the terrain of the province that a step enters. The key is a terrain, or 0 for none.
-    BY_TERRAIN = 1 => Basis::Terrain,
-    /// By its owner. The key is a country, or 0 for none.
-    BY_OWNER = 2 => Basis::Owner,
-    /// By its controller. The key is a country, or 0 for none.
-    BY_CONTROLLER = 3 => Basis::Controller,
-    /// By a flag that it has, such as `FLAG_WATER`.
-    BY_FLAG_SET = 4 => Basis::FlagSet,
-    /// By a flag that it lacks.
-    BY_FLAG_CLEAR = 5 => Basis::FlagClear,
-    /// By the kind of the step's edge. The key is its name, such as `strait`.
-    BY_EDGE_KIND = 6 => Basis::EdgeKind,
-    /// By the province itself.
-    BY_PROVINCE = 7 => Basis::Province,
-});
 
 fn charge(factor: f64) -> Result<Charge> {
     if factor == f64::INFINITY { Ok(Charge::BLOCKED) } else { Charge::times(fixed(factor)?) }

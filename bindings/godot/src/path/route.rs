@@ -1,25 +1,8 @@
 use godot::prelude::*;
-use keel_core::path::{self, Route};
+use keel_core::path::Route;
 
-use crate::bridge::enums::script_enum;
 use crate::bridge::{floats, ints};
-
-script_enum!(KeelRoute.Status: path::Status {
-    /// No route leads to the goal.
-    STATUS_NO_ROUTE = 0 => path::Status::NoRoute,
-    /// The route is the best there is.
-    STATUS_FOUND = 1 => path::Status::Found,
-    /// The map has no such start.
-    STATUS_INVALID_START = 2 => path::Status::InvalidStart,
-    /// The map has no such goal.
-    STATUS_INVALID_GOAL = 3 => path::Status::InvalidGoal,
-    /// No route is within the maximum cost.
-    STATUS_OVER_BUDGET = 4 => path::Status::OverBudget,
-    /// There is a route, but its cost does not fit fixed point.
-    STATUS_OVERFLOW = 5 => path::Status::Overflow,
-    /// The cost callable stopped the search.
-    STATUS_ABORTED = 6 => path::Status::Aborted,
-});
+use crate::enums::route::Status;
 
 /// The answer to a request for a path. Unless one was found, the cost is 0 and the arrays are empty.
 #[derive(GodotClass)]

@@ -1,21 +1,12 @@
 //! The cache and the index behind the queries, which never change an answer.
 
 use godot::prelude::*;
-use keel_core::path::{self, Settings};
+use keel_core::path::Settings;
 
 use super::query::profile_id;
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, Given, Options, narrow};
+use crate::enums::map::Acceleration;
 use crate::map::KeelMap;
-
-script_enum!(KeelMap.Acceleration: path::Acceleration {
-    /// Queries that were slow each build a little of the index.
-    ACCELERATION_AUTOMATIC = 0 => path::Acceleration::Automatic,
-    /// Only `prepare_paths` builds it.
-    ACCELERATION_ON_REQUEST = 1 => path::Acceleration::OnRequest,
-    /// There is no index.
-    ACCELERATION_OFF = 2 => path::Acceleration::Off,
-});
 
 #[godot_api(secondary)]
 impl KeelMap {

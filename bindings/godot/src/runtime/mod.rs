@@ -20,12 +20,5 @@ pub use node::KeelRuntime;
 pub use world::WorldRef;
 
 pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
-    vec![
-        node::Phase::declaration(),
-        subsystem::Scope::declaration(),
-        subsystem::StartMode::declaration(),
-        subsystem::Status::declaration(),
-        event::Kind::declaration(),
-        players::Authority::declaration(),
-    ]
+    vec![subsystem::Scope::declaration()]
 }

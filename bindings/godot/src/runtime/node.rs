@@ -10,11 +10,12 @@ use keel_core::world::WorldOptions;
 
 use super::event::KeelEvent;
 use super::host::Host;
-use super::subsystem::{KeelSubsystem, Status};
+use super::subsystem::KeelSubsystem;
 use super::world::KeelWorld;
 use crate::bridge::driver::{self, Calls};
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, Given, nanoseconds, refusal, required, strings};
+use crate::enums::runtime::Phase;
+use crate::enums::subsystem::Status;
 use crate::knowledge::KeelKnowledge;
 use crate::map::KeelMap;
 use crate::time::{KeelClock, KeelDate, ratio};
@@ -23,21 +24,6 @@ const GROUP: &str = "_keel_runtimes";
 
 /// What a driver passes in place of a phase when the node is ready.
 const READY: i64 = 0;
-
-script_enum!(KeelRuntime.Phase: subsystem::Phase {
-    /// Before every node's `_physics_process`.
-    PHASE_BEFORE_FIXED = 1 => subsystem::Phase::BeforeFixed,
-    /// In the physics frame.
-    PHASE_ON_FIXED = 2 => subsystem::Phase::OnFixed,
-    /// After every node's `_physics_process`.
-    PHASE_AFTER_FIXED = 3 => subsystem::Phase::AfterFixed,
-    /// Before every node's `_process`.
-    PHASE_BEFORE_UPDATE = 4 => subsystem::Phase::BeforeUpdate,
-    /// In the process frame.
-    PHASE_ON_UPDATE = 5 => subsystem::Phase::OnUpdate,
-    /// After every node's `_process`.
-    PHASE_AFTER_UPDATE = 6 => subsystem::Phase::AfterUpdate,
-});
 
 /// Runs a game: loads its data and map, starts its subsystems, and ticks its worlds from the engine's frames.
 ///

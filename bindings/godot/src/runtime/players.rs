@@ -3,22 +3,12 @@
 use godot::classes::Script;
 use godot::prelude::*;
 use keel_core::subsystem::SubsystemId;
-use keel_core::world;
 
 use super::game_mode::KeelGameMode;
 use super::scripts::{check_base, script_name};
 use super::world::KeelWorld;
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, ints, narrow};
-
-script_enum!(KeelWorld.Authority: world::Authority {
-    /// Only the server may change the state. The game state starts so.
-    AUTHORITY_SERVER = 1 => world::Authority::Server,
-    /// The player whose state it is. A player's state starts so.
-    AUTHORITY_OWNER = 2 => world::Authority::Owner,
-    /// Any client.
-    AUTHORITY_CLIENT = 3 => world::Authority::Client,
-});
+use crate::enums::world::Authority;
 
 /// The core's name for the script at an index of a world's modes. Two scripts may have one name, or none.
 pub(super) fn mode_name(index: usize, script: &Gd<Script>) -> String {

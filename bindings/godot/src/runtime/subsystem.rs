@@ -17,6 +17,7 @@ use super::scripts::{HOOKS, instantiate, script_name};
 use super::world::KeelWorld;
 use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, narrow};
+use crate::enums::subsystem::StartMode;
 use crate::time::KeelDate;
 
 script_enum!(KeelSubsystem.Scope: subsystem::Scope {
@@ -24,24 +25,6 @@ script_enum!(KeelSubsystem.Scope: subsystem::Scope {
     SCOPE_WORLD = 0 => subsystem::Scope::World,
     /// One in the runtime. It gets phases, and no ticks.
     SCOPE_GLOBAL = 1 => subsystem::Scope::Global,
-});
-
-script_enum!(KeelSubsystem.StartMode: subsystem::StartMode {
-    /// With the runtime, or with each world.
-    START_AUTOMATIC = 0 => subsystem::StartMode::Automatic,
-    /// By `start_subsystem`, or with a subsystem that depends on it.
-    START_ON_DEMAND = 1 => subsystem::StartMode::OnDemand,
-    /// Never.
-    START_DISABLED = 2 => subsystem::StartMode::Disabled,
-});
-
-script_enum!(KeelSubsystem.Status: subsystem::Status {
-    /// It has not started yet, or has stopped.
-    STATUS_STOPPED = 0 => subsystem::Status::Stopped,
-    /// It has been initialised, and gets its steps.
-    STATUS_RUNNING = 1 => subsystem::Status::Running,
-    /// Its `_initialize` failed, or that of a dependency did.
-    STATUS_FAILED = 2 => subsystem::Status::Failed,
 });
 
 /// A part of a game's rules. Extend it, and list the script in `KeelRuntime.subsystems`.

@@ -10,8 +10,9 @@ use keel_core::world::{Stamp, World};
 
 use super::command::KeelCommand;
 use super::host::Host;
-use super::subsystem::{KeelSubsystem, Status};
+use super::subsystem::KeelSubsystem;
 use crate::bridge::{Answer, Any, narrow, refusal, text};
+use crate::enums::subsystem::Status;
 use crate::fsm::KeelPopulation;
 use crate::knowledge::KeelKnowledge;
 use crate::map::KeelMap;

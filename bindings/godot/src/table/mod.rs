@@ -10,27 +10,8 @@ use keel_core::base::Result;
 use keel_core::refuse;
 use keel_core::table::{self, ColumnId, Shared, Table, TableRef};
 
-use crate::bridge::enums::{Declaration, script_enum};
 use crate::bridge::{Answer, Any, ints, narrow, strings};
-
-script_enum!(KeelTable.ColumnType: table::ColumnType {
-    /// A 32-bit integer.
-    COLUMN_INT32 = 1 => table::ColumnType::Int32,
-    /// A 64-bit integer.
-    COLUMN_INT64 = 2 => table::ColumnType::Int64,
-    /// Fixed point, which is read and written as a float or as bits.
-    COLUMN_FIXED = 3 => table::ColumnType::Fixed,
-    /// A being's id, which is saved as its name.
-    COLUMN_BEING = 4 => table::ColumnType::Being,
-    /// The id of a row of any table.
-    COLUMN_ROW = 5 => table::ColumnType::Row,
-    /// A 32-bit float for a state machine.
-    COLUMN_SIGNAL = 6 => table::ColumnType::Signal,
-});
-
-pub fn enums() -> Vec<Declaration> {
-    vec![ColumnType::declaration(), operations::Operation::declaration()]
-}
+use crate::enums::table::ColumnType;
 
 #[derive(Clone, Copy)]
 struct Column {

@@ -5,27 +5,8 @@ use keel_core::base::Result;
 use keel_core::table::{self, Operand};
 
 use super::KeelTable;
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, fixed, required};
-
-script_enum!(KeelTable.Operation: table::Operation {
-    /// The sum.
-    OP_ADD = 2 => table::Operation::Add,
-    /// Left minus right.
-    OP_SUBTRACT = 3 => table::Operation::Subtract,
-    /// The product.
-    OP_MULTIPLY = 4 => table::Operation::Multiply,
-    /// Left over right. One zero among the divisors refuses the whole call.
-    OP_DIVIDE = 5 => table::Operation::Divide,
-    /// The lesser.
-    OP_MIN = 6 => table::Operation::Min,
-    /// The greater.
-    OP_MAX = 7 => table::Operation::Max,
-    /// 1 where left is below right, and 0 elsewhere: a mask to multiply by.
-    OP_IS_LESS = 8 => table::Operation::IsLess,
-    /// 1 where they are equal, and 0 elsewhere.
-    OP_IS_EQUAL = 9 => table::Operation::IsEqual,
-});
+use crate::enums::table::Operation;
 
 impl KeelTable {
     fn operand(&self, operand: &Any) -> Result<Operand> {

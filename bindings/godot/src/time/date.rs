@@ -2,24 +2,11 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::Result;
-use keel_core::time::{self, Calendar, Date};
+use keel_core::time::{Calendar, Date};
 
 use super::KeelCalendar;
-use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, required, text};
-
-script_enum!(KeelDate.Unit: time::Unit {
-    /// Hours.
-    UNIT_HOUR = 1 => time::Unit::Hour,
-    /// Days.
-    UNIT_DAY = 2 => time::Unit::Day,
-    /// Weeks.
-    UNIT_WEEK = 3 => time::Unit::Week,
-    /// Months. Adding them keeps the day, or ends on the month's last.
-    UNIT_MONTH = 4 => time::Unit::Month,
-    /// Years.
-    UNIT_YEAR = 5 => time::Unit::Year,
-});
+use crate::enums::date::Unit;
 
 /// An hour of a [KeelCalendar]. It never changes, and prints as `11 November 1444 AD`.
 ///

@@ -9,7 +9,3 @@ pub use calendar::KeelCalendar;
 pub use clock::{KeelClock, period_signal};
 pub use date::KeelDate;
 pub use settings::{CLOCK_OPTIONS, clock_settings, ratio};
-
-pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
-    vec![date::Unit::declaration()]
-}

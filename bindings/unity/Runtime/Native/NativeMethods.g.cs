@@ -224,19 +224,19 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_DIAGNOSTIC_TEXT_EXCERPT = 5;
         /// <summary>
-        ///  A candidate: `subject` is its target, `value` its reported score, and `outcome` a `KEEL_VERDICT_*`.
+        ///  A candidate: `subject` is its target, `value` its reported score, and its outcome a `KEEL_VERDICT_*`.
         /// </summary>
         internal const uint KEEL_REASON_CANDIDATE = 1;
         /// <summary>
-        ///  Its event: `subject` is the event, and `outcome` is 1 if it was sent.
+        ///  Its event: `subject` is the event, and its outcome is true if it was sent.
         /// </summary>
         internal const uint KEEL_REASON_EVENT = 2;
         /// <summary>
-        ///  Its `after`: `outcome` is 1 if the `value` units waited in the state `subject` reach `operand`.
+        ///  Its `after`: its outcome is true if the `value` units waited in the state `subject` reach `operand`.
         /// </summary>
         internal const uint KEEL_REASON_AFTER = 3;
         /// <summary>
-        ///  A condition in `all`: `outcome` is 1 if the `value` of the signal `subject`, compared with `operand`, gives true.
+        ///  A condition in `all`: its outcome is that of comparing the `value` of the signal `subject` with `operand`.
         /// </summary>
         internal const uint KEEL_REASON_ALL = 4;
         /// <summary>
@@ -536,7 +536,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_EVENT_EDGE_OPEN_CHANGED = 12;
         /// <summary>
-        ///  The edge `subject` has another length, as a `KeelFixed`.
+        ///  The edge `subject` has another length, as the bits of a `KeelFixed`.
         /// </summary>
         internal const uint KEEL_EVENT_EDGE_LENGTH_CHANGED = 13;
         /// <summary>
@@ -644,7 +644,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_PATH_ABORTED = 7;
         /// <summary>
-        ///  The step can be taken, for `*cost`.
+        ///  The step can be taken, for the cost as it now stands.
         /// </summary>
         internal const uint KEEL_PRICE_ALLOW = 1;
         /// <summary>
@@ -660,7 +660,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_ACCELERATION_AUTOMATIC = 0;
         /// <summary>
-        ///  Only in `keel_path_prepare`.
+        ///  Only when the game asks for paths to be prepared.
         /// </summary>
         internal const uint KEEL_ACCELERATION_ON_REQUEST = 1;
         /// <summary>
@@ -708,7 +708,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_STEP_NONE = 0;
         /// <summary>
-        ///  The phase ahead of the engine's fixed update. In every phase, `elapsed` is what the pass was opened with.
+        ///  The phase ahead of the engine's fixed update.
         /// </summary>
         internal const uint KEEL_STEP_BEFORE_FIXED = 1;
         /// <summary>
@@ -909,7 +909,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_START_AUTOMATIC = 0;
         /// <summary>
-        ///  Starts by `keel_subsystem_start`, or when a subsystem that depends on it starts.
+        ///  Starts when it is asked to, or when a subsystem that depends on it starts.
         /// </summary>
         internal const uint KEEL_START_ON_DEMAND = 1;
         /// <summary>
@@ -1049,7 +1049,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_OPERATION_MULTIPLY = 4;
         /// <summary>
-        ///  Left over right.
+        ///  Left over right. One zero among the divisors refuses the whole call.
         /// </summary>
         internal const uint KEEL_OPERATION_DIVIDE = 5;
         /// <summary>
@@ -1097,7 +1097,7 @@ namespace Keel.Native
         /// </summary>
         internal const ulong KEEL_CLOCK_NO_LIMIT = 9223372036854775807;
         /// <summary>
-        ///  A world's hour began. `after` is the new `KeelDate`, and `before` the hour before it.
+        ///  A world's hour began. `after` is the new `KeelDate` in hours, and `before` the hour before it.
         /// </summary>
         internal const uint KEEL_EVENT_HOUR = 256;
         /// <summary>
@@ -1117,15 +1117,15 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_EVENT_YEAR = 260;
         /// <summary>
-        ///  The date was set. `before` and `after` are `KeelDate`s.
+        ///  The date was set. `before` and `after` are each a `KeelDate` in hours.
         /// </summary>
         internal const uint KEEL_EVENT_TIME_CHANGED = 261;
         /// <summary>
-        ///  Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds as `KeelFixed`.
+        ///  Speed or pause changed. `subject` is 1 if now paused; `before` and `after` are speeds, as the bits of a `KeelFixed`.
         /// </summary>
         internal const uint KEEL_EVENT_TIME_STATE_CHANGED = 262;
         /// <summary>
-        ///  An hour, as a unit or as a bit among a tick's boundaries.
+        ///  An hour.
         /// </summary>
         internal const uint KEEL_TIME_HOUR = 1;
         /// <summary>
@@ -1137,7 +1137,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_TIME_WEEK = 4;
         /// <summary>
-        ///  A month.
+        ///  A month. Adding months keeps the day, or ends on the month's last.
         /// </summary>
         internal const uint KEEL_TIME_MONTH = 8;
         /// <summary>
@@ -4322,7 +4322,7 @@ namespace Keel.Native
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  How many provinces there are; `keel_map_list_provinces` gives their ids.
+        ///  How many provinces there are.
         /// </summary>
         public uint province_count;
         /// <summary>

@@ -1,23 +1,9 @@
 #nullable enable
 using System;
 using System.Reflection;
-using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>Where a settings file lives.</summary>
-    public enum SettingsLocation : uint
-    {
-        /// <summary><c>ProjectSettings/NAME.json</c>.</summary>
-        ProjectSettings = KEEL_LOCATION_PROJECT_SETTINGS,
-
-        /// <summary><c>Project/NAME/NAME.json</c>, outside the assets.</summary>
-        ProjectFolder = KEEL_LOCATION_PROJECT_FOLDER,
-
-        /// <summary>Anywhere among the assets. It is found by its asset id, so it may be moved and renamed.</summary>
-        Asset = KEEL_LOCATION_ASSET,
-    }
-
     /// <summary>Who reads a type of settings.</summary>
     public enum SettingsDelivery
     {

@@ -4,16 +4,6 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>How bad a <see cref="Diagnostic"/> is.</summary>
-    public enum Severity : uint
-    {
-        /// <summary>The result is still built.</summary>
-        Warning = KEEL_SEVERITY_WARNING,
-
-        /// <summary>Nothing is built.</summary>
-        Error = KEEL_SEVERITY_ERROR,
-    }
-
     /// <summary>One fault in a data file.</summary>
     public sealed unsafe class Diagnostic
     {

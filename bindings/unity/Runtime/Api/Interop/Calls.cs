@@ -80,6 +80,10 @@ namespace Keel
         public static ulong Whole(long value, string name) =>
             value >= 0 ? (ulong)value : throw new ArgumentOutOfRangeException(name, "It cannot be negative.");
 
+        /// <summary>A number for C, where a zero would stand for the default.</summary>
+        public static uint AboveZero(long value, string name) =>
+            value > 0 ? (uint)value : throw new ArgumentOutOfRangeException(name, "It must be above zero.");
+
         public static T NotNull<T>(T? value, string name) where T : class =>
             value ?? throw new ArgumentNullException(name);
 

@@ -6,34 +6,6 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>What happened to a value.</summary>
-    public enum OriginAction : uint
-    {
-        /// <summary>A value was given.</summary>
-        Set = KEEL_ORIGIN_SET,
-
-        /// <summary>The schema's default was taken.</summary>
-        Default = KEEL_ORIGIN_DEFAULT,
-
-        /// <summary><c>$mul</c>.</summary>
-        Multiply = KEEL_ORIGIN_MUL,
-
-        /// <summary><c>$add</c>.</summary>
-        Add = KEEL_ORIGIN_ADD,
-
-        /// <summary><c>$remove</c>.</summary>
-        Remove = KEEL_ORIGIN_REMOVE,
-
-        /// <summary><c>$append</c>, or a list under the <c>fieldPatch</c> policy.</summary>
-        Append = KEEL_ORIGIN_APPEND,
-
-        /// <summary><c>null</c>.</summary>
-        Unset = KEEL_ORIGIN_UNSET,
-
-        /// <summary><c>$$patch</c>.</summary>
-        Patch = KEEL_ORIGIN_PATCH,
-    }
-
     /// <summary>One thing that happened to a value.</summary>
     public sealed unsafe class Origin
     {

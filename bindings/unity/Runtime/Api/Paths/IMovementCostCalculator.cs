@@ -1,21 +1,7 @@
 #nullable enable
-using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>A cost calculator's answer.</summary>
-    public enum StepVerdict : uint
-    {
-        /// <summary>The step can be taken, for the cost.</summary>
-        Allow = KEEL_PRICE_ALLOW,
-
-        /// <summary>The step cannot be taken.</summary>
-        Block = KEEL_PRICE_BLOCK,
-
-        /// <summary>Stop the search.</summary>
-        Abort = KEEL_PRICE_ABORT,
-    }
-
     /// <summary>
     /// Prices steps by rules that no <see cref="PathProfile"/> can state. It bypasses the cache and the index, so
     /// prefer a profile where one will do.

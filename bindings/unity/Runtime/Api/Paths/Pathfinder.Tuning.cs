@@ -1,5 +1,4 @@
 #nullable enable
-using System;
 using Keel.Native;
 using static Keel.Native.NativeMethods;
 
@@ -21,15 +20,7 @@ namespace Keel
         /// <summary>Replaces all of the map's path settings.</summary>
         public void Configure(PathfinderOptions options)
         {
-            var raw = new KeelPathOptions
-            {
-                struct_size = (uint)sizeof(KeelPathOptions),
-                acceleration = (uint)Calls.NotNull(options, nameof(options)).Acceleration,
-                index_memory = Math.Max(Calls.Whole(options.MaxIndexBytes, nameof(options)), 1),
-                no_cache = Calls.Flag(options.CacheCapacity == 0),
-                cache_capacity = Calls.Count(options.CacheCapacity, nameof(options)),
-                cache_frames = Calls.Count(options.CacheFrames, nameof(options)),
-            };
+            KeelPathOptions raw = Calls.NotNull(options, nameof(options)).ToNative();
             map.Check(keel_path_set_options(map.Handle, &raw));
         }
 

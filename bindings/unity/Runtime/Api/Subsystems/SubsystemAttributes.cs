@@ -1,7 +1,6 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
-using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
@@ -41,18 +40,5 @@ namespace Keel
 
         /// <summary>Whether <see cref="GameRuntime.Discover"/> finds it. If not, add it yourself.</summary>
         public bool IsDiscovered { get; set; } = true;
-    }
-
-    /// <summary>When a subsystem starts.</summary>
-    public enum StartMode : uint
-    {
-        /// <summary>With the runtime, or with each world.</summary>
-        Automatic = KEEL_START_AUTOMATIC,
-
-        /// <summary>When it is asked to, or when one that depends on it starts.</summary>
-        OnDemand = KEEL_START_ON_DEMAND,
-
-        /// <summary>Never.</summary>
-        Disabled = KEEL_START_DISABLED,
     }
 }

@@ -1,38 +1,11 @@
 #nullable enable
 using System.Collections.Generic;
 using Keel.Native;
-using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>A calendar to start from.</summary>
-    public enum CalendarPreset : uint
+    public sealed unsafe partial class CalendarOptions
     {
-        /// <summary>Real months, 365 days with no leap years, English names, BC and AD.</summary>
-        Standard = KEEL_CALENDAR_STANDARD,
-
-        /// <summary>As the standard one, with twelve months of 30 days.</summary>
-        Simplified = KEEL_CALENDAR_SIMPLIFIED,
-
-        /// <summary>Days of 24 hours in weeks of 7, with no names and no eras. It needs months.</summary>
-        Blank = KEEL_CALENDAR_BLANK,
-    }
-
-    /// <summary>
-    /// A custom calendar: a preset, and the parts of it to replace. It is data, so that every host counts the same
-    /// days.
-    /// </summary>
-    public sealed class CalendarOptions
-    {
-        /// <summary>What supplies whatever is left zero or empty here.</summary>
-        public CalendarPreset Preset { get; set; }
-
-        /// <summary>The hours in a day, up to 1,000.</summary>
-        public int HoursPerDay { get; set; }
-
-        /// <summary>The days in a week; by default as many as are named.</summary>
-        public int WeekLength { get; set; }
-
         /// <summary>The months of the year.</summary>
         public IList<CalendarMonth> Months { get; } = new List<CalendarMonth>();
 
@@ -42,24 +15,14 @@ namespace Keel
         /// <summary>The eras, earliest first.</summary>
         public IList<CalendarEra> Eras { get; } = new List<CalendarEra>();
 
-        internal unsafe KeelCalendarOptions ToNative(Arena arena)
+        partial void Complete(ref KeelCalendarOptions raw, Arena arena)
         {
-            var raw = new KeelCalendarOptions
-            {
-                struct_size = (uint)sizeof(KeelCalendarOptions),
-                preset = (uint)Preset,
-                hours_per_day = Calls.Count(HoursPerDay, nameof(HoursPerDay)),
-                week_length = Calls.Count(WeekLength, nameof(WeekLength)),
-                months = arena.Zeroed<KeelMonth>(Months.Count),
-                month_count = (nuint)Months.Count,
-                month_stride = (nuint)sizeof(KeelMonth),
-                weekdays = arena.Zeroed<KeelWeekday>(Weekdays.Count),
-                weekday_count = (nuint)Weekdays.Count,
-                weekday_stride = (nuint)sizeof(KeelWeekday),
-                eras = arena.Zeroed<KeelEra>(Eras.Count),
-                era_count = (nuint)Eras.Count,
-                era_stride = (nuint)sizeof(KeelEra),
-            };
+            raw.months = arena.Zeroed<KeelMonth>(Months.Count);
+            (raw.month_count, raw.month_stride) = ((nuint)Months.Count, (nuint)sizeof(KeelMonth));
+            raw.weekdays = arena.Zeroed<KeelWeekday>(Weekdays.Count);
+            (raw.weekday_count, raw.weekday_stride) = ((nuint)Weekdays.Count, (nuint)sizeof(KeelWeekday));
+            raw.eras = arena.Zeroed<KeelEra>(Eras.Count);
+            (raw.era_count, raw.era_stride) = ((nuint)Eras.Count, (nuint)sizeof(KeelEra));
             for (int index = 0; index < Months.Count; index++)
             {
                 ref KeelMonth month = ref raw.months[index];
@@ -80,7 +43,6 @@ namespace Keel
                 (era.has_first_year, era.first_year) = (Calls.Flag(given.FirstYear.HasValue), given.FirstYear ?? 0);
                 (era.has_offset, era.offset) = (Calls.Flag(given.Offset.HasValue), given.Offset ?? 0);
             }
-            return raw;
         }
     }
 }

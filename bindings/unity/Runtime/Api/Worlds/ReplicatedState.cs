@@ -5,19 +5,6 @@ using static Keel.Native.NativeMethods;
 
 namespace Keel
 {
-    /// <summary>Who may change a state. Keel declares it, and your network layer enforces it.</summary>
-    public enum Authority : uint
-    {
-        /// <summary>Only the server. A game state starts so.</summary>
-        Server = KEEL_AUTHORITY_SERVER,
-
-        /// <summary>The player that it belongs to. A player state starts so.</summary>
-        Owner = KEEL_AUTHORITY_OWNER,
-
-        /// <summary>Any client.</summary>
-        Client = KEEL_AUTHORITY_CLIENT,
-    }
-
     /// <summary>
     /// A game state or a player state: plain data that is saved but not hashed. A replicator polls the revision, reads
     /// the bytes, and writes both on the other side.

@@ -34,17 +34,7 @@ namespace Keel
             options ??= new WorldOptions();
             using var text = new Utf8(name, nameof(name));
             KeelClockOptions clock = Calls.NotNull(options.Clock, nameof(options)).ToNative();
-            var raw = new KeelWorldOptions
-            {
-                struct_size = (uint)sizeof(KeelWorldOptions),
-                tick_phase = (uint)options.TickPhase,
-                knowledge = options.Knowledge?.Handle ?? 0,
-                seed = options.Seed,
-                inactive = Calls.Flag(!options.IsActive),
-                client = Calls.Flag(options.IsClient),
-                hash_interval = Calls.Count(options.HashInterval, nameof(options)),
-                event_capacity = Calls.Count(options.EventCapacity, nameof(options)),
-            };
+            KeelWorldOptions raw = options.ToNative();
             ulong handle;
             Runtime.Check(keel_world_create(Runtime.Handle, text.Bytes, text.Length, &raw, &clock, &handle)
                 .Keeping(options.Clock.Calendar));

@@ -75,7 +75,7 @@ func test_the_help_describes_every_member() -> void:
 			"Description" in text and "currently no description" not in text, "the help of " + type
 		)
 		if type == "KeelTable":
-			check("A 32-bit integer." in text, "the help of an enum's constant")
+			check("32-bit integers." in text, "the help of an enum's constant")
 
 
 func _find_row(node: String) -> TreeItem:

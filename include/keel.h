@@ -1129,6 +1129,13 @@ typedef struct KeelPipelineOptions {
     uint32_t struct_size;
     /** A flag: warnings are errors. */
     uint32_t strict;
+    /**
+     * The encoding of sources whose `keel.json` declares none, such as `windows-1252`, or null for UTF-8.
+     * A byte-order mark outweighs it.
+     */
+    const char *encoding;
+    /** The bytes in `encoding`, or `KEEL_NUL_TERMINATED`. */
+    size_t encoding_length;
 } KeelPipelineOptions;
 
 /** Collects sources of data, and builds knowledge of them. */
@@ -1324,6 +1331,13 @@ typedef struct KeelMapOptions {
     const struct KeelTerrain *terrains;
     /** How many `terrains` there are. */
     size_t terrain_count;
+    /**
+     * The encoding of the map's text files, such as `windows-1252`. With null they are UTF-8, and a
+     * name that is not gets a warning. A byte-order mark outweighs it.
+     */
+    const char *encoding;
+    /** The bytes in `encoding`, or `KEEL_NUL_TERMINATED`. */
+    size_t encoding_length;
 } KeelMapOptions;
 
 /** One of a map's files, in memory. */

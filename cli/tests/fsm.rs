@@ -56,9 +56,12 @@ fn doubtful_names_are_warnings() {
 }
 
 #[test]
-fn a_signal_that_may_be_thousands_is_a_warning() {
-    let (status, _, diagnostics) = play("Range;$event\n7,5;\n1.500;\n");
-    assert!(status == 0 && diagnostics.contains("s.csv:3:1: warning: `1.500` is read as a decimal"), "{diagnostics}");
+fn signals_read_as_the_sheet_showed_them() {
+    let expected = play("Range,Other\n1500,1\n7.5,1\n1,1\n0,1\n");
+    assert_eq!(play("# Range;Other\n1.500;1.000\n750,0 %;1\nWAHR;1\nFALSCH;1\n").1, expected.1);
+    assert_eq!(play("# Range;Old\nNew;Range\n0;20\n").1, play("Range\n20\n").1);
+    let (status, _, diagnostics) = play("Range;$elapsed\n7;1,0\n1.500;\n");
+    assert!(status == 1 && diagnostics.contains("s.csv:3:1: error: `1.500` may be thousands"), "{diagnostics}");
 }
 
 #[test]

@@ -42,10 +42,23 @@ fn queries_read_the_same_however_they_were_saved() {
         b"sep=,\n1,2\n2, 3\n",
         b"note,To,From\n\"far, away\",2,1\n,3,2\n",
         b"Routes from Paris to Rome\nto from\n2 1\n3 2\n",
+        b"# dst,src\n2,1\n3,2\n",
         &utf16,
     ] {
         assert_eq!(run(EDGES, queries, &[]), (Some(0), "0.1 1 2\n0.2 2 3\n".into(), String::new()));
     }
+}
+
+#[test]
+fn queries_take_the_ids_and_encodings_that_maps_take() {
+    let edges = "1200,7,2";
+    for queries in ["1.200;7", "1,200\t7,0", "1,200 7", "\"1,200\",7", "1 200;7.", "1.2E+03,7x"] {
+        assert_eq!(run(edges, queries.as_bytes(), &[]), (Some(0), "2 1200 7\n".into(), String::new()), "{queries}");
+    }
+    let (status, _, faults) = run(edges, b"1200 7 # caf\xE9", &[]);
+    assert!(status == Some(1) && faults.contains("queries.txt:1:13") && faults.contains("--encoding"), "{faults}");
+    assert_eq!(run(edges, b"1200 7 # caf\xE9", &["--encoding", "latin1"]).1, "2 1200 7\n");
+    assert_eq!(run(edges, b"1200 7", &["--encoding", "ansi"]).0, Some(2));
 }
 
 #[test]
@@ -74,7 +87,7 @@ fn a_bad_query_is_bad_data_and_is_named_by_its_place() {
         ("from,to\n#N/A,2\n", "queries.txt:2:1", "whole number"),
         ("about 1,2\n2,3\n", "queries.txt:1:1", "whole number"),
         ("1 -2\n", "queries.txt:1:3", "whole number"),
-        ("1 2.000\n", "queries.txt:1:3", "whole number"),
+        ("1 2.000\n", "queries.txt:1:3", "may be thousands"),
         ("Paris Rome\n", "queries.txt:1:1", "no query"),
     ] {
         let (status, answers, faults) = run(EDGES, queries.as_bytes(), &[]);

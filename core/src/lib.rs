@@ -13,6 +13,7 @@ pub mod map;
 pub mod path;
 pub mod runtime;
 pub mod save;
+pub mod sheet;
 pub mod subsystem;
 pub mod table;
 pub mod time;

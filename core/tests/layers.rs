@@ -3,8 +3,9 @@
 use std::path::Path;
 
 /// A module may use those of the layers before its own.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["base"],
+    &["sheet"],
     &["knowledge"],
     &["table"],
     &["fsm", "time", "map"],
@@ -14,12 +15,12 @@ const LAYERS: [&[&str]; 9] = [
     &["save"],
     &["runtime"],
 ];
-/// It stands beside the layers, on the first two.
+/// It stands beside the layers, on the first three.
 const AUTHORING: &str = "authoring";
 
 fn may_use(user: &str, used: &str) -> bool {
     let layer = |module| LAYERS.iter().position(|layer| layer.contains(&module));
-    let own = if user == AUTHORING { 2 } else { layer(user).unwrap_or_else(|| panic!("give `{user}` a layer")) };
+    let own = if user == AUTHORING { 3 } else { layer(user).unwrap_or_else(|| panic!("give `{user}` a layer")) };
     user == used || layer(used).is_some_and(|layer| layer < own)
 }
 

@@ -30,6 +30,11 @@ fn csv() {
 }
 
 #[test]
+fn workbook() {
+    fuzz(keel_fuzz::WORKBOOK, 100);
+}
+
+#[test]
 fn map() {
     fuzz(keel_fuzz::MAP, 200);
 }

@@ -15,12 +15,18 @@ namespace Keel.Unity.Editor
         private const string Example =
             "Write, for example: { \"sources\": [\"Data\"], \"map\": \"Map\", \"strict\": false }";
 
-        private static readonly string[] MapExtensions = { ".png", ".bmp", ".csv" };
+        private static readonly string[] MapExtensions = { ".png", ".bmp", ".csv", ".map" };
 
         private string[] sources = Array.Empty<string>();
 
         /// <summary>The map's folder or file; empty if there is none.</summary>
         public string Map { get; private set; } = "";
+
+        /// <summary>The encoding of the sources whose manifest declares none; empty for UTF-8.</summary>
+        public string Encoding { get; private set; } = "";
+
+        /// <summary>The encoding of the map's text files; empty if none is declared.</summary>
+        public string MapEncoding { get; private set; } = "";
 
         public bool IsStrict { get; private set; }
 
@@ -39,6 +45,12 @@ namespace Keel.Unity.Editor
                         break;
                     case ("map", string path):
                         recipe.Map = path.Length > 0 ? Beside(assetPath, path) : "";
+                        break;
+                    case ("encoding", string name):
+                        recipe.Encoding = name;
+                        break;
+                    case ("mapEncoding", string name):
+                        recipe.MapEncoding = name;
                         break;
                     case ("strict", bool isStrict):
                         recipe.IsStrict = isStrict;
@@ -63,8 +75,9 @@ namespace Keel.Unity.Editor
 
         public Pipeline CreatePipeline()
         {
-            Pipeline pipeline =
-                sources.Aggregate(new Pipeline().Strict(IsStrict), (built, source) => built.AddSource(Physical(source)));
+            Pipeline pipeline = sources.Aggregate(
+                new Pipeline().Strict(IsStrict).DeclareEncoding(Encoding),
+                (built, source) => built.AddSource(Physical(source)));
             return Loaders()
                 .Aggregate(pipeline, (built, loader) => built.AddLoader((IDataLoader)Activator.CreateInstance(loader)));
         }

@@ -18,6 +18,7 @@ namespace Keel.Unity.Editor
             ctx.DependsOnCustomDependency(BakeDependency.Name);
             var errors = new List<string>();
             (byte[] baked, DataFile[] map) = (Array.Empty<byte>(), Array.Empty<DataFile>());
+            string mapEncoding = "";
             void Show(IEnumerable<Diagnostic> diagnostics)
             {
                 foreach (Diagnostic diagnostic in diagnostics)
@@ -45,7 +46,9 @@ namespace Keel.Unity.Editor
                 (baked, map) = (knowledge.Bake(), recipe.ReadMap());
                 if (recipe.Map.Length > 0)
                 {
-                    var options = new MapOptions { Knowledge = knowledge, IsStrict = recipe.IsStrict };
+                    mapEncoding = recipe.MapEncoding;
+                    var options =
+                        new MapOptions { Knowledge = knowledge, IsStrict = recipe.IsStrict, Encoding = mapEncoding };
                     using var trial = ProvinceMap.Load(map, options, out warnings);
                     Show(warnings);
                 }
@@ -63,6 +66,7 @@ namespace Keel.Unity.Editor
             // An asset with errors is still made, so that references to it hold while the data is mended.
             KeelData data = ScriptableObject.CreateInstance<KeelData>();
             data.Fill(baked, map, string.Join("\n", errors));
+            data.MapEncoding = mapEncoding;
             ctx.AddObjectToAsset("data", data);
             ctx.SetMainObject(data);
         }

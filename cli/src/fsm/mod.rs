@@ -4,7 +4,7 @@ mod signals;
 
 use std::path::{Path, PathBuf};
 
-use keel_core::base::Result;
+use keel_core::base::{Encoding, Result};
 use keel_core::fsm::{Agents, Machine, Signal, Words, WordsMut, set_in_mask};
 
 use crate::console::Console;
@@ -44,7 +44,7 @@ impl Command {
         })?;
         let machine = baked.expect("a knowledge that loads has been checked")?;
         match signals {
-            Some(path) => play(&machine, &path, explain, console),
+            Some(path) => play(&machine, &path, sources.encoding.unwrap_or_default(), explain, console),
             None => {
                 console.write(|out| out.write_all(machine.to_mermaid().as_bytes()));
                 Ok(())
@@ -54,9 +54,10 @@ impl Command {
 }
 
 /// Steps one agent through the rows of a file.
-fn play(machine: &Machine, path: &Path, explain: bool, console: &mut Console) -> Result<()> {
+fn play(machine: &Machine, path: &Path, encoding: Encoding, explain: bool, console: &mut Console) -> Result<()> {
     let bytes = crate::input::read(path)?;
-    let steps = console.diagnose(|found| Ok(signals::read(machine, &path.to_string_lossy(), &bytes, found)))?;
+    let steps =
+        console.diagnose(|found| Ok(signals::read(machine, &path.to_string_lossy(), &bytes, encoding, found)))?;
     let (mut state, mut values) = ([0], vec![0.0f32; machine.signals().len()]);
     let (mut timers, mut history) = (vec![0; machine.timer_count()], vec![0; machine.history_count()]);
     for (number, step) in (1u64..).zip(steps) {

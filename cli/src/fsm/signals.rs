@@ -1,11 +1,10 @@
 //! The table of signals and events that drives one agent, a row a step.
 
-use keel_core::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use keel_core::base::names::{same, suggest};
-use keel_core::base::sheet::{Dialect, Row, Sheet};
 use keel_core::base::text::TextFile;
-use keel_core::base::{Diagnostic, Diagnostics, Place};
+use keel_core::base::{Diagnostic, Diagnostics, Encoding, Place};
 use keel_core::fsm::Machine;
+use keel_core::sheet::{AMBIGUOUS_NUMBER, Dialect, Marks, Number, Row, Sheet, truth};
 
 const EVENT: &str = "$event";
 const ELAPSED: &str = "$elapsed";
@@ -33,10 +32,15 @@ struct Reader<'a> {
 }
 
 /// The steps of a file, which count only if `found` gets no error.
-pub fn read(machine: &Machine, name: &str, bytes: &[u8], found: &mut Diagnostics) -> Vec<Step> {
+pub fn read(machine: &Machine, name: &str, bytes: &[u8], encoding: Encoding, found: &mut Diagnostics) -> Vec<Step> {
     let mut reader = Reader { machine, found, unknown_events: Vec::new() };
-    let dialect = Dialect { is_header: &|row| is_header(machine, row), keeps_doubtful_rows: true };
-    let steps = TextFile::decode(name, bytes).and_then(|file| Ok(reader.steps(&Sheet::parse(&file, dialect)?, name)));
+    let dialect =
+        Dialect { is_header: &|row| is_header(machine, row), keeps_doubtful_rows: true, may_use_spaces: false };
+    let steps =
+        TextFile::decode(name, bytes, encoding, "with a flag, as in `--encoding windows-1252`").and_then(|file| {
+            reader.found.extend(encoding.doubt(&file, bytes));
+            Ok(reader.steps(&Sheet::parse(&file, dialect)?, name))
+        });
     steps.unwrap_or_else(|fault| {
         found.push(*fault);
         Vec::new()
@@ -51,15 +55,20 @@ fn column(machine: &Machine, title: &str) -> Option<Column> {
     }
 }
 
-/// `#` alone heads a column of row numbers.
+/// What each cell of a row names. A `#` that starts the row may be part of a signal's name, or only a mark.
+fn columns(machine: &Machine, row: Row<'_>) -> impl Iterator<Item = Option<Column>> {
+    (0..row.cells().len()).map(move |at| column(machine, row.cell(at)).or_else(|| column(machine, row.title(at))))
+}
+
 fn is_header(machine: &Machine, row: Row<'_>) -> bool {
-    (!row.is_marked() || row.cell(0) == "#") && row.cells().any(|cell| column(machine, cell).is_some())
+    columns(machine, row).any(|column| column.is_some())
 }
 
 impl Reader<'_> {
     fn steps(&mut self, sheet: &Sheet<'_>, name: &str) -> Vec<Step> {
-        // Rows above the first that names anything are titles.
-        let titles = sheet.rows().position(|row| is_header(self.machine, row));
+        // Rows above the first that names anything are titles. One that starts with `#` is a comment if another follows.
+        let headers = sheet.rows().enumerate().filter(|&(_, row)| is_header(self.machine, row));
+        let titles = headers.min_by_key(|(_, row)| row.is_marked() && row.cell(0) != "#").map(|(at, _)| at);
         let titles = titles.or_else(|| sheet.rows().position(|row| !row.is_empty() && !row.is_marked()));
         let mut rows = sheet.rows().skip(titles.unwrap_or(usize::MAX));
         let Some(header) = rows.next() else {
@@ -74,19 +83,17 @@ impl Reader<'_> {
         // Where there are only events, an empty cell is the one way to write a step without any.
         let keeps_empty = columns == [Some(Column::Event)];
         let rows = rows.filter(|row| !row.is_marked() && (keeps_empty || !row.is_empty()));
-        let mut marks = DecimalMarks::new(sheet.separator());
-        let numeric = |index: &usize| matches!(columns[*index], Some(Column::Signal(_) | Column::Elapsed));
+        let mut marks = vec![Marks::new(sheet.separator(), true); columns.len()];
         for row in rows.clone() {
-            let filled = 0..columns.len().min(row.cells().len());
-            filled.filter(numeric).for_each(|index| marks.note(row.cell(index), || row.place(index)));
+            marks.iter_mut().zip(row.cells()).for_each(|(marks, cell)| _ = marks.note(cell));
         }
-        self.found.extend(marks.doubt().map(|(place, message)| Diagnostic::warning(DOUBTFUL_NUMBER, place, message)));
-        let steps = rows.map_while(|row| (self.found.error_count() < MOST_LISTED).then(|| self.step(row, &columns)));
+        let steps =
+            rows.map_while(|row| (self.found.error_count() < MOST_LISTED).then(|| self.step(row, &columns, &marks)));
         steps.collect()
     }
 
     fn header(&mut self, header: Row<'_>) -> Vec<Option<Column>> {
-        let columns: Vec<_> = header.cells().map(|title| column(self.machine, title)).collect();
+        let columns: Vec<_> = columns(self.machine, header).collect();
         for (index, title) in header.cells().enumerate() {
             if self.found.error_count() == MOST_LISTED {
                 break;
@@ -116,20 +123,30 @@ impl Reader<'_> {
         columns
     }
 
-    fn step(&mut self, row: Row<'_>, columns: &[Option<Column>]) -> Step {
+    fn step(&mut self, row: Row<'_>, columns: &[Option<Column>], marks: &[Marks]) -> Step {
         let mut step = Step { signals: Vec::new(), events: Vec::new(), elapsed: 1 };
         for (index, cell) in row.cells().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            let is_numeric = matches!(columns.get(index), Some(Some(Column::Signal(_) | Column::Elapsed)));
+            let number: Option<f64> = match is_numeric.then(|| marks[index].read(cell)).flatten() {
+                Some(Number::Plain(text)) => text.parse().ok(),
+                Some(Number::Ambiguous(message)) => {
+                    self.found.push(Diagnostic::error(AMBIGUOUS_NUMBER, row.place(index), message));
+                    break;
+                }
+                // `NaN` or `inf`.
+                None => cell.replace('\u{2212}', "-").parse().ok(),
+            };
             let fault = match columns.get(index) {
                 Some(None) => None,
                 None => Some("stands beyond the header's last column; if commas are decimal, separate cells with `;`"),
                 Some(Some(Column::Signal(signal))) => {
-                    let value = number(&row.decimal(index));
+                    let value = number.or_else(|| truth(cell).map(f64::from));
                     // By way of `f64`, as thresholds go, so that equal texts are equal numbers.
                     step.signals.extend(value.map(|value| (*signal, value as f32)));
                     value.is_none().then_some("is not a number")
                 }
                 Some(Some(Column::Elapsed)) => {
-                    let units = row.decimal(index).parse().ok().filter(|&units| f64::from(units as u32) == units);
+                    let units = number.filter(|&units| f64::from(units as u32) == units);
                     step.elapsed = units.map_or(0, |units: f64| units as u32);
                     units.is_none().then_some("is not a whole number of units from 0 to 4294967295")
                 }
@@ -160,9 +177,4 @@ impl Reader<'_> {
         }
         event
     }
-}
-
-fn number(text: &str) -> Option<f64> {
-    let truth = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text));
-    truth.map(|truth| truth as f64).or_else(|| text.replace('\u{2212}', "-").parse().ok())
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use keel_core::authoring::codegen::OutputKind;
-use keel_core::base::{Diagnostics, NamedBytes, Result};
+use keel_core::base::{Diagnostics, Encoding, NamedBytes, Result};
 use keel_core::knowledge::{Knowledge, Pipeline, Source};
 use keel_core::refuse;
 use keel_files::real_path;
@@ -23,11 +23,14 @@ pub struct Sources {
     /// A folder whose folders are mods; they load after SRC, by name
     #[arg(long, value_name = "FOLDER")]
     mods: Vec<PathBuf>,
+    /// Read text in this encoding, such as windows-1252, unless a byte-order mark or a keel.json names another
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
 }
 
 impl From<Vec<PathBuf>> for Sources {
     fn from(paths: Vec<PathBuf>) -> Self {
-        Self { paths, mods: Vec::new() }
+        Self { paths, mods: Vec::new(), encoding: None }
     }
 }
 
@@ -96,10 +99,11 @@ impl Sources {
     fn build(&self, opens_baked: bool, diagnostics: &mut Diagnostics, progress: &Progress) -> Result<Knowledge> {
         const READING: usize = 20;
         let (mut pipeline, paths) = (Pipeline::new(), self.all_paths()?);
+        pipeline.set_encoding(self.encoding.unwrap_or_default());
         for (index, path) in paths.iter().enumerate() {
             let name = path.to_string_lossy();
             if crate::input::existing(path)?.is_dir() {
-                let files = keel_files::read_folder(path, |file| pipeline.wants(file))?;
+                let files = keel_files::read_folder(path, |file| pipeline.looks_at(file))?;
                 pipeline.add(Source::folder(&name, files));
             } else {
                 let bytes = keel_files::read(path)?;

@@ -4,7 +4,7 @@ mod summary;
 
 use std::path::PathBuf;
 
-use keel_core::base::Result;
+use keel_core::base::{Encoding, Result};
 use keel_core::map::{Map, MapOptions};
 
 use crate::console::Console;
@@ -25,12 +25,15 @@ pub enum Command {
 /// Where a map is and how it is built, for every command that takes one.
 #[derive(clap::Args)]
 pub struct MapArguments {
-    /// A folder with provinces.png or .bmp, one such image, or a CSV of one-way edges `from,to,cost`
+    /// A folder with provinces.png or .bmp, one such image, or a list of one-way edges `from,to,cost`
     #[arg(value_name = "MAP")]
     path: PathBuf,
     /// Let the right edge of the image meet the left
     #[arg(long)]
     wrap: bool,
+    /// Read the map's text files, and any queries, in this encoding, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
     /// Take terrains, countries and owners from this source of data; may be repeated
     #[arg(long, value_name = "SRC")]
     data: Vec<PathBuf>,
@@ -41,7 +44,7 @@ impl MapArguments {
     pub fn open(&self, console: &mut Console) -> Result<Map> {
         let sources = Some(self.data.clone()).filter(|paths| !paths.is_empty()).map(Sources::from);
         let knowledge = sources.map(|sources| sources.load(console)).transpose()?.map(Into::into);
-        let options = MapOptions { wrap: self.wrap, knowledge, ..MapOptions::default() };
+        let options = MapOptions { wrap: self.wrap, encoding: self.encoding, knowledge, ..MapOptions::default() };
         let files = keel_files::read_map(crate::input::existing(&self.path)?)?;
         console.diagnose(|found| Map::load(&files, &options, found))
     }

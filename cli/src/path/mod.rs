@@ -1,11 +1,10 @@
 //! The command for paths.
 
-mod queries;
-
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use keel_core::base::Result;
+use keel_core::base::{NamedBytes, Result};
+use keel_core::map::Query;
 use keel_core::path::{Atlas, ProfileOptions, Request, Route, Status};
 use keel_core::refuse;
 
@@ -33,9 +32,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &mut Console) -> Result<()> {
         let Self::Path { map, queries, terrain_costs } = self;
-        let (name, bytes) = (queries.display().to_string(), crate::input::read(&queries)?);
+        let file = NamedBytes::new(queries.to_string_lossy(), crate::input::read(&queries)?);
+        let (name, encoding) = (&file.name, map.encoding.unwrap_or_default());
         let mut atlas = Atlas::new(map.open(console)?);
-        let queries = console.diagnose(|found| Ok(queries::read(&name, &bytes, &atlas.map, found)))?;
+        let queries = console.diagnose(|found| Ok(atlas.map.read_queries(&file, encoding, found)))?;
         let profile = atlas.add_profile("command", ProfileOptions { terrain_costs, ..ProfileOptions::default() })?;
 
         let mut routes = Vec::new();
@@ -44,7 +44,7 @@ impl Command {
             atlas.find_paths(|index| Request::new(batch[index].from, batch[index].to, profile), &mut routes)?;
             for (query, route) in batch.iter().zip(&routes) {
                 if route.status == Status::Overflow {
-                    let queries::Query { from, to, line } = query;
+                    let Query { from, to, line } = query;
                     refuse!(
                         Overflow,
                         "{name}:{line}: the cost from {from} to {to} overflows: it is 2147483648 or more"

@@ -24,6 +24,9 @@ pub struct Place {
     pub line: u32,
     /// The column, in characters.
     pub column: u32,
+    /// In a workbook, the sheet and cell, as in `Units!C4`. The line is then the row.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub cell: String,
     /// The text of the line, cut around the column if it is long.
     #[serde(skip)]
     pub excerpt: String,
@@ -39,11 +42,12 @@ impl Place {
     }
 }
 
-/// `FILE:LINE:COLUMN`, as far as it is known.
+/// `FILE:LINE:COLUMN`, as far as it is known, and a workbook's cell unless the form is `{:#}`.
 impl fmt::Display for Place {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.file)?;
-        [self.line, self.column].iter().take_while(|&&part| part > 0).try_for_each(|part| write!(out, ":{part}"))
+        [self.line, self.column].iter().take_while(|&&part| part > 0).try_for_each(|part| write!(out, ":{part}"))?;
+        if self.cell.is_empty() || out.alternate() { Ok(()) } else { write!(out, " ({})", self.cell) }
     }
 }
 
@@ -67,7 +71,10 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A fault that stops the build.
     pub fn error(code: &'static str, place: Place, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), place, suggestion: None }
+        // Hosts show a place by its file, line and column alone.
+        let message =
+            if place.cell.is_empty() { message.into() } else { format!("{}: {}", place.cell, message.into()) };
+        Self { severity: Severity::Error, code, message, place, suggestion: None }
     }
 
     /// A fault that does not.
@@ -92,7 +99,7 @@ impl fmt::Display for Severity {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.place.file.is_empty() {
-            write!(out, "{}: ", self.place)?;
+            write!(out, "{:#}: ", self.place)?;
         }
         write!(out, "{}: {}", self.severity, self.message)?;
         self.suggestion.iter().try_for_each(|near| write!(out, "; did you mean `{near}`?"))

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{DecoderResult, UTF_8};
 
-use super::{Diagnostic, Place};
+use super::{Diagnostic, Place, Result};
+use crate::error;
 
 /// A file's content under a name. The core takes these because packed games have no file paths.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +22,42 @@ impl NamedBytes {
     /// Names some bytes.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Self { name: name.into(), bytes: bytes.into() }
+    }
+}
+
+/// The encoding that is declared for files without a byte-order mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(UTF_8)
+    }
+}
+
+/// From a label of the WHATWG Encoding Standard. An empty one is UTF-8.
+impl std::str::FromStr for Encoding {
+    type Err = super::Error;
+
+    fn from_str(label: &str) -> Result<Self> {
+        let named = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        named.or(label.is_empty().then_some(UTF_8)).map(Self).ok_or_else(|| {
+            error!(InvalidArgument, "`{label}` is no encoding, as `windows-1252`, `shift_jis`, `gbk` and `utf-8` are")
+        })
+    }
+}
+
+impl Encoding {
+    /// A warning if these bytes, which were decoded as this, are most likely UTF-8 and so came out garbled.
+    pub fn doubt(self, file: &TextFile<'_>, bytes: &[u8]) -> Option<Diagnostic> {
+        let is_utf8 =
+            self.0 != UTF_8 && encoding_rs::Encoding::for_bom(bytes).is_none() && str::from_utf8(bytes).is_ok();
+        let at = file.text().find(|letter: char| !letter.is_ascii()).filter(|_| is_utf8 && !bytes.is_ascii())?;
+        let message = format!(
+            "the file looks like UTF-8, but is read as the declared {}; save it as UTF-8 with a byte-order mark",
+            self.0.name()
+        );
+        Some(Diagnostic::warning("doubtful-encoding", file.place(at..at), message))
     }
 }
 
@@ -66,57 +103,40 @@ fn count_characters(utf8: &[u8]) -> usize {
     utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
-/// Windows-1252, or UTF-8 into which some of that was pasted. By chance, the first has a few sequences of the second,
-/// such as a `ß` before a closing quote, but hardly ever those of accented letters.
-fn decode_legacy(bytes: &[u8]) -> Cow<'_, str> {
-    let weight = |letter: char| usize::from(!letter.is_ascii()) + usize::from(('À'..='ÿ').contains(&letter));
-    let for_utf8: usize = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).map(weight).sum();
-    if for_utf8 <= bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>() {
-        return WINDOWS_1252.decode_without_bom_handling(bytes).0;
-    }
-    let pieces = bytes
-        .utf8_chunks()
-        .flat_map(|it| [it.valid().into(), WINDOWS_1252.decode_without_bom_handling(it.invalid()).0]);
-    Cow::Owned(pieces.collect::<String>())
-}
-
-impl TextFile<'static> {
-    /// Like [`decode`](Self::decode), and keeps the bytes themselves where they are UTF-8 already.
-    pub fn decode_owned(name: &str, bytes: Vec<u8>) -> Result<Self, Box<Diagnostic>> {
-        let is_marked = Encoding::for_bom(&bytes).is_some() || unmarked_utf16(&bytes).is_some();
-        let bytes = match is_marked {
-            true => bytes,
-            false => match String::from_utf8(bytes) {
-                Ok(text) => return Ok(Self::new(name, text)),
-                Err(other) => other.into_bytes(),
-            },
-        };
-        Ok(Self::new(name, TextFile::decode(name, &bytes)?.text.into_owned()))
-    }
-}
-
 impl<'a> TextFile<'a> {
     /// Names text that needs no decoding.
     pub fn new(name: &str, text: impl Into<Cow<'a, str>>) -> Self {
         Self { name: name.to_owned(), text: text.into(), landmarks: OnceLock::new() }
     }
 
-    /// Reads UTF-8, UTF-16 (with or without a byte-order mark) or, failing those, Windows-1252.
-    pub fn decode(name: &str, bytes: &'a [u8]) -> Result<Self, Box<Diagnostic>> {
-        let declared = Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes).map(|encoding| (encoding, 0)));
-        let (encoding, mark) = declared.unwrap_or((UTF_8, 0));
-        let body = &bytes[mark..];
-        let named = |text: Cow<'a, str>| Self::new(name, text);
-        match encoding.decode_without_bom_handling_and_without_replacement(body) {
-            Some(text) => Ok(named(text)),
-            None if declared.is_none() => Ok(named(decode_legacy(body))),
-            None => {
-                let lossy = named(encoding.decode_without_bom_handling(body).0);
-                let at = lossy.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-                let message = format!("the file starts as {} but is not; save it again as UTF-8", encoding.name());
-                Err(Box::new(Diagnostic::error("bad-encoding", lossy.place(at..at), message)))
-            }
-        }
+    /// Decodes by the byte-order mark, or else as `declared`. If that fails, the error says that another encoding can
+    /// be declared `how`.
+    pub fn decode(name: &str, bytes: &'a [u8], declared: Encoding, how: &str) -> Result<Self, Box<Diagnostic>> {
+        let (file, fault) = Self::decode_lossy(name, bytes, declared, how);
+        fault.map_or(Ok(file), Err)
+    }
+
+    /// Like [`decode`](Self::decode), and gives the text too, with U+FFFD for the bytes at fault.
+    pub fn decode_lossy(name: &str, bytes: &'a [u8], declared: Encoding, how: &str) -> (Self, Option<Box<Diagnostic>>) {
+        let (text, used, is_malformed) = declared.0.decode(bytes);
+        let file = Self::new(name, text);
+        let (at, cause) = match memchr::memchr(0, file.text.as_bytes()) {
+            Some(at) => (at, "this is a zero byte, which no text has unless it is UTF-16".to_owned()),
+            None if is_malformed => (sound_length(bytes, used), format!("the text here is not {}", used.name())),
+            None => return (file, None),
+        };
+        let message = match encoding_rs::Encoding::for_bom(bytes) {
+            Some(_) => format!("{cause}, though the file has a byte-order mark; save it again as UTF-8"),
+            None if how.is_empty() => format!("{cause}; save the file as UTF-8"),
+            None => format!("{cause}; save the file as UTF-8, or declare its encoding {how}"),
+        };
+        let fault = Diagnostic::error("bad-encoding", file.place(at..at), message);
+        (file, Some(Box::new(fault)))
+    }
+
+    /// The same file, without a borrow.
+    pub fn into_owned(self) -> TextFile<'static> {
+        TextFile::new(&self.name, self.text.into_owned())
     }
 
     /// The name that diagnostics show.
@@ -146,20 +166,22 @@ impl<'a> TextFile<'a> {
             file: self.name.clone(),
             line: line as u32,
             column: (landmarks.characters_before(text, at) - landmarks.characters_before(text, line_start)) as u32 + 1,
+            cell: String::new(),
             excerpt: text[from..to].to_owned(),
             marked: at - from..text.floor_char_boundary(span.end.clamp(at, to)) - from,
         }
     }
 }
 
-/// Text never holds a zero byte, but ASCII in UTF-16 has one in every other.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let zeros = |first: usize| bytes.iter().take(64).skip(first).step_by(2).filter(|&&byte| byte == 0).count();
-    match (zeros(0), zeros(1)) {
-        _ if !bytes.len().is_multiple_of(2) => None,
-        (even, odd) if odd > even => Some(UTF_16LE),
-        (even, odd) if even > odd => Some(UTF_16BE),
-        _ => None,
+/// The length of the text before the first bytes that do not decode.
+fn sound_length(bytes: &[u8], encoding: &'static encoding_rs::Encoding) -> usize {
+    let (mut decoder, mut rest, mut length) = (encoding.new_decoder(), bytes, 0);
+    loop {
+        let (result, read, written) = decoder.decode_to_utf8_without_replacement(rest, &mut [0; 1024], true);
+        (rest, length) = (&rest[read..], length + written);
+        if result != DecoderResult::OutputFull {
+            return length;
+        }
     }
 }
 
@@ -167,30 +189,40 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
 mod tests {
     use super::*;
 
+    fn decode(bytes: &[u8], declared: &str) -> Result<String, String> {
+        let file = TextFile::decode("a", bytes, declared.parse().unwrap(), "so");
+        file.map(|file| file.text().to_owned()).map_err(|fault| fault.to_string())
+    }
+
     #[test]
-    fn every_usual_encoding_gives_the_same_text() {
-        let little: Vec<u8> = "aé€".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fn a_mark_outweighs_a_declaration() {
         let big: Vec<u8> = "\u{FEFF}aé€".encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in ["aé€".as_bytes(), "\u{FEFF}aé€".as_bytes(), b"a\xE9\x80", &little, &big] {
-            assert_eq!(TextFile::decode("a", bytes).unwrap().text(), "aé€");
+        for bytes in ["\u{FEFF}aé€".as_bytes(), b"a\xE9\x80", &big] {
+            assert_eq!(decode(bytes, "Windows-1252").unwrap(), "aé€");
+        }
+        assert_eq!(decode("aé€".as_bytes(), "").unwrap(), "aé€");
+    }
+
+    #[test]
+    fn bytes_that_do_not_decode_are_refused_at_the_spot() {
+        for (bytes, declared, fault) in [
+            (
+                &b"\xEF\xBF\xBD\n\xC3\xA9\xE9"[..],
+                "",
+                "a:2:2: error: the text here is not UTF-8; save the file as UTF-8, or",
+            ),
+            (b"\xEF\xBB\xBFok\nx\xE9", "latin1", "a:2:2: error: the text here is not UTF-8, though"),
+            (b"\x8C\x95\x81", "shift_jis", "a:1:2: error: the text here is not Shift_JIS"),
+            (b"i\0d\0", "", "a:1:2: error: this is a zero byte"),
+        ] {
+            let found = decode(bytes, declared).unwrap_err();
+            assert!(found.starts_with(fault), "{found}");
         }
     }
 
     #[test]
-    fn a_pasted_byte_garbles_nothing_else() {
-        assert_eq!(TextFile::decode("a", b"\xC3\x89p caf\xE9").unwrap().text(), "Ép café");
-        assert_eq!(TextFile::decode("a", b"\x84gro\xDF\x93").unwrap().text(), "„groß“");
-    }
-
-    #[test]
-    fn a_file_that_belies_its_mark_is_refused_at_the_spot() {
-        let fault = TextFile::decode("a", b"\xEF\xBB\xBFok\nx\xE9").unwrap_err();
-        assert_eq!(fault.place.to_string(), "a:2:2");
-    }
-
-    #[test]
     fn places_count_characters_and_any_line_end() {
-        let file = TextFile::decode("a", "1\r\n2\r3\né x\nlast".as_bytes()).unwrap();
+        let file = TextFile::new("a", "1\r\n2\r3\né x\nlast");
         let at = file.text().find('x').unwrap();
         let place = file.place(at..at + 50);
         assert_eq!(place.to_string(), "a:4:3");

@@ -1,26 +1,29 @@
 //! The baked file: a header, the content hash, and sections that each stand behind their length.
 //!
-//! The catalogue and each file's text come first, and every later release reads them. The arrays of [`Flat`] that
-//! follow are only a cache: a release that lays them out otherwise builds the knowledge again from the texts.
+//! The catalogue and each file's text come first, for provenance and for mods. The arrays of [`Flat`] follow. Opening
+//! reads those and never builds, since a later release may build other values from the same texts.
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Knowledge;
 use super::flat::{Flat, HOST, role};
 use super::pipeline::StoredFile;
 use super::soundness::{self, damaged, ensure};
-use super::{Knowledge, Pipeline};
 use crate::base::codec::{StateReader, StateWriter};
 use crate::base::hash::hash_bytes;
 use crate::base::text::TextFile;
-use crate::base::{Diagnostics, Error, Result};
-use crate::{error, refuse};
+use crate::base::{Error, Result};
+use crate::refuse;
 
 /// The line end shows up a transfer in text mode.
 const MAGIC: [u8; 8] = *b"KEELKB\r\n";
-const VERSION: u64 = 1;
-/// Rises with any change to [`Flat`] or to what its arrays mean.
+/// Rises when the same sources may give other values, or a file has a new [`role`].
+const VERSION: u64 = 2;
+/// That of Keel 0.1.
+const OLD_VERSION: u64 = 1;
+/// Of the arrays of [`Flat`]. A new one takes a new [`VERSION`].
 const LAYOUT: u32 = 1;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -78,30 +81,21 @@ impl<'a> Sections<'a> {
 }
 
 /// What a knowledge was built from.
-struct Stored<'a> {
+struct Stored {
     layout: u32,
-    sources: Vec<&'a str>,
     files: Vec<StoredFile>,
 }
 
-impl<'a> Stored<'a> {
-    fn read(sections: &mut Sections<'a>) -> Result<Self> {
+impl Stored {
+    fn read(sections: &mut Sections<'_>) -> Result<Self> {
         let catalogue = StateReader::new(sections.bytes()?);
-        let (sources, names): (Vec<_>, _) = (catalogue.texts("sources")?.collect(), catalogue.texts("files")?);
+        let (sources, names) = (catalogue.texts("sources")?.count(), catalogue.texts("files")?);
         let column = |name| Ok::<_, Error>(catalogue.exactly::<u32>(name, names.clone().count())?.iter());
         let files = names.clone().zip(column("source")?).zip(column("role")?).map(|((name, source), role)| {
-            ensure(role <= role::LOADED && (source == HOST || (source as usize) < sources.len()), "files")?;
+            ensure(role <= role::LAST && (source == HOST || (source as usize) < sources), "files")?;
             Ok(StoredFile { source, role, text: Arc::new(TextFile::new(name, sections.text()?)) })
         });
-        Ok(Self { layout: catalogue.value("layout")?, files: files.collect::<Result<_>>()?, sources })
-    }
-
-    fn build_again(self, content_hash: u64) -> Result<Knowledge> {
-        let built = Pipeline::new().add_stored(self.sources, self.files).build(&mut Diagnostics::default());
-        match built.map_err(|cause| error!(Corrupt, "the baked file's sources do not build: {cause}"))? {
-            knowledge if knowledge.content_hash() == content_hash => Ok(knowledge),
-            _ => Err(damaged("its sources give other content than it states")),
-        }
+        Ok(Self { layout: catalogue.value("layout")?, files: files.collect::<Result<_>>()? })
     }
 }
 
@@ -149,14 +143,13 @@ impl Knowledge {
         let (header, body) = bytes.split_at_mut(size_of::<Header>());
         header.copy_from_slice(bytemuck::bytes_of(&Header {
             magic: MAGIC,
-            version: VERSION,
+            version: if self.is_old { OLD_VERSION } else { VERSION },
             checksum: hash_bytes(body),
         }));
         bytes
     }
 
-    /// Opens a baked file, without parsing unless a release with another layout baked it.
-    /// A damaged one is refused with `Corrupt`.
+    /// Opens a baked file, without parsing. A damaged one is refused with `Corrupt`.
     pub fn open(bytes: &[u8]) -> Result<Self> {
         if !Self::is_baked(bytes) {
             refuse!(Corrupt, "this is not a baked knowledge file");
@@ -164,23 +157,24 @@ impl Knowledge {
         let (header, body) = bytes.split_at_checked(size_of::<Header>()).ok_or_else(|| damaged("cut short"))?;
         let header: Header = bytemuck::pod_read_unaligned(header);
         ensure(header.magic == MAGIC, "its line ends were converted")?;
-        if header.version != VERSION {
+        if !(OLD_VERSION..=VERSION).contains(&header.version) {
             let version = header.version;
-            refuse!(UnsupportedVersion, "the baked file has format version {version}, and this Keel reads {VERSION}");
+            refuse!(
+                UnsupportedVersion,
+                "the baked file has format version {version}, and this Keel reads up to {VERSION}"
+            );
         }
         ensure(header.checksum == hash_bytes(body), "its checksum does not match")?;
         let (content_hash, body) = body.split_first_chunk().ok_or_else(|| damaged("cut short"))?;
         let (content_hash, mut sections) = (u64::from_le_bytes(*content_hash), Sections(body));
         let stored = Stored::read(&mut sections).map_err(|_| damaged("its sources"))?;
-        if stored.layout != LAYOUT {
-            return stored.build_again(content_hash);
-        }
+        ensure(stored.layout == LAYOUT, "its layout")?;
         let mut flat = Flat { text: sections.text()?, ..Flat::default() };
         flat.read_arrays(&mut sections)?;
         ensure(flat.files.len() == stored.files.len(), "files")?;
         let texts = stored.files.into_iter().map(|file| file.text).collect();
         ensure(sections.0.is_empty(), "bytes after its end")?;
         soundness::check(&flat)?;
-        Ok(Self { content_hash: content_hash.into(), ..Self::new(flat, texts) })
+        Ok(Self { content_hash: content_hash.into(), is_old: header.version == OLD_VERSION, ..Self::new(flat, texts) })
     }
 }

@@ -1,4 +1,5 @@
-//! The arrays that hold a knowledge, in memory and in a baked file alike. A change here raises `baked::LAYOUT`.
+//! The arrays that hold a knowledge, in memory and in a baked file alike. Files of every release hold
+//! them, so a change here needs a new `baked::LAYOUT` and a reader for the old one.
 
 use std::ops::Range;
 
@@ -229,6 +230,15 @@ pub(super) mod role {
     pub const MANIFEST: u32 = 2;
     /// JSON that a host loader made of another format.
     pub const LOADED: u32 = 3;
+    /// One sheet of a workbook, as `sheet::workbook` writes it.
+    pub const WORKSHEET: u32 = 4;
+    /// A sheet that Keel 0.1 baked, which keeps the meaning that it had.
+    pub const OLD_SHEET: u32 = 5;
+    /// JSON that keeps the values that Keel 0.1 baked.
+    pub const KEPT: u32 = 6;
+    pub const LAST: u32 = KEPT;
+
+    pub const SHEETS: [u32; 3] = [SHEET, WORKSHEET, OLD_SHEET];
 }
 
 /// The `source` of a schema that the host declared.
@@ -301,6 +311,11 @@ impl Flat {
     /// The index of the file that holds a position.
     pub fn file_at(&self, at: u32) -> Option<usize> {
         self.files.partition_point(|file| file.extent.start <= at).checked_sub(1)
+    }
+
+    /// The [`role`] of the file that holds a position.
+    pub fn role_at(&self, at: u32) -> Option<u32> {
+        self.file_at(at).map(|file| self.files[file].role)
     }
 
     pub fn passage_at(&self, at: u32) -> Option<&Passage> {

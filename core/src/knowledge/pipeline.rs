@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::flat::{HOST, role};
+use super::inputs::{File, Format, Given, GivenSource, Inputs};
+use super::migration::migrate;
 use super::{Knowledge, build, limits};
 use crate::base::text::TextFile;
-use crate::base::{Diagnostic, Diagnostics, NamedBytes, Place, Result};
+use crate::base::{Diagnostic, Diagnostics, Encoding, NamedBytes, Place, Result};
 use crate::{error, refuse};
 
 pub(super) const MANIFEST: &str = "keel.json";
@@ -40,30 +42,13 @@ pub struct ForeignFile<'a> {
     pub bytes: &'a [u8],
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct File {
-    pub role: u32,
-    pub text: Result<Arc<TextFile<'static>>, Box<Diagnostic>>,
-}
-
-impl File {
-    fn decode(role: u32, name: &str, bytes: Vec<u8>) -> Self {
-        Self { role, text: TextFile::decode_owned(name, bytes).map(Arc::new) }
-    }
-}
-
 /// A file that a knowledge was built from.
+#[derive(Clone)]
 pub(super) struct StoredFile {
     /// An index among that knowledge's sources, or [`HOST`].
     pub source: u32,
     pub role: u32,
     pub text: Arc<TextFile<'static>>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Input {
-    pub name: String,
-    pub files: BTreeMap<String, File>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,9 +60,10 @@ struct Foreign {
 /// Collects sources, and builds a [`Knowledge`] of them.
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
-    pub(super) schemas: Vec<File>,
-    pub(super) inputs: Vec<Input>,
-    pub(super) strict: bool,
+    schemas: Vec<File>,
+    sources: Vec<GivenSource>,
+    strict: bool,
+    encoding: Encoding,
     extensions: Vec<String>,
     foreign: Vec<Foreign>,
 }
@@ -110,7 +96,7 @@ impl Pipeline {
 
     /// Declares `$aspects` and `$concepts` ahead of every source. Data may extend them, but not change a type.
     pub fn declare_schema(&mut self, json: NamedBytes) -> &mut Self {
-        self.add_schema(File::decode(role::JSON, &json.name, json.bytes));
+        self.add_schema(File::of_host(role::JSON, &json.name, &json.bytes));
         self
     }
 
@@ -132,22 +118,31 @@ impl Pipeline {
         Ok(())
     }
 
-    /// Whether a file with this path from its source's root would be read.
-    pub fn wants(&self, path: &str) -> bool {
-        self.role_of(path).is_some()
+    /// Declares the encoding of the sources whose `keel.json` declares none, such as lone files.
+    pub fn set_encoding(&mut self, encoding: Encoding) -> &mut Self {
+        self.encoding = encoding;
+        self
     }
 
-    fn role_of(&self, path: &str) -> Option<u32> {
+    /// Whether a file with this path from its source's root is data.
+    pub fn wants(&self, path: &str) -> bool {
+        self.format_of(path).is_some_and(Format::is_read)
+    }
+
+    /// Whether to hand over a folder's file: it is data, or a build may have to warn that it is not read.
+    pub fn looks_at(&self, path: &str) -> bool {
+        self.format_of(path).is_some()
+    }
+
+    fn format_of(&self, path: &str) -> Option<Format> {
         let extension = path.rsplit_once('.')?.1.to_ascii_lowercase();
         match extension.as_str() {
             _ if path.split('/').any(|part| part.starts_with('.') && part != "." && part != "..") => None,
             // Office's lock on a file that is open, which Windows hides.
             _ if file_name(path).starts_with("~$") => None,
-            _ if path.eq_ignore_ascii_case(MANIFEST) => Some(role::MANIFEST),
-            _ if self.extensions.contains(&extension) => Some(role::LOADED),
-            "json" | "jsonc" => Some(role::JSON),
-            "csv" | "tsv" => Some(role::SHEET),
-            _ => None,
+            _ if path.eq_ignore_ascii_case(MANIFEST) => Some(Format::Text(role::MANIFEST)),
+            _ if self.extensions.contains(&extension) => Some(Format::Foreign),
+            extension => Format::of_extension(extension),
         }
     }
 
@@ -156,14 +151,14 @@ impl Pipeline {
         self.add(Source { name: name.to_owned(), root: String::new(), files })
     }
 
-    /// Adds a source after the others. Files that [`wants`](Self::wants) declines are passed over.
+    /// Adds a source after the others. Files that [`looks_at`](Self::looks_at) declines are passed over.
     pub fn add(&mut self, mut source: Source) -> &mut Self {
         let joint = if source.root.is_empty() || source.root.ends_with(['/', '\\']) { "" } else { "/" };
-        self.inputs.push(Input { name: source.name, files: BTreeMap::new() });
+        self.sources.push(GivenSource { name: source.name, files: BTreeMap::new() });
         source.files.sort_by(|a, b| a.name.cmp(&b.name));
         for NamedBytes { name, bytes } in source.files {
-            if let Some(role) = self.role_of(&name) {
-                self.put_last(role, NamedBytes::new(format!("{}{joint}{name}", source.root), bytes));
+            if let Some(format) = self.format_of(&name) {
+                self.put_last(format, NamedBytes::new(format!("{}{joint}{name}", source.root), bytes));
             }
         }
         self
@@ -172,12 +167,12 @@ impl Pipeline {
     /// Adds one file to the last source called `source`, or to a new one. It takes the place of a file of its name.
     pub fn add_to_source(&mut self, source: &str, file: NamedBytes) -> &mut Self {
         // Past the limit a build is refused anyway, and each search would take longer than the last.
-        let searched = if self.inputs.len() > limits::SOURCES { &[] } else { &self.inputs[..] };
+        let searched = if self.sources.len() > limits::SOURCES { &[] } else { &self.sources[..] };
         let Some(input) = searched.iter().rposition(|input| input.name == source) else {
             return self.add_source(source, vec![file]);
         };
-        if let Some(role) = self.role_of(&file.name) {
-            self.put(input, role, file);
+        if let Some(format) = self.format_of(&file.name) {
+            self.put(input, format, file);
         }
         self
     }
@@ -188,39 +183,39 @@ impl Pipeline {
             self.add_sources_of(&Knowledge::open(&file.bytes).map_err(|refusal| refusal.within(&file.name))?);
             return Ok(());
         }
-        let Some(role) = self.role_of(file_name(&file.name).trim_start_matches('.')) else {
-            refuse!(BadData, "{} is not a .json, .csv or .tsv file, nor a whole baked one", file.name);
+        let Some(format) = self.format_of(file_name(&file.name).trim_start_matches('.')).filter(|it| it.is_read())
+        else {
+            refuse!(BadData, "{} is not a .json, .csv, .tsv or .xlsx file, nor a whole baked one", file.name);
         };
-        self.add_source(stem(&file.name), Vec::new()).put_last(role, file);
+        self.add_source(stem(&file.name), Vec::new()).put_last(format, file);
         Ok(())
     }
 
-    fn put_last(&mut self, role: u32, file: NamedBytes) {
-        self.put(self.inputs.len() - 1, role, file);
+    fn put_last(&mut self, format: Format, file: NamedBytes) {
+        self.put(self.sources.len() - 1, format, file);
     }
 
-    fn put(&mut self, input: usize, role: u32, file: NamedBytes) {
+    fn put(&mut self, input: usize, format: Format, file: NamedBytes) {
         let name = file.name.clone();
-        let decoded = if role == role::LOADED {
-            if self.inputs[input].files.contains_key(&name) {
+        if format == Format::Foreign {
+            if self.sources[input].files.contains_key(&name) {
                 self.foreign.retain(|foreign| (foreign.input, &foreign.file.name) != (input, &name));
             }
-            self.foreign.push(Foreign { file, input });
-            let fault = Diagnostic::error("not-loaded", Place::file(&name), "the host did not load this file");
-            File { role, text: Err(Box::new(fault)) }
-        } else {
-            File::decode(role, &name, file.bytes)
+            self.foreign.push(Foreign { file: file.clone(), input });
+        }
+        match Given::new(format, file) {
+            Some(given) => self.sources[input].files.insert(name, given),
+            None => self.sources[input].files.remove(&name),
         };
-        self.inputs[input].files.insert(name, decoded);
     }
 
     /// Adds the schema and sources that a knowledge was built from, so that mods can go on top of a baked file.
     pub fn add_sources_of(&mut self, knowledge: &Knowledge) -> &mut Self {
         let files = knowledge.flat.files.iter().zip(&knowledge.texts);
-        self.add_stored(
-            knowledge.sources().map(|source| source.name),
-            files.map(|(record, text)| StoredFile { source: record.source, role: record.role, text: Arc::clone(text) }),
-        )
+        let files =
+            files.map(|(it, text)| StoredFile { source: it.source, role: it.role, text: Arc::clone(text) }).collect();
+        let files = if knowledge.is_old { migrate(knowledge, files) } else { files };
+        self.add_stored(knowledge.sources().map(|source| source.name), files)
     }
 
     pub(super) fn add_stored<'a>(
@@ -228,18 +223,29 @@ impl Pipeline {
         sources: impl IntoIterator<Item = &'a str>,
         files: impl IntoIterator<Item = StoredFile>,
     ) -> &mut Self {
-        let first = self.inputs.len();
+        let first = self.sources.len();
         for name in sources {
             self.add_source(name, Vec::new());
         }
         for StoredFile { source, role, text } in files {
-            let (name, file) = (text.name().to_owned(), File { role, text: Ok(text) });
-            match source {
-                HOST => self.add_schema(file),
-                source => _ = self.inputs[first + source as usize].files.insert(name, file),
+            // Kept values apply after every other file of their source.
+            let name = if role == role::KEPT { char::MAX.to_string() } else { text.name().to_owned() };
+            let file = File { role, text: Ok(text) };
+            if source == HOST {
+                self.add_schema(file);
+            } else if let Given::Decoded(sheets) =
+                self.sources[first + source as usize].files.entry(name).or_insert(Given::Decoded(Vec::new()))
+            {
+                sheets.push(file);
             }
         }
         self
+    }
+
+    /// Decodes the sources.
+    pub(super) fn inputs(&self, diagnostics: &mut Diagnostics) -> Inputs<'_> {
+        let inputs = self.sources.iter().map(|source| source.decode(self.encoding, diagnostics)).collect();
+        Inputs { schemas: &self.schemas, inputs }
     }
 
     /// The files that the host must [`supply`](Self::supply) or [`reject`](Self::reject) before a build.
@@ -255,7 +261,7 @@ impl Pipeline {
 
     /// Hands over the beings of a foreign file, as the JSON of a data file.
     pub fn supply(&mut self, index: usize, json: Vec<u8>) -> Result<()> {
-        let file = File::decode(role::LOADED, self.foreign_file(index)?.name, json);
+        let file = File::of_host(role::LOADED, self.foreign_file(index)?.name, &json);
         self.answer(index, file);
         Ok(())
     }
@@ -270,7 +276,7 @@ impl Pipeline {
 
     fn answer(&mut self, index: usize, file: File) {
         let foreign = &self.foreign[index];
-        self.inputs[foreign.input].files.insert(foreign.file.name.clone(), file);
+        self.sources[foreign.input].files.insert(foreign.file.name.clone(), Given::Decoded(vec![file]));
     }
 
     /// Builds, adding every fault to `diagnostics`. An error among them refuses with `BadData`.
@@ -285,7 +291,7 @@ impl Pipeline {
         progress: &(dyn Fn(u32) + Sync),
     ) -> Result<Knowledge> {
         let mut found = Diagnostics::default();
-        let built = build::run(self, &mut found, progress);
+        let built = build::run(&self.inputs(&mut found), &mut found, progress);
         if self.strict {
             found.deny_warnings();
         }

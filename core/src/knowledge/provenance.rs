@@ -6,6 +6,7 @@ use super::flat::{HOST, Node, by_id, role, tag};
 use super::{FieldId, Knowledge, Value, ValueId, jsonc};
 use crate::base::names::same;
 use crate::base::{BeingId, Fixed, Place, Result};
+use crate::sheet::workbook;
 use crate::{error, refuse};
 
 /// What one [`Step`] did.
@@ -97,6 +98,9 @@ impl Knowledge {
             return Place { line: self.flat.passage_at(at).map_or(0, |it| it.line), ..Place::file(file.name()) };
         }
         let start = (at - record.extent.start) as usize;
+        if record.role == role::WORKSHEET {
+            return workbook::place(file, start);
+        }
         file.place(start..start + self.token_at(at).len().max(1))
     }
 
@@ -125,7 +129,7 @@ impl Knowledge {
     /// The digits at a position, with a sheet's decimal comma as a point.
     fn number_at(&self, at: u32) -> String {
         let whole = self.token_at(at).trim_matches('"');
-        let is_sheet = self.flat.file_at(at).is_some_and(|file| self.flat.files[file].role == role::SHEET);
+        let is_sheet = matches!(self.flat.role_at(at), Some(role::SHEET | role::OLD_SHEET));
         if is_sheet && whole.parse::<i64>().is_ok() {
             return format!("{whole}.{}", self.token_at(at + whole.len() as u32 + 1));
         }

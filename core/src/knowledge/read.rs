@@ -33,6 +33,8 @@ pub struct Knowledge {
     pub(super) flat: Flat,
     /// The text of each of `flat.files`.
     pub(super) texts: Vec<Arc<TextFile<'static>>>,
+    /// Whether it was opened from a file of Keel 0.1, whose sources may build to other values today.
+    pub(super) is_old: bool,
     pub(super) content_hash: OnceLock<u64>,
     pub(super) has_variant_fields: OnceLock<bool>,
     pub(super) hints: Hints,
@@ -66,7 +68,17 @@ pub(super) struct Hints {
 impl Knowledge {
     pub(super) fn new(flat: Flat, texts: Vec<Arc<TextFile<'static>>>) -> Self {
         let (content_hash, has_variant_fields, hints, types, fields_by_parent, references) = Default::default();
-        Self { flat, texts, content_hash, has_variant_fields, hints, types, fields_by_parent, references }
+        Self {
+            flat,
+            texts,
+            is_old: false,
+            content_hash,
+            has_variant_fields,
+            hints,
+            types,
+            fields_by_parent,
+            references,
+        }
     }
 
     /// How many beings there are. Their ids run from 1 to this.

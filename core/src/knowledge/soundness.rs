@@ -41,7 +41,7 @@ fn check_tables(flat: &Flat) -> Result<()> {
         depths.push(depth.filter(|_| (field.key as usize) < flat.keys.len()).ok_or_else(|| damaged("fields"))?);
     }
     let has_source = |source: u32| source == HOST || (source as usize) < flat.sources.len();
-    ensure(flat.files.iter().all(|file| file.role <= role::LOADED && has_source(file.source)), "files")?;
+    ensure(flat.files.iter().all(|file| file.role <= role::LAST && has_source(file.source)), "files")?;
     ensure(flat.files.is_sorted_by_key(|file| file.extent.start), "files")
 }
 

@@ -22,6 +22,13 @@ impl Colour {
         Self(u32::from_be_bytes([0, red, green, blue]))
     }
 
+    /// From the form `x0A1B2C`, by which Paradox's files name a province.
+    pub(super) fn from_paradox(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('0').unwrap_or(text).strip_prefix(['x', 'X'])?;
+        let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        u32::from_str_radix(digits, 16).ok().filter(|_| is_hex).map(Self)
+    }
+
     /// As `0xRRGGBB`.
     #[inline]
     pub const fn to_bits(self) -> u32 {

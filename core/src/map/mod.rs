@@ -37,7 +37,7 @@ pub use countries::{Country, CountryDetails};
 pub use edges::{Crossing, Edge};
 pub use geometry::{Geometry, Point};
 pub use holdings::Holding;
-pub use load::MapOptions;
+pub use load::{MapOptions, Query};
 pub use picture::{IdImage, ProvinceDetails};
 pub use provinces::{ProvinceField, ProvinceState, WATER};
 pub use regions::{AdjacencyStatistics, RegionRule};

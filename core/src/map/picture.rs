@@ -16,6 +16,17 @@ pub(super) struct Picture {
     pub names: Vec<Box<str>>,
 }
 
+/// The province of each colour.
+pub(super) type ByColour = foldhash::HashMap<Colour, ProvinceId>;
+
+impl Picture {
+    /// Of provinces that were given one colour, the one that has its pixels counts.
+    pub fn by_colour(&self, ids: &[ProvinceId]) -> ByColour {
+        let with_area = |has_area| (0..ids.len()).filter(move |&index| (self.geometry[index].area > 0) == has_area);
+        with_area(false).chain(with_area(true)).map(|index| (self.colours[index], ids[index])).collect()
+    }
+}
+
 /// What never changes about a province. Whatever its map's source did not tell is empty or 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ProvinceDetails<'a> {
@@ -58,6 +69,10 @@ impl Map {
             Some(index) => Ok(self.province_ids()[index]),
             None => Err(error!(NotFound, "the map has no province `{name}`").suggesting(name, index.candidates())),
         }
+    }
+
+    pub(super) fn provinces_by_colour(&self) -> ByColour {
+        self.shape.picture.as_ref().map(|picture| picture.by_colour(self.province_ids())).unwrap_or_default()
     }
 
     /// The width and height of the image, if the map was scanned from one.

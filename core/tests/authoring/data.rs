@@ -41,6 +41,21 @@ fn it_bakes_writes_code_and_publishes_the_names() {
 }
 
 #[test]
+fn a_file_has_the_encoding_of_its_manifest_or_else_of_the_settings() {
+    let mut files = game(r#"{"sources": ["Data", "mod.csv"], "encoding": "windows-1251"}"#);
+    files.0.insert("mod.csv".into(), b"key,Label\nOrc,\xEE\xF0\xEA".into());
+    files.0.insert("Data/keel.json".into(), br#"{"$$encoding": "gbk"}"#.into());
+    build(&mut files).unwrap();
+    let knowledge = Knowledge::open(&files.0["Out/Data.bytes"]).unwrap();
+    assert_eq!(knowledge.find_value("Orc.Label").unwrap().as_text(), Some("орк"));
+    let tool = DataTool { check: keel_core::fsm::check_machines, code: codegen::c::generate };
+    let settings = tool.descriptor("", "").settings.unwrap();
+    for (path, encoding) in [("Data/deep/a.json", "gbk"), ("mod.csv", "windows-1251")] {
+        assert_eq!(DataTool::encoding_of(&files, &settings, path), encoding.parse());
+    }
+}
+
+#[test]
 fn a_project_without_sources_has_nothing_to_bake() {
     assert!(build(&mut project(&[])).unwrap().changed_files().is_empty());
 }

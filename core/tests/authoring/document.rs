@@ -76,37 +76,39 @@ fn of_a_repeated_key_the_last_counts_and_no_earlier_one_comes_back() {
 }
 
 #[test]
-fn a_western_file_that_would_read_as_utf8_after_an_edit_keeps_its_values() {
-    for removed in [&["/b"][..], &["/b", "/c"]] {
-        let mut document = open(b"{\"a\": \"\xC3\xA9\", \"b\": \"\xE9\", \"c\": \"\xE9\"}");
-        removed.iter().for_each(|path| document.remove(&at(path)).unwrap());
-        assert_eq!(open(document.to_bytes()).get(&at("/a")), Some("Ã©".into()));
-    }
-}
-
-#[test]
 fn a_file_keeps_its_encoding() {
-    let encoders: [fn(&str) -> Vec<u8>; 4] = [
+    let encoders: [fn(&str) -> Vec<u8>; 3] = [
         |text| format!("\u{FEFF}{text}").into_bytes(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     for encode in encoders {
         let mut document = open(encode("{\"é\": 1} // €"));
         document.set(&at("/É"), &"ж😀".into()).unwrap();
         assert_eq!(document.to_bytes(), encode("{\"é\": \"ж😀\"} // €"));
     }
-    let mut western = open(b"{\"\xE9\": 1} // \x80\x81");
+    let mut western = open_data(b"{\"\xE9\": 1} // \x80\x81", "windows-1252").unwrap();
+    let before = western.text();
     western.set(&at("/é"), &"ж😀".into()).unwrap();
     assert_eq!(western.to_bytes(), b"{\"\xE9\": \"\\u0436\\ud83d\\ude00\"} // \x80\x81");
+    assert_eq!(western.with_text(&before).unwrap().to_bytes(), b"{\"\xE9\": 1} // \x80\x81");
+}
+
+fn open_data(bytes: &[u8], encoding: &str) -> Result<Document> {
+    Document::open_data("a.json", bytes, encoding.parse().unwrap(), &mut Diagnostics::default())
+}
+
+#[test]
+fn a_file_that_would_not_be_written_back_is_refused() {
+    assert_refused(open_data(b"{} // \x87\x90", "shift_jis"), BadData, "would not be written back");
+    assert_refused(open_data(b"{} // \xE9", ""), BadData, "$$encoding");
 }
 
 #[test]
 fn a_file_of_two_encodings_is_refused_at_the_stray_byte() {
     let mut found = Diagnostics::default();
     let opened = Document::open("a.json", b"{\"\xC3\x89p\xC3\xA9e\":\n \"caf\xE9\"}", Keys::Names, &mut found);
-    assert!(opened.unwrap_err().to_string().contains("a.json:2:6: error: this character is Windows-1252"));
+    assert!(opened.unwrap_err().to_string().contains("a.json:2:6: error: the text here is not UTF-8"));
     assert_eq!(found.error_count(), 1);
 }
 

@@ -65,20 +65,41 @@ fn damage_under_a_matching_checksum_is_refused_or_harmless() {
     assert!(opened > 100 && opened < bytes.len() * 2 - 100, "{opened}");
 }
 
+/// Keel 0.1 baked it of files in Windows-1252 and in mixed encodings, with cells and parents that read otherwise today.
+const GUESSES: &[u8] = include_bytes!("baked/0.1-guesses.keel");
+/// Keel 0.1 baked it of mods that make a being under another's former name.
+const RENAMED: &[u8] = include_bytes!("baked/0.1-renamed.keel");
+
+fn with_mod(baked: &[u8], json: &str) -> Knowledge {
+    let mut pipeline = Pipeline::new();
+    pipeline.add_lone_file(NamedBytes::new("old.keel", baked)).unwrap();
+    pipeline.add_to_source("mod", NamedBytes::new("a.json", json)).build(&mut Default::default()).unwrap()
+}
+
 #[test]
-fn a_file_with_another_layout_is_built_again_from_its_sources() {
-    let with_layout_2 = |change: &dyn Fn(&mut Vec<u8>)| {
-        let mut bytes = sample().bake();
-        let layout = bytes.windows(6).position(|window| window == b"layout").unwrap() + 6 + 8;
-        bytes[layout] += 1;
-        change(&mut bytes);
-        let checksum = hash_bytes(&bytes[24..]);
-        bytes[16..24].copy_from_slice(&checksum.to_le_bytes());
-        Knowledge::open(&bytes)
-    };
-    let with_other_arrays = with_layout_2(&|bytes| bytes.truncate(bytes.len() - 100));
-    assert!(with_other_arrays.unwrap().bake() == sample().bake());
-    assert!(with_layout_2(&|bytes| bytes[24] ^= 1).unwrap_err().message().contains("other content"));
+fn a_file_of_0_1_keeps_its_values_alone_and_under_mods() {
+    let old = Knowledge::open(GUESSES).unwrap();
+    assert_eq!(
+        ["Rider.Label", "Épée.Label", "Rider.Cost", "Rider.Crit", "Rider.Tint", "Rider.Flies", "Gryphon.Health.Max"]
+            .map(|path| read(&old, path)),
+        [r#""Éclaireur""#, r#""café""#, "15.0", r#""15%""#, "1122", r#""WAHR""#, "10"]
+    );
+    for bytes in [GUESSES, RENAMED] {
+        let (old, built) = (Knowledge::open(bytes).unwrap(), with_mod(bytes, "{}"));
+        assert!(old.bake() == bytes);
+        assert_eq!((dump(&built), built.content_hash()), (dump(&old), old.content_hash()));
+        assert_eq!(built.sources().len(), old.sources().len() + 1);
+        let again =
+            Pipeline::new().add_sources_of(&Knowledge::open(&built.bake()).unwrap()).build(&mut Default::default());
+        assert_eq!(again.unwrap().content_hash(), old.content_hash());
+    }
+    let patch = r#"{"Unit": {"Health": {"Regen": 3}}, "Gryphon": {"Health": {"Max": {"$add": 1}}}, "Roc": {"$inherits": "Tough"}}"#;
+    let modded = with_mod(GUESSES, patch);
+    assert_eq!(
+        ["Gryphon.Health", "Rider.Health", "Roc.Health"].map(|path| read(&modded, path)),
+        [r#"{"Max":11,"Regen":3}"#, r#"{"Max":10,"Regen":3}"#, r#"{"Max":50,"Regen":3}"#]
+    );
+    assert_eq!(read(&with_mod(RENAMED, r#"{"Temple": {"Age": {"$add": 1}}}"#), "Temple.Age"), "6");
 }
 
 #[test]

@@ -13,3 +13,5 @@ mod schema;
 mod sheets;
 mod support;
 mod syntax;
+mod text;
+mod workbooks;

@@ -1,7 +1,7 @@
 //! The three CSV files, as people and spreadsheets save them.
 
 use keel_core::base::{ErrorKind, NamedBytes};
-use keel_core::map::{Crossing, EdgeKind, Map, MapOptions};
+use keel_core::map::{Crossing, EdgeKind, Map, MapOptions, WATER};
 
 use crate::support::*;
 
@@ -31,11 +31,11 @@ fn saved_forms(rows: &[&[&str]]) -> Vec<Vec<u8>> {
         plain.replacen(&rows[0].join(";"), &rows[0].join(";").to_uppercase(), 1),
         plain.replace("1200;", "1.200;").replace("10;", "10,0;").replace("20;", "20.;"),
         plain.replace("1200;", "1200x;").trim_end().to_owned(),
+        format!("# {}", reversed.clone().collect::<String>()),
         reversed.collect(),
     ];
-    let latin_1 = plain.chars().map(|letter| letter as u8).collect();
     let utf_16 = format!("\u{FEFF}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    [plain.into_bytes(), latin_1, utf_16].into_iter().chain(texts.map(String::into_bytes)).collect()
+    [plain.into_bytes(), utf_16].into_iter().chain(texts.map(String::into_bytes)).collect()
 }
 
 /// Returns the one map that every saved form gives.
@@ -165,15 +165,98 @@ fn a_header_that_is_not_understood_is_never_guessed_at() {
     let first = load(&edges("weight,dst,src\n5,2,1")).edges().next().unwrap();
     assert_eq!((first.from, first.to, first.length.to_f64()), (1, 2, 5.0));
     assert_errors(&edges("cost,here,there\n5,1,2"), &["g.csv:1:1: error: `cost` is not in its usual column"]);
-    let (_, said) = load_with(&edges("days,from,to\n5,1,2"), &MapOptions::default());
-    assert_said(&said, &["g.csv:1:1: warning: every edge costs 1; if `days` holds the costs"]);
+}
+
+fn lengths(text: &str) -> Vec<(u32, u32, f64)> {
+    let (map, said) = load_with(&[NamedBytes::new("g.txt", text)], &MapOptions::default());
+    assert!(said.is_empty(), "{said:?} in {text:?}");
+    map.unwrap().edges().map(|edge| (edge.from, edge.to, edge.length.to_f64())).collect()
 }
 
 #[test]
-fn a_cost_that_may_be_thousands_is_a_warning() {
-    let (map, said) = load_with(&[NamedBytes::new("g.csv", "1;2;0,5\n2;3;1.500")], &MapOptions::default());
-    assert_said(&said, &["g.csv:2:5: warning: `1.500` is read as a decimal"]);
-    assert!(map.is_ok());
+fn an_edge_list_takes_its_costs_from_the_one_column_that_can_hold_them() {
+    for text in [
+        "from,to,km\n1,2,70",
+        "from,to,lanes,Cost (gold)\n1,2,2,70",
+        "from,to,length,cost\n1,2,2,70",
+        ",id,from,to,days,name\n0,9,1,2,70,High Road",
+    ] {
+        assert_eq!(lengths(text), [(1, 2, 70.0)], "{text:?}");
+    }
+    assert_eq!(lengths("from,to,name\n1,2,High Road"), [(1, 2, 1.0)]);
+    assert_eq!(lengths("1;2;0,5\n2;3;1.500"), [(1, 2, 0.5), (2, 3, 1500.0)]);
+    for (text, fault) in [
+        ("from,to,lanes,km\n1,2,2,70", "g.csv:1:9: error: `lanes` and `km` could each hold the costs"),
+        ("from,to,length,weight\n1,2,2,70", "g.csv:1:9: error: `length` and `weight`"),
+        ("lanes,from,to\n5,1,2", "g.csv:1:1: error: if `lanes` holds the costs"),
+        ("1,2,1,5", "g.csv:1:7: error: this row has more numbers"),
+        ("1;2;7\n2;3;1.500", "g.csv:2:5: error: `1.500` may be thousands"),
+        ("1.000;2;1", "g.csv:1:1: error: `1.000` may be thousands"),
+    ] {
+        assert_errors(&[NamedBytes::new("g.csv", text)], &[fault]);
+    }
+    for (text, warning) in [
+        ("from,to,lanes\n1,2,2", "g.csv:1:9: warning: the column headed `lanes` is read as the costs"),
+        ("from,to,cost,type\n1,2,2,impassable", "g.csv:2:7: warning: this edge can be passed"),
+        ("from,to,kind\n1,2,Impassible\n2,3,passable", "g.csv:2:5: warning: an edge of the kind `Impassible`"),
+    ] {
+        assert_said(&load_with(&[NamedBytes::new("g.csv", text)], &MapOptions::default()).1, &[warning]);
+    }
+}
+
+#[test]
+fn an_edge_list_may_be_split_by_spaces() {
+    for text in [
+        "1 2 0.5\n2 300 4\n",
+        "Roads from Paris to Rome\n  1   2 \t0,5 # short\r\n\r\n2 300 4",
+        "# Edges from A to B\n# to from cost\n2 1 0.5\n300 2 4\n",
+        "cost source target\n.5 1 2\n4 2 300",
+    ] {
+        assert_eq!(lengths(text), [(1, 2, 0.5), (2, 300, 4.0)], "{text:?}");
+    }
+    for text in ["1 200\t2\t3", "1 200;2;3", "1200, 2, 3", "1200 , 2 , 3"] {
+        assert_eq!(lengths(text), [(1200, 2, 3.0)], "{text:?}");
+    }
+}
+
+#[test]
+fn a_western_map_loads_with_no_option_and_its_names_are_warned_of() {
+    let definitions = NamedBytes::new("definition.csv", &b"1;10;0;0;\xC5land\n2;20;0;0;Kent;caf\xE9"[..]);
+    let adjacencies = NamedBytes::new("adjacencies.csv", &b"1;2;sea;-1;\xD6resund"[..]);
+    let files = [files(&["AB"], &[]), vec![definitions, adjacencies]].concat();
+    let (map, said) = load_with(&files, &MapOptions::default());
+    assert_said(&said, &["definition.csv:1:10: warning: the name `\u{FFFD}land` is not UTF-8"]);
+    assert_eq!(pairs(&map.unwrap()), ["1-2 sea"]);
+    let declared = |name: &str| load_with(&files, &MapOptions { encoding: name.parse().ok(), ..MapOptions::default() });
+    let (map, said) = declared("windows-1252");
+    assert_eq!((map.unwrap().province_named("Åland"), said), (Ok(1), vec![]));
+    assert_refused(declared("utf-8").0, ErrorKind::BadData, "definition.csv:1:10");
+}
+
+#[test]
+fn a_strait_may_name_its_provinces_by_colour() {
+    let adjacencies = ("adjacencies.csv", "x0A0000;0x1e0000;sea;x140000\nx0A0000;xABCDEF;sea");
+    let (map, said) = load_with(&files(&["ABC"], &[DEFINITIONS, adjacencies]), &MapOptions::default());
+    assert_said(&said, &["adjacencies.csv:2:9: warning: the map has no province of the colour xABCDEF"]);
+    let map = map.unwrap();
+    assert_eq!(map.passes_through(map.find_edge(1, 1200, Crossing::Passable).unwrap().unwrap()), Ok(2));
+}
+
+#[test]
+fn default_map_lists_seas_and_lakes() {
+    let with = |text| files(&["ABCDE"], &[("default.map", text)]);
+    for text in [
+        "width = 5\nsea_starts={\r\n 2 3 # 1\r\n 4 }\nlakes = { }\nonly_used_for_random = { 5 }",
+        "definitions = \"lakes {\"\nsea_zones = RANGE { 2 3 }\nlakes = LIST { 4 }\n#lakes = { 1 }",
+        "sea_zones = { 2 4 }\nocean_region = { sea_zones = { 1 5 } }",
+        "sea_starts = { x140000 x1E0000 } lakes = { x280000 }",
+    ] {
+        assert_eq!(load(&with(text)).province_flags(), [0, WATER, WATER, WATER, 0], "{text:?}");
+    }
+    assert_said(&load_with(&with("lakes = { 9 }"), &MapOptions::default()).1, &["default.map:1:11: warning"]);
+    for text in ["lakes = { 1", "lakes = 1", "lakes = { one }", "lakes = RANGE { 3 1 }"] {
+        assert_errors(&with(text), &["default.map:1:1: error: write `lakes = { 1 2 3 }`"]);
+    }
 }
 
 #[test]

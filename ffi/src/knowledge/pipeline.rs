@@ -25,6 +25,11 @@ pub struct KeelPipelineOptions {
     pub struct_size: u32,
     /// A flag: warnings are errors.
     pub strict: u32,
+    /// The encoding of sources whose `keel.json` declares none, such as `windows-1252`, or null for UTF-8.
+    /// A byte-order mark outweighs it.
+    pub encoding: *const c_char,
+    /// The bytes in `encoding`, or `KEEL_NUL_TERMINATED`.
+    pub encoding_length: usize,
 }
 growable!(KeelPipelineOptions);
 
@@ -41,7 +46,9 @@ pub unsafe extern "C" fn keel_pipeline_create(
 ) -> KeelStatus {
     guard(|| {
         let mut created = Pipeline::new();
-        created.set_strict(flag(read_struct(options, "options")?.strict));
+        let options = read_struct(options, "options")?;
+        let encoding = optional_text(options.encoding, options.encoding_length, "options->encoding")?;
+        created.set_strict(flag(options.strict)).set_encoding(encoding.unwrap_or_default().parse()?);
         Out::new(pipeline, "pipeline")?.set(PIPELINES.insert(Mutex::new(created))?)
     })
 }
@@ -93,7 +100,7 @@ pub unsafe extern "C" fn keel_pipeline_add_mods(
 }
 
 fn read_source(folder: &Path, pipeline: &Pipeline) -> Result<Source> {
-    Ok(Source::folder(&folder.to_string_lossy(), keel_files::read_folder(folder, |file| pipeline.wants(file))?))
+    Ok(Source::folder(&folder.to_string_lossy(), keel_files::read_folder(folder, |file| pipeline.looks_at(file))?))
 }
 
 /// Copies one file into the source called `source`, which becomes the next source if it is new.

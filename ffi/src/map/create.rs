@@ -14,8 +14,8 @@ use super::terrains::{KeelTerrain, read_terrain};
 use super::{KeelMap, MAPS};
 use crate::KeelFixed;
 use crate::abi::{
-    KeelStatus, Out, Outcome, flag, growable, guard, lines, optional_slice, read_struct, read_structs, required_struct,
-    slice, text,
+    KeelStatus, Out, Outcome, flag, growable, guard, lines, optional_slice, optional_text, read_struct, read_structs,
+    required_struct, slice, text,
 };
 use crate::diagnostics::{KeelDiagnostics, collect_diagnostics};
 use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
@@ -43,6 +43,11 @@ pub struct KeelMapOptions {
     pub terrains: *const KeelTerrain,
     /// How many `terrains` there are.
     pub terrain_count: usize,
+    /// The encoding of the map's text files, such as `windows-1252`. With null they are UTF-8, and a
+    /// name that is not gets a warning. A byte-order mark outweighs it.
+    pub encoding: *const c_char,
+    /// The bytes in `encoding`, or `KEEL_NUL_TERMINATED`.
+    pub encoding_length: usize,
 }
 
 /// One of a map's files, in memory.
@@ -169,6 +174,9 @@ unsafe fn read_options(options: KeelMapOptions) -> Outcome<MapOptions> {
         wrap: flag(options.wrap),
         lengths_from_centres: flag(options.lengths_from_centres),
         strict: flag(options.strict),
+        encoding: optional_text(options.encoding, options.encoding_length, "options->encoding")?
+            .map(str::parse)
+            .transpose()?,
         terrains: terrains.take(limits::TERRAINS + 1).map(|terrain| read_terrain(terrain?)).collect::<Outcome<_>>()?,
         knowledge: KNOWLEDGE.optional(options.knowledge)?.map(|knowledge| Arc::clone(&knowledge)),
     })

@@ -62,6 +62,22 @@ fn folders_files_bytes_and_a_schema_go_into_one_build() {
 }
 
 #[test]
+fn an_encoding_is_declared_in_the_options() {
+    unsafe {
+        let options = |name: &std::ffi::CStr| KeelPipelineOptions {
+            encoding: name.as_ptr(),
+            encoding_length: NUL,
+            ..Default::default()
+        };
+        refused(keel_pipeline_create(&options(c"ansi"), &mut 0), KEEL_ERROR_INVALID_ARGUMENT, "`ansi` is no encoding");
+        let pipeline = got(|out| keel_pipeline_create(&options(c"windows-1251"), out));
+        ok(add(pipeline, c"s", c"a.csv", b"id,$concepts\n\xCC\xE5\xF7,Item"));
+        let knowledge = got(|out| keel_pipeline_build(pipeline, 0, out));
+        assert_eq!(got(|out| keel_knowledge_find_being(knowledge, c"Меч".as_ptr(), NUL, out)), 1);
+    }
+}
+
+#[test]
 fn a_bad_reload_keeps_the_old_knowledge_and_a_good_one_says_what_changed() {
     unsafe {
         let options = KeelPipelineOptions { strict: 1, ..Default::default() };
@@ -135,7 +151,7 @@ fn a_baked_file_opens_takes_mods_and_is_refused_when_damaged() {
         refused(open(&bytes, &mut 0), KEEL_ERROR_CORRUPT, "checksum");
         refused(add(pipeline, c"", c"base.keel", &bytes), KEEL_ERROR_CORRUPT, "base.keel");
         bytes[8] += 1;
-        refused(open(&bytes, &mut 0), KEEL_ERROR_UNSUPPORTED_VERSION, "format version 2");
+        refused(open(&bytes, &mut 0), KEEL_ERROR_UNSUPPORTED_VERSION, "format version 3");
         refused(keel_knowledge_open_path(c"absent.keel".as_ptr(), NUL, &mut 0), KEEL_ERROR_IO, "absent.keel");
     }
 }

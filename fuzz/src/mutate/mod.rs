@@ -5,6 +5,7 @@ pub mod json;
 pub mod sections;
 pub mod sheet;
 pub mod state;
+mod xml;
 
 use crate::{Dice, bundle};
 
@@ -61,6 +62,7 @@ pub fn bundle(input: &mut Vec<u8>, dice: &mut Dice) {
         }
         (_, Some("csv" | "tsv")) => sheet::mutate(&mut file.bytes, dice),
         (_, Some("png" | "bmp")) => bytes::change_number(&mut file.bytes, dice),
+        (_, Some("xml" | "rels")) => xml::mutate(&mut file.bytes, dice),
         _ => json::mutate(&mut file.bytes, dice),
     }
     *input = bundle::join(&files);

@@ -6,6 +6,6 @@ mod map;
 mod world;
 
 pub use baked::BAKED;
-pub use data::{CSV, JSON};
+pub use data::{CSV, JSON, WORKBOOK};
 pub use map::MAP;
 pub use world::{REPLAY, SAVE};

@@ -81,6 +81,30 @@ namespace Keel.Tests
         }
 
         [Test]
+        public static void ARecipeBakesWorkbooksAndDeclaresEncodings()
+        {
+            using var unity = new FakeUnity(isEditor: true);
+            unity.OpenProject("western", (Samples + "QuickStart", "Assets"), ("examples/map", "Assets/Map"),
+                ("bindings/godot/tests/data/named", "Assets/Books"));
+            static byte[] Western(string text) => text.Select(letter => (byte)letter).ToArray();
+            File.WriteAllBytes("Assets/Old.csv", Western("id,$concepts\n\u00C9p\u00E9e,Item"));
+            File.WriteAllBytes("Assets/Map/definition.csv", Western("1;1;2;3;\u00C5land"));
+            File.WriteAllText("Assets/Map/default.map", "sea_starts = { 1 }");
+            const string Roots = "'sources': ['../Old.csv', '../Books/bows.xlsx'], 'map': '../Map'";
+            File.WriteAllText(Recipe, Fixtures.Json("{ " + Roots + " }"));
+            Expect.Holds("Old.csv:2:1", FakeUnity.Import(Recipe).Errors);
+
+            File.WriteAllText(Recipe, Fixtures.Json("{ " + Roots + ", 'encoding': 'latin1', 'mapEncoding': 'latin1' }"));
+            KeelData data = FakeUnity.Import(Recipe);
+            using Knowledge knowledge = data.OpenKnowledge();
+            Expect.That(knowledge.FindBeing("\u00C9p\u00E9e").Exists);
+            Expect.Equal(9, knowledge["Longbow.Damage"].As<int>());
+            using ProvinceMap map = data.LoadMap();
+            Expect.Equal("\u00C5land", map.GetName(MapName.Province, 1));
+            Expect.Equal(ProvinceFlags.Water, map.GetProvince(1).Flags);
+        }
+
+        [Test]
         public static void ANewFileIsBakedWithTheGamesLoaders()
         {
             using var unity = new FakeUnity(isEditor: true);

@@ -48,6 +48,8 @@ impl Library {
         let (mut command, program) = (Command::new(self.platform.tool(compiler)?), self.platform.program(program));
         command
             .args([standard, "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-Iinclude"])
+            // Structs gain fields at their end, which an older client's initialisers leave at zero.
+            .arg("-Wno-missing-field-initializers")
             .args(sources)
             .arg("-o")
             .arg(&program);

@@ -1,16 +1,16 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use keel_core::authoring::Settings;
-use keel_core::authoring::codegen;
 use keel_core::authoring::generators::{DataTool, Descriptor};
-use keel_core::base::{Diagnostic, Diagnostics, NamedBytes, Place, Result};
+use keel_core::authoring::{Files, Settings, codegen};
+use keel_core::base::text::TextFile;
+use keel_core::base::{Diagnostic, Diagnostics, Encoding, NamedBytes, Place, Result};
 use keel_core::fsm::check_machines;
-use keel_core::knowledge::Knowledge;
+use keel_core::knowledge::{Knowledge, Pipeline};
 
-use super::project::Project;
+use super::project::{Project, from_root};
 use super::settings::KeelSettings;
-use crate::bridge::Answer;
+use crate::bridge::{Answer, text};
 use crate::knowledge::{KeelDiagnostic, KeelKnowledge, wrap_diagnostics};
 
 /// Keel's own generator. It writes code only when asked, since a global class could clash with one of the game's.
@@ -20,6 +20,11 @@ pub fn descriptor() -> Descriptor {
 
 fn settings() -> Settings {
     descriptor().settings.expect("Keel's own generator has settings")
+}
+
+/// The encoding that is declared for a data file, by its path from the project's root.
+pub fn encoding_of(path: &str) -> Result<Encoding> {
+    DataTool::encoding_of(&Project::open()?, &settings(), path)
 }
 
 /// Internal to the editor's tools, and free to change in any release.
@@ -67,7 +72,23 @@ impl KeelProjectData {
         Self::build_with(None)
     }
 
-    /// The settings of Keel's own generator: `sources`, `strict`, `bakedFile`, `codeFile`, `codeName`, `schemaFile`.
+    /// Whether a build looks at a file of this name in a source's folder.
+    #[func]
+    fn looks_at(name: GString) -> bool {
+        Pipeline::new().looks_at(&name.to_string())
+    }
+
+    /// A data file's text as a build decodes it. It is empty for a workbook, or a file that is not there.
+    #[func]
+    fn read_text(path: GString) -> GString {
+        let path = path.to_string();
+        let name = from_root(&path);
+        let bytes = Project::open().and_then(|project| project.read(name)).ok().flatten().unwrap_or_default();
+        let file = TextFile::decode_lossy(name, &bytes, encoding_of(name).unwrap_or_default(), "").0;
+        text(if file.text().contains('\0') { "" } else { file.text() })
+    }
+
+    /// The settings of Keel's own generator.
     #[func]
     fn get_settings() -> Answer<Gd<KeelSettings>> {
         Ok(KeelSettings::wrap(settings())?)

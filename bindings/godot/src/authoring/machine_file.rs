@@ -2,14 +2,13 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::authoring::document::Document;
-use keel_core::authoring::json::Keys;
 use keel_core::authoring::machine::{MachineEditor, State, machines_in};
 use keel_core::authoring::{Files, UndoHistory};
 use keel_core::base::{Diagnostics, NamedBytes, Result};
 use keel_core::knowledge::Knowledge;
 use keel_core::refuse;
 
-use super::data::KeelProjectData;
+use super::data::{KeelProjectData, encoding_of};
 use super::project::{Project, from_root, resource_path};
 use super::transitions::{from_dictionary, to_dictionary};
 use crate::bridge::{Answer, Any, narrow, strings, text};
@@ -40,7 +39,7 @@ pub struct KeelMachineFile {
 }
 
 fn parse(name: &str, bytes: &[u8]) -> Result<Document> {
-    Document::open(name, bytes, Keys::Names, &mut Diagnostics::default())
+    Document::open_data(name, bytes, encoding_of(name)?, &mut Diagnostics::default())
 }
 
 fn named(name: &str) -> Option<&str> {
@@ -62,7 +61,7 @@ impl KeelMachineFile {
     }
 
     fn record(&mut self) -> Answer {
-        let pushed = self.history.push(&self.document.to_bytes());
+        let pushed = self.history.push(self.document.text().as_bytes());
         if pushed.is_err() {
             self.show_current()?;
         }
@@ -70,7 +69,8 @@ impl KeelMachineFile {
     }
 
     fn show_current(&mut self) -> Answer {
-        self.document = parse(self.document.name(), self.history.current().unwrap_or_default())?;
+        self.document =
+            self.document.with_text(&String::from_utf8_lossy(self.history.current().unwrap_or_default()))?;
         Ok(())
     }
 
@@ -91,7 +91,7 @@ impl KeelMachineFile {
         }
         let (on_disk, mut history) = (Project::open()?.read(name)?, UndoHistory::new(MOST_STEPS, 0));
         let document = parse(name, on_disk.as_deref().unwrap_or(b"{}\n"))?;
-        history.push(&document.to_bytes())?;
+        history.push(document.text().as_bytes())?;
         let machine = machines_in(&document).first().map(text).unwrap_or_default();
         Ok(Gd::from_object(Self { machine, document, history, on_disk, knowledge: None }))
     }
@@ -255,7 +255,7 @@ impl KeelMachineFile {
     /// Whether there are edits to save.
     #[func]
     fn is_modified(&self) -> bool {
-        self.on_disk.as_deref().map_or(self.history.undo_count() > 0, |bytes| Some(bytes) != self.history.current())
+        self.on_disk.as_deref().map_or(self.history.undo_count() > 0, |bytes| bytes != self.document.to_bytes())
     }
 
     /// Whether something else has written the file since it was read or saved.

@@ -39,6 +39,9 @@ pub struct KeelPipeline {
     /// Whether warnings stop the build.
     #[var]
     strict: bool,
+    /// The encoding of sources whose `keel.json` declares none, such as `windows-1252`. Empty means UTF-8.
+    #[var]
+    encoding: GString,
     sources: Sources,
     schemas: Vec<NamedBytes>,
     loaders: Vec<(String, Callable)>,
@@ -178,8 +181,8 @@ impl KeelPipeline {
             own.diagnostics = Diagnostics::default();
             own.schemas.iter().for_each(|schema| _ = pipeline.declare_schema(schema.clone()));
             own.loaders.iter().try_for_each(|(extension, _)| pipeline.accept_extension(extension))?;
-            let baked = own.sources.read_into(pipeline.set_strict(own.strict))?;
-            (baked.filter(|_| own.schemas.is_empty()), own.loaders.clone())
+            pipeline.set_strict(own.strict).set_encoding(own.encoding.to_string().parse()?);
+            (own.sources.read_into(&mut pipeline, own.schemas.is_empty())?, own.loaders.clone())
         };
         let count = pipeline.foreign_files().len();
         for index in 0..count {

@@ -71,13 +71,17 @@ impl Sources {
         Ok(all)
     }
 
-    /// Reads every source into `pipeline`. If all there is is one baked file, that is returned.
-    pub fn read_into(&self, pipeline: &mut Pipeline) -> Result<Option<Knowledge>> {
+    /// Reads every source into `pipeline`. If all there is is one baked file and that `may_open`, it is returned instead.
+    pub fn read_into(&self, pipeline: &mut Pipeline, may_open: bool) -> Result<Option<Knowledge>> {
         let entries = self.expanded()?;
-        let (count, mut baked) = (entries.len(), None);
+        let may_open = may_open && entries.len() == 1;
         for entry in entries {
             match entry {
-                Entry::Path(path, name) => baked = read_path(&path, &name, pipeline)?,
+                Entry::Path(path, name) => match read_path(&path, &name, pipeline)? {
+                    Some(baked) if may_open => return Ok(Some(baked)),
+                    Some(baked) => drop(pipeline.add_sources_of(&baked)),
+                    None => {}
+                },
                 Entry::Memory(source) => drop(pipeline.add(source)),
                 Entry::File(_, file) if Knowledge::is_baked(&file.bytes) => pipeline.add_lone_file(file)?,
                 Entry::File(source, file) => drop(pipeline.add_to_source(&source, file)),
@@ -85,31 +89,30 @@ impl Sources {
                 Entry::Mods(_) => {}
             }
         }
-        Ok(baked.filter(|_| count == 1))
+        Ok(None)
     }
 
     pub fn build(&self, strict: bool, diagnostics: &mut Diagnostics) -> Result<Knowledge> {
         let mut pipeline = Pipeline::new();
-        self.read_into(pipeline.set_strict(strict))?.map_or_else(|| pipeline.build(diagnostics), Ok)
+        self.read_into(pipeline.set_strict(strict), true)?.map_or_else(|| pipeline.build(diagnostics), Ok)
     }
 }
 
+/// A baked file is returned, and anything else is added.
 fn read_path(path: &str, given_name: &str, pipeline: &mut Pipeline) -> Result<Option<Knowledge>> {
     let (folder, name) = files::split(path);
     let named = |usual: &str| if given_name.is_empty() { usual } else { given_name }.to_owned();
     if files::is_folder(path) {
-        let found = files::read_folder(path, |file| pipeline.wants(file))?;
+        let found = files::read_folder(path, |file| pipeline.looks_at(file))?;
         pipeline.add(Source { name: named(name), root: path.into(), files: found });
         return Ok(None);
     }
     let bytes = files::read(path)?;
     if Knowledge::is_baked(&bytes) {
-        let baked = Knowledge::open(&bytes).map_err(|error| error.within(path))?;
-        pipeline.add_sources_of(&baked);
-        return Ok(Some(baked));
+        return Knowledge::open(&bytes).map(Some).map_err(|error| error.within(path));
     }
     if !pipeline.wants(name) {
-        refuse!(InvalidArgument, "{path} is not JSON, CSV, TSV or a baked file, and no loader takes it");
+        refuse!(InvalidArgument, "{path} is not JSON, CSV, TSV, XLSX or a baked file, and no loader takes it");
     }
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     pipeline.add(Source { name: named(stem), root: folder.into(), files: vec![NamedBytes::new(name, bytes)] });

@@ -24,6 +24,10 @@ pub struct KeelMapBuilder {
     /// Whether warnings stop the build.
     #[var]
     pub strict: bool,
+    /// The encoding of the map's text files, such as `windows-1252`. If it is empty they are UTF-8, and a name that
+    /// is not gets a warning.
+    #[var]
+    pub encoding: GString,
     files: Vec<NamedBytes>,
     list: EdgeList,
     terrains: Vec<Terrain>,
@@ -115,6 +119,7 @@ impl KeelMapBuilder {
             wrap: self.wrap,
             lengths_from_centres: self.lengths_from_centers,
             strict: self.strict,
+            encoding: (!self.encoding.is_empty()).then(|| self.encoding.to_string().parse()).transpose()?,
             terrains: self.terrains.clone(),
             knowledge: self.knowledge.as_ref().map(|knowledge| knowledge.bind().shared()),
         };

@@ -66,6 +66,9 @@ pub struct KeelRuntime {
     /// Whether an edge is as long as its provinces' centres are apart, in place of 1.
     #[export]
     pub(super) map_lengths_from_centers: bool,
+    /// The encoding of the map's text files, such as `windows-1252`. Empty means UTF-8.
+    #[export]
+    pub(super) map_encoding: GString,
 
     /// `standard`, `simplified` for months of 30 days, or the name of a being with a `Calendar` aspect.
     #[export_group(name = "Time")]

@@ -111,6 +111,7 @@ impl KeelRuntime {
         let mut builder = KeelMapBuilder::default();
         (builder.knowledge, builder.strict) = (knowledge.clone(), self.strict);
         (builder.wrap, builder.lengths_from_centers) = (self.map_wrap, self.map_lengths_from_centers);
+        builder.encoding = self.map_encoding.clone();
         let map = (!self.map_path.is_empty())
             .then(|| builder.add_source(self.map_path.clone()).and_then(|()| builder.build()));
         Ok(Some(Plan { options, knowledge, map: map.transpose()? }))

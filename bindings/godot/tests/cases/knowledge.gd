@@ -21,6 +21,20 @@ func test_values_keep_their_types() -> void:
 	equal(knowledge.find_being(&"Dragon"), 0)
 
 
+func test_workbooks_and_declared_encodings_are_read() -> void:
+	var pipeline := KeelPipeline.new()
+	pipeline.encoding = "windows-1251"
+	pipeline.add_source("res://data/named/bows.xlsx")
+	var sheet := "id,$concepts,Label\nSword,Item,".to_ascii_buffer()
+	pipeline.add_file("old", "a.csv", sheet + PackedByteArray([0xEC, 0xE5, 0xF7]))
+	var knowledge: KeelKnowledge = pipeline.build()
+	equal(knowledge.get_value(&"Sword", &"Label"), "меч")
+	equal(knowledge.get_int(&"Longbow", &"Damage"), 9)
+	var builder := KeelMapBuilder.new()
+	builder.encoding = "ansi"
+	refused(builder.build, ERR_INVALID_PARAMETER, "`ansi` is no encoding")
+
+
 func test_fields_are_listed_and_read_in_bulk() -> void:
 	var knowledge := KeelKnowledge.from_data({"Imp": {"$Creature": {"Health": {"Max": 1.5}}}})
 	var paths := func(parent: Variant) -> Array:

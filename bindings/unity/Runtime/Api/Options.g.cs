@@ -93,6 +93,9 @@ namespace Keel
         /// <summary>A knowledge whose <c>Terrain</c>, <c>Country</c> and <c>Province</c> beings fill the map, or zero. The map keeps what it needs, so the handle may be destroyed afterwards.</summary>
         public Knowledge? Knowledge { get; set; }
 
+        /// <summary>The encoding of the map's text files, such as <c>windows-1252</c>. With null they are UTF-8, and a name that is not gets a warning. A byte-order mark outweighs it.</summary>
+        public string? Encoding { get; set; }
+
         internal KeelMapOptions ToNative(Arena arena)
         {
             var raw = new KeelMapOptions { struct_size = (uint)sizeof(KeelMapOptions) };
@@ -100,6 +103,7 @@ namespace Keel
             raw.lengths_from_centres = Calls.Flag(LengthsFromCenters);
             raw.strict = Calls.Flag(IsStrict);
             raw.knowledge = Knowledge?.Handle ?? 0;
+            raw.encoding = arena.Text(Encoding, out raw.encoding_length);
             Complete(ref raw, arena);
             return raw;
         }

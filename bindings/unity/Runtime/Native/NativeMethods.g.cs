@@ -3926,6 +3926,15 @@ namespace Keel.Native
         ///  A flag: warnings are errors.
         /// </summary>
         public uint strict;
+        /// <summary>
+        ///  The encoding of sources whose `keel.json` declares none, such as `windows-1252`, or null for UTF-8.
+        ///  A byte-order mark outweighs it.
+        /// </summary>
+        public byte* encoding;
+        /// <summary>
+        ///  The bytes in `encoding`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr encoding_length;
     }
 
     /// <summary>
@@ -4136,6 +4145,15 @@ namespace Keel.Native
         ///  How many `terrains` there are.
         /// </summary>
         public System.UIntPtr terrain_count;
+        /// <summary>
+        ///  The encoding of the map's text files, such as `windows-1252`. With null they are UTF-8, and a
+        ///  name that is not gets a warning. A byte-order mark outweighs it.
+        /// </summary>
+        public byte* encoding;
+        /// <summary>
+        ///  The bytes in `encoding`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr encoding_length;
     }
 
     /// <summary>

@@ -21,8 +21,16 @@ namespace Keel.Unity
         [SerializeField]
         private string errors = "";
 
+        [SerializeField, HideInInspector]
+        private string mapEncoding = "";
+
         /// <summary>Why it could not be baked; empty if it was.</summary>
         public string Errors => errors;
+
+        internal string MapEncoding
+        {
+            set => mapEncoding = value;
+        }
 
         /// <summary>Opens the knowledge, without parsing.</summary>
         public Knowledge OpenKnowledge(Schema? schema = null) => Knowledge.Open(Sound().baked, schema);
@@ -32,7 +40,9 @@ namespace Keel.Unity
 
         /// <summary>Makes the map.</summary>
         public ProvinceMap LoadMap(MapOptions? options = null) => Sound().mapFiles.Length > 0
-            ? ProvinceMap.Load(Array.ConvertAll(mapFiles, file => new DataFile(file.name, file.bytes)), options)
+            ? ProvinceMap.Load(
+                Array.ConvertAll(mapFiles, file => new DataFile(file.name, file.bytes)),
+                (options ?? new MapOptions()).OrEncoding(mapEncoding))
             : throw new InvalidOperationException($"{name}.keeldata names no map.");
 
         internal void Fill(byte[] knowledge, IEnumerable<DataFile> map, string faults)

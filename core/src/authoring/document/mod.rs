@@ -8,20 +8,21 @@ mod path;
 mod tree;
 mod trivia;
 
-use encoding::{Encoding, mixed_encodings};
+use encoding::Form;
 pub use path::JsonPath;
 use tree::Node;
 
 use super::json::{Json, Keys, Style, decode, read_whole, refusal};
 use crate::base::text::TextFile;
-use crate::base::{Diagnostics, Place, Result};
+use crate::base::{Diagnostic, Diagnostics, Encoding, Place, Result};
+use crate::knowledge::HOW_TO_DECLARE;
 
 /// A JSON file under edit. A refused edit changes nothing.
 #[derive(Clone, Debug)]
 pub struct Document {
     name: String,
     keys: Keys,
-    encoding: Encoding,
+    encoding: Form,
     style: Style,
     before: String,
     /// None in a file of blanks and comments.
@@ -37,18 +38,41 @@ pub struct View<'a> {
 }
 
 impl Document {
-    /// Reads a file in any encoding that data files may have. A fault in its syntax goes to `diagnostics` too.
+    /// Reads a file that is UTF-8 or has a byte-order mark. A fault in it goes to `diagnostics` too.
     pub fn open(name: &str, bytes: &[u8], keys: Keys, diagnostics: &mut Diagnostics) -> Result<Self> {
-        let file = decode(name, bytes, diagnostics)?;
+        Self::read(
+            &decode(name, bytes, Encoding::default(), "", diagnostics)?,
+            Form::of(bytes, Encoding::default()),
+            keys,
+            diagnostics,
+        )
+    }
+
+    /// Reads a data file of a source with this encoding. A fault in it goes to `diagnostics` too.
+    pub fn open_data(name: &str, bytes: &[u8], declared: Encoding, diagnostics: &mut Diagnostics) -> Result<Self> {
+        let (file, form) = (decode(name, bytes, declared, HOW_TO_DECLARE, diagnostics)?, Form::of(bytes, declared));
+        // Some encodings have two spellings for one letter.
+        if form.encode(file.text()) != bytes {
+            let message = "the file would not be written back as it is, so it cannot be edited; save it as UTF-8 with a byte-order mark";
+            return Err(refusal(Diagnostic::error("bad-encoding", Place::file(name), message), diagnostics));
+        }
+        Self::read(&file, form, Keys::Names, diagnostics)
+    }
+
+    /// The same file with an earlier [`text`](Self::text), for undo.
+    pub fn with_text(&self, text: &str) -> Result<Self> {
+        Self::read(&TextFile::new(&self.name, text), self.encoding, self.keys, &mut Diagnostics::default())
+    }
+
+    fn read(file: &TextFile<'_>, encoding: Form, keys: Keys, diagnostics: &mut Diagnostics) -> Result<Self> {
         let text = file.text();
-        let (span, root) = read_whole(&file, diagnostics, |parser| match parser.is_at_end()? {
+        let (span, root) = read_whole(file, diagnostics, |parser| match parser.is_at_end()? {
             true => Ok((text.len()..text.len(), None)),
             false => Node::read(parser, text).map(|(start, root)| (start..parser.span().end, Some(root))),
         })?;
-        let encoding = Encoding::of(text, bytes).ok_or_else(|| refusal(mixed_encodings(&file, bytes), diagnostics))?;
         let style = Style { is_ascii: !encoding.is_unicode(), ..style_of(text, &text[span.clone()], root.as_ref()) };
         let [before, after] = [&text[..span.start], &text[span.end..]].map(str::to_owned);
-        Ok(Self { name: name.to_owned(), keys, encoding, style, before, root, after })
+        Ok(Self { name: file.name().to_owned(), keys, encoding, style, before, root, after })
     }
 
     /// The name that messages show.

@@ -7,8 +7,8 @@ use crate::authoring::files::{Files, join};
 use crate::authoring::json::Json;
 use crate::authoring::settings::{Delivery, Location, Settings};
 use crate::base::names::same;
-use crate::base::{Diagnostics, NamedBytes, Result};
-use crate::knowledge::{Knowledge, Pipeline, Source};
+use crate::base::{Diagnostics, Encoding, NamedBytes, Result};
+use crate::knowledge::{Knowledge, Pipeline, Source, declared_encoding};
 
 const OUTPUT_KEYS: [&str; 3] = ["bakedFile", "codeFile", "schemaFile"];
 
@@ -40,6 +40,7 @@ impl DataTool {
         let defaults = Json::object([
             ("sources", Json::List(Vec::new())),
             ("strict", false.into()),
+            ("encoding", "".into()),
             ("bakedFile", baked_file.into()),
             ("codeFile", code_file.into()),
             ("codeName", "Game".into()),
@@ -60,11 +61,17 @@ impl DataTool {
         let value = settings.load(files, &mut Diagnostics::default())?;
         let mut pipeline = Pipeline::new();
         pipeline.set_strict(is_strict(&value));
+        match text(&value, "encoding").parse() {
+            Ok(encoding) => _ = pipeline.set_encoding(encoding),
+            Err(refusal) => {
+                diagnostics.push(settings.fault(files, &JsonPath::ROOT.key("encoding"), refusal.message())?)
+            }
+        }
         for (index, source) in value.get("sources").map_or(&[][..], Json::items).iter().enumerate() {
             let path = plain_input(source.as_text().unwrap_or_default());
             let fault = if path.is_empty() {
                 format!("a source is the path of a folder or a file, not {source}")
-            } else if let Some(below) = files.read_folder(&path, &|name| pipeline.wants(name))? {
+            } else if let Some(below) = files.read_folder(&path, &|name| pipeline.looks_at(name))? {
                 pipeline.add(Source::folder(&path, below));
                 continue;
             } else if let Some(bytes) = files.read(&path)? {
@@ -76,6 +83,19 @@ impl DataTool {
             diagnostics.push(settings.fault(files, &JsonPath::ROOT.key("sources").index(index), &fault)?);
         }
         Ok(pipeline)
+    }
+
+    /// The encoding that is declared for a data file of the project: by the nearest `keel.json` above it, unless the
+    /// file is a source by itself, or else by the generator's settings.
+    pub fn encoding_of(files: &dyn Files, settings: &Settings, path: &str) -> Result<Encoding> {
+        let value = settings.load(files, &mut Diagnostics::default()).unwrap_or(Json::Null);
+        let is_lone = sources(&value).iter().any(|source| source == path);
+        for folder in path.rmatch_indices('/').map(|(end, _)| &path[..=end]).chain([""]).filter(|_| !is_lone) {
+            if let Some(encoding) = files.read(&format!("{folder}keel.json"))?.as_deref().and_then(declared_encoding) {
+                return Ok(encoding);
+            }
+        }
+        text(&value, "encoding").parse()
     }
 
     pub(super) fn run(self, files: &dyn Files, settings: &Settings, step: &mut Step) -> Result<()> {

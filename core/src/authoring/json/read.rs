@@ -3,7 +3,7 @@
 use super::{Json, Keys, Number};
 use crate::authoring::limits::JSON_BYTES;
 use crate::base::text::TextFile;
-use crate::base::{Diagnostic, Diagnostics, Place, Result};
+use crate::base::{Diagnostic, Diagnostics, Encoding, Place, Result};
 use crate::knowledge::jsonc::{Parsed, Parser, SyntaxError, Token};
 use crate::{error, refuse};
 
@@ -24,13 +24,19 @@ pub fn refusal(fault: Diagnostic, diagnostics: &mut Diagnostics) -> crate::base:
 }
 
 /// Decodes a file within the limit on size.
-pub fn decode<'a>(name: &str, bytes: &'a [u8], diagnostics: &mut Diagnostics) -> Result<TextFile<'a>> {
+pub fn decode<'a>(
+    name: &str,
+    bytes: &'a [u8],
+    declared: Encoding,
+    how: &str,
+    diagnostics: &mut Diagnostics,
+) -> Result<TextFile<'a>> {
     if bytes.len() > JSON_BYTES {
         let message = format!("this is longer than the limit of {JSON_BYTES} bytes");
         diagnostics.push(Diagnostic::error("limit", Place::file(name), message));
         refuse!(LimitExceeded, "{name} is longer than the limit of {JSON_BYTES} bytes");
     }
-    TextFile::decode(name, bytes).map_err(|fault| refusal(*fault, diagnostics))
+    TextFile::decode(name, bytes, declared, how).map_err(|fault| refusal(*fault, diagnostics))
 }
 
 /// Runs `read`, and refuses a text that has a fault or goes on after it.
@@ -52,7 +58,7 @@ pub fn read_whole<'a, T>(
 /// Refuses bytes that are neither one value nor blank.
 pub fn check_syntax(name: &str, bytes: &[u8]) -> Result<()> {
     let dropped = &mut Diagnostics::default();
-    read_whole(&decode(name, bytes, dropped)?, dropped, |parser| match parser.is_at_end()? {
+    read_whole(&decode(name, bytes, Encoding::default(), "", dropped)?, dropped, |parser| match parser.is_at_end()? {
         true => Ok(()),
         false => parser.value().and_then(|token| parser.skip(&token)),
     })

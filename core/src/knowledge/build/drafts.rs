@@ -14,9 +14,10 @@ use super::{json, sheet};
 use crate::base::{Diagnostics, Result, threads};
 use crate::knowledge::flat::{FileRecord, Flat, HOST, Node, Passage, SourceRecord, Span, role, tag};
 use crate::knowledge::index::GROUP;
+use crate::knowledge::inputs::Inputs;
 use crate::knowledge::pipeline::stem;
 use crate::knowledge::schema::DeclaredConcept;
-use crate::knowledge::{Action, Form, Knowledge, Member, Pipeline, Type, limits};
+use crate::knowledge::{Action, Form, Knowledge, Member, Type, limits};
 use crate::refuse;
 
 /// The arena of what parents pass on. Arena 0 is the schema, and each batch has one after that.
@@ -82,7 +83,7 @@ pub fn link_names(arenas: &mut [Vec<Node>], indexes: &[Vec<u32>], find: impl Fn(
 
 impl<'a> Drafts<'a> {
     /// Orders the sources, and lays their files end to end.
-    pub fn new(pipeline: &'a Pipeline, diagnostics: &mut Diagnostics) -> Result<Self> {
+    pub fn new(pipeline: &'a Inputs<'_>, diagnostics: &mut Diagnostics) -> Result<Self> {
         if pipeline.inputs.len() > limits::SOURCES {
             refuse!(LimitExceeded, "there are more sources than the limit of {}", limits::SOURCES);
         }
@@ -90,7 +91,7 @@ impl<'a> Drafts<'a> {
         let (mut flat, mut texts, mut table) = (Flat::default(), Vec::new(), KeyTable::default());
         table.intern(&mut flat.keys, &mut flat.text, "");
         let of_sources =
-            (0..).zip(&sources).flat_map(|(index, it)| it.input.files.values().map(move |file| (index, file)));
+            (0..).zip(&sources).flat_map(|(index, it)| it.input.files.iter().map(move |file| (index, file)));
         let mut end = 1;
         for (source, file) in pipeline.schemas.iter().map(|file| (HOST, file)).chain(of_sources) {
             let Ok(text) = file.text.as_ref().inspect_err(|&fault| diagnostics.push(*fault.clone())) else { continue };
@@ -230,8 +231,8 @@ impl<'a> Drafts<'a> {
     fn read(&self, file: usize, batch: &mut Batch) {
         let (record, text) = (&self.flat().files[file], &self.knowledge.texts[file]);
         let (base, before) = (record.extent.start, batch.entries.len());
-        if record.role == role::SHEET {
-            sheet::read_file(self, batch, text, base, file as u32);
+        if role::SHEETS.contains(&record.role) {
+            sheet::read_file(self, batch, text, record, file as u32);
         } else if let Some(message) = json::misplaced_manifest(text.name()).filter(|_| record.source != HOST) {
             batch.faults.error("bad-manifest", base, message);
         } else {

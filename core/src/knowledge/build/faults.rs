@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::base::names::{same, suggest};
 use crate::base::{Diagnostic, Diagnostics, Place, Severity};
 use crate::knowledge::Knowledge;
-use crate::knowledge::flat::Node;
+use crate::knowledge::flat::{Node, role};
 use crate::knowledge::limits::DIAGNOSTICS;
 
 /// Names that one [`Faults`] compares for suggestions, so that many faults among many names still end soon.
@@ -113,6 +113,8 @@ impl Faults {
         diagnostics: &mut Diagnostics,
     ) {
         let mut list = std::mem::take(&mut self.list);
+        // Nobody wrote a migration's values, so nobody can act on a warning about them.
+        list.retain(|fault| fault.severity == Severity::Error || knowledge.flat.role_at(fault.at) != Some(role::KEPT));
         list.sort_by_key(|fault| fault.at);
         self.compared = 0;
         for Fault { severity, code, at, mut message, suggestion, other, unknown_being } in list {
@@ -121,7 +123,11 @@ impl Faults {
             }
             let near_being = |name: String| self.suggest(&name, beings.clone().filter(|other| !same(other, &name)));
             let suggestion = suggestion.or_else(|| unknown_being.and_then(near_being));
-            diagnostics.push(Diagnostic { severity, code, message, place: knowledge.place(at), suggestion });
+            diagnostics.push(Diagnostic {
+                severity,
+                suggestion,
+                ..Diagnostic::error(code, knowledge.place(at), message)
+            });
         }
         for severity in [Severity::Error, Severity::Warning].into_iter().filter(|&it| self.unlisted[it as usize] > 0) {
             let message = format!("more {severity}s follow, past the limit of {DIAGNOSTICS} that are listed");

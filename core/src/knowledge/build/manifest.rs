@@ -2,12 +2,12 @@
 
 use crate::base::names::{same, suggest};
 use crate::base::text::TextFile;
-use crate::base::{Diagnostic, Diagnostics, Place};
+use crate::base::{Diagnostic, Diagnostics, Encoding, Place};
 use crate::knowledge::flat::role;
+use crate::knowledge::inputs::Input;
 use crate::knowledge::jsonc::{Parsed, Parser, Token};
-use crate::knowledge::pipeline::Input;
 
-const KEYS: [&str; 6] = ["name", "version", "depends", "after", "priority", "policy"];
+const KEYS: [&str; 7] = ["name", "version", "depends", "after", "priority", "policy", "$$encoding"];
 
 /// How a source's entry for a being combines with the earlier ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +39,7 @@ pub struct Manifest {
     pub predecessors: Vec<Predecessor>,
     pub priority: i64,
     pub policy: Policy,
+    encoding: Option<Encoding>,
 }
 
 struct Reader<'a> {
@@ -75,9 +76,10 @@ impl Reader<'_> {
             }
             // Other keys, such as an author, are the game's own, unless they are Keel's later ones or look like a slip.
             let stem = || KEYS.into_iter().find(|known| known.len() > 5 && key.to_lowercase().starts_with(&known[..6]));
-            if key.starts_with("$$") {
+            if known.is_none() && key.starts_with("$$") {
                 let message = format!("`{key}` is not a key that this version of Keel knows");
-                self.diagnostics.push(Diagnostic::error("bad-manifest", self.place(), message));
+                let near = suggest(&key, KEYS).filter(|near| near.starts_with("$$"));
+                self.diagnostics.push(Diagnostic::error("bad-manifest", self.place(), message).suggesting(near));
             } else if let (None, Some(near)) = (known, suggest(&key, KEYS).filter(|_| key.len() > 4).or_else(stem)) {
                 let fault = Diagnostic::warning("unknown-key", self.place(), format!("`{key}` has no effect"));
                 self.diagnostics.push(fault.suggesting(Some(near)));
@@ -104,12 +106,20 @@ impl Reader<'_> {
                     self.diagnostics.push(Diagnostic::error("bad-manifest", self.place(), message).suggesting(near));
                 }
             },
+            ("$$encoding", Token::Text(label)) => match label.parse() {
+                Ok(encoding) => self.manifest.encoding = Some(encoding),
+                Err(refusal) => {
+                    self.diagnostics.push(Diagnostic::error("bad-manifest", self.place(), refusal.message()))
+                }
+            },
             ("depends" | "after", token) => {
                 let required = key == "depends";
                 self.manifest.predecessors.retain(|earlier| earlier.required != required);
                 self.predecessors(token, required)?;
             }
-            ("name" | "version" | "policy", token) => self.refuse(&token, &format!("`{key}` takes text"))?,
+            ("name" | "version" | "policy" | "$$encoding", token) => {
+                self.refuse(&token, &format!("`{key}` takes text"))?
+            }
             ("priority", token) => self.refuse(&token, "`priority` takes a whole number")?,
             (_, token) => self.parser.skip(&token)?,
         }
@@ -135,8 +145,16 @@ impl Reader<'_> {
 }
 
 pub fn read(input: &Input, diagnostics: &mut Diagnostics) -> Manifest {
-    let file = input.files.values().rfind(|file| file.role == role::MANIFEST).and_then(|file| file.text.as_ref().ok());
-    let Some(file) = file else { return Manifest::default() };
+    let file = input.files.iter().rfind(|file| file.role == role::MANIFEST).and_then(|file| file.text.as_ref().ok());
+    file.map(|file| read_file(file, diagnostics)).unwrap_or_default()
+}
+
+/// The `$$encoding` in a manifest's bytes, whose other text may be in that encoding itself.
+pub fn declared_encoding(bytes: &[u8]) -> Option<Encoding> {
+    read_file(&TextFile::decode_lossy("", bytes, Encoding::default(), "").0, &mut Diagnostics::default()).encoding
+}
+
+fn read_file(file: &TextFile<'_>, diagnostics: &mut Diagnostics) -> Manifest {
     let mut reader = Reader { file, parser: Parser::new(file.text()), manifest: Manifest::default(), diagnostics };
     let fault = reader.read().err().map(|fault| (fault.at, fault.message));
     let commas = reader.parser.missing_commas().iter().map(|&at| (at, "a comma is missing".to_owned()));

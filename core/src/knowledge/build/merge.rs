@@ -273,6 +273,9 @@ impl<'a> Merger<'a> {
     #[inline]
     fn supersede(&mut self, base: Option<Node>, value: &Node) -> Node {
         let Some(base) = base else { return *value };
+        if base.tag == tag::LIST && self.entry.is_some() {
+            super::header::refuse_path_into_list(self.drafts, value, &mut self.scratch.faults);
+        }
         if self.is_own(&base) {
             self.warn_of_clash(&base, value);
         }

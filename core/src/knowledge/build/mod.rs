@@ -11,6 +11,7 @@ mod conflicts;
 mod drafts;
 mod emit;
 pub(super) mod faults;
+mod header;
 mod inherit;
 mod items;
 mod json;
@@ -33,13 +34,16 @@ use self::assemble::Assembler;
 use self::drafts::Drafts;
 use self::emit::{Emitter, Output};
 use self::faults::Faults;
+pub(super) use self::header::names_beings;
 pub(crate) use self::json::is_json_schema;
+pub(crate) use self::manifest::declared_encoding;
 use self::merge::{Merger, Scratch};
 use self::roster::Roster;
 use self::targets::Targets;
 use super::flat::role;
 use super::index::GROUP;
-use super::{Form, Knowledge, Pipeline, limits, schema};
+use super::inputs::Inputs;
+use super::{Form, Knowledge, limits, schema};
 use crate::base::{Diagnostic, Diagnostics, Error, Place, Result, threads};
 use crate::refuse;
 
@@ -87,27 +91,27 @@ fn describe_cycle<'a>(members: impl Iterator<Item = &'a str>) -> String {
 
 /// Builds as much as it can. The result is sound only if `diagnostics` has no error.
 pub(super) fn run(
-    pipeline: &Pipeline,
+    inputs: &Inputs<'_>,
     diagnostics: &mut Diagnostics,
     progress: &(dyn Fn(u32) + Sync),
 ) -> Result<Knowledge> {
-    stages(pipeline, limits::SPARE_VALUES, diagnostics, progress).inspect_err(|refusal: &Error| {
+    stages(inputs, limits::SPARE_VALUES, diagnostics, progress).inspect_err(|refusal: &Error| {
         diagnostics.push(Diagnostic::error("limit", Place::default(), refusal.message()));
     })
 }
 
 fn stages(
-    pipeline: &Pipeline,
+    inputs: &Inputs<'_>,
     spare_values: usize,
     diagnostics: &mut Diagnostics,
     progress: &(dyn Fn(u32) + Sync),
 ) -> Result<Knowledge> {
     let mut faults = Faults::default();
-    let mut drafts = Drafts::new(pipeline, diagnostics)?;
+    let mut drafts = Drafts::new(inputs, diagnostics)?;
     let limit = (spare_values + drafts.input_bytes).min(limits::VALUES);
     let budget = Budget { spent: AtomicUsize::new(0), limit };
 
-    drafts.load(&[role::JSON, role::LOADED], &mut faults, &|percent| progress(percent / 2));
+    drafts.load(&[role::JSON, role::LOADED, role::KEPT], &mut faults, &|percent| progress(percent / 2));
     drafts.settle_declared_spellings(&mut faults);
     let host_end = drafts.host_end();
     if host_end > 1 {
@@ -116,7 +120,7 @@ fn stages(
     let host_types = std::mem::take(&mut drafts.root_type);
     settle_schema(&mut drafts, u32::MAX, &budget, &mut faults);
     drafts.hold_to(&host_types, &mut faults);
-    drafts.load(&[role::SHEET], &mut faults, &|_| {});
+    drafts.load(&role::SHEETS, &mut faults, &|_| {});
     drafts.refuse_stray_renames(&mut faults);
     let targets = Targets::settle(&mut drafts, &mut faults);
     drafts.settle_spellings(&mut faults);
@@ -234,6 +238,7 @@ fn emit_piece(
 mod tests {
     use super::*;
     use crate::base::{ErrorKind, NamedBytes};
+    use crate::knowledge::Pipeline;
 
     #[test]
     fn data_that_multiplies_is_refused_however_it_does() {
@@ -250,7 +255,9 @@ mod tests {
         ] {
             let mut pipeline = Pipeline::new();
             pipeline.add_source("s", vec![NamedBytes::new("a.json", json)]);
-            let refusal = stages(&pipeline, 10_000, &mut Diagnostics::default(), &|_| {}).unwrap_err();
+            let refusal =
+                stages(&pipeline.inputs(&mut Diagnostics::default()), 10_000, &mut Diagnostics::default(), &|_| {})
+                    .unwrap_err();
             assert!(
                 refusal.kind() == ErrorKind::LimitExceeded && refusal.message().contains("inheritance and defaults")
             );

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use super::manifest::{Manifest, Policy, Predecessor, read};
 use crate::base::names::{NameTable, suggest};
 use crate::base::{Diagnostic, Diagnostics};
-use crate::knowledge::pipeline::Input;
+use crate::knowledge::inputs::Input;
 
 /// A source in its place in the order.
 pub struct Ordered<'a> {

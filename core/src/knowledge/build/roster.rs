@@ -6,7 +6,7 @@ use super::manifest::Policy;
 use super::targets::Targets;
 use crate::base::BeingId;
 use crate::base::names::same;
-use crate::knowledge::flat::{Flat, Node, Span, by_id, tag};
+use crate::knowledge::flat::{Flat, Node, Span, by_id, role, tag};
 use crate::knowledge::index::{GROUP, NameIndex};
 
 /// An entry, and how it combines with the being's earlier ones.
@@ -155,7 +155,10 @@ impl Roster {
             drafts.warn_of_clash(name, (previous, previous.extent.start), (entry, entry.extent.start), faults);
         }
         let mut policy = drafts.sources[drafts.source_of(entry) as usize].policy;
-        if matches!(policy, Policy::Overlay | Policy::Replace) && (entry.is_patch || drafts.inherits_itself(entry)) {
+        let is_kept = drafts.flat().files[entry.file as usize].role == role::KEPT;
+        if is_kept
+            || matches!(policy, Policy::Overlay | Policy::Replace) && (entry.is_patch || drafts.inherits_itself(entry))
+        {
             policy = Policy::Patch;
         }
         let turns = &mut self.beings[being].turns;

@@ -1,23 +1,19 @@
-//! Reads a CSV or TSV file into a [`Batch`]: a row for each being, and a column for each field.
+//! Reads a sheet into a [`Batch`]: a row for each being, and a column for each field.
 
 use foldhash::HashMap;
 
 use super::batch::{Batch, directive};
-use super::cells::{Cell, ColumnTally};
+use super::cells::{Cell, Column};
 use super::drafts::Drafts;
+use super::header::{self, INTO_A_LIST, has_key, is_commented, key_columns};
 use super::keys::{BEING_DIRECTIVES, Meaning};
-use crate::base::decimal_marks::{DOUBTFUL_NUMBER, DecimalMarks};
 use crate::base::names::same;
-use crate::base::sheet::{Dialect, Row, Sheet, UNCLOSED, is_failed_formula};
 use crate::base::text::TextFile;
-use crate::knowledge::flat::{Node, Span, tag};
+use crate::knowledge::Form;
+use crate::knowledge::flat::{FileRecord, Node, Span, role, tag};
 use crate::knowledge::limits::{DEPTH, SPARE_VALUES};
-use crate::knowledge::{Form, Type};
+use crate::sheet::{Dialect, Held, Row, Sheet, UNCLOSED, is_failed_formula};
 
-/// In falling preference.
-const KEY_COLUMNS: [&str; 3] = ["$key", "key", "id"];
-
-#[derive(Clone, Copy)]
 enum Purpose<'a> {
     /// The key, a note, or a column whose fault is reported.
     Ignored,
@@ -25,7 +21,7 @@ enum Purpose<'a> {
     Concepts,
     Directive(u8),
     /// An index of [`Reader::branches`].
-    Field(usize, Option<&'a Type>),
+    Field(usize, Box<Column<'a>>),
 }
 
 /// One part of the columns' paths. Branch 0 is the being.
@@ -44,26 +40,12 @@ struct Reader<'a> {
     drafts: &'a Drafts<'a>,
     batch: &'a mut Batch,
     base: u32,
-    decimal_comma: bool,
-    marks: DecimalMarks<u32>,
-    columns: Vec<(Purpose<'a>, ColumnTally)>,
+    role: u32,
+    separator: u8,
+    columns: Vec<Purpose<'a>>,
     branches: Vec<Branch>,
     by_name: HashMap<(usize, u32), usize>,
     directives: Vec<Node>,
-}
-
-fn key_column(row: Row<'_>) -> Option<usize> {
-    let column = KEY_COLUMNS.iter().find_map(|title| row.cells().position(|cell| same(cell, title)));
-    // `#` alone heads a column of row numbers.
-    column.filter(|_| !row.is_marked() || row.cell(0) == "#")
-}
-
-/// Whether a row below a header starts another table. A being that is only called `Key` does not.
-fn is_next_header(row: Row<'_>, header: Row<'_>, key: usize) -> bool {
-    let is_directive = |cell: &str| cell.starts_with('$') && Meaning::of(cell) != Meaning::Concept;
-    let is_title = |(index, cell): (usize, &str)| index != key && !cell.is_empty() && same(cell, header.cell(index));
-    let is_repeat = || same(row.cell(key), header.cell(key)) && row.cells().enumerate().any(is_title);
-    (row.cells().any(is_directive) || is_repeat()) && key_column(row).is_some()
 }
 
 fn is_colour(cell: &str) -> bool {
@@ -71,58 +53,61 @@ fn is_colour(cell: &str) -> bool {
     cell.strip_prefix('#').is_some_and(|digits| [3, 6, 8].contains(&digits.len()) && is_hex(digits))
 }
 
-pub fn read_file(drafts: &Drafts<'_>, batch: &mut Batch, text: &TextFile<'_>, base: u32, file: u32) {
-    let dialect = Dialect { is_header: &|row| key_column(row).is_some(), keeps_doubtful_rows: true };
-    let sheet = match Sheet::parse_at(text, dialect) {
-        Ok(sheet) => sheet,
-        Err(at) => {
-            batch.faults.error("unclosed-quote", base + at as u32, UNCLOSED.to_owned());
-            batch.is_incomplete = true;
-            return;
-        }
-    };
-    let mut rows = sheet.rows().filter(|row| !row.is_empty());
-    let first = rows.clone().find(|row| !row.is_marked());
-    let mut next = rows.find(|&row| key_column(row).is_some());
-    if let (Some(first), None) = (first, next) {
+pub fn read_file(drafts: &Drafts<'_>, batch: &mut Batch, text: &TextFile<'_>, record: &FileRecord, file: u32) {
+    let (base, role) = (record.extent.start, record.role);
+    // To Keel 0.1, every line that starts with `# ` was a comment.
+    let is_skipped = |row: Row<'_>| role == role::OLD_SHEET && is_commented(row);
+    let is_header = |row: Row<'_>| has_key(row) && !is_skipped(row);
+    let dialect = Dialect { is_header: &is_header, keeps_doubtful_rows: true, may_use_spaces: false };
+    let sheet =
+        match if role == role::WORKSHEET { Ok(Sheet::of_worksheet(text)) } else { Sheet::parse_at(text, dialect) } {
+            Ok(sheet) => sheet,
+            Err(at) => {
+                batch.faults.error("unclosed-quote", base + at as u32, UNCLOSED.to_owned());
+                batch.is_incomplete = true;
+                return;
+            }
+        };
+    let rows: Vec<_> = sheet.rows().filter(|row| !row.is_empty()).collect();
+    let header =
+        if role == role::OLD_SHEET { rows.iter().position(|&row| is_header(row)) } else { header::find(&rows) };
+    if let (Some(first), None) = (rows.iter().find(|row| !row.is_marked()), header) {
         let message = "no row names the columns; one of them must be `$key`, `key` or `id`".to_owned();
         batch.faults.error("missing-key", base + first.span(0).start as u32, message);
         batch.is_incomplete = true;
     }
     let most_values = batch.nodes.len() + SPARE_VALUES / 32 + text.text().len();
-    while let Some(header) = next {
+    let mut rest = &rows[header.unwrap_or(rows.len())..];
+    while let Some((&header, below)) = rest.split_first() {
         let (columns, by_name, directives) = Default::default();
-        let (decimal_comma, branches) = (sheet.separator() != b',', vec![Branch::default()]);
-        let marks = DecimalMarks::new(sheet.separator());
-        let mut reader = Reader { drafts, batch, base, decimal_comma, marks, columns, branches, by_name, directives };
-        next = reader.table(header, &mut rows, file, most_values);
-        reader.report_doubts();
+        let (separator, branches) = (sheet.separator(), vec![Branch::default()]);
+        let mut reader = Reader { drafts, batch, base, role, separator, columns, branches, by_name, directives };
+        rest = reader.table(header, below, file, most_values);
     }
 }
 
 impl<'a> Reader<'a> {
-    /// Reads the rows below a header, and returns the header of the next table, if there is one.
-    fn table<'r>(
-        &mut self,
-        header: Row<'r>,
-        rows: &mut impl Iterator<Item = Row<'r>>,
-        file: u32,
-        most_values: usize,
-    ) -> Option<Row<'r>> {
-        let key = key_column(header)?;
+    /// Reads the rows below a header, and returns those from the next table's header on.
+    fn table<'r, 's>(&mut self, header: Row<'r>, below: &'s [Row<'r>], file: u32, most_values: usize) -> &'s [Row<'r>] {
+        let Some(key) = self.key_column(header) else { return &[] };
         for index in 0..header.cells().len() {
-            let is_ignored = index == key || header.cell(index) == "#";
-            let purpose = if is_ignored { Purpose::Ignored } else { self.purpose(self.cell(header, index)) };
-            self.columns.push((purpose, ColumnTally::default()));
+            let title = Cell { text: header::title(header, index), ..self.cell(header, index) };
+            let purpose = if index == key || title.text == "#" { Purpose::Ignored } else { self.purpose(title) };
+            self.columns.push(purpose);
         }
         // Long sheets repeat their header.
         let is_repeat = |row: &Row<'_>| row.cell(key) == header.cell(key) && row.cells().eq(header.cells());
-        for row in rows.filter(|row| !is_repeat(row)) {
-            if is_next_header(row, header, key) {
-                return Some(row);
-            } else if !row.is_marked() || (key > 0 && is_colour(row.cell(0))) {
+        // Below a plain header, one that starts with `#` may as well be an earlier draft.
+        let may_be_header = |row: Row<'_>| !is_commented(row) || is_commented(header);
+        let is_next = |row: &Row<'_>| !is_repeat(row) && may_be_header(*row) && header::is_next(*row, header, key);
+        let (rows, rest) = below.split_at(below.iter().position(is_next).unwrap_or(below.len()));
+        let rows = rows.iter().filter(|row| !is_repeat(row));
+        let is_being = |row: &Row<'_>| !row.is_marked() || (key > 0 && is_colour(row.cell(0)));
+        rows.clone().filter(|row| is_being(row)).for_each(|&row| self.note(row));
+        for &row in rows {
+            if is_being(&row) {
                 self.row(row, key, file);
-            } else if row.cells().skip(1).any(|cell| !cell.is_empty()) {
+            } else if self.is_doubtful_comment(row, header, key) {
                 let message = "this row starts with `#`, so it is passed over; to keep it, put that cell in quotes or \
                                in a later column, and to make it a comment, put a space after the `#`";
                 self.batch.faults.warning("commented-row", self.cell(row, 0).extent.start, message.to_owned());
@@ -131,24 +116,56 @@ impl<'a> Reader<'a> {
                 let message = format!("this sheet's paths make more than the limit of {most_values} values");
                 self.batch.faults.error("limit", self.base, message);
                 self.batch.is_incomplete = true;
-                break;
+                return &[];
             }
         }
+        for purpose in &self.columns {
+            if let Purpose::Field(_, column) = purpose {
+                column.report(&mut self.batch.faults);
+            }
+        }
+        rest
+    }
+
+    /// Whether a row that starts with `#` may have been meant as a being, or as the header of another table.
+    fn is_doubtful_comment(&self, row: Row<'_>, header: Row<'_>, key: usize) -> bool {
+        let is_prose = row.cell(0).starts_with("##") || row.cell(0).starts_with("# ");
+        row.cells().skip(1).any(|cell| !cell.is_empty()) && (!is_prose || header::is_next(row, header, key))
+    }
+
+    /// None after an error.
+    fn key_column(&mut self, header: Row<'_>) -> Option<usize> {
+        let mut candidates = key_columns(header);
+        let key = candidates.next()?;
+        let is_clear = |other: usize| header.title(key).starts_with('$') && !header.title(other).starts_with('$');
+        let Some(other) = candidates.find(|&other| !is_clear(other) && self.role != role::OLD_SHEET) else {
+            return Some(key);
+        };
+        let [one, other] = [key.min(other), key.max(other)].map(|index| self.cell(header, index));
+        let message =
+            format!("both `{}` and `{}` could name the beings; head the one that does `$key`", one.text, other.text);
+        self.batch.faults.error("doubtful-key", other.extent.start, message);
+        self.batch.is_incomplete = true;
         None
     }
 
-    fn report_doubts(self) {
-        self.columns.iter().for_each(|(_, tally)| tally.report(&mut self.batch.faults));
-        let is_told = self.columns.iter().any(|(_, tally)| tally.has_both_marks());
-        if let Some((at, message)) = self.marks.doubt().filter(|_| !is_told) {
-            self.batch.faults.warning(DOUBTFUL_NUMBER, at, message);
+    /// Shows each column its cell, since the cells of a column settle how they are read.
+    fn note(&mut self, row: Row<'_>) {
+        if self.role == role::WORKSHEET && self.columns.len() < row.cells().len() {
+            self.columns.resize_with(row.cells().len(), || Purpose::Untitled);
+        }
+        for index in (0..row.cells().len()).filter(|&index| !row.cell(index).is_empty()) {
+            let cell = self.cell(row, index);
+            if let Some(Purpose::Field(_, column)) = self.columns.get_mut(index) {
+                column.note(cell);
+            }
         }
     }
 
     fn cell<'r>(&self, row: Row<'r>, index: usize) -> Cell<'r> {
         let span = row.span(index);
         let extent = Span { start: self.base + span.start as u32, len: span.len() as u32 };
-        Cell { text: row.cell(index), extent, decimal_comma: self.decimal_comma }
+        Cell { text: row.cell(index), extent, held: row.held(index) }
     }
 
     fn refuse_column(&mut self, title: Cell<'_>, why: &str) -> Purpose<'a> {
@@ -182,12 +199,16 @@ impl<'a> Reader<'a> {
             return self.refuse_column(title, &format!("has more parts than the limit of {DEPTH}"));
         } else if parts.clone().any(|part| part.is_empty() || part.starts_with('$')) {
             return self.refuse_column(title, "is not a path of names, such as `Health.Max`");
+        } else if self.role != role::OLD_SHEET && header::picks_an_item(title.text) {
+            return self.refuse_column(title, INTO_A_LIST);
         }
         let (mut branch, mut ty) = (0, Some(&self.drafts.root_type));
         for part in parts {
             let (parent, key) = (branch, self.batch.key(part, title.extent.start));
             if self.branches[parent].is_column {
                 return self.refuse_column(title, "lies inside another column");
+            } else if ty.is_some_and(|ty| matches!(ty.form, Form::List(_))) && self.role != role::OLD_SHEET {
+                return self.refuse_column(title, INTO_A_LIST);
             }
             self.branches[parent].has_branches = true;
             // A declared map keeps the spellings of a name apart.
@@ -207,7 +228,7 @@ impl<'a> Reader<'a> {
             let message = format!("the column `{}` is given twice; the last cell that is filled counts", title.text);
             self.batch.faults.warning("duplicate-key", title.extent.start, message);
         }
-        Purpose::Field(branch, ty)
+        Purpose::Field(branch, Box::new(Column::new(ty, self.separator, self.role == role::OLD_SHEET)))
     }
 
     fn row(&mut self, row: Row<'_>, key_column: usize, file: u32) {
@@ -218,20 +239,24 @@ impl<'a> Reader<'a> {
         }
         for index in (0..count).filter(|&index| !row.cell(index).is_empty()) {
             let cell = self.cell(row, index);
-            let is_read = index == key_column || !matches!(self.columns.get(index), Some((Purpose::Ignored, _)));
+            let is_read = index == key_column || !matches!(self.columns.get(index), Some(Purpose::Ignored));
             match self.columns.get_mut(index) {
-                _ if is_read && is_failed_formula(cell.text) => {
-                    let message = format!("`{}` is what a spreadsheet saves for a formula that failed", cell.text);
+                _ if is_read && (cell.held == Held::Failure || is_failed_formula(cell.text)) => {
+                    let message = match cell.text {
+                        "=" => "this formula has no saved result; open the workbook in a spreadsheet, and save it"
+                            .to_owned(),
+                        text => format!("`{text}` is what a spreadsheet saves for a formula that failed"),
+                    };
                     self.batch.faults.error("failed-formula", cell.extent.start, message);
                     self.batch.is_incomplete = true;
                 }
-                Some((Purpose::Ignored, _)) => {}
-                Some((Purpose::Concepts, _)) => {
+                Some(Purpose::Ignored) => {}
+                Some(Purpose::Concepts) => {
                     for name in cell.parts() {
                         self.directives.push(self.batch.join(name.text, name.extent.start));
                     }
                 }
-                Some(&mut (Purpose::Directive(action), _)) => {
+                Some(&mut Purpose::Directive(action)) => {
                     let node = if matches!(action, directive::ABSTRACT | directive::IF_PRESENT) {
                         cell.truth(self.batch)
                     } else {
@@ -239,14 +264,11 @@ impl<'a> Reader<'a> {
                     };
                     self.directives.push(Node { action, ..node });
                 }
-                Some(&mut (Purpose::Field(branch, ty), ref mut tally)) => {
-                    let value = cell.value(self.batch, ty, tally);
-                    if self.decimal_comma && matches!(value.tag, tag::FLOAT | tag::LIST) {
-                        cell.parts().for_each(|part| self.marks.note(part.text, || part.extent.start));
-                    }
+                Some(&mut Purpose::Field(branch, ref mut column)) => {
+                    let value = column.read(cell, self.batch);
                     self.fill(branch, value);
                 }
-                Some((purpose @ Purpose::Untitled, _)) => {
+                Some(purpose @ Purpose::Untitled) => {
                     *purpose = Purpose::Ignored;
                     let message = "this column has no title, so its cells are passed over".to_owned();
                     self.batch.faults.warning("bad-column", cell.extent.start, message);

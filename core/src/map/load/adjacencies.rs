@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::{Body, Layout, quote, without_comment};
+use super::cells::{Body, Layout, check_name, quote};
 use super::report::Report;
-use crate::base::sheet::{Row, is_failed_formula};
-use crate::map::{EdgeKind, EdgeList, ProvinceId};
+use crate::base::names::fold;
+use crate::map::picture::ByColour;
+use crate::map::{Colour, EdgeKind, EdgeList, ProvinceId};
+use crate::sheet::{Row, is_failed_formula, without_comment};
 
-pub const LAYOUT: Layout<4> = Layout { names: [&["from"], &["to"], &["type", "kind"], &["through"]], numbers: 2 };
+pub const LAYOUT: Layout<4> =
+    Layout { names: [&["from"], &["to"], &["type", "kind"], &["through"]], numbers: 2, may_use_spaces: false };
 
 #[derive(Clone, Copy)]
 pub struct Link {
@@ -19,25 +22,42 @@ pub struct Link {
 pub type Links = BTreeMap<[ProvinceId; 2], Link>;
 
 /// `list` has its provinces, ascending, and is given the kinds.
-pub fn read(body: &Body<'_, 4>, list: &mut EdgeList, report: &mut Report) -> Links {
-    let [from_column, to_column, kind_column, through_column] = body.columns;
+pub fn read(body: &Body<'_, 4>, list: &mut EdgeList, colours: &ByColour, report: &mut Report) -> Links {
     let mut links = Links::new();
     for &row in &body.rows {
-        let Some(from @ 1..) = body.id(row, from_column, report) else { continue };
-        let Some(to @ 1..) = body.id(row, to_column, report) else { continue };
-        let ends = [(from, from_column), (to, to_column)];
-        if let Some((id, column)) = ends.into_iter().find(|(id, _)| list.provinces.binary_search(id).is_err()) {
-            let message = || format!("the map has no province {id}, so this row is passed over");
-            report.warn("unknown-province", || (row.place(column), message()));
+        let Some(from) = read_end(body, row, 0, &list.provinces, colours, report) else { continue };
+        let Some(to) = read_end(body, row, 1, &list.provinces, colours, report).filter(|&to| to != from) else {
             continue;
-        } else if from == to {
-            continue;
-        }
-        let Some(kind) = read_kind(row, kind_column, list, report) else { continue };
-        let through = read_through(body, row, through_column, &list.provinces, report);
+        };
+        let Some(kind) = read_kind(row, body.columns[2], list, report) else { continue };
+        let through = read_through(body, row, &list.provinces, colours, report);
         links.insert([from.min(to), from.max(to)], Link { kind, through });
     }
     links
+}
+
+/// None if the row is passed over.
+fn read_end(
+    body: &Body<'_, 4>,
+    row: Row<'_>,
+    end: usize,
+    ids: &[ProvinceId],
+    colours: &ByColour,
+    report: &mut Report,
+) -> Option<ProvinceId> {
+    let (column, cell) = (body.columns[end], row.cell(body.columns[end]));
+    let (known, name) = match Colour::from_paradox(cell) {
+        Some(colour) => (colours.get(&colour).copied(), format!("of the colour {cell}")),
+        None => {
+            let id = body.id(row, end, report).filter(|&id| id != 0)?;
+            (ids.binary_search(&id).is_ok().then_some(id), id.to_string())
+        }
+    };
+    if known.is_none() {
+        let message = format!("the map has no province {name}, so this row is passed over");
+        report.warn("unknown-province", || (row.place(column), message));
+    }
+    known
 }
 
 /// An empty cell is a plain border.
@@ -50,18 +70,36 @@ pub fn read_kind(row: Row<'_>, column: usize, list: &mut EdgeList, report: &mut 
             });
             None
         }
-        name => report.accept(list.kind(name), "bad-edge-kind", || row.place(column)),
+        name => {
+            check_name(row, column, report);
+            if is_slip_for_impassable(name) {
+                let message = || format!("an edge of the kind `{name}` can be passed; did you mean `impassable`?");
+                report.warn("doubtful-edge-kind", || (row.place(column), message()));
+            }
+            report.accept(list.kind(name), "bad-edge-kind", || row.place(column))
+        }
     }
+}
+
+fn is_slip_for_impassable(kind: &str) -> bool {
+    const MEANT: &str = "impassable";
+    kind.len().abs_diff(MEANT.len()) <= 2
+        && !kind.eq_ignore_ascii_case("passable")
+        && matches!(strsim::osa_distance(&fold(kind), MEANT), 1 | 2)
 }
 
 fn read_through(
     body: &Body<'_, 4>,
     row: Row<'_>,
-    column: usize,
     ids: &[ProvinceId],
+    colours: &ByColour,
     report: &mut Report,
 ) -> ProvinceId {
-    let number = body.number(row, column);
+    let column = body.columns[3];
+    let number = match Colour::from_paradox(row.cell(column)) {
+        Some(colour) => colours.get(&colour).map(|&id| id.into()),
+        None => body.number(row, 3),
+    };
     let known = number.and_then(|id| id.try_into().ok()).filter(|id| ids.binary_search(id).is_ok());
     if known.is_none() && !matches!(number, Some(0 | -1)) && !row.cell(column).is_empty() {
         let message = || format!("the map has no province {} to pass through", quote(row.cell(column)));

@@ -1,10 +1,10 @@
 //! What the three CSV files of a map share: an optional header, and whole numbers as people type them.
 
 use super::report::Report;
-use crate::base::NamedBytes;
-use crate::base::sheet::{Dialect, Row, Sheet, is_failed_formula};
 use crate::base::text::TextFile;
-use crate::map::ProvinceId;
+use crate::base::{Encoding, NamedBytes};
+use crate::map::{Colour, ProvinceId};
+use crate::sheet::{AMBIGUOUS_NUMBER, Dialect, Row, Sheet, WholeNumbers, without_comment};
 
 /// The columns of one kind of file, in the order they have when no header says otherwise.
 pub struct Layout<const N: usize> {
@@ -12,6 +12,8 @@ pub struct Layout<const N: usize> {
     pub names: [&'static [&'static str]; N],
     /// How many of the first hold whole numbers.
     pub numbers: usize,
+    /// Whether spaces may stand between the cells.
+    pub may_use_spaces: bool,
 }
 
 /// The rows below the titles and the header.
@@ -21,20 +23,38 @@ pub struct Body<'a, const N: usize> {
     pub columns: [usize; N],
     pub header: Option<Row<'a>>,
     pub separator: u8,
+    wholes: [WholeNumbers; N],
 }
 
 /// Where a column that a file lacks is.
 pub const ABSENT: usize = usize::MAX;
 
+/// How a map's encoding is declared.
+pub const HOW_TO_DECLARE: &str = "with the map's option `encoding`, as in `--encoding windows-1252`";
+
+/// With nothing declared, bytes that are not UTF-8 stop nothing: in a map they can only be in names and remarks.
+pub fn decode<'a>(file: &'a NamedBytes, encoding: Option<Encoding>, report: &mut Report) -> Option<TextFile<'a>> {
+    let (text, fault) = TextFile::decode_lossy(&file.name, &file.bytes, encoding.unwrap_or_default(), HOW_TO_DECLARE);
+    if let Some(fault) = fault.filter(|_| encoding.is_some() || text.text().contains('\0')) {
+        return report.accept_text(Err(fault));
+    }
+    if let Some(doubt) = encoding.and_then(|encoding| encoding.doubt(&text, &file.bytes)) {
+        report.warn(doubt.code, || (doubt.place, doubt.message));
+    }
+    Some(text)
+}
+
 /// Runs `read` on the body of a file, unless the file cannot be split into cells.
 pub fn with_body<const N: usize, R>(
     file: &NamedBytes,
+    encoding: Option<Encoding>,
     layout: &Layout<N>,
     report: &mut Report,
     read: impl FnOnce(&Body<'_, N>, &mut Report) -> R,
 ) -> Option<R> {
-    let text = report.accept_text(TextFile::decode(&file.name, &file.bytes))?;
-    let dialect = Dialect { is_header: &|row| layout.columns_named_by(row).is_some(), keeps_doubtful_rows: false };
+    let text = decode(file, encoding, report)?;
+    let is_header = |row: Row<'_>| layout.columns_named_by(row).is_some();
+    let dialect = Dialect { is_header: &is_header, keeps_doubtful_rows: false, may_use_spaces: layout.may_use_spaces };
     let sheet = report.accept_text(Sheet::parse(&text, dialect))?;
     let body = layout.body(&sheet, report)?;
     Some(read(&body, report))
@@ -45,20 +65,29 @@ impl<const N: usize> Layout<N> {
         // A title has one cell, whatever it starts with. A row with a number among several is data,
         // so that a slip in the first row is reported.
         let is_data = |row: &Row<'_>| {
-            row.cells().filter(|cell| !cell.is_empty()).count() > 1
-                && row.cells().take(self.numbers).any(|cell| whole_number(cell, false).is_some())
+            row.cells().filter(|cell| !cell.is_empty()).count() > 1 && row.cells().take(self.numbers).any(is_province)
         };
-        let named = |(at, row): (usize, Row<'_>)| Some((at, self.columns_named_by(row)?));
-        let header = sheet.rows().take(HEADER_WITHIN).enumerate().find_map(named);
+        // Prose that is split at its spaces or commas may well hold `from` and `to`, but hardly as many cells as a row.
+        let width = sheet.rows().find(|row| !row.is_marked() && is_data(row)).map(|row| row.cells().len());
+        let may_be_prose = |row: Row<'_>| row.is_marked() || sheet.separator() == b' ';
+        let fits = |row: Row<'_>| !may_be_prose(row) || width.is_none_or(|width| width == row.cells().len());
+        let is_whole = |row: &Row<'_>| (0..self.numbers).all(|at| is_province(row.cell(at)));
+        let top = sheet.rows().take(HEADER_WITHIN).take_while(|row| !is_whole(row)).enumerate();
+        let named = top.filter_map(|(at, row)| Some((at, row, self.columns_named_by(row)?)));
+        let is_usual = |columns: [usize; N]| columns[..self.numbers].iter().copied().eq(0..self.numbers);
+        let headers = named.filter(|&(_, row, columns)| {
+            fits(row) || self.is_named_first(row) && !(row.is_marked() && is_usual(columns))
+        });
+        let header = headers
+            .min_by_key(|(_, row, _)| row.is_marked() && row.cell(0) != "#")
+            .map(|(at, _, columns)| (at, columns));
         // Only titles are skipped: a header can also be repeated where two files were joined.
         let is_row = |row: &Row<'_>| !is_comment(row) && self.columns_named_by_text(row).is_none();
-        let is_whole = |row: &Row<'_>| (0..self.numbers).all(|at| whole_number(row.cell(at), false).is_some());
-        let header = header.filter(|&(at, _)| !sheet.rows().take(at).any(|row| is_whole(&row)));
         let first = header.map_or_else(|| sheet.rows().take_while(|row| !is_data(row)).count(), |(at, _)| at + 1);
         // With no data at all, the rows are read as data, so that the errors say why.
         let first = if header.is_none() && first == sheet.rows().len() { first.min(1) } else { first };
         if header.is_none()
-            && let Some(title) = sheet.rows().take(first).last()
+            && let Some(title) = sheet.rows().take(first).last().filter(|&title| fits(title))
             && let Some(cell) = self.misplaced_in(title)
         {
             let wanted = self.names[..self.numbers].iter().map(|names| format!("`{}`", names[0])).collect::<Vec<_>>();
@@ -70,9 +99,12 @@ impl<const N: usize> Layout<N> {
             report.error("bad-header", || (title.place(cell), message));
             return None;
         }
+        let rows: Vec<_> = sheet.rows().skip(first).filter(is_row).collect();
+        let columns = header.map_or(std::array::from_fn(|at| at), |(_, columns)| columns);
         Some(Body {
-            rows: sheet.rows().skip(first).filter(is_row).collect(),
-            columns: header.map_or(std::array::from_fn(|at| at), |(_, columns)| columns),
+            wholes: columns.map(|column| WholeNumbers::of(sheet.separator(), rows.iter().map(|row| row.cell(column)))),
+            rows,
+            columns,
             header: header.and_then(|(at, _)| sheet.rows().nth(at)),
             separator: sheet.separator(),
         })
@@ -80,10 +112,12 @@ impl<const N: usize> Layout<N> {
 
     /// Where a row names each column.
     fn named_in(&self, row: Row<'_>) -> [Option<usize>; N] {
-        let spells = |cell: &str, name: &str| {
-            cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).eq(name.chars())
-        };
         self.names.map(|names| names.iter().find_map(|name| row.cells().position(|cell| spells(cell, name))))
+    }
+
+    /// Whether a row starts with the titles of the columns that hold numbers, in any order.
+    fn is_named_first(&self, row: Row<'_>) -> bool {
+        self.named_in(row)[..self.numbers].iter().all(|cell| cell.is_some_and(|cell| cell < self.numbers))
     }
 
     /// In a row that is as wide as a header and yet is none, a cell that says that the usual order is wrong.
@@ -118,21 +152,23 @@ fn is_comment(row: &Row<'_>) -> bool {
         .is_some_and(|cell| without_comment(cell).is_empty() || cell.starts_with("//"))
 }
 
-/// A cell up to its `#`, unless it is what a spreadsheet writes for a formula that failed.
-pub fn without_comment(cell: &str) -> &str {
-    if is_failed_formula(cell) { cell } else { cell.split('#').next().unwrap_or_default().trim_end() }
-}
-
 impl<const N: usize> Body<'_, N> {
-    /// A cell's whole number, if it holds one.
-    pub fn number(&self, row: Row<'_>, column: usize) -> Option<i64> {
-        whole_number(row.cell(column), self.separator == b',')
+    /// The whole number in one of the layout's columns, if it holds one.
+    pub fn number(&self, row: Row<'_>, field: usize) -> Option<i64> {
+        self.wholes[field].read(row.cell(self.columns[field])).ok().flatten()
     }
 
-    /// A cell's province id, which is 0 for an empty cell, 0 or -1. `None` after an error.
-    pub fn id(&self, row: Row<'_>, column: usize, report: &mut Report) -> Option<ProvinceId> {
-        let cell = row.cell(column);
-        let number = if cell.is_empty() { Some(0) } else { self.number(row, column) };
+    /// The province id in one of the layout's columns, which is 0 for an empty cell, 0 or -1. `None` after an error.
+    pub fn id(&self, row: Row<'_>, field: usize, report: &mut Report) -> Option<ProvinceId> {
+        let (column, cell) = (self.columns[field], row.cell(self.columns[field]));
+        let number = match self.wholes[field].read(cell) {
+            _ if cell.is_empty() => Some(0),
+            Ok(number) => number,
+            Err(message) => {
+                report.error(AMBIGUOUS_NUMBER, || (row.place(column), message));
+                return None;
+            }
+        };
         let id = number.and_then(|number| if number == -1 { Some(0) } else { number.try_into().ok() });
         if id.is_none() {
             let message = || format!("{} is no province id: one is a whole number from 1 to {}", quote(cell), u32::MAX);
@@ -142,55 +178,34 @@ impl<const N: usize> Body<'_, N> {
     }
 }
 
+/// Whether a title is `name`, whatever its case and punctuation.
+pub fn spells(title: &str, name: &str) -> bool {
+    title.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).eq(name.chars())
+}
+
+/// Whether a cell has the form of a province's id or colour.
+pub fn is_province(cell: &str) -> bool {
+    WholeNumbers::is_one(cell) || Colour::from_paradox(cell).is_some()
+}
+
+/// Warns of a name that holds bytes which did not decode.
+pub fn check_name(row: Row<'_>, column: usize, report: &mut Report) {
+    if without_comment(row.cell(column)).contains(char::REPLACEMENT_CHARACTER) {
+        let message = || {
+            format!(
+                "the name `{}` is not UTF-8, and loses letters; save the file as UTF-8, or declare its encoding {HOW_TO_DECLARE}",
+                row.cell(column)
+            )
+        };
+        report.warn("bad-encoding", || (row.place(column), message()));
+    }
+}
+
 /// A cell for a message, cut if it is long.
 pub fn quote(cell: &str) -> String {
     match &cell[..cell.floor_char_boundary(40)] {
         "" => "an empty cell".to_owned(),
         shown if shown.len() < cell.len() => format!("`{}...`", shown.escape_debug()),
         shown => format!("`{}`", shown.escape_debug()),
-    }
-}
-
-/// Reads `12`, `12.0`, `1,200`, `1.2E+03` and `12x`, but nothing in which a digit would be lost, such as `12.5`.
-fn whole_number(cell: &str, decimal_point: bool) -> Option<i64> {
-    if let Ok(plain) = cell.parse() {
-        return Some(plain);
-    }
-    let cell = without_comment(cell).trim_start_matches('\'');
-    if cell.contains(['e', 'E'])
-        && let Ok(number) = cell.replacen(',', ".", 1).parse::<f64>()
-    {
-        return (number as i64 as f64 == number && number.abs() <= f64::from(u32::MAX)).then_some(number as i64);
-    }
-    let (sign, cell) =
-        cell.strip_prefix(['-', '\u{2212}']).map_or((1, cell.trim_start_matches('+')), |rest| (-1, rest));
-    let leading_digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
-    let (digits, mut rest) = cell.split_at(leading_digits(cell));
-    let mut number: i64 = digits.parse().ok()?;
-    let groups = |mark: char| ",' \u{A0}\u{202F}\u{2019}".contains(mark) || mark == '.' && !decimal_point;
-    while let Some(group) = rest.strip_prefix(groups).filter(|&group| digits.len() <= 3 && leading_digits(group) == 3) {
-        number = number.checked_mul(1000)?.checked_add(group[..3].parse().ok()?)?;
-        rest = &group[3..];
-    }
-    let stray = rest.strip_prefix(['.', ',']).map_or(rest, |fraction| fraction.trim_start_matches('0'));
-    (!stray.contains(char::is_numeric)).then_some(sign * number)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::whole_number;
-
-    #[test]
-    fn stray_characters_go_but_digits_are_never_lost() {
-        for cell in
-            ["1200", "+1200", "1200.", "1200x", "1200.00", "1200,0", "1,200", "1.200", "1 200", "1200 # 5", "1.2E+03"]
-        {
-            assert_eq!(whole_number(cell, false), Some(1200), "{cell}");
-        }
-        for cell in ["", "x1", "12.5", "1e-3", "1e30", "#N/A", "1 2", "12x3", "1200,300", "99999999999999999999", "-"] {
-            assert_eq!(whole_number(cell, false), None, "{cell}");
-        }
-        assert_eq!([whole_number("1.000", true), whole_number("1.200", true)], [Some(1), None]);
-        assert_eq!(whole_number("-1.0", true), Some(-1));
     }
 }

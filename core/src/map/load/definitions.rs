@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::cells::{Body, Layout, quote};
+use super::cells::{Body, Layout, check_name, quote};
 use super::report::Report;
-use crate::base::sheet::Row;
 use crate::map::{Colour, ProvinceId, limits};
+use crate::sheet::Row;
 
 pub const LAYOUT: Layout<5> = Layout {
     names: [
@@ -16,6 +16,7 @@ pub const LAYOUT: Layout<5> = Layout {
         &["name", "provincename"],
     ],
     numbers: 4,
+    may_use_spaces: false,
 };
 
 pub struct Definition<'a> {
@@ -29,14 +30,14 @@ pub struct Definition<'a> {
 
 /// The provinces, in ascending order of id.
 pub fn read<'a>(body: &Body<'a, 5>, report: &mut Report) -> Vec<Definition<'a>> {
-    let [id_column, red, green, blue, name] = body.columns;
+    let [id_column, red, _, _, name] = body.columns;
     let mut definitions = Vec::<Definition<'a>>::with_capacity(body.rows.len());
     let mut by_id = HashMap::with_capacity_and_hasher(body.rows.len(), Default::default());
     let mut by_colour = HashMap::with_capacity_and_hasher(body.rows.len(), Default::default());
     let line_of = |definition: &Definition<'_>| definition.row.place(0).line;
     for &row in &body.rows {
-        let Some(id @ 1..) = body.id(row, id_column, report) else { continue };
-        let Some(colour) = read_colour(body, row, [red, green, blue], report) else { continue };
+        let Some(id @ 1..) = body.id(row, 0, report) else { continue };
+        let Some(colour) = read_colour(body, row, report) else { continue };
         let at = definitions.len();
         let same_id = *by_id.entry(id).or_insert(at);
         if same_id != at && definitions[same_id].colour != colour {
@@ -59,6 +60,7 @@ pub fn read<'a>(body: &Body<'a, 5>, report: &mut Report) -> Vec<Definition<'a>> 
             });
         }
         if same_id == at {
+            check_name(row, name, report);
             definitions.push(Definition { id, colour, name: row.cell(name), keeps_colour: same_colour == at, row });
             let counted = limits::check(definitions.len(), limits::PROVINCES, "provinces");
             if report.accept(counted, "bad-definition", || row.place(id_column)).is_none() {
@@ -76,14 +78,15 @@ pub fn describe(colour: Colour) -> String {
     format!("{red};{green};{blue} ({colour})")
 }
 
-fn read_colour(body: &Body<'_, 5>, row: Row<'_>, columns: [usize; 3], report: &mut Report) -> Option<Colour> {
-    let mut channel = |column: usize, name: &str| {
-        let value = body.number(row, column).and_then(|number| u8::try_from(number).ok());
+fn read_colour(body: &Body<'_, 5>, row: Row<'_>, report: &mut Report) -> Option<Colour> {
+    let mut channel = |field: usize, name: &str| {
+        let column = body.columns[field];
+        let value = body.number(row, field).and_then(|number| u8::try_from(number).ok());
         if value.is_none() {
             let message = || format!("{name} must be a whole number from 0 to 255, not {}", quote(row.cell(column)));
             report.error("bad-colour", || (row.place(column), message()));
         }
         value
     };
-    Some(Colour::rgb(channel(columns[0], "red")?, channel(columns[1], "green")?, channel(columns[2], "blue")?))
+    Some(Colour::rgb(channel(1, "red")?, channel(2, "green")?, channel(3, "blue")?))
 }

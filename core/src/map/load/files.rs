@@ -10,6 +10,7 @@ pub enum Role {
     Definitions,
     Adjacencies,
     Edges,
+    Waters,
 }
 
 impl Role {
@@ -22,6 +23,7 @@ impl Role {
             "definition.csv" | "definitions.csv" => Some(Self::Definitions),
             "adjacencies.csv" => Some(Self::Adjacencies),
             "edges.csv" => Some(Self::Edges),
+            "default.map" => Some(Self::Waters),
             _ => None,
         }
     }
@@ -32,13 +34,13 @@ fn file_name(path: &str) -> String {
 }
 
 /// The file of each role.
-pub struct Files<'a>([Option<&'a NamedBytes>; 5]);
+pub struct Files<'a>([Option<&'a NamedBytes>; 6]);
 
 impl<'a> Files<'a> {
     /// A later file replaces an earlier one of its role, as a mod's replaces the game's. A lone file of
     /// another name is the province image or the edge list, by what it holds.
     pub fn sort(files: &'a [NamedBytes], report: &mut Report) -> Self {
-        let mut by_role = [None; 5];
+        let mut by_role = [None; 6];
         for file in files {
             let is_image = file.bytes.starts_with(b"\x89PNG")
                 || [".png", ".bmp"].iter().any(|ending| file_name(&file.name).ends_with(ending));

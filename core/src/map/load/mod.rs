@@ -8,18 +8,21 @@ mod definitions;
 mod edge_file;
 mod files;
 mod measure;
+mod queries;
 mod report;
 mod scan;
 mod scanned;
 mod terrain_image;
+mod waters;
 
 use std::sync::Arc;
 
 use super::{EdgeList, Map, Terrain, image};
-use crate::base::{Diagnostics, NamedBytes, Place, Result, threads};
+use crate::base::{Diagnostics, Encoding, NamedBytes, Place, Result, threads};
 use crate::knowledge::Knowledge;
 use crate::{error, refuse};
 use files::{Files, Role};
+pub use queries::Query;
 use report::Report;
 
 /// How a map is built.
@@ -31,6 +34,8 @@ pub struct MapOptions {
     pub lengths_from_centres: bool,
     /// Whether warnings are errors.
     pub strict: bool,
+    /// That of its text files, unless they have a byte-order mark. With none, names that are not UTF-8 are warned of.
+    pub encoding: Option<Encoding>,
     /// Terrains, which take the first ids. They are given here to be known when the terrain image is read.
     pub terrains: Vec<Terrain>,
     /// Its `Terrain`, `Country` and `Province` beings fill the map.
@@ -44,7 +49,7 @@ impl Map {
     }
 
     /// Builds a map from its files, which are known by name: `provinces.png` or `.bmp`, with any of
-    /// `definition.csv`, `adjacencies.csv` and `terrain.png` or `.bmp`; or else `edges.csv`. A later file
+    /// `definition.csv`, `adjacencies.csv`, `default.map` and `terrain.png` or `.bmp`; or else `edges.csv`. A later file
     /// replaces an earlier one. A lone file of another name is the province image or the edge list.
     pub fn load(files: &[NamedBytes], options: &MapOptions, diagnostics: &mut Diagnostics) -> Result<Self> {
         let mut report = Report::default();
@@ -54,7 +59,7 @@ impl Map {
             (None, Some(_)) if options.wrap || options.lengths_from_centres => {
                 refuse!(InvalidArgument, "a file of edges has no image to wrap, and no centres to measure between")
             }
-            (None, Some(edges)) => match edge_file::load(edges, &mut report) {
+            (None, Some(edges)) => match edge_file::load(edges, options.encoding, &mut report) {
                 Some(map) => Some(map.with_terrains(options, &mut report)?),
                 None => None,
             },
@@ -64,7 +69,7 @@ impl Map {
                 None
             }
         };
-        finish(map, options, report, diagnostics)
+        finish(map, files.get(Role::Waters), options, report, diagnostics)
     }
 
     /// Builds a map from a list of edges.
@@ -75,7 +80,7 @@ impl Map {
         list.lengths_from_centres |= options.lengths_from_centres;
         let (mut report, (shape, lengths)) = (Report::default(), list.into_shape()?);
         let map = Self::of_shape(shape, lengths)?.with_terrains(options, &mut report)?;
-        finish(Some(map), options, report, diagnostics)
+        finish(Some(map), None, options, report, diagnostics)
     }
 
     fn with_terrains(mut self, options: &MapOptions, report: &mut Report) -> Result<Self> {
@@ -106,9 +111,19 @@ fn load_images(
     Ok(Some(map))
 }
 
-fn finish(mut map: Option<Map>, options: &MapOptions, mut report: Report, out: &mut Diagnostics) -> Result<Map> {
+fn finish(
+    mut map: Option<Map>,
+    waters: Option<&NamedBytes>,
+    options: &MapOptions,
+    mut report: Report,
+    out: &mut Diagnostics,
+) -> Result<Map> {
     if let (Some(map), Some(knowledge)) = (&mut map, &options.knowledge) {
         content::settle(map, knowledge, &mut report)?;
+    }
+    // Last, since giving a province its terrain sets its flags anew.
+    if let (Some(map), Some(file)) = (&mut map, waters) {
+        waters::read(map, file, options.encoding, &mut report);
     }
     report.finish(options.strict, out)?;
     map.ok_or_else(|| error!(BadData, "the files hold no map"))

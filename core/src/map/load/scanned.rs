@@ -29,7 +29,7 @@ pub fn build(
     report: &mut Report,
 ) -> Option<Map> {
     let Scanned { ids, centres, picture } = match files.get(Role::Definitions) {
-        Some(file) => with_body(file, &definitions::LAYOUT, report, |body, report| {
+        Some(file) => with_body(file, options.encoding, &definitions::LAYOUT, report, |body, report| {
             let definitions = definitions::read(body, report);
             if definitions.is_empty() && !report.has_errors() {
                 report.error("no-provinces", || {
@@ -51,7 +51,10 @@ pub fn build(
     };
     let links = match files.get(Role::Adjacencies) {
         Some(file) => {
-            with_body(file, &adjacencies::LAYOUT, report, |body, report| adjacencies::read(body, &mut list, report))?
+            let colours = picture.by_colour(&list.provinces);
+            with_body(file, options.encoding, &adjacencies::LAYOUT, report, |body, report| {
+                adjacencies::read(body, &mut list, &colours, report)
+            })?
         }
         None => Links::new(),
     };

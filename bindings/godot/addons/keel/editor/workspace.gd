@@ -63,7 +63,7 @@ func show_place(file: String, line: int) -> void:
 	var path := DataWatcher.complete(file)
 	var is_edited := machines.visible and machines.file != null and machines.file.get_path() == path
 	source_view.show_line(
-		path, line, machines.file.get_text() if is_edited else SourceView.read_text(path)
+		path, line, machines.file.get_text() if is_edited else _KeelProjectData.read_text(path)
 	)
 
 

@@ -19,6 +19,7 @@ namespace Keel
         private readonly Dictionary<string, IDataLoader> loaders = new(StringComparer.OrdinalIgnoreCase);
         private readonly Schema? schema;
         private bool strict;
+        private string encoding = "";
 
         /// <summary>Makes a pipeline with no source.</summary>
         /// <param name="schema">The structs that declare the data's types; by default
@@ -73,7 +74,7 @@ namespace Keel
         public Pipeline AddBaked(ReadOnlyMemory<byte> baked) => AddSource("baked", new DataFile("baked data", baked));
 
         /// <summary>
-        /// Has a loader read the files with its extensions, in every source. JSON, CSV and TSV need none.
+        /// Has a loader read the files with its extensions, in every source. JSON, CSV, TSV and XLSX need none.
         /// </summary>
         public Pipeline AddLoader(IDataLoader loader)
         {
@@ -88,6 +89,16 @@ namespace Keel
         public Pipeline DeclareSchema(string json)
         {
             schemas.Add(Calls.NotNull(json, nameof(json)));
+            return this;
+        }
+
+        /// <summary>
+        /// Declares the encoding, such as <c>windows-1252</c>, of the sources whose <c>keel.json</c> declares none. A
+        /// byte-order mark outweighs it.
+        /// </summary>
+        public Pipeline DeclareEncoding(string name)
+        {
+            encoding = Calls.NotNull(name, nameof(name));
             return this;
         }
 
@@ -107,10 +118,13 @@ namespace Keel
         public Knowledge Build(out IReadOnlyList<Diagnostic> diagnostics)
         {
             using var list = DiagnosticList.Create();
+            using var label = new Utf8(encoding, nameof(encoding));
             var options = new KeelPipelineOptions
             {
                 struct_size = (uint)sizeof(KeelPipelineOptions),
                 strict = Calls.Flag(strict),
+                encoding = label.Bytes,
+                encoding_length = label.Length,
             };
             ulong pipeline, knowledge;
             Calls.Check(keel_pipeline_create(&options, &pipeline));

@@ -18,5 +18,13 @@ namespace Keel
                 raw.terrains[index] = Terrains[index].ToNative(arena);
             }
         }
+
+        /// <summary>A copy that has <paramref name="encoding"/> unless these options name their own.</summary>
+        internal MapOptions OrEncoding(string encoding)
+        {
+            var copy = (MapOptions)MemberwiseClone();
+            copy.Encoding = string.IsNullOrEmpty(Encoding) ? encoding : Encoding;
+            return copy;
+        }
     }
 }

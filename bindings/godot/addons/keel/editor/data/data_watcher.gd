@@ -8,7 +8,6 @@ signal changed
 
 const Widgets := preload("../widgets.gd")
 
-const EXTENSIONS: PackedStringArray = ["json", "csv", "tsv"]
 ## Only links that go in a circle come near it.
 const DEEPEST := 32
 
@@ -54,7 +53,7 @@ func add_source(folder: String) -> Error:
 
 func _gather(path: String, depth: int, found: Dictionary) -> void:
 	if not DirAccess.dir_exists_absolute(path):
-		if depth == 0 or path.get_extension().to_lower() in EXTENSIONS:
+		if depth == 0 or _KeelProjectData.looks_at(path.get_file()):
 			found[path] = _hash(path)
 	elif depth < DEEPEST:
 		for entry in DirAccess.get_files_at(path) + DirAccess.get_directories_at(path):

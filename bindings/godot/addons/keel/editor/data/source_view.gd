@@ -13,14 +13,6 @@ var code := CodeEdit.new()
 var _title: Label
 
 
-static func read_text(file: String) -> String:
-	if not FileAccess.file_exists(file):
-		return ""
-	var bytes := FileAccess.get_file_as_bytes(file)
-	var is_wide := bytes.size() > 1 and bytes.decode_u16(0) in [0xFEFF, 0xFFFE]
-	return bytes.get_string_from_utf16() if is_wide else bytes.get_string_from_utf8()
-
-
 func _init() -> void:
 	var bar := Widgets.row(self)
 	_title = Widgets.caption(bar)

@@ -1,12 +1,12 @@
-//! CSV and TSV as spreadsheets save them.
+//! Splits text into rows and cells.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use csv_core::ReadFieldResult;
 
-use super::text::TextFile;
-use super::{Diagnostic, Place};
+use super::{WholeNumbers, is_failed_formula, workbook};
+use crate::base::text::TextFile;
+use crate::base::{Diagnostic, Place};
 
 /// In rising preference: a decimal comma can stand in every row of a file split by `;`.
 const SEPARATORS: [u8; 4] = *b"|,;\t";
@@ -21,13 +21,29 @@ pub struct Dialect<'a> {
     pub is_header: &'a dyn Fn(Row<'_>) -> bool,
     /// Whether to keep what may or may not be a row: one of empty cells, or one that [is marked](Row::is_marked).
     pub keeps_doubtful_rows: bool,
+    /// Whether spaces may stand between the cells, in a file whose rows start with two whole numbers.
+    pub may_use_spaces: bool,
 }
 
-/// The rows of a delimited file that are neither blank nor `#` comments.
+/// What a file says of a cell's kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Held {
+    /// Nothing: it is delimited text.
+    Unknown,
+    /// A workbook's text, or its date.
+    Text,
+    /// A workbook's number or boolean.
+    Value,
+    /// A workbook's formula that has no result.
+    Failure,
+}
+
+/// The rows of a file that are neither blank nor `#` comments. A header may start with `#`.
 #[derive(Debug)]
 pub struct Sheet<'a> {
     file: &'a TextFile<'a>,
     separator: u8,
+    is_worksheet: bool,
     unquoted: String,
     cells: Vec<Cell>,
     rows: Vec<Range<usize>>,
@@ -59,18 +75,39 @@ impl<'a> Sheet<'a> {
     pub fn parse_at(file: &'a TextFile<'a>, dialect: Dialect<'_>) -> Result<Self, usize> {
         let fit = |&separator: &u8| {
             let sample = Self::split(file, dialect, separator, 0, ROWS_SAMPLED);
-            let header = sample.rows().find(|&row| (dialect.is_header)(row)).map_or(0, |row| row.cells.len().min(2));
+            // What seems a header and starts with `#` may be a comment, so any other counts for more.
+            let headers = sample.rows().filter(|&row| (dialect.is_header)(row));
+            let header = headers.min_by_key(Row::is_marked).map(|row| (!row.is_marked(), row.cells.len().min(2)));
             let split = sample.rows.iter().filter(|cells| cells.len() > 1).count();
             // Below a header of one column, a mark belongs to its cell.
-            let fitting = if header == 1 { ROWS_SAMPLED - split } else { split };
+            let fitting = if matches!(header, Some((_, 1))) { ROWS_SAMPLED - split } else { split };
             (header, fitting, split == 0 && separator == b',')
         };
         let (separator, start) = match file.text().as_bytes() {
             [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] => (*named, 5),
+            _ if dialect.may_use_spaces && is_split_by_spaces(file.text()) => (b' ', 0),
             _ => (SEPARATORS.into_iter().max_by_key(fit).unwrap_or(b','), 0),
         };
         let sheet = Self::split(file, dialect, separator, start, usize::MAX);
         if let Some(at) = sheet.unclosed { Err(at) } else { Ok(sheet) }
+    }
+
+    /// The rows of a text that [`workbook::read`] made.
+    pub(crate) fn of_worksheet(file: &'a TextFile<'a>) -> Self {
+        let mut sheet = Self { is_worksheet: true, ..Self::empty(file, b'\t') };
+        for line in file.text().split('\n').skip(1).filter(|line| !line.is_empty()) {
+            let first = sheet.cells.len();
+            for raw in line.split('\t') {
+                sheet.push_cell(raw.as_ptr().addr() - file.text().as_ptr().addr(), raw, &workbook::content(raw));
+            }
+            sheet.rows.push(first..sheet.cells.len());
+        }
+        sheet
+    }
+
+    fn empty(file: &'a TextFile<'a>, separator: u8) -> Self {
+        let (unquoted, cells, rows, unclosed) = Default::default();
+        Self { file, separator, is_worksheet: false, unquoted, cells, rows, unclosed }
     }
 
     /// The rows, top down.
@@ -89,8 +126,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn split(file: &'a TextFile<'a>, dialect: Dialect<'_>, separator: u8, mut at: usize, most_rows: usize) -> Self {
-        let (unquoted, cells, rows, unclosed) = Default::default();
-        let mut sheet = Self { file, separator, unquoted, cells, rows, unclosed };
+        let mut sheet = Self::empty(file, separator);
         let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
         let (text, mut scratch) = (sheet.text(), Vec::new());
         while sheet.rows.len() < most_rows && sheet.unclosed.is_none() {
@@ -103,6 +139,7 @@ impl<'a> Sheet<'a> {
                 let is_prose = line[1..].starts_with([' ', '#']) || !line.contains(char::from(separator));
                 if is_prose || !dialect.keeps_doubtful_rows {
                     at = text.len() - rest.len() + line.len();
+                    sheet.keep_if_header(dialect, &mut reader, start..at, &mut scratch);
                     continue;
                 }
             }
@@ -112,11 +149,61 @@ impl<'a> Sheet<'a> {
                 Err(quote) => sheet.unclosed = Some(quote),
             }
             let is_written = dialect.keeps_doubtful_rows && !text[start..at].trim_matches(' ').is_empty();
-            if is_written || sheet.cells[first..].iter().any(|cell| !cell.in_unquoted.is_empty()) {
+            if is_written && sheet.cells.len() > first
+                || sheet.cells[first..].iter().any(|cell| !cell.in_unquoted.is_empty())
+            {
                 sheet.rows.push(first..sheet.cells.len());
             }
         }
         sheet
+    }
+
+    /// Adds a line that starts with `#` as a row, unless it is a comment.
+    fn keep_if_header(
+        &mut self,
+        dialect: Dialect<'_>,
+        reader: &mut csv_core::Reader,
+        line: Range<usize>,
+        scratch: &mut Vec<u8>,
+    ) {
+        let (first, before) = (self.cells.len(), self.unquoted.len());
+        // A quote that stays open would be followed through the rest of the file.
+        let is_row = self.text()[line.clone()].matches('"').count().is_multiple_of(2)
+            && self.read_row(reader, line.start, scratch) == Ok(line.end)
+            && self.cells.len() > first + 1;
+        if is_row && (dialect.is_header)(Row { sheet: self, cells: &self.cells[first..] }) {
+            self.rows.push(first..self.cells.len());
+        } else {
+            self.cells.truncate(first);
+            self.unquoted.truncate(before);
+        }
+    }
+
+    /// Adds the words of the line at `at` as cells, and returns the offset of its end.
+    fn read_words(&mut self, at: usize) -> usize {
+        let text = self.text();
+        let line = text[at..].split(['\r', '\n']).next().unwrap_or_default();
+        let words = line.split_whitespace().map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word));
+        // A first `#` belongs to the word after it, and a later one starts a comment.
+        let mut mark = None;
+        for (index, (start, word)) in words.enumerate() {
+            match word.starts_with('#') && !is_failed_formula(word) {
+                true if index > 0 => break,
+                true if word == "#" => mark = Some(start),
+                _ => {
+                    let from = mark.take().unwrap_or(start);
+                    let raw = &text[from..start + word.len()];
+                    self.push_cell(from, raw, raw.trim_matches('"'));
+                }
+            }
+        }
+        at + line.len()
+    }
+
+    fn push_cell(&mut self, start: usize, raw: &str, content: &str) {
+        let before = self.unquoted.len();
+        self.unquoted.push_str(content.trim());
+        self.cells.push(Cell { in_file: start..start + raw.len(), in_unquoted: before..self.unquoted.len() });
     }
 
     /// Adds the cells of the row at `at`, and returns the offset of its end.
@@ -126,6 +213,9 @@ impl<'a> Sheet<'a> {
         mut at: usize,
         scratch: &mut Vec<u8>,
     ) -> Result<usize, usize> {
+        if self.separator == b' ' {
+            return Ok(self.read_words(at));
+        }
         loop {
             at = self.read_cell(reader, at, scratch)?;
             if self.text().as_bytes().get(at) != Some(&self.separator) {
@@ -143,7 +233,7 @@ impl<'a> Sheet<'a> {
         scratch: &mut Vec<u8>,
     ) -> Result<usize, usize> {
         let (text, separator) = (self.text(), self.separator);
-        let start = text.len() - text[start..].trim_start_matches(|pad| pad == ' ' && separator != b' ').len();
+        let start = text.len() - text[start..].trim_start_matches(' ').len();
         let rest = &text[start..];
         let (raw, content) = if rest.starts_with('"') {
             let raw = &rest[..read_quoted(reader, rest.as_bytes(), scratch)];
@@ -158,23 +248,28 @@ impl<'a> Sheet<'a> {
             let raw = &rest[..memchr::memchr3(separator, b'\r', b'\n', rest.as_bytes()).unwrap_or(rest.len())];
             (raw, raw)
         };
-        let before = self.unquoted.len();
-        self.unquoted.push_str(content.trim());
-        self.cells.push(Cell { in_file: start..start + raw.len(), in_unquoted: before..self.unquoted.len() });
+        self.push_cell(start, raw, content);
         Ok(start + raw.len())
     }
 }
 
-/// Whether a spreadsheet wrote this in place of a formula's result, as `#N/A` or `#DIV/0!`, in any language.
-pub fn is_failed_formula(cell: &str) -> bool {
-    let Some(word) = cell.strip_prefix('#') else { return false };
-    let is_shouted = |word: &str| word.chars().all(|letter| letter.is_uppercase() || "/0¡¿".contains(letter));
-    ["N/A", "NV", "N/D"].contains(&word)
-        || word.strip_suffix(['!', '?']).is_some_and(|it| it.len() > 2 && is_shouted(it))
+/// Whether most lines that start with a digit are whole numbers between spaces, as in `1 2 0.5`.
+fn is_split_by_spaces(text: &str) -> bool {
+    let lines = text.split(['\r', '\n']).map(|line| line.split('#').next().unwrap_or_default().trim());
+    let rows = lines.filter(|line| line.starts_with(|first: char| first.is_ascii_digit())).take(ROWS_SAMPLED);
+    let is_spaced = |line: &&str| {
+        let mut words = line.split_whitespace();
+        // Between tabs, `1 200` is one number.
+        let has_group = |cell: &str| cell.split(' ').skip(1).all(|group| group.len() == 3);
+        let is_tabbed = line.contains('\t') && line.split('\t').all(has_group);
+        let is_id = |word: &str| WholeNumbers::is_one(word) && !word.contains(',');
+        !line.contains([';', '|']) && !is_tabbed && (0..2).all(|_| words.next().is_some_and(is_id))
+    };
+    rows.clone().filter(is_spaced).count() * 2 > rows.count()
 }
 
 fn starts_with_failed_formula(line: &str) -> bool {
-    line.split([',', ';', '\t', '|', '\r', '\n']).next().is_some_and(is_failed_formula)
+    line.split([',', ';', '\t', '|', ' ', '\r', '\n']).next().is_some_and(is_failed_formula)
 }
 
 /// Unquotes one cell into `content`, and returns its length in `input`.
@@ -212,15 +307,18 @@ impl<'a> Row<'a> {
 
     /// Whether it starts with a `#` outside quotes, as a row that was turned into a comment does.
     pub fn is_marked(&self) -> bool {
-        self.sheet.text()[self.span(0)].starts_with('#') && !is_failed_formula(self.cell(0))
+        let written = if self.sheet.is_worksheet { self.cell(0) } else { &self.sheet.text()[self.span(0)] };
+        written.starts_with('#') && !is_failed_formula(self.cell(0)) && self.held(0) != Held::Failure
     }
 
-    /// The cell with a decimal comma turned into a point, unless commas separate the cells.
-    pub fn decimal(&self, index: usize) -> Cow<'a, str> {
-        match self.cell(index) {
-            cell if self.sheet.separator != b',' && cell.contains(',') => Cow::Owned(cell.replacen(',', ".", 1)),
-            cell => Cow::Borrowed(cell),
-        }
+    /// A header's cell, without a `#` that the row starts with.
+    pub fn title(&self, index: usize) -> &'a str {
+        if index == 0 && self.is_marked() { self.cell(0).trim_start_matches(['#', ' ']) } else { self.cell(index) }
+    }
+
+    /// What the file says of the cell's kind.
+    pub fn held(&self, index: usize) -> Held {
+        if self.sheet.is_worksheet { workbook::held(&self.sheet.file.text()[self.span(index)]) } else { Held::Unknown }
     }
 
     /// The cell's bytes in the file's text, or the row's end for a cell that it lacks.
@@ -239,10 +337,11 @@ impl<'a> Row<'a> {
 mod tests {
     use super::*;
 
-    const PLAIN: Dialect<'_> = Dialect { is_header: &|row| row.cell(0) == "id", keeps_doubtful_rows: false };
+    const PLAIN: Dialect<'_> =
+        Dialect { is_header: &|row| row.cell(0) == "id", keeps_doubtful_rows: false, may_use_spaces: false };
 
     fn cells(text: &str) -> Result<Vec<Vec<String>>, String> {
-        let file = TextFile::decode("a.csv", text.as_bytes()).unwrap();
+        let file = TextFile::new("a.csv", text);
         let sheet = Sheet::parse(&file, PLAIN).map_err(|fault| fault.to_string())?;
         Ok(sheet.rows().map(|row| row.cells().map(str::to_owned).collect()).collect())
     }
@@ -281,10 +380,10 @@ mod tests {
     }
 
     #[test]
-    fn cells_know_their_place_and_their_decimal_comma() {
-        let file = TextFile::decode("a.csv", b"k;v\n\nx; 1,5").unwrap();
+    fn cells_know_their_place() {
+        let file = TextFile::new("a.csv", "k;v\n\nx; 1,5");
         let sheet = Sheet::parse(&file, PLAIN).unwrap();
         let row = sheet.rows().last().unwrap();
-        assert_eq!((row.decimal(1).as_ref(), row.place(1).to_string().as_str()), ("1.5", "a.csv:3:4"));
+        assert_eq!((row.cell(1), row.place(1).to_string().as_str()), ("1,5", "a.csv:3:4"));
     }
 }

@@ -1,0 +1,5 @@
+//! The `workbook` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::WORKBOOK);

@@ -112,9 +112,11 @@ impl Watch {
         let arrived = self.arrived.drain(..).filter(|(id, lane)| self.displaced.remove(id) != Some(*lane));
         self.log.extend(arrived.map(|(id, _)| (next, id)));
         self.log.extend(self.displaced.drain().map(|(id, _)| (next, id)));
-        if self.log.len() > logged {
-            self.revision = next;
+        // The log is cut only when it grows, so that a caller whose buffer was too small gets the same answer again.
+        if self.log.len() == logged {
+            return;
         }
+        self.revision = next;
         // An answer longer than the table is no better than all of its rows.
         let excess = self.log.len().saturating_sub(ids.len() + 1024).min(logged);
         self.horizon = self.log.drain(..excess).next_back().map_or(self.horizon, |(revision, _)| revision);

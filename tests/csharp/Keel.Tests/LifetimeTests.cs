@@ -78,7 +78,7 @@ namespace Keel.Tests
             {
                 Build(Wolf), new BeingLayout<KnowledgeTests.Component>(Build(Wolf), optional: true), new Table(),
                 new GameCalendar(), new GameClock(), new UndoHistory<int>(),
-                WolfMachine(), new Population(WolfMachine()), Diamond(), world, world.Runtime,
+                WolfMachine(), new Population(WolfMachine()), Diamond(), new WorldView(world), world, world.Runtime,
             };
         }
 

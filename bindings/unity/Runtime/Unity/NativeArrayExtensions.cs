@@ -35,6 +35,25 @@ namespace Keel.Unity
             where T : unmanaged =>
             column.Write(rows.AsReadOnlySpan(), values.AsReadOnlyNumbers());
 
+        /// <summary>Reads the cells of some rows. <paramref name="skipGone"/> reads zero for ids that name no row.</summary>
+        public static void Read<T>(this TableColumn column, NativeArray<uint> rows, NativeArray<T> values, bool skipGone)
+            where T : unmanaged =>
+            column.Read(rows.AsReadOnlySpan(), values.AsNumbers(), skipGone);
+
+        /// <summary>Writes the cells of some rows. <paramref name="skipGone"/> passes over ids that name no row.</summary>
+        public static void Write<T>(this TableColumn column, NativeArray<uint> rows, NativeArray<T> values, bool skipGone)
+            where T : unmanaged =>
+            column.Write(rows.AsReadOnlySpan(), values.AsReadOnlyNumbers(), skipGone);
+
+        /// <summary>Gives some rows one value.</summary>
+        public static void Fill<T>(this TableColumn column, NativeArray<uint> rows, T value, bool skipGone = false)
+            where T : unmanaged =>
+            column.Fill(rows.AsReadOnlySpan(), value, skipGone);
+
+        /// <summary>Reads one row's list, and gives the number of its items.</summary>
+        public static int Read<T>(this ListColumn<T> column, uint row, NativeArray<T> items) where T : unmanaged =>
+            column.Read(row, items.AsSpan());
+
         /// <summary>Reads a field of a concept's members, or of every being, and gives their number.</summary>
         public static int Read<T>(this Field field, Concept? concept, NativeArray<T> values) where T : unmanaged =>
             field.Read(concept, values.AsNumbers());

@@ -27,8 +27,8 @@ namespace Keel
         {
         }
 
-        private Population(ulong handle)
-            : base(handle)
+        internal Population(ulong handle, NativeObject? owner = null)
+            : base(handle, owner)
         {
             ulong table;
             Check(keel_population_get_table(handle, &table));

@@ -12,8 +12,8 @@ namespace Keel
     /// </summary>
     public sealed unsafe partial class ProvinceMap : NativeObject
     {
-        private ProvinceMap(ulong handle)
-            : base(handle)
+        internal ProvinceMap(ulong handle, NativeObject? owner = null)
+            : base(handle, owner)
         {
             ulong provinces, countries;
             Check(keel_map_get_tables(handle, &provinces, &countries));

@@ -84,9 +84,21 @@ namespace Keel
         /// <summary>Views the values.</summary>
         public static implicit operator Numbers(Span<Fixed> values) => Of(values);
 
+        /// <summary>Views the values, for a column of bools.</summary>
+        public static implicit operator Numbers(bool[] values) => Of<bool>(values);
+
+        /// <summary>Views the values, for a column of bools.</summary>
+        public static implicit operator Numbers(Span<bool> values) => Of<bool>(values);
+
+        /// <summary>Views the values, for a column of dates.</summary>
+        public static implicit operator Numbers(GameDate[] values) => Of<GameDate>(values);
+
+        /// <summary>Views the values, for a column of dates.</summary>
+        public static implicit operator Numbers(Span<GameDate> values) => Of<GameDate>(values);
+
         /// <summary>The first number, for the <c>fixed</c> statement.</summary>
         internal ref readonly byte GetPinnableReference() => ref view.GetPinnableReference();
 
-        internal KeelArray Describe(byte* first) => view.Describe(first);
+        internal KeelArray Describe(byte* first, ColumnType cells = 0) => view.Describe(first, cells);
     }
 }

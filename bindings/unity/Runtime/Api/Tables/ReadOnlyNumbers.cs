@@ -13,12 +13,14 @@ namespace Keel
     {
         private readonly ReadOnlySpan<byte> start;
         private readonly uint type;
+        private readonly ColumnType only;
         private readonly int stride;
 
-        private ReadOnlyNumbers(ReadOnlySpan<byte> start, uint type, int length, int stride)
+        private ReadOnlyNumbers(ReadOnlySpan<byte> start, uint type, ColumnType only, int length, int stride)
         {
             this.start = start;
             this.type = type;
+            this.only = only;
             this.stride = stride;
             Length = length;
         }
@@ -28,7 +30,7 @@ namespace Keel
 
         /// <summary>Views numbers, or enums, that lie side by side.</summary>
         public static ReadOnlyNumbers Of<T>(ReadOnlySpan<T> values) where T : unmanaged =>
-            new ReadOnlyNumbers(FirstOf(values), Element<T>.Tag, values.Length, 0);
+            new ReadOnlyNumbers(FirstOf(values), Element<T>.Tag, Element<T>.Only, values.Length, 0);
 
         /// <summary>
         /// Views one field of each struct: <c>ReadOnlyNumbers.Field&lt;Unit, int&gt;(units, in units[0].Health)</c>.
@@ -46,7 +48,7 @@ namespace Keel
                     throw new ArgumentException("It is not a field of the first item.", nameof(fieldOfFirst));
                 }
                 return new ReadOnlyNumbers(
-                    FirstOf(items).Slice((int)offset), Element<T>.Tag, items.Length, sizeof(TItem));
+                    FirstOf(items).Slice((int)offset), Element<T>.Tag, Element<T>.Only, items.Length, sizeof(TItem));
             }
         }
 
@@ -131,17 +133,39 @@ namespace Keel
         /// <summary>Views the values.</summary>
         public static implicit operator ReadOnlyNumbers(ReadOnlySpan<Fixed> values) => Of(values);
 
+        /// <summary>Views the values, for a column of bools.</summary>
+        public static implicit operator ReadOnlyNumbers(bool[] values) => Of<bool>(values);
+
+        /// <summary>Views the values, for a column of bools.</summary>
+        public static implicit operator ReadOnlyNumbers(Span<bool> values) => Of<bool>(values);
+
+        /// <summary>Views the values, for a column of bools.</summary>
+        public static implicit operator ReadOnlyNumbers(ReadOnlySpan<bool> values) => Of<bool>(values);
+
+        /// <summary>Views the values, for a column of dates.</summary>
+        public static implicit operator ReadOnlyNumbers(GameDate[] values) => Of<GameDate>(values);
+
+        /// <summary>Views the values, for a column of dates.</summary>
+        public static implicit operator ReadOnlyNumbers(Span<GameDate> values) => Of<GameDate>(values);
+
+        /// <summary>Views the values, for a column of dates.</summary>
+        public static implicit operator ReadOnlyNumbers(ReadOnlySpan<GameDate> values) => Of<GameDate>(values);
+
         /// <summary>The first number, for the <c>fixed</c> statement.</summary>
         internal ref readonly byte GetPinnableReference() => ref start.GetPinnableReference();
 
-        internal KeelArray Describe(byte* first) => new KeelArray
+        internal KeelArray Describe(byte* first, ColumnType cells = 0)
         {
-            struct_size = (uint)sizeof(KeelArray),
-            element_type = type,
-            data = first,
-            count = (nuint)Length,
-            stride = (nuint)stride,
-        };
+            Elements.CheckCells(only, cells);
+            return new KeelArray
+            {
+                struct_size = (uint)sizeof(KeelArray),
+                element_type = type,
+                data = first,
+                count = (nuint)Length,
+                stride = (nuint)stride,
+            };
+        }
 
         // Pinning one item pins them all, and the bytes of them all might be more than a span can count.
         private static ReadOnlySpan<byte> FirstOf<T>(ReadOnlySpan<T> items) where T : unmanaged =>

@@ -1,9 +1,5 @@
 #nullable enable
 using System;
-using System.Collections.Concurrent;
-using System.Collections.Generic;
-using System.Diagnostics.CodeAnalysis;
-using System.Linq;
 using Keel.Native;
 using static Keel.Native.NativeMethods;
 
@@ -13,11 +9,8 @@ namespace Keel
     /// Rows with stable ids, and typed columns. A world that adopts it saves, hashes and rolls it back. Provinces,
     /// countries and agents are tables too.
     /// </summary>
-    public sealed unsafe class Table : NativeObject
+    public sealed unsafe partial class Table : NativeObject
     {
-        // One object for each id, so that they compare equal however they were found.
-        private readonly ConcurrentDictionary<uint, TableColumn> columns = new();
-
         /// <summary>Makes an empty table.</summary>
         public Table()
             : base(Create())
@@ -32,10 +25,6 @@ namespace Keel
         /// <summary>How many rows there are.</summary>
         public int RowCount => (int)Info.row_count;
 
-        /// <summary>Every column, in order of id.</summary>
-        public IReadOnlyList<TableColumn> Columns =>
-            Enumerable.Range(1, (int)Info.column_count).Select(id => GetColumn((uint)id)).ToArray();
-
         private KeelTableInfo Info
         {
             get
@@ -46,30 +35,8 @@ namespace Keel
             }
         }
 
-        /// <summary>Adds a column of zeros, or gives the one that has this name and type already.</summary>
-        public TableColumn AddColumn(string name, ColumnType type)
-        {
-            using var text = new Utf8(name, nameof(name));
-            uint id;
-            Check(keel_table_add_column(Handle, text.Bytes, text.Length, (uint)type, &id));
-            return GetColumn(id);
-        }
-
-        /// <summary>The column of that name, whatever its case. Find it once, and keep it.</summary>
-        public TableColumn FindColumn(string name) =>
-            TryFindColumn(name, out TableColumn? column) ? column : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND);
-
-        /// <summary>As <see cref="FindColumn"/>, but false if there is none.</summary>
-        public bool TryFindColumn(string name, [NotNullWhen(true)] out TableColumn? column)
-        {
-            using var text = new Utf8(name, nameof(name));
-            uint id;
-            column = Found(keel_table_find_column(Handle, text.Bytes, text.Length, &id)) ? GetColumn(id) : null;
-            return column is not null;
-        }
-
         /// <summary>
-        /// Appends rows of zeros, and gives the id of the first; the others follow it. Ids are never reused.
+        /// Appends rows of first values, and gives the id of the first; the others follow it. Ids are never reused.
         /// </summary>
         public uint AddRows(int count = 1)
         {
@@ -78,15 +45,20 @@ namespace Keel
             return first;
         }
 
-        /// <summary>Removes one row. The last in storage order takes its place.</summary>
+        /// <summary>
+        /// Removes one row. The last in storage order takes its place. Links to it become 0, or take their rows along.
+        /// </summary>
         public void RemoveRow(uint row) => Check(keel_table_remove_rows(Handle, &row, (nuint)1));
 
         /// <summary>Removes all of the rows, or none.</summary>
-        public void RemoveRows(ReadOnlySpan<uint> rows)
+        public void RemoveRows(ReadOnlySpan<uint> rows) => RemoveRows(rows, false);
+
+        /// <summary>The same, where <paramref name="skipGone"/> passes over ids that name no row.</summary>
+        public void RemoveRows(ReadOnlySpan<uint> rows, bool skipGone)
         {
             fixed (uint* ids = rows)
             {
-                Check(keel_table_remove_rows(Handle, ids, (nuint)rows.Length));
+                Check(keel_table_remove_rows_with(Handle, ids, (nuint)rows.Length, Flags(skipGone)));
             }
         }
 
@@ -107,6 +79,8 @@ namespace Keel
             return (int)count;
         }
 
+        internal static uint Flags(bool skipGone) => skipGone ? KEEL_ROWS_SKIP_GONE : 0;
+
         private protected override int Destroy(ulong doomed) => keel_table_destroy(doomed);
 
         private static ulong Create()
@@ -116,8 +90,5 @@ namespace Keel
             Calls.Check(keel_table_create(&handle));
             return handle;
         }
-
-        private TableColumn GetColumn(uint id) =>
-            columns.GetOrAdd(id, (key, table) => new TableColumn(table, key), this);
     }
 }

@@ -13,6 +13,7 @@ namespace Keel
             var info = new KeelColumnInfo { struct_size = (uint)sizeof(KeelColumnInfo) };
             table.Check(keel_table_get_column_info(table.Handle, id, &info));
             (Table, Id, Type, IsBuiltIn) = (table, id, (ColumnType)info.column_type, info.built_in != 0);
+            (ItemType, KeyType) = ((ColumnType)info.item_type, (ColumnType)info.key_type);
             Name = Calls.Text(
                 (buffer, room, needed) => keel_table_get_column_name(table.Handle, id, buffer, room, needed), table);
         }
@@ -29,10 +30,29 @@ namespace Keel
         /// <summary>What it holds.</summary>
         public ColumnType Type { get; }
 
+        /// <summary>The type of a list's items or a map's values, and otherwise <see cref="Type"/>.</summary>
+        public ColumnType ItemType { get; }
+
+        /// <summary>The type of a map's keys, and otherwise zero.</summary>
+        public ColumnType KeyType { get; }
+
         /// <summary>Whether it is a map's or a population's own data, which only they change.</summary>
         public bool IsBuiltIn { get; }
 
-        /// <summary>One cell, as an integer, a <see cref="Fixed"/> or a float.</summary>
+        /// <summary>Its cells as text. Keep what it gives.</summary>
+        public TextColumn AsText() => new TextColumn(Holding(ColumnType.Text));
+
+        /// <summary>Its cells as lists, likewise.</summary>
+        public ListColumn<T> AsList<T>() where T : unmanaged => new ListColumn<T>(Holding(ColumnType.List));
+
+        /// <summary>Its cells as maps, likewise.</summary>
+        public MapColumn<TKey, TValue> AsMap<TKey, TValue>() where TKey : unmanaged where TValue : unmanaged =>
+            new MapColumn<TKey, TValue>(Holding(ColumnType.Map));
+
+        /// <summary>Starts to follow which of its rows change. The table then keeps a copy of the column.</summary>
+        public ColumnChanges Watch() => new ColumnChanges(this);
+
+        /// <summary>One cell, as an integer, a <see cref="Fixed"/>, a float, a bool or a <see cref="GameDate"/>.</summary>
         public T Get<T>(uint row) where T : unmanaged =>
             TryGet(row, out T value) ? value : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND);
 
@@ -40,7 +60,7 @@ namespace Keel
         public bool TryGet<T>(uint row, out T value) where T : unmanaged
         {
             T read = default;
-            KeelArray cell = Element<T>.Describe(&read, 1);
+            KeelArray cell = Element<T>.Describe(&read, 1, Type);
             bool exists = Table.Found(keel_table_read(Table.Handle, Id, &row, (nuint)1, &cell, null));
             value = read;
             return exists;
@@ -49,20 +69,23 @@ namespace Keel
         /// <summary>Changes one cell. Floats go only into signals.</summary>
         public void Set<T>(uint row, T value) where T : unmanaged
         {
-            KeelArray cell = Element<T>.Describe(&value, 1);
+            KeelArray cell = Element<T>.Describe(&value, 1, Type);
             Table.Check(keel_table_write(Table.Handle, Id, &row, (nuint)1, &cell));
         }
 
         /// <summary>Reads every cell, in the order of <see cref="Table.GetRows()"/>, and gives their number.</summary>
-        public int Read(Numbers values) => Read(null, Calls.AllRows, values);
+        public int Read(Numbers values) => Read(null, Calls.AllRows, 0, values);
 
         /// <summary>Reads the cells of some rows, one for each value.</summary>
-        public void Read(ReadOnlySpan<uint> rows, Numbers values)
+        public void Read(ReadOnlySpan<uint> rows, Numbers values) => Read(rows, values, false);
+
+        /// <summary>The same, where <paramref name="skipGone"/> reads zero for ids that name no row.</summary>
+        public void Read(ReadOnlySpan<uint> rows, Numbers values, bool skipGone)
         {
             Calls.SameLength(rows.Length, values.Length, nameof(values));
             fixed (uint* ids = rows)
             {
-                Read(ids, (nuint)rows.Length, values);
+                Read(ids, (nuint)rows.Length, Table.Flags(skipGone), values);
             }
         }
 
@@ -75,15 +98,32 @@ namespace Keel
         }
 
         /// <summary>Writes every cell, in the order of <see cref="Table.GetRows()"/>: all of them, or none.</summary>
-        public void Write(ReadOnlyNumbers values) => Write(null, Calls.AllRows, values);
+        public void Write(ReadOnlyNumbers values) => Write(null, Calls.AllRows, 0, values);
 
         /// <summary>Writes the cells of some rows, one for each value: all of them, or none.</summary>
-        public void Write(ReadOnlySpan<uint> rows, ReadOnlyNumbers values)
+        public void Write(ReadOnlySpan<uint> rows, ReadOnlyNumbers values) => Write(rows, values, false);
+
+        /// <summary>The same, where <paramref name="skipGone"/> passes over ids that name no row.</summary>
+        public void Write(ReadOnlySpan<uint> rows, ReadOnlyNumbers values, bool skipGone)
         {
             Calls.SameLength(rows.Length, values.Length, nameof(values));
             fixed (uint* ids = rows)
             {
-                Write(ids, (nuint)rows.Length, values);
+                Write(ids, (nuint)rows.Length, Table.Flags(skipGone), values);
+            }
+        }
+
+        /// <summary>Gives every row one value.</summary>
+        public void Fill<T>(T value) where T : unmanaged =>
+            Write(null, Calls.AllRows, KEEL_ROWS_ONE_VALUE, ReadOnlyNumbers.Of(new ReadOnlySpan<T>(&value, 1)));
+
+        /// <summary>Gives some rows one value. <paramref name="skipGone"/> passes over ids that name no row.</summary>
+        public void Fill<T>(ReadOnlySpan<uint> rows, T value, bool skipGone = false) where T : unmanaged
+        {
+            fixed (uint* ids = rows)
+            {
+                Write(ids, (nuint)rows.Length, KEEL_ROWS_ONE_VALUE | Table.Flags(skipGone),
+                    ReadOnlyNumbers.Of(new ReadOnlySpan<T>(&value, 1)));
             }
         }
 
@@ -134,23 +174,46 @@ namespace Keel
                 ? Id
                 : throw new ArgumentException($"The column `{Name}` is in another table.", parameter);
 
-        private int Read(uint* rows, nuint rowCount, Numbers values)
+        /// <summary>Reads a list's items or a map's values, and gives the status.</summary>
+        internal int ReadItems<T>(uint row, Span<T> items, out int count) where T : unmanaged
+        {
+            nuint needed = 0;
+            fixed (T* first = items)
+            {
+                KeelArray array = Element<T>.Describe(first, items.Length, ItemType);
+                int status = keel_table_read_items(Table.Handle, Id, row, &array, &needed);
+                count = (int)needed;
+                return status;
+            }
+        }
+
+        internal int CountItems<T>(uint row) where T : unmanaged
+        {
+            _ = Table.Fitted(ReadItems(row, Span<T>.Empty, out int count));
+            return count;
+        }
+
+        private TableColumn Holding(ColumnType wanted) => Type == wanted
+            ? this
+            : throw new KeelException(KeelStatus.WrongType, $"column `{Name}` has the type {Type}, not {wanted}");
+
+        private int Read(uint* rows, nuint rowCount, uint flags, Numbers values)
         {
             nuint count;
             fixed (byte* first = values)
             {
-                KeelArray cells = values.Describe(first);
-                Table.Check(keel_table_read(Table.Handle, Id, rows, rowCount, &cells, &count));
+                KeelArray cells = values.Describe(first, Type);
+                Table.Check(keel_table_read_with(Table.Handle, Id, rows, rowCount, flags, &cells, &count));
             }
             return (int)count;
         }
 
-        private void Write(uint* rows, nuint rowCount, ReadOnlyNumbers values)
+        private void Write(uint* rows, nuint rowCount, uint flags, ReadOnlyNumbers values)
         {
             fixed (byte* first = values)
             {
-                KeelArray cells = values.Describe(first);
-                Table.Check(keel_table_write(Table.Handle, Id, rows, rowCount, &cells));
+                KeelArray cells = values.Describe(first, Type);
+                Table.Check(keel_table_write_with(Table.Handle, Id, rows, rowCount, flags, &cells));
             }
         }
     }

@@ -9,6 +9,8 @@ namespace Keel
     {
         Type Concept { get; }
 
+        uint Id { get; }
+
         object With(Being being);
     }
 

@@ -245,6 +245,12 @@ impl Cells {
         with_cells!(self, cells => cells.set(index, Cell::of(lane)), _ => {});
     }
 
+    /// Writes lanes at some indexes, in order.
+    #[inline]
+    pub fn set_many(&mut self, writes: &[(usize, i64)]) {
+        with_cells!(self, cells => cells.set_many(writes.iter().map(|&(index, lane)| (index, Cell::of(lane)))), _ => {});
+    }
+
     /// Copies one cell from a column of the same type.
     pub fn copy_cell(&mut self, index: usize, source: &Self, source_index: usize) {
         match (self, source) {

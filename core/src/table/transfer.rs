@@ -10,6 +10,9 @@ use super::values::{Element, Values, ValuesMut, Visitor, VisitorMut};
 use crate::base::{Output, Result};
 use crate::refuse;
 
+/// How many listed rows a write looks up at a time.
+const SCATTER: usize = 128;
+
 /// A table locked for reading, so that a caller can size its array and fill it in one go.
 #[derive(Clone, Copy)]
 pub struct TableReader<'a>(pub(super) View<'a>);
@@ -185,8 +188,17 @@ impl Visitor for Write<'_> {
         match rows.ids {
             Some(ids) => {
                 let (rows, cells) = table.rows_and_cells(column);
-                for (&id, value) in ids.iter().zip(values.iter().cycle()) {
-                    rows.index_of(id).into_iter().for_each(|index| cells.set(index, lane(value)));
+                let value_at = |at: usize| lane(&values[if one_value { 0 } else { at }]);
+                if let &[id] = ids {
+                    rows.index_of(id).into_iter().for_each(|index| cells.set(index, value_at(0)));
+                    return Ok(());
+                }
+                let mut writes = [(0, 0); SCATTER];
+                for (ids, start) in ids.chunks(SCATTER).zip((0..).step_by(SCATTER)) {
+                    let found =
+                        ids.iter().zip(start..).filter_map(|(&id, at)| Some((rows.index_of(id)?, value_at(at))));
+                    let count = writes.iter_mut().zip(found).map(|(slot, write)| *slot = write).count();
+                    cells.set_many(&writes[..count]);
                 }
             }
             None if one_value => table.cells_mut(column).fill(lane(&values[0])),

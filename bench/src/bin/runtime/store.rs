@@ -107,6 +107,16 @@ impl Game {
     }
 }
 
+/// A tick and a snapshot that do not know what has changed.
+fn hash_and_copy(state: &[u8], slot: &mut [u8]) {
+    const COLUMN: usize = ROWS * size_of::<i64>();
+    black_box(hash_bytes(black_box(state)));
+    black_box(slot)
+        .chunks_mut(COLUMN)
+        .zip(state.chunks(COLUMN))
+        .for_each(|(copy, column)| copy.copy_from_slice(column));
+}
+
 fn large_table(report: &mut Report) -> Result<()> {
     let table = TableRef::new(Shared::new(Table::default()));
     table.add_rows(ROWS)?;
@@ -115,7 +125,10 @@ fn large_table(report: &mut Report) -> Result<()> {
     let unlogged = (0..20).map(|_| seconds(|| game.scatter().unwrap())).sum::<f64>() / 20.0;
     let (state, mut copy) = (game.state()?, game.state()?);
     let plain_copy = best_of(20, || black_box(&mut copy).copy_from_slice(black_box(&state)));
-    let plain_hash = best_of(20, || hash_bytes(black_box(&state)));
+    let mut slots = vec![state.clone(); RING as usize];
+    let plain_tick =
+        slots.iter_mut().map(|slot| seconds(|| hash_and_copy(&state, slot))).sum::<f64>() / f64::from(RING);
+    drop(slots);
 
     let (_, first_tick) =
         count_allocations(|| game.runtime.begin_ticks(game.world, 1).and_then(|()| game.pull(|_| Ok(()))));
@@ -126,16 +139,12 @@ fn large_table(report: &mut Report) -> Result<()> {
 
     report.figure("1,000,000 rows of 8 columns", format_args!("{} bytes", state.len()));
     report.time("memcpy", plain_copy);
-    report.time("raw XXH3", plain_hash);
+    report.time("hashing it all, and copying it into a ring", plain_tick);
     report.at_most("a hashed tick and a snapshot, nothing changed, in us", still * 1e6, 50.0);
     report.at_most("the same with 1% of the rows changed / memcpy", scattered / plain_copy, 0.2);
     report.time("writing those rows", writes);
     report.time("writing them before the first tick, with no log", unlogged);
-    report.at_most(
-        "the same with every cell changed / (memcpy + raw XXH3)",
-        rewritten / (plain_copy + plain_hash),
-        1.0,
-    );
+    report.at_most("the same with every cell changed / hashing and copying it all", rewritten / plain_tick, 1.0);
     let copies = |bytes: usize| bytes as f64 / state.len() as f64;
     report.figure("copies of the state that the set-up keeps", format_args!("{:.2}", copies(first_tick.kept_bytes)));
     report.at_most(
@@ -161,13 +170,12 @@ fn rollback(report: &mut Report) -> Result<()> {
     (0..2 * RING).try_for_each(|_| game.tick(&mut play))?;
     let state = game.state()?;
     let mut copies = vec![state.clone(); RING as usize];
+    let plain = best_of(50, || copies.iter_mut().for_each(|copy| black_box(copy).copy_from_slice(black_box(&state))));
 
     // The world goes back eight ticks and plays them again. One tick further on comes between, and is not timed.
     const ROUNDS: usize = 300;
-    let (mut plain, mut rolled, mut played, mut moved) = (f64::INFINITY, 0.0, 0.0, 0);
+    let (mut rolled, mut played, mut moved) = (0.0, 0.0, 0);
     for _ in 0..ROUNDS {
-        plain = plain
-            .min(seconds(|| copies.iter_mut().for_each(|copy| black_box(copy).copy_from_slice(black_box(&state)))));
         game.tick(&mut play)?;
         moved += soldiers.read().changes(0)?.len();
         rolled += seconds(|| {

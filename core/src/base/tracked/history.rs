@@ -171,12 +171,10 @@ impl Forest {
             && let Node { holders: 0, children: 1, .. } = self.nodes[root]
         {
             let mut copy = std::mem::take(&mut self.nodes[root].copy);
-            for (place, bits) in self.nodes[child].patch.drain(..) {
-                if place as usize >= copy.len() {
-                    copy.resize(place as usize + 1, 0);
-                }
-                copy[place as usize] ^= bits;
-            }
+            let patch = &mut self.nodes[child].patch;
+            copy.resize(patch.iter().map(|&(place, _)| place as usize + 1).fold(copy.len(), usize::max), 0);
+            let words = &mut copy[..];
+            patch.drain(..).for_each(|(place, bits)| words[place as usize] ^= bits);
             (self.nodes[child].copy, self.nodes[child].parent, self.nodes[root].children) = (copy, None, 0);
             self.collect(root);
             self.path.pop();

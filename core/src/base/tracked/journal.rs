@@ -45,6 +45,11 @@ impl Journal {
         }
     }
 
+    #[inline]
+    pub fn is_followed(&self) -> bool {
+        self.followed
+    }
+
     /// Notes that any word may have changed.
     #[inline]
     pub fn lose_all(&mut self) {

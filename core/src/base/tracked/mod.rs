@@ -59,6 +59,18 @@ impl<T: Pod> Tracked<T> {
         self.journal.get_mut().record(place, before, self.words[place], self.words.len());
     }
 
+    /// Writes scattered cells, in order.
+    #[inline]
+    pub fn set_many(&mut self, writes: impl Iterator<Item = (usize, T)> + Clone) {
+        if !self.journal.get_mut().is_followed() {
+            let cells = self.unlogged();
+            return writes.for_each(|(index, value)| cells[index] = value);
+        }
+        // The log needs each old word. A loop that only reads them waits for many cache misses at once.
+        std::hint::black_box(writes.clone().fold(0, |any, (index, _)| any | self.words[index / Self::PER_WORD]));
+        writes.for_each(|(index, value)| self.set(index, value));
+    }
+
     /// The cells, to rewrite many of them. Every follower will look at them all.
     #[inline]
     pub fn edit(&mut self) -> &mut [T] {
@@ -104,9 +116,15 @@ impl<T: Pod> Tracked<T> {
 
     /// Becomes the cells that lie in `bytes`, which need not be aligned.
     pub fn copy_bytes(&mut self, bytes: &[u8]) {
-        self.set_len(bytes.len() / size_of::<T>());
+        self.copy_pieces([bytes].into_iter());
+    }
+
+    /// The same for bytes that lie in pieces.
+    pub fn copy_pieces<'a>(&mut self, pieces: impl Iterator<Item = &'a [u8]> + Clone) {
+        self.set_len(pieces.clone().map(<[u8]>::len).sum::<usize>() / size_of::<T>());
         self.words.last_mut().into_iter().for_each(|padded| *padded = 0);
-        cast_slice_mut(self.edit()).copy_from_slice(bytes);
+        let mut rest: &mut [u8] = cast_slice_mut(self.edit());
+        pieces.for_each(|piece| rest.split_off_mut(..piece.len()).unwrap_or_default().copy_from_slice(piece));
     }
 
     /// A hash of the cells, which does not depend on how they came to be.

@@ -1,10 +1,13 @@
 //! One machine of a population, and its step.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 use super::memory::Memory;
+use crate::base::tracked::Tracked;
 use crate::base::{Result, threads};
 use crate::fsm::{Agents, Change, Explanation, Machine, Signal, SignalList, WordsMut};
 use crate::table::{ColumnId, ColumnType, Table};
@@ -21,6 +24,17 @@ pub(super) struct Member {
     columns: Vec<ColumnId>,
     /// The changes of the last step, a list for each thread's share of the agents.
     changes: Vec<Vec<Change>>,
+    recorded: RecordedChanges,
+}
+
+/// The changes as the state holds them, and whether that is up to date. Only a hash or a snapshot pays for the copy.
+#[derive(Debug, Default)]
+struct RecordedChanges(Mutex<(Tracked<u32>, bool)>);
+
+impl Clone for RecordedChanges {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// The agents that one thread steps.
@@ -40,7 +54,7 @@ impl Member {
         let columns = columns
             .collect::<Result<_>>()
             .map_err(|fault| fault.within(format!("the signals of `{}`", machine.name())))?;
-        Ok(Self { machine, memory, columns, changes: vec![Vec::new()] })
+        Ok(Self { machine, memory, columns, changes: vec![Vec::new()], recorded: RecordedChanges::default() })
     }
 
     pub fn changes(&self) -> impl ExactSizeIterator<Item = Change> + Clone {
@@ -48,9 +62,14 @@ impl Member {
         (0..self.changes.iter().map(Vec::len).sum()).map(move |_: usize| all.next().copied().unwrap_or_default())
     }
 
-    /// The bytes of the changes, in pieces.
-    pub fn change_bytes(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        self.changes.iter().map(|share| bytemuck::cast_slice(share))
+    /// The words of the changes, for the state.
+    pub fn recorded_changes(&self) -> impl Deref<Target = Tracked<u32>> {
+        MutexGuard::map(self.recorded.0.lock(), |(words, is_current)| {
+            if !std::mem::replace(is_current, true) {
+                words.copy_pieces(self.changes.iter().map(|share| bytemuck::cast_slice(share)));
+            }
+            words
+        })
     }
 
     pub fn copy_changes(&self, copy: &mut Vec<Change>) {
@@ -59,12 +78,14 @@ impl Member {
     }
 
     pub fn set_changes(&mut self, changes: impl IntoIterator<Item = Change>) {
+        self.recorded.0.get_mut().1 = false;
         self.changes.iter_mut().for_each(Vec::clear);
         self.changes[0].extend(changes);
     }
 
     pub fn step(&mut self, table: &Table, elapsed: u32) -> Result<()> {
-        let Self { machine, memory: Memory { states, timers, history, masks }, columns, changes } = self;
+        let Self { machine, memory: Memory { states, timers, history, masks }, columns, changes, recorded } = self;
+        recorded.0.get_mut().1 = false;
         let share_count = match states.len() / FEWEST_FOR_A_THREAD {
             0 | 1 => 1,
             most => most.min(threads::count()).min(MOST_SHARES),

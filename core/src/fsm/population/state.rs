@@ -73,15 +73,14 @@ impl Member {
         }
         out.values("viable_for_all", &memory.masks.viable_for_all);
         if !out.is_version_1() && self.changes().len() > 0 {
-            out.pieces(FieldType::U32, "changes", self.change_bytes());
+            out.tracked("changes", &self.recorded_changes());
         }
     }
 
     fn read(&mut self, input: StateReader<'_>, count: usize, losses: &mut Losses) -> Result<()> {
         let (machine, layout) = (&*self.machine.clone(), input.group("layout")?);
         if is_layout_of(machine, layout)? {
-            let states = machine.state_count() as usize;
-            self.set_changes(read_changes(input, states)?.map(|change| known_transition(change, machine)));
+            self.read_changes(input, machine.states().len(), |change| known_transition(change, machine))?;
             return read_memory(&mut self.memory, input, count, machine.states().len());
         }
         let old = read_layout(layout)?;
@@ -99,24 +98,27 @@ impl Member {
         self.memory = memory;
         // Transitions have no names to be matched by. An agent that was moved has a state to enter, as in a reload.
         let renamed = Migration::new(&old, machine).states;
-        let changes = read_changes(input, old.states.len())?.map(|change| {
+        self.read_changes(input, old.states.len(), |change| {
             let [from, to] = [change.from, change.to].map(|state| renamed[state as usize]);
             Change { from, to: if to == 0 { machine.start_state() } else { to }, transition: 0, ..change }
-        });
-        self.set_changes(changes);
-        Ok(())
+        })
     }
-}
 
-/// The changes of the last step before the save, of a machine with so many states.
-fn read_changes(input: StateReader<'_>, states: usize) -> Result<impl Iterator<Item = Change>> {
-    let bytes =
-        input.find("changes")?.map(|field| field.values::<u32>()).transpose()?.map_or(&[][..], |all| all.bytes());
-    let changes = bytes.chunks_exact(size_of::<Change>()).map(bytemuck::pod_read_unaligned::<Change>);
-    if !input.is_snapshot() && changes.clone().any(|change| change.from.max(change.to) as usize > states) {
-        refuse!(Corrupt, "a saved change is of a state that its machine lacks");
+    /// Takes the changes of the last step before the save, of a machine with so many states.
+    fn read_changes(&mut self, input: StateReader<'_>, states: usize, adapt: impl Fn(Change) -> Change) -> Result<()> {
+        let Some(saved) = input.find("changes")? else {
+            self.set_changes([]);
+            return Ok(());
+        };
+        saved.array_as::<u32>(FieldType::U32)?.with_values(|words| {
+            let changes = words.bytes().chunks_exact(size_of::<Change>()).map(bytemuck::pod_read_unaligned::<Change>);
+            if !input.is_snapshot() && changes.clone().any(|change| change.from.max(change.to) as usize > states) {
+                refuse!(Corrupt, "a saved change is of a state that its machine lacks");
+            }
+            self.set_changes(changes.map(adapt));
+            Ok(())
+        })
     }
-    Ok(changes)
 }
 
 fn known_transition(change: Change, machine: &Machine) -> Change {

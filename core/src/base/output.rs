@@ -47,7 +47,7 @@ impl<T: Copy> Output<'_, T> {
     pub fn fill(&mut self, range: Range<usize>, value: T) {
         match self {
             Self::Init(slots) => slots[range].fill(value),
-            Self::Uninit(slots) => slots[range].iter_mut().for_each(|slot| _ = slot.write(value)),
+            Self::Uninit(slots) => slots[range].fill(MaybeUninit::new(value)),
         }
     }
 }

@@ -128,7 +128,7 @@ impl VisitorMut for Read<'_> {
             None => Ok(()),
         })?;
         self.for_each_block(|start, lanes| {
-            out.write(start, lanes.iter().map(|&lane| T::from_lane(lane, from).unwrap_or_default()));
+            out.write(start, lanes.iter().map(|&lane| T::from_fitting_lane(lane, from)));
             Ok(())
         })?;
         Ok(count)

@@ -53,6 +53,12 @@ pub(super) trait Element: Copy + Default + std::fmt::Display {
     fn reads_from(column: ColumnType) -> bool;
     fn to_lane(self, column: ColumnType) -> Option<i64>;
     fn from_lane(lane: i64, column: ColumnType) -> Option<Self>;
+
+    /// As `from_lane`, for a lane that is known to fit. With no test in it, a loop over it is vectorised.
+    #[inline]
+    fn from_fitting_lane(lane: i64, column: ColumnType) -> Self {
+        Self::from_lane(lane, column).unwrap_or_default()
+    }
 }
 
 macro_rules! integer_elements {
@@ -84,6 +90,11 @@ macro_rules! integer_elements {
             #[inline]
             fn from_lane(lane: i64, _: ColumnType) -> Option<Self> {
                 lane.try_into().ok()
+            }
+
+            #[inline]
+            fn from_fitting_lane(lane: i64, _: ColumnType) -> Self {
+                lane as Self
             }
         }
     )*};

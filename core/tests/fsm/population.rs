@@ -1,6 +1,6 @@
 //! Populations: ids, side-by-side machines, threads, reloads and saved state.
 
-use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use keel_core::base::{Diagnostics, ErrorKind, Random, Result, threads};
 use keel_core::fsm::{Agents, Change, Kernel, Population, Signal, Words, WordsMut};
 use keel_core::knowledge::Pipeline;
@@ -292,4 +292,37 @@ fn a_damaged_state_is_refused_or_leaves_a_population_that_runs() {
         assert_eq!((load(&mut population, &good), saved(&population)), (Ok(Vec::new()), good.clone()), "byte {at}");
     }
     assert!(refused > good.len());
+}
+
+#[test]
+fn a_stepped_population_hashes_and_rolls_back_like_a_copy_of_it() {
+    let hash = |population: &Population| {
+        let mut hasher = keel_core::base::hash::Hasher::new();
+        population.write_state(&mut StateWriter::to_hash(&mut hasher));
+        hasher.digest()
+    };
+    let (mut workers, mut random, mut kept) = (busy_workers(), Random::new(4), Vec::new());
+    workers.spawn(4000).unwrap();
+    for round in 0..120 {
+        // Few agents move in most rounds, so that both ways of logging a step are tried.
+        let some: Vec<_> = workers.agents().iter().copied().filter(|_| random.below(400) == 0).collect();
+        let state = 1 + random.below(workers.machine(0).unwrap().state_count().into()) as u32;
+        match random.below(4) {
+            0 => workers.set_state(0, state, Some(&some)),
+            1 => workers.send_event(1, Some(&some)),
+            2 => workers.set_viable(0, state, Some(&some), round % 3 == 0),
+            _ => workers.drop_rows(&some),
+        }
+        .unwrap();
+        workers.step(random.below(3) as u32).unwrap();
+        assert_eq!(hash(&workers), hash(&workers.clone()));
+        let mut snapshot = Snapshot::default();
+        workers.write_state(&mut StateWriter::to_snapshot(&mut snapshot));
+        kept.push((snapshot, saved(&workers)));
+        if round % 5 == 4 {
+            let (snapshot, then) = &kept[kept.len() - 1 - random.below(5) as usize];
+            workers.read_state(snapshot.reader(), &mut Losses::default()).unwrap();
+            assert!(saved(&workers) == *then && snapshot.to_bytes().unwrap() == *then);
+        }
+    }
 }

@@ -19,9 +19,17 @@ use crate::campaign::SOLDIER;
 const ROWS: usize = 1_000_000;
 const AGENTS: usize = 100_000;
 const RING: u32 = 9;
+const SENTRY: &str = r#"{"Soldier": {"$Brain": {}, "StateGroup": {"defaultState": "Rest",
+    "transitions": [{"targetState": "Flee", "priority": 9, "conditions": {"all": [{"signal": "Health", "op": "<", "value": 10}]}}],
+    "states": {
+        "Rest": {"transitions": [{"targetState": "Fight", "conditions": {"all": [{"signal": "Distance", "op": "<", "value": 30}]}}]},
+        "Fight": {"transitions": [{"targetState": "Rest", "conditions": {"all": [{"signal": "Distance", "op": ">", "value": 50}]}}]},
+        "Flee": {"transitions": [{"targetState": "Rest", "conditions": {"all": [{"signal": "Health", "op": ">", "value": 30}]}}]}}}}}"#;
 
 pub fn measure(report: &mut Report) {
-    large_table(report).and_then(|()| rollback(report)).expect("the benchmark's calls should succeed");
+    let machines = [("a machine that only reads signals", SENTRY), ("a machine with timers", SOLDIER)];
+    let rollbacks = |report: &mut Report| machines.iter().try_for_each(|(what, json)| rollback(report, what, json));
+    large_table(report).and_then(|()| rollbacks(report)).expect("the benchmark's calls should succeed");
 }
 
 /// A world with one table, whose ticks run `play`.
@@ -155,8 +163,8 @@ fn large_table(report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn rollback(report: &mut Report) -> Result<()> {
-    let machine = Machine::bake_named(&Pipeline::build_json(SOLDIER)?, "Soldier", &mut Diagnostics::default())?;
+fn rollback(report: &mut Report, what: &str, machine: &str) -> Result<()> {
+    let machine = Machine::bake_named(&Pipeline::build_json(machine)?, "Soldier", &mut Diagnostics::default())?;
     let soldiers = Shared::new(Population::new([Arc::new(machine)])?);
     soldiers.write()?.spawn(AGENTS)?;
     let mut game = Game::new(TableRef::of(&soldiers, 0), 4)?;
@@ -166,7 +174,13 @@ fn rollback(report: &mut Report) -> Result<()> {
             (soldiers.read().find_signal(name)?, (0..AGENTS).map(|_| game.random.below(100) as f32));
         game.table.write(column, None, signals.collect::<Vec<_>>()[..].into())?;
     }
-    let mut play = |game: &mut Game| game.scatter().and_then(|()| soldiers.write()?.step(1));
+    let distance = soldiers.read().find_signal("Distance")?;
+    let mut play = |game: &mut Game| {
+        game.scatter()?;
+        game.values.iter_mut().for_each(|value| *value = value.rem_euclid(100));
+        game.table.write(distance, Some(&game.rows), game.values[..].into())?;
+        soldiers.write()?.step(1)
+    };
     (0..2 * RING).try_for_each(|_| game.tick(&mut play))?;
     let state = game.state()?;
     let mut copies = vec![state.clone(); RING as usize];
@@ -188,7 +202,7 @@ fn rollback(report: &mut Report) -> Result<()> {
             (1..RING).for_each(|_| game.tick(&mut timed).unwrap());
         });
     }
-    report.figure("100,000 agents with a machine and 4 more columns", format_args!("{} bytes", state.len()));
+    report.figure(&format!("100,000 agents with {what}, and 4 more columns"), format_args!("{} bytes", state.len()));
     report.figure("agents that change state in a tick", moved / ROUNDS);
     report.time("nine copies", plain);
     report.time("eight ticks of rollback", rolled / ROUNDS as f64);

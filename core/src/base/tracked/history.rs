@@ -16,6 +16,8 @@ pub struct Image {
     forest: Arc<Mutex<Forest>>,
     node: usize,
     size: usize,
+    /// The array's digest, if it was known, so that a restore need not work it out again.
+    pub(super) digest: Option<u64>,
 }
 
 #[derive(Debug, Default)]
@@ -24,8 +26,12 @@ pub(super) struct Forest {
     // Nodes and copies are used again, so that a steady ring allocates nothing.
     free: Vec<usize>,
     spare_copies: Vec<Vec<u64>>,
+    /// The words that every copy has room for.
+    room: usize,
     /// The nodes from an image up to its root, as `trace` left them.
     path: Vec<usize>,
+    /// Where `rewritten` tries a patch, which most often comes to nothing.
+    draft: Vec<(u32, u64)>,
 }
 
 #[derive(Debug, Default)]
@@ -67,11 +73,11 @@ impl Image {
         let mut forest = shared.lock();
         let node = forest.add(None);
         if words.iter().any(|&word| word != 0) {
-            forest.nodes[node].copy = forest.spare_copies.pop().unwrap_or_default();
+            forest.nodes[node].copy = forest.empty_copy(words.len());
             forest.nodes[node].copy.extend_from_slice(words);
         }
         drop(forest);
-        Self { forest: shared, node, size }
+        Self { forest: shared, node, size, digest: None }
     }
 
     /// The image of `words`, which `patch` has made of this one.
@@ -87,36 +93,39 @@ impl Image {
         let node = forest.add(Some(self.node));
         forest.nodes[node].patch.extend(patch);
         drop(forest);
-        Self { forest: Arc::clone(&self.forest), node, size }
+        Self { forest: Arc::clone(&self.forest), node, size, digest: None }
     }
 
     /// The image of `words`, which were all written since this one. Most may well have kept their value.
     pub(super) fn rewritten(self, words: &[u64], size: usize) -> Self {
         let mut forest = self.forest.lock();
         let root = forest.trace(self.node);
+        let Forest { nodes, draft, .. } = &mut *forest;
+        if !differences(&nodes[root].copy, words, draft) {
+            drop(forest);
+            return Self::whole(Some(self), words, size);
+        }
         let node = forest.add(Some(root));
-        let mut patch = std::mem::take(&mut forest.nodes[node].patch);
-        let is_sparse = differences(&forest.nodes[root].copy, words, &mut patch);
-        forest.nodes[node].patch = patch;
+        let Forest { nodes, draft, .. } = &mut *forest;
+        nodes[node].patch.extend_from_slice(draft);
         drop(forest);
-        let image = Self { forest: Arc::clone(&self.forest), node, size };
-        drop(self);
-        if is_sparse { image } else { Self::whole(Some(image), words, size) }
+        Self { forest: Arc::clone(&self.forest), node, size, digest: None }
     }
 
     /// Gives `flip` what turns this image into `other`. False, with nothing given, if they have different roots.
-    pub(super) fn patch_to(&self, other: &Self, mut flip: impl FnMut(usize, u64)) -> bool {
+    pub(super) fn patch_to(&self, other: &Self, mut flip: impl FnMut(&[(u32, u64)])) -> bool {
         let forest = self.forest.lock();
         let ends = [self.node, other.node];
         Arc::ptr_eq(&self.forest, &other.forest)
             && forest.climb(ends, |_| {})
-            && forest.climb(ends, |node| node.patch.iter().for_each(|&(place, bits)| flip(place as usize, bits)))
+            && forest.climb(ends, |node| flip(&node.patch))
     }
 }
 
 /// Fills `patch` with where two arrays differ, or gives up as soon as that seems to be much of them.
 fn differences(old: &[u64], new: &[u64], patch: &mut Vec<(u32, u64)>) -> bool {
     const BLOCK: usize = 32;
+    patch.clear();
     old.len() == new.len()
         && old.chunks(BLOCK).zip(new.chunks(BLOCK)).zip((0..).step_by(BLOCK)).all(|((old, new), start)| {
             let bits = old.iter().zip(new).map(|(old, new)| old ^ new);
@@ -142,6 +151,17 @@ impl Forest {
         let node = &mut self.nodes[index];
         (node.holders, node.parent, node.depth) = (1, parent, depth);
         index
+    }
+
+    /// Room for a copy. All copies grow together, so that only a new greatest length allocates.
+    fn empty_copy(&mut self, length: usize) -> Vec<u64> {
+        if length > self.room {
+            self.room = length.max(self.room + self.room / 4);
+            let held = self.nodes.iter_mut().map(|node| &mut node.copy).filter(|copy| copy.capacity() > 0);
+            held.chain(&mut self.spare_copies)
+                .for_each(|copy| copy.reserve_exact(self.room.saturating_sub(copy.len())));
+        }
+        self.spare_copies.pop().unwrap_or_else(|| Vec::with_capacity(self.room))
     }
 
     /// Frees a node that nothing needs, and then its ancestors likewise.
@@ -197,7 +217,7 @@ impl Forest {
 impl Clone for Image {
     fn clone(&self) -> Self {
         self.forest.lock().nodes[self.node].holders += 1;
-        Self { forest: Arc::clone(&self.forest), node: self.node, size: self.size }
+        Self { forest: Arc::clone(&self.forest), ..*self }
     }
 }
 

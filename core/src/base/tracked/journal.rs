@@ -66,8 +66,7 @@ impl Journal {
     }
 
     pub fn unfollow(&mut self, follower: Follower) {
-        self.cursors.get_mut(OWN_CURSORS + follower.0).into_iter().for_each(|cursor| *cursor = None);
-        self.followed = self.cursors.iter().any(Option::is_some);
+        self.lose(OWN_CURSORS + follower.0);
     }
 
     pub fn digest(&mut self, words: &[u64]) -> u64 {
@@ -89,7 +88,7 @@ impl Journal {
     }
 
     pub fn image(&mut self, words: &[u64], size: usize) -> Image {
-        let image = match (self.image.take(), self.unread(IMAGE)) {
+        let mut image = match (self.image.take(), self.unread(IMAGE)) {
             (Some(last), Some([])) if last.size() == size => last,
             (Some(last), Some(edits)) => {
                 last.patched(edits.iter().map(|edit| (edit.place, edit.before ^ edit.after)), words, size)
@@ -97,14 +96,28 @@ impl Journal {
             (Some(last), None) => last.rewritten(words, size),
             (None, _) => Image::whole(None, words, size),
         };
+        let is_summed = self.unread(HASH).is_some_and(<[Edit]>::is_empty) && self.summed == words.len();
+        image.digest = is_summed.then_some(self.sum);
         self.rest_at(&image);
         image
+    }
+
+    /// Stops logging for those who will know all that they need once the array is `image`.
+    pub fn head_for(&mut self, image: &Image) {
+        self.lose(IMAGE);
+        if image.digest.is_some() {
+            self.lose(HASH);
+        }
     }
 
     /// Notes that the array is now `image`.
     pub fn rest_at(&mut self, image: &Image) {
         self.image = Some(image.clone());
         self.catch_up(IMAGE);
+        if let Some(digest) = image.digest {
+            (self.sum, self.summed) = (digest, image.size().div_ceil(super::WORD));
+            self.catch_up(HASH);
+        }
     }
 
     pub fn follows_image(&self) -> bool {
@@ -117,6 +130,11 @@ impl Journal {
 
     fn unread(&self, cursor: usize) -> Option<&[Edit]> {
         self.cursors.get(cursor)?.map(|read| &self.edits[read as usize..])
+    }
+
+    fn lose(&mut self, cursor: usize) {
+        self.cursors.get_mut(cursor).into_iter().for_each(|cursor| *cursor = None);
+        self.followed = self.cursors.iter().any(Option::is_some);
     }
 
     fn catch_up(&mut self, cursor: usize) {

@@ -78,10 +78,21 @@ impl<T: Pod> Tracked<T> {
         self.unlogged()
     }
 
-    /// The cells, with nothing logged. Whoever changes one must call [`edit`](Self::edit) afterwards.
+    /// The cells, with nothing logged. Whoever changes one must call [`edit`](Self::edit) or
+    /// [`log_written`](Self::log_written) afterwards.
     #[inline]
     pub fn unlogged(&mut self) -> &mut [T] {
         &mut cast_slice_mut(&mut self.words)[..self.len]
+    }
+
+    /// Logs cells that were written unlogged, given the index of each and its values before and after.
+    pub fn log_written(&mut self, written: impl ExactSizeIterator<Item = (usize, T, T)> + Clone) {
+        if !self.journal.get_mut().is_followed() || written.len() > self.words.len() / 32 {
+            return self.journal.get_mut().lose_all();
+        }
+        // All are undone first, since two may share a word.
+        written.clone().for_each(|(index, before, _)| self.unlogged()[index] = before);
+        written.for_each(|(index, _, after)| self.set(index, after));
     }
 
     /// Drops cells from the end, or appends copies of `value`.
@@ -111,7 +122,13 @@ impl<T: Pod> Tracked<T> {
 
     /// Makes every cell zero, and logs only those that were not.
     pub fn zero(&mut self) {
-        (0..self.words.len()).for_each(|place| self.flip(place, self.words[place]));
+        let (journal, length) = (self.journal.get_mut(), self.words.len());
+        if !journal.is_followed() {
+            return self.words.fill(0);
+        }
+        for (place, word) in self.words.iter_mut().enumerate() {
+            journal.record(place, std::mem::take(word), 0, length);
+        }
     }
 
     /// Becomes the cells that lie in `bytes`, which need not be aligned.
@@ -153,7 +170,8 @@ impl<T: Pod> Tracked<T> {
             return false;
         }
         let now = self.journal.get_mut().follows_image().then(|| self.image());
-        if !now.is_some_and(|now| now.patch_to(image, |place, bits| self.flip(place, bits))) {
+        self.journal.get_mut().head_for(image);
+        if !now.is_some_and(|now| now.patch_to(image, |patch| self.flip(patch))) {
             self.journal.get_mut().lose_all();
             image.copy_to(&mut self.words);
         }
@@ -190,15 +208,19 @@ impl<T: Pod> Tracked<T> {
         self.len = len;
     }
 
-    /// Flips bits of a word, which may lie past the end on the way between two images.
-    #[inline]
-    fn flip(&mut self, place: usize, bits: u64) {
-        if place >= self.words.len() {
-            self.words.resize(place + 1, 0);
+    /// Flips bits of some words, which may lie past the end on the way between two images.
+    fn flip(&mut self, patch: &[(u32, u64)]) {
+        let length = patch.iter().map(|&(place, _)| place as usize + 1).fold(self.words.len(), usize::max);
+        self.words.resize(length, 0);
+        let (journal, words) = (self.journal.get_mut(), &mut self.words[..]);
+        if !journal.is_followed() {
+            return patch.iter().for_each(|&(place, bits)| words[place as usize] ^= bits);
         }
-        let before = self.words[place];
-        self.words[place] ^= bits;
-        self.journal.get_mut().record(place, before, before ^ bits, self.words.len());
+        for &(place, bits) in patch {
+            let word = &mut words[place as usize];
+            journal.record(place as usize, *word, *word ^ bits, length);
+            *word ^= bits;
+        }
     }
 }
 

@@ -58,8 +58,7 @@ impl Member {
     }
 
     pub fn changes(&self) -> impl ExactSizeIterator<Item = Change> + Clone {
-        let mut all = self.changes.iter().flatten();
-        (0..self.changes.iter().map(Vec::len).sum()).map(move |_: usize| all.next().copied().unwrap_or_default())
+        all_of(&self.changes)
     }
 
     /// The words of the changes, for the state.
@@ -131,10 +130,10 @@ impl Member {
         masks.lapse_events();
         let outcome = shares.drain(..).try_for_each(|share| share.outcome);
         drop(shares);
-        // A crowd at rest leaves its hash and its snapshot nothing to do.
-        if changes.iter().any(|share| !share.is_empty()) {
-            states.edit();
+        let moved = all_of(changes);
+        if moved.len() > 0 {
             history.words.edit();
+            states.log_written(moved.map(|change| (table.index_of(change.agent).unwrap_or(0), change.from, change.to)));
         }
         outcome
     }
@@ -154,6 +153,11 @@ impl Member {
         };
         self.machine.explain(&agent, 0, elapsed)
     }
+}
+
+fn all_of(shares: &[Vec<Change>]) -> impl ExactSizeIterator<Item = Change> + Clone {
+    let mut all = shares.iter().flatten();
+    (0..shares.iter().map(Vec::len).sum()).map(move |_: usize| all.next().copied().unwrap_or_default())
 }
 
 fn push_signals<'a>(signals: &mut SignalList<'a>, columns: &[ColumnId], table: &'a Table, start: usize) -> Result<()> {

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use bytemuck::cast_slice;
 
 use super::column::{Cells, ColumnId, ColumnType};
+use super::edits::{find_key, merge_entries, remove_items};
 use super::handle::{FirstValue, TableRef};
 use super::rows::Selection;
 use super::schema::ColumnSpec;
@@ -138,12 +139,7 @@ impl TableRef {
                 let end = lists.lanes(index).len();
                 lists.splice(index, end..end, items);
             }
-            ListEdit::Remove => {
-                for item in items {
-                    let found = lists.lanes(index).iter().position(|held| held == item);
-                    found.into_iter().for_each(|at| lists.splice(index, at..at + 1, &[]));
-                }
-            }
+            ListEdit::Remove => remove_items(lists, index, items),
         })
     }
 
@@ -165,17 +161,11 @@ impl TableRef {
         }
         let write = Write { column, rows, keys: Some(keys), items: values, adds: true };
         self.edit_collection(write, edit == MapEdit::Replace, |lists, index, value_type, lanes| {
-            for &[key, value] in lanes.as_chunks().0 {
-                let entries = lists.lanes(index).as_chunks().0;
-                let (at, held) = find_key(entries, key).map_or_else(|at| (at, None), |at| (at, Some(entries[at][1])));
-                let value = match (edit, value_type) {
-                    (MapEdit::Add, ColumnType::Int32) => (held.unwrap_or(0) as i32).saturating_add(value as i32).into(),
-                    (MapEdit::Add, _) => held.unwrap_or(0).saturating_add(value),
-                    _ => value,
-                };
-                let replaced = 2 * at..2 * (at + usize::from(held.is_some()));
-                lists.splice(index, replaced, &[key, value][..if value == 0 { 0 } else { 2 }]);
-            }
+            merge_entries(lists, index, lanes.as_chunks().0, |held, value| match (edit, value_type) {
+                (MapEdit::Add, ColumnType::Int32) => (held as i32).saturating_add(value as i32).into(),
+                (MapEdit::Add, _) => held.saturating_add(value),
+                _ => value,
+            });
         })
     }
 
@@ -341,10 +331,6 @@ fn check_no_none(spec: &ColumnSpec, lanes: &[i64]) -> Result<()> {
 
 fn in_column(table: &Table, column: ColumnId, cause: crate::base::Error) -> crate::base::Error {
     cause.within(format_args!("column `{}`", table.name_of(column)))
-}
-
-fn find_key(entries: &[[i64; 2]], key: i64) -> Result<usize, usize> {
-    entries.binary_search_by_key(&key, |entry| entry[0])
 }
 
 /// Replaces `lanes` by the caller's items, or keys and values in turn.

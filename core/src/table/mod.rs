@@ -7,6 +7,7 @@ mod arithmetic;
 mod changes;
 mod collections;
 mod column;
+mod edits;
 mod handle;
 mod host;
 mod kernel;

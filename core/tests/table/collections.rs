@@ -29,6 +29,29 @@ fn a_map_keeps_its_keys_in_order_and_holds_no_zero() {
 }
 
 #[test]
+fn an_edit_of_many_items_equals_as_many_edits_of_one() {
+    let (table, mut random) = (table(2), Random::new(2));
+    let stock = table.declare_column("stock", &map_of(ColumnType::Int64)).unwrap();
+    let route = table.declare_column("route", &holding(ColumnType::List, of_type(ColumnType::Int64))).unwrap();
+    for round in 0..200 {
+        let count = random.below(60);
+        let [keys, values] =
+            [40, 5].map(|bound| (0..count).map(|_| random.below(bound) as i64 - 2).collect::<Vec<_>>());
+        let (map_edit, list_edit) = [(MapEdit::Add, ListEdit::Append), (MapEdit::Set, ListEdit::Remove)][round % 2];
+        let edit = |row: u32, keys: &[i64], values: &[i64]| {
+            table.edit_map(stock, Selection::of(Some(&[row])), map_edit, keys.into(), values.into()).unwrap();
+            table.edit_list(route, Selection::of(Some(&[row])), list_edit, keys.into()).unwrap();
+        };
+        edit(1, &keys, &values);
+        keys.iter().zip(&values).for_each(|(&key, &value)| edit(2, &[key], &[value]));
+        assert_eq!(
+            (entries(&table, stock, 1), items(&table, route, 1)),
+            (entries(&table, stock, 2), items(&table, route, 2))
+        );
+    }
+}
+
+#[test]
 fn every_row_starts_with_the_first_value() {
     let table = table(1);
     let first = FirstValue::Entries([3, 1][..].into(), [30, 10][..].into());

@@ -94,7 +94,7 @@ impl Lists {
     }
 
     /// Drops the entries of a cell, each of so many words, that are not to be kept.
-    pub fn retain(&mut self, index: usize, stride: usize, keep: impl Fn(&[i64]) -> bool) {
+    pub fn retain(&mut self, index: usize, stride: usize, mut keep: impl FnMut(&[i64]) -> bool) {
         MOVED.with_borrow_mut(|kept| {
             kept.clear();
             let entries = self.lanes(index).chunks_exact(stride);

@@ -3,14 +3,18 @@
 use godot::prelude::*;
 use godot::sys;
 
-use super::{constants, interface, threads};
+use super::{constants, first_run, interface, threads};
 
 struct Extension;
 
 unsafe impl ExtensionLibrary for Extension {
     fn on_stage_init(stage: InitStage) {
-        if stage == InitStage::Scene {
-            constants::register();
+        match stage {
+            // The first stage that is on the main thread everywhere: Android runs `Core` on the one that loads.
+            InitStage::Servers => threads::begin(),
+            InitStage::Scene => constants::register(),
+            InitStage::Editor => first_run::skip_help(),
+            _ => {}
         }
     }
 
@@ -33,7 +37,6 @@ unsafe extern "C" fn keel_godot_init(
     library: sys::GDExtensionClassLibraryPtr,
     initialization: *mut sys::GDExtensionInitialization,
 ) -> sys::GDExtensionBool {
-    threads::begin();
     // SAFETY: these are the engine's own arguments, and our look-up answers as the engine's does.
     unsafe {
         godot::init::__gdext_load_library::<Extension>(interface::open(look_up, library), library, initialization)

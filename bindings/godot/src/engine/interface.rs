@@ -1,41 +1,44 @@
 //! The engine's functions, and the look-up that puts ours in the place of some.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::mem::{transmute, transmute_copy};
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{PoisonError, RwLock};
 
 use godot::builtin::StringName;
 use godot::sys;
 
-use super::{constants, threads};
+use super::{constants, hooks, threads};
 
 pub const REGISTER_CLASS: &CStr = c"classdb_register_extension_class3";
 pub const REGISTER_METHOD: &CStr = c"classdb_register_extension_class_method";
 pub const REGISTER_CONSTANT: &CStr = c"classdb_register_extension_class_integer_constant";
+pub const SET_INSTANCE: &CStr = c"object_set_instance";
 pub const LOAD_HELP: &CStr = c"editor_help_load_xml_from_utf8_chars_and_len";
 
 pub type RegisterClass = sys::GDExtensionInterfaceClassdbRegisterExtensionClass3;
 pub type RegisterMethod = sys::GDExtensionInterfaceClassdbRegisterExtensionClassMethod;
 pub type RegisterConstant = sys::GDExtensionInterfaceClassdbRegisterExtensionClassIntegerConstant;
+pub type SetInstance = sys::GDExtensionInterfaceObjectSetInstance;
 pub type LoadHelp = sys::GDExtensionInterfaceEditorHelpLoadXmlFromUtf8CharsAndLen;
 type Function = unsafe extern "C" fn();
 
-thread_local! {
-    /// What the engine gave the entry point. Classes are registered on the thread that called it.
-    static GIVEN: std::cell::Cell<(sys::GDExtensionInterfaceGetProcAddress, sys::GDExtensionClassLibraryPtr)> =
-        const { std::cell::Cell::new((None, std::ptr::null_mut())) };
-}
+// What the engine gave the entry point. Android calls that on one thread, and registers the classes on another.
+static LOOK_UP: RwLock<sys::GDExtensionInterfaceGetProcAddress> = RwLock::new(None);
+static LIBRARY: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 /// Keeps the engine's look-up, and returns the one for the crate.
 pub fn open(
     look_up: sys::GDExtensionInterfaceGetProcAddress,
     library: sys::GDExtensionClassLibraryPtr,
 ) -> sys::GDExtensionInterfaceGetProcAddress {
-    GIVEN.set((look_up, library));
+    *LOOK_UP.write().unwrap_or_else(PoisonError::into_inner) = look_up;
+    LIBRARY.store(library.cast(), Ordering::SeqCst);
     Some(look_up_with_ours)
 }
 
 pub fn library() -> sys::GDExtensionClassLibraryPtr {
-    GIVEN.get().1
+    LIBRARY.load(Ordering::SeqCst).cast()
 }
 
 /// The engine's own function of a name.
@@ -43,8 +46,9 @@ pub fn library() -> sys::GDExtensionClassLibraryPtr {
 /// # Safety
 /// `F` is the type that the engine's header gives that name.
 pub unsafe fn find<F>(name: &CStr) -> Option<F> {
+    let look_up = (*LOOK_UP.read().unwrap_or_else(PoisonError::into_inner))?;
     // SAFETY: the look-up takes a C string, and the caller knows the type.
-    unsafe { GIVEN.get().0?(name.as_ptr()).map(|found| transmute_copy::<Function, F>(&found)) }
+    unsafe { look_up(name.as_ptr()).map(|found| transmute_copy::<Function, F>(&found)) }
 }
 
 unsafe extern "C" fn look_up_with_ours(name: *const c_char) -> Option<Function> {
@@ -54,6 +58,7 @@ unsafe extern "C" fn look_up_with_ours(name: *const c_char) -> Option<Function> 
         find::<Function>(name).map(|own| match name {
             _ if name == REGISTER_CLASS => transmute::<RegisterClass, Function>(threads::register_class),
             _ if name == REGISTER_METHOD => transmute::<RegisterMethod, Function>(threads::register_method),
+            _ if name == SET_INSTANCE => transmute::<SetInstance, Function>(hooks::set_instance),
             _ if name == LOAD_HELP => transmute::<LoadHelp, Function>(constants::load_help),
             _ => own,
         })

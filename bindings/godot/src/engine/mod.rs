@@ -7,6 +7,8 @@
 mod calls;
 mod constants;
 mod entry;
+mod first_run;
+mod hooks;
 mod interface;
 mod threads;
 

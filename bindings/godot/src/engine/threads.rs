@@ -1,14 +1,15 @@
 //! Turns away a script that uses Keel from a thread other than the main one.
 //!
 //! Left to the `godot` crate, such a call panics or races with the main thread, and creating or freeing an object
-//! aborts the process. So each callback that the crate registers gets a check in front of it.
+//! aborts the process. Its feature `experimental-threads` only drops the crate's checks, which would let two threads
+//! share our `Rc`s and `RefCell`s. So each callback that the crate registers gets a check in front of it.
 
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::mem::transmute;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use godot::global::godot_error;
 use godot::sys::{
@@ -16,6 +17,7 @@ use godot::sys::{
     GDExtensionConstStringNamePtr as Name,
 };
 
+use super::hooks;
 use super::interface::{self, REGISTER_CLASS, REGISTER_METHOD, RegisterClass, RegisterMethod, spell};
 
 thread_local! {
@@ -27,8 +29,12 @@ pub fn begin() {
     IS_MAIN.set(true);
 }
 
+pub fn is_main() -> bool {
+    IS_MAIN.get()
+}
+
 #[cold]
-fn refuse(what: &str) {
+pub fn refuse(what: &str) {
     // Of the engine's ways to log, the crate allows only this one on any thread.
     godot_error!("Keel: {what}: Keel works only on the main thread; use `call_deferred`");
 }
@@ -56,8 +62,6 @@ pub unsafe extern "C" fn register_class(
     // SAFETY: the crate passes what the engine's function demands. No other callback of its reads the user data.
     unsafe {
         let Some(register) = interface::find::<RegisterClass>(REGISTER_CLASS) else { return };
-        let hooks = Hooks { set: (*info).set_func, notify: (*info).notification_func, print: (*info).to_string_func };
-        let hooks = hooks.guarded(spell(name));
         let guarded = sys::GDExtensionClassCreationInfo3 {
             class_userdata: keep(spell(name), *info),
             create_instance_func: (*info).create_instance_func.and(Some(create)),
@@ -65,10 +69,7 @@ pub unsafe extern "C" fn register_class(
             get_virtual_func: None,
             get_virtual_call_data_func: Some(find_virtual),
             call_virtual_with_data_func: Some(call_virtual),
-            set_func: hooks.set,
-            notification_func: hooks.notify,
-            to_string_func: hooks.print,
-            ..*info
+            ..hooks::guard(name, *info)
         };
         register(library, name, parent, &raw const guarded);
     }
@@ -116,6 +117,7 @@ static HAS_STRAYS: AtomicBool = AtomicBool::new(false);
 unsafe extern "C" fn free(class: *mut c_void, instance: Instance) {
     // SAFETY: this is what `register_class` kept.
     let Class { info, .. } = unsafe { &*class.cast() };
+    hooks::forget(info, instance);
     if !IS_MAIN.get() {
         STRAYS.lock().unwrap_or_else(PoisonError::into_inner).push(Stray { class, instance });
         HAS_STRAYS.store(true, Ordering::SeqCst);
@@ -209,74 +211,4 @@ unsafe extern "C" fn call_virtual(
             _ => refuse("a node in a `process_thread_group` is not updated"),
         }
     }
-}
-
-/// The callbacks that get no user data. A class with any takes a slot, whose number is compiled into its checks.
-#[derive(Clone, Copy)]
-struct Hooks {
-    set: sys::GDExtensionClassSet,
-    notify: sys::GDExtensionClassNotification2,
-    print: sys::GDExtensionClassToString,
-}
-
-const CHECKS: [Hooks; 6] = [checks::<0>(), checks::<1>(), checks::<2>(), checks::<3>(), checks::<4>(), checks::<5>()];
-
-static SLOTS: [OnceLock<Original<Hooks>>; CHECKS.len()] = [const { OnceLock::new() }; CHECKS.len()];
-
-impl Hooks {
-    fn guarded(self, class: String) -> Self {
-        if self.set.is_none() && self.notify.is_none() && self.print.is_none() {
-            return self;
-        }
-        let claim =
-            |slot: &OnceLock<_>| slot.get_or_init(|| Original { name: class.clone(), info: self }).name == class;
-        let checks = CHECKS[SLOTS.iter().position(claim).expect("CHECKS has a slot for each class with hooks")];
-        Self {
-            set: self.set.and(checks.set),
-            notify: self.notify.and(checks.notify),
-            print: self.print.and(checks.print),
-        }
-    }
-
-    fn on_main(slot: usize) -> Option<Self> {
-        SLOTS[slot].get().filter(|_| IS_MAIN.get()).map(|original| original.info)
-    }
-}
-
-/// On another thread they answer as for a class without them. A property then meets the check of its setter.
-const fn checks<const SLOT: usize>() -> Hooks {
-    unsafe extern "C" fn set<const SLOT: usize>(
-        instance: Instance,
-        name: Name,
-        value: sys::GDExtensionConstVariantPtr,
-    ) -> sys::GDExtensionBool {
-        // SAFETY: the crate's callback gets the engine's arguments.
-        Hooks::on_main(SLOT).and_then(|own| own.set).map_or(0, |set| unsafe { set(instance, name, value) })
-    }
-
-    unsafe extern "C" fn notify<const SLOT: usize>(instance: Instance, what: i32, reversed: sys::GDExtensionBool) {
-        if let Some(notify) = Hooks::on_main(SLOT).and_then(|own| own.notify) {
-            // SAFETY: as in `set`.
-            unsafe { notify(instance, what, reversed) };
-        }
-    }
-
-    unsafe extern "C" fn print<const SLOT: usize>(
-        instance: Instance,
-        is_valid: *mut sys::GDExtensionBool,
-        text: sys::GDExtensionStringPtr,
-    ) {
-        // SAFETY: as in `set`, and the engine gave `is_valid` to be written.
-        unsafe {
-            match Hooks::on_main(SLOT).and_then(|own| own.print) {
-                Some(print) => print(instance, is_valid, text),
-                None => {
-                    refuse("an object was not put into words");
-                    *is_valid = 0;
-                }
-            }
-        }
-    }
-
-    Hooks { set: Some(set::<SLOT>), notify: Some(notify::<SLOT>), print: Some(print::<SLOT>) }
 }

@@ -6,6 +6,8 @@ use super::handle::TableRef;
 use super::host::{Part, Scratch, View, blocks};
 use super::kernel;
 use super::operand::{Operand, Reader, check_target, rewrite};
+use super::rows::Selection;
+use super::values::Values;
 use crate::base::Result;
 use crate::refuse;
 
@@ -14,6 +16,12 @@ impl TableRef {
     /// to the target's type and saturated. For a signal it is worked out in fixed point, or as an
     /// integer if the operands are integers and it is no quotient.
     pub fn compute(&self, target: ColumnId, operation: Operation, left: Operand, right: Operand) -> Result<()> {
+        // One id for every row is a plain write, which checks it.
+        if let (Operation::Copy, Operand::Int(id)) = (operation, left)
+            && self.inspect(|table| table.column_type(target))?.is_reference()
+        {
+            return self.fill(target, Selection::of(None), Values::I64(&[id]));
+        }
         let mut locked = self.part.write_store()?;
         if let (Operation::Copy, Operand::Column(copied)) = (operation, left) {
             locked.check_copy(self.slot, target, View { host: locked.part(), slot: self.slot }, copied)?;

@@ -180,6 +180,11 @@ impl World {
     pub fn adopt<T: Part>(&mut self, name: &str, part: &Shared<T>) -> Result<()> {
         check_name("a part", name)?;
         self.store.adopt(name, part).map_err(|cause| cause.within(format_args!("the world `{}`", self.name)))?;
+        // What happened to the part before now is how it starts, and no news to this world.
+        part.read().with_events(&mut |queue| {
+            queue.drain(usize::MAX).for_each(drop);
+            queue.take_dropped();
+        });
         self.adopters.extend((self.initializing != SubsystemId::NONE).then(|| (name.into(), self.initializing)));
         Ok(())
     }

@@ -214,3 +214,18 @@ fn subscribers_hear_one_order_whatever_pauses_drains_or_searches_come_between() 
         assert_eq!([heard_of_two_maps(pauses, |_, _| {}), heard_of_two_maps(pauses, drain)], [[2, 1, 4, 3]; 2]);
     }
 }
+
+#[test]
+fn what_a_map_went_through_before_its_adoption_is_no_event() {
+    let (mut runtime, world) = running([]);
+    let (world, mut map) =
+        (runtime.world_mut(world).unwrap(), EdgeList::one_way([(1, 2, Fixed::ONE)]).build().unwrap());
+    world.drain_events(usize::MAX, usize::MAX).for_each(drop);
+    // More than the map's own queue holds.
+    (1..70_000).for_each(|step| map.set(ProvinceField::Development, 1, 1 + step % 2).unwrap());
+    let map = Shared::new(Atlas::new(map));
+    world.adopt("map", &map).unwrap();
+    map.write().unwrap().map.set(ProvinceField::Development, 2, 7).unwrap();
+    assert!(world.drain_events(usize::MAX, usize::MAX).map(|it| it.event.subject).eq([2]));
+    assert_eq!(world.take_dropped_events(), 0);
+}

@@ -14,7 +14,9 @@ use std::collections::BTreeMap;
 use keel_core::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use keel_core::base::hash::Hasher;
 use keel_core::base::{ErrorKind, Random};
-use keel_core::table::{ColumnId, ColumnOptions, ColumnType, ItemOptions, Operand, Shared, Store, Table, TableRef};
+use keel_core::table::{
+    ColumnId, ColumnOptions, ColumnType, ItemOptions, Operand, Operation, Shared, Store, Table, TableRef,
+};
 
 fn table(rows: usize) -> TableRef {
     let table = TableRef::new(Shared::new(Table::default()));
@@ -200,6 +202,20 @@ fn a_state_with_any_byte_changed_is_refused_or_sound() {
         }
     }
     assert!(refusals > 50);
+}
+
+#[test]
+fn a_column_of_ids_is_filled_with_any_id_and_nothing_else() {
+    let table = table(2);
+    for kind in [ColumnType::Being, ColumnType::Row] {
+        let column = table.add_column(&kind.to_string(), kind).unwrap();
+        let apply = |operation, id| table.compute(column, operation, Operand::Int(id), Operand::Int(0));
+        apply(Operation::Copy, u32::MAX.into()).unwrap();
+        for (operation, id) in [(Operation::Copy, -1), (Operation::Copy, 1 << 32), (Operation::Add, 1)] {
+            assert!(apply(operation, id).is_err(), "{operation:?} {id}");
+        }
+        assert_eq!(integers(&table, column, &[1, 2]), [i64::from(u32::MAX); 2]);
+    }
 }
 
 #[test]

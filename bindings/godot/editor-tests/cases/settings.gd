@@ -26,9 +26,9 @@ func text_of(settings: KeelSettings) -> String:
 
 func test_each_place_has_its_file() -> void:
 	var paths := {
+		KeelSettings.LOCATION_ASSET: "res://settings/Placed.json",
 		KeelSettings.LOCATION_PROJECT_SETTINGS: "res://ProjectSettings/Placed.json",
 		KeelSettings.LOCATION_PROJECT_FOLDER: "res://Project/Placed/Placed.json",
-		KeelSettings.LOCATION_ASSET: "res://settings/Placed.json",
 	}
 	for place: int in paths:
 		var settings := KeelSettings.create("Placed", {"size": 3}, {"location": place})
@@ -66,6 +66,21 @@ func test_a_file_moved_without_its_uid_is_missed() -> void:
 	refused(settings.save.bind({"size": 5}), ERR_DOES_NOT_EXIST, "res://left/Strayed.json")
 	write_file("res://left/Away.json.uid", uid)
 	equal(settings.load(), {"size": 4})
+
+
+func test_a_file_written_by_hand_is_missed_too() -> void:
+	var options := {"location": KeelSettings.LOCATION_ASSET, "folder": "res://typed"}
+	var loaded := KeelSettings.create("Loaded", {"size": 3}, options)
+	write_file("res://typed/Loaded.json", '{"size": 4}')
+	equal(loaded.load(), {"size": 4})
+	DirAccess.rename_absolute("res://typed/Loaded.json", "res://typed/Renamed.json")
+	refused(loaded.load, ERR_DOES_NOT_EXIST, "moved without its .uid file")
+
+	var unseen := KeelSettings.create("Unseen", {"size": 3}, options)
+	write_file("res://typed/namesake/Unseen.json", '{"Imp": {}}')
+	equal(unseen.load(), {"size": 3})
+	write_file("res://typed/moved/Unseen.json", '{"size": 4}')
+	refused(unseen.load, ERR_DOES_NOT_EXIST, "moved to res://typed/moved/Unseen.json")
 
 
 func test_engine_values_keep_their_types() -> void:

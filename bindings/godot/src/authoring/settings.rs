@@ -54,6 +54,39 @@ fn follow(settings: &mut Settings, project: &Project, uid: &str) -> Result<()> {
     Ok(())
 }
 
+/// Gives an asset's file a UID unless it has one, and records that, so that the file is missed when it goes.
+fn mark(settings: &Settings, project: &mut Project) -> Result<()> {
+    let uid = match uid_of(project, settings.path())? {
+        Some(uid) => uid,
+        None => {
+            let fresh = ResourceUid::singleton().create_id();
+            let uid = ResourceUid::singleton().id_to_text(fresh).to_string();
+            project.write(&uid_file(settings.path()), format!("{uid}\n").as_bytes())?;
+            uid
+        }
+    };
+    settings.remember_asset_id(project, &uid)
+}
+
+/// For an asset with no file and no recorded UID: refuses if a file of its name, with one of its keys, lies elsewhere.
+fn look_for_stray(settings: &Settings, project: &Project) -> Result<()> {
+    let (name, start) = (files::split(settings.path()).1, resource_path(settings.path()));
+    let has_a_key = |path: &String| {
+        let text = String::from_utf8_lossy(&project.read(path).ok()??).into_owned();
+        Some(Json::parse(path, &text).ok()?.members().iter().any(|(key, _)| settings.defaults().get(key).is_some()))
+    };
+    let all = files::list(&resource_path(""))?;
+    if let Some(stray) = all.iter().find(|path| files::split(path).1 == name && has_a_key(path) == Some(true)) {
+        refuse!(
+            NotFound,
+            "the settings `{}` seem to have been moved to res://{stray} without a .uid file. Put the file back as \
+             {start}, and load it once before you move it. To start from the defaults, write {{}} to {start}",
+            settings.name()
+        );
+    }
+    Ok(())
+}
+
 impl KeelSettings {
     pub fn wrap(settings: Settings) -> Result<Gd<Self>> {
         let model = from_json(settings.defaults(), &Variant::nil())?;
@@ -64,10 +97,13 @@ impl KeelSettings {
     pub fn located(this: &Gd<Self>, project: &Project) -> Result<(Settings, Variant)> {
         let mut own = this.clone();
         let Self { settings, model } = &mut *own.bind_mut();
-        if matches!(settings.location(), authoring::Location::Asset { .. })
-            && let Some(uid) = settings.asset_id(project)?
-        {
-            follow(settings, project, &uid)?;
+        if matches!(settings.location(), authoring::Location::Asset { .. }) {
+            match settings.asset_id(project)? {
+                Some(uid) => follow(settings, project, &uid)?,
+                // Written by hand. A checkout that cannot be written must still load it.
+                None if project.read(settings.path())?.is_some() => _ = mark(settings, &mut Project::open()?),
+                None => look_for_stray(settings, project)?,
+            }
         }
         Ok((settings.clone(), model.clone()))
     }
@@ -140,14 +176,7 @@ impl KeelSettings {
         let seen = Json::object(loaded.members().iter().filter(|(key, _)| value.get(key).is_some()).cloned());
         settings.save(&mut project, &value, Some(&seen), &mut diagnostics)?;
         if matches!(settings.location(), authoring::Location::Asset { .. }) {
-            let mut uids = ResourceUid::singleton();
-            let fresh = uids.create_id();
-            let known = uid_of(&project, settings.path())?;
-            let uid = known.clone().unwrap_or_else(|| uids.id_to_text(fresh).to_string());
-            if known.is_none() {
-                project.write(&uid_file(settings.path()), format!("{uid}\n").as_bytes())?;
-            }
-            settings.remember_asset_id(&mut project, &uid)?;
+            mark(&settings, &mut project)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::{BeingId, Diagnostics, Fixed, NamedBytes, Result};
-use keel_core::knowledge::{ConceptId, FieldId, Knowledge, Pipeline, Value};
+use keel_core::knowledge::{ConceptId, FieldId, Kind, Knowledge, Pipeline, Value, limits};
 use keel_core::{error, refuse};
 
 use super::values::{to_json, to_variant};
@@ -11,8 +11,9 @@ use crate::bridge::{Answer, Any, files, floats, ints, strings, text};
 
 /// The game database: beings, which belong to concepts and have aspects made of fields. It never changes.
 ///
-/// A being is given by its id or name, and a field by its id or dotted path, such as `Health.Max`. Ids are
-/// faster, and hold only for this knowledge. `keel gen gdscript` writes typed accessors over these calls.
+/// A being is given by its id or name, and a field by its id or dotted path, such as `Health.Max`. A read
+/// also takes indexes, as in `Loot[0].Item`. Ids are faster, and hold only for this knowledge. `keel gen gdscript`
+/// writes typed accessors over these calls.
 #[derive(GodotClass)]
 #[class(tool, no_init)]
 pub struct KeelKnowledge {
@@ -51,29 +52,65 @@ impl KeelKnowledge {
         counted(id, self.knowledge.concept_count(), "concept").map(ConceptId)
     }
 
+    /// A path with an index, such as `Loot[0].Item`, has no id.
+    fn address(&self, field: &Any) -> Result<Address> {
+        let Some(path) = field.as_text() else { return self.field(field).map(Address::Field) };
+        match self.knowledge.find_field(&path) {
+            Some(field) => Ok(Address::Field(field)),
+            None if path.contains('[') => Ok(Address::Path(path)),
+            None => self.field(field).map(Address::Field),
+        }
+    }
+
     /// A field that no being has is no mistake here, since a mod may be what adds it.
     fn optional(&self, being: &Any, field: &Any) -> Result<Option<Value<'_>>> {
-        let field = field.id("a field", |path| Ok(self.knowledge.find_field(path).unwrap_or_default().0))?;
-        Ok(self.knowledge.get(self.being(being)?, FieldId(field)))
+        let being = self.being(being)?;
+        let id = field.id("a field", |path| Ok(self.knowledge.find_field(path).unwrap_or_default().0))?;
+        let value = self.knowledge.get(being, FieldId(id));
+        match field.as_text().filter(|_| value.is_none()) {
+            Some(path) => self.at_path(being, &path),
+            None => Ok(value),
+        }
+    }
+
+    /// Refuses a path that goes into a list without an index, which no data could ever answer.
+    fn at_path(&self, being: BeingId, path: &str) -> Result<Option<Value<'_>>> {
+        let Some(root) = self.knowledge.being(being).filter(|_| !path.is_empty()) else { return Ok(None) };
+        if let Some(value) = root.find(path) {
+            return Ok(Some(value));
+        }
+        for (head, rest) in path.match_indices(['.', '[']).take(limits::DEPTH).map(|(at, _)| path.split_at(at)) {
+            let index = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+            let is_index = index.is_some_and(|(index, _)| index.parse::<usize>().is_ok());
+            if !is_index && root.find(head).is_some_and(|value| value.kind() == Kind::List) {
+                refuse!(InvalidArgument, "in `{path}`, `{head}` is a list: go on with an index, as in `{head}[0]`");
+            }
+        }
+        Ok(None)
     }
 
     fn typed<'a, T>(
         &'a self,
         being: BeingId,
-        field: FieldId,
+        address: &Address,
         wanted: &str,
         read: fn(Value<'a>) -> Option<T>,
     ) -> Result<T> {
         let name = || self.knowledge.being_name(being).unwrap_or_default();
-        let path = || self.knowledge.field_path(field).unwrap_or_default();
-        let Some(value) = self.knowledge.get(being, field) else {
-            refuse!(NotFound, "`{}` has no `{}`", name(), path())
+        let path = || match address {
+            Address::Field(field) => self.knowledge.field_path(*field).unwrap_or_default(),
+            Address::Path(path) => path.clone(),
         };
+        let value = match address {
+            Address::Field(field) => self.knowledge.get(being, *field),
+            Address::Path(path) => self.at_path(being, path)?,
+        };
+        let Some(value) = value else { refuse!(NotFound, "`{}` has no `{}`", name(), path()) };
         read(value).ok_or_else(|| error!(WrongType, "`{}.{}` is {}, not {wanted}", name(), path(), value.describe()))
     }
 
     fn one<'a, T>(&'a self, being: &Any, field: &Any, wanted: &str, read: fn(Value<'a>) -> Option<T>) -> Result<T> {
-        self.typed(self.being(being)?, self.field(field)?, wanted, read)
+        self.typed(self.being(being)?, &self.address(field)?, wanted, read)
     }
 
     fn many<'a, T>(
@@ -83,10 +120,16 @@ impl KeelKnowledge {
         wanted: &str,
         read: fn(Value<'a>) -> Option<T>,
     ) -> Result<Vec<T>> {
-        let field = self.field(field)?;
-        let one = |id| self.typed(BeingId(counted(id, self.knowledge.being_count(), "being")?), field, wanted, read);
+        let field = self.address(field)?;
+        let one = |id| self.typed(BeingId(counted(id, self.knowledge.being_count(), "being")?), &field, wanted, read);
         beings.ids("the beings")?.into_iter().map(one).collect()
     }
+}
+
+/// Where a value is in a being.
+enum Address {
+    Field(FieldId),
+    Path(String),
 }
 
 fn counted(id: u32, count: u32, what: &str) -> Result<u32> {

@@ -4,6 +4,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, Script};
 use godot::global::Error;
 use godot::prelude::*;
+use keel_core::error;
 use keel_core::subsystem::{self, WorldId};
 use keel_core::time::ClockSettings;
 use keel_core::world::WorldOptions;
@@ -132,7 +133,8 @@ pub struct KeelRuntime {
     pub(super) event_capacity: i64,
 
     /// The game's knowledge. If you set it, as from a [KeelPipeline] with loaders, `start` does not read `sources`.
-    #[var]
+    /// It cannot be set while the runtime is running.
+    #[var(set)]
     pub(super) knowledge: Option<Gd<KeelKnowledge>>,
     /// The main world, or null.
     #[var(get, no_set)]
@@ -409,6 +411,17 @@ impl KeelRuntime {
     #[func]
     fn get_map(&self) -> Option<Gd<KeelMap>> {
         self.get_world()?.bind().get_map()
+    }
+
+    #[func]
+    fn set_knowledge(&mut self, knowledge: Option<Gd<KeelKnowledge>>) {
+        let verdict = match self.is_running() && knowledge != self.knowledge {
+            true => Err(error!(WrongState, "`knowledge` cannot be set while running: `stop`, set it, and `start`")),
+            false => Ok(()),
+        };
+        if refusal::note(verdict).is_ok() {
+            self.knowledge = knowledge;
+        }
     }
 
     #[func]

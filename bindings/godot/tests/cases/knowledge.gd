@@ -43,6 +43,19 @@ func test_fields_are_listed_and_read_in_bulk() -> void:
 	equal(knowledge.read_bits(&"Health.Max", [1]), [3 << 31])
 
 
+func test_a_path_may_go_through_lists() -> void:
+	var recipes := [{"Hours": 4}, {"Hours": 6, "Needs": [[1, 2]]}]
+	var knowledge := KeelKnowledge.from_data({"Forge": {"$Building": {"Recipes": recipes}}})
+	equal(knowledge.get_value(&"Forge", &"Recipes[0].Hours", -1), 4)
+	equal(knowledge.get_int(&"Forge", &"recipes[1].needs[0][1]"), 2)
+	equal(knowledge.read_floats(&"Recipes[1].Hours", [1]), [6.0])
+	equal(knowledge.has_value(&"Forge", &"Recipes[1]"), true)
+	equal(knowledge.get_value(&"Forge", &"Recipes[2].Hours", -1), -1)
+	refused(knowledge.get_int.bind(1, "Recipes[2].Hours"), ERR_DOES_NOT_EXIST, "`Forge` has no")
+	for path: String in ["Recipes.Hours", "Recipes.0.Hours", "Recipes[-1].Hours", "Recipes[0"]:
+		refused(knowledge.get_value.bind(1, path, -1), ERR_INVALID_PARAMETER, "`Recipes[0]`")
+
+
 func test_reads_are_refused_by_cause() -> void:
 	var knowledge := KeelKnowledge.load(BASE)
 	refused(knowledge.get_int.bind("Gobin", "Serial"), ERR_DOES_NOT_EXIST, "did you mean `Goblin`")

@@ -137,6 +137,33 @@ func test_properties_load_a_game() -> void:
 	check(runtime.world.knowledge.get_content_hash() != plain)
 
 
+func test_knowledge_is_set_only_between_runs() -> void:
+	var first := KeelKnowledge.from_data({"Imp": {"$Creature": {}}})
+	var second := KeelKnowledge.from_data({"Orc": {"$Creature": {}}})
+	var runtime := start_runtime([], {"knowledge": first})
+	refused(runtime.set.bind(&"knowledge", second), ERR_UNAVAILABLE, "while running")
+	equal([runtime.knowledge, runtime.world.knowledge], [first, first])
+	runtime.stop()
+	runtime.knowledge = second
+	runtime.start()
+	equal(runtime.world.knowledge, second)
+
+
+func test_a_map_painted_before_its_world_raises_no_events() -> void:
+	var runtime := start_runtime()
+	var map := ring_map()
+	var raised: Array[KeelEvent] = []
+	runtime.event_raised.connect(
+		func(_world: KeelWorld, event: KeelEvent) -> void: raised.append(event)
+	)
+	for province: int in [1, 2, 3]:
+		map.set_province_terrain(province, &"Marsh")
+	var world := runtime.create_world("Painted", {"map": map, "event_capacity": 2})
+	map.set_province_terrain(4, &"Marsh")
+	world.apply_commands()
+	equal(raised.map(func(event: KeelEvent) -> int: return event.subject), [4])
+
+
 func test_a_bad_start_starts_nothing() -> void:
 	var runtime := start_runtime([Auditor], {"autostart": false})
 	refused(runtime.start, ERR_DOES_NOT_EXIST, "Ledger")

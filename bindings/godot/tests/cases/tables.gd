@@ -22,6 +22,14 @@ func test_rows_keep_their_ids() -> void:
 	equal(towns.get_column_type(&"tax"), KeelTable.COLUMN_FIXED)
 
 
+func test_ids_can_be_filled_in() -> void:
+	towns.add_column(&"kind", KeelTable.COLUMN_BEING)
+	for column: StringName in [&"kind", &"realm"]:
+		equal(towns.fill(column, 2), OK)
+		refused(towns.fill.bind(column, &"people"), ERR_INVALID_DATA, "can be copied into it")
+		equal(towns.read_ints(column), [2, 2, 2])
+
+
 func test_operations_run_an_economy() -> void:
 	var realms := KeelTable.new()
 	realms.add_column(&"gold", KeelTable.COLUMN_FIXED)

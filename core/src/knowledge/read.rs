@@ -209,6 +209,11 @@ impl Knowledge {
         &referrers[targets.partition_point(|&id| id < target)..targets.partition_point(|&id| id <= target)]
     }
 
+    /// The names of the files that it was built from, whose text it holds.
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(|text| text.name())
+    }
+
     /// The sources, in the order they applied.
     pub fn sources(&self) -> impl ExactSizeIterator<Item = SourceInfo<'_>> + Clone {
         let flat = &self.flat;

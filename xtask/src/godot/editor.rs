@@ -14,6 +14,8 @@ pub fn test() -> Result<()> {
     }
     project.add("examples/data", "data")?;
     project.write("data/.gdignore", "")?;
+    // What the cases load from there is for the editor alone, so it must draw no warning.
+    project.write_preset("exclude_filter=\"scratch/*\"")?;
     // The editor shows an extension's help only once an earlier run has cached its own.
     project.import()?;
     report("In the editor", &project.headless()?.args(["--editor", "--", "probe"]).succeeds(120, "PASSED")?);

@@ -15,6 +15,7 @@ pub struct Running {
     child: Child,
     log: Option<JoinHandle<Vec<u8>>>,
     name: String,
+    expected: String,
 }
 
 pub trait Watch {
@@ -24,6 +25,13 @@ pub trait Watch {
     /// Runs the program as [`Running::finish`] does.
     fn checked(&mut self, seconds: u64) -> Result<String> {
         self.start()?.finish(seconds)
+    }
+
+    /// As [`checked`](Self::checked), and an error or a warning with each of these texts must come.
+    fn warns(&mut self, seconds: u64, texts: &[&str]) -> Result<String> {
+        let mut running = self.start()?;
+        running.expected = texts.iter().flat_map(|text| ["EXPECT: ", text, "\n"]).collect();
+        running.finish(seconds)
     }
 
     /// As [`checked`](Self::checked), and the log must have a line that starts with `success`.
@@ -46,7 +54,12 @@ impl Watch for Command {
             bytes
         });
         let name = format!("{:?} {:?}", self.get_program(), self.get_args().collect::<Vec<_>>());
-        Ok(Running { child: child.with_context(|| format!("starting {name}"))?, log: Some(log), name })
+        Ok(Running {
+            child: child.with_context(|| format!("starting {name}"))?,
+            log: Some(log),
+            name,
+            expected: String::new(),
+        })
     }
 }
 
@@ -61,7 +74,7 @@ impl Running {
         _ = self.child.kill();
         let log = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
         let log = String::from_utf8_lossy(&log).into_owned();
-        let mut faults = faults(&log);
+        let mut faults = faults(&format!("{}{log}", self.expected));
         match status {
             None => faults.push(format!("it was still running after {seconds} s")),
             Some(status) if !status.success() => faults.push(status.to_string()),

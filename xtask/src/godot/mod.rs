@@ -1,7 +1,9 @@
 //! The Godot addon's chores.
 
+mod android;
 mod bench;
 mod editor;
+mod export;
 mod game;
 mod log;
 mod package;
@@ -21,6 +23,7 @@ pub fn test() -> Result<()> {
     suite::run_cases()?;
     released::test(&crate::released::Mode::Check)?;
     editor::test()?;
+    export::test()?;
     game::test()?;
     package::run_manual()
 }

@@ -39,33 +39,47 @@ pub fn run_manual() -> Result<()> {
     result
 }
 
+const MAIN_SCENE: &str = r#"[gd_scene format=3]
+[ext_resource type="Script" path="res://main.gd" id="1"]
+[node name="Main" type="Node"]
+script = ExtResource("1")
+"#;
+
+/// The comment after a `print` is what it prints.
+fn prints_its_comments(block: &Block, log: &str) -> Result<()> {
+    let prints = block.code.lines().filter(|line| line.contains("print"));
+    for promised in prints.filter_map(|line| Some(line.split_once("  # ")?.1)) {
+        ensure!(log.lines().any(|line| line == promised), "{log}\nit never printed `{promised}`");
+    }
+    Ok(())
+}
+
 fn run_blocks(project: &Project) -> Result<()> {
     let zip = Package::Godot.make(&[Platform::host()?], &scratch("godot/package")?)?;
     Command::new(tools::system("unzip", "unzip")?).arg("-q").args(zip).current_dir(&project.folder).run()?;
     project.add("bindings/godot/tests/manual/run_block.gd", "run_block.gd")?;
-    project.enable_addon()?;
     for block in docs::blocks("jsonc")? {
         named_path(&block).map(|path| project.write(path, &block.code)).transpose()?;
     }
     let mut scripts = docs::blocks("gdscript")?;
     let path = |block: &Block| named_path(block).map_or_else(|| format!("{}.gd", block.name), str::to_owned);
-    scripts.iter().try_for_each(|block| project.write(&path(block), &block.code))?;
+    let write = |block: &Block| project.write(&path(block), &block.code);
+    scripts.iter().filter(|block| named_path(block).is_some()).try_for_each(write)?;
     let run = |block: &Block| {
-        let log = project
-            .headless()?
-            .args(["--fixed-fps", "60", "-s", "run_block.gd", "--", &path(block)])
-            .succeeds(60, "DONE")?;
-        // The comment after a `print` is what it prints.
-        let prints = block.code.lines().filter(|line| line.contains("print"));
-        for promised in prints.filter_map(|line| Some(line.split_once("  # ")?.1)) {
-            ensure!(log.lines().any(|line| line == promised), "{log}\nit never printed `{promised}`");
-        }
-        Ok(())
+        let mut godot = project.headless()?;
+        godot.args(["--fixed-fps", "60", "-s", "run_block.gd", "--", &path(block)]);
+        prints_its_comments(block, &godot.succeeds(60, "DONE")?)
     };
-    // The quick start gets nothing but the zip and the page.
+    // The quick start gets nothing but the zip and the page. Its export is the first that Godot sees of the project.
     let quick_start =
         scripts.iter().position(|block| path(block) == "main.gd").context("no block is `res://main.gd`")?;
-    run(&scripts.remove(quick_start)).context("the quick start failed")?;
+    let quick_start = scripts.remove(quick_start);
+    project.write("main.tscn", MAIN_SCENE)?;
+    project.add_to_settings("[application]\nrun/main_scene=\"res://main.tscn\"")?;
+    let log = project.export()?.args(["--headless", "--fixed-fps", "60", "--quit-after", "120"]).checked(60)?;
+    prints_its_comments(&quick_start, &log).context("the exported quick start failed")?;
+    run(&quick_start).context("the quick start failed")?;
+    scripts.iter().try_for_each(write)?;
     project.add("examples/data", "sample/data")?;
     project.add("examples/map", "sample/map")?;
     scripts.iter().try_for_each(|block| run(block).with_context(|| format!("the block {} failed", block.name)))

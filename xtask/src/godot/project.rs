@@ -13,7 +13,7 @@ use crate::shell::{copy, scratch, target};
 use crate::tools;
 
 /// The extension's library, built once for each run of a chore.
-fn library() -> Result<PathBuf> {
+pub fn library() -> Result<PathBuf> {
     static BUILT: OnceLock<()> = OnceLock::new();
     if BUILT.get().is_none() {
         crate::dist::build_release("keel-godot")?;
@@ -85,15 +85,14 @@ impl Project {
         Ok(std::fs::write(file, content)?)
     }
 
-    /// Lists the extension as the editor would. That is enough for a project with no `class_name` and no imported
-    /// assets, and without it the first import of any project crashes the editor as it exits.
-    pub fn enable_addon(&self) -> Result<()> {
-        self.write(".godot/extension_list.cfg", "res://addons/keel/keel.gdextension\n")
+    /// Adds to `project.godot`, where the last value of a setting counts.
+    pub fn add_to_settings(&self, lines: &str) -> Result<()> {
+        let settings = std::fs::read_to_string(self.folder.join("project.godot"))?;
+        self.write("project.godot", format!("{settings}{lines}\n"))
     }
 
-    /// Has the editor scan the project, as it must before `class_name` and imported assets work.
+    /// Has the editor scan the project, as it must before the addon, `class_name` and imported assets work.
     pub fn import(&self) -> Result<()> {
-        self.enable_addon()?;
         self.headless()?.arg("--import").checked(120).map(drop)
     }
 
@@ -121,17 +120,23 @@ impl Project {
         Ok(command)
     }
 
-    /// Exports a release build into an empty folder, and returns the command that runs it from there.
-    pub fn export(&self) -> Result<Command> {
+    /// Writes the preset `Game`. These lines come after its defaults, which export all resources.
+    pub fn write_preset(&self, lines: &str) -> Result<()> {
         let architecture = if ARCH == "aarch64" { "arm64" } else { ARCH };
         let preset = format!(
             "[preset.0]\nname=\"Game\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\n\
-             exclude_filter=\"\"\n[preset.0.options]\ncustom_template/release={:?}\n\
+             exclude_filter=\"\"\n{lines}\n[preset.0.options]\ncustom_template/release={:?}\n\
              binary_format/architecture=\"{architecture}\"\n",
             tools::godot_template()?
         );
-        self.write("export_presets.cfg", preset)?;
-        self.enable_addon()?;
+        self.write("export_presets.cfg", preset)
+    }
+
+    /// Exports a release build into an empty folder, and returns the command that runs it from there.
+    pub fn export(&self) -> Result<Command> {
+        if !self.folder.join("export_presets.cfg").exists() {
+            self.write_preset("")?;
+        }
         let folder = self.home.join("exported");
         std::fs::create_dir_all(&folder)?;
         self.headless()?.args(["--export-release", "Game"]).arg(folder.join("game")).checked(180)?;

@@ -52,7 +52,9 @@ pub fn store(release: &Path) -> Result<()> {
 fn stage(folder: &Path) -> Result<Project> {
     let project = Project::stage("released", folder)?;
     project.add(LISTER, "list_api.gd")?;
-    project.enable_addon()?;
+    // The stored saves lie in the project, and no export is made of it.
+    project.write_preset("exclude_filter=\"*\"")?;
+    project.import()?;
     Ok(project)
 }
 

@@ -41,5 +41,7 @@ pub fn run_cases() -> Result<()> {
     // The same cases, with their data in a pack and the release engine around them.
     let log = project.export()?.args(["--headless", "--fixed-fps", "60", "--", &filter]).succeeds(120, "PASSED")?;
     log.lines().filter(|line| line.starts_with("PASSED")).for_each(|line| println!("In an exported game: {line}"));
+    let log = super::android::run_cases(&project, &filter)?;
+    log.lines().filter(|line| line.starts_with("PASSED")).for_each(|line| println!("Started as on Android: {line}"));
     Ok(())
 }

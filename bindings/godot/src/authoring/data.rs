@@ -1,16 +1,18 @@
+use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::authoring::generators::{DataTool, Descriptor};
+use keel_core::authoring::json::Json;
 use keel_core::authoring::{Files, Settings, codegen};
 use keel_core::base::text::TextFile;
 use keel_core::base::{Diagnostic, Diagnostics, Encoding, NamedBytes, Place, Result};
 use keel_core::fsm::check_machines;
 use keel_core::knowledge::{Knowledge, Pipeline};
 
-use super::project::{Project, from_root};
+use super::project::{LeavesOut, Project, from_root};
 use super::settings::KeelSettings;
-use crate::bridge::{Answer, text};
+use crate::bridge::{Answer, files, text};
 use crate::knowledge::{KeelDiagnostic, KeelKnowledge, wrap_diagnostics};
 
 /// Keel's own generator. It writes code only when asked, since a global class could clash with one of the game's.
@@ -25,6 +27,54 @@ fn settings() -> Settings {
 /// The encoding that is declared for a data file, by its path from the project's root.
 pub fn encoding_of(path: &str) -> Result<Encoding> {
     DataTool::encoding_of(&Project::open()?, &settings(), path)
+}
+
+/// The paths in the settings of Keel's own generator, with `res://`.
+#[derive(Default)]
+pub struct EditorData {
+    pub sources: Vec<String>,
+    pub baked: Option<String>,
+}
+
+impl EditorData {
+    /// Damaged settings have none. The generator reports them.
+    pub fn read() -> Self {
+        let value = Project::open().and_then(|project| settings().load(&project, &mut Diagnostics::default()));
+        let Ok(value) = value else { return Self::default() };
+        let sources = value.get("sources").map_or(&[][..], Json::items).iter().filter_map(path_in).collect();
+        Self { sources, baked: value.get("bakedFile").and_then(path_in) }
+    }
+}
+
+fn path_in(setting: &Json) -> Option<String> {
+    setting.as_text().filter(|path| !path.is_empty()).map(files::normalize)
+}
+
+/// An emptied folder counts too, or the baked file would still have its name.
+fn is_left_out(source: &str, leaves_out: &LeavesOut) -> Result<bool> {
+    // The engine cannot list a folder outside the project by a `res://` path.
+    let folder = files::system_path(source);
+    let names = if folder.is_dir() { files::list(&folder.to_string_lossy())? } else { Vec::new() };
+    Ok(leaves_out(source) || (!names.is_empty() && names.iter().all(|name| leaves_out(&files::join(source, name)))))
+}
+
+/// The project as if the generator's sources had nothing that an export leaves out.
+pub fn without(project: Project, leaves_out: LeavesOut) -> Result<Project> {
+    let Ok(value) = settings().load(&project, &mut Diagnostics::default()) else { return Ok(project) };
+    let listed = value.get("sources").map_or(&[][..], Json::items);
+    let mut kept = Vec::new();
+    for source in listed {
+        let is_gone = path_in(source).map(|path| is_left_out(&path, &leaves_out)).transpose()? == Some(true);
+        kept.extend((!is_gone).then(|| source.clone()));
+    }
+    let edited = (kept.len() < listed.len()).then(|| {
+        let members = value.members().iter().filter(|(key, _)| key != "sources").cloned();
+        let value = Json::object(members.chain([("sources".to_owned(), Json::List(kept))]));
+        NamedBytes::new(settings().path(), value.to_file())
+    });
+    let sources: Vec<_> = listed.iter().filter_map(path_in).collect();
+    let hides = move |path: &str| sources.iter().any(|source| files::is_within(path, source)) && leaves_out(path);
+    Ok(project.showing(edited).hiding(Rc::new(hides)))
 }
 
 /// Internal to the editor's tools, and free to change in any release.

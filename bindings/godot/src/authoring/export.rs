@@ -8,16 +8,18 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use godot::classes::{EditorExportPlugin, Engine, ProjectSettings};
-use godot::global::push_error;
+use godot::global::{push_error, push_warning};
 use godot::prelude::*;
 use keel_core::base::{Diagnostics, Error, Result};
 
-use super::project::{from_root, resource_path};
+use super::data;
+use super::project::{LeavesOut, Project, from_root, resource_path};
 use super::registry::Registry;
 use super::settings::uid_file;
 use crate::knowledge::log_diagnostics;
 
-/// `EditorExportPlatform.EXPORT_MESSAGE_ERROR`, which came with Godot 4.4.
+/// Of `EditorExportPlatform.ExportMessageType`, which came with Godot 4.4.
+const MESSAGE_WARNING: i64 = 2;
 const MESSAGE_ERROR: i64 = 3;
 const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 
@@ -27,35 +29,33 @@ pub struct ExportGuard {
     /// The files that they wrote, which the game needs.
     pub outputs: Vec<String>,
     settings: BTreeSet<String>,
+    /// Whether they were given less data than the editor has.
+    is_narrowed: bool,
     /// The export's path and the time that it began, once it has failed.
     failed: Option<(String, SystemTime)>,
 }
 
 impl ExportGuard {
-    pub fn begin(plugin: Gd<EditorExportPlugin>, target: &GString) -> Self {
-        let mut diagnostics = Diagnostics::default();
-        let outcome = Self::generate(&mut diagnostics);
+    /// Runs them on the data without what the export leaves out, so that nothing they make tells of it.
+    pub fn generate(&mut self, leaves_out: LeavesOut) -> Result<()> {
+        let (mut registry, mut diagnostics) = (Registry::gather(Vec::new())?, Diagnostics::default());
+        registry.project = data::without(Project::open()?, leaves_out)?;
+        let outcome = registry.run(None, false, &mut diagnostics);
+        self.is_narrowed = registry.project.has_hidden_any();
         log_diagnostics(&diagnostics);
-        outcome.unwrap_or_else(|cause| Self::stop(plugin, target, &cause))
-    }
-
-    /// Reports the cause, and gives the guard of an export that has failed.
-    pub fn stop(plugin: Gd<EditorExportPlugin>, target: &GString, cause: &Error) -> Self {
-        report(plugin.upcast(), &format!("the export is stopped: {cause}"));
-        Self { failed: Some((target.to_string(), SystemTime::now())), ..Self::default() }
-    }
-
-    fn generate(diagnostics: &mut Diagnostics) -> Result<Self> {
-        let (mut registry, mut guard) = (Registry::gather(Vec::new())?, Self::default());
-        registry.run(None, false, diagnostics)?;
+        outcome?;
         for descriptor in registry.generators.descriptors() {
             let outputs = registry.generators.outputs(&registry.project, &descriptor.name)?;
-            guard.outputs.extend(outputs.iter().map(|path| resource_path(path)));
-            guard
-                .settings
-                .extend(descriptor.settings.iter().flat_map(|it| [it.path().to_owned(), uid_file(it.path())]));
+            self.outputs.extend(outputs.iter().map(|path| resource_path(path)));
+            self.settings.extend(descriptor.settings.iter().flat_map(|it| [it.path().to_owned(), uid_file(it.path())]));
         }
-        Ok(guard)
+        Ok(())
+    }
+
+    /// Reports the cause, and fails the export.
+    pub fn stop(&mut self, plugin: Gd<EditorExportPlugin>, target: &GString, cause: &Error) {
+        report(plugin.upcast(), MESSAGE_ERROR, &format!("the export is stopped: {cause}"));
+        self.failed = Some((target.to_string(), SystemTime::now()));
     }
 
     /// Whether a file stays out of the game: settings, of which the game gets copies, and the editor's tools.
@@ -71,6 +71,10 @@ impl ExportGuard {
     }
 
     pub fn end(self) {
+        if self.is_narrowed {
+            // Gives the editor its own outputs back. A fault in what was left out is none of this export's.
+            _ = Registry::gather(Vec::new()).and_then(|mut all| all.run(None, false, &mut Diagnostics::default()));
+        }
         let Some((target, began)) = self.failed else { return };
         let root = ProjectSettings::singleton().globalize_path("res://").to_string();
         let target = Path::new(&root).join(ProjectSettings::singleton().globalize_path(&target).to_string());
@@ -96,12 +100,17 @@ fn is_command() -> bool {
     std::env::args_os().any(|argument| argument.to_string_lossy().starts_with("--export-"))
 }
 
-fn report(mut plugin: Gd<Object>, message: &str) {
+pub fn warn(plugin: Gd<EditorExportPlugin>, message: &str) {
+    report(plugin.upcast(), MESSAGE_WARNING, message);
+}
+
+fn report(mut plugin: Gd<Object>, kind: i64, message: &str) {
     let platform = plugin.has_method("get_export_platform").then(|| plugin.call("get_export_platform", &[]));
     match platform.and_then(|platform| platform.try_to::<Gd<Object>>().ok()) {
         Some(mut platform) => {
-            platform.call("add_message", &[MESSAGE_ERROR.to_variant(), "Keel".to_variant(), message.to_variant()]);
+            platform.call("add_message", &[kind.to_variant(), "Keel".to_variant(), message.to_variant()]);
         }
+        None if kind == MESSAGE_WARNING => push_warning(&[format!("Keel: {message}").to_variant()]),
         None => push_error(&[format!("Keel: {message}").to_variant()]),
     }
 }

@@ -12,4 +12,5 @@ mod settings;
 mod transitions;
 mod values;
 
-pub use export::ExportGuard;
+pub use data::EditorData;
+pub use export::{ExportGuard, warn};

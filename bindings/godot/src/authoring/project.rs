@@ -1,6 +1,7 @@
 //! The project's folder as the core's tools see it, where paths have no `res://`.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use godot::classes::{FileAccess, ProjectSettings};
 use godot::obj::Singleton;
@@ -8,7 +9,10 @@ use keel_core::authoring::Files;
 use keel_core::base::{NamedBytes, Result};
 use keel_core::refuse;
 
-const ROOT: &str = "res://";
+use crate::bridge::files::{self, ROOT};
+
+/// Whether an export leaves out the file or the folder at a `res://` path.
+pub type LeavesOut = Rc<dyn Fn(&str) -> bool>;
 
 /// An exported game has `project.binary` instead.
 pub fn is_exported() -> bool {
@@ -28,6 +32,8 @@ pub struct Project {
     disk: keel_files::Project,
     edited: Option<NamedBytes>,
     has_read_edited: Cell<bool>,
+    hides: LeavesOut,
+    has_hidden: Cell<bool>,
 }
 
 impl Project {
@@ -36,11 +42,27 @@ impl Project {
             refuse!(WrongState, "this needs the project's folder, which an exported game does not have");
         }
         let disk = keel_files::Project::new(ProjectSettings::singleton().globalize_path(ROOT).to_string());
-        Ok(Self { disk, edited: None, has_read_edited: Cell::new(false) })
+        Ok(Self {
+            disk,
+            edited: None,
+            has_read_edited: Cell::new(false),
+            hides: Rc::new(|_| false),
+            has_hidden: Cell::new(false),
+        })
     }
 
     pub fn showing(self, edited: Option<NamedBytes>) -> Self {
         Self { edited, ..self }
+    }
+
+    /// Folders seem to lack these files.
+    pub fn hiding(self, hides: LeavesOut) -> Self {
+        Self { hides, ..self }
+    }
+
+    /// Whether anything has been read that differs from the disk.
+    pub fn has_hidden_any(&self) -> bool {
+        self.has_hidden.get() || self.has_read_edited.get()
     }
 
     /// The edited file, if nothing has asked for it.
@@ -68,7 +90,12 @@ impl Files for Project {
     }
 
     fn read_folder(&self, path: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Option<Vec<NamedBytes>>> {
-        let mut found = self.disk.read_folder(plain(path)?, wanted)?;
+        let is_shown = |name: &str| {
+            let is_hidden = (self.hides)(&files::normalize(&files::join(path, name)));
+            self.has_hidden.update(|so_far| so_far || is_hidden);
+            !is_hidden
+        };
+        let mut found = self.disk.read_folder(plain(path)?, &|name| wanted(name) && is_shown(name))?;
         for file in found.iter_mut().flatten() {
             if let Some(bytes) = self.edited_bytes(&format!("{path}/{}", file.name)) {
                 *file = NamedBytes::new(file.name.clone(), bytes);

@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 
 use godot::classes::file_access::ModeFlags;
-use godot::classes::{DirAccess, FileAccess, Os, ProjectSettings};
+use godot::classes::{DirAccess, FileAccess, Os, ProjectSettings, ResourceUid};
 use godot::prelude::*;
 use keel_core::base::{NamedBytes, Result};
 use keel_core::{error, refuse};
+
+pub const ROOT: &str = "res://";
 
 /// Levels of folders below a source. Only links that go in a circle come near it.
 const DEEPEST: usize = 32;
 
 fn is_packed(path: &str) -> bool {
-    path.starts_with("res://")
+    path.starts_with(ROOT)
 }
 
 /// A relative path starts at the project, as elsewhere in Godot.
@@ -24,7 +26,44 @@ pub fn complete(path: &str) -> Result<String> {
     }
 }
 
-fn system_path(path: &str) -> PathBuf {
+/// The one spelling of a path: complete, without `.`, `..` or a closing slash, and not a UID.
+pub fn normalize(path: &str) -> String {
+    if path.starts_with("uid://") {
+        let (uids, path) = (ResourceUid::singleton(), path.to_owned());
+        let id = uids.text_to_id(&path);
+        return if uids.has_id(id) { uids.get_id_path(id).to_string() } else { path };
+    }
+    let path = complete(&path.replace('\\', "/")).unwrap_or_default();
+    let (start, rest) = path.split_at(path.find("://").map_or(usize::from(path.starts_with('/')), |at| at + 3));
+    let mut names = Vec::new();
+    for name in rest.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        if name != ".." || names.pop_if(|last| *last != "..").is_none() {
+            names.push(name);
+        }
+    }
+    format!("{start}{}", names.join("/"))
+}
+
+/// A normalized path, and then each folder above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| match split(path).0 {
+        _ if *path == ROOT => None,
+        ROOT => Some(ROOT),
+        folder => folder.strip_suffix('/'),
+    })
+}
+
+/// Whether a normalized path is another, or lies below it.
+pub fn is_within(path: &str, other: &str) -> bool {
+    path.strip_prefix(other).is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || other.ends_with('/'))
+}
+
+/// In lower case.
+pub fn extension(path: &str) -> String {
+    split(path).1.rsplit_once('.').map_or("", |split| split.1).to_ascii_lowercase()
+}
+
+pub fn system_path(path: &str) -> PathBuf {
     ProjectSettings::singleton().globalize_path(path).to_string().into()
 }
 
@@ -86,6 +125,11 @@ pub fn entries(folder: &str) -> Result<[Vec<String>; 2]> {
 
 /// The paths, from `folder`, of the visible files below it.
 pub fn list(folder: &str) -> Result<Vec<String>> {
+    list_entering(folder, |_| true)
+}
+
+/// As [`list`], without the folders whose full paths `enters` declines.
+pub fn list_entering(folder: &str, mut enters: impl FnMut(&str) -> bool) -> Result<Vec<String>> {
     let (mut found, mut waiting) = (Vec::new(), vec![String::new()]);
     while let Some(below) = waiting.pop() {
         if below.matches('/').count() > DEEPEST {
@@ -93,7 +137,7 @@ pub fn list(folder: &str) -> Result<Vec<String>> {
         }
         let [folders, files] = entries(&join(folder, &below))?;
         found.extend(files.iter().map(|name| format!("{below}{name}")));
-        waiting.extend(folders.iter().map(|name| format!("{below}{name}/")));
+        waiting.extend(folders.iter().map(|name| format!("{below}{name}/")).filter(|it| enters(&join(folder, it))));
     }
     Ok(found)
 }
@@ -124,6 +168,9 @@ pub fn write(path: &str, bytes: &[u8]) -> Result<()> {
 pub fn bytes_or_read(file: &super::Any) -> Result<Vec<u8>> {
     match file.as_bytes() {
         Some(bytes) => Ok(bytes.to_vec()),
-        None => read(&file.as_text().ok_or_else(|| file.mismatch("the file", "a path or a PackedByteArray"))?),
+        None => {
+            let path = file.as_text().ok_or_else(|| file.mismatch("the file", "a path or a PackedByteArray"))?;
+            read(&path).inspect(|_| crate::export::check_shipped(&path, [path.clone()]))
+        }
     }
 }

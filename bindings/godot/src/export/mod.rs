@@ -1,19 +1,27 @@
 //! Ships a game's data when it is exported. Godot by itself leaves out sheets, map images and ignored folders.
 
+mod preset;
+mod scan;
 mod selection;
+mod shipment;
+mod unshipped;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use godot::classes::{
     EditorExportPlugin, EditorPlugin, FileAccess, IEditorExportPlugin, IEditorPlugin, ProjectSettings,
 };
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
+use keel_core::base::Result;
+pub use unshipped::check_shipped;
 
-use crate::authoring::ExportGuard;
-use crate::bridge::{Any, files};
-
-const PATHS_SETTING: &str = "keel/export/paths";
+use self::preset::Preset;
+use self::selection::{PATHS_SETTING, Selection};
+use self::shipment::Shipment;
+use crate::authoring::{self, ExportGuard};
+use crate::bridge::files;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
@@ -54,22 +62,29 @@ impl IEditorPlugin for KeelExportHook {
 #[class(tool, init, internal, base = EditorExportPlugin)]
 struct KeelExportPlugin {
     shipped: BTreeSet<String>,
+    selection: Option<Selection>,
     guard: ExportGuard,
     base: Base<EditorExportPlugin>,
 }
 
 impl KeelExportPlugin {
-    fn ship(&mut self) -> keel_core::base::Result<()> {
-        self.shipped.clear();
-        let listed = Any(ProjectSettings::singleton().get_setting(PATHS_SETTING)).texts(PATHS_SETTING)?;
-        let mut paths: BTreeSet<_> = selection::files_to_ship(&listed)?.into_iter().collect();
-        paths.retain(|path| !self.guard.withholds(path));
-        paths.extend(self.guard.outputs.iter().cloned());
-        for path in paths {
-            let bytes = PackedByteArray::from(files::read(&path)?.as_slice());
-            self.base_mut().add_file(&path, &bytes, false);
-            self.shipped.insert(path);
+    fn ship(&mut self) -> Result<()> {
+        let presets = Preset::current(self.base_mut().clone());
+        let before = Selection::new(presets.clone())?;
+        self.guard.generate(Rc::new(move |path| before.leaves_out(path)))?;
+        // Anew, since the generators have written files, and perhaps scripts.
+        let selection = Selection::new(presets)?;
+        let shipment = Shipment::new(&selection, &self.guard)?;
+        for path in &shipment.files {
+            let bytes = PackedByteArray::from(files::read(path)?.as_slice());
+            self.base_mut().add_file(path, &bytes, false);
         }
+        shipment.listing.iter().for_each(|line| godot_print!("Keel {line}"));
+        shipment
+            .warnings
+            .iter()
+            .for_each(|line| authoring::warn(self.base_mut().clone(), &format!("the export {line}")));
+        (self.shipped, self.selection) = (shipment.files, Some(selection));
         Ok(())
     }
 }
@@ -82,23 +97,25 @@ impl IEditorExportPlugin for KeelExportPlugin {
     }
 
     fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, path: GString, _flags: u32) {
-        let guard = ExportGuard::begin(self.base_mut().clone(), &path);
-        self.guard = guard;
         if let Err(cause) = self.ship() {
-            let guard = ExportGuard::stop(self.base_mut().clone(), &path, &cause);
-            self.guard = guard;
+            let plugin = self.base_mut().clone();
+            self.guard.stop(plugin, &path, &cause);
         }
     }
 
     // Keeps a file from being packed twice. One that is also a texture or a translation goes on as that.
     fn export_file(&mut self, path: GString, kind: GString, _features: PackedStringArray) {
         let is_imported = !kind.is_empty() && FileAccess::file_exists(&format!("{path}.import"));
-        if self.guard.withholds(&path.to_string()) || (self.shipped.contains(&path.to_string()) && !is_imported) {
+        let path = path.to_string();
+        let is_withheld =
+            self.guard.withholds(&path) || self.selection.as_ref().is_some_and(|it| it.must_withhold(&path));
+        if is_withheld || (self.shipped.contains(&path) && !is_imported) {
             self.base_mut().skip();
         }
     }
 
     fn export_end(&mut self) {
+        (self.shipped, self.selection) = Default::default();
         std::mem::take(&mut self.guard).end();
     }
 

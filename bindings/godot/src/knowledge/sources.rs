@@ -8,6 +8,7 @@ use keel_core::knowledge::{Knowledge, Pipeline, Source, order_mods};
 use keel_core::refuse;
 
 use crate::bridge::files;
+use crate::export::check_shipped;
 
 #[derive(Clone)]
 enum Entry {
@@ -104,10 +105,13 @@ fn read_path(path: &str, given_name: &str, pipeline: &mut Pipeline) -> Result<Op
     let named = |usual: &str| if given_name.is_empty() { usual } else { given_name }.to_owned();
     if files::is_folder(path) {
         let found = files::read_folder(path, |file| pipeline.looks_at(file))?;
+        let read = found.iter().filter(|file| pipeline.wants(&file.name));
+        check_shipped(path, read.map(|file| files::join(path, &file.name)));
         pipeline.add(Source { name: named(name), root: path.into(), files: found });
         return Ok(None);
     }
     let bytes = files::read(path)?;
+    check_shipped(path, [path.to_owned()]);
     if Knowledge::is_baked(&bytes) {
         return Knowledge::open(&bytes).map(Some).map_err(|error| error.within(path));
     }

@@ -51,8 +51,9 @@ impl KeelMapBuilder {
         if paths.is_empty() {
             refuse!(NotFound, "{path} holds none of a map's files, such as provinces.png");
         }
-        let read = paths.into_iter().map(|path| files::read(&path).map(|bytes| NamedBytes::new(path, bytes)));
+        let read = paths.iter().map(|path| files::read(path).map(|bytes| NamedBytes::new(path, bytes)));
         self.files.extend(read.collect::<Result<Vec<_>, _>>()?);
+        crate::export::check_shipped(&path, paths);
         Ok(())
     }
 

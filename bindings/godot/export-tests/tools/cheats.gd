@@ -1,0 +1,5 @@
+extends Node
+
+
+func _ready() -> void:
+	KeelKnowledge.load("res://d/excluded_script")

@@ -22,6 +22,8 @@ pub const LONGEST_TEXT: usize = 1 << 20;
 /// The most items in one list, and entries in one map.
 pub const MOST_ITEMS: usize = 1 << 20;
 
+const WORD: usize = size_of::<i64>();
+
 thread_local! {
     // Kept between calls, so that a steady call does not allocate.
     static LANES: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) };
@@ -123,9 +125,15 @@ impl TableRef {
     pub fn write_text(&self, column: ColumnId, rows: Selection<'_>, text: &str) -> Result<()> {
         self.writing(|part| {
             let table = part.table_mut(self.slot);
-            let (lists, count) = (table.collection(column, ColumnType::Text)?.1, table.rows.count(rows)?);
+            let lists = table.collection(column, ColumnType::Text)?.1;
+            table.rows.count(rows)?;
             check_text(text).map_err(|cause| in_column(table, column, cause))?;
-            check_room(lists, count, text.len(), table.name_of(column))?;
+            let size = text.len().next_multiple_of(WORD);
+            let growth = table
+                .rows
+                .indexes(rows)
+                .map(|index| size.saturating_sub(lists.get(index).len().next_multiple_of(WORD)));
+            check_room(lists, 1, growth.fold(0, usize::saturating_add), table.name_of(column))?;
             table.edit_cells(column, rows, |lists, index| lists.set(index, text.as_bytes()));
             Ok(())
         })
@@ -181,18 +189,32 @@ impl TableRef {
             let table = locked.part().table(self.slot);
             let wanted = if keys.is_some() { ColumnType::Map } else { ColumnType::List };
             let ((spec, lists), name) = (table.collection(column, wanted)?, table.name_of(column));
-            let (count, stride, item_type) = (table.rows.count(rows)?, spec.stride(), spec.item.scalar);
+            table.rows.count(rows)?;
+            let (stride, item_type) = (spec.stride(), spec.item.scalar);
             widen_entries(spec, keys, items, lanes).map_err(|cause| in_column(table, column, cause))?;
             if adds {
                 check_no_none(spec, lanes).map_err(|cause| in_column(table, column, cause))?;
                 for (lane_type, start) in spec.lane_types().zip(0..) {
                     locked.check_ids(name, lane_type, lanes.iter().copied().skip(start).step_by(stride))?;
                 }
-                check_room(lists, count, size_of_val(&lanes[..]), name)?;
-                let kept = table.rows.indexes(rows).filter(|_| !replaces).map(|index| lists.lanes(index).len()).max();
+                if keys.is_some() {
+                    // In order of key, each new entry goes at the end of those before it and moves few others.
+                    lanes.as_chunks_mut::<2>().0.sort_by_key(|entry| entry[0]);
+                }
                 let repeats = if replaces || keys.is_some() { 1 } else { most_repeats(rows, lanes.len()) };
-                let most = (kept.unwrap_or(0) + repeats * lanes.len()) / stride;
-                check_length(most).map_err(|cause| in_column(table, column, cause))?;
+                let (mut growth, mut longest) = (0usize, 0);
+                for held in table.rows.indexes(rows).map(|index| lists.lanes(index)) {
+                    let is_new = |entry: &&[i64; 2]| find_key(held.as_chunks().0, entry[0]).is_err();
+                    let added = match keys {
+                        _ if replaces => lanes.len().saturating_sub(held.len()),
+                        Some(_) => 2 * lanes.as_chunks().0.iter().filter(is_new).count(),
+                        None => lanes.len(),
+                    };
+                    (growth, longest) =
+                        (growth.saturating_add(added * WORD), longest.max(held.len() + repeats * added));
+                    check_room(lists, 1, growth, name)?;
+                }
+                check_length(longest / stride).map_err(|cause| in_column(table, column, cause))?;
             }
             locked.part_mut().table_mut(self.slot).edit_cells(column, rows, |lists, index| {
                 if replaces {

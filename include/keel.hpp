@@ -10,6 +10,8 @@
 #include "keel/calls.hpp"
 #include "keel/parts.hpp"
 #include "keel/runtime.hpp"
+#include "keel/tables.hpp"
+#include "keel/views.hpp"
 
 #undef KEEL_HAS_EXCEPTIONS
 #pragma pop_macro("check")

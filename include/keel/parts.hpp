@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "calls.hpp"
+#include "tables.hpp"
 
 namespace keel {
 
@@ -70,40 +71,6 @@ struct Knowledge : Owner<keel_knowledge_destroy> {
             static_assert(std::is_same_v<T, std::string>, "a field is read as int64_t, double, Fixed, bool or string");
             return list(keel_knowledge_get_string, *this, being, field);
         }
-    }
-};
-
-/// Operands of a table's column operations.
-inline KeelOperand column(uint32_t id) { return {sizeof(KeelOperand), KEEL_OPERAND_COLUMN, id}; }
-inline KeelOperand constant(int64_t whole) { return {sizeof(KeelOperand), KEEL_OPERAND_INT, whole}; }
-inline KeelOperand constant(Fixed value) { return {sizeof(KeelOperand), KEEL_OPERAND_FIXED, value.bits}; }
-
-/// Rows with stable ids, and typed columns. `rows` is a container of ids, or `all_rows`.
-struct Table : Owner<keel_table_destroy> {
-    using Owner::Owner;
-
-    static Table create() { return Table(get(keel_table_create)); }
-
-    uint32_t add_column(std::string_view name, uint32_t type) const {
-        return get(keel_table_add_column, *this, name, type);
-    }
-    uint32_t find_column(std::string_view name) const { return get(keel_table_find_column, *this, name); }
-    /// Returns the id of the first; the others follow it.
-    uint32_t add_rows(size_t count) const { return get(keel_table_add_rows, *this, count); }
-    std::vector<uint32_t> rows() const { return list(keel_table_list_rows, *this); }
-
-    template <class T, class Rows = AllRows> std::vector<T> read(uint32_t column, const Rows &rows = {}) const {
-        return detail::fill<std::vector<T>>(0, [&](T *cells, size_t capacity, size_t *needed) {
-            return attempt(keel_table_read, *this, column, rows, keel_array(detail::type_of<T>(), cells, capacity),
-                           needed);
-        });
-    }
-    template <class Values, class Rows = AllRows>
-    void write(uint32_t column, const Values &values, const Rows &rows = {}) const {
-        call(keel_table_write, *this, column, rows, array(values));
-    }
-    void compute(uint32_t target, uint32_t operation, const KeelOperand &left, const KeelOperand &right) const {
-        call(keel_table_compute, *this, target, operation, left, right);
     }
 };
 

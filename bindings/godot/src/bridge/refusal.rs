@@ -129,6 +129,13 @@ impl<T: Element> Returned for Array<T> {
     }
 }
 
+impl Returned for AnyArray {
+    type Seen = Self;
+    fn seen(result: Result<Self, Code>) -> Self {
+        result.unwrap_or_else(|_| VarArray::new().upcast_any_array())
+    }
+}
+
 macro_rules! zero_when_refused {
     ($($type:ty),*) => {$(
         impl Returned for $type {

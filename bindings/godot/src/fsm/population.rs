@@ -21,13 +21,18 @@ use crate::table::KeelTable;
 pub struct KeelPopulation {
     /// The agents as rows, with a column for each signal. Add your own columns to it.
     #[var(no_set)]
-    table: Option<Gd<KeelTable>>,
+    pub table: Option<Gd<KeelTable>>,
     population: Shared<Population>,
     /// The last that was handed out. It serves again once no script holds it, since making an object is slow.
     changes: Cell<Option<Gd<KeelStateChanges>>>,
 }
 
 impl KeelPopulation {
+    pub fn share(population: Shared<Population>) -> Gd<Self> {
+        let table = Some(KeelTable::wrap(TableRef::of(&population, 0)));
+        Gd::from_object(Self { table, population, changes: Cell::new(None) })
+    }
+
     pub fn part(&self) -> Result<&Shared<Population>> {
         living(&self.population, "population")
     }
@@ -49,9 +54,7 @@ impl KeelPopulation {
         };
         let machines =
             machines.items().unwrap_or_else(|| vec![machines]).iter().map(machine).collect::<Result<Vec<_>>>()?;
-        let population = Shared::new(Population::new(machines)?);
-        let table = Some(KeelTable::wrap(TableRef::of(&population, 0)));
-        Ok(Gd::from_object(Self { table, population, changes: Cell::new(None) }))
+        Ok(Self::share(Shared::new(Population::new(machines)?)))
     }
 
     /// One of the machines, as it is since the last `reload`.

@@ -33,10 +33,10 @@ pub struct KeelMap {
     /// The provinces as rows, by ascending id. It has the read-only columns `owner`, `controller`, `development`,
     /// `terrain`, `flags`, `pixels`, `centre_x` and `centre_y`, and takes your own.
     #[var(no_set)]
-    province_table: Option<Gd<KeelTable>>,
+    pub province_table: Option<Gd<KeelTable>>,
     /// The countries as rows. It has the read-only columns `colour`, `flags` and `province_count`, and takes your own.
     #[var(no_set)]
-    country_table: Option<Gd<KeelTable>>,
+    pub country_table: Option<Gd<KeelTable>>,
     atlas: Shared<Atlas>,
 }
 
@@ -50,7 +50,10 @@ pub fn terrain_id(map: &Map, terrain: &Any) -> Result<TerrainId> {
 
 impl KeelMap {
     fn wrap(map: Map) -> Gd<Self> {
-        let atlas = Shared::new(Atlas::new(map));
+        Self::share(Shared::new(Atlas::new(map)))
+    }
+
+    pub fn share(atlas: Shared<Atlas>) -> Gd<Self> {
         let [province_table, country_table] =
             [PROVINCE_TABLE, COUNTRY_TABLE].map(|slot| Some(KeelTable::wrap(TableRef::of(&atlas, slot))));
         Gd::from_object(Self { province_table, country_table, atlas })

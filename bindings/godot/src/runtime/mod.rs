@@ -13,6 +13,7 @@ mod scripts;
 mod setup;
 mod steps;
 mod subsystem;
+mod view;
 mod warnings;
 mod world;
 

@@ -17,7 +17,7 @@ use crate::fsm::KeelPopulation;
 use crate::knowledge::KeelKnowledge;
 use crate::map::KeelMap;
 use crate::maths::KeelRandom;
-use crate::table::KeelTable;
+use crate::table::{Context, KeelTable};
 use crate::time::KeelClock;
 
 /// A world of a runtime, either of which may be gone.
@@ -109,7 +109,8 @@ impl KeelWorld {
     /// Makes a [KeelTable], [KeelMap] or [KeelPopulation] save, hash and roll back with this world, and end with it.
     #[func]
     pub fn adopt(&self, name: StringName, part: Any) -> Answer {
-        let name = name.to_string();
+        let (name, context) = (name.to_string(), self.world.with(|world| Ok(Context::of(world)))?);
+        context.admit(&part.0)?;
         self.world.with(|world| {
             if let Ok(table) = part.0.try_to::<Gd<KeelTable>>() {
                 world.adopt(&name, table.bind().table()?.own()?)
@@ -121,6 +122,7 @@ impl KeelWorld {
                 Err(part.mismatch("a part", "a KeelTable, a KeelMap or a KeelPopulation"))
             }
         })?;
+        context.give_to(&part.0);
         self.world.host()?.record(self.world.id, |record| {
             let ended: Vec<_> = record.parts.extract_if(.., |old| names::same(&old.0, &name)).collect();
             record.parts.push((name, part.0.to()));

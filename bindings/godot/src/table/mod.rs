@@ -1,28 +1,39 @@
 //! Tables: rows, columns and cells.
 
 mod cells;
+mod changes;
+mod collections;
+mod columns;
+mod context;
 mod operations;
+mod values;
+
+pub use context::Context;
 
 use std::cell::RefCell;
 
 use godot::prelude::*;
 use keel_core::base::Result;
 use keel_core::refuse;
-use keel_core::table::{self, ColumnId, Shared, Table, TableRef};
+use keel_core::table::{self, ColumnId, Selection, Shared, Table, TableRef};
 
-use crate::bridge::{Answer, Any, ints, narrow, strings};
-use crate::enums::table::ColumnType;
+use crate::bridge::{Answer, Any, ints, narrow};
 
 #[derive(Clone, Copy)]
 struct Column {
     id: ColumnId,
     kind: table::ColumnType,
+    /// The type of a list's items or a map's values, and otherwise `kind`.
+    item: table::ColumnType,
+    /// The type of a map's keys, likewise.
+    key: table::ColumnType,
 }
 
 /// Rows with stable ids, and typed columns.
 ///
 /// Keep a game's state in tables, and a world that adopts them saves, hashes, rolls back and diffs it. Provinces,
 /// countries and agents are tables too. Where a call takes `rows`, null stands for all, in the order of `get_rows`.
+/// An id that names no row refuses the call, unless `skip_gone` passes over it, and then it reads as zero.
 /// The column operations do for every row at once what would be a slow loop in a script.
 #[derive(GodotClass)]
 #[class(tool, init)]
@@ -31,11 +42,12 @@ pub struct KeelTable {
     table: TableRef,
     /// The spellings met so far, sorted by address, so that a name costs as little as an id.
     known: RefCell<Vec<(StringName, Column)>>,
+    context: RefCell<Context>,
 }
 
 impl KeelTable {
     pub fn wrap(table: TableRef) -> Gd<Self> {
-        Gd::from_object(Self { table, known: RefCell::default() })
+        Gd::from_object(Self { table, known: RefCell::default(), context: RefCell::default() })
     }
 
     pub fn table(&self) -> Result<&TableRef> {
@@ -53,58 +65,41 @@ impl KeelTable {
         };
         let column = self.table()?.inspect(|table| {
             let id = table.find_column(&name.to_string())?;
-            Ok(Column { id, kind: table.column_type(id)? })
+            let spec = table.column_spec(id)?;
+            let (kind, item) = (spec.column_type, spec.item.scalar);
+            Ok(Column { id, kind, item, key: spec.key.as_ref().map_or(kind, |key| key.scalar) })
         })?;
         known.insert(place, (name.clone(), column));
         Ok(column)
+    }
+
+    fn holding(&self, name: &StringName, wanted: table::ColumnType) -> Result<Column> {
+        match self.column(name)? {
+            column if column.kind == wanted => Ok(column),
+            column => refuse!(WrongType, "column `{name}` holds {}, not {wanted}", column.kind),
+        }
     }
 }
 
 #[godot_api]
 impl KeelTable {
-    /// Adds a column of zeros, unless one has this name and type already.
-    #[func]
-    fn add_column(&self, name: StringName, column_type: ColumnType) -> Answer {
-        self.table()?.add_column(&name.to_string(), column_type.get()?)?;
-        Ok(())
-    }
-
-    /// Whether there is such a column.
-    #[func]
-    fn has_column(&self, name: StringName) -> bool {
-        self.column(&name).is_ok()
-    }
-
-    /// The names of the columns, built-in ones included.
-    #[func]
-    fn get_column_names(&self) -> Answer<PackedStringArray> {
-        Ok(self.table()?.inspect(|table| {
-            Ok(strings((1..=table.column_count() as u32).filter_map(|id| table.column_name(ColumnId(id)).ok())))
-        })?)
-    }
-
-    /// A column's type.
-    #[func]
-    fn get_column_type(&self, name: StringName) -> Answer<ColumnType> {
-        Ok(ColumnType::of(self.column(&name)?.kind))
-    }
-
-    /// Appends a row of zeros, and returns its id. Ids are never used again.
+    /// Appends a row of first values, and returns its id. Ids are never used again.
     #[func]
     fn add_row(&self) -> Answer<i64> {
         Ok(self.table()?.add_rows(1)?.start.into())
     }
 
-    /// Appends rows of zeros, and returns their ids.
+    /// Appends rows of first values, and returns their ids.
     #[func]
     fn add_rows(&self, count: i64) -> Answer<PackedInt64Array> {
         Ok(ints(self.table()?.add_rows(narrow(count, "a count of rows")?)?))
     }
 
-    /// Removes one row or several: all of them or none. The last rows take their places.
+    /// Removes one row or several: all of them or none. The last rows take their places. Links to them become 0, or
+    /// take their own rows along.
     #[func]
-    fn remove_rows(&self, rows: Any) -> Answer {
-        Ok(self.table()?.remove_rows(&rows.ids("the rows")?)?)
+    fn remove_rows(&self, rows: Any, #[opt(default = false)] skip_gone: bool) -> Answer {
+        Ok(self.table()?.remove_selected(Selection { ids: Some(&rows.ids("the rows")?), skip_gone })?)
     }
 
     /// Whether there is such a row.

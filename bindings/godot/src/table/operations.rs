@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use keel_core::base::Result;
-use keel_core::table::{self, Operand};
+use keel_core::table::{self, Operand, Selection};
 
 use super::KeelTable;
 use crate::bridge::{Answer, Any, fixed, required};
@@ -30,15 +30,17 @@ impl KeelTable {
         Ok(self.table()?.compute(self.column(&target)?.id, operation.get()?, left, right)?)
     }
 
-    /// Sets `target` in every row to another column, or to a number.
+    /// Sets `target` in every row to another column, or to one value. A string names a column, unless `target` holds
+    /// text, lists or maps.
     #[func]
     fn fill(&self, target: StringName, value: Any) -> Answer {
-        Ok(self.table()?.compute(
-            self.column(&target)?.id,
-            table::Operation::Copy,
-            self.operand(&value)?,
-            Operand::Int(0),
-        )?)
+        use table::ColumnType::{Fixed, Int32, Int64, Signal};
+        let target = self.column(&target)?;
+        let is_computed = matches!(target.kind, Int32 | Int64 | Fixed | Signal) || value.as_text().is_some();
+        if target.kind.is_collection() || !is_computed {
+            return Ok(self.put_one(target, Selection::default(), &value)?);
+        }
+        Ok(self.table()?.compute(target.id, table::Operation::Copy, self.operand(&value)?, Operand::Int(0))?)
     }
 
     /// Brings every cell of `target` between two columns or numbers.

@@ -10,7 +10,7 @@ use crate::enums::date::Unit;
 
 /// An hour of a [KeelCalendar]. It never changes, and prints as `11 November 1444 AD`.
 ///
-/// To compare dates or keep one in a table, use `to_hours`.
+/// To compare dates, use `to_hours`.
 #[derive(GodotClass)]
 #[class(tool, no_init)]
 pub struct KeelDate {
@@ -26,7 +26,7 @@ pub struct KeelDate {
     /// The hour of the day, from 0.
     #[var(no_set)]
     hour: i32,
-    calendar: Arc<Calendar>,
+    pub calendar: Arc<Calendar>,
 }
 
 impl KeelDate {

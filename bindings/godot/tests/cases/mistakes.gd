@@ -150,5 +150,6 @@ func _make_objects() -> void:
 	all += [clock.get_date(), clock.get_calendar(), KeelRandom.new(), KeelPipeline.new()]
 	all += [KeelMaterializer.create(knowledge), KeelSave.inspect(runtime.world.save_to_bytes())]
 	all += [crowd.get_changes(), KeelUndoHistory.create({"x": 1}), KeelGenerator.new()]
+	all += [runtime.world.create_view()]
 	for object: Object in all:
 		objects[object.get_class()] = object

@@ -11,7 +11,9 @@ use keel_core::path::{Atlas, Basis, Charge, ProfileOptions};
 use keel_core::runtime::Runtime;
 use keel_core::subsystem::StepKind::{self, *};
 use keel_core::subsystem::{Phase, StartMode, Step, Steps, SubsystemOptions, WorldId};
-use keel_core::table::{ColumnType, Shared, Table, TableRef};
+use keel_core::table::{
+    ColumnOptions, ColumnType, FirstValue, ItemOptions, ListEdit, MapEdit, Selection, Shared, Table, TableRef,
+};
 use keel_core::world::{Stamp, World, WorldOptions};
 
 use crate::{Dice, exercise, samples};
@@ -95,6 +97,7 @@ impl Game {
         game.armies.add_column("home", ColumnType::Row).unwrap();
         game.armies.add_rows(4).unwrap();
         game.armies.write(unit, None, [1u32, 2, 0, 6].as_slice().into()).unwrap();
+        game.add_links_and_collections();
         game.armies.remove_rows(&[3]).unwrap();
         TableRef::of(&game.atlas, PROVINCE_TABLE).add_column("tax", ColumnType::Fixed).unwrap();
         let mut atlas = game.atlas.write().unwrap();
@@ -121,6 +124,28 @@ impl Game {
         game
     }
 
+    fn add_links_and_collections(&self) {
+        use ColumnType::*;
+        let (armies, provinces, all) = (&self.armies, TableRef::of(&self.atlas, PROVINCE_TABLE), Selection::default());
+        let plain = |scalar| ItemOptions { scalar: Some(scalar), ..ItemOptions::default() };
+        let link = |table| ItemOptions { table: Some(table), ..plain(Link) };
+        let declare = |name, options| armies.declare_column(name, &options).unwrap();
+        let (of, ids) = (ColumnOptions::new, [1u32, 2].as_slice().into());
+        declare("paid", ColumnOptions { first: FirstValue::Values([1u8].as_slice().into()), ..of(Bool) });
+        declare("raised", ColumnOptions { first: FirstValue::Values([9000i64].as_slice().into()), ..of(Date) });
+        declare("title", ColumnOptions { first: FirstValue::Text("Levée"), ..of(Text) });
+        let leader = declare("leader", ColumnOptions { item: link(armies), cascade: true, ..of(Link) });
+        armies.write(leader, None, [0u32, 1, 2, 2].as_slice().into()).unwrap();
+        for (name, item) in [("route", link(&provinces)), ("battles", plain(Date))] {
+            armies.edit_list(declare(name, ColumnOptions { item, ..of(List) }), all, ListEdit::Append, ids).unwrap();
+        }
+        for (name, key, item) in [("loot", plain(Being), plain(Int32)), ("rivals", link(armies), plain(Being))] {
+            armies
+                .edit_map(declare(name, ColumnOptions { key, item, ..of(Map) }), all, MapEdit::Set, ids, ids)
+                .unwrap();
+        }
+    }
+
     pub fn world(&mut self) -> &mut World {
         self.runtime.world_mut(self.id).unwrap()
     }
@@ -140,10 +165,18 @@ impl Game {
     pub fn use_parts(&mut self, dice: &mut Dice) {
         exercise::map::describe(&self.atlas.read().map, dice);
         exercise::map::find_paths(&self.atlas.read(), dice);
+        let mut view = self.world().store().view_source().view().expect("a world should have a view");
         exercise::machine::step(&self.guards, dice);
         let provinces = TableRef::of(&self.atlas, PROVINCE_TABLE);
         exercise::table::run(&self.armies, &provinces, dice);
         exercise::table::run(&provinces, &TableRef::of(&self.guards, 0), dice);
+        view.update().expect("a view should follow its world");
+        let seen = TableRef::new(view.part("armies").unwrap());
+        assert_eq!(
+            exercise::table::cells(&seen),
+            exercise::table::cells(&self.armies),
+            "a view differs from its world"
+        );
         _ = self.guards.write().unwrap().spawn(1);
         _ = self.atlas.write().unwrap().add_profile("Late", ProfileOptions::default());
         _ = self.world().submit(Stamp { tick: 0, player: 1, sequence: 0 }, CONQUER, &[1]);

@@ -57,6 +57,12 @@ impl Arguments<'_> {
             Some(pointer) if field.is_count() && pointer.is_const => choices.pick(&[1, 2, 2, 3, 0, 0, 6]),
             Some(pointer) if field.is_count() && width(&pointer.kind) == 1 => choices.pick(&[8192, 8192, 300, 4, 0]),
             Some(_) if field.is_count() => choices.pick(&[72, 72, 72, 3, 1, 0]),
+            None if field.name == "column"
+                && choices.below(4) != 0
+                && let Some(column) = stage::column_for(&record.name) =>
+            {
+                column
+            }
             None if field.name == "index" && !choices.slips() => choices.pick(&[0, 0, 0, 1]),
             _ => choices.number(field, record.name.starts_with("Keel")),
         }
@@ -169,6 +175,9 @@ impl Arguments<'_> {
         words: &mut [u64],
     ) -> Option<Block> {
         let (field, whole) = (&record.fields[index], element.size());
+        if field.name.starts_with("first") && self.choices.below(4) != 0 {
+            return None;
+        }
         let size = if self.choices.slips() { self.choices.pick(&[whole + 8, (whole - 8).max(8)]) } else { whole };
         let stated = if self.choices.slips() { self.choices.pick(&[3, 1 << 20]) } else { size as u64 };
         let mut count = 1;

@@ -4,7 +4,7 @@ use super::header::Field;
 use crate::Dice;
 
 /// Names that the stage uses, and a few that it should refuse. All stay inside the working folder as paths.
-const WORDS: [&str; 44] = [
+const WORDS: [&str; 47] = [
     "Campaign",
     "War",
     "Economy",
@@ -14,6 +14,9 @@ const WORDS: [&str; 44] = [
     "armies",
     "men",
     "tax",
+    "title",
+    "route",
+    "men\npay",
     "Land",
     "Guard",
     "Reckoning",
@@ -78,7 +81,7 @@ const FITTING: [(&str, &[&str]); 17] = [
     ("find_value", &["Keep.Attack.Ammo[0]", "Damage"]),
     ("world_find", &["Campaign", "armies"]),
     ("view_find", &["armies", "map", "guards"]),
-    ("find_column", &["men", "tax"]),
+    ("find_column", &["men", "tax", "route"]),
     ("profile_find", &["Land"]),
     ("subsystem_find", &["War"]),
     ("world_load", &["game.sav"]),
@@ -140,14 +143,17 @@ impl<'a> Choices<'a> {
 
     /// Most often a small id. An option is as often left zero.
     pub fn number(&mut self, field: &Field, in_struct: bool) -> u64 {
-        let is_needed =
-            ["start", "goal", "days", "field", "element_type", "kind", "value", "column_type"].contains(&&*field.name);
+        let is_needed = ["start", "goal", "days", "field", "element_type", "kind", "value"].contains(&&*field.name);
         match (&*field.name, &*field.kind) {
             ("reserved", _) => self.slips().into(),
+            ("column_type", _) => self.below(14) as u64,
             _ if in_struct && !is_needed && self.below(4) != 0 => 0,
             (_, "double") => self.pick(&[0.5, -3.0, 2e9, 3e9, 1e-300, f64::NAN, f64::INFINITY]).to_bits(),
             ("elapsed" | "nanoseconds", "uint64_t") => self.integer(8).wrapping_mul(50_000_000),
             ("flags", "uint32_t") if self.below(2) == 0 => 0,
+            ("item_type" | "key_type", _) => self.below(14) as u64,
+            ("column", _) if self.below(2) == 0 => 1 + self.below(10) as u64,
+            ("edit", _) => self.pick(&[1, 2, 3, 1, 2, 3, 0, 4]),
             ("steps", _) => (self.below(256) as u64 * 0x102) & 0xFFFE,
             ("kind", _) if self.below(3) == 0 => keel::runtime::KEEL_EVENT_FIRST_OF_GAME.into(),
             (_, "KeelType") => self.below(11) as u64,

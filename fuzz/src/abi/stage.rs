@@ -71,6 +71,43 @@ unsafe fn pull(runtime: KeelRuntime) -> Vec<u8> {
     }
 }
 
+/// The column of the stage's armies that gets furthest with an export, if it needs text, lists or maps.
+pub fn column_for(export: &str) -> Option<u64> {
+    let columns = [("_text", 4), ("_items", 5), ("edit_list", 5), ("_entries", 6), ("look_up", 6)];
+    columns.into_iter().find(|(ending, _)| export.ends_with(ending)).map(|(_, column)| column)
+}
+
+/// Adds the columns from 4 on. Their links point into the table itself, and it has rows.
+unsafe fn declare_links_and_collections(table: KeelTable) {
+    let of = |column_type, item_type| KeelColumnOptions { column_type, item_type, ..Default::default() };
+    for (name, options) in [
+        (
+            c"title",
+            KeelColumnOptions { first_text: c"Levy".as_ptr(), first_text_length: NUL, ..of(KEEL_COLUMN_TEXT, 0) },
+        ),
+        (c"route", KeelColumnOptions { target: table, ..of(KEEL_COLUMN_LIST, KEEL_COLUMN_LINK) }),
+        (
+            c"opinion",
+            KeelColumnOptions {
+                key_type: KEEL_COLUMN_LINK,
+                key_target: table,
+                ..of(KEEL_COLUMN_MAP, KEEL_COLUMN_INT32)
+            },
+        ),
+        (c"leader", KeelColumnOptions { target: table, cascade: 1, ..of(KEEL_COLUMN_LINK, 0) }),
+        (c"paid", of(KEEL_COLUMN_BOOL, 0)),
+        (c"raised", of(KEEL_COLUMN_DATE, 0)),
+    ] {
+        ok(keel_table_declare_column(table, name.as_ptr(), NUL, &options, &mut 0));
+    }
+    let mut rows = [2u32, 3, 0, 1];
+    let ids = KeelArray { element_type: KEEL_TYPE_U32, data: rows.as_mut_ptr().cast(), count: 4, ..Default::default() };
+    let two = KeelArray { count: 2, ..ids };
+    ok(keel_table_edit_list(table, 5, null(), usize::MAX, 0, KEEL_LIST_APPEND, &two));
+    ok(keel_table_edit_entries(table, 6, null(), usize::MAX, 0, KEEL_ENTRIES_SET, &two, &two));
+    ok(keel_table_write(table, 7, null(), usize::MAX, &ids));
+}
+
 impl Holdings {
     #[track_caller]
     fn make(&mut self, kind: &'static str, create: impl FnOnce(*mut u64) -> KeelStatus) -> u64 {
@@ -119,6 +156,7 @@ impl Holdings {
             ok(keel_table_add_column(armies, name.as_ptr(), NUL, kind, &mut 0));
         }
         ok(keel_table_add_rows(armies, 4, null_mut()));
+        declare_links_and_collections(armies);
         let lords = self.make("KeelTable", |out| keel_table_create(out));
         let plain = KeelColumnOptions::default();
         let numbers = KeelColumnOptions { item_type: KEEL_COLUMN_INT64, ..plain };
@@ -165,7 +203,8 @@ impl Holdings {
         ok(keel_world_snapshot(world, 1));
         ok(keel_world_save(world, null(), 0));
         self.last_file = pull(runtime);
-        self.make("KeelView", |out| keel_view_create(world, out));
+        let view = self.make("KeelView", |out| keel_view_create(world, out));
+        self.make("KeelTable", |out| keel_view_find_part(view, c"armies".as_ptr(), NUL, out));
     }
 
     unsafe fn stage_tools(&mut self, knowledge: KeelKnowledge) {

@@ -16,7 +16,7 @@ struct Field {
     payload: Vec<u8>,
 }
 
-const KINDS: [FieldType; 13] = [Group, End, Texts, Names, U8, U16, U32, U64, I32, I64, F32, Fixed, Being];
+const KINDS: [FieldType; 14] = [Group, End, Texts, Names, U8, U16, U32, U64, I32, I64, F32, Fixed, Being, Date];
 
 fn read(mut rest: &[u8]) -> Vec<Field> {
     let take = || {

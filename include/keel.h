@@ -474,7 +474,7 @@
 /** Give `keel_step_write` the subsystem's state. */
 #define KEEL_STEP_SAVE 15
 
-/** Become the attached state. With no bytes attached, become as new. */
+/** Become the attached state. With no bytes attached, become as new. The step fails if its bytes are not read. */
 #define KEEL_STEP_LOAD 32
 
 /** An event that the subsystem subscribes to: `id` is its kind, with `subject`, `before`, `after` and its payload attached. */
@@ -516,7 +516,7 @@
 /** A snapshot was taken in slot `id`. */
 #define KEEL_STEP_SNAPSHOT_TAKEN 68
 
-/** The snapshot in slot `id` was restored. */
+/** The snapshot in slot `id` was restored. With slot zero, the self-test has rewound a tick to run it again. */
 #define KEEL_STEP_RESTORED 69
 
 /** A recording ended, and the replay is attached. */
@@ -533,6 +533,9 @@
 
 /** In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like. */
 #define KEEL_STEP_FLAG_REPEAT 2
+
+/** In a step's `flags`: the attached file has been written to the path that its request gave. */
+#define KEEL_STEP_FLAG_WRITTEN 4
 
 /** Wants `KEEL_STEP_BEFORE_FIXED`. */
 #define KEEL_WANT_BEFORE_FIXED 2
@@ -597,7 +600,7 @@
 /** It failed to initialise, or a dependency did. */
 #define KEEL_SUBSYSTEM_FAILED 2
 
-/** A save was made. */
+/** A save was written to its file, or read by a host that keeps files itself and reported no failure. */
 #define KEEL_EVENT_GAME_SAVED 288
 
 /** A save or the start of a replay was loaded. `after` counts the accepted losses. */
@@ -1766,6 +1769,8 @@ typedef struct KeelStep {
     uint64_t elapsed;
     /** The world's hash in `KEEL_STEP_TICK_ENDED`; zero for a tick that `hash_interval` passes over. */
     uint64_t hash;
+    /** The request that the step serves, as `keel_last_request` gave it; zero in a tick or a phase. */
+    uint64_t request;
 } KeelStep;
 
 /** What a subsystem declares. */
@@ -1884,6 +1889,13 @@ typedef struct KeelWorldInfo {
     uint32_t recording;
     /** 1 while a replay is being played. */
     uint32_t replaying;
+    /**
+     * 1 after a restore that failed half way. The world then runs no tick and saves nothing, until a load or a restore
+     * succeeds.
+     */
+    uint32_t torn;
+    /** Zero. */
+    uint32_t reserved;
 } KeelWorldInfo;
 
 /** The size of a table. */
@@ -3536,7 +3548,8 @@ KeelStatus keel_path_get_statistics(KeelMap map, struct KeelPathStatistics *stat
 
 /**
  * Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
- * Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+ * Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
+ * load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
  * `KEEL_ERROR_WRONG_STATE` if the part has an owner.
  */
 KeelStatus keel_world_adopt(KeelWorld world, const char *name, size_t name_length, uint64_t part);
@@ -3568,6 +3581,12 @@ KeelStatus keel_runtime_stop(KeelRuntime runtime);
 
 /** Whether it has started, whether a pass is open, and the main world. */
 KeelStatus keel_runtime_get_info(KeelRuntime runtime, struct KeelRuntimeInfo *info);
+
+/**
+ * The id of the last request that the calling thread made, or zero. The steps that serve a request have its id in
+ * `request`. A runtime numbers its requests from 1, and never uses a number again.
+ */
+KeelStatus keel_last_request(uint64_t *request);
 
 /**
  * Opens a pass for a phase, from `KEEL_STEP_BEFORE_FIXED` to `KEEL_STEP_AFTER_UPDATE`, that comes `elapsed`
@@ -3677,17 +3696,33 @@ KeelStatus keel_world_save(KeelWorld world, const void *note, size_t note_size);
 KeelStatus keel_world_save_snapshot(KeelWorld world, uint32_t slot, const void *note, size_t note_size);
 
 /**
+ * Requests a save to a file, whole or not at all: after a crash it is the old file or the new one. `slot` is a
+ * snapshot to save, or zero for the present. `KEEL_STEP_SAVED` follows once the file has been written, or else
+ * `KEEL_STEP_FAILED`.
+ */
+KeelStatus keel_world_save_path(KeelWorld world,
+                                const char *path,
+                                size_t path_length,
+                                uint32_t slot,
+                                const void *note,
+                                size_t note_size);
+
+/**
  * Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
  * (`KEEL_ERROR_CORRUPT`), a newer one, one of the other kind (`KEEL_ERROR_WRONG_TYPE`) and, unless other requests
- * wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
- * the world as it was.
+ * wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). That status also refuses a replay that was made with other
+ * data, and the sentence names the mods. Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with the world as
+ * it was.
  */
 KeelStatus keel_world_load_bytes(KeelWorld world, const void *data, size_t size, uint32_t flags);
 
 /** As `keel_world_load_bytes`, from a file. `KEEL_ERROR_IO` if it cannot be read. */
 KeelStatus keel_world_load_path(KeelWorld world, const char *path, size_t path_length, uint32_t flags);
 
-/** What a save or a replay names that the world now lacks, one a line. Nothing changes. */
+/**
+ * What a save or a replay names that the world now lacks, one a line, or else whatever would stop its load. Only a
+ * damaged or newer file is refused. Nothing changes.
+ */
 KeelStatus keel_world_list_losses(KeelWorld world,
                                   const void *data,
                                   size_t size,
@@ -3695,12 +3730,35 @@ KeelStatus keel_world_list_losses(KeelWorld world,
                                   size_t capacity,
                                   size_t *needed);
 
+/**
+ * What the world has that a save or a replay lacks, such as provinces, countries, columns, parts and subsystems, one
+ * a line. A load leaves these as a new game has them. Nothing changes.
+ */
+KeelStatus keel_world_list_additions(KeelWorld world,
+                                     const void *data,
+                                     size_t size,
+                                     char *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
+
+/**
+ * How the world's data differs from what a save or a replay was made with: a line for each mod that is new, gone,
+ * changed or moved. The text is empty if the data gives the same game. `data` need not go on past the header.
+ */
+KeelStatus keel_world_list_data_changes(KeelWorld world,
+                                        const void *data,
+                                        size_t size,
+                                        char *buffer,
+                                        size_t capacity,
+                                        size_t *needed);
+
 /** Requests a snapshot in memory, in place of what the slot (1 to 4,096) held. `KEEL_STEP_SNAPSHOT_TAKEN` follows. */
 KeelStatus keel_world_snapshot(KeelWorld world, uint32_t slot);
 
 /**
  * Requests a rollback to a snapshot, waiting commands included. `KEEL_STEP_RESTORED` follows.
- * `KEEL_ERROR_NOT_FOUND` if the slot is empty.
+ * `KEEL_ERROR_NOT_FOUND` if the slot is empty. If a subsystem fails to load, `KEEL_STEP_FAILED` follows and the world
+ * is `torn`.
  */
 KeelStatus keel_world_restore(KeelWorld world, uint32_t slot);
 
@@ -3712,6 +3770,13 @@ KeelStatus keel_world_record(KeelWorld world, const void *note, size_t note_size
  * so that the game can be taken over from there. With neither going on it does nothing.
  */
 KeelStatus keel_world_end_replay(KeelWorld world);
+
+/**
+ * Requests the end of a recording, and that its replay be written to a file, whole or not at all.
+ * `KEEL_STEP_RECORDED` follows once it has been, or else `KEEL_STEP_FAILED`, and then the recording goes on.
+ * `KEEL_ERROR_WRONG_STATE` unless a replay is being recorded, or a request for that waits.
+ */
+KeelStatus keel_world_save_recording(KeelWorld world, const char *path, size_t path_length);
 
 /**
  * Takes the current step as done, and gives the next; `KEEL_STEP_NONE` closes the pass. No lock is held while
@@ -3735,7 +3800,8 @@ KeelStatus keel_step_write(KeelRuntime runtime, const void *data, size_t size);
 /**
  * Says that the current step failed. `KEEL_STEP_FAILED` follows, and the pass goes on. A subsystem or a mode that
  * fails to start does not run, and a failure to save or load fails the whole save or load.
- * `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
+ * `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up, except that a host which could
+ * not keep the file of `KEEL_STEP_SAVED` or `KEEL_STEP_RECORDED` may say so.
  */
 KeelStatus keel_step_fail(KeelRuntime runtime, const char *reason, size_t reason_length);
 
@@ -3887,7 +3953,8 @@ KeelStatus keel_world_set_active(KeelWorld world, uint32_t active);
 
 /**
  * Turns the self-test on or off. While it is on, every tick is run, rewound and run again. If the hashes differ,
- * `KEEL_STEP_FAILED` has `KEEL_ERROR_DESYNC` and names the first differing field.
+ * the world was written between ticks, or a subsystem saves state that it does not hash, `KEEL_STEP_FAILED` has
+ * `KEEL_ERROR_DESYNC` and names the place.
  */
 KeelStatus keel_world_set_self_test(KeelWorld world, uint32_t on);
 

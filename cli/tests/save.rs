@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use keel_core::base::{Diagnostics, NamedBytes};
 use keel_core::knowledge::Pipeline;
-use keel_core::runtime::Runtime;
+use keel_core::runtime::{Runtime, WorldOptions};
 use keel_core::table::{ColumnType, Shared, Table, TableRef};
-use keel_core::world::WorldOptions;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -14,7 +14,5 @@ pub mod path;
 pub mod runtime;
 pub mod save;
 pub mod sheet;
-pub mod subsystem;
 pub mod table;
 pub mod time;
-pub mod world;

@@ -3,18 +3,8 @@
 use std::path::Path;
 
 /// A module may use those of the layers before its own.
-const LAYERS: [&[&str]; 10] = [
-    &["base"],
-    &["sheet"],
-    &["knowledge"],
-    &["table"],
-    &["fsm", "time", "map"],
-    &["path"],
-    &["subsystem"],
-    &["world"],
-    &["save"],
-    &["runtime"],
-];
+const LAYERS: [&[&str]; 8] =
+    [&["base"], &["sheet"], &["knowledge"], &["table"], &["fsm", "time", "map"], &["path"], &["save"], &["runtime"]];
 /// It stands beside the layers, on the first three.
 const AUTHORING: &str = "authoring";
 
@@ -55,7 +45,7 @@ fn no_module_uses_a_later_one() {
 
 #[test]
 fn a_use_the_wrong_way_is_seen() {
-    assert_eq!(used_by("use crate::{error, map::Map};\nlet world = crate::world::World::new();"), ["map", "world"]);
-    let wrong = [("table", "world"), ("fsm", "map"), ("authoring", "table"), ("runtime", "authoring")];
+    assert_eq!(used_by("use crate::{error, map::Map};\nlet world = crate::runtime::World::new();"), ["map", "runtime"]);
+    let wrong = [("save", "runtime"), ("fsm", "map"), ("authoring", "table"), ("runtime", "authoring")];
     assert!(wrong.iter().all(|(user, used)| !may_use(user, used)));
 }

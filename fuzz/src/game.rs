@@ -8,13 +8,11 @@ use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Knowledge;
 use keel_core::map::{Colour, EdgeList, Map, MapOptions, NewEdge, PROVINCE_TABLE, ProvinceField, Terrain};
 use keel_core::path::{Atlas, Basis, Charge, ProfileOptions};
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::StepKind::{self, *};
-use keel_core::subsystem::{Phase, StartMode, Step, Steps, SubsystemOptions, WorldId};
-use keel_core::table::{
-    ColumnOptions, ColumnType, FirstValue, ItemOptions, ListEdit, MapEdit, Selection, Shared, Table, TableRef,
+use keel_core::runtime::StepKind::{self, *};
+use keel_core::runtime::{
+    Phase, Runtime, Stamp, StartMode, Step, Steps, SubsystemOptions, World, WorldId, WorldOptions,
 };
-use keel_core::world::{Stamp, World, WorldOptions};
+use keel_core::table::{ColumnOptions, ColumnType, FirstValue, ItemOptions, ListEdit, MapEdit, Selection, Shared, Table, TableRef};
 
 use crate::{Dice, exercise, samples};
 

@@ -147,25 +147,26 @@ public:
     }
 
     /// Saves to a file, whole or not at all. Within a tick, that happens when the tick has ended.
-    /// A failure goes to `log`. Use this for every save of the world, or for none.
-    void save(KeelWorld world, std::string path, std::string_view note = {}) {
-        if (repeating_) return;
-        call(keel_world_save, world, note);
-        worlds_[world].save_paths.push_back(std::move(path));
-        serve();
+    /// A failure goes to `log`, and to `on_notice` as KEEL_STEP_FAILED.
+    void save(KeelWorld world, const std::string &path, std::string_view note = {}) {
+        if (!repeating_) request(keel_world_save_path, world, path, uint32_t{0}, note);
     }
 
     /// Makes any call that keel.h says *requests* something, and runs the steps that follow from it.
+    /// Returns the `request` of those steps.
     template <class... Parameters, class... Arguments>
-    void request(KeelStatus (*function)(Parameters...), const Arguments &...arguments) {
+    uint64_t request(KeelStatus (*function)(Parameters...), const Arguments &...arguments) {
         call(function, arguments...);
+        const uint64_t id = keel::get(keel_last_request);
         serve();
+        return id;
     }
 
     /// Runs one phase, from KEEL_STEP_BEFORE_FIXED to KEEL_STEP_AFTER_UPDATE.
     void run_phase(uint32_t phase, std::chrono::nanoseconds elapsed) {
-        request(keel_runtime_begin_phase, handle_, phase,
-                static_cast<uint64_t>(elapsed.count() < 0 ? 0 : elapsed.count()));
+        call(keel_runtime_begin_phase, handle_, phase,
+             static_cast<uint64_t>(elapsed.count() < 0 ? 0 : elapsed.count()));
+        serve();
     }
 
     /// Runs the three fixed phases.
@@ -189,7 +190,6 @@ private:
     struct World {
         std::unique_ptr<GameMode> mode;
         std::deque<std::unique_ptr<GameMode>> coming_modes;
-        std::deque<std::string> save_paths;
     };
     using Method = void (Subsystem::*)(const Step &);
 
@@ -256,7 +256,7 @@ private:
             repeating_ = (step.flags & KEEL_STEP_FLAG_REPEAT) != 0 && step.kind < KEEL_STEP_FAILED;
             const std::string failure = guarded([&] { run(step); });
             if (failure.empty()) continue;
-            if (step.kind >= KEEL_STEP_FAILED) {
+            if (step.kind >= KEEL_STEP_FAILED && step.kind != KEEL_STEP_SAVED) {
                 guarded([&] { tell(true, failure); });
             } else if (attempt(keel_step_fail, handle_, failure) == KEEL_ERROR_INVALID_UTF8) {
                 keel_step_fail(handle_, KEEL_TEXT("an exception whose message is not UTF-8"));
@@ -303,18 +303,10 @@ private:
 
     void notice(const Step &step) {
         const bool failed = step.kind == KEEL_STEP_FAILED;
-        const auto world = worlds_.find(step.world);
         if (failed) tell(true, step.text());
         // One that failed by keel_step_fail has returned as if all were well.
         if (failed && step.id == KEEL_STEP_INITIALIZE) running_.erase({step.subsystem, step.world});
-        if (world != worlds_.end() && step.kind == KEEL_STEP_WORLD_DESTROYED) {
-            worlds_.erase(world);
-        } else if (world != worlds_.end() && (failed ? step.id : step.kind) == KEEL_STEP_SAVED &&
-                   !world->second.save_paths.empty()) {
-            const std::string path = std::move(world->second.save_paths.front());
-            world->second.save_paths.pop_front();
-            if (!failed) call(keel_step_store, handle_, path);
-        }
+        if (step.kind == KEEL_STEP_WORLD_DESTROYED) worlds_.erase(step.world);
         if (on_notice) on_notice(step);
     }
 

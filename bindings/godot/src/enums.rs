@@ -117,19 +117,19 @@ pub mod route {
 }
 
 pub mod runtime {
-    crate::bridge::enums::script_enum!(KeelRuntime.Phase: keel_core::subsystem::Phase {
+    crate::bridge::enums::script_enum!(KeelRuntime.Phase: keel_core::runtime::Phase {
         /// The phase ahead of the engine's fixed update.
-        PHASE_BEFORE_FIXED = 1 => keel_core::subsystem::Phase::BeforeFixed,
+        PHASE_BEFORE_FIXED = 1 => keel_core::runtime::Phase::BeforeFixed,
         /// The engine's fixed update.
-        PHASE_ON_FIXED = 2 => keel_core::subsystem::Phase::OnFixed,
+        PHASE_ON_FIXED = 2 => keel_core::runtime::Phase::OnFixed,
         /// The phase after the engine's fixed update.
-        PHASE_AFTER_FIXED = 3 => keel_core::subsystem::Phase::AfterFixed,
+        PHASE_AFTER_FIXED = 3 => keel_core::runtime::Phase::AfterFixed,
         /// The phase ahead of the engine's update.
-        PHASE_BEFORE_UPDATE = 4 => keel_core::subsystem::Phase::BeforeUpdate,
+        PHASE_BEFORE_UPDATE = 4 => keel_core::runtime::Phase::BeforeUpdate,
         /// The engine's update.
-        PHASE_ON_UPDATE = 5 => keel_core::subsystem::Phase::OnUpdate,
+        PHASE_ON_UPDATE = 5 => keel_core::runtime::Phase::OnUpdate,
         /// The phase after the engine's update.
-        PHASE_AFTER_UPDATE = 6 => keel_core::subsystem::Phase::AfterUpdate,
+        PHASE_AFTER_UPDATE = 6 => keel_core::runtime::Phase::AfterUpdate,
     });
 }
 
@@ -145,21 +145,21 @@ pub mod settings {
 }
 
 pub mod subsystem {
-    crate::bridge::enums::script_enum!(KeelSubsystem.StartMode: keel_core::subsystem::StartMode {
+    crate::bridge::enums::script_enum!(KeelSubsystem.StartMode: keel_core::runtime::StartMode {
         /// Starts with the runtime, or with each world.
-        START_AUTOMATIC = 0 => keel_core::subsystem::StartMode::Automatic,
+        START_AUTOMATIC = 0 => keel_core::runtime::StartMode::Automatic,
         /// Starts when it is asked to, or when a subsystem that depends on it starts.
-        START_ON_DEMAND = 1 => keel_core::subsystem::StartMode::OnDemand,
+        START_ON_DEMAND = 1 => keel_core::runtime::StartMode::OnDemand,
         /// Never starts.
-        START_DISABLED = 2 => keel_core::subsystem::StartMode::Disabled,
+        START_DISABLED = 2 => keel_core::runtime::StartMode::Disabled,
     });
-    crate::bridge::enums::script_enum!(KeelSubsystem.Status: keel_core::subsystem::Status {
+    crate::bridge::enums::script_enum!(KeelSubsystem.Status: keel_core::runtime::Status {
         /// It has not started yet, or has stopped.
-        STATUS_STOPPED = 0 => keel_core::subsystem::Status::Stopped,
+        STATUS_STOPPED = 0 => keel_core::runtime::Status::Stopped,
         /// It has been initialised, and gets its steps.
-        STATUS_RUNNING = 1 => keel_core::subsystem::Status::Running,
+        STATUS_RUNNING = 1 => keel_core::runtime::Status::Running,
         /// It failed to initialise, or a dependency did.
-        STATUS_FAILED = 2 => keel_core::subsystem::Status::Failed,
+        STATUS_FAILED = 2 => keel_core::runtime::Status::Failed,
     });
 }
 
@@ -211,13 +211,13 @@ pub mod table {
 }
 
 pub mod world {
-    crate::bridge::enums::script_enum!(KeelWorld.Authority: keel_core::world::Authority {
+    crate::bridge::enums::script_enum!(KeelWorld.Authority: keel_core::runtime::Authority {
         /// Only the server may change the state. A game state starts so.
-        AUTHORITY_SERVER = 1 => keel_core::world::Authority::Server,
+        AUTHORITY_SERVER = 1 => keel_core::runtime::Authority::Server,
         /// The player that the state belongs to may. A player state starts so.
-        AUTHORITY_OWNER = 2 => keel_core::world::Authority::Owner,
+        AUTHORITY_OWNER = 2 => keel_core::runtime::Authority::Owner,
         /// Any client may.
-        AUTHORITY_CLIENT = 3 => keel_core::world::Authority::Client,
+        AUTHORITY_CLIENT = 3 => keel_core::runtime::Authority::Client,
     });
 }
 

@@ -74,6 +74,19 @@ impl Knowledge {
         })
     }
 
+    /// A hash of the texts of each source's files, by which a save tells which mod was edited. Line ends do not count.
+    pub(crate) fn source_hashes(&self) -> &[u64] {
+        self.source_hashes.get_or_init(|| {
+            let mut hashers: Vec<_> = self.sources().map(|_| Hasher::new()).collect();
+            for (file, text) in self.flat.files.iter().zip(&self.texts) {
+                if let Some(hasher) = hashers.get_mut(file.source as usize) {
+                    text.text().split('\r').for_each(|piece| hasher.update(piece.as_bytes()));
+                }
+            }
+            hashers.iter().map(Hasher::digest).collect()
+        })
+    }
+
     /// The beings that differ from those of `old`: the added and changed by new id, then the removed by old id.
     ///
     /// Beings are matched by name, and then by `$renamedFrom`. A new id alone is no change.

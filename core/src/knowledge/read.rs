@@ -36,6 +36,7 @@ pub struct Knowledge {
     /// Whether it was opened from a file of Keel 0.1, whose sources may build to other values today.
     pub(super) is_old: bool,
     pub(super) content_hash: OnceLock<u64>,
+    pub(super) source_hashes: OnceLock<Vec<u64>>,
     pub(super) has_variant_fields: OnceLock<bool>,
     pub(super) hints: Hints,
     pub(super) types: OnceLock<Members>,
@@ -67,12 +68,14 @@ pub(super) struct Hints {
 
 impl Knowledge {
     pub(super) fn new(flat: Flat, texts: Vec<Arc<TextFile<'static>>>) -> Self {
-        let (content_hash, has_variant_fields, hints, types, fields_by_parent, references) = Default::default();
+        let (content_hash, source_hashes, has_variant_fields, hints, types, fields_by_parent, references) =
+            Default::default();
         Self {
             flat,
             texts,
             is_old: false,
             content_hash,
+            source_hashes,
             has_variant_fields,
             hints,
             types,

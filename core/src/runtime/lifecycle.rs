@@ -1,193 +1,112 @@
-//! Starting and stopping subsystems.
+//! Starting and stopping subsystems, and ending worlds.
 
-use super::Runtime;
-use super::task::{Request, Task, Work};
+use super::coroutine::Context;
+use super::state::State;
+use super::{Status, Step, StepKind, SubsystemId, WorldId, modes, replays, self_test};
 use crate::base::Result;
-use crate::subsystem::{Scope, StartMode, Status, Step, StepKind, SubsystemId, SubsystemOptions, WorldId};
-use crate::{error, refuse};
+use crate::refuse;
 
-impl Runtime {
-    /// Registers a subsystem. Once the runtime has started, its dependencies must be there already, and an
-    /// automatic one starts at the next safe point.
-    pub fn add_subsystem(&mut self, options: SubsystemOptions) -> Result<SubsystemId> {
-        self.check_room()?;
-        let (scope, starts) = (options.scope, self.started && options.start == StartMode::Automatic);
-        let id = self.registry.add(options, self.started)?;
-        self.share_subscriptions();
-        match scope {
-            Scope::Global if starts => self.requests.push_back(Request::Start(WorldId::NONE, vec![id])),
-            Scope::World if starts => {
-                self.requests.extend(self.worlds.all_lasting().map(|slot| Request::Start(slot.id, vec![id])));
+/// Starts these subsystems and all that they need, in start order.
+pub(super) async fn start(cx: &mut Context, world: WorldId, wanted: &[SubsystemId]) {
+    let mut ids = cx.registry.with_needs(wanted.iter().copied());
+    // A failed global is tried again only by name. A world's always is, since no save holds that it failed.
+    ids.retain(|id| cx.globals.status(*id) != Status::Failed || wanted.contains(id));
+    for id in ids {
+        let home = cx.home(id, world);
+        if cx.registry.get(id).is_ok_and(|found| !found.leaving) && cx.roster(home).status(id) != Status::Running {
+            initialize(cx, home, id).await;
+        }
+    }
+}
+
+/// Starts the subsystems that the tick which has just ended asked for.
+pub(super) async fn start_asked_for(cx: &mut Context, world: WorldId) {
+    let names = std::mem::take(&mut cx.worlds[world].starting);
+    let wanted: Vec<_> = names.iter().filter_map(|name| cx.registry.startable(name)).collect();
+    start(cx, world, &wanted).await;
+}
+
+/// Queues the additions and removals of subsystems that a world's commands asked for in a pause.
+pub(super) fn release_held(state: &mut State, world: WorldId) {
+    state.worlds[world].held.drain(..).for_each(|(_, request)| state.requests.resume(request));
+}
+
+async fn initialize(cx: &mut Context, home: WorldId, id: SubsystemId) {
+    let step = Step { subsystem: id, ..cx.step(StepKind::Initialize, home) };
+    let mut failure = check_needs(cx, home, id).err();
+    if failure.is_none() && id != SubsystemId::WORLD_MANAGER {
+        if let Some(world) = cx.worlds.find_mut(home) {
+            world.initializing = id;
+        }
+        failure = cx.give(step).await.failure;
+    }
+    let state = &mut **cx;
+    let roster = match state.worlds.find_mut(home) {
+        Some(world) => {
+            world.initializing = SubsystemId::NONE;
+            self_test::forget(world);
+            if failure.is_some() {
+                world.end_parts_of(id);
             }
-            _ => {}
+            &mut world.roster
         }
-        Ok(id)
-    }
-
-    /// Stops a subsystem everywhere and forgets it, at the next safe point. Its name is free at once.
-    /// Refused while another depends on it.
-    pub fn remove_subsystem(&mut self, id: SubsystemId) -> Result<()> {
-        self.registry.release(id)?;
-        self.requests.push_back(Request::Remove(id));
-        Ok(())
-    }
-
-    /// Starts a subsystem, and those that it needs, unless it is running. `world` is ignored for a global one.
-    /// Asked for by a command or a tick, a world's subsystem starts when that tick ends, paused or not.
-    pub fn start_subsystem(&mut self, id: SubsystemId, world: WorldId) -> Result<()> {
-        self.check_started()?;
-        let subsystem = self.registry.get(id)?;
-        let name = &subsystem.options.name;
-        if subsystem.options.start == StartMode::Disabled || subsystem.leaving {
-            refuse!(WrongState, "`{name}` is disabled or removed, and cannot start");
-        }
-        if self.subsystem_status(id, world)? == Status::Running {
-            return Ok(());
-        }
-        if subsystem.options.scope == Scope::Global {
-            self.check_room()?;
-            self.requests.push_back(Request::Start(WorldId::NONE, vec![id]));
-            return Ok(());
-        }
-        let home = &mut self.worlds.get_mut(world)?.world;
-        if home.tick_under_way.is_none() {
-            return self.request(world, Request::Start(world, vec![id]));
-        }
-        if !home.starting.contains(name) {
-            home.starting.push(name.clone());
-        }
-        Ok(())
-    }
-
-    /// How a subsystem stands. `world` is ignored for a global one.
-    pub fn subsystem_status(&self, id: SubsystemId, world: WorldId) -> Result<Status> {
-        let options = &self.registry.get(id)?.options;
-        if options.scope == Scope::World && world == WorldId::NONE {
-            refuse!(InvalidArgument, "`{}` is per world, so a world must be given", options.name);
-        }
-        Ok(self.roster(self.home(id, world))?.status(id))
-    }
-
-    /// Checks the dependencies, and starts the automatic global subsystems at the next safe point.
-    pub fn start(&mut self) -> Result<()> {
-        if self.started {
-            refuse!(WrongState, "the runtime has been started already");
-        }
-        self.check_room()?;
-        self.registry.resolve()?;
-        self.started = true;
-        self.requests.push_back(Request::Start(WorldId::NONE, self.registry.automatic(Scope::Global).collect()));
-        Ok(())
-    }
-
-    /// At the next safe point, destroys the worlds, newest first, and stops the global subsystems in reverse.
-    /// The subsystems stay registered, and the runtime can start again. Stopping twice does nothing.
-    pub fn stop(&mut self) {
-        if !std::mem::take(&mut self.started) {
-            return;
-        }
-        for slot in self.worlds.all_mut().rev().filter(|slot| !slot.ending) {
-            slot.ending = true;
-            self.requests.push_back(Request::Destroy(slot.id));
-        }
-        self.requests.push_back(Request::StopGlobals);
-    }
-
-    pub(super) fn begin_start(&mut self, world: WorldId, wanted: &[SubsystemId]) -> Result<()> {
-        self.roster(world)?;
-        let tasks: Vec<_> = (self.registry.with_needs(wanted.iter().copied()).into_iter())
-            .map(|id| (self.home(id, world), id))
-            // A failed global is tried again only by name. A world's always is, since no save holds that it failed.
-            .filter(|(_, id)| self.globals.status(*id) != Status::Failed || wanted.contains(id))
-            .map(|(home, id)| Task(home, Work::Initialize(id)))
-            .collect();
-        self.schedule(tasks);
-        Ok(())
-    }
-
-    pub(super) fn start_wanted(&mut self, world: WorldId) -> Result<()> {
-        let names = std::mem::take(&mut self.world_mut(world)?.starting);
-        let wanted: Vec<_> = names.iter().filter_map(|name| self.registry.startable(name)).collect();
-        self.begin_start(world, &wanted)
-    }
-
-    pub(super) fn stop_all(&mut self, world: WorldId) -> Result<()> {
-        let running = self.roster_mut(world)?.forget_failures().iter().rev();
-        let works: Vec<_> = running.map(|instance| Work::Deinitialize(instance.id)).collect();
-        self.schedule_in(world, works);
-        Ok(())
-    }
-
-    pub(super) fn begin_removal(&mut self, id: SubsystemId) -> Result<()> {
-        self.registry.get(id)?;
-        let homes = self.worlds.from(WorldId::NONE).rev().map(|slot| slot.id).chain([WorldId::NONE]);
-        let stops: Vec<_> = homes.map(|world| Task(world, Work::Deinitialize(id))).collect();
-        self.schedule(stops.into_iter().chain([Task(WorldId::NONE, Work::Forget(id))]));
-        Ok(())
-    }
-
-    pub(super) fn forget(&mut self, id: SubsystemId) {
-        self.registry.forget(id);
-        self.share_subscriptions();
-    }
-
-    pub(super) fn initialize(&mut self, world: WorldId, id: SubsystemId) -> Result<Option<Step>> {
-        let subsystem = self.registry.get(id)?;
-        if subsystem.leaving || self.status_at(world, id) == Status::Running {
-            return Ok(None);
-        }
-        let step = Step { subsystem: id, ..self.step(StepKind::Initialize, world) };
-        let is_down = |needed: &&SubsystemId| self.status_at(self.home(**needed, world), **needed) != Status::Running;
-        if let Some(&needed) = subsystem.needs.iter().find(is_down) {
-            let (name, needed) = (self.registry.name(id), self.registry.name(needed));
-            let cause = error!(HostFailed, "`{name}` cannot start, since `{needed}` is not running");
-            self.conclude_initialize(step, false);
-            self.report(step, cause);
-            return Ok(None);
-        }
-        if id == SubsystemId::WORLD_MANAGER {
-            self.conclude_initialize(step, true);
-            return Ok(None);
-        }
-        if let Some(slot) = self.worlds.find_mut(world) {
-            slot.world.initializing = id;
-        }
-        Ok(Some(self.bare(step)))
-    }
-
-    pub(super) fn conclude_initialize(&mut self, Step { world, subsystem, .. }: Step, succeeded: bool) {
-        let roster = match self.worlds.find_mut(world) {
-            Some(slot) => {
-                slot.world.initializing = SubsystemId::NONE;
-                if !succeeded {
-                    slot.world.end_parts_of(subsystem);
-                }
-                &mut slot.world.roster
-            }
-            None => &mut self.globals,
-        };
-        if succeeded { roster.enter(subsystem, &self.registry) } else { roster.fail(subsystem) }
-    }
-
-    pub(super) fn deinitialize(&mut self, world: WorldId, id: SubsystemId) -> Result<Option<Step>> {
-        if id == SubsystemId::WORLD_MANAGER || self.status_at(world, id) != Status::Running {
-            self.roster_mut(world)?.leave(id);
-            return Ok(None);
-        }
-        Ok(Some(self.bare(Step { subsystem: id, ..self.step(StepKind::Deinitialize, world) })))
-    }
-
-    pub(super) fn conclude_deinitialize(&mut self, step: Step) {
-        if let Ok(roster) = self.roster_mut(step.world) {
-            roster.leave(step.subsystem);
+        None => &mut state.globals,
+    };
+    match failure {
+        None => roster.enter(id, &state.registry),
+        Some(cause) => {
+            roster.fail(id);
+            cx.report(step, cause).await;
         }
     }
+}
 
-    fn status_at(&self, home: WorldId, id: SubsystemId) -> Status {
-        self.roster(home).map_or(Status::Stopped, |roster| roster.status(id))
+fn check_needs(state: &State, home: WorldId, id: SubsystemId) -> Result<()> {
+    let is_down = |&&needed: &&SubsystemId| state.roster(state.home(needed, home)).status(needed) != Status::Running;
+    if let Some(&needed) = state.registry.get(id)?.needs.iter().find(is_down) {
+        let (name, needed) = (state.registry.name(id), state.registry.name(needed));
+        refuse!(HostFailed, "`{name}` cannot start, since `{needed}` is not running");
     }
+    Ok(())
+}
 
-    fn share_subscriptions(&mut self) {
-        self.worlds.all_mut().for_each(|slot| slot.world.subscribed = self.registry.subscriptions());
+/// Stops a subsystem in one world, or among the globals.
+pub(super) async fn stop(cx: &mut Context, home: WorldId, id: SubsystemId) {
+    if id == SubsystemId::WORLD_MANAGER || cx.roster(home).status(id) != Status::Running {
+        return cx.roster_mut(home).leave(id);
     }
+    let step = Step { subsystem: id, ..cx.step(StepKind::Deinitialize, home) };
+    let failure = cx.give(step).await.failure;
+    cx.roster_mut(home).leave(id);
+    cx.worlds.find_mut(home).into_iter().for_each(self_test::forget);
+    if let Some(cause) = failure {
+        cx.report(step, cause).await;
+    }
+}
+
+/// Stops every subsystem of a world, or every global one, in reverse start order.
+pub(super) async fn stop_all(cx: &mut Context, home: WorldId) {
+    while let Some(last) = cx.roster_mut(home).forget_failures().last().map(|instance| instance.id) {
+        stop(cx, home, last).await;
+    }
+}
+
+/// Stops a subsystem everywhere, and forgets it.
+pub(super) async fn remove(cx: &mut Context, id: SubsystemId) {
+    let worlds: Vec<_> = cx.worlds.from(WorldId::NONE).rev().map(|world| world.id).collect();
+    for home in worlds.into_iter().chain([WorldId::NONE]) {
+        stop(cx, home, id).await;
+    }
+    cx.registry.forget(id);
+    cx.share_subscriptions();
+}
+
+pub(super) async fn destroy_world(cx: &mut Context, id: WorldId) {
+    replays::end(cx, id, String::new()).await;
+    modes::change(cx, id, None).await;
+    stop_all(cx, id).await;
+    release_held(cx, id);
+    let step = cx.step(StepKind::WorldDestroyed, id);
+    cx.worlds.remove(id);
+    cx.give(step).await;
 }

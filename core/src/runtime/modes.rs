@@ -2,113 +2,76 @@
 
 use std::collections::BTreeSet;
 
-use super::Runtime;
-use super::task::{Request, Task, Work};
-use crate::base::Result;
+use super::coroutine::Context;
+use super::{Step, StepKind, WorldId};
 use crate::base::events::EventKind;
-use crate::refuse;
-use crate::subsystem::{Step, StepKind, WorldId, check_name};
 
-#[derive(Debug, Default)]
+/// The game mode that a world is running.
+#[derive(Debug)]
 pub(super) struct Mode {
-    pub running: Option<String>,
-    /// The mode that starts once the running one has stopped.
-    next: Option<String>,
-    /// The players whom the running mode has seen join, and not yet leave.
-    pub joined: BTreeSet<u32>,
+    pub name: String,
+    /// The players whom it has seen join, and not yet leave.
+    joined: BTreeSet<u32>,
 }
 
-impl Runtime {
-    /// Changes a world's game mode at the next safe point, or with `None` ends it. The old mode sees each
-    /// player leave, then stops; the new one starts, then sees each join. Its name is attached to its steps.
-    pub fn set_mode(&mut self, world: WorldId, name: Option<&str>) -> Result<()> {
-        if let Some(name) = name {
-            check_name("a game mode", name)?;
-            if self.world(world)?.client {
-                refuse!(WrongState, "a game mode runs on the server alone, and this world is a client's");
-            }
-        }
-        self.request(world, Request::SetMode(world, name.map(String::from)))
+/// The old mode sees each player leave, then stops. The new one starts, then sees each join.
+pub(super) async fn change(cx: &mut Context, id: WorldId, next: Option<String>) {
+    while let Some(player) = cx.worlds[id].mode.as_ref().and_then(|mode| mode.joined.last().copied()) {
+        hook(cx, id, StepKind::PlayerLeave, player).await;
     }
-
-    /// Gives a player, numbered from 1, an empty state at once. The mode hears of it at the next safe point.
-    pub fn join(&mut self, world: WorldId, player: u32) -> Result<()> {
-        self.worlds.lasting(world)?;
-        self.check_room()?;
-        let joined = self.world_mut(world)?;
-        joined.states.add(player)?;
-        joined.announce(EventKind::PLAYER_JOINED, player, 0);
-        self.request(world, Request::Join(world, player))
+    hook(cx, id, StepKind::ModeStop, 0).await;
+    cx.worlds[id].mode = next.map(|name| Mode { name, joined: BTreeSet::new() });
+    let players: Vec<_> = cx.worlds[id].players().collect();
+    hook(cx, id, StepKind::ModeStart, 0).await;
+    for player in players {
+        hook(cx, id, StepKind::PlayerJoin, player).await;
     }
+}
 
-    /// At the next safe point, tells the mode that a player leaves, and then drops the player's state.
-    pub fn leave(&mut self, world: WorldId, player: u32) -> Result<()> {
-        if player == 0 {
-            refuse!(InvalidArgument, "players count from 1");
-        }
-        self.world(world)?.state(player)?;
-        self.request(world, Request::Leave(world, player))
+pub(super) async fn join(cx: &mut Context, id: WorldId, player: u32) {
+    // A load that came between may have taken the player away.
+    if cx.worlds[id].state(player).is_ok() {
+        hook(cx, id, StepKind::PlayerJoin, player).await;
     }
+}
 
-    pub(super) fn begin_mode_change(&mut self, world: WorldId, next: Option<String>) -> Result<()> {
-        let mode = &mut self.worlds.get_mut(world)?.mode;
-        mode.next = next;
-        let leaves: Vec<_> = mode.joined.iter().rev().map(|&one| Work::Hook(StepKind::PlayerLeave, one)).collect();
-        let change = [Work::Hook(StepKind::ModeStop, 0), Work::DropMode, Work::StartMode];
-        self.schedule_in(world, leaves.into_iter().chain(change));
-        Ok(())
+pub(super) async fn leave(cx: &mut Context, id: WorldId, player: u32) {
+    hook(cx, id, StepKind::PlayerLeave, player).await;
+    let world = &mut cx.worlds[id];
+    if world.state(player).is_ok() {
+        world.states.remove(player);
+        world.announce(EventKind::PLAYER_LEFT, player, 0);
     }
+}
 
-    pub(super) fn start_mode(&mut self, world: WorldId) -> Result<()> {
-        let slot = self.worlds.get_mut(world)?;
-        slot.mode.running = slot.mode.next.take();
-        let joins: Vec<_> = slot.world.players().map(|player| Work::Hook(StepKind::PlayerJoin, player)).collect();
-        self.schedule_in(world, [Work::Hook(StepKind::ModeStart, 0)].into_iter().chain(joins));
-        Ok(())
+/// Lets the mode see the players that a load has taken away or brought.
+pub(super) async fn reconcile_players(cx: &mut Context, id: WorldId) {
+    let world = &cx.worlds[id];
+    let Some(Mode { joined, .. }) = &world.mode else { return };
+    let gone = joined.iter().rev().filter(|&&player| world.state(player).is_err());
+    let leaves = gone.map(|&player| (StepKind::PlayerLeave, player));
+    let joins = world.players().filter(|player| !joined.contains(player)).map(|player| (StepKind::PlayerJoin, player));
+    for (kind, player) in leaves.chain(joins).collect::<Vec<_>>() {
+        hook(cx, id, kind, player).await;
     }
+}
 
-    pub(super) fn abandon_mode(&mut self, world: WorldId) {
-        self.agenda.push(Task(world, Work::DropMode));
+/// Gives the running mode a step, unless it has heard that of the player already. One that fails to start ends.
+async fn hook(cx: &mut Context, id: WorldId, kind: StepKind, player: u32) {
+    let state = &mut **cx;
+    let Some(mode) = &mut state.worlds[id].mode else { return };
+    let is_news = match kind {
+        StepKind::PlayerJoin => mode.joined.insert(player),
+        StepKind::PlayerLeave => mode.joined.remove(&player),
+        _ => true,
+    };
+    if !is_news {
+        return;
     }
-
-    pub(super) fn begin_join(&mut self, world: WorldId, player: u32) -> Result<()> {
-        // A load that came between may have taken the player away.
-        if self.world(world)?.state(player).is_ok() {
-            self.schedule_in(world, [Work::Hook(StepKind::PlayerJoin, player)]);
-        }
-        Ok(())
-    }
-
-    pub(super) fn hook(&mut self, world: WorldId, kind: StepKind, player: u32) -> Result<Option<Step>> {
-        let Mode { running: Some(name), joined, .. } = &mut self.worlds.get_mut(world)?.mode else { return Ok(None) };
-        let is_news = match kind {
-            StepKind::PlayerJoin => joined.insert(player),
-            StepKind::PlayerLeave => joined.remove(&player),
-            _ => true,
-        };
-        name.as_bytes().clone_into(&mut self.attached);
-        Ok(is_news.then(|| Step { subject: player, ..self.step(kind, world) }))
-    }
-
-    pub(super) fn drop_player(&mut self, world: WorldId, player: u32) -> Result<()> {
-        let world = self.world_mut(world)?;
-        if world.state(player).is_ok() {
-            world.states.remove(player);
-            world.announce(EventKind::PLAYER_LEFT, player, 0);
-        }
-        Ok(())
-    }
-
-    /// Lets the mode see the players that a load has taken away or brought.
-    pub(super) fn reconcile_players(&mut self, world: WorldId) -> Result<()> {
-        let slot = self.worlds.get(world)?;
-        let joined = &slot.mode.joined;
-        if slot.mode.running.is_some() && !slot.world.players().eq(joined.iter().copied()) {
-            let gone = joined.iter().rev().filter(|&&player| slot.world.state(player).is_err());
-            let leaves = gone.map(|&player| Work::Hook(StepKind::PlayerLeave, player));
-            let joins = slot.world.players().map(|player| Work::Hook(StepKind::PlayerJoin, player));
-            self.schedule_in(world, leaves.chain(joins).collect::<Vec<_>>());
-        }
-        Ok(())
+    state.attached.extend_from_slice(mode.name.as_bytes());
+    let step = Step { subject: player, ..cx.step(kind, id) };
+    if let Some(cause) = cx.give(step).await.failure {
+        cx.worlds[id].mode.take_if(|_| kind == StepKind::ModeStart);
+        cx.report(step, cause).await;
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::beings::{self, BeingNames};
-use super::{FileKind, SaveFile};
+use super::{FileKind, SaveFile, Stamp, read_commands};
 use crate::base::codec::{Field, FieldType, StateReader};
 use crate::base::{Fixed, Result, names};
 use crate::refuse;
@@ -157,11 +157,11 @@ impl<'a> Walk<'a> {
     /// The earlier of the first differing command and the first differing hash. A command comes before the
     /// hash of its tick. Whether it was applied early decides nothing, and is passed over.
     fn replays(&mut self, [left, right]: [StateReader<'a>; 2], first_tick: u64) -> Result<Option<Difference>> {
-        let commands = |replay: StateReader<'a>| crate::world::read_commands(replay.group("commands")?);
+        let commands = |replay: StateReader<'a>| read_commands(replay.group("commands")?);
         let command = first_unequal([commands(left)?, commands(right)?], |a, b| a == b).map(|(index, pair)| {
             let shown = pair.map(|command| {
                 command.map_or(ABSENT.into(), |(stamp, kind, bytes)| {
-                    let crate::world::Stamp { tick, player, sequence } = stamp;
+                    let Stamp { tick, player, sequence } = stamp;
                     let start = &bytes[..bytes.len().min(32)];
                     format!("tick {tick} player {player} sequence {sequence} kind {kind} bytes {start:02x?}")
                 })

@@ -1,20 +1,21 @@
-use super::{FORMAT_VERSION, FileKind, envelope};
+//! What a save or a replay says of itself.
+
+use super::{FileKind, Mod, envelope};
 use crate::base::Result;
-use crate::base::codec::{Losses, State, StateReader, StateWriter};
+use crate::base::codec::{StateReader, StateWriter};
 use crate::refuse;
 use crate::time::Date;
-use crate::world::{TickHash, World};
 
 /// The most bytes in the host's note.
 pub const LONGEST_NOTE: usize = 1 << 24;
 
-/// A source of the knowledge that a save was made with.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mod {
-    /// Its name.
-    pub name: String,
-    /// Its version, which may be empty.
-    pub version: String,
+/// A world's hash at the end of a tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TickHash {
+    /// The tick.
+    pub tick: u64,
+    /// The hash.
+    pub hash: u64,
 }
 
 /// What a save or a replay says of itself, for a list of files to choose from.
@@ -38,6 +39,8 @@ pub struct Header {
     pub hash: TickHash,
     /// The sources of the world's knowledge, in load order.
     pub mods: Vec<Mod>,
+    /// The content hash of that knowledge, unless the world had none or the file is from 0.1.
+    pub content_hash: Option<u64>,
     /// Whatever the host attached: a title, or a thumbnail.
     pub note: Vec<u8>,
     /// The clock's speed and pause. They lie here so that a diff does not see them.
@@ -52,8 +55,7 @@ impl Header {
         let mut date = input.exactly("date", 4)?.iter();
         let [year, month, day, hour] = [(); 4].map(|()| date.next().unwrap_or_default());
         let (tick, last_tick) = (input.value("tick")?, input.value("last_tick")?);
-        let (names, versions) = (input.texts("mods")?, input.texts("mod_versions")?);
-        if last_tick < tick || names.clone().count() != versions.clone().count() {
+        if last_tick < tick {
             refuse!(Corrupt, "the {}'s header contradicts itself", kind.name());
         }
         Ok(Self {
@@ -65,35 +67,10 @@ impl Header {
             date: Date { year, month, day, hour },
             date_text: input.text("date_text")?.into(),
             hash: TickHash { tick: input.value("hashed_tick")?, hash: input.value("hash")? },
-            mods: names
-                .zip(versions)
-                .map(|(name, version)| Mod { name: name.into(), version: version.into() })
-                .collect(),
+            mods: Mod::read_all(input)?,
+            content_hash: input.find("content_hash")?.map(|_| input.value("content_hash")).transpose()?,
             note: input.bytes("note")?.into(),
             pacing: input.field("pacing")?.payload.into(),
-        })
-    }
-
-    /// The header for a state that `world` wrote, now or earlier.
-    pub(crate) fn describe(kind: FileKind, world: &World, state: &[u8], note: Vec<u8>) -> Result<Self> {
-        let state = StateReader::new(state);
-        let mut clock = world.clock().read().clone();
-        clock.read_state(state.group("clock")?, &mut Losses::default())?;
-        let mut pacing = Vec::new();
-        clock.write_pacing(&mut StateWriter::to_bytes(&mut pacing));
-        let sources = world.knowledge().into_iter().flat_map(|knowledge| knowledge.sources());
-        Ok(Self {
-            kind,
-            format_version: FORMAT_VERSION,
-            world: world.name().into(),
-            tick: clock.tick(),
-            last_tick: clock.tick(),
-            date: clock.date(),
-            date_text: clock.calendar().format(clock.date(), "")?,
-            hash: TickHash { tick: state.value("hashed_tick")?, hash: state.value("hash")? },
-            mods: sources.map(|source| Mod { name: source.name.into(), version: source.version.into() }).collect(),
-            note,
-            pacing,
         })
     }
 
@@ -105,8 +82,8 @@ impl Header {
         out.text("date_text", &self.date_text);
         out.value("hashed_tick", self.hash.tick);
         out.value("hash", self.hash.hash);
-        out.texts("mods", self.mods.iter().map(|source| &*source.name));
-        out.texts("mod_versions", self.mods.iter().map(|source| &*source.version));
+        Mod::write_all(&self.mods, out);
+        self.content_hash.into_iter().for_each(|hash| out.value("content_hash", hash));
         out.written_group("pacing", &self.pacing);
         out.values("note", &self.note);
     }

@@ -1,16 +1,23 @@
 //! Saves and replays as files: their envelope and header, names in place of ids, and where two differ.
 
 mod beings;
+mod commands;
 mod dates;
 mod diff;
 mod envelope;
 mod header;
+mod mods;
+mod packed;
 mod replay;
 
+pub use commands::Stamp;
+pub(crate) use commands::{read_commands, read_stamps, write_commands, write_stamps};
 pub(crate) use diff::diff_states;
 pub use diff::{Difference, diff};
 pub use envelope::{FORMAT_VERSION, FileKind, PREFIX_SIZE, header_size};
-pub use header::{Header, LONGEST_NOTE, Mod};
+pub use header::{Header, LONGEST_NOTE, TickHash};
+pub use mods::Mod;
+pub(crate) use packed::{read_packed, write_packed};
 pub(crate) use replay::{Mark, Replay};
 
 use crate::base::Result;
@@ -74,9 +81,7 @@ impl<'a> SaveFile<'a> {
 
     /// What a replay holds beside the state that it starts from.
     pub(crate) fn replay(&self) -> Result<Replay> {
-        let mut replay = Replay::read(self.body.group("replay")?, self.header.tick)?;
-        replay.version = self.header.format_version;
-        Ok(replay)
+        Replay::read(self.body.group("replay")?, &self.header)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::{Header, Stamp, TickHash, read_commands, write_commands};
 use crate::base::Result;
 use crate::base::codec::{StateReader, StateWriter};
 use crate::refuse;
-use crate::world::{Command, Commands, Stamp, World, read_commands, write_commands};
 
 /// A place in a replay: how much lies before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,13 +42,15 @@ impl Replay {
         Mark { ticks: self.hashes.len(), commands: self.commands.len() }
     }
 
-    pub fn add_commands(&mut self, batch: &[Command]) {
-        batch.iter().for_each(|command| self.add_command(command.stamp, command.kind, command.early, &command.bytes));
+    pub fn add_command(&mut self, stamp: Stamp, kind: u32, early: bool, bytes: &[u8]) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(bytes);
+        self.commands.push(Applied { stamp, kind, early, bytes: start..self.bytes.len() });
     }
 
-    pub fn add_tick(&mut self, world: &World) {
-        self.hashes.push(world.hash().hash);
-        self.sections.extend(world.section_hashes().iter().map(|&hash| hash as u16));
+    pub fn add_tick(&mut self, hash: u64, sections: &[u64]) {
+        self.hashes.push(hash);
+        self.sections.extend(sections.iter().map(|&hash| hash as u16));
         self.section_ends.push(self.sections.len() as u64);
     }
 
@@ -61,32 +63,42 @@ impl Replay {
         self.sections.truncate(self.section_ends.last().map_or(0, |&end| end as usize));
     }
 
-    /// Makes the commands of `tick` the batch, and moves the mark past them.
-    pub fn supply(&self, mark: &mut Mark, tick: u64, commands: &mut Commands) {
-        commands.clear_batch();
+    /// Gives each command of `tick` to `take`, as `add_command` got it, and moves the mark past them.
+    pub fn supply(&self, mark: &mut Mark, tick: u64, mut take: impl FnMut(Stamp, u32, bool, &[u8])) {
         while let Some(applied) = self.commands.get(mark.commands).filter(|applied| applied.stamp.tick <= tick) {
-            commands.add_to_batch(applied.stamp, applied.kind, applied.early, &self.bytes[applied.bytes.clone()]);
+            take(applied.stamp, applied.kind, applied.early, &self.bytes[applied.bytes.clone()]);
             mark.commands += 1;
         }
     }
 
-    /// Refuses a world whose hash is not the one recorded for the tick after the mark.
-    pub fn verify(&self, mark: Mark, world: &World) -> Result<()> {
-        let now = world.hash();
+    /// Refuses a hash that is not the one recorded for the tick after the mark. `names` says what each section is.
+    pub fn verify(
+        &self,
+        mark: Mark,
+        now: TickHash,
+        sections: &[u64],
+        mut names: impl Iterator<Item = String>,
+    ) -> Result<()> {
         let Some(&recorded) = self.hashes.get(mark.ticks).filter(|&&recorded| recorded != now.hash) else {
             return Ok(());
         };
         let start = mark.ticks.checked_sub(1).map_or(0, |before| self.section_ends[before] as usize);
-        let (then, sections) = (&self.sections[start..self.section_ends[mark.ticks] as usize], world.section_hashes());
+        let then = &self.sections[start..self.section_ends[mark.ticks] as usize];
         let differing = then.iter().zip(sections).position(|(&then, &now)| then != now as u16);
-        let place = match differing.and_then(|index| world.section_names().nth(index)) {
+        let place = match differing.and_then(|index| names.nth(index)) {
             _ if then.len() != sections.len() => ", with another number of parts or hashing subsystems".into(),
             Some(name) => format!(", first in {name}"),
             None => String::new(),
         };
+        let advice = match self.version {
+            1 => {
+                ". Keel 0.1 recorded it, so the tick may have a result that has since been corrected; see the changelog"
+            }
+            _ => "",
+        };
         refuse!(
             Desync,
-            "tick {} differs from the replay{place}: the hash is {:016x} in place of {recorded:016x}",
+            "tick {} differs from the replay{place}: the hash is {:016x} in place of {recorded:016x}{advice}",
             now.tick,
             now.hash
         )
@@ -106,9 +118,10 @@ impl Replay {
         });
     }
 
-    /// Reads a replay that starts after `first_tick`.
-    pub fn read(input: StateReader<'_>, first_tick: u64) -> Result<Self> {
-        let mut replay = Self { waiting: input.field("waiting")?.payload.into(), ..Self::default() };
+    pub fn read(input: StateReader<'_>, header: &Header) -> Result<Self> {
+        let first_tick = header.tick;
+        let waiting = input.field("waiting")?.payload.into();
+        let mut replay = Self { waiting, version: header.format_version, ..Self::default() };
         input.values("hashes")?.copy_to(&mut replay.hashes);
         input.values("sections")?.copy_to(&mut replay.sections);
         input.exactly("section_ends", replay.hashes.len())?.copy_to(&mut replay.section_ends);
@@ -124,13 +137,7 @@ impl Replay {
         if !in_order.is_sorted() || !ends.is_sorted() {
             refuse!(Corrupt, "the replay's commands or hashes are out of order");
         }
-        Commands::default().read(input.group("waiting")?, last_tick)?;
+        input.group("waiting")?;
         Ok(replay)
-    }
-
-    fn add_command(&mut self, stamp: Stamp, kind: u32, early: bool, bytes: &[u8]) {
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(bytes);
-        self.commands.push(Applied { stamp, kind, early, bytes: start..self.bytes.len() });
     }
 }

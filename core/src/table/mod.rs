@@ -34,6 +34,7 @@ pub use operand::Operand;
 pub use rows::{MOST_ROWS, Selection};
 pub use schema::{ColumnSpec, ItemType, Target};
 pub use storage::{MOST_CELLS, MOST_COLUMNS, Table};
+pub(crate) use store::SetAside;
 pub use store::{Loan, MOST_PARTS, Membership, Parts, ReadGuard, Shared, Store, StoreView, ViewSource, WriteGuard};
 pub use transfer::TableReader;
 pub use values::{Values, ValuesMut};

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use keel_core::base::{Diagnostics, ErrorKind, Fixed, Random, threads};
+use keel_core::base::{Diagnostics, Fixed, Random, threads};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Pipeline;
 use keel_core::map::{Colour, EdgeList};
 use keel_core::path::Atlas;
-use keel_core::subsystem::StepKind;
+use keel_core::runtime::StepKind;
 use keel_core::table::{ColumnType, Shared, Table, TableRef};
 use keel_core::time::Ratio;
 
@@ -111,58 +111,6 @@ fn a_rollback_forgets_a_wrong_guess_and_the_subsystem_that_it_started() {
 }
 
 #[test]
-fn the_self_test_passes_a_sound_game_and_changes_nothing_that_a_player_sees() {
-    let seen = |self_test| {
-        let mut game = scripted();
-        game.world().self_test = self_test;
-        game.hook = Box::new(|game, step| {
-            if (step.kind, step.tick) == (StepKind::Tick, 50) {
-                game.runtime.save(game.id, b"autosave").unwrap();
-                game.runtime.join(game.id, 4).unwrap();
-            }
-        });
-        game.run_to(END);
-        let events: Vec<_> =
-            game.world().drain_events(usize::MAX, usize::MAX).map(|one| (one.event, one.tick)).collect();
-        (game.hashes.clone(), events, game.notices.len(), game.world().waiting_commands())
-    };
-    assert!(seen(true) == seen(false));
-    assert_eq!(seen(true).0, plain_hashes());
-}
-
-#[test]
-fn the_self_test_finds_state_that_is_not_saved_and_names_the_field() {
-    for (in_table, place) in [(true, "armies.columns.men[2] (row 3): 1 against 3"), (false, "contributions.Economy[0]")]
-    {
-        let (mut game, mut unsaved) = (scripted(), 0);
-        game.world().self_test = true;
-        game.hook = Box::new(move |game, step| {
-            if (step.kind, step.tick) == (StepKind::Tick, 77) {
-                assert_eq!(step.repeat, unsaved > 0);
-                unsaved = unsaved * 2 + 1;
-                if in_table { game.add_men(3, unsaved) } else { game.treasury += unsaved }
-            }
-        });
-        game.run_to(100);
-        assert_eq!(game.failures.len(), 1);
-        assert_eq!(game.failed(StepKind::TickEnded, ErrorKind::Desync, place).tick, 77);
-        assert_eq!(game.runtime.world_status(game.id).unwrap().first_desync, Some(77));
-    }
-}
-
-#[test]
-fn the_self_test_reports_a_subsystem_that_cannot_save_or_load_and_the_game_goes_on() {
-    for (broken, cause) in [(StepKind::Save, "passes this tick over"), (StepKind::Load, "could not rewind")] {
-        let mut game = scripted();
-        game.world().self_test = true;
-        game.hook = Box::new(move |game, step| _ = (step.kind == broken).then(|| game.runtime.fail_step("no")));
-        game.run_to(3);
-        game.failed(StepKind::TickEnded, ErrorKind::HostFailed, cause);
-        assert!(game.hashes.iter().eq(plain_hashes().range(..=3)));
-    }
-}
-
-#[test]
 fn the_hash_covers_every_section_and_nothing_that_peers_may_differ_in() {
     let hash_after = |change: fn(&mut Game)| {
         let mut game = Game::new();
@@ -216,12 +164,13 @@ fn no_thread_count_changes_a_hash() {
 #[test]
 fn a_population_hashes_saves_and_rolls_back_with_its_world() {
     let ((mut game, _), (mut loaded, guards)) = (with_guards(1), with_guards(1));
-    loaded.world().self_test = true;
+    loaded.world().set_self_test(true);
     game.run_to(4);
     loaded.load(&game.save());
     assert_eq!(guards.read().states(0).unwrap(), [2, 2, 1, 1]);
     [&mut game, &mut loaded].into_iter().for_each(|game| game.run_to(20));
     assert_eq!(game.world().hash(), loaded.world().hash());
+    loaded.world().set_self_test(false);
     guards.write().unwrap().set_state(0, 2, None).unwrap();
     [&mut game, &mut loaded].into_iter().for_each(|game| game.run_to(21));
     assert_ne!(game.world().hash(), loaded.world().hash());

@@ -1,8 +1,8 @@
 //! Where two files first differ.
 
 use keel_core::map::ProvinceField;
+use keel_core::runtime::StepKind::*;
 use keel_core::save::{self, SaveFile};
-use keel_core::subsystem::StepKind::*;
 use keel_core::table::{Shared, Table};
 
 use crate::game::{CONQUER, Change, Game, scripted};

@@ -10,12 +10,12 @@ use keel_core::knowledge::Knowledge;
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, ProvinceField};
 use keel_core::path::Atlas;
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::StepKind::*;
-use keel_core::subsystem::{Phase, StartMode, Step, StepKind, SubsystemOptions, WorldId};
+use keel_core::runtime::StepKind::*;
+use keel_core::runtime::{
+    Phase, Runtime, Stamp, StartMode, Step, StepKind, SubsystemOptions, World, WorldId, WorldOptions,
+};
 use keel_core::table::{ColumnId, ColumnType, Shared, Table, TableRef};
 use keel_core::time::Clock;
-use keel_core::world::{Stamp, World, WorldOptions};
 
 use crate::{registered, system};
 

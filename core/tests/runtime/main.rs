@@ -1,19 +1,22 @@
 //! Subsystems, worlds, saves and replays, driven as a host drives them.
 
+mod data_changes;
 mod determinism;
 mod diffs;
 mod game;
 mod modes;
 mod passes;
 mod replays;
+mod requests;
 mod saves;
+mod self_test;
 mod subsystems;
+mod tick_parts;
 mod traffic;
+mod whole;
 
 use keel_core::base::{ErrorKind, Result};
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::{Phase, Scope, Step, StepKind, Steps, SubsystemOptions, WorldId};
-use keel_core::world::WorldOptions;
+use keel_core::runtime::{Phase, Runtime, Scope, Step, StepKind, Steps, SubsystemOptions, WorldId, WorldOptions};
 
 /// Checks a refusal's exact kind, and that its sentence holds `cause`.
 #[track_caller]

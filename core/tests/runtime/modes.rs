@@ -1,8 +1,8 @@
 //! Game modes, players and their states.
 
 use keel_core::base::ErrorKind::*;
-use keel_core::subsystem::StepKind::*;
-use keel_core::world::{Authority, MOST_PLAYERS};
+use keel_core::runtime::StepKind::*;
+use keel_core::runtime::{Authority, MOST_PLAYERS};
 
 use crate::*;
 

@@ -2,11 +2,10 @@
 
 use keel_core::base::ErrorKind::*;
 use keel_core::base::events::{Event, EventKind};
-use keel_core::runtime::{MOST_REQUESTS, MOST_WORLDS};
-use keel_core::subsystem::StepKind::{self, *};
+use keel_core::runtime::StepKind::{self, *};
+use keel_core::runtime::{MOST_REQUESTS, MOST_WORLDS, Stamp};
 use keel_core::table::{Membership, Shared, Table};
 use keel_core::time::{ClockSettings, Date};
-use keel_core::world::Stamp;
 
 use crate::*;
 

@@ -1,8 +1,8 @@
 //! Recording, playing, and the first desync.
 
 use keel_core::base::ErrorKind::*;
+use keel_core::runtime::StepKind::*;
 use keel_core::save::{self, Header, SaveFile};
-use keel_core::subsystem::StepKind::*;
 
 use crate::game::{CONQUER, Change, END, Game, plain_hashes, scripted};
 use crate::refused;
@@ -36,7 +36,7 @@ fn a_replay_gives_the_same_hashes_pauses_at_its_end_and_can_be_played_on() {
     assert_eq!((header.tick, header.last_tick), (20, 300));
     for self_test in [false, true] {
         let mut game = playing(&replay);
-        game.world().self_test = self_test;
+        game.world().set_self_test(self_test);
         refused(game.world().submit(Default::default(), CONQUER, &[1]), WrongState, "playing a replay");
         refused(game.runtime.apply_commands(game.id), WrongState, "playing a replay");
         refused(game.runtime.load(game.id, &replay, false), WrongType, "this is a replay");

@@ -6,17 +6,17 @@ use keel_core::base::ErrorKind::*;
 use keel_core::base::hash::hash_bytes;
 use keel_core::base::{Diagnostics, NamedBytes};
 use keel_core::knowledge::{Knowledge, Pipeline};
+use keel_core::runtime::StepKind::*;
 use keel_core::save::{self, FileKind, Header, LONGEST_NOTE, PREFIX_SIZE, SaveFile};
-use keel_core::subsystem::StepKind::*;
 use keel_core::table::{ColumnType, Shared, Table};
 use keel_core::time::Ratio;
 
 use crate::game::{Game, scripted, subsystems};
 use crate::{refused, system};
 
-const BASE: (&str, &str) = ("base", r#"{"Pike": {"$Unit": {}}, "Bow": {"$Unit": {}}}"#);
-const HORSES: (&str, &str) = ("horses", r#"{"Knight": {"$Unit": {}}}"#);
-const GUNS: (&str, &str) = ("guns", r#"{"Cannon": {"$Unit": {}}, "Musket": {"$Unit": {}}}"#);
+pub const BASE: (&str, &str) = ("base", r#"{"Pike": {"$Unit": {}}, "Bow": {"$Unit": {}}}"#);
+pub const HORSES: (&str, &str) = ("horses", r#"{"Knight": {"$Unit": {}}}"#);
+pub const GUNS: (&str, &str) = ("guns", r#"{"Cannon": {"$Unit": {}}, "Musket": {"$Unit": {}}}"#);
 
 fn knowledge(mods: &[(&str, &str)]) -> Arc<Knowledge> {
     let mut pipeline = Pipeline::new();
@@ -237,9 +237,10 @@ fn a_subsystem_that_fails_to_save_spoils_the_save_and_keeps_the_old_snapshot() {
     game.runtime.restore(game.id, 1).unwrap();
     game.notice(Restored);
     assert_eq!(game.tick(), 0);
-    // Loading is the way out of a broken game, so it must still work.
-    game.load(&file);
-    game.failed(Save, HostFailed, "broken");
+    game.run_to(5);
+    game.runtime.load(game.id, &file, false).unwrap();
+    game.failed(Loaded, HostFailed, "nothing was loaded, since no backup could be taken");
+    assert_eq!(game.tick(), 5);
 }
 
 #[test]

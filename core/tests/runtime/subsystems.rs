@@ -2,8 +2,8 @@
 
 use keel_core::base::ErrorKind::*;
 use keel_core::base::events::EventKind;
-use keel_core::subsystem::StepKind::*;
-use keel_core::subsystem::{MOST_SUBSYSTEMS, StartMode, Status, Steps, SubsystemId, SubsystemOptions, WorldId};
+use keel_core::runtime::StepKind::*;
+use keel_core::runtime::{MOST_SUBSYSTEMS, StartMode, Status, Steps, SubsystemId, SubsystemOptions, WorldId};
 use keel_core::table::{Membership, Shared, Table};
 
 use crate::*;

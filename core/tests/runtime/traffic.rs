@@ -6,9 +6,9 @@ use keel_core::base::{Fixed, Random};
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, ProvinceField};
 use keel_core::path::Atlas;
-use keel_core::subsystem::StepKind::{self, Command, Failed};
+use keel_core::runtime::StepKind::{self, Command, Failed};
+use keel_core::runtime::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_EVENTS, Stamp};
 use keel_core::table::Shared;
-use keel_core::world::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_EVENTS, Stamp};
 
 use crate::game::{CONQUER, Game};
 use crate::*;
@@ -228,4 +228,25 @@ fn what_a_map_went_through_before_its_adoption_is_no_event() {
     map.write().unwrap().map.set(ProvinceField::Development, 2, 7).unwrap();
     assert!(world.drain_events(usize::MAX, usize::MAX).map(|it| it.event.subject).eq([2]));
     assert_eq!(world.take_dropped_events(), 0);
+}
+
+#[test]
+fn commands_that_come_in_any_order_between_ticks_and_snapshots_apply_in_the_order_of_their_stamps() {
+    let (mut runtime, world) = running([system("A", &[], &[Command])]);
+    let (mut random, mut submitted, mut applied) = (keel_core::base::Random::new(5), Vec::new(), Vec::new());
+    for tick in 1..=300 {
+        for _ in 0..if tick <= 200 { random.below(4) } else { 0 } {
+            let stamp = Stamp { tick: tick + random.below(100), player: random.below(3) as u32, sequence: 0 };
+            submitted.push(runtime.world_mut(world).unwrap().submit(stamp, 0, b"").unwrap());
+        }
+        if tick % 7 == 0 {
+            runtime.snapshot(world, 1).and_then(|()| runtime.restore(world, 1)).unwrap();
+        }
+        pull_with(ticks(&mut runtime, world, 1), |_, step| {
+            let stamp = Stamp { tick: step.tick, player: step.subject, sequence: step.sequence };
+            applied.extend((step.kind == Command).then_some(stamp));
+        });
+    }
+    submitted.sort();
+    assert_eq!(applied, submitted);
 }

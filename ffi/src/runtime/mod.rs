@@ -22,17 +22,17 @@ pub use traffic::*;
 pub use views::*;
 pub use worlds::*;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use keel_core::base::Result;
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::WorldId;
+use keel_core::runtime::{Runtime, WorldId};
 use keel_core::table::{Membership, Shared, ViewSource};
 use keel_core::time::Clock;
 use parking_lot::Mutex;
 
-use crate::abi::{KEEL_ERROR_POISONED, KEEL_ERROR_STALE_HANDLE, KeelStatus, Object, Outcome, Refusal, Registry};
+use crate::abi::{KEEL_ERROR_POISONED, KEEL_ERROR_STALE_HANDLE, KeelStatus, Object, Outcome, Refusal, Registry, guard};
 
 /// Owns subsystems and worlds, and tells the host what to run next.
 pub type KeelRuntime = u64;
@@ -41,6 +41,10 @@ pub type KeelWorld = u64;
 
 static RUNTIMES: Registry<RuntimeRef> = Registry::new(0x60, "runtime");
 static WORLDS: Registry<WorldRef> = Registry::new(0x61, "world");
+
+thread_local! {
+    static LAST_REQUEST: Cell<u64> = const { Cell::new(0) };
+}
 
 /// A runtime, and the handles that the host knows its worlds by.
 #[derive(Default)]
@@ -83,6 +87,9 @@ impl RuntimeRef {
             ));
         }
         let outcome = body(&mut hosted);
+        if let Some(request) = hosted.runtime.take_request_id() {
+            LAST_REQUEST.set(request.0);
+        }
         hosted.mid_call = false;
         outcome
     }
@@ -132,6 +139,13 @@ fn with_hosted_world(world: KeelWorld, body: impl FnOnce(&mut Hosted, WorldId) -
             false => body(hosted, found.id),
         })
     })
+}
+
+/// Runs `then` on what `get` gives, with no lock held for either.
+fn after<T>(get: impl FnOnce() -> Outcome<T>, then: impl FnOnce(T) -> KeelStatus) -> KeelStatus {
+    let mut got = None;
+    let status = guard(|| get().map(|value| got = Some(value)));
+    got.map_or(status, then)
 }
 
 #[cfg(test)]

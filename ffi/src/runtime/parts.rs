@@ -4,10 +4,11 @@ use std::ffi::c_char;
 
 use keel_core::base::names;
 use keel_core::refuse;
-use keel_core::world::World;
+use keel_core::runtime::{World, WorldId};
+use keel_core::table::{Table, TableRef};
 
-use super::{KeelWorld, with_hosted_world};
-use crate::abi::{KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, Outcome, Refusal, text};
+use super::{Hosted, KeelWorld, with_hosted_world};
+use crate::abi::{KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, Outcome, Refusal, sweep_ended, text};
 use crate::fsm::POPULATIONS;
 use crate::map::MAPS;
 use crate::table::TABLES;
@@ -34,7 +35,8 @@ fn of_kind<T>(found: Outcome<T>) -> Outcome<Option<T>> {
 }
 
 /// Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
-/// Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+/// Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
+/// load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
 /// `KEEL_ERROR_WRONG_STATE` if the part has an owner.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_world_adopt(
@@ -46,9 +48,17 @@ pub unsafe extern "C" fn keel_world_adopt(
     with_hosted_world(world, |hosted, id| {
         let name = text(name, name_length, "name")?;
         adopt(hosted.runtime.world_mut(id)?, name, part)?;
-        hosted.worlds.entry(id).and_modify(|handles| _ = handles.parts.insert(names::fold(name).into(), part));
+        remember(hosted, id, name, part);
         Ok(())
     })
+}
+
+fn remember(hosted: &mut Hosted, world: WorldId, name: &str, part: u64) {
+    let handles = hosted.worlds.get_mut(&world);
+    if handles.and_then(|handles| handles.parts.insert(names::fold(name).into(), part)).is_some() {
+        // The part that had the name has ended, and a game that rolls back often would pile them up.
+        sweep_ended();
+    }
 }
 
 /// The handle of the part that a world adopted under that name. `KEEL_ERROR_NOT_FOUND` if there is none.
@@ -61,9 +71,19 @@ pub unsafe extern "C" fn keel_world_find_part(
 ) -> KeelStatus {
     with_hosted_world(world, |hosted, id| {
         let (name, world) = (text(name, name_length, "name")?, hosted.runtime.world(id)?);
-        match hosted.worlds.get(&id).and_then(|handles| handles.parts.get(&*names::fold(name))) {
-            Some(&handle) if world.has_part(name) => Out::new(part, "part")?.set(handle),
-            _ => refuse!(NotFound, "the world `{}` has no part `{name}`", world.name()),
+        if !world.has_part(name) {
+            refuse!(NotFound, "the world `{}` has no part `{name}`", world.name());
+        }
+        let known = hosted.worlds.get(&id).and_then(|handles| handles.parts.get(&*names::fold(name))).copied();
+        let out = Out::new(part, "part")?;
+        match world.part::<Table>(name) {
+            // A load has made this table anew.
+            Ok(table) if known.is_none_or(|handle| TABLES.get(handle).is_err()) => {
+                let handle = TABLES.insert(TableRef::new(table))?;
+                remember(hosted, id, name, handle);
+                out.set(handle)
+            }
+            _ => out.set(known.unwrap_or(0)),
         }
     })
 }

@@ -1,8 +1,8 @@
 //! A runtime's life, and opening its passes.
 
-use keel_core::subsystem::Phase;
+use keel_core::runtime::Phase;
 
-use super::{KeelRuntime, KeelWorld, RUNTIMES, RuntimeRef, with_runtime, with_world};
+use super::{KeelRuntime, KeelWorld, LAST_REQUEST, RUNTIMES, RuntimeRef, with_runtime, with_world};
 use crate::abi::{KeelStatus, Out, OutStruct, growable, guard, sweep_ended};
 
 /// How a runtime stands.
@@ -73,6 +73,13 @@ pub unsafe extern "C" fn keel_runtime_get_info(runtime: KeelRuntime, info: *mut 
             ..Default::default()
         })
     })
+}
+
+/// The id of the last request that the calling thread made, or zero. The steps that serve a request have its id in
+/// `request`. A runtime numbers its requests from 1, and never uses a number again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_last_request(request: *mut u64) -> KeelStatus {
+    guard(|| Out::new(request, "request")?.set(LAST_REQUEST.get()))
 }
 
 /// Opens a pass for a phase, from `KEEL_STEP_BEFORE_FIXED` to `KEEL_STEP_AFTER_UPDATE`, that comes `elapsed`

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use keel_core::world::Authority;
+use keel_core::runtime::Authority;
 
 use super::{KeelWorld, with_world};
 use crate::abi::{Buffer, KeelStatus, OutStruct, TextBuffer, bytes, growable, optional_text, read_struct};

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use keel_core::refuse;
 
-use super::{KeelWorld, with_world};
-use crate::abi::{KeelStatus, Outcome, TextBuffer, bytes, guard, text};
+use super::{KeelWorld, after, with_world};
+use crate::abi::{KeelStatus, Outcome, TextBuffer, bytes, text};
 
 /// Loads even if the file names content that is gone, which then becomes none or is left out.
 pub const KEEL_LOAD_ACCEPT_LOSSES: u32 = 1;
@@ -31,6 +31,31 @@ pub unsafe extern "C" fn keel_world_save_snapshot(
     with_world(world, |runtime, world| Ok(runtime.save_snapshot(world, slot, bytes(note, note_size, "note")?)?))
 }
 
+/// Requests a save to a file, whole or not at all: after a crash it is the old file or the new one. `slot` is a
+/// snapshot to save, or zero for the present. `KEEL_STEP_SAVED` follows once the file has been written, or else
+/// `KEEL_STEP_FAILED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_save_path(
+    world: KeelWorld,
+    path: *const c_char,
+    path_length: usize,
+    slot: u32,
+    note: *const c_void,
+    note_size: usize,
+) -> KeelStatus {
+    with_world(world, |runtime, world| {
+        let (path, note) = (file_path(path, path_length)?, bytes(note, note_size, "note")?);
+        Ok(runtime.save_to(world, path, (slot != 0).then_some(slot), note)?)
+    })
+}
+
+unsafe fn file_path<'a>(path: *const c_char, path_length: usize) -> Outcome<&'a str> {
+    match text(path, path_length, "path")? {
+        "" => refuse!(Io, "cannot write a file with an empty path"),
+        path => Ok(path),
+    }
+}
+
 fn load(world: KeelWorld, file: &[u8], flags: u32) -> KeelStatus {
     with_world(world, |runtime, world| {
         let accept_losses = flags & KEEL_LOAD_ACCEPT_LOSSES != 0;
@@ -42,17 +67,11 @@ fn load(world: KeelWorld, file: &[u8], flags: u32) -> KeelStatus {
     })
 }
 
-/// Runs `then` on what `get` gives, with no lock held for either.
-fn after<T>(get: impl FnOnce() -> Outcome<T>, then: impl FnOnce(T) -> KeelStatus) -> KeelStatus {
-    let mut got = None;
-    let status = guard(|| get().map(|value| got = Some(value)));
-    got.map_or(status, then)
-}
-
 /// Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
 /// (`KEEL_ERROR_CORRUPT`), a newer one, one of the other kind (`KEEL_ERROR_WRONG_TYPE`) and, unless other requests
-/// wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
-/// the world as it was.
+/// wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). That status also refuses a replay that was made with other
+/// data, and the sentence names the mods. Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with the world as
+/// it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_world_load_bytes(
     world: KeelWorld,
@@ -74,7 +93,8 @@ pub unsafe extern "C" fn keel_world_load_path(
     after(|| Ok(keel_files::read(Path::new(text(path, path_length, "path")?))?), |file| load(world, &file, flags))
 }
 
-/// What a save or a replay names that the world now lacks, one a line. Nothing changes.
+/// What a save or a replay names that the world now lacks, one a line, or else whatever would stop its load. Only a
+/// damaged or newer file is refused. Nothing changes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_world_list_losses(
     world: KeelWorld,
@@ -86,8 +106,46 @@ pub unsafe extern "C" fn keel_world_list_losses(
 ) -> KeelStatus {
     with_world(world, |runtime, world| {
         let out = TextBuffer::new(buffer, capacity, needed)?;
-        out.set(&runtime.losses(world, bytes(data, size, "data")?)?.lines())
+        out.set(&lines(&runtime.losses(world, bytes(data, size, "data")?)?.0))
     })
+}
+
+/// What the world has that a save or a replay lacks, such as provinces, countries, columns, parts and subsystems, one
+/// a line. A load leaves these as a new game has them. Nothing changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_list_additions(
+    world: KeelWorld,
+    data: *const c_void,
+    size: usize,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    with_world(world, |runtime, world| {
+        let out = TextBuffer::new(buffer, capacity, needed)?;
+        out.set(&lines(&runtime.losses(world, bytes(data, size, "data")?)?.1))
+    })
+}
+
+/// How the world's data differs from what a save or a replay was made with: a line for each mod that is new, gone,
+/// changed or moved. The text is empty if the data gives the same game. `data` need not go on past the header.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_list_data_changes(
+    world: KeelWorld,
+    data: *const c_void,
+    size: usize,
+    buffer: *mut c_char,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    with_world(world, |runtime, world| {
+        let out = TextBuffer::new(buffer, capacity, needed)?;
+        out.set(&lines(&runtime.data_changes(world, bytes(data, size, "data")?)?))
+    })
+}
+
+fn lines(items: &[String]) -> String {
+    items.iter().map(|item| item.replace(['\n', '\r'], " ") + "\n").collect()
 }
 
 /// Requests a snapshot in memory, in place of what the slot (1 to 4,096) held. `KEEL_STEP_SNAPSHOT_TAKEN` follows.
@@ -97,7 +155,8 @@ pub extern "C" fn keel_world_snapshot(world: KeelWorld, slot: u32) -> KeelStatus
 }
 
 /// Requests a rollback to a snapshot, waiting commands included. `KEEL_STEP_RESTORED` follows.
-/// `KEEL_ERROR_NOT_FOUND` if the slot is empty.
+/// `KEEL_ERROR_NOT_FOUND` if the slot is empty. If a subsystem fails to load, `KEEL_STEP_FAILED` follows and the world
+/// is `torn`.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_world_restore(world: KeelWorld, slot: u32) -> KeelStatus {
     with_world(world, |runtime, world| Ok(runtime.restore(world, slot)?))
@@ -114,4 +173,16 @@ pub unsafe extern "C" fn keel_world_record(world: KeelWorld, note: *const c_void
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_world_end_replay(world: KeelWorld) -> KeelStatus {
     with_world(world, |runtime, world| Ok(runtime.end_replay(world)?))
+}
+
+/// Requests the end of a recording, and that its replay be written to a file, whole or not at all.
+/// `KEEL_STEP_RECORDED` follows once it has been, or else `KEEL_STEP_FAILED`, and then the recording goes on.
+/// `KEEL_ERROR_WRONG_STATE` unless a replay is being recorded, or a request for that waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_save_recording(
+    world: KeelWorld,
+    path: *const c_char,
+    path_length: usize,
+) -> KeelStatus {
+    with_world(world, |runtime, world| Ok(runtime.end_recording(world, file_path(path, path_length)?)?))
 }

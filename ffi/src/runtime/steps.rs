@@ -3,10 +3,10 @@
 use std::ffi::{c_char, c_void};
 use std::path::Path;
 
-use keel_core::subsystem::{Step, StepKind};
+use keel_core::runtime::{Step, StepKind};
 
-use super::{KeelRuntime, KeelWorld, with_runtime};
-use crate::abi::{Buffer, KeelStatus, OutStruct, bytes, growable, guard, status_of, sweep_ended, text};
+use super::{KeelRuntime, KeelWorld, after, with_runtime};
+use crate::abi::{Buffer, KEEL_OK, KeelStatus, OutStruct, bytes, growable, status_of, sweep_ended, text};
 use crate::time::KeelDate;
 
 /// There is no more to do, and the pass is closed.
@@ -41,7 +41,7 @@ pub const KEEL_STEP_TICK: u32 = 13;
 pub const KEEL_STEP_HASH: u32 = 14;
 /// Give `keel_step_write` the subsystem's state.
 pub const KEEL_STEP_SAVE: u32 = 15;
-/// Become the attached state. With no bytes attached, become as new.
+/// Become the attached state. With no bytes attached, become as new. The step fails if its bytes are not read.
 pub const KEEL_STEP_LOAD: u32 = 32;
 /// An event that the subsystem subscribes to: `id` is its kind, with `subject`, `before`, `after` and its payload attached.
 pub const KEEL_STEP_EVENT: u32 = 33;
@@ -68,7 +68,7 @@ pub const KEEL_STEP_SAVED: u32 = 66;
 pub const KEEL_STEP_LOADED: u32 = 67;
 /// A snapshot was taken in slot `id`.
 pub const KEEL_STEP_SNAPSHOT_TAKEN: u32 = 68;
-/// The snapshot in slot `id` was restored.
+/// The snapshot in slot `id` was restored. With slot zero, the self-test has rewound a tick to run it again.
 pub const KEEL_STEP_RESTORED: u32 = 69;
 /// A recording ended, and the replay is attached.
 pub const KEEL_STEP_RECORDED: u32 = 70;
@@ -81,6 +81,8 @@ pub const KEEL_STEP_WORLD_DESTROYED: u32 = 72;
 pub const KEEL_STEP_FLAG_EARLY: u32 = 1;
 /// In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like.
 pub const KEEL_STEP_FLAG_REPEAT: u32 = 2;
+/// In a step's `flags`: the attached file has been written to the path that its request gave.
+pub const KEEL_STEP_FLAG_WRITTEN: u32 = 4;
 
 /// One thing for the host to do or to know. A field that means nothing for the kind is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +120,8 @@ pub struct KeelStep {
     pub elapsed: u64,
     /// The world's hash in `KEEL_STEP_TICK_ENDED`; zero for a tick that `hash_interval` passes over.
     pub hash: u64,
+    /// The request that the step serves, as `keel_last_request` gave it; zero in a tick or a phase.
+    pub request: u64,
 }
 growable!(KeelStep);
 
@@ -137,11 +141,12 @@ impl KeelStep {
             id,
             subject,
             sequence,
-            status: step.error.map_or(crate::KEEL_OK, status_of),
+            status: step.error.map_or(KEEL_OK, status_of),
             before,
             after,
             elapsed,
             hash,
+            request: step.request.0,
         }
     }
 }
@@ -151,16 +156,25 @@ impl KeelStep {
 /// and after a call that *requests* something outside one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_runtime_next(runtime: KeelRuntime, step: *mut KeelStep) -> KeelStatus {
-    with_runtime(runtime, |hosted| {
-        let out = OutStruct::new(step, "step")?;
-        let Some(step) = hosted.runtime.next_step() else { return out.set(KeelStep::default()) };
-        out.set(KeelStep::new(&step, hosted.handle_of(step.world), hosted.runtime.step_bytes()?.len()))?;
-        if step.kind == StepKind::WorldDestroyed {
-            hosted.worlds.remove(&step.world);
-            sweep_ended();
+    loop {
+        let mut path = None;
+        let status = with_runtime(runtime, |hosted| {
+            let out = OutStruct::new(step, "step")?;
+            let Some(step) = hosted.runtime.next_step() else { return out.set(KeelStep::default()) };
+            let mut given = KeelStep::new(&step, hosted.handle_of(step.world), hosted.runtime.step_size()?);
+            if step.kind == StepKind::WorldDestroyed {
+                hosted.worlds.remove(&step.world);
+                sweep_ended();
+            } else if let Some(asked) = hosted.runtime.step_path() {
+                (path, given.flags) = (Some(asked.to_owned()), given.flags | KEEL_STEP_FLAG_WRITTEN);
+            }
+            out.set(given)
+        });
+        // If the file cannot be written, the next step says so, and the host gets that one alone.
+        if status != KEEL_OK || path.is_none_or(|path| store(runtime, &path) == KEEL_OK) {
+            return status;
         }
-        Ok(())
-    })
+    }
 }
 
 /// Copies the bytes attached to the current step, with no closing zero even when they are a text.
@@ -172,7 +186,14 @@ pub unsafe extern "C" fn keel_step_read(
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
-    with_runtime(runtime, |hosted| Buffer::new(buffer.cast(), capacity, needed)?.set(hosted.runtime.step_bytes()?))
+    with_runtime(runtime, |hosted| {
+        let out = Buffer::new(buffer.cast(), capacity, needed)?;
+        match hosted.runtime.step_size()? {
+            // Asking for the size does not count as reading.
+            size if size > capacity => out.claim(size).map(drop),
+            _ => out.set(hosted.runtime.step_bytes()?),
+        }
+    })
 }
 
 /// Appends to what the current step gives back, up to 1 GiB in all. `KEEL_ERROR_WRONG_STATE` unless it is
@@ -184,7 +205,8 @@ pub unsafe extern "C" fn keel_step_write(runtime: KeelRuntime, data: *const c_vo
 
 /// Says that the current step failed. `KEEL_STEP_FAILED` follows, and the pass goes on. A subsystem or a mode that
 /// fails to start does not run, and a failure to save or load fails the whole save or load.
-/// `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
+/// `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up, except that a host which could
+/// not keep the file of `KEEL_STEP_SAVED` or `KEEL_STEP_RECORDED` may say so.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_step_fail(
     runtime: KeelRuntime,
@@ -198,14 +220,21 @@ pub unsafe extern "C" fn keel_step_fail(
 /// after a crash it is the old file or the new one. `KEEL_ERROR_WRONG_STATE` in any other step; `KEEL_ERROR_IO`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_step_store(runtime: KeelRuntime, path: *const c_char, path_length: usize) -> KeelStatus {
+    after(|| text(path, path_length, "path"), |path| store(runtime, path))
+}
+
+fn store(runtime: KeelRuntime, path: &str) -> KeelStatus {
     // A copy, so that other threads do not wait for the disk.
     let mut file = Vec::new();
     let copied = with_runtime(runtime, |hosted| {
         hosted.runtime.step_file()?.clone_into(&mut file);
         Ok(())
     });
-    if copied != crate::KEEL_OK {
+    if copied != KEEL_OK {
         return copied;
     }
-    guard(|| Ok(keel_files::write_atomically(Path::new(text(path, path_length, "path")?), &file)?))
+    after(
+        || Ok(keel_files::write_atomically(Path::new(path), &file)),
+        |written| with_runtime(runtime, |hosted| Ok(hosted.runtime.file_written(written.clone()).and(written)?)),
+    )
 }

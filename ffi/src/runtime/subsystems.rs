@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use keel_core::base::events::EventKind;
 use keel_core::refuse;
-use keel_core::subsystem::{Scope, StartMode, Status, Steps, SubsystemId, SubsystemOptions, WorldId};
+use keel_core::runtime::{Scope, StartMode, Status, Steps, SubsystemId, SubsystemOptions, WorldId};
 
 use super::{Hosted, KeelRuntime, KeelWorld, WORLDS, with_runtime};
 use crate::abi::{Buffer, KeelStatus, Out, Outcome, TextBuffer, flag, growable, lines, read_struct, slice, text};

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use keel_core::base::events::{Event, EventKind};
-use keel_core::world::Stamp;
+use keel_core::runtime::Stamp;
 
 use super::{KeelWorld, with_world};
 use crate::abi::{
@@ -12,7 +12,7 @@ use crate::abi::{
 };
 use crate::event::KeelEvent;
 
-/// A save was made.
+/// A save was written to its file, or read by a host that keeps files itself and reported no failure.
 pub const KEEL_EVENT_GAME_SAVED: u32 = 0x120;
 /// A save or the start of a replay was loaded. `after` counts the accepted losses.
 pub const KEEL_EVENT_GAME_LOADED: u32 = 0x121;

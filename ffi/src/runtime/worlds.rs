@@ -3,8 +3,7 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use keel_core::subsystem::Phase;
-use keel_core::world::WorldOptions;
+use keel_core::runtime::{Phase, WorldOptions};
 
 use super::{
     KeelRuntime, KeelWorld, RUNTIMES, WORLDS, WorldHandles, WorldRef, with_hosted_world, with_runtime, with_world,
@@ -59,6 +58,11 @@ pub struct KeelWorldInfo {
     pub recording: u32,
     /// 1 while a replay is being played.
     pub replaying: u32,
+    /// 1 after a restore that failed half way. The world then runs no tick and saves nothing, until a load or a restore
+    /// succeeds.
+    pub torn: u32,
+    /// Zero.
+    pub reserved: u32,
 }
 growable!(KeelWorldOptions, KeelWorldInfo);
 
@@ -148,9 +152,10 @@ pub unsafe extern "C" fn keel_world_get_info(world: KeelWorld, info: *mut KeelWo
             hashed_tick: world.hash().tick,
             first_desync: status.first_desync.unwrap_or(0),
             waiting_commands: world.waiting_commands() as u32,
-            self_test: world.self_test.into(),
+            self_test: world.is_self_testing().into(),
             recording: status.recording.into(),
             replaying: status.replaying.into(),
+            torn: status.torn.into(),
             ..Default::default()
         })
     })
@@ -180,10 +185,11 @@ pub extern "C" fn keel_world_set_active(world: KeelWorld, active: u32) -> KeelSt
 }
 
 /// Turns the self-test on or off. While it is on, every tick is run, rewound and run again. If the hashes differ,
-/// `KEEL_STEP_FAILED` has `KEEL_ERROR_DESYNC` and names the first differing field.
+/// the world was written between ticks, or a subsystem saves state that it does not hash, `KEEL_STEP_FAILED` has
+/// `KEEL_ERROR_DESYNC` and names the place.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_world_set_self_test(world: KeelWorld, on: u32) -> KeelStatus {
-    with_world(world, |runtime, world| Ok(runtime.world_mut(world).map(|world| world.self_test = flag(on))?))
+    with_world(world, |runtime, world| Ok(runtime.world_mut(world).map(|world| world.set_self_test(flag(on)))?))
 }
 
 /// Draws `count` integers from `low` to `high`, both included, from the world's generator, which is saved and

@@ -26,7 +26,8 @@ fn a_command_is_stamped_and_comes_back_as_a_step() {
         refused(keel_world_submit(host.world, null(), null(), 1, null_mut()), KEEL_ERROR_NULL_POINTER, "data");
         ok(keel_world_apply_commands(host.world));
         let step = KeelStep { kind: KEEL_STEP_COMMAND, subsystem: 2, world: host.world, tick: 1, ..Default::default() };
-        let step = KeelStep { id: 8, subject: 3, sequence: 1, size: 2, flags: KEEL_STEP_FLAG_EARLY, ..step };
+        let step =
+            KeelStep { id: 8, subject: 3, sequence: 1, size: 2, flags: KEEL_STEP_FLAG_EARLY, request: 3, ..step };
         assert_eq!(host.pull(|_| {}), [(step, b"go".to_vec())]);
         assert_eq!(host.ticks(1).kinds(), [KEEL_STEP_TICK_ENDED]);
         refused(keel_world_submit(host.world, &command, null(), 0, null_mut()), KEEL_ERROR_INVALID_ARGUMENT, "late");

@@ -1,10 +1,9 @@
 use std::sync::LazyLock;
 
 use keel_core::base::Result;
-use keel_core::runtime::Runtime;
+use keel_core::runtime::StepKind::{Loaded, Recorded, Restored};
+use keel_core::runtime::{Runtime, WorldId};
 use keel_core::save::{self, SaveFile};
-use keel_core::subsystem::StepKind::{Loaded, Recorded, Restored};
-use keel_core::subsystem::WorldId;
 
 use crate::game::Game;
 use crate::mutate::state;
@@ -38,7 +37,7 @@ pub const REPLAY: Target = Target {
     run: |input| {
         let Some(mut game) = load(input, Runtime::play, &REPLAYS[1]) else { return Outcome::Refused };
         let mut dice = Dice::of(input);
-        game.world().self_test = dice.one_in(8);
+        game.world().set_self_test(dice.one_in(8));
         game.tick(dice.below(4) as u64);
         game.runtime.snapshot(game.id, 1).unwrap();
         game.tick(dice.below(8) as u64);
@@ -47,7 +46,7 @@ pub const REPLAY: Target = Target {
         game.tick(8);
         game.runtime.end_replay(game.id).unwrap();
         game.pull();
-        game.world().self_test = false;
+        game.world().set_self_test(false);
         if dice.one_in(4) {
             go_on(game, &mut dice);
         }

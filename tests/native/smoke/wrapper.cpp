@@ -172,6 +172,36 @@ void the_self_test_and_a_failed_start_leave_nothing_behind() {
     CHECK(std::filesystem::remove(first) && std::filesystem::remove(second));
 }
 
+struct Forgetful : keel::Subsystem {
+    int32_t ticks = 0;
+    void on_tick(const keel::Step &) override { ticks++; }
+    void save(const keel::Step &step) override { step.write(ticks); }
+};
+
+void each_request_ends_in_a_notice_with_its_id() {
+    const std::string file = (std::filesystem::temp_directory_path() / "keel-third.keelsave").string();
+    keel::Runtime runtime;
+    std::vector<KeelStep> notices;
+    runtime.log = nullptr;
+    runtime.on_notice = [&](const keel::Step &step) { notices.push_back(step); };
+    runtime.add<Forgetful>("Forgetful");
+    runtime.start();
+    const KeelWorld world = runtime.create_world("Campaign");
+    runtime.save(world, file + "/no/folder");
+    const uint64_t in_memory = runtime.request(keel_world_save, world, "note");
+    runtime.save(world, file);
+    CHECK(notices.size() == 3 && notices[0].status == KEEL_ERROR_IO && notices[1].request == in_memory);
+    CHECK(notices[1].flags == 0 && notices[2].flags == KEEL_STEP_FLAG_WRITTEN && std::filesystem::remove(file));
+
+    // It has no `load`, so it leaves its bytes unread.
+    runtime.request(keel_world_snapshot, world, 1);
+    const uint64_t restore = runtime.request(keel_world_restore, world, 1);
+    CHECK(notices.back().request == restore && notices.back().kind == KEEL_STEP_FAILED);
+    runtime.update(100ms);
+    CHECK(keel::get(keel_world_get_info, world).torn == 1 && runtime.find<Forgetful>(world)->ticks == 0);
+    runtime.on_notice = nullptr;
+}
+
 } // namespace
 
 int main() try {
@@ -183,6 +213,7 @@ int main() try {
     paths_take_a_lambda_that_may_throw();
     subsystems_tick_fail_and_save();
     the_self_test_and_a_failed_start_leave_nothing_behind();
+    each_request_ends_in_a_notice_with_its_id();
 } catch (const std::exception &thrown) {
     fprintf(stderr, "%s\n", thrown.what());
     return 1;

@@ -24,6 +24,9 @@ const MIRRORED: [&str; 10] = [
     "keel_fixed_to_double",
 ];
 
+/// C# gives the path with its request, and so has no step in which to store a file.
+const NOT_NEEDED: &str = "keel_step_store";
+
 /// The words that start with `keel_`, outside comments.
 fn named_in(source: &str) -> impl Iterator<Item = String> {
     let code = source.lines().filter_map(|line| line.split("//").next());
@@ -42,7 +45,7 @@ pub fn check_exports() -> Result<()> {
     let exports =
         imports.lines().filter(|line| line.contains("static extern")).filter_map(|line| named_in(line).next());
     let is_reached = |name: &String| wrapped.contains(name) || (MIRRORED.contains(&&**name) && tested.contains(name));
-    let missing: Vec<_> = exports.filter(|name| !is_reached(name)).collect();
+    let missing: Vec<_> = exports.filter(|name| !is_reached(name) && name != NOT_NEEDED).collect();
     ensure!(
         missing.is_empty(),
         "C# cannot reach {missing:?}. Call each from a public member in {PACKAGE}/Runtime/Api, beside the wrappers \

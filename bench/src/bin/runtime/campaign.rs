@@ -9,11 +9,9 @@ use keel_core::knowledge::Pipeline;
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, NewEdge, PROVINCE_TABLE, ProvinceField};
 use keel_core::path::Atlas;
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::StepKind::*;
-use keel_core::subsystem::{Phase, Step, Steps, SubsystemOptions, WorldId};
+use keel_core::runtime::StepKind::*;
+use keel_core::runtime::{Phase, Runtime, Stamp, Step, Steps, SubsystemOptions, WorldId, WorldOptions};
 use keel_core::table::{ColumnId, ColumnType, Shared, TableRef};
-use keel_core::world::{Stamp, WorldOptions};
 use keel_mapgen::{GeneratedMap, Plan};
 
 const AGENTS: usize = 100_000;

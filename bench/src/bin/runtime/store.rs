@@ -8,11 +8,9 @@ use keel_core::base::hash::hash_bytes;
 use keel_core::base::{Diagnostics, Random, Result};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Pipeline;
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::StepKind::{Failed, Saved, Tick};
-use keel_core::subsystem::{Steps, SubsystemOptions, WorldId};
+use keel_core::runtime::StepKind::{Failed, Saved, Tick};
+use keel_core::runtime::{Runtime, Steps, SubsystemOptions, WorldId, WorldOptions};
 use keel_core::table::{ColumnId, ColumnType, Operand, Operation, Shared, Table, TableRef};
-use keel_core::world::WorldOptions;
 
 use crate::campaign::SOLDIER;
 

@@ -1,5 +1,5 @@
 use godot::prelude::*;
-use keel_core::world::Stamp;
+use keel_core::runtime::Stamp;
 
 /// An order for a world: bytes and a kind of the game's own, stamped with when it applies and whose it is.
 ///

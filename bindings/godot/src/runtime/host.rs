@@ -2,15 +2,13 @@
 //! while nothing is bound.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use godot::classes::Script;
 use godot::prelude::*;
 use keel_core::base::Result;
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::{StepKind, SubsystemId, WorldId};
-use keel_core::world::WorldOptions;
+use keel_core::runtime::{RequestId, Runtime, StepKind, SubsystemId, WorldId, WorldOptions};
 use keel_core::{error, refuse};
 
 use super::KeelRuntime;
@@ -29,14 +27,11 @@ pub struct WorldRecord {
     pub parts: Vec<(String, Gd<RefCounted>)>,
     /// The scripts of the modes that were asked for, by the names that the core has for them.
     pub modes: Vec<Gd<Script>>,
-    /// Where each save that was asked for goes; nowhere, if empty.
-    pub save_paths: VecDeque<String>,
-    pub replay_path: String,
 }
 
 /// The end of a request, which a caller outside a pass waits for.
 pub struct Awaited {
-    pub world: WorldId,
+    pub request: RequestId,
     pub notice: StepKind,
     pub outcome: Option<Result<PackedByteArray>>,
 }
@@ -85,11 +80,11 @@ impl Host {
     }
 
     /// Runs the steps that wait, unless that is going on further up the stack. Returns how `awaited` ended, if it did.
-    pub fn pull(self: &Rc<Self>, awaited: Option<(WorldId, StepKind)>) -> Option<Result<PackedByteArray>> {
+    pub fn pull(self: &Rc<Self>, awaited: Option<(RequestId, StepKind)>) -> Option<Result<PackedByteArray>> {
         if self.pulling.replace(true) {
             return None;
         }
-        self.awaited.replace(awaited.map(|(world, notice)| Awaited { world, notice, outcome: None }));
+        self.awaited.replace(awaited.map(|(request, notice)| Awaited { request, notice, outcome: None }));
         let steps = || std::iter::from_fn(|| self.runtime.borrow_mut().next_step()).for_each(|step| self.run(&step));
         steps();
         // Handlers may ask for more. Events that they raise wait, so that answering one with itself cannot hang a frame.

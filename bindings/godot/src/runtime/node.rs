@@ -5,9 +5,8 @@ use godot::classes::{Engine, Script};
 use godot::global::Error;
 use godot::prelude::*;
 use keel_core::error;
-use keel_core::subsystem::{self, WorldId};
+use keel_core::runtime::{SubsystemId, WorldId, WorldOptions};
 use keel_core::time::ClockSettings;
-use keel_core::world::WorldOptions;
 
 use super::event::KeelEvent;
 use super::host::Host;
@@ -146,7 +145,7 @@ pub struct KeelRuntime {
     /// The knowledge that the last `start` built, which the next builds anew.
     pub(super) built: Option<InstanceId>,
     /// The subsystems that the last `start` took from the list, which the next takes anew.
-    pub(super) listed: Vec<subsystem::SubsystemId>,
+    pub(super) listed: Vec<SubsystemId>,
     host: Rc<Host>,
     driven: bool,
     base: Base<Node>,
@@ -287,7 +286,7 @@ impl KeelRuntime {
     #[signal]
     fn snapshot_taken(world: Gd<KeelWorld>, slot: i64);
 
-    /// A snapshot was restored.
+    /// A snapshot was restored, or with slot 0, the self-test has rewound a tick to run it again.
     #[signal]
     fn snapshot_restored(world: Gd<KeelWorld>, slot: i64);
 

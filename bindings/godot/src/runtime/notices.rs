@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use keel_core::base::events::EventKind;
 use keel_core::base::{Error, ErrorKind, Result};
-use keel_core::subsystem::{Step, StepKind, WorldId};
+use keel_core::runtime::{Step, StepKind, WorldId};
 
 use super::event::KeelEvent;
 use super::host::Host;
@@ -12,65 +12,46 @@ use crate::time::period_signal;
 
 impl Host {
     /// Gives an outcome to the caller who waits for it, and returns whether there is one.
-    fn settle(&self, world: WorldId, notice: u32, outcome: Result<PackedByteArray>) -> bool {
+    fn settle(&self, step: &Step, notice: u32, outcome: Result<PackedByteArray>) -> bool {
         let mut awaited = self.awaited.borrow_mut();
-        let waiting =
-            awaited.as_mut().filter(|one| one.world == world && one.notice as u32 == notice && one.outcome.is_none());
+        let waiting = awaited.as_mut().filter(|one| one.request == step.request && one.notice as u32 == notice);
         waiting.map(|one| one.outcome = Some(outcome)).is_some()
     }
 
-    fn report(&self, world: WorldId, notice: u32, cause: Error) {
-        if !self.settle(world, notice, Err(cause.clone())) {
-            refusal::log_error(&cause);
+    /// Writes the attached file, if its request gave a path, and emits `signal`. A failure comes as the next step.
+    fn store(&self, step: &Step, signal: &str) {
+        let (file, path) = (self.bytes(), self.runtime.borrow().step_path().map(String::from));
+        let written = path.as_ref().map_or(Ok(()), |path| files::write(path, file.as_slice()));
+        if self.runtime.borrow_mut().file_written(written.clone()).and(written).is_ok() {
+            self.settle(step, step.kind as u32, Ok(file.clone()));
+            self.emit(signal, vslice![self.world(step.world), text(path.unwrap_or_default()), file]);
         }
-        self.emit("failed", vslice![self.world(world), refusal::code(cause.kind()), text(cause.message())]);
-    }
-
-    /// Writes the attached file, if it has a path, and emits `signal`.
-    fn store(&self, step: &Step, path: &str, signal: &str) {
-        let file = self.bytes();
-        if let Some(Err(cause)) = (!path.is_empty()).then(|| files::write(path, file.as_slice())) {
-            return self.report(step.world, step.kind as u32, cause);
-        }
-        self.settle(step.world, step.kind as u32, Ok(file.clone()));
-        self.emit(signal, vslice![self.world(step.world), text(path), file]);
     }
 
     pub(super) fn notify(&self, step: &Step) {
         let world = self.world(step.world);
-        let next_path =
-            || self.record(step.world, |record| record.save_paths.pop_front()).flatten().unwrap_or_default();
-        let done = |signal, arguments: &[Variant]| {
-            self.settle(step.world, step.kind as u32, Ok(PackedByteArray::new()));
-            self.emit(signal, arguments);
-        };
         match step.kind {
             StepKind::Failed => {
-                if step.id == StepKind::Saved as u32 {
-                    next_path();
-                } else if [StepKind::Initialize, StepKind::ModeStart].iter().any(|&kind| kind as u32 == step.id) {
+                if [StepKind::Initialize, StepKind::ModeStart].iter().any(|&kind| kind as u32 == step.id) {
                     self.forget(step);
                 }
-                self.report(
-                    step.world,
-                    step.id,
-                    Error::new(step.error.unwrap_or(ErrorKind::HostFailed), self.sentence()),
-                );
+                let cause = Error::new(step.error.unwrap_or(ErrorKind::HostFailed), self.sentence());
+                if !self.settle(step, step.id, Err(cause.clone())) {
+                    refusal::log_error(&cause);
+                }
+                self.emit("failed", vslice![world, refusal::code(cause.kind()), text(cause.message())]);
             }
             StepKind::TickEnded => {
                 self.captures.set(0);
                 self.announce_events(step.world);
                 self.emit("tick_ended", vslice![world, step.tick as i64, step.hash as i64]);
             }
-            StepKind::Saved => self.store(step, &next_path(), "saved"),
-            StepKind::Recorded => {
-                let path = self.record(step.world, |record| std::mem::take(&mut record.replay_path));
-                self.store(step, &path.unwrap_or_default(), "recorded");
-            }
-            StepKind::Loaded => done("loaded", vslice![world, strings(self.sentence().lines())]),
-            StepKind::SnapshotTaken => done("snapshot_taken", vslice![world, step.id]),
-            StepKind::Restored => done("snapshot_restored", vslice![world, step.id]),
-            StepKind::ReplayEnded => done("replay_ended", vslice![world]),
+            StepKind::Saved => self.store(step, "saved"),
+            StepKind::Recorded => self.store(step, "recorded"),
+            StepKind::Loaded => self.emit("loaded", vslice![world, strings(self.sentence().lines())]),
+            StepKind::SnapshotTaken => self.emit("snapshot_taken", vslice![world, step.id]),
+            StepKind::Restored => self.emit("snapshot_restored", vslice![world, step.id]),
+            StepKind::ReplayEnded => self.emit("replay_ended", vslice![world]),
             StepKind::WorldDestroyed => {
                 let record = self.worlds.borrow_mut().remove(&step.world.0);
                 self.emit("world_destroyed", vslice![world]);

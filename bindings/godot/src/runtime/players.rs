@@ -2,7 +2,7 @@
 
 use godot::classes::Script;
 use godot::prelude::*;
-use keel_core::subsystem::SubsystemId;
+use keel_core::runtime::SubsystemId;
 
 use super::game_mode::KeelGameMode;
 use super::scripts::{check_base, script_name};

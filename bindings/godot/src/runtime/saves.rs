@@ -3,36 +3,36 @@
 use godot::prelude::*;
 use keel_core::base::Result;
 use keel_core::refuse;
-use keel_core::runtime::Runtime;
-use keel_core::subsystem::{StepKind, WorldId};
+use keel_core::runtime::{Runtime, StepKind, WorldId};
 
 use super::world::KeelWorld;
 use crate::bridge::{Answer, Any, files, narrow, strings};
 
 impl KeelWorld {
-    /// Makes a request that ends in `notice`. Outside a pass, its failure is the call's refusal.
-    fn see_through(this: &Gd<Self>, notice: StepKind, ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>) -> Answer {
+    /// Makes a request that ends in `notice`. Outside a pass, returns its file if it has one, or its failure.
+    fn fetch(
+        this: &Gd<Self>,
+        notice: StepKind,
+        ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>,
+    ) -> Answer<PackedByteArray> {
         let (host, id) = Self::place(this)?;
-        host.count_capture()?;
-        ask(&mut host.runtime.borrow_mut(), id)?;
-        host.pull(Some((id, notice))).transpose()?;
-        Ok(())
-    }
-
-    /// Saves the world, or a snapshot of it. Inside a pass there are no bytes yet.
-    fn capture(this: &Gd<Self>, path: String, note: &[u8], slot: i64) -> Answer<PackedByteArray> {
-        let (host, id) = Self::place(this)?;
-        // The self-test's first run has asked for it.
-        if host.repeating.get() {
+        // The self-test's first run has asked for the file.
+        if notice.has_file() && host.repeating.get() {
             return Ok(PackedByteArray::new());
         }
         host.count_capture()?;
-        match slot {
-            0 => host.runtime.borrow_mut().save(id, note)?,
-            _ => host.runtime.borrow_mut().save_snapshot(id, narrow(slot, "a slot")?, note)?,
-        }
-        host.record(id, |record| record.save_paths.push_back(path));
-        Ok(host.pull(Some((id, StepKind::Saved))).transpose()?.unwrap_or_default())
+        ask(&mut host.runtime.borrow_mut(), id)?;
+        let request = host.runtime.borrow_mut().take_request_id();
+        Ok(host.pull(request.map(|request| (request, notice))).transpose()?.unwrap_or_default())
+    }
+
+    fn see_through(this: &Gd<Self>, notice: StepKind, ask: impl FnOnce(&mut Runtime, WorldId) -> Result<()>) -> Answer {
+        Self::fetch(this, notice, ask).map(drop)
+    }
+
+    fn capture(this: &Gd<Self>, path: String, note: &[u8], slot: i64) -> Answer<PackedByteArray> {
+        let slot = (slot != 0).then(|| narrow(slot, "a slot")).transpose()?;
+        Self::fetch(this, StepKind::Saved, |runtime, id| runtime.save_to(id, &path, slot, note))
     }
 }
 
@@ -72,11 +72,28 @@ impl KeelWorld {
         Self::see_through(&this, StepKind::Loaded, |runtime, id| runtime.load(id, &file, accept_losses))
     }
 
-    /// What a save or a replay, by path or as bytes, names that this world lacks. Nothing changes.
+    /// What a save or a replay, by path or as bytes, names that this world lacks, or else whatever would stop its load.
+    /// Nothing changes.
     #[func]
     fn get_losses(&self, file: Any) -> Answer<PackedStringArray> {
         let file = files::bytes_or_read(&file)?;
         Ok(strings(self.world.host()?.runtime.borrow().losses(self.world.id, &file)?.0))
+    }
+
+    /// What this world has that a save or a replay lacks, such as provinces, columns and parts. A load leaves these as
+    /// a new game has them.
+    #[func]
+    fn get_additions(&self, file: Any) -> Answer<PackedStringArray> {
+        let file = files::bytes_or_read(&file)?;
+        Ok(strings(self.world.host()?.runtime.borrow().losses(self.world.id, &file)?.1))
+    }
+
+    /// The mods that are new, gone, changed or moved since a save or a replay was made; none if the data gives the same
+    /// game.
+    #[func]
+    fn get_data_changes(&self, file: Any) -> Answer<PackedStringArray> {
+        let file = files::bytes_or_read(&file)?;
+        Ok(strings(self.world.host()?.runtime.borrow().data_changes(self.world.id, &file)?))
     }
 
     /// Keeps the world's state in memory, in a slot from 1 to 4,096.
@@ -98,21 +115,15 @@ impl KeelWorld {
     }
 
     /// Ends the recording and writes it to a file, whole or not at all. The bytes also go to `KeelRuntime.recorded`,
-    /// and with an empty path only there.
+    /// and with an empty path only there. If the file cannot be written, the recording goes on.
     #[func(gd_self)]
     fn stop_recording(this: Gd<Self>, path: GString) -> Answer {
-        let (host, id) = Self::place(&this)?;
-        if host.repeating.get() {
-            return Ok(());
-        } else if !host.runtime.borrow().will_record(id)? {
-            refuse!(WrongState, "no replay is being recorded");
-        }
-        host.record(id, |record| record.replay_path = path.to_string());
-        Self::see_through(&this, StepKind::Recorded, Runtime::end_replay)
+        Self::see_through(&this, StepKind::Recorded, |runtime, id| runtime.end_recording(id, &path.to_string()))
     }
 
     /// As `load`, for a replay. Ticks then take their commands from it and are checked against its hashes, until
-    /// `KeelRuntime.replay_ended`, or `failed` at the first desync. Either pauses the clock.
+    /// `KeelRuntime.replay_ended`, or `failed` at the first desync. Either pauses the clock. A replay that was made with
+    /// other data is refused.
     #[func(gd_self)]
     fn play_replay(this: Gd<Self>, file: Any, #[opt(default = false)] accept_losses: bool) -> Answer {
         let file = files::bytes_or_read(&file)?;
@@ -138,6 +149,13 @@ impl KeelWorld {
     #[func]
     fn is_replaying(&self) -> Answer<bool> {
         self.world.status(|status| status.replaying)
+    }
+
+    /// Whether a restore failed half way. The world then runs no tick and saves nothing, until a load or a restore
+    /// succeeds.
+    #[func]
+    fn is_torn(&self) -> Answer<bool> {
+        self.world.status(|status| status.torn)
     }
 
     /// The first tick at which the self-test or a replay found a desync since the last load, or 0.

@@ -3,7 +3,7 @@
 use godot::classes::Script;
 use godot::prelude::*;
 use keel_core::base::Result;
-use keel_core::subsystem::StepKind;
+use keel_core::runtime::StepKind;
 use keel_core::{error, refuse};
 
 use crate::bridge::{files, text};

@@ -5,10 +5,9 @@ use std::rc::Rc;
 use godot::prelude::*;
 use keel_core::base::{Diagnostics, Result};
 use keel_core::knowledge::Knowledge;
-use keel_core::subsystem::Phase;
+use keel_core::runtime::{Phase, WorldOptions};
 use keel_core::table::Membership;
 use keel_core::time::{Calendar, Clock, ClockSettings, Date};
-use keel_core::world::WorldOptions;
 use keel_core::{error, refuse};
 
 use super::KeelRuntime;

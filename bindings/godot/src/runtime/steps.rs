@@ -6,9 +6,8 @@ use godot::global::print_verbose;
 use godot::prelude::*;
 use keel_core::base::Result;
 use keel_core::base::events::{self, EventKind};
-use keel_core::subsystem::{Step, StepKind, SubsystemId, WorldId};
+use keel_core::runtime::{Stamp, Step, StepKind, SubsystemId, WorldId};
 use keel_core::time::Date;
-use keel_core::world::Stamp;
 use keel_core::{error, refuse};
 
 use super::command::KeelCommand;

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use keel_core::base::Result;
 use keel_core::base::events::EventKind;
 use keel_core::refuse;
-use keel_core::subsystem::{self, StepKind, Steps, SubsystemOptions};
+use keel_core::runtime::{self, StepKind, Steps, SubsystemOptions};
 
 use super::KeelRuntime;
 use super::command::KeelCommand;
@@ -20,11 +20,11 @@ use crate::bridge::{Answer, narrow};
 use crate::enums::subsystem::StartMode;
 use crate::time::KeelDate;
 
-script_enum!(KeelSubsystem.Scope: subsystem::Scope {
+script_enum!(KeelSubsystem.Scope: runtime::Scope {
     /// One in each world.
-    SCOPE_WORLD = 0 => subsystem::Scope::World,
+    SCOPE_WORLD = 0 => runtime::Scope::World,
     /// One in the runtime. It gets phases, and no ticks.
-    SCOPE_GLOBAL = 1 => subsystem::Scope::Global,
+    SCOPE_GLOBAL = 1 => runtime::Scope::Global,
 });
 
 /// A part of a game's rules. Extend it, and list the script in `KeelRuntime.subsystems`.

@@ -4,9 +4,8 @@ use godot::prelude::*;
 use keel_core::base::events::{Event, EventKind};
 use keel_core::base::{Result, names};
 use keel_core::error;
-use keel_core::runtime::{Runtime, WorldStatus};
-use keel_core::subsystem::WorldId;
-use keel_core::world::{Stamp, World};
+use keel_core::runtime::{Runtime, Stamp, World, WorldId, WorldStatus};
+use keel_core::table::{Table, TableRef};
 
 use super::command::KeelCommand;
 use super::host::Host;
@@ -94,6 +93,15 @@ impl KeelWorld {
         Ok(host.request(|runtime| ask(runtime, id))?)
     }
 
+    fn remember(&self, name: &str, part: Gd<RefCounted>) -> Result<()> {
+        self.world.host()?.record(self.world.id, |record| {
+            let ended: Vec<_> = record.parts.extract_if(.., |old| names::same(&old.0, name)).collect();
+            record.parts.push((name.into(), part));
+            ended
+        });
+        Ok(())
+    }
+
     /// The first answer for an adopted part. Those of a subsystem that then failed to start are passed over.
     fn first_part<T>(&self, find: impl Fn(&str, &Gd<RefCounted>) -> Option<T>) -> Result<Option<T>> {
         let host = self.world.host()?;
@@ -107,6 +115,7 @@ impl KeelWorld {
 #[godot_api]
 impl KeelWorld {
     /// Makes a [KeelTable], [KeelMap] or [KeelPopulation] save, hash and roll back with this world, and end with it.
+    /// One that a tick or a command adopts goes away when a load or a rollback returns to before it.
     #[func]
     pub fn adopt(&self, name: StringName, part: Any) -> Answer {
         let (name, context) = (name.to_string(), self.world.with(|world| Ok(Context::of(world)))?);
@@ -123,19 +132,23 @@ impl KeelWorld {
             }
         })?;
         context.give_to(&part.0);
-        self.world.host()?.record(self.world.id, |record| {
-            let ended: Vec<_> = record.parts.extract_if(.., |old| names::same(&old.0, &name)).collect();
-            record.parts.push((name, part.0.to()));
-            ended
-        });
-        Ok(())
+        Ok(self.remember(&name, part.0.to())?)
     }
 
     /// The part that was adopted under a name, or null.
     #[func]
     fn find_part(&self, name: StringName) -> Answer<Option<Gd<RefCounted>>> {
         let wanted = name.to_string();
-        Ok(self.first_part(|name, part| names::same(name, &wanted).then(|| part.clone()))?)
+        let known = self.first_part(|name, part| names::same(name, &wanted).then(|| part.clone()))?;
+        let Ok(table) = self.world.with(|world| world.part::<Table>(&wanted)) else { return Ok(known) };
+        let wrapped = known.and_then(|known| known.try_cast::<KeelTable>().ok());
+        if let Some(wrapped) = wrapped.filter(|wrapped| wrapped.bind().table().is_ok()) {
+            return Ok(Some(wrapped.upcast()));
+        }
+        // A tick adopted this table, and a load has made it anew.
+        let made = KeelTable::wrap(TableRef::new(table)).upcast::<RefCounted>();
+        self.remember(&wanted, made.clone())?;
+        Ok(Some(made))
     }
 
     /// This world's instance of a subsystem, or the global one, by name or by script. Null unless it is running.
@@ -273,11 +286,14 @@ impl KeelWorld {
 
     #[func]
     fn is_self_testing(&self) -> bool {
-        self.world.with(|world| Ok(world.self_test)).unwrap_or(false)
+        self.world.with(|world| Ok(world.is_self_testing())).unwrap_or(false)
     }
 
     #[func]
     fn set_self_test(&mut self, enabled: bool) {
-        _ = refusal::note(self.world.with(|world| Ok(std::mem::replace(&mut world.self_test, enabled))));
+        _ = refusal::note(self.world.with(|world| {
+            world.set_self_test(enabled);
+            Ok(())
+        }));
     }
 }

@@ -302,7 +302,7 @@ namespace Keel
         /// <summary>Speed or pause changed. <c>Subject</c> is 1 if now paused; <c>Before</c> and <c>After</c> are speeds, as the bits of a <see cref="Keel.Fixed"/>.</summary>
         TimeStateChanged = KEEL_EVENT_TIME_STATE_CHANGED,
 
-        /// <summary>A save was made.</summary>
+        /// <summary>A save was written to its file, or read by a host that keeps files itself and reported no failure.</summary>
         GameSaved = KEEL_EVENT_GAME_SAVED,
 
         /// <summary>A save or the start of a replay was loaded. <c>After</c> counts the accepted losses.</summary>

@@ -768,7 +768,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_STEP_SAVE = 15;
         /// <summary>
-        ///  Become the attached state. With no bytes attached, become as new.
+        ///  Become the attached state. With no bytes attached, become as new. The step fails if its bytes are not read.
         /// </summary>
         internal const uint KEEL_STEP_LOAD = 32;
         /// <summary>
@@ -821,7 +821,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_STEP_SNAPSHOT_TAKEN = 68;
         /// <summary>
-        ///  The snapshot in slot `id` was restored.
+        ///  The snapshot in slot `id` was restored. With slot zero, the self-test has rewound a tick to run it again.
         /// </summary>
         internal const uint KEEL_STEP_RESTORED = 69;
         /// <summary>
@@ -844,6 +844,10 @@ namespace Keel.Native
         ///  In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like.
         /// </summary>
         internal const uint KEEL_STEP_FLAG_REPEAT = 2;
+        /// <summary>
+        ///  In a step's `flags`: the attached file has been written to the path that its request gave.
+        /// </summary>
+        internal const uint KEEL_STEP_FLAG_WRITTEN = 4;
         /// <summary>
         ///  Wants `KEEL_STEP_BEFORE_FIXED`.
         /// </summary>
@@ -929,7 +933,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_SUBSYSTEM_FAILED = 2;
         /// <summary>
-        ///  A save was made.
+        ///  A save was written to its file, or read by a host that keeps files itself and reported no failure.
         /// </summary>
         internal const uint KEEL_EVENT_GAME_SAVED = 288;
         /// <summary>
@@ -2471,7 +2475,8 @@ namespace Keel.Native
 
         /// <summary>
         ///  Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
-        ///  Its handle survives loads, and ends with the world. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
+        ///  Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
+        ///  load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
         ///  `KEEL_ERROR_WRONG_STATE` if the part has an owner.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_adopt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2516,6 +2521,13 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_runtime_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_runtime_get_info(ulong runtime, KeelRuntimeInfo* info);
+
+        /// <summary>
+        ///  The id of the last request that the calling thread made, or zero. The steps that serve a request have its id in
+        ///  `request`. A runtime numbers its requests from 1, and never uses a number again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_last_request", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_last_request(ulong* request);
 
         /// <summary>
         ///  Opens a pass for a phase, from `KEEL_STEP_BEFORE_FIXED` to `KEEL_STEP_AFTER_UPDATE`, that comes `elapsed`
@@ -2633,10 +2645,19 @@ namespace Keel.Native
         internal static extern int keel_world_save_snapshot(ulong world, uint slot, void* note, System.UIntPtr note_size);
 
         /// <summary>
+        ///  Requests a save to a file, whole or not at all: after a crash it is the old file or the new one. `slot` is a
+        ///  snapshot to save, or zero for the present. `KEEL_STEP_SAVED` follows once the file has been written, or else
+        ///  `KEEL_STEP_FAILED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_save_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_save_path(ulong world, byte* path, System.UIntPtr path_length, uint slot, void* note, System.UIntPtr note_size);
+
+        /// <summary>
         ///  Requests the load of a save, or the playing of a replay; `flags` are `KEEL_LOAD_*`. The call refuses a damaged file
         ///  (`KEEL_ERROR_CORRUPT`), a newer one, one of the other kind (`KEEL_ERROR_WRONG_TYPE`) and, unless other requests
-        ///  wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with
-        ///  the world as it was.
+        ///  wait, one with losses (`KEEL_ERROR_MISSING_CONTENT`). That status also refuses a replay that was made with other
+        ///  data, and the sentence names the mods. Else `KEEL_STEP_LOADED` follows, or `KEEL_STEP_FAILED` with the world as
+        ///  it was.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_load_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_load_bytes(ulong world, void* data, System.UIntPtr size, uint flags);
@@ -2648,10 +2669,25 @@ namespace Keel.Native
         internal static extern int keel_world_load_path(ulong world, byte* path, System.UIntPtr path_length, uint flags);
 
         /// <summary>
-        ///  What a save or a replay names that the world now lacks, one a line. Nothing changes.
+        ///  What a save or a replay names that the world now lacks, one a line, or else whatever would stop its load. Only a
+        ///  damaged or newer file is refused. Nothing changes.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_list_losses", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_list_losses(ulong world, void* data, System.UIntPtr size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  What the world has that a save or a replay lacks, such as provinces, countries, columns, parts and subsystems, one
+        ///  a line. A load leaves these as a new game has them. Nothing changes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_list_additions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_list_additions(ulong world, void* data, System.UIntPtr size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  How the world's data differs from what a save or a replay was made with: a line for each mod that is new, gone,
+        ///  changed or moved. The text is empty if the data gives the same game. `data` need not go on past the header.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_list_data_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_list_data_changes(ulong world, void* data, System.UIntPtr size, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Requests a snapshot in memory, in place of what the slot (1 to 4,096) held. `KEEL_STEP_SNAPSHOT_TAKEN` follows.
@@ -2661,7 +2697,8 @@ namespace Keel.Native
 
         /// <summary>
         ///  Requests a rollback to a snapshot, waiting commands included. `KEEL_STEP_RESTORED` follows.
-        ///  `KEEL_ERROR_NOT_FOUND` if the slot is empty.
+        ///  `KEEL_ERROR_NOT_FOUND` if the slot is empty. If a subsystem fails to load, `KEEL_STEP_FAILED` follows and the world
+        ///  is `torn`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_restore(ulong world, uint slot);
@@ -2678,6 +2715,14 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_end_replay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_end_replay(ulong world);
+
+        /// <summary>
+        ///  Requests the end of a recording, and that its replay be written to a file, whole or not at all.
+        ///  `KEEL_STEP_RECORDED` follows once it has been, or else `KEEL_STEP_FAILED`, and then the recording goes on.
+        ///  `KEEL_ERROR_WRONG_STATE` unless a replay is being recorded, or a request for that waits.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_save_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_save_recording(ulong world, byte* path, System.UIntPtr path_length);
 
         /// <summary>
         ///  Takes the current step as done, and gives the next; `KEEL_STEP_NONE` closes the pass. No lock is held while
@@ -2704,7 +2749,8 @@ namespace Keel.Native
         /// <summary>
         ///  Says that the current step failed. `KEEL_STEP_FAILED` follows, and the pass goes on. A subsystem or a mode that
         ///  fails to start does not run, and a failure to save or load fails the whole save or load.
-        ///  `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up.
+        ///  `KEEL_ERROR_WRONG_STATE` for a notice, which is any kind from `KEEL_STEP_FAILED` up, except that a host which could
+        ///  not keep the file of `KEEL_STEP_SAVED` or `KEEL_STEP_RECORDED` may say so.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_step_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_step_fail(ulong runtime, byte* reason, System.UIntPtr reason_length);
@@ -2877,7 +2923,8 @@ namespace Keel.Native
 
         /// <summary>
         ///  Turns the self-test on or off. While it is on, every tick is run, rewound and run again. If the hashes differ,
-        ///  `KEEL_STEP_FAILED` has `KEEL_ERROR_DESYNC` and names the first differing field.
+        ///  the world was written between ticks, or a subsystem saves state that it does not hash, `KEEL_STEP_FAILED` has
+        ///  `KEEL_ERROR_DESYNC` and names the place.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_set_self_test", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_set_self_test(ulong world, uint on);
@@ -5082,6 +5129,10 @@ namespace Keel.Native
         ///  The world's hash in `KEEL_STEP_TICK_ENDED`; zero for a tick that `hash_interval` passes over.
         /// </summary>
         public ulong hash;
+        /// <summary>
+        ///  The request that the step serves, as `keel_last_request` gave it; zero in a tick or a phase.
+        /// </summary>
+        public ulong request;
     }
 
     /// <summary>
@@ -5238,6 +5289,15 @@ namespace Keel.Native
         ///  1 while a replay is being played.
         /// </summary>
         public uint replaying;
+        /// <summary>
+        ///  1 after a restore that failed half way. The world then runs no tick and saves nothing, until a load or a restore
+        ///  succeeds.
+        /// </summary>
+        public uint torn;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>

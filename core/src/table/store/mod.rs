@@ -31,6 +31,13 @@ pub const MOST_PARTS: usize = 4096;
 /// A world's parts. They end when it is dropped.
 pub struct Store(Arc<Locked>);
 
+/// A part that has left its world, and may come back.
+pub(crate) struct SetAside {
+    pub name: String,
+    pub kind: &'static str,
+    index: usize,
+}
+
 /// What a store shares with its parts' handles and its views.
 #[derive(Default)]
 struct Locked {
@@ -73,6 +80,25 @@ impl Store {
             parts.release(index);
             parts.mend_links(&mut Losses::default());
         }
+    }
+
+    /// Takes a part out of the world without ending it: it is not found, saved or hashed, and its handles stay good.
+    /// The [`load`](Self::load) that must follow mends the links into it.
+    pub(crate) fn set_aside(&self, name: &str) -> Option<SetAside> {
+        let mut parts = self.0.parts.write();
+        let index = parts.find(name)?;
+        parts.by_name.retain(|&other| other != index);
+        Some(SetAside { name: name.into(), kind: parts.part_at(index).kind(), index })
+    }
+
+    /// Returns a part that was set aside. Its name must be free.
+    pub(crate) fn put_back(&self, part: SetAside) {
+        self.0.parts.write().list(part.index);
+    }
+
+    /// Ends a part that was set aside.
+    pub(crate) fn end(&self, part: SetAside) {
+        self.0.parts.write().release(part.index);
     }
 
     /// The part adopted under a name.

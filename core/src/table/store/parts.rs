@@ -94,13 +94,18 @@ impl Parts {
     }
 
     pub(super) fn insert(&mut self, entry: Entry) -> usize {
-        let folded = names::fold(&entry.name);
-        let rank = self.by_name.partition_point(|&other| names::fold(&self.entry(other).name) < folded);
         let index = self.entries.iter().position(Option::is_none).unwrap_or(self.entries.len());
         self.entries.resize(self.entries.len().max(index + 1), None);
-        self.by_name.insert(rank, index);
         self.entries[index] = Some(entry);
+        self.list(index);
         index
+    }
+
+    /// Puts a part in its place among those that are found by name.
+    pub(super) fn list(&mut self, index: usize) {
+        let folded = names::fold(&self.entry(index).name);
+        let rank = self.by_name.partition_point(|&other| names::fold(&self.entry(other).name) < folded);
+        self.by_name.insert(rank, index);
     }
 
     pub(super) fn remove(&mut self, index: usize) -> Option<Entry> {

@@ -18,12 +18,20 @@ namespace Keel
         private Exception? thrown;
 
         // The notice that a call outside a pass is waiting for, and why it will not come.
-        private (GameWorld? World, uint Notice, KeelException? Refusal, Exception? Cause) awaited;
+        private (ulong Request, uint Notice, KeelException? Refusal, Exception? Cause) awaited;
 
         internal bool IsInPass => isPulling;
 
         /// <summary>Whether this is the self-test's second run, whose files and modes the first asked for.</summary>
         internal bool IsRepeating { get; private set; }
+
+        /// <summary>The id of the last request that this thread made.</summary>
+        internal static ulong LastRequest()
+        {
+            ulong request;
+            Calls.Check(keel_last_request(&request));
+            return request;
+        }
 
         /// <summary>
         /// Checks a call that queued a request or opened a pass, and serves it unless a pass is running.
@@ -38,14 +46,14 @@ namespace Keel
         /// As <see cref="Request"/>, but outside a pass it throws if the request ends in a failure and not in its
         /// notice.
         /// </summary>
-        internal void Await(int status, GameWorld world, uint notice)
+        internal void Await(int status, uint notice)
         {
             Check(status);
             if (isPulling)
             {
                 return;
             }
-            awaited = (world, notice, null, null);
+            awaited = (LastRequest(), notice, null, null);
             try
             {
                 Serve();
@@ -145,7 +153,8 @@ namespace Keel
 
         private void Fail(in KeelStep step, GameWorld? world, Exception exception)
         {
-            if (step.kind >= KEEL_STEP_FAILED)
+            // A save whose receiver throws has not been kept.
+            if (step.kind is >= KEEL_STEP_FAILED and not KEEL_STEP_SAVED)
             {
                 ReportListener(exception, world);
                 return;
@@ -192,24 +201,17 @@ namespace Keel
             var failure = new Failure((KeelStatus)step.status, Encoding.UTF8.GetString(ReadAttached(step)), thrown,
                 subsystem, world, (long)step.tick);
             thrown = null;
-            world?.HearFailure(step.id);
-            awaited.Cause ??= failure.Exception;
-            if (world is not null && world == awaited.World && step.id == awaited.Notice)
+            if (step.id is KEEL_STEP_SAVED or KEEL_STEP_RECORDED)
             {
-                (awaited.World, awaited.Refusal) =
-                    (null, new KeelException(failure.Status, failure.Message, awaited.Cause));
+                world?.HearFailure(step.request);
+            }
+            awaited.Cause ??= failure.Exception;
+            if (step.request == awaited.Request && step.id == awaited.Notice)
+            {
+                awaited.Refusal = new KeelException(failure.Status, failure.Message, awaited.Cause);
                 return;
             }
             Report(failure);
-        }
-
-        /// <summary>Notes that a notice came, so that a later failure is not laid at the waiting call's door.</summary>
-        internal void HearNotice(GameWorld world, uint notice)
-        {
-            if (world == awaited.World && notice == awaited.Notice)
-            {
-                awaited.World = null;
-            }
         }
 
         private void Report(Failure failure)

@@ -73,6 +73,7 @@ namespace Keel
                 case KEEL_STEP_LOAD:
                     var reader = new StateReader(ReadAttached(step));
                     ((ISaved)to).Load(ref reader);
+                    reader.CheckEmpty();
                     break;
                 default: break;
             }

@@ -6,8 +6,8 @@ using System.Text;
 namespace Keel
 {
     /// <summary>
-    /// Reads what a <see cref="StateWriter"/> wrote, in the same order. Reading past the end throws, which fails the
-    /// load and leaves the world as it was.
+    /// Reads what a <see cref="StateWriter"/> wrote, in the same order. Reading past the end, or stopping short of
+    /// it, fails the load and leaves the world as it was.
     /// </summary>
     public unsafe ref struct StateReader
     {
@@ -39,6 +39,14 @@ namespace Keel
             ReadOnlySpan<byte> content = Take((long)Read<int>() * sizeof(T));
             content.CopyTo(MemoryMarshal.AsBytes(values));
             return content.Length / sizeof(T);
+        }
+
+        internal readonly void CheckEmpty()
+        {
+            if (!rest.IsEmpty)
+            {
+                throw new KeelException(KeelStatus.Corrupt, $"it left {rest.Length} of its saved bytes unread");
+            }
         }
 
         private ReadOnlySpan<byte> Take(long size)

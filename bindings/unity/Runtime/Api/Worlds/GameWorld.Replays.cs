@@ -35,7 +35,7 @@ namespace Keel
         {
             fixed (byte* bytes = note)
             {
-                Runtime.Await(keel_world_record(Handle, bytes, (nuint)note.Length), this, KEEL_STEP_RECORDED);
+                Runtime.Await(keel_world_record(Handle, bytes, (nuint)note.Length), KEEL_STEP_RECORDED);
             }
         }
 
@@ -45,14 +45,24 @@ namespace Keel
         public byte[] StopRecording()
         {
             RefuseInPass("StopRecording cannot give bytes inside a step; use StopRecordingToFile");
+            if (!IsRecording)
+            {
+                throw new KeelException(KeelStatus.WrongState, $"`{Name}` is not recording a replay");
+            }
             byte[] file = Array.Empty<byte>();
-            EndRecording(new FileOrder(bytes => file = bytes, null));
+            Receive(bytes => file = bytes, KEEL_STEP_RECORDED, keel_world_end_replay(Handle));
             return file;
         }
 
-        /// <summary>Ends the recording, and writes the replay to a file.</summary>
-        public void StopRecordingToFile(string path) =>
-            EndRecording(new FileOrder(null, Calls.NotNull(path, nameof(path))));
+        /// <summary>Ends the recording, and writes the replay to a file. If that fails, it goes on.</summary>
+        public void StopRecordingToFile(string path)
+        {
+            using var text = new Utf8(path, nameof(path));
+            if (!Runtime.IsRepeating)
+            {
+                Runtime.Await(keel_world_save_recording(Handle, text.Bytes, text.Length), KEEL_STEP_RECORDED);
+            }
+        }
 
         /// <summary>Ends the playing of a replay, so that the game can be taken over from there.</summary>
         public void StopReplay()
@@ -61,20 +71,6 @@ namespace Keel
             {
                 Runtime.Request(keel_world_end_replay(Handle));
             }
-        }
-
-        private void EndRecording(FileOrder order)
-        {
-            if (Runtime.IsRepeating)
-            {
-                return;
-            }
-            if (!IsRecording || replayOrders.Count > 0)
-            {
-                throw new KeelException(KeelStatus.WrongState, $"`{Name}` is not recording a replay");
-            }
-            Check(keel_world_end_replay(Handle));
-            Await(order, replayOrders, KEEL_STEP_RECORDED);
         }
     }
 }

@@ -10,17 +10,24 @@ namespace Keel
     // Saves and snapshots. Outside a step a failure throws; inside one it goes to GameRuntime.Failed.
     public sealed unsafe partial class GameWorld
     {
-        // Files come in the order that they were asked for.
-        private readonly Queue<FileOrder> saveOrders = new();
-        private readonly Queue<FileOrder> replayOrders = new();
+        // Who gets the bytes of each file that was asked for, by the id of its request.
+        private readonly Dictionary<ulong, Action<byte[]>> receivers = new();
 
         /// <summary>
         /// Raised after a save, or the start of a replay, was loaded, with the losses that were accepted.
         /// </summary>
         public event Action<IReadOnlyList<string>>? Loaded;
 
-        /// <summary>Raised with the slot after a rollback.</summary>
+        /// <summary>Raised with the slot after a rollback, and with 0 when the self-test has rewound a tick.</summary>
         public event Action<int>? Restored;
+
+        private delegate int Comparison(ulong world, void* file, nuint size, byte* buffer, nuint room, nuint* needed);
+
+        /// <summary>
+        /// Whether a restore failed half way. It then runs no tick and saves nothing, until a load or a restore
+        /// succeeds.
+        /// </summary>
+        public bool IsTorn => Info.torn != 0;
 
         /// <summary>Saves it, and gives the file's bytes. Inside a step, use <see cref="RequestSave"/>.</summary>
         /// <param name="note">Anything that a load menu should show, such as a screenshot.</param>
@@ -37,14 +44,39 @@ namespace Keel
         /// <summary>
         /// Saves it at once, or inside a step when the tick has ended, and hands over the file's bytes.
         /// </summary>
-        public void RequestSave(Action<byte[]> saved, ReadOnlySpan<byte> note = default, int? snapshot = null) =>
-            Order(new FileOrder(Calls.NotNull(saved, nameof(saved)), null), note, snapshot);
+        public void RequestSave(Action<byte[]> saved, ReadOnlySpan<byte> note = default, int? snapshot = null)
+        {
+            Calls.NotNull(saved, nameof(saved));
+            if (Runtime.IsRepeating)
+            {
+                return;
+            }
+            fixed (byte* bytes = note)
+            {
+                Receive(saved, KEEL_STEP_SAVED, snapshot is int slot
+                    ? keel_world_save_snapshot(Handle, Calls.Count(slot, nameof(snapshot)), bytes, (nuint)note.Length)
+                    : keel_world_save(Handle, bytes, (nuint)note.Length));
+            }
+        }
 
         /// <summary>
         /// Saves it to a file, whole or not at all: after a crash there is the old file or the new one.
         /// </summary>
-        public void SaveFile(string path, ReadOnlySpan<byte> note = default, int? snapshot = null) =>
-            Order(new FileOrder(null, Calls.NotNull(path, nameof(path))), note, snapshot);
+        public void SaveFile(string path, ReadOnlySpan<byte> note = default, int? snapshot = null)
+        {
+            using var text = new Utf8(path, nameof(path));
+            uint slot = Calls.Count(snapshot ?? 0, nameof(snapshot));
+            if (Runtime.IsRepeating)
+            {
+                return;
+            }
+            fixed (byte* bytes = note)
+            {
+                Runtime.Await(
+                    keel_world_save_path(Handle, text.Bytes, text.Length, slot, bytes, (nuint)note.Length),
+                    KEEL_STEP_SAVED);
+            }
+        }
 
         /// <summary>Loads a save. If that fails, the world is as it was.</summary>
         /// <param name="file">The save.</param>
@@ -56,30 +88,35 @@ namespace Keel
         /// <summary>Loads a save from a file.</summary>
         public void LoadFile(string path, bool acceptLosses = false) => LoadFile(path, LoadFlags(false, acceptLosses));
 
-        /// <summary>What a save or a replay names that the world now lacks. Nothing changes.</summary>
-        public IReadOnlyList<string> GetLosses(ReadOnlySpan<byte> file)
-        {
-            fixed (byte* pinned = file)
-            {
-                byte* bytes = pinned;
-                nuint size = (nuint)file.Length;
-                return Calls.Lines(Calls.Text(
-                    (buffer, room, needed) => keel_world_list_losses(Handle, bytes, size, buffer, room, needed), this));
-            }
-        }
+        /// <summary>
+        /// What a save or a replay names that the world now lacks, or else whatever would stop its load. Nothing
+        /// changes.
+        /// </summary>
+        public IReadOnlyList<string> GetLosses(ReadOnlySpan<byte> file) => Compare(file, keel_world_list_losses);
+
+        /// <summary>
+        /// What the world has that a save or a replay lacks, such as provinces, columns and parts. A load leaves these
+        /// as a new game has them.
+        /// </summary>
+        public IReadOnlyList<string> GetAdditions(ReadOnlySpan<byte> file) => Compare(file, keel_world_list_additions);
+
+        /// <summary>
+        /// The mods that are new, gone, changed or moved since a save or a replay was made; none if the data gives the
+        /// same game. The file's header is enough.
+        /// </summary>
+        public IReadOnlyList<string> GetDataChanges(ReadOnlySpan<byte> file) =>
+            Compare(file, keel_world_list_data_changes);
 
         /// <summary>Keeps its state in memory, in place of what the slot (1 to 4,096) held.</summary>
         public void TakeSnapshot(int slot) =>
-            Runtime.Await(keel_world_snapshot(Handle, Calls.Count(slot, nameof(slot))), this, KEEL_STEP_SNAPSHOT_TAKEN);
+            Runtime.Await(keel_world_snapshot(Handle, Calls.Count(slot, nameof(slot))), KEEL_STEP_SNAPSHOT_TAKEN);
 
         /// <summary>Rolls it back to a snapshot, waiting commands included.</summary>
         public void RestoreSnapshot(int slot) =>
-            Runtime.Await(keel_world_restore(Handle, Calls.Count(slot, nameof(slot))), this, KEEL_STEP_RESTORED);
+            Runtime.Await(keel_world_restore(Handle, Calls.Count(slot, nameof(slot))), KEEL_STEP_RESTORED);
 
-        /// <summary>Notes that a file which was asked for will not come.</summary>
-        internal void HearFailure(uint notice) =>
-            _ = (notice == KEEL_STEP_SAVED && saveOrders.TryDequeue(out _))
-                || (notice == KEEL_STEP_RECORDED && replayOrders.TryDequeue(out _));
+        /// <summary>Notes that a request has failed, so that its file will not come.</summary>
+        internal void HearFailure(ulong request) => receivers.Remove(request);
 
         private static uint LoadFlags(bool isReplay, bool acceptLosses) =>
             (isReplay ? KEEL_LOAD_REPLAY : 0) | (acceptLosses ? KEEL_LOAD_ACCEPT_LOSSES : 0);
@@ -88,14 +125,14 @@ namespace Keel
         {
             fixed (byte* bytes = file)
             {
-                Runtime.Await(keel_world_load_bytes(Handle, bytes, (nuint)file.Length, flags), this, KEEL_STEP_LOADED);
+                Runtime.Await(keel_world_load_bytes(Handle, bytes, (nuint)file.Length, flags), KEEL_STEP_LOADED);
             }
         }
 
         private void LoadFile(string path, uint flags)
         {
             using var text = new Utf8(path, nameof(path));
-            Runtime.Await(keel_world_load_path(Handle, text.Bytes, text.Length, flags), this, KEEL_STEP_LOADED);
+            Runtime.Await(keel_world_load_path(Handle, text.Bytes, text.Length, flags), KEEL_STEP_LOADED);
         }
 
         private void RefuseInPass(string why)
@@ -106,43 +143,33 @@ namespace Keel
             }
         }
 
-        private void Order(FileOrder order, ReadOnlySpan<byte> note, int? snapshot)
+        private string[] Compare(ReadOnlySpan<byte> file, Comparison list)
         {
-            if (Runtime.IsRepeating)
+            fixed (byte* pinned = file)
             {
-                return;
+                byte* bytes = pinned;
+                nuint size = (nuint)file.Length;
+                return Calls.Lines(
+                    Calls.Text((buffer, room, needed) => list(Handle, bytes, size, buffer, room, needed), this));
             }
-            fixed (byte* bytes = note)
-            {
-                Check(snapshot is int slot
-                    ? keel_world_save_snapshot(Handle, Calls.Count(slot, nameof(snapshot)), bytes, (nuint)note.Length)
-                    : keel_world_save(Handle, bytes, (nuint)note.Length));
-            }
-            Await(order, saveOrders, KEEL_STEP_SAVED);
         }
 
-        private void Await(FileOrder order, Queue<FileOrder> orders, uint notice)
+        /// <summary>Checks a call that requested a file, and has the file's bytes go to the receiver.</summary>
+        private void Receive(Action<byte[]> receiver, uint notice, int status)
         {
-            order.IsAwaited = !Runtime.IsInPass;
-            orders.Enqueue(order);
-            Runtime.Await(KEEL_OK, this, notice);
-            if (order.Refusal is not null)
-            {
-                throw order.Refusal;
-            }
+            Check(status);
+            receivers[GameRuntime.LastRequest()] = receiver;
+            Runtime.Await(status, notice);
         }
 
         private void HearSaves(in KeelStep step)
         {
             switch (step.kind)
             {
-                case KEEL_STEP_SAVED when saveOrders.TryDequeue(out FileOrder? order):
-                    Deliver(order, step);
+                case KEEL_STEP_SAVED or KEEL_STEP_RECORDED when receivers.Remove(step.request, out var receiver):
+                    receiver(Runtime.ReadAttached(step).ToArray());
                     break;
-                case KEEL_STEP_RECORDED when replayOrders.TryDequeue(out FileOrder? order):
-                    Deliver(order, step);
-                    break;
-                case KEEL_STEP_RECORDED:
+                case KEEL_STEP_RECORDED when (step.flags & KEEL_STEP_FLAG_WRITTEN) == 0:
                     RecordingCutShort?.Invoke(Runtime.ReadAttached(step).ToArray());
                     break;
                 case KEEL_STEP_LOADED:
@@ -157,36 +184,6 @@ namespace Keel
                 default:
                     break;
             }
-        }
-
-        private void Deliver(FileOrder order, in KeelStep step)
-        {
-            if (order.Path is null)
-            {
-                order.Receiver?.Invoke(Runtime.ReadAttached(step).ToArray());
-                return;
-            }
-            using var path = new Utf8(order.Path, nameof(order));
-            int status = keel_step_store(Runtime.Handle, path.Bytes, path.Length);
-            if (status != KEEL_OK && order.IsAwaited)
-            {
-                order.Refusal = Calls.Refusal(status);
-                return;
-            }
-            Check(status);
-        }
-
-        private sealed class FileOrder
-        {
-            public FileOrder(Action<byte[]>? receiver, string? path) => (Receiver, Path) = (receiver, path);
-
-            public Action<byte[]>? Receiver { get; }
-
-            public string? Path { get; }
-
-            public bool IsAwaited { get; set; }
-
-            public Exception? Refusal { get; set; }
         }
     }
 }

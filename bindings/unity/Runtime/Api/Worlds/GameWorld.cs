@@ -74,8 +74,8 @@ namespace Keel
         }
 
         /// <summary>
-        /// Whether every tick is run, rewound and run again. If the hashes differ, a failure names the first differing
-        /// field.
+        /// Whether every tick is run, rewound and run again. A failure names the place if the hashes differ, the
+        /// world was written between ticks, or a subsystem saves state that it does not hash.
         /// </summary>
         public bool IsSelfTesting
         {
@@ -125,7 +125,8 @@ namespace Keel
 
         /// <summary>
         /// Takes a <see cref="Table"/>, a <see cref="ProvinceMap"/> or a <see cref="Population"/> under a name that
-        /// saves know it by. The part survives loads, and ends with the world.
+        /// saves know it by. The part survives loads, and ends with the world; but one that a tick or a command
+        /// adopts goes away when a load or a rollback returns to before it.
         /// </summary>
         public T Adopt<T>(string name, T part) where T : NativeObject
         {
@@ -145,10 +146,19 @@ namespace Keel
         {
             using var text = new Utf8(name, nameof(name));
             ulong handle;
-            part = !Found(keel_world_find_part(Handle, text.Bytes, text.Length, &handle)) ? null
-                : parts[handle] as T ?? throw new KeelException(
-                    KeelStatus.WrongType, $"the part `{name}` is a {parts[handle].GetType().Name}");
-            return part is not null;
+            if (!Found(keel_world_find_part(Handle, text.Bytes, text.Length, &handle)))
+            {
+                part = null;
+                return false;
+            }
+            if (!parts.TryGetValue(handle, out NativeObject? found))
+            {
+                // A tick adopted this table, and a load has made it anew.
+                parts[handle] = found = new Table(handle, this);
+            }
+            part = found as T
+                ?? throw new KeelException(KeelStatus.WrongType, $"the part `{name}` is a {found.GetType().Name}");
+            return true;
         }
 
         /// <summary>Its name.</summary>
@@ -157,7 +167,6 @@ namespace Keel
         /// <summary>Takes a step that is for no subsystem: a game mode's, or a notice.</summary>
         internal void Hear(in KeelStep step)
         {
-            Runtime.HearNotice(this, step.kind);
             switch (step.kind)
             {
                 case KEEL_STEP_TICK_ENDED:

@@ -1,3 +1,5 @@
+//! The subsystems that are running, in one world or among the globals.
+
 use super::{Registry, StartMode, Step, StepKind, Steps, SubsystemId};
 use crate::base::events::EventKind;
 use crate::base::names;
@@ -15,7 +17,7 @@ pub enum Status {
 
 /// A running subsystem.
 #[derive(Clone, Debug)]
-pub(crate) struct Instance {
+pub(super) struct Instance {
     pub id: SubsystemId,
     pub name: String,
     pub steps: Steps,
@@ -39,7 +41,7 @@ impl Instance {
 
 /// The subsystems of the runtime, or of one world.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Roster {
+pub(super) struct Roster {
     /// In start order. It changes only while no step is going round.
     pub running: Vec<Instance>,
     failed: Vec<SubsystemId>,

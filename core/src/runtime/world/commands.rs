@@ -1,13 +1,13 @@
 //! The commands that wait for their tick.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use foldhash::fast::FixedState;
 
-use super::packed::{read_packed, write_packed};
 use crate::base::Result;
 use crate::base::codec::{StateReader, StateWriter};
+use crate::save::{Stamp, read_commands, read_stamps, write_commands, write_stamps};
 use crate::{error, refuse};
 
 /// The most bytes in one command, or in one event's payload.
@@ -17,18 +17,8 @@ pub const MOST_COMMANDS: usize = 1 << 20;
 /// The most bytes that they hold together.
 pub const MOST_COMMAND_BYTES: usize = 1 << 28;
 
-/// When a command applies, and whose it is. Commands apply in the order of their stamps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Stamp {
-    /// The tick that it applies at the start of. When submitting, 0 asks for the next one.
-    pub tick: u64,
-    /// Who gave it, or 0 for the game itself.
-    pub player: u32,
-    /// Its place among that player's commands for that tick. When submitting, 0 asks for the next one.
-    pub sequence: u32,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Commands are ordered by their stamps, no two of which are equal.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Command {
     pub stamp: Stamp,
     pub kind: u32,
@@ -39,9 +29,8 @@ pub(crate) struct Command {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Commands {
-    /// Latest first while `sorted`, so that the due ones come off the end.
-    waiting: Vec<Command>,
-    sorted: bool,
+    /// The earliest is on top.
+    waiting: BinaryHeap<Reverse<Command>>,
     waiting_bytes: usize,
     /// The stamps of the next tick that have been applied, which stay taken until it ends.
     applied: Vec<Stamp>,
@@ -55,13 +44,6 @@ pub(crate) struct Commands {
 impl Commands {
     pub fn len(&self) -> usize {
         self.waiting.len()
-    }
-
-    fn waiting(&mut self) -> &[Command] {
-        if !std::mem::replace(&mut self.sorted, true) {
-            self.waiting.sort_unstable_by_key(|command| Reverse(command.stamp));
-        }
-        &self.waiting
     }
 
     pub fn push(&mut self, mut stamp: Stamp, kind: u32, bytes: &[u8]) -> Result<Stamp> {
@@ -82,17 +64,17 @@ impl Commands {
             refuse!(AlreadyExists, "player {player} already has a command with sequence {sequence} for tick {tick}");
         }
         let command = self.make(stamp, kind, bytes);
-        self.waiting.push(command);
+        self.waiting.push(Reverse(command));
         self.waiting_bytes += bytes.len();
-        self.sorted = false;
         Ok(stamp)
     }
 
     /// Makes the commands up to `tick` the batch.
     pub fn take_due(&mut self, tick: u64, early: bool) {
         self.clear_batch();
-        self.waiting();
-        while let Some(command) = self.waiting.pop_if(|command| command.stamp.tick <= tick) {
+        while self.waiting.peek().is_some_and(|first| first.0.stamp.tick <= tick)
+            && let Some(Reverse(command)) = self.waiting.pop()
+        {
             self.waiting_bytes -= command.bytes.len();
             self.applied.push(command.stamp);
             self.batch.push(Command { early, ..command });
@@ -118,7 +100,7 @@ impl Commands {
     }
 
     fn clear(&mut self) {
-        self.spare.extend(self.waiting.drain(..).map(|command| command.bytes));
+        self.spare.extend(self.waiting.drain().map(|command| command.0.bytes));
         self.waiting_bytes = 0;
         self.applied.clear();
         self.taken.clear();
@@ -126,8 +108,11 @@ impl Commands {
     }
 
     pub fn write(&mut self, out: &mut StateWriter<'_>) {
-        let waiting = self.waiting().iter().rev();
-        write_commands(out, waiting.map(|command| (command.stamp, command.kind, &*command.bytes)));
+        // Sorted in place, so that equal queues write equal bytes and a snapshot allocates nothing.
+        let mut waiting = std::mem::take(&mut self.waiting).into_vec();
+        waiting.sort_unstable_by_key(|command| command.0.stamp);
+        write_commands(out, waiting.iter().map(|Reverse(command)| (command.stamp, command.kind, &*command.bytes)));
+        self.waiting = waiting.into();
         out.group("applied", |out| write_stamps(out, self.applied.iter().copied()));
     }
 
@@ -167,34 +152,4 @@ pub(super) fn check_payload(what: &str, bytes: &[u8]) -> Result<()> {
         refuse!(LimitExceeded, "{what} has {} bytes, and the limit is {LONGEST_PAYLOAD}", bytes.len());
     }
     Ok(())
-}
-
-pub(crate) fn write_commands<'a>(
-    out: &mut StateWriter<'_>,
-    commands: impl ExactSizeIterator<Item = (Stamp, u32, &'a [u8])> + Clone,
-) {
-    write_stamps(out, commands.clone().map(|(stamp, ..)| stamp));
-    out.values_from("kind", commands.clone().map(|(_, kind, _)| kind));
-    write_packed(out, commands.map(|(.., bytes)| bytes));
-}
-
-pub(crate) fn read_commands(input: StateReader<'_>) -> Result<impl Iterator<Item = (Stamp, u32, &[u8])>> {
-    let stamps = read_stamps(input)?;
-    let kinds = input.exactly::<u32>("kind", stamps.len())?;
-    let payloads = read_packed(input, stamps.len())?;
-    Ok(stamps.zip(kinds.iter()).zip(payloads).map(|((stamp, kind), bytes)| (stamp, kind, bytes)))
-}
-
-fn write_stamps(out: &mut StateWriter<'_>, stamps: impl ExactSizeIterator<Item = Stamp> + Clone) {
-    out.values_from("tick", stamps.clone().map(|stamp| stamp.tick));
-    out.values_from("player", stamps.clone().map(|stamp| stamp.player));
-    out.values_from("sequence", stamps.map(|stamp| stamp.sequence));
-}
-
-fn read_stamps(input: StateReader<'_>) -> Result<impl ExactSizeIterator<Item = Stamp>> {
-    let ticks = input.values::<u64>("tick")?;
-    let players = input.exactly::<u32>("player", ticks.len())?;
-    let sequences = input.exactly::<u32>("sequence", ticks.len())?;
-    let fields = ticks.iter().zip(players.iter()).zip(sequences.iter());
-    Ok(fields.map(|((tick, player), sequence)| Stamp { tick, player, sequence }))
 }

@@ -2,28 +2,39 @@
 
 mod commands;
 mod events;
-mod packed;
-mod replicated;
+mod players;
 mod state;
+mod tick_parts;
+mod ticks;
 mod traffic;
 
 use std::sync::Arc;
 
-pub(crate) use commands::{Command, Commands, read_commands, write_commands};
-pub use commands::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_COMMANDS, Stamp};
+pub(super) use commands::Commands;
+pub use commands::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_COMMANDS};
 pub use events::{MOST_EVENT_BYTES, MOST_EVENTS, WorldEvent};
-pub use replicated::{Authority, LONGEST_STATE, MOST_PLAYERS, Replicated};
-pub(crate) use state::Extent;
-pub use state::TickHash;
-pub(crate) use traffic::Run;
+pub use players::{Authority, LONGEST_STATE, MOST_PLAYERS, Replicated};
+pub(super) use state::Extent;
+pub(super) use ticks::Run;
 
 use self::events::EventLog;
-use self::replicated::States;
+use self::players::States;
+use self::tick_parts::TickParts;
+use self::ticks::OpenTick;
+use self::traffic::Echoes;
+use super::modes::Mode;
+use super::replays::Tape;
+use super::requests::Request;
+use super::roster::Roster;
+use super::saving::Snapshots;
+use super::self_test::SelfTest;
+use super::subsystem::check_name;
+use super::{Phase, SubsystemId, WorldId};
 use crate::base::events::EventKind;
-use crate::base::{Random, Result, names};
+use crate::base::{Error, Random, Result, names};
 use crate::knowledge::Knowledge;
 use crate::refuse;
-use crate::subsystem::{Phase, Roster, SubsystemId, check_name};
+use crate::save::TickHash;
 use crate::table::{Part, Shared, Store};
 use crate::time::{Clock, ClockSettings};
 
@@ -66,6 +77,23 @@ impl Default for WorldOptions {
     }
 }
 
+/// What the runtime is doing with a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WorldStatus<'a> {
+    /// The name of the game mode that is running.
+    pub mode: Option<&'a str>,
+    /// Whether a replay is being recorded.
+    pub recording: bool,
+    /// Whether a replay is being played.
+    pub replaying: bool,
+    /// Whether it is to be destroyed at the next safe point.
+    pub ending: bool,
+    /// Whether a restore failed half way, so that it stands still until a load or a restore succeeds.
+    pub torn: bool,
+    /// The first tick at which the self-test or a replay found a desync since the last load.
+    pub first_desync: Option<u64>,
+}
+
 /// One simulation. Whatever needs the host's code to run is asked of the runtime that owns it.
 pub struct World {
     name: String,
@@ -75,40 +103,48 @@ pub struct World {
     store: Store,
     /// Each part that a subsystem's `Initialize` adopted, and that subsystem.
     adopters: Vec<(String, SubsystemId)>,
-    /// Whether ticks are hashed as in version 1 of the replays, which is only while one of those plays.
-    pub(crate) hashes_as_version_1: bool,
+    tick_parts: TickParts,
     hash: TickHash,
     /// The hashes that the last hash was made of.
     section_hashes: Vec<u64>,
     interface: EventLog,
-    /// The commands that the first run of a self-tested tick submitted.
-    echoes: Vec<Command>,
+    echoes: Echoes,
     /// Whether it gets phases and time.
     pub active: bool,
-    /// Whether every tick is run, rewound and run again, and the two hashes compared.
-    pub self_test: bool,
-    pub(crate) tick_phase: Phase,
-    pub(crate) client: bool,
-    pub(crate) hash_interval: u32,
-    pub(crate) roster: Roster,
+    tick_phase: Phase,
+    pub(super) id: WorldId,
+    pub(super) client: bool,
+    pub(super) hash_interval: u32,
+    pub(super) roster: Roster,
     /// The subsystem whose `Initialize` is running.
-    pub(crate) initializing: SubsystemId,
+    pub(super) initializing: SubsystemId,
     /// The subsystems that commands and ticks have asked for, which start when the tick ends.
-    pub(crate) starting: Vec<String>,
-    pub(crate) commands: Commands,
+    pub(super) starting: Vec<String>,
+    pub(super) commands: Commands,
     /// The events that subscribers have yet to hear.
-    pub(crate) unheard: EventLog,
+    pub(super) unheard: EventLog,
     /// The kinds that any registered subsystem subscribes to, sorted.
-    pub(crate) subscribed: Vec<EventKind>,
-    pub(crate) states: States,
+    pub(super) subscribed: Vec<EventKind>,
+    pub(super) states: States,
     /// The tick whose commands or steps are running.
-    pub(crate) tick_under_way: Option<u64>,
-    pub(crate) run: Run,
-    pub(crate) replaying: bool,
+    pub(super) under_way: Option<OpenTick>,
+    pub(super) run: Run,
+    /// The changes to subsystems that commands asked for in a pause, each with the tick that it waits for.
+    pub(super) held: Vec<(u64, Request)>,
+    pub(super) mode: Option<Mode>,
+    pub(super) snapshots: Snapshots,
+    pub(super) tape: Tape,
+    /// Present while the self-test is on.
+    pub(super) self_test: Option<SelfTest>,
+    pub(super) first_desync: Option<u64>,
+    /// Why a restore failed half way.
+    pub(super) torn: Option<Error>,
+    /// It is to be destroyed at the next safe point.
+    pub(super) ending: bool,
 }
 
 impl World {
-    pub(crate) fn new(options: WorldOptions) -> Result<Self> {
+    pub(super) fn new(id: WorldId, options: WorldOptions) -> Result<Self> {
         check_name("a world", &options.name)?;
         if !matches!(options.tick_phase, Phase::OnUpdate | Phase::OnFixed) {
             refuse!(InvalidArgument, "ticks run in OnUpdate or OnFixed, and not in {:?}", options.tick_phase);
@@ -128,13 +164,13 @@ impl World {
             clock,
             random: Random::new(options.seed),
             adopters: Vec::new(),
-            hashes_as_version_1: false,
+            tick_parts: TickParts::default(),
             hash: TickHash::default(),
             section_hashes: Vec::new(),
             interface: EventLog::new(options.event_capacity),
-            echoes: Vec::new(),
+            echoes: Echoes::default(),
             active: options.active,
-            self_test: false,
+            id,
             tick_phase: options.tick_phase,
             client: options.client,
             hash_interval: options.hash_interval,
@@ -145,9 +181,16 @@ impl World {
             unheard: EventLog::new(MOST_EVENTS),
             subscribed: Vec::new(),
             states: States::default(),
-            tick_under_way: None,
+            under_way: None,
             run: Run::Only,
-            replaying: false,
+            held: Vec::new(),
+            mode: None,
+            snapshots: Snapshots::default(),
+            tape: Tape::Off,
+            self_test: None,
+            first_desync: None,
+            torn: None,
+            ending: false,
         })
     }
 
@@ -176,7 +219,18 @@ impl World {
         self.hash
     }
 
-    /// Makes a part save, hash and roll back with this world, and end with it.
+    /// Whether the self-test is on.
+    pub fn is_self_testing(&self) -> bool {
+        self.self_test.is_some()
+    }
+
+    /// Turns the self-test on or off. It runs every tick twice, and reports whatever would be a desync between peers.
+    pub fn set_self_test(&mut self, on: bool) {
+        self.self_test = on.then(|| self.self_test.take().unwrap_or_default());
+    }
+
+    /// Makes a part save, hash and roll back with this world, and end with it. One that a tick or a command
+    /// adopts also leaves when a load or a rollback returns to before it.
     pub fn adopt<T: Part>(&mut self, name: &str, part: &Shared<T>) -> Result<()> {
         check_name("a part", name)?;
         self.store.adopt(name, part).map_err(|cause| cause.within(format_args!("the world `{}`", self.name)))?;
@@ -186,6 +240,7 @@ impl World {
             queue.take_dropped();
         });
         self.adopters.extend((self.initializing != SubsystemId::NONE).then(|| (name.into(), self.initializing)));
+        self.tick_parts.adopted(&self.store, name, self.under_way.is_some() && self.initializing == SubsystemId::NONE);
         Ok(())
     }
 
@@ -200,8 +255,8 @@ impl World {
     }
 
     /// Lets views see the world again after a tick or a load, unless a tick is still under way.
-    pub(crate) fn settle(&self) {
-        if self.tick_under_way.is_none() {
+    pub(super) fn settle(&self) {
+        if self.under_way.is_none() {
             self.store.settle(self.clock.read().tick());
         }
     }
@@ -233,13 +288,39 @@ impl World {
         self.states.set(player, bytes, authority, revision)
     }
 
-    pub(crate) fn begin_frame(&self) {
+    pub(super) fn status(&self) -> WorldStatus<'_> {
+        WorldStatus {
+            mode: self.mode.as_ref().map(|mode| &*mode.name),
+            recording: matches!(self.tape, Tape::Recording(_)),
+            replaying: self.is_replaying(),
+            ending: self.ending,
+            torn: self.torn.is_some(),
+            first_desync: self.first_desync,
+        }
+    }
+
+    pub(super) fn is_replaying(&self) -> bool {
+        matches!(self.tape, Tape::Playing(..))
+    }
+
+    /// Refuses a torn world.
+    pub(super) fn check_whole(&self) -> Result<()> {
+        let stopped = format_args!("the world `{}` is stopped until a load or a restore succeeds", self.name);
+        self.torn.clone().map_or(Ok(()), |cause| Err(cause.within(stopped)))
+    }
+
+    pub(super) fn begin_frame(&self) {
         self.store.read().iter().for_each(|(_, part)| part.begin_frame());
     }
 
     /// Ends the parts that a subsystem adopted as it started, so that it can start again.
-    pub(crate) fn end_parts_of(&mut self, adopter: SubsystemId) {
+    pub(super) fn end_parts_of(&mut self, adopter: SubsystemId) {
         self.adopters.extract_if(.., |part| part.1 == adopter).for_each(|(name, _)| self.store.release(&name));
+    }
+
+    /// Ends the parts that a load or a restore has set aside, unless a snapshot holds them.
+    pub(super) fn end_unneeded_parts(&mut self) {
+        self.tick_parts.end_unneeded(&self.store, self.snapshots.states());
     }
 
     fn adopter(&self, name: &str) -> SubsystemId {

@@ -1,10 +1,10 @@
 //! A world's events, on their way to subscribers and to the interface.
 
-use super::packed::{read_packed, write_packed};
 use crate::base::Result;
 use crate::base::codec::{StateReader, StateWriter};
 use crate::base::events::{Event, EventKind};
 use crate::refuse;
+use crate::save::{read_packed, write_packed};
 
 /// The most events that subscribers hear in one tick, and the most that can wait for the interface.
 pub const MOST_EVENTS: usize = 1 << 20;
@@ -12,7 +12,7 @@ pub const MOST_EVENTS: usize = 1 << 20;
 pub const MOST_EVENT_BYTES: usize = 1 << 28;
 
 impl EventKind {
-    /// A save was made.
+    /// A save was written, or read by a host that keeps files itself.
     pub const GAME_SAVED: Self = Self(0x120);
     /// A save or the start of a replay was loaded. `after` counts the accepted losses.
     pub const GAME_LOADED: Self = Self(0x121);

@@ -1,20 +1,20 @@
 //! Commands coming into a world, and events going out.
 
+use std::collections::{HashMap, VecDeque};
+
+use foldhash::fast::FixedState;
+
 use super::commands::check_payload;
 use super::events::EventLog;
-use super::{Command, Stamp, World, WorldEvent};
+use super::{Run, World, WorldEvent};
 use crate::base::Result;
 use crate::base::events::{Event, EventKind, EventQueue};
 use crate::refuse;
+use crate::save::Stamp;
 
-/// Which run of a tick is under way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Run {
-    /// The self-test is off.
-    Only,
-    First,
-    Second,
-}
+/// The stamps of the commands that the first run of a self-tested tick submitted, by tick, player, kind and bytes.
+/// A rewind keeps the waiting commands, so the second run must not add them again.
+pub(super) type Echoes = HashMap<(u64, u32, u32, Vec<u8>), VecDeque<Stamp>, FixedState>;
 
 impl World {
     /// Queues a command, and returns its stamp with the zeros filled in. `kind` is the game's own number.
@@ -28,23 +28,17 @@ impl World {
             tick if tick < next => refuse!(InvalidArgument, "a command for tick {tick} is late: the next is {next}"),
             _ => {}
         }
-        if self.replaying && self.tick_under_way.is_none() {
+        if self.is_replaying() && self.under_way.is_none() {
             refuse!(WrongState, "the world `{}` is playing a replay, which supplies the commands", self.name);
         }
-        // A rewind keeps the waiting commands, so the second run must not add its own again.
-        let is_echo = |first: &Command| {
-            (first.stamp.tick, first.stamp.player, first.kind, &*first.bytes) == (stamp.tick, stamp.player, kind, bytes)
-        };
-        if self.run == Run::Second
-            && let Some(index) = self.echoes.iter().position(is_echo)
-        {
-            return Ok(self.echoes.remove(index).stamp);
+        if self.run == Run::Only {
+            return self.commands.push(stamp, kind, bytes);
         }
-        let stamp = self.commands.push(stamp, kind, bytes)?;
-        if self.run == Run::First {
-            self.echoes.push(Command { stamp, kind, early: false, bytes: bytes.into() });
+        let echoes = self.echoes.entry((stamp.tick, stamp.player, kind, bytes.into())).or_default();
+        if self.run == Run::Second {
+            return echoes.pop_front().map_or_else(|| self.commands.push(stamp, kind, bytes), Ok);
         }
-        Ok(stamp)
+        self.commands.push(stamp, kind, bytes).inspect(|&stamp| echoes.push_back(stamp))
     }
 
     /// How many commands wait.
@@ -95,7 +89,7 @@ impl World {
 
     /// Within a tick, when the parts' events are taken decides their order, so the interface must have no say in it.
     fn collect_between_ticks(&mut self) {
-        if self.tick_under_way.is_none() {
+        if self.under_way.is_none() {
             self.collect_events();
         }
     }
@@ -104,7 +98,7 @@ impl World {
     pub(crate) fn collect_events(&mut self) {
         let Ok(mut clock) = self.clock.write() else { return };
         let mut outlets = Outlets {
-            tick: self.tick_under_way.unwrap_or(clock.tick()),
+            tick: self.under_way.map_or(clock.tick(), |open| open.tick),
             interface: (self.run != Run::Second).then_some(&mut self.interface),
             unheard: &mut self.unheard,
             subscribed: &self.subscribed,
@@ -119,17 +113,6 @@ impl World {
                 }
             });
         }
-    }
-
-    pub(crate) fn set_run(&mut self, run: Run) {
-        if run != Run::Second {
-            self.echoes.clear();
-        }
-        self.run = run;
-    }
-
-    fn now(&self) -> u64 {
-        self.tick_under_way.unwrap_or_else(|| self.clock.read().tick())
     }
 
     fn outlets(&mut self, tick: u64) -> Outlets<'_> {

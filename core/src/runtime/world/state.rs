@@ -1,22 +1,15 @@
 //! A world as bytes, and as a hash.
 
 use super::events::{EventLog, MOST_EVENTS};
-use super::replicated::States;
+use super::players::States;
 use super::{Commands, World};
 use crate::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use crate::base::hash::{Hasher, hash_bytes};
 use crate::base::{Random, Result, names};
-use crate::subsystem::StepKind;
+use crate::runtime::StepKind;
+use crate::runtime::replays::Tape;
+use crate::save::TickHash;
 use crate::{error, refuse};
-
-/// A world's hash at the end of a tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TickHash {
-    /// The tick.
-    pub tick: u64,
-    /// The hash.
-    pub hash: u64,
-}
 
 /// How much of a world is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,9 +25,10 @@ pub(crate) enum Extent {
 impl World {
     /// Writes the world, with the bytes that its subsystems gave last. What is hashed comes first, since a
     /// diff reports the first difference and the rest may differ between peers that agree.
-    pub(crate) fn write(&mut self, bytes: &mut Vec<u8>, extent: Extent) {
-        bytes.clear();
-        self.write_to(&mut StateWriter::to_bytes(bytes), extent);
+    pub(crate) fn write(&mut self, extent: Extent) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut StateWriter::to_bytes(&mut bytes), extent);
+        bytes
     }
 
     /// Writes what a load needs, at the cost of what has changed since the last snapshot.
@@ -65,6 +59,7 @@ impl World {
         out.texts("part_kinds", parts.iter().map(|(_, part)| part.kind()));
         let name_of = |id| self.roster.running.iter().find(|system| system.id == id).map_or("", |system| &system.name);
         out.names("part_adopters", parts.iter().map(|(name, _)| name_of(self.adopter(name))));
+        self.tick_parts.write(out, parts.iter().map(|(name, _)| name));
         out.group("events", |out| self.unheard.write(out));
         out.group("commands", |out| self.commands.write(out));
         out.group("players", |out| self.states.write(out));
@@ -90,11 +85,21 @@ impl World {
             let (Some((kind, adopter)), true) = (kinds.next(), seen.insert(names::fold(field.name))) else {
                 refuse!(Corrupt, "the saved part `{}` has no kind, or is there twice", field.name);
             };
-            if self.store.read().get(field.name).is_none_or(|part| part.kind() != kind) && !will_start(adopter) {
+            let present = self.store.read().get(field.name).map(|part| part.kind());
+            let will_come =
+                will_start(adopter) || (present.is_none() && self.tick_parts.can_supply(input, field.name, kind));
+            if present != Some(kind) && !will_come {
                 losses.missing(kind, field.name);
             }
         }
         self.store.try_load(saved_parts(input)?, losses)?;
+        for (name, part) in self.store.read().iter() {
+            // These are not new: they go away, unless the state has them.
+            let adopter = self.roster.running.iter().find(|system| system.id == self.adopter(name));
+            if self.tick_parts.contains(name) || adopter.is_some_and(|system| system.on_demand) {
+                losses.1.retain(|added| *added != format!("{} `{name}`", part.kind()));
+            }
+        }
         let subsystems = input.group("subsystems")?;
         subsystems.fields().try_for_each(|field| field?.values::<u8>().map(drop))?;
         input.texts("starting").map(drop)?;
@@ -104,9 +109,15 @@ impl World {
         read_hash(input).map(drop)
     }
 
+    /// Supplies the parts that ticks had adopted in a state, where the world lacks them. Returns whether it did.
+    pub(crate) fn bring_back_parts(&mut self, input: StateReader<'_>) -> Result<bool> {
+        self.tick_parts.bring_back(&self.store, input)
+    }
+
     /// Becomes a state that it wrote itself or has tried.
     pub(crate) fn read(&mut self, input: StateReader<'_>, keep_commands: bool) -> Result<()> {
         self.collect_events();
+        self.tick_parts.set_aside(&self.store, input)?;
         self.store.load(saved_parts(input)?, input.is_snapshot())?;
         self.clock.write()?.read_state(input.group("clock")?, &mut Losses::default())?;
         self.random = read_random(input)?;
@@ -132,9 +143,10 @@ impl World {
 
     /// Hashes each section, and then the list of those hashes.
     pub(crate) fn take_hash(&mut self, tick: u64) -> u64 {
+        let as_version_1 = matches!(&self.tape, Tape::Playing(replay, _) if replay.version == 1);
         let section = |write: &dyn Fn(&mut StateWriter<'_>)| {
             let mut hasher = Hasher::new();
-            match self.hashes_as_version_1 {
+            match as_version_1 {
                 true => write(&mut StateWriter::to_version_1_hash(&mut hasher)),
                 false => write(&mut StateWriter::to_hash(&mut hasher)),
             }
@@ -169,7 +181,9 @@ impl World {
 }
 
 /// The name, kind and state of each saved part.
-fn saved_parts(input: StateReader<'_>) -> Result<impl Iterator<Item = Result<(&str, &str, StateReader<'_>)>>> {
+pub(super) fn saved_parts(
+    input: StateReader<'_>,
+) -> Result<impl Iterator<Item = Result<(&str, &str, StateReader<'_>)>>> {
     let parts = input.group("parts")?.fields().zip(input.texts("part_kinds")?);
     Ok(parts.map(|(field, kind)| field.and_then(|field| Ok((field.name, kind, field.group()?)))))
 }

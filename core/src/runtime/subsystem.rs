@@ -1,14 +1,6 @@
-//! What subsystems declare, and the order that follows from it.
+//! What a subsystem declares.
 
-mod registry;
-mod roster;
-mod steps;
-
-pub use registry::{MOST_SUBSYSTEMS, Registry, Subsystem};
-pub use roster::Status;
-pub(crate) use roster::{Instance, Roster};
-pub use steps::{Phase, Step, StepKind, Steps, WorldId};
-
+use super::Steps;
 use crate::base::Result;
 use crate::base::events::EventKind;
 use crate::refuse;
@@ -67,7 +59,7 @@ pub struct SubsystemOptions {
 }
 
 /// Refuses a name that is empty, too long or not on one line.
-pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
+pub(super) fn check_name(what: &str, name: &str) -> Result<()> {
     if name.len() > LONGEST_NAME {
         refuse!(LimitExceeded, "the name of {what} has {} bytes, and the limit is {LONGEST_NAME}", name.len());
     }

@@ -1,3 +1,5 @@
+//! The steps that the host pulls.
+
 use super::SubsystemId;
 use crate::base::{ErrorKind, Result};
 use crate::refuse;
@@ -9,6 +11,19 @@ pub struct WorldId(pub u32);
 
 impl WorldId {
     /// No world: where the global subsystems live.
+    pub const NONE: Self = Self(0);
+
+    pub(super) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// A request's number in one runtime. Numbers count from 1 and are never reused.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RequestId(pub u64);
+
+impl RequestId {
+    /// No request: the step belongs to a tick or a phase.
     pub const NONE: Self = Self(0);
 }
 
@@ -47,10 +62,12 @@ pub struct Step {
     pub early: bool,
     /// The self-test is running this tick again, so sounds and the like should be left out.
     pub repeat: bool,
+    /// The request that it serves.
+    pub request: RequestId,
 }
 
 impl Step {
-    pub(crate) fn new(kind: StepKind, world: WorldId) -> Self {
+    pub(super) fn new(kind: StepKind, world: WorldId) -> Self {
         Self {
             kind,
             subsystem: SubsystemId::NONE,
@@ -68,6 +85,7 @@ impl Step {
             error: None,
             early: false,
             repeat: false,
+            request: RequestId::NONE,
         }
     }
 }
@@ -132,7 +150,7 @@ pub enum StepKind {
     Loaded = 67,
     /// A snapshot was taken.
     SnapshotTaken = 68,
-    /// A snapshot was restored.
+    /// A snapshot was restored, or with slot 0, the self-test has rewound a tick.
     Restored = 69,
     /// A recording ended, and the replay is attached.
     Recorded = 70,
@@ -146,6 +164,11 @@ impl StepKind {
     /// Whether the step only tells the host something.
     pub fn is_notice(self) -> bool {
         self as u32 >= Self::Failed as u32
+    }
+
+    /// Whether a save or a replay is attached.
+    pub fn has_file(self) -> bool {
+        matches!(self, Self::Saved | Self::Recorded)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::packed::{read_packed, write_packed};
 use crate::base::codec::{StateReader, StateWriter};
 use crate::base::{Error, Result};
+use crate::save::{read_packed, write_packed};
 use crate::{error, refuse};
 
 /// The most players in one world.

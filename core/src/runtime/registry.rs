@@ -1,7 +1,10 @@
+//! The registered subsystems, and the order that follows from their dependencies.
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use super::{Scope, StartMode, SubsystemId, SubsystemOptions, check_name};
+use super::subsystem::check_name;
+use super::{Scope, StartMode, SubsystemId, SubsystemOptions};
 use crate::base::events::EventKind;
 use crate::base::{Error, Result, names};
 use crate::{error, refuse};
@@ -15,11 +18,11 @@ pub struct Subsystem {
     /// What was declared.
     pub options: SubsystemOptions,
     /// The dependencies, once they are resolved.
-    pub(crate) needs: Vec<SubsystemId>,
+    pub(super) needs: Vec<SubsystemId>,
     /// Its place in the start order, once there is one.
-    pub(crate) rank: usize,
+    pub(super) rank: usize,
     /// It is to be removed at the next safe point.
-    pub(crate) leaving: bool,
+    pub(super) leaving: bool,
 }
 
 /// The subsystems of one runtime, and the order that they start in.
@@ -62,7 +65,7 @@ impl Registry {
     }
 
     /// The subsystem of that name, if a world can run it.
-    pub(crate) fn startable(&self, name: &str) -> Option<SubsystemId> {
+    pub(super) fn startable(&self, name: &str) -> Option<SubsystemId> {
         self.id_of(name).filter(|id| {
             let options = &self.entries[id].options;
             options.scope == Scope::World && options.start != StartMode::Disabled
@@ -70,18 +73,18 @@ impl Registry {
     }
 
     /// The kinds of event that any subsystem subscribes to, sorted.
-    pub(crate) fn subscriptions(&self) -> Vec<EventKind> {
+    pub(super) fn subscriptions(&self) -> Vec<EventKind> {
         let enabled = self.entries.values().filter(|subsystem| subsystem.options.start != StartMode::Disabled);
         let kinds: BTreeSet<_> = enabled.flat_map(|subsystem| &subsystem.options.events).copied().collect();
         kinds.into_iter().collect()
     }
 
-    pub(crate) fn name(&self, id: SubsystemId) -> &str {
+    pub(super) fn name(&self, id: SubsystemId) -> &str {
         self.entries.get(&id).map_or("", |subsystem| &subsystem.options.name)
     }
 
     /// Registers a subsystem. With `resolve`, its dependencies must be there already.
-    pub(crate) fn add(&mut self, mut options: SubsystemOptions, resolve: bool) -> Result<SubsystemId> {
+    pub(super) fn add(&mut self, mut options: SubsystemOptions, resolve: bool) -> Result<SubsystemId> {
         self.check(&options)?;
         options.events.sort_unstable();
         let id = self.insert(options);
@@ -94,7 +97,7 @@ impl Registry {
     }
 
     /// Marks a subsystem as leaving, unless one that stays needs it.
-    pub(crate) fn release(&mut self, id: SubsystemId) -> Result<()> {
+    pub(super) fn release(&mut self, id: SubsystemId) -> Result<()> {
         let Subsystem { options: SubsystemOptions { name, .. }, leaving, .. } = self.get(id)?;
         if id == SubsystemId::WORLD_MANAGER {
             refuse!(InvalidArgument, "`{name}` is built in and cannot be removed");
@@ -115,14 +118,14 @@ impl Registry {
         Ok(())
     }
 
-    pub(crate) fn forget(&mut self, id: SubsystemId) {
+    pub(super) fn forget(&mut self, id: SubsystemId) {
         self.entries.remove(&id);
         self.ids.retain(|_, other| *other != id);
         self.order.retain(|&other| other != id);
     }
 
     /// Links the dependencies and fixes the order. A refusal changes nothing.
-    pub(crate) fn resolve(&mut self) -> Result<()> {
+    pub(super) fn resolve(&mut self) -> Result<()> {
         let needs = self.entries.iter().map(|(&id, subsystem)| Ok((id, self.link(subsystem)?)));
         let mut needs = needs.collect::<Result<BTreeMap<_, _>>>()?;
         self.order = self.sort(&needs)?;
@@ -135,7 +138,7 @@ impl Registry {
     }
 
     /// These subsystems and all that they need, in start order.
-    pub(crate) fn with_needs(&self, wanted: impl Iterator<Item = SubsystemId>) -> Vec<SubsystemId> {
+    pub(super) fn with_needs(&self, wanted: impl Iterator<Item = SubsystemId>) -> Vec<SubsystemId> {
         let mut found = BTreeMap::new();
         let mut unvisited: Vec<_> = wanted.collect();
         while let Some(id) = unvisited.pop() {
@@ -149,7 +152,7 @@ impl Registry {
     }
 
     /// The subsystems of a scope that start by themselves.
-    pub(crate) fn automatic(&self, scope: Scope) -> impl Iterator<Item = SubsystemId> {
+    pub(super) fn automatic(&self, scope: Scope) -> impl Iterator<Item = SubsystemId> {
         let starts = move |options: &SubsystemOptions| options.scope == scope && options.start == StartMode::Automatic;
         self.entries.iter().filter(move |(_, subsystem)| starts(&subsystem.options)).map(|(&id, _)| id)
     }

@@ -1,0 +1,244 @@
+//! Making a world become a state: that of a file, of a snapshot, or of the self-test's rewind.
+//!
+//! Each starts the subsystems that the state had running, stops those that it had not, swaps the state in and gives
+//! the `Load` steps. A file is also checked first, and has a backup to go back to. A world that is left half way is
+//! *torn*, and stands still until a load or a restore succeeds.
+
+use std::collections::BTreeSet;
+
+use super::coroutine::Context;
+use super::replays::{self, Tape};
+use super::roster::Instance;
+use super::state::State;
+use super::world::{Commands, World};
+use super::{Registry, Step, StepKind, SubsystemId, WorldId, lifecycle, modes, saving, self_test};
+use crate::base::codec::{Losses, Snapshot, StateReader};
+use crate::base::events::EventKind;
+use crate::base::{Error, Result, names};
+use crate::refuse;
+use crate::save::{FileKind, Mark, Replay, SaveFile};
+
+/// How many losses a refusal spells out.
+const LISTED_LOSSES: usize = 20;
+
+/// A file whose checksums hold, ready to be loaded.
+#[derive(Debug, PartialEq)]
+pub(super) struct Load {
+    state: Vec<u8>,
+    pacing: Vec<u8>,
+    replay: Option<Replay>,
+    /// The beings that are gone.
+    losses: Losses,
+    accept_losses: bool,
+}
+
+impl Load {
+    pub fn new(world: &World, file: &SaveFile<'_>, accept_losses: bool) -> Result<Self> {
+        let (header, knowledge) = (&file.header, world.knowledge().map(|known| &**known));
+        let (calendar, mut losses) = (world.clock().read().calendar().clone(), Losses::default());
+        let state = file.state_for(knowledge, &calendar, &mut losses)?;
+        if StateReader::new(&state).group("clock")?.value::<u64>("tick")? != header.tick {
+            refuse!(Corrupt, "the {}'s header and clock disagree", header.kind.name());
+        }
+        let replay = (header.kind == FileKind::Replay).then(|| file.replay()).transpose()?;
+        if let Some(replay) = &replay {
+            let last_tick = header.tick.saturating_add(replay.end().ticks as u64);
+            Commands::default().read(StateReader::new(&replay.waiting), last_tick)?;
+        }
+        Ok(Self { state, pacing: header.pacing.clone(), replay, losses, accept_losses })
+    }
+
+    /// Tries the file on copies of the world's parts. Once the subsystems that it needs have been `started`, one that
+    /// is not running is a loss too.
+    pub fn check(&self, world: &World, registry: &Registry, started: bool) -> Result<Losses> {
+        let (state, mut losses) = (StateReader::new(&self.state), self.losses.clone());
+        world.clock().read().clone().read_pacing(StateReader::new(&self.pacing))?;
+        let will_start =
+            |name: &str| !started && registry.startable(name).is_some() && world.roster.named(name).is_none();
+        world.try_state(state, &mut losses, will_start)?;
+        for (name, has_state) in saved_subsystems(state)? {
+            let registered = registry.startable(name).and_then(|id| registry.get(id).ok());
+            let fits = registered.is_some_and(|found| !has_state || found.options.steps.has(StepKind::Save));
+            if !fits || (started && world.roster.named(name).is_none()) {
+                losses.missing("subsystem", name);
+            }
+        }
+        for system in world.roster.wanting(StepKind::Save).filter(|system| !system.on_demand) {
+            if !saved_subsystems(state)?.any(|(name, _)| names::same(name, &system.name)) {
+                losses.added("subsystem", &system.name);
+            }
+        }
+        let mut seen = BTreeSet::new();
+        losses.0.retain(|loss| seen.insert(loss.clone()));
+        if !losses.0.is_empty() && !self.accept_losses {
+            let (listed, rest) = losses.0.split_at(losses.0.len().min(LISTED_LOSSES));
+            let rest = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            refuse!(MissingContent, "the file names what the game no longer has: {}{rest}", listed.join(", "));
+        }
+        Ok(losses)
+    }
+
+    /// Refuses a file that does not fit, unless a subsystem may yet start and adopt the parts that seem to be missing.
+    pub fn check_early(&self, state: &State, id: WorldId) -> Result<()> {
+        use StepKind::{Deinitialize, Failed, Initialize, Load, Save};
+        let (world, step) = (&state.worlds[id], state.current.as_ref().map(|current| current.step.kind));
+        let settled = state.requests.is_empty()
+            && (step.is_none() || world.starting.is_empty())
+            && !matches!(step, Some(Initialize | Deinitialize | Save | Load | Failed))
+            && to_start(state, id, StateReader::new(&self.state))?.is_empty();
+        if settled { self.check(world, &state.registry, false).map(drop) } else { Ok(()) }
+    }
+}
+
+/// Loads a save, or the start of a replay.
+pub(super) async fn load(cx: &mut Context, id: WorldId, load: Load) -> Result<()> {
+    let entered = enter_file_or_go_back(cx, id, &load).await;
+    drop(load.state);
+    let world = &mut cx.worlds[id];
+    world.end_unneeded_parts();
+    world.settle();
+    let losses = entered?;
+
+    (world.first_desync, world.torn) = (None, None);
+    if load.replay.is_none() {
+        world.clock().write()?.read_pacing(StateReader::new(&load.pacing))?;
+    }
+    let tape = load.replay.map_or(Tape::Off, |replay| Tape::Playing(Box::new(replay), Mark::default()));
+    let old_tape = replays::replace(world, tape);
+    world.announce(EventKind::GAME_LOADED, 0, losses.0.len() as i64);
+    replays::hand_over(cx, id, &old_tape, String::new()).await;
+    modes::reconcile_players(cx, id).await;
+    cx.attached.extend_from_slice(losses.lines().as_bytes());
+    cx.notify(StepKind::Loaded, id, 0).await;
+    go_on(cx, id).await;
+    Ok(())
+}
+
+/// Rolls a world back to a snapshot.
+pub(super) async fn restore(cx: &mut Context, id: WorldId, number: u32) -> Result<()> {
+    let world = &mut cx.worlds[id];
+    let mark = world.snapshots.taken(number)?.mark;
+    if mark.is_none() && world.tape.mark().is_some() {
+        replays::end(cx, id, String::new()).await;
+    }
+    replays::note_waiting_commands(&mut cx.worlds[id]);
+    let state = std::mem::take(&mut cx.worlds[id].snapshots.taken(number)?.state);
+    let entered = enter(cx, id, state.reader(), false).await;
+    let world = &mut cx.worlds[id];
+    world.snapshots.taken(number)?.state = state;
+    world.end_unneeded_parts();
+    world.settle();
+    entered.map_err(|cause| cause.within("the restore is incomplete, so the world is stopped"))?;
+
+    mark.into_iter().for_each(|mark| replays::wind(world, mark));
+    world.announce(EventKind::GAME_RESTORED, number, 0);
+    modes::reconcile_players(cx, id).await;
+    cx.notify(StepKind::Restored, id, number).await;
+    go_on(cx, id).await;
+    Ok(())
+}
+
+/// Goes back to the start of the open tick, for the self-test. The waiting commands stay, since other threads may
+/// have submitted some meanwhile.
+pub(super) async fn rewind(cx: &mut Context, id: WorldId, state: &Snapshot) -> Result<()> {
+    enter(cx, id, state.reader(), true).await?;
+    cx.worlds[id].end_unneeded_parts();
+    cx.notify(StepKind::Restored, id, 0).await;
+    Ok(())
+}
+
+/// What follows the notice of a load or a restore.
+async fn go_on(cx: &mut Context, id: WorldId) {
+    let world = &cx.worlds[id];
+    if world.held.first().is_some_and(|&(tick, _)| tick != world.now() + 1) {
+        // The tick that they were waiting for is no longer the next.
+        lifecycle::release_held(cx, id);
+    }
+    self_test::remember(cx, id).await;
+    replays::finish_if_played(cx, id).await;
+}
+
+async fn enter_file_or_go_back(cx: &mut Context, id: WorldId, load: &Load) -> Result<Losses> {
+    // A torn world has nothing worth going back to.
+    let mut backup = cx.worlds[id].torn.is_none().then(Snapshot::default);
+    if let Some(backup) = &mut backup {
+        let captured = saving::capture(cx, id, backup).await;
+        captured.map_err(|cause| cause.within("nothing was loaded, since no backup could be taken"))?;
+    }
+    replays::note_waiting_commands(&mut cx.worlds[id]);
+    cx.worlds[id].store().unsettle();
+
+    let mut touched = false;
+    let entered = enter_file(cx, id, load, &mut touched).await.map_err(|cause| cause.within("nothing was loaded"));
+    if let (Err(cause), Some(backup), true) = (&entered, &backup, touched)
+        && let Err(second) = enter(cx, id, backup.reader(), false).await
+    {
+        let message = format!("{cause}; and going back failed too, so the world is stopped: {second}");
+        return Err(Error::new(cause.kind(), message));
+    }
+    entered
+}
+
+/// `touched` is set once the world has changed, so that a failure needs the backup.
+async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bool) -> Result<Losses> {
+    let state = StateReader::new(&load.state);
+    let wanted = to_start(cx, id, state)?;
+    *touched = !wanted.is_empty();
+    lifecycle::start(cx, id, &wanted).await;
+    *touched |= cx.worlds[id].bring_back_parts(state)?;
+    let losses = load.check(&cx.worlds[id], &cx.registry, true)?;
+    *touched = true;
+    swap(cx, id, state, false).await?;
+    Ok(losses)
+}
+
+/// Becomes a state that the world wrote itself. There is no way back, so a failure leaves it torn.
+async fn enter(cx: &mut Context, id: WorldId, state: StateReader<'_>, keep_commands: bool) -> Result<()> {
+    let entered = async {
+        let wanted = to_start(cx, id, state)?;
+        if !wanted.is_empty() {
+            lifecycle::start(cx, id, &wanted).await;
+            if let Some(&stopped) = to_start(cx, id, state)?.first() {
+                refuse!(HostFailed, "`{}` did not start again", cx.registry.name(stopped));
+            }
+        }
+        cx.worlds[id].bring_back_parts(state)?;
+        swap(cx, id, state, keep_commands).await
+    };
+    let failure = entered.await.err();
+    cx.worlds[id].torn.clone_from(&failure);
+    failure.map_or(Ok(()), Err)
+}
+
+async fn swap(cx: &mut Context, id: WorldId, state: StateReader<'_>, keep_commands: bool) -> Result<()> {
+    for subsystem in to_stop(cx, id, state)? {
+        lifecycle::stop(cx, id, subsystem).await;
+        cx.worlds[id].end_parts_of(subsystem);
+    }
+    cx.worlds[id].read(state, keep_commands)?;
+    cx.try_round(Step::new(StepKind::Load, id)).await
+}
+
+/// The subsystems that a state had running, and that the world has not.
+fn to_start(runtime: &State, id: WorldId, state: StateReader<'_>) -> Result<Vec<SubsystemId>> {
+    let stopped = saved_subsystems(state)?.filter(|(name, _)| runtime.roster(id).named(name).is_none());
+    let unique: BTreeSet<_> = stopped.filter_map(|(name, _)| runtime.registry.startable(name)).collect();
+    Ok(unique.into_iter().collect())
+}
+
+/// The on-demand subsystems that a state had not running, and that no other needs, in the order to stop them in.
+fn to_stop(runtime: &State, id: WorldId, state: StateReader<'_>) -> Result<Vec<SubsystemId>> {
+    let (running, saved) = (&runtime.roster(id).running, saved_subsystems(state)?);
+    let is_extra = |one: &Instance| one.on_demand && !saved.clone().any(|(name, _)| names::same(name, &one.name));
+    if !running.iter().any(is_extra) {
+        return Ok(Vec::new());
+    }
+    let kept = runtime.registry.with_needs(running.iter().filter(|one| !is_extra(one)).map(|one| one.id));
+    Ok(running.iter().rev().map(|one| one.id).filter(|id| !kept.contains(id)).collect())
+}
+
+/// The subsystems that a state needs running, and whether it holds bytes of theirs. One may come twice.
+fn saved_subsystems(state: StateReader<'_>) -> Result<impl Iterator<Item = (&str, bool)> + Clone> {
+    let with_state = state.group("subsystems")?.fields().map_while(|field| Some((field.ok()?.name, true)));
+    Ok(with_state.chain(state.texts("on_demand")?.map(|name| (name, false))))
+}

@@ -1,0 +1,96 @@
+//! A world's own share of a tick: opening it, moving the clock, and closing it.
+
+use super::World;
+use crate::base::Result;
+use crate::runtime::Phase;
+use crate::runtime::replays::Tape;
+use crate::time::Tick;
+
+/// Which run of a tick is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Run {
+    /// The self-test is off.
+    Only,
+    First,
+    Second,
+}
+
+/// A tick that takes no more commands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OpenTick {
+    pub tick: u64,
+    /// Only its commands are being applied, in a pause.
+    early: bool,
+}
+
+impl World {
+    /// Whether it is fed time and ticks in this phase.
+    pub(crate) fn ticks_in(&self, phase: Phase) -> bool {
+        self.active && self.tick_phase == phase && self.torn.is_none()
+    }
+
+    /// The tick under way, or else the last.
+    pub(crate) fn now(&self) -> u64 {
+        self.under_way.map_or_else(|| self.clock.read().tick(), |open| open.tick)
+    }
+
+    pub(crate) fn is_applying_early(&self) -> bool {
+        self.under_way.is_some_and(|open| open.early)
+    }
+
+    /// Closes the next tick to new commands, and makes its commands the batch.
+    pub(crate) fn open_tick(&mut self, early: bool) {
+        // Whatever happened since the last tick carries that tick's number.
+        self.collect_events();
+        let tick = self.now() + 1;
+        self.under_way = Some(OpenTick { tick, early });
+        self.store.begin_tick();
+        let commands = &mut self.commands;
+        commands.take_due(tick, early);
+        match &mut self.tape {
+            Tape::Playing(replay, mark) => {
+                commands.clear_batch();
+                replay.supply(mark, tick, |stamp, kind, early, bytes| commands.add_to_batch(stamp, kind, early, bytes));
+            }
+            Tape::Recording(recording) => {
+                for command in &commands.batch {
+                    recording.replay.add_command(command.stamp, command.kind, command.early, &command.bytes);
+                }
+            }
+            Tape::Off | Tape::Played(_) => {}
+        }
+    }
+
+    /// Moves the clock to the open tick, even if one of the tick's commands has paused it.
+    pub(crate) fn move_clock(&mut self) -> Result<Tick> {
+        let mut clock = self.clock.write()?;
+        let due = (self.run != Run::Second).then(|| clock.take_tick()).flatten();
+        let tick = due.map_or_else(|| clock.force_tick(), Ok)?;
+        drop(clock);
+        tick.events().for_each(|event| self.show(event));
+        Ok(tick)
+    }
+
+    /// Ends the open tick. Unless it `ran`, the stamps of its commands stay taken.
+    pub(crate) fn close_tick(&mut self, ran: bool) {
+        self.collect_events();
+        self.set_run(Run::Only);
+        if ran {
+            self.commands.close_tick();
+        }
+        self.leave_tick();
+    }
+
+    /// Ends the open tick, or the applying of its commands in a pause.
+    pub(crate) fn leave_tick(&mut self) {
+        self.under_way = None;
+        self.settle();
+    }
+
+    pub(crate) fn set_run(&mut self, run: Run) {
+        if self.run != Run::Only && run != Run::Second {
+            self.echoes.clear();
+        }
+        self.run = run;
+    }
+}

@@ -3653,6 +3653,22 @@ KeelStatus keel_world_set_state(KeelWorld world,
                                 const void *data,
                                 size_t size);
 
+/**
+ * Gives a world another knowledge, at once and whole or not at all. The beings in its tables, its maps' terrains and
+ * countries, and its populations' machines follow their names, in its snapshots too. Find the ids of beings, states and
+ * events again. `flags` is 0 or `KEEL_LOAD_ACCEPT_LOSSES`, without which content that is in use and gone gives
+ * `KEEL_ERROR_MISSING_CONTENT`. `KEEL_ERROR_BAD_DATA` for faults in the new machines, terrains or countries,
+ * `KEEL_ERROR_BUSY` in a step that is no phase, and `KEEL_ERROR_WRONG_STATE` while a replay is recorded or played.
+ */
+KeelStatus keel_world_reload(KeelWorld world, KeelKnowledge knowledge, uint32_t flags, KeelDiagnostics diagnostics);
+
+/** What `keel_world_reload` would lose, one a line. Nothing changes. Whatever else would refuse that call refuses this. */
+KeelStatus keel_world_list_reload_losses(KeelWorld world,
+                                         KeelKnowledge knowledge,
+                                         char *buffer,
+                                         size_t capacity,
+                                         size_t *needed);
+
 /** Reads only as much of a file as the `keel_save_get_*` calls need. */
 KeelStatus keel_save_read_header(const char *path, size_t path_length, void *buffer, size_t capacity, size_t *needed);
 

@@ -12,6 +12,7 @@ use super::provinces::Provinces;
 use super::tables::Tables;
 use super::terrains::Terrains;
 use super::{Adjacency, EdgeKind, Map, MapOptions, Point, ProvinceId, Shape, events, limits};
+use crate::base::codec::Memo;
 use crate::base::events::EventQueue;
 use crate::base::hash::Hasher;
 use crate::base::{Diagnostics, Error, Fixed, Result};
@@ -119,6 +120,7 @@ impl EdgeList {
             picture: None,
             by_name: OnceLock::new(),
             through: BTreeMap::new(),
+            written_edges: Memo::default(),
             fingerprint: hasher.digest(),
         };
         Ok((shape, placed.iter().map(|edge| edge.length).collect()))
@@ -193,6 +195,8 @@ impl Map {
             edges: Edges::new(lengths),
             countries: Countries::default(),
             terrains: Terrains::default(),
+            keeps_ids: false,
+            renumbered: None,
             // Room for a write to every field of every province.
             events: EventQueue::new((count * 5).max(1 << 16)).into(),
         };

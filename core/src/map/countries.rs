@@ -6,6 +6,7 @@ use super::changes::Reach;
 use super::name_index::NameIndex;
 use super::roster::Roster;
 use super::{Colour, CountryId, Map, ProvinceId, events, limits};
+use crate::base::codec::Memo;
 use crate::base::names::NameTable;
 use crate::base::{BeingId, Result};
 use crate::{error, refuse};
@@ -49,6 +50,7 @@ pub(super) struct Countries {
     pub roster: Option<Arc<Roster>>,
     /// Of the names for players, made when one is first looked for.
     pub by_name: OnceLock<NameIndex>,
+    pub written: Memo,
 }
 
 impl Countries {
@@ -59,6 +61,7 @@ impl Countries {
             refuse!(AlreadyExists, "the map has a country `{tag}` already");
         }
         limits::check(self.tags.len() + 1, limits::COUNTRIES, "countries")?;
+        self.written.forget();
         self.tags.intern(tag);
         self.colours.push(country.colour.0);
         self.flags.push(country.flags);
@@ -153,7 +156,7 @@ impl Map {
     pub fn set_country_colour(&mut self, id: CountryId, colour: Colour) -> Result<()> {
         let before = self.country(id)?.colour;
         if before != colour {
-            self.store_colour(id, colour);
+            self.store_country(id, Country { colour, ..self.country(id)? });
             self.announce(events::COUNTRY_COLOUR_CHANGED, id.into(), before.0, colour.0);
         }
         Ok(())
@@ -163,14 +166,32 @@ impl Map {
     pub fn set_country_flags(&mut self, id: CountryId, flags: u32) -> Result<()> {
         let before = self.country(id)?.flags;
         if before != flags {
-            self.countries.flags[usize::from(id) - 1] = flags;
+            self.store_country(id, Country { colour: self.country(id)?.colour, flags });
             self.announce(events::COUNTRY_FLAGS_CHANGED, id.into(), before, flags);
         }
         Ok(())
     }
 
-    pub(super) fn store_colour(&mut self, id: CountryId, colour: Colour) {
-        self.countries.colours[usize::from(id) - 1] = colour.0;
+    pub(super) fn store_country(&mut self, id: CountryId, country: Country) {
+        let index = usize::from(id) - 1;
+        self.countries.written.forget();
+        self.countries.flags[index] = country.flags;
+        if std::mem::replace(&mut self.countries.colours[index], country.colour.0) != country.colour.0 {
+            self.redraw_country(id);
+        }
+    }
+
+    /// Takes other countries. The provinces of an id whose colour differs count as changed.
+    pub(super) fn replace_countries(&mut self, countries: Countries) {
+        let before = std::mem::replace(&mut self.countries, countries);
+        for (colour, id) in before.colours.iter().zip(1..=CountryId::MAX) {
+            if self.countries.colours.get(usize::from(id) - 1) != Some(colour) {
+                self.redraw_country(id);
+            }
+        }
+    }
+
+    fn redraw_country(&mut self, id: CountryId) {
         for province in self.provinces.owners.of(id).chain(self.provinces.controllers.of(id)) {
             self.changes.province(province, Reach::Looks);
         }

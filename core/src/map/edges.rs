@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::bit_set::BitSet;
 use super::{EdgeId, EdgeKind, Map, ProvinceId, events};
+use crate::base::codec::Memo;
 use crate::base::{Fixed, Result};
 use crate::refuse;
 
@@ -42,12 +43,19 @@ pub(super) struct Edges {
     pub open: Vec<bool>,
     /// The edges that are not as they were built. Only they are saved and hashed.
     pub altered: BitSet,
+    pub written: Memo,
 }
 
 impl Edges {
     pub fn new(lengths: Vec<Fixed>) -> Self {
         let (count, lengths) = (lengths.len(), Arc::<[Fixed]>::from(lengths));
-        Self { built_lengths: Arc::clone(&lengths), lengths, open: vec![true; count], altered: BitSet::new(count) }
+        Self {
+            built_lengths: Arc::clone(&lengths),
+            lengths,
+            open: vec![true; count],
+            altered: BitSet::new(count),
+            written: Memo::default(),
+        }
     }
 }
 
@@ -189,6 +197,7 @@ impl Map {
         }
         edges.open[index] = open;
         edges.altered.set(index, !open || length != edges.built_lengths[index]);
+        edges.written.forget();
         self.changes.edge(index);
         true
     }

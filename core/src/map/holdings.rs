@@ -78,11 +78,6 @@ impl Holders {
         *new = List { first: province as u32, count: new.count + 1 };
     }
 
-    /// The highest id that holds a province.
-    pub fn highest(&self) -> usize {
-        self.lists.iter().rposition(|list| list.count > 0).unwrap_or_default()
-    }
-
     /// Province indexes, in an order that depends on history and so must never reach a host.
     pub fn of(&self, holder: CountryId) -> impl ExactSizeIterator<Item = usize> {
         let List { mut first, count } = self.lists.get(usize::from(holder)).copied().unwrap_or(List::EMPTY);

@@ -18,10 +18,12 @@ mod image;
 pub mod limits;
 mod load;
 mod name_index;
+mod patch;
 mod picture;
 mod province_ids;
 mod provinces;
 mod regions;
+mod reload;
 mod roster;
 mod state;
 mod tables;
@@ -44,6 +46,9 @@ pub use regions::{AdjacencyStatistics, RegionRule};
 pub use tables::{COUNTRY_TABLE, PROVINCE_TABLE};
 pub use terrains::Terrain;
 
+pub(crate) use patch::{Matching, Numbering};
+
+use crate::base::codec::Memo;
 use changes::Changes;
 use countries::Countries;
 use edges::Edges;
@@ -76,6 +81,10 @@ pub struct Map {
     tables: Tables,
     changes: Changes,
     events: Outbox,
+    /// Whether countries or terrains have other ids than a new game gives them, so that a save must keep its own.
+    keeps_ids: bool,
+    /// Where the last file's countries went, for the store to make the links to them follow.
+    renumbered: Option<Arc<Numbering>>,
 }
 
 /// What never changes once a map is built.
@@ -90,8 +99,10 @@ struct Shape {
     by_name: OnceLock<NameIndex>,
     /// By edge index, the province that a strait passes through.
     through: BTreeMap<u32, ProvinceId>,
-    /// Tells a save of this shape from a save of another.
+    /// A hash of the provinces' ids and the edges' ends.
     fingerprint: u64,
+    /// The edges as a save lists them.
+    written_edges: Memo,
 }
 
 impl Map {

@@ -97,6 +97,17 @@ impl Provinces {
         }
     }
 
+    /// A field of every province, as a state has it.
+    pub fn bytes(&self, field: ProvinceField) -> &[u8] {
+        match field {
+            ProvinceField::Owner => bytemuck::cast_slice(&self.owners.as_slice()[..]),
+            ProvinceField::Controller => bytemuck::cast_slice(&self.controllers.as_slice()[..]),
+            ProvinceField::Development => bytemuck::cast_slice(&self.developments[..]),
+            ProvinceField::Terrain => &self.terrains,
+            ProvinceField::Flags => &self.flags,
+        }
+    }
+
     /// Stores a value that has been checked, and tells nobody.
     #[inline]
     pub fn put(&mut self, field: ProvinceField, index: usize, value: u16) {

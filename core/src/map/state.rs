@@ -1,19 +1,30 @@
-//! A map in saves, snapshots and hashes.
+//! A map in saves, snapshots and hashes. Reading a file is in `patch`.
 
-use std::sync::Arc;
-
-use super::changes::Reach;
 use super::countries::{Countries, Origin};
 use super::edges::check_length;
-use super::{Colour, Country, CountryDetails, Map, ProvinceField, ProvinceId};
+use super::patch::{self, Keep};
+use super::{Colour, Country, CountryDetails, Map, Matching, ProvinceField, ProvinceId};
 use crate::base::codec::{Losses, Scalar, State, StateReader, StateWriter};
-use crate::base::names::NameTable;
 use crate::base::tracked::Tracked;
 use crate::base::{Error, Fixed, Result};
 use crate::{error, refuse};
 
-/// A tag, with the name and capital of a country that a call added.
-type SavedCountry<'a> = (&'a str, Option<(&'a str, ProvinceId)>);
+/// A country as a state has it.
+#[derive(Clone, Copy)]
+pub(super) struct SavedCountry<'a> {
+    pub tag: &'a str,
+    /// The name and capital of one that a call added.
+    pub added: Option<(&'a str, ProvinceId)>,
+    pub hot: Country,
+}
+
+/// An edge that a state has as closed or with another length.
+pub(super) struct AlteredEdge {
+    pub index: usize,
+    /// None for the length that it was built with.
+    pub length: Option<Fixed>,
+    pub open: bool,
+}
 
 /// The saved length of an edge that is only closed, so that it follows the map's files.
 const AS_BUILT: Fixed = Fixed::from_int(-1);
@@ -26,7 +37,7 @@ impl State for Map {
             out.value("fingerprint", self.shape.fingerprint);
         });
         out.names("terrains", self.terrains.names());
-        out.group("countries", |out| {
+        out.memo("countries", &self.countries.written, |out| {
             out.names("tag", self.country_tags());
             out.values("colour", &self.countries.colours);
             out.values("flags", &self.countries.flags);
@@ -43,7 +54,7 @@ impl State for Map {
             out.tracked(ProvinceField::Terrain.name(), &self.provinces.terrains);
             out.tracked(ProvinceField::Flags.name(), &self.provinces.flags);
         });
-        out.group("altered_edges", |out| {
+        out.memo("altered_edges", &self.edges.written, |out| {
             let altered = &self.edges.altered;
             out.values_from("id", altered.iter().map(|edge| edge as u32 + 1));
             let lengths = altered.iter().map(|edge| (self.edges.lengths[edge], self.edges.built_lengths[edge]));
@@ -51,21 +62,15 @@ impl State for Map {
             out.values_from("open", altered.iter().map(|edge| u8::from(self.edges.open[edge])));
         });
         self.tables.write_state(out);
+        // Only a later load needs these.
+        if !out.is_hash() {
+            out.memo("edges", &self.shape.written_edges, |out| self.write_edge_list(out));
+            out.value("keeps_ids", u8::from(self.keeps_ids));
+        }
     }
 
-    /// Records as changes only what differs. Queues no event, and drops those that wait: they tell of
-    /// a past that is no longer this map's.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
-        self.check_shape(input.group("shape")?)?;
-        let saved_terrains = self.read_terrains(input, losses)?;
-        let saved_countries = self.read_countries(input.group("countries")?, losses)?;
-        self.read_provinces(input.group("provinces")?, saved_countries, saved_terrains)?;
-        self.tables.read_state(input, self.shape.ids.as_slice(), saved_countries, losses)?;
-        self.tables.grow_countries(self.country_count())?;
-        self.read_edges(input.group("altered_edges")?)?;
-        self.events().drain(usize::MAX).for_each(drop);
-        self.events().take_dropped();
-        Ok(())
+        self.read(input, losses).map(drop)
     }
 }
 
@@ -76,119 +81,103 @@ fn added_details(origin: &Origin) -> Option<&CountryDetails> {
     }
 }
 
-fn damaged(cause: Error) -> Error {
+pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
     error!(Corrupt, "the saved map is damaged: {cause}")
 }
 
+pub(super) fn saved_countries(saved: StateReader<'_>) -> Result<impl Iterator<Item = SavedCountry<'_>> + Clone> {
+    let (tags, names) = (saved.texts("tag")?, saved.texts("name")?);
+    let count = tags.clone().count();
+    let (declared, capitals) = (saved.exactly::<u8>("declared", count)?, saved.exactly::<u32>("capital", count)?);
+    let (colours, flags) = (saved.exactly::<u32>("colour", count)?, saved.exactly::<u32>("flags", count)?);
+    colours.iter().try_for_each(|colour| Colour::new(colour).map(drop).map_err(damaged))?;
+    if count > super::limits::COUNTRIES || tags.clone().any(str::is_empty) {
+        return Err(damaged("its countries are too many, or one has no tag"));
+    }
+    let hot = colours.iter().zip(flags.iter()).map(|(colour, flags)| Country { colour: Colour(colour), flags });
+    Ok(tags.zip(hot).zip(declared.iter().zip(capitals.iter())).scan(
+        names,
+        |names, ((tag, hot), (declared, capital))| {
+            Some(SavedCountry { tag, hot, added: (declared == 0).then(|| (names.next().unwrap_or(tag), capital)) })
+        },
+    ))
+}
+
+/// In ascending order, each below `count`.
+pub(super) fn altered_edges(saved: StateReader<'_>, count: usize) -> Result<impl Iterator<Item = AlteredEdge>> {
+    let ids = saved.values::<u32>("id")?;
+    let (lengths, open) = (saved.exactly::<Fixed>("length", ids.len())?, saved.exactly::<u8>("open", ids.len())?);
+    let lengths = lengths.iter().map(|length| (length != AS_BUILT).then_some(length));
+    lengths.clone().flatten().try_for_each(|length| check_length(length).map(drop).map_err(damaged))?;
+    let in_order = ids.iter().is_sorted_by(|a, b| a < b) && ids.iter().all(|id| (1..=count).contains(&(id as usize)));
+    if !in_order || open.iter().any(|open| open > 1) {
+        refuse!(Corrupt, "the saved map is damaged: an edge is out of order, or neither open nor closed");
+    }
+    let edges = ids.iter().zip(lengths).zip(open.iter());
+    Ok(edges.map(|((id, length), open)| AlteredEdge { index: id as usize - 1, length, open: open == 1 }))
+}
+
 impl Map {
-    fn check_shape(&self, saved: StateReader<'_>) -> Result<()> {
-        let (provinces, edges) = (saved.value::<u32>("provinces")?, saved.value::<u32>("edges")?);
-        let counts = (self.province_count() as u32, self.edge_count() as u32);
-        if saved.value::<u64>("fingerprint")? != self.shape.fingerprint || (provinces, edges) != counts {
-            refuse!(
-                MissingContent,
-                "the save is of another map: its {provinces} provinces and {edges} edges are not the {} and {} of this one",
-                counts.0,
-                counts.1
-            );
-        }
-        Ok(())
+    /// Becomes a snapshot, or takes a file and says where its contents went. Only what differs counts as changed. It
+    /// queues no event, and drops those that wait: they tell of a past that is no longer this map's.
+    pub(crate) fn read(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<Option<Matching>> {
+        self.renumbered = None;
+        let matching = if input.is_snapshot() {
+            self.restore(input).map(|()| None)
+        } else {
+            self.take_file(input, losses).map(Some)
+        };
+        self.events().drain(usize::MAX).for_each(drop);
+        self.events().take_dropped();
+        matching
     }
 
-    /// Returns how many terrain ids the save knows.
-    fn read_terrains(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<usize> {
-        let saved = input.texts("terrains")?;
-        if !saved.clone().eq(self.terrains.names()) {
-            let knowledge = self.countries.roster.as_ref().map(|roster| &*roster.knowledge);
-            let terrains = self.terrains.renumbered(saved.clone(), knowledge, losses)?;
-            let before = std::mem::replace(&mut self.terrains, terrains);
-            for (index, &terrain) in self.provinces.terrains.iter().enumerate() {
-                if before.get(terrain) != self.terrains.get(terrain) {
-                    self.changes.province(index, Reach::Ground);
-                }
-            }
+    fn restore(&mut self, snapshot: StateReader<'_>) -> Result<()> {
+        let terrains = snapshot.texts("terrains")?;
+        if !terrains.clone().eq(self.terrains.names()) {
+            let (names, losses) = (Vec::from_iter(terrains), &mut Losses::default());
+            self.replace_terrains(patch::terrains(&names, &self.terrains, None, Keep::OnlySaved, losses)?.0);
         }
-        Ok(saved.count())
-    }
-
-    /// Returns how many country ids the save knows.
-    fn read_countries(&mut self, saved: StateReader<'_>, losses: &mut Losses) -> Result<usize> {
-        let (tags, names) = (saved.texts("tag")?, saved.texts("name")?);
-        let count = tags.clone().count();
-        let (declared, capitals) = (saved.exactly::<u8>("declared", count)?, saved.exactly::<u32>("capital", count)?);
-        let entries =
-            tags.zip(declared.iter()).zip(capitals.iter()).scan(names, |names, ((tag, declared), capital)| {
-                Some((tag, (declared == 0).then(|| (names.next().unwrap_or(tag), capital))))
-            });
-        if count != self.country_count() || !self.has_countries(entries.clone()) {
-            self.renumber_countries(entries, losses)?;
+        if let Some(saved) = self.countries.written.differing(snapshot, "countries")? {
+            saved.read(|saved| self.restore_countries(saved))?;
         }
-        for (colour, id) in saved.exactly::<u32>("colour", count)?.iter().zip(1..=u16::MAX) {
-            if colour != self.countries.colours[usize::from(id) - 1] {
-                self.store_colour(id, Colour::new(colour).map_err(damaged)?);
-            }
-        }
-        let flags = saved.exactly("flags", count)?;
-        self.countries.flags.iter_mut().zip(flags.iter()).for_each(|(flags, saved)| *flags = saved);
-        Ok(count)
-    }
-
-    fn has_countries<'a>(&self, saved: impl Iterator<Item = SavedCountry<'a>>) -> bool {
-        let added = |origin| added_details(origin).map(|details| (details.name.as_str(), details.capital));
-        let current = self.country_tags().zip(self.countries.origins.iter().map(added));
-        saved.zip(current).all(|(saved, current)| saved == current)
-    }
-
-    /// Takes the saved countries, and appends the declared ones that they lack.
-    fn renumber_countries<'a>(
-        &mut self,
-        saved: impl Iterator<Item = SavedCountry<'a>> + Clone,
-        losses: &mut Losses,
-    ) -> Result<()> {
-        let roster = self.countries.roster.clone();
-        let mut next = Countries { roster: roster.clone(), ..Countries::default() };
-        let mut saved_tags = NameTable::default();
-        saved.clone().for_each(|(tag, _)| _ = saved_tags.intern(tag));
-        for (index, (tag, added)) in saved.enumerate() {
-            let is_free = |new_tag: &str| saved_tags.find(new_tag).or(next.tags.find(new_tag)).is_none();
-            let declared = roster.as_ref().and_then(|roster| {
-                let renamed = || roster.find_renamed(tag).filter(|&at| added.is_none() && is_free(roster.tag(at)));
-                roster.find(tag).or_else(renamed).map(|at| (roster.tag(at), Origin::Declared(at)))
-            });
-            if declared.is_none() && added.is_none() {
-                losses.missing("country", tag);
-            }
-            let (name, capital) = added.unwrap_or((tag, 0));
-            if capital != 0 {
-                self.province_index(capital).map_err(damaged)?;
-            }
-            let details = || (tag, Origin::Added(Arc::new(CountryDetails { name: name.to_owned(), capital })));
-            let (tag, origin) = declared.unwrap_or_else(details);
-            // Colours stay with their ids for now, so that only one that differs counts as a change.
-            let colour = Colour(self.countries.colours.get(index).copied().unwrap_or_default());
-            next.add(tag, Country { colour, flags: 0 }, origin).map_err(damaged)?;
-        }
-        roster.iter().try_for_each(|roster| roster.add_missing(&mut next))?;
-        self.countries = next;
-        Ok(())
-    }
-
-    fn read_provinces(&mut self, saved: StateReader<'_>, countries: usize, terrains: usize) -> Result<()> {
+        let saved = snapshot.group("provinces")?;
         self.restore_field(saved, ProvinceField::Owner, |map| map.provinces.owners.as_slice())?;
         self.restore_field(saved, ProvinceField::Controller, |map| map.provinces.controllers.as_slice())?;
         self.restore_field(saved, ProvinceField::Development, |map| &map.provinces.developments)?;
         self.restore_field(saved, ProvinceField::Terrain, |map| &map.provinces.terrains)?;
         self.restore_field(saved, ProvinceField::Flags, |map| &map.provinces.flags)?;
-        let highest_terrain = self.province_terrains().iter().copied().fold(0, u8::max);
-        if self.provinces.owners.highest().max(self.provinces.controllers.highest()) > countries
-            || usize::from(highest_terrain) > terrains
+        if let Some(saved) = self.edges.written.differing(snapshot, "altered_edges")? {
+            saved.read(|saved| altered_edges(saved, self.edge_count()).map(|edges| self.restore_edges(edges)))?;
+        }
+        self.keeps_ids = snapshot.value::<u8>("keeps_ids")? != 0;
+        self.tables.restore(snapshot)
+    }
+
+    /// The countries as a state would have them.
+    pub(super) fn saved_countries(&self) -> impl Iterator<Item = SavedCountry<'_>> {
+        let Countries { colours, flags, origins, .. } = &self.countries;
+        self.country_tags().enumerate().map(|(at, tag)| SavedCountry {
+            tag,
+            added: added_details(&origins[at]).map(|details| (details.name.as_str(), details.capital)),
+            hot: Country { colour: Colour(colours[at]), flags: flags[at] },
+        })
+    }
+
+    fn restore_countries(&mut self, saved: StateReader<'_>) -> Result<()> {
+        let saved = saved_countries(saved)?;
+        if !saved
+            .clone()
+            .map(|country| (country.tag, country.added))
+            .eq(self.saved_countries().map(|country| (country.tag, country.added)))
         {
-            refuse!(Corrupt, "the saved map is damaged: a province has an unknown country or terrain");
-        } else if self.terrains().count() < self.terrain_count() {
-            for index in 0..self.province_count() {
-                if self.check_terrain_or_none(self.province_terrains()[index].into()).is_err() {
-                    self.store_field(ProvinceField::Terrain, index, 0);
-                }
+            let (saved, losses) = (Vec::from_iter(saved), &mut Losses::default());
+            self.replace_countries(patch::countries(&saved, &self.countries, self, Keep::OnlySaved, losses)?.0);
+            return Ok(());
+        }
+        for (country, id) in saved.zip(1..=u16::MAX) {
+            if country.hot != self.country(id)? {
+                self.store_country(id, country.hot);
             }
         }
         Ok(())
@@ -221,22 +210,14 @@ impl Map {
         Ok(())
     }
 
-    fn read_edges(&mut self, saved: StateReader<'_>) -> Result<()> {
-        let ids = saved.values::<u32>("id")?;
-        let (lengths, open) = (saved.exactly::<Fixed>("length", ids.len())?, saved.exactly::<u8>("open", ids.len())?);
+    pub(super) fn restore_edges(&mut self, altered: impl Iterator<Item = AlteredEdge>) {
         let mut next = 0;
-        for ((id, length), open) in ids.iter().zip(lengths.iter()).zip(open.iter()) {
-            let index = self.edge_index(id).map_err(damaged)?;
-            if index < next || open > 1 {
-                refuse!(Corrupt, "the saved map is damaged: edge {id} is out of order, or neither open nor closed");
-            }
+        for AlteredEdge { index, length, open } in altered {
             self.reset_edges(next..index);
-            let length = if length == AS_BUILT { self.edges.built_lengths[index] } else { length };
-            self.store_edge(index, check_length(length).map_err(damaged)?, open == 1);
+            self.store_edge(index, length.unwrap_or(self.edges.built_lengths[index]), open);
             next = index + 1;
         }
         self.reset_edges(next..self.edge_count());
-        Ok(())
     }
 
     fn reset_edges(&mut self, mut range: std::ops::Range<usize>) {

@@ -1,11 +1,10 @@
 //! Provinces and countries as tables, to which a game adds its own columns.
 
-use super::{Map, ProvinceField, ProvinceId};
+use super::{Map, Numbering, ProvinceField, ProvinceId};
 use crate::base::Result;
 use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::tracked::ChangeLog;
-use crate::refuse;
-use crate::table::{ColumnType, Part, Table};
+use crate::table::{ColumnType, Part, Reload, Table};
 
 /// The [`Part`] slot of the provinces. A row's id is its province's, and rows are by index.
 pub const PROVINCE_TABLE: u32 = 0;
@@ -72,23 +71,25 @@ impl Tables {
         out.group("country_table", |out| self.0[1].write_state(out));
     }
 
-    pub fn read_state(
-        &mut self,
-        input: StateReader<'_>,
-        provinces: &[ProvinceId],
-        countries: usize,
-        losses: &mut Losses,
-    ) -> Result<()> {
-        let saved_countries = input.group("country_table")?;
-        self.0[0].read_state(input.group("province_table")?, losses)?;
-        self.0[1].read_state(saved_countries, losses)?;
-        // The next row that the table gives out must be the next country's.
-        let numbered_in_turn = self.0[1].ids().iter().copied().eq(1..=countries as u32)
-            && saved_countries.value::<u32>("last_id")? == countries as u32;
-        if !input.is_snapshot() && (self.0[0].ids() != provinces || !numbered_in_turn) {
-            refuse!(Corrupt, "the saved map is damaged: its tables' rows are not its provinces and countries");
+    pub fn restore(&mut self, snapshot: StateReader<'_>) -> Result<()> {
+        self.0[0].read_state(snapshot.group("province_table")?, &mut Losses::default())?;
+        self.0[1].read_state(snapshot.group("country_table")?, &mut Losses::default())
+    }
+
+    /// Takes a file's columns, for the rows that are still there.
+    pub fn load(&mut self, input: StateReader<'_>, countries: &Numbering, losses: &mut Losses) -> Result<()> {
+        let before = self.0[1].ids().len() as u32;
+        self.grow_countries(countries.len())?;
+        let [provinces, table] = &mut self.0;
+        if countries.moved().next().is_some() {
+            // The rows of the game's countries move, and the blank rows take the places that are left.
+            let places = (1..=before).map(|id| countries.of_present(id)).chain(countries.only_saved());
+            let (places, mut bytes): (Vec<_>, _) = (places.collect(), Vec::new());
+            table.write_state(&mut StateWriter::to_bytes(&mut bytes));
+            table.read_by_id(StateReader::new(&bytes), &mut Losses::default(), |id| Some(places[id as usize - 1]))?;
         }
-        Ok(())
+        provinces.read_by_id(input.group("province_table")?, losses, Some)?;
+        table.read_by_id(input.group("country_table")?, losses, |id| countries.of_saved(id))
     }
 }
 
@@ -103,6 +104,22 @@ impl Part for Map {
 
     fn tables_mut(&mut self) -> &mut [Table] {
         &mut self.tables.0
+    }
+
+    fn reload(&mut self, reload: &mut Reload<'_>) -> Result<()> {
+        self.take_knowledge(reload)
+    }
+
+    fn renumbers(&self, slot: u32) -> bool {
+        slot == COUNTRY_TABLE
+    }
+
+    fn renumbered_row(&self, id: u32, is_saved: bool) -> u32 {
+        match &self.renumbered {
+            Some(countries) if is_saved => countries.of_saved(id).unwrap_or(u32::MAX),
+            Some(countries) => countries.of_present(id),
+            None => id,
+        }
     }
 
     fn built_in_log(&self, slot: u32, built_in: u32) -> Option<&dyn ChangeLog> {

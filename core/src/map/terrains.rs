@@ -1,10 +1,9 @@
 //! Kinds of ground. They are content: a save holds only which name has which id.
 
+use super::changes::Reach;
 use super::{Colour, Map, TerrainId, limits};
-use crate::base::codec::Losses;
 use crate::base::names::same;
 use crate::base::{Fixed, Result};
-use crate::knowledge::Knowledge;
 use crate::{error, refuse};
 
 /// A kind of ground.
@@ -27,14 +26,18 @@ impl Terrain {
     }
 }
 
-/// By id less one. A terrain that a load found gone leaves a gap, so that later ids stay true.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Terrains(Vec<Option<Terrain>>);
+pub(super) struct Terrains {
+    /// By id less one. A terrain that a load found gone may leave a gap, so that later ids stay true.
+    by_id: Vec<Option<Terrain>>,
+    /// Those that a load or a rollback has taken away. A state holds only their names, and may want them back.
+    retired: Vec<Terrain>,
+}
 
 impl Terrains {
     #[inline]
     pub fn get(&self, id: TerrainId) -> Option<&Terrain> {
-        self.0.get(usize::from(id).wrapping_sub(1))?.as_ref()
+        self.by_id.get(usize::from(id).wrapping_sub(1))?.as_ref()
     }
 
     #[inline]
@@ -44,11 +47,11 @@ impl Terrains {
 
     /// By id less one, with an empty name for a gap.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.iter().map(|terrain| terrain.as_ref().map_or("", |terrain| &terrain.name))
+        self.by_id.iter().map(|terrain| terrain.as_ref().map_or("", |terrain| &terrain.name))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TerrainId, &Terrain)> + Clone {
-        self.0.iter().zip(1..=TerrainId::MAX).filter_map(|(terrain, id)| Some((id, terrain.as_ref()?)))
+        self.by_id.iter().zip(1..=TerrainId::MAX).filter_map(|(terrain, id)| Some((id, terrain.as_ref()?)))
     }
 
     pub fn find(&self, name: &str) -> Option<TerrainId> {
@@ -65,45 +68,52 @@ impl Terrains {
             refuse!(InvalidArgument, "terrain `{name}` cannot have the negative cost {move_cost}");
         }
         limits::check(terrain.colours.len(), limits::TERRAIN_COLOURS, "colours for one terrain")?;
-        limits::check(self.0.len() + 1, limits::TERRAINS, "terrains")?;
+        limits::check(self.by_id.len() + 1, limits::TERRAINS, "terrains")?;
         for (_, other) in self.iter() {
             if let Some(colour) = terrain.colours.iter().find(|colour| other.colours.contains(colour)) {
                 refuse!(AlreadyExists, "terrain `{name}` has the colour {colour} of terrain `{}`", other.name);
             }
         }
-        self.0.push(Some(terrain));
-        Ok(self.0.len() as TerrainId)
+        self.by_id.push(Some(terrain));
+        Ok(self.by_id.len() as TerrainId)
     }
 
-    /// The same terrains under the ids of a save, followed by those that it lacks.
-    pub fn renumbered<'a>(
-        &self,
-        saved: impl Iterator<Item = &'a str> + Clone,
-        knowledge: Option<&Knowledge>,
-        losses: &mut Losses,
-    ) -> Result<Self> {
-        let mut next = Self::default();
-        for name in saved.clone() {
-            if next.0.len() == limits::TERRAINS || next.find(name).is_some() {
-                refuse!(Corrupt, "the saved terrains are too many, or hold `{name}` twice");
-            }
-            let renamed = || {
-                let new_name = knowledge?.being_name(knowledge?.find_being_or_renamed(name)?)?;
-                let is_taken = next.find(new_name).is_some() || saved.clone().any(|other| same(other, new_name));
-                self.find(new_name).filter(|_| !is_taken)
-            };
-            let terrain = self.find(name).or_else(renamed).and_then(|id| self.get(id));
-            if terrain.is_none() && !name.is_empty() {
-                losses.missing("terrain", name);
-            }
-            next.0.push(terrain.cloned());
+    /// The highest id.
+    pub fn len(&self) -> usize {
+        self.by_id.len()
+    }
+
+    /// Gives a retired terrain of that name an id again, perhaps past the limit until they are `rearranged`.
+    pub fn bring_back(&mut self, name: &str) {
+        let retired = self.retired.iter().position(|terrain| same(&terrain.name, name));
+        if let Some(at) = retired.filter(|_| self.index_of(name).is_none()) {
+            self.by_id.push(Some(self.retired.swap_remove(at)));
         }
-        for (_, terrain) in self.iter() {
-            if next.find(&terrain.name).is_none() {
-                next.add(terrain.clone())?;
-            }
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.names().position(|other| !name.is_empty() && same(other, name))
+    }
+
+    /// The others than those named, with no gaps.
+    pub fn without<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let is_kept = |terrain: &&Terrain| !names.clone().any(|name| same(name, &terrain.name));
+        let by_id = self.by_id.iter().flatten().filter(is_kept).cloned().map(Some).collect();
+        Self { by_id, retired: self.retired.iter().filter(is_kept).cloned().collect() }
+    }
+
+    pub fn has_gap(&self) -> bool {
+        self.by_id.contains(&None)
+    }
+
+    /// The terrains at these indexes, or gaps. The others retire.
+    pub fn rearranged(mut self, indexes: impl Iterator<Item = Option<usize>>) -> Self {
+        let by_id = indexes.map(|index| self.by_id[index?].take()).collect();
+        for terrain in self.by_id.into_iter().flatten() {
+            self.retired.retain(|other| !same(&other.name, &terrain.name));
+            self.retired.push(terrain);
         }
-        Ok(next)
+        Self { by_id, retired: self.retired }
     }
 }
 
@@ -116,7 +126,7 @@ impl Map {
     /// The highest terrain id.
     #[inline]
     pub fn terrain_count(&self) -> usize {
-        self.terrains.0.len()
+        self.terrains.by_id.len()
     }
 
     /// Every terrain, with its id.
@@ -143,6 +153,17 @@ impl Map {
         self.terrains.get(terrain).map_or(Fixed::ONE, |terrain| terrain.move_cost)
     }
 
+    /// Takes other terrains. The provinces of an id whose terrain differs count as changed.
+    pub(super) fn replace_terrains(&mut self, terrains: Terrains) {
+        let before = std::mem::replace(&mut self.terrains, terrains);
+        let differs: Vec<_> = (0..=TerrainId::MAX).map(|id| before.get(id) != self.terrains.get(id)).collect();
+        for (index, &terrain) in self.provinces.terrains.iter().enumerate() {
+            if differs[usize::from(terrain)] {
+                self.changes.province(index, Reach::Ground);
+            }
+        }
+    }
+
     /// Sets a terrain and its flags while the map is built, which is no change.
     pub(super) fn start_with_terrain(&mut self, index: usize, terrain: TerrainId) {
         self.provinces.terrains.set(index, terrain);
@@ -150,7 +171,7 @@ impl Map {
     }
 
     #[inline]
-    pub(super) fn check_terrain_or_none(&self, id: i64) -> Result<()> {
+    pub(crate) fn check_terrain_or_none(&self, id: i64) -> Result<()> {
         if id != 0 && TerrainId::try_from(id).ok().and_then(|id| self.terrains.get(id)).is_none() {
             refuse!(NotFound, "the map has no terrain {id}");
         }

@@ -12,6 +12,7 @@ mod errand;
 mod flood;
 mod index;
 mod order;
+mod patch;
 mod pricing;
 mod profiles;
 mod request;

@@ -1,10 +1,16 @@
 //! The profiles of an atlas, and the calls that edit them.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
 use super::Atlas;
 use super::charges::{Charge, Charges};
 use super::rules::{Basis, ProfileOptions, Rules};
 use crate::base::Result;
-use crate::base::names::same;
+use crate::base::codec::Memo;
+use crate::base::names::{fold, with_folded};
+use crate::map::Map;
 use crate::{error, refuse};
 
 /// A profile's id. Ids count from 1 and are never used again.
@@ -32,13 +38,27 @@ pub(super) struct Profiles {
     pub added: Vec<Profile>,
     pub last_id: ProfileId,
     pub last_edition: u64,
+    /// By the bytes of the folded name.
+    pub by_name: HashMap<Vec<u8>, ProfileId>,
+    /// How often a profile of each folded name was removed, which tells a load that it is not new. Only the first
+    /// [`MOST_PROFILES`] ids count, since set-up gives out the first ones.
+    pub removed: BTreeMap<String, u32>,
+    pub written: Memo,
 }
 
 impl Default for Profiles {
     fn default() -> Self {
         let rules = Rules::new(ProfileOptions::default());
         let default = Profile { id: DEFAULT_PROFILE, name: String::new(), rules, edition: 0 };
-        Self { default, added: Vec::new(), last_id: 0, last_edition: 0 }
+        Self {
+            default,
+            added: Vec::new(),
+            last_id: 0,
+            last_edition: 0,
+            by_name: HashMap::default(),
+            removed: BTreeMap::new(),
+            written: Memo::default(),
+        }
     }
 }
 
@@ -46,6 +66,15 @@ impl Profiles {
     #[inline]
     pub fn get(&self, id: ProfileId) -> Result<&Profile> {
         if id == DEFAULT_PROFILE { Ok(&self.default) } else { Ok(&self.added[self.index(id)?]) }
+    }
+
+    pub fn find(&self, name: &str) -> Option<ProfileId> {
+        with_folded(name, |folded| self.by_name.get(folded).copied())
+    }
+
+    /// Brings `by_name` up to date with `added`.
+    pub fn index_names(&mut self) {
+        self.by_name = self.added.iter().map(|profile| (fold(&profile.name).as_bytes().into(), profile.id)).collect();
     }
 
     pub fn contains(&self, id: ProfileId) -> bool {
@@ -64,15 +93,30 @@ impl Profiles {
     fn add(&mut self, name: &str, rules: Rules) -> Result<ProfileId> {
         if name.is_empty() {
             refuse!(InvalidArgument, "a profile needs a name");
-        } else if self.added.iter().any(|profile| same(&profile.name, name)) {
+        } else if self.find(name).is_some() {
             refuse!(AlreadyExists, "the map has a profile `{name}` already");
         } else if self.added.len() == MOST_PROFILES || self.last_id == ProfileId::MAX {
             refuse!(LimitExceeded, "a map holds at most {MOST_PROFILES} profiles, and {} in its life", ProfileId::MAX);
         }
         self.last_id += 1;
         self.last_edition += 1;
+        self.written.forget();
+        self.by_name.insert(fold(name).as_bytes().into(), self.last_id);
         self.added.push(Profile { id: self.last_id, name: name.into(), rules, edition: self.last_edition });
         Ok(self.last_id)
+    }
+
+    /// Drops the charges for terrains that the map no longer has.
+    pub fn drop_charges_for_gaps(&mut self, map: &Map) {
+        for profile in &mut self.added {
+            let table = profile.rules.table(Basis::Terrain).clone();
+            let kept = table.exceptions().filter(|&(key, _)| Basis::Terrain.place(map, key).is_ok());
+            if profile.rules.fill(Basis::Terrain, table.usual(), kept) {
+                self.last_edition += 1;
+                profile.edition = self.last_edition;
+                self.written.forget();
+            }
+        }
     }
 
     /// Edits one table, unless it `holds` what is asked already: the cache and the index then stay.
@@ -89,6 +133,7 @@ impl Profiles {
             profile.rules.edit(basis, change);
             self.last_edition += 1;
             profile.edition = self.last_edition;
+            self.written.forget();
         }
         Ok(())
     }
@@ -108,7 +153,14 @@ impl Atlas {
 
     /// Removes a profile.
     pub fn remove_profile(&mut self, id: ProfileId) -> Result<()> {
-        self.profiles.added.remove(self.profiles.index(id)?);
+        let profiles = &mut self.profiles;
+        let name = fold(&profiles.added.remove(profiles.index(id)?).name).into_owned();
+        profiles.by_name.remove(name.as_bytes());
+        if id as usize <= MOST_PROFILES {
+            let times = profiles.removed.entry(name).or_default();
+            *times = times.saturating_add(1);
+        }
+        profiles.written.forget();
         self.index.forget_removed(&self.profiles);
         Ok(())
     }
@@ -120,9 +172,8 @@ impl Atlas {
 
     /// The profile of that name.
     pub fn profile_named(&self, name: &str) -> Result<ProfileId> {
-        let profiles = self.profiles.added.iter();
-        let found = profiles.clone().find(|profile| same(&profile.name, name)).map(|profile| profile.id);
-        let names = profiles.map(|profile| profile.name.as_str());
+        let (found, names) =
+            (self.profiles.find(name), self.profiles.added.iter().map(|profile| profile.name.as_str()));
         found.ok_or_else(|| error!(NotFound, "the map has no profile `{name}`").suggesting(name, names.collect()))
     }
 

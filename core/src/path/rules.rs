@@ -45,7 +45,7 @@ impl Basis {
             Self::FlagSet | Self::FlagClear => {
                 refuse!(InvalidArgument, "a flag is one of 1, 2, 4 and so on up to 128, and {key} is not")
             }
-            Self::Terrain => (0..=map.terrain_count(), "terrain"),
+            Self::Terrain => return map.check_terrain_or_none(key.into()).map(|()| key),
             Self::Owner | Self::Controller => (0..=map.country_count(), "country"),
             Self::EdgeKind => (1..=map.adjacency().kind_names().len(), "kind of edge"),
         };
@@ -96,6 +96,23 @@ impl Rules {
         self.charged_flags = [Basis::FlagSet, Basis::FlagClear].map(|basis| {
             (0..8).map(|bit| 1u8 << bit).filter(|&flag| self.table(basis).get(flag.into()) != Charge::ONE).sum()
         });
+    }
+
+    /// Replaces a table, and returns whether that may have changed it.
+    pub fn fill(
+        &mut self,
+        basis: Basis,
+        usual: Charge,
+        exceptions: impl Iterator<Item = (u32, Charge)> + Clone,
+    ) -> bool {
+        let differs = usual != self.table(basis).usual() || !exceptions.clone().eq(self.table(basis).exceptions());
+        if differs {
+            self.edit(basis, |table| {
+                table.reset(usual);
+                table.set(exceptions);
+            });
+        }
+        differs
     }
 
     #[inline]

@@ -1,11 +1,10 @@
-//! An atlas in saves, snapshots and hashes: the map and the profiles.
+//! An atlas in saves, snapshots and hashes: the map and the profiles. Reading a file is in `patch`.
 
 use super::Atlas;
-use super::charges::{Charge, Charges};
-use super::profiles::{MOST_PROFILES, Profile, Profiles};
+use super::charges::Charge;
+use super::profiles::{MOST_PROFILES, Profile, ProfileId, Profiles};
 use super::rules::{Basis, ProfileOptions, Rules};
-use crate::base::codec::{Field, Losses, State, StateReader, StateWriter};
-use crate::base::names::NameTable;
+use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::{Error, Fixed, Result};
 use crate::error;
 use crate::map::{EdgeKind, Map};
@@ -16,8 +15,8 @@ const BLOCKED: Fixed = Fixed::from_int(-1);
 impl State for Atlas {
     fn write_state(&self, out: &mut StateWriter<'_>) {
         self.map.write_state(out);
-        let Profiles { added, default, last_id, .. } = &self.profiles;
-        out.group("profiles", |out| {
+        let Profiles { added, default, last_id, removed, written, .. } = &self.profiles;
+        out.memo("profiles", written, |out| {
             out.value("last_id", *last_id);
             out.values_from("id", added.iter().map(|profile| profile.id));
             out.values_from("options", added.iter().map(|profile| option_bits(profile.rules.options)));
@@ -26,19 +25,26 @@ impl State for Atlas {
                     out.group(&profile.name, |out| write_tables(&profile.rules, &default.rules, &self.map, out));
                 }
             });
+            if !out.is_hash() {
+                out.names("removed", removed.keys().map(String::as_str));
+                out.values_from("times_removed", removed.values().copied());
+            }
         });
     }
 
     /// A profile that comes back as it was keeps its edition, and with it its cached paths and its index.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
-        self.map.read_state(input, losses)?;
-        self.profiles.read(input.group("profiles")?, &self.map, losses)?;
+        if let Some(matching) = self.map.read(input, losses)? {
+            self.profiles.take_file(input.group("profiles")?, &self.map, &matching, losses)?;
+        } else if let Some(saved) = self.profiles.written.differing(input, "profiles")? {
+            saved.read(|saved| self.profiles.restore(saved, &self.map))?;
+        }
         self.index.forget_removed(&self.profiles);
         Ok(())
     }
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Error {
+pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
     error!(Corrupt, "the saved profiles are damaged: {cause}")
 }
 
@@ -75,107 +81,114 @@ fn kind_name(map: &Map, key: u32) -> &str {
     map.adjacency().kind_name(EdgeKind(key as u8)).unwrap_or_default()
 }
 
-/// Returns whether the rules changed.
-fn read_tables(rules: &mut Rules, new: &Rules, map: &Map, saved: StateReader<'_>, losses: &mut Losses) -> Result<bool> {
-    let mut tables: [Option<Field<'_>>; Basis::ALL.len()] = Default::default();
-    for field in saved.fields() {
-        let field = field?;
-        let basis = Basis::ALL.iter().position(|basis| basis.name() == field.name);
-        tables[basis.ok_or_else(|| damaged(format!("`{}` is no basis for a charge", field.name)))?] = Some(field);
+/// A profile as a state has it.
+pub(super) struct SavedProfile<'a> {
+    pub id: ProfileId,
+    pub name: &'a str,
+    pub options: ProfileOptions,
+    tables: StateReader<'a>,
+}
+
+/// In ascending order of id.
+pub(super) fn saved_profiles(saved: StateReader<'_>) -> Result<impl Iterator<Item = Result<SavedProfile<'_>>>> {
+    let (last_id, ids) = (saved.value::<u32>("last_id")?, saved.values::<u32>("id")?);
+    let (options, mut groups) = (saved.exactly::<u8>("options", ids.len())?, saved.group("charges")?.fields());
+    let ascending = ids.iter().is_sorted_by(|a, b| a < b) && ids.iter().all(|id| (1..=last_id).contains(&id));
+    if ids.len() > MOST_PROFILES || !ascending || options.iter().any(|bits| bits > 3) {
+        return Err(damaged("they are too many, their ids are out of order, or an option is unknown"));
     }
-    let mut changed = false;
-    for (basis, saved) in Basis::ALL.into_iter().zip(tables) {
-        match saved {
-            Some(saved) if basis == Basis::EdgeKind => changed |= read_kinds(rules, map, saved.group()?, losses)?,
-            Some(saved) => {
-                let (saved, keys) = (saved.group()?, saved.group()?.values::<u32>("key")?);
-                let pairs = keys.iter().zip(saved.exactly::<Fixed>("charge", keys.len())?.iter());
-                changed |= read_table(rules, basis, map, saved.value("usual")?, pairs)?;
-            }
-            None if rules.table(basis) == new.table(basis) => {}
-            None => {
-                let exceptions = new.table(basis).exceptions();
-                rules.edit(basis, |table| refill(table, Charge::ONE, exceptions));
-                changed = true;
+    Ok(ids.iter().zip(options.iter()).map(move |(id, bits)| {
+        let group = groups.next().ok_or_else(|| damaged(format!("profile {id} has no charges")))??;
+        let options = ProfileOptions { terrain_costs: bits & 1 != 0, ignore_lengths: bits & 2 != 0 };
+        for table in group.group()?.fields() {
+            let name = table?.name;
+            if Basis::ALL.iter().all(|basis| basis.name() != name) {
+                return Err(damaged(format!("`{name}` is no basis for a charge")));
             }
         }
+        Ok(SavedProfile { id, name: group.name, options, tables: group.group()? })
+    }))
+}
+
+/// How a state names the key of a charge.
+#[derive(Clone, Copy)]
+pub(super) enum SavedKey<'a> {
+    Id(u32),
+    Kind(&'a str),
+}
+
+impl<'a> SavedProfile<'a> {
+    /// The usual charge of a table and its exceptions, unless it is as a new profile has it.
+    pub fn table(
+        &self,
+        basis: Basis,
+    ) -> Result<Option<(Charge, impl Iterator<Item = (SavedKey<'a>, Charge)> + Clone + use<'a>)>> {
+        let Some(saved) = self.tables.find(basis.name())? else { return Ok(None) };
+        let (saved, by_name) = (saved.group()?, basis == Basis::EdgeKind);
+        let kinds = by_name.then(|| saved.texts("kind")).transpose()?.into_iter().flatten();
+        let ids = (!by_name).then(|| saved.values::<u32>("key")).transpose()?.into_iter().flat_map(|ids| ids.iter());
+        let keys = kinds.map(SavedKey::Kind).chain(ids.map(SavedKey::Id));
+        let charges = saved.exactly::<Fixed>("charge", keys.clone().count())?.iter().map(loaded_charge);
+        charges.clone().try_for_each(|charge| charge.map(drop))?;
+        Ok(Some((loaded_charge(saved.value("usual")?)?, keys.zip(charges.flatten()))))
     }
-    Ok(changed)
-}
-
-fn read_kinds(rules: &mut Rules, map: &Map, saved: StateReader<'_>, losses: &mut Losses) -> Result<bool> {
-    let (names, find) = (saved.texts("kind")?, |name| map.adjacency().find_kind(name));
-    names.clone().filter(|&name| find(name).is_none()).for_each(|name| losses.missing("kind of edge", name));
-    let charges = saved.exactly::<Fixed>("charge", names.clone().count())?;
-    let pairs = names.zip(charges.iter()).filter_map(|(name, charge)| Some((find(name)?.0.into(), charge)));
-    read_table(rules, Basis::EdgeKind, map, saved.value("usual")?, pairs)
-}
-
-fn read_table(
-    rules: &mut Rules,
-    basis: Basis,
-    map: &Map,
-    usual: Fixed,
-    pairs: impl Iterator<Item = (u32, Fixed)> + Clone,
-) -> Result<bool> {
-    let usual = loaded_charge(usual)?;
-    let table = rules.table(basis);
-    let held = table.exceptions().map(|(place, charge)| (basis.key(map, place), saved_charge(charge)));
-    // Keys ascend, so the last one tells whether the loaded map still has them all.
-    let in_range = table.exceptions().last().is_none_or(|(place, _)| basis.place(map, basis.key(map, place)).is_ok());
-    if pairs.clone().eq(held) && usual == table.usual() && in_range {
-        return Ok(false);
-    }
-    let exceptions = pairs.map(|(key, charge)| Ok((basis.place(map, key).map_err(damaged)?, loaded_charge(charge)?)));
-    exceptions.clone().try_for_each(|exception: Result<_>| exception.map(drop))?;
-    rules.edit(basis, |table| refill(table, usual, exceptions.flatten()));
-    Ok(true)
-}
-
-fn refill(table: &mut Charges, usual: Charge, exceptions: impl Iterator<Item = (u32, Charge)>) {
-    table.reset(usual);
-    table.set(exceptions);
 }
 
 impl Profiles {
-    fn read(&mut self, saved: StateReader<'_>, map: &Map, losses: &mut Losses) -> Result<()> {
-        let (last_id, ids) = (saved.value::<u32>("last_id")?, saved.values::<u32>("id")?);
-        let (options, charges) = (saved.exactly::<u8>("options", ids.len())?, saved.group("charges")?);
-        let ascending = ids.iter().is_sorted_by(|a, b| a < b) && ids.iter().all(|id| (1..=last_id).contains(&id));
-        if ids.len() > MOST_PROFILES || !ascending || options.iter().any(|bits| bits > 3) {
-            return Err(damaged("they are too many, their ids are out of order, or an option is unknown"));
-        }
-        self.last_id = last_id;
-        let (mut groups, mut renamed) = (charges.fields(), false);
-        for (index, (id, bits)) in ids.iter().zip(options.iter()).enumerate() {
-            let group = groups.next().ok_or_else(|| damaged(format!("profile {id} has no charges")))??;
-            let gone = self.added[index..].iter().take_while(|profile| profile.id < id).count();
-            self.added.drain(index..index + gone);
-            // Taken first, so that not even a read that fails halfway leaves new rules under an old edition.
-            self.last_edition += 1;
-            if self.added.get(index).is_none_or(|profile| profile.id != id) {
-                self.added.insert(index, Profile { id, edition: self.last_edition, ..self.default.clone() });
+    fn restore(&mut self, saved: StateReader<'_>, map: &Map) -> Result<()> {
+        let (last_id, last_edition, before) = (saved.value("last_id")?, self.last_edition, self.added.len());
+        let (mut count, mut renamed) = (0, false);
+        for saved in saved_profiles(saved)? {
+            let saved = saved?;
+            let gone = self.added[count..].iter().take_while(|profile| profile.id < saved.id).count();
+            self.added.drain(count..count + gone);
+            if self.added.get(count).is_none_or(|profile| profile.id != saved.id) {
+                self.last_edition += 1;
+                self.added.insert(count, Profile { id: saved.id, edition: self.last_edition, ..self.default.clone() });
             }
-            let profile = &mut self.added[index];
-            let edition = std::mem::replace(&mut profile.edition, self.last_edition);
-            let options = ProfileOptions { terrain_costs: bits & 1 != 0, ignore_lengths: bits & 2 != 0 };
-            let same_options = std::mem::replace(&mut profile.rules.options, options) == options;
-            if !read_tables(&mut profile.rules, &self.default.rules, map, group.group()?, losses)? && same_options {
-                profile.edition = edition;
+            let profile = &mut self.added[count];
+            if restore_rules(&mut profile.rules, &self.default.rules, &saved, map)? {
+                self.last_edition += 1;
+                profile.edition = self.last_edition;
             }
-            if profile.name != group.name || group.name.is_empty() {
-                group.name.clone_into(&mut profile.name);
+            if profile.name != saved.name {
+                saved.name.clone_into(&mut profile.name);
                 renamed = true;
             }
+            count += 1;
         }
-        self.added.truncate(ids.len());
-        if renamed {
-            let mut names = NameTable::default();
-            if self.added.iter().any(|profile| profile.name.is_empty() || !names.intern(&profile.name).1) {
-                self.added.clear();
-                return Err(damaged("a name is empty or given twice"));
-            }
+        self.added.truncate(count);
+        let mut changed = std::mem::replace(&mut self.last_id, last_id) != last_id || self.last_edition != last_edition;
+        if renamed || count != before {
+            changed = true;
+            self.index_names();
+        }
+        let removed = saved.texts("removed")?.zip(saved.values::<u32>("times_removed")?.iter());
+        if !removed.clone().eq(self.removed.iter().map(|(name, &times)| (name.as_str(), times))) {
+            self.removed = removed.map(|(name, times)| (name.to_owned(), times)).collect();
+            changed = true;
+        }
+        if changed {
+            self.written.forget();
         }
         Ok(())
     }
+}
+
+/// Returns whether the rules changed.
+fn restore_rules(rules: &mut Rules, new: &Rules, saved: &SavedProfile<'_>, map: &Map) -> Result<bool> {
+    let mut changed = std::mem::replace(&mut rules.options, saved.options) != saved.options;
+    for basis in Basis::ALL {
+        let place = |key| match key {
+            SavedKey::Id(id) => basis.place(map, id).ok(),
+            SavedKey::Kind(name) => map.adjacency().find_kind(name).map(|kind| kind.0.into()),
+        };
+        changed |= match saved.table(basis)? {
+            Some((usual, pairs)) => {
+                rules.fill(basis, usual, pairs.filter_map(|(key, charge)| Some((place(key)?, charge))))
+            }
+            None => rules.fill(basis, Charge::ONE, new.table(basis).exceptions()),
+        };
+    }
+    Ok(changed)
 }

@@ -1,9 +1,10 @@
 //! An atlas as a part of a store. Its tables are its map's.
 
 use super::Atlas;
+use crate::base::Result;
 use crate::base::events::EventQueue;
 use crate::base::tracked::ChangeLog;
-use crate::table::{Part, Table};
+use crate::table::{Part, Reload, Table};
 
 impl Part for Atlas {
     fn kind(&self) -> &'static str {
@@ -24,6 +25,20 @@ impl Part for Atlas {
 
     fn begin_frame(&self) {
         self.next_frame();
+    }
+
+    fn reload(&mut self, reload: &mut Reload<'_>) -> Result<()> {
+        self.map.reload(reload)?;
+        self.profiles.drop_charges_for_gaps(&self.map);
+        Ok(())
+    }
+
+    fn renumbers(&self, slot: u32) -> bool {
+        self.map.renumbers(slot)
+    }
+
+    fn renumbered_row(&self, id: u32, is_saved: bool) -> u32 {
+        self.map.renumbered_row(id, is_saved)
     }
 
     fn built_in_log(&self, slot: u32, built_in: u32) -> Option<&dyn ChangeLog> {

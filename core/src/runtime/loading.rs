@@ -70,11 +70,7 @@ impl Load {
         }
         let mut seen = BTreeSet::new();
         losses.0.retain(|loss| seen.insert(loss.clone()));
-        if !losses.0.is_empty() && !self.accept_losses {
-            let (listed, rest) = losses.0.split_at(losses.0.len().min(LISTED_LOSSES));
-            let rest = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-            refuse!(MissingContent, "the file names what the game no longer has: {}{rest}", listed.join(", "));
-        }
+        refuse_losses("the file names what the game no longer has", &losses.0, self.accept_losses)?;
         Ok(losses)
     }
 
@@ -88,6 +84,16 @@ impl Load {
             && to_start(state, id, StateReader::new(&self.state))?.is_empty();
         if settled { self.check(world, &state.registry, false).map(drop) } else { Ok(()) }
     }
+}
+
+/// Refuses with a sentence that begins with `cause`, unless there is no loss or they are `accepted`.
+pub(super) fn refuse_losses(cause: &str, losses: &[String], accepted: bool) -> Result<()> {
+    if !losses.is_empty() && !accepted {
+        let (listed, rest) = losses.split_at(losses.len().min(LISTED_LOSSES));
+        let rest = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        refuse!(MissingContent, "{cause}: {}{rest}", listed.join(", "));
+    }
+    Ok(())
 }
 
 /// Loads a save, or the start of a replay.

@@ -140,6 +140,11 @@ impl Requests {
         true
     }
 
+    /// Whether a file waits to be loaded into a world.
+    pub fn will_load(&self, world: WorldId) -> bool {
+        self.waiting.iter().any(|request| request.world == world && matches!(request.work, Work::Load(_)))
+    }
+
     /// Whether the requests that wait leave a world recording, if they have a say in it and all succeed.
     pub fn will_record(&self, world: WorldId) -> Option<bool> {
         self.waiting.iter().rev().filter(|request| request.world == world).find_map(|request| match request.work {

@@ -45,6 +45,17 @@ impl Snapshots {
         slot.ok_or_else(|| error!(NotFound, "no snapshot has been taken in slot {number}"))
     }
 
+    /// Those that have been taken, with their slots.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Snapshot)> {
+        (1..).zip(&self.0).filter(|(_, slot)| slot.taken).map(|(number, slot)| (number, &slot.state))
+    }
+
+    /// Changes what a slot holds, or empties it.
+    pub fn replace(&mut self, number: u32, state: Option<Snapshot>) {
+        let slot = &mut self.0[number as usize - 1];
+        (slot.taken, slot.state) = (state.is_some(), state.unwrap_or_default());
+    }
+
     /// Notes that a request to fill a slot waits.
     pub fn expect(&mut self, number: u32) -> Result<()> {
         self.slot(number).map(|slot| slot.requested += 1)

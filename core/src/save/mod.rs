@@ -6,6 +6,7 @@ mod dates;
 mod diff;
 mod envelope;
 mod header;
+mod map_ids;
 mod mods;
 mod packed;
 mod replay;
@@ -76,6 +77,7 @@ impl<'a> SaveFile<'a> {
         let places = StateReader::new(&state).places_of(FieldType::Being)?;
         beings::translate(&mut state, &places, &beings::read(self.body)?, knowledge, losses);
         dates::translate(&mut state, calendar)?;
+        map_ids::keep_where_needed(&mut state)?;
         Ok(state)
     }
 

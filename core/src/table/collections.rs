@@ -290,12 +290,17 @@ impl ColumnSpec {
         {
             refuse!(Corrupt, "a saved cell of {self} holds something else");
         }
+        Ok(cast_slice(&self.kept_entries(lanes)).to_vec().into())
+    }
+
+    /// The entries that a cell [`keeps`](Self::keeps), with those of a map in order of key.
+    pub(super) fn kept_entries(&self, lanes: &[i64]) -> Vec<i64> {
         let mut entries: Vec<_> = lanes.chunks_exact(self.stride()).filter(|entry| self.keeps(entry)).collect();
         if self.key.is_some() {
             entries.sort_by_key(|entry| entry[0]);
             entries.dedup_by_key(|entry| entry[0]);
         }
-        Ok(cast_slice(&entries.concat()).to_vec().into())
+        entries.concat()
     }
 }
 

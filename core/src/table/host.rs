@@ -84,6 +84,22 @@ pub trait Part: State + Duplicate + Any + Send + Sync {
         None
     }
 
+    /// Takes what it had from the old knowledge from the new one. The store sees to the beings in its tables. After
+    /// an error the part is only fit to be dropped.
+    fn reload(&mut self, _reload: &mut super::Reload<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether reading a file may give the rows of a table other ids.
+    fn renumbers(&self, _slot: u32) -> bool {
+        false
+    }
+
+    /// Just after a file was read, the id of the row of that table which the file, or else the part, called `id`.
+    fn renumbered_row(&self, id: u32, _is_saved: bool) -> u32 {
+        id
+    }
+
     /// Lends the events that a world takes over, if there are any.
     fn with_events(&self, _take: &mut dyn FnMut(&mut EventQueue)) {}
 

@@ -22,6 +22,7 @@ mod state;
 mod storage;
 mod store;
 mod transfer;
+mod translate;
 mod values;
 
 pub use arithmetic::Operation;
@@ -34,7 +35,9 @@ pub use operand::Operand;
 pub use rows::{MOST_ROWS, Selection};
 pub use schema::{ColumnSpec, ItemType, Target};
 pub use storage::{MOST_CELLS, MOST_COLUMNS, Table};
-pub(crate) use store::SetAside;
-pub use store::{Loan, MOST_PARTS, Membership, Parts, ReadGuard, Shared, Store, StoreView, ViewSource, WriteGuard};
+pub use store::{
+    Loan, MOST_PARTS, Membership, Parts, ReadGuard, Reload, Shared, Store, StoreView, ViewSource, WriteGuard,
+};
+pub(crate) use store::{Reloading, SetAside};
 pub use transfer::TableReader;
 pub use values::{Values, ValuesMut};

@@ -65,18 +65,18 @@ proptest! {
         steps in vec((0..11usize, prop_oneof![1..4u32, 1..=PROVINCES], 0..3u8), 1..50),
     ) {
         let mut map = peopled();
-        let (mut history, mut snapshot) = (vec![see(&map)], save(&map));
+        let (mut history, mut kept) = (vec![see(&map)], (snapshot(&map), save(&map)));
         for (action, id, value) in steps {
             match action {
                 0..5 => map.set(ProvinceField::ALL[action], id, value).unwrap(),
                 5 => map.set_edge_open(id, value == 0).unwrap(),
                 6 => map.set_edge_length(id, Fixed::from_int(value.into())).unwrap(),
                 7 => map.set_country_colour(id as u16 % 3 + 1, Colour::rgb(value, 0, 0)).unwrap(),
-                8 => snapshot = save(&map),
+                8 => kept = (snapshot(&map), save(&map)),
                 9 => _ = map.add_country(&format!("R{value}"), Colour::rgb(0, value, 0)),
                 _ => {
-                    restore(&mut map, &snapshot).unwrap();
-                    prop_assert_eq!(&save(&map), &snapshot);
+                    roll_back(&mut map, &kept.0);
+                    prop_assert_eq!(&save(&map), &kept.1);
                 }
             }
             history.push(see(&map));

@@ -1,6 +1,7 @@
 //! States that are loaded after mods have changed, and damaged ones.
 
-use keel_core::base::codec::{Losses, State, StateWriter};
+use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::base::hash::Hasher;
 use keel_core::base::{BeingId, Diagnostics, ErrorKind, Fixed};
 use keel_core::map::*;
 use keel_core::table::{ColumnType, Part};
@@ -17,9 +18,23 @@ const FIRST_RELEASE: &str = r#"{
     "1": {"$Province": {"Terrain": "Bog"}}, "2": {"$Province": {"Terrain": "Hills"}}
 }"#;
 
+/// The state as version 1 had it: with no list of edges, and ids that must stand.
+fn old_save(map: &Map) -> Vec<u8> {
+    let bytes = save(map);
+    bytes[..bytes.windows(10).position(|field| field == b"\x01\x05\0\0\0edges").unwrap()].to_vec()
+}
+
 #[test]
-fn saved_ids_stand_and_new_content_is_appended() {
-    let saved = save(&game(FIRST_RELEASE));
+fn the_ids_of_the_game_stand_and_saved_content_follows_its_name() {
+    let mut map = game(r#"{"Hills": {"$Terrain": {}}, "SCO": {"$Country": {}}, "ENG": {"$Country": {}}}"#);
+    assert_eq!(restore(&mut map, &save(&game(FIRST_RELEASE))).unwrap(), ["terrain `Bog`", "country `FRA`"]);
+    assert!(map.country_tags().eq(["SCO", "ENG", "FRA"]));
+    assert_eq!((map.owners(), map.province_terrains(), map.terrain_count()), (&[3, 2, 0][..], &[0, 1, 0][..], 1));
+}
+
+#[test]
+fn the_ids_of_an_old_save_stand_and_new_content_is_appended() {
+    let saved = old_save(&game(FIRST_RELEASE));
     let mut map = game(
         r##"{"Ice": {"$Terrain": {}}, "HILLS": {"$Terrain": {"MoveCost": 3}}, "Bog": {"$Terrain": {}},
             "SCO": {"$Country": {"Colour": "#0000FF"}}, "ENG": {"$Country": {"Name": "England"}},
@@ -54,7 +69,7 @@ fn an_edge_that_was_only_closed_takes_the_length_of_the_new_files() {
 
 #[test]
 fn a_terrain_that_moves_to_another_id_changes_its_provinces() {
-    let saved = save(&game(FIRST_RELEASE));
+    let saved = old_save(&game(FIRST_RELEASE));
     let mut map =
         game(r#"{"Hills": {"$Terrain": {}}, "Bog": {"$Terrain": {}}, "1": {"$Province": {"Terrain": "Hills"}}}"#);
     let before = (map.province_terrains()[0], map.revision());
@@ -64,7 +79,7 @@ fn a_terrain_that_moves_to_another_id_changes_its_provinces() {
 
 #[test]
 fn what_is_gone_is_listed_once_and_keeps_its_id() {
-    let saved = save(&game(FIRST_RELEASE));
+    let saved = old_save(&game(FIRST_RELEASE));
     let later = r#"{"Hills": {"$Terrain": {}}, "ENG": {"$Country": {}}}"#;
     let mut map = game(later);
     assert_eq!(restore(&mut map, &saved).unwrap(), ["terrain `Bog`", "country `FRA`"]);
@@ -93,13 +108,13 @@ fn in_play() -> Map {
 #[test]
 fn a_country_founded_in_play_survives_a_load_and_not_a_rollback() {
     let (played, mut map) = (in_play(), game(FIRST_RELEASE));
-    let (start, snapshot) = (save(&map), StateWriter::lone_snapshot(|out| map.write_state(out)));
+    let (start, bytes) = (snapshot(&map), save(&map));
     assert_eq!(restore(&mut map, &save(&played)), Ok(Vec::new()));
     assert_eq!((save(&map), map.country_details(3)), (save(&played), played.country_details(3)));
     assert!(map.lock_events().is_empty());
 
-    map.read_state(snapshot.reader(), &mut Losses::default()).unwrap();
-    assert_eq!(save(&map), start);
+    roll_back(&mut map, &start);
+    assert_eq!(save(&map), bytes);
     assert_eq!(map.add_country("NEW", Colour::default()), Ok(3));
     assert_eq!((map.table(COUNTRY_TABLE).ids(), map.holding_count(3, Holding::Controlled)), (&[1, 2, 3][..], Ok(0)));
 }
@@ -115,19 +130,78 @@ fn a_clone_changes_alone() {
 }
 
 #[test]
-fn a_save_of_another_shape_is_refused() {
-    let mut star = EdgeList::default();
-    [2, 3].into_iter().for_each(|id| star.both_ways(NewEdge::border(1, id)));
-    for other in [chain(4), star] {
-        let saved = save(&other.build().unwrap());
-        assert_refused(restore(&mut chain(3).build().unwrap(), &saved), ErrorKind::MissingContent, "another map");
+fn an_old_save_of_another_shape_loses_its_altered_edges_and_nothing_else() {
+    let (mut old, mut same, mut longer) =
+        (chain(3).build().unwrap(), chain(3).build().unwrap(), chain(4).build().unwrap());
+    old.set(ProvinceField::Development, 3, 7).and(old.set_edge_open(2, false)).unwrap();
+    assert_eq!((restore(&mut same, &old_save(&old)), save(&same)), (Ok(Vec::new()), save(&old)));
+    let mut losses = Losses::default();
+    longer.read_state(StateReader::new(&old_save(&old)), &mut losses).unwrap();
+    assert_eq!(losses.0, ["state of the old map's edge `2`"]);
+    assert_eq!(losses.1, ["province `4`", "edges to the number of `2`"]);
+    assert!(longer.edges().all(|edge| edge.open) && longer.developments() == [0, 0, 7, 0]);
+}
+
+#[test]
+fn parallel_edges_are_told_apart_by_kind_and_length() {
+    let built = |edges: &[(&str, i64)]| {
+        let mut list = EdgeList::default();
+        for &(kind, length) in edges {
+            let kind = list.kind(kind).unwrap();
+            list.edges.push(NewEdge { kind, ..NewEdge::border(1, 2).with_length(Fixed::from_int(length)) });
+        }
+        list.build().unwrap()
+    };
+    let mut old = built(&[("border", 1), ("border", 5), ("ferry", 2), ("ford", 2)]);
+    old.set_edges_open([(2, false), (4, false)].into_iter()).unwrap();
+    let mut new = built(&[("border", 1), ("border", 3), ("border", 5), ("ford", 9)]);
+    assert_eq!(restore(&mut new, &save(&old)).unwrap(), [""; 0]);
+    assert_eq!(new.edges_open(), [true, true, false, false]);
+    let mut fewer = built(&[("ferry", 2)]);
+    assert_eq!((restore(&mut fewer, &save(&old)).unwrap().len(), fewer.edges_open()), (3, &[true][..]));
+}
+
+#[test]
+fn a_terrain_that_a_rollback_took_away_comes_back_with_its_save() {
+    let mut map = game(FIRST_RELEASE);
+    let start = snapshot(&map);
+    let lava = map.add_terrain(Terrain { move_cost: Fixed::MAX, ..Terrain::new("Lava") }).unwrap();
+    let saved = save(&map);
+    roll_back(&mut map, &start);
+    assert_eq!(map.terrain_count(), 2);
+    assert_eq!((restore(&mut map, &saved), map.move_cost(lava)), (Ok(Vec::new()), Fixed::MAX));
+}
+
+#[test]
+fn the_hash_and_the_snapshot_follow_every_edit() {
+    let hash = |map: &Map| {
+        let mut hasher = Hasher::new();
+        map.write_state(&mut StateWriter::to_hash(&mut hasher));
+        hasher.digest()
+    };
+    let edits: [fn(&mut Map); 5] = [
+        |map| map.set_edge_open(1, false).unwrap(),
+        |map| map.set_edge_length(2, Fixed::ZERO).unwrap(),
+        |map| map.set_country_flags(1, 3).unwrap(),
+        |map| map.set_country_colour(1, Colour::rgb(9, 9, 9)).unwrap(),
+        |map| _ = map.add_country("NEW", Colour::default()),
+    ];
+    let mut map = game(FIRST_RELEASE);
+    for edit in edits {
+        let (before, past) = (hash(&map), snapshot(&map));
+        edit(&mut map);
+        // A clone remembers nothing that it wrote.
+        assert!(hash(&map) != before && hash(&map) == hash(&map.clone()));
+        assert_eq!(snapshot(&map).to_bytes().unwrap(), save(&map));
+        roll_back(&mut map, &past);
+        assert_eq!(hash(&map), before);
     }
 }
 
 #[test]
 fn a_damaged_state_is_refused_or_leaves_a_sound_map() {
     let (start, saved) = (game(FIRST_RELEASE), save(&in_play()));
-    let mut refusals = 0;
+    let (sound, mut refusals) = (snapshot(&in_play()), 0);
     for (at, flip) in (0..saved.len()).flat_map(|at| [(at, 1), (at, 0x80)]) {
         let (mut map, mut damaged) = (start.clone(), saved.clone());
         damaged[at] ^= flip;
@@ -141,7 +215,7 @@ fn a_damaged_state_is_refused_or_leaves_a_sound_map() {
             let added = map.add_country("NEW", Colour::default()).unwrap();
             assert_eq!(map.table(COUNTRY_TABLE).ids().last(), Some(&added.into()));
         }
-        restore(&mut map, &saved).unwrap();
+        roll_back(&mut map, &sound);
         assert_eq!(map.holdings(3, Holding::Controlled).unwrap(), [3]);
     }
     assert!(refusals > saved.len());

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use keel_core::base::{Diagnostics, ErrorKind, NamedBytes, Result};
 use keel_core::knowledge::Pipeline;
 use keel_core::map::{EdgeList, Map, MapOptions, NewEdge};
@@ -80,6 +80,16 @@ pub fn save(map: &Map) -> Vec<u8> {
 pub fn restore(map: &mut Map, saved: &[u8]) -> Result<Vec<String>> {
     let mut losses = Losses::default();
     map.read_state(StateReader::new(saved), &mut losses).map(|()| losses.0)
+}
+
+pub fn snapshot(part: &Map) -> Snapshot {
+    let mut snapshot = Snapshot::default();
+    part.write_state(&mut StateWriter::to_snapshot(&mut snapshot));
+    snapshot
+}
+
+pub fn roll_back(part: &mut Map, snapshot: &Snapshot) {
+    part.read_state(snapshot.reader(), &mut Losses::default()).unwrap();
 }
 
 #[track_caller]

@@ -1,6 +1,6 @@
 //! Maps and shorthands that the tests share.
 
-use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use keel_core::base::{ErrorKind, Fixed, Result};
 use keel_core::map::{Colour, EdgeList, NewEdge, Terrain};
 use keel_core::path::{Acceleration, Atlas, Charge, Options, ProfileOptions, Request, Route, Settings};
@@ -69,6 +69,16 @@ pub fn save(atlas: &Atlas) -> Vec<u8> {
 
 pub fn load(atlas: &mut Atlas, bytes: &[u8]) -> Result<()> {
     atlas.read_state(StateReader::new(bytes), &mut Losses::default())
+}
+
+pub fn snapshot(part: &Atlas) -> Snapshot {
+    let mut snapshot = Snapshot::default();
+    part.write_state(&mut StateWriter::to_snapshot(&mut snapshot));
+    snapshot
+}
+
+pub fn roll_back(part: &mut Atlas, snapshot: &Snapshot) {
+    part.read_state(snapshot.reader(), &mut Losses::default()).unwrap();
 }
 
 #[track_caller]

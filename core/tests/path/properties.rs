@@ -1,11 +1,12 @@
 //! Random maps, edits and profiles, with many ties: every way to an answer gives the very same path.
 
+use keel_core::base::codec::Snapshot;
 use keel_core::base::{Fixed, Random, threads};
 use keel_core::map::{EdgeKind, EdgeList, NewEdge, ProvinceField};
 use keel_core::path::{Acceleration, Atlas, Basis, Charge, NO_ROUTE, Options, ProfileOptions, Request, Route};
 use keel_core::path::{Settings, Status, Verdict};
 
-use crate::maps::{find_with, furnished, grid_edges, load, number, save, times, uncached};
+use crate::maps::{find_with, furnished, grid_edges, number, roll_back, save, snapshot, times, uncached};
 use crate::oracle::{answer, best_paths};
 
 const PROFILES: u32 = 4;
@@ -127,17 +128,17 @@ fn twins(atlas: &Atlas) -> Vec<Atlas> {
 }
 
 /// Changes every twin alike: edits, a rollback, or some preparation, whole or in part.
-fn churn(dice: &mut Dice, twins: &mut [Atlas], saves: &mut Vec<Vec<u8>>, palette: &[&str]) {
+fn churn(dice: &mut Dice, twins: &mut [Atlas], saves: &mut Vec<Snapshot>, palette: &[&str]) {
     let (seed, edits, rollback) = (dice.0.next_u64(), dice.pick(&[0, 0, 1, 1, 8]), dice.below(saves.len() * 8));
     let (profile, slices) = (dice.below(PROFILES as usize + 1), dice.pick(&[None, None, Some(1), Some(0)]));
     for twin in twins.iter_mut() {
         twin.prepare(profile, slices).unwrap();
         let mut same = Dice(Random::new(seed));
         (0..edits).for_each(|_| edit(&mut same, twin, palette));
-        saves.get(rollback as usize).into_iter().for_each(|bytes| load(twin, bytes).unwrap());
+        saves.get(rollback as usize).into_iter().for_each(|past| roll_back(twin, past));
     }
-    saves.push(save(&twins[0]));
-    assert!(twins.iter().all(|twin| Some(&save(twin)) == saves.last()), "indexes and caches are no part of the state");
+    saves.push(snapshot(&twins[0]));
+    assert!(twins.iter().all(|twin| save(twin) == save(&twins[0])), "indexes and caches are no part of the state");
 }
 
 #[test]
@@ -146,7 +147,7 @@ fn every_kind_of_query_obeys_the_documented_order() {
     for seed in 0..60 {
         let (mut dice, palette) = (Dice(Random::new(seed)), PALETTES[seed as usize % PALETTES.len()]);
         let mut twins = twins(&random_atlas(&mut dice, 8, palette));
-        let mut saves = vec![save(&twins[0])];
+        let mut saves = vec![snapshot(&twins[0])];
         for _ in 0..8 {
             churn(&mut dice, &mut twins, &mut saves, palette);
             let (marked, goals) = (dice.provinces(&twins[0], 4), dice.provinces(&twins[0], 4));
@@ -209,7 +210,7 @@ fn indexes_caches_and_threads_never_change_a_path_on_larger_maps() {
     for seed in 100..110 {
         let (mut dice, palette) = (Dice(Random::new(seed)), PALETTES[seed as usize % PALETTES.len()]);
         let mut twins = twins(&random_atlas(&mut dice, 36, palette));
-        let (mut saves, ends) = (vec![save(&twins[0])], dice.provinces(&twins[0], 5));
+        let (mut saves, ends) = (vec![snapshot(&twins[0])], dice.provinces(&twins[0], 5));
         for round in 0..14 {
             churn(&mut dice, &mut twins, &mut saves, palette);
             let marked = dice.provinces(&twins[0], 6);

@@ -5,7 +5,7 @@ use keel_core::base::codec::{Losses, State, StateReader};
 use keel_core::map::{EdgeList, NewEdge, ProvinceField};
 use keel_core::path::{Atlas, Basis, Charge};
 
-use crate::maps::{add_profile, find, furnished, grid, load, save, times};
+use crate::maps::{add_profile, find, furnished, grid, load, roll_back, save, snapshot, times};
 
 fn at_war() -> (Atlas, u32) {
     let mut atlas = grid(8, 8);
@@ -22,14 +22,34 @@ fn a_load_brings_back_profiles_their_ids_and_their_paths() {
     let gone = add_profile(&mut saved, "gone");
     saved.remove_profile(gone).unwrap();
     let mut loaded = grid(8, 8);
-    for name in ["navy", "army", "air"] {
+    load(&mut loaded, &save(&saved)).unwrap();
+    assert_eq!((save(&loaded), find(&loaded, 1, 64, army)), (save(&saved), find(&saved, 1, 64, army)));
+    assert_eq!((loaded.profile_named("army"), loaded.copy_profile("navy", 0)), (Ok(army), Ok(gone + 1)));
+}
+
+#[test]
+fn the_profiles_of_a_patched_game_keep_their_ids() {
+    let (mut saved, army) = at_war();
+    add_profile(&mut saved, "rebels");
+    let mut loaded = grid(8, 8);
+    for name in ["navy", "air", "army"] {
         let profile = add_profile(&mut loaded, name);
         loaded.set_charge(profile, Basis::EdgeKind, 1, times("9")).unwrap();
         find(&loaded, 1, 64, profile);
     }
+    let navy_route = find(&loaded, 1, 64, 1);
     load(&mut loaded, &save(&saved)).unwrap();
-    assert_eq!((save(&loaded), find(&loaded, 1, 64, army)), (save(&saved), find(&saved, 1, 64, army)));
-    assert_eq!((loaded.profile_named("army"), loaded.copy_profile("navy", 0)), (Ok(army), Ok(gone + 1)));
+    assert!(loaded.profile_ids().map(|id| loaded.profile_name(id).unwrap()).eq(["navy", "air", "army", "rebels"]));
+    assert_eq!((find(&loaded, 1, 64, 1), find(&loaded, 1, 64, 3)), (navy_route, find(&saved, 1, 64, army)));
+}
+
+#[test]
+fn a_profile_that_was_removed_and_made_again_loads_as_it_was_saved() {
+    let ((mut saved, army), (mut loaded, _)) = (at_war(), at_war());
+    saved.remove_profile(army).unwrap();
+    let again = add_profile(&mut saved, "Army");
+    load(&mut loaded, &save(&saved)).unwrap();
+    assert_eq!((loaded.profile_named("army"), save(&loaded)), (Ok(again), save(&saved)));
 }
 
 #[test]
@@ -67,15 +87,15 @@ fn equal_profiles_are_saved_alike_however_they_came_about() {
 fn a_rollback_keeps_the_cache_and_the_index_where_nothing_differs() {
     let (mut atlas, army) = at_war();
     atlas.prepare(army, None).unwrap();
-    let (snapshot, before) = (save(&atlas), find(&atlas, 1, 64, army));
+    let (snapshot, before) = (snapshot(&atlas), find(&atlas, 1, 64, army));
     atlas.map.set(ProvinceField::Development, 5, 9).unwrap();
-    load(&mut atlas, &snapshot).unwrap();
+    roll_back(&mut atlas, &snapshot);
     assert!(find(&atlas, 1, 64, army).cached && atlas.prepare(army, Some(0)).unwrap());
 
     atlas.set_charge(army, Basis::Owner, 2, times("50")).unwrap();
     atlas.prepare(army, None).unwrap();
     assert_ne!(find(&atlas, 1, 64, army), before);
-    load(&mut atlas, &snapshot).unwrap();
+    roll_back(&mut atlas, &snapshot);
     assert_eq!(find(&atlas, 1, 64, army), before);
     assert_eq!(atlas.statistics().guided_searches, 3, "the family's index outlives the rollback");
 }
@@ -84,7 +104,7 @@ fn a_rollback_keeps_the_cache_and_the_index_where_nothing_differs() {
 fn a_damaged_save_is_refused_or_loads_as_something_that_works() {
     let (mut atlas, _) = at_war();
     add_profile(&mut atlas, "arms");
-    let bytes = save(&atlas);
+    let (bytes, sound) = (save(&atlas), snapshot(&atlas));
     let start = bytes.windows(8).position(|name| name == b"profiles").unwrap();
     let mut refusals = 0;
     for (at, flip) in (start..bytes.len()).flat_map(|at| [(at, 0x0A), (at, 0x80)]) {
@@ -97,7 +117,7 @@ fn a_damaged_save_is_refused_or_loads_as_something_that_works() {
                 refusals += 1;
             }
         }
-        load(&mut atlas, &bytes).unwrap();
+        roll_back(&mut atlas, &sound);
         assert_eq!(save(&atlas), bytes);
     }
     assert!(refusals > 100);

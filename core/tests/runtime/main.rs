@@ -6,6 +6,7 @@ mod diffs;
 mod game;
 mod modes;
 mod passes;
+mod patches;
 mod replays;
 mod requests;
 mod saves;

@@ -3,6 +3,7 @@
 mod parts;
 mod passes;
 mod players;
+mod reload;
 mod save_files;
 mod saves;
 mod steps;
@@ -14,6 +15,7 @@ mod worlds;
 pub use parts::*;
 pub use passes::*;
 pub use players::*;
+pub use reload::*;
 pub use save_files::*;
 pub use saves::*;
 pub use steps::*;

@@ -144,7 +144,7 @@ pub unsafe extern "C" fn keel_world_list_data_changes(
     })
 }
 
-fn lines(items: &[String]) -> String {
+pub(super) fn lines(items: &[String]) -> String {
     items.iter().map(|item| item.replace(['\n', '\r'], " ") + "\n").collect()
 }
 

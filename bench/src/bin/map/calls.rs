@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use keel_bench::{Report, best_of, count_allocations};
-use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::base::codec::{Losses, Snapshot, State, StateWriter};
 use keel_core::base::hash::Hasher;
 use keel_core::base::{Fixed, Random, Result};
 use keel_core::map::{Colour, Crossing, EdgeList, Holding, Map, ProvinceField};
@@ -13,9 +13,8 @@ const ROUNDS: usize = 200;
 const COUNTRIES: u32 = 200;
 const BATCH: usize = 200;
 
-fn snapshot(map: &Map, bytes: &mut Vec<u8>) {
-    bytes.clear();
-    map.write_state(&mut StateWriter::to_bytes(bytes));
+fn snapshot(map: &Map, snapshot: &mut Snapshot) {
+    map.write_state(&mut StateWriter::to_snapshot(snapshot));
 }
 
 pub fn run(mut map: Map, generated: &GeneratedMap, report: &mut Report) -> Result<()> {
@@ -28,7 +27,8 @@ pub fn run(mut map: Map, generated: &GeneratedMap, report: &mut Report) -> Resul
     let pixels =
         Vec::from_iter(draw(generated.plan.width as usize).into_iter().zip(draw(generated.plan.height as usize)));
     let pairs = Vec::from_iter(draw(generated.pairs.len()).into_iter().map(|at| generated.pairs[at as usize - 1]));
-    let (mut ids, mut owners, mut at_peace, mut at_war) = (vec![0; count], vec![0u16; count], Vec::new(), Vec::new());
+    let (mut ids, mut owners) = (vec![0; count], vec![0u16; count]);
+    let (mut at_peace, mut at_war) = (Snapshot::default(), Snapshot::default());
     snapshot(&map, &mut at_peace);
 
     let mut allocations = 0;
@@ -70,12 +70,10 @@ pub fn run(mut map: Map, generated: &GeneratedMap, report: &mut Report) -> Resul
         Ok(())
     })?;
     measure("a rollback over 200 conquests", 2, &mut || {
-        [&at_peace, &at_war]
-            .iter()
-            .try_for_each(|state| map.read_state(StateReader::new(state), &mut Losses::default()))
+        [&at_peace, &at_war].iter().try_for_each(|state| map.read_state(state.reader(), &mut Losses::default()))
     })?;
     report.at_most("allocations in all of these", allocations as f64, 0.0);
-    report.figure("the state", format_args!("{} bytes", at_war.len()));
+    report.figure("the state", format_args!("{} bytes", at_war.to_bytes()?.len()));
     Ok(())
 }
 

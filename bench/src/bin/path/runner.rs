@@ -2,7 +2,7 @@
 
 use keel_bench::seconds;
 use keel_core::base::Result;
-use keel_core::base::codec::{Losses, State, StateReader, StateWriter};
+use keel_core::base::codec::{Losses, Snapshot, State, StateWriter};
 use keel_core::path::{Acceleration, Atlas, Request, Route, Settings};
 
 use crate::workloads::Workload;
@@ -14,16 +14,16 @@ pub fn settings(acceleration: Acceleration) -> Settings {
 pub struct Runner<'a> {
     workload: &'a Workload<'a>,
     pub atlas: Atlas,
-    start: Vec<u8>,
+    start: Snapshot,
     route: Route,
 }
 
 impl<'a> Runner<'a> {
     /// Nothing is prepared.
     pub fn new(workload: &'a Workload<'a>, settings: Settings) -> Self {
-        let (mut atlas, mut start) = (workload.atlas.clone(), Vec::new());
+        let (mut atlas, mut start) = (workload.atlas.clone(), Snapshot::default());
         atlas.configure(settings);
-        atlas.write_state(&mut StateWriter::to_bytes(&mut start));
+        atlas.write_state(&mut StateWriter::to_snapshot(&mut start));
         Self { workload, atlas, start, route: Route::default() }
     }
 
@@ -42,7 +42,7 @@ impl<'a> Runner<'a> {
                 assert_eq!((self.route.cost, self.route.provinces.last()), (query.cost, Some(&query.goal)));
             }
         }
-        self.atlas.read_state(StateReader::new(&self.start), &mut Losses::default())
+        self.atlas.read_state(self.start.reader(), &mut Losses::default())
     }
 
     /// The seconds for each query, with its share of the edits and of any preparation that it set off.

@@ -23,7 +23,7 @@ const MOST_CAPTURES: u32 = 10_000;
 /// What the host keeps for a world.
 #[derive(Default)]
 pub struct WorldRecord {
-    object: Option<Gd<KeelWorld>>,
+    pub object: Option<Gd<KeelWorld>>,
     pub parts: Vec<(String, Gd<RefCounted>)>,
     /// The scripts of the modes that were asked for, by the names that the core has for them.
     pub modes: Vec<Gd<Script>>,

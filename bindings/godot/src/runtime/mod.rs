@@ -7,6 +7,7 @@ mod host;
 mod node;
 mod notices;
 mod players;
+mod reload;
 mod save_file;
 mod saves;
 mod scripts;

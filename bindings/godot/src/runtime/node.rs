@@ -132,7 +132,7 @@ pub struct KeelRuntime {
     pub(super) event_capacity: i64,
 
     /// The game's knowledge. If you set it, as from a [KeelPipeline] with loaders, `start` does not read `sources`.
-    /// It cannot be set while the runtime is running.
+    /// Setting it while the game runs calls `reload`.
     #[var(set)]
     pub(super) knowledge: Option<Gd<KeelKnowledge>>,
     /// The main world, or null.
@@ -146,7 +146,7 @@ pub struct KeelRuntime {
     pub(super) built: Option<InstanceId>,
     /// The subsystems that the last `start` took from the list, which the next takes anew.
     pub(super) listed: Vec<SubsystemId>,
-    host: Rc<Host>,
+    pub(super) host: Rc<Host>,
     driven: bool,
     base: Base<Node>,
 }
@@ -426,6 +426,15 @@ impl KeelRuntime {
     #[func]
     fn get_speed(&self) -> f64 {
         self.clock().map_or(self.speed, |clock| clock.bind().get_speed())
+    }
+
+    #[func]
+    fn set_knowledge(&mut self, knowledge: Option<Gd<KeelKnowledge>>) {
+        if knowledge.is_some() && self.is_running() {
+            _ = refusal::note(self.reload(knowledge, false));
+        } else {
+            self.knowledge = knowledge;
+        }
     }
 
     #[func]

@@ -53,9 +53,9 @@ pub struct KeelWorld {
     /// Its name, which is unique in the runtime.
     #[var(no_set)]
     pub(super) name: GString,
-    /// The knowledge that it was created with, or null.
+    /// The knowledge that it was created with or last reloaded with, or null.
     #[var(no_set)]
-    knowledge: Option<Gd<KeelKnowledge>>,
+    pub(super) knowledge: Option<Gd<KeelKnowledge>>,
     /// Its clock, to read, pause and pace.
     #[var(no_set)]
     pub(super) clock: Option<Gd<KeelClock>>,

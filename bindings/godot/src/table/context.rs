@@ -10,7 +10,7 @@ use keel_core::knowledge::Knowledge;
 use keel_core::refuse;
 use keel_core::table::StoreView;
 use keel_core::time::Calendar;
-use keel_core::world::World;
+use keel_core::runtime::World;
 
 use super::KeelTable;
 use crate::fsm::KeelPopulation;

@@ -2600,6 +2600,22 @@ namespace Keel.Native
         internal static extern int keel_world_set_state(ulong world, uint player, KeelReplication* replication, void* data, System.UIntPtr size);
 
         /// <summary>
+        ///  Gives a world another knowledge, at once and whole or not at all. The beings in its tables, its maps' terrains and
+        ///  countries, and its populations' machines follow their names, in its snapshots too. Find the ids of beings, states and
+        ///  events again. `flags` is 0 or `KEEL_LOAD_ACCEPT_LOSSES`, without which content that is in use and gone gives
+        ///  `KEEL_ERROR_MISSING_CONTENT`. `KEEL_ERROR_BAD_DATA` for faults in the new machines, terrains or countries,
+        ///  `KEEL_ERROR_BUSY` in a step that is no phase, and `KEEL_ERROR_WRONG_STATE` while a replay is recorded or played.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_reload", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_reload(ulong world, ulong knowledge, uint flags, ulong diagnostics);
+
+        /// <summary>
+        ///  What `keel_world_reload` would lose, one a line. Nothing changes. Whatever else would refuse that call refuses this.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_list_reload_losses", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_list_reload_losses(ulong world, ulong knowledge, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
         ///  Reads only as much of a file as the `keel_save_get_*` calls need.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_save_read_header", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

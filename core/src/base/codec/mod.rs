@@ -10,11 +10,13 @@
 //! absence means. `docs/formats.md` has the promises.
 
 mod cells;
+mod memo;
 mod reader;
 mod snapshot;
 mod writer;
 
 pub use cells::Shape;
+pub use memo::{Memo, SavedGroup};
 pub use reader::{Field, StateReader, Values};
 pub use snapshot::{SavedArray, Snapshot};
 pub use writer::StateWriter;

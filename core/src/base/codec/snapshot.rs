@@ -20,6 +20,20 @@ impl Snapshot {
         StateReader { bytes: &self.bytes, images: Some(&self.images) }
     }
 
+    /// The same with other `content` in the one group that has images.
+    pub fn with_group(&self, name: &str, content: impl Fn(&mut StateWriter<'_>)) -> Result<Self> {
+        let mut changed = Self::default();
+        let out = &mut StateWriter::to_snapshot(&mut changed);
+        for field in self.reader().fields() {
+            match field? {
+                field if field.name == name => out.group(name, &content),
+                field if field.field_type == super::FieldType::Group => out.written_group(field.name, field.payload),
+                field => out.field(field.field_type, field.name, field.payload),
+            }
+        }
+        Ok(changed)
+    }
+
     /// The same state as plain bytes, for a file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -28,6 +42,7 @@ impl Snapshot {
             let field = field?;
             match field.images() {
                 None => out.field(field.field_type, field.name, field.payload),
+                Some([image]) if field.is_memo() => with_bytes(image, |bytes| out.written_group(field.name, bytes)),
                 Some([image]) => with_bytes(image, |bytes| out.field(field.field_type, field.name, bytes)),
                 Some(images) => {
                     let mut lists = Lists::new(0);

@@ -147,7 +147,11 @@ impl<'a> StateWriter<'a> {
         self.put(payload);
     }
 
-    fn images<T: Pod>(&mut self, name: &str, field_type: FieldType, arrays: &[&Tracked<T>], shape: [u8; 2]) {
+    pub(super) fn is_snapshot(&self) -> bool {
+        matches!(self.0, Sink::Snapshot { .. })
+    }
+
+    pub(super) fn images<T: Pod>(&mut self, name: &str, field_type: FieldType, arrays: &[&Tracked<T>], shape: [u8; 2]) {
         let Sink::Snapshot { snapshot, lone } = &mut self.0 else { return };
         let place = [snapshot.images.len() as u32, arrays.len() as u32];
         snapshot.images.extend(arrays.iter().map(|array| if *lone { array.lone_image() } else { array.image() }));

@@ -206,6 +206,10 @@ impl Part for Population {
         std::slice::from_mut(&mut self.table)
     }
 
+    fn reload(&mut self, reload: &mut crate::table::Reload<'_>) -> Result<()> {
+        self.reload_in_world(reload)
+    }
+
     fn can_drop_rows(&self) -> bool {
         true
     }

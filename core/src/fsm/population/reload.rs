@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::member::Member;
 use super::{Population, check_size, events_of};
+use crate::base::codec::Losses;
 use crate::base::names::same;
 use crate::base::{Diagnostic, Diagnostics, Place, Result};
-use crate::fsm::Machine;
+use crate::fsm::{ASPECT, Machine};
 use crate::knowledge::Knowledge;
 use crate::refuse;
+use crate::table::Reload;
 
 impl Population {
     /// Bakes each machine again from `knowledge`. Agents keep their states, timers, history, events and masks by
@@ -23,8 +25,38 @@ impl Population {
                 knowledge.find_being_or_renamed(old.name()).map_or_else(|| knowledge.require_being(old.name()), Ok);
             Machine::bake(knowledge, being?, diagnostics).map(Arc::new)
         };
-        // All are baked before any refusal, so that the diagnostics are complete.
-        let baked: Vec<_> = self.machines().map(bake).collect();
+        let baked = self.machines().map(bake).collect();
+        self.take_machines(baked, diagnostics, &mut Losses::default())
+    }
+
+    /// As [`reload`](Self::reload), for a world. A machine that did not come from the world's knowledge stays, and so
+    /// does one that is gone from it, which is a loss.
+    pub(super) fn reload_in_world(&mut self, reload: &mut Reload<'_>) -> Result<()> {
+        let Reload { old, new, losses, diagnostics } = reload;
+        let bake = |machine: &Arc<Machine>| {
+            let holder = |knowledge: &Knowledge| {
+                knowledge
+                    .find_being_or_renamed(machine.name())
+                    .filter(|&being| knowledge.aspect(being, ASPECT).is_some())
+            };
+            match (old.map(holder), holder(new)) {
+                (Some(Some(_)) | None, Some(being)) => return Machine::bake(new, being, diagnostics).map(Arc::new),
+                (Some(Some(_)), None) => losses.missing("state machine", machine.name()),
+                (Some(None), _) | (None, None) => {}
+            }
+            Ok(Arc::clone(machine))
+        };
+        let baked = self.machines().map(bake).collect();
+        self.take_machines(baked, diagnostics, losses).map(drop)
+    }
+
+    /// All machines are baked before any refusal, so that the diagnostics are complete.
+    fn take_machines(
+        &mut self,
+        baked: Vec<Result<Arc<Machine>>>,
+        diagnostics: &mut Diagnostics,
+        losses: &mut Losses,
+    ) -> Result<usize> {
         let machines: Vec<_> = baked.into_iter().collect::<Result<_>>()?;
         for (index, machine) in machines.iter().enumerate() {
             if machines[..index].iter().any(|earlier| same(earlier.name(), machine.name())) {
@@ -41,9 +73,13 @@ impl Population {
             for (state, count) in counts {
                 let (name, start) = (machine.name(), machine.source_name(machine.start_state()));
                 let state = old.machine.source_name(state);
+                losses.missing("state", &format!("{name}.{state}"));
                 let message =
                     format!("machine `{name}` has lost the state `{state}`; agents moved to `{start}`: {count}");
                 warnings.push(Diagnostic::warning("state-gone", Place::default(), message));
+            }
+            for (event, _) in old.machine.events().zip(&gone.events).filter(|pair| *pair.1) {
+                losses.missing("pending event", &format!("{}.{event}", machine.name()));
             }
             let mut member = Member::new(machine.clone(), memory, &mut table)?;
             member.set_changes(gone.displaced.iter().map(|&(index, _)| machine.displacement(table.ids()[index])));

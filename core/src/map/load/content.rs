@@ -5,12 +5,13 @@ use std::sync::{Arc, OnceLock};
 use super::aspects::{Aspects, whole};
 use super::report::Report;
 use crate::base::names::{NameTable, hint};
-use crate::base::{BeingId, Fixed, Result};
+use crate::base::{BeingId, Diagnostics, Fixed, Result};
 use crate::knowledge::{Kind, Knowledge, Value};
 use crate::map::roster::{CAPITAL, Entry, NAME, Roster};
+use crate::map::terrains::Terrains;
 use crate::map::{Country, Map, ProvinceField, Terrain, WATER, events, limits};
 
-pub fn add_terrains(map: &mut Map, knowledge: &Knowledge, report: &mut Report) {
+pub fn add_terrains(terrains: &mut Terrains, knowledge: &Knowledge, report: &mut Report) {
     for &being in knowledge.members_of("Terrain") {
         let mut aspects = Aspects { knowledge, being, report };
         let is_water = aspects.read("Water", "true or false", Value::as_bool).unwrap_or(false);
@@ -21,8 +22,21 @@ pub fn add_terrains(map: &mut Map, knowledge: &Knowledge, report: &mut Report) {
             move_cost: aspects.cost("MoveCost").unwrap_or(Fixed::ONE),
         };
         let place = aspects.place_later();
-        report.accept(map.add_terrain(terrain), "bad-terrain", place);
+        report.accept(terrains.add(terrain), "bad-terrain", place);
     }
+}
+
+/// For a map that is in play: adds a knowledge's terrains to `terrains`, and reads its countries.
+pub(in crate::map) fn read_content(
+    map: &Map,
+    knowledge: &Arc<Knowledge>,
+    terrains: &mut Terrains,
+    diagnostics: &mut Diagnostics,
+) -> Result<Roster> {
+    let mut report = Report::default();
+    add_terrains(terrains, knowledge, &mut report);
+    let roster = read_roster(map, knowledge, &mut report);
+    report.finish(false, diagnostics).map(|()| roster)
 }
 
 /// Adds the countries, and gives the provinces their starting state. None of it counts as a change.

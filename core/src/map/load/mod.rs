@@ -21,6 +21,7 @@ use super::{EdgeList, Map, Terrain, image};
 use crate::base::{Diagnostics, Encoding, NamedBytes, Place, Result, threads};
 use crate::knowledge::Knowledge;
 use crate::{error, refuse};
+pub(super) use content::read_content;
 use files::{Files, Role};
 pub use queries::Query;
 use report::Report;
@@ -86,7 +87,7 @@ impl Map {
     fn with_terrains(mut self, options: &MapOptions, report: &mut Report) -> Result<Self> {
         options.terrains.iter().try_for_each(|terrain| self.add_terrain(terrain.clone()).map(drop))?;
         if let Some(knowledge) = &options.knowledge {
-            content::add_terrains(&mut self, knowledge, report);
+            content::add_terrains(&mut self.terrains, knowledge, report);
         }
         Ok(self)
     }

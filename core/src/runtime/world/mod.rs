@@ -97,7 +97,7 @@ pub struct WorldStatus<'a> {
 /// One simulation. Whatever needs the host's code to run is asked of the runtime that owns it.
 pub struct World {
     name: String,
-    knowledge: Option<Arc<Knowledge>>,
+    pub(super) knowledge: Option<Arc<Knowledge>>,
     clock: Shared<Clock>,
     random: Random,
     store: Store,

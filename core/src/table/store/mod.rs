@@ -3,6 +3,8 @@
 mod integrity;
 mod loans;
 mod parts;
+mod reload;
+mod renumber;
 mod shared;
 mod view;
 
@@ -12,6 +14,8 @@ use parking_lot::{RwLock, RwLockReadGuard};
 
 pub use loans::Loan;
 pub use parts::Parts;
+pub use reload::Reload;
+pub(crate) use reload::Reloading;
 pub(super) use shared::{Handle, Writing};
 pub use shared::{Membership, ReadGuard, Shared, WriteGuard};
 pub use view::{StoreView, ViewSource};

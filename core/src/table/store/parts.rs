@@ -59,6 +59,13 @@ impl Parts {
         self.iter().for_each(|(name, part)| out.group(name, |out| part.write_state(out)));
     }
 
+    pub(super) fn knowledge(&self) -> Option<&Arc<Knowledge>> {
+        match &self.beings {
+            Beings::Known(knowledge) => Some(knowledge),
+            Beings::Unchecked | Beings::Refused => None,
+        }
+    }
+
     pub(super) fn find(&self, name: &str) -> Option<usize> {
         self.by_name.iter().copied().find(|&index| names::same(&self.entry(index).name, name))
     }
@@ -167,6 +174,7 @@ impl Parts {
             }
         }
         self.end_set_up();
+        self.mark_links();
         let mut is_new = vec![true; self.entries.len()];
         for (rank, saved) in saved.enumerate() {
             let (name, kind, state) = saved?;
@@ -183,6 +191,7 @@ impl Parts {
         for &index in self.by_name.iter().filter(|&&index| is_new[index]) {
             losses.added(self.part_at(index).kind(), &self.entry(index).name);
         }
+        self.follow_renumbering(&is_new);
         self.mend_links(losses);
         Ok(())
     }

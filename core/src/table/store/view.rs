@@ -11,6 +11,7 @@ use super::shared::{Handle, Shared};
 use super::{Locked, Store};
 use crate::base::Result;
 use crate::base::codec::{Snapshot, StateWriter};
+use crate::knowledge::Knowledge;
 use crate::refuse;
 use crate::table::{Part, Table};
 
@@ -28,6 +29,8 @@ pub struct StoreView {
     snapshot: Snapshot,
     /// The name and the handle of each part that has been copied.
     originals: Vec<(String, Handle)>,
+    /// What the copies' machines, terrains and countries came from.
+    knowledge: Option<Arc<Knowledge>>,
     tick: u64,
 }
 
@@ -80,7 +83,7 @@ impl ViewSource {
         *store.0.parts.write() = Parts { beings: Beings::Unchecked, read_only: true, ..Parts::default() };
         self.0.publisher.state.lock().views += 1;
         let (source, snapshot) = (self.clone(), Snapshot::default());
-        let mut view = StoreView { source, store, snapshot, originals: Vec::new(), tick: 0 };
+        let mut view = StoreView { source, store, snapshot, originals: Vec::new(), knowledge: None, tick: 0 };
         view.update().map(|_| view)
     }
 }
@@ -109,6 +112,7 @@ impl StoreView {
         self.tick = state.tick;
         drop(state);
         let copies = self.copy_new_parts(&parts)?;
+        self.knowledge = parts.knowledge().cloned();
         drop(parts);
         self.restore(copies).map(|()| self.tick)
     }
@@ -126,13 +130,14 @@ impl StoreView {
     /// Copies the parts of the snapshot that the view lacks, or has with other columns, so that columns keep their ids.
     fn copy_new_parts(&self, source: &Parts) -> Result<Vec<NewPart>> {
         let (own, mut copies) = (self.store.read(), Vec::new());
+        let is_reloaded = self.knowledge.as_ref().map(Arc::as_ptr) != source.knowledge().map(Arc::as_ptr);
         for field in self.snapshot.reader().fields() {
             let name = field?.name;
             let Some(entry) = source.find(name).map(|index| source.entry(index)) else { continue };
             let Some(handle) = &entry.handle else { continue };
             let is_copied = self.originals.iter().any(|(_, original)| original.identity() == handle.identity());
             let columns = |part: &dyn Part| part.tables().iter().map(Table::column_count).sum::<usize>();
-            if !is_copied || own.get(name).map(columns) != Some(columns(&*entry.part)) {
+            if !is_copied || is_reloaded || own.get(name).map(columns) != Some(columns(&*entry.part)) {
                 let original = (!is_copied).then(|| handle.clone());
                 copies.push(NewPart { name: name.into(), part: entry.part.duplicate(), original });
             }

@@ -107,6 +107,33 @@ namespace Keel
         public IReadOnlyList<string> GetDataChanges(ReadOnlySpan<byte> file) =>
             Compare(file, keel_world_list_data_changes);
 
+        /// <summary>
+        /// Gives it another knowledge, whole or not at all. Beings, terrains, countries and machines follow their
+        /// names, in its snapshots too. Find beings, states and events again. Call it outside steps or in a phase.
+        /// </summary>
+        /// <param name="knowledge">The new knowledge.</param>
+        /// <param name="acceptLosses">Whether to go on even if content that is in use is gone.</param>
+        /// <exception cref="BadDataException">A machine, terrain or country has errors.</exception>
+        public void Reload(Knowledge knowledge, bool acceptLosses = false)
+        {
+            using var list = DiagnosticList.Create();
+            ulong given = Calls.NotNull(knowledge, nameof(knowledge)).Handle;
+            int status = keel_world_reload(Handle, given, LoadFlags(false, acceptLosses), list.Handle);
+            IReadOnlyList<Diagnostic> warnings = list.Conclude(status.Keeping(this).Keeping(knowledge));
+            this.knowledge = knowledge;
+            DiagnosticList.Log(warnings);
+        }
+
+        /// <summary>What <see cref="Reload"/> would lose. Nothing changes.</summary>
+        public IReadOnlyList<string> GetReloadLosses(Knowledge knowledge)
+        {
+            ulong given = Calls.NotNull(knowledge, nameof(knowledge)).Handle;
+            return Calls.Lines(Calls.Text(
+                (buffer, room, needed) =>
+                    keel_world_list_reload_losses(Handle, given, buffer, room, needed).Keeping(knowledge),
+                this));
+        }
+
         /// <summary>Keeps its state in memory, in place of what the slot (1 to 4,096) held.</summary>
         public void TakeSnapshot(int slot) =>
             Runtime.Await(keel_world_snapshot(Handle, Calls.Count(slot, nameof(slot))), KEEL_STEP_SNAPSHOT_TAKEN);

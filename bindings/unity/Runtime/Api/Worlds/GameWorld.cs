@@ -14,7 +14,7 @@ namespace Keel
     public sealed unsafe partial class GameWorld : NativeObject
     {
         private readonly Dictionary<ulong, NativeObject> parts = new();
-        private readonly Knowledge? knowledge;
+        private Knowledge? knowledge;
 
         internal GameWorld(ulong handle, GameRuntime runtime, WorldOptions options)
             : base(handle, runtime)
@@ -42,7 +42,7 @@ namespace Keel
         /// <summary>Its clock, which ends with it.</summary>
         public GameClock Clock { get; }
 
-        /// <summary>The knowledge that it was made with.</summary>
+        /// <summary>The knowledge that it was made with, or last reloaded with.</summary>
         public Knowledge Knowledge =>
             knowledge
                 ?? throw new InvalidOperationException($"The world `{Name}` was made without WorldOptions.Knowledge.");

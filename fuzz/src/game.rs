@@ -12,7 +12,9 @@ use keel_core::runtime::StepKind::{self, *};
 use keel_core::runtime::{
     Phase, Runtime, Stamp, StartMode, Step, Steps, SubsystemOptions, World, WorldId, WorldOptions,
 };
-use keel_core::table::{ColumnOptions, ColumnType, FirstValue, ItemOptions, ListEdit, MapEdit, Selection, Shared, Table, TableRef};
+use keel_core::table::{
+    ColumnOptions, ColumnType, FirstValue, ItemOptions, ListEdit, MapEdit, Selection, Shared, Table, TableRef,
+};
 
 use crate::{Dice, exercise, samples};
 

@@ -1,6 +1,7 @@
 //! A table as hosts hold it: its columns' declarations, and adding and removing rows.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::collections::encode_cell;
 use super::column::{ColumnId, ColumnType};
@@ -11,6 +12,7 @@ use super::storage::Table;
 use super::store::{Handle, Membership, Shared, Writing};
 use super::values::Values;
 use crate::base::Result;
+use crate::knowledge::Knowledge;
 use crate::refuse;
 
 /// One table of a shared part, with the calls that all tables have in common.
@@ -102,6 +104,11 @@ impl TableRef {
     /// Whether a panic cut a write to the part short.
     pub fn is_poisoned(&self) -> bool {
         self.part.is_poisoned()
+    }
+
+    /// The knowledge whose beings its columns hold, if it is in a world or a view that has one.
+    pub fn knowledge(&self) -> Option<Arc<Knowledge>> {
+        self.part.read_store().0.knowledge().cloned()
     }
 
     /// Looks at the rows and columns.

@@ -4,7 +4,6 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Engine, Script};
 use godot::global::Error;
 use godot::prelude::*;
-use keel_core::error;
 use keel_core::runtime::{SubsystemId, WorldId, WorldOptions};
 use keel_core::time::ClockSettings;
 
@@ -410,17 +409,6 @@ impl KeelRuntime {
     #[func]
     fn get_map(&self) -> Option<Gd<KeelMap>> {
         self.get_world()?.bind().get_map()
-    }
-
-    #[func]
-    fn set_knowledge(&mut self, knowledge: Option<Gd<KeelKnowledge>>) {
-        let verdict = match self.is_running() && knowledge != self.knowledge {
-            true => Err(error!(WrongState, "`knowledge` cannot be set while running: `stop`, set it, and `start`")),
-            false => Ok(()),
-        };
-        if refusal::note(verdict).is_ok() {
-            self.knowledge = knowledge;
-        }
     }
 
     #[func]

@@ -6,22 +6,20 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::Result;
-use keel_core::knowledge::Knowledge;
 use keel_core::refuse;
+use keel_core::runtime::World;
 use keel_core::table::StoreView;
 use keel_core::time::Calendar;
-use keel_core::runtime::World;
 
 use super::KeelTable;
 use crate::fsm::KeelPopulation;
 use crate::map::KeelMap;
 
-/// What gives a table's dates and beings their meaning.
+/// What gives a table's dates their meaning.
 #[derive(Clone, Default)]
 pub struct Context {
     /// Outside a world, that of the first date that was written.
     pub(super) calendar: Option<Arc<Calendar>>,
-    pub(super) knowledge: Option<Arc<Knowledge>>,
     /// Keeps a view's parts alive for a script that holds only one of them.
     _view: Option<Rc<RefCell<StoreView>>>,
 }
@@ -29,7 +27,7 @@ pub struct Context {
 impl Context {
     pub fn of(world: &World) -> Self {
         let calendar = Some(Arc::clone(world.clock().read().calendar()));
-        Self { calendar, knowledge: world.knowledge().cloned(), _view: None }
+        Self { calendar, _view: None }
     }
 
     pub fn in_view(self, view: &Rc<RefCell<StoreView>>) -> Self {

@@ -107,7 +107,7 @@ impl KeelTable {
             (ColumnType::Bool, _) => Err(given.mismatch(what, "true or false")),
             (ColumnType::Date, _) => self.hours(given),
             _ => Ok(given
-                .id("a being", |name| match &self.context.borrow().knowledge {
+                .id("a being", |name| match self.table.knowledge() {
                     Some(knowledge) => Ok(knowledge.require_being(name)?.0),
                     None => refuse!(WrongState, "`{name}` is a name, and this table is in no world with knowledge"),
                 })?

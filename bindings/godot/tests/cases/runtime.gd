@@ -137,16 +137,16 @@ func test_properties_load_a_game() -> void:
 	check(runtime.world.knowledge.get_content_hash() != plain)
 
 
-func test_knowledge_is_set_only_between_runs() -> void:
+func test_knowledge_that_is_set_reaches_the_running_world_and_the_next() -> void:
 	var first := KeelKnowledge.from_data({"Imp": {"$Creature": {}}})
 	var second := KeelKnowledge.from_data({"Orc": {"$Creature": {}}})
 	var runtime := start_runtime([], {"knowledge": first})
-	refused(runtime.set.bind(&"knowledge", second), ERR_UNAVAILABLE, "while running")
-	equal([runtime.knowledge, runtime.world.knowledge], [first, first])
-	runtime.stop()
 	runtime.knowledge = second
+	equal([runtime.knowledge, runtime.world.knowledge], [second, second])
+	runtime.stop()
+	runtime.knowledge = first
 	runtime.start()
-	equal(runtime.world.knowledge, second)
+	equal(runtime.world.knowledge, first)
 
 
 func test_a_map_painted_before_its_world_raises_no_events() -> void:

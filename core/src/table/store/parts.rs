@@ -59,7 +59,7 @@ impl Parts {
         self.iter().for_each(|(name, part)| out.group(name, |out| part.write_state(out)));
     }
 
-    pub(super) fn knowledge(&self) -> Option<&Arc<Knowledge>> {
+    pub(in crate::table) fn knowledge(&self) -> Option<&Arc<Knowledge>> {
         match &self.beings {
             Beings::Known(knowledge) => Some(knowledge),
             Beings::Unchecked | Beings::Refused => None,

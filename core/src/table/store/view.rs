@@ -152,6 +152,8 @@ impl StoreView {
         for (name, _) in self.originals.extract_if(.., |(name, _)| is_replaced(name) || saved.field(name).is_err()) {
             own.find(&name).into_iter().for_each(|index| own.release(index));
         }
+        // The copies hold what the world does, even numbers of an old save that name no being.
+        own.beings = Beings::Unchecked;
         for NewPart { name, part, original } in copies {
             match (own.find(&name), original) {
                 (Some(index), _) => own.entry_mut(index).part = part,
@@ -161,6 +163,7 @@ impl StoreView {
                 }
             }
         }
+        own.beings = self.knowledge.clone().map_or(Beings::Unchecked, Beings::Known);
         for field in saved.fields() {
             let field = field?;
             if let Some(index) = own.find(field.name) {

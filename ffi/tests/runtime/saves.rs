@@ -184,6 +184,9 @@ fn a_world_names_its_mods_and_keeps_its_map_and_population_until_it_ends() {
             [KEEL_SAVE_TEXT_MOD_NAME, KEEL_SAVE_TEXT_MOD_VERSION].map(|which| header_text(&file, which, 0)),
             ["base", ""]
         );
+        // This ends the set-up, whose countries a load would keep.
+        ok(load(&host, &file, 0));
+        last(&host, KEEL_STEP_LOADED);
         for _ in 0..2 {
             ok(keel_map_add_country(map, c"RED".as_ptr(), NUL, null(), &mut 0));
             assert!(diff(&file, &save(&host)).starts_with("map."));

@@ -69,7 +69,7 @@ func test_a_part_that_a_tick_adopted_comes_and_goes_with_the_state() -> void:
 	var siege := played.find_part(&"siege")
 	equal(fresh.load(played.save_to_bytes()), OK)
 	played.restore_snapshot(1)
-	equal(played.find_part(&"siege"), null)
+	check(played.find_part(&"siege") == null)
 	played.restore_snapshot(2)
 	equal(played.find_part(&"siege"), siege)
 	played.advance(3)

@@ -7,7 +7,7 @@ var days: int = 0
 
 
 func _on_command(_command: KeelCommand) -> void:
-	runtime.add_subsystem(Ledger)
+	get_runtime().add_subsystem(Ledger)
 
 
 func _on_tick(tick: int) -> void:

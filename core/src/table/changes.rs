@@ -11,7 +11,7 @@ use super::transfer::TableReader;
 use crate::base::Result;
 use crate::base::tracked::Follower;
 
-/// Revisions are unique in the process, so one of another column, or of a copy of this one, is never misread.
+/// One count for the process, so that a copy of a table takes the revisions from before it as too old.
 static REVISIONS: AtomicU64 = AtomicU64::new(1);
 
 /// The answer of [`TableReader::changes`].

@@ -197,10 +197,6 @@ impl TableRef {
                 for (lane_type, start) in spec.lane_types().zip(0..) {
                     locked.check_ids(name, lane_type, lanes.iter().copied().skip(start).step_by(stride))?;
                 }
-                if keys.is_some() {
-                    // In order of key, each new entry goes at the end of those before it and moves few others.
-                    lanes.as_chunks_mut::<2>().0.sort_by_key(|entry| entry[0]);
-                }
                 let repeats = if replaces || keys.is_some() { 1 } else { most_repeats(rows, lanes.len()) };
                 let (mut growth, mut longest) = (0usize, 0);
                 for held in table.rows.indexes(rows).map(|index| lists.lanes(index)) {

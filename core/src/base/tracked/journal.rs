@@ -38,8 +38,9 @@ impl Journal {
     pub fn record(&mut self, place: usize, before: u64, after: u64, length: usize) {
         if self.followed && before != after {
             // Past this many edits, looking at every word is as fast as reading the log.
-            if self.edits.len() >= length / 8 + 64 {
-                self.make_room();
+            let most = length / 8 + 64;
+            if self.edits.len() >= most.min(self.edits.capacity()) {
+                self.make_room(most);
             }
             self.edits.push(Edit { place: place as u32, before, after });
         }
@@ -148,9 +149,13 @@ impl Journal {
         }
     }
 
-    /// Drops the older half of the log or more, and the cursors that were still in it.
+    /// Grows the log to `most` edits in one go, so that no later tick allocates. A full log drops its older half or
+    /// more, and the cursors that were still in it.
     #[cold]
-    fn make_room(&mut self) {
+    fn make_room(&mut self, most: usize) {
+        if self.edits.len() < most {
+            return self.edits.reserve(most - self.edits.len());
+        }
         let end = self.edits.len() as u32;
         self.cursors.iter_mut().for_each(|cursor| _ = cursor.take_if(|read| *read < end / 2));
         let oldest = self.cursors.iter().flatten().copied().min();

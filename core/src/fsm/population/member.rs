@@ -66,6 +66,9 @@ impl Member {
         MutexGuard::map(self.recorded.0.lock(), |(words, is_current)| {
             if !std::mem::replace(is_current, true) {
                 words.copy_pieces(self.changes.iter().map(|share| bytemuck::cast_slice(share)));
+                // They are hashed, and CPUs differ in the NaN that they make.
+                let changes: &mut [Change] = bytemuck::cast_slice_mut(words.edit());
+                changes.iter_mut().filter(|change| change.score.is_nan()).for_each(|change| change.score = f64::NAN);
             }
             words
         })
@@ -117,11 +120,7 @@ impl Member {
             };
             let ids = &table.ids()[share.start..];
             let mut keep = |changes: &mut [Change]| {
-                for change in &mut *changes {
-                    change.agent = ids[change.agent as usize];
-                    // Changes are hashed, and CPUs differ in the NaN that they make.
-                    change.score = if change.score.is_nan() { f64::NAN } else { change.score };
-                }
+                changes.iter_mut().for_each(|change| change.agent = ids[change.agent as usize]);
                 share.changes.extend_from_slice(changes);
             };
             machine.step_started(&agents, elapsed, Some(&mut keep))

@@ -19,6 +19,10 @@ impl Part for Atlas {
         self.map.tables_mut()
     }
 
+    fn edition(&self) -> usize {
+        self.map.terrain_count()
+    }
+
     fn with_events(&self, take: &mut dyn FnMut(&mut EventQueue)) {
         take(&mut self.map.lock_events());
     }

@@ -294,9 +294,19 @@ impl ColumnSpec {
         let mut entries: Vec<_> = lanes.chunks_exact(self.stride()).filter(|entry| self.keeps(entry)).collect();
         if self.key.is_some() {
             entries.sort_by_key(|entry| entry[0]);
-            entries.dedup_by_key(|entry| entry[0]);
         }
-        entries.concat()
+        let (Some(key), scalar) = (&self.key, self.item.scalar) else { return entries.concat() };
+        // Two beings may have been renamed to one, which then holds what both did.
+        let adds = key.scalar == ColumnType::Being
+            && matches!(scalar, ColumnType::Int32 | ColumnType::Int64 | ColumnType::Fixed);
+        let merged = entries.chunk_by(|a, b| a[0] == b[0]).map(|same| {
+            let sum = same
+                .iter()
+                .take(if adds { usize::MAX } else { 1 })
+                .fold(0i64, |sum, entry| sum.saturating_add(entry[1]));
+            [same[0][0], if scalar == ColumnType::Int32 { sum.clamp(i32::MIN.into(), i32::MAX.into()) } else { sum }]
+        });
+        merged.filter(|entry| entry[1] != 0).flatten().collect()
     }
 }
 

@@ -111,19 +111,32 @@ pub(super) struct Column {
     /// False for a column that the last snapshot or save lacked, until it is written. Its id still works and its cells
     /// hold their first value, but the state leaves it out, so that it hashes as it did before the column came.
     pub in_state: bool,
+    /// A load added it, and the host has not declared it since.
+    pub is_undeclared: bool,
+    /// The last file lacked it, so that it holds what the set-up wrote.
+    pub is_new: bool,
     pub watch: parking_lot::Mutex<Option<Box<Watch>>>,
     pub referrers: parking_lot::Mutex<Referrers>,
 }
 
 impl Column {
     pub fn new(spec: ColumnSpec, cells: Cells) -> Self {
-        Self { spec, cells, in_state: true, watch: Default::default(), referrers: Default::default() }
+        Self {
+            spec,
+            cells,
+            in_state: true,
+            is_undeclared: false,
+            is_new: false,
+            watch: Default::default(),
+            referrers: Default::default(),
+        }
     }
 }
 
 impl Clone for Column {
     fn clone(&self) -> Self {
-        Self { in_state: self.in_state, ..Self::new(self.spec.clone(), self.cells.clone()) }
+        let Self { in_state, is_undeclared, is_new, .. } = *self;
+        Self { in_state, is_undeclared, is_new, ..Self::new(self.spec.clone(), self.cells.clone()) }
     }
 }
 

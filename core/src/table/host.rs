@@ -100,6 +100,11 @@ pub trait Part: State + Duplicate + Any + Send + Sync {
         id
     }
 
+    /// A number that changes with what a snapshot lacks, such as a population's machines. A view then copies it anew.
+    fn edition(&self) -> usize {
+        0
+    }
+
     /// Lends the events that a world takes over, if there are any.
     fn with_events(&self, _take: &mut dyn FnMut(&mut EventQueue)) {}
 

@@ -44,14 +44,17 @@ impl Column {
 }
 
 impl Table {
-    /// Appends the rows whose `lanes` in a column name one of `ids`, which ascend. A row may come more than once.
+    /// Fills an empty list with the rows whose `lanes` in a column name one of `ids`, which ascend.
     pub(super) fn find_referrers(&self, id: ColumnId, lanes: [bool; 2], ids: &[u32], found: &mut Vec<u32>) {
         let column = &self.columns[id.0 as usize - 1];
         let names_one = |index: usize| column.ids(index, lanes).any(|id| ids.binary_search(&id).is_ok());
         let mut referrers = column.referrers.lock();
         if referrers.update(self, id) {
-            let rows = ids.iter().flat_map(|&id| referrers.rows(id));
-            return found.extend(rows.filter(|&row| self.index_of(row).is_some_and(names_one)));
+            // A row is looked at once, however many of the ids its list may hold.
+            found.extend(ids.iter().flat_map(|&id| referrers.rows(id)));
+            found.sort_unstable();
+            found.dedup();
+            return found.retain(|&row| self.index_of(row).is_some_and(names_one));
         }
         let has = |cells: &[u32], id: u32| cells.iter().fold(false, |any, &cell| any | (cell == id));
         for block in super::host::blocks(self.ids().len()) {

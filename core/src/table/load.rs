@@ -74,7 +74,11 @@ impl Table {
             let saved = saved_spec(declarations, field)?;
             let cells = read_cells(field, &saved, rows)?;
             let named = heir.or_else(|| self.names.find(field.name).map(|index| ColumnId(index + 1)));
-            let id = named.or_else(|| self.add_like(field.name, &saved).ok());
+            let id = named.or_else(|| {
+                let id = self.add_like(field.name, &saved).ok()?;
+                self.columns[id.0 as usize - 1].is_undeclared = true;
+                Some(id)
+            });
             let converted = id
                 .filter(|&id| self.writable_type(id).is_ok())
                 .and_then(|id| Some((id, widened(cells, rows, &saved, self.column_spec(id).ok()?)?)));
@@ -91,12 +95,28 @@ impl Table {
                 }),
             }
         }
+        self.columns.iter_mut().zip(&is_new).for_each(|(column, &is_new)| column.is_new = is_new);
         for ((id, name, _), is_new) in self.specs().zip(is_new) {
             if is_new && !matches!(self.cells(id), Cells::BuiltIn(_)) {
                 losses.added("column", name);
             }
         }
         Ok(())
+    }
+
+    /// Gives a column that is declared only after a load the cells that the load brought under a former name.
+    pub(super) fn inherit(&mut self, id: ColumnId) {
+        let (spec, rows) = (&self.columns[id.0 as usize - 1].spec, self.ids().len());
+        let former = spec.former_names.iter().filter_map(|name| self.names.find(name));
+        let found = former.map(|index| (index as usize, &self.columns[index as usize])).find_map(|(index, old)| {
+            (old.is_undeclared && old.in_state).then_some(())?;
+            Some((index, widened(old.cells.clone(), rows, &old.spec, spec)?))
+        });
+        if let Some((index, cells)) = found {
+            *self.cells_mut(id) = cells;
+            let old = &mut self.columns[index];
+            (old.cells, old.in_state) = (Cells::new(&old.spec, rows), false);
+        }
     }
 
     /// For each saved column, the column that has it as a former name and was not itself saved.

@@ -84,12 +84,16 @@ impl Table {
     /// Adds a column, or gives one of this name and type the rest of the declaration. A load may have added it.
     pub(super) fn declare(&mut self, name: &str, spec: ColumnSpec) -> Result<ColumnId> {
         let is_blank = self.names.find(name).is_some_and(|index| !self.columns[index as usize].in_state);
+        let is_fresh = is_blank || self.names.find(name).is_none();
         let (id, rows) = (self.add_like(name, &spec)?, self.ids().len());
         let column = &mut self.columns[id.0 as usize - 1];
         if is_blank && column.spec.first != spec.first {
             column.cells = Cells::new(&spec, rows);
         }
         column.spec = spec;
+        if is_fresh {
+            self.inherit(id);
+        }
         Ok(id)
     }
 
@@ -102,7 +106,7 @@ impl Table {
         let Some(index) = self.names.find(name) else { return self.push_column(name, spec.clone(), Cells::new) };
         match &mut self.columns[index as usize] {
             Column { cells: Cells::BuiltIn(_), .. } => refuse!(AlreadyExists, "`{name}` is a built-in column"),
-            column if column.spec.is_like(spec) => column.in_state = true,
+            column if column.spec.is_like(spec) => (column.in_state, column.is_undeclared) = (true, false),
             column => refuse!(AlreadyExists, "column `{name}` already holds {}", column.spec),
         }
         Ok(ColumnId(index + 1))

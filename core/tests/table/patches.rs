@@ -71,6 +71,42 @@ fn a_plain_id_becomes_a_link_and_one_that_dangles_is_a_loss() {
 }
 
 #[test]
+fn a_column_that_is_declared_after_the_load_still_follows_its_former_name() {
+    let (old, new) = (table(2), table(0));
+    put(&old, old.add_column("days", ColumnType::Int32).unwrap(), &[40, 2]);
+    restore(&new, &state(&old));
+    let renamed = ColumnOptions { former_names: &["days"], ..ColumnOptions::new(ColumnType::Int64) };
+    assert_eq!(column(&new, new.declare_column("length", &renamed).unwrap()), [40, 2]);
+    // A column that the host has declared is its own.
+    assert_eq!(column(&old, old.declare_column("length", &renamed).unwrap()), [0, 0]);
+}
+
+#[test]
+fn a_link_that_only_the_set_up_wrote_is_no_loss_and_takes_no_saved_row() {
+    let (old, new) = (Store::new(None), Store::new(None));
+    adopted(&old, "lords", 2).remove_rows(&[2]).unwrap();
+    adopted(&old, "armies", 2);
+    let (lords, armies) = (adopted(&new, "lords", 2), adopted(&new, "armies", 2));
+    let lord =
+        armies.declare_column("lord", &ColumnOptions { cascade: true, ..holding(ColumnType::Link, link(&lords)) });
+    put(&armies, lord.clone().unwrap(), &[1, 2]);
+    assert!(load(&new, StateReader::new(&file_of(&old))).0.is_empty());
+    assert_eq!(column(&armies, lord.unwrap()), [1, 0]);
+}
+
+#[test]
+fn nothing_that_is_written_to_a_tick_s_table_counts_as_set_up() {
+    let store = Store::new(None);
+    let sieges = adopted(&store, "sieges", 1);
+    store.forgo_set_up("sieges");
+    let (file, hash) = (file_of(&store), hash_of(&store));
+    put(&sieges, sieges.add_column("later", ColumnType::Int32).unwrap(), &[77]);
+    store.begin_tick();
+    load(&store, StateReader::new(&file));
+    assert_eq!(hash_of(&store), hash);
+}
+
+#[test]
 fn a_saved_column_that_the_table_lacks_comes_with_its_declaration() {
     let (old, new) = (table(2), table(0));
     let first = FirstValue::Text("nobody");
@@ -84,4 +120,16 @@ fn a_saved_column_that_the_table_lacks_comes_with_its_declaration() {
         (ids(&new), text(&new, new.inspect(|table| table.find_column("name")).unwrap(), 3)),
         (vec![3], "nobody".into())
     );
+}
+
+#[test]
+fn two_keys_that_name_one_being_add_up() {
+    let table = table(1);
+    let first = FirstValue::Entries([3, 3][..].into(), [30, 400][..].into());
+    let stock = ColumnOptions {
+        key: of_type(ColumnType::Being),
+        first,
+        ..holding(ColumnType::Map, of_type(ColumnType::Int32))
+    };
+    assert_eq!(entries(&table, table.declare_column("stock", &stock).unwrap(), 1), [(3, 430)]);
 }

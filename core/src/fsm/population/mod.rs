@@ -210,6 +210,10 @@ impl Part for Population {
         self.reload_in_world(reload)
     }
 
+    fn edition(&self) -> usize {
+        self.machines().fold(0, |sum, machine| sum.wrapping_add(Arc::as_ptr(machine).addr()))
+    }
+
     fn can_drop_rows(&self) -> bool {
         true
     }

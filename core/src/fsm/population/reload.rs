@@ -8,7 +8,8 @@ use super::{Population, check_size, events_of};
 use crate::base::codec::Losses;
 use crate::base::names::same;
 use crate::base::{Diagnostic, Diagnostics, Place, Result};
-use crate::fsm::{ASPECT, Machine};
+use crate::fsm::migrate::Migration;
+use crate::fsm::{ASPECT, Change, Machine};
 use crate::knowledge::Knowledge;
 use crate::refuse;
 use crate::table::Reload;
@@ -26,7 +27,7 @@ impl Population {
             Machine::bake(knowledge, being?, diagnostics).map(Arc::new)
         };
         let baked = self.machines().map(bake).collect();
-        self.take_machines(baked, diagnostics, &mut Losses::default())
+        self.take_machines(baked, false, diagnostics, &mut Losses::default())
     }
 
     /// As [`reload`](Self::reload), for a world. A machine that did not come from the world's knowledge stays, and so
@@ -47,13 +48,14 @@ impl Population {
             Ok(Arc::clone(machine))
         };
         let baked = self.machines().map(bake).collect();
-        self.take_machines(baked, diagnostics, losses).map(drop)
+        self.take_machines(baked, true, diagnostics, losses).map(drop)
     }
 
     /// All machines are baked before any refusal, so that the diagnostics are complete.
     fn take_machines(
         &mut self,
         baked: Vec<Result<Arc<Machine>>>,
+        keeps_changes: bool,
         diagnostics: &mut Diagnostics,
         losses: &mut Losses,
     ) -> Result<usize> {
@@ -82,7 +84,16 @@ impl Population {
                 losses.missing("pending event", &format!("{}.{event}", machine.name()));
             }
             let mut member = Member::new(machine.clone(), memory, &mut table)?;
-            member.set_changes(gone.displaced.iter().map(|&(index, _)| machine.displacement(table.ids()[index])));
+            let layout = old.machine.layout();
+            let renamed = Migration::new(&layout, &machine).states;
+            let transitions = |machine: &Machine| machine.definition.transitions.len();
+            let is_alike = layout == machine.layout() && transitions(&old.machine) == transitions(&machine);
+            let kept = old.changes().filter(|_| keeps_changes).map(|change| {
+                let [from, to] = [change.from, change.to].map(|state| renamed[state as usize]);
+                Change { from, to, transition: if is_alike { change.transition } else { 0 }, ..change }
+            });
+            let displaced = gone.displaced.iter().map(|&(index, _)| machine.displacement(table.ids()[index]));
+            member.set_changes(kept.filter(|change| change.to != 0).chain(displaced));
             members.push(member);
         }
         diagnostics.extend(warnings);

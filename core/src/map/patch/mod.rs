@@ -32,7 +32,7 @@ impl Map {
     pub(super) fn take_file(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<Matching> {
         // Version 1 has no such field, and promised to keep its ids.
         let keeps_ids = input.find("keeps_ids")?.is_none() || input.value::<u8>("keeps_ids")? != 0;
-        let keep = if keeps_ids { Keep::Saved } else { Keep::Present };
+        let keep = if keeps_ids || self.keeps_ids { Keep::Saved } else { Keep::Present };
         let knowledge = self.countries.roster.as_ref().map(|roster| &*roster.knowledge);
         let names = Vec::from_iter(input.texts("terrains")?);
         let (next_terrains, terrains) = terrains(&names, &self.terrains, knowledge, keep, losses)?;

@@ -19,7 +19,10 @@ impl TickParts {
     /// Notes that a part has been adopted. It takes the place of one of its name that was set aside.
     pub fn adopted(&mut self, store: &Store, name: &str, by_tick: bool) {
         self.aside.extract_if(.., |part| names::same(&part.name, name)).for_each(|part| store.end(part));
-        self.present.extend(by_tick.then(|| name.into()));
+        if by_tick {
+            self.present.push(name.into());
+            store.forgo_set_up(name);
+        }
     }
 
     pub fn contains(&self, name: &str) -> bool {
@@ -49,6 +52,9 @@ impl TickParts {
                         Some(index) => store.put_back(self.aside.remove(index)),
                         None => store.adopt(name, &Shared::new(Table::default()))?,
                     }
+                    self.adopted(store, name, true);
+                } else if lists(state, name) && !self.contains(name) && store.read().get(name).is_some() {
+                    // The host has adopted it for this load, in the tick's place.
                     self.adopted(store, name, true);
                 }
             }

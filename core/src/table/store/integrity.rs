@@ -1,23 +1,25 @@
 //! Ids are checked on the way in, and never dangle.
 
 use std::cell::RefCell;
+use std::collections::BinaryHeap;
 
 use super::parts::{Beings, Parts};
 use super::shared::Writing;
 use crate::base::codec::Losses;
 use crate::base::{BeingId, Result, names};
 use crate::refuse;
+use crate::table::column::Column;
 use crate::table::host::{Scratch, View, blocks};
 use crate::table::{ColumnId, ColumnSpec, ColumnType, ItemType, Part, Selection, Table, Target};
 
 thread_local! {
     // Kept between calls, so that a steady removal does not allocate.
-    static WORK: RefCell<Removal> = const { RefCell::new(Removal { doomed: Vec::new(), ids: Vec::new(), found: Vec::new() }) };
+    static WORK: RefCell<Removal> = const { RefCell::new(Removal { doomed: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() }) };
 }
 
 struct Removal {
     /// The rank by name of the part and the id of each row that a cascade has reached.
-    doomed: Vec<(usize, u32)>,
+    doomed: BinaryHeap<(usize, u32)>,
     /// The rows that have just been removed from one table, ascending.
     ids: Vec<u32>,
     found: Vec<u32>,
@@ -168,10 +170,12 @@ impl Parts {
     /// Removes the doomed rows, and those that they doom. The order decides where rows lie, and so the hash: the last
     /// part by name goes first, and its rows by ascending id.
     fn cascade(&mut self, work: &mut Removal) {
-        while let Some(rank) = work.doomed.iter().map(|doomed| doomed.0).max() {
+        while let Some(&(rank, _)) = work.doomed.peek() {
             let part = self.by_name[rank];
             work.ids.clear();
-            work.ids.extend(work.doomed.extract_if(.., |doomed| doomed.0 == rank).map(|doomed| doomed.1));
+            while work.doomed.peek().is_some_and(|doomed| doomed.0 == rank) {
+                work.ids.extend(work.doomed.pop().map(|doomed| doomed.1));
+            }
             work.ids.sort_unstable();
             work.ids.dedup();
             self.part_mut(part).drop_rows(&work.ids).expect("doomed rows are there until their part's turn");
@@ -181,7 +185,13 @@ impl Parts {
 
     /// Treats every link to a row that is not there as if that row had just been removed, and lists those columns.
     pub(super) fn mend_links(&mut self, losses: &mut Losses) {
-        let mut work = Removal { doomed: Vec::new(), ids: Vec::new(), found: Vec::new() };
+        self.mend_saved_links(losses, |_, _| false);
+    }
+
+    /// The same, but a link that `is_new`, by its part's index and its column, comes from the set-up and not from a
+    /// file. It is no loss, and takes no saved row along.
+    pub(super) fn mend_saved_links(&mut self, losses: &mut Losses, is_new: impl Fn(usize, &Column) -> bool) {
+        let mut work = Removal { doomed: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() };
         self.for_each_link_column(|parts, rank, slot, id| {
             let index = parts.by_name[rank];
             for at in 0..2 {
@@ -198,11 +208,12 @@ impl Parts {
                     is_gone
                 });
                 // A table that is missing as a whole is a loss of its own, or has yet to be adopted.
-                if target.is_some() && !rows.is_empty() {
+                let is_saved = !is_new(index, &table.columns[id.0 as usize - 1]);
+                if target.is_some() && is_saved && !rows.is_empty() {
                     let (column, part) = (table.name_of(id), &parts.entry(index).name);
                     losses.0.push(format!("what {} of the rows link to by column `{column}` in `{part}`", rows.len()));
                 }
-                if spec.cascade && part.can_drop_rows() {
+                if spec.cascade && is_saved && part.can_drop_rows() {
                     work.doomed.extend(rows.iter().map(|&row| (rank, row)));
                 } else if !rows.is_empty() {
                     gone.sort_unstable();

@@ -23,9 +23,9 @@ pub use view::{StoreView, ViewSource};
 use self::loans::Loans;
 use self::parts::Beings;
 use self::view::Publisher;
-use super::Part;
+use super::{Part, Table};
 use crate::base::Result;
-use crate::base::codec::{Losses, StateReader};
+use crate::base::codec::{Losses, StateReader, StateWriter};
 use crate::error;
 use crate::knowledge::Knowledge;
 
@@ -122,6 +122,16 @@ impl Store {
             self.0.parts.write().end_set_up();
         }
         self.unsettle();
+    }
+
+    /// Notes that a tick has adopted a part, so that nothing which is written to it counts as set-up.
+    pub fn forgo_set_up(&self, name: &str) {
+        let mut parts = self.0.parts.write();
+        let Some(index) = parts.find(name) else { return };
+        let (entry, empty) = (parts.entry_mut(index), Table::default());
+        // A world that never had the table gets an empty one from a load, and must end up the same.
+        let part: &dyn Part = if entry.part.kind() == empty.kind() { &empty } else { &*entry.part };
+        entry.baseline.get_or_insert_with(|| Arc::new(StateWriter::lone_snapshot(|out| part.write_state(out))));
     }
 
     /// Keeps views on the present until [`settle`](Self::settle). Call it before a load, which may yet be undone.

@@ -192,7 +192,7 @@ impl Parts {
             losses.added(self.part_at(index).kind(), &self.entry(index).name);
         }
         self.follow_renumbering(&is_new);
-        self.mend_links(losses);
+        self.mend_saved_links(losses, |index, column| is_new[index] || column.is_new);
         Ok(())
     }
 

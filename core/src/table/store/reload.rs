@@ -33,7 +33,7 @@ impl<'a> Reload<'a> {
         // By old id, once it has been looked up.
         let mut moved = vec![None; self.old.map_or(0, |old| old.being_count() as usize + 1)];
         let mut new_id = |id: u32| {
-            let Some(name) = self.old.and_then(|old| old.being_name(BeingId(id))) else { return 0 };
+            let Some(name) = self.old.and_then(|old| old.being_name(BeingId(id))) else { return id };
             *moved[id as usize].get_or_insert_with(|| {
                 let found = self.new.find_being_or_renamed(name);
                 found.ok_or_else(|| self.losses.missing("being", name)).unwrap_or(BeingId::NONE).0

@@ -136,7 +136,8 @@ impl StoreView {
             let Some(entry) = source.find(name).map(|index| source.entry(index)) else { continue };
             let Some(handle) = &entry.handle else { continue };
             let is_copied = self.originals.iter().any(|(_, original)| original.identity() == handle.identity());
-            let columns = |part: &dyn Part| part.tables().iter().map(Table::column_count).sum::<usize>();
+            let columns =
+                |part: &dyn Part| (part.tables().iter().map(Table::column_count).sum::<usize>(), part.edition());
             if !is_copied || is_reloaded || own.get(name).map(columns) != Some(columns(&*entry.part)) {
                 let original = (!is_copied).then(|| handle.clone());
                 copies.push(NewPart { name: name.into(), part: entry.part.duplicate(), original });

@@ -45,9 +45,10 @@ pub fn test() -> Result<()> {
     lint()?;
     let (library, folder) = (Library::release()?, scratch("native-tests")?);
     surface::check(&library, &folder)?;
-    smoke_tests(&library, &folder)?;
-    sample(&library, &folder)?;
-    doc_examples(&library, &folder)?;
+    both(
+        || smoke_tests(&library, &folder),
+        || sample(&library, &folder).and_then(|()| doc_examples(&library, &folder)),
+    )?;
     released::test(&library, &crate::released::Mode::Check)?;
     let program = Library::with_fault_injection()?.link(
         &["tests/native/panic.c".into()],
@@ -72,11 +73,21 @@ fn lint() -> Result<()> {
     let mut format = tools::Linter::ClangFormat.command()?;
     format.args(["--dry-run", "--Werror"]).args(files("tests/packages", &["c"])?);
     format.args(sources(&["c", "h", "cpp", "hpp"])?).run()?;
-    for (extension, standard) in [(&["c"], "-std=c99"), (&["cpp"], "-std=c++17")] {
+    let tidy = |extension, standard| -> Result<Command> {
         let mut tidy = tools::Linter::ClangTidy.command()?;
-        tidy.arg("--quiet").args(sources(extension)?).args(["--", "-Iinclude", standard]).read()?;
-    }
-    Ok(())
+        tidy.arg("--quiet").args(sources(extension)?).args(["--", "-Iinclude", standard]);
+        Ok(tidy)
+    };
+    let (mut c, mut cpp) = (tidy(&["c"], "-std=c99")?, tidy(&["cpp"], "-std=c++17")?);
+    both(|| c.read().map(drop), || cpp.read().map(drop))
+}
+
+/// Runs two slow checks side by side.
+fn both(one: impl FnOnce() -> Result<()> + Send, other: impl FnOnce() -> Result<()>) -> Result<()> {
+    std::thread::scope(|scope| {
+        let (one, other) = (scope.spawn(one), other());
+        one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(other)
+    })
 }
 
 /// Every file directly in `tests/native/smoke` is a program, linked both ways.

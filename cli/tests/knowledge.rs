@@ -208,3 +208,21 @@ fn a_folder_of_mods_loads_after_the_sources_by_name() {
     assert_eq!(folder.json("dump base.json --mods mods")["X"]["L"], json!([1, 2]));
     assert_eq!(folder.run("dump base.json --mods nowhere").0, 2);
 }
+
+#[test]
+fn a_slip_that_would_change_a_value_or_do_nothing_fails_a_strict_check() {
+    for (name, text, said) in [
+        ("mod/a.csv", "id,Cost\nAxe,{“$mul”: 2}\n", "mod/a.csv:2"),
+        ("mod/a.json", r#"{"Axe": {"Tags": {"append": ["y"]}}}"#, "replaces the list `Tags`"),
+        ("mod/a.csv", "id,#REF!\nAxe,1\n", "a formula with no result"),
+        ("mod/a.csv", "id;Tint\nAxe;255,128,100\n", "255,128,100"),
+        ("mod/a.csv", "id,$concepts,Cost\nBow,Item,1\n\nid,Cost\nAxe,Cheap\n", "starts another table"),
+        ("mod/a.txt", "id;Cost\nAxe;2\n", "looks like data"),
+    ] {
+        let base = ("base/a.json", r#"{"Axe": {"$Item": {}, "Cost": 1, "Tags": ["x"]}}"#);
+        let (status, _, told) = Folder::with(&[base, (name, text)]).run("check base mod --strict");
+        assert!(status == 1 && told.contains(said), "{text}: {told}");
+    }
+    let folder = Folder::with(&[("base/a.json", "{}"), ("base/units.ods", "a designer's sheet")]);
+    assert!(folder.run("gen c base -o base/units.ods").2.contains("not written over"));
+}

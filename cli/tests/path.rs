@@ -103,3 +103,18 @@ fn a_cost_that_overflows_is_reported() {
     let (status, _, faults) = run("from,to,cost\n1,2,2000000000\n2,3,2000000000\n", b"1 2\r\n1 3\r\n", &[]);
     assert!(status == Some(1) && faults.contains("queries.txt:2") && faults.contains("overflows"), "{faults}");
 }
+
+#[test]
+fn a_doubtful_title_or_cell_is_never_passed_over_in_silence() {
+    for (edges, queries, said) in [
+        ("edge,node1,node2\n1,5,6\n", "1 5\n", "these titles are not known"),
+        ("from,to,price\n1,2,$5\n", "1 2\n", "`$5`"),
+        ("1 2 5 impassible\n", "1 2\n", "this edge can be passed"),
+        ("1,2,5\n#Н/Д,2,5\n", "1 2\n", "#Н/Д"),
+        ("1,2,5\n", "#N/A,#N/A\n1,2\n", "#N/A"),
+    ] {
+        let told = run(edges, queries.as_bytes(), &[]).2;
+        assert!(told.contains(said), "{edges}: {told}");
+    }
+    assert_eq!(run("To Province,From Province,cost\n1,2,5\n", b"2 1\n", &[]).1, "5 2 1\n");
+}

@@ -82,6 +82,11 @@ impl Reader<'_> {
         let columns = self.header(header);
         // Where there are only events, an empty cell is the one way to write a step without any.
         let keeps_empty = columns == [Some(Column::Event)];
+        let is_numbered = |row: &Row<'_>| row.cell(0).strip_prefix('#').is_some_and(|rest| rest.parse::<u64>().is_ok());
+        if let Some(row) = rows.clone().find(|row| row.is_marked() && row.cells().len() > 1 && is_numbered(row)) {
+            let message = "a row that starts with `#` is a comment, and no step";
+            self.found.push(Diagnostic::warning("commented-row", row.place(0), message));
+        }
         let rows = rows.filter(|row| !row.is_marked() && (keeps_empty || !row.is_empty()));
         let mut marks = vec![Marks::new(sheet.separator(), true); columns.len()];
         for row in rows.clone() {
@@ -108,6 +113,11 @@ impl Reader<'_> {
             } else if columns[index].is_none() && title.starts_with('$') {
                 let message = format!("`{title}` is neither `{EVENT}` nor `{ELAPSED}`");
                 self.found.push(Diagnostic::error("unknown-column", header.place(index), message));
+            } else if columns[index].is_none()
+                && let Some(meant) = [EVENT, ELAPSED].into_iter().find(|known| title.eq_ignore_ascii_case(&known[1..]))
+            {
+                let message = format!("the column `{title}` is not read; did you mean `{meant}`?");
+                self.found.push(Diagnostic::warning("unknown-column", header.place(index), message));
             }
         }
         let unused = header.cells().enumerate().filter(|&(index, _)| columns[index].is_none()).take(MOST_LISTED);

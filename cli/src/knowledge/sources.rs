@@ -66,7 +66,7 @@ impl Sources {
             is_read |= real_path(&source) == target;
             if source.is_dir() && target.is_file() {
                 // Any file in the folder may be a link to the output.
-                let is_target = |name: &str| pipeline.wants(name) && real_path(&source.join(name)) == target;
+                let is_target = |name: &str| pipeline.looks_at(name) && real_path(&source.join(name)) == target;
                 is_read |= !keel_files::read_folder(&source, is_target)?.is_empty();
             }
             let name = target.strip_prefix(real_path(&source)).map(|name| name.to_string_lossy().replace('\\', "/"));

@@ -118,7 +118,7 @@ fn looks_like_data(name: &str, bytes: &[u8]) -> bool {
         line.split(['\t', ';', ',']).any(|cell| titles.contains(&&*fold(cell.trim_matches([' ', '"']))))
     };
     let is_header = |line: &str| {
-        line.trim().contains('\t') && has_title(line, &["key", "id"])
+        line.trim().contains(['\t', ';', ',']) && has_title(line, &["key", "id"])
             || has_title(line, &["$key", "$concepts", "$inherits"])
     };
     let mut tabs = lines().map(|line| line.trim().matches('\t').count());

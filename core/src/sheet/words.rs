@@ -34,9 +34,11 @@ pub fn truth(cell: &str) -> Option<bool> {
 
 /// Whether a spreadsheet wrote this in place of a formula's result, as `#N/A` or `#DIV/0!`, in any language.
 pub fn is_failed_formula(cell: &str) -> bool {
-    let Some(word) = cell.strip_prefix('#') else { return false };
+    // LibreOffice writes `Err:502`.
+    let is_numbered = || cell.strip_prefix("Err:").is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok());
+    let Some(word) = cell.strip_prefix('#') else { return is_numbered() };
     let is_shouted = |word: &str| word.chars().all(|letter| letter.is_uppercase() || "/0¡¿".contains(letter));
-    ["N/A", "NV", "N/D"].contains(&word)
+    ["N/A", "NV", "N/D", "Н/Д", "N/B", "I/T", "YOK", "HIÁNYZIK", "Δ/Υ"].contains(&word)
         || word.strip_suffix(['!', '?']).is_some_and(|it| it.len() > 2 && is_shouted(it))
 }
 

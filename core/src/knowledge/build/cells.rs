@@ -123,7 +123,7 @@ impl Cell<'_> {
 
     fn is_json(self, form: &Form) -> bool {
         match form {
-            _ if self.text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with("\"$")) => true,
+            _ if self.text.strip_prefix('{').is_some_and(|rest| starts_with_operator(rest.trim_start())) => true,
             Form::List(_) => self.text.starts_with('['),
             Form::Map(_) | Form::Struct(_) => self.text.starts_with('{'),
             _ => false,
@@ -200,6 +200,14 @@ impl<'a> Column<'a> {
             Err(_) => Node::new(tag::FLOAT, text.parse::<f64>().ok().filter(|it| it.is_finite())?.to_bits(), at),
         };
         self.doubts.numbers += 1;
+        // `255,128,100` may well be a colour.
+        if !is_declared
+            && cell.text.split(',').count() == 3
+            && cell.text.split(',').all(|part| part.parse::<u8>().is_ok())
+            && cell.text.len() == 11
+        {
+            self.doubts.code.get_or_insert_with(|| (at, cell.text.to_owned()));
+        }
         if let Some(mark) = cell.text.rfind(['.', ',']) {
             self.doubts.marks[usize::from(cell.text[mark..].starts_with(','))].get_or_insert(at);
         } else if !is_declared && is_code(cell.text) && cell.text.find(['e', 'E']) != Some(1) {
@@ -268,4 +276,10 @@ impl Doubts {
             self.text = Some((cell.extent.start, cell.text.chars().take(LONGEST).collect()));
         }
     }
+}
+
+/// Also with the quotes that a spreadsheet has curled, or with none, so that the parser can say what is wrong.
+fn starts_with_operator(text: &str) -> bool {
+    text.starts_with("\"$")
+        || text.trim_start_matches(['“', '”', '„', '«', '\'']).starts_with('$') && text.contains(':')
 }

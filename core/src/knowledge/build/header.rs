@@ -94,5 +94,9 @@ pub fn refuse_path_into_list(drafts: &Drafts<'_>, value: &Node, faults: &mut Fau
     {
         let message = format!("`{}` is a list, so this cell's column {INTO_A_LIST}", flat.key(value.key));
         faults.error("bad-column", value.at, message);
+    } else if value.tag == tag::OBJECT {
+        let name = flat.key(value.key);
+        let message = format!("this object replaces the list `{name}`; to change items, use `$$patch` or `$append`");
+        faults.warning("path-as-key", value.at, message);
     }
 }

@@ -106,6 +106,10 @@ impl<'a> Reader<'a> {
         rows.clone().filter(|row| is_being(row)).for_each(|&row| self.note(row));
         for &row in rows {
             if is_being(&row) {
+                if row.cell(key) == header.cell(key) {
+                    let message = "this row is read as a being; if it starts another table, head its key `$key`";
+                    self.batch.faults.warning("bad-row", self.cell(row, key).extent.start, message.to_owned());
+                }
                 self.row(row, key, file);
             } else if self.is_doubtful_comment(row, header, key) {
                 let message = "this row starts with `#`, so it is passed over; to keep it, put that cell in quotes or \
@@ -182,6 +186,9 @@ impl<'a> Reader<'a> {
     fn purpose(&mut self, title: Cell<'_>) -> Purpose<'a> {
         match Meaning::of(title.text) {
             _ if title.text.is_empty() => Purpose::Untitled,
+            _ if crate::sheet::is_failed_formula(title.text) => {
+                self.refuse_column(title, "is a formula with no result")
+            }
             Meaning::Note => Purpose::Ignored,
             Meaning::Concepts => Purpose::Concepts,
             Meaning::Inherits | Meaning::BareInherits => Purpose::Directive(directive::INHERITS),

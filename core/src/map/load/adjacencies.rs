@@ -30,10 +30,19 @@ pub fn read(body: &Body<'_, 4>, list: &mut EdgeList, colours: &ByColour, report:
             continue;
         };
         let Some(kind) = read_kind(row, body.columns[2], list, report) else { continue };
+        if let Some(at) = row.cells().position(|cell| body.columns[2] == super::cells::ABSENT && means_impassable(cell))
+        {
+            let message = "this edge can be passed, since only a column headed `Type` gives kinds";
+            report.warn("doubtful-edge-kind", || (row.place(at), message.to_owned()));
+        }
         let through = read_through(body, row, &list.provinces, colours, report);
         links.insert([from.min(to), from.max(to)], Link { kind, through });
     }
     links
+}
+
+pub fn means_impassable(cell: &str) -> bool {
+    cell.eq_ignore_ascii_case("impassable") || is_slip_for_impassable(cell)
 }
 
 /// None if the row is passed over.

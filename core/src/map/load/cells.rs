@@ -99,6 +99,16 @@ impl<const N: usize> Layout<N> {
             report.error("bad-header", || (title.place(cell), message));
             return None;
         }
+        if header.is_none()
+            && self.may_use_spaces
+            && let Some(title) = sheet.rows().take(first).last().filter(|&title| fits(title) && !title.is_marked())
+            // Single letters, as in `a,b,c`, claim no order of their own.
+            && title.cells().filter(|cell| cell.len() > 1).count() > 2
+            && self.named_in(title).get(2) != Some(&Some(2))
+        {
+            let message = "these titles are not known, so the columns are read as `from,to,cost`";
+            report.warn("doubtful-cost", || (title.place(0), message.to_owned()));
+        }
         let rows: Vec<_> = sheet.rows().skip(first).filter(is_row).collect();
         let columns = header.map_or(std::array::from_fn(|at| at), |(_, columns)| columns);
         Some(Body {

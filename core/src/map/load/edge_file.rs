@@ -1,6 +1,6 @@
 //! A list of one-way edges: `from,to,cost`.
 
-use super::adjacencies::read_kind;
+use super::adjacencies::{means_impassable, read_kind};
 use super::cells::{ABSENT, Body, Layout, quote, spells, with_body};
 use super::report::Report;
 use crate::base::{Encoding, Fixed, NamedBytes, Place};
@@ -32,8 +32,8 @@ const NUMBERING_TITLES: [&str; 8] = ["", "id", "edge", "edgeid", "index", "no", 
 
 /// What a header may call an edge's two ends.
 pub const END_TITLES: [&[&str]; 2] = [
-    &["from", "source", "fromid", "sourceid", "origin", "src", "u", "fromnodeid", "start"],
-    &["to", "target", "toid", "targetid", "destination", "dst", "v", "tonodeid", "goal", "end"],
+    &["from", "source", "fromid", "sourceid", "origin", "src", "u", "fromnodeid", "fromnode", "fromprovince", "start"],
+    &["to", "target", "toid", "targetid", "destination", "dst", "v", "tonodeid", "tonode", "toprovince", "goal", "end"],
 ];
 
 const LAYOUT: Layout<3> =
@@ -62,7 +62,7 @@ fn read(body: &Body<'_, 3>, report: &mut Report) -> Option<EdgeList> {
             let message = "this number is past the last column; a decimal comma needs `;` between the cells";
             report.error("extra-cell", || (row.place(extra), message.to_owned()));
         }
-        if let Some(unread) = row.cells().position(|cell| kind.is_none() && cell.eq_ignore_ascii_case("impassable")) {
+        if let Some(unread) = row.cells().position(|cell| kind.is_none() && means_impassable(cell)) {
             let message = "this edge can be passed, since only a column headed `kind` gives kinds";
             report.warn("doubtful-edge-kind", || (row.place(unread), message.to_owned()));
         }
@@ -75,7 +75,9 @@ fn read(body: &Body<'_, 3>, report: &mut Report) -> Option<EdgeList> {
 }
 
 fn is_numeric(row: Row<'_>, column: usize) -> bool {
-    row.cell(column).trim_start_matches(['+', '-', '.', ',']).starts_with(|first: char| first.is_ascii_digit())
+    row.cell(column)
+        .trim_start_matches(['+', '-', '.', ',', '$', '€', '£', '¥', '~', ' '])
+        .starts_with(|first: char| first.is_ascii_digit())
 }
 
 /// [`ABSENT`] if the file has no costs, and None after an error.

@@ -141,7 +141,9 @@ fn split(line: &str) -> (Vec<&str>, u8) {
 /// Words, unless they look like a query with one end misspelt.
 fn is_heading(cells: &[&str]) -> bool {
     let ids = cells.iter().filter(|cell| is_province(cell)).count();
-    !cells[0].starts_with(|letter: char| letter.is_numeric()) && (ids == 0 || ids == 1 && cells.len() > 2)
+    !cells[0].starts_with(|letter: char| letter.is_numeric())
+        && !cells.iter().any(|cell| crate::sheet::is_failed_formula(cell))
+        && (ids == 0 || ids == 1 && cells.len() > 2)
 }
 
 /// Where a header says that the two ends are.

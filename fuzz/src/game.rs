@@ -7,7 +7,7 @@ use keel_core::base::{Diagnostics, Fixed, Result};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Knowledge;
 use keel_core::map::{Colour, EdgeList, Map, MapOptions, NewEdge, PROVINCE_TABLE, ProvinceField, Terrain};
-use keel_core::path::{Atlas, Basis, Charge, ProfileOptions};
+use keel_core::path::{Basis, Charge, Pathfinder, ProfileOptions};
 use keel_core::runtime::StepKind::{self, *};
 use keel_core::runtime::{
     Phase, Runtime, Stamp, StartMode, Step, Steps, SubsystemOptions, World, WorldId, WorldOptions,
@@ -23,7 +23,7 @@ const REVOLT: u32 = 2;
 const PLUNDERED: EventKind = EventKind::FIRST_OF_GAME;
 
 /// What every game starts from.
-static CONTENT: LazyLock<(Arc<Knowledge>, Atlas, Population)> = LazyLock::new(|| {
+static CONTENT: LazyLock<(Arc<Knowledge>, Pathfinder, Population)> = LazyLock::new(|| {
     let files = samples::named(&[("a.json", samples::ARMY), ("g.json", samples::GUARD), ("r.json", samples::REALM)]);
     let knowledge = Arc::new(exercise::knowledge::build(&files).unwrap());
     let mut edges = EdgeList::default();
@@ -34,13 +34,13 @@ static CONTENT: LazyLock<(Arc<Knowledge>, Atlas, Population)> = LazyLock::new(||
     let map = Map::from_edges(edges, &options, &mut Diagnostics::default()).unwrap();
     let bake = |name| Arc::new(Machine::bake_named(&knowledge, name, &mut Diagnostics::default()).unwrap());
     let population = Population::new(["Guard", "ArmyAI"].map(bake)).unwrap();
-    (knowledge, Atlas::new(map), population)
+    (knowledge, Pathfinder::new(map), population)
 });
 
 pub struct Game {
     pub runtime: Runtime,
     pub id: WorldId,
-    atlas: Shared<Atlas>,
+    finder: Shared<Pathfinder>,
     guards: Shared<Population>,
     armies: TableRef,
     /// The state of the one subsystem that saves bytes of its own.
@@ -63,7 +63,7 @@ impl Notices {
 
 impl Game {
     pub fn new() -> Self {
-        let (knowledge, atlas, population) = CONTENT.clone();
+        let (knowledge, finder, population) = CONTENT.clone();
         let system = |name: &str, steps: &[StepKind]| SubsystemOptions {
             name: name.into(),
             steps: Steps::of(steps),
@@ -79,12 +79,12 @@ impl Game {
         }
         runtime.start().unwrap();
         let id = runtime.create_world(WorldOptions { knowledge: Some(knowledge), ..Default::default() }).unwrap();
-        let (atlas, guards, armies) = (Shared::new(atlas), Shared::new(population), Shared::new(Table::default()));
+        let (finder, guards, armies) = (Shared::new(finder), Shared::new(population), Shared::new(Table::default()));
         let world = runtime.world_mut(id).unwrap();
-        world.adopt("map", &atlas).unwrap();
+        world.adopt("map", &finder).unwrap();
         world.adopt("guards", &guards).unwrap();
         world.adopt("armies", &armies).unwrap();
-        let mut game = Self { runtime, id, atlas, guards, armies: TableRef::new(armies), treasury: 0 };
+        let mut game = Self { runtime, id, finder, guards, armies: TableRef::new(armies), treasury: 0 };
         game.armies.add_column("men", ColumnType::Int64).unwrap();
         game.pull();
         game
@@ -99,16 +99,17 @@ impl Game {
         game.armies.write(unit, None, [1u32, 2, 0, 6].as_slice().into()).unwrap();
         game.add_links_and_collections();
         game.armies.remove_rows(&[3]).unwrap();
-        TableRef::of(&game.atlas, PROVINCE_TABLE).add_column("tax", ColumnType::Fixed).unwrap();
-        let mut atlas = game.atlas.write().unwrap();
-        atlas.map.add_country("REB", Colour::rgb(1, 2, 3)).unwrap();
-        atlas.map.add_terrain(Terrain::new("Bog")).unwrap();
-        atlas.map.set_edge_open(3, false).unwrap();
-        atlas.map.set_edge_length(5, Fixed::from_int(4)).unwrap();
-        let profile = atlas.add_profile("Land", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
+        TableRef::of(&game.finder, PROVINCE_TABLE).add_column("tax", ColumnType::Fixed).unwrap();
+        let mut finder = game.finder.write().unwrap();
+        finder.map.add_country("REB", Colour::rgb(1, 2, 3)).unwrap();
+        finder.map.add_terrain(Terrain::new("Bog")).unwrap();
+        finder.map.set_edge_open(3, false).unwrap();
+        finder.map.set_edge_length(5, Fixed::from_int(4)).unwrap();
+        let profile =
+            finder.add_profile("Land", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
         let double = Charge::times(Fixed::from_int(2)).unwrap();
-        Basis::ALL.into_iter().for_each(|basis| atlas.set_charge(profile, basis, 1, double).unwrap());
-        drop(atlas);
+        Basis::ALL.into_iter().for_each(|basis| finder.set_charge(profile, basis, 1, double).unwrap());
+        drop(finder);
         game.guards.write().unwrap().spawn(5).unwrap();
         game.runtime.set_mode(game.id, Some("Campaign")).unwrap();
         game.runtime.join(game.id, 1).unwrap();
@@ -126,7 +127,7 @@ impl Game {
 
     fn add_links_and_collections(&self) {
         use ColumnType::*;
-        let (armies, provinces, all) = (&self.armies, TableRef::of(&self.atlas, PROVINCE_TABLE), Selection::default());
+        let (armies, provinces, all) = (&self.armies, TableRef::of(&self.finder, PROVINCE_TABLE), Selection::default());
         let plain = |scalar| ItemOptions { scalar: Some(scalar), ..ItemOptions::default() };
         let link = |table| ItemOptions { table: Some(table), ..plain(Link) };
         let declare = |name, options| armies.declare_column(name, &options).unwrap();
@@ -163,11 +164,11 @@ impl Game {
 
     /// Does what a game does between ticks.
     pub fn use_parts(&mut self, dice: &mut Dice) {
-        exercise::map::describe(&self.atlas.read().map, dice);
-        exercise::map::find_paths(&self.atlas.read(), dice);
+        exercise::map::describe(&self.finder.read().map, dice);
+        exercise::map::find_paths(&self.finder.read(), dice);
         let mut view = self.world().store().view_source().view().expect("a world should have a view");
         exercise::machine::step(&self.guards, dice);
-        let provinces = TableRef::of(&self.atlas, PROVINCE_TABLE);
+        let provinces = TableRef::of(&self.finder, PROVINCE_TABLE);
         exercise::table::run(&self.armies, &provinces, dice);
         exercise::table::run(&provinces, &TableRef::of(&self.guards, 0), dice);
         view.update().expect("a view should follow its world");
@@ -178,7 +179,7 @@ impl Game {
             "a view differs from its world"
         );
         _ = self.guards.write().unwrap().spawn(1);
-        _ = self.atlas.write().unwrap().add_profile("Late", ProfileOptions::default());
+        _ = self.finder.write().unwrap().add_profile("Late", ProfileOptions::default());
         _ = self.world().submit(Stamp { tick: 0, player: 1, sequence: 0 }, CONQUER, &[1]);
         _ = self.world().set_state(1, b"more", None, None);
         _ = (self.runtime.leave(self.id, 1), self.runtime.apply_commands(self.id));
@@ -209,7 +210,7 @@ impl Game {
             Command => {
                 self.world().emit(Event { kind: PLUNDERED, after: 7, ..Event::default() }, bytes)?;
                 let province = bytes.first().copied().unwrap_or(1);
-                self.atlas.write()?.map.set(ProvinceField::Owner, province.into(), 1 + step.subject % 2)?;
+                self.finder.write()?.map.set(ProvinceField::Owner, province.into(), 1 + step.subject % 2)?;
             }
             Day => {
                 let (tick, province) = (step.tick.saturating_add(3), self.world().random().below(6) as u8);

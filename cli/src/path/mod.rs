@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use keel_core::base::{NamedBytes, Result};
 use keel_core::map::Query;
-use keel_core::path::{Atlas, ProfileOptions, Request, Route, Status};
+use keel_core::path::{Pathfinder, ProfileOptions, Request, Route, Status};
 use keel_core::refuse;
 
 use crate::console::Console;
@@ -34,14 +34,14 @@ impl Command {
         let Self::Path { map, queries, terrain_costs } = self;
         let file = NamedBytes::new(queries.to_string_lossy(), crate::input::read(&queries)?);
         let (name, encoding) = (&file.name, map.encoding.unwrap_or_default());
-        let mut atlas = Atlas::new(map.open(console)?);
-        let queries = console.diagnose(|found| Ok(atlas.map.read_queries(&file, encoding, found)))?;
-        let profile = atlas.add_profile("command", ProfileOptions { terrain_costs, ..ProfileOptions::default() })?;
+        let mut finder = Pathfinder::new(map.open(console)?);
+        let queries = console.diagnose(|found| Ok(finder.map.read_queries(&file, encoding, found)))?;
+        let profile = finder.add_profile("command", ProfileOptions { terrain_costs, ..ProfileOptions::default() })?;
 
         let mut routes = Vec::new();
         for batch in queries.chunks(BATCH) {
             routes.resize_with(batch.len(), Route::default);
-            atlas.find_paths(|index| Request::new(batch[index].from, batch[index].to, profile), &mut routes)?;
+            finder.find_paths(|index| Request::new(batch[index].from, batch[index].to, profile), &mut routes)?;
             for (query, route) in batch.iter().zip(&routes) {
                 if route.status == Status::Overflow {
                     let Query { from, to, line } = query;

@@ -2,8 +2,8 @@
 
 use parking_lot::Mutex;
 
-use super::Atlas;
-use super::atlas::Scratch;
+use super::Pathfinder;
+use super::pathfinder::Scratch;
 use super::pricing::{BLOCKED, Pricing};
 use super::request::{Options, Status};
 use super::search::{Blind, Search};
@@ -41,7 +41,7 @@ impl Direction {
     }
 }
 
-impl Atlas {
+impl Pathfinder {
     /// Lists every province that can be reached from `start` within the options' maximum cost, by
     /// ascending cost and then id.
     pub fn range(&self, start: ProvinceId, options: &Options<'_>, reached: &mut Vec<Reached>) -> Result<()> {

@@ -5,7 +5,6 @@
 //! never what comes back.
 
 mod areas;
-mod atlas;
 mod cache;
 mod charges;
 mod errand;
@@ -13,6 +12,7 @@ mod flood;
 mod index;
 mod order;
 mod patch;
+mod pathfinder;
 mod pricing;
 mod profiles;
 mod request;
@@ -23,9 +23,9 @@ mod state;
 mod tables;
 
 pub use areas::{NO_ROUTE, Reached};
-pub use atlas::{Acceleration, Atlas, Settings, Statistics};
 pub use charges::Charge;
 pub use order::tie_break;
+pub use pathfinder::{Acceleration, Pathfinder, Settings, Statistics};
 pub use profiles::{DEFAULT_PROFILE, MOST_PROFILES, ProfileId};
-pub use request::{Options, Request, Route, Status, Step, Verdict};
+pub use request::{Options, PricedStep, Request, Route, Status, Verdict};
 pub use rules::{Basis, ProfileOptions};

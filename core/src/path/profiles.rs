@@ -1,10 +1,10 @@
-//! The profiles of an atlas, and the calls that edit them.
+//! The profiles of a pathfinder, and the calls that edit them.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::Atlas;
+use super::Pathfinder;
 use super::charges::{Charge, Charges};
 use super::rules::{Basis, ProfileOptions, Rules};
 use crate::base::Result;
@@ -139,7 +139,7 @@ impl Profiles {
     }
 }
 
-impl Atlas {
+impl Pathfinder {
     /// Adds a profile that charges 1 for everything and does not cross `impassable`.
     pub fn add_profile(&mut self, name: &str, options: ProfileOptions) -> Result<ProfileId> {
         self.profiles.add(name, Rules::new(options))

@@ -136,7 +136,7 @@ impl PartialEq for Route {
 
 /// A step that a cost callback is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step {
+pub struct PricedStep {
     /// Its edge.
     pub edge: EdgeId,
     /// The edge's kind.

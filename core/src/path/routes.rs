@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::Atlas;
-use super::atlas::Scratch;
+use super::Pathfinder;
 use super::errand::{Errand, Searchers};
 use super::index::{Stride, Sweep};
+use super::pathfinder::Scratch;
 use super::pricing::{BLOCKED, HIGHEST, Pricing};
 use super::profiles::Profile;
-use super::request::{Options, Request, Route, Status, Step, Verdict};
+use super::request::{Options, PricedStep, Request, Route, Status, Verdict};
 use super::search::Blind;
 use crate::base::{Fixed, Result, threads};
 use crate::error;
@@ -22,7 +22,7 @@ struct Tools<'a> {
     strides: &'a mut Vec<Stride>,
 }
 
-impl Atlas {
+impl Pathfinder {
     /// Finds the best route. An unknown start or goal is a [`Status`]; bad options are refused.
     pub fn find_path(&self, request: &Request<'_>, route: &mut Route) -> Result<()> {
         let Request { start, goal, options } = request;
@@ -73,7 +73,7 @@ impl Atlas {
         start: ProvinceId,
         goals: &[ProvinceId],
         options: &Options<'_>,
-        mut price: impl FnMut(Step) -> Verdict,
+        mut price: impl FnMut(PricedStep) -> Verdict,
         route: &mut Route,
     ) -> Result<()> {
         self.with_errand(start, goals, options, route, |errand, tools, route| {
@@ -82,7 +82,7 @@ impl Atlas {
                 let (target, kind) = (adjacency.targets()[edge], adjacency.kinds()[edge]);
                 let (from, to) = (ids[adjacency.sources()[edge] as usize], ids[target as usize]);
                 let cost = Fixed::from_bits(cost.min(HIGHEST) as i64);
-                match price(Step { edge: edge as u32 + 1, kind, from, to, cost }) {
+                match price(PricedStep { edge: edge as u32 + 1, kind, from, to, cost }) {
                     Verdict::Cost(cost) if cost < Fixed::ZERO => Break(Some(error!(
                         InvalidArgument,
                         "the cost callback gave the negative cost {cost} for the step from {from} to {to}"

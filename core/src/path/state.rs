@@ -1,6 +1,6 @@
-//! An atlas in saves, snapshots and hashes: the map and the profiles. Reading a file is in `patch`.
+//! A pathfinder in saves, snapshots and hashes: the map and the profiles. Reading a file is in `patch`.
 
-use super::Atlas;
+use super::Pathfinder;
 use super::charges::Charge;
 use super::profiles::{MOST_PROFILES, Profile, ProfileId, Profiles};
 use super::rules::{Basis, ProfileOptions, Rules};
@@ -12,7 +12,7 @@ use crate::map::{EdgeKind, Map};
 /// How a block is saved.
 const BLOCKED: Fixed = Fixed::from_int(-1);
 
-impl State for Atlas {
+impl State for Pathfinder {
     fn write_state(&self, out: &mut StateWriter<'_>) {
         self.map.write_state(out);
         let Profiles { added, default, last_id, removed, written, .. } = &self.profiles;

@@ -1,12 +1,12 @@
-//! An atlas as a part of a store. Its tables are its map's.
+//! A pathfinder as a part of a store. Its tables are its map's.
 
-use super::Atlas;
+use super::Pathfinder;
 use crate::base::Result;
 use crate::base::events::EventQueue;
 use crate::base::tracked::ChangeLog;
 use crate::table::{Part, Reload, Table};
 
-impl Part for Atlas {
+impl Part for Pathfinder {
     fn kind(&self) -> &'static str {
         self.map.kind()
     }

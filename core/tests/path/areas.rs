@@ -15,10 +15,10 @@ fn a_range_holds_what_the_budget_buys_by_cost_and_then_id() {
 
 #[test]
 fn a_cost_table_is_the_same_by_rows_by_columns_and_by_indexed_pairs() {
-    let atlas = grid(12, 12);
+    let finder = grid(12, 12);
     for (starts, goals) in [(&[1, 77][..], &[144, 1, 30][..]), (&[144, 1, 30], &[1, 77]), (&[], &[1])] {
         let wanted: Vec<_> = starts.iter().flat_map(|&from| goals.iter().map(move |&to| (from, to))).collect();
-        let wanted: Vec<_> = wanted.into_iter().map(|(from, to)| find(&atlas, from, to, 0).cost).collect();
+        let wanted: Vec<_> = wanted.into_iter().map(|(from, to)| find(&finder, from, to, 0).cost).collect();
         for slices in [Some(0), None] {
             let (fresh, mut costs) = (grid(12, 12), vec![NO_ROUTE; wanted.len()]);
             fresh.prepare(0, slices).unwrap();
@@ -30,22 +30,22 @@ fn a_cost_table_is_the_same_by_rows_by_columns_and_by_indexed_pairs() {
 
 #[test]
 fn an_overflow_is_refused_only_where_it_matters() {
-    let atlas = one_way(&[(1, 2, "2000000000"), (2, 3, "2000000000"), (4, 1, "1")]);
+    let finder = one_way(&[(1, 2, "2000000000"), (2, 3, "2000000000"), (4, 1, "1")]);
     let (options, mut reached, mut costs) = (Options::default(), Vec::new(), [Fixed::ZERO; 2]);
-    refused(atlas.range(1, &options, &mut reached), ErrorKind::Overflow, "province 1");
-    refused(atlas.flow_field(3, &options, &mut reached), ErrorKind::Overflow, "province 3");
-    refused(atlas.cost_table(&[1], &[2, 3], &options, &mut costs), ErrorKind::Overflow, "from 1 to 3");
-    atlas.cost_table(&[1], &[2, 4], &options, &mut costs).unwrap();
+    refused(finder.range(1, &options, &mut reached), ErrorKind::Overflow, "province 1");
+    refused(finder.flow_field(3, &options, &mut reached), ErrorKind::Overflow, "province 3");
+    refused(finder.cost_table(&[1], &[2, 3], &options, &mut costs), ErrorKind::Overflow, "from 1 to 3");
+    finder.cost_table(&[1], &[2, 4], &options, &mut costs).unwrap();
     assert_eq!(costs, [number("2000000000"), NO_ROUTE]);
-    atlas.range(1, &Options { max_cost: Some(Fixed::MAX), ..options }, &mut reached).unwrap();
+    finder.range(1, &Options { max_cost: Some(Fixed::MAX), ..options }, &mut reached).unwrap();
     assert_eq!(reached.len(), 2);
 }
 
 #[test]
 fn unknown_provinces_and_a_table_of_the_wrong_size_are_refused() {
-    let (atlas, options) = (grid(2, 2), Options::default());
-    refused(atlas.range(9, &options, &mut Vec::new()), ErrorKind::NotFound, "no province 9");
-    refused(atlas.flow_field(0, &options, &mut Vec::new()), ErrorKind::NotFound, "no province 0");
-    refused(atlas.cost_table(&[1], &[8], &options, &mut [NO_ROUTE]), ErrorKind::NotFound, "no province 8");
-    refused(atlas.cost_table(&[1], &[2, 3], &options, &mut [NO_ROUTE]), ErrorKind::InvalidArgument, "1 by 2");
+    let (finder, options) = (grid(2, 2), Options::default());
+    refused(finder.range(9, &options, &mut Vec::new()), ErrorKind::NotFound, "no province 9");
+    refused(finder.flow_field(0, &options, &mut Vec::new()), ErrorKind::NotFound, "no province 0");
+    refused(finder.cost_table(&[1], &[8], &options, &mut [NO_ROUTE]), ErrorKind::NotFound, "no province 8");
+    refused(finder.cost_table(&[1], &[2, 3], &options, &mut [NO_ROUTE]), ErrorKind::InvalidArgument, "1 by 2");
 }

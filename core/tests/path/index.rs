@@ -2,7 +2,7 @@
 
 use keel_core::base::{Fixed, Random};
 use keel_core::map::{EdgeList, NewEdge, ProvinceField};
-use keel_core::path::{Acceleration, Atlas, Basis, Charge, Settings};
+use keel_core::path::{Acceleration, Basis, Charge, Pathfinder, Settings};
 
 use crate::maps::{add_profile, find, furnished, grid_edges, times, uncached};
 
@@ -10,116 +10,116 @@ const SIDE: u32 = 36;
 const LAST: u32 = SIDE * SIDE;
 
 /// Edges of random lengths, so that the best path is the only one that the index leaves to explore.
-fn rugged(settings: Settings) -> Atlas {
+fn rugged(settings: Settings) -> Pathfinder {
     let (mut list, mut random) = (grid_edges(SIDE, SIDE), Random::new(1));
     list.edges.iter_mut().for_each(|edge| edge.length = Some(Fixed::ONE + random.fraction()));
-    let mut atlas = furnished(list);
-    atlas.configure(settings);
-    atlas
+    let mut finder = furnished(list);
+    finder.configure(settings);
+    finder
 }
 
-fn is_direct(atlas: &Atlas, profile: u32) -> bool {
-    let route = find(atlas, 1, LAST, profile);
+fn is_direct(finder: &Pathfinder, profile: u32) -> bool {
+    let route = find(finder, 1, LAST, profile);
     route.explored as usize <= 2 * route.provinces.len()
 }
 
-fn add_country_profile(atlas: &mut Atlas, name: &str, enemy: u32) -> u32 {
-    let profile = add_profile(atlas, name);
-    atlas.set_charge(profile, Basis::Owner, enemy, times("20")).unwrap();
+fn add_country_profile(finder: &mut Pathfinder, name: &str, enemy: u32) -> u32 {
+    let profile = add_profile(finder, name);
+    finder.set_charge(profile, Basis::Owner, enemy, times("20")).unwrap();
     profile
 }
 
 /// Gives country 1 a band across the map.
-fn invade(atlas: &mut Atlas, row: u32) {
-    atlas.map.set_many(ProvinceField::Owner, (1..=SIDE).map(|column| (row * SIDE + column, 1))).unwrap();
+fn invade(finder: &mut Pathfinder, row: u32) {
+    finder.map.set_many(ProvinceField::Owner, (1..=SIDE).map(|column| (row * SIDE + column, 1))).unwrap();
 }
 
 #[test]
 fn a_few_queries_prepare_nothing_and_many_prepare_a_little_each() {
-    let atlas = rugged(uncached(Acceleration::Automatic));
-    assert!((0..3).all(|_| !is_direct(&atlas, 0)) && atlas.statistics().index_bytes == 0);
-    let slow = (0..200).take_while(|_| !is_direct(&atlas, 0)).count();
+    let finder = rugged(uncached(Acceleration::Automatic));
+    assert!((0..3).all(|_| !is_direct(&finder, 0)) && finder.statistics().index_bytes == 0);
+    let slow = (0..200).take_while(|_| !is_direct(&finder, 0)).count();
     assert!((10..200).contains(&slow), "{slow}");
-    assert!(atlas.statistics().index_bytes > 0);
+    assert!(finder.statistics().index_bytes > 0);
 }
 
 #[test]
 fn on_request_only_prepare_prepares_and_it_can_go_slice_by_slice() {
-    let mut atlas = rugged(uncached(Acceleration::OnRequest));
-    assert!((0..60).all(|_| !is_direct(&atlas, 0)));
-    let slices = (0..200).take_while(|_| !atlas.prepare(0, Some(1)).unwrap()).count();
-    assert!((10..200).contains(&slices) && is_direct(&atlas, 0), "{slices}");
+    let mut finder = rugged(uncached(Acceleration::OnRequest));
+    assert!((0..60).all(|_| !is_direct(&finder, 0)));
+    let slices = (0..200).take_while(|_| !finder.prepare(0, Some(1)).unwrap()).count();
+    assert!((10..200).contains(&slices) && is_direct(&finder, 0), "{slices}");
 
-    atlas.configure(uncached(Acceleration::Off));
-    assert!(atlas.prepare(0, None).unwrap() && !is_direct(&atlas, 0) && atlas.statistics().index_bytes == 0);
+    finder.configure(uncached(Acceleration::Off));
+    assert!(finder.prepare(0, None).unwrap() && !is_direct(&finder, 0) && finder.statistics().index_bytes == 0);
 }
 
 #[test]
 fn a_dearer_edge_leaves_the_index_in_use_and_a_cheaper_one_is_repaired_by_queries() {
-    let mut atlas = rugged(uncached(Acceleration::Automatic));
-    atlas.prepare(0, None).unwrap();
-    atlas.map.set_edge_open(500, false).unwrap();
-    assert!(is_direct(&atlas, 0));
-    atlas.map.set_edge_length(900, Fixed::ZERO).unwrap();
-    let slow = (0..20).take_while(|_| !is_direct(&atlas, 0)).count();
+    let mut finder = rugged(uncached(Acceleration::Automatic));
+    finder.prepare(0, None).unwrap();
+    finder.map.set_edge_open(500, false).unwrap();
+    assert!(is_direct(&finder, 0));
+    finder.map.set_edge_length(900, Fixed::ZERO).unwrap();
+    let slow = (0..20).take_while(|_| !is_direct(&finder, 0)).count();
     assert!(slow <= 2, "{slow}");
 }
 
 #[test]
 fn countries_share_an_index_that_moving_borders_leave_alone() {
-    let mut atlas = rugged(uncached(Acceleration::OnRequest));
-    atlas.prepare(0, None).unwrap();
-    let bytes = atlas.statistics().index_bytes;
+    let mut finder = rugged(uncached(Acceleration::OnRequest));
+    finder.prepare(0, None).unwrap();
+    let bytes = finder.statistics().index_bytes;
     for country in 0..20 {
-        let profile = add_country_profile(&mut atlas, &format!("country {country}"), 1 + country % 4);
-        atlas.map.set(ProvinceField::Owner, 100 + country * 50, 1 + country % 3).unwrap();
-        find(&atlas, 1, LAST, profile);
+        let profile = add_country_profile(&mut finder, &format!("country {country}"), 1 + country % 4);
+        finder.map.set(ProvinceField::Owner, 100 + country * 50, 1 + country % 3).unwrap();
+        find(&finder, 1, LAST, profile);
     }
-    assert_eq!((atlas.statistics().guided_searches, atlas.statistics().index_bytes), (20, bytes));
+    assert_eq!((finder.statistics().guided_searches, finder.statistics().index_bytes), (20, bytes));
 }
 
 #[test]
 fn a_busy_profile_gets_its_own_index_if_there_is_memory_and_gives_it_back() {
     for (index_memory, gets_one) in [(1 << 30, true), (1, false)] {
-        let mut atlas = rugged(Settings { index_memory, ..uncached(Acceleration::Automatic) });
-        atlas.prepare(0, None).unwrap();
-        let (bytes, army) = (atlas.statistics().index_bytes, add_country_profile(&mut atlas, "army", 1));
-        invade(&mut atlas, SIDE - 3);
-        assert_eq!((0..40).any(|_| is_direct(&atlas, army)), gets_one);
-        assert_eq!(atlas.statistics().index_bytes > bytes, gets_one);
-        atlas.remove_profile(army).unwrap();
-        assert_eq!(atlas.statistics().index_bytes, bytes);
+        let mut finder = rugged(Settings { index_memory, ..uncached(Acceleration::Automatic) });
+        finder.prepare(0, None).unwrap();
+        let (bytes, army) = (finder.statistics().index_bytes, add_country_profile(&mut finder, "army", 1));
+        invade(&mut finder, SIDE - 3);
+        assert_eq!((0..40).any(|_| is_direct(&finder, army)), gets_one);
+        assert_eq!(finder.statistics().index_bytes > bytes, gets_one);
+        finder.remove_profile(army).unwrap();
+        assert_eq!(finder.statistics().index_bytes, bytes);
     }
 }
 
 #[test]
 fn families_that_memory_has_no_room_for_share_their_clans_index() {
-    let mut atlas = rugged(Settings { index_memory: 1, ..uncached(Acceleration::OnRequest) });
-    atlas.map.set_many(ProvinceField::Terrain, (1..=LAST).map(|id| (id, i64::from(id / 100 % 2)))).unwrap();
+    let mut finder = rugged(Settings { index_memory: 1, ..uncached(Acceleration::OnRequest) });
+    finder.map.set_many(ProvinceField::Terrain, (1..=LAST).map(|id| (id, i64::from(id / 100 % 2)))).unwrap();
     let profiles = [(0, "2"), (1, "0.5"), (1, "3")].map(|(terrain, factor)| {
-        let profile = add_profile(&mut atlas, factor);
-        atlas.set_charge(profile, Basis::Terrain, terrain, times(factor)).unwrap();
+        let profile = add_profile(&mut finder, factor);
+        finder.set_charge(profile, Basis::Terrain, terrain, times(factor)).unwrap();
         profile
     });
-    let plain = profiles.map(|profile| find(&atlas, 1, LAST, profile));
-    profiles.iter().for_each(|&profile| assert!(atlas.prepare(profile, None).unwrap()));
-    assert_eq!(profiles.map(|profile| find(&atlas, 1, LAST, profile)), plain);
-    assert_eq!(atlas.statistics().guided_searches, 3);
+    let plain = profiles.map(|profile| find(&finder, 1, LAST, profile));
+    profiles.iter().for_each(|&profile| assert!(finder.prepare(profile, None).unwrap()));
+    assert_eq!(profiles.map(|profile| find(&finder, 1, LAST, profile)), plain);
+    assert_eq!(finder.statistics().guided_searches, 3);
 }
 
 #[test]
 fn a_family_takes_the_memory_of_a_profiles_own_index() {
-    let mut atlas = rugged(uncached(Acceleration::OnRequest));
-    let (army, navy) = (add_country_profile(&mut atlas, "army", 1), add_profile(&mut atlas, "navy"));
-    atlas.set_charge(navy, Basis::Terrain, 2, Charge::BLOCKED).unwrap();
-    invade(&mut atlas, SIDE - 3);
-    atlas.prepare(army, None).unwrap();
-    let index_memory = atlas.statistics().index_bytes;
-    atlas.configure(Settings { index_memory, ..atlas.settings() });
-    assert!(is_direct(&atlas, army));
-    atlas.prepare(navy, None).unwrap();
-    assert!(is_direct(&atlas, navy) && !is_direct(&atlas, army));
-    assert_eq!(atlas.statistics().index_bytes, index_memory);
+    let mut finder = rugged(uncached(Acceleration::OnRequest));
+    let (army, navy) = (add_country_profile(&mut finder, "army", 1), add_profile(&mut finder, "navy"));
+    finder.set_charge(navy, Basis::Terrain, 2, Charge::BLOCKED).unwrap();
+    invade(&mut finder, SIDE - 3);
+    finder.prepare(army, None).unwrap();
+    let index_memory = finder.statistics().index_bytes;
+    finder.configure(Settings { index_memory, ..finder.settings() });
+    assert!(is_direct(&finder, army));
+    finder.prepare(navy, None).unwrap();
+    assert!(is_direct(&finder, navy) && !is_direct(&finder, army));
+    assert_eq!(finder.statistics().index_bytes, index_memory);
 }
 
 #[test]

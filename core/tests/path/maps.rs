@@ -3,7 +3,7 @@
 use keel_core::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use keel_core::base::{ErrorKind, Fixed, Result};
 use keel_core::map::{Colour, EdgeList, NewEdge, Terrain};
-use keel_core::path::{Acceleration, Atlas, Charge, Options, ProfileOptions, Request, Route, Settings};
+use keel_core::path::{Acceleration, Charge, Options, Pathfinder, ProfileOptions, Request, Route, Settings};
 
 pub fn number(text: &str) -> Fixed {
     text.parse().unwrap()
@@ -14,7 +14,7 @@ pub fn times(text: &str) -> Charge {
 }
 
 /// With four countries, and three terrains that cost 1, 2 and 1.3.
-pub fn furnished(list: EdgeList) -> Atlas {
+pub fn furnished(list: EdgeList) -> Pathfinder {
     let mut map = list.build().unwrap();
     for (name, cost) in [("plain", "1"), ("hill", "2"), ("wood", "1.3")] {
         map.add_terrain(Terrain { move_cost: number(cost), ..Terrain::new(name) }).unwrap();
@@ -22,10 +22,10 @@ pub fn furnished(list: EdgeList) -> Atlas {
     for tag in ["A", "B", "C", "D"] {
         map.add_country(tag, Colour::default()).unwrap();
     }
-    Atlas::new(map)
+    Pathfinder::new(map)
 }
 
-pub fn one_way(edges: &[(u32, u32, &str)]) -> Atlas {
+pub fn one_way(edges: &[(u32, u32, &str)]) -> Pathfinder {
     furnished(EdgeList::one_way(edges.iter().map(|&(from, to, length)| (from, to, number(length)))))
 }
 
@@ -39,7 +39,7 @@ pub fn grid_edges(width: u32, height: u32) -> EdgeList {
     list
 }
 
-pub fn grid(width: u32, height: u32) -> Atlas {
+pub fn grid(width: u32, height: u32) -> Pathfinder {
     furnished(grid_edges(width, height))
 }
 
@@ -47,37 +47,37 @@ pub fn uncached(acceleration: Acceleration) -> Settings {
     Settings { acceleration, cache_capacity: 0, ..Settings::default() }
 }
 
-pub fn add_profile(atlas: &mut Atlas, name: &str) -> u32 {
-    atlas.add_profile(name, ProfileOptions::default()).unwrap()
+pub fn add_profile(finder: &mut Pathfinder, name: &str) -> u32 {
+    finder.add_profile(name, ProfileOptions::default()).unwrap()
 }
 
-pub fn find_with(atlas: &Atlas, start: u32, goal: u32, options: Options<'_>) -> Route {
+pub fn find_with(finder: &Pathfinder, start: u32, goal: u32, options: Options<'_>) -> Route {
     let mut route = Route::default();
-    atlas.find_path(&Request { start, goal, options }, &mut route).unwrap();
+    finder.find_path(&Request { start, goal, options }, &mut route).unwrap();
     route
 }
 
-pub fn find(atlas: &Atlas, start: u32, goal: u32, profile: u32) -> Route {
-    find_with(atlas, start, goal, Options::profile(profile))
+pub fn find(finder: &Pathfinder, start: u32, goal: u32, profile: u32) -> Route {
+    find_with(finder, start, goal, Options::profile(profile))
 }
 
-pub fn save(atlas: &Atlas) -> Vec<u8> {
+pub fn save(finder: &Pathfinder) -> Vec<u8> {
     let mut bytes = Vec::new();
-    atlas.write_state(&mut StateWriter::to_bytes(&mut bytes));
+    finder.write_state(&mut StateWriter::to_bytes(&mut bytes));
     bytes
 }
 
-pub fn load(atlas: &mut Atlas, bytes: &[u8]) -> Result<()> {
-    atlas.read_state(StateReader::new(bytes), &mut Losses::default())
+pub fn load(finder: &mut Pathfinder, bytes: &[u8]) -> Result<()> {
+    finder.read_state(StateReader::new(bytes), &mut Losses::default())
 }
 
-pub fn snapshot(part: &Atlas) -> Snapshot {
+pub fn snapshot(part: &Pathfinder) -> Snapshot {
     let mut snapshot = Snapshot::default();
     part.write_state(&mut StateWriter::to_snapshot(&mut snapshot));
     snapshot
 }
 
-pub fn roll_back(part: &mut Atlas, snapshot: &Snapshot) {
+pub fn roll_back(part: &mut Pathfinder, snapshot: &Snapshot) {
     part.read_state(snapshot.reader(), &mut Losses::default()).unwrap();
 }
 

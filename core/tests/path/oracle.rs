@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use keel_core::base::Fixed;
 use keel_core::map::Edge;
-use keel_core::path::{Atlas, Basis, Options, Route, Status, tie_break};
+use keel_core::path::{Basis, Options, Pathfinder, Route, Status, tie_break};
 
 /// Its derived order is the documented one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,11 +29,11 @@ fn product(factors: &[Fixed]) -> u128 {
     digits[factors.len()..].iter().rev().fold(0, |value: u128, &digit| (value << 32 | u128::from(digit)).min(1 << 80))
 }
 
-fn step_cost(atlas: &Atlas, options: &Options<'_>, edge: &Edge) -> Option<u128> {
+fn step_cost(finder: &Pathfinder, options: &Options<'_>, edge: &Edge) -> Option<u128> {
     if !edge.open || options.forbidden.contains(&edge.to) {
         return None;
     }
-    let (state, base) = (atlas.map.province(edge.to).unwrap(), atlas.profile_options(options.profile).unwrap());
+    let (state, base) = (finder.map.province(edge.to).unwrap(), finder.profile_options(options.profile).unwrap());
     let mut keys = vec![
         (Basis::Terrain, state.terrain.into()),
         (Basis::Owner, state.owner.into()),
@@ -44,22 +44,22 @@ fn step_cost(atlas: &Atlas, options: &Options<'_>, edge: &Edge) -> Option<u128> 
     keys.extend(
         (0..8).map(|bit| (if state.flags >> bit & 1 != 0 { Basis::FlagSet } else { Basis::FlagClear }, 1 << bit)),
     );
-    let charges = keys.into_iter().map(|(basis, key)| atlas.charge(options.profile, basis, key).unwrap().factor());
+    let charges = keys.into_iter().map(|(basis, key)| finder.charge(options.profile, basis, key).unwrap().factor());
     let mut factors = charges.collect::<Option<Vec<Fixed>>>()?;
     factors.extend((!base.ignore_lengths).then_some(edge.length));
-    factors.extend(base.terrain_costs.then(|| atlas.map.move_cost(state.terrain)));
+    factors.extend(base.terrain_costs.then(|| finder.map.move_cost(state.terrain)));
     factors.extend(options.avoided.contains(&edge.to).then(|| options.avoid_factor.unwrap_or(Fixed::from_int(10))));
     factors.retain(|&factor| factor != Fixed::ONE);
     Some(product(&factors))
 }
 
 /// The best path to every province that can be reached, by improving paths until none can be.
-pub fn best_paths(atlas: &Atlas, start: u32, options: &Options<'_>) -> BTreeMap<u32, Path> {
+pub fn best_paths(finder: &Pathfinder, start: u32, options: &Options<'_>) -> BTreeMap<u32, Path> {
     let mut best = BTreeMap::from([(start, Path { cost: 0, ties: 0, from_the_goal: vec![start], legs: Vec::new() })]);
     let (mut waiting, mut costs) = (VecDeque::from([start]), BTreeMap::new());
     while let Some(from) = waiting.pop_front() {
-        for edge in atlas.map.edges_from(from).unwrap() {
-            let Some(cost) = *costs.entry(edge.id).or_insert_with(|| step_cost(atlas, options, &edge)) else {
+        for edge in finder.map.edges_from(from).unwrap() {
+            let Some(cost) = *costs.entry(edge.id).or_insert_with(|| step_cost(finder, options, &edge)) else {
                 continue;
             };
             let mut path = best[&from].clone();

@@ -23,7 +23,7 @@ fn equal_sums_go_to_the_lower_id_nearest_the_goal_in_both_directions() {
 
     // Unequal legs make each path the first to arrive in turn.
     for [early, late] in [["1", "3"], ["3", "1"]] {
-        let atlas = one_way(&[
+        let finder = one_way(&[
             (1, winner.0, early),
             (winner.0, winner.1, "1"),
             (winner.1, 2, late),
@@ -32,11 +32,11 @@ fn equal_sums_go_to_the_lower_id_nearest_the_goal_in_both_directions() {
             (loser.1, 2, early),
         ]);
         let mut flow = Vec::new();
-        atlas.flow_field(2, &Options::default(), &mut flow).unwrap();
+        finder.flow_field(2, &Options::default(), &mut flow).unwrap();
         assert_eq!(flow.iter().find(|reached| reached.province == 1).unwrap().via, winner.0);
-        assert_eq!(find(&atlas, 1, 2, 0).provinces, [1, winner.0, winner.1, 2]);
-        atlas.clear_cache();
-        atlas.prepare(0, None).unwrap();
-        assert_eq!(find(&atlas, 1, 2, 0).provinces, [1, winner.0, winner.1, 2]);
+        assert_eq!(find(&finder, 1, 2, 0).provinces, [1, winner.0, winner.1, 2]);
+        finder.clear_cache();
+        finder.prepare(0, None).unwrap();
+        assert_eq!(find(&finder, 1, 2, 0).provinces, [1, winner.0, winner.1, 2]);
     }
 }

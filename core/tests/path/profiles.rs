@@ -8,43 +8,43 @@ use crate::maps::{add_profile, find, find_with, furnished, grid, number, one_way
 
 #[test]
 fn a_step_costs_its_length_times_every_charge() {
-    let mut atlas = one_way(&[(1, 2, "0.5")]);
+    let mut finder = one_way(&[(1, 2, "0.5")]);
     let fields = [
         (ProvinceField::Terrain, 2),
         (ProvinceField::Owner, 1),
         (ProvinceField::Controller, 3),
         (ProvinceField::Flags, 4),
     ];
-    fields.iter().for_each(|&(field, value)| atlas.map.set(field, 2, value).unwrap());
-    let profile = atlas.add_profile("all", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
+    fields.iter().for_each(|&(field, value)| finder.map.set(field, 2, value).unwrap());
+    let profile = finder.add_profile("all", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
     let mut cost = 1;
     for (basis, (key, factor)) in
         Basis::ALL.into_iter().zip([(2, 3), (1, 5), (3, 7), (4, 11), (8, 13), (1, 17), (2, 19)])
     {
-        atlas.set_charge(profile, basis, key, Charge::BLOCKED).unwrap();
-        assert_eq!(find(&atlas, 1, 2, profile).status, Status::NoRoute);
-        atlas.set_charge(profile, basis, key, times(&factor.to_string())).unwrap();
+        finder.set_charge(profile, basis, key, Charge::BLOCKED).unwrap();
+        assert_eq!(find(&finder, 1, 2, profile).status, Status::NoRoute);
+        finder.set_charge(profile, basis, key, times(&factor.to_string())).unwrap();
         cost *= factor;
-        assert_eq!(find(&atlas, 1, 2, profile).cost, Fixed::from_int(cost));
+        assert_eq!(find(&finder, 1, 2, profile).cost, Fixed::from_int(cost));
     }
 }
 
 #[test]
 fn a_step_rounds_once() {
-    let mut atlas = one_way(&[(1, 2, "1073741824")]);
-    let (profile, tiny) = (add_profile(&mut atlas, "tiny"), Charge::times(Fixed::from_bits(3)).unwrap());
-    atlas.set_charge(profile, Basis::Terrain, 0, tiny).unwrap();
-    atlas.set_charge(profile, Basis::Owner, 0, times("0.5")).unwrap();
-    assert_eq!(find(&atlas, 1, 2, profile).cost, number("0.375"));
+    let mut finder = one_way(&[(1, 2, "1073741824")]);
+    let (profile, tiny) = (add_profile(&mut finder, "tiny"), Charge::times(Fixed::from_bits(3)).unwrap());
+    finder.set_charge(profile, Basis::Terrain, 0, tiny).unwrap();
+    finder.set_charge(profile, Basis::Owner, 0, times("0.5")).unwrap();
+    assert_eq!(find(&finder, 1, 2, profile).cost, number("0.375"));
 
     // With every factor that a step can have at its highest, the product is reported and does not wrap.
-    let profile = atlas.add_profile("huge", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
-    atlas.map.set(ProvinceField::Terrain, 2, 3).unwrap();
+    let profile = finder.add_profile("huge", ProfileOptions { terrain_costs: true, ignore_lengths: false }).unwrap();
+    finder.map.set(ProvinceField::Terrain, 2, 3).unwrap();
     Basis::ALL
         .iter()
-        .for_each(|&basis| atlas.reset_charges(profile, basis, Charge::times(Fixed::MAX).unwrap()).unwrap());
+        .for_each(|&basis| finder.reset_charges(profile, basis, Charge::times(Fixed::MAX).unwrap()).unwrap());
     assert_eq!(
-        find_with(&atlas, 1, 2, Options { avoided: &[2], ..Options::profile(profile) }).status,
+        find_with(&finder, 1, 2, Options { avoided: &[2], ..Options::profile(profile) }).status,
         Status::Overflow
     );
 }
@@ -53,53 +53,53 @@ fn a_step_rounds_once() {
 fn only_a_profile_that_says_so_crosses_impassable() {
     let mut list = EdgeList::default();
     list.both_ways(NewEdge { kind: EdgeKind::IMPASSABLE, ..NewEdge::border(1, 2) });
-    let mut atlas = furnished(list);
-    let [walker, flier] = ["walker", "flier"].map(|name| add_profile(&mut atlas, name));
-    atlas.set_charge(flier, Basis::EdgeKind, EdgeKind::IMPASSABLE.0.into(), Charge::ONE).unwrap();
-    assert_eq!([0, walker, flier].map(|profile| find(&atlas, 1, 2, profile).provinces.len()), [0, 0, 2]);
+    let mut finder = furnished(list);
+    let [walker, flier] = ["walker", "flier"].map(|name| add_profile(&mut finder, name));
+    finder.set_charge(flier, Basis::EdgeKind, EdgeKind::IMPASSABLE.0.into(), Charge::ONE).unwrap();
+    assert_eq!([0, walker, flier].map(|profile| find(&finder, 1, 2, profile).provinces.len()), [0, 0, 2]);
 }
 
 #[test]
 fn a_reset_covers_countries_that_are_added_later() {
-    let mut atlas = grid(2, 1);
-    let hermit = add_profile(&mut atlas, "hermit");
-    atlas.reset_charges(hermit, Basis::Owner, Charge::BLOCKED).unwrap();
-    atlas.set_charge(hermit, Basis::Owner, 0, Charge::ONE).unwrap();
-    assert_eq!(find(&atlas, 1, 2, hermit).status, Status::Found);
-    let rebels = atlas.map.add_country("REB", Colour::default()).unwrap();
-    atlas.map.set(ProvinceField::Owner, 2, rebels).unwrap();
+    let mut finder = grid(2, 1);
+    let hermit = add_profile(&mut finder, "hermit");
+    finder.reset_charges(hermit, Basis::Owner, Charge::BLOCKED).unwrap();
+    finder.set_charge(hermit, Basis::Owner, 0, Charge::ONE).unwrap();
+    assert_eq!(find(&finder, 1, 2, hermit).status, Status::Found);
+    let rebels = finder.map.add_country("REB", Colour::default()).unwrap();
+    finder.map.set(ProvinceField::Owner, 2, rebels).unwrap();
     assert_eq!(
-        [find(&atlas, 1, 2, hermit).status, find(&atlas, 2, 1, hermit).status],
+        [find(&finder, 1, 2, hermit).status, find(&finder, 2, 1, hermit).status],
         [Status::NoRoute, Status::Found]
     );
 }
 
 #[test]
 fn profiles_are_named_copied_and_removed_and_ids_are_not_used_again() {
-    let mut atlas = grid(2, 1);
-    let land = add_profile(&mut atlas, "Land");
-    atlas.set_charge(land, Basis::Province, 2, times("4")).unwrap();
-    let copy = atlas.copy_profile("France", land).unwrap();
-    atlas.remove_profile(land).unwrap();
-    assert_eq!((land, copy, add_profile(&mut atlas, "Land")), (1, 2, 3));
-    assert_eq!((atlas.profile_named("FRANCE"), atlas.profile_name(copy)), (Ok(copy), Ok("France")));
-    assert!(atlas.profile_ids().eq([2, 3]));
-    assert_eq!(find(&atlas, 1, 2, copy).cost, number("4"));
-    refused(atlas.profile_name(land), ErrorKind::NotFound, "no profile 1");
-    refused(atlas.profile_named("Frnace"), ErrorKind::NotFound, "`France`");
+    let mut finder = grid(2, 1);
+    let land = add_profile(&mut finder, "Land");
+    finder.set_charge(land, Basis::Province, 2, times("4")).unwrap();
+    let copy = finder.copy_profile("France", land).unwrap();
+    finder.remove_profile(land).unwrap();
+    assert_eq!((land, copy, add_profile(&mut finder, "Land")), (1, 2, 3));
+    assert_eq!((finder.profile_named("FRANCE"), finder.profile_name(copy)), (Ok(copy), Ok("France")));
+    assert!(finder.profile_ids().eq([2, 3]));
+    assert_eq!(find(&finder, 1, 2, copy).cost, number("4"));
+    refused(finder.profile_name(land), ErrorKind::NotFound, "no profile 1");
+    refused(finder.profile_named("Frnace"), ErrorKind::NotFound, "`France`");
 }
 
 #[test]
 fn a_refused_edit_changes_nothing() {
-    let mut atlas = grid(2, 1);
-    let land = add_profile(&mut atlas, "land");
-    let before = save(&atlas);
+    let mut finder = grid(2, 1);
+    let land = add_profile(&mut finder, "land");
+    let before = save(&finder);
     refused(Charge::times(number("-0.1")), ErrorKind::InvalidArgument, "negative");
-    refused(atlas.add_profile("", ProfileOptions::default()), ErrorKind::InvalidArgument, "needs a name");
-    refused(atlas.copy_profile("LAND", 0), ErrorKind::AlreadyExists, "LAND");
-    refused(atlas.copy_profile("sea", 5), ErrorKind::NotFound, "no profile 5");
-    refused(atlas.remove_profile(0), ErrorKind::InvalidArgument, "default profile");
-    refused(atlas.reset_charges(0, Basis::Owner, Charge::ONE), ErrorKind::InvalidArgument, "default profile");
+    refused(finder.add_profile("", ProfileOptions::default()), ErrorKind::InvalidArgument, "needs a name");
+    refused(finder.copy_profile("LAND", 0), ErrorKind::AlreadyExists, "LAND");
+    refused(finder.copy_profile("sea", 5), ErrorKind::NotFound, "no profile 5");
+    refused(finder.remove_profile(0), ErrorKind::InvalidArgument, "default profile");
+    refused(finder.reset_charges(0, Basis::Owner, Charge::ONE), ErrorKind::InvalidArgument, "default profile");
     for (basis, key, kind, cause) in [
         (Basis::Terrain, 4, ErrorKind::NotFound, "no terrain 4"),
         (Basis::Controller, 5, ErrorKind::NotFound, "no country 5"),
@@ -108,14 +108,14 @@ fn a_refused_edit_changes_nothing() {
         (Basis::EdgeKind, 0, ErrorKind::NotFound, "no kind of edge 0"),
         (Basis::Province, 3, ErrorKind::NotFound, "no province 3"),
     ] {
-        refused(atlas.set_charges(land, basis, [(1, times("2")), (key, times("2"))].into_iter()), kind, cause);
+        refused(finder.set_charges(land, basis, [(1, times("2")), (key, times("2"))].into_iter()), kind, cause);
     }
-    assert_eq!(save(&atlas), before);
+    assert_eq!(save(&finder), before);
 }
 
 #[test]
 fn the_number_of_profiles_is_limited() {
-    let mut atlas = grid(2, 1);
-    (0..MOST_PROFILES).for_each(|count| assert!(add_profile(&mut atlas, &count.to_string()) > 0));
-    refused(atlas.copy_profile("one more", 0), ErrorKind::LimitExceeded, "4096 profiles");
+    let mut finder = grid(2, 1);
+    (0..MOST_PROFILES).for_each(|count| assert!(add_profile(&mut finder, &count.to_string()) > 0));
+    refused(finder.copy_profile("one more", 0), ErrorKind::LimitExceeded, "4096 profiles");
 }

@@ -3,7 +3,7 @@
 use keel_core::base::codec::Snapshot;
 use keel_core::base::{Fixed, Random, threads};
 use keel_core::map::{EdgeKind, EdgeList, NewEdge, ProvinceField};
-use keel_core::path::{Acceleration, Atlas, Basis, Charge, NO_ROUTE, Options, ProfileOptions, Request, Route};
+use keel_core::path::{Acceleration, Basis, Charge, NO_ROUTE, Options, Pathfinder, ProfileOptions, Request, Route};
 use keel_core::path::{Settings, Status, Verdict};
 
 use crate::maps::{find_with, furnished, grid_edges, number, roll_back, save, snapshot, times, uncached};
@@ -22,8 +22,8 @@ impl Dice {
         choices[self.below(choices.len()) as usize]
     }
 
-    fn provinces(&mut self, atlas: &Atlas, count: u32) -> Vec<u32> {
-        (0..count).map(|_| self.pick(atlas.map.province_ids())).collect()
+    fn provinces(&mut self, finder: &Pathfinder, count: u32) -> Vec<u32> {
+        (0..count).map(|_| self.pick(finder.map.province_ids())).collect()
     }
 
     fn length(&mut self, palette: &[&str]) -> Fixed {
@@ -43,7 +43,7 @@ const PALETTES: [&[&str]; 5] =
     [&["1"], &["1", "2"], &["0", "0", "1"], &["0.1", "0.2", "0.3", "77.7"], &["0.000001", "1", "1", "900000000"]];
 
 /// A grid with sparse ids, holes, one-way and parallel edges, and a few portals.
-fn random_atlas(dice: &mut Dice, side: usize, palette: &[&str]) -> Atlas {
+fn random_finder(dice: &mut Dice, side: usize, palette: &[&str]) -> Pathfinder {
     let (width, height, spacing) = (2 + dice.below(side), 2 + dice.below(side), dice.pick(&[1, 1, 100_003]));
     let mut list = EdgeList::default();
     list.provinces = (1..=width * height + 1).map(|id| id * spacing).collect();
@@ -60,42 +60,42 @@ fn random_atlas(dice: &mut Dice, side: usize, palette: &[&str]) -> Atlas {
     for (from, to) in ends {
         list.edges.push(NewEdge { from, to, kind: dice.pick(&kinds), length: Some(dice.length(palette)) });
     }
-    let mut atlas = furnished(list);
+    let mut finder = furnished(list);
     for profile in 0..PROFILES {
         let options = ProfileOptions { terrain_costs: profile % 2 == 1, ignore_lengths: dice.below(4) == 0 };
-        atlas.add_profile(&format!("profile {profile}"), options).unwrap();
+        finder.add_profile(&format!("profile {profile}"), options).unwrap();
     }
-    (0..atlas.map.province_count() / 2).for_each(|_| edit_province(dice, &mut atlas));
-    (0..6).for_each(|_| edit_profile(dice, &mut atlas));
-    atlas
+    (0..finder.map.province_count() / 2).for_each(|_| edit_province(dice, &mut finder));
+    (0..6).for_each(|_| edit_profile(dice, &mut finder));
+    finder
 }
 
-fn edit_province(dice: &mut Dice, atlas: &mut Atlas) {
-    let (field, province) = (dice.pick(&ProvinceField::ALL), dice.pick(atlas.map.province_ids()));
-    atlas.map.set(field, province, dice.below(4)).unwrap();
+fn edit_province(dice: &mut Dice, finder: &mut Pathfinder) {
+    let (field, province) = (dice.pick(&ProvinceField::ALL), dice.pick(finder.map.province_ids()));
+    finder.map.set(field, province, dice.below(4)).unwrap();
 }
 
-fn edit_profile(dice: &mut Dice, atlas: &mut Atlas) {
+fn edit_profile(dice: &mut Dice, finder: &mut Pathfinder) {
     let (profile, basis) = (1 + dice.below(PROFILES as usize), dice.pick(&Basis::ALL));
     let key = match basis {
         Basis::Terrain | Basis::Owner | Basis::Controller => dice.below(4),
         Basis::FlagSet | Basis::FlagClear => dice.pick(&[1, 2]),
         Basis::EdgeKind => dice.pick(&[2, 3]),
-        Basis::Province => dice.pick(atlas.map.province_ids()),
+        Basis::Province => dice.pick(finder.map.province_ids()),
     };
     match dice.below(12) {
-        0 => atlas.reset_charges(profile, basis, times(dice.pick(&["1", "2"]))).unwrap(),
-        _ => atlas.set_charge(profile, basis, key, dice.charge()).unwrap(),
+        0 => finder.reset_charges(profile, basis, times(dice.pick(&["1", "2"]))).unwrap(),
+        _ => finder.set_charge(profile, basis, key, dice.charge()).unwrap(),
     }
 }
 
-fn edit(dice: &mut Dice, atlas: &mut Atlas, palette: &[&str]) {
-    let edge = 1 + dice.below(atlas.map.edge_count());
+fn edit(dice: &mut Dice, finder: &mut Pathfinder, palette: &[&str]) {
+    let edge = 1 + dice.below(finder.map.edge_count());
     match dice.below(6) {
-        0 => atlas.map.set_edge_open(edge, dice.below(2) == 0).unwrap(),
-        1 => atlas.map.set_edge_length(edge, dice.length(palette)).unwrap(),
-        2 => edit_profile(dice, atlas),
-        _ => edit_province(dice, atlas),
+        0 => finder.map.set_edge_open(edge, dice.below(2) == 0).unwrap(),
+        1 => finder.map.set_edge_length(edge, dice.length(palette)).unwrap(),
+        2 => edit_profile(dice, finder),
+        _ => edit_province(dice, finder),
     }
 }
 
@@ -110,7 +110,7 @@ fn random_options<'a>(dice: &mut Dice, marked: &'a [u32]) -> Options<'a> {
 }
 
 /// The same state under every setting, each brought along by the same edits and loads.
-fn twins(atlas: &Atlas) -> Vec<Atlas> {
+fn twins(finder: &Pathfinder) -> Vec<Pathfinder> {
     let on_request = uncached(Acceleration::OnRequest);
     let settings = [
         uncached(Acceleration::Off),
@@ -120,7 +120,7 @@ fn twins(atlas: &Atlas) -> Vec<Atlas> {
         Settings { cache_capacity: 16, ..Settings::default() },
     ];
     let twin = |settings| {
-        let mut twin = atlas.clone();
+        let mut twin = finder.clone();
         twin.configure(settings);
         twin
     };
@@ -128,7 +128,7 @@ fn twins(atlas: &Atlas) -> Vec<Atlas> {
 }
 
 /// Changes every twin alike: edits, a rollback, or some preparation, whole or in part.
-fn churn(dice: &mut Dice, twins: &mut [Atlas], saves: &mut Vec<Snapshot>, palette: &[&str]) {
+fn churn(dice: &mut Dice, twins: &mut [Pathfinder], saves: &mut Vec<Snapshot>, palette: &[&str]) {
     let (seed, edits, rollback) = (dice.0.next_u64(), dice.pick(&[0, 0, 1, 1, 8]), dice.below(saves.len() * 8));
     let (profile, slices) = (dice.below(PROFILES as usize + 1), dice.pick(&[None, None, Some(1), Some(0)]));
     for twin in twins.iter_mut() {
@@ -146,7 +146,7 @@ fn every_kind_of_query_obeys_the_documented_order() {
     let mut statuses = Vec::new();
     for seed in 0..60 {
         let (mut dice, palette) = (Dice(Random::new(seed)), PALETTES[seed as usize % PALETTES.len()]);
-        let mut twins = twins(&random_atlas(&mut dice, 8, palette));
+        let mut twins = twins(&random_finder(&mut dice, 8, palette));
         let mut saves = vec![snapshot(&twins[0])];
         for _ in 0..8 {
             churn(&mut dice, &mut twins, &mut saves, palette);
@@ -177,31 +177,31 @@ fn every_kind_of_query_obeys_the_documented_order() {
 }
 
 /// A range, a flow field, a cost table and a callback that changes nothing all agree with `wanted`.
-fn check_areas(atlas: &Atlas, start: u32, goals: &[u32], options: &Options<'_>, wanted: &[Route]) {
+fn check_areas(finder: &Pathfinder, start: u32, goals: &[u32], options: &Options<'_>, wanted: &[Route]) {
     let (mut range, mut flow) = (Vec::new(), Vec::new());
     let follow = |list: &[keel_core::path::Reached], from: u32| {
         let entry = |id: u32| list.iter().find(|reached| reached.province == id);
         let ids = std::iter::successors(entry(from), |reached| entry(reached.via)).map(|reached| reached.province);
         (entry(from).map_or(Fixed::ZERO, |reached| reached.cost), ids.collect::<Vec<_>>())
     };
-    atlas.range(start, options, &mut range).unwrap();
+    finder.range(start, options, &mut range).unwrap();
     assert!(range.is_sorted_by_key(|reached| (reached.cost, reached.province)));
     for (&goal, wanted) in goals.iter().zip(wanted) {
         assert_eq!(follow(&range, goal), (wanted.cost, wanted.provinces.iter().rev().copied().collect()));
-        atlas.flow_field(goal, options, &mut flow).unwrap();
+        finder.flow_field(goal, options, &mut flow).unwrap();
         assert_eq!(follow(&flow, start), (wanted.cost, wanted.provinces.clone()));
         if options.avoided.is_empty() && wanted.cost < Fixed::from_int(1000) {
             let mut route = Route::default();
-            atlas.find_priced(start, &[goal], options, |step| Verdict::Cost(step.cost), &mut route).unwrap();
+            finder.find_priced(start, &[goal], options, |step| Verdict::Cost(step.cost), &mut route).unwrap();
             assert_eq!(&route, wanted);
         }
     }
     let cost = |route: &Route| if route.status == Status::Found { route.cost } else { NO_ROUTE };
     let (mut row, mut column) = ([Fixed::ZERO; 4], [Fixed::ZERO; 4]);
-    atlas.cost_table(&[start], goals, options, &mut row).unwrap();
+    finder.cost_table(&[start], goals, options, &mut row).unwrap();
     assert!(row.into_iter().eq(wanted.iter().map(cost)));
-    atlas.cost_table(goals, &[start], options, &mut column).unwrap();
-    assert!(column.into_iter().eq(goals.iter().map(|&from| cost(&find_with(atlas, from, start, *options)))));
+    finder.cost_table(goals, &[start], options, &mut column).unwrap();
+    assert!(column.into_iter().eq(goals.iter().map(|&from| cost(&find_with(finder, from, start, *options)))));
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn indexes_caches_and_threads_never_change_a_path_on_larger_maps() {
     let mut guided = [0; 5];
     for seed in 100..110 {
         let (mut dice, palette) = (Dice(Random::new(seed)), PALETTES[seed as usize % PALETTES.len()]);
-        let mut twins = twins(&random_atlas(&mut dice, 36, palette));
+        let mut twins = twins(&random_finder(&mut dice, 36, palette));
         let (mut saves, ends) = (vec![snapshot(&twins[0])], dice.provinces(&twins[0], 5));
         for round in 0..14 {
             churn(&mut dice, &mut twins, &mut saves, palette);

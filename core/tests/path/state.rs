@@ -3,17 +3,17 @@
 use keel_core::base::ErrorKind;
 use keel_core::base::codec::{Losses, State, StateReader};
 use keel_core::map::{EdgeList, NewEdge, ProvinceField};
-use keel_core::path::{Atlas, Basis, Charge};
+use keel_core::path::{Basis, Charge, Pathfinder};
 
 use crate::maps::{add_profile, find, furnished, grid, load, roll_back, save, snapshot, times};
 
-fn at_war() -> (Atlas, u32) {
-    let mut atlas = grid(8, 8);
-    let army = add_profile(&mut atlas, "army");
-    atlas.map.set(ProvinceField::Owner, 64, 2).unwrap();
-    atlas.set_charges(army, Basis::Owner, [(1, Charge::BLOCKED), (2, times("3"))].into_iter()).unwrap();
-    atlas.set_charge(army, Basis::Province, 20, times("0.5")).unwrap();
-    (atlas, army)
+fn at_war() -> (Pathfinder, u32) {
+    let mut finder = grid(8, 8);
+    let army = add_profile(&mut finder, "army");
+    finder.map.set(ProvinceField::Owner, 64, 2).unwrap();
+    finder.set_charges(army, Basis::Owner, [(1, Charge::BLOCKED), (2, times("3"))].into_iter()).unwrap();
+    finder.set_charge(army, Basis::Province, 20, times("0.5")).unwrap();
+    (finder, army)
 }
 
 #[test]
@@ -85,40 +85,40 @@ fn equal_profiles_are_saved_alike_however_they_came_about() {
 
 #[test]
 fn a_rollback_keeps_the_cache_and_the_index_where_nothing_differs() {
-    let (mut atlas, army) = at_war();
-    atlas.prepare(army, None).unwrap();
-    let (snapshot, before) = (snapshot(&atlas), find(&atlas, 1, 64, army));
-    atlas.map.set(ProvinceField::Development, 5, 9).unwrap();
-    roll_back(&mut atlas, &snapshot);
-    assert!(find(&atlas, 1, 64, army).cached && atlas.prepare(army, Some(0)).unwrap());
+    let (mut finder, army) = at_war();
+    finder.prepare(army, None).unwrap();
+    let (snapshot, before) = (snapshot(&finder), find(&finder, 1, 64, army));
+    finder.map.set(ProvinceField::Development, 5, 9).unwrap();
+    roll_back(&mut finder, &snapshot);
+    assert!(find(&finder, 1, 64, army).cached && finder.prepare(army, Some(0)).unwrap());
 
-    atlas.set_charge(army, Basis::Owner, 2, times("50")).unwrap();
-    atlas.prepare(army, None).unwrap();
-    assert_ne!(find(&atlas, 1, 64, army), before);
-    roll_back(&mut atlas, &snapshot);
-    assert_eq!(find(&atlas, 1, 64, army), before);
-    assert_eq!(atlas.statistics().guided_searches, 3, "the family's index outlives the rollback");
+    finder.set_charge(army, Basis::Owner, 2, times("50")).unwrap();
+    finder.prepare(army, None).unwrap();
+    assert_ne!(find(&finder, 1, 64, army), before);
+    roll_back(&mut finder, &snapshot);
+    assert_eq!(find(&finder, 1, 64, army), before);
+    assert_eq!(finder.statistics().guided_searches, 3, "the family's index outlives the rollback");
 }
 
 #[test]
 fn a_damaged_save_is_refused_or_loads_as_something_that_works() {
-    let (mut atlas, _) = at_war();
-    add_profile(&mut atlas, "arms");
-    let (bytes, sound) = (save(&atlas), snapshot(&atlas));
+    let (mut finder, _) = at_war();
+    add_profile(&mut finder, "arms");
+    let (bytes, sound) = (save(&finder), snapshot(&finder));
     let start = bytes.windows(8).position(|name| name == b"profiles").unwrap();
     let mut refusals = 0;
     for (at, flip) in (start..bytes.len()).flat_map(|at| [(at, 0x0A), (at, 0x80)]) {
         let mut damaged = bytes.clone();
         damaged[at] ^= flip;
-        match load(&mut atlas, &damaged) {
-            Ok(()) => atlas.profile_ids().for_each(|profile| assert!(find(&atlas, 1, 1, profile).provinces == [1])),
+        match load(&mut finder, &damaged) {
+            Ok(()) => finder.profile_ids().for_each(|profile| assert!(find(&finder, 1, 1, profile).provinces == [1])),
             Err(refusal) => {
                 assert_eq!(refusal.kind(), ErrorKind::Corrupt);
                 refusals += 1;
             }
         }
-        roll_back(&mut atlas, &sound);
-        assert_eq!(save(&atlas), bytes);
+        roll_back(&mut finder, &sound);
+        assert_eq!(save(&finder), bytes);
     }
     assert!(refusals > 100);
 }

@@ -6,7 +6,7 @@ use keel_core::base::{Diagnostics, Fixed, Random, threads};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Pipeline;
 use keel_core::map::{Colour, EdgeList};
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::runtime::StepKind;
 use keel_core::table::{ColumnType, Shared, Table, TableRef};
 use keel_core::time::Ratio;
@@ -182,11 +182,11 @@ fn no_spelling_of_a_name_changes_a_hash() {
         let (mut runtime, id) = crate::running([crate::system(subsystem, &[], &[StepKind::Hash])]);
         let table = TableRef::new(Shared::new(Table::default()));
         [column, "Men"].into_iter().for_each(|name| _ = table.add_column(name, ColumnType::Int32).unwrap());
-        let mut atlas = Atlas::new(EdgeList::one_way([(1, 2, Fixed::ONE)]).build().unwrap());
-        atlas.map.add_country(tag, Colour::rgb(1, 2, 3)).unwrap();
-        atlas.add_profile(profile, Default::default()).unwrap();
+        let mut finder = Pathfinder::new(EdgeList::one_way([(1, 2, Fixed::ONE)]).build().unwrap());
+        finder.map.add_country(tag, Colour::rgb(1, 2, 3)).unwrap();
+        finder.add_profile(profile, Default::default()).unwrap();
         let world = runtime.world_mut(id).unwrap();
-        world.adopt(part, table.own().unwrap()).and_then(|()| world.adopt("Map", &Shared::new(atlas))).unwrap();
+        world.adopt(part, table.own().unwrap()).and_then(|()| world.adopt("Map", &Shared::new(finder))).unwrap();
         crate::pull(crate::ticks(&mut runtime, id, 1));
         runtime.world(id).unwrap().hash().hash
     };

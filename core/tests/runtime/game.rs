@@ -9,7 +9,7 @@ use keel_core::base::{ErrorKind, Fixed};
 use keel_core::knowledge::Knowledge;
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, ProvinceField};
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::runtime::StepKind::*;
 use keel_core::runtime::{
     Phase, Runtime, Stamp, StartMode, Step, StepKind, SubsystemOptions, World, WorldId, WorldOptions,
@@ -31,7 +31,7 @@ pub type Change = fn(&mut Game);
 pub struct Game {
     pub runtime: Runtime,
     pub id: WorldId,
-    pub map: Shared<Atlas>,
+    pub map: Shared<Pathfinder>,
     pub armies: TableRef,
     pub men: ColumnId,
     /// The economy's own state.
@@ -69,7 +69,7 @@ impl Game {
         for tag in ["RED", "BLU", "GRN"] {
             map.add_country(tag, Colour::rgb(1, 2, 3)).unwrap();
         }
-        let (map, armies) = (Shared::new(Atlas::new(map)), TableRef::new(Shared::new(Table::default())));
+        let (map, armies) = (Shared::new(Pathfinder::new(map)), TableRef::new(Shared::new(Table::default())));
         let men = armies.add_column("men", ColumnType::Int64).unwrap();
         armies.add_rows(3).unwrap();
         let world = runtime.world_mut(id).unwrap();

@@ -196,7 +196,7 @@ fn a_part_is_adopted_once_under_a_free_name_and_in_any_order() {
         refused(world.adopt("other", &tables[0]), WrongState, "already adopted");
         assert_eq!(world.part::<Table>(names[1]).unwrap().identity(), tables[1].identity());
         refused(world.part::<Table>("armys"), NotFound, "did you mean `armies`?");
-        refused(world.part::<keel_core::path::Atlas>("armies"), WrongType, "is a table");
+        refused(world.part::<keel_core::path::Pathfinder>("armies"), WrongType, "is a table");
         pull(ticks(&mut runtime, id, 1));
         runtime.world(id).unwrap().hash()
     };

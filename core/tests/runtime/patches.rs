@@ -10,7 +10,7 @@ use keel_core::base::{BeingId, Diagnostics, Fixed, NamedBytes, Random};
 use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::{Knowledge, Pipeline};
 use keel_core::map::*;
-use keel_core::path::{Atlas, Basis, Charge, ProfileOptions};
+use keel_core::path::{Basis, Charge, Pathfinder, ProfileOptions};
 use keel_core::runtime::{Runtime, StepKind, WorldId, WorldOptions};
 use keel_core::save::{SaveFile, diff};
 use keel_core::table::*;
@@ -102,7 +102,7 @@ impl Version {
 struct Game {
     runtime: Runtime,
     world: WorldId,
-    atlas: Shared<Atlas>,
+    finder: Shared<Pathfinder>,
     crowd: Shared<Population>,
     armies: TableRef,
 }
@@ -121,17 +121,17 @@ impl Game {
             list.edges.push(NewEdge { kind, ..NewEdge::border(from, to) });
         }
         let options = MapOptions { knowledge: Some(knowledge.clone()), ..Default::default() };
-        let mut atlas = Atlas::new(Map::from_edges(list, &options, diagnostics).unwrap());
-        version.profiles.iter().for_each(|name| _ = atlas.add_profile(name, ProfileOptions::default()).unwrap());
+        let mut finder = Pathfinder::new(Map::from_edges(list, &options, diagnostics).unwrap());
+        version.profiles.iter().for_each(|name| _ = finder.add_profile(name, ProfileOptions::default()).unwrap());
         let mut crowd =
             Population::new([Arc::new(Machine::bake_named(&knowledge, "Brain", diagnostics).unwrap())]).unwrap();
         crowd.spawn(3).unwrap();
-        let (atlas, crowd, armies) =
-            (Shared::new(atlas), Shared::new(crowd), TableRef::new(Shared::new(Table::default())));
-        runtime.world_mut(world).unwrap().adopt("Map", &atlas).unwrap();
+        let (finder, crowd, armies) =
+            (Shared::new(finder), Shared::new(crowd), TableRef::new(Shared::new(Table::default())));
+        runtime.world_mut(world).unwrap().adopt("Map", &finder).unwrap();
         runtime.world_mut(world).unwrap().adopt("Crowd", &crowd).unwrap();
         runtime.world_mut(world).unwrap().adopt("Armies", armies.own().unwrap()).unwrap();
-        let game = Self { runtime, world, atlas, crowd, armies };
+        let game = Self { runtime, world, finder, crowd, armies };
         game.declare_columns(version);
         game.change(&mut Random::new(version.set_up_seed), false);
         game
@@ -160,7 +160,7 @@ impl Game {
 
     /// Each with the letter that its rows go by.
     fn tables(&self) -> [(char, TableRef); 3] {
-        let of_map = |slot| TableRef::of(&self.atlas, slot);
+        let of_map = |slot| TableRef::of(&self.finder, slot);
         [('p', of_map(PROVINCE_TABLE)), ('c', of_map(COUNTRY_TABLE)), ('a', self.armies.clone())]
     }
 
@@ -177,7 +177,7 @@ impl Game {
         for _ in 0..40 {
             self.change_map(random, in_play);
         }
-        let (units, countries) = (self.knowledge().members_of("Unit").to_vec(), self.atlas.read().map.country_count());
+        let (units, countries) = (self.knowledge().members_of("Unit").to_vec(), self.finder.read().map.country_count());
         for (letter, table) in self.tables() {
             for row in rows(&table).into_iter().filter(|&row| in_play || row % 2 == 1) {
                 let (row, unit) = (Some(&[row][..]), [pick(random, &units).0]);
@@ -204,30 +204,30 @@ impl Game {
     }
 
     fn change_map(&self, random: &mut Random, in_play: bool) {
-        let atlas = &mut *self.atlas.write().unwrap();
-        let (map, number) = (&atlas.map, Fixed::from_int(2 + random.below(9) as i64));
+        let finder = &mut *self.finder.write().unwrap();
+        let (map, number) = (&finder.map, Fixed::from_int(2 + random.below(9) as i64));
         let (province, country) =
             (pick(random, map.province_ids()), random.below(map.country_count() as u64 + 1) as u32);
         let terrain = pick(random, &map.terrains().map(|(id, _)| u32::from(id)).collect::<Vec<_>>());
         let edge = 1 + random.below(map.edge_count() as u64) as u32;
-        let profile = pick(random, &atlas.profile_ids().collect::<Vec<_>>());
+        let profile = pick(random, &finder.profile_ids().collect::<Vec<_>>());
         let (basis, key) =
             pick(random, &[(Basis::Province, province), (Basis::Owner, country), (Basis::Terrain, terrain)]);
         match random.below(40) {
-            0 if in_play => _ = atlas.map.add_country(&format!("R{}", random.below(3)), Colour::default()),
-            1 if in_play => _ = atlas.add_profile(&format!("Q{}", random.below(3)), ProfileOptions::default()),
-            2 if in_play && atlas.profile_name(profile) != Ok("P0") => atlas.remove_profile(profile).unwrap(),
-            ..10 => atlas.map.set(ProvinceField::Owner, province, country).unwrap(),
-            10..15 => atlas.map.set(ProvinceField::Terrain, province, terrain).unwrap(),
-            15..20 => atlas.map.set_edge_open(edge, random.below(3) == 0).unwrap(),
-            20..25 => atlas.map.set_edge_length(edge, number).unwrap(),
-            _ => atlas.set_charge(profile, basis, key, Charge::times(number).unwrap()).unwrap(),
+            0 if in_play => _ = finder.map.add_country(&format!("R{}", random.below(3)), Colour::default()),
+            1 if in_play => _ = finder.add_profile(&format!("Q{}", random.below(3)), ProfileOptions::default()),
+            2 if in_play && finder.profile_name(profile) != Ok("P0") => finder.remove_profile(profile).unwrap(),
+            ..10 => finder.map.set(ProvinceField::Owner, province, country).unwrap(),
+            10..15 => finder.map.set(ProvinceField::Terrain, province, terrain).unwrap(),
+            15..20 => finder.map.set_edge_open(edge, random.below(3) == 0).unwrap(),
+            20..25 => finder.map.set_edge_length(edge, number).unwrap(),
+            _ => finder.set_charge(profile, basis, key, Charge::times(number).unwrap()).unwrap(),
         }
     }
 
     fn facts(&self) -> Facts {
-        let (atlas, crowd) = (self.atlas.read().clone(), self.crowd.read().clone());
-        let (map, knowledge, mut facts) = (&atlas.map, self.knowledge(), Facts::new());
+        let (finder, crowd) = (self.finder.read().clone(), self.crowd.read().clone());
+        let (map, knowledge, mut facts) = (&finder.map, self.knowledge(), Facts::new());
         let tag = |id: u32| map.country_tag(id as u16).unwrap_or("none").to_owned();
         let unit = |id: u32| knowledge.being_name(BeingId(id)).unwrap_or("none").to_owned();
         let mut keys = vec![(Basis::Owner, 0, "nobody".to_owned())];
@@ -240,9 +240,9 @@ impl Game {
             keys.push((Basis::Province, id, format!("p{id}")));
         }
         facts.extend(map.edges().map(|it| (format!("e{}-{}", it.from, it.to), format!("{} {}", it.open, it.length))));
-        for (profile, (basis, key, word)) in atlas.profile_ids().flat_map(|id| keys.iter().map(move |key| (id, key))) {
-            let charge = atlas.charge(profile, *basis, *key).unwrap();
-            facts.insert(format!("{} charges {word}", atlas.profile_name(profile).unwrap()), format!("{charge:?}"));
+        for (profile, (basis, key, word)) in finder.profile_ids().flat_map(|id| keys.iter().map(move |key| (id, key))) {
+            let charge = finder.charge(profile, *basis, *key).unwrap();
+            facts.insert(format!("{} charges {word}", finder.profile_name(profile).unwrap()), format!("{charge:?}"));
         }
         let names: Vec<_> = crowd.machine(0).unwrap().states().collect();
         let states = crowd.states(0).unwrap().iter().enumerate();
@@ -283,10 +283,10 @@ impl Game {
 
     /// The ids that a host may hold.
     fn ids(&self) -> BTreeMap<String, u32> {
-        let atlas = self.atlas.read();
-        let countries = atlas.map.country_tags().zip(1..).map(|(tag, id)| (format!("country `{tag}`"), id));
-        let terrains = atlas.map.terrains().map(|(id, terrain)| (format!("terrain `{}`", terrain.name), id.into()));
-        let profiles = atlas.profile_ids().map(|id| (format!("profile `{}`", atlas.profile_name(id).unwrap()), id));
+        let finder = self.finder.read();
+        let countries = finder.map.country_tags().zip(1..).map(|(tag, id)| (format!("country `{tag}`"), id));
+        let terrains = finder.map.terrains().map(|(id, terrain)| (format!("terrain `{}`", terrain.name), id.into()));
+        let profiles = finder.profile_ids().map(|id| (format!("profile `{}`", finder.profile_name(id).unwrap()), id));
         countries.chain(terrains).chain(profiles).collect()
     }
 

@@ -3,7 +3,7 @@
 use keel_core::base::ErrorKind::*;
 use keel_core::base::Fixed;
 use keel_core::map::EdgeList;
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::runtime::Step;
 use keel_core::runtime::StepKind::*;
 use keel_core::table::{ColumnType, Membership, Shared, Table, TableRef};
@@ -119,7 +119,7 @@ fn a_map_cannot_be_made_anew_and_is_a_loss() {
     let mut old = Game::new();
     old.hook = Box::new(|game, step| {
         if step.kind == Tick {
-            let caves = Atlas::new(EdgeList::one_way([(1, 2, Fixed::ONE)]).build().unwrap());
+            let caves = Pathfinder::new(EdgeList::one_way([(1, 2, Fixed::ONE)]).build().unwrap());
             game.world().adopt("caves", &Shared::new(caves)).unwrap();
         }
     });

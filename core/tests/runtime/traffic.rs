@@ -5,7 +5,7 @@ use keel_core::base::events::{Event, EventKind};
 use keel_core::base::{Fixed, Random};
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, ProvinceField};
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::runtime::StepKind::{self, Command, Failed};
 use keel_core::runtime::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_EVENTS, Stamp};
 use keel_core::table::Shared;
@@ -178,7 +178,7 @@ fn heard_of_two_maps(pauses: bool, meddle: fn(&mut Runtime, WorldId)) -> Vec<u32
     let maps = ["b", "a"].map(|name| {
         let mut map = EdgeList::one_way([(1, 2, Fixed::ONE), (3, 4, Fixed::ONE)]).build().unwrap();
         map.add_country("RED", Colour::default()).unwrap();
-        let map = Shared::new(Atlas::new(map));
+        let map = Shared::new(Pathfinder::new(map));
         runtime.world_mut(world).unwrap().adopt(name, &map).unwrap();
         map
     });
@@ -223,7 +223,7 @@ fn what_a_map_went_through_before_its_adoption_is_no_event() {
     world.drain_events(usize::MAX, usize::MAX).for_each(drop);
     // More than the map's own queue holds.
     (1..70_000).for_each(|step| map.set(ProvinceField::Development, 1, 1 + step % 2).unwrap());
-    let map = Shared::new(Atlas::new(map));
+    let map = Shared::new(Pathfinder::new(map));
     world.adopt("map", &map).unwrap();
     map.write().unwrap().map.set(ProvinceField::Development, 2, 7).unwrap();
     assert!(world.drain_events(usize::MAX, usize::MAX).map(|it| it.event.subject).eq([2]));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use keel_core::base::{Diagnostics, Fixed, NamedBytes};
 use keel_core::map::{EdgeKind, EdgeList, Map, MapOptions, NewEdge, Point, limits};
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::refuse;
 use keel_core::table::Shared;
 
@@ -163,7 +163,7 @@ unsafe fn create(
     guard(|| {
         let (out, options) = (Out::new(map, "map")?, read_options(read_struct(options, "options")?)?);
         let map = collect_diagnostics(diagnostics, |found| build(&options, found))?;
-        out.set(MAPS.insert(Shared::new(Atlas::new(map)))?)
+        out.set(MAPS.insert(Shared::new(Pathfinder::new(map)))?)
     })
 }
 

@@ -62,9 +62,9 @@ pub unsafe extern "C" fn keel_map_drain_events(
     count: *mut usize,
     dropped: *mut u64,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
-        let mut locked = atlas.write()?;
-        if atlas.membership() == Membership::Adopted {
+    MAPS.with(map, |finder| {
+        let mut locked = finder.write()?;
+        if finder.membership() == Membership::Adopted {
             refuse!(WrongState, "a world has adopted this map; drain the world's events");
         }
         drain_events(locked.map.events(), events, capacity, stride, count, dropped)

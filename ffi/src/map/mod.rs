@@ -21,7 +21,7 @@ pub use regions::*;
 pub use terrains::*;
 
 use keel_core::map::{COUNTRY_TABLE, Map, PROVINCE_TABLE};
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::refuse;
 use keel_core::table::Shared;
 
@@ -31,18 +31,18 @@ use crate::table::{KeelTable, table_handle};
 /// Provinces, countries, terrains, the edges between provinces, and the paths along them.
 pub type KeelMap = u64;
 
-pub(crate) static MAPS: Registry<Shared<Atlas>> = Registry::new(0x30, "map");
+pub(crate) static MAPS: Registry<Shared<Pathfinder>> = Registry::new(0x30, "map");
 
 /// The whole body of an export that reads a map.
 #[inline]
 fn reading(map: KeelMap, body: impl FnOnce(&Map) -> Outcome) -> KeelStatus {
-    MAPS.with(map, |atlas| body(&atlas.read().map))
+    MAPS.with(map, |finder| body(&finder.read().map))
 }
 
 /// The whole body of an export that changes a map.
 #[inline]
 fn writing(map: KeelMap, body: impl FnOnce(&mut Map) -> Outcome) -> KeelStatus {
-    MAPS.with(map, |atlas| body(&mut atlas.write()?.map))
+    MAPS.with(map, |finder| body(&mut finder.write()?.map))
 }
 
 /// Narrows an id, which crosses the ABI as 32 bits.
@@ -117,8 +117,8 @@ pub unsafe extern "C" fn keel_map_get_tables(
     provinces: *mut KeelTable,
     countries: *mut KeelTable,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
-        let handles = (table_handle(atlas, PROVINCE_TABLE)?, table_handle(atlas, COUNTRY_TABLE)?);
+    MAPS.with(map, |finder| {
+        let handles = (table_handle(finder, PROVINCE_TABLE)?, table_handle(finder, COUNTRY_TABLE)?);
         Out::optional(provinces).set(handles.0)?;
         Out::optional(countries).set(handles.1)
     })

@@ -57,9 +57,9 @@ pub unsafe extern "C" fn keel_path_get_range(
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         list(request, (provinces, previous, costs), capacity, needed, |request, reached| {
-            atlas.read().range(request.start, &request.options, reached)
+            finder.read().range(request.start, &request.options, reached)
         })
     })
 }
@@ -77,9 +77,9 @@ pub unsafe extern "C" fn keel_path_get_flow_field(
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         list(request, (provinces, next, costs), capacity, needed, |request, reached| {
-            atlas.read().flow_field(request.goal, &request.options, reached)
+            finder.read().flow_field(request.goal, &request.options, reached)
         })
     })
 }
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn keel_path_get_cost_table(
     goal_count: usize,
     costs: *mut KeelFixed,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let cells = start_count.saturating_mul(goal_count);
         if cells > MOST_CELLS {
             refuse!(LimitExceeded, "a cost table has at most {MOST_CELLS} cells, not {start_count} by {goal_count}");
@@ -107,7 +107,7 @@ pub unsafe extern "C" fn keel_path_get_cost_table(
         // Filled apart, so that an overflow leaves the caller's table as it was.
         with_kept(&COSTS, |table| {
             table.resize(cells, NO_ROUTE);
-            atlas.read().cost_table(starts, goals, &request.options, table)?;
+            finder.read().cost_table(starts, goals, &request.options, table)?;
             costs.copy(0, bytemuck::cast_slice(table));
             Ok(())
         })

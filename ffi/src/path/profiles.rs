@@ -66,11 +66,11 @@ pub unsafe extern "C" fn keel_profile_add(
     options: *const KeelProfileOptions,
     profile: *mut u32,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let (name, options) = (text(name, name_length, "name")?, read_struct(options, "options")?);
         let options =
             ProfileOptions { terrain_costs: flag(options.terrain_costs), ignore_lengths: flag(options.ignore_lengths) };
-        Out::new(profile, "profile")?.set(atlas.write()?.add_profile(name, options)?)
+        Out::new(profile, "profile")?.set(finder.write()?.add_profile(name, options)?)
     })
 }
 
@@ -83,16 +83,16 @@ pub unsafe extern "C" fn keel_profile_copy(
     name_length: usize,
     profile: *mut u32,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let name = text(name, name_length, "name")?;
-        Out::new(profile, "profile")?.set(atlas.write()?.copy_profile(name, original)?)
+        Out::new(profile, "profile")?.set(finder.write()?.copy_profile(name, original)?)
     })
 }
 
 /// Removes a profile. Its id is not used again.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_profile_remove(map: KeelMap, profile: u32) -> KeelStatus {
-    MAPS.with(map, |atlas| Ok(atlas.write()?.remove_profile(profile)?))
+    MAPS.with(map, |finder| Ok(finder.write()?.remove_profile(profile)?))
 }
 
 /// The profile of that name, in any letter case. `KEEL_ERROR_NOT_FOUND` suggests a near name.
@@ -103,8 +103,8 @@ pub unsafe extern "C" fn keel_profile_find(
     name_length: usize,
     profile: *mut u32,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
-        Out::new(profile, "profile")?.set(atlas.read().profile_named(text(name, name_length, "name")?)?)
+    MAPS.with(map, |finder| {
+        Out::new(profile, "profile")?.set(finder.read().profile_named(text(name, name_length, "name")?)?)
     })
 }
 
@@ -116,7 +116,7 @@ pub unsafe extern "C" fn keel_map_list_profiles(
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| Buffer::new(buffer, capacity, needed)?.set_from(atlas.read().profile_ids()))
+    MAPS.with(map, |finder| Buffer::new(buffer, capacity, needed)?.set_from(finder.read().profile_ids()))
 }
 
 /// A profile's name.
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn keel_profile_get_name(
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| TextBuffer::new(buffer, capacity, needed)?.set(atlas.read().profile_name(profile)?))
+    MAPS.with(map, |finder| TextBuffer::new(buffer, capacity, needed)?.set(finder.read().profile_name(profile)?))
 }
 
 /// Sets what a profile charges for one key of a `KEEL_BASIS_*`: a factor of zero or more, or `KEEL_CHARGE_BLOCKED`.
@@ -142,7 +142,7 @@ pub extern "C" fn keel_profile_set_charge(
     key: u32,
     charge: KeelFixed,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| Ok(atlas.write()?.set_charge(profile, read_basis(basis)?, key, read_charge(charge)?)?))
+    MAPS.with(map, |finder| Ok(finder.write()?.set_charge(profile, read_basis(basis)?, key, read_charge(charge)?)?))
 }
 
 /// `keel_profile_set_charge` for `count` keys, in order: all of them, or none if one is refused.
@@ -155,11 +155,11 @@ pub unsafe extern "C" fn keel_profile_set_charges(
     charges: *const KeelFixed,
     count: usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let (keys, charges) = (slice(keys, count, "keys")?, slice(charges, count, "charges")?);
         charges.iter().try_for_each(|&charge| read_charge(charge).map(drop))?;
         let writes = keys.iter().copied().zip(charges.iter().flat_map(|&charge| read_charge(charge).ok()));
-        Ok(atlas.write()?.set_charges(profile, read_basis(basis)?, writes)?)
+        Ok(finder.write()?.set_charges(profile, read_basis(basis)?, writes)?)
     })
 }
 
@@ -167,7 +167,7 @@ pub unsafe extern "C" fn keel_profile_set_charges(
 /// To close all borders but a few, block every owner with this and then set those few.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_profile_reset_charges(map: KeelMap, profile: u32, basis: u32, charge: KeelFixed) -> KeelStatus {
-    MAPS.with(map, |atlas| Ok(atlas.write()?.reset_charges(profile, read_basis(basis)?, read_charge(charge)?)?))
+    MAPS.with(map, |finder| Ok(finder.write()?.reset_charges(profile, read_basis(basis)?, read_charge(charge)?)?))
 }
 
 /// What a profile charges for each of `count` keys of a `KEEL_BASIS_*`.
@@ -180,12 +180,12 @@ pub unsafe extern "C" fn keel_profile_get_charges(
     count: usize,
     charges: *mut KeelFixed,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let (keys, mut charges) = (slice(keys, count, "keys")?, output(charges, count, "charges")?);
-        let (atlas, basis) = (atlas.read(), read_basis(basis)?);
-        keys.iter().try_for_each(|&key| atlas.charge(profile, basis, key).map(drop))?;
+        let (finder, basis) = (finder.read(), read_basis(basis)?);
+        keys.iter().try_for_each(|&key| finder.charge(profile, basis, key).map(drop))?;
         for (index, &key) in keys.iter().enumerate() {
-            let factor = atlas.charge(profile, basis, key)?.factor();
+            let factor = finder.charge(profile, basis, key)?.factor();
             charges.copy(index, &[factor.map_or(KEEL_CHARGE_BLOCKED, Fixed::to_bits)]);
         }
         Ok(())

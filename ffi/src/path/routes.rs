@@ -2,7 +2,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 
 use keel_core::base::{Fixed, Output, Result};
-use keel_core::path::{Request, Route, Step, Verdict};
+use keel_core::path::{PricedStep, Request, Route, Verdict};
 use keel_core::refuse;
 
 use super::request::{KeelPathRequest, KeelPathResult, require_capacity};
@@ -125,9 +125,9 @@ pub unsafe extern "C" fn keel_path_find(
     leg_costs: *mut KeelFixed,
     capacity: usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let arrays = RouteArrays::new(provinces, leg_costs, capacity)?;
-        answer(request, result, arrays, |request, route| atlas.read().find_path(request, route))
+        answer(request, result, arrays, |request, route| finder.read().find_path(request, route))
     })
 }
 
@@ -144,10 +144,10 @@ pub unsafe extern "C" fn keel_path_find_nearest(
     leg_costs: *mut KeelFixed,
     capacity: usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let (goals, arrays) = (slice(goals, goal_count, "goals")?, RouteArrays::new(provinces, leg_costs, capacity)?);
         answer(request, result, arrays, |request, route| {
-            atlas.read().find_nearest(request.start, goals, &request.options, route)
+            finder.read().find_nearest(request.start, goals, &request.options, route)
         })
     })
 }
@@ -170,12 +170,12 @@ pub unsafe extern "C" fn keel_path_find_priced(
     leg_costs: *mut KeelFixed,
     capacity: usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let price = price.ok_or_else(|| null("price"))?;
         let KeelPathContext { country, unit_type, flags, .. } = read_struct(context, "context")?;
         answer(request, result, RouteArrays::new(provinces, leg_costs, capacity)?, |request, route| {
             let mut unknown = None;
-            let ask = |Step { edge, kind, from, to, cost }| {
+            let ask = |PricedStep { edge, kind, from, to, cost }| {
                 let (edge_kind, mut cost) = (kind.0.into(), cost.to_bits());
                 let step = KeelPathStep { edge, edge_kind, from, to, country, unit_type, flags, ..Default::default() };
                 match price(user, &step, &mut cost) {
@@ -187,7 +187,7 @@ pub unsafe extern "C" fn keel_path_find_priced(
                     }
                 }
             };
-            atlas.lend().find_priced(request.start, &[request.goal], &request.options, ask, route)?;
+            finder.lend().find_priced(request.start, &[request.goal], &request.options, ask, route)?;
             if let Some(verdict) = unknown {
                 refuse!(InvalidArgument, "the cost callback returned {verdict}, which is no KEEL_PRICE_*");
             }
@@ -213,7 +213,7 @@ pub unsafe extern "C" fn keel_path_find_batch(
     capacity: usize,
     needed: *mut usize,
 ) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         if count > MOST_REQUESTS {
             refuse!(LimitExceeded, "a batch holds at most {MOST_REQUESTS} requests, not {count}");
         }
@@ -224,7 +224,7 @@ pub unsafe extern "C" fn keel_path_find_batch(
             routes.resize_with(routes.len().max(count), Route::default);
             let routes = &mut routes[..count];
             let read = given.try_for_each(|request| request?.checked().map(|request| requests.push(request)));
-            let found = read.and_then(|()| Ok(atlas.read().find_paths(|index| requests[index], routes)?));
+            let found = read.and_then(|()| Ok(finder.read().find_paths(|index| requests[index], routes)?));
             requests.clear();
             found?;
 

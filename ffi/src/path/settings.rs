@@ -60,7 +60,7 @@ growable!(KeelPathOptions: reserved, KeelPathStatistics);
 /// Replaces all of the map's path options. Null gives the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_path_set_options(map: KeelMap, options: *const KeelPathOptions) -> KeelStatus {
-    MAPS.with(map, |atlas| {
+    MAPS.with(map, |finder| {
         let (given, usual) = (read_struct(options, "options")?, Settings::default());
         let acceleration = match given.acceleration {
             KEEL_ACCELERATION_AUTOMATIC => Acceleration::Automatic,
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn keel_path_set_options(map: KeelMap, options: *const Kee
             unknown => refuse!(InvalidArgument, "{unknown} is no KEEL_ACCELERATION_*"),
         };
         let capacity = if given.cache_capacity == 0 { usual.cache_capacity } else { given.cache_capacity };
-        atlas.write()?.configure(Settings {
+        finder.write()?.configure(Settings {
             acceleration,
             index_memory: if given.index_memory == 0 { usual.index_memory } else { given.index_memory },
             cache_capacity: if flag(given.no_cache) { 0 } else { capacity },
@@ -85,16 +85,16 @@ pub unsafe extern "C" fn keel_path_set_options(map: KeelMap, options: *const Kee
 /// the whole map. `done`, which may be null, gets 1 if nothing is left to do.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_path_prepare(map: KeelMap, profile: u32, slices: u32, done: *mut u32) -> KeelStatus {
-    MAPS.with(map, |atlas| {
-        Out::optional(done).set(atlas.read().prepare(profile, (slices > 0).then_some(slices))?.into())
+    MAPS.with(map, |finder| {
+        Out::optional(done).set(finder.read().prepare(profile, (slices > 0).then_some(slices))?.into())
     })
 }
 
 /// Empties the cache of routes. Correct answers never need it.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_path_clear_cache(map: KeelMap) -> KeelStatus {
-    MAPS.with(map, |atlas| {
-        atlas.read().clear_cache();
+    MAPS.with(map, |finder| {
+        finder.read().clear_cache();
         Ok(())
     })
 }
@@ -102,8 +102,8 @@ pub extern "C" fn keel_path_clear_cache(map: KeelMap) -> KeelStatus {
 /// Ages the cached routes by one frame, for `cache_frames`. A world does this for the map that it adopted.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_path_next_frame(map: KeelMap) -> KeelStatus {
-    MAPS.with(map, |atlas| {
-        atlas.read().next_frame();
+    MAPS.with(map, |finder| {
+        finder.read().next_frame();
         Ok(())
     })
 }
@@ -111,8 +111,8 @@ pub extern "C" fn keel_path_next_frame(map: KeelMap) -> KeelStatus {
 /// Counts of searches and of the cache, and the index's size.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_path_get_statistics(map: KeelMap, statistics: *mut KeelPathStatistics) -> KeelStatus {
-    MAPS.with(map, |atlas| {
-        let counts = atlas.read().statistics();
+    MAPS.with(map, |finder| {
+        let counts = finder.read().statistics();
         OutStruct::new(statistics, "statistics")?.set(KeelPathStatistics {
             cache_entries: counts.cache_entries as u32,
             cache_hits: counts.cache_hits,

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use keel_core::base::ErrorKind;
 use keel_core::fsm::Population;
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::table::{StoreView, Table, TableRef};
 use parking_lot::Mutex;
 
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn keel_view_find_part(
 ) -> KeelStatus {
     VIEWS.with(view, |view| {
         let (name, out, view) = (text(name, name_length, "name")?, Out::new(part, "part")?, view.lock());
-        out.set(match (view.part::<Table>(name), view.part::<Atlas>(name)) {
+        out.set(match (view.part::<Table>(name), view.part::<Pathfinder>(name)) {
             (Ok(table), _) => TABLES.insert_part((table.identity(), 0), || TableRef::new(table))?,
             (_, Ok(map)) => MAPS.insert_part((map.identity(), 0), || map)?,
             (Err(cause), _) if cause.kind() == ErrorKind::NotFound => return Err(cause.into()),

@@ -2,24 +2,24 @@ use std::hint::black_box;
 
 use keel_core::base::Fixed;
 use keel_core::map::{Crossing, Holding, IdImage, Map, ProvinceField, RegionRule};
-use keel_core::path::{Acceleration, Atlas, ProfileOptions, Request, Route, Settings};
+use keel_core::path::{Acceleration, Pathfinder, ProfileOptions, Request, Route, Settings};
 
 use crate::Dice;
 
 pub fn run(map: Map, dice: &mut Dice) {
     describe(&map, dice);
-    let blank = Atlas::new(map);
-    let mut atlas = blank.clone();
-    atlas.add_profile("Land", ProfileOptions { terrain_costs: true, ignore_lengths: dice.one_in(4) }).unwrap();
-    atlas.configure(Settings { landmarks_only: dice.one_in(4), ..Settings::default() });
+    let blank = Pathfinder::new(map);
+    let mut finder = blank.clone();
+    finder.add_profile("Land", ProfileOptions { terrain_costs: true, ignore_lengths: dice.one_in(4) }).unwrap();
+    finder.configure(Settings { landmarks_only: dice.one_in(4), ..Settings::default() });
     for _ in 0..2 {
-        find_paths(&atlas, dice);
-        let edge = 1 + dice.below(atlas.map.edge_count()) as u32;
-        _ = atlas.map.set_edge_open(edge, dice.one_in(2));
-        _ = atlas.map.set_edge_length(edge, Fixed::from_bits(dice.odd_number(1 << 32, 8) as i64));
-        _ = atlas.map.set(ProvinceField::Owner, any_province(&atlas.map, dice), 1);
+        find_paths(&finder, dice);
+        let edge = 1 + dice.below(finder.map.edge_count()) as u32;
+        _ = finder.map.set_edge_open(edge, dice.one_in(2));
+        _ = finder.map.set_edge_length(edge, Fixed::from_bits(dice.odd_number(1 << 32, 8) as i64));
+        _ = finder.map.set(ProvinceField::Owner, any_province(&finder.map, dice), 1);
     }
-    super::round_trip(&atlas, blank);
+    super::round_trip(&finder, blank);
 }
 
 fn any_province(map: &Map, dice: &mut Dice) -> u32 {
@@ -54,21 +54,21 @@ pub fn describe(map: &Map, dice: &mut Dice) {
 }
 
 /// Holds the index and the cache of one profile to plain Dijkstra.
-pub fn find_paths(atlas: &Atlas, dice: &mut Dice) {
-    let mut plain = atlas.clone();
+pub fn find_paths(finder: &Pathfinder, dice: &mut Dice) {
+    let mut plain = finder.clone();
     plain.configure(Settings { acceleration: Acceleration::Off, cache_capacity: 0, ..Settings::default() });
-    let profile = dice.pick(&atlas.profile_ids().chain([0]).collect::<Vec<_>>());
-    atlas.prepare(profile, None).unwrap();
+    let profile = dice.pick(&finder.profile_ids().chain([0]).collect::<Vec<_>>());
+    finder.prepare(profile, None).unwrap();
     let [mut fast, mut slow] = [Route::default(), Route::default()];
     for _ in 0..3 {
-        let request = Request::new(any_province(&atlas.map, dice), any_province(&atlas.map, dice), profile);
-        assert_eq!(atlas.find_path(&request, &mut fast), plain.find_path(&request, &mut slow));
+        let request = Request::new(any_province(&finder.map, dice), any_province(&finder.map, dice), profile);
+        assert_eq!(finder.find_path(&request, &mut fast), plain.find_path(&request, &mut slow));
         assert_eq!(fast, slow, "{request:?}");
         let [mut costs, mut plain_costs] = [[Fixed::ZERO; 4]; 2];
         let ends = [request.start, request.goal];
-        let filled = atlas.cost_table(&ends, &ends, &request.options, &mut costs);
+        let filled = finder.cost_table(&ends, &ends, &request.options, &mut costs);
         assert_eq!(filled, plain.cost_table(&ends, &ends, &request.options, &mut plain_costs));
         assert!(filled.is_err() || costs == plain_costs, "{request:?}: {costs:?} and {plain_costs:?}");
     }
-    _ = atlas.flow_field(any_province(&atlas.map, dice), &Request::new(0, 0, profile).options, &mut Vec::new());
+    _ = finder.flow_field(any_province(&finder.map, dice), &Request::new(0, 0, profile).options, &mut Vec::new());
 }

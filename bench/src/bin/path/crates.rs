@@ -7,8 +7,8 @@ use crate::workloads::{EIGHTHS, Workload};
 
 /// Each province's neighbours by index, with the length of the edge to each.
 fn neighbours(workload: &Workload<'_>) -> Vec<Vec<(u32, u64)>> {
-    let mut neighbours = vec![Vec::new(); workload.atlas.map.province_count()];
-    for edge in workload.atlas.map.edges() {
+    let mut neighbours = vec![Vec::new(); workload.finder.map.province_count()];
+    for edge in workload.finder.map.edges() {
         let length = if workload.counts_steps() { 1 << 32 } else { edge.length.to_bits() as u64 };
         neighbours[edge.from as usize - 1].push((edge.to - 1, length));
     }
@@ -18,7 +18,7 @@ fn neighbours(workload: &Workload<'_>) -> Vec<Vec<(u32, u64)>> {
 /// The seconds for each query of the `pathfinding` crate's A*, which estimates by the straight line.
 pub fn pathfinding(workload: &Workload<'_>) -> Result<f64> {
     let (neighbours, centres) = (neighbours(workload), &workload.world.centres);
-    let longest = workload.atlas.map.edge_lengths().iter().map(|length| length.to_f64()).fold(0.0, f64::max);
+    let longest = workload.finder.map.edge_lengths().iter().map(|length| length.to_f64()).fold(0.0, f64::max);
     // A shade under the truth, so that rounding never makes it an overestimate.
     let scale = 0.999_999 * f64::from(u32::MAX) / if workload.counts_steps() { longest } else { 1.0 };
     let mut total = 0.0;
@@ -51,7 +51,8 @@ pub struct FastPaths<'a> {
 
 impl<'a> FastPaths<'a> {
     pub fn prepare(workload: &'a Workload<'a>) -> Self {
-        let (mut input, weights) = (fast_paths::InputGraph::new(), workload.travellers[0].weights(&workload.atlas.map));
+        let (mut input, weights) =
+            (fast_paths::InputGraph::new(), workload.travellers[0].weights(&workload.finder.map));
         for (from, edges) in neighbours(workload).into_iter().enumerate().filter(|&(from, _)| weights[from] > 0) {
             for (to, length) in edges.into_iter().filter(|&(to, _)| weights[to as usize] > 0) {
                 input.add_edge(

@@ -20,7 +20,7 @@ pub fn designs(report: &Report, workload: &Workload<'_>) -> Result<()> {
     for _ in 0..3 {
         let (mut cold, mut call) = (Runner::new(workload, settings(Acceleration::Automatic)), calls.iter_mut());
         cold.play_timing(|seconds| call.next().into_iter().for_each(|best| *best = best.min(seconds)))?;
-        unguided = cold.atlas.statistics().searches - cold.atlas.statistics().guided_searches;
+        unguided = cold.finder.statistics().searches - cold.finder.statistics().guided_searches;
     }
     report.figure("never asked to prepare: queries before the index is ready", unguided);
     report.time("never asked to prepare: the slowest call", calls.into_iter().fold(0.0, f64::max));
@@ -28,13 +28,13 @@ pub fn designs(report: &Report, workload: &Workload<'_>) -> Result<()> {
 }
 
 pub fn memory(report: &mut Report, workload: &Workload<'_>) -> Result<()> {
-    let per_province = |bytes: usize| bytes / workload.atlas.map.province_count();
+    let per_province = |bytes: usize| bytes / workload.finder.map.province_count();
     let mut runner = Runner::new(workload, settings(Acceleration::OnRequest));
     let (played, searching) = count_allocations(|| runner.play());
     played?;
     report.figure("bytes a province, for each thread that searches", per_province(searching.kept_bytes));
     let prepared = count_allocations(|| runner.prepare()).1;
-    let clone = runner.atlas.clone();
+    let clone = runner.finder.clone();
     let further = count_allocations(|| clone.prepare(workload.travellers[0].profile, None)).1;
     report.figure("bytes a province, for the hierarchy", per_province(prepared.kept_bytes - further.kept_bytes));
     report.figure("bytes a province, for each profile or family with an index", per_province(further.kept_bytes));
@@ -59,45 +59,45 @@ pub fn other_queries(report: &Report, workload: &Workload<'_>) -> Result<()> {
         let all = || requests.by_ref().take(queries.len()).try_for_each(&mut *ask).expect("the requests are valid");
         report.time(what, best_of(3, all) / queries.len() as f64);
     };
-    let (atlas, map) = (&runner.atlas, &runner.atlas.map);
+    let (finder, map) = (&runner.finder, &runner.finder.map);
     let neighbours = |id: u32| map.adjacency().outgoing(id - 1).map(|edge| map.adjacency().targets()[edge] + 1);
 
     each("a route to a neighbour", &mut |request| {
-        atlas.find_path(&Request { goal: neighbours(request.start).next().unwrap_or(1), ..request }, &mut route)
+        finder.find_path(&Request { goal: neighbours(request.start).next().unwrap_or(1), ..request }, &mut route)
     });
     let marked: Vec<u32> = (1..=map.province_count() as u32).step_by(map.province_count() / 100).collect();
     let (forbidden, avoided) = marked.split_at(50);
     each("a route with 50 provinces forbidden and 50 avoided", &mut |request| {
-        atlas.find_path(&Request { options: Options { forbidden, avoided, ..options }, ..request }, &mut route)
+        finder.find_path(&Request { options: Options { forbidden, avoided, ..options }, ..request }, &mut route)
     });
     let mut wall = Vec::new();
     each("no route: the goal is walled in by forbidden provinces", &mut |request| {
         wall.clear();
         wall.extend(neighbours(request.goal));
-        atlas.find_path(&Request { options: Options { forbidden: &wall, ..options }, ..request }, &mut route)?;
+        finder.find_path(&Request { options: Options { forbidden: &wall, ..options }, ..request }, &mut route)?;
         assert!(route.status == Status::NoRoute || route.provinces.len() <= 2);
         Ok(())
     });
     each("a route under a callback", &mut |request| {
-        atlas.find_priced(request.start, &[request.goal], &options, |step| Verdict::Cost(step.cost), &mut route)
+        finder.find_priced(request.start, &[request.goal], &options, |step| Verdict::Cost(step.cost), &mut route)
     });
     each("the nearest of 10 goals", &mut |request| {
-        atlas.find_nearest(request.start, &goals[..10], &options, &mut route)
+        finder.find_nearest(request.start, &goals[..10], &options, &mut route)
     });
-    each("a flow field over the whole map", &mut |request| atlas.flow_field(request.goal, &options, &mut reached));
+    each("a flow field over the whole map", &mut |request| finder.flow_field(request.goal, &options, &mut reached));
 
     let mut costs = [NO_ROUTE; 400];
-    let table = || atlas.cost_table(&starts[..20], &goals[..20], &options, &mut costs).expect("the table fits");
+    let table = || finder.cost_table(&starts[..20], &goals[..20], &options, &mut costs).expect("the table fits");
     report.time("a cost table of 20 by 20", best_of(3, table));
 
     let mut routes = vec![Route::default(); queries.len()];
     let request = |index: usize| Request { start: starts[index], goal: goals[index], options };
     threads::set_limit(0);
-    let batch = best_of(20, || atlas.find_paths(request, &mut routes).expect("the requests are valid"));
+    let batch = best_of(20, || finder.find_paths(request, &mut routes).expect("the requests are valid"));
     report.time(&format!("a route in a batch on {} threads", threads::count()), batch / queries.len() as f64);
     threads::set_limit(1);
 
-    runner.atlas.configure(Settings::default());
-    each("a route from the cache", &mut |request| runner.atlas.find_path(&request, &mut route));
+    runner.finder.configure(Settings::default());
+    each("a route from the cache", &mut |request| runner.finder.find_path(&request, &mut route));
     Ok(())
 }

@@ -24,7 +24,7 @@ impl Godot {
     /// The seconds for each query, in the best of `plays`. A change of traveller costs Godot nothing, as if
     /// it had a graph for each.
     pub fn play(&self, workload: &Workload<'_>, plays: usize) -> Result<f64> {
-        let (mut steps, mut before) = (Vec::new(), workload.travellers[0].weights(&workload.atlas.map));
+        let (mut steps, mut before) = (Vec::new(), workload.travellers[0].weights(&workload.finder.map));
         let first_weights = before.clone();
         workload.replay(|query, weights, may_differ| {
             let changed = (0..weights.len()).filter(|&index| may_differ && weights[index] != before[index]);

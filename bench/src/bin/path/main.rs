@@ -66,7 +66,7 @@ impl Bench {
             keel = keel.min(runner.best(2)?);
             contracted = fast_paths.iter_mut().flat_map(|peer| [peer.play(), peer.play()]).fold(contracted, f64::min);
         }
-        let counts = runner.atlas.statistics();
+        let counts = runner.finder.statistics();
         self.report.time("Keel: preparation", preparation);
         self.report.time("Keel: a query", keel);
         self.report.figure("Keel: provinces settled in a query", counts.explored / counts.searches);

@@ -3,7 +3,7 @@
 use keel_bench::seconds;
 use keel_core::base::Result;
 use keel_core::base::codec::{Losses, Snapshot, State, StateWriter};
-use keel_core::path::{Acceleration, Atlas, Request, Route, Settings};
+use keel_core::path::{Acceleration, Pathfinder, Request, Route, Settings};
 
 use crate::workloads::Workload;
 
@@ -13,7 +13,7 @@ pub fn settings(acceleration: Acceleration) -> Settings {
 
 pub struct Runner<'a> {
     workload: &'a Workload<'a>,
-    pub atlas: Atlas,
+    pub finder: Pathfinder,
     start: Snapshot,
     route: Route,
 }
@@ -21,28 +21,28 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// Nothing is prepared.
     pub fn new(workload: &'a Workload<'a>, settings: Settings) -> Self {
-        let (mut atlas, mut start) = (workload.atlas.clone(), Snapshot::default());
-        atlas.configure(settings);
-        atlas.write_state(&mut StateWriter::to_snapshot(&mut start));
-        Self { workload, atlas, start, route: Route::default() }
+        let (mut finder, mut start) = (workload.finder.clone(), Snapshot::default());
+        finder.configure(settings);
+        finder.write_state(&mut StateWriter::to_snapshot(&mut start));
+        Self { workload, finder, start, route: Route::default() }
     }
 
     /// The seconds that it takes to prepare for the first traveller.
     pub fn prepare(&self) -> f64 {
-        seconds(|| self.atlas.prepare(self.workload.travellers[0].profile, None).expect("the profile exists"))
+        seconds(|| self.finder.prepare(self.workload.travellers[0].profile, None).expect("the profile exists"))
     }
 
     /// Plays every round, edits and all, and shows `each` the seconds of every call. Then rolls back.
     pub fn play_timing(&mut self, mut each: impl FnMut(f64)) -> Result<()> {
         for round in &self.workload.rounds {
-            each(seconds(|| round.apply(&mut self.atlas.map).expect("the edits are valid")));
+            each(seconds(|| round.apply(&mut self.finder.map).expect("the edits are valid")));
             for query in &round.queries {
                 let request = Request::new(query.start, query.goal, self.workload.travellers[query.traveller].profile);
-                each(seconds(|| self.atlas.find_path(&request, &mut self.route).expect("the request is valid")));
+                each(seconds(|| self.finder.find_path(&request, &mut self.route).expect("the request is valid")));
                 assert_eq!((self.route.cost, self.route.provinces.last()), (query.cost, Some(&query.goal)));
             }
         }
-        self.atlas.read_state(self.start.reader(), &mut Losses::default())
+        self.finder.read_state(self.start.reader(), &mut Losses::default())
     }
 
     /// The seconds for each query, with its share of the edits and of any preparation that it set off.

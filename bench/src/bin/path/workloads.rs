@@ -2,7 +2,7 @@
 
 use keel_core::base::{Fixed, Random, Result};
 use keel_core::map::{Colour, EdgeList, Map, NewEdge, ProvinceField, Terrain, WATER};
-use keel_core::path::{Atlas, Basis, Charge, ProfileId, ProfileOptions, Request, Route, Status};
+use keel_core::path::{Basis, Charge, Pathfinder, ProfileId, ProfileOptions, Request, Route, Status};
 use keel_mapgen::GeneratedMap;
 
 const COUNTRIES: u32 = 200;
@@ -63,7 +63,7 @@ impl Round {
 pub struct Workload<'a> {
     pub world: &'a GeneratedMap,
     /// As it is before the first round, and never searched.
-    pub atlas: Atlas,
+    pub finder: Pathfinder,
     pub travellers: Vec<Traveller>,
     pub rounds: Vec<Round>,
     random: Random,
@@ -84,7 +84,13 @@ impl<'a> Workload<'a> {
         map.set_many(ProvinceField::Terrain, (1..).zip(world.terrain.iter().map(|&terrain| terrain.into())))?;
         map.set_many(ProvinceField::Flags, (1..).zip(world.sea.iter().map(|&sea| i64::from(u8::from(sea) * WATER))))?;
         map.set_many(ProvinceField::Owner, (1..).zip(world.regions(COUNTRIES, 2).into_iter().map(i64::from)))?;
-        Ok(Self { world, atlas: Atlas::new(map), travellers: Vec::new(), rounds: Vec::new(), random: Random::new(3) })
+        Ok(Self {
+            world,
+            finder: Pathfinder::new(map),
+            travellers: Vec::new(),
+            rounds: Vec::new(),
+            random: Random::new(3),
+        })
     }
 
     /// Cost is distance times terrain.
@@ -129,7 +135,7 @@ impl<'a> Workload<'a> {
             for (terrain, eighths) in (0..).zip(&mut traveller.by_terrain).skip(1) {
                 *eighths += workload.random.below(5) as u32;
                 let factor = Fixed::from_int((*eighths).into()).divide(Fixed::from_int(EIGHTHS.into()))?;
-                workload.atlas.set_charge(traveller.profile, Basis::Terrain, terrain, Charge::times(factor)?)?;
+                workload.finder.set_charge(traveller.profile, Basis::Terrain, terrain, Charge::times(factor)?)?;
             }
         }
         workload.with_rounds(rounds, Some(ProvinceField::Owner), ROUND)
@@ -145,7 +151,7 @@ impl<'a> Workload<'a> {
 
     /// Replays the rounds for a peer, with the weights that hold for each query.
     pub fn replay(&self, mut visit: impl FnMut(&Query, &[u32], bool)) -> Result<()> {
-        let mut map = self.atlas.map.clone();
+        let mut map = self.finder.map.clone();
         for round in &self.rounds {
             round.apply(&mut map)?;
             for queries in round.queries.chunk_by(|a, b| a.traveller == b.traveller) {
@@ -163,14 +169,14 @@ impl<'a> Workload<'a> {
         stance: impl Fn(&mut Random, u32) -> u32,
     ) -> Result<Self> {
         let options = ProfileOptions { terrain_costs: !counts_steps, ignore_lengths: counts_steps };
-        let profile = self.atlas.add_profile(&format!("traveller {}", self.travellers.len()), options)?;
+        let profile = self.finder.add_profile(&format!("traveller {}", self.travellers.len()), options)?;
         let by_owner: Vec<u32> = (0..=COUNTRIES).map(|country| stance(&mut self.random, country)).collect();
         for (country, &factor) in (0..).zip(&by_owner) {
             let charge = if factor == 0 { Charge::BLOCKED } else { Charge::times(Fixed::from_int(factor.into()))? };
-            self.atlas.set_charge(profile, Basis::Owner, country, charge)?;
+            self.finder.set_charge(profile, Basis::Owner, country, charge)?;
         }
         if keeps_to_land {
-            self.atlas.set_charge(profile, Basis::FlagSet, WATER.into(), Charge::BLOCKED)?;
+            self.finder.set_charge(profile, Basis::FlagSet, WATER.into(), Charge::BLOCKED)?;
         }
         self.travellers.push(Traveller { profile, counts_steps, keeps_to_land, by_owner, by_terrain: [EIGHTHS; 4] });
         Ok(self)
@@ -178,7 +184,7 @@ impl<'a> Workload<'a> {
 
     /// Queries join random provinces that have a route, since the peers search everything where there is none.
     fn with_rounds(mut self, rounds: usize, field: Option<ProvinceField>, queries: usize) -> Result<Self> {
-        let (mut plain, mut route) = (self.atlas.clone(), Route::default());
+        let (mut plain, mut route) = (self.finder.clone(), Route::default());
         plain.configure(crate::runner::settings(keel_core::path::Acceleration::Off));
         for _ in 0..rounds {
             let edits = field.map_or(Vec::new(), |field| (0..ROUND).map(|_| self.edit(&plain.map, field)).collect());

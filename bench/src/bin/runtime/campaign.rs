@@ -8,7 +8,7 @@ use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Pipeline;
 use keel_core::map::events::OWNER_CHANGED;
 use keel_core::map::{Colour, EdgeList, NewEdge, PROVINCE_TABLE, ProvinceField};
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::runtime::StepKind::*;
 use keel_core::runtime::{Phase, Runtime, Stamp, Step, Steps, SubsystemOptions, WorldId, WorldOptions};
 use keel_core::table::{ColumnId, ColumnType, Shared, TableRef};
@@ -28,7 +28,7 @@ pub const SOLDIER: &str = r#"{"Soldier": {"$Brain": {}, "StateGroup": {"defaultS
 pub struct Campaign {
     runtime: Runtime,
     world: WorldId,
-    map: Shared<Atlas>,
+    map: Shared<Pathfinder>,
     soldiers: Shared<Population>,
     /// The columns that each month rewrites.
     columns: Vec<(TableRef, ColumnId)>,
@@ -54,7 +54,7 @@ impl Campaign {
         let machine = Machine::bake_named(&Pipeline::build_json(SOLDIER)?, "Soldier", &mut Diagnostics::default())?;
         let mut soldiers = Population::new([Arc::new(machine)])?;
         soldiers.spawn(AGENTS)?;
-        let (map, soldiers) = (Shared::new(Atlas::new(map)), Shared::new(soldiers));
+        let (map, soldiers) = (Shared::new(Pathfinder::new(map)), Shared::new(soldiers));
 
         let (provinces, agents) = (TableRef::of(&map, PROVINCE_TABLE), TableRef::of(&soldiers, 0));
         let mut columns = Vec::new();

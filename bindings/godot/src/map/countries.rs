@@ -10,7 +10,7 @@ use crate::bridge::{Answer, Any, ints, narrow, text};
 
 impl KeelMap {
     fn of_country<T>(&self, country: &Any, read: impl FnOnce(&Map, CountryId) -> Result<T>) -> Answer<T> {
-        let map = &self.atlas()?.map;
+        let map = &self.finder()?.map;
         Ok(read(map, country_id(map, country)?)?)
     }
 }
@@ -34,13 +34,13 @@ impl KeelMap {
     /// How many countries there are. Their ids run from 1 to this.
     #[func]
     fn get_country_count(&self) -> Answer<i64> {
-        Ok(self.atlas()?.map.country_count() as i64)
+        Ok(self.finder()?.map.country_count() as i64)
     }
 
     /// The id of the country with a tag, or 0.
     #[func]
     fn find_country(&self, tag: StringName) -> Answer<i64> {
-        Ok(self.atlas()?.map.country_tagged(&tag.to_string()).unwrap_or(0).into())
+        Ok(self.finder()?.map.country_tagged(&tag.to_string()).unwrap_or(0).into())
     }
 
     /// A country's tag, such as `FRA`.

@@ -12,7 +12,7 @@ fn crossing(any_edge: bool) -> Crossing {
 
 impl KeelMap {
     fn edge(&self, edge: i64) -> Answer<Edge> {
-        Ok(self.atlas()?.map.edge(narrow(edge, "an edge")?)?)
+        Ok(self.finder()?.map.edge(narrow(edge, "an edge")?)?)
     }
 }
 
@@ -21,26 +21,26 @@ impl KeelMap {
     /// The provinces one step away, ascending. With `any_edge`, closed and `impassable` edges count too.
     #[func]
     fn get_neighbors(&self, province: i64, #[opt(default = false)] any_edge: bool) -> Answer<PackedInt64Array> {
-        Ok(ints(self.atlas()?.map.neighbours(narrow(province, "a province")?, crossing(any_edge))?))
+        Ok(ints(self.finder()?.map.neighbours(narrow(province, "a province")?, crossing(any_edge))?))
     }
 
     /// The first edge from one province to another, or 0. With `any_edge`, closed and `impassable` ones count too.
     #[func]
     fn find_edge(&self, from: i64, to: i64, #[opt(default = false)] any_edge: bool) -> Answer<i64> {
         let (from, to) = (narrow(from, "a province")?, narrow(to, "a province")?);
-        Ok(self.atlas()?.map.find_edge(from, to, crossing(any_edge))?.unwrap_or(0).into())
+        Ok(self.finder()?.map.find_edge(from, to, crossing(any_edge))?.unwrap_or(0).into())
     }
 
     /// How many one-way edges there are. Their ids run from 1 to this.
     #[func]
     fn get_edge_count(&self) -> Answer<i64> {
-        Ok(self.atlas()?.map.edge_count() as i64)
+        Ok(self.finder()?.map.edge_count() as i64)
     }
 
     /// The edges that leave a province.
     #[func]
     fn get_edges_from(&self, province: i64) -> Answer<PackedInt64Array> {
-        Ok(ints(self.atlas()?.map.edges_from(narrow(province, "a province")?)?.map(|edge| edge.id)))
+        Ok(ints(self.finder()?.map.edges_from(narrow(province, "a province")?)?.map(|edge| edge.id)))
     }
 
     /// The province that an edge leaves.
@@ -58,20 +58,20 @@ impl KeelMap {
     /// The province that a strait passes through, or 0.
     #[func]
     fn get_edge_through(&self, edge: i64) -> Answer<i64> {
-        Ok(self.atlas()?.map.passes_through(narrow(edge, "an edge")?)?.into())
+        Ok(self.finder()?.map.passes_through(narrow(edge, "an edge")?)?.into())
     }
 
     /// An edge's kind, such as `border` or `strait`.
     #[func]
     fn get_edge_kind(&self, edge: i64) -> Answer<StringName> {
         let kind = self.edge(edge)?.kind;
-        Ok((&text(self.atlas()?.map.adjacency().kind_name(kind)?)).into())
+        Ok((&text(self.finder()?.map.adjacency().kind_name(kind)?)).into())
     }
 
     /// The names of the kinds of edge that this map knows.
     #[func]
     fn get_edge_kind_names(&self) -> Answer<PackedStringArray> {
-        Ok(strings(self.atlas()?.map.adjacency().kind_names()))
+        Ok(strings(self.finder()?.map.adjacency().kind_names()))
     }
 
     /// An edge's length.
@@ -110,7 +110,7 @@ impl KeelMap {
     /// The edges that were opened, closed or given another length since `get_revision` gave `revision`, ascending.
     #[func]
     fn get_changed_edges(&self, revision: i64) -> Answer<PackedInt64Array> {
-        let mut changed: Vec<_> = self.atlas()?.map.edges_changed_since(narrow(revision, "a revision")?).collect();
+        let mut changed: Vec<_> = self.finder()?.map.edges_changed_since(narrow(revision, "a revision")?).collect();
         changed.sort_unstable();
         Ok(ints(changed.into_iter().map(|index| index + 1)))
     }
@@ -119,7 +119,7 @@ impl KeelMap {
     /// `fewest_neighbors`, `most_neighbors` and `regions`.
     #[func]
     fn get_statistics(&self) -> Answer<VarDictionary> {
-        let counts = self.atlas()?.map.statistics();
+        let counts = self.finder()?.map.statistics();
         Ok(vdict! {
             "provinces" => counts.provinces,
             "edges" => counts.edges,

@@ -14,7 +14,7 @@ use godot::prelude::*;
 use keel_core::base::Result;
 use keel_core::base::events::{Event, EventQueue};
 use keel_core::map::{COUNTRY_TABLE, CountryId, Map, PROVINCE_TABLE, TerrainId, events};
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::table::{ReadGuard, Shared, TableRef};
 
 use crate::bridge::{Answer, Any, Emitter, Maybe, living};
@@ -37,7 +37,7 @@ pub struct KeelMap {
     /// The countries as rows. It has the read-only columns `colour`, `flags` and `province_count`, and takes your own.
     #[var(no_set)]
     pub country_table: Option<Gd<KeelTable>>,
-    atlas: Shared<Atlas>,
+    finder: Shared<Pathfinder>,
 }
 
 pub fn country_id(map: &Map, country: &Any) -> Result<CountryId> {
@@ -50,20 +50,20 @@ pub fn terrain_id(map: &Map, terrain: &Any) -> Result<TerrainId> {
 
 impl KeelMap {
     fn wrap(map: Map) -> Gd<Self> {
-        Self::share(Shared::new(Atlas::new(map)))
+        Self::share(Shared::new(Pathfinder::new(map)))
     }
 
-    pub fn share(atlas: Shared<Atlas>) -> Gd<Self> {
+    pub fn share(finder: Shared<Pathfinder>) -> Gd<Self> {
         let [province_table, country_table] =
-            [PROVINCE_TABLE, COUNTRY_TABLE].map(|slot| Some(KeelTable::wrap(TableRef::of(&atlas, slot))));
-        Gd::from_object(Self { province_table, country_table, atlas })
+            [PROVINCE_TABLE, COUNTRY_TABLE].map(|slot| Some(KeelTable::wrap(TableRef::of(&finder, slot))));
+        Gd::from_object(Self { province_table, country_table, finder })
     }
 
-    pub fn part(&self) -> Result<&Shared<Atlas>> {
-        living(&self.atlas, "map")
+    pub fn part(&self) -> Result<&Shared<Pathfinder>> {
+        living(&self.finder, "map")
     }
 
-    pub fn atlas(&self) -> Result<ReadGuard<'_, Atlas>> {
+    pub fn finder(&self) -> Result<ReadGuard<'_, Pathfinder>> {
         Ok(self.part()?.read())
     }
 

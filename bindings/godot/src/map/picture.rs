@@ -19,7 +19,7 @@ fn vector(point: Point) -> Vector2 {
 
 impl KeelMap {
     fn geometry(&self, province: i64) -> Answer<Geometry> {
-        Ok(self.atlas()?.map.province_details(narrow(province, "a province")?)?.geometry)
+        Ok(self.finder()?.map.province_details(narrow(province, "a province")?)?.geometry)
     }
 }
 
@@ -28,20 +28,20 @@ impl KeelMap {
     /// The size of the province image, or zero if the map was not built from one.
     #[func]
     fn get_image_size(&self) -> Answer<Vector2i> {
-        Ok(Vector2i::from_array(self.atlas()?.map.image_size().unwrap_or_default().map(|side| side as i32)))
+        Ok(Vector2i::from_array(self.finder()?.map.image_size().unwrap_or_default().map(|side| side as i32)))
     }
 
     /// Whether the right edge of the image meets the left.
     #[func]
     fn is_wrapping(&self) -> Answer<bool> {
-        Ok(self.atlas()?.map.wraps())
+        Ok(self.finder()?.map.wraps())
     }
 
     /// An opaque RGBA8 image in which a pixel's province is `r8 + g8 * 256 + b8 * 65536`, or 0. With `by_index`
     /// it is the province's index plus one, which keeps a shader's palette small. Sample it with `filter_nearest`.
     #[func]
     fn create_id_image(&self, #[opt(default = false)] by_index: bool) -> Answer<Gd<Image>> {
-        let map = &self.atlas()?.map;
+        let map = &self.finder()?.map;
         let [width, height] =
             map.image_size().ok_or_else(|| error!(WrongState, "this map was not built from an image"))?;
         let too_large = || error!(LimitExceeded, "{width} by {height} pixels are more than a Godot image holds");
@@ -62,25 +62,25 @@ impl KeelMap {
     #[func]
     fn get_province_at(&self, position: Vector2) -> Answer<i64> {
         let pixel = if position.is_finite() { position.floor() } else { -Vector2::ONE };
-        Ok(self.atlas()?.map.province_at_pixel(pixel.x as i64, pixel.y as i64)?.into())
+        Ok(self.finder()?.map.province_at_pixel(pixel.x as i64, pixel.y as i64)?.into())
     }
 
     /// The colour that stands for a province in `provinces.png`.
     #[func]
     fn get_province_color(&self, province: i64) -> Answer<Color> {
-        Ok(color(self.atlas()?.map.province_details(narrow(province, "a province")?)?.colour))
+        Ok(color(self.finder()?.map.province_details(narrow(province, "a province")?)?.colour))
     }
 
     /// The mean of a province's pixels, or the centre that it was given.
     #[func]
     fn get_province_center(&self, province: i64) -> Answer<Vector2> {
-        Ok(vector(self.atlas()?.map.province_details(narrow(province, "a province")?)?.centre))
+        Ok(vector(self.finder()?.map.province_details(narrow(province, "a province")?)?.centre))
     }
 
     /// Every province's centre, by index, or nothing if the map has none.
     #[func]
     fn get_province_centers(&self) -> Answer<PackedVector2Array> {
-        Ok(self.atlas()?.map.centres().unwrap_or_default().iter().copied().map(vector).collect())
+        Ok(self.finder()?.map.centres().unwrap_or_default().iter().copied().map(vector).collect())
     }
 
     /// The middle of the province's own pixel nearest its centre: where to put a marker, even in a crescent.

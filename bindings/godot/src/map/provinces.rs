@@ -10,7 +10,7 @@ use crate::enums::map::Field;
 
 impl KeelMap {
     fn province(&self, province: i64) -> Answer<ProvinceState> {
-        Ok(self.atlas()?.map.province(narrow(province, "a province")?)?)
+        Ok(self.finder()?.map.province(narrow(province, "a province")?)?)
     }
 }
 
@@ -19,32 +19,32 @@ impl KeelMap {
     /// How many provinces there are.
     #[func]
     fn get_province_count(&self) -> Answer<i64> {
-        Ok(self.atlas()?.map.province_count() as i64)
+        Ok(self.finder()?.map.province_count() as i64)
     }
 
     /// The provinces' ids, ascending. A province's position here is its index.
     #[func]
     fn get_provinces(&self) -> Answer<PackedInt64Array> {
-        Ok(ints(self.atlas()?.map.province_ids().iter().copied()))
+        Ok(ints(self.finder()?.map.province_ids().iter().copied()))
     }
 
     /// A province's index, or -1 if there is no such province.
     #[func]
     fn get_province_index(&self, province: i64) -> Answer<i64> {
-        let atlas = self.atlas()?;
-        Ok(province.try_into().ok().and_then(|id| atlas.map.find_province(id)).map_or(-1, i64::from))
+        let finder = self.finder()?;
+        Ok(province.try_into().ok().and_then(|id| finder.map.find_province(id)).map_or(-1, i64::from))
     }
 
     /// The lowest province of that name, or 0.
     #[func]
     fn find_province(&self, name: GString) -> Answer<i64> {
-        Ok(self.atlas()?.map.province_named(&name.to_string()).unwrap_or(0).into())
+        Ok(self.finder()?.map.province_named(&name.to_string()).unwrap_or(0).into())
     }
 
     /// A province's name in `definition.csv`.
     #[func]
     fn get_province_name(&self, province: i64) -> Answer<GString> {
-        Ok(text(self.atlas()?.map.province_details(narrow(province, "a province")?)?.name))
+        Ok(text(self.finder()?.map.province_details(narrow(province, "a province")?)?.name))
     }
 
     /// The country whose province it is by right, or 0.
@@ -129,13 +129,13 @@ impl KeelMap {
     /// A number that grows with every change to a province or an edge, across loads too.
     #[func]
     fn get_revision(&self) -> Answer<i64> {
-        Ok(self.atlas()?.map.revision() as i64)
+        Ok(self.finder()?.map.revision() as i64)
     }
 
     /// The provinces to redraw since `get_revision` gave `revision`, ascending. Since 0, that is all of them.
     #[func]
     fn get_changed_provinces(&self, revision: i64) -> Answer<PackedInt64Array> {
-        let map = &self.atlas()?.map;
+        let map = &self.finder()?.map;
         let mut changed: Vec<_> = map.provinces_changed_since(narrow(revision, "a revision")?).collect();
         changed.sort_unstable();
         Ok(ints(changed.into_iter().map(|index| map.province_ids()[index as usize])))
@@ -151,7 +151,7 @@ impl KeelMap {
             same_field: options.int("same_field")?.map(|field| Field(field).get()).transpose()?,
             same_flags: options.int("same_flags")?.unwrap_or(0),
         };
-        let map = &self.atlas()?.map;
+        let map = &self.finder()?.map;
         let mut labels = vec![0; map.province_count()];
         map.label_regions(rule, &mut labels)?;
         Ok(ints(labels))

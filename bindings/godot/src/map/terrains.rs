@@ -9,7 +9,7 @@ use crate::bridge::{Answer, Any, ints, text};
 
 impl KeelMap {
     fn of_terrain<T>(&self, terrain: &Any, read: impl FnOnce(&Terrain) -> T) -> Answer<T> {
-        let map = &self.atlas()?.map;
+        let map = &self.finder()?.map;
         Ok(read(map.terrain(terrain_id(map, terrain)?)?))
     }
 }
@@ -19,13 +19,13 @@ impl KeelMap {
     /// The ids of the terrains, ascending.
     #[func]
     fn get_terrains(&self) -> Answer<PackedInt64Array> {
-        Ok(ints(self.atlas()?.map.terrains().map(|(id, _)| id)))
+        Ok(ints(self.finder()?.map.terrains().map(|(id, _)| id)))
     }
 
     /// The id of the terrain with a name, or 0.
     #[func]
     fn find_terrain(&self, name: StringName) -> Answer<i64> {
-        Ok(self.atlas()?.map.terrain_named(&name.to_string()).unwrap_or(0).into())
+        Ok(self.finder()?.map.terrain_named(&name.to_string()).unwrap_or(0).into())
     }
 
     /// A terrain's name, which is that of its being.

@@ -45,36 +45,36 @@ impl KeelMap {
     /// Adds a profile that starts as a copy of another, and returns its id.
     #[func]
     fn copy_profile(&self, name: StringName, original: Any) -> Answer<i64> {
-        let original = profile_id(&*self.atlas()?, &original)?;
+        let original = profile_id(&*self.finder()?, &original)?;
         Ok(self.part()?.write()?.copy_profile(&name.to_string(), original)?.into())
     }
 
     /// Removes a profile.
     #[func]
     fn remove_profile(&self, profile: Any) -> Answer {
-        let profile = profile_id(&*self.atlas()?, &profile)?;
+        let profile = profile_id(&*self.finder()?, &profile)?;
         Ok(self.part()?.write()?.remove_profile(profile)?)
     }
 
     /// The id of the profile with a name, or 0.
     #[func]
     fn find_profile(&self, name: StringName) -> Answer<i64> {
-        Ok(self.atlas()?.profile_named(&name.to_string()).unwrap_or(0).into())
+        Ok(self.finder()?.profile_named(&name.to_string()).unwrap_or(0).into())
     }
 
     /// The names of the profiles, by ascending id.
     #[func]
     fn get_profile_names(&self) -> Answer<PackedStringArray> {
-        let atlas = self.atlas()?;
-        Ok(strings(atlas.profile_ids().filter_map(|id| atlas.profile_name(id).ok())))
+        let finder = self.finder()?;
+        Ok(strings(finder.profile_ids().filter_map(|id| finder.profile_name(id).ok())))
     }
 
     /// Has a profile multiply a step's cost by `factor` for one key, or with `INF` block it.
     #[func]
     fn set_charge(&self, profile: Any, basis: ChargeBasis, key: Any, factor: f64) -> Answer {
-        let (mut atlas, basis) = (self.part()?.write()?, basis.get()?);
-        let (profile, key) = (profile_id(&atlas, &profile)?, key_id(&atlas.map, basis, &key)?);
-        Ok(atlas.set_charge(profile, basis, key, charge(factor)?)?)
+        let (mut finder, basis) = (self.part()?.write()?, basis.get()?);
+        let (profile, key) = (profile_id(&finder, &profile)?, key_id(&finder.map, basis, &key)?);
+        Ok(finder.set_charge(profile, basis, key, charge(factor)?)?)
     }
 
     /// `set_charge` for many ids, with one factor for all or an array with one for each: all of them or none.
@@ -82,7 +82,7 @@ impl KeelMap {
     fn set_charges(&self, profile: Any, basis: ChargeBasis, keys: Any, factors: Any) -> Answer {
         let keys = keys.ids("the keys")?;
         let charges = factors.one_for_each(keys.len(), "the factors", charge)?;
-        let profile = profile_id(&*self.atlas()?, &profile)?;
+        let profile = profile_id(&*self.finder()?, &profile)?;
         let writes = keys.iter().copied().zip(charges.iter().copied());
         Ok(self.part()?.write()?.set_charges(profile, basis.get()?, writes)?)
     }
@@ -90,15 +90,15 @@ impl KeelMap {
     /// Sets one factor for every key of a basis, terrains and countries that are added later among them.
     #[func]
     fn reset_charges(&self, profile: Any, basis: ChargeBasis, #[opt(default = 1.0)] factor: f64) -> Answer {
-        let profile = profile_id(&*self.atlas()?, &profile)?;
+        let profile = profile_id(&*self.finder()?, &profile)?;
         Ok(self.part()?.write()?.reset_charges(profile, basis.get()?, charge(factor)?)?)
     }
 
     /// What a profile charges for one key, or `INF` for a block.
     #[func]
     fn get_charge(&self, profile: Any, basis: ChargeBasis, key: Any) -> Answer<f64> {
-        let (atlas, basis) = (self.atlas()?, basis.get()?);
-        let charge = atlas.charge(profile_id(&atlas, &profile)?, basis, key_id(&atlas.map, basis, &key)?)?;
+        let (finder, basis) = (self.finder()?, basis.get()?);
+        let charge = finder.charge(profile_id(&finder, &profile)?, basis, key_id(&finder.map, basis, &key)?)?;
         Ok(charge.factor().map_or(f64::INFINITY, |factor| factor.to_f64()))
     }
 }

@@ -25,28 +25,28 @@ fn endpoints(provinces: &Any, what: &str) -> Result<Vec<u32>> {
 
 impl KeelMap {
     fn route(this: &Gd<Self>, start: u32, goals: &[u32], how: &Any) -> Answer<Gd<KeelRoute>> {
-        let atlas = this.bind().part()?.lend();
-        let (pricing, mut route, mut fault) = (Pricing::new(&atlas, how)?, Route::default(), None);
+        let finder = this.bind().part()?.lend();
+        let (pricing, mut route, mut fault) = (Pricing::new(&finder, how)?, Route::default(), None);
         let options = pricing.options();
         match (&pricing.callable, goals) {
-            (None, &[goal]) => atlas.find_path(&Request { start, goal, options }, &mut route)?,
-            (None, _) => atlas.find_nearest(start, goals, &options, &mut route)?,
+            (None, &[goal]) => finder.find_path(&Request { start, goal, options }, &mut route)?,
+            (None, _) => finder.find_nearest(start, goals, &options, &mut route)?,
             (Some(callable), _) => {
                 let price = |step| ask(callable, step).map_err(|error| fault = Some(error)).unwrap_or(Verdict::Abort);
-                atlas.find_priced(start, goals, &options, price, &mut route)?;
+                finder.find_priced(start, goals, &options, price, &mut route)?;
             }
         }
         fault.map_or_else(|| Ok(KeelRoute::wrap(route)), |error| Err(error.into()))
     }
 
     fn area(&self, origin: i64, max_cost: f64, how: &Any, flows: bool) -> Answer<Gd<KeelArea>> {
-        let (atlas, origin, mut reached) = (self.atlas()?, narrow(origin, "a province")?, Vec::new());
-        let pricing = Pricing::without_callable(&atlas, how)?;
+        let (finder, origin, mut reached) = (self.finder()?, narrow(origin, "a province")?, Vec::new());
+        let pricing = Pricing::without_callable(&finder, how)?;
         let mut options = pricing.options();
         options.max_cost = budget(max_cost)?.into_iter().chain(options.max_cost).min();
         match flows {
-            true => atlas.flow_field(origin, &options, &mut reached)?,
-            false => atlas.range(origin, &options, &mut reached)?,
+            true => finder.flow_field(origin, &options, &mut reached)?,
+            false => finder.range(origin, &options, &mut reached)?,
         }
         Ok(KeelArea::wrap(reached))
     }
@@ -85,8 +85,8 @@ impl KeelMap {
         goals: Any,
         #[opt(default = Any::default())] how: Any,
     ) -> Answer<Array<Gd<KeelRoute>>> {
-        let (atlas, starts, goals) =
-            (self.atlas()?, endpoints(&starts, "the starts")?, endpoints(&goals, "the goals")?);
+        let (finder, starts, goals) =
+            (self.finder()?, endpoints(&starts, "the starts")?, endpoints(&goals, "the goals")?);
         let each = how.items();
         if goals.len() != starts.len() || each.as_ref().is_some_and(|each| each.len() != starts.len()) {
             refuse!(
@@ -99,7 +99,8 @@ impl KeelMap {
             refuse!(LimitExceeded, "a batch has at most {MOST_REQUESTS} requests");
         }
         let pricings = each.unwrap_or_else(|| vec![how]);
-        let pricings = pricings.iter().map(|how| Pricing::without_callable(&atlas, how)).collect::<Result<Vec<_>>>()?;
+        let pricings =
+            pricings.iter().map(|how| Pricing::without_callable(&finder, how)).collect::<Result<Vec<_>>>()?;
         let options: Vec<_> = pricings.iter().map(Pricing::options).collect();
         let mut routes = vec![Route::default(); starts.len()];
         let request = |index: usize| Request {
@@ -107,7 +108,7 @@ impl KeelMap {
             goal: goals[index],
             options: options[index % options.len()],
         };
-        atlas.find_paths(request, &mut routes)?;
+        finder.find_paths(request, &mut routes)?;
         Ok(routes.into_iter().map(KeelRoute::wrap).collect())
     }
 
@@ -131,12 +132,12 @@ impl KeelMap {
         goals: Any,
         #[opt(default = Any::default())] how: Any,
     ) -> Answer<PackedFloat64Array> {
-        let (atlas, starts, goals) = (self.atlas()?, starts.ids("the starts")?, goals.ids("the goals")?);
+        let (finder, starts, goals) = (self.finder()?, starts.ids("the starts")?, goals.ids("the goals")?);
         if starts.len().saturating_mul(goals.len()) > MOST_TABLE_CELLS {
             refuse!(LimitExceeded, "a table of costs has at most {MOST_TABLE_CELLS} cells");
         }
         let mut costs = vec![Fixed::ZERO; starts.len() * goals.len()];
-        atlas.cost_table(&starts, &goals, &Pricing::without_callable(&atlas, &how)?.options(), &mut costs)?;
+        finder.cost_table(&starts, &goals, &Pricing::without_callable(&finder, &how)?.options(), &mut costs)?;
         Ok(costs.into_iter().map(|cost| if cost == NO_ROUTE { f64::INFINITY } else { cost.to_f64() }).collect())
     }
 }

@@ -1,6 +1,6 @@
 use godot::prelude::*;
 use keel_core::base::{Fixed, Result};
-use keel_core::path::{Atlas, DEFAULT_PROFILE, Options, ProfileId, Step, Verdict};
+use keel_core::path::{DEFAULT_PROFILE, Options, Pathfinder, PricedStep, ProfileId, Verdict};
 use keel_core::refuse;
 
 use crate::bridge::{Any, fixed, narrow};
@@ -47,11 +47,11 @@ pub struct Pricing {
     pub callable: Option<Callable>,
 }
 
-pub fn profile_id(atlas: &Atlas, profile: &Any) -> Result<ProfileId> {
+pub fn profile_id(finder: &Pathfinder, profile: &Any) -> Result<ProfileId> {
     if profile.0.is_nil() {
         return Ok(DEFAULT_PROFILE);
     }
-    profile.id("a profile", |name| if name.is_empty() { Ok(DEFAULT_PROFILE) } else { atlas.profile_named(name) })
+    profile.id("a profile", |name| if name.is_empty() { Ok(DEFAULT_PROFILE) } else { finder.profile_named(name) })
 }
 
 /// A maximum cost, where `INF` is none.
@@ -60,9 +60,9 @@ pub fn budget(max_cost: f64) -> Result<Option<Fixed>> {
 }
 
 impl Pricing {
-    pub fn new(atlas: &Atlas, how: &Any) -> Result<Self> {
+    pub fn new(finder: &Pathfinder, how: &Any) -> Result<Self> {
         if how.0.get_type() != VariantType::OBJECT {
-            return Ok(Self { plain: Options::profile(profile_id(atlas, how)?), ..Self::default() });
+            return Ok(Self { plain: Options::profile(profile_id(finder, how)?), ..Self::default() });
         }
         let query =
             how.0.try_to::<Gd<KeelPathQuery>>().map_err(|_| how.mismatch("`how`", "a profile or a KeelPathQuery"))?;
@@ -74,7 +74,7 @@ impl Pricing {
                 avoid_factor: (query.avoid_factor != 10.0).then(|| fixed(query.avoid_factor)).transpose()?,
                 max_cost: budget(query.max_cost)?,
                 skip_cache: query.skip_cache,
-                ..Options::profile(profile_id(atlas, &Any(query.profile.to_variant()))?)
+                ..Options::profile(profile_id(finder, &Any(query.profile.to_variant()))?)
             },
             forbidden: ids(&query.forbidden)?,
             avoided: ids(&query.avoided)?,
@@ -83,8 +83,8 @@ impl Pricing {
     }
 
     /// For the queries that take no callable.
-    pub fn without_callable(atlas: &Atlas, how: &Any) -> Result<Self> {
-        let pricing = Self::new(atlas, how)?;
+    pub fn without_callable(finder: &Pathfinder, how: &Any) -> Result<Self> {
+        let pricing = Self::new(finder, how)?;
         if pricing.callable.is_some() {
             refuse!(InvalidArgument, "only `find_path` and `find_nearest` take a cost callable");
         }
@@ -96,7 +96,7 @@ impl Pricing {
     }
 }
 
-pub fn ask(callable: &Callable, step: Step) -> Result<Verdict> {
+pub fn ask(callable: &Callable, step: PricedStep) -> Result<Verdict> {
     if !callable.is_valid() {
         refuse!(WrongState, "the cost callable has been freed");
     }

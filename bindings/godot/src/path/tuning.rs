@@ -18,8 +18,8 @@ impl KeelMap {
         #[opt(default = Any::default())] profile: Any,
         #[opt(default = 0)] slices: i64,
     ) -> Answer<bool> {
-        let (atlas, slices) = (self.atlas()?, narrow::<u32>(slices, "a count of slices")?);
-        Ok(atlas.prepare(profile_id(&atlas, &profile)?, (slices > 0).then_some(slices))?)
+        let (finder, slices) = (self.finder()?, narrow::<u32>(slices, "a count of slices")?);
+        Ok(finder.prepare(profile_id(&finder, &profile)?, (slices > 0).then_some(slices))?)
     }
 
     /// Changes some of the settings that trade memory for speed, and never change an answer: `acceleration`,
@@ -27,7 +27,7 @@ impl KeelMap {
     #[func]
     fn configure_paths(&self, options: Given) -> Answer {
         let options = Options::new(&options, &["acceleration", "index_memory", "cache_capacity", "cache_frames"])?;
-        let now = self.atlas()?.settings();
+        let now = self.finder()?.settings();
         let settings = Settings {
             acceleration: options
                 .int("acceleration")?
@@ -44,14 +44,14 @@ impl KeelMap {
     /// Empties the cache of routes. Right answers never need it.
     #[func]
     fn clear_path_cache(&self) -> Answer {
-        self.atlas()?.clear_cache();
+        self.finder()?.clear_cache();
         Ok(())
     }
 
     /// Ages the cached routes by a frame. A world does it for a map that it has adopted.
     #[func]
     fn age_path_cache(&self) -> Answer {
-        self.atlas()?.next_frame();
+        self.finder()?.next_frame();
         Ok(())
     }
 
@@ -59,7 +59,7 @@ impl KeelMap {
     /// `explored`, `cache_hits`, `cache_misses`, `cache_evictions`, `cache_entries` and `index_bytes`.
     #[func]
     fn get_path_statistics(&self) -> Answer<VarDictionary> {
-        let counts = self.atlas()?.statistics();
+        let counts = self.finder()?.statistics();
         Ok(vdict! {
             "searches" => counts.searches as i64,
             "guided_searches" => counts.guided_searches as i64,

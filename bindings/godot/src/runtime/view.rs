@@ -6,7 +6,7 @@ use std::rc::Rc;
 use godot::prelude::*;
 use keel_core::base::{ErrorKind, Result};
 use keel_core::fsm::Population;
-use keel_core::path::Atlas;
+use keel_core::path::Pathfinder;
 use keel_core::table::{StoreView, Table, TableRef};
 
 use super::world::KeelWorld;
@@ -29,7 +29,7 @@ pub struct KeelView {
 impl KeelView {
     fn wrap_part(&self, name: &str) -> Result<Option<Gd<RefCounted>>> {
         let view = self.view.borrow();
-        Ok(Some(match (view.part::<Table>(name), view.part::<Atlas>(name)) {
+        Ok(Some(match (view.part::<Table>(name), view.part::<Pathfinder>(name)) {
             (Ok(table), _) => KeelTable::wrap(TableRef::new(table)).upcast(),
             (_, Ok(map)) => KeelMap::share(map).upcast(),
             (Err(cause), _) if cause.kind() == ErrorKind::NotFound => return Ok(None),

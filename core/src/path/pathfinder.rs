@@ -17,13 +17,13 @@ pub enum Acceleration {
     /// Queries that were slow do a little of the work each, once there have been enough of them.
     #[default]
     Automatic,
-    /// Only in [`Atlas::prepare`].
+    /// Only in [`Pathfinder::prepare`].
     OnRequest,
     /// Never: every query is plain Dijkstra.
     Off,
 }
 
-/// How an atlas trades memory for speed. Settings never change an answer, and are not saved.
+/// How a pathfinder trades memory for speed. Settings never change an answer, and are not saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// When the index is worked on.
@@ -34,7 +34,7 @@ pub struct Settings {
     pub landmarks_only: bool,
     /// How many routes the cache holds. 0 turns it off.
     pub cache_capacity: u32,
-    /// For how many [frames](Atlas::next_frame) a cached route is used. 0 is for as long as it is true.
+    /// For how many [frames](Pathfinder::next_frame) a cached route is used. 0 is for as long as it is true.
     pub cache_frames: u32,
 }
 
@@ -50,7 +50,7 @@ impl Default for Settings {
     }
 }
 
-/// Counts since the atlas was made. They vary from run to run, so keep them out of game state.
+/// Counts since the pathfinder was made. They vary from run to run, so keep them out of game state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Statistics {
     /// Searches for a route, without a callback.
@@ -75,7 +75,7 @@ pub struct Statistics {
 ///
 /// Queries take `&self` and run in parallel.
 #[derive(Debug)]
-pub struct Atlas {
+pub struct Pathfinder {
     /// Edit it freely: queries follow its revisions. Never put another map in its place.
     pub map: Map,
     pub(super) profiles: Profiles,
@@ -98,7 +98,7 @@ pub(super) struct Scratch {
     pub strides: Vec<Stride>,
 }
 
-impl Atlas {
+impl Pathfinder {
     /// Prepares nothing, and so costs nothing.
     pub fn new(map: Map) -> Self {
         Self::assemble(map, Profiles::default(), Index::new(Settings::default()))
@@ -160,7 +160,7 @@ impl Atlas {
 }
 
 /// A clone starts with an empty cache, and shares only the part of the index that no edit changes.
-impl Clone for Atlas {
+impl Clone for Pathfinder {
     fn clone(&self) -> Self {
         Self::assemble(self.map.clone(), self.profiles.clone(), self.index.for_clone())
     }

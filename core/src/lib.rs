@@ -8,6 +8,7 @@ compile_error!("Keel's formats and hashes are little-endian, and so are all its 
 pub mod authoring;
 pub mod base;
 pub mod fsm;
+pub mod grid;
 pub mod knowledge;
 pub mod map;
 pub mod path;

@@ -3,8 +3,16 @@
 use std::path::Path;
 
 /// A module may use those of the layers before its own.
-const LAYERS: [&[&str]; 8] =
-    [&["base"], &["sheet"], &["knowledge"], &["table"], &["fsm", "time", "map"], &["path"], &["save"], &["runtime"]];
+const LAYERS: [&[&str]; 8] = [
+    &["base"],
+    &["sheet"],
+    &["knowledge"],
+    &["table"],
+    &["fsm", "time", "map", "grid"],
+    &["path"],
+    &["save"],
+    &["runtime"],
+];
 /// It stands beside the layers, on the first three.
 const AUTHORING: &str = "authoring";
 

@@ -1,0 +1,211 @@
+//! The cost of entering each cell.
+
+use std::sync::OnceLock;
+
+use parking_lot::RwLock;
+
+use super::layout::{Layout, Point};
+use super::regions::Regions;
+use super::shape::Shape;
+use crate::base::Fixed;
+use crate::base::tracked::Tracked;
+
+/// The cost of a cell that cannot be entered, though it can be left. Every negative cost is stored as this.
+pub const BLOCKED: Fixed = Fixed::from_int(-1);
+
+/// The bits of the highest cost. Sums stop there.
+pub(super) const MOST: u64 = i64::MAX as u64;
+/// The bits of the square root of 2, rounded down.
+const ROOT_TWO: u128 = 6_074_000_999;
+
+/// The cost of entering each cell of a grid, and the queries on them.
+#[derive(Debug)]
+pub struct Costs {
+    pub(super) shape: Shape,
+    pub(super) cells: Tracked<Fixed>,
+    /// Empty from when the last of the cheapest cells is changed until the next query.
+    cheapest: OnceLock<Cheapest>,
+    /// What a step adds to a cell away from the edges, for even and odd lines of hexes.
+    strides: [[i32; 8]; 2],
+    pub(super) regions: RwLock<Regions>,
+}
+
+/// The least cost of an open cell, and how many have it.
+#[derive(Clone, Copy, Debug)]
+struct Cheapest {
+    bits: u64,
+    count: usize,
+}
+
+impl Costs {
+    /// A grid whose cells all cost the same.
+    pub fn new(shape: Shape, cost: Fixed) -> Self {
+        let mut cells = Tracked::zeroed(shape.cell_count());
+        cells.edit().fill(stored(cost));
+        let (layout, mut strides) = (shape.layout(), [[0; 8]; 2]);
+        for (line, strides) in (0..).zip(&mut strides) {
+            let from = layout.point(line, line);
+            for (stride, step) in strides.iter_mut().zip(layout.steps()) {
+                let (x, y) = layout.coordinates((from.0 + step.0, from.1 + step.1));
+                *stride = (y - line) * shape.width() as i32 + x - line;
+            }
+        }
+        Self { shape, cells, cheapest: OnceLock::new(), strides, regions: RwLock::default() }
+    }
+
+    /// The grid's size and layout.
+    #[inline]
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// The cost of each cell.
+    #[inline]
+    pub fn cells(&self) -> &[Fixed] {
+        &self.cells
+    }
+
+    /// Whether a cell can be entered.
+    #[inline]
+    pub fn is_open(&self, cell: u32) -> bool {
+        self.cells[cell as usize] >= Fixed::ZERO
+    }
+
+    /// Sets the cost of entering a cell. A negative one blocks it.
+    #[inline]
+    pub fn set(&mut self, cell: u32, cost: Fixed) {
+        let (before, after) = (self.cells[cell as usize], stored(cost));
+        if before != after {
+            self.cells.set(cell as usize, after);
+            self.note_change(cell, before, after);
+        }
+    }
+
+    /// Sets every cost, given one for each cell.
+    pub fn fill(&mut self, costs: &[Fixed]) {
+        const CHUNK: usize = 32;
+        assert_eq!(costs.len(), self.cells.len(), "a grid takes one cost for each cell");
+        for (first, chunk) in (0..).step_by(CHUNK).zip(costs.chunks(CHUNK)) {
+            let pairs = chunk.iter().zip(&self.cells[first..]);
+            if pairs.fold(0, |any, (&new, old)| any | (stored(new).to_bits() ^ old.to_bits())) != 0 {
+                (first as u32..).zip(chunk).for_each(|(cell, &cost)| self.set(cell, cost));
+            }
+        }
+    }
+
+    /// What searches count for one step, or `None` if the cells are no neighbours or the step is blocked.
+    #[inline]
+    pub fn step_cost(&self, from: u32, to: u32) -> Option<Fixed> {
+        let direction = self.direction(from, to).filter(|_| self.is_open(to))?;
+        Some(fixed(self.priced(self.bits(to), direction)))
+    }
+
+    /// The direction of the step between two cells, if there would be one with `to` open.
+    #[inline]
+    pub(super) fn direction(&self, from: u32, to: u32) -> Option<u8> {
+        let start = self.shape.point(from);
+        let offset = self.shape.offset(start, self.shape.point(to));
+        let [(first, firsts), (second, seconds)] = self.shape.layout().legs(offset);
+        let direction = if firsts == 1 { first } else { second };
+        (firsts + seconds == 1 && (!self.is_diagonal(direction) || self.has_room(start, offset))).then_some(direction)
+    }
+
+    /// Whether both cells beside a diagonal step are open.
+    #[inline]
+    fn has_room(&self, (x, y): Point, step: Point) -> bool {
+        [(x + step.0, y), (x, y + step.1)]
+            .iter()
+            .all(|&side| self.shape.at(side).is_some_and(|side| self.is_open(side)))
+    }
+
+    #[inline]
+    pub(super) fn is_diagonal(&self, direction: u8) -> bool {
+        direction >= 4 && self.shape.layout() == Layout::Square8
+    }
+
+    /// The cost of a step into a cell of cost `bits`.
+    #[inline]
+    pub(super) fn priced(&self, bits: u64, direction: u8) -> u64 {
+        if self.is_diagonal(direction) { diagonal(bits) } else { bits }
+    }
+
+    /// A cell's cost, which is above [`MOST`] if it is blocked.
+    #[inline]
+    pub(super) fn bits(&self, cell: u32) -> u64 {
+        self.cells[cell as usize].to_bits() as u64
+    }
+
+    /// The cell in each of the `N` first directions. Past an edge it is `cell` itself.
+    #[inline(always)]
+    pub(super) fn around<const N: usize>(&self, cell: u32) -> [u32; N] {
+        let (x, y) = self.shape.xy(cell);
+        let margin = if N == 6 { 2 } else { 1 };
+        if x >= margin && y >= margin && x + margin < self.shape.width() && y + margin < self.shape.height() {
+            let line = if self.shape.layout().is_in_columns() { x } else { y };
+            let strides = &self.strides[if N == 6 { line as usize & 1 } else { 0 }];
+            return std::array::from_fn(|direction| cell.wrapping_add_signed(strides[direction]));
+        }
+        std::array::from_fn(|direction| self.beside(cell, direction as u8).unwrap_or(cell))
+    }
+
+    /// The cell in one direction.
+    #[inline]
+    pub(super) fn beside(&self, cell: u32, direction: u8) -> Option<u32> {
+        let (from, step) = (self.shape.point(cell), self.shape.layout().steps()[usize::from(direction)]);
+        self.shape.at((from.0 + step.0, from.1 + step.1))
+    }
+
+    /// The least cost of an open cell, or 0 if there is none.
+    #[inline]
+    pub(super) fn least(&self) -> u64 {
+        let cheapest = self.cheapest.get_or_init(|| {
+            let all = self.cells.iter().map(|cost| cost.to_bits() as u64);
+            let bits = all.clone().fold(MOST, u64::min);
+            Cheapest { bits, count: all.filter(|&other| other == bits).count() }
+        });
+        if cheapest.count == 0 { 0 } else { cheapest.bits }
+    }
+
+    /// Brings up to date what is derived from the costs.
+    fn note_change(&mut self, cell: u32, before: Fixed, after: Fixed) {
+        if let Some(cheapest) = self.cheapest.get_mut() {
+            let (old, new) = (before.to_bits() as u64, after.to_bits() as u64);
+            if new < cheapest.bits {
+                *cheapest = Cheapest { bits: new, count: 1 };
+            } else if new == cheapest.bits {
+                cheapest.count += 1;
+            } else if old == cheapest.bits {
+                cheapest.count -= 1;
+            }
+            if cheapest.count == 0 {
+                self.cheapest.take();
+            }
+        }
+        if before == BLOCKED || after == BLOCKED {
+            self.regions.get_mut().note_change(&self.shape, cell);
+        }
+    }
+}
+
+/// A clone works out its regions anew.
+impl Clone for Costs {
+    fn clone(&self) -> Self {
+        Self { cells: self.cells.clone(), cheapest: self.cheapest.clone(), regions: RwLock::default(), ..*self }
+    }
+}
+
+#[inline]
+fn stored(cost: Fixed) -> Fixed {
+    if cost < Fixed::ZERO { BLOCKED } else { cost }
+}
+
+/// The cost of a diagonal step into an open cell.
+#[inline]
+pub(super) fn diagonal(bits: u64) -> u64 {
+    (((u128::from(bits) * ROOT_TWO) >> 32) as u64).min(MOST)
+}
+
+#[inline]
+pub(super) fn fixed(bits: u64) -> Fixed {
+    Fixed::from_bits(bits.min(MOST) as i64)
+}

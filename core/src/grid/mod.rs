@@ -1,0 +1,21 @@
+//! Tile and hex grids. Neighbours are arithmetic, so there is no edge list, and an edit is a write.
+//!
+//! Cells are numbered from 0, row by row. Every answer depends on the costs and the request alone.
+
+mod costs;
+mod flood;
+mod layout;
+mod line;
+mod paths;
+mod queue;
+mod regions;
+mod search;
+mod shape;
+mod sight;
+
+pub use costs::{BLOCKED, Costs};
+pub use flood::{Flow, Reached};
+pub use layout::Layout;
+pub use paths::Path;
+pub use search::Scratch;
+pub use shape::{MOST_CELLS, MOST_SIDE, Neighbours, Shape};

@@ -1,0 +1,139 @@
+//! Shortest paths between two cells.
+
+use super::costs::{Costs, MOST, diagonal, fixed};
+use super::layout::hex_steps;
+use super::search::{Scratch, Search, by_layout};
+use crate::base::Fixed;
+
+/// A search that has settled so many cells asks the regions whether there is a way at all. Shorter ones never pay
+/// for bringing the regions up to date.
+const PATIENCE: u32 = 512;
+
+/// A shortest path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Path<'a> {
+    /// Its cells, with both ends.
+    pub cells: &'a [u32],
+    /// The sum of its steps. Like all sums it stops at [`Fixed::MAX`].
+    pub cost: Fixed,
+}
+
+impl Costs {
+    /// A shortest path, or `None` if there is no way.
+    pub fn path<'a>(&self, scratch: &'a mut Scratch, from: u32, to: u32) -> Option<Path<'a>> {
+        let cost = by_layout!(self.find(scratch, from, to, true))?;
+        Some(Path { cells: &scratch.cells, cost: fixed(cost) })
+    }
+
+    /// The cost of [`path`](Self::path).
+    pub fn cost(&self, scratch: &mut Scratch, from: u32, to: u32) -> Option<Fixed> {
+        by_layout!(self.find(scratch, from, to, false)).map(fixed)
+    }
+
+    /// As [`path`](Self::path), but if `to` is blocked it ends on the nearest cell from which `to` could be entered
+    /// if it were open.
+    pub fn approach<'a>(&self, scratch: &'a mut Scratch, from: u32, to: u32) -> Option<Path<'a>> {
+        if from == to || self.is_open(to) {
+            return self.path(scratch, from, to);
+        }
+        let cost = by_layout!(self.find_beside(scratch, from, to))?;
+        Some(Path { cells: &scratch.cells, cost: fixed(cost) })
+    }
+
+    fn find<const N: usize>(&self, scratch: &mut Scratch, from: u32, to: u32, wants_cells: bool) -> Option<u64> {
+        scratch.cells.clear();
+        scratch.cells.push(from);
+        if from == to || !self.is_open(to) {
+            return (from == to).then_some(0);
+        }
+        let straight = self.walk::<N>(from, to, self.bits(to), &mut scratch.cells);
+        if straight.is_some() && self.bits(to) == self.least() {
+            return straight;
+        }
+        let bound = straight.unwrap_or(u64::MAX);
+        if self.a_star::<N>(&mut scratch.search, from, &[to], self.estimator::<N>(to), bound).is_none() {
+            return straight;
+        }
+        if wants_cells {
+            self.trace::<N>(scratch, from, to);
+        }
+        Some(scratch.search.cost(to))
+    }
+
+    fn find_beside<const N: usize>(&self, scratch: &mut Scratch, from: u32, to: u32) -> Option<u64> {
+        let is_end = |&cell: &u32| (cell == from || self.is_open(cell)) && self.direction(cell, to).is_some();
+        let ends: smallvec::SmallVec<[u32; 8]> = self.shape.neighbours(to).iter().copied().filter(is_end).collect();
+        let estimate = self.estimator::<N>(to);
+        let last_step = ends.iter().map(|&end| estimate(end)).max()?;
+        let estimate = |cell| estimate(cell).saturating_sub(last_step);
+        let end = self.a_star::<N>(&mut scratch.search, from, &ends, estimate, u64::MAX)?;
+        let cost = scratch.search.cost(end);
+        scratch.cells.clear();
+        scratch.cells.push(from);
+        if !self.is_open(end) || self.walk::<N>(from, end, self.bits(end), &mut scratch.cells) != Some(cost) {
+            self.trace::<N>(scratch, from, end);
+        }
+        Some(cost)
+    }
+
+    /// What the way from a cell to `to` would cost if all cells were open and as cheap as the cheapest.
+    #[inline]
+    pub(super) fn estimator<const N: usize>(&self, to: u32) -> impl Fn(u32) -> u64 + Copy {
+        // Capped so that no product overflows. A lower estimate is still right.
+        let (shape, goal, straight) = (self.shape, self.shape.point(to), self.least().min(MOST >> 17));
+        let extra = diagonal(straight) - straight;
+        move |cell| {
+            let (x, y) = shape.xy(cell);
+            let (u, v) = shape.offset(if N == 6 { shape.point(cell) } else { (x as i32, y as i32) }, goal);
+            let (across, down) = (u64::from(u.unsigned_abs()), u64::from(v.unsigned_abs()));
+            match N {
+                4 => (across + down) * straight,
+                8 => across.max(down) * straight + across.min(down) * extra,
+                _ => hex_steps((u, v)) as u64 * straight,
+            }
+        }
+    }
+
+    /// The nearest of `ends`, if it costs less than `bound`.
+    #[inline]
+    fn a_star<const N: usize>(
+        &self,
+        search: &mut Search,
+        from: u32,
+        ends: &[u32],
+        estimate: impl Fn(u32) -> u64 + Copy,
+        bound: u64,
+    ) -> Option<u32> {
+        search.start(self, from, estimate(from));
+        let mut settled = 0;
+        loop {
+            let (key, cell) = search.settle().filter(|&(key, _)| key < bound)?;
+            if key == search.cost(cell) && ends.contains(&cell) {
+                return Some(cell);
+            }
+            settled += 1;
+            if settled == PATIENCE && !ends.iter().any(|&end| self.connected(from, end)) {
+                return None;
+            }
+            search.expand::<N, false>(self, cell, estimate);
+        }
+    }
+
+    /// Turns the finished search into the cells of a path.
+    fn trace<const N: usize>(&self, scratch: &mut Scratch, from: u32, to: u32) {
+        let Scratch { search, directions, cells, .. } = scratch;
+        cells.clear();
+        directions.clear();
+        let mut cell = to;
+        while cell != from {
+            let direction = search.direction(cell);
+            cells.push(cell);
+            directions.push(direction);
+            cell = self.around::<N>(cell)[usize::from(self.shape.layout().opposite(direction))];
+        }
+        cells.push(from);
+        cells.reverse();
+        directions.reverse();
+        self.straighten::<N>(cells, directions);
+    }
+}

@@ -1,0 +1,5 @@
+//! Grids, through the core's public API.
+
+mod cases;
+mod oracle;
+mod properties;

@@ -950,7 +950,10 @@ typedef struct KeelAgents {
     uint32_t *history;
     /** The stride of `history`. */
     size_t history_stride;
-    /** Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards. */
+    /**
+     * Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards. With
+     * `runToCompletion` the words are no mask, but the ids of the events in order, up to the first 0.
+     */
     const uint32_t *events;
     /** The stride of `events`. */
     size_t event_stride;
@@ -982,7 +985,10 @@ typedef struct KeelStateChange {
     double score;
 } KeelStateChange;
 
-/** One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts. */
+/**
+ * One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts.
+ * With `runToCompletion`, those of each decision of the step follow one another.
+ */
 typedef struct KeelReason {
     /** `sizeof(KeelReason)`. */
     uint32_t struct_size;
@@ -1032,7 +1038,7 @@ typedef struct KeelMachineInfo {
     uint32_t timer_words;
     /** The words of history that an agent needs. */
     uint32_t history_words;
-    /** The words in a mask of events. */
+    /** The words in a mask of events, or with `runToCompletion` in a list of them. */
     uint32_t event_words;
     /** The words in a mask of viable states. */
     uint32_t viable_words;
@@ -1040,6 +1046,10 @@ typedef struct KeelMachineInfo {
     uint32_t depth;
     /** `priorityTier * tierScale`, which reported scores include. */
     double tier_score;
+    /** How many distinct `when` formulas there are. Only rules can step a machine that has any. */
+    uint32_t formula_count;
+    /** 1 if it has `runToCompletion`. */
+    uint32_t runs_to_completion;
 } KeelMachineInfo;
 
 /** A state's place in the hierarchy. */
@@ -2479,7 +2489,10 @@ KeelStatus keel_diagnostics_get_text(KeelDiagnostics diagnostics,
  *
  * `changes` may be null, or gets the transitions in the order of the agents; it needs room for every agent, or the call
  * gives `KEEL_ERROR_BUFFER_TOO_SMALL`. `change_count` may be null. `KEEL_ERROR_NOT_FOUND` if an agent's state is not
- * the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short.
+ * the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short or the machine has a `when`.
+ *
+ * With `runToCompletion` an agent may take several transitions. If `changes` is too small for them, nothing is stepped
+ * and `change_count` gets their number. `KEEL_ERROR_LIMIT_EXCEEDED` if an agent would not come to rest.
  */
 KeelStatus keel_machine_step(KeelMachine machine,
                              const struct KeelAgents *agents,
@@ -2596,6 +2609,17 @@ KeelStatus keel_machine_get_event_name(KeelMachine machine,
 KeelStatus keel_machine_get_state_info(KeelMachine machine, uint32_t state, struct KeelStateInfo *info);
 
 /**
+ * The value of one of the game's own keys in a state, or else in the nearest state around it that has the key. It
+ * is a value id of `knowledge`, or 0 if there is none. `KEEL_ERROR_NOT_FOUND` if that has no machine of this name.
+ */
+KeelStatus keel_machine_get_state_value(KeelMachine machine,
+                                        KeelKnowledge knowledge,
+                                        uint32_t state,
+                                        const char *key,
+                                        size_t key_length,
+                                        uint32_t *value);
+
+/**
  * The states that a change leaves, innermost first, and after them those that it enters, outermost first. The
  * first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
  * `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
@@ -2611,7 +2635,8 @@ KeelStatus keel_machine_list_exits_and_entries(KeelMachine machine,
 
 /**
  * Makes a population with no agents, which the caller destroys unless a world adopts it. It keeps the machines
- * alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice.
+ * alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice, and `KEEL_ERROR_INVALID_ARGUMENT` if one has a
+ * `when`, which only rules can compute.
  */
 KeelStatus keel_population_create(const KeelMachine *machines, size_t machine_count, KeelPopulation *population);
 
@@ -2645,7 +2670,10 @@ KeelStatus keel_population_despawn(KeelPopulation population, const uint32_t *ag
 /** The population's id for an event of any of its machines. It holds until a reload. */
 KeelStatus keel_population_find_event(KeelPopulation population, const char *name, size_t name_length, uint32_t *event);
 
-/** Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it. */
+/**
+ * Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it.
+ * `KEEL_ERROR_LIMIT_EXCEEDED` if a machine has `runToCompletion` and an agent's queue is full.
+ */
 KeelStatus keel_population_send_event(KeelPopulation population,
                                       uint32_t event,
                                       const uint32_t *agents,
@@ -2671,7 +2699,8 @@ KeelStatus keel_population_set_viable(KeelPopulation population,
 
 /**
  * Adds `elapsed` units to the timers (1 counts steps), and steps every machine of every agent once. Pending events
- * then lapse. A large crowd is shared among Keel's threads.
+ * then lapse. A large crowd is shared among Keel's threads. `KEEL_ERROR_LIMIT_EXCEEDED` if a machine has
+ * `runToCompletion` and an agent would not come to rest; nothing is stepped then.
  */
 KeelStatus keel_population_step(KeelPopulation population, uint32_t elapsed);
 

@@ -35,6 +35,13 @@ fn the_manual_shows_what_the_command_prints() {
 }
 
 #[test]
+fn the_manuals_archer_does_not_mind_the_size_of_a_step() {
+    let play = |signals| run(blocks("json")[1], signals, "--machine Archer --signals s.csv --strict");
+    assert_eq!(play("$event,$elapsed\npress|release,100\n,199\n,1\n").1, "Recover\nRecover\nIdle\n");
+    assert_eq!(play("$event,$elapsed\npress|release,300\nrelease|press,1\n").1, "Idle\nDraw\n");
+}
+
+#[test]
 fn signals_may_come_as_spreadsheets_save_them() {
     let signals = "\u{feff}Guard test;;;\r\n\r\nNotes; RANGE ;$Event;$elapsed\r\nx;20,5;noise | NOISE;\r\n;;;2\r\n;NaN;;1,0\r\n;\"7,9\";;\r\n;;;1\r\n";
     assert_eq!(play(signals), (0, "Look\nLook\nWalk\nHunt\nHunt\n".to_owned(), String::new()));
@@ -45,6 +52,17 @@ fn among_events_alone_an_empty_cell_is_a_step() {
     let steps = |signals| play(signals).1.lines().count();
     assert_eq!([steps("$event\nNoise\n\"\"\n\nNoise\n"), steps("Range,$event\n20,\n,\n")], [3, 1]);
     assert_eq!(play("Range\n20\n7\n"), play("#,Range\n1,20\n2,7\n"));
+}
+
+#[test]
+fn formulas_are_columns_named_by_their_text() {
+    let data = r#"{"Ox": {"$Brain": {"StateGroup": {"defaultState": "Idle", "states": {"Eat": {},
+        "Idle": {"transitions": [{"targetState": "Eat", "when": "hunger > min(kind.Limit, 3)"}]}}}}}}"#;
+    let play = |signals| run(data, signals, "--machine Ox --signals s.csv --explain");
+    let (status, result, _) = play("\"hunger > min(kind.Limit, 3)\",$elapsed\nfalse,1\ntrue,1\n");
+    assert!(status == 0 && result.ends_with("taken\n      when hunger > min(kind.Limit, 3): true\nEat\n"), "{result}");
+    let (status, _, diagnostics) = play("hunger,$elapsed\n5,1\n");
+    assert!(status == 1 && diagnostics.contains("error: no column gives the formula `hunger > min("), "{diagnostics}");
 }
 
 #[test]

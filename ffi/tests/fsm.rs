@@ -316,7 +316,7 @@ fn a_refused_step_changes_nothing() {
         let mut step =
             |room, stride| keel_machine_step(machine, &valid, 1, changes.as_mut_ptr(), room, stride, &mut count);
         refused(step(19, 0), KEEL_ERROR_UNSUPPORTED_STRUCT, "changes");
-        refused(step(18, CHANGE), KEEL_ERROR_BUFFER_TOO_SMALL, "each of 19");
+        refused(step(18, CHANGE), KEEL_ERROR_BUFFER_TOO_SMALL, "may make 19 changes");
     }
     assert!(count == 19 && crowd == before);
 }
@@ -452,4 +452,39 @@ fn a_population_from_creation_through_a_reload_to_its_end() {
         ok(keel_population_destroy(guards));
         refused(keel_table_get_info(table, &mut Default::default()), KEEL_ERROR_STALE_HANDLE, "destroyed");
     }
+}
+
+#[test]
+fn own_agents_run_to_completion_or_not_at_all() {
+    let machine = bake(
+        r#"{"runToCompletion": true, "defaultState": "Idle", "states": {
+        "Idle": {"transitions": [{"targetState": "Draw", "event": "Press"}]},
+        "Draw": {"transitions": [{"targetState": "Idle", "event": "Release"}]}}}"#,
+    );
+    let (mut state, mut events, mut changes, mut count) = (0, [0; 32], [KeelStateChange::default(); 3], 0);
+    let mut step = |sent: [u32; 3], room| {
+        events[..3].copy_from_slice(&sent);
+        let agents =
+            KeelAgents { count: 1, states: &mut state, events: events.as_ptr(), event_words: 32, ..Default::default() };
+        (
+            unsafe { keel_machine_step(machine, &agents, 1, changes.as_mut_ptr(), room, CHANGE, &mut count) },
+            count,
+            state,
+        )
+    };
+    assert_eq!(step([1, 7, 0], 3), (KEEL_ERROR_NOT_FOUND, 0, 0));
+    assert_eq!(step([1, 2, 1], 2), (KEEL_ERROR_BUFFER_TOO_SMALL, 3, 0));
+    assert_eq!(step([1, 2, 1], 3), (KEEL_OK, 3, 2));
+    assert_eq!(moves(&changes), [[0, 1, 2, 1], [0, 2, 1, 2], [0, 1, 2, 1]]);
+}
+
+#[test]
+fn a_states_own_key_is_a_value_of_the_knowledge() {
+    let group = GUARD.replace(r#""history": true"#, r#""history": true, "Speed": 3"#);
+    let (machine, knowledge) = (bake(&group), knowledge_of(&group));
+    let speed = |state| {
+        output(|out| unsafe { keel_machine_get_state_value(machine, knowledge, state, c"speed".as_ptr(), NAMED, out) })
+    };
+    let info: KeelValueInfo = output(|out| unsafe { keel_knowledge_get_value_info(knowledge, speed(3), out) });
+    assert_eq!((info.as_int, speed(1)), (3, 0));
 }

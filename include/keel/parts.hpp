@@ -85,6 +85,10 @@ struct Machine : Owner<keel_machine_destroy> {
 
     uint32_t state(std::string_view name) const { return get(keel_machine_find_state, *this, name); }
     std::string state_name(uint32_t state) const { return list(keel_machine_get_state_name, *this, state); }
+    /// The value id of one of the game's own keys in a state or around it, or 0.
+    uint32_t state_value(KeelKnowledge knowledge, uint32_t state, std::string_view key) const {
+        return get(keel_machine_get_state_value, *this, knowledge, state, key);
+    }
 };
 
 /// Agents that each run the same machines.
@@ -99,6 +103,9 @@ struct Population : Owner<keel_population_destroy> {
     Table table() const { return {borrowed, get(keel_population_get_table, *this)}; }
     /// Returns the id of the first; the others follow it.
     uint32_t spawn(size_t count) const { return get(keel_population_spawn, *this, count); }
+    void send(std::string_view event, uint32_t agent) const {
+        call(keel_population_send_event, *this, get(keel_population_find_event, *this, event), &agent, size_t{1});
+    }
     void step(uint32_t elapsed = 1) const { call(keel_population_step, *this, elapsed); }
     std::vector<KeelStateChange> changes(uint32_t machine_index = 0) const {
         return list(keel_population_list_changes, *this, machine_index);

@@ -4,8 +4,8 @@ mod signals;
 
 use std::path::{Path, PathBuf};
 
-use keel_core::base::{Encoding, Result};
-use keel_core::fsm::{Agents, Machine, Signal, Words, WordsMut, set_in_mask};
+use keel_core::base::{Encoding, Error, Result};
+use keel_core::fsm::{Agents, Machine, Signal, Words, WordsMut};
 
 use crate::console::Console;
 use crate::knowledge::Sources;
@@ -23,7 +23,7 @@ pub struct Fsm {
     /// The being whose StateGroup is the machine
     #[arg(long, value_name = "BEING")]
     machine: String,
-    /// Print the state after each row of this CSV, whose header names signals, $event and $elapsed
+    /// Print the state after each row of this CSV, whose header names signals, formulas, $event and $elapsed
     #[arg(long, value_name = "FILE", required_unless_present = "graph")]
     signals: Option<PathBuf>,
     /// Before each state, print every candidate with its conditions' values and its score
@@ -44,7 +44,9 @@ impl Command {
         })?;
         let machine = baked.expect("a knowledge that loads has been checked")?;
         match signals {
-            Some(path) => play(&machine, &path, sources.encoding.unwrap_or_default(), explain, console),
+            Some(path) => {
+                play(&machine.with_formulas_as_signals(), &path, sources.encoding.unwrap_or_default(), explain, console)
+            }
             None => {
                 console.write(|out| out.write_all(machine.to_mermaid().as_bytes()));
                 Ok(())
@@ -63,7 +65,8 @@ fn play(machine: &Machine, path: &Path, encoding: Encoding, explain: bool, conso
     for (number, step) in (1u64..).zip(steps) {
         step.signals.iter().for_each(|&(signal, value)| values[signal as usize - 1] = value);
         let mut events = vec![0; machine.event_words()];
-        step.events.iter().for_each(|&event| _ = set_in_mask(&mut events, event, true));
+        let in_step = |fault: Error| fault.within(format_args!("step {number}"));
+        step.events.iter().try_for_each(|&event| machine.add_event(&mut events, event)).map_err(in_step)?;
         let agent = Agents {
             count: 1,
             states: WordsMut::new(&mut state, 1),
@@ -74,9 +77,9 @@ fn play(machine: &Machine, path: &Path, encoding: Encoding, explain: bool, conso
             ..Agents::default()
         };
         if explain {
-            console.line(format_args!("step {number}, {}", machine.explain(&agent, 0, step.elapsed)?));
+            console.line(format_args!("step {number}, {}", machine.explain(&agent, 0, step.elapsed).map_err(in_step)?));
         }
-        machine.step(&agent, step.elapsed, None)?;
+        machine.step(&agent, step.elapsed, None).map_err(in_step)?;
         console.text(machine.state_name(state[0])?);
     }
     Ok(())

@@ -1,9 +1,11 @@
 //! The table of signals and events that drives one agent, a row a step.
 
+use std::collections::BTreeSet;
+
 use keel_core::base::names::{same, suggest};
 use keel_core::base::text::TextFile;
 use keel_core::base::{Diagnostic, Diagnostics, Encoding, Place};
-use keel_core::fsm::Machine;
+use keel_core::fsm::{Formula, Machine};
 use keel_core::sheet::{AMBIGUOUS_NUMBER, Dialect, Marks, Number, Row, Sheet, truth};
 
 const EVENT: &str = "$event";
@@ -120,15 +122,26 @@ impl Reader<'_> {
                 self.found.push(Diagnostic::warning("unknown-column", header.place(index), message));
             }
         }
+        let formulas: BTreeSet<_> = self.machine.formulas().iter().map(Formula::line).collect();
         let unused = header.cells().enumerate().filter(|&(index, _)| columns[index].is_none()).take(MOST_LISTED);
         for (_, name) in
             (1..).zip(self.machine.signals()).filter(|&(id, _)| !columns.contains(&Some(Column::Signal(id))))
         {
             let misspelt = unused.clone().find(|&(_, title)| suggest(title, [name]).is_some());
-            let message = format!("no column names the signal `{name}`, so it stays 0");
-            let warning =
-                Diagnostic::warning("missing-signal", header.place(misspelt.map_or(0, |cell| cell.0)), message);
-            self.found.push(warning.suggesting(misspelt.map(|_| name)));
+            let place = header.place(misspelt.map_or(0, |cell| cell.0));
+            let fault = if formulas.contains(name) {
+                let message = format!(
+                    "no column gives the formula `{name}`; head one with that text, and fill it with true or false"
+                );
+                Diagnostic::error("missing-formula", place, message)
+            } else {
+                Diagnostic::warning(
+                    "missing-signal",
+                    place,
+                    format!("no column names the signal `{name}`, so it stays 0"),
+                )
+            };
+            self.found.push(fault.suggesting(misspelt.map(|_| name)));
         }
         columns
     }

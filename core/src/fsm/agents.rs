@@ -1,6 +1,7 @@
 //! A batch of agents in the caller's own arrays, and the step over it.
 
 use super::Machine;
+use super::completion::Overrun;
 use super::interpreter::Agent;
 use super::kernel::{self, Kernel, Signal, Words, WordsMut};
 use crate::base::Result;
@@ -21,7 +22,8 @@ pub struct Agents<'a> {
     pub timers: WordsMut<'a>,
     /// [`Machine::history_count`] words for each.
     pub history: WordsMut<'a>,
-    /// A mask for each, of the events that it gets in this step.
+    /// A mask for each, of the events that it gets in this step. With `runToCompletion` it is a list of their ids
+    /// instead, in order and up to the first 0.
     pub events: Option<Words<'a>>,
     /// A mask for each, of the states that it may target.
     pub viable: Option<Words<'a>>,
@@ -81,6 +83,9 @@ impl Machine {
 
     /// [`step`](Self::step) by a given kernel. All give the same result.
     pub fn step_with(&self, kernel: Kernel, agents: &Agents<'_>, elapsed: u32, report: Report<'_>) -> Result<()> {
+        if self.runs_to_completion() {
+            return self.most_changes(agents, elapsed).map(|_| _ = self.complete(agents, elapsed, report));
+        }
         let batch = kernel::Batch::new(self, agents)?;
         if self.check_states(agents, kernel.state_range(&batch))? {
             let unstarted = (0..agents.count).filter(|&index| agents.states.get(index, 0) == 0);
@@ -90,9 +95,31 @@ impl Machine {
         Ok(())
     }
 
-    /// [`step`](Self::step) for agents that are known to be in states of this machine.
-    pub(super) fn step_started(&self, agents: &Agents<'_>, elapsed: u32, report: Report<'_>) -> Result<()> {
-        kernel::Batch::new(self, agents).map(|batch| Kernel::best_for(agents.count).step(&batch, elapsed, report))
+    /// The room that a step's changes need: one for each agent, or with `runToCompletion` their exact number.
+    #[inline]
+    pub fn most_changes(&self, agents: &Agents<'_>, elapsed: u32) -> Result<usize> {
+        if !self.runs_to_completion() {
+            return Ok(agents.count);
+        }
+        self.check_arrays(agents)?;
+        (0..agents.count).try_for_each(|index| self.state_at(agents, index).map(drop))?;
+        self.rehearse(agents, elapsed, |index| format!("the agent at index {index}"))
+    }
+
+    /// [`step`](Self::step) for agents that are known to be in states of this machine. It does not refuse a step
+    /// that an agent cannot finish, but gives the first such agent.
+    pub(super) fn step_started(
+        &self,
+        agents: &Agents<'_>,
+        elapsed: u32,
+        report: Report<'_>,
+    ) -> Result<Option<(usize, Overrun)>> {
+        let batch = kernel::Batch::new(self, agents)?;
+        if self.runs_to_completion() {
+            return Ok(self.complete(agents, elapsed, report));
+        }
+        Kernel::best_for(agents.count).step(&batch, elapsed, report);
+        Ok(None)
     }
 
     /// Refuses a state that the machine lacks, and tells whether an agent is yet to start.
@@ -125,6 +152,7 @@ impl Machine {
     /// Refuses a batch with any array too short. The kernels rely on this.
     #[inline]
     pub(super) fn check_arrays(&self, agents: &Agents<'_>) -> Result<()> {
+        self.check_formulas()?;
         self.check_memory(agents)?;
         let masks = [
             ("events", agents.events, agents.count, self.event_words()),

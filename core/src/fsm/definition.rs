@@ -1,5 +1,7 @@
 //! A machine as its designer wrote it, with every name turned into an id.
 
+use super::formulas::Formula;
+use super::number::Number;
 use crate::base::names::NameTable;
 
 /// The id that stands for the machine's group: the root above the top states, always active.
@@ -16,6 +18,7 @@ pub(super) struct Definition {
     /// `priorityTier * tierScale`.
     pub tier_score: f64,
     pub depth_penalty: f32,
+    pub runs_to_completion: bool,
     pub states: Vec<StateDefinition>,
     pub transitions: Vec<Transition>,
     pub state_names: NameTable,
@@ -24,6 +27,9 @@ pub(super) struct Definition {
     pub renamed_states: Vec<u32>,
     pub signal_names: NameTable,
     pub event_names: NameTable,
+    pub formulas: Vec<Formula>,
+    /// Whether each formula has become a condition on a signal. Until then a machine with formulas cannot step.
+    pub reads_formulas: bool,
 }
 
 impl Definition {
@@ -61,6 +67,8 @@ pub struct Transition {
     pub after: u32,
     /// The event that it waits for, or 0.
     pub event: u32,
+    /// The formula that must be true, or 0.
+    pub when: u32,
     /// Whether it is taken even when its target is active.
     pub reenter: bool,
 }
@@ -78,6 +86,8 @@ pub struct Condition {
     pub value: f32,
     /// The number while the transition holds.
     pub exit_value: Option<f32>,
+    /// The number, and the number while the transition holds, before they were rounded to floats.
+    pub(super) written: [Number; 2],
 }
 
 /// How a condition counts.

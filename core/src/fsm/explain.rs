@@ -3,11 +3,15 @@
 use std::fmt;
 
 use super::candidates::Candidate;
+use super::completion::Outcome;
 use super::definition::{ConditionList, Operator};
 use super::interpreter::Agent;
-use super::{Agents, Machine};
+use super::{Agents, Machine, Number};
 use crate::base::Result;
 use crate::refuse;
+
+/// The most decisions of one step that are explained.
+const MOST_DECISIONS: usize = 64;
 
 /// What an agent's next step would do. It prints as text for a person.
 #[derive(Clone, Debug)]
@@ -17,6 +21,10 @@ pub struct Explanation<'a> {
     pub state: u32,
     /// Every candidate, in the order that breaks ties.
     pub candidates: Vec<Judgement>,
+    /// With `runToCompletion`, the step's later decisions: one for each event and each further transition.
+    pub later: Vec<Self>,
+    /// Why the agent cannot finish the step, if it cannot.
+    pub overrun: Option<String>,
 }
 
 /// One candidate, judged.
@@ -64,7 +72,9 @@ pub enum Reason {
     /// The units waited, this step's included, and those wanted.
     After { waited: u32, wanted: u32 },
     /// Whether `value operator threshold` is true. The threshold is the `exitValue` where that applies.
-    Condition { list: ConditionList, signal: u32, value: f32, operator: Operator, threshold: f32, is_true: bool },
+    Condition { list: ConditionList, signal: u32, value: Number, operator: Operator, threshold: Number, is_true: bool },
+    /// Whether its `when` is true.
+    Formula { formula: u32, is_true: bool },
     /// `value * weight` is added to the score.
     Influence { signal: u32, value: f32, weight: f32 },
 }
@@ -77,8 +87,27 @@ impl Machine {
             refuse!(InvalidArgument, "there is no index {index} among {} agents", agents.count);
         }
         let stored = self.state_at(agents, index)?;
-        let state = if stored == 0 { self.start_state() } else { stored };
         let agent = Agent { machine: self, agents, index };
+        if !self.runs_to_completion() {
+            return Ok(self.decision(agent, stored, elapsed));
+        }
+        let (mut outcome, mut decisions) = (Outcome::default(), Vec::new());
+        let mut watch = |now: Agent<'_>| {
+            if decisions.len() < MOST_DECISIONS {
+                decisions.push(self.decision(now, now.agents.states.get(index, 0), 0));
+            }
+        };
+        agent.foresee(elapsed, &mut outcome, Some(&mut watch));
+        let overrun = outcome.overrun.map(|overrun| self.overrun_error(&overrun).to_string());
+        let mut decisions = decisions.into_iter();
+        let at_rest = || self.decision(Agent { agents: &Agents { events: None, ..*agents }, ..agent }, stored, elapsed);
+        let first = decisions.next().unwrap_or_else(at_rest);
+        Ok(Explanation { later: decisions.collect(), overrun, ..first })
+    }
+
+    /// One choice among the candidates of a state, which is 0 for an agent that is yet to start.
+    fn decision(&self, agent: Agent<'_>, stored: u32, elapsed: u32) -> Explanation<'_> {
+        let state = if stored == 0 { self.start_state() } else { stored };
         let competing = self.candidates.of(state);
         let mut judged: Vec<_> =
             competing.iter().map(|candidate| judge(agent, candidate, stored != 0, elapsed)).collect();
@@ -105,7 +134,17 @@ impl Machine {
         }
         let mut ordered: Vec<_> = competing.iter().zip(judged).collect();
         ordered.sort_by_key(|(candidate, _)| candidate.order);
-        Ok(Explanation { machine: self, state, candidates: ordered.into_iter().map(|pair| pair.1).collect() })
+        let candidates = ordered.into_iter().map(|pair| pair.1).collect();
+        Explanation { machine: self, state, candidates, later: Vec::new(), overrun: None }
+    }
+}
+
+impl Explanation<'_> {
+    /// The same decisions, told of a machine with the same states and transitions.
+    pub(super) fn reworded<'m>(mut self, machine: &'m Machine, reword: &impl Fn(Reason) -> Reason) -> Explanation<'m> {
+        self.candidates.iter_mut().flat_map(|judged| &mut judged.reasons).for_each(|reason| *reason = reword(*reason));
+        let later = self.later.into_iter().map(|later| later.reworded(machine, reword)).collect();
+        Explanation { machine, state: self.state, candidates: self.candidates, later, overrun: self.overrun }
     }
 }
 
@@ -117,10 +156,16 @@ fn judge(agent: Agent<'_>, candidate: &Candidate, started: bool, elapsed: u32) -
     let mut reasons = Vec::new();
     reasons.extend((transition.event != 0).then_some(Reason::Event { event: transition.event, sent }));
     reasons.extend((transition.after > 0).then_some(Reason::After { waited, wanted: transition.after }));
-    reasons.extend(transition.conditions.iter().map(|condition| {
+    let (formula, conditions) = agent.machine.split_conditions(transition);
+    reasons.extend(formula.iter().map(|condition| Reason::Formula {
+        formula: transition.when,
+        is_true: condition.operator.compare(agent.signal(condition.signal), condition.value),
+    }));
+    reasons.extend(conditions.iter().map(|condition| {
         let (list, signal, operator) = (condition.list, condition.signal, condition.operator);
         let (value, threshold) = (agent.signal(signal), condition.threshold(candidate.holds));
-        Reason::Condition { list, signal, value, operator, threshold, is_true: operator.compare(value, threshold) }
+        let is_true = operator.compare(value, threshold);
+        Reason::Condition { list, signal, value: value.into(), operator, threshold: threshold.into(), is_true }
     }));
     reasons.extend(transition.influences.iter().map(|influence| Reason::Influence {
         signal: influence.signal,
@@ -151,12 +196,8 @@ impl fmt::Display for Explanation<'_> {
         }
         for judged in &self.candidates {
             let (source, target) = (machine.source_name(judged.source), machine.source_name(judged.target));
-            write!(out, "\n  #{} {source} -> {target}, score ", judged.transition)?;
-            // A score that is an `f32` prints as one, without the digits that widening adds.
-            match judged.score as f32 {
-                narrow if f64::from(narrow) == judged.score => write!(out, "{narrow}: {}", judged.verdict),
-                _ => write!(out, "{}: {}", judged.score, judged.verdict),
-            }?;
+            let score = Number::Float(judged.score);
+            write!(out, "\n  #{} {source} -> {target}, score {score}: {}", judged.transition, judged.verdict)?;
             for reason in &judged.reasons {
                 out.write_str("\n      ")?;
                 match *reason {
@@ -170,13 +211,17 @@ impl fmt::Display for Explanation<'_> {
                         let (list, name, symbol) = (list.key(), signal_name(signal), operator.symbol());
                         write!(out, "{list}: {name} ({value}) {symbol} {threshold} is {is_true}")
                     }
+                    Reason::Formula { formula, is_true } => {
+                        write!(out, "when {}: {is_true}", machine.formulas()[formula as usize - 1].line())
+                    }
                     Reason::Influence { signal, value, weight } => {
                         write!(out, "influence: {} ({value}) * {weight} adds {}", signal_name(signal), value * weight)
                     }
                 }?;
             }
         }
-        Ok(())
+        self.later.iter().try_for_each(|later| write!(out, "\nthen {later}"))?;
+        self.overrun.iter().try_for_each(|overrun| write!(out, "\n{overrun}"))
     }
 }
 

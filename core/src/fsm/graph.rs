@@ -51,7 +51,9 @@ impl Machine {
         let mut parts = Vec::new();
         parts.extend(self.event_name(transition.event).ok().map(|event| format!("on {}", escape(event))));
         parts.extend((transition.after > 0).then(|| format!("after {}", transition.after)));
-        for conditions in transition.conditions.chunk_by(|a, b| a.list == b.list) {
+        let formula = self.formulas().get((transition.when as usize).wrapping_sub(1));
+        parts.extend(formula.map(|formula| format!("when {}", escape(&formula.line()))));
+        for conditions in self.split_conditions(transition).1.chunk_by(|a, b| a.list == b.list) {
             let each = conditions.iter().map(|condition| {
                 let exit = condition.exit_value.map_or_else(String::new, |exit| format!(" (exit {exit})"));
                 format!("{} {} {}{exit}", signal(condition.signal), condition.operator.symbol(), condition.value)

@@ -94,19 +94,29 @@ impl Agent<'_> {
         self.land(self.machine.start_state(), 0);
     }
 
-    /// One whole step.
     #[inline]
-    pub fn step(self, elapsed: u32) -> Option<Change> {
+    pub fn advance_timers(self, elapsed: u32) {
         let timers = self.agents.timers;
         for timer in 0..self.machine.tree.timer_count {
             timers.set(self.index, timer, timers.get(self.index, timer).saturating_add(elapsed));
         }
-        let from = self.agents.states.get(self.index, 0);
-        let (index, score) = self.decide(from)?;
+    }
+
+    /// Takes the candidate that [`decide`](Self::decide) gave.
+    #[inline]
+    pub fn take(self, from: u32, (index, score): (usize, f32)) -> Change {
         let candidate = self.machine.candidates.get(from, index);
         let to = self.travel(from, candidate.kept, self.machine.transition_of(candidate).target);
         self.land(to, candidate.first_reset);
         let score = f64::from(score) + self.machine.tier_score();
-        Some(Change { agent: self.index as u32, from, to, transition: candidate.transition + 1, score })
+        Change { agent: self.index as u32, from, to, transition: candidate.transition + 1, score }
+    }
+
+    /// One whole step.
+    #[inline]
+    pub fn step(self, elapsed: u32) -> Option<Change> {
+        self.advance_timers(elapsed);
+        let from = self.agents.states.get(self.index, 0);
+        self.decide(from).map(|choice| self.take(from, choice))
     }
 }

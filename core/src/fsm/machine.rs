@@ -116,10 +116,16 @@ impl Machine {
         self.tree.history_count
     }
 
-    /// The words in a mask of events.
+    /// Whether it has `runToCompletion`: events queue, transitions chain, and timers carry their overshoot.
+    #[inline]
+    pub fn runs_to_completion(&self) -> bool {
+        self.definition.runs_to_completion
+    }
+
+    /// The words in a mask of events, or with `runToCompletion` in a queue of them.
     #[inline]
     pub fn event_words(&self) -> usize {
-        self.events().len().div_ceil(32)
+        self.event_format().words()
     }
 
     /// The words in a mask of viable states.

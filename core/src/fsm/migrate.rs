@@ -1,21 +1,81 @@
 //! Carries agents over, by name or former name, to another version of their machine.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
 use super::definition::GROUP;
-use super::limits::MOST_LEVELS;
+use super::events::EventFormat;
+use super::limits::{MOST_EVENTS, MOST_LEVELS, MOST_STATES};
 use super::{Agents, Change, Machine, Report};
 use crate::base::Result;
+use crate::base::codec::Losses;
+use crate::refuse;
 
 /// What gives meaning to an agent's numbers: the part of a machine that a save keeps.
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct Layout<'a> {
-    pub states: Vec<&'a str>,
-    pub events: Vec<&'a str>,
+    pub states: Vec<Cow<'a, str>>,
+    pub events: Vec<Cow<'a, str>>,
+    /// Whether pending events are a queue, and no mask.
+    pub queue: bool,
     /// By state id, from the group on.
     pub parents: Vec<u32>,
     /// Likewise: 0, or one more than the index of the state's timer.
     pub timers: Vec<u32>,
     /// Likewise for its history.
     pub history: Vec<u32>,
+}
+
+impl Layout<'_> {
+    /// Refuses a saved layout that no machine can have.
+    pub fn check(&self) -> Result<()> {
+        let count = self.states.len();
+        if count > MOST_STATES || self.events.len() > MOST_EVENTS {
+            refuse!(Corrupt, "a saved machine has more states or events than a machine can");
+        }
+        let columns =
+            [("parents", &self.parents, count), ("timers", &self.timers, count + 1), ("history", &self.history, count)];
+        for (name, column, highest) in columns {
+            if column.len() != count + 1 || column.iter().any(|&number| number as usize > highest) {
+                refuse!(Corrupt, "the saved `{name}` of a machine do not fit its states");
+            }
+        }
+        Ok(())
+    }
+
+    pub fn timer_count(&self) -> usize {
+        self.timers.iter().copied().max().unwrap_or(0) as usize
+    }
+
+    pub fn history_count(&self) -> usize {
+        self.history.iter().copied().max().unwrap_or(0) as usize
+    }
+
+    pub fn event_format(&self) -> EventFormat {
+        EventFormat { count: self.events.len(), is_queue: self.queue }
+    }
+}
+
+/// What agents could not take along to a new version of their machine.
+#[derive(Default)]
+pub(super) struct Gone {
+    /// The index and old state of each agent whose state is gone.
+    pub displaced: Vec<(usize, u32)>,
+    /// The old ids of pending events.
+    events: BTreeSet<u32>,
+}
+
+impl Gone {
+    pub fn report(&self, old: &Layout<'_>, machine: &Machine, losses: &mut Losses) {
+        for state in self.displaced.iter().map(|&(_, state)| state as usize).collect::<BTreeSet<_>>() {
+            losses.missing("state", &format!("{}.{}", machine.name(), old.states[state - 1]));
+        }
+        for &event in &self.events {
+            losses.missing("pending event", &format!("{}.{}", machine.name(), old.events[event as usize - 1]));
+        }
+    }
 }
 
 impl Machine {
@@ -32,7 +92,8 @@ impl Machine {
 
     pub(super) fn layout(&self) -> Layout<'_> {
         let [parents, timers, history] = self.layout_columns().map(Iterator::collect);
-        Layout { states: self.states().collect(), events: self.events().collect(), parents, timers, history }
+        let (states, events) = (self.states().map(Cow::from).collect(), self.events().map(Cow::from).collect());
+        Layout { states, events, queue: self.runs_to_completion(), parents, timers, history }
     }
 
     /// Writes to `agents` the states, timers and history of `old_agents`, who ran `old`. The two may share memory
@@ -46,7 +107,7 @@ impl Machine {
     ) -> Result<()> {
         self.check_memory(agents).and(old.check_memory(old_agents))?;
         if agents.count != old_agents.count {
-            crate::refuse!(InvalidArgument, "{} agents cannot become {}", old_agents.count, agents.count);
+            refuse!(InvalidArgument, "{} agents cannot become {}", old_agents.count, agents.count);
         }
         (0..agents.count).try_for_each(|index| old.state_at(old_agents, index).map(drop))?;
         Migration::new(&old.layout(), self).carry(old_agents, agents, |index, _| {
@@ -71,6 +132,16 @@ impl<'a> Migration<'a> {
     pub fn new(old: &'a Layout<'a>, machine: &'a Machine) -> Self {
         let found = old.states.iter().map(|name| machine.definition.state_or_renamed(name).unwrap_or(0));
         Self { old, machine, states: [GROUP].into_iter().chain(found).collect() }
+    }
+
+    /// Adds one agent's pending events to its new words, by name.
+    pub fn carry_events(&self, from: &[u32], to: &mut [u32], gone: &mut Gone) {
+        for old in self.old.event_format().pending(from) {
+            let event = self.machine.event_id(&self.old.events[old as usize - 1]);
+            if !event.is_some_and(|event| self.machine.event_format().add(to, event)) {
+                gone.events.insert(old);
+            }
+        }
     }
 
     /// `displaced` gets the index and the old state of each agent whose state is gone.

@@ -79,6 +79,7 @@ impl Graph {
             influences: vec![Influence { signal: "Fear".into(), weight: -2.5 }; scribbler.below(3)],
             after: scribbler.below(3) as u32,
             event: ["", "Hit"][scribbler.below(2)].into(),
+            when: ["", "hunger > kind.Limit", "name == \"Bob\""][scribbler.below(3)].into(),
             reenter: scribbler.below(2) == 0,
         };
         (target, transition)
@@ -202,6 +203,7 @@ fn as_drawn(machine: &Machine, baked: &keel_core::fsm::Transition) -> Transition
             .map(|it| Influence { signal: signal(it.signal).into(), weight: it.weight })
             .collect(),
         after: baked.after,
+        when: baked.when.checked_sub(1).map_or(String::new(), |at| machine.formulas()[at as usize].text.clone()),
         event: machine.event_name(baked.event).unwrap_or_default().into(),
         reenter: baked.reenter,
     }

@@ -71,7 +71,14 @@ fn each_error_names_its_cause() {
         (with_states(r#""A": {"history": 1}"#), "wrong-type", "true or false"),
         (with_states(r#""A": {"transitions": {}}"#), "wrong-type", "a list"),
         (with_states(r#""A": {"transitions": [{}]}"#), "missing-key", "`targetState`"),
-        (with_states(r#""A": {"onEnter": "x"}"#), "unknown-key", "its keys are `parent`, `initial`"),
+        (with_states(r#""A": {"states": {}}"#), "unknown-key", "its keys are `parent`, `initial`"),
+        (with_states(r#""A": {"histroy": true}"#), "unknown-key", "did you mean `history`"),
+        (with_states(r#""A": {"Inital": "A"}"#), "unknown-key", "did you mean `initial`"),
+        (with_states(r#""A": {"renamedFrom": "B"}"#), "unknown-key", "did you mean `$renamedFrom`"),
+        (with_states(r#""A": {"transition": []}"#), "unknown-key", "did you mean `transitions`"),
+        (with_states(r#""A": {"exits": [{"targetState": "A"}]}"#), "unknown-key", "has no key `exits`"),
+        (with_transition(r#""when": true"#), "wrong-type", "a formula in text"),
+        (with_transition(r#""when": " ""#), "wrong-type", "a formula in text"),
         (
             with_transition(r#""condition": {}"#),
             "unknown-key",
@@ -92,6 +99,31 @@ fn each_error_names_its_cause() {
         assert_only_fault(&group, code, text);
     }
     assert_eq!(faults(&with_transition(r#""after": true, "prority": 1, "reenter": 0"#)).len(), 3, "all are collected");
+}
+
+#[test]
+fn a_state_carries_the_games_own_keys() {
+    let group = with_states(
+        r#""A": {"initial": "B", "Speed": 2, "victory": {"sounds": ["horn", 1.5]}}, "B": {"parent": "A", "speed": 0.5}"#,
+    );
+    assert_eq!(faults(&group), [""; 0]);
+    let (knowledge, machine) = (knowledge_of(&[("M", &group)]), bake(&group));
+    let read = |state, key| machine.state_value(&knowledge, state, key).unwrap();
+    assert_eq!([1, 2].map(|state| read(state, "SPEED").unwrap().as_float()), [Some(2.0), Some(0.5)]);
+    assert_eq!(read(2, "victory").and_then(|it| it.get("sounds")?.item(0)?.as_text()), Some("horn"));
+    assert!(read(2, "colour").is_none() && read(2, "parent").is_none());
+    assert!(machine.state_value(&knowledge, 3, "speed").is_err());
+    assert!(machine.state_value(&knowledge_of(&[("Other", &group)]), 1, "speed").is_err());
+}
+
+#[test]
+fn a_reentry_without_end_is_a_warning() {
+    let group = |keys: &str| {
+        let own = format!(r#""A": {{"transitions": [{{"targetState": "A", "reenter": true{keys}}}]}}"#);
+        with_states(&own).replacen('{', r#"{"runToCompletion": true, "#, 1)
+    };
+    assert_only_fault(&group(""), "endless-reenter", "is taken again at once");
+    assert!(faults(&group(r#", "after": 1"#)).is_empty() && faults(&group(r#", "event": "Go""#)).is_empty());
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! State machines: the rules by example, and every kernel against a model of them.
 
 mod baking;
+mod completion;
+mod formulas;
 mod kernels;
 mod model;
 mod population;
+mod rows;
 mod rules;
 
 use std::sync::Arc;

@@ -34,13 +34,13 @@ const MOOD: &str = r#"{"defaultState": "Calm", "states": {"Calm": {}, "Cross": {
     {"targetState": "Calm", "event": "Pay"}, {"targetState": "Calm", "event": "BELL"},
     {"targetState": "Cross", "conditions": {"all": [{"signal": "load", "op": ">", "value": 5}]}}]}"#;
 
-fn saved(population: &Population) -> Vec<u8> {
+pub fn saved(population: &Population) -> Vec<u8> {
     let mut bytes = Vec::new();
     population.write_state(&mut StateWriter::to_bytes(&mut bytes));
     bytes
 }
 
-fn load(population: &mut Population, bytes: &[u8]) -> Result<Vec<String>> {
+pub fn load(population: &mut Population, bytes: &[u8]) -> Result<Vec<String>> {
     let mut losses = Losses::default();
     population.read_state(StateReader::new(bytes), &mut losses).map(|()| losses.0)
 }

@@ -48,7 +48,8 @@ pub struct KeelAgents {
     pub history: *mut u32,
     /// The stride of `history`.
     pub history_stride: usize,
-    /// Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards.
+    /// Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards. With
+    /// `runToCompletion` the words are no mask, but the ids of the events in order, up to the first 0.
     pub events: *const u32,
     /// The stride of `events`.
     pub event_stride: usize,
@@ -203,11 +204,11 @@ struct Changes {
 }
 
 impl Changes {
-    /// Runs work that reports at most one change for each agent. The room is checked first, as work cannot be undone.
+    /// Runs work that reports at most `most` changes. The room is checked first, as work cannot be undone.
     #[inline]
     unsafe fn collect(
         self,
-        agent_count: usize,
+        most: impl FnOnce() -> keel_core::base::Result<usize>,
         work: impl FnOnce(Report<'_>) -> keel_core::base::Result<()>,
     ) -> Outcome {
         let Self { first, capacity, stride, count } = self;
@@ -215,9 +216,10 @@ impl Changes {
             return Ok(work(None)?);
         }
         OutStructs::new(first, capacity, stride, count, "changes")?;
-        if capacity < agent_count && !first.is_null() {
-            Out::optional(count).set(agent_count)?;
-            let message = format!("`changes` has room for {capacity}, but each of {agent_count} agents may change");
+        let most = if first.is_null() { 0 } else { most()? };
+        if capacity < most {
+            Out::optional(count).set(most)?;
+            let message = format!("`changes` has room for {capacity}, but the agents may make {most} changes");
             return Err(Refusal::new(KEEL_ERROR_BUFFER_TOO_SMALL, message));
         }
         let (mut written, mut outcome) = (0, Ok(()));
@@ -238,7 +240,10 @@ impl Changes {
 ///
 /// `changes` may be null, or gets the transitions in the order of the agents; it needs room for every agent, or the call
 /// gives `KEEL_ERROR_BUFFER_TOO_SMALL`. `change_count` may be null. `KEEL_ERROR_NOT_FOUND` if an agent's state is not
-/// the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short.
+/// the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short or the machine has a `when`.
+///
+/// With `runToCompletion` an agent may take several transitions. If `changes` is too small for them, nothing is stepped
+/// and `change_count` gets their number. `KEEL_ERROR_LIMIT_EXCEEDED` if an agent would not come to rest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_machine_step(
     machine: KeelMachine,
@@ -251,7 +256,9 @@ pub unsafe extern "C" fn keel_machine_step(
 ) -> KeelStatus {
     MACHINES.with(machine, |machine| {
         let changes = Changes { first: changes, capacity, stride, count: change_count };
-        with_agents(agents, |agents| changes.collect(agents.count, |report| machine.step(agents, elapsed, report)))
+        with_agents(agents, |agents| {
+            changes.collect(|| machine.most_changes(agents, elapsed), |report| machine.step(agents, elapsed, report))
+        })
     })
 }
 
@@ -273,6 +280,6 @@ pub unsafe extern "C" fn keel_machine_migrate(
         let (old_machine, agents) = (MACHINES.get(old_machine)?, required_struct(agents, "agents")?.memory()?);
         let old_agents = required_struct(old_agents, "old_agents")?.memory()?;
         let changes = Changes { first: changes, capacity, stride, count: change_count };
-        changes.collect(agents.count, |report| machine.migrate(&agents, &old_machine, &old_agents, report))
+        changes.collect(|| Ok(agents.count), |report| machine.migrate(&agents, &old_machine, &old_agents, report))
     })
 }

@@ -53,6 +53,7 @@ pub const KEEL_COMPARE_EQUAL: u32 = 5;
 pub const KEEL_COMPARE_NOT_EQUAL: u32 = 6;
 
 /// One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts.
+/// With `runToCompletion`, those of each decision of the step follow one another.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct KeelReason {
@@ -92,9 +93,11 @@ fn candidate_line(judged: &Judgement, line: KeelReason) -> KeelReason {
     KeelReason { kind: KEEL_REASON_CANDIDATE, subject: judged.target, outcome, rival, value: judged.score, ..line }
 }
 
-fn reason_line(reason: Reason, mut line: KeelReason) -> KeelReason {
+fn reason_line(reason: Reason, mut line: KeelReason) -> Option<KeelReason> {
     let (kind, subject, is_true, value, operand) = match reason {
         Reason::Event { event, sent } => (KEEL_REASON_EVENT, event, sent, 0.0, 0.0),
+        // No handle leads to a machine that computes its formulas.
+        Reason::Formula { .. } => return None,
         Reason::After { waited, wanted } => {
             (KEEL_REASON_AFTER, line.source_state, waited >= wanted, waited.into(), wanted.into())
         }
@@ -118,15 +121,15 @@ fn reason_line(reason: Reason, mut line: KeelReason) -> KeelReason {
             (kind, signal, is_true, value.into(), threshold.into())
         }
     };
-    KeelReason { kind, subject, outcome: is_true.into(), value, operand, ..line }
+    Some(KeelReason { kind, subject, outcome: is_true.into(), value, operand, ..line })
 }
 
 fn set_reasons(out: &OutStructs<KeelReason>, explanation: &Explanation<'_>) -> Outcome {
     let mut lines = Vec::new();
-    for judged in &explanation.candidates {
+    for judged in [explanation].into_iter().chain(&explanation.later).flat_map(|decision| &decision.candidates) {
         let line = KeelReason { transition: judged.transition, source_state: judged.source, ..Default::default() };
         lines.push(candidate_line(judged, line));
-        lines.extend(judged.reasons.iter().map(|&reason| reason_line(reason, line)));
+        lines.extend(judged.reasons.iter().filter_map(|&reason| reason_line(reason, line)));
     }
     out.set_from(lines.into_iter())
 }

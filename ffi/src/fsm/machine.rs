@@ -46,7 +46,7 @@ pub struct KeelMachineInfo {
     pub timer_words: u32,
     /// The words of history that an agent needs.
     pub history_words: u32,
-    /// The words in a mask of events.
+    /// The words in a mask of events, or with `runToCompletion` in a list of them.
     pub event_words: u32,
     /// The words in a mask of viable states.
     pub viable_words: u32,
@@ -54,6 +54,10 @@ pub struct KeelMachineInfo {
     pub depth: u32,
     /// `priorityTier * tierScale`, which reported scores include.
     pub tier_score: f64,
+    /// How many distinct `when` formulas there are. Only rules can step a machine that has any.
+    pub formula_count: u32,
+    /// 1 if it has `runToCompletion`.
+    pub runs_to_completion: u32,
 }
 
 /// A state's place in the hierarchy.
@@ -124,6 +128,8 @@ pub unsafe extern "C" fn keel_machine_get_info(machine: KeelMachine, info: *mut 
             viable_words: machine.viable_words() as u32,
             depth: machine.depth(),
             tier_score: machine.tier_score(),
+            formula_count: machine.formulas().len() as u32,
+            runs_to_completion: machine.runs_to_completion().into(),
             ..Default::default()
         })
     })
@@ -238,6 +244,24 @@ pub unsafe extern "C" fn keel_machine_get_state_info(
             depth,
             ..Default::default()
         })
+    })
+}
+
+/// The value of one of the game's own keys in a state, or else in the nearest state around it that has the key. It
+/// is a value id of `knowledge`, or 0 if there is none. `KEEL_ERROR_NOT_FOUND` if that has no machine of this name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_machine_get_state_value(
+    machine: KeelMachine,
+    knowledge: KeelKnowledge,
+    state: u32,
+    key: *const c_char,
+    key_length: usize,
+    value: *mut u32,
+) -> KeelStatus {
+    MACHINES.with(machine, |machine| {
+        let (knowledge, key, value) =
+            (KNOWLEDGE.get(knowledge)?, text(key, key_length, "key")?, Out::new(value, "value")?);
+        value.set(machine.state_value(&knowledge, state, key)?.map_or(0, |found| found.id().0))
     })
 }
 

@@ -35,7 +35,8 @@ pub struct KeelPopulationInfo {
 growable!(KeelPopulationInfo);
 
 /// Makes a population with no agents, which the caller destroys unless a world adopts it. It keeps the machines
-/// alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice.
+/// alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice, and `KEEL_ERROR_INVALID_ARGUMENT` if one has a
+/// `when`, which only rules can compute.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_population_create(
     machines: *const KeelMachine,
@@ -128,6 +129,7 @@ pub unsafe extern "C" fn keel_population_find_event(
 }
 
 /// Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it.
+/// `KEEL_ERROR_LIMIT_EXCEEDED` if a machine has `runToCompletion` and an agent's queue is full.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_population_send_event(
     population: KeelPopulation,
@@ -176,7 +178,8 @@ pub unsafe extern "C" fn keel_population_set_viable(
 }
 
 /// Adds `elapsed` units to the timers (1 counts steps), and steps every machine of every agent once. Pending events
-/// then lapse. A large crowd is shared among Keel's threads.
+/// then lapse. A large crowd is shared among Keel's threads. `KEEL_ERROR_LIMIT_EXCEEDED` if a machine has
+/// `runToCompletion` and an agent would not come to rest; nothing is stepped then.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_population_step(population: KeelPopulation, elapsed: u32) -> KeelStatus {
     POPULATIONS.with(population, |population| Ok(population.write()?.step(elapsed)?))

@@ -60,6 +60,43 @@ fn signals_and_events() {
 }
 
 #[test]
+fn formulas() {
+    let formulas = |count| joined(count, ",", |index| format!(r#"{{"targetState": "S1", "when": "n > {index}"}}"#));
+    bounded(4096, 10_000, |count| group(&formulas(count), &plain_states(2)), |text| bake(text, &mut 0));
+}
+
+/// A population of a machine with `runToCompletion`.
+fn completing(transitions: &str, states: &str, count: usize) -> KeelPopulation {
+    let population =
+        population_of(&group(transitions, states).replace(r#""states""#, r#""runToCompletion": true, "states""#));
+    ok(unsafe { keel_population_spawn(population, count, null_mut()) });
+    population
+}
+
+const BLINK: &str = r#""S0": {"transitions": [{"targetState": "S0", "after": 1, "reenter": true}]}"#;
+
+#[test]
+fn running_to_completion() {
+    let listener = completing(r#"{"targetState": "S1", "event": "Go"}"#, &plain_states(2), 1);
+    fills(32, 0, |_| unsafe { keel_population_send_event(listener, 1, &1, 1) });
+    let link = |index| format!(r#""S{index}": {{"transitions": [{{"targetState": "S{}"}}]}}"#, index + 1);
+    bounded(256, 2000, |count| completing("", &joined(count, ",", link), 1), |&chain| keel_population_step(chain, 1));
+    let lamp = completing("", BLINK, 1);
+    bounded(65_536, u32::MAX as usize, |units| units as u32, |&units| keel_population_step(lamp, units));
+}
+
+#[test]
+#[ignore = "slow"]
+fn changes_in_a_step() {
+    bounded(
+        1 << 24,
+        1 << 30,
+        |count| completing("", BLINK, count.div_ceil(4096)),
+        |&lamps| keel_population_step(lamps, 4096),
+    );
+}
+
+#[test]
 fn levels() {
     let child = |index| format!(r#""S{}": {{"parent": "S{index}"}}"#, index + 1);
     bounded(1024, 20_000, |levels| group("", &format!(r#""S0": {{}}, {}"#, joined(levels - 1, ",", child))), runs);

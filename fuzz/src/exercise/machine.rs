@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use keel_core::base::Diagnostics;
+use keel_core::base::{Diagnostics, ErrorKind};
 use keel_core::fsm::{Machine, Population, Verdict};
 use keel_core::knowledge::Knowledge;
 use keel_core::table::{Shared, TableRef};
@@ -45,11 +45,18 @@ pub fn step(shared: &Shared<Population>, dice: &mut Dice) {
     let elapsed = dice.pick(&[0, 1, 1, 3, 30, u32::MAX]);
     let foresee = |&agent: &u32| {
         let explanation = population.explain(0, agent, elapsed).unwrap();
-        let taken = explanation.candidates.iter().find(|candidate| candidate.verdict == Verdict::Taken);
+        let taken = [&explanation]
+            .into_iter()
+            .chain(&explanation.later)
+            .flat_map(|it| &it.candidates)
+            .find(|it| it.verdict == Verdict::Taken);
         (agent, taken.map(|candidate| candidate.transition), explanation.to_string())
     };
     let foreseen: Vec<_> = agents.iter().step_by(9).take(3).map(foresee).collect();
-    population.step(elapsed).unwrap();
+    if let Err(refusal) = population.step(elapsed) {
+        assert!(machine.runs_to_completion() && refusal.kind() == ErrorKind::LimitExceeded, "{refusal}");
+        return;
+    }
     for (agent, transition, explanation) in foreseen {
         let change = population.changes(0).unwrap().find(|change| change.agent == agent);
         assert_eq!(change.map(|change| change.transition), transition, "{explanation}");

@@ -32,6 +32,38 @@ namespace Keel.Tests
         }
 
         [Test]
+        public static void AMachineRunsToCompletionAndHasKeysOfItsOwn()
+        {
+            const string archer = @"{'Archer': {'$Brain': {'StateGroup': {
+                'runToCompletion': true, 'defaultState': 'Idle', 'states': {
+                'Idle': {'transitions': [{'targetState': 'Draw', 'event': 'Press'}]},
+                'Draw': {'Clip': {'Speed': 0.5}, 'transitions': [{'targetState': 'Shoot', 'event': 'Release'}]},
+                'Shoot': {'transitions': [{'targetState': 'Idle', 'after': 30}]}}}}}}";
+            Knowledge knowledge = Build(archer);
+            StateMachine machine = StateMachine.Bake(knowledge.FindBeing("Archer"));
+            var archers = new Population(machine);
+            var heard = new List<string>();
+            archers.StateChanged += (int _, in StateChange change) => heard.Add(machine.GetStateName(change.To));
+            archers.Spawn(1);
+            archers.SendEvent(1, archers.FindEvent("Press"));
+            archers.SendEvent(1, archers.FindEvent("Release"));
+            archers.Step(30);
+            Expect.Items("Draw Shoot Idle", heard);
+
+            var events = new uint[machine.EventWords];
+            (events[0], events[1]) = (machine.FindEvent("Press"), machine.FindEvent("Release"));
+            var own = new AgentBatch { States = new uint[1], Timers = new uint[machine.TimerWords], Events = events };
+            Expect.Equal((true, 2), (machine.RunsToCompletion, machine.Step(own, new StateChange[4], 29)));
+
+            Value clip = machine.GetStateValue(knowledge, machine.FindState("Draw"), "clip");
+            Expect.Equal((0.5, false), (clip["Speed"].As<double>(), machine.GetStateValue(knowledge, 1, "Clip").Exists));
+
+            StateMachine ruled = StateMachine.Bake(Build(archer.Replace("'after': 30", "'when': 'a > b'")).FindBeing("Archer"));
+            Expect.Equal(1, ruled.FormulaCount);
+            Expect.Refused(KeelStatus.InvalidArgument, "a > b", () => new Population(ruled));
+        }
+
+        [Test]
         public static void APopulationStepsAndReportsChanges()
         {
             StateMachine machine = WolfMachine();

@@ -68,6 +68,26 @@ void a_crowd_steps(const keel::Knowledge &knowledge) {
     CHECK(changes.size() == 1 && changes[0].agent == 2 && machine.state_name(changes[0].to_state) == "Retreat");
 }
 
+void an_archer_runs_to_completion() {
+    const std::string_view data = R"({"Archer": {"$Brain": {"StateGroup": {
+        "runToCompletion": true, "defaultState": "Idle", "states": {
+        "Idle": {"transitions": [{"targetState": "Draw", "event": "Press"}]},
+        "Draw": {"Speed": 0.5, "transitions": [{"targetState": "Idle", "event": "Release"}]}}}}}})";
+    const keel::Pipeline pipeline(keel::get(keel_pipeline_create, nullptr));
+    OK(keel_pipeline_add_bytes(pipeline, KEEL_TEXT("base"), KEEL_TEXT("a.json"), data.data(), data.size()));
+    const keel::Knowledge knowledge(keel::get(keel_pipeline_build, pipeline, KeelDiagnostics{0}));
+    const auto machine = keel::Machine::bake(knowledge, "Archer");
+    const auto archers = keel::Population::create({machine});
+    const uint32_t archer = archers.spawn(1);
+    archers.send("Press", archer);
+    archers.send("Release", archer);
+    archers.step();
+    const std::vector<KeelStateChange> changes = archers.changes();
+    CHECK(changes.size() == 2 && machine.state_value(knowledge, changes[1].to_state, "Speed") == 0);
+    const uint32_t speed = machine.state_value(knowledge, changes[0].to_state, "Speed");
+    CHECK(keel::get(keel_knowledge_get_value_info, knowledge, speed).as_float == 0.5);
+}
+
 void paths_take_a_lambda_that_may_throw() {
     const auto map = keel::Map::load("examples/map");
     const keel::Route plain = map.find_path(1, 600);
@@ -210,6 +230,7 @@ int main() try {
     knowledge_reads_and_names_faults(knowledge);
     tables_take_containers_and_end_with_their_owner();
     a_crowd_steps(knowledge);
+    an_archer_runs_to_completion();
     paths_take_a_lambda_that_may_throw();
     subsystems_tick_fail_and_save();
     the_self_test_and_a_failed_start_leave_nothing_behind();

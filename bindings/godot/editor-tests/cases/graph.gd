@@ -190,6 +190,26 @@ func test_sliders_make_the_machine_decide() -> void:
 	equal(preview.state, "Idle")
 
 
+func test_a_formula_is_edited_and_tried_and_own_keys_stay() -> void:
+	var own := '"Clip": {"Name": "doze", "Speed": 1.50}, '
+	await open(1, {"guard.json": GUARD.replace('"Alert": {', '"Alert": {' + own)})
+	var formula := 'name == "[b]Bob" and hunger > kind.Limit'
+	await click(editor.graph.nodes["Idle"].rows[0])
+	await click(editor.transition_form.lists["all"].get_child(0).get_node("remove"))
+	await type(editor.transition_form.fields["when"], formula)
+	equal([editor.file.get_transitions("Idle")[0]["when"], editor.status.text], [formula, ""])
+	equal(editor.graph.nodes["Idle"].rows[0].tooltip_text, "To Alert: when " + formula)
+	var preview := editor.preview
+	check("when %s: false" % formula in preview.reasons.get_parsed_text())
+	await click(preview.formula_checks[formula])
+	await click(preview.step_button)
+	equal(preview.state, "Alert")
+	await select("Alert")
+	await type(editor.state_form.name_field, "Awake")
+	check('"Awake": {' + own in editor.file.get_text())
+	equal(workspace.problems.item_count, 0)
+
+
 func test_a_change_on_disk_is_followed_and_never_lost() -> void:
 	await open(1, {"guard.json": GUARD})
 	write_file(path_of("guard.json"), GUARD.replace("Alert", "Awake"))

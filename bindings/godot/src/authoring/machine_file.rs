@@ -22,8 +22,8 @@ const MOST_STEPS: usize = 10_000;
 /// Each edit is one step of undo, and a refused one changes nothing. Where a call takes a `source`, `parent` or
 /// `child`, an empty name means none; the transitions of no source start from any state.
 ///
-/// A transition is a `Dictionary` of `target`, `priority`, `event`, `after`, `reenter`, `influences` (each with
-/// `signal` and `weight`), and the conditions `all`, `any` and `none` (each with `signal`, `op`, `value` and
+/// A transition is a `Dictionary` of `target`, `priority`, `event`, `when`, `after`, `reenter`, `influences` (each
+/// with `signal` and `weight`), and the conditions `all`, `any` and `none` (each with `signal`, `op`, `value` and
 /// `exit_value`). Only `target` is needed.
 #[derive(GodotClass)]
 #[class(tool, no_init, rename = _KeelMachineFile)]

@@ -31,6 +31,7 @@ pub fn to_dictionary(transition: &Transition) -> VarDictionary {
         "target" => &text(&transition.target),
         "priority" => widen(transition.priority),
         "event" => &text(&transition.event),
+        "when" => &text(&transition.when),
         "after" => transition.after,
         "reenter" => transition.reenter,
         "all" => &conditions(&transition.all),
@@ -55,7 +56,7 @@ fn list<T>(entries: &Options, key: &str, keys: &[&str], read: fn(&Options) -> Re
 }
 
 pub fn from_dictionary(given: &Any) -> Result<Transition> {
-    let keys = ["target", "priority", "event", "after", "reenter", "all", "any", "none", "influences"];
+    let keys = ["target", "priority", "event", "when", "after", "reenter", "all", "any", "none", "influences"];
     let entries = Options::of(given, &keys)?;
     let conditions = |key| {
         list(&entries, key, &["signal", "op", "value", "exit_value"], |it| {
@@ -67,6 +68,7 @@ pub fn from_dictionary(given: &Any) -> Result<Transition> {
         target: word(&entries, "target")?,
         priority: number(&entries, "priority")?.unwrap_or_default(),
         event: word(&entries, "event")?,
+        when: word(&entries, "when")?,
         after: entries.int("after")?.unwrap_or_default(),
         reenter: entries.flag("reenter")?.unwrap_or_default(),
         all: conditions("all")?,

@@ -10,7 +10,7 @@ use crate::bridge::packed;
 #[derive(GodotClass)]
 #[class(tool, no_init)]
 pub struct KeelStateChanges {
-    /// The agents that took a transition.
+    /// The agents that took a transition. With `runToCompletion` one may be listed several times, in order.
     #[var(get, no_set)]
     agents: PhantomVar<PackedInt64Array>,
     /// The state of each before.

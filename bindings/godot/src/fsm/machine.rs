@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use keel_core::base::{BeingId, Diagnostics, Result};
-use keel_core::fsm::{Machine, Route, check_machines};
+use keel_core::fsm::{Formula, Machine, Route, check_machines};
 use keel_core::knowledge::Knowledge;
 
 use crate::bridge::{Answer, Any, ints, narrow, required, strings, text};
-use crate::knowledge::{KeelDiagnostic, KeelKnowledge, log_diagnostics, wrap_diagnostics};
+use crate::knowledge::{KeelDiagnostic, KeelKnowledge, log_diagnostics, to_variant, wrap_diagnostics};
 
 /// A being's `StateGroup`, baked for stepping. It never changes, and holds no agent.
 ///
@@ -87,6 +87,39 @@ impl KeelMachine {
     #[func]
     fn get_event_names(&self) -> PackedStringArray {
         strings(self.machine.events())
+    }
+
+    /// The `when` formulas of its transitions, each on one line. Only rules can step a machine that has any.
+    #[func]
+    fn get_formulas(&self) -> PackedStringArray {
+        strings(self.machine.formulas().iter().map(Formula::line))
+    }
+
+    /// A copy in which each of `get_formulas` is a signal of that name, so that a tool or a test can run it
+    /// without rules. Any number but 0 is true.
+    #[func]
+    fn with_formulas_as_signals(&self) -> Gd<Self> {
+        Gd::from_object(Self { machine: Arc::new(self.machine.with_formulas_as_signals()) })
+    }
+
+    /// Whether it has `runToCompletion`: events queue, transitions chain, and timers carry their overshoot.
+    #[func]
+    fn runs_to_completion(&self) -> bool {
+        self.machine.runs_to_completion()
+    }
+
+    /// The value of one of the game's own keys in a state, or else in the nearest state around it that has the key,
+    /// or else `default`. The machine is found in `knowledge` by name.
+    #[func]
+    fn get_state_value(
+        &self,
+        knowledge: Option<Gd<KeelKnowledge>>,
+        state: Any,
+        key: String,
+        #[opt(default = Any::default())] default: Any,
+    ) -> Answer<Variant> {
+        let (knowledge, state) = (required(knowledge)?.bind().shared(), state_id(&self.machine, &state)?);
+        Ok(self.machine.state_value(&knowledge, state, &key)?.map_or(default.0, to_variant))
     }
 
     /// The id of a state, which is the same in every process, or 0.

@@ -1,6 +1,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Weak};
+use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
@@ -15,7 +16,7 @@ use super::machine::{KeelMachine, bake, state_id, state_name};
 use crate::bridge::driver::{self, Calls};
 use crate::bridge::enums::script_enum;
 use crate::bridge::{Answer, Any, Emitter, nanoseconds, narrow, refusal, required, strings, text};
-use crate::knowledge::{KeelKnowledge, Sources, warnings_about};
+use crate::knowledge::{KeelKnowledge, Sources, to_variant, warnings_about};
 use crate::runtime::KeelRuntime;
 
 /// The id of the only agent.
@@ -43,7 +44,13 @@ script_enum!(KeelStateMachine.TimerUnit: i64 {
 thread_local! {
     /// The machines that nodes are running, by their sources and then their being, so that a hundred enemies
     /// read the files once.
-    static SHARED: RefCell<BTreeMap<Vec<String>, Weak<Machine>>> = const { RefCell::new(BTreeMap::new()) };
+    static SHARED: RefCell<BTreeMap<Vec<String>, Weak<Baked>>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+/// A machine, and the knowledge that holds its states' own keys.
+struct Baked {
+    machine: Arc<Machine>,
+    knowledge: Arc<Knowledge>,
 }
 
 /// A state machine for one character, with signals for the states that it enters and leaves.
@@ -69,6 +76,8 @@ pub struct KeelStateMachine {
     #[export]
     timer_unit: TimerUnit,
     population: Option<Population>,
+    /// None for a machine that was given to `set_machine`.
+    baked: Option<Rc<Baked>>,
     /// The state that the signals have told of, or 0.
     announced: u32,
     /// Signals that wait for a handler to return, so that their order holds.
@@ -108,6 +117,7 @@ impl INode for KeelStateMachine {
         {
             let mut diagnostics = Diagnostics::default();
             let baked = Machine::bake_named(&knowledge, &self.being.to_string(), &mut diagnostics);
+            let baked = baked.and_then(|machine| alone(Arc::new(machine)));
             warnings.extend(baked.err().filter(|_| diagnostics.error_count() == 0).map(|error| error.to_string()));
             warnings.extend(diagnostics.as_slice().iter().take(5).map(ToString::to_string));
         }
@@ -171,7 +181,7 @@ impl KeelStateMachine {
         Ok(population.table(0).signals(population.find_signal(&name.to_string())?)?[0].into())
     }
 
-    /// Sends an event, which counts in the next step only.
+    /// Sends an event, which counts in the next step only. With `runToCompletion`, events count in the order sent.
     #[func]
     fn send_event(&mut self, event: StringName) -> Answer {
         let (population, _) = self.running()?;
@@ -192,6 +202,26 @@ impl KeelStateMachine {
         Ok(state_name(&machine, population.state_of(0, AGENT)?)?)
     }
 
+    /// The value of one of the game's own keys in the current state, or else in the nearest state around it that has
+    /// the key, or else `default`. In a handler, pass its `state`: the machine may have gone further by then.
+    #[func]
+    fn get_state_value(
+        &mut self,
+        key: String,
+        #[opt(default = Any::default())] default: Any,
+        #[opt(default = Any::default())] state: Any,
+    ) -> Answer<Variant> {
+        let (population, machine) = self.running()?;
+        let state = if state.0.is_nil() { population.state_of(0, AGENT)? } else { state_id(&machine, &state)? };
+        let Some(baked) = &self.baked else {
+            refuse!(
+                WrongState,
+                "after `set_machine` the node has no knowledge; call `get_state_value` of the KeelMachine"
+            );
+        };
+        Ok(machine.state_value(&baked.knowledge, state, &key)?.map_or(default.0, to_variant))
+    }
+
     /// Whether a state is the current one, or an ancestor of it.
     #[func]
     fn is_in_state(&mut self, state: Any) -> Answer<bool> {
@@ -205,13 +235,13 @@ impl KeelStateMachine {
         Ok(text(self.running()?.0.explain(0, AGENT, narrow(elapsed, "the elapsed units")?)?.to_string()))
     }
 
-    /// Takes at most one transition, after adding `elapsed` to the timers.
+    /// Takes at most one transition, after adding `elapsed` to the timers. With `runToCompletion` it takes all that are due.
     #[func(gd_self)]
     fn step(this: Gd<Self>, #[opt(default = 1)] elapsed: i64) -> Answer {
         let elapsed = narrow(elapsed, "the elapsed units")?;
         Self::travel(this, |population, _| {
             population.step(elapsed)?;
-            Ok(population.changes(0)?.next().map(|change| change.transition))
+            Ok(population.changes(0)?.map(|change| (change.to, change.transition)).collect())
         })
     }
 
@@ -219,7 +249,8 @@ impl KeelStateMachine {
     #[func(gd_self)]
     fn set_state(this: Gd<Self>, state: Any) -> Answer {
         Self::travel(this, |population, machine| {
-            population.set_state(0, state_id(machine, &state)?, None).map(|()| Some(0))
+            population.set_state(0, state_id(machine, &state)?, None)?;
+            Ok(vec![(population.state_of(0, AGENT)?, 0)])
         })
     }
 
@@ -252,7 +283,7 @@ fn alone(machine: Arc<Machine>) -> Result<Population> {
 
 impl KeelStateMachine {
     fn start_afresh(&mut self, population: Option<Population>) {
-        (self.population, self.announced, self.stalled) = (population, 0, None);
+        (self.population, self.baked, self.announced, self.stalled) = (population, None, 0, None);
         self.base_mut().update_configuration_warnings();
     }
 
@@ -267,19 +298,25 @@ impl KeelStateMachine {
     fn running(&mut self) -> Result<(&mut Population, Arc<Machine>)> {
         let population = match self.population.take() {
             Some(population) => population,
-            None => alone(self.find_machine()?)?,
+            None => {
+                let baked = self.find_machine()?;
+                alone(Arc::clone(&self.baked.insert(baked).machine))?
+            }
         };
         let population = self.population.insert(population);
         let machine = Arc::clone(population.machine(0)?);
         Ok((population, machine))
     }
 
-    fn find_machine(&self) -> Result<Arc<Machine>> {
+    fn find_machine(&self) -> Result<Rc<Baked>> {
         let being = self.being.to_string();
         if being.is_empty() {
             refuse!(WrongState, "this state machine has no `being`");
         }
-        let bake_from = |knowledge: Arc<Knowledge>| bake(&knowledge, knowledge.require_being(&being)?);
+        let bake_from = |knowledge: Arc<Knowledge>| {
+            let machine = bake(&knowledge, knowledge.require_being(&being)?)?;
+            Ok(Rc::new(Baked { machine, knowledge }))
+        };
         if self.sources.is_empty() {
             let knowledge = KeelRuntime::knowledge_near(&self.base());
             let missing =
@@ -290,14 +327,14 @@ impl KeelStateMachine {
         if let Some(known) = SHARED.with_borrow(|shared| shared.get(&key)?.upgrade()) {
             return Ok(known);
         }
-        let machine =
+        let baked =
             bake_from(KeelKnowledge::build(&Sources::of_paths(self.sources.as_slice())?, false)?.bind().shared())?;
-        SHARED.with_borrow_mut(|shared| shared.insert(key, Arc::downgrade(&machine)));
-        Ok(machine)
+        SHARED.with_borrow_mut(|shared| shared.insert(key, Rc::downgrade(&baked)));
+        Ok(baked)
     }
 
-    /// Runs `change`, which returns the transition that it took (0 for a jump), and emits what follows from it.
-    fn travel(mut this: Gd<Self>, change: impl FnOnce(&mut Population, &Machine) -> Result<Option<u32>>) -> Answer {
+    /// Runs `change`, which returns each state that it reached with the transition (0 for a jump), and emits the signals.
+    fn travel(mut this: Gd<Self>, change: impl FnOnce(&mut Population, &Machine) -> Result<Vec<(u32, u32)>>) -> Answer {
         {
             let mut own = this.bind_mut();
             if own.moves >= MOST_MOVES {
@@ -306,12 +343,11 @@ impl KeelStateMachine {
             let (population, machine) = own.running()?;
             let before = population.state_of(0, AGENT)?;
             let taken = change(population, &machine)?;
-            let after = population.state_of(0, AGENT)?;
             if own.announced == 0 {
                 own.announce(&machine, before, 0)?;
             }
-            if let Some(transition) = taken {
-                own.announce(&machine, after, transition)?;
+            for (state, transition) in taken {
+                own.announce(&machine, state, transition)?;
             }
             own.moves += 1;
             if own.moves > 1 {

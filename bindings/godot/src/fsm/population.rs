@@ -97,7 +97,7 @@ impl KeelPopulation {
         Ok(changes)
     }
 
-    /// Sends an event, which counts in the next step only.
+    /// Sends an event, which counts in the next step only. With `runToCompletion`, events count in the order sent.
     #[func]
     fn send_event(&self, event: StringName, #[opt(default = Any::default())] agents: Any) -> Answer {
         let agents = agents.ids_or_all("the agents")?;

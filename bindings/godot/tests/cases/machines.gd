@@ -86,6 +86,48 @@ func test_the_node_counts_milliseconds_by_itself() -> void:
 	equal(brain.get_state_name(), &"Patrol")
 
 
+func test_a_machine_runs_to_completion_and_has_keys_of_its_own() -> void:
+	var idle := {"Clip": {"Loops": 2}, "transitions": [{"targetState": "Draw", "event": "Press"}]}
+	var states := {
+		"Idle": idle,
+		"Draw": {"Speed": 0.5, "transitions": [{"targetState": "Shoot", "event": "Release"}]},
+		"Shoot": {"transitions": [{"targetState": "Idle", "after": 30}]},
+	}
+	var group := {"runToCompletion": true, "defaultState": "Idle", "states": states}
+	DirAccess.make_dir_recursive_absolute("user://archer")
+	var file := FileAccess.open("user://archer/a.json", FileAccess.WRITE)
+	file.store_string(JSON.stringify({"Guard": {"$Brain": {"StateGroup": group}}}))
+	file.close()
+	var brain := _brain(KeelStateMachine.STEP_MANUAL)
+	brain.sources = ["user://archer"]
+	brain.send_event(&"Press")
+	brain.send_event(&"Release")
+	brain.step(30)
+	var moves := heard.filter(func(it: String) -> bool: return ">" in it)
+	equal(moves, [">Idle", "Idle>Draw", "Draw>Shoot", "Shoot>Idle"])
+	equal(brain.get_state_value("clip"), {"Loops": 2})
+	equal([brain.get_state_value("Speed", 1), brain.get_state_value("Speed", 1, &"Draw")], [1, 0.5])
+	var machine := brain.get_machine()
+	equal(machine.get_state_value(KeelKnowledge.load("user://archer"), &"Draw", "Speed"), 0.5)
+	check(machine.runs_to_completion())
+
+
+func test_a_formula_needs_rules_or_a_signal() -> void:
+	var states := {"Idle": {"transitions": [{"targetState": "Eat", "when": "a > b"}]}, "Eat": {}}
+	var pipeline := KeelPipeline.new()
+	var group := {"defaultState": "Idle", "states": states}
+	pipeline.add_data("data", {"Ox": {"$Brain": {"StateGroup": group}}})
+	var machine := KeelMachine.from_knowledge(pipeline.build(), &"Ox")
+	equal(machine.get_formulas(), ["a > b"])
+	var create := func() -> Variant: return KeelPopulation.create(machine)
+	refused(create, ERR_INVALID_PARAMETER, "only rules")
+	var herd := KeelPopulation.create(machine.with_formulas_as_signals())
+	herd.spawn(2)
+	herd.table.write(&"a > b", [0, 1])
+	herd.step()
+	equal(herd.get_agents_in(&"Eat"), [2])
+
+
 func test_the_node_finds_a_runtimes_knowledge() -> void:
 	start_runtime([], {"sources": PackedStringArray(["res://data/base"])})
 	var brain := KeelStateMachine.new()

@@ -436,7 +436,7 @@ namespace Keel
         public int Area { get; }
     }
 
-    /// <summary>One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts.</summary>
+    /// <summary>One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts. With <c>runToCompletion</c>, those of each decision of the step follow one another.</summary>
     public readonly struct Reason
     {
         internal Reason(in KeelReason raw)

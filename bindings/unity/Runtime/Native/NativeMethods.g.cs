@@ -1388,7 +1388,10 @@ namespace Keel.Native
         ///
         ///  `changes` may be null, or gets the transitions in the order of the agents; it needs room for every agent, or the call
         ///  gives `KEEL_ERROR_BUFFER_TOO_SMALL`. `change_count` may be null. `KEEL_ERROR_NOT_FOUND` if an agent's state is not
-        ///  the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short.
+        ///  the machine's, and `KEEL_ERROR_INVALID_ARGUMENT` if an array is too short or the machine has a `when`.
+        ///
+        ///  With `runToCompletion` an agent may take several transitions. If `changes` is too small for them, nothing is stepped
+        ///  and `change_count` gets their number. `KEEL_ERROR_LIMIT_EXCEEDED` if an agent would not come to rest.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_machine_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_machine_step(ulong machine, KeelAgents* agents, uint elapsed, KeelStateChange* changes, System.UIntPtr capacity, System.UIntPtr stride, System.UIntPtr* change_count);
@@ -1499,6 +1502,13 @@ namespace Keel.Native
         internal static extern int keel_machine_get_state_info(ulong machine, uint state, KeelStateInfo* info);
 
         /// <summary>
+        ///  The value of one of the game's own keys in a state, or else in the nearest state around it that has the key. It
+        ///  is a value id of `knowledge`, or 0 if there is none. `KEEL_ERROR_NOT_FOUND` if that has no machine of this name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_machine_get_state_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_machine_get_state_value(ulong machine, ulong knowledge, uint state, byte* key, System.UIntPtr key_length, uint* value);
+
+        /// <summary>
         ///  The states that a change leaves, innermost first, and after them those that it enters, outermost first. The
         ///  first `exit_count` are the exits. `from_state` is 0 for an agent that starts, and `to_state` for one that ends.
         ///  `transition` may be 0, and matters only if it has `reenter`. Twice the machine's `depth` is always room enough.
@@ -1508,7 +1518,8 @@ namespace Keel.Native
 
         /// <summary>
         ///  Makes a population with no agents, which the caller destroys unless a world adopts it. It keeps the machines
-        ///  alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice.
+        ///  alive. `KEEL_ERROR_ALREADY_EXISTS` if a machine is listed twice, and `KEEL_ERROR_INVALID_ARGUMENT` if one has a
+        ///  `when`, which only rules can compute.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_population_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_population_create(ulong* machines, System.UIntPtr machine_count, ulong* population);
@@ -1560,6 +1571,7 @@ namespace Keel.Native
 
         /// <summary>
         ///  Sends an event to some agents, or to `KEEL_ALL_ROWS`, for the next step of each machine that knows it.
+        ///  `KEEL_ERROR_LIMIT_EXCEEDED` if a machine has `runToCompletion` and an agent's queue is full.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_population_send_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_population_send_event(ulong population, uint @event, uint* agents, System.UIntPtr agent_count);
@@ -1579,7 +1591,8 @@ namespace Keel.Native
 
         /// <summary>
         ///  Adds `elapsed` units to the timers (1 counts steps), and steps every machine of every agent once. Pending events
-        ///  then lapse. A large crowd is shared among Keel's threads.
+        ///  then lapse. A large crowd is shared among Keel's threads. `KEEL_ERROR_LIMIT_EXCEEDED` if a machine has
+        ///  `runToCompletion` and an agent would not come to rest; nothing is stepped then.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_population_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_population_step(ulong population, uint elapsed);
@@ -3650,7 +3663,8 @@ namespace Keel.Native
         /// </summary>
         public System.UIntPtr history_stride;
         /// <summary>
-        ///  Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards.
+        ///  Null, or each agent's mask of the events that it gets in this step. The caller clears it afterwards. With
+        ///  `runToCompletion` the words are no mask, but the ids of the events in order, up to the first 0.
         /// </summary>
         public uint* events;
         /// <summary>
@@ -3713,6 +3727,7 @@ namespace Keel.Native
 
     /// <summary>
     ///  One line of an explanation. Candidates come in the order that breaks ties, each followed by its parts.
+    ///  With `runToCompletion`, those of each decision of the step follow one another.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct KeelReason
@@ -3802,7 +3817,7 @@ namespace Keel.Native
         /// </summary>
         public uint history_words;
         /// <summary>
-        ///  The words in a mask of events.
+        ///  The words in a mask of events, or with `runToCompletion` in a list of them.
         /// </summary>
         public uint event_words;
         /// <summary>
@@ -3817,6 +3832,14 @@ namespace Keel.Native
         ///  `priorityTier * tierScale`, which reported scores include.
         /// </summary>
         public double tier_score;
+        /// <summary>
+        ///  How many distinct `when` formulas there are. Only rules can step a machine that has any.
+        /// </summary>
+        public uint formula_count;
+        /// <summary>
+        ///  1 if it has `runToCompletion`.
+        /// </summary>
+        public uint runs_to_completion;
     }
 
     /// <summary>

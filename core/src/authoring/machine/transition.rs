@@ -28,6 +28,8 @@ pub struct Transition {
     pub after: u32,
     /// The event that it waits for; empty for none.
     pub event: String,
+    /// The formula that must be true; empty for none.
+    pub when: String,
     /// Whether it is taken even when its target is active.
     pub reenter: bool,
 }
@@ -82,6 +84,7 @@ impl Transition {
             ("targetState", self.target.as_str().into()),
             ("priority", Json::from_f32(self.priority)?),
             ("event", self.event.as_str().into()),
+            ("when", self.when.trim().into()),
             ("after", i64::from(self.after).into()),
             ("reenter", self.reenter.into()),
             (
@@ -110,6 +113,7 @@ impl Transition {
             influences: items(view, "influences", influence)?,
             after: field(view, "after", "a whole number", |it| it.as_i64()?.try_into().ok())?.unwrap_or_default(),
             event: text(view, "event")?,
+            when: text(view, "when")?,
             reenter: field(view, "reenter", "true or false", Json::as_bool)?.unwrap_or_default(),
         })
     }

@@ -115,6 +115,12 @@ impl<'a> WordsMut<'a> {
         unsafe { Self::from_raw(words.as_mut_ptr().cast(), stride, count, width) }
     }
 
+    /// The same words for every agent, so that a copy of one agent's can stand at any index.
+    pub(in crate::fsm) fn shared(words: &'a mut [u32]) -> Self {
+        // SAFETY: with no stride, only the borrowed words are touched.
+        unsafe { Self::from_raw(words.as_mut_ptr().cast(), 0, usize::MAX, words.len()) }
+    }
+
     /// As [`Words::from_raw`].
     ///
     /// # Safety

@@ -50,6 +50,7 @@ struct Share<'a> {
 impl Member {
     /// Adds to the table the signal columns that it lacks.
     pub fn new(machine: Arc<Machine>, memory: Memory, table: &mut Table) -> Result<Self> {
+        machine.check_formulas()?;
         let columns = machine.signals().map(|signal| table.add_column(signal, ColumnType::Signal));
         let columns = columns
             .collect::<Result<_>>()
@@ -85,6 +86,25 @@ impl Member {
         self.changes[0].extend(changes);
     }
 
+    /// Refuses a step that an agent could not finish, and changes nothing.
+    pub fn rehearse(&mut self, table: &Table, elapsed: u32) -> Result<()> {
+        if !self.machine.runs_to_completion() {
+            return Ok(());
+        }
+        let (Memory { states, timers, history, masks }, mut signals) = (&mut self.memory, SignalList::new());
+        push_signals(&mut signals, &self.columns, table, 0)?;
+        let agents = Agents {
+            count: states.len(),
+            states: WordsMut::new(states.unlogged(), 1),
+            signals: &signals,
+            timers: WordsMut::new(timers.words.unlogged(), timers.width),
+            history: WordsMut::new(history.words.unlogged(), history.width),
+            ..masks.agents(0)
+        };
+        self.machine.rehearse(&agents, elapsed, |index| format!("agent {}", table.ids()[index])).map(drop)
+    }
+
+    /// A step that [`rehearse`](Self::rehearse) has allowed.
     pub fn step(&mut self, table: &Table, elapsed: u32) -> Result<()> {
         let Self { machine, memory: Memory { states, timers, history, masks }, columns, changes, recorded } = self;
         recorded.0.get_mut().1 = false;
@@ -123,14 +143,18 @@ impl Member {
                 changes.iter_mut().for_each(|change| change.agent = ids[change.agent as usize]);
                 share.changes.extend_from_slice(changes);
             };
-            machine.step_started(&agents, elapsed, Some(&mut keep))
+            machine.step_started(&agents, elapsed, Some(&mut keep)).map(drop)
         };
         threads::for_each(&mut shares, |_, share| share.outcome = step(share));
         masks.lapse_events();
         let outcome = shares.drain(..).try_for_each(|share| share.outcome);
         drop(shares);
         let moved = all_of(changes);
-        if moved.len() > 0 {
+        if moved.len() > 0 && machine.runs_to_completion() {
+            // The log takes one write for each agent, and here an agent may have made several.
+            history.words.edit();
+            states.edit();
+        } else if moved.len() > 0 {
             history.words.edit();
             states.log_written(moved.map(|change| (table.index_of(change.agent).unwrap_or(0), change.from, change.to)));
         }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::base::tracked::Tracked;
 use crate::fsm::agents::mask_position;
-use crate::fsm::migrate::{Layout, Migration};
+use crate::fsm::migrate::{Gone, Layout, Migration};
 use crate::fsm::{Agents, Machine, Words, WordsMut, set_in_mask};
 
 /// The same number of words for each agent, in the order of the table's rows.
@@ -82,8 +82,18 @@ impl Masks {
         }
     }
 
-    pub fn send(&mut self, index: usize, event: u32) {
-        self.events.set_bit(index, event, true);
+    /// How many more events an agent's queue can take.
+    pub fn room_in_queue(&self, index: usize) -> usize {
+        self.events.of(index).iter().filter(|&&word| word == 0).count()
+    }
+
+    /// A queue must have room.
+    pub fn send(&mut self, machine: &Machine, index: usize, event: u32) {
+        if !machine.runs_to_completion() {
+            self.events.set_bit(index, event, true);
+        } else if let Some(free) = self.events.of(index).iter().position(|&word| word == 0) {
+            self.events.words.set(index * self.events.width + free, event);
+        }
         self.has_events = true;
     }
 
@@ -108,21 +118,12 @@ pub(super) fn clear_bits(words: &[u32]) -> u64 {
     words.iter().map(|word| u64::from(word.count_zeros())).sum()
 }
 
-/// The ids from 1 to `most` whose bit is as `set` says.
-fn ids_in(mask: &[u32], set: bool, most: usize) -> impl Iterator<Item = usize> {
-    let words = mask.iter().map(move |&word| if set { word } else { !word }).enumerate().filter(|word| word.1 != 0);
+/// The ids from 1 to `most` whose bit is clear.
+fn missing_from(mask: &[u32], most: usize) -> impl Iterator<Item = usize> {
+    let words = mask.iter().map(|&word| !word).enumerate().filter(|word| word.1 != 0);
     let ids =
         words.flat_map(|(at, word)| (0..32).filter(move |bit| word >> bit & 1 != 0).map(move |bit| at * 32 + bit + 1));
     ids.take_while(move |&id| id <= most)
-}
-
-/// What agents could not take along to a new version of their machine.
-#[derive(Default)]
-pub(super) struct Gone {
-    /// The index and old state of each agent whose state is gone.
-    pub displaced: Vec<(usize, u32)>,
-    /// For each old event, whether it was pending and is gone.
-    pub events: Vec<bool>,
 }
 
 impl Memory {
@@ -203,22 +204,20 @@ impl Memory {
         }
         let count = self.states.len();
         let (migration, mut new) = (Migration::new(old, machine), Self::new(machine, count));
-        let mut gone = Gone { displaced: Vec::new(), events: vec![false; old.events.len()] };
+        let mut gone = Gone::default();
         migration.carry(&self.agents(), &new.agents(), |index, state| gone.displaced.push((index, state)));
 
         let blocked_in =
-            |mask| ids_in(mask, false, old.states.len()).map(|id| migration.states[id]).filter(|&id| id != 0);
+            |mask| missing_from(mask, old.states.len()).map(|id| migration.states[id]).filter(|&id| id != 0);
         for state in blocked_in(&self.masks.viable_for_all) {
             set_in_mask(&mut new.masks.viable_for_all, state, false);
         }
-        let events: Vec<_> = old.events.iter().map(|name| machine.event_id(name)).collect();
+        let mut events = vec![0; machine.event_words()];
         for index in 0..count {
-            for id in ids_in(self.masks.events.of(index), true, events.len()) {
-                match events[id - 1] {
-                    Some(event) => new.masks.send(index, event),
-                    None => gone.events[id - 1] = true,
-                }
-            }
+            events.fill(0);
+            migration.carry_events(self.masks.events.of(index), &mut events, &mut gone);
+            new.masks.events.set(index, &events);
+            new.masks.has_events |= events.iter().any(|&word| word != 0);
             if self.masks.blocked > 0 {
                 for state in blocked_in(self.masks.viable.of(index)) {
                     new.masks.set_viable(count, [index].into_iter(), state, false);

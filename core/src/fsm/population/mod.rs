@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use member::Member;
 use memory::Memory;
+use smallvec::SmallVec;
 
 use super::interpreter::Agent;
 use super::limits::{MOST_MACHINES, MOST_POPULATION_BYTES};
@@ -96,9 +97,18 @@ impl Population {
         let name =
             self.events.get(event.wrapping_sub(1)).ok_or_else(|| error!(NotFound, "there is no event {event}"))?;
         self.check_agents(agents.unwrap_or_default())?;
+        for Member { machine, memory, .. } in self.members.iter().filter(|it| it.machine.runs_to_completion()) {
+            let Some(own) = machine.event_id(name) else { continue };
+            // An agent that is listed twice gets the event twice.
+            let mut listed: SmallVec<[usize; 64]> = indexes(&self.table, agents).collect();
+            listed.sort_unstable();
+            if let Some(full) = listed.chunk_by(usize::eq).find(|run| run.len() > memory.masks.room_in_queue(run[0])) {
+                return Err(machine.full_queue(own).within(format_args!("agent {}", self.table.ids()[full[0]])));
+            }
+        }
         for Member { machine, memory, .. } in &mut self.members {
             if let Some(own) = machine.event_id(name) {
-                indexes(&self.table, agents).for_each(|index| memory.masks.send(index, own));
+                indexes(&self.table, agents).for_each(|index| memory.masks.send(machine, index, own));
             }
         }
         Ok(())
@@ -136,8 +146,10 @@ impl Population {
         Ok(())
     }
 
-    /// Steps every machine of every agent once. A large crowd is shared among Keel's threads.
+    /// Steps every machine of every agent once. A large crowd is shared among Keel's threads. If an agent of a
+    /// machine with `runToCompletion` would not come to rest, the step is refused and nothing changes.
     pub fn step(&mut self, elapsed: u32) -> Result<()> {
+        self.members.iter_mut().try_for_each(|member| member.rehearse(&self.table, elapsed))?;
         self.members.iter_mut().try_for_each(|member| member.step(&self.table, elapsed))
     }
 

@@ -69,22 +69,19 @@ impl Population {
 
         let (mut table, mut members, mut warnings) = (self.table.clone(), Vec::new(), Vec::new());
         for (old, machine) in self.members.iter_mut().zip(machines) {
-            let (memory, gone) = old.memory.migrated(&old.machine.layout(), &machine);
+            let layout = old.machine.layout();
+            let (memory, gone) = old.memory.migrated(&layout, &machine);
+            gone.report(&layout, &machine, losses);
             let mut counts = BTreeMap::<u32, usize>::new();
             gone.displaced.iter().for_each(|&(_, state)| *counts.entry(state).or_default() += 1);
             for (state, count) in counts {
                 let (name, start) = (machine.name(), machine.source_name(machine.start_state()));
                 let state = old.machine.source_name(state);
-                losses.missing("state", &format!("{name}.{state}"));
                 let message =
                     format!("machine `{name}` has lost the state `{state}`; agents moved to `{start}`: {count}");
                 warnings.push(Diagnostic::warning("state-gone", Place::default(), message));
             }
-            for (event, _) in old.machine.events().zip(&gone.events).filter(|pair| *pair.1) {
-                losses.missing("pending event", &format!("{}.{event}", machine.name()));
-            }
             let mut member = Member::new(machine.clone(), memory, &mut table)?;
-            let layout = old.machine.layout();
             let renamed = Migration::new(&layout, &machine).states;
             let transitions = |machine: &Machine| machine.definition.transitions.len();
             let is_alike = layout == machine.layout() && transitions(&old.machine) == transitions(&machine);

@@ -1,7 +1,7 @@
 //! A population in saves, snapshots and hashes. Each machine's numbers are written with the names
 //! behind them, so that a load after the data has changed can match them anew.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
 use super::member::Member;
 use super::memory::{Memory, PerAgent, clear_bits};
@@ -15,6 +15,8 @@ use crate::fsm::{Change, Machine};
 use crate::refuse;
 
 const LAYOUT_COLUMNS: [&str; 3] = ["parents", "timers", "history"];
+/// The length of each queue of events. Only a machine with `runToCompletion` writes it.
+const QUEUE: &str = "queue";
 
 impl State for Population {
     fn write_state(&self, out: &mut StateWriter<'_>) {
@@ -58,6 +60,9 @@ impl Member {
         out.group("layout", |out| {
             out.names("states", machine.states());
             out.names("events", machine.events());
+            if machine.runs_to_completion() {
+                out.values(QUEUE, &[machine.event_words() as u32]);
+            }
             LAYOUT_COLUMNS
                 .iter()
                 .zip(machine.layout_columns())
@@ -81,20 +86,23 @@ impl Member {
         let (machine, layout) = (&*self.machine.clone(), input.group("layout")?);
         if is_layout_of(machine, layout)? {
             self.read_changes(input, machine.states().len(), |change| known_transition(change, machine))?;
-            return read_memory(&mut self.memory, input, count, machine.states().len());
+            read_memory(&mut self.memory, input, count, machine.states().len())?;
+            let is_unknown = |&event: &u32| event as usize > machine.events().len();
+            if machine.runs_to_completion()
+                && !input.is_snapshot()
+                && self.memory.masks.has_events
+                && self.memory.masks.events.words.iter().any(is_unknown)
+            {
+                refuse!(Corrupt, "a saved agent waits for an event that its machine lacks");
+            }
+            return Ok(());
         }
         let old = read_layout(layout)?;
-        let width = |slots: &[u32]| slots.iter().copied().max().unwrap_or(0) as usize;
-        let (events, viable) = (old.events.len().div_ceil(32), old.states.len().div_ceil(32));
-        let mut saved = Memory::with_widths(width(&old.timers), width(&old.history), events, viable);
+        let (events, viable) = (old.event_format().words(), old.states.len().div_ceil(32));
+        let mut saved = Memory::with_widths(old.timer_count(), old.history_count(), events, viable);
         read_memory(&mut saved, input, count, old.states.len())?;
         let (memory, gone) = saved.migrated(&old, machine);
-        for state in gone.displaced.iter().map(|&(_, state)| state as usize).collect::<BTreeSet<_>>() {
-            losses.missing("state", &format!("{}.{}", machine.name(), old.states[state - 1]));
-        }
-        for (event, _) in old.events.iter().zip(gone.events).filter(|pair| pair.1) {
-            losses.missing("pending event", &format!("{}.{event}", machine.name()));
-        }
+        gone.report(&old, machine, losses);
         self.memory = memory;
         // Transitions have no names to be matched by. An agent that was moved has a state to enter, as in a reload.
         let renamed = Migration::new(&old, machine).states;
@@ -128,6 +136,7 @@ fn known_transition(change: Change, machine: &Machine) -> Change {
 
 fn is_layout_of(machine: &Machine, layout: StateReader<'_>) -> Result<bool> {
     let mut equal = layout.texts("states")?.eq(machine.states()) && layout.texts("events")?.eq(machine.events());
+    equal &= layout.find(QUEUE)?.is_some() == machine.runs_to_completion();
     for (name, column) in LAYOUT_COLUMNS.iter().zip(machine.layout_columns()) {
         equal &= layout.values::<u32>(name)?.iter().eq(column);
     }
@@ -135,21 +144,13 @@ fn is_layout_of(machine: &Machine, layout: StateReader<'_>) -> Result<bool> {
 }
 
 fn read_layout(layout: StateReader<'_>) -> Result<Layout<'_>> {
-    let states: Vec<_> = layout.texts("states")?.take(MOST_STATES + 1).collect();
-    let events: Vec<_> = layout.texts("events")?.take(MOST_EVENTS + 1).collect();
-    if states.len() > MOST_STATES || events.len() > MOST_EVENTS {
-        refuse!(Corrupt, "a saved machine has more states or events than a machine can");
-    }
-    let column = |name: &str, highest: usize| -> Result<Vec<u32>> {
-        let column = layout.exactly::<u32>(name, states.len() + 1)?;
-        if column.iter().any(|number| number as usize > highest) {
-            refuse!(Corrupt, "the saved `{name}` of a machine do not fit its states");
-        }
-        Ok(column.iter().collect())
-    };
-    let [parents, timers, history] = LAYOUT_COLUMNS;
-    let (parents, timers) = (column(parents, states.len())?, column(timers, states.len() + 1)?);
-    Ok(Layout { parents, timers, history: column(history, states.len())?, states, events })
+    let states: Vec<_> = layout.texts("states")?.take(MOST_STATES + 1).map(Cow::from).collect();
+    let events: Vec<_> = layout.texts("events")?.take(MOST_EVENTS + 1).map(Cow::from).collect();
+    let column = |name| layout.values::<u32>(name).map(|column| column.iter().take(MOST_STATES + 2).collect());
+    let [parents, timers, history] = LAYOUT_COLUMNS.map(column);
+    let queue = layout.find(QUEUE)?.is_some();
+    let read = Layout { states, events, queue, parents: parents?, timers: timers?, history: history? };
+    read.check().map(|()| read)
 }
 
 /// Fills memory that has the saved widths.

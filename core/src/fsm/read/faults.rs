@@ -115,6 +115,18 @@ impl Faults {
         keys: [&'static str; N],
         required: usize,
     ) -> Option<[Option<Value<'a>>; N]> {
+        self.fields_among(object, what, keys, required, |_| false)
+    }
+
+    /// [`fields`](Self::fields), of an object that may also have the keys that `is_allowed` accepts.
+    pub fn fields_among<'a, const N: usize>(
+        &mut self,
+        object: Value<'a>,
+        what: &str,
+        keys: [&'static str; N],
+        required: usize,
+        is_allowed: fn(Value<'_>) -> bool,
+    ) -> Option<[Option<Value<'a>>; N]> {
         self.expect(
             object,
             (object.kind() == Kind::Object).then_some(()),
@@ -124,7 +136,7 @@ impl Faults {
         for (key, value) in entries(object) {
             if let Some(index) = keys.iter().position(|known| same(known, key)) {
                 found[index] = Some(value);
-            } else {
+            } else if !is_allowed(value) {
                 let near = suggest(key, keys);
                 let choices = near.map_or_else(|| format!("; its keys are `{}`", keys.join("`, `")), |_| String::new());
                 let message = format!("{what} has no key `{key}`{choices}");

@@ -28,7 +28,7 @@ pub(super) fn check_shape(definition: &Definition, sites: &Sites<'_>, faults: &m
     }
     let own_terms = |state: u32| -> usize {
         let own = &definition.transitions[definition.states[state as usize].transitions.clone()];
-        own.iter().map(|transition| 1 + transition.conditions.len() + transition.influences.len()).sum()
+        own.iter().map(|it| 1 + usize::from(it.when != 0) + it.conditions.len() + it.influences.len()).sum()
     };
     // Each state's depth and terms, its ancestors' included.
     let mut measures = vec![None; definition.states.len()];
@@ -100,6 +100,24 @@ pub(super) fn warn_of_idle_exit_values(
             )
         };
         faults.warning("idle-exit-value", At::Key(value), format!("this `exitValue` can never apply: {cause}"));
+    }
+}
+
+/// With `runToCompletion`, a transition that leaves everything that it waits for as it was is taken without end.
+pub(super) fn warn_of_endless_reentry(
+    definition: &Definition,
+    tree: &Hierarchy,
+    sites: &Sites<'_>,
+    faults: &mut Faults,
+) {
+    for (transition, &site) in definition.transitions.iter().zip(&sites.transitions) {
+        let (source, target) = (transition.source, transition.target);
+        let stays_in_source = tree.contains(source, target) && (transition.after == 0 || source != target);
+        if definition.runs_to_completion && transition.reenter && transition.event == 0 && stays_in_source {
+            let message = "with `runToCompletion`, this `reenter` is taken again at once; give it an `event`, or an \
+                           `after` in the state that it enters";
+            faults.warning("endless-reenter", At::Value(site), message.to_owned());
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod lint;
 mod parse;
 
 use faults::Faults;
+pub(super) use parse::STATE_KEYS;
 
 use super::Machine;
 use super::definition::Definition;
@@ -57,6 +58,7 @@ fn read(name: &str, group: Value<'_>, faults: &mut Faults) -> Option<(Definition
     (faults.errors() == errors_before).then_some(())?;
     let tree = Hierarchy::new(&definition);
     lint::warn_of_idle_exit_values(&definition, &tree, &sites, faults);
+    lint::warn_of_endless_reentry(&definition, &tree, &sites, faults);
     lint::warn_of_unreachable_states(&definition, &tree, &sites, faults);
     Some((definition, tree))
 }

@@ -1,14 +1,22 @@
 //! Reads the keys of a `StateGroup`, and turns names into ids.
 
+use foldhash::HashMap;
+
 use super::faults::{At, Faults, entries, is_name};
 use crate::base::Severity;
+use crate::base::names::{is_slip, same};
 use crate::fsm::definition::{
     Condition, ConditionList, Definition, GROUP, Influence, Operator, StateDefinition, Transition,
 };
 use crate::fsm::limits::{LONGEST_AFTER, MOST_EVENTS, MOST_SIGNALS, MOST_STATES, MOST_TRANSITIONS};
+use crate::fsm::{Formula, Number};
 use crate::knowledge::{Kind, Value};
 
 const RENAMED_FROM: &str = "$renamedFrom";
+/// The keys of a state that Keel reads. Any other is the game's own.
+pub(in crate::fsm) const STATE_KEYS: [&str; 5] = ["parent", "initial", "history", "transitions", RENAMED_FROM];
+/// Keys of a machine or a transition that, in a state, can only have been put at the wrong level.
+const MISPLACED_KEYS: [&str; 5] = ["states", "defaultState", "initialState", "targetState", "conditions"];
 const TIER_SCALE: f64 = 10_000.0;
 const DEPTH_PENALTY: f64 = 1000.0;
 
@@ -16,6 +24,8 @@ const DEPTH_PENALTY: f64 = 1000.0;
 pub(super) struct Sites<'a> {
     /// The group, and then each declared state, by id.
     pub states: Vec<Value<'a>>,
+    /// Each transition.
+    pub transitions: Vec<Value<'a>>,
     /// Each `exitValue`, with the index of its transition.
     pub exit_values: Vec<(usize, Value<'a>)>,
 }
@@ -23,22 +33,34 @@ pub(super) struct Sites<'a> {
 struct Parser<'a, 'f> {
     definition: Definition,
     sites: Sites<'a>,
+    formula_ids: HashMap<&'a str, u32>,
     faults: &'f mut Faults,
 }
 
 /// `None` if the machine is too broken, or too large, to be checked further.
 pub(super) fn parse<'a>(name: &str, group: Value<'a>, faults: &mut Faults) -> Option<(Definition, Sites<'a>)> {
-    let keys = ["defaultState", "states", "transitions", "groupId", "priorityTier", "tierScale", "depthPenalty"];
-    let [default_state, states, transitions, group_id, tier, tier_scale, depth_penalty] =
+    let keys = [
+        "defaultState",
+        "states",
+        "transitions",
+        "groupId",
+        "priorityTier",
+        "tierScale",
+        "depthPenalty",
+        "runToCompletion",
+    ];
+    let [default_state, states, transitions, group_id, tier, tier_scale, depth_penalty, run_to_completion] =
         faults.fields(group, "a state machine", keys, 2)?;
     let definition = Definition {
         name: name.to_owned(),
         group_id: faults.name(unless_empty(group_id)).unwrap_or(name).to_owned(),
         tier_score: faults.number(tier).unwrap_or(0.0) * faults.number(tier_scale).unwrap_or(TIER_SCALE),
         depth_penalty: faults.number(depth_penalty).unwrap_or(DEPTH_PENALTY) as f32,
+        runs_to_completion: faults.flag(run_to_completion),
         ..Definition::default()
     };
-    let mut parser = Parser { definition, sites: Sites { states: vec![group], exit_values: Vec::new() }, faults };
+    let sites = Sites { states: vec![group], transitions: Vec::new(), exit_values: Vec::new() };
+    let mut parser = Parser { definition, sites, formula_ids: HashMap::default(), faults };
     parser.declare_states(states?)?;
     parser.definition.default_state = parser.declared_state(default_state, "the default state");
     parser.definition.states[GROUP as usize].transitions = parser.transitions(GROUP, transitions);
@@ -50,6 +72,16 @@ pub(super) fn parse<'a>(name: &str, group: Value<'a>, faults: &mut Faults) -> Op
 /// Tools that write every key give an unset name as empty text.
 fn unless_empty(value: Option<Value<'_>>) -> Option<Value<'_>> {
     value.filter(|value| value.as_text() != Some(""))
+}
+
+/// Whether a key of a state is the game's own, and no mistake for one of Keel's.
+fn is_own_key(value: Value<'_>) -> bool {
+    let (key, is_transition) = (value.key(), |item: Value<'_>| item.get("targetState").is_some());
+    !key.starts_with('$')
+        && !is_transition(value)
+        && !value.items().any(is_transition)
+        && !STATE_KEYS.iter().any(|known| is_slip(key, known) || same(key, known.trim_start_matches('$')))
+        && !MISPLACED_KEYS.iter().any(|known| same(key, known))
 }
 
 impl<'a> Parser<'a, '_> {
@@ -87,6 +119,7 @@ impl<'a> Parser<'a, '_> {
             ("states", self.definition.state_names.len(), MOST_STATES),
             ("transitions", self.definition.transitions.len(), MOST_TRANSITIONS),
             ("signals", self.definition.signal_names.len(), MOST_SIGNALS),
+            ("signals and formulas", self.definition.signal_names.len() + self.definition.formulas.len(), MOST_SIGNALS),
             ("events", self.definition.event_names.len(), MOST_EVENTS),
         ];
         let Some((what, count, most)) = counts.into_iter().find(|(_, count, most)| count > most) else {
@@ -131,9 +164,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn state(&mut self, state: usize) {
-        let keys = ["parent", "initial", "history", "transitions", RENAMED_FROM];
         if let Some([parent, initial, history, transitions, _]) =
-            self.faults.fields(self.sites.states[state], "a state", keys, 0)
+            self.faults.fields_among(self.sites.states[state], "a state", STATE_KEYS, 0, is_own_key)
         {
             self.definition.states[state] = StateDefinition {
                 parent: self.declared_state(unless_empty(parent), "the parent"),
@@ -148,14 +180,15 @@ impl<'a> Parser<'a, '_> {
         let first = self.definition.transitions.len();
         for value in self.faults.list(list) {
             let transition = self.transition(source, value);
+            self.sites.transitions.extend(transition.as_ref().map(|_| value));
             self.definition.transitions.extend(transition);
         }
         first..self.definition.transitions.len()
     }
 
     fn transition(&mut self, source: u32, value: Value<'a>) -> Option<Transition> {
-        let keys = ["targetState", "priority", "conditions", "influences", "after", "event", "reenter"];
-        let [target, priority, conditions, influences, after, event, reenter] =
+        let keys = ["targetState", "priority", "conditions", "influences", "after", "event", "reenter", "when"];
+        let [target, priority, conditions, influences, after, event, reenter, when] =
             self.faults.fields(value, "a transition", keys, 1)?;
         let event = self.faults.name(unless_empty(event));
         Some(Transition {
@@ -166,8 +199,20 @@ impl<'a> Parser<'a, '_> {
             influences: self.faults.list(influences).filter_map(|influence| self.influence(influence)).collect(),
             after: after.and_then(|after| self.after(after)).unwrap_or(0),
             event: event.map_or(0, |name| self.definition.event_names.intern(name).0 + 1),
+            when: unless_empty(when).and_then(|when| self.formula(when)).unwrap_or(0),
             reenter: self.faults.flag(reenter),
         })
+    }
+
+    fn formula(&mut self, value: Value<'a>) -> Option<u32> {
+        let text = value.as_text().filter(|text| text.contains(|it: char| !it.is_whitespace() && !it.is_control()));
+        let (text, formulas) = (self.faults.expect(value, text, "a formula in text")?, &mut self.definition.formulas);
+        Some(*self.formula_ids.entry(text).or_insert_with(|| {
+            // Finding a place takes time, and a machine past the limit is refused anyway.
+            let place = if formulas.len() < MOST_SIGNALS { value.place() } else { Default::default() };
+            formulas.push(Formula { text: text.to_owned(), place });
+            formulas.len() as u32
+        }))
     }
 
     fn after(&mut self, value: Value<'a>) -> Option<u32> {
@@ -190,8 +235,9 @@ impl<'a> Parser<'a, '_> {
             self.faults.fields(value, "a condition", ["signal", "op", "value", "exitValue"], 3)?;
         self.sites.exit_values.extend(exit.map(|exit| (self.definition.transitions.len(), exit)));
         let (signal, operator) = (self.signal(signal), operator.and_then(|operator| self.operator(operator)));
+        let written = [value, exit.or(value)].map(|number| number.and_then(Number::written).unwrap_or(Number::Int(0)));
         let [value, exit_value] = [value, exit].map(|number| self.faults.number(number).map(|number| number as f32));
-        Some(Condition { list, signal: signal?, operator: operator?, value: value?, exit_value })
+        Some(Condition { list, signal: signal?, operator: operator?, value: value?, exit_value, written })
     }
 
     fn operator(&mut self, value: Value<'a>) -> Option<Operator> {

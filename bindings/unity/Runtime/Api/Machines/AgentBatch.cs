@@ -26,7 +26,10 @@ namespace Keel
         /// <summary><see cref="StateMachine.HistoryWords"/> for each agent, read and written.</summary>
         public Span<uint> History { get; set; }
 
-        /// <summary>Nothing, or each agent's mask of the events that it gets in this step.</summary>
+        /// <summary>
+        /// Nothing, or each agent's mask of the events that it gets in this step. If the machine
+        /// <see cref="StateMachine.RunsToCompletion"/>, they are the events' ids instead, in order and up to the first 0.
+        /// </summary>
         public ReadOnlySpan<uint> Events { get; set; }
 
         /// <summary>Nothing, or each agent's mask of the states that it may target.</summary>

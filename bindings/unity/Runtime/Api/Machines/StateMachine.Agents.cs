@@ -17,7 +17,8 @@ namespace Keel
 
         /// <summary>
         /// Takes at most one transition for each agent, on the calling thread and with no lock, so threads may step
-        /// different agents at once. It gives the number of changes.
+        /// different agents at once. It gives the number of changes. If the machine <see cref="RunsToCompletion"/>, an
+        /// agent may take several, and a step whose changes do not fit is refused.
         /// </summary>
         /// <param name="agents">The agents.</param>
         /// <param name="changes">Nothing, or room for a change for every agent.</param>

@@ -56,13 +56,19 @@ namespace Keel
         /// <summary><c>priorityTier * tierScale</c>, which reported scores include.</summary>
         public double TierScore => info.tier_score;
 
+        /// <summary>How many distinct <c>when</c> formulas it has. Only rules can step a machine with any.</summary>
+        public int FormulaCount => (int)info.formula_count;
+
+        /// <summary>Whether events queue, transitions chain, and timers carry their overshoot.</summary>
+        public bool RunsToCompletion => info.runs_to_completion != 0;
+
         /// <summary>The elements of <see cref="AgentBatch.Timers"/> that each agent needs.</summary>
         public int TimerWords => (int)info.timer_words;
 
         /// <summary>The elements of <see cref="AgentBatch.History"/> that each agent needs.</summary>
         public int HistoryWords => (int)info.history_words;
 
-        /// <summary>The elements in a mask of events.</summary>
+        /// <summary>The elements of <see cref="AgentBatch.Events"/> that each agent needs.</summary>
         public int EventWords => (int)info.event_words;
 
         /// <summary>The elements in a mask of viable states.</summary>
@@ -132,6 +138,23 @@ namespace Keel
             var raw = new KeelStateInfo { struct_size = (uint)sizeof(KeelStateInfo) };
             Check(keel_machine_get_state_info(Handle, state, &raw));
             return new StateInfo(raw);
+        }
+
+        /// <summary>
+        /// The value of one of the game's own keys in a state, or else in the nearest state around it that has the key.
+        /// If none has, it does not <see cref="Value.Exists">exist</see>.
+        /// </summary>
+        /// <param name="knowledge">The knowledge, in which the machine is found by name.</param>
+        /// <param name="state">The state.</param>
+        /// <param name="key">The key.</param>
+        public Value GetStateValue(Knowledge knowledge, uint state, string key)
+        {
+            using var text = new Utf8(key, nameof(key));
+            uint id;
+            Check(keel_machine_get_state_value(
+                Handle, Calls.NotNull(knowledge, nameof(knowledge)).Handle, state, text.Bytes, text.Length, &id)
+                .Keeping(knowledge));
+            return id != 0 ? new Value(knowledge, id) : Value.Missing(key);
         }
 
         /// <summary>The states that a change leaves and enters, for running their effects.</summary>

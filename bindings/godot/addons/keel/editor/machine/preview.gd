@@ -1,6 +1,6 @@
 @tool
 extends VBoxContainer
-## One agent of the machine, with a slider for each signal and the reasons for its next step.
+## One agent of the machine, with a control for each input and the reasons for its next step.
 
 ## The name is empty while the machine has errors.
 signal state_shown(state: String)
@@ -13,18 +13,20 @@ const SECONDS_PER_STEP := 0.25
 var step_button: Button
 var run_button: Button
 var reset_button: Button
-## By signal, and by event.
+## By signal, by formula, and by event.
 var sliders: Dictionary
+var formula_checks: Dictionary
 var event_buttons: Dictionary
 var reasons := RichTextLabel.new()
 var state: String
 var _title: Label
 var _inputs := GridContainer.new()
+var _formulas := VBoxContainer.new()
 var _events := HFlowContainer.new()
 var _timer := Timer.new()
 var _population: KeelPopulation
 var _agent: int
-## By signal. They outlast edits of the machine.
+## By signal or formula. They outlast edits of the machine.
 var _values: Dictionary
 
 
@@ -42,6 +44,7 @@ func _init() -> void:
 	Widgets.fill(self, scroll)
 	Widgets.fill(scroll, content)
 	content.add_child(_inputs)
+	content.add_child(_formulas)
 	content.add_child(_events)
 	reasons.fit_content = true
 	reasons.selection_enabled = true
@@ -55,15 +58,19 @@ func _init() -> void:
 ## The agent stays in its state if the machine still has that.
 func show_machine(machine: KeelMachine, outline: Outline) -> void:
 	Widgets.clear(_inputs)
+	Widgets.clear(_formulas)
 	Widgets.clear(_events)
 	sliders.clear()
+	formula_checks.clear()
 	event_buttons.clear()
-	_population = KeelPopulation.create(machine) if machine else null
+	_population = KeelPopulation.create(machine.with_formulas_as_signals()) if machine else null
 	for button: Button in [run_button, step_button, reset_button]:
 		button.disabled = machine == null
 	if machine != null:
 		for signal_name in machine.get_signal_names():
 			_add_slider(signal_name, _thresholds(outline, signal_name))
+		for formula in machine.get_formulas():
+			_add_formula(formula)
 		for event in machine.get_event_names():
 			event_buttons[event] = Widgets.button(_events, event, &"Signal", _send.bind(event))
 		_spawn()
@@ -118,10 +125,24 @@ func _add_slider(signal_name: String, thresholds: Array) -> void:
 	sliders[signal_name] = slider
 
 
+## The preview has no rules to compute a formula, so the user says whether it is true.
+func _add_formula(formula: String) -> void:
+	if formula in sliders or formula in formula_checks:
+		return
+	var set_truth := func(is_true: bool) -> void: _set_signal(float(is_true), formula)
+	var box := Widgets.check(_formulas, formula, set_truth)
+	box.clip_text = true
+	box.tooltip_text = formula
+	box.set_pressed_no_signal(_values.get(formula, 0.0) != 0.0)
+	formula_checks[formula] = box
+
+
 func _spawn() -> void:
 	_agent = _population.spawn()[0]
 	for signal_name: String in sliders:
 		_population.table.set_float(_agent, signal_name, sliders[signal_name].value)
+	for formula: String in formula_checks:
+		_population.table.set_float(_agent, formula, float(formula_checks[formula].button_pressed))
 
 
 func _set_signal(value: float, signal_name: String) -> void:

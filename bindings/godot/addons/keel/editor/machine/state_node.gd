@@ -21,6 +21,8 @@ static func summarise(transition: Dictionary) -> String:
 		parts.append("on %s" % transition["event"])
 	if transition["after"]:
 		parts.append("after %d" % transition["after"])
+	if transition["when"]:
+		parts.append("when %s" % transition["when"].replace("\n", " "))
 	for list: String in ["all", "any", "none"]:
 		var tests: PackedStringArray = transition[list].map(
 			func(it: Dictionary) -> String:

@@ -53,6 +53,9 @@ func _init() -> void:
 		fields[key] = Widgets.field(grid, "", _type.bind([], key))
 	grid.add_child(Control.new())
 	reenter_check = Widgets.check(grid, "Re-enter", _change.bind([], "reenter"))
+	var formula := Widgets.row(self)
+	Widgets.label(formula, "When")
+	fields["when"] = Widgets.field(formula, "a formula of the rules", _type.bind([], "when"))
 	for list: String in LISTS:
 		var header := Widgets.row(self)
 		Widgets.caption(header, LISTS[list]).add_theme_color_override(
@@ -73,7 +76,7 @@ func show_transition(outline: Outline, source: String, index: int) -> void:
 	reenter_check.set_pressed_no_signal(_transition["reenter"])
 	earlier_button.disabled = index == 0
 	for key: String in fields:
-		Widgets.show_text(fields[key], _to_text(_transition[key]))
+		Widgets.show_text(fields[key], _to_text(_transition[key]).replace("\n", " "))
 	for list: String in LISTS:
 		_show_rows(list)
 
@@ -119,7 +122,7 @@ func _to_text(value: Variant) -> String:
 ## Text that is no number goes on as it is, to be refused with the reason.
 func _type(text: String, entry: Array, key: String) -> void:
 	var value: Variant = text
-	if key not in ["signal", "event"]:
+	if key not in ["signal", "event", "when"]:
 		if text.is_empty():
 			value = null
 		elif text.is_valid_float():

@@ -11,7 +11,7 @@ use super::province_ids::ProvinceIds;
 use super::provinces::Provinces;
 use super::tables::Tables;
 use super::terrains::Terrains;
-use super::{Adjacency, EdgeKind, Map, MapOptions, Point, ProvinceId, Shape, events, limits};
+use super::{Adjacency, EdgeKind, Map, MapOptions, Plane, Point, ProvinceId, Shape, events, limits};
 use crate::base::codec::Memo;
 use crate::base::events::EventQueue;
 use crate::base::hash::Hasher;
@@ -113,7 +113,10 @@ impl EdgeList {
         for numbers in [ids.as_slice(), adjacency.first_out(), adjacency.targets()] {
             hasher.update(bytemuck::cast_slice(numbers));
         }
+        let lengths: Vec<Fixed> = placed.iter().map(|edge| edge.length).collect();
         let shape = Shape {
+            plane: Plane::new(&centres, self.wrap, &adjacency, &lengths),
+            wrap: self.wrap,
             ids,
             adjacency,
             centres,
@@ -123,7 +126,7 @@ impl EdgeList {
             written_edges: Memo::default(),
             fingerprint: hasher.digest(),
         };
-        Ok((shape, placed.iter().map(|edge| edge.length).collect()))
+        Ok((shape, lengths))
     }
 
     fn ascending_ids(&self) -> Result<Vec<ProvinceId>> {
@@ -189,10 +192,10 @@ impl Map {
         let count = shape.ids.as_slice().len();
         let mut map = Self {
             tables: Tables::new(shape.ids.as_slice())?,
-            shape: Arc::new(shape),
             provinces: Provinces::new(count),
             changes: Changes::new(count, lengths.len()),
-            edges: Edges::new(lengths),
+            edges: Edges::new(&shape, lengths),
+            shape: Arc::new(shape),
             countries: Countries::default(),
             terrains: Terrains::default(),
             keeps_ids: false,

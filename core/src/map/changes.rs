@@ -1,26 +1,17 @@
 //! What changed since a revision, at a cost that grows with the answer alone.
 
-use super::Map;
+use super::{Map, ProvinceField};
 
 /// The revision of a map that has just been built.
 const FIRST: u64 = 1;
 
-/// What a change to a province matters to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
-    /// Only how it is drawn.
-    Looks,
-    /// Paths that care who holds it.
-    Borders,
-    /// Any path.
-    Ground,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Changes {
     revision: u64,
-    /// That of the last change to the ground.
-    ground_revision: u64,
+    /// By [`ProvinceField`], the revision of its last change.
+    field_revisions: [u64; ProvinceField::ALL.len()],
+    /// The revision at which an edge was last opened or closed.
+    opening_revision: u64,
     provinces: Log,
     movement: Log,
     edges: Log,
@@ -80,30 +71,38 @@ impl Changes {
     pub fn new(provinces: usize, edges: usize) -> Self {
         Self {
             revision: FIRST,
-            ground_revision: FIRST,
+            field_revisions: [FIRST; ProvinceField::ALL.len()],
+            opening_revision: FIRST,
             provinces: Log::new(provinces),
             movement: Log::new(provinces),
             edges: Log::new(edges),
         }
     }
 
+    /// Notes that a province must be drawn again.
     #[inline]
-    pub fn province(&mut self, index: usize, reach: Reach) {
+    pub fn appearance(&mut self, index: usize) {
         self.revision += 1;
         self.provinces.record(index, self.revision);
-        if reach != Reach::Looks {
-            self.movement.record(index, self.revision);
-        }
-        if reach == Reach::Ground {
-            self.ground_revision = self.revision;
-        }
     }
 
     #[inline]
-    pub fn edge(&mut self, index: usize) {
+    pub fn field(&mut self, index: usize, field: ProvinceField) {
+        self.appearance(index);
+        self.field_revisions[field as usize] = self.revision;
+        if field != ProvinceField::Development {
+            self.movement.record(index, self.revision);
+        }
+    }
+
+    /// `toggled` says that it was opened or closed, and not only given another length.
+    #[inline]
+    pub fn edge(&mut self, index: usize, toggled: bool) {
         self.revision += 1;
         self.edges.record(index, self.revision);
-        self.ground_revision = self.revision;
+        if toggled {
+            self.opening_revision = self.revision;
+        }
     }
 }
 
@@ -122,10 +121,17 @@ impl Map {
         self.changes.movement.latest().max(self.changes.edges.latest())
     }
 
-    /// The revision of the last change to an edge, or to a province's terrain or flags.
+    /// The revision of the last change to one field of any province. A terrain that is redefined counts as a change
+    /// to its provinces.
     #[inline]
-    pub fn ground_revision(&self) -> u64 {
-        self.changes.ground_revision
+    pub fn field_revision(&self, field: ProvinceField) -> u64 {
+        self.changes.field_revisions[field as usize]
+    }
+
+    /// The revision at which an edge was last opened or closed or, `with_lengths`, given another length.
+    #[inline]
+    pub fn edge_revision(&self, with_lengths: bool) -> u64 {
+        if with_lengths { self.changes.edges.latest() } else { self.changes.opening_revision }
     }
 
     /// The indexes of the provinces to redraw: those whose hot state, or whose owner's or controller's

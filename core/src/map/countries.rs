@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::changes::Reach;
 use super::name_index::NameIndex;
 use super::roster::Roster;
 use super::{Colour, CountryId, Map, ProvinceId, events, limits};
@@ -193,7 +192,7 @@ impl Map {
 
     fn redraw_country(&mut self, id: CountryId) {
         for province in self.provinces.owners.of(id).chain(self.provinces.controllers.of(id)) {
-            self.changes.province(province, Reach::Looks);
+            self.changes.appearance(province);
         }
     }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::bit_set::BitSet;
-use super::{EdgeId, EdgeKind, Map, ProvinceId, events};
+use super::straight_line::Shortcuts;
+use super::{EdgeId, EdgeKind, Map, ProvinceId, Shape, events};
 use crate::base::codec::Memo;
 use crate::base::{Fixed, Result};
 use crate::refuse;
@@ -43,13 +44,15 @@ pub(super) struct Edges {
     pub open: Vec<bool>,
     /// The edges that are not as they were built. Only they are saved and hashed.
     pub altered: BitSet,
+    pub shortcuts: Shortcuts,
     pub written: Memo,
 }
 
 impl Edges {
-    pub fn new(lengths: Vec<Fixed>) -> Self {
+    pub fn new(shape: &Shape, lengths: Vec<Fixed>) -> Self {
         let (count, lengths) = (lengths.len(), Arc::<[Fixed]>::from(lengths));
         Self {
+            shortcuts: Shortcuts::new(&shape.plane, &shape.adjacency, &lengths),
             built_lengths: Arc::clone(&lengths),
             lengths,
             open: vec![true; count],
@@ -177,11 +180,12 @@ impl Map {
     }
 
     #[inline]
-    pub(super) fn crosses(&self, edge: usize, crossing: Crossing) -> bool {
+    pub(crate) fn crosses(&self, edge: usize, crossing: Crossing) -> bool {
         crossing == Crossing::Any || self.edges.open[edge] && self.adjacency().kinds()[edge] != EdgeKind::IMPASSABLE
     }
 
-    pub(super) fn neighbours_at(&self, province: u32, crossing: Crossing) -> impl Iterator<Item = u32> + Clone {
+    /// The indexes of the provinces one step from the one at an index, ascending and each once.
+    pub fn neighbours_at(&self, province: u32, crossing: Crossing) -> impl Iterator<Item = u32> + Clone {
         let mut last = None;
         let edges = self.adjacency().outgoing(province).filter(move |&edge| self.crosses(edge, crossing));
         edges.map(|edge| self.adjacency().targets()[edge]).filter(move |&target| last.replace(target) != Some(target))
@@ -190,15 +194,18 @@ impl Map {
     /// Whether that changed the edge.
     pub(super) fn store_edge(&mut self, index: usize, length: Fixed, open: bool) -> bool {
         let edges = &mut self.edges;
-        if edges.lengths[index] != length {
-            Arc::make_mut(&mut edges.lengths)[index] = length;
-        } else if edges.open[index] == open {
+        let (resized, toggled) = (edges.lengths[index] != length, edges.open[index] != open);
+        if resized {
+            let before = std::mem::replace(&mut Arc::make_mut(&mut edges.lengths)[index], length);
+            edges.shortcuts.count(&self.shape.plane, &self.shape.adjacency, index, before, -1);
+            edges.shortcuts.count(&self.shape.plane, &self.shape.adjacency, index, length, 1);
+        } else if !toggled {
             return false;
         }
         edges.open[index] = open;
         edges.altered.set(index, !open || length != edges.built_lengths[index]);
         edges.written.forget();
-        self.changes.edge(index);
+        self.changes.edge(index, toggled);
         true
     }
 

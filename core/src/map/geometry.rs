@@ -1,7 +1,8 @@
 //! Where provinces lie.
 
 use super::Map;
-use crate::base::Fixed;
+use crate::base::{Fixed, Result};
+use crate::error;
 
 /// A position. In an image, x runs right and y down from the top left corner, in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,5 +47,16 @@ impl Map {
     #[inline]
     pub fn centres(&self) -> Option<&[Point]> {
         Some(&self.shape.centres[..]).filter(|centres| !centres.is_empty())
+    }
+
+    /// The straight distance between the centres of the provinces at two indexes, rounded down, and the shorter way
+    /// round if the map wraps.
+    pub fn distance_at(&self, a: u32, b: u32) -> Result<Fixed> {
+        let centres =
+            self.centres().ok_or_else(|| error!(InvalidArgument, "the map has no centres to measure between"))?;
+        centres[a as usize].distance(centres[b as usize], self.shape.wrap).ok_or_else(|| {
+            let [a, b] = [a, b].map(|index| self.province_ids()[index as usize]);
+            error!(Overflow, "provinces {a} and {b} are further apart than fixed point holds")
+        })
     }
 }

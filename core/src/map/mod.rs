@@ -26,6 +26,7 @@ mod regions;
 mod reload;
 mod roster;
 mod state;
+mod straight_line;
 mod tables;
 mod terrains;
 
@@ -47,7 +48,9 @@ pub use tables::{COUNTRY_TABLE, PROVINCE_TABLE};
 pub use terrains::Terrain;
 
 pub(crate) use patch::{Matching, Numbering};
+pub(crate) use straight_line::{LengthBound, Plane};
 
+use crate::base::Fixed;
 use crate::base::codec::Memo;
 use changes::Changes;
 use countries::Countries;
@@ -94,6 +97,9 @@ struct Shape {
     adjacency: Adjacency,
     /// By province index, or empty.
     centres: Vec<Point>,
+    /// The width at which distances wrap.
+    wrap: Option<Fixed>,
+    plane: Plane,
     picture: Option<Picture>,
     /// Of the picture's names, made when one is first looked for.
     by_name: OnceLock<NameIndex>,

@@ -1,6 +1,5 @@
 //! The hot state of provinces: eight bytes each, stored as an array per field.
 
-use super::changes::Reach;
 use super::holdings::Holders;
 use super::{CountryId, Map, ProvinceId, TerrainId, events};
 use crate::base::Result;
@@ -52,14 +51,6 @@ impl ProvinceField {
         ["owner", "controller", "development", "terrain", "flags"][self as usize]
     }
 
-    const fn reach(self) -> Reach {
-        match self {
-            Self::Development => Reach::Looks,
-            Self::Owner | Self::Controller => Reach::Borders,
-            Self::Terrain | Self::Flags => Reach::Ground,
-        }
-    }
-
     const fn event(self) -> EventKind {
         use events::*;
         [OWNER_CHANGED, CONTROLLER_CHANGED, DEVELOPMENT_CHANGED, TERRAIN_CHANGED, PROVINCE_FLAGS_CHANGED][self as usize]
@@ -73,6 +64,8 @@ pub(super) struct Provinces {
     pub developments: Tracked<u16>,
     pub terrains: Tracked<TerrainId>,
     pub flags: Tracked<u8>,
+    /// By terrain id, how many provinces have it.
+    pub terrain_counts: Box<[u32; 256]>,
 }
 
 impl Provinces {
@@ -83,6 +76,7 @@ impl Provinces {
             developments: Tracked::zeroed(count),
             terrains: Tracked::zeroed(count),
             flags: Tracked::zeroed(count),
+            terrain_counts: Box::new(std::array::from_fn(|terrain| if terrain == 0 { count as u32 } else { 0 })),
         }
     }
 
@@ -115,7 +109,11 @@ impl Provinces {
             ProvinceField::Owner => self.owners.set(index, value),
             ProvinceField::Controller => self.controllers.set(index, value),
             ProvinceField::Development => self.developments.set(index, value),
-            ProvinceField::Terrain => self.terrains.set(index, value as u8),
+            ProvinceField::Terrain => {
+                self.terrain_counts[usize::from(self.terrains[index])] -= 1;
+                self.terrain_counts[usize::from(value as u8)] += 1;
+                self.terrains.set(index, value as u8);
+            }
             ProvinceField::Flags => self.flags.set(index, value as u8),
         }
     }
@@ -236,6 +234,6 @@ impl Map {
     #[inline]
     pub(super) fn store_field(&mut self, field: ProvinceField, index: usize, value: u16) {
         self.provinces.put(field, index, value);
-        self.changes.province(index, field.reach());
+        self.changes.field(index, field);
     }
 }

@@ -123,7 +123,7 @@ impl Part for Map {
     }
 
     fn built_in_log(&self, slot: u32, built_in: u32) -> Option<&dyn ChangeLog> {
-        let super::Provinces { owners, controllers, developments, terrains, flags } = &self.provinces;
+        let super::Provinces { owners, controllers, developments, terrains, flags, .. } = &self.provinces;
         // The first five of `PROVINCE_COLUMNS`.
         let logs: [&dyn ChangeLog; 5] = [owners.as_slice(), controllers.as_slice(), developments, terrains, flags];
         logs.get(built_in as usize).copied().filter(|_| slot != COUNTRY_TABLE)

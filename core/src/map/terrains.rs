@@ -1,7 +1,6 @@
 //! Kinds of ground. They are content: a save holds only which name has which id.
 
-use super::changes::Reach;
-use super::{Colour, Map, TerrainId, limits};
+use super::{Colour, Map, ProvinceField, TerrainId, limits};
 use crate::base::names::same;
 use crate::base::{Fixed, Result};
 use crate::{error, refuse};
@@ -153,20 +152,26 @@ impl Map {
         self.terrains.get(terrain).map_or(Fixed::ONE, |terrain| terrain.move_cost)
     }
 
+    /// The lowest cost of movement that any province has now.
+    pub(crate) fn least_move_cost(&self) -> Fixed {
+        let in_use = (0..=TerrainId::MAX).filter(|&id| self.provinces.terrain_counts[usize::from(id)] > 0);
+        in_use.map(|id| self.move_cost(id)).min().unwrap_or(Fixed::ONE)
+    }
+
     /// Takes other terrains. The provinces of an id whose terrain differs count as changed.
     pub(super) fn replace_terrains(&mut self, terrains: Terrains) {
         let before = std::mem::replace(&mut self.terrains, terrains);
         let differs: Vec<_> = (0..=TerrainId::MAX).map(|id| before.get(id) != self.terrains.get(id)).collect();
         for (index, &terrain) in self.provinces.terrains.iter().enumerate() {
             if differs[usize::from(terrain)] {
-                self.changes.province(index, Reach::Ground);
+                self.changes.field(index, ProvinceField::Terrain);
             }
         }
     }
 
     /// Sets a terrain and its flags while the map is built, which is no change.
     pub(super) fn start_with_terrain(&mut self, index: usize, terrain: TerrainId) {
-        self.provinces.terrains.set(index, terrain);
+        self.provinces.put(ProvinceField::Terrain, index, terrain.into());
         self.provinces.flags.set(index, self.terrains.flags(terrain));
     }
 

@@ -3,10 +3,11 @@
 use parking_lot::Mutex;
 
 use super::Pathfinder;
+use super::costs::BLOCKED;
+use super::dijkstra::Dijkstra;
 use super::pathfinder::Scratch;
-use super::pricing::{BLOCKED, Pricing};
+use super::pricing::Pricing;
 use super::request::{Options, Status};
-use super::search::{Blind, Search};
 use crate::base::{Fixed, Result, threads};
 use crate::map::ProvinceId;
 use crate::refuse;
@@ -33,7 +34,7 @@ enum Direction {
 
 impl Direction {
     #[inline]
-    fn next(self, search: &mut Search<'_, Blind>) -> Option<u32> {
+    fn next(self, search: &mut Dijkstra<'_, Pricing<'_>>) -> Option<u32> {
         match self {
             Self::FromOrigin => search.advance(),
             Self::ToOrigin => search.retreat(),
@@ -128,7 +129,7 @@ impl Pathfinder {
         let indexes = others.iter().filter_map(|&id| self.map.find_province(id));
         let may_overflow = self.with_search(self.map.province_index(origin)?, options, |search, pricing| {
             for (place, other) in indexes.enumerate() {
-                let can_be_reached = direction == Direction::ToOrigin || pricing.toll(other) != BLOCKED;
+                let can_be_reached = direction == Direction::ToOrigin || pricing.toll_of(other) != BLOCKED;
                 while (can_be_reached || search.settled == 0)
                     && !search.is_settled(other)
                     && direction.next(search).is_some()
@@ -166,13 +167,13 @@ impl Pathfinder {
         &self,
         origin: u32,
         options: &Options<'_>,
-        work: impl FnOnce(&mut Search<'_, Blind>, &Pricing<'_>) -> Result<R>,
+        work: impl FnOnce(&mut Dijkstra<'_, Pricing<'_>>, &Pricing<'_>) -> Result<R>,
     ) -> Result<R> {
         let (profile, limit, penalty) = (self.profiles.get(options.profile)?, options.limit()?, options.penalty()?);
-        self.with_scratch(|Scratch { marks, searchers, .. }| {
+        self.with_scratch(|Scratch { marks, searches, .. }| {
             marks.set(&self.map, options.forbidden, options.avoided)?;
             let pricing = Pricing::new(&self.map, &profile.rules).with_marks(marks, penalty);
-            work(&mut Search::new(&mut searchers.space, pricing, Blind, origin, limit), &pricing)
+            work(&mut Dijkstra::new(&mut searches.dijkstra, &self.map, &mut { pricing }, origin, limit), &pricing)
         })
     }
 }

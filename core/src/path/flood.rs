@@ -1,8 +1,12 @@
 //! Finds out early that a goal is cut off, by flooding back from it while the search goes forward.
 //!
-//! Whichever runs dry first settles the matter, so the work is bounded by the smaller side.
+//! Whichever side runs out of provinces first decides, so the work is bounded by the smaller side.
 
-use super::pricing::{BLOCKED, Pricing};
+use super::costs::{BLOCKED, Costs};
+use super::query::Query;
+
+/// How many provinces are flooded in one turn.
+const TURN: usize = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Flood {
@@ -14,7 +18,10 @@ pub(super) struct Flood {
 }
 
 impl Flood {
-    pub fn start(&mut self, provinces: usize, goals: &[u32]) {
+    /// The flood takes a turn each time the search has expanded this many provinces.
+    pub const PERIOD: u32 = 128;
+
+    fn start(&mut self, provinces: usize, goals: &[u32]) {
         self.queue.drain(..).for_each(|province| self.seen[province as usize / 64] = 0);
         self.seen.resize(provinces.div_ceil(64), 0);
         (self.done, self.has_met) = (0, false);
@@ -30,17 +37,27 @@ impl Flood {
         self.queue.push(province);
     }
 
-    /// Floods up to `count` more provinces, and returns whether the goals are proven to be cut off.
-    pub fn runs_dry(&mut self, count: usize, pricing: &Pricing<'_>, is_reached: impl Fn(u32) -> bool) -> bool {
-        let adjacency = pricing.map.adjacency();
-        for _ in 0..count {
+    /// Takes the flood's turn, once the search has `expanded` a multiple of [`PERIOD`](Self::PERIOD) provinces.
+    #[inline(never)]
+    pub fn proves_cut_off(
+        &mut self,
+        query: &Query<'_>,
+        costs: &mut impl Costs,
+        expanded: u32,
+        is_reached: impl Fn(u32) -> bool,
+    ) -> bool {
+        if expanded == Self::PERIOD {
+            self.start(query.map.province_count(), query.goals);
+        }
+        let adjacency = query.map.adjacency();
+        for _ in 0..TURN {
             let Some(&province) = self.queue.get(self.done).filter(|_| !self.has_met) else { break };
             self.done += 1;
             self.has_met = is_reached(province);
-            let toll = pricing.toll(province);
+            let toll = costs.toll(province);
             for &edge in adjacency.incoming(province) {
                 let source = adjacency.sources()[edge as usize];
-                if !self.has_seen(source) && pricing.step(edge as usize, toll) != BLOCKED {
+                if !self.has_seen(source) && costs.step(edge as usize, toll) != BLOCKED {
                     self.add(source);
                 }
             }

@@ -1,29 +1,36 @@
 //! Exact paths over a map.
 //!
-//! One search, in [`search`], gives every answer and is the only place that knows the [`order`] of
-//! paths. The [`index`] only hands it lower bounds, so it can change how long a query takes and
-//! never what comes back.
+//! [`dijkstra`] is the plain search, and the only one that knows the [`order`] of paths. [`astar`] finds the same
+//! costs sooner, and calls on it where paths tie. The map's centres and the [`index`] only give A* lower [`bounds`],
+//! so they can change how long a query takes and never what comes back.
 
 mod areas;
+mod astar;
+mod bounds;
+mod buckets;
 mod cache;
 mod charges;
-mod errand;
+mod costs;
+mod dijkstra;
+mod entry_costs;
 mod flood;
 mod index;
+mod labels;
 mod order;
 mod patch;
 mod pathfinder;
 mod pricing;
 mod profiles;
+mod query;
 mod request;
 mod routes;
 mod rules;
-mod search;
 mod state;
 mod tables;
 
 pub use areas::{NO_ROUTE, Reached};
 pub use charges::Charge;
+pub use entry_costs::EntrySearch;
 pub use order::tie_break;
 pub use pathfinder::{Acceleration, Pathfinder, Settings, Statistics};
 pub use profiles::{DEFAULT_PROFILE, MOST_PROFILES, ProfileId};

@@ -3,11 +3,12 @@
 use parking_lot::Mutex;
 
 use super::cache::Cache;
-use super::errand::Searchers;
-use super::index::{Index, Stride, Sweep};
+use super::index::{Index, Sweep};
 use super::pricing::Marks;
 use super::profiles::{ProfileId, Profiles};
+use super::query::Searches;
 use super::request::Route;
+use super::routes::Hints;
 use crate::base::Result;
 use crate::map::Map;
 
@@ -93,9 +94,9 @@ pub struct Pathfinder {
 pub(super) struct Scratch {
     pub marks: Marks,
     pub goals: Vec<u32>,
-    pub searchers: Searchers,
+    pub searches: Searches,
+    pub hints: Hints,
     pub sweep: Sweep,
-    pub strides: Vec<Stride>,
 }
 
 impl Pathfinder {

@@ -1,21 +1,13 @@
 //! The cost of a step, worked out from the map as it is now. Nothing is stored, so nothing is stale.
-//!
-//! Costs here are the bits of a [`Fixed`], unsigned so that a sum of two cannot wrap.
 
 use super::charges::Charge;
-use super::rules::{Basis, Rules};
+use super::costs::{BLOCKED, Costs, ONE, TOO_HIGH, product};
+use super::rules::{Basis, Rules, Summary};
 use crate::base::{Fixed, Result};
 use crate::map::{EdgeKind, Map, ProvinceId};
 
-/// The highest cost that can be reported.
-pub(super) const HIGHEST: u64 = i64::MAX as u64;
-/// Stands for any cost above [`HIGHEST`].
-pub(super) const TOO_HIGH: u64 = HIGHEST + 1;
-/// In place of a toll or a cost: there is no such step.
-pub(super) const BLOCKED: u64 = u64::MAX;
-/// In place of a toll: the product of the charges does not fit fixed point exactly.
-const INEXACT: u64 = u64::MAX - 1;
-const ONE: u64 = Charge::ONE.0;
+/// A toll's flag: the product of the charges does not fit fixed point exactly, and is at least the other bits.
+const INEXACT: u64 = 1 << 63;
 
 /// A length, a terrain's cost, a request's penalty, eight flags and five other tables.
 const MOST_FACTORS: usize = 16;
@@ -64,15 +56,29 @@ pub(super) struct Pricing<'a> {
     /// Whether anything but the terrain's own cost decides a toll.
     has_tables: bool,
     border: Charge,
+    /// The bits of a toll that bound the factor of a step from below: none if a kind of edge is charged less than 1.
+    factor_mask: u64,
 }
 
 impl<'a> Pricing<'a> {
+    #[inline]
     pub fn new(map: &'a Map, rules: &'a Rules) -> Self {
-        let has_tables = Basis::ALL.iter().any(|&basis| basis != Basis::EdgeKind && !rules.table(basis).is_neutral());
-        let border = rules.table(Basis::EdgeKind).get(EdgeKind::BORDER.0.into());
+        let Summary { has_tables, border, has_cheap_kind, .. } = *rules.summary();
+        let factor_mask = if has_cheap_kind { 0 } else { !INEXACT };
         let lengths = if rules.options.ignore_lengths { &[] } else { map.edge_lengths() };
         let (open, kinds) = (map.edges_open(), map.adjacency().kinds());
-        Self { map, rules, lengths, open, kinds, marks: &[], avoid_factor: Charge::ONE, has_tables, border }
+        Self {
+            map,
+            rules,
+            lengths,
+            open,
+            kinds,
+            marks: &[],
+            avoid_factor: Charge::ONE,
+            has_tables,
+            border,
+            factor_mask,
+        }
     }
 
     #[must_use]
@@ -137,7 +143,7 @@ impl<'a> Pricing<'a> {
 
     /// All the charges for entering a province as one number for [`step`](Self::step), or [`BLOCKED`].
     #[inline]
-    pub fn toll(&self, province: u32) -> u64 {
+    pub fn toll_of(&self, province: u32) -> u64 {
         let toll = self.terrain_cost(province);
         if self.has_tables { self.charged(toll, province) } else { toll }
     }
@@ -148,32 +154,18 @@ impl<'a> Pricing<'a> {
             let wide = u128::from(toll) * u128::from(charge.0);
             blocked |= charge == Charge::BLOCKED;
             inexact |= (wide as u32 != 0) | (wide >> 95 != 0);
-            toll = (wide >> 32) as u64;
+            toll = (wide >> 32) as u64 & !INEXACT;
         });
         match (blocked, inexact) {
             (true, _) => BLOCKED,
-            (false, true) => INEXACT,
+            (false, true) => INEXACT | toll & !1,
             (false, false) => toll,
         }
     }
 
-    /// The cost of an edge whose target has this toll: at most [`TOO_HIGH`], or [`BLOCKED`].
+    /// Starts to fetch what [`step`](Self::step) reads of an edge.
     #[inline]
-    pub fn step(&self, edge: usize, toll: u64) -> u64 {
-        if toll == BLOCKED || !self.open[edge] {
-            return BLOCKED;
-        }
-        let length = self.lengths.get(edge).map_or(ONE, |length| length.to_bits() as u64);
-        let kind = match self.kinds[edge] {
-            EdgeKind::BORDER => self.border,
-            kind => self.rules.table(Basis::EdgeKind).get(kind.0.into()),
-        };
-        if kind == Charge::ONE && toll != INEXACT { product(length, toll) } else { self.wide_step(edge, length, kind) }
-    }
-
-    /// Starts to fetch what [`step`](Self::step) reads of an edge and those after it.
-    #[inline]
-    pub fn warm(&self, edge: usize) {
+    pub fn prefetch(&self, edge: usize) {
         std::hint::black_box((
             self.lengths.get(edge).copied(),
             self.open.get(edge).copied(),
@@ -184,7 +176,7 @@ impl<'a> Pricing<'a> {
     /// The cost of an edge, for callers that keep no tolls.
     #[inline]
     pub fn cost(&self, edge: usize) -> u64 {
-        self.step(edge, self.toll(self.map.adjacency().targets()[edge]))
+        self.step(edge, self.toll_of(self.map.adjacency().targets()[edge]))
     }
 
     #[inline(never)]
@@ -201,9 +193,38 @@ impl<'a> Pricing<'a> {
     }
 }
 
-#[inline]
-fn product(a: u64, b: u64) -> u64 {
-    ((u128::from(a) * u128::from(b)) >> 32).min(u128::from(TOO_HIGH)) as u64
+impl Costs for Pricing<'_> {
+    #[inline]
+    fn toll(&mut self, province: u32) -> u64 {
+        self.toll_of(province)
+    }
+
+    #[inline]
+    fn step(&self, edge: usize, toll: u64) -> u64 {
+        if toll == BLOCKED || !self.open[edge] {
+            return BLOCKED;
+        }
+        let length = self.lengths.get(edge).map_or(ONE, |length| length.to_bits() as u64);
+        let kind = match self.kinds[edge] {
+            EdgeKind::BORDER => self.border,
+            kind => self.rules.table(Basis::EdgeKind).get(kind.0.into()),
+        };
+        if kind == Charge::ONE && toll & INEXACT == 0 {
+            product(length, toll)
+        } else {
+            self.wide_step(edge, length, kind)
+        }
+    }
+
+    #[inline]
+    fn uses_lengths(&self) -> bool {
+        !self.lengths.is_empty()
+    }
+
+    #[inline]
+    fn least_factor(&self, toll: u64) -> u64 {
+        toll & self.factor_mask
+    }
 }
 
 /// A product of fixed-point numbers with every bit kept, so that it rounds once.

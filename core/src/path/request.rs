@@ -1,7 +1,7 @@
 //! What a query takes and gives.
 
 use super::charges::Charge;
-use super::pricing::HIGHEST;
+use super::costs::HIGHEST;
 use super::profiles::ProfileId;
 use crate::base::{Fixed, Result};
 use crate::map::{EdgeId, EdgeKind, ProvinceId};

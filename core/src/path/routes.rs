@@ -2,24 +2,55 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::Pathfinder;
-use super::errand::{Errand, Searchers};
-use super::index::{Stride, Sweep};
+use super::bounds::{CentreBounds, NoBounds};
+use super::costs::{BLOCKED, Costs, HIGHEST};
+use super::index::Guidance;
 use super::pathfinder::Scratch;
-use super::pricing::{BLOCKED, HIGHEST, Pricing};
+use super::pricing::Pricing;
 use super::profiles::Profile;
+use super::query::{Query, Searches};
 use super::request::{Options, PricedStep, Request, Route, Status, Verdict};
-use super::search::Blind;
+use super::{Acceleration, Pathfinder, index::Sweep};
 use crate::base::{Fixed, Result, threads};
 use crate::error;
-use crate::map::ProvinceId;
+use crate::map::{Map, ProvinceField, ProvinceId};
 
-/// What the work on a checked request has at hand.
-struct Tools<'a> {
+/// A goal within about this many edges, as the crow flies, is tried without the index, which takes longer to set up
+/// than such a search takes.
+const NEAR_EDGES: f64 = 11.0;
+/// How many provinces that try may expand.
+const NEAR_EXPANSIONS: u32 = 384;
+/// On a map with no centres, a request is tried without the index if the last route had at most this many steps.
+const SHORT_STEPS: usize = 4;
+/// How many provinces that try may expand. On a map no larger, the index is as quick.
+const SHORT_EXPANSIONS: u32 = 64;
+
+/// What one query leaves for the next, to save time.
+#[derive(Debug, Default)]
+pub(super) struct Hints {
+    last_steps: usize,
+    /// The map's least cost of movement, and the revision of the terrains that it is for.
+    least_move_cost: (f64, u64),
+}
+
+impl Hints {
+    #[inline]
+    fn least_move_cost(&mut self, map: &Map) -> f64 {
+        let revision = map.field_revision(ProvinceField::Terrain);
+        if self.least_move_cost.1 != revision {
+            self.least_move_cost = (map.least_move_cost().to_f64(), revision);
+        }
+        self.least_move_cost.0
+    }
+}
+
+/// What the search for a checked request works with.
+struct Context<'a> {
     profile: &'a Profile,
-    searchers: &'a mut Searchers,
+    pricing: Pricing<'a>,
+    searches: &'a mut Searches,
     sweep: &'a mut Sweep,
-    strides: &'a mut Vec<Stride>,
+    hints: &'a mut Hints,
 }
 
 impl Pathfinder {
@@ -57,13 +88,44 @@ impl Pathfinder {
         options: &Options<'_>,
         route: &mut Route,
     ) -> Result<()> {
-        self.with_errand(start, goals, options, route, |errand, Tools { profile, searchers, sweep, strides }, route| {
-            let served = self.index.guide(&self.map, profile, errand.goals, sweep, |guidance| {
-                errand.run_guided(searchers, strides, guidance, route);
-            });
-            self.index.settle_up(&self.map, profile, served, route);
+        self.with_query(start, goals, options, route, |query, context, route| {
+            self.search(query, context, route);
             Ok(())
         })
+    }
+
+    /// Fills `route` by the quickest search that there is for the query.
+    fn search(&self, query: &Query<'_>, context: &mut Context<'_>, route: &mut Route) {
+        let Context { profile, pricing, searches, sweep, hints } = context;
+        if self.settings().acceleration == Acceleration::Off {
+            query.by_dijkstra(searches, pricing, route);
+            return self.index.count_unguided(route);
+        }
+        let terrain = if profile.rules.options.terrain_costs { hints.least_move_cost(&self.map) } else { 1.0 };
+        let least_factor = terrain * profile.rules.summary().least_factor;
+        let mut centres = CentreBounds::new(&self.map, query.goals, least_factor, pricing.uses_lengths());
+        let is_answered = match &mut centres {
+            Some(centres) => {
+                centres.is_within(query.start, NEAR_EDGES)
+                    && query.try_astar(searches, pricing, centres, NEAR_EXPANSIONS, route)
+            }
+            None => {
+                (1..=SHORT_STEPS).contains(&hints.last_steps)
+                    && self.map.province_count() > SHORT_EXPANSIONS as usize
+                    && query.try_astar(searches, pricing, &mut NoBounds, SHORT_EXPANSIONS, route)
+            }
+        };
+        if is_answered {
+            self.index.count_unguided(route);
+        } else {
+            let served = self.index.guide(&self.map, profile, query.goals, sweep, |guidance| match guidance {
+                Guidance::Hierarchy(bounds) => query.by_hierarchy(searches, pricing, bounds, route),
+                Guidance::Landmarks(mut bounds) => query.by_astar(searches, pricing, &mut bounds, route),
+                Guidance::None => query.by_centres(searches, pricing, centres, route),
+            });
+            self.index.settle_up(&self.map, profile, served, route);
+        }
+        hints.last_steps = route.leg_costs.len();
     }
 
     /// Like [`find_nearest`](Self::find_nearest), with `price` having the last word on each step that
@@ -76,7 +138,7 @@ impl Pathfinder {
         mut price: impl FnMut(PricedStep) -> Verdict,
         route: &mut Route,
     ) -> Result<()> {
-        self.with_errand(start, goals, options, route, |errand, tools, route| {
+        self.with_query(start, goals, options, route, |query, Context { pricing, searches, .. }, route| {
             let (adjacency, ids) = (self.map.adjacency(), self.map.province_ids());
             let reprice = |edge: usize, cost: u64| {
                 let (target, kind) = (adjacency.targets()[edge], adjacency.kinds()[edge]);
@@ -87,13 +149,12 @@ impl Pathfinder {
                         InvalidArgument,
                         "the cost callback gave the negative cost {cost} for the step from {from} to {to}"
                     ))),
-                    Verdict::Cost(cost) => Continue(errand.pricing.with_penalty(cost.to_bits() as u64, target)),
+                    Verdict::Cost(cost) => Continue(pricing.with_penalty(cost.to_bits() as u64, target)),
                     Verdict::Block => Continue(BLOCKED),
                     Verdict::Abort => Break(None),
                 }
             };
-            let unpenalised = Errand { pricing: errand.pricing.without_penalty(), ..*errand };
-            if let Break(stop) = unpenalised.run(tools.searchers, Blind, reprice, route) {
+            if let Break(stop) = query.by_repricing(searches, &mut pricing.without_penalty(), reprice, route) {
                 route.clear(Status::Aborted);
                 return stop.map_or(Ok(()), Err);
             }
@@ -123,16 +184,16 @@ impl Pathfinder {
     }
 
     /// Checks a request, and hands it to `work` unless its answer needs no search.
-    fn with_errand(
+    fn with_query(
         &self,
         start: ProvinceId,
         goal_ids: &[ProvinceId],
         options: &Options<'_>,
         route: &mut Route,
-        work: impl FnOnce(&Errand<'_>, Tools<'_>, &mut Route) -> Result<()>,
+        work: impl FnOnce(&Query<'_>, &mut Context<'_>, &mut Route) -> Result<()>,
     ) -> Result<()> {
         let (profile, limit, penalty) = (self.profiles.get(options.profile)?, options.limit()?, options.penalty()?);
-        self.with_scratch(|Scratch { marks, goals, searchers, sweep, strides }| {
+        self.with_scratch(|Scratch { marks, goals, searches, sweep, hints }| {
             marks.set(&self.map, options.forbidden, options.avoided)?;
             goals.clear();
             goals.extend(goal_ids.iter().filter_map(|&id| self.map.find_province(id)));
@@ -142,15 +203,18 @@ impl Pathfinder {
                 return Ok(());
             };
             let pricing = Pricing::new(&self.map, &profile.rules).with_marks(marks, penalty);
-            goals.retain(|&goal| goal == start || pricing.toll(goal) != BLOCKED);
+            goals.retain(|&goal| goal == start || pricing.toll_of(goal) != BLOCKED);
             goals.sort_unstable();
             goals.dedup();
-            let errand = Errand { pricing, start, goals, limit, has_budget: options.max_cost.is_some() };
+            let query = Query { map: &self.map, start, goals, limit, has_budget: options.max_cost.is_some() };
             if goals.is_empty() {
-                route.clear(errand.failure());
+                route.clear(query.failure());
                 return Ok(());
             }
-            work(&errand, Tools { profile, searchers, sweep, strides }, route)
+            work(&query, &mut Context { profile, pricing, searches, sweep, hints }, route)?;
+            let ids = self.map.province_ids();
+            route.provinces.iter_mut().for_each(|province| *province = ids[*province as usize]);
+            Ok(())
         })
     }
 }

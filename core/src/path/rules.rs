@@ -1,8 +1,10 @@
 //! What one profile charges.
 
+use std::sync::OnceLock;
+
 use super::charges::{Charge, Charges};
-use crate::base::Result;
-use crate::map::{EdgeKind, Map};
+use crate::base::{Fixed, Result};
+use crate::map::{EdgeKind, Map, ProvinceField};
 use crate::refuse;
 
 /// What a charge depends on. All but [`EdgeKind`](Self::EdgeKind) look at the province that a step enters.
@@ -70,18 +72,40 @@ pub struct ProfileOptions {
     pub ignore_lengths: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What every query needs to know about a profile's tables.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Summary {
+    /// Whether any table charges for the province that a step enters.
+    pub has_tables: bool,
+    /// The charge for a plain border.
+    pub border: Charge,
+    /// Whether a kind of edge is charged less than 1.
+    pub has_cheap_kind: bool,
+    /// The product of a step's charges is never less.
+    pub least_factor: f64,
+}
+
+#[derive(Clone, Debug)]
 pub(super) struct Rules {
     pub options: ProfileOptions,
     tables: [Charges; Basis::ALL.len()],
     /// The flags that are charged for when set, and when clear.
     charged_flags: [u8; 2],
+    /// Worked out by the first query after an edit.
+    summary: OnceLock<Summary>,
+}
+
+impl PartialEq for Rules {
+    fn eq(&self, other: &Self) -> bool {
+        (self.options, &self.tables) == (other.options, &other.tables)
+    }
 }
 
 impl Rules {
     /// Charges 1, and does not cross `impassable`.
     pub fn new(options: ProfileOptions) -> Self {
-        let mut rules = Self { options, tables: Basis::ALL.map(|_| Charges::all(Charge::ONE)), charged_flags: [0; 2] };
+        let tables = Basis::ALL.map(|_| Charges::all(Charge::ONE));
+        let mut rules = Self { options, tables, charged_flags: [0; 2], summary: OnceLock::new() };
         rules.edit(Basis::EdgeKind, |kinds| kinds.set([(EdgeKind::IMPASSABLE.0.into(), Charge::BLOCKED)].into_iter()));
         rules
     }
@@ -93,6 +117,7 @@ impl Rules {
 
     pub fn edit(&mut self, basis: Basis, change: impl FnOnce(&mut Charges)) {
         change(&mut self.tables[basis as usize]);
+        self.summary.take();
         self.charged_flags = [Basis::FlagSet, Basis::FlagClear].map(|basis| {
             (0..8).map(|bit| 1u8 << bit).filter(|&flag| self.table(basis).get(flag.into()) != Charge::ONE).sum()
         });
@@ -120,11 +145,35 @@ impl Rules {
         self.charged_flags
     }
 
-    /// The map's revision at the last change that can alter a cost under these rules.
+    #[inline]
+    pub fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| {
+            let of_flags = (0..8).map(|bit| 1 << bit);
+            let of_flags =
+                of_flags.map(|flag| self.table(Basis::FlagSet).get(flag).min(self.table(Basis::FlagClear).get(flag)));
+            let others = Basis::ALL.into_iter().filter(|basis| !matches!(basis, Basis::FlagSet | Basis::FlagClear));
+            let least = others.map(|basis| self.table(basis).least()).chain(of_flags);
+            Summary {
+                has_tables: Basis::ALL.iter().any(|&basis| basis != Basis::EdgeKind && !self.table(basis).is_neutral()),
+                border: self.table(Basis::EdgeKind).get(EdgeKind::BORDER.0.into()),
+                has_cheap_kind: self.table(Basis::EdgeKind).least() < Charge::ONE,
+                least_factor: least.map(|charge| charge.factor().map_or(1.0, Fixed::to_f64)).product(),
+            }
+        })
+    }
+
+    /// The map's revision at the last change to anything that these rules read.
     #[inline]
     pub fn revision(&self, map: &Map) -> u64 {
-        let heeds = |basis| self.table(basis).has_exceptions();
-        if heeds(Basis::Owner) || heeds(Basis::Controller) { map.movement_revision() } else { map.ground_revision() }
+        let varies = |basis| self.table(basis).has_exceptions();
+        let fields = [
+            (ProvinceField::Owner, varies(Basis::Owner)),
+            (ProvinceField::Controller, varies(Basis::Controller)),
+            (ProvinceField::Terrain, varies(Basis::Terrain) || self.options.terrain_costs),
+            (ProvinceField::Flags, self.charged_flags != [0; 2]),
+        ];
+        let read = fields.into_iter().filter(|&(_, is_read)| is_read).map(|(field, _)| map.field_revision(field));
+        read.fold(map.edge_revision(!self.options.ignore_lengths), u64::max)
     }
 
     /// The rules with each volatile table flattened to its least charge. They never charge more than
@@ -134,7 +183,7 @@ impl Rules {
             table if Basis::VOLATILE.contains(&basis) => Charges::all(table.least()),
             table => table.clone(),
         });
-        Self { tables, ..*self }
+        Self { tables, summary: OnceLock::new(), ..*self }
     }
 
     /// Whether [`family`](Self::family) would give `family`.
@@ -154,6 +203,7 @@ impl Rules {
             && [Basis::FlagSet, Basis::FlagClear, Basis::EdgeKind].into_iter().all(is_same);
         travel_alike.then(|| Self {
             tables: Basis::ALL.map(|basis| self.table(basis).least_of_both(other.table(basis))),
+            summary: OnceLock::new(),
             ..*self
         })
     }

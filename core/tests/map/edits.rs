@@ -84,8 +84,12 @@ proptest! {
             prop_assert!(after.revision >= before.revision);
             let moved = before.movement != after.movement || before.edges != after.edges;
             prop_assert_eq!(map.movement_revision() > before.revision, moved);
-            let ground = |seen: &Seen| Vec::from_iter(seen.movement.iter().map(|state| (state.terrain, state.flags)));
-            prop_assert_eq!(map.ground_revision() > before.revision, ground(before) != ground(after) || before.edges != after.edges);
+            for field in ProvinceField::ALL {
+                let value = |(state, _): &(ProvinceState, _)| [state.owner, state.controller, state.development, state.terrain.into(), state.flags.into()][field as usize];
+                prop_assert_eq!(map.field_revision(field) > before.revision, before.looks.iter().map(value).ne(after.looks.iter().map(value)));
+            }
+            let toggled = before.edges.iter().zip(&after.edges).any(|(before, after)| before.open != after.open);
+            prop_assert_eq!([false, true].map(|lengths| map.edge_revision(lengths) > before.revision), [toggled, before.edges != after.edges]);
         }
 
         let [mut looks, mut movement, mut edges] = [const { BTreeSet::new() }; 3];

@@ -74,7 +74,7 @@ fn a_terrain_that_moves_to_another_id_changes_its_provinces() {
         game(r#"{"Hills": {"$Terrain": {}}, "Bog": {"$Terrain": {}}, "1": {"$Province": {"Terrain": "Hills"}}}"#);
     let before = (map.province_terrains()[0], map.revision());
     restore(&mut map, &saved).unwrap();
-    assert!(map.province_terrains()[0] == before.0 && map.ground_revision() > before.1);
+    assert!(map.province_terrains()[0] == before.0 && map.field_revision(ProvinceField::Terrain) > before.1);
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! The cache of routes is never stale.
 
 use keel_core::map::{Crossing, ProvinceField, WATER};
-use keel_core::path::{Basis, Charge, Options, Settings};
+use keel_core::path::{Basis, Charge, Options, ProfileOptions, Settings};
 
-use crate::maps::{add_profile, find, find_with, grid, one_way, times};
+use crate::maps::{add_profile, find, find_with, grid, number, one_way, times};
 
 #[test]
 fn a_ship_never_gets_an_armys_cached_path() {
@@ -49,6 +49,28 @@ fn only_what_can_change_a_route_outdates_it() {
     find(&finder, 1, 9, 0);
     finder.map.set(ProvinceField::Owner, 5, 2).unwrap();
     assert!(find(&finder, 1, 9, 0).cached, "the default profile does not look at borders");
+}
+
+#[test]
+fn a_route_stays_cached_through_changes_that_its_profile_does_not_read() {
+    let fields = [ProvinceField::Owner, ProvinceField::Controller, ProvinceField::Terrain, ProvinceField::Flags];
+    for (basis, read) in [Basis::Owner, Basis::Controller, Basis::Terrain, Basis::FlagSet].into_iter().zip(fields) {
+        let mut finder = grid(3, 3);
+        // An occupied province keeps its controller when its owner changes.
+        finder.map.set(ProvinceField::Controller, 9, 3).unwrap();
+        let profile =
+            finder.add_profile("army", ProfileOptions { ignore_lengths: true, terrain_costs: false }).unwrap();
+        finder.set_charge(profile, basis, 1, times("2")).unwrap();
+        find(&finder, 1, 9, profile);
+        for field in fields {
+            finder.map.set(field, 9, 1).unwrap();
+            assert_eq!(find(&finder, 1, 9, profile).cached, field != read, "{basis:?} after {field:?}");
+        }
+        finder.map.set_edge_length(1, number("7")).unwrap();
+        assert!(find(&finder, 1, 9, profile).cached);
+        finder.map.set_edge_open(1, false).unwrap();
+        assert!(!find(&finder, 1, 9, profile).cached);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod areas;
 mod cache;
+mod entry_costs;
 mod index;
 mod maps;
 mod oracle;

@@ -2,7 +2,7 @@
 
 use keel_core::base::codec::Snapshot;
 use keel_core::base::{Fixed, Random, threads};
-use keel_core::map::{EdgeKind, EdgeList, NewEdge, ProvinceField};
+use keel_core::map::{EdgeKind, EdgeList, NewEdge, Point, ProvinceField};
 use keel_core::path::{Acceleration, Basis, Charge, NO_ROUTE, Options, Pathfinder, ProfileOptions, Request, Route};
 use keel_core::path::{Settings, Status, Verdict};
 
@@ -11,14 +11,14 @@ use crate::oracle::{answer, best_paths};
 
 const PROFILES: u32 = 4;
 
-struct Dice(Random);
+pub struct Dice(pub Random);
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> u32 {
+    pub fn below(&mut self, bound: usize) -> u32 {
         self.0.below(bound as u64) as u32
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len()) as usize]
     }
 
@@ -39,24 +39,29 @@ impl Dice {
 }
 
 /// The lengths that one map's edges take: all ties, many ties, free edges, and costs that overflow.
-const PALETTES: [&[&str]; 5] =
+pub const PALETTES: [&[&str]; 5] =
     [&["1"], &["1", "2"], &["0", "0", "1"], &["0.1", "0.2", "0.3", "77.7"], &["0.000001", "1", "1", "900000000"]];
 
-/// A grid with sparse ids, holes, one-way and parallel edges, and a few portals.
-fn random_finder(dice: &mut Dice, side: usize, palette: &[&str]) -> Pathfinder {
+/// A grid with sparse ids, holes, one-way and parallel edges, and a few portals. Most have centres.
+pub fn random_finder(dice: &mut Dice, side: usize, palette: &[&str]) -> Pathfinder {
     let (width, height, spacing) = (2 + dice.below(side), 2 + dice.below(side), dice.pick(&[1, 1, 100_003]));
     let mut list = EdgeList::default();
     list.provinces = (1..=width * height + 1).map(|id| id * spacing).collect();
+    if dice.below(4) != 0 {
+        let at = |place: u32| Fixed::from_int(place.into());
+        list.centres = (0..=width * height).map(|cell| Point { x: at(cell % width), y: at(cell / width) }).collect();
+    }
     let kinds = [EdgeKind::BORDER; 12].into_iter().chain([list.kind("sea").unwrap(), EdgeKind::IMPASSABLE]);
     let (kinds, holes) = (kinds.collect::<Vec<_>>(), dice.pick(&[3, 10, 1000]));
     let mut ends: Vec<_> =
         grid_edges(width, height).edges.iter().map(|edge| (edge.from * spacing, edge.to * spacing)).collect();
     ends.retain(|_| dice.below(holes) != 0);
-    for _ in 0..4 {
+    for _ in 0..dice.pick(&[0, 1, 4]) {
         let portal = (dice.pick(&list.provinces), dice.pick(&list.provinces));
         ends.push(portal);
         ends.push(dice.pick(&ends));
     }
+    ends.push((spacing, 2 * spacing));
     for (from, to) in ends {
         list.edges.push(NewEdge { from, to, kind: dice.pick(&kinds), length: Some(dice.length(palette)) });
     }
@@ -89,7 +94,7 @@ fn edit_profile(dice: &mut Dice, finder: &mut Pathfinder) {
     }
 }
 
-fn edit(dice: &mut Dice, finder: &mut Pathfinder, palette: &[&str]) {
+pub fn edit(dice: &mut Dice, finder: &mut Pathfinder, palette: &[&str]) {
     let edge = 1 + dice.below(finder.map.edge_count());
     match dice.below(6) {
         0 => finder.map.set_edge_open(edge, dice.below(2) == 0).unwrap(),

@@ -13,7 +13,8 @@ use super::landmarks::Landmarks;
 use super::metric::{Bench, Metric};
 use super::sweep::Sweep;
 use crate::map::Map;
-use crate::path::pricing::{BLOCKED, Pricing};
+use crate::path::costs::{BLOCKED, Costs};
+use crate::path::pricing::Pricing;
 use crate::path::rules::Rules;
 
 /// No open edge weighs more, so that a few huge costs cannot use up the range.
@@ -148,7 +149,7 @@ impl Guide {
     }
 
     fn weigh_edges_into(&mut self, province: u32, pricing: &Pricing<'_>) {
-        let toll = pricing.toll(province);
+        let toll = pricing.toll_of(province);
         for &edge in pricing.map.adjacency().incoming(province) {
             self.weigh(pricing.map, edge as usize, pricing.step(edge as usize, toll));
         }

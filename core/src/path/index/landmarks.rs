@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use super::job::Work;
 use super::kernel::FAR;
 use crate::map::Adjacency;
-use crate::path::search::Bounds;
+use crate::path::bounds::Bounds;
 
 const COUNT: usize = 16;
 /// A search out from each landmark, and one back to it.
@@ -111,12 +111,8 @@ pub(in crate::path) struct LandmarkBounds<'a> {
 
 impl Bounds for LandmarkBounds<'_> {
     #[inline]
-    fn bound(&mut self, province: u32) -> u32 {
-        self.rows[province as usize].iter().zip(&self.goal).fold(0, |most, (here, goal)| most.max(here - goal)) as u32
-    }
-
-    #[inline]
-    fn shift(&self) -> u32 {
-        self.shift
+    fn bound(&mut self, province: u32) -> u64 {
+        let gaps = self.rows[province as usize].iter().zip(&self.goal).map(|(here, goal)| here - goal);
+        (gaps.fold(0, i32::max) as u64) << self.shift
     }
 }

@@ -33,7 +33,7 @@ use job::{Job, Work};
 use landmarks::LandmarkBounds;
 use ledger::{Ledger, Post, Posts};
 use metric::Bench;
-pub(super) use sweep::{Corridor, MetricBounds, Stride, Sweep};
+pub(super) use sweep::{MetricBounds, Stride, Sweep};
 
 /// With more goals than this, one of them is near, and a plain search is quicker than their bounds.
 const MOST_GOALS: usize = 32;
@@ -134,6 +134,12 @@ impl Index {
         self.ledger.lock().posts(profile, profile.rules.revision(map))
     }
 
+    /// Counts a search that did not ask for the index.
+    pub fn count_unguided(&self, route: &Route) {
+        self.searches.fetch_add(1, Relaxed);
+        self.explored.fetch_add(route.explored.into(), Relaxed);
+    }
+
     /// Runs `search` with the tightest bounds that are true now.
     pub fn guide(
         &self,
@@ -144,8 +150,7 @@ impl Index {
         search: impl FnOnce(Guidance<'_>),
     ) -> Served {
         let now = self.searches.fetch_add(1, Relaxed);
-        let posts = (self.settings.acceleration != Acceleration::Off && goals.len() <= MOST_GOALS)
-            .then(|| self.posts(map, profile));
+        let posts = (goals.len() <= MOST_GOALS).then(|| self.posts(map, profile));
         let mut candidates = posts.iter().flat_map(Posts::iter).enumerate();
         let by = match candidates.find_map(|(rank, post)| {
             Some((rank, post, open(post, map, profile).or_else(|| self.repair(map, profile, post))?))

@@ -5,7 +5,7 @@ use super::graph::NONE;
 use super::hierarchy::Hierarchy;
 use super::kernel::{Block, FAR, LANES, lanes, lanes_mut, lower};
 use super::metric::Metric;
-use crate::path::search::Bounds;
+use crate::path::bounds::Bounds;
 
 /// The memory of one query's distances.
 #[derive(Debug, Default)]
@@ -94,7 +94,7 @@ pub(in crate::path) struct MetricBounds<'a> {
 impl MetricBounds<'_> {
     /// Whether no goal can be reached from a province.
     pub fn proves_cut_off(&mut self, province: u32) -> bool {
-        self.metric.far_means_cut_off && self.bound(province) == FAR
+        self.metric.far_means_cut_off && self.distance(self.hierarchy.slots[province as usize]) == FAR
     }
 
     /// Follows the lightest way from `start` until the distance left is zero, and returns the least that
@@ -152,32 +152,7 @@ impl MetricBounds<'_> {
 
 impl Bounds for MetricBounds<'_> {
     #[inline]
-    fn bound(&mut self, province: u32) -> u32 {
-        self.distance(self.hierarchy.slots[province as usize])
-    }
-
-    #[inline]
-    fn shift(&self) -> u32 {
-        self.shift
-    }
-}
-
-/// The same bounds, for a search whose limit is so tight that most edges are ruled out by their weight.
-pub(in crate::path) struct Corridor<'a>(pub MetricBounds<'a>);
-
-impl Bounds for Corridor<'_> {
-    #[inline]
-    fn bound(&mut self, province: u32) -> u32 {
-        self.0.bound(province)
-    }
-
-    #[inline]
-    fn shift(&self) -> u32 {
-        self.0.shift
-    }
-
-    #[inline]
-    fn bound_by(&mut self, edge: usize) -> Option<u64> {
-        Some(u64::from(self.0.weights[edge] + self.0.distance(self.0.hierarchy.target_slots[edge])) << self.0.shift)
+    fn bound(&mut self, province: u32) -> u64 {
+        u64::from(self.distance(self.hierarchy.slots[province as usize])) << self.shift
     }
 }

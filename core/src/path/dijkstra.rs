@@ -1,4 +1,4 @@
-//! The one search: Dijkstra's algorithm under the order of paths, steered by lower bounds if it has any.
+//! Dijkstra's algorithm under the order of paths. It is the only search that breaks ties.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,37 +6,10 @@ use std::ops::ControlFlow;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::costs::{BLOCKED, Costs};
+use super::labels::Labels;
 use super::order::{Tie, tie_break};
-use super::pricing::{BLOCKED, Pricing};
-
-/// Lower bounds on the cost from a province to the goal. They must be consistent: no step may cost
-/// less than the bound falls along it. The search then settles provinces with their best paths.
-pub(super) trait Bounds {
-    /// In units of `2^shift`, and below 2^31.
-    fn bound(&mut self, province: u32) -> u32;
-    /// At most 32.
-    fn shift(&self) -> u32;
-    /// A bound on the cost to the goal by way of an edge, if that is quicker to get than the edge's cost.
-    #[inline]
-    fn bound_by(&mut self, _edge: usize) -> Option<u64> {
-        None
-    }
-}
-
-/// No bounds, which makes the search plain Dijkstra.
-pub(super) struct Blind;
-
-impl Bounds for Blind {
-    #[inline]
-    fn bound(&mut self, _: u32) -> u32 {
-        0
-    }
-
-    #[inline]
-    fn shift(&self) -> u32 {
-        0
-    }
-}
+use crate::map::Map;
 
 /// What a search knows of one province.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -47,50 +20,39 @@ pub(super) struct Label {
     /// That path's sum of tie-breaks, and the province's neighbour on it.
     pub tie: Tie,
     toll: u64,
-    bound: u32,
     /// The search's round once the label is in use, and one more once it is final.
-    round: u32,
+    round: u64,
 }
 
-/// The memory of a search, which the next one uses again without clearing it.
+/// The memory of a search, which the next one uses again.
 #[derive(Debug, Default)]
-pub(super) struct Workspace {
-    /// Labels. As plain words, the system hands them over untouched, so a short search on a large map
-    /// pays only for the pages that it uses.
-    words: Vec<u64>,
+pub(super) struct DijkstraScratch {
+    labels: Labels<Label>,
     queue: BinaryHeap<Reverse<u128>>,
-    round: u32,
     /// The targets of steps that would have passed the limit.
     cut_off: Vec<u32>,
 }
 
 /// A search in progress, from a start or back from a goal.
-pub(super) struct Search<'a, B> {
-    pricing: Pricing<'a>,
-    ids: &'a [u32],
-    bounds: B,
+pub(super) struct Dijkstra<'a, C> {
+    map: &'a Map,
+    costs: &'a mut C,
     labels: &'a mut [Label],
     queue: &'a mut BinaryHeap<Reverse<u128>>,
     cut_off: &'a mut Vec<u32>,
-    round: u32,
+    round: u64,
     limit: u64,
     pub settled: u32,
 }
 
-impl<'a, B: Bounds> Search<'a, B> {
+impl<'a, C: Costs> Dijkstra<'a, C> {
     /// Starts at `origin`, and follows no path that would cost more than `limit`.
-    pub fn new(space: &'a mut Workspace, pricing: Pricing<'a>, bounds: B, origin: u32, limit: u64) -> Self {
-        let words = (pricing.map.province_count() + 1) * size_of::<Label>() / size_of::<u64>();
-        if space.words.len() != words || space.round >= u32::MAX - 2 {
-            (space.words, space.round) = (vec![0; words], 0);
-        }
-        space.round += 2;
-        space.queue.clear();
-        space.cut_off.clear();
-        let Workspace { words, queue, round, cut_off } = space;
-        let labels = bytemuck::pod_align_to_mut(words).1;
-        let ids = pricing.map.province_ids();
-        let mut search = Self { pricing, ids, bounds, labels, queue, cut_off, round: *round, limit, settled: 0 };
+    pub fn new(scratch: &'a mut DijkstraScratch, map: &'a Map, costs: &'a mut C, origin: u32, limit: u64) -> Self {
+        let DijkstraScratch { labels, queue, cut_off } = scratch;
+        let round = labels.next_round(map.province_count()).into();
+        queue.clear();
+        cut_off.clear();
+        let mut search = Self { map, costs, labels: labels.all_mut(), queue, cut_off, round, limit, settled: 0 };
         search.touch(origin);
         search.improve(origin, 0, Tie::new(0, origin));
         search
@@ -106,20 +68,15 @@ impl<'a, B: Bounds> Search<'a, B> {
         self.label(province).round == self.round + 1
     }
 
-    #[inline]
-    pub fn is_reached(&self, province: u32) -> bool {
-        self.label(province).round >= self.round && self.label(province).cost != BLOCKED
+    /// The costs, and a test of whether a path to a province has been found.
+    pub fn costs_and_reached(&mut self) -> (&mut C, impl Fn(u32) -> bool) {
+        let (labels, round) = (&*self.labels, self.round);
+        (self.costs, move |at: u32| labels[at as usize].round >= round && labels[at as usize].cost != BLOCKED)
     }
 
-    /// Whether the limit alone kept some province out. Holds once the search has run dry.
+    /// Whether the limit alone kept some province out. Holds once the queue is empty.
     pub fn was_cut_short(&self) -> bool {
         self.cut_off.iter().any(|&province| !self.is_settled(province))
-    }
-
-    /// The least that a path through a reached province can cost.
-    #[inline]
-    pub fn estimate(&self, province: u32) -> u64 {
-        self.label(province).cost + (u64::from(self.label(province).bound) << self.bounds.shift())
     }
 
     /// Takes the next province, whose label is now final.
@@ -139,22 +96,19 @@ impl<'a, B: Bounds> Search<'a, B> {
     #[inline]
     fn touch(&mut self, province: u32) {
         if self.label(province).round < self.round {
-            let toll = self.pricing.toll(province);
-            let bound = self.bounds.bound(province);
-            self.labels[province as usize] =
-                Label { cost: BLOCKED, tie: Tie(u64::MAX), toll, bound, round: self.round };
+            let toll = self.costs.toll(province);
+            self.labels[province as usize] = Label { cost: BLOCKED, tie: Tie(u64::MAX), toll, round: self.round };
         }
     }
 
     #[inline]
     fn improve(&mut self, province: u32, cost: u64, tie: Tie) {
-        let label = &mut self.labels[province as usize];
-        let estimate = cost.saturating_add(u64::from(label.bound) << self.bounds.shift());
-        if estimate > self.limit {
+        if cost > self.limit {
             self.cut_off.push(province);
         } else {
+            let label = &mut self.labels[province as usize];
             (label.cost, label.tie) = (cost, tie);
-            self.queue.push(Reverse(u128::from(estimate) << 64 | u128::from(Tie::new(tie.sum(), province).0)));
+            self.queue.push(Reverse(u128::from(cost) << 64 | u128::from(Tie::new(tie.sum(), province).0)));
         }
     }
 
@@ -166,22 +120,14 @@ impl<'a, B: Bounds> Search<'a, B> {
         from: u32,
         mut reprice: impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
     ) -> ControlFlow<Stop> {
-        let (adjacency, here) = (self.pricing.map.adjacency(), *self.label(from));
+        let (adjacency, here) = (self.map.adjacency(), *self.label(from));
         let edges = adjacency.outgoing(from);
-        self.pricing.warm(edges.start);
         for (first, targets) in edges.clone().step_by(32).zip(adjacency.targets()[edges].chunks(32)) {
-            // Sifting first, with no branch, lets the processor wait for all the neighbours' memory at once.
-            let mut promising = 0u32;
-            for (bit, &to) in targets.iter().enumerate() {
-                let is_worth_a_look = match self.bounds.bound_by(first + bit) {
-                    Some(bound) => bound <= self.limit - here.cost,
-                    None => !self.is_settled(to),
-                };
-                promising |= u32::from(is_worth_a_look) << bit;
-            }
-            while promising != 0 {
-                let bit = promising.trailing_zeros() as usize;
-                promising &= promising - 1;
+            // Filtering first, with no branch, lets the processor wait for all the neighbours' memory at once.
+            let mut unsettled = targets.iter().rev().fold(0u32, |bits, &to| bits * 2 + u32::from(!self.is_settled(to)));
+            while unsettled != 0 {
+                let bit = unsettled.trailing_zeros() as usize;
+                unsettled &= unsettled - 1;
                 self.relax(from, &here, first + bit, targets[bit], &mut reprice)?;
             }
         }
@@ -198,7 +144,7 @@ impl<'a, B: Bounds> Search<'a, B> {
         reprice: &mut impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
     ) -> ControlFlow<Stop> {
         self.touch(to);
-        let step = match self.pricing.step(edge, self.label(to).toll) {
+        let step = match self.costs.step(edge, self.label(to).toll) {
             BLOCKED => BLOCKED,
             step => reprice(edge, step)?,
         };
@@ -215,7 +161,8 @@ impl<'a, B: Bounds> Search<'a, B> {
 
     #[inline]
     fn tie_break(&self, from: u32, to: u32) -> u64 {
-        tie_break(self.ids[from as usize], self.ids[to as usize]).into()
+        let ids = self.map.province_ids();
+        tie_break(ids[from as usize], ids[to as usize]).into()
     }
 
     /// Settles the next province and follows the edges out of it.
@@ -229,16 +176,19 @@ impl<'a, B: Bounds> Search<'a, B> {
     /// Settles the next province and follows the edges into it, for a search that began at a goal.
     pub fn retreat(&mut self) -> Option<u32> {
         let to = self.settle()?;
-        let (adjacency, here) = (self.pricing.map.adjacency(), *self.label(to));
+        let (adjacency, here) = (self.map.adjacency(), *self.label(to));
         for &edge in adjacency.incoming(to) {
             let from = adjacency.sources()[edge as usize];
             if self.is_settled(from) {
                 continue;
             }
+            let step = self.costs.step(edge as usize, here.toll);
+            if step == BLOCKED {
+                continue;
+            }
             self.touch(from);
-            let step = self.pricing.step(edge as usize, here.toll);
-            let (there, cost) = (self.label(from), here.cost.wrapping_add(step));
-            if step != BLOCKED && cost <= there.cost {
+            let (there, cost) = (self.label(from), here.cost + step);
+            if cost <= there.cost {
                 let sum = here.tie.sum() + self.tie_break(from, to);
                 let order = (cost, sum).cmp(&(there.cost, there.tie.sum()));
                 if order.is_lt() || order.is_eq() && self.wins_last_rule(from, to, there.tie.province()) {

@@ -1,0 +1,228 @@
+//! Finds the route for a request that has been checked. Every way of finding it gives the same answer.
+//!
+//! The routes here list provinces by index.
+
+use std::ops::ControlFlow::{self, Continue};
+
+use super::astar::{AStar, Outcome};
+use super::bounds::{Bounds, CentreBounds, NoBounds};
+use super::costs::{BLOCKED, Costs, HIGHEST};
+use super::dijkstra::{Dijkstra, DijkstraScratch};
+use super::flood::Flood;
+use super::index::{MetricBounds, Stride};
+use super::pricing::Pricing;
+use super::request::{Route, Status};
+use crate::base::{Error, Fixed};
+use crate::map::Map;
+
+/// Why a cost callback ended a search: an abort, or an answer that is refused.
+pub(super) type Stop = Option<Error>;
+
+/// The memory that the searches of one query work in.
+#[derive(Debug, Default)]
+pub(super) struct Searches {
+    pub dijkstra: DijkstraScratch,
+    astar: AStar,
+    flood: Flood,
+    strides: Vec<Stride>,
+}
+
+/// One route to be found.
+#[derive(Clone, Copy)]
+pub(super) struct Query<'a> {
+    pub map: &'a Map,
+    pub start: u32,
+    /// Ascending.
+    pub goals: &'a [u32],
+    /// The most that the route may cost.
+    pub limit: u64,
+    /// Whether the request set that limit.
+    pub has_budget: bool,
+}
+
+impl Query<'_> {
+    pub fn failure(&self) -> Status {
+        if self.has_budget { Status::OverBudget } else { Status::NoRoute }
+    }
+
+    pub fn by_dijkstra(&self, searches: &mut Searches, costs: &mut impl Costs, route: &mut Route) {
+        let _ = self.by_repricing(searches, costs, |_, cost| Continue(cost), route);
+    }
+
+    /// Dijkstra's algorithm, where `reprice` has the last word on each open step.
+    pub fn by_repricing(
+        &self,
+        searches: &mut Searches,
+        costs: &mut impl Costs,
+        mut reprice: impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
+        route: &mut Route,
+    ) -> ControlFlow<Stop> {
+        self.run_dijkstra(searches, costs, &mut reprice, route)?;
+        if route.status == Status::Overflow {
+            // With every open step free, the search tells a route that costs too much from none at all.
+            let free = |edge, cost| reprice(edge, cost).map_continue(|cost| if cost == BLOCKED { BLOCKED } else { 0 });
+            self.run_dijkstra(searches, costs, free, route)?;
+            route.clear(if route.status == Status::Found { Status::Overflow } else { Status::NoRoute });
+        }
+        Continue(())
+    }
+
+    /// [`Status::Overflow`] here only means that it may be so.
+    fn run_dijkstra(
+        &self,
+        Searches { dijkstra, flood, .. }: &mut Searches,
+        costs: &mut impl Costs,
+        mut reprice: impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
+        route: &mut Route,
+    ) -> ControlFlow<Stop> {
+        let mut search = Dijkstra::new(dijkstra, self.map, costs, self.start, self.limit);
+        let mut nearest: Option<u32> = None;
+        route.clear(self.failure());
+        while let Some(province) = search.settle() {
+            route.explored = search.settled;
+            if nearest.is_some_and(|goal| search.label(province).cost > search.label(goal).cost) {
+                break;
+            } else if let Ok(rank) = self.goals.binary_search(&province) {
+                // A goal with a lower id may be just as near.
+                nearest = Some(nearest.map_or(province, |goal| goal.min(province)));
+                if rank == 0 {
+                    break;
+                }
+            }
+            search.expand(province, &mut reprice)?;
+            if search.settled.is_multiple_of(Flood::PERIOD) {
+                let (costs, is_reached) = search.costs_and_reached();
+                if flood.proves_cut_off(self, costs, route.explored, is_reached) {
+                    return Continue(());
+                }
+            }
+        }
+        match nearest {
+            Some(goal) => {
+                let previous = |&at: &u32| (at != self.start).then(|| search.label(at).tie.province());
+                route.provinces.extend(std::iter::successors(Some(goal), previous));
+                finish(route, |province| search.label(province).cost);
+            }
+            None if !self.has_budget && search.was_cut_short() => route.status = Status::Overflow,
+            None => {}
+        }
+        Continue(())
+    }
+
+    /// A*, steered by the centres if there are any.
+    pub fn by_centres(
+        &self,
+        searches: &mut Searches,
+        costs: &mut impl Costs,
+        centres: Option<CentreBounds<'_>>,
+        route: &mut Route,
+    ) {
+        match centres {
+            Some(mut centres) => self.by_astar(searches, costs, &mut centres, route),
+            None => self.by_astar(searches, costs, &mut NoBounds, route),
+        }
+    }
+
+    pub fn by_astar(
+        &self,
+        searches: &mut Searches,
+        costs: &mut impl Costs,
+        bounds: &mut impl Bounds,
+        route: &mut Route,
+    ) {
+        // A* may expand a province many times, and Dijkstra's algorithm bounds the work where it does.
+        if !self.try_astar(searches, costs, bounds, 3 * self.map.province_count() as u32, route) {
+            self.by_dijkstra(searches, costs, route);
+        }
+    }
+
+    /// Returns whether A* had the answer within `most_expansions`.
+    pub fn try_astar(
+        &self,
+        Searches { astar, dijkstra, flood, .. }: &mut Searches,
+        costs: &mut impl Costs,
+        bounds: &mut impl Bounds,
+        most_expansions: u32,
+        route: &mut Route,
+    ) -> bool {
+        let outcome = astar.run(self, costs, bounds, flood, most_expansions);
+        route.clear(self.failure());
+        route.explored = astar.expanded;
+        let mut province = match outcome {
+            Outcome::Found(goal) => goal,
+            // Only Dijkstra's algorithm tells an overflow from no route.
+            Outcome::NotFound { hit_limit } => return self.has_budget || !hit_limit,
+            Outcome::GaveUp => return false,
+        };
+        route.provinces.push(province);
+        while province != self.start
+            && let Some(previous) = astar.only_previous(province)
+        {
+            province = previous;
+            route.provinces.push(province);
+        }
+        if province != self.start {
+            // Several cheapest paths join here. Searching back over only their edges finds the best of them.
+            let mut edges = astar.cheapest_edges(self.map, costs);
+            let mut search = Dijkstra::new(dijkstra, self.map, &mut edges, province, HIGHEST);
+            while search.retreat().is_some_and(|settled| settled != self.start) {}
+            let next = |&at: &u32| Some(search.label(at).tie.province()).filter(|&next| next != province);
+            let known = route.provinces.len();
+            route.provinces.extend(std::iter::successors(Some(self.start), next));
+            route.provinces[known..].reverse();
+        }
+        finish(route, |province| astar.cost(province));
+        true
+    }
+
+    /// Follows the hierarchy's distances to a goal, and searches only if another path might be as cheap.
+    pub fn by_hierarchy(
+        &self,
+        searches: &mut Searches,
+        pricing: &mut Pricing<'_>,
+        mut bounds: MetricBounds<'_>,
+        route: &mut Route,
+    ) {
+        if bounds.proves_cut_off(self.start) {
+            return route.clear(self.failure());
+        }
+        let onward = bounds.descend(self.start, &mut searches.strides);
+        match onward.and_then(|onward| self.price(pricing, &searches.strides, onward, route)) {
+            Some((cost, rival)) if cost < rival => {}
+            Some((cost, _)) => Self { limit: cost, ..*self }.by_astar(searches, pricing, &mut bounds, route),
+            None => self.by_astar(searches, pricing, &mut bounds, route),
+        }
+    }
+
+    /// Makes a route of the path that the bounds point along, if it is open, ends at a goal and is within the limit.
+    /// Returns its cost and the least that any other path can cost.
+    fn price(&self, pricing: &Pricing<'_>, strides: &[Stride], onward: u64, route: &mut Route) -> Option<(u64, u64)> {
+        let targets = self.map.adjacency().targets();
+        let (mut cost, mut rival) = (0u64, u64::MAX);
+        route.clear(Status::Found);
+        route.provinces.push(self.start);
+        // Fetched apart from their use, so that the processor waits for them all at once.
+        route.provinces.extend(strides.iter().map(|stride| {
+            pricing.prefetch(stride.edge as usize);
+            targets[stride.edge as usize]
+        }));
+        for (stride, &entered) in strides.iter().zip(&route.provinces[1..]) {
+            let step = pricing.step(stride.edge as usize, pricing.toll_of(entered));
+            rival = rival.min(cost.saturating_add(stride.otherwise));
+            cost = cost.saturating_add(step);
+            route.leg_costs.push(Fixed::from_bits(step as i64));
+        }
+        (route.cost, route.explored) = (Fixed::from_bits(cost as i64), route.provinces.len() as u32);
+        (cost <= self.limit && self.goals.binary_search(&route.provinces[strides.len()]).is_ok())
+            .then_some((cost, rival.min(cost.saturating_add(onward))))
+    }
+}
+
+/// Completes a route whose provinces run from the goal back to the start, given the cost of reaching each.
+#[inline]
+fn finish(route: &mut Route, cost: impl Fn(u32) -> u64) {
+    (route.status, route.cost) = (Status::Found, Fixed::from_bits(cost(route.provinces[0]) as i64));
+    route.provinces.reverse();
+    let legs = route.provinces.windows(2).map(|leg| Fixed::from_bits((cost(leg[1]) - cost(leg[0])) as i64));
+    route.leg_costs.extend(legs);
+}

@@ -60,7 +60,7 @@ pub(super) fn mask_position(id: u32) -> (usize, u32) {
 }
 
 /// Sets or clears the bit of a state or event, and tells whether that changed it.
-pub fn set_in_mask(mask: &mut [u32], id: u32, set: bool) -> bool {
+pub(super) fn set_in_mask(mask: &mut [u32], id: u32, set: bool) -> bool {
     let (word, bit) = mask_position(id);
     let differs = (mask[word] & bit != 0) != set;
     mask[word] ^= if differs { bit } else { 0 };

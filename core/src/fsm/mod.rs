@@ -23,7 +23,8 @@ mod population;
 mod read;
 mod rows;
 
-pub use agents::{Agents, Change, Report, SignalList, set_in_mask};
+use agents::set_in_mask;
+pub use agents::{Agents, Change, Report, SignalList};
 pub use definition::{Condition, ConditionList, Influence, Operator, Transition};
 pub use explain::{Explanation, Judgement, Reason, Verdict};
 pub use formulas::Formula;

@@ -56,11 +56,13 @@ namespace Keel.Tests
             Expect.Equal((true, 2), (machine.RunsToCompletion, machine.Step(own, new StateChange[4], 29)));
 
             Value clip = machine.GetStateValue(knowledge, machine.FindState("Draw"), "clip");
-            Expect.Equal((0.5, false), (clip["Speed"].As<double>(), machine.GetStateValue(knowledge, 1, "Clip").Exists));
+            Expect.Equal(0.5, clip["Speed"].As<double>());
+            Expect.Equal(false, machine.GetStateValue(knowledge, machine.StartState, "Clip").Exists);
 
-            StateMachine ruled = StateMachine.Bake(Build(archer.Replace("'after': 30", "'when': 'a > b'")).FindBeing("Archer"));
+            Knowledge withFormula = Build(archer.Replace("'after': 30", "'when': 'a > b'"));
+            StateMachine ruled = StateMachine.Bake(withFormula.FindBeing("Archer"));
             Expect.Equal(1, ruled.FormulaCount);
-            Expect.Refused(KeelStatus.InvalidArgument, "a > b", () => new Population(ruled));
+            Expect.Refused(KeelStatus.InvalidArgument, "a > b", () => new Population(ruled).Dispose());
         }
 
         [Test]

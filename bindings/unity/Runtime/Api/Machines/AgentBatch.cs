@@ -28,7 +28,7 @@ namespace Keel
 
         /// <summary>
         /// Nothing, or each agent's mask of the events that it gets in this step. If the machine
-        /// <see cref="StateMachine.RunsToCompletion"/>, they are the events' ids instead, in order and up to the first 0.
+        /// <see cref="StateMachine.RunsToCompletion"/>, they are the events' ids in order, up to the first 0.
         /// </summary>
         public ReadOnlySpan<uint> Events { get; set; }
 

@@ -1,7 +1,7 @@
 //! Comparing knowledges by what they say, however their files are laid out.
 
 use super::flat::tag;
-use super::{Knowledge, Value};
+use super::{Form, Knowledge, Type, Value, schema};
 use crate::base::BeingId;
 use crate::base::hash::Hasher;
 
@@ -32,7 +32,8 @@ pub(super) fn encode_text(text: &str, out: &mut Vec<u8>) {
     out.extend(text.as_bytes());
 }
 
-fn encode(value: Value<'_>, out: &mut Vec<u8>) {
+/// Leaves out what `ty` marks as cosmetic.
+fn encode(value: Value<'_>, ty: Option<&Type>, out: &mut Vec<u8>) {
     let node = value.node;
     // `5.0` and `5` read alike; `-0.0` does not.
     let whole = value.as_int().filter(|_| node.tag == tag::FLOAT && node.data != (-0f64).to_bits());
@@ -40,10 +41,12 @@ fn encode(value: Value<'_>, out: &mut Vec<u8>) {
     if let Some(text) = value.as_text() {
         encode_text(text, out);
     } else if node.is_container() {
-        out.extend((value.len() as u32).to_le_bytes());
-        for item in value.items() {
+        let type_of = |item: Value<'_>| ty?.items().or_else(|| ty?.inner(item.knowledge.flat.name_of(item.node.key)));
+        let kept = value.items().map(|item| (item, type_of(item))).filter(|(_, ty)| !ty.is_some_and(|ty| ty.cosmetic));
+        out.extend((if ty.is_some() { kept.clone().count() } else { value.len() } as u32).to_le_bytes());
+        for (item, ty) in kept {
             encode_text(item.key(), out);
-            encode(item, out);
+            encode(item, ty, out);
         }
     } else {
         out.extend(whole.map_or(node.data, |whole| whole as u64).to_le_bytes());
@@ -51,27 +54,39 @@ fn encode(value: Value<'_>, out: &mut Vec<u8>) {
 }
 
 impl Knowledge {
-    fn encode_being(&self, being: BeingId, out: &mut Vec<u8>) {
+    fn encode_being(&self, being: BeingId, ty: Option<&Type>, out: &mut Vec<u8>) {
         encode_text(self.being_name(being).unwrap_or_default(), out);
         let concepts = self.sorted_concept_names(being);
         out.extend((concepts.len() as u32).to_le_bytes());
         concepts.into_iter().for_each(|concept| encode_text(concept, out));
-        self.being(being).inspect(|&root| encode(root, out));
+        self.being(being).inspect(|&root| encode(root, ty, out));
     }
 
     /// A hash of every being's name, concepts and values, in order. Equal hashes give the same game.
     ///
     /// Blanks, comments, encodings, file names and the way that a value came about do not count.
     pub fn content_hash(&self) -> u64 {
-        *self.content_hash.get_or_init(|| {
-            let (mut hasher, mut bytes) = (Hasher::new(), Vec::new());
-            for being in self.beings() {
-                bytes.clear();
-                self.encode_being(being, &mut bytes);
-                hasher.update(&bytes);
-            }
-            hasher.digest()
+        *self.content_hash.get_or_init(|| self.hash_content(None))
+    }
+
+    /// The content hash without the cosmetic fields. Peers and replays need only this to be equal.
+    pub fn gameplay_hash(&self) -> u64 {
+        *self.gameplay_hash.get_or_init(|| {
+            let form = Form::Struct(schema::compile(self, &mut Default::default()).aspects);
+            let being = Type { form, ..Type::default() };
+            if being.has_cosmetic() { self.hash_content(Some(&being)) } else { self.content_hash() }
         })
+    }
+
+    /// Leaves out what `being_type` marks as cosmetic.
+    fn hash_content(&self, being_type: Option<&Type>) -> u64 {
+        let (mut hasher, mut bytes) = (Hasher::new(), Vec::new());
+        for being in self.beings() {
+            bytes.clear();
+            self.encode_being(being, being_type, &mut bytes);
+            hasher.update(&bytes);
+        }
+        hasher.digest()
     }
 
     /// A hash of the texts of each source's files, by which a save tells which mod was edited. Line ends do not count.
@@ -107,8 +122,8 @@ impl Knowledge {
             }
             before.clear();
             after.clear();
-            old.encode_being(was, &mut before);
-            self.encode_being(new, &mut after);
+            old.encode_being(was, None, &mut before);
+            self.encode_being(new, None, &mut after);
             (before != after).then_some(Change { kind: ChangeKind::Changed, old: was, new })
         });
         differing.chain(removed).collect()

@@ -36,6 +36,7 @@ pub struct Knowledge {
     /// Whether it was opened from a file of Keel 0.1, whose sources may build to other values today.
     pub(super) is_old: bool,
     pub(super) content_hash: OnceLock<u64>,
+    pub(super) gameplay_hash: OnceLock<u64>,
     pub(super) source_hashes: OnceLock<Vec<u64>>,
     pub(super) has_variant_fields: OnceLock<bool>,
     pub(super) hints: Hints,
@@ -75,6 +76,7 @@ impl Knowledge {
             texts,
             is_old: false,
             content_hash,
+            gameplay_hash: OnceLock::new(),
             source_hashes,
             has_variant_fields,
             hints,

@@ -10,8 +10,8 @@ use crate::base::names::{NameTable, same};
 
 const TYPE_NAMES: [&str; 11] =
     ["int", "float", "fixed", "bool", "string", "ref", "enum", "list", "map", "struct", "any"];
-const SETTINGS: [&str; 10] =
-    ["type", "default", "description", "min", "max", "concept", "values", "items", "of", "fields"];
+const SETTINGS: [&str; 11] =
+    ["type", "default", "description", "cosmetic", "min", "max", "concept", "values", "items", "of", "fields"];
 
 #[derive(Default)]
 pub(super) struct Schema {
@@ -48,6 +48,7 @@ fn has_settings(object: Value<'_>) -> bool {
         |value: Value<'_>| value.as_text().is_some_and(|text| TYPE_NAMES.iter().any(|it| same(it, text)));
     let is_setting = |(key, value): (&str, Value<'_>)| match SETTINGS.iter().find(|setting| same(setting, key)) {
         Some(&"min" | &"max" | &"description") => !is_type_name(value),
+        Some(&"cosmetic") => value.kind() == Kind::Bool,
         found => found.is_some(),
     };
     // No field is declared by a number or a list, so these can only be settings, even if misspelt.
@@ -84,6 +85,13 @@ impl Compiler<'_> {
         value.as_text()
     }
 
+    fn flag(&mut self, value: Value<'_>) -> bool {
+        if value.kind() != Kind::Bool {
+            self.expected(value, "true or false");
+        }
+        value.as_bool() == Some(true)
+    }
+
     fn list<'a>(&mut self, value: Value<'a>) -> Vec<(&'a str, Value<'a>)> {
         if value.kind() != Kind::List {
             self.expected(value, "a list of names");
@@ -116,12 +124,13 @@ impl Compiler<'_> {
     }
 
     fn declaration(&mut self, value: Value<'_>) -> Type {
-        let plain = |form| Type { form, declared: true, ..Type::default() };
+        let plain = |form: Form| Type { cosmetic: form.is_all_cosmetic(), form, declared: true, ..Type::default() };
         match value.kind() {
             Kind::Text => plain(self.form(value, value)),
             Kind::Object if has_settings(value) => {
                 let mut ty = plain(self.form(value.get("type").unwrap_or(value), value));
                 ty.description = value.get("description").and_then(|it| self.text(it)).unwrap_or_default().to_owned();
+                ty.cosmetic |= value.get("cosmetic").is_some_and(|it| self.flag(it));
                 value.get("default").inspect(|&default| self.set_default(&mut ty, default));
                 ty
             }
@@ -185,7 +194,7 @@ impl Compiler<'_> {
             }
             _ => (Form::Any, &[]),
         };
-        self.check_keys(settings, &[own, &SETTINGS[..3]].concat(), &format!("the type `{known}`"));
+        self.check_keys(settings, &[own, &SETTINGS[..4]].concat(), &format!("the type `{known}`"));
         form
     }
 

@@ -54,6 +54,15 @@ impl Form {
         })
     }
 
+    /// Whether it has parts, and all of them are cosmetic.
+    pub(super) fn is_all_cosmetic(&self) -> bool {
+        match self {
+            Self::List(items) | Self::Map(items) => items.cosmetic,
+            Self::Struct(members) => !members.list.is_empty() && members.list.iter().all(|member| member.ty.cosmetic),
+            _ => false,
+        }
+    }
+
     /// The word for it in a schema.
     pub fn name(&self) -> &'static str {
         match self {
@@ -83,6 +92,8 @@ pub struct Type {
     pub default: Option<ValueId>,
     /// The schema's note on it, or nothing.
     pub description: String,
+    /// Whether it is only for show, so that peers may differ in it. What lies inside it is then cosmetic too.
+    pub cosmetic: bool,
     /// Whether an inferred type has a whole number that an `f64` cannot hold.
     pub(crate) needs_64_bits: bool,
 }
@@ -152,6 +163,16 @@ impl Type {
         }
     }
 
+    /// Whether it, or anything inside it, is cosmetic.
+    pub(super) fn has_cosmetic(&self) -> bool {
+        match &self.form {
+            _ if self.cosmetic => true,
+            Form::List(items) | Form::Map(items) => items.has_cosmetic(),
+            Form::Struct(members) => members.list.iter().any(|member| member.ty.has_cosmetic()),
+            _ => false,
+        }
+    }
+
     /// Widens an inferred type until it holds `value`.
     fn widen(&mut self, value: Value<'_>) {
         if self.declared {
@@ -188,6 +209,12 @@ impl Knowledge {
             }
             aspects
         })
+    }
+
+    /// Whether an aspect or a field is cosmetic, or lies inside one that is. A game must not depend on its value.
+    pub fn is_cosmetic(&self, field: FieldId) -> bool {
+        let mut path = std::iter::successors(Some(field), |&field| self.field_parent(field));
+        path.any(|field| self.field_type(field).is_some_and(|ty| ty.cosmetic))
     }
 
     /// The type of an aspect or a field. Inside a value of any type, or of mixed types, there is none.

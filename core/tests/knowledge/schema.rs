@@ -142,3 +142,43 @@ fn undeclared_types_are_inferred_from_all_beings() {
     let expected = [Some(Kind::Object), Some(Kind::Int), Some(Kind::Float), Some(Kind::Text), None, Some(Kind::List)];
     assert_eq!(["S", "S.I", "S.F", "S.T", "S.M", "S.L"].map(kind), expected);
 }
+
+#[test]
+fn the_gameplay_hash_leaves_out_cosmetic_fields_and_nothing_else() {
+    const BASE: &str = r#"{
+        "$aspects": {
+            "Label": {"type": "string", "cosmetic": true},
+            "Look": {"Icon": {"type": "string", "cosmetic": true}},
+            "Unit": {"Men": "int", "Motto": {"type": "string", "cosmetic": true}},
+            "Ranks": {"type": "list", "items": {"Pay": "int", "Title": {"type": "string", "cosmetic": true}}},
+            "Odd": {"type": "int", "cosmetic": "bool"}
+        },
+        "Pike": {"$Troop": {}, "Unit": {"Men": 5}, "Label": "Pike", "Ranks": [{"Pay": 1, "Title": "Private"}], "Odd": {"type": 1}}
+    }"#;
+    let base = build(&[BASE]);
+    for (patch, is_cosmetic) in [
+        (r#""Label": "Pique""#, true),
+        (r#""Label": null"#, true),
+        (r#""Look": {"Icon": "pike.png"}"#, true),
+        (r#""Unit": {"Motto": "En avant"}"#, true),
+        (r#""Ranks": [{"Pay": 1, "Title": "Soldat"}]"#, true),
+        (r#""Ranks": [{"Pay": 2, "Title": "Private"}]"#, false),
+        (r#""Unit": {"Men": 6}"#, false),
+        (r#""Odd": {"cosmetic": true}"#, false),
+    ] {
+        let patched = build(&[BASE, &format!(r#"{{"Pike": {{{patch}}}}}"#)]);
+        assert_ne!(patched.content_hash(), base.content_hash(), "{patch}");
+        assert_eq!(patched.gameplay_hash() == base.gameplay_hash(), is_cosmetic, "{patch}");
+        assert_eq!(
+            keel_core::knowledge::Knowledge::open(&patched.bake()).unwrap().gameplay_hash(),
+            patched.gameplay_hash()
+        );
+    }
+    let full = build(&[BASE, r#"{"Pike": {"Look": {"Icon": ""}, "Unit": {"Motto": ""}}}"#]);
+    let marked = ["Label", "Look", "Look.Icon", "Unit.Motto", "Unit", "Unit.Men", "Ranks"];
+    assert_eq!(
+        marked.map(|path| full.is_cosmetic(full.find_field(path).unwrap())),
+        [true, true, true, true, false, false, false]
+    );
+    only_fault(&pipeline(&[r#"{"$aspects": {"A": {"type": "int", "cosmetic": 1}}}"#]), "expected true or false");
+}

@@ -54,5 +54,8 @@ namespace Keel
 
         /// <summary>A note for designers.</summary>
         public string? Description { get; set; }
+
+        /// <summary>Whether it is only for show, so that players of one match may differ in it.</summary>
+        public bool Cosmetic { get; set; }
     }
 }

@@ -85,7 +85,7 @@ namespace Keel
                     ? DataNames.Of(named)
                     : given?.Default;
                 var settings = new[] { ("default", fallback), ("min", given?.Min), ("max", given?.Max),
-                    ("description", given?.Description) };
+                    ("description", given?.Description), ("cosmetic", given is { Cosmetic: true } ? true : null) };
                 foreach ((string key, object? setting) in settings.Where(one => one.Item2 is not null))
                 {
                     declaration[key] = setting;

@@ -11,6 +11,7 @@ pub mod fsm;
 pub mod grid;
 pub mod knowledge;
 pub mod map;
+pub mod net;
 pub mod path;
 pub mod runtime;
 pub mod save;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// A module may use those of the layers before its own.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["base"],
     &["sheet"],
     &["knowledge"],
@@ -12,6 +12,7 @@ const LAYERS: [&[&str]; 8] = [
     &["path"],
     &["save"],
     &["runtime"],
+    &["net"],
 ];
 /// It stands beside the layers, on the first three.
 const AUTHORING: &str = "authoring";

@@ -11,7 +11,7 @@ use super::replays::{self, Tape};
 use super::roster::Instance;
 use super::state::State;
 use super::world::{Commands, World};
-use super::{Registry, Step, StepKind, SubsystemId, WorldId, lifecycle, modes, saving, self_test};
+use super::{Registry, Step, StepKind, SubsystemId, WorldId, driver, lifecycle, modes, saving, self_test};
 use crate::base::codec::{Losses, Snapshot, StateReader};
 use crate::base::events::EventKind;
 use crate::base::{Error, Result, names};
@@ -46,6 +46,10 @@ impl Load {
             Commands::default().read(StateReader::new(&replay.waiting), last_tick)?;
         }
         Ok(Self { state, pacing: header.pacing.clone(), replay, losses, accept_losses })
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.replay.is_some()
     }
 
     /// Tries the file on copies of the world's parts. Once the subsystems that it needs have been `started`, one that
@@ -111,6 +115,7 @@ pub(super) async fn load(cx: &mut Context, id: WorldId, load: Load) -> Result<()
     }
     let tape = load.replay.map_or(Tape::Off, |replay| Tape::Playing(Box::new(replay), Mark::default()));
     let old_tape = replays::replace(world, tape);
+    driver::note_replaced(world);
     world.announce(EventKind::GAME_LOADED, 0, losses.0.len() as i64);
     replays::hand_over(cx, id, &old_tape, String::new()).await;
     modes::reconcile_players(cx, id).await;
@@ -137,6 +142,7 @@ pub(super) async fn restore(cx: &mut Context, id: WorldId, number: u32) -> Resul
     entered.map_err(|cause| cause.within("the restore is incomplete, so the world is stopped"))?;
 
     mark.into_iter().for_each(|mark| replays::wind(world, mark));
+    driver::note_replaced(world);
     world.announce(EventKind::GAME_RESTORED, number, 0);
     modes::reconcile_players(cx, id).await;
     cx.notify(StepKind::Restored, id, number).await;
@@ -154,7 +160,7 @@ pub(super) async fn rewind(cx: &mut Context, id: WorldId, state: &Snapshot) -> R
 }
 
 /// What follows the notice of a load or a restore.
-async fn go_on(cx: &mut Context, id: WorldId) {
+pub(super) async fn go_on(cx: &mut Context, id: WorldId) {
     let world = &cx.worlds[id];
     if world.held.first().is_some_and(|&(tick, _)| tick != world.now() + 1) {
         // The tick that they were waiting for is no longer the next.
@@ -199,7 +205,7 @@ async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bo
 }
 
 /// Becomes a state that the world wrote itself. There is no way back, so a failure leaves it torn.
-async fn enter(cx: &mut Context, id: WorldId, state: StateReader<'_>, keep_commands: bool) -> Result<()> {
+pub(super) async fn enter(cx: &mut Context, id: WorldId, state: StateReader<'_>, keep_commands: bool) -> Result<()> {
     let entered = async {
         let wanted = to_start(cx, id, state)?;
         if !wanted.is_empty() {

@@ -21,6 +21,7 @@ mod host;
 
 // The procedures.
 mod coroutine;
+pub(crate) mod driver;
 mod lifecycle;
 mod loading;
 mod modes;
@@ -39,8 +40,8 @@ pub use saving::MOST_SNAPSHOTS;
 pub use step::{Phase, RequestId, Step, StepKind, Steps, WorldId};
 pub use subsystem::{LONGEST_NAME, Scope, StartMode, SubsystemId, SubsystemOptions};
 pub use world::{
-    Authority, LONGEST_PAYLOAD, LONGEST_STATE, MOST_COMMAND_BYTES, MOST_COMMANDS, MOST_EVENT_BYTES, MOST_EVENTS,
-    MOST_PLAYERS, Replicated, World, WorldEvent, WorldOptions, WorldStatus,
+    Authority, Certainty, LONGEST_PAYLOAD, LONGEST_STATE, MOST_COMMAND_BYTES, MOST_COMMANDS, MOST_EVENT_BYTES,
+    MOST_EVENTS, MOST_PLAYERS, Replicated, World, WorldEvent, WorldOptions, WorldStatus,
 };
 pub use worlds::MOST_WORLDS;
 

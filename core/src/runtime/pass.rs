@@ -2,7 +2,7 @@
 
 use super::coroutine::Context;
 use super::state::State;
-use super::{Phase, Step, StepKind, WorldId, requests, tick};
+use super::{Phase, Step, StepKind, WorldId, driver, requests, tick};
 use crate::base::Result;
 use crate::time::Clock;
 
@@ -27,6 +27,14 @@ pub(super) async fn main_loop(cx: &mut Context) {
         match cx.plan.take() {
             Some(Plan::Ticks { world, more }) => ordered_tick(cx, world, more).await,
             Some(Plan::Phase { phase, elapsed, world, fed }) => match cx.worlds.next_ticking(world, phase) {
+                Some(id) if cx.worlds[id].side().is_some() => {
+                    let order = driver::next_order(&mut cx.worlds[id], (id != world || !fed).then_some(elapsed));
+                    let fed = order.is_some();
+                    cx.plan = Some(Plan::Phase { phase, elapsed, world: if fed { id } else { id.next() }, fed });
+                    if let Some(order) = order {
+                        driver::carry_out(cx, id, order).await;
+                    }
+                }
                 Some(id) => {
                     let time = (id != world || !fed).then_some(elapsed);
                     let due = is_due(cx, id, |clock| Ok(time.into_iter().for_each(|time| _ = clock.feed(time))));
@@ -44,6 +52,11 @@ pub(super) async fn main_loop(cx: &mut Context) {
 async fn ordered_tick(cx: &mut Context, id: WorldId, more: u64) {
     let Some(world) = cx.worlds.find(id) else { return };
     let due = world.check_whole().and_then(|()| is_due(cx, id, |clock| clock.advance(more)));
+    if due.is_ok() && cx.worlds[id].side().is_some() {
+        let Some(order) = driver::next_order(&mut cx.worlds[id], None) else { return };
+        cx.plan = Some(Plan::Ticks { world: id, more: 0 });
+        return driver::carry_out(cx, id, order).await;
+    }
     cx.plan = (due == Ok(true)).then_some(Plan::Ticks { world: id, more: 0 });
     run_if_due(cx, id, due).await;
 }

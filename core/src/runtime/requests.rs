@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::coroutine::Context;
 use super::loading::{self, Load};
-use super::{RequestId, StepKind, SubsystemId, WorldId, lifecycle, modes, replays, saving, tick};
+use super::{RequestId, StepKind, SubsystemId, WorldId, driver, lifecycle, modes, replays, saving, tick};
 use crate::base::{Error, Result};
 use crate::refuse;
 
@@ -28,6 +28,8 @@ pub(super) enum Work {
     Join(u32),
     Leave(u32),
     ApplyCommands,
+    /// Goes on with what the world's match has to do.
+    Drive,
     Snapshot(u32),
     Restore(u32),
     Save {
@@ -50,6 +52,7 @@ pub(super) async fn serve(cx: &mut Context, Request { id, world, work }: Request
         // It was held back for another world's tick, and its own world has ended since.
         return;
     }
+    driver::prepare_for(cx, world, &work).await;
     cx.requests.serving = id;
     if let Err((notice, cause)) = perform(cx, world, work).await {
         cx.report_missing(notice, world, cause).await;
@@ -68,8 +71,9 @@ async fn perform(cx: &mut Context, world: WorldId, work: Work) -> Result<(), (St
         Work::SetMode(name) => modes::change(cx, world, name).await,
         Work::Join(player) => modes::join(cx, world, player).await,
         Work::Leave(player) => modes::leave(cx, world, player).await,
-        // A replay that has begun meanwhile supplies the commands.
-        Work::ApplyCommands if cx.worlds[world].is_replaying() => {}
+        Work::Drive => driver::resume(cx, world).await,
+        // A replay or a match that has begun meanwhile supplies the commands.
+        Work::ApplyCommands if cx.worlds[world].is_replaying() || cx.worlds[world].side().is_some() => {}
         Work::ApplyCommands => {
             cx.worlds[world].check_whole().map_err(about(Command))?;
             tick::apply_early(cx, world).await;
@@ -77,7 +81,10 @@ async fn perform(cx: &mut Context, world: WorldId, work: Work) -> Result<(), (St
         Work::Snapshot(slot) => saving::snapshot(cx, world, slot).await.map_err(about(SnapshotTaken))?,
         Work::Restore(slot) => loading::restore(cx, world, slot).await.map_err(about(Restored))?,
         Work::Save { slot, note, path } => saving::save(cx, world, slot, note, path).await.map_err(about(Saved))?,
-        Work::Load(load) => loading::load(cx, world, *load).await.map_err(about(Loaded))?,
+        Work::Load(load) => {
+            driver::check_load(&cx.worlds[world], load.is_replay()).map_err(about(Loaded))?;
+            loading::load(cx, world, *load).await.map_err(about(Loaded))?;
+        }
         Work::Record { note } => replays::record(cx, world, note).await.map_err(about(Recorded))?,
         Work::EndReplay { path } => replays::end(cx, world, path).await,
     }
@@ -119,6 +126,11 @@ impl Requests {
     pub fn push(&mut self, world: WorldId, work: Work) {
         let request = self.issue(world, work);
         self.resume(request);
+    }
+
+    /// Queues work of the runtime's own, which the host has no id for.
+    pub fn push_unnumbered(&mut self, world: WorldId, work: Work) {
+        self.resume(Request { id: RequestId::NONE, world, work });
     }
 
     /// Queues a request that was issued earlier.

@@ -1,7 +1,7 @@
 //! Saves and snapshots.
 
 use super::coroutine::Context;
-use super::world::{Extent, World};
+use super::world::World;
 use super::{Step, StepKind, WorldId};
 use crate::base::Result;
 use crate::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
@@ -12,9 +12,9 @@ use crate::{error, refuse};
 /// The most snapshots that a world keeps. Their slots count from 1.
 pub const MOST_SNAPSHOTS: u32 = 4096;
 
-/// A world's snapshots.
+/// A world's snapshots: those that the host asked for, and those of its match.
 #[derive(Default)]
-pub(super) struct Snapshots(Vec<Slot>);
+pub(super) struct Snapshots(Vec<Slot>, Vec<Slot>);
 
 #[derive(Default)]
 pub(super) struct Slot {
@@ -37,6 +37,21 @@ impl Snapshots {
             self.0.resize_with(number as usize, Slot::default);
         }
         Ok(&mut self.0[number as usize - 1])
+    }
+
+    /// One of the match's own slots, which count from 0.
+    pub fn of_driver(&mut self, index: usize) -> &mut Slot {
+        if self.1.len() <= index {
+            self.1.resize_with(index + 1, Slot::default);
+        }
+        &mut self.1[index]
+    }
+
+    /// Empties the match's slots that are not `kept`.
+    pub fn free_of_driver(&mut self, kept: impl Fn(usize) -> bool) {
+        for (_, slot) in self.1.iter_mut().enumerate().filter(|&(index, _)| !kept(index)) {
+            StateWriter::to_snapshot(&mut slot.state);
+        }
     }
 
     /// A slot that holds a snapshot.
@@ -67,12 +82,12 @@ impl Snapshots {
     }
 
     pub fn states(&self) -> impl Iterator<Item = StateReader<'_>> + Clone {
-        self.0.iter().map(|slot| slot.state.reader())
+        self.0.iter().chain(&self.1).map(|slot| slot.state.reader())
     }
 
     /// Takes those whose place in a replay is `gone` off that replay.
     pub fn unmark(&mut self, gone: impl Fn(Mark) -> bool) {
-        self.0.iter_mut().for_each(|slot| _ = slot.mark.take_if(|mark| gone(*mark)));
+        self.0.iter_mut().chain(&mut self.1).for_each(|slot| _ = slot.mark.take_if(|mark| gone(*mark)));
     }
 }
 
@@ -87,10 +102,10 @@ pub(super) async fn capture(cx: &mut Context, id: WorldId, state: &mut Snapshot)
 pub(super) async fn capture_for_file(cx: &mut Context, id: WorldId) -> Result<Vec<u8>> {
     save_subsystems(cx, id).await?;
     cx.round(Step::new(StepKind::Hash, id)).await;
-    Ok(cx.worlds[id].write(Extent::Save))
+    Ok(cx.worlds[id].write_for_file())
 }
 
-async fn save_subsystems(cx: &mut Context, id: WorldId) -> Result<()> {
+pub(super) async fn save_subsystems(cx: &mut Context, id: WorldId) -> Result<()> {
     cx.worlds[id].check_whole()?;
     cx.try_round(Step::new(StepKind::Save, id)).await
 }
@@ -158,6 +173,7 @@ pub(super) fn header(kind: FileKind, world: &World, state: &[u8], note: Vec<u8>)
         hash: TickHash { tick: state.value("hashed_tick")?, hash: state.value("hash")? },
         mods: world.knowledge().map_or_else(Vec::new, |knowledge| Mod::all_of(knowledge)),
         content_hash: world.knowledge().map(|knowledge| knowledge.content_hash()),
+        gameplay_hash: world.knowledge().map(|knowledge| knowledge.gameplay_hash()),
         note,
         pacing,
     })

@@ -100,7 +100,8 @@ impl State {
         let Some(world) = self.worlds.find(step.world) else { return step };
         let clock = world.clock().read();
         let tick = if step.kind == StepKind::Command { step.tick } else { clock.tick() };
-        Step { tick, date: clock.date(), hours: clock.hours(), repeat: world.run == Run::Second, ..step }
+        let (repeat, predicted) = (world.run == Run::Second || world.link.attempt.repeat, world.link.attempt.predicted);
+        Step { tick, date: clock.date(), hours: clock.hours(), repeat, predicted, ..step }
     }
 
     /// The step that the host is running.
@@ -191,9 +192,9 @@ impl Context {
 
     /// Gives a `Failed` step about `step`, which has failed or will now not come.
     pub async fn report(&mut self, step: Step, cause: Error) {
-        let Step { kind, subsystem, world, tick, date, hours, subject, repeat, request, .. } = step;
+        let Step { kind, subsystem, world, tick, date, hours, subject, repeat, predicted, request, .. } = step;
         let (id, error, failed) = (kind as u32, Some(cause.kind()), Step::new(StepKind::Failed, world));
-        let step = Step { subsystem, tick, date, hours, id, subject, error, repeat, request, ..failed };
+        let step = Step { subsystem, tick, date, hours, id, subject, error, repeat, predicted, request, ..failed };
         self.current = Some(Current { failure: Some(cause), ..Current::new(step, None) });
         self.suspend().await;
         self.current = None;

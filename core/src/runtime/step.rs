@@ -60,8 +60,10 @@ pub struct Step {
     pub error: Option<ErrorKind>,
     /// The command is applied ahead of its tick.
     pub early: bool,
-    /// The self-test is running this tick again, so sounds and the like should be left out.
+    /// The self-test or a rollback is running this tick again, so sounds and the like should be left out.
     pub repeat: bool,
+    /// A match's host has not confirmed this tick, so it may yet be rolled back.
+    pub predicted: bool,
     /// The request that it serves.
     pub request: RequestId,
 }
@@ -85,6 +87,7 @@ impl Step {
             error: None,
             early: false,
             repeat: false,
+            predicted: false,
             request: RequestId::NONE,
         }
     }
@@ -150,7 +153,7 @@ pub enum StepKind {
     Loaded = 67,
     /// A snapshot was taken.
     SnapshotTaken = 68,
-    /// A snapshot was restored, or with slot 0, the self-test has rewound a tick.
+    /// A snapshot was restored, or with slot 0, the self-test or a match has gone back to run ticks again.
     Restored = 69,
     /// A recording ended, and the replay is attached.
     Recorded = 70,

@@ -41,6 +41,8 @@ pub struct Header {
     pub mods: Vec<Mod>,
     /// The content hash of that knowledge, unless the world had none or the file is from 0.1.
     pub content_hash: Option<u64>,
+    /// The same without the cosmetic fields.
+    pub(crate) gameplay_hash: Option<u64>,
     /// Whatever the host attached: a title, or a thumbnail.
     pub note: Vec<u8>,
     /// The clock's speed and pause. They lie here so that a diff does not see them.
@@ -58,6 +60,7 @@ impl Header {
         if last_tick < tick {
             refuse!(Corrupt, "the {}'s header contradicts itself", kind.name());
         }
+        let optional = |name| input.find(name)?.map(|_| input.value(name)).transpose();
         Ok(Self {
             kind,
             format_version,
@@ -68,7 +71,8 @@ impl Header {
             date_text: input.text("date_text")?.into(),
             hash: TickHash { tick: input.value("hashed_tick")?, hash: input.value("hash")? },
             mods: Mod::read_all(input)?,
-            content_hash: input.find("content_hash")?.map(|_| input.value("content_hash")).transpose()?,
+            content_hash: optional("content_hash")?,
+            gameplay_hash: optional("gameplay_hash")?.or(optional("content_hash")?),
             note: input.bytes("note")?.into(),
             pacing: input.field("pacing")?.payload.into(),
         })
@@ -84,6 +88,9 @@ impl Header {
         out.value("hash", self.hash.hash);
         Mod::write_all(&self.mods, out);
         self.content_hash.into_iter().for_each(|hash| out.value("content_hash", hash));
+        if let Some(hash) = self.gameplay_hash.filter(|_| self.gameplay_hash != self.content_hash) {
+            out.value("gameplay_hash", hash);
+        }
         out.written_group("pacing", &self.pacing);
         out.values("note", &self.note);
     }

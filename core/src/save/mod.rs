@@ -18,6 +18,7 @@ pub use diff::{Difference, diff};
 pub use envelope::{FORMAT_VERSION, FileKind, PREFIX_SIZE, header_size};
 pub use header::{Header, LONGEST_NOTE, TickHash};
 pub use mods::Mod;
+pub(crate) use mods::ModChange;
 pub(crate) use packed::{read_packed, write_packed};
 pub(crate) use replay::{Mark, Replay};
 

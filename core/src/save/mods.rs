@@ -1,5 +1,7 @@
 //! The mods that a file was made with, and how they differ from a game's.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{FileKind, Header};
 use crate::base::codec::{StateReader, StateWriter};
 use crate::base::{Result, names};
@@ -14,7 +16,16 @@ pub struct Mod {
     /// Its version, which may be empty.
     pub version: String,
     /// A hash of its files' texts, which tells that it was edited. A file from 0.1 has none.
-    text_hash: Option<u64>,
+    pub(crate) text_hash: Option<u64>,
+}
+
+/// One way in which a new list of mods differs from an old one.
+pub(crate) enum ModChange<'a> {
+    Gone(&'a str),
+    New(&'a str),
+    Version { name: &'a str, old: &'a str, new: &'a str },
+    Edited(&'a str),
+    Moved { name: &'a str, before: &'a str },
 }
 
 impl Mod {
@@ -49,13 +60,32 @@ impl Mod {
         Ok(names.zip(versions).map(read).collect())
     }
 
-    /// How `now`, which has the same name, differs.
-    fn change_to(&self, now: &Self) -> Option<String> {
-        let Self { name, version, text_hash } = self;
-        if *version != now.version {
-            return Some(format!("mod `{name}` was version `{version}` and is `{}`", now.version));
+    /// How a `new` list differs from an `old` one.
+    pub(crate) fn changes<'a>(old: &'a [Self], new: &'a [Self]) -> Vec<ModChange<'a>> {
+        let mut places = BTreeMap::<_, Vec<_>>::new();
+        new.iter()
+            .enumerate()
+            .rev()
+            .for_each(|(place, one)| places.entry(names::fold(&one.name)).or_default().push(place));
+        let (mut changes, mut latest) = (Vec::new(), None::<(usize, &str)>);
+        for Self { name, version, text_hash } in old {
+            let Some(place) = places.get_mut(&names::fold(name)).and_then(Vec::pop) else {
+                changes.push(ModChange::Gone(name));
+                continue;
+            };
+            if *version != new[place].version {
+                changes.push(ModChange::Version { name, old: version, new: &new[place].version });
+            } else if text_hash.is_some() && *text_hash != new[place].text_hash {
+                changes.push(ModChange::Edited(name));
+            }
+            match latest {
+                Some((later, before)) if later > place => changes.push(ModChange::Moved { name, before }),
+                _ => latest = Some((place, name)),
+            }
         }
-        (text_hash.is_some() && *text_hash != now.text_hash).then(|| format!("mod `{name}` has changed"))
+        let unmatched: BTreeSet<_> = places.into_values().flatten().collect();
+        changes.extend(unmatched.into_iter().map(|place| ModChange::New(&new[place].name)));
+        changes
     }
 }
 
@@ -67,23 +97,15 @@ impl Header {
         if is_same.unwrap_or(self.mods.is_empty()) {
             return Vec::new();
         }
-        let mut unmatched: Vec<_> = knowledge.map_or_else(Vec::new, Mod::all_of).into_iter().enumerate().collect();
-        let (mut changes, mut latest) = (Vec::new(), None::<(usize, &str)>);
-        for old in &self.mods {
-            let Some(found) = unmatched.iter().position(|(_, now)| names::same(&now.name, &old.name)) else {
-                changes.push(format!("mod `{}` is gone", old.name));
-                continue;
-            };
-            let (place, now) = unmatched.remove(found);
-            changes.extend(old.change_to(&now));
-            match latest {
-                Some((later, other)) if later > place => {
-                    changes.push(format!("mod `{}` now loads before `{other}`", old.name));
-                }
-                _ => latest = Some((place, &old.name)),
-            }
-        }
-        changes.extend(unmatched.iter().map(|(_, now)| format!("mod `{}` is new", now.name)));
+        let now = knowledge.map_or_else(Vec::new, Mod::all_of);
+        let describe = |change| match change {
+            ModChange::Gone(name) => format!("mod `{name}` is gone"),
+            ModChange::New(name) => format!("mod `{name}` is new"),
+            ModChange::Version { name, old, new } => format!("mod `{name}` was version `{old}` and is `{new}`"),
+            ModChange::Edited(name) => format!("mod `{name}` has changed"),
+            ModChange::Moved { name, before } => format!("mod `{name}` now loads before `{before}`"),
+        };
+        let mut changes: Vec<_> = Mod::changes(&self.mods, &now).into_iter().map(describe).collect();
         if changes.is_empty() && is_same.is_some() {
             changes.push("the data differs although no mod's files do, as after a change to the host's schema".into());
         }
@@ -93,7 +115,9 @@ impl Header {
     /// Refuses a replay that was made with other data, since it would only run into a desync. One from 0.1 has just
     /// the mods' names and versions to go by, so a host that accepts losses may try it all the same.
     pub(crate) fn check_replay_data(&self, knowledge: Option<&Knowledge>, accept_losses: bool) -> Result<()> {
-        if self.kind != FileKind::Replay || (accept_losses && self.content_hash.is_none()) {
+        let is_same_game =
+            || self.gameplay_hash.is_some() && self.gameplay_hash == knowledge.map(Knowledge::gameplay_hash);
+        if self.kind != FileKind::Replay || is_same_game() || (accept_losses && self.content_hash.is_none()) {
             return Ok(());
         }
         match self.data_changes(knowledge) {

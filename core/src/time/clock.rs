@@ -255,6 +255,10 @@ impl Clock {
         self.paused
     }
 
+    pub(crate) fn max_ticks_per_frame(&self) -> u32 {
+        self.max_ticks_per_frame
+    }
+
     /// The tick that the clock may not pass.
     pub fn limit(&self) -> Option<u64> {
         self.limit
@@ -297,7 +301,8 @@ impl Clock {
         (self.speed, self.paused) = (speed, paused);
     }
 
-    fn drop_waiting_ticks(&mut self) {
+    /// Forgets the ticks that are due or wait, for a caller that runs them by its own count.
+    pub(crate) fn drop_waiting_ticks(&mut self) {
         (self.ordered, self.this_frame, self.backlog) = (0, 0, 0);
     }
 

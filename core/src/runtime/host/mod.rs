@@ -7,7 +7,7 @@ use super::coroutine::{Context, Coroutine};
 use super::loading::Load;
 use super::pass::{self, Plan};
 use super::state::Progress;
-use super::{Phase, Registry, Scope, Status, Step, StepKind, SubsystemId, World, WorldId, WorldStatus};
+use super::{Phase, Registry, Scope, Status, Step, StepKind, SubsystemId, World, WorldId, WorldStatus, driver};
 use crate::base::Result;
 use crate::base::codec::Losses;
 use crate::refuse;
@@ -46,6 +46,7 @@ impl Runtime {
     /// The clock's limit holds them back.
     pub fn begin_ticks(&mut self, world: WorldId, ticks: u64) -> Result<()> {
         self.check_closed()?;
+        driver::check_not_guest(self.world(world)?, "order ticks")?;
         // A load that is waiting would drop the ticks, so they are only tried now, and ordered after it.
         self.state.worlds.get_lasting(world)?.clock().read().clone().advance(ticks)?;
         self.open(Plan::Ticks { world, more: ticks });
@@ -186,7 +187,10 @@ impl Runtime {
     /// A world, to change.
     #[inline]
     pub fn world_mut(&mut self, world: WorldId) -> Result<&mut World> {
-        self.state.worlds.get_mut(world)
+        let state = &mut *self.state;
+        let world = state.worlds.get_mut(world)?;
+        world.note_step(state.current.as_ref().filter(|_| state.open).map(|current| &current.step));
+        Ok(world)
     }
 
     /// What is going on in a world.

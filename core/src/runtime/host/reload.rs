@@ -53,6 +53,8 @@ impl Runtime {
         let (world, step) = (self.world(id)?, self.state.current.as_ref().map(|current| current.step.kind));
         if step.is_some_and(|kind| Phase::from_step(kind).is_none()) || self.state.requests.will_load(id) {
             refuse!(Busy, "a world takes another knowledge between passes or in a phase, and while no load waits");
+        } else if world.side().is_some() {
+            refuse!(WrongState, "all peers of a match have one knowledge; leave the match first");
         } else if world.tape.mark().is_some() {
             refuse!(WrongState, "a replay holds one knowledge only; end the recording or the playing first");
         }

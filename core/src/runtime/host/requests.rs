@@ -8,7 +8,9 @@ use crate::runtime::loading::Load;
 use crate::runtime::requests::{Request, Work};
 use crate::runtime::subsystem::check_name;
 use crate::runtime::world::Run;
-use crate::runtime::{RequestId, Scope, StartMode, Status, SubsystemId, SubsystemOptions, WorldId, WorldOptions};
+use crate::runtime::{
+    RequestId, Scope, StartMode, Status, SubsystemId, SubsystemOptions, WorldId, WorldOptions, driver,
+};
 use crate::save::{FileKind, LONGEST_NOTE, SaveFile};
 
 impl Runtime {
@@ -123,6 +125,7 @@ impl Runtime {
     pub fn set_mode(&mut self, world: WorldId, name: Option<&str>) -> Result<()> {
         if let Some(name) = name {
             check_name("a game mode", name)?;
+            driver::check_not_guest(self.world(world)?, "run a game mode")?;
             if self.world(world)?.client {
                 refuse!(WrongState, "a game mode runs on the server alone, and this world is a client's");
             }
@@ -153,6 +156,11 @@ impl Runtime {
     pub fn apply_commands(&mut self, world: WorldId) -> Result<()> {
         if self.world(world)?.is_replaying() {
             refuse!(WrongState, "the world is playing a replay, which supplies the commands");
+        }
+        let found = self.world_mut(world)?;
+        if found.side().is_some() {
+            found.with_driver(|driver, world| driver.apply_commands(world)).transpose()?;
+            return self.request(world, Work::Drive);
         }
         self.request(world, Work::ApplyCommands)
     }
@@ -186,6 +194,7 @@ impl Runtime {
 
     /// Rolls a world back to a snapshot at the next safe point. The waiting commands become those of then.
     pub fn restore(&mut self, world: WorldId, slot: u32) -> Result<()> {
+        driver::check_not_guest(self.world(world)?, "restore a snapshot")?;
         self.world_mut(world)?.snapshots.check_coming(slot)?;
         self.request(world, Work::Restore(slot))
     }
@@ -225,6 +234,7 @@ impl Runtime {
     }
 
     fn request_load(&mut self, world: WorldId, file: &[u8], kind: FileKind, accept_losses: bool) -> Result<()> {
+        driver::check_load(self.world(world)?, kind == FileKind::Replay)?;
         let file = SaveFile::open(file)?;
         if file.header.kind != kind {
             refuse!(WrongType, "this is a {}, and a {} is needed", file.header.kind.name(), kind.name());

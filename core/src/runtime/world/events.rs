@@ -1,5 +1,6 @@
 //! A world's events, on their way to subscribers and to the interface.
 
+use super::Certainty;
 use crate::base::Result;
 use crate::base::codec::{StateReader, StateWriter};
 use crate::base::events::{Event, EventKind};
@@ -33,6 +34,8 @@ pub struct WorldEvent<'a> {
     pub tick: u64,
     /// What the game attached.
     pub payload: &'a [u8],
+    /// Whether it may yet be rolled back.
+    pub certainty: Certainty,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +44,7 @@ struct Entry {
     tick: u64,
     start: usize,
     end: usize,
+    certainty: Certainty,
 }
 
 /// A bounded queue of events with payloads, which counts what it had no room for.
@@ -65,6 +69,10 @@ impl EventLog {
     }
 
     pub fn push(&mut self, event: Event, tick: u64, payload: &[u8]) {
+        self.add(WorldEvent { event, tick, payload, certainty: Certainty::Certain });
+    }
+
+    fn add(&mut self, WorldEvent { event, tick, payload, certainty }: WorldEvent<'_>) {
         // Entries that were passed on count until `compact`, which bounds a chain of events that raise events.
         if self.entries.len() >= self.capacity || self.payloads.len() + payload.len() > MOST_EVENT_BYTES {
             self.dropped += 1;
@@ -72,7 +80,7 @@ impl EventLog {
         }
         let start = self.payloads.len();
         self.payloads.extend_from_slice(payload);
-        self.entries.push(Entry { event, tick, start, end: self.payloads.len() });
+        self.entries.push(Entry { event, tick, start, end: self.payloads.len(), certainty });
     }
 
     pub fn front(&self) -> Option<WorldEvent<'_>> {
@@ -102,12 +110,12 @@ impl EventLog {
     }
 
     /// Queues an event for a reader who takes them at any pace.
-    pub fn offer(&mut self, event: Event, tick: u64, payload: &[u8]) {
-        let full = self.entries.len() >= self.capacity || self.payloads.len() + payload.len() > MOST_EVENT_BYTES;
+    pub fn offer(&mut self, event: WorldEvent<'_>) {
+        let full = self.entries.len() >= self.capacity || self.payloads.len() + event.payload.len() > MOST_EVENT_BYTES;
         if full || self.head >= self.len() {
             self.compact();
         }
-        self.push(event, tick, payload);
+        self.add(event);
     }
 
     pub fn write(&self, out: &mut StateWriter<'_>) {
@@ -137,6 +145,7 @@ impl EventLog {
     }
 
     fn view(&self, entry: &Entry) -> WorldEvent<'_> {
-        WorldEvent { event: entry.event, tick: entry.tick, payload: &self.payloads[entry.start..entry.end] }
+        let &Entry { event, tick, start, end, certainty } = entry;
+        WorldEvent { event, tick, payload: &self.payloads[start..end], certainty }
     }
 }

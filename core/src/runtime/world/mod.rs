@@ -2,7 +2,9 @@
 
 mod commands;
 mod events;
+mod link;
 mod players;
+mod predictions;
 mod state;
 mod tick_parts;
 mod ticks;
@@ -14,10 +16,12 @@ pub(super) use commands::Commands;
 pub use commands::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_COMMANDS};
 pub use events::{MOST_EVENT_BYTES, MOST_EVENTS, WorldEvent};
 pub use players::{Authority, LONGEST_STATE, MOST_PLAYERS, Replicated};
+pub use predictions::Certainty;
 pub(super) use state::Extent;
 pub(super) use ticks::Run;
 
 use self::events::EventLog;
+use self::link::Link;
 use self::players::States;
 use self::tick_parts::TickParts;
 use self::ticks::OpenTick;
@@ -134,6 +138,7 @@ pub struct World {
     pub(super) mode: Option<Mode>,
     pub(super) snapshots: Snapshots,
     pub(super) tape: Tape,
+    pub(super) link: Link,
     /// Present while the self-test is on.
     pub(super) self_test: Option<SelfTest>,
     pub(super) first_desync: Option<u64>,
@@ -187,6 +192,7 @@ impl World {
             mode: None,
             snapshots: Snapshots::default(),
             tape: Tape::Off,
+            link: Link::default(),
             self_test: None,
             first_desync: None,
             torn: None,

@@ -83,6 +83,7 @@ impl World {
 
     /// Ends the open tick, or the applying of its commands in a pause.
     pub(crate) fn leave_tick(&mut self) {
+        self.end_attempt();
         self.under_way = None;
         self.settle();
     }

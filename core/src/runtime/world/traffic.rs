@@ -6,6 +6,7 @@ use foldhash::fast::FixedState;
 
 use super::commands::check_payload;
 use super::events::EventLog;
+use super::predictions::Predictions;
 use super::{Run, World, WorldEvent};
 use crate::base::Result;
 use crate::base::events::{Event, EventKind, EventQueue};
@@ -21,7 +22,12 @@ impl World {
     ///
     /// While a replay plays it supplies every command, and one from outside a tick is refused. Those that
     /// ticks submit are in it already, so they wait as usual and give way to it when they are due.
+    ///
+    /// In a match, one from outside the game's own steps travels to every peer, and its stamp is only a forecast.
     pub fn submit(&mut self, mut stamp: Stamp, kind: u32, bytes: &[u8]) -> Result<Stamp> {
+        if let Some(driver) = self.route() {
+            return driver.submit(stamp, kind, bytes);
+        }
         let next = self.now() + 1;
         match stamp.tick {
             0 => stamp.tick = next,
@@ -43,7 +49,7 @@ impl World {
 
     /// How many commands wait.
     pub fn waiting_commands(&self) -> usize {
-        self.commands.len()
+        self.commands.len() + self.commands_in_match()
     }
 
     /// Raises an event of the game's own, for the interface and for subscribers. They hear it at the end of
@@ -100,6 +106,7 @@ impl World {
         let mut outlets = Outlets {
             tick: self.under_way.map_or(clock.tick(), |open| open.tick),
             interface: (self.run != Run::Second).then_some(&mut self.interface),
+            predictions: &mut self.link.predictions,
             unheard: &mut self.unheard,
             subscribed: &self.subscribed,
         };
@@ -117,7 +124,8 @@ impl World {
 
     fn outlets(&mut self, tick: u64) -> Outlets<'_> {
         let interface = (self.run != Run::Second).then_some(&mut self.interface);
-        Outlets { tick, interface, unheard: &mut self.unheard, subscribed: &self.subscribed }
+        let predictions = &mut self.link.predictions;
+        Outlets { tick, interface, predictions, unheard: &mut self.unheard, subscribed: &self.subscribed }
     }
 }
 
@@ -126,14 +134,17 @@ struct Outlets<'a> {
     tick: u64,
     /// Absent while a tick runs for the second time.
     interface: Option<&'a mut EventLog>,
+    predictions: &'a mut Predictions,
     unheard: &'a mut EventLog,
     subscribed: &'a [EventKind],
 }
 
 impl Outlets<'_> {
     fn pass(&mut self, event: Event, payload: &[u8]) {
-        if let Some(interface) = &mut self.interface {
-            interface.offer(event, self.tick, payload);
+        if let Some(interface) = &mut self.interface
+            && let Some(certainty) = self.predictions.admit(event, self.tick, payload)
+        {
+            interface.offer(WorldEvent { event, tick: self.tick, payload, certainty });
         }
         if self.subscribed.binary_search(&event.kind).is_ok() {
             self.unheard.push(event, self.tick, payload);

@@ -1,0 +1,222 @@
+//! What a guest has its world do in a frame: take a state, undo wrong guesses, compare hashes, and run ticks.
+
+use super::history::{History, Run, SLOTS};
+use super::{Guest, Stage};
+use crate::base::Result;
+use crate::net::message::{ToHost, short_hash};
+use crate::net::notices::{NoticeKind, Notices, one_line};
+use crate::refuse;
+use crate::runtime::World;
+use crate::runtime::driver::{Attempt, Captured, Order};
+use crate::save::{self, SaveFile};
+
+/// The order under way.
+#[derive(Clone, Copy)]
+pub(super) enum Doing {
+    /// A tick, with the hash of its commands.
+    Tick([u64; 2]),
+    /// Saving the tick that is out of step, to compare it with the host's.
+    KeepOwnState,
+    Load,
+    /// Saving what the host's state has become here, which has another hash.
+    ExplainLoad,
+    Other,
+}
+
+impl Guest {
+    pub fn next_order(&mut self, world: &mut World) -> Option<Order> {
+        let order = match self.stage {
+            Stage::Playing => self.play(world),
+            _ => self.take_state(),
+        };
+        let Some((order, doing)) = order else {
+            self.end_frame(world);
+            return None;
+        };
+        self.doing = doing;
+        Some(order)
+    }
+
+    pub fn finish_order(&mut self, world: &mut World, notices: &mut Notices, result: Result<Captured>) -> Result<()> {
+        match self.doing {
+            Doing::Tick(commands) => {
+                result?;
+                let history = &mut self.history;
+                if world.clock().read().tick() != history.present() + 1 {
+                    refuse!(LimitExceeded, "the clock has stopped at tick {}", history.present());
+                }
+                history.runs.push_back(Run { commands, hash: world.hash().hash });
+            }
+            Doing::KeepOwnState => self.kept_file = Some(result?.file),
+            Doing::Load => {
+                let loaded = result.map_err(|cause| cause.within("the host's game does not load here"))?;
+                self.finish_load(world, notices, loaded.hash)?;
+            }
+            Doing::ExplainLoad => {
+                let difference = compare(&self.kept_file.take().unwrap_or_default(), &result?.file);
+                refuse!(Desync, "the host's game becomes another here, as with another map or set-up: {difference}");
+            }
+            Doing::Other => result.map(drop)?,
+        }
+        Ok(())
+    }
+
+    pub fn drop_predictions(&mut self) -> Option<Order> {
+        let history = &mut self.history;
+        // A snapshot from before a recording has no place in it, so the next guess takes a new one.
+        history.has_snapshot = false;
+        if !matches!(self.stage, Stage::Playing) || history.runs.is_empty() {
+            return None;
+        }
+        // The last tick is verified only by the next order, and one that was no guess has no snapshot before it.
+        if history.present() <= history.confirmed && history.first_wrong_tick(self.options.player).is_none() {
+            return None;
+        }
+        let order;
+        (order, self.doing) = self.roll_back(self.history.verified);
+        self.history.has_snapshot = false;
+        Some(order)
+    }
+
+    fn play(&mut self, world: &mut World) -> Option<(Order, Doing)> {
+        let player = self.options.player;
+        if std::mem::take(&mut self.history.is_doubtful)
+            && let Some(wrong) = self.history.first_wrong_tick(player)
+        {
+            return Some(self.roll_back(wrong - 1));
+        }
+        if let Some(tick) = self.verify() {
+            return self.go_out_of_step(tick);
+        }
+        let (present, history) = (self.history.present(), &mut self.history);
+        if present > history.confirmed && self.pace.stands_still() {
+            // All peers show the same tick in a pause.
+            let confirmed = history.confirmed;
+            history.front = confirmed;
+            return Some(self.roll_back(confirmed));
+        }
+        if let Some(order) = self.roster.next_order(world) {
+            return Some((order, Doing::Other));
+        }
+        let next = present + 1;
+        if history.timeline.give_batch(next, world) {
+            history.has_snapshot = false;
+            return Some((Order::ApplyEarly, Doing::Other));
+        }
+        if next > self.pacing.goal || history.runs.len() == SLOTS - 1 {
+            return None;
+        }
+        let attempt = Attempt { repeat: next <= history.farthest, predicted: next > history.confirmed };
+        if attempt.predicted && !std::mem::replace(&mut history.has_snapshot, true) {
+            return Some((Order::Snapshot(History::slot_of(present)), Doing::Other));
+        }
+        history.give_commands(next, world);
+        (history.farthest, history.front) = (history.farthest.max(next), history.front.max(next));
+        history.has_snapshot = false;
+        Some((Order::Tick(attempt), Doing::Tick(history.hash_of_commands(next, player))))
+    }
+
+    fn roll_back(&mut self, tick: u64) -> (Order, Doing) {
+        let history = &mut self.history;
+        history.runs.truncate((tick - history.verified) as usize);
+        (history.has_snapshot, self.rollbacks) = (true, self.rollbacks + 1);
+        (Order::RollBack(History::slot_of(tick)), Doing::Other)
+    }
+
+    /// Compares the ticks that the host has confirmed with its hashes, and returns the first that differs.
+    fn verify(&mut self) -> Option<u64> {
+        let history = &mut self.history;
+        while let Some(run) = history.runs.front().filter(|_| history.verified < history.confirmed) {
+            let tick = history.verified + 1;
+            if history.checks.front().is_some_and(|&check| check.0 == tick && check.1 != short_hash(run.hash)) {
+                return Some(tick);
+            }
+            history.runs.pop_front();
+            history.verify_through(tick);
+        }
+        None
+    }
+
+    /// Asks the host for its state of this tick, and goes back to its own.
+    fn go_out_of_step(&mut self, tick: u64) -> Option<(Order, Doing)> {
+        self.channel.send(ToHost::OutOfStep { transfer: self.transfer.number, tick });
+        (self.stage, self.desync, self.kept_file) = (Stage::Waiting, Some(tick), None);
+        let is_past_it = self.history.present() > tick;
+        if is_past_it { Some(self.roll_back(tick)) } else { self.take_state() }
+    }
+
+    fn take_state(&mut self) -> Option<(Order, Doing)> {
+        match (&mut self.stage, self.doing) {
+            (Stage::Waiting, Doing::Load) if self.kept_file.is_some() => Some((Order::Capture, Doing::ExplainLoad)),
+            (Stage::Waiting, _) if self.desync.is_some() && self.kept_file.is_none() => {
+                Some((Order::Capture, Doing::KeepOwnState))
+            }
+            (Stage::Receiving(state), _) if state.is_complete() => {
+                let file = std::mem::take(&mut state.file);
+                self.stage = Stage::Waiting;
+                self.report_desync(&file);
+                self.kept_file = Some(file.clone());
+                Some((Order::Load(file), Doing::Load))
+            }
+            _ => None,
+        }
+    }
+
+    fn report_desync(&mut self, hosts: &[u8]) {
+        if self.desync.take().is_some() {
+            let difference = match self.kept_file.take() {
+                Some(own) => compare(hosts, &own),
+                None => "the host no longer has that tick to compare".into(),
+            };
+            self.channel.send(ToHost::Report { difference: &one_line(&difference) });
+        }
+    }
+
+    fn finish_load(&mut self, world: &mut World, notices: &mut Notices, hash: u64) -> Result<()> {
+        let tick = self.transfer.tick;
+        if world.clock().read().tick() != tick {
+            refuse!(Corrupt, "the host's state is not of the tick that it announced");
+        } else if !self.transfer.repair && hash != self.transfer.hash {
+            // The next order finds out why.
+            return Ok(());
+        }
+        let history = &mut self.history;
+        history.runs.clear();
+        history.verify_through(tick);
+        (history.has_snapshot, history.front, self.pacing.goal) = (false, tick, tick);
+        (self.stage, self.kept_file, self.has_joined) = (Stage::Playing, None, true);
+        *world.hash_interval() = self.hash_intervals[0];
+        if !self.transfer.repair {
+            world.doubt_predictions();
+            world.settle_predictions(u64::MAX, self.options.report_outcomes);
+            self.roster.set(self.options.player, true);
+            notices.push(NoticeKind::Joined, self.options.player, 0, tick, "");
+        }
+        self.roster.check_all();
+        self.report_progress();
+        self.show_pace(world)
+    }
+
+    fn end_frame(&mut self, world: &mut World) {
+        if matches!(self.stage, Stage::Playing) {
+            let (verified, present) = (self.history.verified, self.history.present());
+            world.settle_predictions(verified, self.options.report_outcomes);
+            let age = |slot| (History::slot_of(present) + SLOTS - slot) % SLOTS;
+            world.free_driver_snapshots(|slot| slot < SLOTS && age(slot) as u64 <= present - verified);
+        }
+        if self.now >= self.next_report && !matches!(self.stage, Stage::Knocking) {
+            self.report_progress();
+        }
+    }
+}
+
+/// Where two saves of one tick first differ.
+fn compare(hosts: &[u8], own: &[u8]) -> String {
+    // The rest of a save is not hashed, and may differ between peers that agree.
+    const NOT_HASHED: [&str; 4] = ["commands", "players", "hashed_tick", "hash"];
+    match SaveFile::open(hosts).and_then(|hosts| save::diff(&hosts, &SaveFile::open(own)?)) {
+        Ok(Some(found)) if !NOT_HASHED.contains(&&*found.part) => format!("the host against the guest, {found}"),
+        Ok(_) => "the saved states agree, so a subsystem hashes something that it does not save".into(),
+        Err(cause) => format!("the states cannot be compared: {cause}"),
+    }
+}

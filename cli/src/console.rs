@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use indicatif::ProgressBar;
 use keel_core::base::{Diagnostic, Diagnostics, Error, ErrorKind, Place, Result, Severity};
 use keel_core::error;
 
@@ -14,11 +15,19 @@ pub struct Console {
     results: BufWriter<Stdout>,
     write_failure: Option<io::Error>,
     reported_an_error: bool,
+    bar: ProgressBar,
 }
 
 impl Console {
     pub fn new(json: bool, strict: bool) -> Self {
-        Self { json, strict, results: BufWriter::new(io::stdout()), write_failure: None, reported_an_error: false }
+        Self {
+            json,
+            strict,
+            results: BufWriter::new(io::stdout()),
+            write_failure: None,
+            reported_an_error: false,
+            bar: ProgressBar::hidden(),
+        }
     }
 
     /// Whether `--json` was given.
@@ -63,8 +72,31 @@ impl Console {
     pub fn report(&mut self, diagnostic: &Diagnostic) {
         self.reported_an_error |= diagnostic.severity == Severity::Error;
         let text = if self.json { serde_json::json!(diagnostic).to_string() } else { render(diagnostic) };
+        self.to_standard_error(&text);
+    }
+
+    /// Prints a line of the game's own on standard error, where it stays out of the results.
+    pub fn aside(&mut self, line: &str) {
+        self.to_standard_error(&if self.json {
+            serde_json::json!({ "print": line }).to_string()
+        } else {
+            printable(line)
+        });
+    }
+
+    fn to_standard_error(&self, text: &str) {
         // There is nowhere left to report a failure to write to standard error.
-        let _ = writeln!(anstream::stderr(), "{text}");
+        self.bar.suspend(|| _ = writeln!(anstream::stderr(), "{text}"));
+    }
+
+    /// Makes diagnostics take a progress bar off the screen while they print.
+    pub fn make_way_for(&mut self, bar: ProgressBar) {
+        self.bar = bar;
+    }
+
+    /// Whether `--strict` was given.
+    pub fn is_strict(&self) -> bool {
+        self.strict
     }
 
     /// Reports a refusal that no diagnostic has explained, and gives the exit status.

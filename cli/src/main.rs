@@ -6,6 +6,8 @@ mod input;
 mod knowledge;
 mod map;
 mod path;
+mod progress;
+mod run;
 mod save;
 
 use std::process::ExitCode;
@@ -14,7 +16,7 @@ use clap::{Parser, Subcommand};
 
 use console::Console;
 
-/// Checks, explains and bakes the data of a Keel game.
+/// Checks, explains, bakes and plays a Keel game.
 ///
 /// Results go to standard output and diagnostics to standard error. The exit status is 0 for
 /// success (with or without warnings), 1 for bad data and 2 for bad usage.
@@ -39,6 +41,8 @@ enum Command {
     #[command(flatten)]
     Knowledge(knowledge::Command),
     #[command(flatten)]
+    Run(run::Command),
+    #[command(flatten)]
     Fsm(fsm::Command),
     #[command(flatten)]
     Map(map::Command),
@@ -54,6 +58,7 @@ fn main() -> ExitCode {
     let mut console = Console::new(arguments.json, arguments.strict);
     let result = match arguments.command {
         Command::Knowledge(command) => command.run(&mut console),
+        Command::Run(command) => command.run(&mut console),
         Command::Fsm(command) => command.run(&mut console),
         Command::Map(command) => command.run(&mut console),
         Command::Path(command) => command.run(&mut console),

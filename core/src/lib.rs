@@ -13,8 +13,13 @@ pub mod knowledge;
 pub mod map;
 pub mod net;
 pub mod path;
+pub mod rules;
 pub mod runtime;
 pub mod save;
 pub mod sheet;
+mod syntax;
 pub mod table;
 pub mod time;
+
+// Every build of a knowledge ends with the check of its rules. It is the one call from a layer to a later one.
+use rules::check as check_rules;

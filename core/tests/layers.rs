@@ -5,12 +5,12 @@ use std::path::Path;
 /// A module may use those of the layers before its own.
 const LAYERS: [&[&str]; 9] = [
     &["base"],
-    &["sheet"],
+    &["sheet", "syntax"],
     &["knowledge"],
     &["table"],
     &["fsm", "time", "map", "grid"],
     &["path"],
-    &["save"],
+    &["save", "rules"],
     &["runtime"],
     &["net"],
 ];

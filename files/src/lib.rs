@@ -121,3 +121,9 @@ mod tests {
         assert!(read().unwrap_err().message().contains("a.json"));
     }
 }
+
+/// A steady clock for timing rules, since the core reads none itself.
+pub fn nanoseconds() -> u64 {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed().as_nanos() as u64
+}

@@ -56,11 +56,11 @@ fn print(path: &str, value: Option<Value<'_>>, steps: &[Step<'_>], console: &mut
 }
 
 pub fn conflicts(knowledge: &Knowledge, console: &mut Console) {
-    for conflict in knowledge.conflicts() {
+    for conflict in knowledge.conflicts().chain(keel_core::rules::conflicts(knowledge)) {
         if console.wants_json() {
             console.line(json!(conflict));
         } else {
-            console.text(format!("{}.{}", conflict.loser.being, conflict.field).trim_end_matches('.'));
+            console.text(format!("{}.{}", conflict.loser.being, conflict.field).trim_matches('.'));
             console.text(&format!("  {} loses", cite(&conflict.loser)));
             console.text(&format!("  {} wins", cite(&conflict.winner)));
         }

@@ -1,9 +1,7 @@
 //! Turns `SRC...` into knowledge.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use keel_core::authoring::codegen::OutputKind;
 use keel_core::base::{Diagnostics, Encoding, NamedBytes, Result};
 use keel_core::knowledge::{Knowledge, Pipeline, Source};
@@ -11,9 +9,7 @@ use keel_core::refuse;
 use keel_files::real_path;
 
 use crate::console::Console;
-
-/// Work that is over sooner shows no bar.
-const PATIENCE: Duration = Duration::from_millis(200);
+use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Sources {
@@ -87,11 +83,11 @@ impl Sources {
         opens_baked: bool,
         check: impl FnOnce(&Knowledge, &mut Diagnostics),
     ) -> Result<Knowledge> {
-        let progress = Progress::new(console.is_watched());
+        let progress = Progress::new("building", console.is_watched());
         console.diagnose(|diagnostics| {
             let built =
                 self.build(opens_baked, diagnostics, &progress).inspect(|knowledge| check(knowledge, diagnostics));
-            progress.bar.finish_and_clear();
+            drop(progress);
             built
         })
     }
@@ -123,25 +119,4 @@ impl Sources {
 fn passes_over(kind: OutputKind, name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     kind == OutputKind::Schema && name.ends_with(".json") && name.rsplit('/').next() != Some("keel.json")
-}
-
-struct Progress {
-    bar: ProgressBar,
-    /// None if nobody is watching.
-    start: Option<Instant>,
-}
-
-impl Progress {
-    fn new(is_watched: bool) -> Self {
-        let style = ProgressStyle::with_template("building {bar:40} {percent}%").expect("the template is valid");
-        let bar = ProgressBar::with_draw_target(Some(100), ProgressDrawTarget::hidden()).with_style(style);
-        Self { bar, start: is_watched.then(Instant::now) }
-    }
-
-    fn show(&self, percent: usize) {
-        if self.bar.is_hidden() && self.start.is_some_and(|start| start.elapsed() > PATIENCE) {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        self.bar.set_position(percent as u64);
-    }
 }

@@ -86,7 +86,46 @@ impl Knowledge {
             self.encode_being(being, being_type, &mut bytes);
             hasher.update(&bytes);
         }
+        if self.has_rules() {
+            self.hash_rules(&mut hasher);
+        }
         hasher.digest()
+    }
+
+    /// Adds the rules, source by source, and the declared types, which decide what they make of the data.
+    fn hash_rules(&self, hasher: &mut Hasher) {
+        let (mut bytes, mut last) = (Vec::new(), None);
+        for (source, file) in self.rule_files() {
+            crate::syntax::write_tokens(file.text, |token| {
+                bytes.extend(last.replace(source).is_none_or(|last| last != source).then_some(0));
+                bytes.extend_from_slice(token);
+            });
+        }
+        let aspects = Form::Struct(schema::compile(self, &mut Default::default()).aspects);
+        self.encode_type(&Type { form: aspects, ..Type::default() }, &mut bytes);
+        hasher.update(&bytes);
+    }
+
+    fn encode_type(&self, ty: &Type, out: &mut Vec<u8>) {
+        let concept = if let Form::Ref(concept) = &ty.form { concept } else { &ty.keys };
+        [ty.form.name(), concept.as_deref().unwrap_or_default()].into_iter().for_each(|text| encode_text(text, out));
+        let settings = ty
+            .logic
+            .and_then(|id| self.value(id))
+            .into_iter()
+            .flat_map(|it| ["for", "gives", "args"].map(|key| it.get(key)));
+        settings.for_each(|setting| encode_text(&setting.map(|it| it.to_string()).unwrap_or_default(), out));
+        match &ty.form {
+            Form::List(inner) | Form::Map(inner) => self.encode_type(inner, out),
+            Form::Struct(members) => {
+                members.as_slice().iter().filter(|member| !member.ty.cosmetic).for_each(|member| {
+                    encode_text(&member.name, out);
+                    self.encode_type(&member.ty, out);
+                })
+            }
+            _ => {}
+        }
+        out.push(0);
     }
 
     /// A hash of the texts of each source's files, by which a save tells which mod was edited. Line ends do not count.

@@ -236,7 +236,8 @@ pub(super) mod role {
     pub const OLD_SHEET: u32 = 5;
     /// JSON that keeps the values that Keel 0.1 baked.
     pub const KEPT: u32 = 6;
-    pub const LAST: u32 = KEPT;
+    pub const RULES: u32 = 7;
+    pub const LAST: u32 = RULES;
 
     pub const SHEETS: [u32; 3] = [SHEET, WORKSHEET, OLD_SHEET];
 }

@@ -36,6 +36,7 @@ impl Format {
         match extension {
             "json" | "jsonc" => Some(Self::Text(role::JSON)),
             "csv" | "tsv" => Some(Self::Text(role::SHEET)),
+            "rules" => Some(Self::Text(role::RULES)),
             "xlsx" | "xlsm" => Some(Self::Workbook),
             "xls" | "xlsb" | "ods" | "fods" | "numbers" => Some(Self::OtherWorkbook),
             "txt" | "tab" | "json5" => Some(Self::OtherText),

@@ -17,6 +17,7 @@ mod paths;
 mod pipeline;
 mod provenance;
 mod read;
+mod rule_files;
 mod schema;
 mod soundness;
 mod types;

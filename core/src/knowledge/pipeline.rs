@@ -185,7 +185,7 @@ impl Pipeline {
         }
         let Some(format) = self.format_of(file_name(&file.name).trim_start_matches('.')).filter(|it| it.is_read())
         else {
-            refuse!(BadData, "{} is not a .json, .csv, .tsv or .xlsx file, nor a whole baked one", file.name);
+            refuse!(BadData, "{} is not a .json, .csv, .tsv, .xlsx or .rules file, nor a whole baked one", file.name);
         };
         self.add_source(stem(&file.name), Vec::new()).put_last(format, file);
         Ok(())
@@ -292,6 +292,9 @@ impl Pipeline {
     ) -> Result<Knowledge> {
         let mut found = Diagnostics::default();
         let built = build::run(&self.inputs(&mut found), &mut found, progress);
+        if let (Ok(knowledge), 0) = (&built, found.error_count()) {
+            crate::check_rules(knowledge, &mut found);
+        }
         if self.strict {
             found.deny_warnings();
         }

@@ -136,7 +136,7 @@ impl Knowledge {
         whole.replace(',', ".")
     }
 
-    fn origin(&self, at: u32) -> Origin<'_> {
+    pub(super) fn origin(&self, at: u32) -> Origin<'_> {
         let flat = &self.flat;
         let source = flat.file_at(at).map_or(HOST, |file| flat.files[file].source);
         Origin {

@@ -40,6 +40,8 @@ pub struct Knowledge {
     pub(super) source_hashes: OnceLock<Vec<u64>>,
     pub(super) has_variant_fields: OnceLock<bool>,
     pub(super) hints: Hints,
+    /// What its rules compile to, which is a later layer's type.
+    pub(super) compiled: OnceLock<Arc<dyn std::any::Any + Send + Sync>>,
     pub(super) types: OnceLock<Members>,
     pub(super) fields_by_parent: OnceLock<Vec<FieldId>>,
     /// Each reference as its target and the being that makes it, sorted.
@@ -80,6 +82,7 @@ impl Knowledge {
             source_hashes,
             has_variant_fields,
             hints,
+            compiled: OnceLock::new(),
             types,
             fields_by_parent,
             references,

@@ -8,8 +8,8 @@ use super::{Kind, Knowledge, Value, ValueId};
 use crate::base::Fixed;
 use crate::base::names::{NameTable, same};
 
-const TYPE_NAMES: [&str; 11] =
-    ["int", "float", "fixed", "bool", "string", "ref", "enum", "list", "map", "struct", "any"];
+const TYPE_NAMES: [&str; 13] =
+    ["int", "float", "fixed", "bool", "string", "ref", "enum", "list", "map", "struct", "any", "formula", "effect"];
 const SETTINGS: [&str; 11] =
     ["type", "default", "description", "cosmetic", "min", "max", "concept", "values", "items", "of", "fields"];
 
@@ -57,9 +57,16 @@ fn has_settings(object: Value<'_>) -> bool {
         let is_explicit = name.key() == "type";
         let names_no_type = |value: Value<'_>| value.kind() == Kind::Text && !is_type_name(value);
         has_bare_value
+            || (is_explicit && is_logic(object))
             || (is_explicit && object.items().any(names_no_type))
             || (object.entries().all(is_setting) && (is_explicit || object.len() > 1))
     })
+}
+
+/// Whether a declaration is that of a formula or an effect.
+fn is_logic(declaration: Value<'_>) -> bool {
+    let name = declaration.get("type").unwrap_or(declaration).as_text();
+    name.is_some_and(|name| same(name, "formula") || same(name, "effect"))
 }
 
 struct Compiler<'a> {
@@ -126,11 +133,14 @@ impl Compiler<'_> {
     fn declaration(&mut self, value: Value<'_>) -> Type {
         let plain = |form: Form| Type { cosmetic: form.is_all_cosmetic(), form, declared: true, ..Type::default() };
         match value.kind() {
-            Kind::Text => plain(self.form(value, value)),
+            Kind::Text => Type { logic: is_logic(value).then(|| value.id()), ..plain(self.form(value, value)) },
             Kind::Object if has_settings(value) => {
                 let mut ty = plain(self.form(value.get("type").unwrap_or(value), value));
                 ty.description = value.get("description").and_then(|it| self.text(it)).unwrap_or_default().to_owned();
                 ty.cosmetic |= value.get("cosmetic").is_some_and(|it| self.flag(it));
+                ty.logic = is_logic(value).then(|| value.id());
+                ty.keys =
+                    value.get("keys").and_then(|it| self.text(it)).map(|name| name.trim_start_matches('$').to_owned());
                 value.get("default").inspect(|&default| self.set_default(&mut ty, default));
                 ty
             }
@@ -188,7 +198,9 @@ impl Compiler<'_> {
             "ref" => (Form::Ref(settings.get("concept").and_then(|it| self.text(it)).map(str::to_owned)), &["concept"]),
             "enum" => (self.enumeration(name, settings.get("values")), &["values"]),
             "list" => (Form::List(self.element(settings)), &["items", "of"]),
-            "map" => (Form::Map(self.element(settings)), &["values", "items", "of"]),
+            "map" => (Form::Map(self.element(settings)), &["values", "items", "of", "keys"]),
+            "formula" => (self.logic(settings, true), &["for", "gives", "args"]),
+            "effect" => (self.logic(settings, false), &["for", "args"]),
             "struct" => {
                 (settings.get("fields").map_or(Form::Struct(Members::default()), |it| self.structure(it)), &["fields"])
             }
@@ -196,6 +208,25 @@ impl Compiler<'_> {
         };
         self.check_keys(settings, &[own, &SETTINGS[..4]].concat(), &format!("the type `{known}`"));
         form
+    }
+
+    /// The rules check what its settings name.
+    fn logic(&mut self, settings: Value<'_>, gives_value: bool) -> Form {
+        let arguments: Vec<_> =
+            settings.get("args").into_iter().flat_map(|all| self.object(all)).map(|argument| argument.1).collect();
+        arguments
+            .into_iter()
+            .chain(settings.get("for"))
+            .chain(settings.get("gives"))
+            .for_each(|name| _ = self.text(name));
+        if gives_value && settings.get("gives").is_none() {
+            self.faults.error(
+                "bad-schema",
+                settings.node.at,
+                "a formula needs `gives`, the type of its value, such as \"bool\"".to_owned(),
+            );
+        }
+        Form::Text
     }
 
     fn element(&mut self, settings: Value<'_>) -> Box<Type> {

@@ -94,6 +94,10 @@ pub struct Type {
     pub description: String,
     /// Whether it is only for show, so that peers may differ in it. What lies inside it is then cosmetic too.
     pub cosmetic: bool,
+    /// For a `formula` or an `effect`, which is text to all but rules: its declaration.
+    pub(crate) logic: Option<ValueId>,
+    /// For a map: the concept whose beings are its keys.
+    pub(crate) keys: Option<String>,
     /// Whether an inferred type has a whole number that an `f64` cannot hold.
     pub(crate) needs_64_bits: bool,
 }

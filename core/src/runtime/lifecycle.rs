@@ -19,6 +19,15 @@ pub(super) async fn start(cx: &mut Context, world: WorldId, wanted: &[SubsystemI
     }
 }
 
+/// Starts a new world's subsystems, and then its rules.
+pub(super) async fn start_world(cx: &mut Context, world: WorldId, wanted: &[SubsystemId]) -> Result<()> {
+    start(cx, world, wanted).await;
+    cx.worlds[world].has_subsystems = true;
+    cx.worlds[world].start_rules()?;
+    cx.log(world).await;
+    Ok(())
+}
+
 /// Starts the subsystems that the tick which has just ended asked for.
 pub(super) async fn start_asked_for(cx: &mut Context, world: WorldId) {
     let names = std::mem::take(&mut cx.worlds[world].starting);

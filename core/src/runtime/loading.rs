@@ -16,6 +16,7 @@ use crate::base::codec::{Losses, Snapshot, StateReader};
 use crate::base::events::EventKind;
 use crate::base::{Error, Result, names};
 use crate::refuse;
+use crate::rules::Patch;
 use crate::save::{FileKind, Mark, Replay, SaveFile};
 
 /// How many losses a refusal spells out.
@@ -30,6 +31,8 @@ pub(super) struct Load {
     /// The beings that are gone.
     losses: Losses,
     accept_losses: bool,
+    /// What the world's rules have left to do.
+    patch: Option<Patch>,
 }
 
 impl Load {
@@ -37,6 +40,9 @@ impl Load {
         let (header, knowledge) = (&file.header, world.knowledge().map(|known| &**known));
         let (calendar, mut losses) = (world.clock().read().calendar().clone(), Losses::default());
         let state = file.state_for(knowledge, &calendar, &mut losses)?;
+        let translated =
+            world.rules.as_ref().map(|rules| rules.translate(world.store(), &state, &mut losses)).transpose()?;
+        let (state, patch) = translated.map_or((state, None), |(state, patch)| (state, Some(patch)));
         if StateReader::new(&state).group("clock")?.value::<u64>("tick")? != header.tick {
             refuse!(Corrupt, "the {}'s header and clock disagree", header.kind.name());
         }
@@ -45,7 +51,7 @@ impl Load {
             let last_tick = header.tick.saturating_add(replay.end().ticks as u64);
             Commands::default().read(StateReader::new(&replay.waiting), last_tick)?;
         }
-        Ok(Self { state, pacing: header.pacing.clone(), replay, losses, accept_losses })
+        Ok(Self { state, pacing: header.pacing.clone(), replay, losses, accept_losses, patch })
     }
 
     pub fn is_replay(&self) -> bool {
@@ -74,6 +80,11 @@ impl Load {
         }
         let mut seen = BTreeSet::new();
         losses.0.retain(|loss| seen.insert(loss.clone()));
+        // Keel's own columns and tables are no news, nor are the columns of a table that is new itself.
+        let is_new = |added: &str| {
+            added.rsplit_once(" in ").is_some_and(|(_, table)| self.losses.1.contains(&format!("table {table}")))
+        };
+        losses.1.retain(|added| self.patch.is_none() || !(added.contains("`$") || is_new(added)));
         refuse_losses("the file names what the game no longer has", &losses.0, self.accept_losses)?;
         Ok(losses)
     }
@@ -201,6 +212,7 @@ async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bo
     let losses = load.check(&cx.worlds[id], &cx.registry, true)?;
     *touched = true;
     swap(cx, id, state, false).await?;
+    load.patch.iter().try_for_each(|patch| cx.worlds[id].patch_rules(patch))?;
     Ok(losses)
 }
 

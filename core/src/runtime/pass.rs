@@ -84,6 +84,7 @@ async fn phase_steps(cx: &mut Context, phase: Phase, elapsed: u64) {
         if let Some(world) = cx.worlds.find(id).filter(|_| phase == Phase::OnUpdate) {
             world.begin_frame();
         }
+        cx.log(id).await;
         next = cx.worlds.from(id.next()).find(|world| world.active).map(|world| world.id);
         cx.round(Step { elapsed, ..Step::new(phase.step(), id) }).await;
         if cx.plan != Some(Plan::PhaseSteps) {

@@ -21,6 +21,8 @@ pub(super) struct Request {
 pub(super) enum Work {
     /// Starts these subsystems and all that they need.
     Start(Vec<SubsystemId>),
+    /// The same for a new world, whose rules then start.
+    StartWorld(Vec<SubsystemId>),
     Remove(SubsystemId),
     StopGlobals,
     DestroyWorld,
@@ -65,6 +67,9 @@ async fn perform(cx: &mut Context, world: WorldId, work: Work) -> Result<(), (St
     let about = |notice| move |cause| (notice, cause);
     match work {
         Work::Start(wanted) => lifecycle::start(cx, world, &wanted).await,
+        Work::StartWorld(wanted) => {
+            lifecycle::start_world(cx, world, &wanted).await.map_err(about(StepKind::Initialize))?
+        }
         Work::Remove(subsystem) => lifecycle::remove(cx, subsystem).await,
         Work::StopGlobals => lifecycle::stop_all(cx, WorldId::NONE).await,
         Work::DestroyWorld => lifecycle::destroy_world(cx, world).await,

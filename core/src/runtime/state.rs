@@ -30,6 +30,8 @@ pub(super) struct State {
     pub attached: Vec<u8>,
     /// Where the attached file is to be written, if its request said.
     pub path: String,
+    /// What a `Log` step is about.
+    pub report: Option<crate::base::Diagnostic>,
 }
 
 /// A step, and what the host has done with it.
@@ -198,6 +200,19 @@ impl Context {
         self.current = Some(Current { failure: Some(cause), ..Current::new(step, None) });
         self.suspend().await;
         self.current = None;
+    }
+
+    /// Gives a `Log` step for each fault and print of a world's rules.
+    pub async fn log(&mut self, world: WorldId) {
+        while let Some(report) = self.worlds.find_mut(world).and_then(|world| world.take_report()) {
+            let is_fault = report.code != "print";
+            let line =
+                if is_fault { format!("{:#}: {}", report.place, report.message) } else { report.message.clone() };
+            self.attached.extend_from_slice(line.as_bytes());
+            self.report = Some(report);
+            self.notify(StepKind::Log, world, is_fault.into()).await;
+            self.report = None;
+        }
     }
 
     /// Reports that a world's step of this kind will not come.

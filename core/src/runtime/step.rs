@@ -161,6 +161,8 @@ pub enum StepKind {
     ReplayEnded = 71,
     /// The world is gone, and so are its parts.
     WorldDestroyed = 72,
+    /// The rules have something for the engine's log, which is attached. `id` is 1 for a fault, and 0 for a `print`.
+    Log = 80,
 }
 
 impl StepKind {

@@ -12,9 +12,9 @@ use crate::time::Unit;
 /// A line with `.await` gives steps to the host. A stage of the core's own is a plain call at its place in the list,
 /// and is then replayed and self-tested like the rest.
 pub(super) async fn stages(cx: &mut Context, id: WorldId) -> Result<Option<u64>> {
-    commands(cx, id).await;
+    commands(cx, id).await?;
     let tick = cx.worlds[id].move_clock()?;
-    // The core's own stages come here, so that the host's steps see their results.
+    cx.worlds[id].run_rules(tick)?;
     for unit in tick.boundaries {
         cx.round(Step::new(calendar_step(unit), id)).await;
     }
@@ -35,6 +35,8 @@ pub(super) async fn run(cx: &mut Context, id: WorldId) {
     };
     let world = &mut cx.worlds[id];
     world.close_tick(ran.is_ok());
+    cx.log(id).await;
+    let world = &mut cx.worlds[id];
     let hash = match ran {
         Ok(hash) => hash.unwrap_or(0),
         Err(cause) => return cx.report_missing(StepKind::TickEnded, id, cause).await,
@@ -58,20 +60,30 @@ pub(super) async fn run(cx: &mut Context, id: WorldId) {
 pub(super) async fn apply_early(cx: &mut Context, id: WorldId) {
     let watched = self_test::check_between_ticks(cx, id).await;
     cx.worlds[id].open_tick(true);
-    commands(cx, id).await;
+    let applied = commands(cx, id).await;
     cx.worlds[id].leave_tick();
+    if let Err(cause) = applied {
+        cx.report_missing(StepKind::Command, id, cause).await;
+    }
     if watched {
         self_test::remember(cx, id).await;
     }
 }
 
-async fn commands(cx: &mut Context, id: WorldId) {
+/// Lets modifiers lapse, and then applies the actions and the host's own commands.
+async fn commands(cx: &mut Context, id: WorldId) -> Result<()> {
+    cx.worlds[id].begin_rules()?;
     for index in 0.. {
         let state = &mut **cx;
         let world = &mut state.worlds[id];
         // After each command, so that the order of events is the same however a pause splits the commands.
         world.collect_events();
-        let Some(command) = world.commands.batch.get(index) else { return };
+        if index == world.commands.batch.len() {
+            break;
+        } else if world.apply_action(index)? {
+            continue;
+        }
+        let command = &world.commands.batch[index];
         let step = Step {
             tick: command.stamp.tick,
             id: command.kind,
@@ -89,6 +101,7 @@ async fn commands(cx: &mut Context, id: WorldId) {
             cx.report_missing(StepKind::Command, id, lost).await;
         }
     }
+    Ok(())
 }
 
 /// Gives the subscribers each event, including those that they raise meanwhile.

@@ -141,7 +141,7 @@ impl Clone for Column {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Cells {
+pub(crate) enum Cells {
     /// The part's own data, by the order in which it declared such columns.
     BuiltIn(u32),
     Narrow(Tracked<i32>),
@@ -244,7 +244,7 @@ impl Cells {
     }
 
     /// One stored lane.
-    #[inline]
+    #[inline(always)]
     pub fn lane(&self, index: usize) -> i64 {
         with_cells!(self, cells => cells[index].lane(),
             Cells::Lists(lists) => lists.digests()[index] as i64,
@@ -274,7 +274,7 @@ impl Cells {
 
     /// Changes the lanes of a block, in place if they can be, as part of a rewrite of the whole column.
     #[inline]
-    pub fn edit(&mut self, block: Range<usize>, scratch: &mut Scratch<i64>, change: impl FnOnce(&mut [i64])) {
+    pub(super) fn edit(&mut self, block: Range<usize>, scratch: &mut Scratch<i64>, change: impl FnOnce(&mut [i64])) {
         if let Self::Wide(cells) = self {
             return change(&mut cells.edit()[block]);
         }

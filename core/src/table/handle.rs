@@ -133,6 +133,7 @@ impl TableRef {
 
     /// See [`Table::add_rows`].
     pub fn add_rows(&self, count: usize) -> Result<Range<u32>> {
+        self.check_rows_are_free()?;
         self.own()?.write()?.add_rows(count)
     }
 
@@ -143,7 +144,18 @@ impl TableRef {
 
     /// The same for any selection.
     pub fn remove_selected(&self, rows: Selection<'_>) -> Result<()> {
+        self.check_rows_are_free()?;
         self.own()?.remove_rows(rows)
+    }
+
+    fn check_rows_are_free(&self) -> Result<()> {
+        if self.own()?.read().has_fixed_rows {
+            refuse!(
+                WrongState,
+                "the rules decide what rows this table has: it is a grid, the globals, or `from` a concept"
+            );
+        }
+        Ok(())
     }
 
     pub(super) fn reading<R>(&self, work: impl FnOnce(&dyn Part) -> Result<R>) -> Result<R> {

@@ -7,6 +7,7 @@ mod arithmetic;
 mod changes;
 mod collections;
 mod column;
+mod direct;
 mod edits;
 mod handle;
 mod host;
@@ -28,12 +29,15 @@ mod values;
 pub use arithmetic::Operation;
 pub use changes::RowChanges;
 pub use collections::{LONGEST_TEXT, ListEdit, MOST_ITEMS, MapEdit};
+pub(crate) use column::Cells;
 pub use column::{ColumnId, ColumnType};
+pub(crate) use direct::{CELL_FOLLOWER, ID_FOLLOWER};
 pub use handle::{ColumnOptions, FirstValue, ItemOptions, TableRef};
 pub use host::Part;
 pub use operand::Operand;
 pub use rows::{MOST_ROWS, Selection};
 pub use schema::{ColumnSpec, ItemType, Target};
+pub(crate) use storage::check_cells;
 pub use storage::{MOST_CELLS, MOST_COLUMNS, Table};
 pub use store::{
     Loan, MOST_PARTS, Membership, Parts, ReadGuard, Reload, Shared, Store, StoreView, ViewSource, WriteGuard,

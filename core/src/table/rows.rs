@@ -67,13 +67,29 @@ impl Rows {
         self.ids.iter().zip(1..).fold(0, |differences, (id, wanted)| differences | (id ^ wanted)) == 0
     }
 
-    #[inline]
+    pub fn direct_index(&self) -> Option<&[u32]> {
+        self.far.is_empty().then_some(&self.near)
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.ids.copy_bytes(bytemuck::cast_slice(&other.ids));
+        self.near.clone_from(&other.near);
+        self.far.clone_from(&other.far);
+        self.last_id = other.last_id;
+    }
+
+    #[inline(always)]
     pub fn index_of(&self, id: u32) -> Option<usize> {
         match self.near.get(id as usize) {
             Some(&index) if index != ABSENT => Some(index as usize),
             _ if self.far.is_empty() => None,
-            _ => self.far.get(&id).map(|&index| index as usize),
+            _ => self.far_index_of(id),
         }
+    }
+
+    #[inline(never)]
+    fn far_index_of(&self, id: u32) -> Option<usize> {
+        self.far.get(&id).map(|&index| index as usize)
     }
 
     #[inline]

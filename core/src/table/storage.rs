@@ -24,6 +24,8 @@ pub struct Table {
     pub(super) by_name: Vec<u32>,
     /// The columns that hold links.
     pub(super) linking: Vec<ColumnId>,
+    /// Rules decide what rows it has.
+    pub(super) has_fixed_rows: bool,
 }
 
 impl Table {
@@ -228,7 +230,7 @@ impl Table {
     }
 }
 
-pub(super) fn check_cells(rows: usize, columns: usize) -> Result<()> {
+pub(crate) fn check_cells(rows: usize, columns: usize) -> Result<()> {
     if rows.saturating_mul(columns) > MOST_CELLS {
         refuse!(LimitExceeded, "a table holds at most {MOST_CELLS} cells, not {rows} rows of {columns} columns");
     }

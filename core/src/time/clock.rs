@@ -209,6 +209,11 @@ impl Clock {
         &mut self.events
     }
 
+    /// The tick that would come next, unless time has ended.
+    pub(crate) fn next_tick(&self) -> Option<Tick> {
+        self.position.clone().step()
+    }
+
     /// The calendar.
     pub fn calendar(&self) -> &Arc<Calendar> {
         &self.position.calendar

@@ -92,6 +92,7 @@ pub unsafe extern "C" fn keel_world_create(
             client: flag(given.client),
             hash_interval: set(given.hash_interval).unwrap_or(defaults.hash_interval),
             event_capacity: set(given.event_capacity).map_or(defaults.event_capacity, |capacity| capacity as usize),
+            grid_size: None,
         };
         runtime.lock(|hosted| {
             let id = hosted.runtime.create_world(options)?;

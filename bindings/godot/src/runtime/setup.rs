@@ -175,6 +175,7 @@ impl KeelRuntime {
             client: given.flag("client")?.unwrap_or(usual.client),
             hash_interval: given.int("hash_interval")?.unwrap_or(usual.hash_interval),
             event_capacity: given.int("event_capacity")?.unwrap_or(usual.event_capacity),
+            grid_size: None,
         };
         let (host, knowledge) =
             (Self::host(this), given.object("knowledge")?.or_else(|| this.bind().knowledge.clone()));

@@ -9,6 +9,8 @@ pub enum OutputKind {
     Baked,
     /// Accessors, in any language.
     Code,
+    /// A save, which is no data, and so is never written over a source.
+    Save,
     /// A JSON Schema of the data files.
     Schema,
 }

@@ -147,7 +147,7 @@ impl<'a> StateWriter<'a> {
         self.put(payload);
     }
 
-    pub(super) fn is_snapshot(&self) -> bool {
+    pub(crate) fn is_snapshot(&self) -> bool {
         matches!(self.0, Sink::Snapshot { .. })
     }
 

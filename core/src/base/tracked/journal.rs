@@ -66,6 +66,10 @@ impl Journal {
         known
     }
 
+    pub fn skip(&mut self, follower: Follower) {
+        self.catch_up(OWN_CURSORS + follower.0);
+    }
+
     pub fn unfollow(&mut self, follower: Follower) {
         self.lose(OWN_CURSORS + follower.0);
     }

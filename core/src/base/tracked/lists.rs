@@ -93,6 +93,20 @@ impl Lists {
         });
     }
 
+    /// Takes the last word off a cell of whole words.
+    pub fn pop(&mut self, index: usize) -> Option<i64> {
+        let (&last, rest) = self.lanes(index).split_last()?;
+        self.write(index, rest.len(), std::iter::empty(), rest.len() * WORD);
+        Some(last)
+    }
+
+    /// Becomes a copy of another, in the memory that it has.
+    pub fn copy_from(&mut self, other: &Self) {
+        for (own, other) in [&mut self.spans, &mut self.arena, &mut self.digests].into_iter().zip(other.arrays()) {
+            own.copy_bytes(cast_slice(other));
+        }
+    }
+
     /// Drops the entries of a cell, each of so many words, that are not to be kept.
     pub fn retain(&mut self, index: usize, stride: usize, mut keep: impl FnMut(&[i64]) -> bool) {
         MOVED.with_borrow_mut(|kept| {

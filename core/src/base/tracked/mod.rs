@@ -193,6 +193,11 @@ impl<T: Pod> Tracked<T> {
         })
     }
 
+    /// Counts the log as read by a follower.
+    pub fn skip_edits(&self, follower: Follower) {
+        self.journal.lock().skip(follower);
+    }
+
     /// Stops keeping the log for a follower, until it asks again.
     pub fn unfollow(&self, follower: Follower) {
         self.journal.lock().unfollow(follower);

@@ -262,6 +262,8 @@ impl<'a> Emitter<'a> {
             (Form::Any | Form::Unknown, _) | (Form::Bool, tag::BOOL) | (Form::Text, tag::TEXT) => {
                 return true;
             }
+            // A number or a bool is a formula too.
+            (Form::Text, tag::BOOL | tag::INT | tag::FLOAT) if ty.logic.is_some() => return true,
             (Form::Ref(_) | Form::Text, tag::LINK | tag::REF) => return true,
             (Form::List(_), tag::LIST) | (Form::Map(_) | Form::Struct(_), tag::OBJECT) => return true,
             _ => None,

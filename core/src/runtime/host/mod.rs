@@ -84,6 +84,11 @@ impl Runtime {
         Ok(self.state.bytes_of(current))
     }
 
+    /// The message and the place of the current step, if that is a `Log`.
+    pub fn step_report(&self) -> Option<&crate::base::Diagnostic> {
+        self.state.report.as_ref()
+    }
+
     /// Reads the file attached to the current step, which must be `Saved` or `Recorded`.
     pub fn step_file(&self) -> Result<&[u8]> {
         match self.state.running()?.step.kind {

@@ -8,6 +8,7 @@ use crate::base::codec::Snapshot;
 use crate::base::{Diagnostics, Result};
 use crate::knowledge::Knowledge;
 use crate::refuse;
+use crate::rules::{Engine, Reloaded};
 use crate::runtime::loading::refuse_losses;
 use crate::runtime::replays::{self, Tape};
 use crate::runtime::{Phase, World, WorldId, self_test};
@@ -24,10 +25,10 @@ impl Runtime {
         accept_losses: bool,
         diagnostics: &mut Diagnostics,
     ) -> Result<()> {
-        let mut snapshots = Vec::new();
+        let (mut snapshots, mut rules) = (Vec::new(), None);
         let world = self.world_to_reload(id)?;
         world.store().reload(knowledge, diagnostics, |reloading| {
-            let losses = reload_snapshots(world, reloading, &mut snapshots)?;
+            let losses = plan(world, knowledge, reloading, &mut snapshots, &mut rules)?;
             refuse_losses("the world uses what the new knowledge lacks", &losses, accept_losses).map(|()| true)
         })?;
         let world = self.world_mut(id)?;
@@ -35,14 +36,18 @@ impl Runtime {
         world.knowledge = Some(Arc::clone(knowledge));
         replays::replace(world, Tape::Off);
         self_test::forget(world);
-        Ok(())
+        let (old, time, seed) = (world.rules.take().map(|old| *old), world.moment(), world.random().state()[0]);
+        let finished = rules.map(|rules| rules.finish(old, world.store(), &time, seed)).transpose();
+        world.rules = finished.inspect_err(|cause| world.torn = Some(cause.clone()))?.flatten().map(Box::new);
+        world.collect_from_rules();
+        world.start_rules()
     }
 
     /// What [`reload`](Self::reload) would lose. Nothing changes, and whatever else would refuse that refuses this.
     pub fn reload_losses(&self, id: WorldId, knowledge: &Arc<Knowledge>) -> Result<Vec<String>> {
         let (world, mut losses) = (self.world_to_reload(id)?, Vec::new());
         world.store().reload(knowledge, &mut Diagnostics::default(), |reloading| {
-            losses = reload_snapshots(world, reloading, &mut Vec::new())?;
+            losses = plan(world, knowledge, reloading, &mut Vec::new(), &mut None)?;
             Ok(false)
         })?;
         Ok(losses)
@@ -62,13 +67,26 @@ impl Runtime {
     }
 }
 
-/// Fills `reloaded` with what becomes of each snapshot, and returns all the losses.
-fn reload_snapshots(
+/// Works out what becomes of the rules' tables and of each snapshot, and returns all the losses.
+fn plan(
     world: &World,
+    knowledge: &Arc<Knowledge>,
     reloading: &mut Reloading<'_>,
     reloaded: &mut Vec<(u32, Option<Snapshot>)>,
+    rules: &mut Option<Reloaded>,
 ) -> Result<Vec<String>> {
+    let rules = rules.insert(Engine::plan_reload(
+        world.rules.as_deref(),
+        knowledge,
+        &mut reloading.next,
+        &mut reloading.losses,
+    )?);
     for (number, snapshot) in world.snapshots.iter() {
+        if !rules.keeps_snapshots {
+            reloading.losses.missing("snapshot of other tables, in slot", &number.to_string());
+            reloaded.push((number, None));
+            continue;
+        }
         let snapshot = reloading.snapshot(snapshot)?;
         if snapshot.is_none() {
             reloading.losses.missing("snapshot of a part that has ended, in slot", &number.to_string());

@@ -108,7 +108,7 @@ impl Runtime {
         state.requests.check_room()?;
         let id = state.worlds.create(options)?;
         state.worlds[id].subscribed = state.registry.subscriptions();
-        state.requests.push(id, Work::Start(state.registry.automatic(Scope::World).collect()));
+        state.requests.push(id, Work::StartWorld(state.registry.automatic(Scope::World).collect()));
         Ok(id)
     }
 

@@ -5,11 +5,13 @@ mod events;
 mod link;
 mod players;
 mod predictions;
+mod rules;
 mod state;
 mod tick_parts;
 mod ticks;
 mod traffic;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub(super) use commands::Commands;
@@ -35,9 +37,10 @@ use super::self_test::SelfTest;
 use super::subsystem::check_name;
 use super::{Phase, SubsystemId, WorldId};
 use crate::base::events::EventKind;
-use crate::base::{Error, Random, Result, names};
+use crate::base::{Diagnostic, Error, Random, Result, names};
 use crate::knowledge::Knowledge;
 use crate::refuse;
+use crate::rules::{Engine, Time};
 use crate::save::TickHash;
 use crate::table::{Part, Shared, Store};
 use crate::time::{Clock, ClockSettings};
@@ -63,6 +66,8 @@ pub struct WorldOptions {
     pub hash_interval: u32,
     /// How many events can wait for the interface; 16,384 by default.
     pub event_capacity: usize,
+    /// The width and height of the rules' grids, in place of those that the rules give.
+    pub grid_size: Option<[u32; 2]>,
 }
 
 impl Default for WorldOptions {
@@ -77,6 +82,7 @@ impl Default for WorldOptions {
             client: false,
             hash_interval: 1,
             event_capacity: 16_384,
+            grid_size: None,
         }
     }
 }
@@ -105,6 +111,11 @@ pub struct World {
     clock: Shared<Clock>,
     random: Random,
     store: Store,
+    pub(super) rules: Option<Box<Engine>>,
+    /// What the rules have reported, and the host has yet to be told.
+    reports: VecDeque<Diagnostic>,
+    /// Whether the subsystems that start with it have had their turn.
+    pub(super) has_subsystems: bool,
     /// Each part that a subsystem's `Initialize` adopted, and that subsystem.
     adopters: Vec<(String, SubsystemId)>,
     tick_parts: TickParts,
@@ -162,9 +173,17 @@ impl World {
         }
         let clock = Shared::new(Clock::new(options.clock)?);
         clock.adopt()?;
+        let (store, time) = (Store::new(options.knowledge.clone()), Time::of(&clock.read()));
+        let rules = options
+            .knowledge
+            .as_ref()
+            .map(|knowledge| Engine::new(knowledge, &store, &time, options.seed, options.grid_size));
         Ok(Self {
             name: options.name,
-            store: Store::new(options.knowledge.clone()),
+            store,
+            rules: rules.transpose()?.flatten().map(Box::new),
+            reports: VecDeque::new(),
+            has_subsystems: false,
             knowledge: options.knowledge,
             clock,
             random: Random::new(options.seed),
@@ -225,6 +244,11 @@ impl World {
         self.hash
     }
 
+    /// Hashes only the ticks whose number is a multiple of this from now on.
+    pub fn set_hash_interval(&mut self, interval: u32) {
+        self.hash_interval = interval.max(1);
+    }
+
     /// Whether the self-test is on.
     pub fn is_self_testing(&self) -> bool {
         self.self_test.is_some()
@@ -239,6 +263,7 @@ impl World {
     /// adopts also leaves when a load or a rollback returns to before it.
     pub fn adopt<T: Part>(&mut self, name: &str, part: &Shared<T>) -> Result<()> {
         check_name("a part", name)?;
+        let is_for_rules = self.rules.as_ref().map_or(Ok(false), |rules| rules.wants(name, &*part.read()))?;
         self.store.adopt(name, part).map_err(|cause| cause.within(format_args!("the world `{}`", self.name)))?;
         // What happened to the part before now is how it starts, and no news to this world.
         part.read().with_events(&mut |queue| {
@@ -247,7 +272,7 @@ impl World {
         });
         self.adopters.extend((self.initializing != SubsystemId::NONE).then(|| (name.into(), self.initializing)));
         self.tick_parts.adopted(&self.store, name, self.under_way.is_some() && self.initializing == SubsystemId::NONE);
-        Ok(())
+        if is_for_rules { self.give_rules_their_map() } else { Ok(()) }
     }
 
     /// The part adopted under that name.

@@ -122,7 +122,7 @@ impl World {
         }
     }
 
-    fn outlets(&mut self, tick: u64) -> Outlets<'_> {
+    pub(super) fn outlets(&mut self, tick: u64) -> Outlets<'_> {
         let interface = (self.run != Run::Second).then_some(&mut self.interface);
         let predictions = &mut self.link.predictions;
         Outlets { tick, interface, predictions, unheard: &mut self.unheard, subscribed: &self.subscribed }
@@ -130,7 +130,7 @@ impl World {
 }
 
 /// Where an event goes.
-struct Outlets<'a> {
+pub(super) struct Outlets<'a> {
     tick: u64,
     /// Absent while a tick runs for the second time.
     interface: Option<&'a mut EventLog>,
@@ -140,7 +140,7 @@ struct Outlets<'a> {
 }
 
 impl Outlets<'_> {
-    fn pass(&mut self, event: Event, payload: &[u8]) {
+    pub(super) fn pass(&mut self, event: Event, payload: &[u8]) {
         if let Some(interface) = &mut self.interface
             && let Some(certainty) = self.predictions.admit(event, self.tick, payload)
         {

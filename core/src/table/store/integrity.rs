@@ -141,6 +141,17 @@ impl Parts {
         })
     }
 
+    /// Sees to the links to rows that have left a part by another way.
+    pub(crate) fn cut_links(&mut self, part: usize, ids: impl Iterator<Item = u32>) {
+        WORK.with_borrow_mut(|work| {
+            work.ids.clear();
+            work.ids.extend(ids);
+            work.doomed.clear();
+            self.unlink(part, work);
+            self.cascade(work);
+        });
+    }
+
     /// Cuts the links to the rows in `work.ids`, which have left the part, and dooms the rows that cascade.
     fn unlink(&mut self, removed_from: usize, Removal { doomed, ids, found }: &mut Removal) {
         ids.sort_unstable();

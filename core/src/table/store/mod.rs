@@ -1,5 +1,6 @@
 //! The store: the parts of one world behind one lock, so that ids can be checked and a load is whole.
 
+mod direct;
 mod integrity;
 mod loans;
 mod parts;

@@ -41,6 +41,8 @@ pub struct Parts {
     pub(super) beings: Beings,
     /// A view's parts refuse every write.
     pub(super) read_only: bool,
+    /// Counts the times that a part was taken to be changed.
+    pub(super) writes: u64,
 }
 
 impl Parts {
@@ -81,13 +83,14 @@ impl Parts {
     }
 
     #[inline]
-    pub(in crate::table) fn part_at(&self, index: usize) -> &dyn Part {
+    pub(crate) fn part_at(&self, index: usize) -> &dyn Part {
         &*self.entry(index).part
     }
 
     /// A part to change. If it is still lent, the borrower is left with it and the store goes on with a copy.
     #[inline]
-    pub(super) fn part_mut(&mut self, index: usize) -> &mut dyn Part {
+    pub(crate) fn part_mut(&mut self, index: usize) -> &mut dyn Part {
+        self.writes += 1;
         let part = &mut self.entry_mut(index).part;
         if Arc::strong_count(part) > 1 {
             *part = part.duplicate();
@@ -104,6 +107,7 @@ impl Parts {
         let index = self.entries.iter().position(Option::is_none).unwrap_or(self.entries.len());
         self.entries.resize(self.entries.len().max(index + 1), None);
         self.entries[index] = Some(entry);
+        self.writes += 1;
         self.list(index);
         index
     }
@@ -138,6 +142,7 @@ impl Parts {
             by_name: self.by_name.clone(),
             beings: self.beings.clone(),
             read_only: false,
+            writes: self.writes + 1,
         }
     }
 

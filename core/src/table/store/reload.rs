@@ -62,7 +62,8 @@ pub(crate) struct Reloading<'a> {
     old: &'a Parts,
     old_knowledge: Option<Arc<Knowledge>>,
     knowledge: &'a Arc<Knowledge>,
-    next: Parts,
+    /// The parts that will take over.
+    pub next: Parts,
     /// By index, a copy of each part under the old knowledge and one under the new, for passing snapshots through.
     scratch: Vec<Option<[Arc<dyn Part>; 2]>>,
     /// What the new knowledge lacks.

@@ -1,0 +1,131 @@
+//! Checks calls of the game's own functions, and of the formulas in its data.
+
+use super::coerce::owned;
+use super::{Checker, Typed};
+use crate::rules::expr::{Expr, Op};
+use crate::rules::program::{HOST, Parameter};
+use crate::rules::types::Type;
+use crate::syntax::tree::{Call, Name};
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, call: &Call<'_>) -> Typed {
+        if let Some(receiver) = &call.receiver {
+            return match self.edit_call(receiver, call) {
+                Some(edit) => edit,
+                None => {
+                    let owner = self.value(receiver);
+                    self.logic_call(owner, call)
+                }
+            };
+        } else if call.each.is_some() {
+            return self.over_source(call);
+        }
+        match self.program.names.functions.find(call.name.text, self.scope.source) {
+            Some(body) => {
+                let parameters = self.program.bodies[body].parameters.clone();
+                let args = [Expr::constant(0)].into_iter().chain(self.arguments(call, &parameters));
+                Typed::of(Op::Call(body), Vec::from_iter(args), self.result_of(body, call.span), call.span)
+            }
+            None => self.built_in(call),
+        }
+    }
+
+    pub(super) fn unknown_function(&mut self, name: Name<'_>) -> Typed {
+        let names = &self.program.names;
+        let hint = match name.text {
+            text if names.actions.find(text, HOST).is_some() => format!("; for the action, write `try {text}(...)`"),
+            text if names.choices.find(text, HOST).is_some() => format!("; for the choice, write `ask {text}(...)`"),
+            text if names.events.find(text, HOST).is_some() => format!("; for the event, write `emit {text}(...)`"),
+            _ => String::new(),
+        };
+        self.unknown(name, format!("there is no function `{}`{hint}", name.text), |it| {
+            let own = it.program.names.functions.visible(it.scope.source);
+            own.chain(super::builtins::NAMES).chain(super::loops::KINDS.map(|kind| kind.0)).collect()
+        })
+    }
+
+    /// A call's arguments in the order of the parameters. A last one whose type ends in `?` may be left out.
+    pub(super) fn arguments(&mut self, call: &Call<'_>, parameters: &[Parameter]) -> Vec<Expr> {
+        let least = parameters.iter().rposition(|parameter| !parameter.is_optional).map_or(0, |last| last + 1);
+        if !(least..=parameters.len()).contains(&call.arguments.len()) || call.each.is_some() {
+            let spell = |it: &Parameter| format!("{}: {}", it.name, self.program.spell(self.knowledge, &it.ty));
+            let wanted: Vec<_> = parameters.iter().map(spell).collect();
+            let message = format!(
+                "`{}` takes ({}), but is given {}",
+                call.name.text,
+                wanted.join(", "),
+                count(call.arguments.len())
+            );
+            self.error("wrong-arguments", call.span, message);
+        }
+        let argument = |(index, parameter): (usize, &Parameter)| {
+            let Some(given) = call.arguments.get(index) else { return owned(Expr::constant(0), &parameter.ty) };
+            if let Some(label) = given.label.filter(|label| !crate::base::names::same(label.text, &parameter.name)) {
+                self.error(
+                    "wrong-arguments",
+                    label.span,
+                    format!("the argument in this place is `{}`", parameter.name),
+                );
+            }
+            owned(self.value_of(&given.value, &parameter.ty), &parameter.ty)
+        };
+        parameters.iter().enumerate().map(argument).collect()
+    }
+
+    /// A call's arguments, if there are as many as `usage` shows.
+    pub(super) fn given(
+        &mut self,
+        call: &Call<'_>,
+        counts: std::ops::RangeInclusive<usize>,
+        usage: &str,
+    ) -> Option<Vec<Typed>> {
+        if counts.contains(&call.arguments.len()) && call.arguments.iter().all(|argument| argument.label.is_none()) {
+            return Some(call.arguments.iter().map(|argument| self.value(&argument.value)).collect());
+        }
+        self.misused(call, usage);
+        None
+    }
+
+    pub(super) fn misused(&mut self, call: &Call<'_>, usage: &str) -> Typed {
+        self.error("wrong-arguments", call.span, format!("write `{}({usage})`", call.name.text))
+    }
+
+    pub(super) fn schedule(&mut self, delay: Expr, call: &Call<'_>) -> Expr {
+        let found =
+            self.program.names.functions.find(call.name.text, self.scope.source).filter(|_| call.receiver.is_none());
+        let Some(body) = found else { return self.unknown_function(call.name).expr };
+        let (function, calls) = (&self.program.bodies[body], self.program.calls.as_ref());
+        let parameters = function.parameters.clone();
+        let can_wait = calls.is_some_and(|calls| calls.functions.contains_key(&function.key.number()));
+        if !can_wait && !parameters.iter().any(|parameter| parameter.ty.has_fault()) {
+            let message = "a call can wait only if its function has statements, and arguments that a column could hold";
+            return self.wrong(call.span, message).expr;
+        }
+        let args: Vec<_> = [delay].into_iter().chain(self.arguments(call, &parameters)).collect();
+        Expr::new(Op::Schedule(body), args, call.span)
+    }
+
+    fn logic_call(&mut self, owner: Typed, call: &Call<'_>) -> Typed {
+        let (lookup, signature) = match &owner.ty {
+            Type::Unknown => return Typed::unknown(),
+            Type::Being(_) | Type::Record(_) => match self.logic_member(&owner.ty, call.name) {
+                Some(found) => found,
+                None => return Typed::unknown(),
+            },
+            other => {
+                let message = format!("{} has no `{}` to call", self.describe(other), call.name.text);
+                return self.unknown(call.name, message, |_| vec!["add", "remove", "clear"]);
+            }
+        };
+        let row =
+            signature.table.map(|table| Parameter { name: "row".into(), ty: Type::Row(table), is_optional: false });
+        let parameters: Vec<_> = row.into_iter().chain(signature.parameters).collect();
+        let no_row = signature.table.is_none().then(|| Expr::constant(0));
+        let args: Vec<_> = [owner.expr].into_iter().chain(no_row).chain(self.arguments(call, &parameters)).collect();
+        Typed::of(Op::Dispatch(lookup), args, signature.result, call.span)
+    }
+}
+
+fn count(arguments: usize) -> String {
+    if arguments == 1 { "1 argument".into() } else { format!("{arguments} arguments") }
+}

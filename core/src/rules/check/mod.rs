@@ -1,0 +1,327 @@
+//! The front end: it resolves names, checks types, and turns rules into a [`Program`].
+//!
+//! `declare` first lists what every source declares. Each body is then checked when its type is first needed.
+
+mod actions;
+mod builtins;
+mod calls;
+mod coerce;
+mod data;
+mod declare;
+mod formulas;
+mod loops;
+mod machines;
+mod operators;
+mod rules;
+mod space;
+mod statements;
+mod stats;
+mod tables;
+mod writes;
+
+use std::borrow::Cow;
+
+pub use data::DataPath;
+pub use rules::event_kind;
+
+use super::expr::{Expr, Op};
+use super::limits::MOST_DEPTH;
+use super::program::{Body, HOST, Key, Parameter, Program};
+use super::types::Type;
+use crate::base::{BeingId, Severity, names};
+use crate::knowledge::Knowledge;
+use crate::syntax::tree::{self, Period};
+use crate::syntax::{Parser, Snippet, Span, SyntaxError};
+
+/// A fault or a doubt, before its place has been worked out.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub severity: Severity,
+    pub code: &'static str,
+    pub span: Span,
+    pub message: String,
+    pub suggestion: Option<String>,
+}
+
+impl Problem {
+    pub fn error(code: &'static str, span: Span, message: String) -> Self {
+        Self { severity: Severity::Error, code, span, message, suggestion: None }
+    }
+}
+
+/// Checked code and its type.
+#[derive(Clone, Debug)]
+struct Typed {
+    expr: Expr,
+    ty: Type,
+    /// A decimal as it was written: its numerator and denominator.
+    decimal: Option<(i64, i64)>,
+}
+
+impl Typed {
+    fn new(expr: Expr, ty: Type) -> Self {
+        Self { expr, ty, decimal: None }
+    }
+
+    fn of(op: Op, args: impl Into<Box<[Expr]>>, ty: Type, span: Span) -> Self {
+        Self::new(Expr::new(op, args, span), ty)
+    }
+
+    fn unknown() -> Self {
+        Self::new(Expr::constant(0), Type::Unknown)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Local {
+    name: String,
+    ty: Type,
+    slot: usize,
+}
+
+/// What the body being checked can see.
+#[derive(Clone, Debug, Default)]
+struct Scope {
+    source: u32,
+    table: Option<usize>,
+    locals: Vec<Local>,
+    slots: usize,
+    /// The slots below this hold a host's arguments, where an int may stand for a row or a being.
+    loose_slots: usize,
+    returns: Vec<(Type, Span)>,
+    period: Option<Period>,
+    this: Option<BeingId>,
+}
+
+/// A body that has yet to be checked.
+struct Task<'a> {
+    scope: Scope,
+    code: Code<'a>,
+    /// What it must give, unless that follows from its code.
+    result: Option<Type>,
+}
+
+enum Code<'a> {
+    Formula(tree::Expr<'a>),
+    Block(tree::Block<'a>),
+    Rule(usize, Option<tree::Expr<'a>>, tree::Block<'a>),
+    /// An action's own lines, or those that a mod adds.
+    Action(usize, tree::Block<'a>),
+    /// A choice, and the weight of an option.
+    Weight(usize, tree::Expr<'a>),
+    Wait(tree::Expr<'a>),
+    /// A mover's `by`.
+    RouteArgument(usize, tree::Expr<'a>),
+}
+
+enum Progress<'a> {
+    Waiting(Box<Task<'a>>),
+    UnderWay,
+    Done,
+}
+
+struct Checker<'a> {
+    knowledge: &'a Knowledge,
+    /// It is borrowed, and never changed, while a host's formula is checked.
+    program: Cow<'a, Program>,
+    problems: Vec<Problem>,
+    /// By body.
+    progress: Vec<Progress<'a>>,
+    /// The bodies under way, each of which needs the type of the next.
+    under_way: Vec<usize>,
+    paths: data::Paths,
+    scope: Scope,
+    depth: u32,
+}
+
+/// Checks all the rules of a knowledge. The program is sound only if no problem is an error.
+pub fn check(knowledge: &Knowledge) -> (Program, Vec<Problem>) {
+    let mut checker = Checker::new(knowledge, Cow::Owned(Program::default()));
+    let mut errors = Vec::new();
+    let files: Vec<_> =
+        knowledge.rule_files().map(|(source, text)| (source, Parser::new(text, &mut errors).file())).collect();
+    checker.take_syntax_errors(errors);
+    checker.declare(files);
+    // Checking a body may add others.
+    let mut body = 0;
+    while body < checker.progress.len() {
+        checker.complete(body);
+        body += 1;
+    }
+    checker.finish_machines();
+    checker.finish_stats();
+    (checker.program.into_owned(), checker.problems)
+}
+
+/// Checks a host's formula, or else its statements, which see all the rules and these arguments.
+pub fn check_host(
+    knowledge: &Knowledge,
+    program: &Program,
+    text: Snippet<'_>,
+    parameters: Vec<Parameter>,
+    is_effect: bool,
+) -> (Body, Vec<Problem>) {
+    let (mut checker, mut errors) = (Checker::new(knowledge, Cow::Borrowed(program)), Vec::new());
+    let parser = Parser::new(text, &mut errors);
+    let code = if is_effect { Code::Block(parser.effect()) } else { Code::Formula(parser.formula()) };
+    checker.take_syntax_errors(errors);
+    checker.scope = Scope { loose_slots: parameters.len() + 1, ..Scope::new(HOST, None, &parameters) };
+    let found = checker.code(code, None);
+    let blank = Body::new(Key::default(), found.expr.span, None, parameters);
+    (Body { expr: found.expr, result: found.ty, slots: checker.scope.slots, ..blank }, checker.problems)
+}
+
+impl Scope {
+    fn new(source: u32, table: Option<usize>, parameters: &[Parameter]) -> Self {
+        let mut scope = Self { source, table, slots: 1, ..Self::default() };
+        parameters.iter().for_each(|parameter| _ = scope.add(&parameter.name, parameter.ty.clone()));
+        scope
+    }
+
+    fn add(&mut self, name: &str, ty: Type) -> usize {
+        self.locals.push(Local { name: name.into(), ty, slot: self.slots });
+        self.slots += 1;
+        self.slots - 1
+    }
+
+    fn find(&self, name: &str) -> Option<&Local> {
+        self.locals.iter().rfind(|local| names::same(&local.name, name))
+    }
+}
+
+impl Body {
+    fn new(key: Key, span: Span, table: Option<usize>, parameters: Vec<Parameter>) -> Self {
+        let (slots, expr, effects) = (parameters.len() + 1, Expr::constant(0), Default::default());
+        Self { key, span, table, parameters, result: Type::Unknown, expr, slots, is_lifted: false, effects }
+    }
+}
+
+impl Key {
+    fn plain(name: &str) -> Self {
+        Self { name: name.into(), unique: name.into(), ..Self::default() }
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn new(knowledge: &'a Knowledge, program: Cow<'a, Program>) -> Self {
+        let (problems, progress, under_way, paths, scope) = Default::default();
+        Self { knowledge, program, problems, progress, under_way, paths, scope, depth: 0 }
+    }
+
+    fn edit(&mut self) -> &mut Program {
+        self.program.to_mut()
+    }
+
+    fn take_syntax_errors(&mut self, errors: Vec<SyntaxError>) {
+        self.problems.extend(errors.into_iter().map(|SyntaxError { span, message, suggestion }| Problem {
+            suggestion: suggestion.map(String::from),
+            ..Problem::error("syntax", span, message)
+        }));
+    }
+
+    fn error(&mut self, code: &'static str, span: Span, message: String) -> Typed {
+        self.problems.push(Problem::error(code, span, message));
+        Typed::unknown()
+    }
+
+    fn wrong(&mut self, span: Span, message: impl Into<String>) -> Typed {
+        self.error("wrong-type", span, message.into())
+    }
+
+    /// Reports a name that means nothing, with the nearest of those that `known` lists.
+    fn unknown(&mut self, name: tree::Name<'_>, message: String, known: impl FnOnce(&Self) -> Vec<&str>) -> Typed {
+        // Each hint takes a search, and only so many errors are shown.
+        let is_shown = self.problems.len() < super::limits::MOST_ERRORS;
+        let suggestion = is_shown.then(|| names::suggest(name.text, known(self)).map(String::from)).flatten();
+        self.problems.push(Problem { suggestion, ..Problem::error("unknown-name", name.span, message) });
+        Typed::unknown()
+    }
+
+    fn twice(&mut self, name: tree::Name<'_>, first: Span) {
+        let first = self.knowledge.span_place(first);
+        let message = format!(
+            "`{}` is declared twice; rename it, or write `replace` to take the place of the one at {first}",
+            name.text
+        );
+        self.error("declared-twice", name.span, message);
+    }
+
+    /// Adds a body whose code is complete, or is filled in later.
+    fn add_body(&mut self, body: Body) -> usize {
+        self.edit().bodies.push(body);
+        self.progress.push(Progress::Done);
+        self.progress.len() - 1
+    }
+
+    fn add_task(&mut self, body: Body, source: u32, code: Code<'a>, result: Option<Type>) -> usize {
+        let scope = Scope::new(source, body.table, &body.parameters);
+        let index = self.add_body(Body { result: result.clone().unwrap_or(Type::Unknown), ..body });
+        self.progress[index] = Progress::Waiting(Box::new(Task { scope, code, result }));
+        index
+    }
+
+    fn scope_of(&mut self, body: usize) -> &mut Scope {
+        let Progress::Waiting(task) = &mut self.progress[body] else { unreachable!("the task has just been added") };
+        &mut task.scope
+    }
+
+    /// What a body gives. It is checked now unless that was declared.
+    fn result_of(&mut self, body: usize, span: Span) -> Type {
+        match self.progress.get(body) {
+            _ if self.program.bodies[body].result != Type::Unknown => {}
+            Some(Progress::UnderWay) => {
+                let ring = self.under_way.iter().skip_while(|&&other| other != body);
+                self.problems.push(super::analysis::cycle(&self.program, ring.copied(), span));
+            }
+            Some(Progress::Waiting(_)) => self.complete(body),
+            Some(Progress::Done) | None => {}
+        }
+        self.program.bodies[body].result.clone()
+    }
+
+    fn complete(&mut self, body: usize) {
+        if let Progress::Waiting(_) = self.progress[body]
+            && let Progress::Waiting(task) = std::mem::replace(&mut self.progress[body], Progress::UnderWay)
+        {
+            self.under_way.push(body);
+            let outer = std::mem::replace(&mut self.scope, task.scope);
+            let found = self.code(task.code, task.result.as_ref());
+            let slots = std::mem::replace(&mut self.scope, outer).slots;
+            let done = &mut self.edit().bodies[body];
+            (done.expr, done.slots, done.result) = (found.expr, slots, task.result.unwrap_or(found.ty));
+            self.under_way.pop();
+            self.progress[body] = Progress::Done;
+        }
+    }
+
+    fn code(&mut self, code: Code<'_>, result: Option<&Type>) -> Typed {
+        match (code, result) {
+            (Code::Formula(formula), Some(ty)) => Typed::new(self.value_of(&formula, ty), ty.clone()),
+            (Code::Formula(formula), None) => self.value(&formula),
+            (Code::Block(block), _) => {
+                let expr = self.block(&block);
+                self.returning(expr, result)
+            }
+            (Code::Rule(rule, condition, block), _) => self.rule_code(rule, condition.as_ref(), &block),
+            (Code::Action(action, block), _) => self.action_code(action, &block),
+            (Code::Weight(choice, weight), _) => self.weight_code(choice, &weight),
+            (Code::Wait(time), _) => Typed::new(self.ticks_until(&time), Type::Int),
+            (Code::RouteArgument(mover, route), _) => self.route_argument_code(mover, &route),
+        }
+    }
+
+    /// Keeps a long chain of formulas that need each other's types from overflowing the stack.
+    fn deeper(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Typed) -> Typed {
+        if self.depth >= MOST_DEPTH / 2 {
+            let message = format!(
+                "formulas need each other past the limit of {} levels; declare what is used first",
+                MOST_DEPTH / 2
+            );
+            return self.error("limit", span, message);
+        }
+        self.depth += 1;
+        let found = check(self);
+        self.depth -= 1;
+        found
+    }
+}

@@ -1,0 +1,156 @@
+//! A host's formulas and statements. Each is compiled once for the types of its arguments.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::base::text::TextFile;
+use crate::base::{Place, Result, Severity};
+use crate::rules::analysis::{self, effects_of};
+use crate::rules::check::check_host;
+use crate::rules::compile::diagnose;
+use crate::rules::engine::Engine;
+use crate::rules::limits::LONGEST_FORMULA;
+use crate::rules::program::{Body, Parameter, number_of};
+use crate::rules::run::{Flow, Time, Vm};
+use crate::rules::types::Type;
+use crate::rules::value::Value;
+use crate::syntax::{Snippet, Span};
+use crate::table::Store;
+use crate::{error, refuse};
+
+/// The positions of hosts' formulas begin above those of any file.
+const FIRST_POSITION: u32 = 0xF000_0000;
+/// Past this many, all are forgotten, so that a host which makes up new ones does not fill the memory.
+const MOST_KEPT: usize = 1024;
+
+pub type Arguments<'a> = &'a [(&'a str, Value)];
+
+#[derive(Default)]
+pub struct Formulas {
+    /// By text, each with whether it is statements.
+    compiled: HashMap<String, Vec<(bool, Arc<Body>)>>,
+    /// In order of position.
+    texts: Vec<(u32, TextFile<'static>)>,
+}
+
+impl Formulas {
+    /// Nothing if the span lies in a file.
+    pub fn place(&self, span: Span) -> Option<Place> {
+        let (start, text) = self.texts.iter().rfind(|text| text.0 <= span.start)?;
+        let from = ((span.start - start) as usize).min(text.text().len());
+        Some(text.place(from..(from + span.len as usize).min(text.text().len())))
+    }
+}
+
+fn type_of(value: &Value) -> Type {
+    let of_all = |values: &mut dyn Iterator<Item = &Value>| {
+        values
+            .map(type_of)
+            .reduce(|a, b| if a == Type::None || (a == Type::Int && b == Type::Fixed) { b } else { a })
+            .unwrap_or(Type::None)
+    };
+    match value {
+        Value::Nothing => Type::None,
+        Value::Int(_) | Value::Row(_) => Type::Int,
+        Value::Fixed(_) => Type::Fixed,
+        Value::Bool(_) => Type::Bool,
+        Value::Text(_) => Type::Text,
+        Value::Date(_) => Type::Date,
+        Value::Being(_) => Type::Being(None),
+        Value::List(items) => Type::list(of_all(&mut items.iter())),
+        Value::Map(entries) => {
+            match [of_all(&mut entries.iter().map(|it| &it.0)), of_all(&mut entries.iter().map(|it| &it.1))] {
+                [Type::None, _] => Type::list(Type::None),
+                [Type::Text, value] => Type::Map(Arc::new([Type::Being(None), value])),
+                [key @ Type::Being(_), value] => Type::Map(Arc::new([key, value])),
+                [_, value] => Type::Map(Arc::new([Type::Int, value])),
+            }
+        }
+    }
+}
+
+impl Engine {
+    pub fn compile(&mut self, text: &str, arguments: Arguments<'_>, is_effect: bool) -> Result<Arc<Body>> {
+        let fits = |body: &Body| {
+            let is_same = |(parameter, (name, value)): (&Parameter, &(&str, Value))| {
+                parameter.name == *name && parameter.ty == type_of(value)
+            };
+            body.parameters.len() == arguments.len() && body.parameters.iter().zip(arguments).all(is_same)
+        };
+        let mut known = self.formulas.compiled.get(text).into_iter().flatten();
+        if let Some((_, body)) = known.find(|known| known.0 == is_effect && fits(&known.1)) {
+            return Ok(Arc::clone(body));
+        } else if text.len() > LONGEST_FORMULA {
+            refuse!(LimitExceeded, "a formula has at most {LONGEST_FORMULA} bytes");
+        } else if self.formulas.texts.len() >= MOST_KEPT {
+            self.formulas = Formulas::default();
+            self.out.reported.retain(|span| span.start < FIRST_POSITION);
+        }
+        let start = self.formulas.texts.last().map_or(FIRST_POSITION, |last| last.0 + last.1.text().len() as u32 + 1);
+        self.formulas.texts.push((start, TextFile::new("formula", text.to_owned())));
+        let parameters = arguments.iter().map(|(name, value)| Parameter {
+            name: (*name).into(),
+            ty: type_of(value),
+            is_optional: false,
+        });
+        let (program, snippet) = (&*self.program, Snippet { text, start, is_verbatim: true });
+        let (mut body, mut problems) = check_host(&self.knowledge, program, snippet, parameters.collect(), is_effect);
+        if problems.is_empty() {
+            analysis::index_loops(program, &mut body.expr, false);
+            body.effects = effects_of(program, &body.expr);
+            analysis::within_limits(&body.effects, body.span, &mut problems);
+            analysis::check_nodes(program, &body.expr, false, &mut problems);
+            if !is_effect {
+                analysis::demand_pure(program, &body.expr, "a query", &mut problems);
+            }
+        }
+        problems.retain(|problem| problem.severity == Severity::Error);
+        diagnose(problems, |span| self.formulas.place(span).unwrap_or_else(|| self.knowledge.span_place(span)))
+            .refuse_on_error()?;
+        let body = Arc::new(body);
+        self.formulas.compiled.entry(text.into()).or_default().push((is_effect, Arc::clone(&body)));
+        Ok(body)
+    }
+
+    /// The value of a formula, which changes nothing.
+    pub fn query(&mut self, store: &Store, time: &Time, formula: &str, arguments: Arguments<'_>) -> Result<Value> {
+        let body = self.compile(formula, arguments, false)?;
+        self.enter(store, time, |vm| {
+            vm.begin_stage("");
+            vm.run_hosts(&body, arguments)
+        })?
+    }
+
+    /// Runs statements, and gives what they `return`.
+    pub fn execute(&mut self, store: &Store, time: &Time, statements: &str, arguments: Arguments<'_>) -> Result<Value> {
+        let body = self.compile(statements, arguments, true)?;
+        self.change(store, time, |vm| vm.run_hosts_statements(&body, statements, arguments))?
+    }
+}
+
+impl Vm<'_> {
+    /// Their dice go by their text, and count through the tick as a hook's do.
+    pub(super) fn run_hosts_statements(&mut self, body: &Body, text: &str, arguments: Arguments<'_>) -> Result<Value> {
+        self.begin_stage("");
+        self.copy_prior(&body.effects);
+        self.with_counted_dice(number_of(text) as u64, |vm| vm.run_hosts(body, arguments))
+    }
+
+    fn run_hosts(&mut self, body: &Body, arguments: Arguments<'_>) -> Result<Value> {
+        let base = self.reserve(body.slots);
+        for ((parameter, (name, value)), at) in body.parameters.iter().zip(arguments).zip(base + 1..) {
+            let mixed =
+                || error!(WrongType, "the argument `{name}` mixes values of different types, or is past a limit");
+            self.stack[at] = self.import(value, &parameter.ty).ok_or_else(mixed)?;
+        }
+        let value = self.enter(body, base);
+        if self.flow == Flow::Stop {
+            // The host hears of it here, and again at its next try.
+            let note = self.out.notes.pop_if(|note| note.is_fault && note.message.contains("limit"));
+            note.iter().for_each(|note| _ = self.out.reported.remove(&note.span));
+            refuse!(LimitExceeded, "{}", note.map_or("the formula passes a limit".into(), |note| note.message));
+        }
+        Ok(self.export(value, &body.result))
+    }
+}

@@ -1,0 +1,240 @@
+//! What an action or an effect would change. It is really run, and then taken back.
+
+use super::Words;
+use super::formulas::Arguments;
+use super::words::lines;
+use crate::base::codec::{Losses, Snapshot, State, StateWriter};
+use crate::base::{BeingId, Fixed, Result};
+use crate::rules::engine::Engine;
+use crate::rules::program::{ColumnKind, GLOBALS};
+use crate::rules::run::{Deed, Time, Vm};
+use crate::rules::value::Value;
+use crate::table::Store;
+
+/// Makes a preview's dice other than the game's, so that it gives no outcome away.
+const OTHER_DICE: u64 = 0x5052_4556_4945_5721;
+
+impl Engine {
+    pub fn preview_action(
+        &mut self,
+        store: &Store,
+        time: &Time,
+        player: u32,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        let ((action, arguments), words) = (self.find_action(name, arguments)?, std::mem::take(&mut self.words));
+        let found = self.enter(store, time, |vm| {
+            let requirements = vm.requirements(player, action, &arguments);
+            let rolls = vm.program.bodies[vm.program.actions[action].effect].effects.rolls;
+            let preview = vm.preview(&words, rolls, |vm| {
+                vm.act_for(player, 0, action, &arguments, false);
+                Ok(())
+            });
+            preview.map(|preview| (preview, requirements))
+        });
+        self.words = words;
+        let (mut preview, requirements) = found??;
+        if let (Value::Map(entries), Value::Map(more)) =
+            (&mut preview, self.words.requirements(&requirements, &self.knowledge, time))
+        {
+            entries.extend(more.into_iter().filter(|entry| entry.0 != Value::from("text")));
+        }
+        Ok(preview)
+    }
+
+    pub fn preview(&mut self, store: &Store, time: &Time, statements: &str, arguments: Arguments<'_>) -> Result<Value> {
+        let (body, words) = (self.compile(statements, arguments, true)?, std::mem::take(&mut self.words));
+        let found = self.enter(store, time, |vm| {
+            vm.preview(&words, body.effects.rolls, |vm| vm.run_hosts_statements(&body, statements, arguments).map(drop))
+        });
+        self.words = words;
+        found?
+    }
+}
+
+impl Vm<'_> {
+    fn preview(&mut self, words: &Words, rolls: bool, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
+        let (program, record) = (self.program, self.record.clone());
+        let snapshot = |table: &crate::table::Table| {
+            let mut snapshot = Snapshot::default();
+            table.write_state(&mut StateWriter::to_snapshot(&mut snapshot));
+            snapshot
+        };
+        let fields = (0..program.columns.len())
+            .filter(|&column| matches!(program.columns[column].kind, ColumnKind::MapField(_)));
+        let fields: Vec<_> = fields.map(|column| (column, self.data.cells(column).clone())).collect();
+        // The fields of the map are no part of a table's state, and must stay out of it.
+        let snapshots: Vec<_> = self.without_fields(|vm| vm.data.tables.iter().map(snapshot).collect());
+        let (events, payloads) = (self.out.events.len(), self.out.payloads.len());
+        (self.trace, self.held_faults, self.record.seed) = (Some(Vec::new()), Some(0), record.seed ^ OTHER_DICE);
+        let outcome = work(self);
+        let deeds = merged(self.trace.take().unwrap_or_default());
+        self.begin_stage("");
+        let spawned: Vec<_> = deeds
+            .iter()
+            .filter_map(|deed| if let Deed::Spawn { table, row } = *deed { Some((table, row)) } else { None })
+            .collect();
+
+        self.data.skip_logs(program);
+        for (column, cells) in fields.iter().filter(|_| !self.out.map_writes.is_empty()) {
+            (0..self.data.table_of(*column).ids().len())
+                .for_each(|index| self.data.write(program, *column, index, cells.lane(index)));
+        }
+        self.without_fields(|vm| {
+            vm.data
+                .tables
+                .iter_mut()
+                .zip(&snapshots)
+                .try_for_each(|(table, past)| table.read_state(past.reader(), &mut Losses::default()))
+        })?;
+        self.data.read_logs(program);
+        *self.record = record;
+        self.out.events.truncate(events);
+        self.out.payloads.truncate(payloads);
+        self.out.map_writes.clear();
+        self.out.removed.clear();
+
+        let is_shown = |deed: &Deed| !matches!(*deed, Deed::Write { column, row, .. } if program.columns[column].is_hidden() || spawned.contains(&(program.columns[column].table, row)));
+        let changes: Vec<_> = deeds.into_iter().filter(is_shown).map(|deed| self.describe(words, deed)).collect();
+        self.held_faults = None;
+        outcome.map(|()| {
+            Value::record([
+                ("text", lines(&changes)),
+                ("changes", Value::List(changes)),
+                ("is_random", Value::Bool(rolls)),
+            ])
+        })
+    }
+
+    fn without_fields<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let program = self.program;
+        let fields = (0..program.columns.len())
+            .filter(|&column| matches!(program.columns[column].kind, ColumnKind::MapField(_)));
+        let taken: Vec<_> = fields
+            .map(|column| (column, std::mem::replace(self.data.cells_mut(column), crate::table::Cells::BuiltIn(0))))
+            .collect();
+        let result = work(self);
+        taken.into_iter().for_each(|(column, cells)| *self.data.cells_mut(column) = cells);
+        result
+    }
+
+    fn describe(&mut self, words: &Words, deed: Deed) -> Value {
+        let (program, knowledge, time) = (self.program, self.knowledge, self.time);
+        let (show, being) =
+            (|value: &Value| words.value(value, knowledge, time), |id: i64| Value::Being(BeingId(id as u32)));
+        let date = |ticks| if ticks == 0 { Value::Nothing } else { Value::Date(time.hours_in(ticks)) };
+        let mut values = Vec::new();
+        let (kind, message, place, name, before, after) = match deed {
+            Deed::Write { column, row, before, after } => {
+                let own = &program.columns[column];
+                let difference = match (&before, &after) {
+                    (Value::Int(before), Value::Int(after)) => Some(Value::Int(after.saturating_sub(*before))),
+                    (&Value::Fixed(before), &Value::Fixed(after)) => {
+                        Some(Value::Fixed(Fixed::from_bits(after.to_bits().saturating_sub(before.to_bits()))))
+                    }
+                    _ => None,
+                };
+                let linked = own.ty.table().zip(if let Value::Row(row @ 1..) = after { Some(row) } else { None });
+                let change = match difference {
+                    Some(difference) => words.signed(&difference, knowledge, time),
+                    None => words.say(
+                        "becomes {value}",
+                        &[(
+                            "value",
+                            linked.map_or_else(|| show(&after), |(table, row)| self.row_name(words, table, row.into())),
+                        )],
+                    ),
+                };
+                values.push(("change", change));
+                (
+                    "write",
+                    if own.table == GLOBALS { "{name} {change}" } else { "{row}: {name} {change}" },
+                    Some((own.table, row)),
+                    Value::from(&*own.name),
+                    before,
+                    after,
+                )
+            }
+            Deed::Spawn { table, row } => (
+                "spawn",
+                "A new row in {name}",
+                Some((table, row)),
+                Value::from(&*program.tables[table].name),
+                Value::Nothing,
+                Value::Nothing,
+            ),
+            Deed::Remove { table, row } => (
+                "remove",
+                "{row} is removed",
+                Some((table, row)),
+                Value::from(&*program.tables[table].name),
+                Value::Nothing,
+                Value::Nothing,
+            ),
+            Deed::Apply { table, row, being: id, ticks } => (
+                "apply",
+                if ticks == 0 { "{row}: {name}" } else { "{row}: {name} until {after}" },
+                Some((table, row)),
+                being(id),
+                Value::Nothing,
+                date(ticks),
+            ),
+            Deed::Lift { table, row, being: id } => {
+                ("lift", "{row}: {name} ends", Some((table, row)), being(id), Value::Nothing, Value::Nothing)
+            }
+            Deed::Schedule { body, ticks, arguments } => (
+                "call",
+                "On {after}: {name}",
+                None,
+                Value::from(&*program.bodies[body].key.name),
+                Value::List(arguments),
+                date(ticks),
+            ),
+            Deed::Emit { event, arguments } => (
+                "emit",
+                "{name}",
+                None,
+                Value::from(&*program.events[event].name),
+                Value::List(arguments),
+                Value::Nothing,
+            ),
+        };
+        let shown = if let Value::Text(name) = &name { words.name(name).into() } else { show(&name) };
+        values.extend([
+            ("name", shown),
+            ("after", show(&after)),
+            ("row", place.map_or(String::new(), |(table, row)| self.row_name(words, table, row))),
+        ]);
+        let (table, row) = place.map_or(("", 0), |(table, row)| (&*program.tables[table].name, row as u32));
+        let text = words.say(message, &values).into();
+        Value::record([
+            ("text", text),
+            ("kind", kind.into()),
+            ("table", table.into()),
+            ("row", Value::Row(row)),
+            ("name", name),
+            ("before", before),
+            ("after", after),
+        ])
+    }
+}
+
+/// Makes one write of all those to a cell, and leaves it out if the cell ends as it began.
+fn merged(deeds: Vec<Deed>) -> Vec<Deed> {
+    let (mut kept, mut places) = (Vec::<Deed>::new(), foldhash::HashMap::default());
+    for deed in deeds {
+        if let Deed::Write { column, row, after, .. } = &deed
+            && let Some(Deed::Write { after: last, .. }) = {
+                let at = *places.entry((*column, *row)).or_insert(kept.len());
+                kept.get_mut(at)
+            }
+        {
+            last.clone_from(after);
+        } else {
+            kept.push(deed);
+        }
+    }
+    kept.retain(|deed| !matches!(deed, Deed::Write { before, after, .. } if before == after));
+    kept
+}

@@ -1,0 +1,122 @@
+//! What a knowledge's rules declare, for generated code and for tools.
+
+use super::program::{Parameter, Program, Rows};
+use super::types::Type;
+use super::value::ValueType;
+use crate::base::Result;
+use crate::knowledge::Knowledge;
+
+/// The tables, events and actions of a game, in order of declaration.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    /// The first is `global`, which has one row.
+    pub tables: Vec<OutlineTable>,
+    /// A choice raises the event of its name.
+    pub events: Vec<OutlineCall>,
+    /// The option of a choice is called `Choice.Option`.
+    pub actions: Vec<OutlineCall>,
+    /// Whether the world needs a map.
+    pub uses_map: bool,
+}
+
+/// A table.
+#[derive(Clone, Debug)]
+pub struct OutlineTable {
+    /// Its name.
+    pub name: String,
+    /// Whether it is one of the map's two, and so no part of its own.
+    pub is_of_map: bool,
+    /// The columns that rules can name.
+    pub columns: Vec<OutlineColumn>,
+}
+
+/// A column.
+#[derive(Clone, Debug)]
+pub struct OutlineColumn {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub ty: OutlineType,
+    /// Whether the host's table has it in this type. Any other is read by a formula.
+    pub is_stored: bool,
+    /// Whether it is stored, and the game's to write.
+    pub is_writable: bool,
+}
+
+/// An event or an action.
+#[derive(Clone, Debug)]
+pub struct OutlineCall {
+    /// Its name.
+    pub name: String,
+    /// Its parameters.
+    pub parameters: Vec<(String, OutlineType)>,
+}
+
+/// A type, as its values reach a host.
+#[derive(Clone, Debug)]
+pub struct OutlineType {
+    /// What its values are.
+    pub value_type: ValueType,
+    /// As rules write it, such as `list[towns]`.
+    pub spelling: String,
+    /// A list's item, or a map's key and value.
+    pub parts: Vec<Self>,
+}
+
+impl Type {
+    pub(super) fn value_type(&self) -> ValueType {
+        match self {
+            Self::Unknown | Self::Nothing => ValueType::Nothing,
+            Self::None | Self::Row(_) => ValueType::Row,
+            Self::Int => ValueType::Int,
+            Self::Fixed => ValueType::Fixed,
+            Self::Bool => ValueType::Bool,
+            Self::Date => ValueType::Date,
+            Self::Being(_) => ValueType::Being,
+            Self::Text | Self::Duration(_) | Self::Record(_) | Self::State(_) => ValueType::Text,
+            Self::List(_) => ValueType::List,
+            Self::Map(_) => ValueType::Map,
+        }
+    }
+}
+
+fn outline_type(program: &Program, knowledge: &Knowledge, ty: &Type) -> OutlineType {
+    let parts = ty.lanes().iter().map(|part| outline_type(program, knowledge, part)).collect();
+    OutlineType { value_type: ty.value_type(), spelling: program.spell(knowledge, ty), parts }
+}
+
+/// It is empty for a knowledge with no rules.
+pub fn outline(knowledge: &Knowledge) -> Result<Outline> {
+    let Some(program) = Program::of(knowledge)? else { return Ok(Outline::default()) };
+    let call = |name: &str, parameters: &[Parameter]| OutlineCall {
+        name: name.into(),
+        parameters: parameters.iter().map(|it| (it.name.clone(), outline_type(&program, knowledge, &it.ty))).collect(),
+    };
+    let tables = program.tables.iter().filter(|table| !table.is_hidden).map(|table| {
+        let columns =
+            table.columns.iter().map(|&column| &program.columns[column]).filter(|column| !column.is_hidden()).map(
+                |column| {
+                    let is_plain = !column.ty.is_nested() && !matches!(column.ty, Type::State(_));
+                    let is_stored = is_plain && matches!(column.kind, super::program::ColumnKind::Stored { .. });
+                    let ty = outline_type(&program, knowledge, &column.ty);
+                    OutlineColumn {
+                        name: column.name.clone(),
+                        ty,
+                        is_stored,
+                        is_writable: is_stored && !column.is_read_only,
+                    }
+                },
+            );
+        OutlineTable {
+            name: table.name.clone(),
+            is_of_map: matches!(table.rows, Rows::Map(_)),
+            columns: columns.collect(),
+        }
+    });
+    Ok(Outline {
+        tables: tables.collect(),
+        events: program.events.iter().map(|event| call(&event.name, &event.parameters)).collect(),
+        actions: program.actions.iter().map(|action| call(&action.name, &action.parameters)).collect(),
+        uses_map: program.uses_map,
+    })
+}

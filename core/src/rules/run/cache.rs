@@ -1,0 +1,154 @@
+//! The values of cached columns, and which of them a write makes stale.
+//!
+//! A fresh value has read only fresh ones. So staleness spreads from a write, and stops at what is stale already.
+
+use super::data::Data;
+use crate::rules::analysis::Step;
+use crate::rules::program::Program;
+
+#[derive(Clone, Debug)]
+pub struct Cache {
+    pub values: Vec<i64>,
+    /// A value is fresh while its stamp is `epoch`, so that one step makes all stale.
+    pub stamps: Vec<u32>,
+    pub epoch: u32,
+    pub fresh: usize,
+    /// The ids of the stale rows, and perhaps of others. It counts only while `is_listed`.
+    pub stale: Vec<u32>,
+    pub is_listed: bool,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self { values: Vec::new(), stamps: Vec::new(), epoch: 1, fresh: 0, stale: Vec::new(), is_listed: false }
+    }
+}
+
+impl Cache {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<i64> {
+        (self.stamps[index] == self.epoch).then(|| self.values[index])
+    }
+
+    #[inline]
+    pub fn put(&mut self, index: usize, value: i64) {
+        self.fresh += usize::from(self.stamps[index] != self.epoch);
+        (self.values[index], self.stamps[index]) = (value, self.epoch);
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.fresh == self.values.len()
+    }
+
+    pub fn reset(&mut self, rows: usize) {
+        self.values.resize(rows, 0);
+        self.stamps.resize(rows, 0);
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        if self.epoch == u32::MAX {
+            self.stamps.fill(0);
+        }
+        (self.epoch, self.fresh, self.is_listed) = (self.epoch.wrapping_add(1).max(1), 0, false);
+    }
+
+    pub fn add_row(&mut self, id: u32) {
+        self.values.push(0);
+        self.stamps.push(0);
+        self.list(id);
+    }
+
+    pub fn drop_row(&mut self, index: usize) {
+        self.values.swap_remove(index);
+        self.fresh -= usize::from(self.stamps.swap_remove(index) == self.epoch);
+    }
+
+    #[inline]
+    fn list(&mut self, id: u32) {
+        self.is_listed &= self.stale.len() <= self.values.len() / 4 + 16;
+        if self.is_listed {
+            self.stale.push(id);
+        }
+    }
+}
+
+impl Data {
+    /// Follows a write to one cell of a watched column, whose index has been brought up to date.
+    pub fn written(&mut self, program: &Program, column: usize, index: usize, before: i64) {
+        self.enqueue(program, column, index);
+        self.spread(program, column, index, before, &|_| true);
+    }
+
+    /// Makes stale what reads one cell, in the columns that are `wanted`.
+    pub fn spread(
+        &mut self,
+        program: &Program,
+        column: usize,
+        index: usize,
+        before: i64,
+        wanted: &dyn Fn(usize) -> bool,
+    ) {
+        self.versions[column] += 1;
+        for dependent in program.columns[column].dependents.iter().filter(|dependent| wanted(dependent.column)) {
+            match dependent.steps.as_deref() {
+                None => self.make_all_stale(program, dependent.column),
+                Some(_) if self.caches[dependent.column].fresh == 0 => {}
+                Some(steps) => {
+                    self.walk_back(program, dependent.column, steps, index);
+                    // A row that has left one total for another changes both.
+                    if let [Step::Back(link)] = *steps
+                        && link as usize == column
+                        && let Some(left) = self.index_of(program.columns[dependent.column].table, before)
+                    {
+                        self.make_stale(program, dependent.column, left);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Follows writes to any number of a column's cells.
+    pub fn written_anywhere(&mut self, program: &Program, column: usize) {
+        self.versions[column] += 1;
+        program.columns[column].dependents.iter().for_each(|dependent| self.make_all_stale(program, dependent.column));
+    }
+
+    /// From a row at the end of some steps, finds the rows at their start.
+    fn walk_back(&mut self, program: &Program, column: usize, steps: &[Step], index: usize) {
+        match steps.split_last() {
+            None => self.make_stale(program, column, index),
+            Some((&Step::Back(link), steps)) => {
+                let (target, row) = (program.columns[link as usize].ty.table(), self.cells(link as usize).lane(index));
+                if let Some(index) = target.and_then(|target| self.index_of(target, row)) {
+                    self.walk_back(program, column, steps, index);
+                }
+            }
+            Some((&Step::Link(link), steps)) => {
+                let link = link as usize;
+                for at in 0..self.linked(program, link, index).len() {
+                    if let Some(index) = self.table_of(link).index_of(self.links[link].rows(index)[at]) {
+                        self.walk_back(program, column, steps, index);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn make_stale(&mut self, program: &Program, column: usize, index: usize) {
+        let cache = &mut self.caches[column];
+        if cache.stamps[index] == cache.epoch {
+            (cache.stamps[index], cache.fresh) = (0, cache.fresh - 1);
+            cache.list(self.tables[program.columns[column].table].ids()[index]);
+            self.spread(program, column, index, 0, &|_| true);
+        }
+    }
+
+    fn make_all_stale(&mut self, program: &Program, column: usize) {
+        if self.caches[column].fresh > 0 || !program.columns[column].is_cached() {
+            self.caches[column].clear();
+            self.written_anywhere(program, column);
+        }
+    }
+}

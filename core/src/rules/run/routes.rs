@@ -1,0 +1,228 @@
+//! Keeps the costs of each route up to date, and searches by them.
+
+use std::sync::Arc;
+
+use super::{Flow, Vm};
+use crate::base::Fixed;
+use crate::grid::{self, BLOCKED};
+use crate::path::EntrySearch;
+use crate::rules::Backend;
+use crate::rules::expr::{Expr, RouteQuery};
+use crate::syntax::Span;
+
+/// How many costs a route with an argument keeps, over all its arguments.
+const MOST_KEPT_COSTS: usize = 1 << 23;
+
+/// The cost of entering each place, by index.
+#[derive(Clone)]
+pub enum Costs {
+    Grid(grid::Costs),
+    /// The costs, and a bound that none is below.
+    Map(Vec<Fixed>, Fixed),
+}
+
+/// A route's costs for each argument, with the version of what they were made from.
+#[derive(Default)]
+pub struct Kept(foldhash::HashMap<i64, (u64, Arc<Costs>)>);
+
+#[derive(Default)]
+pub struct Search {
+    grid: grid::Scratch,
+    map: EntrySearch,
+    all: Vec<Fixed>,
+}
+
+fn entry_cost(lane: i64) -> Fixed {
+    if lane < 0 || lane == i64::MAX { BLOCKED } else { Fixed::from_bits(lane) }
+}
+
+fn open(costs: &[Fixed]) -> impl Fn(u32) -> Option<Fixed> {
+    |place| Some(costs[place as usize]).filter(|&cost| cost >= Fixed::ZERO)
+}
+
+impl Costs {
+    fn set(&mut self, place: usize, cost: Fixed) {
+        match self {
+            Self::Grid(costs) => costs.set(place as u32, cost),
+            Self::Map(costs, least) => {
+                costs[place] = cost;
+                *least = if cost >= Fixed::ZERO { cost.min(*least) } else { *least };
+            }
+        }
+    }
+
+    fn fill(&mut self, all: &[Fixed]) {
+        match self {
+            Self::Grid(costs) => costs.fill(all),
+            Self::Map(costs, least) => {
+                all.clone_into(costs);
+                *least = all.iter().copied().filter(|&cost| cost >= Fixed::ZERO).min().unwrap_or(Fixed::MAX);
+            }
+        }
+    }
+}
+
+impl Vm<'_> {
+    /// A route's costs as they are now.
+    pub fn costs(&mut self, index: usize, argument: i64) -> Arc<Costs> {
+        let (route, kept) = (&self.program.routes[index], &mut self.scratch.routes[index].0);
+        let (is_column, count) =
+            (self.program.columns[route.column].is_cached(), self.data.tables[route.places].ids().len());
+        let (version, cache) = (self.data.versions[route.column], &self.data.caches[route.column]);
+        let is_right = |made_at| if is_column { cache.is_whole() } else { made_at == version };
+        if let Some((_, costs)) = kept.get(&argument).filter(|kept| is_right(kept.0) && self.backend != Backend::Plain)
+        {
+            return Arc::clone(costs);
+        }
+        let (old, held) = (kept.remove(&argument).map(|old| old.1), self.held_faults);
+        if kept.len() * count > MOST_KEPT_COSTS {
+            kept.clear();
+        }
+        let is_patched = is_column && cache.is_listed && old.is_some();
+        let mut costs =
+            old.unwrap_or_else(|| {
+                Arc::new(self.shape(route.places).map_or(Costs::Map(Vec::new(), Fixed::ZERO), |shape| {
+                    Costs::Grid(grid::Costs::new(shape, Fixed::ONE))
+                }))
+            });
+        let (own, mut search) = (Arc::make_mut(&mut costs), self.scratch.searches.pop().unwrap_or_default());
+        if is_patched {
+            self.derive_stale(route.column, |place, cost| own.set(place, entry_cost(cost)));
+        } else {
+            search.all.clear();
+            if is_column {
+                self.derive_all(route.column);
+                search.all.extend(self.data.caches[route.column].values.iter().copied().map(entry_cost));
+            } else {
+                self.route_costs(index, argument, |cost| search.all.push(entry_cost(cost)));
+            }
+            own.fill(&search.all);
+        }
+        self.scratch.searches.push(search);
+        if self.held_faults == held {
+            self.scratch.routes[index].0.insert(argument, (version, Arc::clone(&costs)));
+        }
+        costs
+    }
+
+    /// What one step costs, between the places at two indexes.
+    #[inline]
+    pub fn step_cost(&self, costs: &Costs, from: u32, to: u32) -> Option<Fixed> {
+        match costs {
+            Costs::Grid(costs) => costs.step_cost(from, to),
+            Costs::Map(costs, _) => EntrySearch::step_cost(self.map?, from, to, open(costs)(to)).ok()?,
+        }
+    }
+
+    /// Gives `take` the indexes of the best path, with both ends, and returns its cost.
+    pub(super) fn find_path(
+        &mut self,
+        costs: &Costs,
+        from: u32,
+        to: u32,
+        span: Span,
+        take: impl FnOnce(&Self, &[u32]),
+    ) -> Option<Fixed> {
+        let mut search = self.scratch.searches.pop().unwrap_or_default();
+        let found = match (costs, self.map) {
+            (Costs::Grid(costs), _) => Ok(costs.path(&mut search.grid, from, to).map(|path| (path.cost, path.cells))),
+            (Costs::Map(costs, least), Some(map)) => search.map.path(map, open(costs), *least, from, to),
+            (Costs::Map(..), None) => Ok(None),
+        };
+        let found = found.unwrap_or_else(|cause| {
+            self.fault(span, &format_args!("{cause}, so there is no way"));
+            None
+        });
+        let cost = found.map(|(cost, places)| {
+            take(self, places);
+            cost
+        });
+        self.scratch.searches.push(search);
+        cost
+    }
+
+    pub(super) fn route_query(&mut self, route: usize, query: RouteQuery, expr: &Expr) -> i64 {
+        let (places, span, [argument, from]) = (self.program.routes[route].places, expr.span, self.operands(expr));
+        let last = if matches!(query, RouteQuery::Nearest(..)) { 0 } else { self.operand(&expr.args[2]) };
+        let [from, to] = [from, last].map(|place| self.data.index_of(places, place).map(|index| index as u32));
+        let no_way = if query == RouteQuery::Cost { i64::MAX } else { 0 };
+        // A search counts as a short loop. What it really takes may depend on what earlier ones have left.
+        let Some(from) = from.filter(|_| self.step(256, span)) else { return no_way };
+        let costs = self.costs(route, argument);
+        let (mut search, mut list) = (self.scratch.searches.pop().unwrap_or_default(), self.heap.blank());
+        let found = match (query, &*costs, to) {
+            (RouteQuery::Nearest(slot, link), ..) => {
+                self.nearest(&costs, &mut search, from, (places, slot, link), expr)
+            }
+            (RouteQuery::Reach, Costs::Grid(costs), _) => {
+                list.lanes.extend(
+                    costs.reach(&mut search.grid, from, Fixed::from_bits(last)).iter().map(|it| i64::from(it.cell) + 1),
+                );
+                0
+            }
+            (RouteQuery::Reach, Costs::Map(costs, _), _) => {
+                let reached = self.map.map(|map| search.map.reach(map, open(costs), from, Fixed::from_bits(last)));
+                list.lanes.extend(reached.into_iter().flatten().map(|it| self.place_id(places, it.0)));
+                0
+            }
+            (_, _, None) => no_way,
+            (RouteQuery::Sees, Costs::Grid(costs), Some(to)) => costs.sees(from, to).into(),
+            (RouteQuery::Beside, Costs::Grid(costs), Some(to)) => {
+                let end = costs.approach(&mut search.grid, from, to).and_then(|path| path.cells.last());
+                end.map_or(0, |&cell| i64::from(cell) + 1)
+            }
+            (RouteQuery::Cost, Costs::Grid(costs), Some(to)) => {
+                costs.cost(&mut search.grid, from, to).map_or(no_way, Fixed::to_bits)
+            }
+            (_, _, Some(to)) => {
+                let take =
+                    |vm: &Self, path: &[u32]| list.lanes.extend(path.iter().map(|&place| vm.place_id(places, place)));
+                self.find_path(&costs, from, to, span, take).map_or(no_way, Fixed::to_bits)
+            }
+        };
+        self.scratch.searches.push(search);
+        if matches!(query, RouteQuery::Path | RouteQuery::Reach) {
+            self.has_room(list.lanes.len(), span);
+            self.step(list.lanes.len() as u64, span);
+            return self.keep(list, span);
+        }
+        self.heap.recycle(list);
+        found
+    }
+
+    fn nearest(
+        &mut self,
+        costs: &Costs,
+        search: &mut Search,
+        from: u32,
+        (places, slot, link): (usize, usize, Option<usize>),
+        expr: &Expr,
+    ) -> i64 {
+        let (map, mut rows, mut lowest) = (self.map, self.heap.blank(), None);
+        // The search asks about each place up to the least cost of a goal, so every row that passes is as near as any.
+        let mut is_goal = |place: u32| {
+            rows.lanes.clear();
+            match link {
+                Some(link) => self.rows_at(link, place, &mut rows.lanes),
+                None => rows.lanes.push(self.place_id(places, place)),
+            }
+            let passes = |&row: &i64| {
+                let mark = self.heap.mark();
+                self.stack[self.base + slot] = row;
+                let passes = !self.step(1, expr.span) || self.operand(&expr.args[2]) != 0;
+                self.heap.release(mark);
+                passes
+            };
+            let found = rows.lanes.iter().copied().find(passes);
+            lowest = lowest.into_iter().chain(found).min();
+            found.is_some()
+        };
+        match (costs, map) {
+            (Costs::Grid(costs), _) => _ = costs.all_nearest(&mut search.grid, from, &mut is_goal),
+            (Costs::Map(costs, _), Some(map)) => _ = search.map.nearest(map, open(costs), from, &mut is_goal),
+            (Costs::Map(..), None) => {}
+        }
+        self.heap.recycle(rows);
+        lowest.filter(|_| self.flow == Flow::Go).unwrap_or(0)
+    }
+}

@@ -1,0 +1,222 @@
+//! A world's rules: their place in its life, and what hosts ask of them.
+
+use super::{Run, World};
+use crate::base::{Diagnostic, Result};
+use crate::rules::limits::MOST_REPORTS;
+use crate::rules::{ACTION_COMMAND, Backend, Drawing, Engine, Patch, RuleProfile, Time, Value, ValueType};
+use crate::save::Stamp;
+use crate::table::Store;
+use crate::time::Tick;
+use crate::{error, refuse};
+
+impl World {
+    /// Whether its knowledge has rules. Without them, the calls that ask about rules are refused.
+    pub fn has_rules(&self) -> bool {
+        self.rules.is_some()
+    }
+
+    fn engine(&mut self) -> Result<&mut Engine> {
+        self.rules.as_deref_mut().ok_or_else(|| {
+            error!(WrongState, "the world `{}` has no rules; its knowledge needs a `.rules` file", self.name)
+        })
+    }
+
+    /// The moment that rules see: that of the tick under way, which its commands are ahead of the clock in.
+    pub(crate) fn moment(&self) -> Time {
+        let clock = self.clock.read();
+        let is_ahead = self.under_way.is_some_and(|open| open.tick > clock.tick());
+        clock.next_tick().filter(|_| is_ahead).map_or_else(|| Time::of(&clock), |tick| Time::at(&clock, tick))
+    }
+
+    /// Gives the engine work, and passes on what that leaves.
+    fn with_rules<R>(
+        &mut self,
+        time: Option<Tick>,
+        work: impl FnOnce(&mut Engine, &Store, &Time) -> Result<R>,
+    ) -> Result<R> {
+        self.engine()?;
+        let time = time.map_or_else(|| self.moment(), |tick| Time::at(&self.clock.read(), tick));
+        let Some(engine) = &mut self.rules else { unreachable!("that has been refused") };
+        let result = work(engine, &self.store, &time);
+        self.collect_from_rules();
+        result
+    }
+
+    pub(crate) fn collect_from_rules(&mut self) {
+        let Some(mut engine) = self.rules.take_if(|engine| engine.has_output()) else { return };
+        let (tick, is_repeat) = (self.now(), self.run == Run::Second);
+        if engine.has_events() {
+            self.collect_events();
+            engine.drain_events(|event, payload| self.outlets(tick).pass(event, payload));
+        }
+        for report in engine.drain_reports() {
+            if report.code != "print" || (!is_repeat && self.reports.len() < MOST_REPORTS) {
+                self.reports.push_back(report);
+            }
+        }
+        self.rules = Some(engine);
+    }
+
+    /// Runs the `at start` rules, once the subsystems have started and the rules have their map.
+    pub(crate) fn start_rules(&mut self) -> Result<()> {
+        match &self.rules {
+            Some(engine) if self.has_subsystems && engine.can_run(&self.store) => {
+                self.with_rules(None, |rules, store, time| rules.start(store, time))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn give_rules_their_map(&mut self) -> Result<()> {
+        self.with_rules(None, |rules, store, time| rules.take_map(store, time))?;
+        self.start_rules()
+    }
+
+    /// What rules do before the tick's commands.
+    pub(crate) fn begin_rules(&mut self) -> Result<()> {
+        if self.has_rules() {
+            self.with_rules(None, |rules, store, time| rules.begin_tick(store, time))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Applies a command of the batch if it is an action, and returns whether it is.
+    pub(crate) fn apply_action(&mut self, index: usize) -> Result<bool> {
+        let command = &mut self.commands.batch[index];
+        if self.rules.is_none() || !Engine::is_action(command.kind, &command.bytes) {
+            return Ok(false);
+        }
+        let (Stamp { player, sequence, .. }, bytes) = (command.stamp, std::mem::take(&mut command.bytes));
+        let applied =
+            self.with_rules(None, |rules, store, time| rules.apply_action(store, time, player, sequence, &bytes));
+        self.commands.batch[index].bytes = bytes;
+        applied.map(|()| true)
+    }
+
+    /// What rules do after them.
+    pub(crate) fn run_rules(&mut self, tick: Tick) -> Result<()> {
+        if self.has_rules() {
+            self.with_rules(Some(tick), |rules, store, time| rules.finish_tick(store, time))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Completes a game that has just been loaded.
+    pub(crate) fn patch_rules(&mut self, patch: &Patch) -> Result<()> {
+        self.with_rules(None, |rules, store, time| rules.complete(store, time, patch))?;
+        self.start_rules()
+    }
+
+    /// The next fault or print of the rules that the host has yet to be told.
+    pub(crate) fn take_report(&mut self) -> Option<Diagnostic> {
+        self.reports.pop_front()
+    }
+
+    /// The value of a formula. It can change nothing and roll no dice.
+    pub fn query(&mut self, formula: &str, arguments: &[(&str, Value)]) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.query(store, time, formula, arguments))
+    }
+
+    /// Refuses a formula with no arguments that [`query`](Self::query) would not take.
+    pub fn check_formula(&mut self, formula: &str) -> Result<()> {
+        self.engine()?.compile(formula, &[], false).map(drop)
+    }
+
+    /// Runs statements, and gives what they `return`. Like a write to a table, it belongs in the set-up or in a tick.
+    pub fn execute(&mut self, statements: &str, arguments: &[(&str, Value)]) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.execute(store, time, statements, arguments))
+    }
+
+    /// Gives `take` the type and the values of a column of numbers or ids, stored or derived, in storage order. A
+    /// fixed is its bits, and a machine's state its id.
+    pub fn read_column<R>(
+        &mut self,
+        table: &str,
+        column: &str,
+        take: impl FnOnce(ValueType, &[i64]) -> R,
+    ) -> Result<R> {
+        self.with_rules(None, |rules, store, time| rules.read_column(store, time, table, column, take))
+    }
+
+    /// The bytes of the command, of the kind [`ACTION_COMMAND`], that sends an action.
+    pub fn encode_action(&mut self, name: &str, arguments: &[Value]) -> Result<Vec<u8>> {
+        self.engine()?.encode_action(name, arguments)
+    }
+
+    /// [Submits](Self::submit) an action. It is judged when it applies, and a refusal is then an event.
+    pub fn submit_action(&mut self, stamp: Stamp, name: &str, arguments: &[Value]) -> Result<Stamp> {
+        let bytes = self.encode_action(name, arguments)?;
+        self.submit(stamp, ACTION_COMMAND, &bytes)
+    }
+
+    /// Whether an action would be allowed now, and each of its conditions.
+    pub fn requirements(&mut self, player: u32, name: &str, arguments: &[Value]) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.requirements(store, time, player, name, arguments))
+    }
+
+    /// The same, and what it would change.
+    pub fn preview_action(&mut self, player: u32, name: &str, arguments: &[Value]) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.preview_action(store, time, player, name, arguments))
+    }
+
+    /// What statements would change, such as the call of an effect.
+    pub fn preview(&mut self, statements: &str, arguments: &[(&str, Value)]) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.preview(store, time, statements, arguments))
+    }
+
+    /// A stat's base and each of its modifiers.
+    pub fn breakdown(&mut self, table: &str, row: u32, stat: &str) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.breakdown(store, time, table, row, stat))
+    }
+
+    /// Each part of a rule's `where` for a row, with the values. A rule with no table ignores the row.
+    pub fn why_rule(&mut self, rule: &str, row: u32) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.why_rule(store, time, rule, row))
+    }
+
+    /// Each transition that a row's machine could take, and why it would or would not.
+    pub fn why_machine(&mut self, table: &str, row: u32, machine: &str) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.why_machine(store, time, table, row, machine))
+    }
+
+    /// Replaces what names and messages become in the text of explanations. It is no part of the game's state.
+    pub fn set_translations(&mut self, pairs: impl IntoIterator<Item = (String, String)>) -> Result<()> {
+        self.engine().map(|rules| rules.set_translations(pairs))
+    }
+
+    /// Writes where each row of a table that moves is to be drawn, in storage order, and returns the count of its
+    /// rows. If they do not all fit, it writes none.
+    pub fn positions(&mut self, table: &str, drawing: &Drawing, out: &mut [f32]) -> Result<usize> {
+        self.with_rules(None, |rules, store, time| rules.positions(store, time, table, drawing, out))
+    }
+
+    /// The shape of one of the rules' grids.
+    pub fn grid_shape(&mut self, grid: &str) -> Result<crate::grid::Shape> {
+        self.with_rules(None, |rules, store, _| rules.grid_shape(store, grid))
+    }
+
+    /// Gives a grid another size, before the first tick. The cells that it keeps stay at their `x` and `y`.
+    pub fn resize_grid(&mut self, grid: &str, width: u32, height: u32) -> Result<()> {
+        if self.now() > 0 || self.snapshots.iter().next().is_some() || self.tape.mark().is_some() {
+            refuse!(WrongState, "a grid is resized before the first tick, snapshot or recording");
+        }
+        self.with_rules(None, |rules, store, time| rules.resize_grid(store, time, grid, [width, height]))
+    }
+
+    /// Times the rules by a clock that counts nanoseconds, or stops doing so. Either clears the profile.
+    pub fn time_rules(&mut self, timer: Option<fn() -> u64>) -> Result<()> {
+        self.engine().map(|rules| rules.set_timer(timer))
+    }
+
+    /// What each rule has cost, in the order that they run.
+    pub fn profile(&mut self) -> Result<Vec<RuleProfile>> {
+        self.with_rules(None, |rules, _, time| Ok(rules.profile(time)))
+    }
+
+    /// Chooses how rules are run, for tests and benchmarks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        self.engine().map(|rules| rules.set_backend(backend))
+    }
+}

@@ -1,0 +1,108 @@
+//! Parses statements.
+
+use super::lexer::Kind;
+use super::parser::{Failed, Parsed, Parser};
+use super::tree::{Block, Expr, ExprKind, Operator, Statement, StatementKind};
+
+const KEYWORDS: [&str; 13] =
+    ["let", "if", "for", "return", "remove", "after", "emit", "require", "apply", "lift", "send", "stop", "ask"];
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn block(&mut self) -> Parsed<Block<'a>> {
+        self.braced(Self::statement)
+    }
+
+    pub(super) fn statement(&mut self) -> Parsed<Statement<'a>> {
+        let (start, word, next) = (self.here(), self.peek().text, self.ahead(1));
+        // Most of these words may also name a column, which an assignment or a dot then follows.
+        let is_column = self.is_name(0) && next.kind == Kind::Symbol && !matches!(next.text, "(" | "}");
+        let kind = match KEYWORDS.contains(&word) && !is_column {
+            true => self.after_keyword()?,
+            false => self.assignment_or_call()?,
+        };
+        Ok(Statement { kind, span: self.since(start) })
+    }
+
+    fn optional(&mut self, word: &str) -> Parsed<Option<Expr<'a>>> {
+        self.eat(word).then(|| self.expression()).transpose()
+    }
+
+    fn after_keyword(&mut self) -> Parsed<StatementKind<'a>> {
+        Ok(match self.advance().text {
+            "let" => {
+                let name = self.name("a name for the value")?;
+                let type_name = self.eat(":").then(|| self.type_name()).transpose()?;
+                self.expect("=")?;
+                StatementKind::Let(name, type_name, self.line_of_formula())
+            }
+            "if" => {
+                let mut branches = vec![(self.expression()?, self.block()?)];
+                while self.eat("else") {
+                    if !self.eat("if") {
+                        return Ok(StatementKind::If(branches, self.block()?));
+                    }
+                    branches.push((self.expression()?, self.block()?));
+                }
+                StatementKind::If(branches, Vec::new())
+            }
+            "for" => StatementKind::For(Box::new(self.each()?), self.block()?),
+            "return" => StatementKind::Return((!self.is_at_end()).then(|| self.expression()).transpose()?),
+            "remove" => StatementKind::Remove(self.expression()?),
+            "after" => {
+                let delay = self.expression()?;
+                self.expect("do")?;
+                StatementKind::After(delay, self.call("a function")?)
+            }
+            "emit" => StatementKind::Emit(self.call("an event")?),
+            "require" => StatementKind::Require(self.expression()?, self.optional(",")?),
+            "apply" => StatementKind::Apply {
+                being: self.expression()?,
+                row: self.optional("to")?,
+                time: self.optional("for")?,
+            },
+            "lift" => StatementKind::Lift { being: self.expression()?, row: self.optional("from")? },
+            "send" => StatementKind::Send(self.loose_name("an event of a machine")?, self.optional("to")?),
+            "ask" => StatementKind::Ask(self.call("a choice")?, self.optional("of")?),
+            _ => StatementKind::Stop(self.expression()?),
+        })
+    }
+
+    fn is_at_end(&self) -> bool {
+        matches!(self.peek().kind, Kind::End | Kind::EndOfFile) || self.peek().text == "}"
+    }
+
+    /// A formula that something is declared by. After a fault the name still stands, so that its uses are no faults.
+    pub(super) fn line_of_formula(&mut self) -> Expr<'a> {
+        self.expression().unwrap_or_else(|Failed| {
+            while !self.is_at_end() {
+                self.advance();
+            }
+            self.invalid()
+        })
+    }
+
+    fn assignment_or_call(&mut self) -> Parsed<StatementKind<'a>> {
+        if self.peek().text == "while" && self.ahead(1).text != "=" {
+            return self.fail(self.here(), "there is no `while`; write `for i in range(0, n)`".into());
+        } else if self.is_name(0) && self.is_name(1) && !matches!(self.peek().text, "try" | "can") {
+            return self.expected_one_of("a statement", &KEYWORDS);
+        }
+        let target = self.expression()?;
+        let operator = match self.peek().text {
+            "=" => None,
+            "+=" => Some(Operator::Add),
+            "-=" => Some(Operator::Subtract),
+            "*=" => Some(Operator::Multiply),
+            "/=" => Some(Operator::Divide),
+            _ if matches!(target.kind, ExprKind::Call(_) | ExprKind::Attempt { .. }) => {
+                return Ok(StatementKind::Do(target));
+            }
+            _ if self.is_at_end() => {
+                return self.fail(target.span, "this is a value and does nothing; to set something, write `=`".into());
+            }
+            _ => return self.expected("`=`, `+=`, `-=`, `*=` or `/=`"),
+        };
+        self.advance();
+        Ok(StatementKind::Assign(target, operator, self.expression()?))
+    }
+}

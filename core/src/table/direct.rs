@@ -1,0 +1,166 @@
+//! Unchecked access to tables, for the engine of rules, which keeps links and types right by itself.
+
+use super::column::{Cell, Cells, ColumnId, ColumnType, with_cells};
+use super::schema::{ColumnSpec, Target};
+use super::storage::Table;
+use crate::base::tracked::{Follower, Lists, Tracked};
+use crate::base::{Result, names};
+
+/// How the engine follows the cells of a column, and the ids of a table.
+pub(crate) const CELL_FOLLOWER: Follower = Follower(2);
+pub(crate) const ID_FOLLOWER: Follower = Follower(1);
+
+impl ColumnSpec {
+    /// The same declaration with a first value, as a cell stores it, and former names.
+    pub(crate) fn with(self, first: Vec<u8>, former_names: Vec<String>) -> Self {
+        Self { first, former_names, ..self }
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    pub(crate) fn cells_at(&self, index: usize) -> &Cells {
+        &self.columns[index].cells
+    }
+
+    #[inline(always)]
+    pub(crate) fn cells_at_mut(&mut self, index: usize) -> &mut Cells {
+        &mut self.columns[index].cells
+    }
+
+    pub(crate) fn tracked_ids(&self) -> &Tracked<u32> {
+        self.rows.ids()
+    }
+
+    /// The index of each low id, or the highest `u32`. Nothing if some row's id is not among them.
+    pub(crate) fn direct_index(&self) -> Option<&[u32]> {
+        self.rows.direct_index()
+    }
+
+    pub(crate) fn last_id(&self) -> u32 {
+        self.rows.last_id()
+    }
+
+    /// Says whether hosts are unable to add or remove rows.
+    pub(crate) fn fix_rows(&mut self, are_fixed: bool) {
+        self.has_fixed_rows = are_fixed;
+    }
+
+    /// Removes a row, whose place the last one takes, whatever links to it.
+    pub(crate) fn drop_row(&mut self, index: usize) {
+        self.rows.swap_remove(index);
+        self.columns.iter_mut().for_each(|column| column.cells.swap_remove(index));
+    }
+
+    /// Lets an empty table give out its ids again.
+    pub(crate) fn restart_ids(&mut self) {
+        self.rows.rewind(0);
+    }
+
+    /// Fills an empty list with the rows whose `lanes` in a column name a row.
+    pub(crate) fn referrers_of(&self, index: usize, lanes: [bool; 2], id: u32, found: &mut Vec<u32>) {
+        self.find_referrers(ColumnId(index as u32 + 1), lanes, &[id], found);
+    }
+
+    /// Becomes the rows of another table. It keeps no columns but those that [`copy_cells`](Self::copy_cells) brings.
+    pub(crate) fn copy_rows(&mut self, other: &Self) {
+        self.rows.copy_from(&other.rows);
+        while self.columns.len() < other.columns.len() {
+            self.columns.push(super::column::Column::new(ColumnSpec::plain(ColumnType::Int64), Cells::BuiltIn(0)));
+        }
+    }
+
+    pub(crate) fn copy_cells(&mut self, other: &Self, index: usize) {
+        use bytemuck::cast_slice;
+        match (&mut self.columns[index].cells, &other.columns[index].cells) {
+            (Cells::Wide(own), Cells::Wide(other)) => own.copy_bytes(cast_slice(other)),
+            (Cells::Ids(own), Cells::Ids(other)) => own.copy_bytes(cast_slice(other)),
+            (Cells::Bools(own), Cells::Bools(other)) => own.copy_bytes(other),
+            (Cells::Lists(own), Cells::Lists(other)) => Lists::copy_from(own, other),
+            (own, other) => *own = other.clone(),
+        }
+    }
+
+    /// Takes the rows 1 to `count`. Each has the cells of the row that `source` gives its id, or else first values.
+    pub(crate) fn rearrange(&mut self, count: u32, source: impl Fn(u32) -> Option<u32>) -> Result<()> {
+        super::storage::check_cells(count as usize, self.columns.len())?;
+        let sources: Vec<_> = (1..=count).map(|id| self.index_of(source(id)?)).collect();
+        self.rows.replace((0..count).map(|index| index + 1), count)?;
+        for column in &mut self.columns {
+            let old = std::mem::replace(&mut column.cells, Cells::new(&column.spec, sources.len()));
+            for (index, source) in sources.iter().enumerate() {
+                source.iter().for_each(|&source| column.cells.copy_cell(index, &old, source));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives other ids to the links into a part's first table. `own` is the name of this table's part.
+    pub(crate) fn renumber_links(&mut self, own: &str, target: &str, new_id: impl FnMut(u32) -> u32) {
+        let is_target = |part: &str| names::same(if part.is_empty() { own } else { part }, target);
+        self.translate_ids(|item| matches!(&item.target, Target::Table { part, .. } if is_target(part)), new_id);
+    }
+
+    /// Makes the links into a part follow its new name.
+    pub(crate) fn follow_rename(&mut self, old: &str, new: &str) {
+        let items =
+            self.columns.iter_mut().flat_map(|column| column.spec.key.iter_mut().chain([&mut column.spec.item]));
+        for item in items {
+            if let Target::Table { part, .. } = &mut item.target
+                && names::same(part, old)
+            {
+                *part = new.into();
+            }
+        }
+    }
+
+    /// Declares a column. With `anew`, one that is there loses its cells and may change its type.
+    pub(crate) fn declare_for_rules(&mut self, name: &str, spec: ColumnSpec, anew: bool) -> Result<()> {
+        let stored =
+            self.names.find(name).filter(|&index| !matches!(self.columns[index as usize].cells, Cells::BuiltIn(_)));
+        let Some(index) = stored.filter(|_| anew) else { return self.declare(name, spec).map(drop) };
+        self.linking.retain(|id| id.0 != index + 1);
+        self.linking.extend(spec.holds(ColumnType::Link).then_some(ColumnId(index + 1)));
+        let cells = Cells::new(&spec, self.ids().len());
+        self.columns[index as usize] = super::column::Column::new(spec, cells);
+        Ok(())
+    }
+
+    /// Whether the last file lacked a column. It is told once.
+    pub(crate) fn take_newness(&mut self, index: usize) -> bool {
+        std::mem::take(&mut self.columns[index].is_new)
+    }
+
+    /// Takes a column out of the state. Its id still works.
+    pub(crate) fn retire(&mut self, name: &str) {
+        let rows = self.ids().len();
+        if let Some(column) = self.names.find(name).map(|index| &mut self.columns[index as usize]) {
+            (column.cells, column.in_state) = (Cells::new(&column.spec, rows), false);
+        }
+    }
+
+    /// Whether a column of this name is part of the state, or could be.
+    pub(crate) fn is_declared(&self, name: &str) -> bool {
+        self.names
+            .find(name)
+            .map(|index| &self.columns[index as usize])
+            .is_some_and(|it| it.in_state && !it.is_undeclared)
+    }
+}
+
+impl Cells {
+    /// As [`Tracked::edits`]. The value before is a lane, which for a collection is its hash.
+    pub(crate) fn edits(&self, follower: Follower, mut visit: impl FnMut(usize, i64)) -> bool {
+        with_cells!(self, cells => cells.edits(follower, |index, before| visit(index, before.lane())),
+            Cells::Lists(lists) => lists.digests().edits(follower, |index, before| visit(index, before as i64)),
+            Cells::BuiltIn(_) => true
+        )
+    }
+
+    pub(crate) fn skip_edits(&self, follower: Follower) {
+        with_cells!(self, cells => cells.skip_edits(follower),
+            Cells::Lists(lists) => lists.digests().skip_edits(follower),
+            Cells::BuiltIn(_) => {}
+        );
+    }
+}

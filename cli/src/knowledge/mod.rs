@@ -101,7 +101,7 @@ impl Command {
                 let kind = if matches!(language, Language::Schema) { OutputKind::Schema } else { OutputKind::Code };
                 output.iter().try_for_each(|output| sources.check_output(output, kind))?;
                 let knowledge = sources.load(console)?;
-                let model = codegen::Model::new(&knowledge, &name);
+                let model = codegen::Model::new(&knowledge, &name).with_rules(keel_core::rules::outline(&knowledge)?);
                 let code = match language {
                     Language::C => codegen::c::generate(&model),
                     Language::Csharp => codegen::csharp::generate(&model),

@@ -13,6 +13,7 @@ pub mod jsonc;
 pub mod limits;
 mod migration;
 mod mods;
+pub mod outline;
 mod paths;
 mod pipeline;
 mod provenance;

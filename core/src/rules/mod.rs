@@ -27,7 +27,7 @@ pub use compile::{check, conflicts};
 pub use engine::{Backend, MAP_PART};
 pub(crate) use engine::{Engine, Reloaded};
 pub use host::{ACTION_COMMAND, Drawing, RuleProfile};
-pub use outline::{Outline, OutlineCall, OutlineColumn, OutlineTable, OutlineType, outline};
+pub use outline::outline;
 pub(crate) use program::Program;
 pub(crate) use run::Time;
 pub use value::{Value, ValueType};

@@ -2,66 +2,9 @@
 
 use super::program::{Parameter, Program, Rows};
 use super::types::Type;
-use super::value::ValueType;
 use crate::base::Result;
 use crate::knowledge::Knowledge;
-
-/// The tables, events and actions of a game, in order of declaration.
-#[derive(Clone, Debug, Default)]
-pub struct Outline {
-    /// The first is `global`, which has one row.
-    pub tables: Vec<OutlineTable>,
-    /// A choice raises the event of its name.
-    pub events: Vec<OutlineCall>,
-    /// The option of a choice is called `Choice.Option`.
-    pub actions: Vec<OutlineCall>,
-    /// Whether the world needs a map.
-    pub uses_map: bool,
-}
-
-/// A table.
-#[derive(Clone, Debug)]
-pub struct OutlineTable {
-    /// Its name.
-    pub name: String,
-    /// Whether it is one of the map's two, and so no part of its own.
-    pub is_of_map: bool,
-    /// The columns that rules can name.
-    pub columns: Vec<OutlineColumn>,
-}
-
-/// A column.
-#[derive(Clone, Debug)]
-pub struct OutlineColumn {
-    /// Its name.
-    pub name: String,
-    /// Its type.
-    pub ty: OutlineType,
-    /// Whether the host's table has it in this type. Any other is read by a formula.
-    pub is_stored: bool,
-    /// Whether it is stored, and the game's to write.
-    pub is_writable: bool,
-}
-
-/// An event or an action.
-#[derive(Clone, Debug)]
-pub struct OutlineCall {
-    /// Its name.
-    pub name: String,
-    /// Its parameters.
-    pub parameters: Vec<(String, OutlineType)>,
-}
-
-/// A type, as its values reach a host.
-#[derive(Clone, Debug)]
-pub struct OutlineType {
-    /// What its values are.
-    pub value_type: ValueType,
-    /// As rules write it, such as `list[towns]`.
-    pub spelling: String,
-    /// A list's item, or a map's key and value.
-    pub parts: Vec<Self>,
-}
+use crate::knowledge::outline::{Outline, OutlineCall, OutlineColumn, OutlineTable, OutlineType, ValueType};
 
 impl Type {
     pub(super) fn value_type(&self) -> ValueType {

@@ -8,6 +8,7 @@ use std::fmt;
 
 use crate::base::{BeingId, Fixed, Result};
 use crate::knowledge::Knowledge;
+pub use crate::knowledge::outline::ValueType;
 use crate::time::Calendar;
 use crate::{error, refuse};
 
@@ -39,23 +40,6 @@ pub enum Value {
     List(Vec<Self>),
     /// Keys with their values. An explanation is a map whose keys are texts.
     Map(Vec<(Self, Self)>),
-}
-
-/// What a [`Value`] is. The numbers are those of its bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each is described at its `Value`")]
-#[repr(u32)]
-pub enum ValueType {
-    Nothing = 0,
-    Int = 1,
-    Fixed = 2,
-    Bool = 3,
-    Text = 4,
-    Date = 5,
-    Row = 6,
-    Being = 7,
-    List = 8,
-    Map = 9,
 }
 
 pub(super) fn write_head(kind: ValueType, count: usize, number: i64, out: &mut Vec<u8>) {

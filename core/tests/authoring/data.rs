@@ -17,7 +17,11 @@ fn game(settings: &str) -> MemoryFiles {
 }
 
 fn build(files: &mut MemoryFiles) -> Result<Generators> {
-    let tool = DataTool { check: keel_core::fsm::check_machines, code: codegen::c::generate };
+    let tool = DataTool {
+        check: keel_core::fsm::check_machines,
+        outline: keel_core::rules::outline,
+        code: codegen::c::generate,
+    };
     let mut generators = registry([tool.descriptor("Out/Data.bytes", "Out/game.h")]);
     generators.begin(None, false)?;
     assert!(generators.next_step(files, &mut Diagnostics::default())?.is_none());
@@ -48,7 +52,11 @@ fn a_file_has_the_encoding_of_its_manifest_or_else_of_the_settings() {
     build(&mut files).unwrap();
     let knowledge = Knowledge::open(&files.0["Out/Data.bytes"]).unwrap();
     assert_eq!(knowledge.find_value("Orc.Label").unwrap().as_text(), Some("орк"));
-    let tool = DataTool { check: keel_core::fsm::check_machines, code: codegen::c::generate };
+    let tool = DataTool {
+        check: keel_core::fsm::check_machines,
+        outline: keel_core::rules::outline,
+        code: codegen::c::generate,
+    };
     let settings = tool.descriptor("", "").settings.unwrap();
     for (path, encoding) in [("Data/deep/a.json", "gbk"), ("mod.csv", "windows-1251")] {
         assert_eq!(DataTool::encoding_of(&files, &settings, path), encoding.parse());

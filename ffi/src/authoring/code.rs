@@ -36,7 +36,8 @@ pub unsafe extern "C" fn keel_knowledge_generate_code(
             KEEL_LANGUAGE_GDSCRIPT => codegen::gdscript::generate,
             _ => refuse!(InvalidArgument, "{language} is no KEEL_LANGUAGE_*"),
         };
-        let model = Model::new(knowledge, text(name, name_length, "name")?);
+        let model =
+            Model::new(knowledge, text(name, name_length, "name")?).with_rules(keel_core::rules::outline(knowledge)?);
         TextBuffer::new(buffer, capacity, needed)?.set(&generate(&model))
     })
 }

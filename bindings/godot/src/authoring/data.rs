@@ -17,7 +17,8 @@ use crate::knowledge::{KeelDiagnostic, KeelKnowledge, wrap_diagnostics};
 
 /// Keel's own generator. It writes code only when asked, since a global class could clash with one of the game's.
 pub fn descriptor() -> Descriptor {
-    DataTool { check: check_machines, code: codegen::gdscript::generate }.descriptor("generated/data.keel", "")
+    DataTool { check: check_machines, outline: keel_core::rules::outline, code: codegen::gdscript::generate }
+        .descriptor("generated/data.keel", "")
 }
 
 fn settings() -> Settings {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::knowledge::outline::Outline;
 use crate::knowledge::{Form, Knowledge, Member, Type};
 
 /// What an accessor gives.
@@ -72,6 +73,8 @@ pub struct Model<'a> {
     pub fields: Vec<Field<'a>>,
     /// The structs inside lists and maps, each after those that it holds.
     pub records: Vec<Record<'a>>,
+    /// What its rules declare. It is empty until [`with_rules`](Self::with_rules).
+    pub rules: Outline,
     aspect_count: usize,
 }
 
@@ -131,8 +134,14 @@ impl<'a> Model<'a> {
             concepts,
             fields,
             records,
+            rules: Outline::default(),
             aspect_count: aspects.len(),
         }
+    }
+
+    /// Adds the knowledge's `rules::outline`, which a later layer makes.
+    pub fn with_rules(self, rules: Outline) -> Self {
+        Self { rules, ..self }
     }
 
     /// The indexes of the aspects in [`fields`](Self::fields).

@@ -8,6 +8,7 @@ use crate::authoring::json::Json;
 use crate::authoring::settings::{Delivery, Location, Settings};
 use crate::base::names::same;
 use crate::base::{Diagnostics, Encoding, NamedBytes, Result};
+use crate::knowledge::outline::Outline;
 use crate::knowledge::{Knowledge, Pipeline, Source, declared_encoding};
 
 const OUTPUT_KEYS: [&str; 3] = ["bakedFile", "codeFile", "schemaFile"];
@@ -17,6 +18,8 @@ const OUTPUT_KEYS: [&str; 3] = ["bakedFile", "codeFile", "schemaFile"];
 pub struct DataTool {
     /// Checks the aspects that later modules read, such as state machines.
     pub check: fn(&Knowledge, &mut Diagnostics),
+    /// Lists what the rules declare.
+    pub outline: fn(&Knowledge) -> Result<Outline>,
     /// Writes accessors in the host's language.
     pub code: fn(&Model<'_>) -> String,
 }
@@ -105,7 +108,7 @@ impl DataTool {
         }
         let pipeline = Self::pipeline(files, settings, &mut step.diagnostics)?;
         let Some(knowledge) = self.build(&pipeline, is_strict(&value), &mut step.diagnostics)? else { return Ok(()) };
-        let model = Model::new(&knowledge, text(&value, "codeName"));
+        let model = Model::new(&knowledge, text(&value, "codeName")).with_rules((self.outline)(&knowledge)?);
         let makers: [&dyn Fn() -> Vec<u8>; 3] = [&|| knowledge.bake(), &|| (self.code)(&model).into_bytes(), &|| {
             json_schema::generate(&model).into_bytes()
         }];

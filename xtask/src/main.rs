@@ -8,6 +8,7 @@ mod fuzz;
 mod generate;
 mod git;
 mod godot;
+mod jobs;
 mod limits;
 mod native;
 mod packages;
@@ -25,6 +26,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
+
+use jobs::Job;
 
 /// Keel's chores. Tools that a chore needs are found on PATH, or installed under the user's cache.
 #[derive(Parser)]
@@ -103,9 +106,9 @@ enum Host {
 fn main() -> Result<()> {
     std::env::set_current_dir(shell::root())?;
     match Chore::parse() {
-        Chore::Test { suite: Some(suite), step } => test(suite, step.as_deref()),
+        Chore::Test { suite: Some(suite), step } => test(&[suite], step.as_deref()),
         Chore::Test { suite: None, .. } => {
-            Suite::value_variants().iter().filter(|suite| !suite.is_slow()).try_for_each(|&suite| test(suite, None))
+            test(&Vec::from_iter(Suite::value_variants().iter().copied().filter(|suite| !suite.is_slow())), None)
         }
         Chore::Bench { part, check } => bench::run(part, check),
         Chore::Store => released::store(),
@@ -123,20 +126,25 @@ fn main() -> Result<()> {
     }
 }
 
-fn test(suite: Suite, step: Option<&str>) -> Result<()> {
-    ensure!(step.is_none() || suite.is_slow(), "the {suite:?} suite has no steps");
-    let start = Instant::now();
-    let result = match suite {
-        Suite::Rust => rust::test(),
-        Suite::C => native::test(),
-        Suite::Csharp => csharp::test(),
-        Suite::Godot => godot::test(),
-        Suite::Platforms => platforms::test(step),
-        Suite::Packages => packages::test(step),
-    };
-    result.with_context(|| format!("the {suite:?} suite failed"))?;
+/// Builds what the suites need, one after the other, and then runs all their jobs side by side.
+fn test(suites: &[Suite], step: Option<&str>) -> Result<()> {
+    let (start, mut jobs) = (Instant::now(), Vec::new());
+    for &suite in suites {
+        ensure!(step.is_none() || suite.is_slow(), "the {suite:?} suite has no steps");
+        let found = match suite {
+            Suite::Rust => Ok(vec![Job::new("Rust", 110, rust::test)]),
+            Suite::C => native::jobs(),
+            Suite::Csharp => csharp::jobs(),
+            Suite::Godot => godot::jobs(),
+            Suite::Platforms => platforms::test(step).map(|()| Vec::new()),
+            Suite::Packages => packages::test(step).map(|()| Vec::new()),
+        };
+        jobs.extend(found.with_context(|| format!("the {suite:?} suite failed"))?);
+    }
+    jobs::run(jobs)?;
     if step.is_none() {
-        println!("The {suite:?} suite passed in {} s.", start.elapsed().as_secs());
+        let names: Vec<_> = suites.iter().map(|suite| format!("{suite:?}")).collect();
+        println!("Every check of {} passed in {} s.", names.join(", "), start.elapsed().as_secs());
     }
     Ok(())
 }

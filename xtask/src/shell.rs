@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
@@ -66,6 +67,21 @@ pub fn cargo_at(program: impl AsRef<OsStr>, arguments: &str) -> Command {
     }
     command.args(arguments.split(' '));
     command
+}
+
+/// The `keel` command, built once for each run of a chore. It is a copy, which later builds leave alone.
+pub fn keel(arguments: &str) -> Result<Command> {
+    static BUILT: OnceLock<PathBuf> = OnceLock::new();
+    if BUILT.get().is_none() {
+        cargo("build --quiet --locked --package keel-cli").run()?;
+        let name = format!("keel{}", std::env::consts::EXE_SUFFIX);
+        let program = scratch("command")?.join(&name);
+        copy(target().join("debug").join(name), &program)?;
+        BUILT.get_or_init(|| program);
+    }
+    let mut command = Command::new(BUILT.wait());
+    command.args(arguments.split_whitespace());
+    Ok(command)
 }
 
 /// Runs a program to its end, and fails unless it succeeds.

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::shell::{Run, cargo};
+use crate::shell::{Run, keel};
 
 /// Each file, its namespace and its data.
 const FILES: [[&str; 3]; 2] = [
@@ -11,7 +11,7 @@ const FILES: [[&str; 3]; 2] = [
 ];
 
 pub fn generate(namespace: &str, data: &str) -> Result<String> {
-    cargo("run --quiet --locked --package keel-cli -- gen csharp --name").args([namespace, data]).read()
+    keel("gen csharp --name")?.args([namespace, data]).read()
 }
 
 pub fn write() -> Result<()> {

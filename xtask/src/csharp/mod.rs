@@ -14,8 +14,9 @@ pub use released::{run as run_released, store};
 
 use anyhow::{Result, ensure};
 
+use crate::jobs::Job;
 use crate::native::{Library, final_hash_line};
-use crate::shell::{Run, scratch};
+use crate::shell::{Run, keel, scratch};
 use dotnet::Program;
 
 pub const PACKAGE: &str = "bindings/unity";
@@ -26,7 +27,13 @@ pub fn generate() -> Result<()> {
     metas::write(PACKAGE.as_ref())
 }
 
-pub fn test() -> Result<()> {
+pub fn jobs() -> Result<Vec<Job>> {
+    keel("")?;
+    let library = Library::release()?;
+    Ok(vec![Job::new("C#", 55, move || test(&library))])
+}
+
+fn test(library: &Library) -> Result<()> {
     metas::check(PACKAGE.as_ref())?;
     package::check_manifest()?;
     surface::check_exports()?;
@@ -34,18 +41,17 @@ pub fn test() -> Result<()> {
     let sources = [PACKAGE, "tests/csharp", "examples/csharp", "bench/csharp"].map(Into::into);
     dotnet::check_format(&[&sources[..], &released::folders()?].concat())?;
 
-    let library = Library::release()?;
     dotnet::build("tests/csharp/All.proj")?;
-    let tests = Program::built("Keel.Tests", &library)?;
+    let tests = Program::built("Keel.Tests", library)?;
     surface::check_layouts(&tests)?;
     for host in [Host::Mono, Host::DotNet] {
         for culture in ["en-US", "fr-FR", "tr-TR"] {
             tests.on(host)?.arg(culture).arg(scratch("csharp-scratch")?).run()?;
         }
-        sample(&Program::built("EightCrowns", &library)?, host)?;
+        sample(&Program::built("EightCrowns", library)?, host)?;
     }
-    released::check(&tests, &library, &crate::released::Mode::Check)?;
-    manual::check(&library)?;
+    released::check(&tests, library, &crate::released::Mode::Check)?;
+    manual::check(library)?;
     package::check_quick_start()
 }
 

@@ -18,14 +18,20 @@ pub use released::{store, test as run_released};
 
 use anyhow::Result;
 
-pub fn test() -> Result<()> {
-    suite::lint()?;
-    suite::run_cases()?;
-    released::test(&crate::released::Mode::Check)?;
-    editor::test()?;
-    export::test()?;
-    game::test()?;
-    package::run_manual()
+use crate::jobs::Job;
+
+pub fn jobs() -> Result<Vec<Job>> {
+    crate::shell::keel("")?;
+    project::library()?;
+    Ok(vec![
+        Job::new("Godot: lint", 5, suite::lint),
+        Job::new("Godot: cases", 20, suite::run_cases),
+        Job::new("Godot: released clients", 8, || released::test(&crate::released::Mode::Check)),
+        Job::new("Godot: editor", 30, editor::test),
+        Job::new("Godot: exports", 30, export::test),
+        Job::new("Godot: sample game", 30, game::test),
+        Job::new("Godot: manual", 15, package::run_manual),
+    ])
 }
 
 pub fn demo() -> Result<()> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::log::Watch;
 use super::project::Project;
 use crate::released::{Mode, Output, hold};
-use crate::shell::{Run, cargo, copy};
+use crate::shell::{Run, copy, keel};
 
 const FOLDER: &str = "godot";
 const LISTER: &str = "bindings/godot/tests/listing/list_api.gd";
@@ -37,7 +37,7 @@ pub fn test(mode: &Mode) -> Result<()> {
 /// Writes this build's listing, accessors, saves and outputs beside a release's clients.
 pub fn store(release: &Path) -> Result<()> {
     let folder = &release.join(FOLDER);
-    let mut generate = cargo("run --quiet --locked --package keel-cli -- gen gdscript --name Released");
+    let mut generate = keel("gen gdscript --name Released")?;
     std::fs::write(folder.join(ACCESSORS), generate.arg(folder.join("data")).read()?)?;
     let project = stage(folder)?;
     let log = run(&project, &["list_api.gd"])?;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::log::Watch;
 use super::project::Project;
-use crate::shell::{Run, cargo, files};
+use crate::shell::{Run, files, keel};
 use crate::tools;
 
 const TESTS: &str = "bindings/godot/tests";
@@ -28,7 +28,7 @@ pub fn run_cases() -> Result<()> {
     project.add("examples/map", "sample/map")?;
     project.add("examples/mods", "sample/mods")?;
     project.write("sample/.gdignore", "")?;
-    let mut generate = cargo("run --quiet --locked --package keel-cli -- gen gdscript --name Generated");
+    let mut generate = keel("gen gdscript --name Generated")?;
     project.write(
         "generated.gd",
         generate.args([format!("{TESTS}/data/base"), format!("{TESTS}/data/awkward.json")]).read()?,

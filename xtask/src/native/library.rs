@@ -1,12 +1,18 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
+use super::fresh;
 use crate::platform::{Platform, System};
-use crate::shell::{Run, cargo, target};
+use crate::shell::{Run, cargo, copy, target};
+
+/// A language's compiler and standard.
+pub const C: (&str, &str) = ("gcc", "-std=c99");
+pub const CPP: (&str, &str) = ("g++", "-std=c++17");
 
 /// A built `libkeel`.
+#[derive(Clone)]
 pub struct Library {
     platform: Platform,
     folder: PathBuf,
@@ -36,6 +42,13 @@ impl Library {
         Ok(Self::at(Platform::host()?, target().join("debug")))
     }
 
+    /// A copy of the shared library in another folder.
+    pub fn copy_to(&self, folder: &Path) -> Result<Self> {
+        let copied = Self::at(self.platform, folder.to_owned());
+        copy(self.shared(), copied.shared())?;
+        Ok(copied)
+    }
+
     /// The shared library's file.
     pub fn shared(&self) -> PathBuf {
         self.folder.join(self.platform.shared_library("keel"))
@@ -44,15 +57,21 @@ impl Library {
     /// Compiles C or C++ sources against the library, warnings denied, and gives the program.
     pub fn link(&self, sources: &[PathBuf], linking: Linking, program: PathBuf) -> Result<PathBuf> {
         let is_cpp = sources.iter().any(|source| source.extension().is_some_and(|end| end == "cpp"));
-        let (compiler, standard) = if is_cpp { ("g++", "-std=c++17") } else { ("gcc", "-std=c99") };
-        let (mut command, program) = (Command::new(self.platform.tool(compiler)?), self.platform.program(program));
-        command
-            .args([standard, "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-Iinclude"])
+        let (compiler, standard) = if is_cpp { CPP } else { C };
+        let (compiler, program) = (self.platform.tool(compiler)?, self.platform.program(program));
+        let with_flags = || {
+            let mut command = Command::new(&compiler);
+            command.args([standard, "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-Iinclude"]);
             // Structs gain fields at their end, which an older client's initialisers leave at zero.
-            .arg("-Wno-missing-field-initializers")
-            .args(sources)
-            .arg("-o")
-            .arg(&program);
+            command.arg("-Wno-missing-field-initializers");
+            command
+        };
+        let mut command = Command::new(&compiler);
+        for source in sources {
+            let inputs = fresh::inputs(&mut with_flags(), source)?;
+            command.arg(fresh::run(with_flags().arg("-c").arg(source), &inputs, Some("-o"))?);
+        }
+        command.arg("-o").arg(&program);
         match (linking, self.platform.import_library()) {
             (Linking::Shared, Some(import)) => {
                 std::fs::copy(self.shared(), program.with_file_name(self.platform.shared_library("keel")))?;

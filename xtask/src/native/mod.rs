@@ -1,5 +1,6 @@
 //! The C and C++ side: the library, the smoke tests and the sample game.
 
+mod fresh;
 mod library;
 pub mod released;
 mod surface;
@@ -12,8 +13,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell::{Run, files, scratch};
+use crate::jobs::Job;
+use crate::platform::Platform;
+use crate::shell::{Run, files, keel, scratch};
 use crate::{docs, tools};
+use library::{C, CPP};
 
 /// Plays the sample game.
 pub fn demo() -> Result<()> {
@@ -41,64 +45,74 @@ pub fn expect_final_hash(what: &str, game: &mut Command) -> Result<()> {
     Ok(())
 }
 
-pub fn test() -> Result<()> {
-    lint()?;
+/// A check of the library, which may write in a folder.
+type Check = Box<dyn FnOnce(&Library, &Path) -> Result<()> + Send>;
+
+pub fn jobs() -> Result<Vec<Job>> {
+    keel("")?;
     let (library, folder) = (Library::release()?, scratch("native-tests")?);
-    surface::check(&library, &folder)?;
-    both(
-        || smoke_tests(&library, &folder),
-        || sample(&library, &folder).and_then(|()| doc_examples(&library, &folder)),
-    )?;
-    released::test(&library, &crate::released::Mode::Check)?;
-    let program = Library::with_fault_injection()?.link(
-        &["tests/native/panic.c".into()],
-        Linking::Shared,
-        folder.join("panic"),
-    )?;
-    checked(program)?.env("RUST_BACKTRACE", "0").run()
+    // A copy, since the Rust suite replaces the debug library.
+    let faulty = Library::with_fault_injection()?.copy_to(&scratch("native-faulty")?)?;
+    let job = |name: &str, seconds, work: Check| {
+        let (library, folder) = (library.clone(), folder.clone());
+        Job::new(format!("C: {name}"), seconds, move || work(&library, &folder))
+    };
+    let mut jobs = vec![
+        Job::new("C: format", 1, check_format),
+        job("exports", 1, Box::new(surface::check)),
+        job("sample game", 40, Box::new(sample)),
+        job("released clients", 25, Box::new(|library, _| released::test(library, &crate::released::Mode::Check))),
+        job("a panic", 3, Box::new(move |_, folder| survive_a_panic(&faulty, folder))),
+    ];
+    for source in files("tests/native/smoke", &["c", "cpp"])? {
+        let name = source.display().to_string();
+        jobs.push(job(&name, 12, Box::new(|library, folder| smoke_test(library, folder, source))));
+    }
+    for language in ["c", "cpp"] {
+        let examples = move |library: &Library, folder: &Path| doc_examples(library, folder, language);
+        jobs.push(job(&format!("the manual's .{language} blocks"), 14, Box::new(examples)));
+    }
+    jobs.push(Job::new("C: lint of .c files", 10, || sources(&["c"])?.iter().try_for_each(|file| tidy(file, C))));
+    for source in sources(&["cpp"])? {
+        jobs.push(Job::new(format!("C: lint of {}", source.display()), 10, move || tidy(&source, CPP)));
+    }
+    Ok(jobs)
 }
 
-fn lint() -> Result<()> {
-    let sources = |extensions| -> Result<Vec<PathBuf>> {
-        let folders =
-            ["examples/c", "tests/native", "tests/released", "include"].map(|folder| files(folder, extensions));
-        Ok(folders
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?
-            .concat()
-            .into_iter()
-            .filter(|path| !path.ends_with("keel.h"))
-            .collect())
-    };
+/// The hand-written files with these extensions.
+fn sources(extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let folders = ["examples/c", "tests/native", "tests/released", "include"].map(|folder| files(folder, extensions));
+    let all = folders.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    Ok(all.into_iter().filter(|path| !path.ends_with("keel.h")).collect())
+}
+
+fn check_format() -> Result<()> {
     let mut format = tools::Linter::ClangFormat.command()?;
     format.args(["--dry-run", "--Werror"]).args(files("tests/packages", &["c"])?);
-    format.args(sources(&["c", "h", "cpp", "hpp"])?).run()?;
-    let tidy = |extension, standard| -> Result<Command> {
-        let mut tidy = tools::Linter::ClangTidy.command()?;
-        tidy.arg("--quiet").args(sources(extension)?).args(["--", "-Iinclude", standard]);
-        Ok(tidy)
-    };
-    let (mut c, mut cpp) = (tidy(&["c"], "-std=c99")?, tidy(&["cpp"], "-std=c++17")?);
-    both(|| c.read().map(drop), || cpp.read().map(drop))
+    format.args(sources(&["c", "h", "cpp", "hpp"])?).run()
 }
 
-/// Runs two slow checks side by side.
-fn both(one: impl FnOnce() -> Result<()> + Send, other: impl FnOnce() -> Result<()>) -> Result<()> {
-    std::thread::scope(|scope| {
-        let (one, other) = (scope.spawn(one), other());
-        one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(other)
-    })
+fn tidy(source: &Path, (compiler, standard): (&str, &str)) -> Result<()> {
+    let flags = ["-Iinclude", standard];
+    let mut inputs = fresh::inputs(Command::new(Platform::host()?.tool(compiler)?).args(flags), source)?;
+    inputs.extend(source.ancestors().map(|folder| folder.join(".clang-tidy")).filter(|settings| settings.exists()));
+    let mut tidy = tools::Linter::ClangTidy.command()?;
+    fresh::run(tidy.arg("--quiet").arg(source).arg("--").args(flags), &inputs, None).map(drop)
 }
 
 /// Every file directly in `tests/native/smoke` is a program, linked both ways.
-fn smoke_tests(library: &Library, folder: &Path) -> Result<()> {
-    for source in files("tests/native/smoke", &["c", "cpp"])? {
-        for linking in [Linking::Shared, Linking::Static] {
-            println!("{} ({linking:?})", source.display());
-            checked(library.link(std::slice::from_ref(&source), linking, folder.join("smoke"))?)?.run()?;
-        }
+fn smoke_test(library: &Library, folder: &Path, source: PathBuf) -> Result<()> {
+    let program = folder.join(format!("smoke-{}", source.file_name().unwrap_or_default().display()).replace('.', "-"));
+    for linking in [Linking::Shared, Linking::Static] {
+        let linked = library.link(std::slice::from_ref(&source), linking, program.clone())?;
+        checked(linked)?.run().with_context(|| format!("linked as {linking:?}"))?;
     }
     Ok(())
+}
+
+fn survive_a_panic(library: &Library, folder: &Path) -> Result<()> {
+    let program = library.link(&["tests/native/panic.c".into()], Linking::Shared, folder.join("panic"))?;
+    checked(program)?.env("RUST_BACKTRACE", "0").run()
 }
 
 fn sample(library: &Library, folder: &Path) -> Result<()> {
@@ -112,13 +126,11 @@ fn sample(library: &Library, folder: &Path) -> Result<()> {
     Command::new(library.link(&sources, Linking::Shared, folder.join("one_hash"))?).run()
 }
 
-fn doc_examples(library: &Library, folder: &Path) -> Result<()> {
-    for language in ["c", "cpp"] {
-        for block in docs::blocks(language)? {
-            let source = folder.join(&block.name).with_extension(language);
-            std::fs::write(&source, block.code)?;
-            checked(library.link(&[source], Linking::Shared, folder.join(block.name))?)?.read()?;
-        }
+fn doc_examples(library: &Library, folder: &Path, language: &str) -> Result<()> {
+    for block in docs::blocks(language)? {
+        let source = folder.join(&block.name).with_extension(language);
+        std::fs::write(&source, block.code)?;
+        checked(library.link(&[source], Linking::Shared, folder.join(block.name))?)?.read()?;
     }
     Ok(())
 }

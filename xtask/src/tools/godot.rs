@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::debian::apt_get;
+use super::debian::{apt_get, lock_apt};
 use super::{cached, find, printed, system};
 use crate::shell::{Run, files};
 
@@ -78,6 +78,7 @@ fn install(folder: &Path) -> Result<()> {
 
 /// Downloads the two packages and all that they depend on, by an apt that believes nothing is installed.
 fn download(folder: &Path) -> Result<Vec<PathBuf>> {
+    let _only_apt = lock_apt();
     apt_get().arg("update").run()?;
     let mirrors =
         apt_get().args(["indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian"]).read()?;

@@ -3,12 +3,11 @@
 //! `$OUT` is a folder to write in. Of a call that ends in `> anything`, only the status is promised.
 
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::shell::{Run, cargo, target};
+use crate::shell::keel;
 
 pub const PROMPT: &str = "$ keel ";
 const UNREAD: &str = " > anything";
@@ -17,13 +16,12 @@ const FOR_PEOPLE: [&str; 2] = ["message", "suggestion"];
 
 /// The session as this build plays its calls in `folder`.
 pub fn record(session: &str, folder: &Path, out: &Path) -> Result<String> {
-    cargo("build --locked --package keel-cli").run()?;
     session.lines().filter_map(|line| line.strip_prefix(PROMPT)).map(|call| play(call, folder, out)).collect()
 }
 
 fn play(call: &str, folder: &Path, out: &Path) -> Result<String> {
     let words = call.trim_end_matches(UNREAD).split(' ').map(|word| word.replace("$OUT", &out.to_string_lossy()));
-    let output = Command::new(target().join("debug/keel")).current_dir(folder).args(words).output()?;
+    let output = keel("")?.current_dir(folder).args(words).output()?;
     let status = output.status.code().with_context(|| format!("`keel {call}` ended with {}", output.status))?;
     let printed = if call.ends_with(UNREAD) { Vec::new() } else { [output.stdout, output.stderr].concat() };
     let lines: String = String::from_utf8(printed)?.lines().map(|line| promised(line) + "\n").collect();

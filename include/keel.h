@@ -1597,7 +1597,7 @@ typedef struct KeelPathResult {
     uint32_t length;
     /** The province that the route ends in. */
     uint32_t goal;
-    /** How many provinces the search settled. It varies from run to run: keep it out of game state. */
+    /** How many provinces the search expanded. It varies from run to run: keep it out of game state. */
     uint32_t explored;
     /** 1 if the cache answered. Keep it out of game state. */
     uint32_t cached;
@@ -1642,8 +1642,8 @@ typedef struct KeelPathOptions {
     /** When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`. */
     uint32_t acceleration;
     /**
-     * The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
-     * whatever its size.
+     * The most bytes that the index takes; zero means 128 MiB. A map too large for the best kind of index
+     * gets a smaller kind, or none.
      */
     uint64_t index_memory;
     /** Turns the cache off. */
@@ -1670,9 +1670,9 @@ typedef struct KeelPathStatistics {
     uint64_t cache_evictions;
     /** Searches for a route, without a callback. */
     uint64_t searches;
-    /** Those of them that had an index. */
+    /** Those of them that the index gave bounds to. A search for a near goal needs none. */
     uint64_t guided_searches;
-    /** Provinces that they settled. */
+    /** Provinces that they expanded. */
     uint64_t explored;
     /** The memory that the index takes now. */
     uint64_t index_bytes;

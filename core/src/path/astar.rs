@@ -1,5 +1,6 @@
-//! A* for the least cost to a goal. It notes where paths tie, and leaves it to [`dijkstra`](super::dijkstra) to
-//! choose among them.
+//! A* for the least cost to a goal. It lists the edges that tie, and leaves the choice to [`ties`](super::ties).
+//!
+//! Nodes whose keys are close are expanded in batches, so that the processor works on several at once.
 //!
 //! The queue is only nearly in order, and bounds need not be consistent, so a province is expanded again when a
 //! cheaper way to it turns up. The search ends once nothing in the queue can match the best goal. By then every
@@ -13,18 +14,24 @@ use super::costs::{BLOCKED, Costs, ONE};
 use super::flood::Flood;
 use super::labels::Labels;
 use super::query::Query;
-use crate::map::Map;
+use super::search_graph::SearchGraph;
+
+/// The most nodes in a batch.
+const BATCH: usize = 8;
+/// A batch takes nodes from this many buckets past the lowest. More would expand nodes that need not be.
+const BATCH_BUCKETS: usize = 6;
 
 /// A label's flag: it waits in the queue.
 const OPEN: u32 = 1 << 31;
 /// A label's flag: it has been expanded.
 const EXPANDED: u32 = 1 << 30;
-/// A label's flag: more than one edge gives it its cost.
+/// A flag of a *link*: several edges give the node its cost, and the lower bits are the index of a [`TiedEdge`].
+/// Without it, they are the previous node.
 const TIED: u32 = 1 << 29;
-/// The bits of a label's `link` that hold the province before it.
-const PREVIOUS: u32 = TIED - 1;
+/// The bits of a label's `link` that are not its own flags.
+const LINK: u32 = EXPANDED - 1;
 
-/// What the search knows of one province.
+/// What the search knows of one node.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 struct Label {
@@ -32,10 +39,18 @@ struct Label {
     cost: u64,
     toll: u64,
     bound: u64,
-    /// The flags and [`PREVIOUS`].
+    /// [`OPEN`], [`EXPANDED`] and the link to the previous nodes.
     link: u32,
     /// The label is in use if this is the search's round.
     round: u32,
+}
+
+/// One of several edges that give a node the same cost.
+#[derive(Clone, Copy, Debug)]
+struct TiedEdge {
+    from: u32,
+    /// The link to the rest.
+    others: u32,
 }
 
 /// How a search ended.
@@ -48,172 +63,232 @@ pub(super) enum Outcome {
     GaveUp,
 }
 
+/// An arc that may lead to its target as cheaply as any other.
+#[derive(Clone, Copy, Debug, Default)]
+struct Candidate {
+    /// Of reaching `from`.
+    cost: u64,
+    from: u32,
+    arc: u32,
+}
+
 /// The memory of a search, which the next one uses again.
 #[derive(Debug, Default)]
 pub(super) struct AStar {
     labels: Labels<Label>,
     queue: BucketQueue,
+    candidates: Vec<Candidate>,
+    tied_edges: Vec<TiedEdge>,
     waiting: Vec<u32>,
-    /// How many times the last search expanded a province.
+    /// How many times the last search expanded a node.
     pub expanded: u32,
 }
 
+/// A search in progress.
+struct Run<'a, G> {
+    graph: G,
+    goals: &'a [u32],
+    labels: &'a mut [Label],
+    round: u32,
+    queue: &'a mut BucketQueue,
+    /// The query's limit, and then the cost of `nearest`.
+    limit: u64,
+    /// The bucket of `limit`.
+    last_bucket: usize,
+    hit_limit: bool,
+    nearest: Option<u32>,
+    expanded: u32,
+    /// Expansions of nodes that had been expanded before, since the queue's base last moved.
+    repeats: usize,
+}
+
+impl<G: SearchGraph> Run<'_, G> {
+    /// Takes a batch of nodes from the queue, and lists their arcs that may improve or match a label. Returns how many
+    /// arcs those are, or `None` if the search is over.
+    #[inline(always)]
+    fn expand(&mut self, costs: &impl Costs, candidates: &mut Vec<Candidate>) -> Option<usize> {
+        let lowest = self.queue.lowest_bucket().filter(|&lowest| lowest <= self.last_bucket)?;
+        let (last_bucket, uses_lengths) = (self.last_bucket.min(lowest + BATCH_BUCKETS), costs.uses_lengths());
+        let mut count = 0;
+        for _ in 0..BATCH {
+            let Some(from) = self.queue.pop(last_bucket) else { break };
+            let Label { cost, bound, link, .. } = self.labels[from as usize];
+            if link & OPEN == 0 || cost + bound > self.limit {
+                continue;
+            }
+            self.labels[from as usize].link = link & !OPEN | EXPANDED;
+            self.expanded += 1;
+            self.repeats += usize::from(link & EXPANDED != 0);
+
+            let arcs = self.graph.arcs(from);
+            if candidates.len() < count + arcs.len() {
+                candidates.resize(count + arcs.len(), Candidate::default());
+            }
+            let candidates = &mut candidates[..];
+            // Most arcs improve nothing. Ruling them out without a branch avoids a misprediction for each.
+            for ((to, length), arc) in self.graph.scan(arcs.clone()).zip(arcs) {
+                self.graph.prefetch_place(to);
+                let there = &self.labels[to as usize];
+                let length = if uses_lengths { length } else { ONE };
+                // Both rounding and wrapping only make this lower.
+                let least = (length >> 16).wrapping_mul(costs.least_factor(there.toll) >> 16);
+                candidates[count] = Candidate { cost, from, arc: arc as u32 };
+                count += usize::from((there.round != self.round) | (cost.wrapping_add(least) <= there.cost));
+            }
+        }
+        Some(count)
+    }
+
+    #[inline(always)]
+    fn relax(
+        &mut self,
+        Candidate { cost, from, arc }: Candidate,
+        costs: &mut impl Costs,
+        bounds: &mut impl Bounds,
+        tied_edges: &mut Vec<TiedEdge>,
+    ) {
+        let (to, round) = (self.graph.target(arc as usize), self.round);
+        let there = &mut self.labels[to as usize];
+        if there.round != round {
+            let place = self.graph.place(to);
+            let toll = costs.toll(place.province);
+            if toll == BLOCKED {
+                // A cost of 0 lets `expand` rule it out from now on.
+                *there = Label { cost: 0, toll, bound: 0, link: 0, round };
+                return;
+            }
+            *there = Label { cost: BLOCKED, toll, bound: bounds.bound(place), link: 0, round };
+        }
+        let step = self.graph.step(costs, arc as usize, there.toll);
+        let cost = cost.wrapping_add(step);
+        if step == BLOCKED || cost > there.cost {
+            return;
+        }
+        if cost.saturating_add(there.bound) > self.limit {
+            self.hit_limit = true;
+        } else if cost < there.cost {
+            (there.cost, there.link) = (cost, there.link & EXPANDED | OPEN | from);
+            let bound = there.bound;
+            self.open(to, cost, bound);
+        } else {
+            tied_edges.push(TiedEdge { from, others: there.link & LINK });
+            there.link = there.link & !LINK | TIED | (tied_edges.len() - 1) as u32;
+        }
+    }
+
+    /// Queues a node that has been given a lower cost.
+    #[inline(always)]
+    fn open(&mut self, node: u32, cost: u64, bound: u64) {
+        // A goal's bound is 0.
+        if bound == 0 {
+            let province = self.graph.province(node);
+            if let Ok(rank) = self.goals.binary_search(&province) {
+                if self.nearest.is_none_or(|goal| (cost, province) < (self.limit, goal)) {
+                    (self.nearest, self.limit, self.last_bucket) = (Some(province), cost, self.queue.bucket(cost));
+                }
+                // Beyond any other goal, free edges may lead to one with a lower id.
+                if rank == 0 {
+                    return;
+                }
+            }
+        }
+        self.queue.push(cost + bound, node);
+        self.graph.prefetch(node);
+    }
+}
+
 impl AStar {
-    pub fn run<C: Costs>(
+    pub fn run(
         &mut self,
         query: &Query<'_>,
-        costs: &mut C,
+        graph: impl SearchGraph,
+        costs: &mut impl Costs,
         bounds: &mut impl Bounds,
         flood: &mut Flood,
         most_expansions: u32,
     ) -> Outcome {
-        let Query { map, start, goals, mut limit, .. } = *query;
-        let (adjacency, lengths) = (map.adjacency(), map.edge_lengths());
-        let round = self.labels.next_round(map.province_count());
-        let (labels, queue) = (self.labels.all_mut(), &mut self.queue);
-        let bound = bounds.bound(start);
+        let Self { labels, queue, candidates, tied_edges, waiting, .. } = self;
+        let (start, round) = (graph.node(query.start), labels.next_round(query.map.province_count()));
+        let labels = labels.all_mut();
+        graph.prefetch(start);
+        let bound = bounds.bound(graph.place(start));
         labels[start as usize] = Label { cost: 0, toll: BLOCKED, bound, link: OPEN | start, round };
         queue.restart(bound);
-        queue.push(bound, start);
+        tied_edges.clear();
+        let mut run = Run {
+            graph,
+            goals: query.goals,
+            labels,
+            round,
+            queue,
+            limit: query.limit,
+            last_bucket: usize::MAX,
+            hit_limit: bound > query.limit,
+            nearest: None,
+            expanded: 0,
+            repeats: 0,
+        };
+        run.open(start, 0, bound);
 
-        let (mut nearest, mut hit_limit, mut last_bucket) = (None, false, usize::MAX);
-        let (mut expanded, mut repeats) = (0, 0);
+        let mut next_check = Flood::PERIOD;
         let outcome = loop {
-            let Some(from) = queue.pop(last_bucket) else {
-                break nearest.map_or(Outcome::NotFound { hit_limit }, Outcome::Found);
+            let Some(count) = run.expand(costs, candidates) else {
+                break run.nearest.map_or(Outcome::NotFound { hit_limit: run.hit_limit }, Outcome::Found);
             };
-            let here = labels[from as usize];
-            if here.link & OPEN == 0 {
-                continue;
-            } else if here.cost + here.bound > limit {
-                hit_limit = true;
-                continue;
-            } else if expanded == most_expansions {
+            if run.expanded > most_expansions || tied_edges.len() + count >= TIED as usize {
                 break Outcome::GaveUp;
             }
-            labels[from as usize].link = here.link & !OPEN | EXPANDED;
-            expanded += 1;
-            repeats += usize::from(here.link & EXPANDED != 0);
-
-            if let Ok(rank) = goals.binary_search(&from) {
-                if nearest.is_none_or(|goal| (here.cost, from) < (limit, goal)) {
-                    (nearest, limit, last_bucket) = (Some(from), here.cost, queue.bucket(here.cost));
-                }
-                // Beyond any other goal, free edges may lead to one with a lower id.
-                if rank == 0 {
-                    continue;
-                }
+            for &candidate in &candidates[..count] {
+                run.relax(candidate, costs, bounds, tied_edges);
             }
-
-            let edges = adjacency.outgoing(from);
-            for first in edges.clone().step_by(32) {
-                let chunk = first..edges.end.min(first + 32);
-                let (targets, lengths) = (&adjacency.targets()[chunk.clone()], &lengths[chunk]);
-                // Most edges improve nothing. Ruling them out without a branch avoids a misprediction for each.
-                let mut promising = 0u32;
-                for (&to, length) in targets.iter().zip(lengths).rev() {
-                    let there = &labels[to as usize];
-                    let length = if costs.uses_lengths() { length.to_bits() as u64 } else { ONE };
-                    // Both rounding and wrapping only make this lower.
-                    let least = (length >> 16).wrapping_mul(costs.least_factor(there.toll) >> 16);
-                    let may_match = (there.round != round) | (here.cost.wrapping_add(least) <= there.cost);
-                    promising = promising * 2 + u32::from(may_match);
-                }
-                while promising != 0 {
-                    let at = promising.trailing_zeros() as usize;
-                    promising &= promising - 1;
-                    let to = targets[at];
-                    let there = &mut labels[to as usize];
-                    if there.round != round {
-                        let toll = costs.toll(to);
-                        let bound = if toll == BLOCKED { 0 } else { bounds.bound(to) };
-                        *there = Label { cost: BLOCKED, toll, bound, link: 0, round };
-                    }
-                    let step = costs.step(first + at, there.toll);
-                    let cost = here.cost.wrapping_add(step);
-                    if step == BLOCKED || cost > there.cost {
-                        continue;
-                    }
-                    if cost.saturating_add(there.bound) > limit {
-                        hit_limit = true;
-                    } else if cost == there.cost {
-                        there.link |= TIED;
-                    } else {
-                        (there.cost, there.link) = (cost, there.link & EXPANDED | OPEN | from);
-                        queue.push(cost + there.bound, to);
-                    }
-                }
-            }
-
-            if expanded.is_multiple_of(Flood::PERIOD) {
-                let is_reached = |province: u32| labels[province as usize].cost_in(round).is_some();
-                if nearest.is_none() && flood.proves_cut_off(query, costs, expanded, is_reached) {
+            if run.expanded >= next_check {
+                let labels = &*run.labels;
+                let is_reached = move |province: u32| {
+                    let label = &labels[graph.node(province) as usize];
+                    province == query.start || label.round == round && label.cost != BLOCKED && label.toll != BLOCKED
+                };
+                if run.nearest.is_none() && flood.proves_cut_off(query, costs, next_check, is_reached) {
                     break Outcome::NotFound { hit_limit: false };
                 }
-                if repeats > 16 + queue.len() / 4 {
-                    rebase(queue, labels, &mut self.waiting);
-                    (repeats, last_bucket) = (0, queue.bucket(limit));
+                if run.repeats > 16 + run.queue.len() / 4 {
+                    rebase(run.queue, labels, waiting);
+                    (run.repeats, run.last_bucket) = (0, run.queue.bucket(run.limit));
                 }
+                next_check += Flood::PERIOD;
             }
         };
-        self.expanded = expanded;
+        self.expanded = run.expanded;
         outcome
     }
 
-    /// The cost of a province on a cheapest path.
+    /// The cost of a node on a cheapest path.
     #[inline]
-    pub fn cost(&self, province: u32) -> u64 {
-        self.labels.all()[province as usize].cost
+    pub fn cost(&self, node: u32) -> u64 {
+        self.labels.all()[node as usize].cost
     }
 
-    /// The province before one on a cheapest path, unless there may be several.
+    /// The nodes that a cheapest path can come to a node from. For the start, that is itself.
     #[inline]
-    pub fn only_previous(&self, province: u32) -> Option<u32> {
-        let link = self.labels.all()[province as usize].link;
-        (link & TIED == 0).then_some(link & PREVIOUS)
-    }
-
-    /// The same costs, with every edge blocked that is on no cheapest path from the start.
-    pub fn cheapest_edges<'a, C: Costs>(&'a self, map: &'a Map, costs: &'a C) -> impl Costs + 'a {
-        CheapestEdges { map, costs, labels: self.labels.all(), round: self.labels.round() }
-    }
-}
-
-impl Label {
-    #[inline]
-    fn cost_in(&self, round: u32) -> Option<u64> {
-        (self.round == round && self.cost != BLOCKED).then_some(self.cost)
+    pub fn previous(&self, node: u32) -> impl Iterator<Item = u32> {
+        let mut next = Some(self.labels.all()[node as usize].link & LINK);
+        std::iter::from_fn(move || {
+            let link = next.take()?;
+            if link & TIED == 0 {
+                return Some(link);
+            }
+            let TiedEdge { from, others } = self.tied_edges[(link & !TIED) as usize];
+            next = Some(others);
+            Some(from)
+        })
     }
 }
 
 /// Moves the queue's base up to its lowest key, which narrows the buckets there and so stops repeated expansions.
 #[cold]
 fn rebase(queue: &mut BucketQueue, labels: &[Label], waiting: &mut Vec<u32>) {
-    let key = |province: u32| labels[province as usize].cost + labels[province as usize].bound;
+    let key = |node: u32| labels[node as usize].cost + labels[node as usize].bound;
     waiting.clear();
     waiting.extend(std::iter::from_fn(|| queue.pop(usize::MAX)).filter(|&at| labels[at as usize].link & OPEN != 0));
-    queue.restart(waiting.iter().map(|&province| key(province)).min().unwrap_or(0));
-    waiting.iter().for_each(|&province| queue.push(key(province), province));
-}
-
-struct CheapestEdges<'a, C> {
-    map: &'a Map,
-    costs: &'a C,
-    labels: &'a [Label],
-    round: u32,
-}
-
-impl<C: Costs> Costs for CheapestEdges<'_, C> {
-    #[inline]
-    fn toll(&mut self, province: u32) -> u64 {
-        self.labels[province as usize].toll
-    }
-
-    #[inline]
-    fn step(&self, edge: usize, toll: u64) -> u64 {
-        let [from, to] = [self.map.adjacency().sources(), self.map.adjacency().targets()].map(|ends| ends[edge]);
-        let before = self.labels[from as usize].cost_in(self.round);
-        let gap = before.and_then(|before| self.labels[to as usize].cost.checked_sub(before));
-        gap.filter(|&gap| gap == self.costs.step(edge, toll)).unwrap_or(BLOCKED)
-    }
+    queue.restart(waiting.iter().map(|&node| key(node)).min().unwrap_or(0));
+    waiting.iter().for_each(|&node| queue.push(key(node), node));
 }

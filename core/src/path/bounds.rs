@@ -1,6 +1,7 @@
 //! Lower bounds that steer A*, and the two kinds that need no index.
 
 use super::costs::ONE;
+use super::search_graph::Place;
 use crate::map::{LengthBound, Map, Plane};
 
 /// With more goals than this, measuring to each takes longer than the bounds save.
@@ -11,7 +12,7 @@ const MARGIN: f64 = 1e-6;
 /// Lower bounds on the cost from a province to the nearest goal.
 pub(super) trait Bounds {
     /// Below 2^63.
-    fn bound(&mut self, province: u32) -> u64;
+    fn bound(&mut self, place: Place) -> u64;
 }
 
 /// Always 0.
@@ -19,7 +20,7 @@ pub(super) struct NoBounds;
 
 impl Bounds for NoBounds {
     #[inline]
-    fn bound(&mut self, _: u32) -> u64 {
+    fn bound(&mut self, _: Place) -> u64 {
         0
     }
 }
@@ -52,13 +53,12 @@ impl<'a> CentreBounds<'a> {
 
     /// Whether a goal is within about this many edges of a province.
     #[inline]
-    pub fn is_within(&self, province: u32, edges: f64) -> bool {
-        self.squared_distance(province) <= (edges * self.plane.mean_span).powi(2)
+    pub fn is_within(&self, place: Place, edges: f64) -> bool {
+        self.squared_distance(place.point) <= (edges * self.plane.mean_span).powi(2)
     }
 
     #[inline]
-    fn squared_distance(&self, province: u32) -> f64 {
-        let here = self.plane.point(province);
+    fn squared_distance(&self, here: [f64; 2]) -> f64 {
         let others = self.other_goals.iter().map(|&goal| self.plane.squared_distance(here, self.plane.point(goal)));
         others.fold(self.plane.squared_distance(here, self.goal), f64::min)
     }
@@ -66,8 +66,8 @@ impl<'a> CentreBounds<'a> {
 
 impl Bounds for CentreBounds<'_> {
     #[inline]
-    fn bound(&mut self, province: u32) -> u64 {
-        let distance = self.squared_distance(province).sqrt();
+    fn bound(&mut self, place: Place) -> u64 {
+        let distance = self.squared_distance(place.point).sqrt();
         let [first, second] = self.lines.map(|(slope, discount)| slope * distance - discount);
         ((if second > first { second } else { first }) as i64).max(0) as u64
     }

@@ -9,7 +9,7 @@ const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    province: u32,
+    node: u32,
     /// The next entry of its bucket, or [`END`].
     next: u32,
 }
@@ -59,32 +59,34 @@ impl BucketQueue {
     }
 
     #[inline]
-    pub fn push(&mut self, key: u64, province: u32) {
+    pub fn push(&mut self, key: u64, node: u32) {
         let bucket = self.bucket(key);
         let (word, bit) = (bucket / 64, 1 << (bucket % 64));
         let next = std::hint::select_unpredictable(self.occupied[word] & bit != 0, self.heads[bucket], END);
         self.heads[bucket] = self.entries.len() as u32;
-        self.entries.push(Entry { province, next });
+        self.entries.push(Entry { node, next });
         self.occupied[word] |= bit;
         self.occupied_words |= 1 << word;
         self.len += 1;
     }
 
-    /// Takes a province from the lowest bucket, unless that is past `last_bucket`.
+    #[inline]
+    pub fn lowest_bucket(&self) -> Option<usize> {
+        let word = self.occupied_words.trailing_zeros() as usize;
+        Some(word * 64 + self.occupied.get(word)?.trailing_zeros() as usize % 64)
+    }
+
+    /// Takes a node from the lowest bucket, unless that is past `last_bucket`.
     #[inline]
     pub fn pop(&mut self, last_bucket: usize) -> Option<u32> {
-        let word = self.occupied_words.trailing_zeros() as usize;
-        let bit = self.occupied.get(word)?.trailing_zeros() as usize % 64;
-        let bucket = word * 64 + bit;
-        if bucket > last_bucket {
-            return None;
-        }
-        let Entry { province, next } = self.entries[self.heads[bucket] as usize];
+        let bucket = self.lowest_bucket().filter(|&bucket| bucket <= last_bucket)?;
+        let (word, bit) = (bucket / 64, bucket % 64);
+        let Entry { node, next } = self.entries[self.heads[bucket] as usize];
         self.heads[bucket] = next;
         self.occupied[word] ^= u64::from(next == END) << bit;
         self.occupied_words ^= u64::from(self.occupied[word] == 0) << word;
         self.len -= 1;
-        Some(province)
+        Some(node)
     }
 }
 

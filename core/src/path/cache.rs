@@ -1,4 +1,4 @@
-//! The most recently used routes. An entry counts only while all that decided it is unchanged.
+//! The most recently used routes. An entry is valid only while its profile and what that reads are unchanged.
 
 use foldhash::fast::FixedState;
 use lru::LruCache;
@@ -24,7 +24,7 @@ struct Entry {
 pub(super) struct Cache {
     entries: LruCache<Key, Entry, FixedState>,
     capacity: usize,
-    /// 0 for ever.
+    /// How many frames an entry is valid for, or 0 for no limit.
     lifetime: u64,
     frame: u64,
     pub hits: u64,
@@ -97,7 +97,7 @@ impl Cache {
         };
         let key = key(request);
         if !self.entries.contains(&key) {
-            // A full cache puts the new entry in its oldest one's node, and that one's lists are used again.
+            // When the cache is full, reuse the evicted entry's lists, so that storing does not allocate.
             self.entries.resize(capacity);
             if let Some((_, oldest)) = self.entries.push(key, Entry::default()) {
                 self.entries.put(key, oldest);

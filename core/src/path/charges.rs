@@ -39,11 +39,11 @@ pub(super) struct Charges {
     /// The exceptions, in ascending order of key. None equals `usual`.
     pages: Vec<Vec<(u32, Charge)>>,
     count: usize,
-    /// Every exception has a lower key.
+    /// One past the highest key that has had an exception.
     end: usize,
-    /// A copy by key, as far as that is not mostly gaps.
+    /// The charges by key, for quick lookups. It stops short of `end` if most keys would be unused.
     dense: Vec<Charge>,
-    /// Empty after the least charge was raised, until it is asked for.
+    /// The least charge. Raising that charge empties this, and the next read works it out again.
     least: OnceLock<Charge>,
 }
 
@@ -89,7 +89,7 @@ impl Charges {
         (0..self.count).map(move |_| *all.next().expect("the exceptions are counted"))
     }
 
-    /// No key is charged less.
+    /// The least charge for any key.
     pub fn least(&self) -> Charge {
         *self.least.get_or_init(|| self.exceptions().fold(self.usual, |least, (_, charge)| least.min(charge)))
     }

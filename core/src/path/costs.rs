@@ -20,15 +20,19 @@ pub(super) trait Costs {
     /// The cost of an edge whose target has this toll: at most [`TOO_HIGH`], or [`BLOCKED`].
     fn step(&self, edge: usize, toll: u64) -> u64;
 
+    /// The same for an open, plain border whose length the caller has at hand.
+    #[inline]
+    fn border_step(&self, edge: usize, _length: u64, toll: u64) -> u64 {
+        self.step(edge, toll)
+    }
+
     /// Whether steps are priced by their edges' lengths. If not, every edge counts as 1 long.
     fn uses_lengths(&self) -> bool {
         true
     }
 
     /// No step into a province with this toll costs less than its length times this.
-    fn least_factor(&self, _toll: u64) -> u64 {
-        0
-    }
+    fn least_factor(&self, toll: u64) -> u64;
 }
 
 /// Rounded down, and at most [`TOO_HIGH`].

@@ -1,4 +1,4 @@
-//! Dijkstra's algorithm under the order of paths. It is the only search that breaks ties.
+//! Dijkstra's algorithm under the order of paths.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -12,6 +12,7 @@ use super::costs::{BLOCKED, Costs, HIGHEST, product};
 use super::dijkstra::Dijkstra;
 use super::query::{Query, Searches};
 use super::request::{Route, Status};
+use super::search_graph::MapGraph;
 use crate::base::{Error, Fixed, Result};
 use crate::error;
 use crate::map::{Crossing, Map};
@@ -81,7 +82,7 @@ impl EntrySearch {
         }
         let query = Query { map, start: from, goals: &[to], limit: HIGHEST, has_budget: false };
         let centres = CentreBounds::new(map, query.goals, least_cost.to_f64().max(0.0), true);
-        query.by_centres(&mut self.searches, &mut costs, centres, &mut self.route);
+        query.by_centres(&mut self.searches, MapGraph::new(map), &mut costs, centres, &mut self.route);
         match self.route.status {
             Status::Found => Ok(Some((self.route.cost, &self.route.provinces))),
             Status::Overflow => Err(overflow(map, from)),

@@ -6,7 +6,7 @@ use super::costs::{BLOCKED, Costs};
 use super::query::Query;
 
 /// How many provinces are flooded in one turn.
-const TURN: usize = 8;
+const TURN: usize = 4;
 
 #[derive(Debug, Default)]
 pub(super) struct Flood {

@@ -32,10 +32,6 @@ impl<T: Pod> Labels<T> {
         self.round
     }
 
-    pub fn round(&self) -> u32 {
-        self.round
-    }
-
     #[inline]
     pub fn all(&self) -> &[T] {
         bytemuck::pod_align_to(&self.words).1

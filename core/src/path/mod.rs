@@ -1,8 +1,8 @@
 //! Exact paths over a map.
 //!
-//! [`dijkstra`] is the plain search, and the only one that knows the [`order`] of paths. [`astar`] finds the same
-//! costs sooner, and calls on it where paths tie. The map's centres and the [`index`] only give A* lower [`bounds`],
-//! so they can change how long a query takes and never what comes back.
+//! [`dijkstra`] is the plain search under the [`order`] of paths. [`astar`] finds the same costs sooner, and [`ties`]
+//! then applies that order. The map's centres and the [`index`] only give A* lower [`bounds`], so they can change how
+//! long a query takes and never what comes back.
 
 mod areas;
 mod astar;
@@ -16,6 +16,7 @@ mod entry_costs;
 mod flood;
 mod index;
 mod labels;
+mod layout;
 mod order;
 mod patch;
 mod pathfinder;
@@ -25,8 +26,10 @@ mod query;
 mod request;
 mod routes;
 mod rules;
+mod search_graph;
 mod state;
 mod tables;
+mod ties;
 
 pub use areas::{NO_ROUTE, Reached};
 pub use charges::Charge;

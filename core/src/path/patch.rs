@@ -1,7 +1,7 @@
 //! Reading saved profiles into a game that a patch may have changed.
 //!
-//! Profiles match by name. Those of the game keep their ids, and one that only the file has gets an id that none of
-//! them ever had.
+//! Profiles match by name. The running game's profiles keep their ids. A profile that only the file has gets an id that
+//! the game has never used.
 
 use std::collections::BTreeMap;
 
@@ -68,7 +68,7 @@ impl Profiles {
     /// Drops the profiles that the saved game had removed.
     fn drop_removed(&mut self, input: StateReader<'_>, saved: &[SavedProfile<'_>]) -> Result<()> {
         if input.find("removed")?.is_none() {
-            // Version 1 tells only that some profile had the id, and no longer has.
+            // Version 1 does not list removed profiles, so an id that was given out and is now unused stands for one.
             let given_out = 1..=input.value::<ProfileId>("last_id")?;
             let is_free = |id| given_out.contains(&id) && saved.binary_search_by_key(&id, |other| other.id).is_err();
             for profile in self.added.extract_if(.., |profile| is_free(profile.id)) {
@@ -136,7 +136,8 @@ fn load_rules(
     Ok(rules)
 }
 
-/// Where a saved charge belongs, unless what it was for is gone. The map lists its own losses.
+/// The table key for a saved charge, or `None` if its province, country, terrain or kind of edge is gone. Only a
+/// lost kind is reported here, since the map reports the others.
 fn place_of(
     key: SavedKey<'_>,
     basis: Basis,

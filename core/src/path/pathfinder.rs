@@ -29,7 +29,7 @@ pub enum Acceleration {
 pub struct Settings {
     /// When the index is worked on.
     pub acceleration: Acceleration,
-    /// The bytes that the profiles' indexes may take together. One is allowed whatever its size.
+    /// The most bytes that the index takes. A map too large for the best kind gets a smaller kind, or none.
     pub index_memory: u64,
     /// Uses landmarks even where a hierarchy could be built, to compare the two.
     pub landmarks_only: bool,
@@ -56,9 +56,9 @@ impl Default for Settings {
 pub struct Statistics {
     /// Searches for a route, without a callback.
     pub searches: u64,
-    /// Those of them that had an index.
+    /// Those of them that the index gave bounds to. One for a near goal needs none.
     pub guided_searches: u64,
-    /// Provinces that they settled.
+    /// Provinces that they expanded.
     pub explored: u64,
     /// Requests that the cache answered.
     pub cache_hits: u64,
@@ -82,10 +82,10 @@ pub struct Pathfinder {
     pub(super) profiles: Profiles,
     pub(super) index: Index,
     pub(super) cache: Mutex<Cache>,
-    /// One for each query that ever ran at once.
+    /// A pool, which grows to the most queries that have run at once.
     #[expect(clippy::vec_box, reason = "each query takes one out and puts it back")]
     scratch: Mutex<Vec<Box<Scratch>>>,
-    /// Likewise, for cost tables that are filled route by route.
+    /// A pool of routes, for cost tables that are filled route by route.
     pub(super) spare_routes: Mutex<Vec<Route>>,
 }
 
@@ -100,7 +100,7 @@ pub(super) struct Scratch {
 }
 
 impl Pathfinder {
-    /// Prepares nothing, and so costs nothing.
+    /// Builds no index yet.
     pub fn new(map: Map) -> Self {
         Self::assemble(map, Profiles::default(), Index::new(Settings::default()))
     }
@@ -118,7 +118,7 @@ impl Pathfinder {
 
     /// Changes the settings, and frees what no longer fits them.
     pub fn configure(&mut self, settings: Settings) {
-        self.index.configure(settings);
+        self.index.configure(&self.map, settings);
         self.cache.get_mut().configure(settings.cache_capacity, settings.cache_frames);
     }
 
@@ -140,7 +140,7 @@ impl Pathfinder {
 
     /// Counts of searches and of the cache, and the index's size.
     pub fn statistics(&self) -> Statistics {
-        let of_index = self.index.statistics();
+        let of_index = self.index.statistics(&self.map);
         let cache = self.cache.lock();
         Statistics {
             cache_hits: cache.hits,
@@ -160,7 +160,7 @@ impl Pathfinder {
     }
 }
 
-/// A clone starts with an empty cache, and shares only the part of the index that no edit changes.
+/// A clone starts with an empty cache, and keeps only the part of the index that all profiles share.
 impl Clone for Pathfinder {
     fn clone(&self) -> Self {
         Self::assemble(self.map.clone(), self.profiles.clone(), self.index.for_clone())

@@ -1,10 +1,10 @@
-//! The cost of a step, worked out from the map as it is now. Nothing is stored, so nothing is stale.
+//! The cost of a step, worked out from the map as it is now.
 
 use super::charges::Charge;
 use super::costs::{BLOCKED, Costs, ONE, TOO_HIGH, product};
 use super::rules::{Basis, Rules, Summary};
 use crate::base::{Fixed, Result};
-use crate::map::{EdgeKind, Map, ProvinceId};
+use crate::map::{EdgeKind, Map, ProvinceId, TerrainId};
 
 /// A toll's flag: the product of the charges does not fit fixed point exactly, and is at least the other bits.
 const INEXACT: u64 = 1 << 63;
@@ -48,6 +48,8 @@ pub(super) struct Pricing<'a> {
     rules: &'a Rules,
     /// Empty when the rules ignore them.
     lengths: &'a [Fixed],
+    /// Empty when the rules ignore their own costs.
+    terrains: &'a [TerrainId],
     open: &'a [bool],
     kinds: &'a [EdgeKind],
     /// Empty when the request marks nothing.
@@ -55,6 +57,7 @@ pub(super) struct Pricing<'a> {
     avoid_factor: Charge,
     /// Whether anything but the terrain's own cost decides a toll.
     has_tables: bool,
+    active_tables: u8,
     border: Charge,
     /// The bits of a toll that bound the factor of a step from below: none if a kind of edge is charged less than 1.
     factor_mask: u64,
@@ -63,21 +66,20 @@ pub(super) struct Pricing<'a> {
 impl<'a> Pricing<'a> {
     #[inline]
     pub fn new(map: &'a Map, rules: &'a Rules) -> Self {
-        let Summary { has_tables, border, has_cheap_kind, .. } = *rules.summary();
-        let factor_mask = if has_cheap_kind { 0 } else { !INEXACT };
-        let lengths = if rules.options.ignore_lengths { &[] } else { map.edge_lengths() };
-        let (open, kinds) = (map.edges_open(), map.adjacency().kinds());
+        let Summary { active_tables, border, has_cheap_kind, .. } = *rules.summary();
         Self {
             map,
             rules,
-            lengths,
-            open,
-            kinds,
+            lengths: if rules.options.ignore_lengths { &[] } else { map.edge_lengths() },
+            terrains: if rules.options.terrain_costs { map.province_terrains() } else { &[] },
+            open: map.edges_open(),
+            kinds: map.adjacency().kinds(),
             marks: &[],
             avoid_factor: Charge::ONE,
-            has_tables,
+            has_tables: active_tables != 0,
+            active_tables,
             border,
-            factor_mask,
+            factor_mask: if has_cheap_kind { 0 } else { !INEXACT },
         }
     }
 
@@ -103,25 +105,23 @@ impl<'a> Pricing<'a> {
 
     #[inline]
     fn terrain_cost(&self, province: u32) -> u64 {
-        if !self.rules.options.terrain_costs {
-            return ONE;
-        }
-        self.map.move_cost(self.map.province_terrains()[province as usize]).to_bits() as u64
+        self.terrains.get(province as usize).map_or(ONE, |&terrain| self.map.move_cost(terrain).to_bits() as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn each_charge(&self, province: u32, mut take: impl FnMut(Charge)) {
         let (map, rules, at) = (self.map, self.rules, province as usize);
-        if !rules.table(Basis::Terrain).is_neutral() {
+        let is_active = |basis: Basis| self.active_tables & 1 << basis as u8 != 0;
+        if is_active(Basis::Terrain) {
             take(rules.table(Basis::Terrain).get(map.province_terrains()[at].into()));
         }
-        if !rules.table(Basis::Owner).is_neutral() {
+        if is_active(Basis::Owner) {
             take(rules.table(Basis::Owner).get(map.owners()[at].into()));
         }
-        if !rules.table(Basis::Controller).is_neutral() {
+        if is_active(Basis::Controller) {
             take(rules.table(Basis::Controller).get(map.controllers()[at].into()));
         }
-        if !rules.table(Basis::Province).is_neutral() {
+        if is_active(Basis::Province) {
             take(rules.table(Basis::Province).get(province));
         }
         let [when_set, when_clear] = rules.charged_flags();
@@ -142,12 +142,13 @@ impl<'a> Pricing<'a> {
     }
 
     /// All the charges for entering a province as one number for [`step`](Self::step), or [`BLOCKED`].
-    #[inline]
+    #[inline(always)]
     pub fn toll_of(&self, province: u32) -> u64 {
         let toll = self.terrain_cost(province);
         if self.has_tables { self.charged(toll, province) } else { toll }
     }
 
+    #[inline(always)]
     fn charged(&self, mut toll: u64, province: u32) -> u64 {
         let (mut blocked, mut inexact) = (false, false);
         self.each_charge(province, |charge| {
@@ -161,16 +162,6 @@ impl<'a> Pricing<'a> {
             (false, true) => INEXACT | toll & !1,
             (false, false) => toll,
         }
-    }
-
-    /// Starts to fetch what [`step`](Self::step) reads of an edge.
-    #[inline]
-    pub fn prefetch(&self, edge: usize) {
-        std::hint::black_box((
-            self.lengths.get(edge).copied(),
-            self.open.get(edge).copied(),
-            self.kinds.get(edge).copied(),
-        ));
     }
 
     /// The cost of an edge, for callers that keep no tolls.
@@ -194,7 +185,7 @@ impl<'a> Pricing<'a> {
 }
 
 impl Costs for Pricing<'_> {
-    #[inline]
+    #[inline(always)]
     fn toll(&mut self, province: u32) -> u64 {
         self.toll_of(province)
     }
@@ -213,6 +204,14 @@ impl Costs for Pricing<'_> {
             product(length, toll)
         } else {
             self.wide_step(edge, length, kind)
+        }
+    }
+
+    #[inline]
+    fn border_step(&self, edge: usize, length: u64, toll: u64) -> u64 {
+        match toll {
+            0..INEXACT if self.border == Charge::ONE => product(if self.uses_lengths() { length } else { ONE }, toll),
+            _ => self.step(edge, toll),
         }
     }
 

@@ -27,7 +27,7 @@ pub(super) struct Profile {
     pub id: ProfileId,
     pub name: String,
     pub rules: Rules,
-    /// Differs from every earlier one whenever the rules do, across loads too. No part of the state.
+    /// A version number that takes a new value whenever the rules change, across loads too. It is not saved.
     pub edition: u64,
 }
 
@@ -119,7 +119,7 @@ impl Profiles {
         }
     }
 
-    /// Edits one table, unless it `holds` what is asked already: the cache and the index then stay.
+    /// Edits one table. If `holds` says that the edit would change nothing, the cache and the index stay valid.
     fn edit(
         &mut self,
         id: ProfileId,

@@ -6,12 +6,15 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::astar::{AStar, Outcome};
 use super::bounds::{Bounds, CentreBounds, NoBounds};
-use super::costs::{BLOCKED, Costs, HIGHEST};
+use super::costs::{BLOCKED, Costs};
 use super::dijkstra::{Dijkstra, DijkstraScratch};
 use super::flood::Flood;
-use super::index::{MetricBounds, Stride};
+use super::index::{Hop, MetricBounds};
+use super::layout::LayoutGraph;
 use super::pricing::Pricing;
 use super::request::{Route, Status};
+use super::search_graph::SearchGraph;
+use super::ties::TieBreaker;
 use crate::base::{Error, Fixed};
 use crate::map::Map;
 
@@ -23,8 +26,9 @@ pub(super) type Stop = Option<Error>;
 pub(super) struct Searches {
     pub dijkstra: DijkstraScratch,
     astar: AStar,
+    ties: TieBreaker,
     flood: Flood,
-    strides: Vec<Stride>,
+    hops: Vec<Hop>,
 }
 
 /// One route to be found.
@@ -113,25 +117,27 @@ impl Query<'_> {
     pub fn by_centres(
         &self,
         searches: &mut Searches,
+        graph: impl SearchGraph,
         costs: &mut impl Costs,
         centres: Option<CentreBounds<'_>>,
         route: &mut Route,
     ) {
         match centres {
-            Some(mut centres) => self.by_astar(searches, costs, &mut centres, route),
-            None => self.by_astar(searches, costs, &mut NoBounds, route),
+            Some(mut centres) => self.by_astar(searches, graph, costs, &mut centres, route),
+            None => self.by_astar(searches, graph, costs, &mut NoBounds, route),
         }
     }
 
     pub fn by_astar(
         &self,
         searches: &mut Searches,
+        graph: impl SearchGraph,
         costs: &mut impl Costs,
         bounds: &mut impl Bounds,
         route: &mut Route,
     ) {
         // A* may expand a province many times, and Dijkstra's algorithm bounds the work where it does.
-        if !self.try_astar(searches, costs, bounds, 3 * self.map.province_count() as u32, route) {
+        if !self.try_astar(searches, graph, costs, bounds, 3 * self.map.province_count() as u32, route) {
             self.by_dijkstra(searches, costs, route);
         }
     }
@@ -139,40 +145,28 @@ impl Query<'_> {
     /// Returns whether A* had the answer within `most_expansions`.
     pub fn try_astar(
         &self,
-        Searches { astar, dijkstra, flood, .. }: &mut Searches,
+        Searches { astar, ties, flood, .. }: &mut Searches,
+        graph: impl SearchGraph,
         costs: &mut impl Costs,
         bounds: &mut impl Bounds,
         most_expansions: u32,
         route: &mut Route,
     ) -> bool {
-        let outcome = astar.run(self, costs, bounds, flood, most_expansions);
+        let outcome = astar.run(self, graph, costs, bounds, flood, most_expansions);
         route.clear(self.failure());
         route.explored = astar.expanded;
-        let mut province = match outcome {
-            Outcome::Found(goal) => goal,
+        let goal = match outcome {
+            Outcome::Found(goal) => graph.node(goal),
             // Only Dijkstra's algorithm tells an overflow from no route.
             Outcome::NotFound { hit_limit } => return self.has_budget || !hit_limit,
             Outcome::GaveUp => return false,
         };
-        route.provinces.push(province);
-        while province != self.start
-            && let Some(previous) = astar.only_previous(province)
-        {
-            province = previous;
-            route.provinces.push(province);
+        let is_traced = ties.trace(astar, self.map, graph, graph.node(self.start), goal, &mut route.provinces);
+        if is_traced {
+            finish(route, |node| astar.cost(node));
+            route.provinces.iter_mut().for_each(|node| *node = graph.province(*node));
         }
-        if province != self.start {
-            // Several cheapest paths join here. Searching back over only their edges finds the best of them.
-            let mut edges = astar.cheapest_edges(self.map, costs);
-            let mut search = Dijkstra::new(dijkstra, self.map, &mut edges, province, HIGHEST);
-            while search.retreat().is_some_and(|settled| settled != self.start) {}
-            let next = |&at: &u32| Some(search.label(at).tie.province()).filter(|&next| next != province);
-            let known = route.provinces.len();
-            route.provinces.extend(std::iter::successors(Some(self.start), next));
-            route.provinces[known..].reverse();
-        }
-        finish(route, |province| astar.cost(province));
-        true
+        is_traced
     }
 
     /// Follows the hierarchy's distances to a goal, and searches only if another path might be as cheap.
@@ -183,42 +177,47 @@ impl Query<'_> {
         mut bounds: MetricBounds<'_>,
         route: &mut Route,
     ) {
-        if bounds.proves_cut_off(self.start) {
+        let graph = bounds.graph;
+        if bounds.proves_cut_off(graph.node(self.start)) {
             return route.clear(self.failure());
         }
-        let onward = bounds.descend(self.start, &mut searches.strides);
-        match onward.and_then(|onward| self.price(pricing, &searches.strides, onward, route)) {
-            Some((cost, rival)) if cost < rival => {}
-            Some((cost, _)) => Self { limit: cost, ..*self }.by_astar(searches, pricing, &mut bounds, route),
-            None => self.by_astar(searches, pricing, &mut bounds, route),
-        }
+        let onward = bounds.descend(graph.node(self.start), &mut searches.hops);
+        let limit = match onward.and_then(|onward| self.price(graph, pricing, &searches.hops, onward, route)) {
+            Some((cost, rival)) if cost < rival => return,
+            Some((cost, _)) => cost,
+            None => self.limit,
+        };
+        Self { limit, ..*self }.by_astar(searches, graph, pricing, &mut bounds, route);
     }
 
     /// Makes a route of the path that the bounds point along, if it is open, ends at a goal and is within the limit.
     /// Returns its cost and the least that any other path can cost.
-    fn price(&self, pricing: &Pricing<'_>, strides: &[Stride], onward: u64, route: &mut Route) -> Option<(u64, u64)> {
-        let targets = self.map.adjacency().targets();
+    fn price(
+        &self,
+        graph: LayoutGraph<'_>,
+        pricing: &Pricing<'_>,
+        hops: &[Hop],
+        onward: u64,
+        route: &mut Route,
+    ) -> Option<(u64, u64)> {
         let (mut cost, mut rival) = (0u64, u64::MAX);
         route.clear(Status::Found);
         route.provinces.push(self.start);
         // Fetched apart from their use, so that the processor waits for them all at once.
-        route.provinces.extend(strides.iter().map(|stride| {
-            pricing.prefetch(stride.edge as usize);
-            targets[stride.edge as usize]
-        }));
-        for (stride, &entered) in strides.iter().zip(&route.provinces[1..]) {
-            let step = pricing.step(stride.edge as usize, pricing.toll_of(entered));
-            rival = rival.min(cost.saturating_add(stride.otherwise));
-            cost = cost.saturating_add(step);
+        route.provinces.extend(hops.iter().map(|hop| graph.province(graph.target(hop.arc as usize))));
+        for (hop, &entered) in hops.iter().zip(&route.provinces[1..]) {
+            let step = graph.step(pricing, hop.arc as usize, pricing.toll_of(entered));
+            rival = rival.min(cost.saturating_add(hop.otherwise));
+            cost = Some(cost.saturating_add(step)).filter(|&cost| cost <= self.limit)?;
             route.leg_costs.push(Fixed::from_bits(step as i64));
         }
         (route.cost, route.explored) = (Fixed::from_bits(cost as i64), route.provinces.len() as u32);
-        (cost <= self.limit && self.goals.binary_search(&route.provinces[strides.len()]).is_ok())
-            .then_some((cost, rival.min(cost.saturating_add(onward))))
+        let is_goal = self.goals.binary_search(&route.provinces[hops.len()]).is_ok();
+        is_goal.then_some((cost, rival.min(cost.saturating_add(onward))))
     }
 }
 
-/// Completes a route whose provinces run from the goal back to the start, given the cost of reaching each.
+/// Completes a route whose list runs from the goal back to the start, given the cost of reaching each entry.
 #[inline]
 fn finish(route: &mut Route, cost: impl Fn(u32) -> u64) {
     (route.status, route.cost) = (Status::Found, Fixed::from_bits(cost(route.provinces[0]) as i64));

@@ -105,7 +105,7 @@ pub struct Route {
     pub provinces: Vec<ProvinceId>,
     /// The cost of each step: one fewer than `provinces`.
     pub leg_costs: Vec<Fixed>,
-    /// How many provinces the search settled. It varies with the index, so keep it out of game state.
+    /// How many provinces the search expanded. It varies with the index, so keep it out of game state.
     pub explored: u32,
     /// Whether the cache answered. Keep it out of game state.
     pub cached: bool,

@@ -4,13 +4,14 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::bounds::{CentreBounds, NoBounds};
 use super::costs::{BLOCKED, Costs, HIGHEST};
-use super::index::Guidance;
+use super::index::{IndexBounds, Sweep};
 use super::pathfinder::Scratch;
 use super::pricing::Pricing;
 use super::profiles::Profile;
 use super::query::{Query, Searches};
 use super::request::{Options, PricedStep, Request, Route, Status, Verdict};
-use super::{Acceleration, Pathfinder, index::Sweep};
+use super::search_graph::{MapGraph, SearchGraph};
+use super::{Acceleration, Pathfinder};
 use crate::base::{Fixed, Result, threads};
 use crate::error;
 use crate::map::{Map, ProvinceField, ProvinceId};
@@ -89,41 +90,44 @@ impl Pathfinder {
         route: &mut Route,
     ) -> Result<()> {
         self.with_query(start, goals, options, route, |query, context, route| {
-            self.search(query, context, route);
+            if self.settings().acceleration == Acceleration::Off {
+                query.by_dijkstra(context.searches, &mut context.pricing, route);
+                self.index.record_unguided(&self.map, route);
+            } else if let Some(layout) = self.index.layout(&self.map) {
+                self.search(query, layout, context, route);
+            } else {
+                self.search(query, MapGraph::new(&self.map), context, route);
+            }
             Ok(())
         })
     }
 
     /// Fills `route` by the quickest search that there is for the query.
-    fn search(&self, query: &Query<'_>, context: &mut Context<'_>, route: &mut Route) {
+    fn search(&self, query: &Query<'_>, graph: impl SearchGraph, context: &mut Context<'_>, route: &mut Route) {
         let Context { profile, pricing, searches, sweep, hints } = context;
-        if self.settings().acceleration == Acceleration::Off {
-            query.by_dijkstra(searches, pricing, route);
-            return self.index.count_unguided(route);
-        }
         let terrain = if profile.rules.options.terrain_costs { hints.least_move_cost(&self.map) } else { 1.0 };
         let least_factor = terrain * profile.rules.summary().least_factor;
         let mut centres = CentreBounds::new(&self.map, query.goals, least_factor, pricing.uses_lengths());
         let is_answered = match &mut centres {
             Some(centres) => {
-                centres.is_within(query.start, NEAR_EDGES)
-                    && query.try_astar(searches, pricing, centres, NEAR_EXPANSIONS, route)
+                centres.is_within(graph.place(graph.node(query.start)), NEAR_EDGES)
+                    && query.try_astar(searches, graph, pricing, centres, NEAR_EXPANSIONS, route)
             }
             None => {
                 (1..=SHORT_STEPS).contains(&hints.last_steps)
                     && self.map.province_count() > SHORT_EXPANSIONS as usize
-                    && query.try_astar(searches, pricing, &mut NoBounds, SHORT_EXPANSIONS, route)
+                    && query.try_astar(searches, graph, pricing, &mut NoBounds, SHORT_EXPANSIONS, route)
             }
         };
         if is_answered {
-            self.index.count_unguided(route);
+            self.index.record_unguided(&self.map, route);
         } else {
-            let served = self.index.guide(&self.map, profile, query.goals, sweep, |guidance| match guidance {
-                Guidance::Hierarchy(bounds) => query.by_hierarchy(searches, pricing, bounds, route),
-                Guidance::Landmarks(mut bounds) => query.by_astar(searches, pricing, &mut bounds, route),
-                Guidance::None => query.by_centres(searches, pricing, centres, route),
+            let usage = self.index.with_bounds(&self.map, profile, query.goals, sweep, |bounds| match bounds {
+                IndexBounds::Hierarchy(bounds) => query.by_hierarchy(searches, pricing, bounds, route),
+                IndexBounds::Landmarks(mut bounds) => query.by_astar(searches, graph, pricing, &mut bounds, route),
+                IndexBounds::None => query.by_centres(searches, graph, pricing, centres, route),
             });
-            self.index.settle_up(&self.map, profile, served, route);
+            self.index.record(&self.map, profile, usage, route);
         }
         hints.last_steps = route.leg_costs.len();
     }

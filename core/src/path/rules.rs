@@ -75,8 +75,8 @@ pub struct ProfileOptions {
 /// What every query needs to know about a profile's tables.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Summary {
-    /// Whether any table charges for the province that a step enters.
-    pub has_tables: bool,
+    /// A bit for each [`Basis`] that charges for the province that a step enters.
+    pub active_tables: u8,
     /// The charge for a plain border.
     pub border: Charge,
     /// Whether a kind of edge is charged less than 1.
@@ -153,8 +153,10 @@ impl Rules {
                 of_flags.map(|flag| self.table(Basis::FlagSet).get(flag).min(self.table(Basis::FlagClear).get(flag)));
             let others = Basis::ALL.into_iter().filter(|basis| !matches!(basis, Basis::FlagSet | Basis::FlagClear));
             let least = others.map(|basis| self.table(basis).least()).chain(of_flags);
+            let active =
+                Basis::ALL.into_iter().filter(|&basis| basis != Basis::EdgeKind && !self.table(basis).is_neutral());
             Summary {
-                has_tables: Basis::ALL.iter().any(|&basis| basis != Basis::EdgeKind && !self.table(basis).is_neutral()),
+                active_tables: active.map(|basis| 1 << basis as u8).sum(),
                 border: self.table(Basis::EdgeKind).get(EdgeKind::BORDER.0.into()),
                 has_cheap_kind: self.table(Basis::EdgeKind).least() < Charge::ONE,
                 least_factor: least.map(|charge| charge.factor().map_or(1.0, Fixed::to_f64)).product(),
@@ -178,7 +180,7 @@ impl Rules {
 
     /// The rules with each volatile table flattened to its least charge. They never charge more than
     /// these do, moving borders leave them alone, and the profiles of many countries have the same.
-    pub fn family(&self) -> Self {
+    pub fn group(&self) -> Self {
         let tables = Basis::ALL.map(|basis| match self.table(basis) {
             table if Basis::VOLATILE.contains(&basis) => Charges::all(table.least()),
             table => table.clone(),
@@ -186,18 +188,17 @@ impl Rules {
         Self { tables, summary: OnceLock::new(), ..*self }
     }
 
-    /// Whether [`family`](Self::family) would give `family`.
-    pub fn belongs_to(&self, family: &Self) -> bool {
-        self.options == family.options
-            && Basis::ALL.iter().all(|&basis| match (self.table(basis), family.table(basis)) {
+    /// Whether [`group`](Self::group) would give `group`.
+    pub fn belongs_to(&self, group: &Self) -> bool {
+        self.options == group.options
+            && Basis::ALL.iter().all(|&basis| match (self.table(basis), group.table(basis)) {
                 (ours, theirs) if Basis::VOLATILE.contains(&basis) => ours.least() == theirs.usual(),
                 (ours, theirs) => ours == theirs,
             })
     }
 
-    /// Rules that charge no more than either of two families, if the two travel alike: by land, say, over
-    /// the same kinds of edge, but at other speeds on each terrain.
-    pub fn clan_with(&self, other: &Self) -> Option<Self> {
+    /// Rules that charge no more than either of two groups, if the two differ only in their charges for terrain.
+    pub fn supergroup_with(&self, other: &Self) -> Option<Self> {
         let is_same = |basis| self.table(basis) == other.table(basis);
         let travel_alike = self.options == other.options
             && [Basis::FlagSet, Basis::FlagClear, Basis::EdgeKind].into_iter().all(is_same);
@@ -208,8 +209,8 @@ impl Rules {
         })
     }
 
-    /// Whether the rules charge more than their family anywhere.
-    pub fn exceeds_family(&self) -> bool {
+    /// Whether the rules charge more than their group anywhere.
+    pub fn exceeds_group(&self) -> bool {
         Basis::VOLATILE.iter().any(|&basis| self.table(basis).has_exceptions())
     }
 }

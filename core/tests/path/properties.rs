@@ -117,12 +117,17 @@ fn random_options<'a>(dice: &mut Dice, marked: &'a [u32]) -> Options<'a> {
 /// The same state under every setting, each brought along by the same edits and loads.
 fn twins(finder: &Pathfinder) -> Vec<Pathfinder> {
     let on_request = uncached(Acceleration::OnRequest);
+    let probe = finder.clone();
+    probe.prepare(0, None).unwrap();
+    let memory_for_one = probe.statistics().index_bytes;
     let settings = [
         uncached(Acceleration::Off),
         on_request,
         Settings { landmarks_only: true, ..on_request },
-        Settings { index_memory: 1, ..on_request },
+        Settings { index_memory: memory_for_one, ..on_request },
         Settings { cache_capacity: 16, ..Settings::default() },
+        Settings { index_memory: memory_for_one / 3, ..on_request },
+        Settings { index_memory: 1, ..on_request },
     ];
     let twin = |settings| {
         let mut twin = finder.clone();
@@ -211,7 +216,7 @@ fn check_areas(finder: &Pathfinder, start: u32, goals: &[u32], options: &Options
 
 #[test]
 fn indexes_caches_and_threads_never_change_a_path_on_larger_maps() {
-    let mut guided = [0; 5];
+    let mut guided = [0; 6];
     for seed in 100..110 {
         let (mut dice, palette) = (Dice(Random::new(seed)), PALETTES[seed as usize % PALETTES.len()]);
         let mut twins = twins(&random_finder(&mut dice, 36, palette));

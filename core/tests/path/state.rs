@@ -97,7 +97,7 @@ fn a_rollback_keeps_the_cache_and_the_index_where_nothing_differs() {
     assert_ne!(find(&finder, 1, 64, army), before);
     roll_back(&mut finder, &snapshot);
     assert_eq!(find(&finder, 1, 64, army), before);
-    assert_eq!(finder.statistics().guided_searches, 3, "the family's index outlives the rollback");
+    assert_eq!(finder.statistics().guided_searches, 3, "the shared index outlives the rollback");
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub struct KeelPathResult {
     pub length: u32,
     /// The province that the route ends in.
     pub goal: u32,
-    /// How many provinces the search settled. It varies from run to run: keep it out of game state.
+    /// How many provinces the search expanded. It varies from run to run: keep it out of game state.
     pub explored: u32,
     /// 1 if the cache answered. Keep it out of game state.
     pub cached: u32,

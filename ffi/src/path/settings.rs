@@ -19,8 +19,8 @@ pub struct KeelPathOptions {
     pub struct_size: u32,
     /// When the index that speeds up routes is worked on: a `KEEL_ACCELERATION_*`.
     pub acceleration: u32,
-    /// The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
-    /// whatever its size.
+    /// The most bytes that the index takes; zero means 128 MiB. A map too large for the best kind of index
+    /// gets a smaller kind, or none.
     pub index_memory: u64,
     /// Turns the cache off.
     pub no_cache: u32,
@@ -48,9 +48,9 @@ pub struct KeelPathStatistics {
     pub cache_evictions: u64,
     /// Searches for a route, without a callback.
     pub searches: u64,
-    /// Those of them that had an index.
+    /// Those of them that the index gave bounds to. A search for a near goal needs none.
     pub guided_searches: u64,
-    /// Provinces that they settled.
+    /// Provinces that they expanded.
     pub explored: u64,
     /// The memory that the index takes now.
     pub index_bytes: u64,

@@ -62,6 +62,9 @@ fn paths_over_a_million_provinces() {
     }
     ok(unsafe { keel_path_prepare(map, 0, 0, &mut 0) });
     assert_eq!(route(map, 1000, 999_001).length, 1999);
+    let mut counts = KeelPathStatistics::default();
+    ok(unsafe { keel_path_get_statistics(map, &mut counts) });
+    assert!((1..=128 << 20).contains(&counts.index_bytes), "{}", counts.index_bytes);
 }
 
 #[test]

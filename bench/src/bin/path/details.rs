@@ -36,8 +36,19 @@ pub fn memory(report: &mut Report, workload: &Workload<'_>) -> Result<()> {
     let prepared = count_allocations(|| runner.prepare()).1;
     let clone = runner.finder.clone();
     let further = count_allocations(|| clone.prepare(workload.travellers[0].profile, None)).1;
-    report.figure("bytes a province, for the hierarchy", per_province(prepared.kept_bytes - further.kept_bytes));
-    report.figure("bytes a province, for each profile or family with an index", per_province(further.kept_bytes));
+    report.figure(
+        "bytes a province, for the layout and the hierarchy",
+        per_province(prepared.kept_bytes - further.kept_bytes),
+    );
+    report.figure("bytes a province, for each profile or group with an index", per_province(further.kept_bytes));
+
+    for share in [1, 2, 4, 8] {
+        let index_memory = runner.finder.statistics().index_bytes / share;
+        let capped = Runner::new(workload, Settings { index_memory, ..settings(Acceleration::OnRequest) });
+        let peak = count_allocations(|| capped.prepare()).1.peak_bytes;
+        let what = format!("peak memory of preparing, as a share of a cap of {} KiB", index_memory >> 10);
+        report.figure(&what, format!("{:.2}", peak as f64 / index_memory as f64));
+    }
 
     runner.play()?;
     let (played, steady) = count_allocations(|| runner.play());

@@ -1,9 +1,11 @@
-//! Paths beside Godot's `AStar2D` and the `pathfinding` and `fast_paths` crates.
+//! Paths beside a flat-array A*, Godot's `AStar2D`, and the `pathfinding` and `fast_paths` crates.
 //!
 //! Names of sections as arguments run only those. `large-fast-paths` takes minutes, and runs only if named.
 
 mod crates;
 mod details;
+mod first_play;
+mod flat;
 mod godot;
 mod runner;
 mod workloads;
@@ -21,8 +23,19 @@ use godot::Godot;
 use runner::{Runner, settings};
 use workloads::Workload;
 
-const SECTIONS: [&str; 8] =
-    ["terrain", "rounds", "uniform", "land", "countries", "details", "large", "large-fast-paths"];
+const SECTIONS: [&str; 11] = [
+    "near",
+    "far",
+    "in-turn",
+    "terrain",
+    "rounds",
+    "uniform",
+    "land",
+    "countries",
+    "details",
+    "large",
+    "large-fast-paths",
+];
 
 /// The same land as the benchmark's map, with seas for the land profile to keep off.
 const SMALL: Plan = Plan { sea_percent: 20, ..Plan::BENCHMARK };
@@ -69,7 +82,7 @@ impl Bench {
         let counts = runner.finder.statistics();
         self.report.time("Keel: preparation", preparation);
         self.report.time("Keel: a query", keel);
-        self.report.figure("Keel: provinces settled in a query", counts.explored / counts.searches);
+        self.report.figure("Keel: provinces expanded in a query", counts.explored / counts.searches);
         self.report.time("AStar2D: a query", godot);
         self.ratio("times as fast as AStar2D", godot / keel, goals.godot);
         self.report.time("pathfinding: a query", pathfinding);
@@ -90,6 +103,9 @@ impl Bench {
     fn run(&mut self, section: &str, world: &GeneratedMap) -> Result<()> {
         let none = Goals::default();
         match section {
+            "near" => first_play::near(&mut self.report, world),
+            "far" => first_play::far(&mut self.report, world),
+            "in-turn" => first_play::in_turn(&mut self.report, world),
             "terrain" => {
                 let goals =
                     Goals { godot: Some(20.0), pathfinding: Some(8.0), fast_paths: Some(1.0), preparation: Some(20.0) };

@@ -5,7 +5,7 @@ use keel_core::base::Result;
 use keel_core::base::codec::{Losses, Snapshot, State, StateWriter};
 use keel_core::path::{Acceleration, Pathfinder, Request, Route, Settings};
 
-use crate::workloads::Workload;
+use crate::workloads::{Query, Workload};
 
 pub fn settings(acceleration: Acceleration) -> Settings {
     Settings { acceleration, cache_capacity: 0, ..Settings::default() }
@@ -36,20 +36,33 @@ impl<'a> Runner<'a> {
     pub fn play_timing(&mut self, mut each: impl FnMut(f64)) -> Result<()> {
         for round in &self.workload.rounds {
             each(seconds(|| round.apply(&mut self.finder.map).expect("the edits are valid")));
-            for query in &round.queries {
-                let request = Request::new(query.start, query.goal, self.workload.travellers[query.traveller].profile);
-                each(seconds(|| self.finder.find_path(&request, &mut self.route).expect("the request is valid")));
-                assert_eq!((self.route.cost, self.route.provinces.last()), (query.cost, Some(&query.goal)));
-            }
+            round.queries.iter().for_each(|query| each(seconds(|| self.answer(query))));
         }
-        self.finder.read_state(self.start.reader(), &mut Losses::default())
+        self.roll_back()
     }
 
     /// The seconds for each query, with its share of the edits and of any preparation that it set off.
     pub fn play(&mut self) -> Result<f64> {
         let mut total = 0.0;
-        self.play_timing(|seconds| total += seconds)?;
+        // Reading the clock takes a tenth as long as a short query, so whole rounds are timed.
+        for round in &self.workload.rounds {
+            total += seconds(|| {
+                round.apply(&mut self.finder.map).expect("the edits are valid");
+                round.queries.iter().for_each(|query| self.answer(query));
+            });
+        }
+        self.roll_back()?;
         Ok(total / self.workload.queries().count() as f64)
+    }
+
+    fn answer(&mut self, query: &Query) {
+        let request = Request::new(query.start, query.goal, self.workload.travellers[query.traveller].profile);
+        self.finder.find_path(&request, &mut self.route).expect("the request is valid");
+        assert_eq!((self.route.cost, self.route.provinces.last()), (query.cost, Some(&query.goal)));
+    }
+
+    fn roll_back(&mut self) -> Result<()> {
+        self.finder.read_state(self.start.reader(), &mut Losses::default())
     }
 
     /// The best of several plays.

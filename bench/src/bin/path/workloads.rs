@@ -1,7 +1,7 @@
 //! What is asked of Keel and of every peer: a map, travellers, and rounds of edits and queries.
 
 use keel_core::base::{Fixed, Random, Result};
-use keel_core::map::{Colour, EdgeList, Map, NewEdge, ProvinceField, Terrain, WATER};
+use keel_core::map::{Colour, EdgeList, Map, NewEdge, Point, ProvinceField, Terrain, WATER};
 use keel_core::path::{Basis, Charge, Pathfinder, ProfileId, ProfileOptions, Request, Route, Status};
 use keel_mapgen::GeneratedMap;
 
@@ -24,18 +24,24 @@ pub struct Traveller {
 }
 
 impl Traveller {
+    /// The factor in eighths for a province of this terrain and owner, or 0 where it is closed.
+    #[inline]
+    pub fn weight(&self, terrain: u8, owner: u16) -> u32 {
+        u32::from(terrain) * self.by_terrain[usize::from(terrain % 4)] * self.by_owner[usize::from(owner)]
+    }
+
     /// The factor on the length of an edge into each province in eighths, or 0 where it is closed.
     pub fn weights(&self, map: &Map) -> Vec<u32> {
-        let weight = |state: keel_core::map::ProvinceState| match self.keeps_to_land && state.flags & WATER != 0 {
+        (0..map.province_count() as u32).map(|index| self.weight_at(map, index)).collect()
+    }
+
+    fn weight_at(&self, map: &Map, index: u32) -> u32 {
+        let state = map.province_at(index);
+        match self.keeps_to_land && state.flags & WATER != 0 {
             true => 0,
             false if self.counts_steps => EIGHTHS,
-            false => {
-                u32::from(state.terrain)
-                    * self.by_terrain[usize::from(state.terrain)]
-                    * self.by_owner[usize::from(state.owner)]
-            }
-        };
-        (0..map.province_count() as u32).map(|index| weight(map.province_at(index))).collect()
+            false => self.weight(state.terrain, state.owner),
+        }
     }
 }
 
@@ -51,11 +57,14 @@ pub struct Query {
 pub struct Round {
     pub field: ProvinceField,
     pub edits: Vec<(u32, i64)>,
+    /// Edges that get another length.
+    pub lengths: Vec<(u32, Fixed)>,
     pub queries: Vec<Query>,
 }
 
 impl Round {
     pub fn apply(&self, map: &mut Map) -> Result<()> {
+        map.set_edge_lengths(self.lengths.iter().copied())?;
         map.set_many(self.field, self.edits.iter().copied())
     }
 }
@@ -67,12 +76,18 @@ pub struct Workload<'a> {
     pub travellers: Vec<Traveller>,
     pub rounds: Vec<Round>,
     random: Random,
+    /// The most steps from a start to its goal, if goals are near.
+    most_steps: Option<u32>,
+    /// What one edge's length is divided by before each round.
+    shortening: Option<Fixed>,
 }
 
 impl<'a> Workload<'a> {
     /// Terrains 1 to 3 that cost 1 to 3, the generator's seas, and 200 countries.
     fn new(world: &'a GeneratedMap) -> Result<Self> {
-        let mut list = EdgeList::default();
+        let (mut list, at) = (EdgeList::default(), |pixel: u32| Fixed::from_int(pixel.into()));
+        list.provinces = (1..=world.plan.provinces).collect();
+        list.centres = world.centres.iter().map(|centre| Point { x: at(centre.x), y: at(centre.y) }).collect();
         world.pairs.iter().for_each(|&(a, b)| list.both_ways(NewEdge::border(a, b).with_length(world.distance(a, b))));
         let mut map = list.build()?;
         for cost in 1..=3 {
@@ -90,6 +105,8 @@ impl<'a> Workload<'a> {
             travellers: Vec::new(),
             rounds: Vec::new(),
             random: Random::new(3),
+            most_steps: None,
+            shortening: None,
         })
     }
 
@@ -105,6 +122,18 @@ impl<'a> Workload<'a> {
             Some(ProvinceField::Terrain),
             ROUND,
         )
+    }
+
+    /// Each goal is drawn from the provinces within `steps` of its start. Cost is distance times terrain, or 1 a step.
+    pub fn nearby(world: &'a GeneratedMap, steps: u32, counts_steps: bool, queries: usize) -> Result<Self> {
+        let workload = Self { most_steps: Some(steps), ..Self::new(world)? };
+        workload.with_traveller(counts_steps, false, |_, _| 1)?.with_rounds(1, None, queries)
+    }
+
+    /// Cost is distance times terrain, and one edge's length is divided by `divisor` before each query.
+    pub fn shortened_edges(world: &'a GeneratedMap, queries: usize, divisor: Fixed) -> Result<Self> {
+        let workload = Self { shortening: Some(divisor), ..Self::new(world)? };
+        workload.with_traveller(false, false, |_, _| 1)?.with_rounds(queries, None, 1)
     }
 
     /// Every step costs 1.
@@ -188,15 +217,16 @@ impl<'a> Workload<'a> {
         plain.configure(crate::runner::settings(keel_core::path::Acceleration::Off));
         for _ in 0..rounds {
             let edits = field.map_or(Vec::new(), |field| (0..ROUND).map(|_| self.edit(&plain.map, field)).collect());
-            let mut round = Round { field: field.unwrap_or(ProvinceField::Terrain), edits, queries: Vec::new() };
+            let lengths = Vec::from_iter(self.shortening.map(|divisor| self.shorten(&plain.map, divisor)).transpose()?);
+            let mut round =
+                Round { field: field.unwrap_or(ProvinceField::Terrain), edits, lengths, queries: Vec::new() };
             round.apply(&mut plain.map)?;
             while round.queries.len() < queries {
-                let (start, goal) = (self.province(), self.province());
+                let start = self.province();
+                let goal = self.goal(start);
                 let traveller = round.queries.len() % self.travellers.len();
                 plain.find_path(&Request::new(start, goal, self.travellers[traveller].profile), &mut route)?;
-                if route.status == Status::Found
-                    && self.travellers[traveller].weights(&plain.map)[start as usize - 1] > 0
-                {
+                if route.status == Status::Found && self.travellers[traveller].weight_at(&plain.map, start - 1) > 0 {
                     round.queries.push(Query { start, goal, traveller, cost: route.cost });
                 }
             }
@@ -207,6 +237,25 @@ impl<'a> Workload<'a> {
 
     fn province(&mut self) -> u32 {
         1 + self.random.below(self.world.plan.provinces.into()) as u32
+    }
+
+    fn goal(&mut self, start: u32) -> u32 {
+        let Some(most_steps) = self.most_steps else { return self.province() };
+        let (adjacency, mut seen) = (self.finder.map.adjacency(), vec![false; self.finder.map.province_count()]);
+        let (mut near, mut done) = (vec![start - 1], 0);
+        seen[start as usize - 1] = true;
+        for _ in 0..most_steps {
+            for at in std::mem::replace(&mut done, near.len())..near.len() {
+                let neighbours = adjacency.targets()[adjacency.outgoing(near[at])].iter();
+                near.extend(neighbours.filter(|&&next| !std::mem::replace(&mut seen[next as usize], true)));
+            }
+        }
+        1 + near[1 + self.random.below(near.len() as u64 - 1) as usize]
+    }
+
+    fn shorten(&mut self, map: &Map, divisor: Fixed) -> Result<(u32, Fixed)> {
+        let edge = self.random.below(map.edge_count() as u64) as usize;
+        Ok((edge as u32 + 1, map.edge_lengths()[edge].divide(divisor)?))
     }
 
     /// Another terrain for a province, or a neighbour's owner for one that lies at a border.

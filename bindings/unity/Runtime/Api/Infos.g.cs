@@ -285,7 +285,7 @@ namespace Keel
         /// <summary>The province that the route ends in.</summary>
         public uint Goal { get; }
 
-        /// <summary>How many provinces the search settled. It varies from run to run: keep it out of game state.</summary>
+        /// <summary>How many provinces the search expanded. It varies from run to run: keep it out of game state.</summary>
         public int Explored { get; }
 
         /// <summary>Whether the cache answered. Keep it out of game state.</summary>
@@ -322,10 +322,10 @@ namespace Keel
         /// <summary>Searches for a route, without a callback.</summary>
         public long Searches { get; }
 
-        /// <summary>Those of them that had an index.</summary>
+        /// <summary>Those of them that the index gave bounds to. A search for a near goal needs none.</summary>
         public long GuidedSearches { get; }
 
-        /// <summary>Provinces that they settled.</summary>
+        /// <summary>Provinces that they expanded.</summary>
         public long Explored { get; }
 
         /// <summary>The memory that the index takes now.</summary>

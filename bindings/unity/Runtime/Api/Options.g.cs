@@ -117,7 +117,7 @@ namespace Keel
         /// <summary>When the index that speeds up routes is worked on: a <see cref="Keel.PathAcceleration"/>.</summary>
         public PathAcceleration Acceleration { get; set; }
 
-        /// <summary>The bytes that the profiles' indexes may take together. One is allowed whatever its size.</summary>
+        /// <summary>The most bytes that the index takes. A map too large for the best kind of index gets a smaller kind, or none.</summary>
         public long MaxIndexBytes { get; set; } = 128 << 20;
 
         /// <summary>How many routes the cache holds; zero turns it off.</summary>

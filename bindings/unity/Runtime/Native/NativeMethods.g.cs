@@ -4839,7 +4839,7 @@ namespace Keel.Native
         /// </summary>
         public uint goal;
         /// <summary>
-        ///  How many provinces the search settled. It varies from run to run: keep it out of game state.
+        ///  How many provinces the search expanded. It varies from run to run: keep it out of game state.
         /// </summary>
         public uint explored;
         /// <summary>
@@ -4927,8 +4927,8 @@ namespace Keel.Native
         /// </summary>
         public uint acceleration;
         /// <summary>
-        ///  The bytes that the profiles' indexes may take together; zero means 128 MiB. One index is allowed
-        ///  whatever its size.
+        ///  The most bytes that the index takes; zero means 128 MiB. A map too large for the best kind of index
+        ///  gets a smaller kind, or none.
         /// </summary>
         public ulong index_memory;
         /// <summary>
@@ -4980,11 +4980,11 @@ namespace Keel.Native
         /// </summary>
         public ulong searches;
         /// <summary>
-        ///  Those of them that had an index.
+        ///  Those of them that the index gave bounds to. A search for a near goal needs none.
         /// </summary>
         public ulong guided_searches;
         /// <summary>
-        ///  Provinces that they settled.
+        ///  Provinces that they expanded.
         /// </summary>
         public ulong explored;
         /// <summary>

@@ -1,23 +1,25 @@
 //! A piece of the map as an undirected graph, with its own dense numbering.
 
 use crate::map::Adjacency;
+use crate::path::layout::LayoutGraph;
+use crate::path::search_graph::SearchGraph;
 
 pub(super) const NONE: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub(super) struct Graph {
-    /// By node, the index of its province.
-    pub provinces: Vec<u32>,
+    /// By node, its number in the layout.
+    pub layout_nodes: Vec<u32>,
     first: Vec<u32>,
     neighbours: Vec<u32>,
 }
 
 impl Graph {
-    /// The whole map. Every edge counts, since any may be opened.
-    pub fn of(adjacency: &Adjacency) -> Self {
-        let provinces: Vec<u32> = (0..adjacency.first_out().len() as u32 - 1).collect();
+    /// The whole map, numbered as its layout is. Every edge counts, since any may be opened.
+    pub fn of(adjacency: &Adjacency, layout: LayoutGraph<'_>) -> Self {
+        let layout_nodes: Vec<u32> = (0..layout.node_count()).collect();
         let (mut first, mut neighbours, mut row) = (vec![0], Vec::new(), Vec::new());
-        for &province in &provinces {
+        for province in layout_nodes.iter().map(|&node| layout.province(node)) {
             row.clear();
             row.extend(&adjacency.targets()[adjacency.outgoing(province)]);
             let sources = adjacency.incoming(province).iter().map(|&edge| adjacency.sources()[edge as usize]);
@@ -26,14 +28,14 @@ impl Graph {
                 row.sort_unstable();
             }
             row.dedup();
-            neighbours.extend(&row);
+            neighbours.extend(row.iter().map(|&neighbour| layout.node(neighbour)));
             first.push(neighbours.len() as u32);
         }
-        Self { provinces, first, neighbours }
+        Self { layout_nodes, first, neighbours }
     }
 
     pub fn len(&self) -> usize {
-        self.provinces.len()
+        self.layout_nodes.len()
     }
 
     /// About how much work one pass over the graph is.
@@ -91,8 +93,8 @@ impl Graph {
                 }
                 first.push(neighbours.len() as u32);
             }
-            nodes.iter_mut().for_each(|node| *node = self.provinces[*node as usize]);
-            pieces.push(Self { provinces: nodes, first, neighbours });
+            nodes.iter_mut().for_each(|node| *node = self.layout_nodes[*node as usize]);
+            pieces.push(Self { layout_nodes: nodes, first, neighbours });
         }
         pieces
     }

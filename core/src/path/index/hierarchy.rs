@@ -1,17 +1,19 @@
 //! The part of the index that depends only on the map's shape: a nested dissection into cells.
 //!
-//! A cell's *members* cut its region into the regions of its children. Its *rim* is the provinces
+//! A cell's *members* cut its region into the regions of its children. Its *boundary* is the provinces
 //! outside the region that touch it, all of them members of its ancestors. Every path out of the region
-//! crosses the rim. This is a customizable contraction hierarchy in which a whole separator is
+//! crosses the boundary. This is a customizable contraction hierarchy in which a whole separator is
 //! contracted at once, so that its shortcuts form dense matrices.
 
 use std::ops::Range;
 
 use super::graph::{Graph, NONE};
-use super::job::{Fuel, Job, Work};
+use super::job::{Budget, Job, Work};
 use super::kernel::LANES;
 use super::separator;
-use crate::map::Adjacency;
+use crate::map::{Adjacency, Map};
+use crate::path::layout::LayoutGraph;
+use crate::path::search_graph::SearchGraph;
 
 /// A region this small is not cut further.
 const LEAF: usize = 32;
@@ -19,12 +21,12 @@ const LEAF: usize = 32;
 const UNIT: u32 = 200;
 /// A hierarchy is not built if its matrices, or its crossings, would have more blocks than this for each province.
 const MOST_BLOCKS: usize = 40;
-/// Nor if a front would have more places than this, since customizing it takes their square in memory.
+/// A hierarchy is not built if a front would be wider than this, since customizing it takes a square matrix.
 const WIDEST_FRONT: usize = 1 << 14;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
-    /// Or [`NONE`]. Cells come after their descendants, which lie together.
+    /// [`NONE`] for a root. A cell's descendants come just before it in `cells`.
     pub parent: u32,
     pub first_descendant: u32,
     /// The cell whose customization includes this one's: itself, or an ancestor.
@@ -32,15 +34,15 @@ pub(super) struct Cell {
     /// Members have consecutive slots, from the start of this block.
     pub first_block: u32,
     pub members: u32,
-    /// In `rims` and `rim_places`.
-    rim: Range<u32>,
-    /// In `edges`.
+    /// Its range in `boundaries` and `boundary_places`.
+    boundary: Range<u32>,
+    /// Its range in `edges`.
     edges: Range<u32>,
     /// Where its blocks start in a metric.
     pub matrices: usize,
     /// Where the distances across its region start: among the kept ones for a unit, else in scratch.
     pub crossings: usize,
-    /// Of customizing it, with all that its unit includes.
+    /// The work of customizing it, with all that its unit includes.
     pub work: Work,
 }
 
@@ -56,14 +58,14 @@ impl Cell {
     }
 
     #[inline]
-    pub fn rim_len(&self) -> usize {
-        self.rim.len()
+    pub fn boundary_len(&self) -> usize {
+        self.boundary.len()
     }
 
-    /// The blocks in a row of its *front*: the members, padded, and then the rim.
+    /// The blocks in a row of its *front*: the members, padded, and then the boundary.
     #[inline]
     pub fn width(&self) -> usize {
-        self.member_blocks() + self.rim_len().div_ceil(LANES)
+        self.member_blocks() + self.boundary_len().div_ceil(LANES)
     }
 
     /// A row for each member, of the distances to it from the whole front.
@@ -72,16 +74,17 @@ impl Cell {
         self.matrices..self.matrices + self.members as usize * self.width()
     }
 
-    /// A row for each province of the rim, of the distances to it from the members.
+    /// A row for each province of the boundary, of the distances to it from the members.
     #[inline]
-    pub fn to_rim(&self) -> Range<usize> {
-        self.to_members().end..self.to_members().end + self.rim_len() * self.member_blocks()
+    pub fn to_boundary(&self) -> Range<usize> {
+        self.to_members().end..self.to_members().end + self.boundary_len() * self.member_blocks()
     }
 
-    fn place_of(&self, slot: u32, rims: &[u32]) -> u16 {
-        let in_rim = || self.member_blocks() * LANES + rims[span(&self.rim)].partition_point(|&other| other < slot);
+    fn place_of(&self, slot: u32, boundaries: &[u32]) -> u16 {
+        let in_boundary =
+            || self.member_blocks() * LANES + boundaries[span(&self.boundary)].partition_point(|&other| other < slot);
         let member = slot as usize - self.first_block as usize * LANES;
-        (if member < self.members as usize { member } else { in_rim() }) as u16
+        (if member < self.members as usize { member } else { in_boundary() }) as u16
     }
 }
 
@@ -93,7 +96,7 @@ fn span(range: &Range<u32>) -> Range<usize> {
 /// An edge of the map, in the front of the lower cell of its two ends.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct FrontEdge {
-    pub edge: u32,
+    pub arc: u32,
     pub from: u16,
     pub to: u16,
 }
@@ -101,50 +104,63 @@ pub(super) struct FrontEdge {
 #[derive(Debug, Default)]
 pub(super) struct Hierarchy {
     pub cells: Vec<Cell>,
-    /// By province.
+    /// By node of the layout.
     pub slots: Vec<u32>,
     pub cell_of_block: Vec<u32>,
-    /// By slot, the edges that leave its province. With `target_slots`, a walk never needs a province's index.
+    /// By slot, the layout's arcs that leave it. With `target_slots`, a walk never needs a node's number.
     outgoing: Vec<Range<u32>>,
-    /// By edge.
+    /// By arc.
     pub target_slots: Vec<u32>,
-    /// The slots of each cell's rim, ascending.
-    rims: Vec<u32>,
+    /// The slots of each cell's boundary, ascending.
+    boundaries: Vec<u32>,
     /// The place of each in the parent's front.
-    rim_places: Vec<u16>,
+    boundary_places: Vec<u16>,
     edges: Vec<FrontEdge>,
     pub matrix_blocks: usize,
     pub kept_crossings: usize,
     pub scratch_crossings: usize,
+    /// The blocks of the largest front.
+    pub front_blocks: usize,
     /// The most cells from a leaf to a root.
     pub depth: u32,
-    /// Of customizing every cell.
+    /// The work of customizing every cell.
     pub work: Work,
 }
 
 impl Hierarchy {
     /// The job gives `None` for a map with no small separators, such as one full of portals.
-    pub fn start(adjacency: &Adjacency) -> Job<Option<Self>> {
-        let graph = Graph::of(adjacency);
-        let ends = [adjacency.sources().to_vec(), adjacency.targets().to_vec()];
-        Job::new(|fuel| async move {
-            fuel.burn(2 * graph.pass()).await;
+    pub fn start(adjacency: &Adjacency, layout: LayoutGraph<'_>) -> Job<Option<Self>> {
+        let graph = Graph::of(adjacency, layout);
+        let mut ends = Vec::with_capacity(adjacency.edge_count());
+        (0..layout.node_count()).for_each(|from| ends.extend(layout.arcs(from).map(|arc| [from, layout.target(arc)])));
+        Job::new(|budget| async move {
+            budget.spend(2 * graph.pass()).await;
             let mut hierarchy = Self::default();
-            let members = hierarchy.dissect(&graph, &fuel).await?;
-            hierarchy.find_rims(&graph, &members, &fuel).await?;
-            hierarchy.place_edges(&ends, &fuel).await;
+            let members = hierarchy.dissect(&graph, &budget).await?;
+            hierarchy.find_boundaries(&graph, &members, &budget).await?;
+            drop((graph, members));
+            hierarchy.place_edges(&ends, &budget).await;
             hierarchy.plan_units();
+            hierarchy.cells.shrink_to_fit();
+            hierarchy.cell_of_block.shrink_to_fit();
+            hierarchy.boundaries.shrink_to_fit();
+            hierarchy.boundary_places.shrink_to_fit();
             Some(hierarchy)
         })
     }
 
-    #[inline]
-    pub fn rim(&self, cell: &Cell) -> &[u32] {
-        &self.rims[span(&cell.rim)]
+    /// Less than a hierarchy and one metric take on a flat map, and more than building the hierarchy takes.
+    pub fn least_bytes(map: &Map) -> usize {
+        map.province_count() * 20 * map.province_count().ilog2().max(8) as usize + map.edge_count() * 32
     }
 
-    pub fn rim_places(&self, cell: &Cell) -> &[u16] {
-        &self.rim_places[span(&cell.rim)]
+    #[inline]
+    pub fn boundary(&self, cell: &Cell) -> &[u32] {
+        &self.boundaries[span(&cell.boundary)]
+    }
+
+    pub fn boundary_places(&self, cell: &Cell) -> &[u16] {
+        &self.boundary_places[span(&cell.boundary)]
     }
 
     pub fn edges(&self, cell: &Cell) -> &[FrontEdge] {
@@ -161,7 +177,7 @@ impl Hierarchy {
         self.cell_of_block[slot as usize / LANES]
     }
 
-    /// The cell whose front holds the edges between two provinces.
+    /// The cell whose front holds the edges between two nodes.
     pub fn cell_between(&self, a: u32, b: u32) -> u32 {
         self.cell_of_slot(self.slots[a as usize].min(self.slots[b as usize]))
     }
@@ -172,34 +188,37 @@ impl Hierarchy {
         std::iter::successors(before(cell), move |&child| before(self.cells[child].first_descendant as usize))
     }
 
+    /// With the scratch memory that customizing it takes.
     pub fn bytes(&self) -> usize {
-        let words = self.slots.len()
+        let words = self.scratch_crossings
+            + self.front_blocks * LANES
+            + self.slots.len()
             + self.cell_of_block.len()
             + 2 * self.outgoing.len()
             + self.target_slots.len()
-            + self.rims.len();
-        size_of_val(&self.cells[..]) + 4 * words + size_of_val(&self.rim_places[..]) + size_of_val(&self.edges[..])
+            + self.boundaries.len();
+        size_of_val(&self.cells[..]) + 4 * words + size_of_val(&self.boundary_places[..]) + size_of_val(&self.edges[..])
     }
 
     /// Makes the cells and gives out slots. Returns each cell's members.
-    async fn dissect(&mut self, graph: &Graph, fuel: &Fuel) -> Option<Vec<Vec<u32>>> {
+    async fn dissect(&mut self, graph: &Graph, budget: &Budget) -> Option<Vec<Vec<u32>>> {
         let widest_cut = 32 + 4 * graph.len().isqrt();
         let mut waiting: Vec<_> = graph.pieces_without(&[]).into_iter().map(|piece| (piece, NONE, 1)).collect();
         let (mut members, mut parents) = (Vec::new(), Vec::new());
         while let Some((piece, parent, depth)) = waiting.pop() {
-            fuel.burn(2 * piece.pass()).await;
+            budget.spend(2 * piece.pass()).await;
             self.depth = self.depth.max(depth);
             if piece.len() <= LEAF {
-                members.push(piece.provinces);
+                members.push(piece.layout_nodes);
             } else {
-                let cut = separator::find(&piece, widest_cut, fuel).await?;
+                let cut = separator::find(&piece, widest_cut, budget).await?;
                 waiting
                     .extend(piece.pieces_without(&cut).into_iter().map(|part| (part, parents.len() as u32, depth + 1)));
-                members.push(cut.iter().map(|&node| piece.provinces[node as usize]).collect());
+                members.push(cut.iter().map(|&node| piece.layout_nodes[node as usize]).collect());
             }
             parents.push(parent);
         }
-        // Parents came first. Backwards, every cell follows its descendants.
+        // Parents were made first, so reversing puts every cell after its descendants.
         members.reverse();
         self.slots = vec![0; graph.len()];
         for ((provinces, &parent), index) in members.iter().zip(parents.iter().rev()).zip(0..) {
@@ -213,21 +232,22 @@ impl Hierarchy {
         Some(members)
     }
 
-    async fn find_rims(&mut self, graph: &Graph, members: &[Vec<u32>], fuel: &Fuel) -> Option<()> {
-        let mut rim = Vec::new();
+    async fn find_boundaries(&mut self, graph: &Graph, members: &[Vec<u32>], budget: &Budget) -> Option<()> {
+        let mut boundary = Vec::new();
         for (index, members) in members.iter().enumerate() {
-            rim.clear();
-            rim.extend(members.iter().flat_map(|&member| graph.neighbours(member)).map(|&at| self.slots[at as usize]));
-            self.children(index).for_each(|child| rim.extend(self.rim(&self.cells[child])));
-            fuel.burn(1 + rim.len() / 8).await;
-            rim.retain(|&slot| slot as usize / LANES >= self.cells[index].blocks().end);
-            rim.sort_unstable();
-            rim.dedup();
+            boundary.clear();
+            boundary
+                .extend(members.iter().flat_map(|&member| graph.neighbours(member)).map(|&at| self.slots[at as usize]));
+            self.children(index).for_each(|child| boundary.extend(self.boundary(&self.cells[child])));
+            budget.spend(1 + boundary.len() / 8).await;
+            boundary.retain(|&slot| slot as usize / LANES >= self.cells[index].blocks().end);
+            boundary.sort_unstable();
+            boundary.dedup();
 
             let cell = &mut self.cells[index];
-            cell.rim = self.rims.len() as u32..(self.rims.len() + rim.len()) as u32;
+            cell.boundary = self.boundaries.len() as u32..(self.boundaries.len() + boundary.len()) as u32;
             cell.matrices = self.matrix_blocks;
-            self.matrix_blocks = cell.to_rim().end;
+            self.matrix_blocks = cell.to_boundary().end;
             if self.matrix_blocks > MOST_BLOCKS * graph.len() || cell.width() * LANES > WIDEST_FRONT {
                 return None;
             }
@@ -235,39 +255,40 @@ impl Hierarchy {
             if let Some(parent) = self.cells.get_mut(parent as usize) {
                 parent.first_descendant = parent.first_descendant.min(first_descendant);
             }
-            self.rims.extend(&rim);
+            self.boundaries.extend(&boundary);
         }
         for cell in &self.cells {
-            let places = self.rims[span(&cell.rim)].iter();
-            self.rim_places.extend(places.map(|&slot| self.cells[cell.parent as usize].place_of(slot, &self.rims)));
-            fuel.burn(cell.rim_len() / 4).await;
+            let places = self.boundaries[span(&cell.boundary)].iter();
+            self.boundary_places
+                .extend(places.map(|&slot| self.cells[cell.parent as usize].place_of(slot, &self.boundaries)));
+            budget.spend(cell.boundary_len() / 4).await;
         }
-        // The distances across a region grow with the square of its rim, however few its members are.
-        let crossings: usize = self.cells.iter().map(|cell| cell.rim_len().pow(2)).sum();
+        // The distances across a region grow with the square of its boundary, however few its members are.
+        let crossings: usize = self.cells.iter().map(|cell| cell.boundary_len().pow(2)).sum();
         (crossings <= MOST_BLOCKS * LANES * graph.len()).then_some(())
     }
 
-    async fn place_edges(&mut self, [sources, targets]: &[Vec<u32>; 2], fuel: &Fuel) {
+    async fn place_edges(&mut self, ends: &[[u32; 2]], budget: &Budget) {
         let mut counts = vec![0; self.cells.len()];
-        sources.iter().zip(targets).for_each(|(&from, &to)| counts[self.cell_between(from, to) as usize] += 1);
+        ends.iter().for_each(|&[from, to]| counts[self.cell_between(from, to) as usize] += 1);
         let mut next = 0;
         for (cell, count) in self.cells.iter_mut().zip(counts) {
             cell.edges = next..next;
             next += count;
         }
-        self.edges = vec![FrontEdge::default(); sources.len()];
+        self.edges = vec![FrontEdge::default(); ends.len()];
         self.outgoing = vec![0..0; self.cell_of_block.len() * LANES];
-        self.target_slots = targets.iter().map(|&to| self.slots[to as usize]).collect();
-        for ((&from, &to), edge) in sources.iter().zip(targets).zip(0u32..) {
+        self.target_slots = ends.iter().map(|&[_, to]| self.slots[to as usize]).collect();
+        for (&[from, to], arc) in ends.iter().zip(0u32..) {
             let outgoing = &mut self.outgoing[self.slots[from as usize] as usize];
-            *outgoing = if outgoing.end == 0 { edge } else { outgoing.start }..edge + 1;
+            *outgoing = if outgoing.end == 0 { arc } else { outgoing.start }..arc + 1;
             let index = self.cell_between(from, to) as usize;
             let cell = &mut self.cells[index];
-            let [from, to] = [from, to].map(|end| cell.place_of(self.slots[end as usize], &self.rims));
-            self.edges[cell.edges.end as usize] = FrontEdge { edge, from, to };
+            let [from, to] = [from, to].map(|end| cell.place_of(self.slots[end as usize], &self.boundaries));
+            self.edges[cell.edges.end as usize] = FrontEdge { arc, from, to };
             cell.edges.end += 1;
-            if edge.is_multiple_of(1024) {
-                fuel.burn(256).await;
+            if arc.is_multiple_of(1024) {
+                budget.spend(256).await;
             }
         }
     }
@@ -285,12 +306,13 @@ impl Hierarchy {
             let cell = &mut self.cells[index];
             let next = if is_unit { &mut self.kept_crossings } else { &mut scratch };
             (cell.unit, cell.crossings) = (unit as u32, *next);
-            *next += cell.rim_len().pow(2);
+            *next += cell.boundary_len().pow(2);
             self.scratch_crossings = self.scratch_crossings.max(scratch);
             if is_unit {
                 scratch = 0;
             }
             let (members, front) = (cell.members as usize, cell.width() * LANES);
+            self.front_blocks = self.front_blocks.max(front * cell.width());
             let work = (2 + members * front * cell.width() / 200 + front * front / 80) as Work;
             self.cells[unit].work += work;
             self.work += work;

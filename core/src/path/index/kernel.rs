@@ -39,6 +39,20 @@ pub(super) fn lower(best: &mut [Block], matrix: &[Block], weights: impl Iterator
     lower_portably(best, matrix, weights);
 }
 
+/// Asks the processor to start loading an item, which need not exist.
+#[inline]
+pub(in crate::path) fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "a processor hint")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults, whatever its address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 fn lower_portably(best: &mut [Block], matrix: &[Block], weights: impl Iterator<Item = u32>) {
     for (row, weight) in matrix.chunks_exact(best.len().max(1)).zip(weights) {
         for (best, &distance) in lanes_mut(best).iter_mut().zip(lanes(row)) {

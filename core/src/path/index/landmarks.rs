@@ -1,4 +1,4 @@
-//! Lower bounds from the distances to and from a few far-flung provinces.
+//! Lower bounds from the distances to and from a few provinces that lie far apart.
 //!
 //! They are weaker than a hierarchy's, but any map can have them, in memory that grows with its size alone.
 
@@ -9,37 +9,44 @@ use super::job::Work;
 use super::kernel::FAR;
 use crate::map::Adjacency;
 use crate::path::bounds::Bounds;
+use crate::path::search_graph::Place;
 
-const COUNT: usize = 16;
-/// A search out from each landmark, and one back to it.
-const SEARCHES: usize = 2 * COUNT;
-
-/// For each landmark, the distance from it negated and the distance to it. By the triangle inequality,
-/// no entry falls by more along a path than the path costs.
-type Row = [i32; SEARCHES];
+/// The numbers of landmarks to choose from, best first.
+pub(super) const COUNTS: [usize; 4] = [16, 12, 8, 4];
 
 #[derive(Debug)]
 pub(super) struct Landmarks {
-    rows: Vec<Row>,
+    /// A row for each province: for each landmark, the distance from it negated and the distance to it. By the
+    /// triangle inequality, no entry falls by more along a path than the path costs.
+    rows: Vec<i32>,
+    /// The length of a row. Each entry takes one search.
+    columns: usize,
+    provinces: usize,
     searched: usize,
     landmark: u32,
 }
 
 impl Landmarks {
-    pub fn new(provinces: usize) -> Self {
-        Self { rows: vec![[0; SEARCHES]; provinces], searched: 0, landmark: 0 }
+    pub fn new(provinces: usize, count: usize) -> Self {
+        Self { rows: vec![0; provinces * 2 * count], columns: 2 * count, provinces, searched: 0, landmark: 0 }
     }
 
-    pub fn bytes(provinces: usize) -> usize {
-        provinces * size_of::<Row>()
+    /// With the distances and the queue of a search that fills them.
+    pub fn bytes(provinces: usize, count: usize) -> usize {
+        provinces * (2 * count + 3) * size_of::<i32>()
     }
 
-    pub fn work(provinces: usize) -> Work {
-        (provinces * SEARCHES) as Work
+    pub fn work(provinces: usize, count: usize) -> Work {
+        (provinces * 2 * count) as Work
     }
 
     pub fn pending(&self) -> Work {
-        (self.rows.len() * (SEARCHES - self.searched)) as Work
+        (self.provinces * (self.columns - self.searched)) as Work
+    }
+
+    #[inline]
+    fn row(&self, province: u32) -> &[i32] {
+        &self.rows[province as usize * self.columns..][..self.columns]
     }
 
     pub fn outdate(&mut self) {
@@ -56,7 +63,7 @@ impl Landmarks {
                 self.landmark = self.remotest(adjacency, weights);
             }
             distances.clear();
-            distances.resize(self.rows.len(), FAR);
+            distances.resize(self.provinces, FAR);
             distances[self.landmark as usize] = 0;
             queue.push(Reverse(u64::from(self.landmark)));
             while let Some(Reverse(entry)) = queue.pop() {
@@ -77,7 +84,7 @@ impl Landmarks {
                     adjacency.incoming(province).iter().for_each(|&edge| relax(edge as usize, adjacency.sources()));
                 }
             }
-            for (row, &distance) in self.rows.iter_mut().zip(&distances) {
+            for (row, &distance) in self.rows.chunks_exact_mut(self.columns).zip(&distances) {
                 row[self.searched] = if outwards { -(distance as i32) } else { distance as i32 };
             }
             self.searched += 1;
@@ -88,31 +95,31 @@ impl Landmarks {
     /// that none of them reaches, so that an island cannot take them all.
     fn remotest(&self, adjacency: &Adjacency, weights: &[u32]) -> u32 {
         let remoteness = |province: &u32| {
-            let from_landmarks = self.rows[*province as usize][..self.searched].iter().step_by(2);
+            let from_landmarks = self.row(*province)[..self.searched].iter().step_by(2);
             let nearest = from_landmarks.map(|distance| distance.unsigned_abs()).min().unwrap_or(FAR);
             let is_open = adjacency.incoming(*province).iter().any(|&edge| weights[edge as usize] < FAR);
-            if is_open && (nearest < FAR || self.searched < COUNT) { nearest } else { 0 }
+            if is_open && (nearest < FAR || self.searched < self.columns / 2) { nearest } else { 0 }
         };
-        (0..self.rows.len() as u32).max_by_key(remoteness).unwrap_or(0)
+        (0..self.provinces as u32).max_by_key(remoteness).unwrap_or(0)
     }
 
     /// Bounds on the distance to the nearest of `goals`.
     pub fn towards(&self, goals: &[u32], shift: u32) -> LandmarkBounds<'_> {
-        let highest = |column: usize| goals.iter().map(|&goal| self.rows[goal as usize][column]).max().unwrap_or(0);
-        LandmarkBounds { rows: &self.rows, goal: std::array::from_fn(highest), shift }
+        let highest = |column: usize| goals.iter().filter_map(|&goal| self.row(goal).get(column).copied()).max();
+        LandmarkBounds { landmarks: self, goal: std::array::from_fn(|column| highest(column).unwrap_or(0)), shift }
     }
 }
 
 pub(in crate::path) struct LandmarkBounds<'a> {
-    rows: &'a [Row],
-    goal: Row,
+    landmarks: &'a Landmarks,
+    goal: [i32; 2 * COUNTS[0]],
     shift: u32,
 }
 
 impl Bounds for LandmarkBounds<'_> {
     #[inline]
-    fn bound(&mut self, province: u32) -> u64 {
-        let gaps = self.rows[province as usize].iter().zip(&self.goal).map(|(here, goal)| here - goal);
+    fn bound(&mut self, place: Place) -> u64 {
+        let gaps = self.landmarks.row(place.province).iter().zip(&self.goal).map(|(here, goal)| here - goal);
         (gaps.fold(0, i32::max) as u64) << self.shift
     }
 }

@@ -10,9 +10,9 @@ use super::kernel::{Block, FAR, LANES, lanes, lanes_mut, lower};
 #[derive(Debug)]
 pub(super) struct Metric {
     pub hierarchy: Arc<Hierarchy>,
-    /// Each cell's distances to its members and to its rim, over paths inside its region.
+    /// Each cell's distances to its members and to its boundary, over paths inside its region.
     pub matrices: Vec<Block>,
-    /// For each unit, the distances across its region: a row for each province of the rim, from each other.
+    /// For each unit, the distances across its region: a row for each province of the boundary, from each other.
     crossings: Vec<u32>,
     /// By cell, whether its unit must be customized again.
     outdated: Vec<bool>,
@@ -27,7 +27,7 @@ pub(super) struct Metric {
 
 /// The memory that customizing works in.
 #[derive(Debug, Default)]
-pub(super) struct Bench {
+pub(super) struct MetricScratch {
     front: Vec<Block>,
     row: Vec<Block>,
     crossings: Vec<u32>,
@@ -56,7 +56,7 @@ impl Metric {
         self.pending
     }
 
-    /// Notes that an edge between two provinces has another weight.
+    /// Notes that an edge between two nodes has another weight.
     pub fn outdate(&mut self, from: u32, to: u32) {
         let cells = &self.hierarchy.cells;
         let mut unit = cells[self.hierarchy.cell_between(from, to) as usize].unit;
@@ -68,9 +68,11 @@ impl Metric {
     }
 
     /// Customizes outdated units, lowest first, until about `work` is done.
-    pub fn advance(&mut self, weights: &[u32], work: Work, bench: &mut Bench) {
+    pub fn advance(&mut self, weights: &[u32], work: Work, scratch: &mut MetricScratch) {
         let hierarchy = Arc::clone(&self.hierarchy);
-        bench.crossings.resize(hierarchy.scratch_crossings, 0);
+        scratch.crossings.resize(hierarchy.scratch_crossings, 0);
+        scratch.front.clear();
+        scratch.front.reserve_exact(hierarchy.front_blocks);
         let goal = self.pending.saturating_sub(work);
         while self.pending > goal {
             let (index, cell) = (self.first_outdated, &hierarchy.cells[self.first_outdated]);
@@ -78,7 +80,7 @@ impl Metric {
             if std::mem::take(&mut self.outdated[index]) && cell.unit as usize == index {
                 let is_whole = index > 0 && hierarchy.cells[index - 1].unit as usize == index;
                 let first = if is_whole { cell.first_descendant as usize } else { index };
-                (first..=index).for_each(|part| self.customize(&hierarchy, part, weights, bench));
+                (first..=index).for_each(|part| self.customize(&hierarchy, part, weights, scratch));
                 self.pending -= cell.work;
             }
         }
@@ -90,17 +92,17 @@ impl Metric {
     }
 
     /// Fills a front with its own edges and its children's crossings. A row holds the distances *to* its province.
-    fn assemble(&self, hierarchy: &Hierarchy, index: usize, weights: &[u32], bench: &mut Bench) {
+    fn assemble(&self, hierarchy: &Hierarchy, index: usize, weights: &[u32], scratch: &mut MetricScratch) {
         let cell = &hierarchy.cells[index];
         let side = cell.width() * LANES;
-        bench.front.clear();
-        bench.front.resize(side * cell.width(), Block::FAR);
-        let front = lanes_mut(&mut bench.front);
+        scratch.front.clear();
+        scratch.front.resize(side * cell.width(), Block::FAR);
+        let front = lanes_mut(&mut scratch.front);
         for child in hierarchy.children(index) {
             let is_unit = hierarchy.cells[child].unit as usize == child;
             let child = &hierarchy.cells[child];
             let (places, crossings) =
-                (hierarchy.rim_places(child), if is_unit { &self.crossings } else { &bench.crossings });
+                (hierarchy.boundary_places(child), if is_unit { &self.crossings } else { &scratch.crossings });
             for (&to, distances) in places.iter().zip(crossings[child.crossings..].chunks_exact(places.len())) {
                 let row = &mut front[usize::from(to) * side..][..side];
                 for (&from, &distance) in places.iter().zip(distances) {
@@ -110,35 +112,35 @@ impl Metric {
         }
         for edge in hierarchy.edges(cell) {
             let distance = &mut front[usize::from(edge.to) * side + usize::from(edge.from)];
-            *distance = (*distance).min(weights[edge.edge as usize]);
+            *distance = (*distance).min(weights[edge.arc as usize]);
         }
         (0..cell.members as usize).for_each(|member| front[member * side + member] = 0);
     }
 
     /// Lets the paths of a front pass through its members.
-    fn customize(&mut self, hierarchy: &Hierarchy, index: usize, weights: &[u32], bench: &mut Bench) {
-        self.assemble(hierarchy, index, weights, bench);
+    fn customize(&mut self, hierarchy: &Hierarchy, index: usize, weights: &[u32], scratch: &mut MetricScratch) {
+        self.assemble(hierarchy, index, weights, scratch);
         let cell = &hierarchy.cells[index];
         let (members, width, member_blocks) = (cell.members as usize, cell.width(), cell.member_blocks());
-        let (member_rows, rim_rows) = bench.front.split_at_mut(member_blocks * LANES * width);
+        let (member_rows, boundary_rows) = scratch.front.split_at_mut(member_blocks * LANES * width);
         let member_rows = &mut member_rows[..members * width];
-        close(member_rows, width, &mut bench.row);
-        if self.matrices.len() < cell.to_rim().end {
-            self.matrices.resize(cell.to_rim().end, Block::FAR);
+        close(member_rows, width, &mut scratch.row);
+        if self.matrices.len() < cell.to_boundary().end {
+            self.matrices.resize(cell.to_boundary().end, Block::FAR);
         }
         self.matrices[cell.to_members()].copy_from_slice(member_rows);
 
-        let crossings = if cell.unit as usize == index { &mut self.crossings } else { &mut bench.crossings };
-        let crossings = crossings[cell.crossings..].chunks_exact_mut(cell.rim_len().max(1));
-        let to_rim = self.matrices[cell.to_rim()].chunks_exact_mut(member_blocks);
-        for ((row, to_rim), crossings) in rim_rows.chunks_exact_mut(width).zip(to_rim).zip(crossings) {
-            to_rim.copy_from_slice(&row[..member_blocks]);
-            lower(row, member_rows, lanes(to_rim)[..members].iter().copied());
-            to_rim.copy_from_slice(&row[..member_blocks]);
+        let crossings = if cell.unit as usize == index { &mut self.crossings } else { &mut scratch.crossings };
+        let crossings = crossings[cell.crossings..].chunks_exact_mut(cell.boundary_len().max(1));
+        let to_boundary = self.matrices[cell.to_boundary()].chunks_exact_mut(member_blocks);
+        for ((row, to_boundary), crossings) in boundary_rows.chunks_exact_mut(width).zip(to_boundary).zip(crossings) {
+            to_boundary.copy_from_slice(&row[..member_blocks]);
+            lower(row, member_rows, lanes(to_boundary)[..members].iter().copied());
+            to_boundary.copy_from_slice(&row[..member_blocks]);
             crossings.copy_from_slice(&lanes(&row[member_blocks..])[..crossings.len()]);
         }
         // Adding one turns `FAR` into the lowest signed number.
-        let highest = lanes(&bench.front).iter().fold(0, |highest, &distance| highest.max((distance + 1) as i32));
+        let highest = lanes(&scratch.front).iter().fold(0, |highest, &distance| highest.max((distance + 1) as i32));
         self.highest[index] = highest as u32;
     }
 }

@@ -1,21 +1,21 @@
-//! Lower bounds that steer the search straight to its goal, and when they are worth preparing.
+//! Data that speeds up searches, and the policy for when to build it.
 //!
-//! One [`hierarchy`] serves the whole map, with a [`metric`] on it for each [`guide`]; a map that has no
-//! hierarchy gets [`landmarks`]. Profiles that differ only in their charges for countries and provinces
-//! form a *family* and share one guide, which moving borders never touch. A busy profile gets its own,
-//! and families that memory has no room for fall back on their *clan's*.
+//! The first part is the map's [`Layout`]. Over that, one [`hierarchy`] serves the whole map, with a [`metric`] for
+//! each [`heuristic`]. A map that has no hierarchy, or no memory for one, gets [`landmarks`]. Profiles that differ only
+//! in their charges for countries and provinces form a *group* and share one heuristic, which moving borders never
+//! touch. A busy profile gets its own, and groups that memory has no room for share their *supergroup's*.
 //!
-//! Nothing is prepared ahead. A search that was slow does a slice of the work, in proportion to what it
-//! wasted, and only once the waste has added up to what the work will cost.
+//! Nothing is built ahead. The provinces that a search expanded for lack of good bounds count as *waste*. Once the
+//! waste has added up to what a piece of work will cost, each slow search does a slice of it.
 
 mod graph;
-mod guide;
+mod heuristic;
 mod hierarchy;
 mod job;
 mod kernel;
 mod landmarks;
-mod ledger;
 mod metric;
+mod registry;
 mod separator;
 mod sweep;
 
@@ -24,57 +24,64 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLockReadGuard, RwLockWriteGuard};
 
+use super::layout::{Layout, LayoutGraph};
 use super::profiles::{Profile, Profiles};
 use super::{Acceleration, Route, Settings, Statistics};
 use crate::map::Map;
-use guide::{Design, Guide};
+use heuristic::{Heuristic, Method};
 use hierarchy::Hierarchy;
 use job::{Job, Work};
+pub(super) use kernel::prefetch;
 use landmarks::LandmarkBounds;
-use ledger::{Ledger, Post, Posts};
-use metric::Bench;
-pub(super) use sweep::{MetricBounds, Stride, Sweep};
+use metric::MetricScratch;
+use registry::{Candidates, Entry, Registry};
+pub(super) use sweep::{Hop, MetricBounds, Sweep};
 
 /// With more goals than this, one of them is near, and a plain search is quicker than their bounds.
 const MOST_GOALS: usize = 32;
-/// Searches must have wasted this many sweeps of the whole map before the hierarchy is begun.
-const SWEEPS_BEFORE_DESIGN: Work = 4;
-/// A slow search prepares for this many times what it wasted, up to a slice.
-const EAGERNESS: Work = 3;
-/// A guided search is taken to have saved one part in this many of a slice. A guide that has saved what
+/// The layout is built after this many searches, if together they have done a slice of work.
+const SEARCHES_BEFORE_LAYOUT: u64 = 16;
+/// Searches must have wasted this many slices before the hierarchy is begun.
+const SLICES_BEFORE_METHOD: Work = 4;
+/// A slow search does this many times the work that it wasted, up to a slice.
+const WORK_PER_WASTE: Work = 3;
+/// A guided search is taken to have saved one part in this many of a slice. A heuristic that has saved what
 /// its repair costs is repaired without waiting for waste to add up.
 const SAVING: Work = 8;
 
 /// The bounds for one search.
-pub(super) enum Guidance<'a> {
+pub(super) enum IndexBounds<'a> {
     Hierarchy(MetricBounds<'a>),
     Landmarks(LandmarkBounds<'a>),
     None,
 }
 
-/// Which guides could have served a search.
-pub(super) struct Served {
-    posts: Option<Posts>,
+/// Which heuristics could have served a search.
+pub(super) struct Usage {
+    entries: Option<Candidates>,
     /// The rank among them of the one that did.
     by: Option<usize>,
 }
 
 #[derive(Debug, Default)]
-struct Workshop {
+struct BuildState {
     dissection: Option<Job<Option<Hierarchy>>>,
-    bench: Bench,
+    scratch: MetricScratch,
 }
 
-/// Locks are taken in the order workshop, guide, ledger. Under the ledger's, a guide's is only tried.
+/// Locks are taken in the order `build`, a heuristic, `registry`. While `registry` is held, a heuristic's
+/// lock is only tried, never waited for.
 #[derive(Debug, Default)]
 pub(super) struct Index {
     settings: Settings,
-    design: OnceLock<Design>,
+    /// `None` inside if there is no memory for one.
+    layout: OnceLock<Option<Arc<Layout>>>,
+    /// `None` inside if not even the fewest landmarks fit.
+    method: OnceLock<Option<Method>>,
     /// Held by the one thread that is preparing.
-    workshop: Mutex<Workshop>,
-    ledger: Mutex<Ledger>,
-    guide_bytes: AtomicU64,
-    waste_before_design: AtomicU64,
+    build: Mutex<BuildState>,
+    registry: Mutex<Registry>,
+    waste_before_method: AtomicU64,
     searches: AtomicU64,
     guided_searches: AtomicU64,
     explored: AtomicU64,
@@ -91,7 +98,10 @@ impl Index {
     }
 
     pub fn for_clone(&self) -> Self {
-        Self { design: self.design.clone(), ..Self::new(self.settings) }
+        // In this order, since another thread may be preparing, and a hierarchy needs its layout.
+        let method = self.method.clone();
+        let layout = self.layout.get().map(|layout| layout.as_deref().cloned().map(Arc::new));
+        Self { method, layout: layout.map_or_else(OnceLock::new, OnceLock::from), ..Self::new(self.settings) }
     }
 
     #[inline]
@@ -99,141 +109,191 @@ impl Index {
         self.settings
     }
 
-    pub fn configure(&mut self, settings: Settings) {
-        let is_void =
-            settings.acceleration == Acceleration::Off || settings.landmarks_only != self.settings.landmarks_only;
-        if is_void {
-            (self.design, self.workshop) = Default::default();
+    pub fn configure(&mut self, map: &Map, settings: Settings) {
+        let before = std::mem::replace(&mut self.settings, settings);
+        // Under another cap, the choice among the layout, a hierarchy and landmarks may come out otherwise.
+        let still_fits = matches!(self.method(), Some(Method::Hierarchy(_))) && self.most_heuristics(map) > 0;
+        let starts_over = settings.acceleration == Acceleration::Off
+            || settings.landmarks_only != before.landmarks_only
+            || settings.index_memory != before.index_memory && !still_fits;
+        if starts_over {
+            (self.layout, self.method, self.build) = Default::default();
         }
-        self.settings = settings;
-        if is_void || self.ledger.get_mut().housed.len() > self.most_guides() {
-            self.ledger = Mutex::default();
+        if starts_over || self.registry.get_mut().allocated.len() > self.most_heuristics(map) {
+            self.registry = Mutex::default();
         }
     }
 
     pub fn forget_removed(&mut self, profiles: &Profiles) {
-        self.ledger.get_mut().forget_removed(profiles);
+        self.registry.get_mut().forget_removed(profiles);
     }
 
-    pub fn statistics(&self) -> Statistics {
-        let shared = if let Some(Design::Hierarchy(hierarchy)) = self.design.get() { hierarchy.bytes() } else { 0 };
+    pub fn statistics(&self, map: &Map) -> Statistics {
+        let heuristics = self.method().map_or(0, |method| self.registry.lock().allocated.len() * method.bytes(map));
         Statistics {
             searches: self.searches.load(Relaxed),
             guided_searches: self.guided_searches.load(Relaxed),
             explored: self.explored.load(Relaxed),
-            index_bytes: shared as u64 + self.ledger.lock().housed.len() as u64 * self.guide_bytes.load(Relaxed),
+            index_bytes: (self.layout_bytes(map) + self.method().map_or(0, Method::shared_bytes) + heuristics) as u64,
             ..Statistics::default()
         }
     }
 
-    fn most_guides(&self) -> usize {
-        (self.settings.index_memory / self.guide_bytes.load(Relaxed).max(1)).clamp(1, u32::MAX.into()) as usize
+    /// The layout of the map as it is now, once there is one.
+    #[inline]
+    pub fn layout(&self, map: &Map) -> Option<LayoutGraph<'_>> {
+        Some(self.layout.get()?.as_ref()?.graph(map))
     }
 
-    fn posts(&self, map: &Map, profile: &Profile) -> Posts {
-        self.ledger.lock().posts(profile, profile.rules.revision(map))
+    fn method(&self) -> Option<&Method> {
+        self.method.get()?.as_ref()
     }
 
-    /// Counts a search that did not ask for the index.
-    pub fn count_unguided(&self, route: &Route) {
+    fn layout_bytes(&self, map: &Map) -> usize {
+        if matches!(self.layout.get(), Some(Some(_))) { Layout::bytes(map) } else { 0 }
+    }
+
+    /// The memory that the cap leaves beside the layout.
+    fn room(&self, map: &Map) -> usize {
+        usize::try_from(self.settings.index_memory).unwrap_or(usize::MAX).saturating_sub(self.layout_bytes(map))
+    }
+
+    fn heuristics_that_fit(&self, map: &Map, method: &Method) -> usize {
+        self.room(map).saturating_sub(method.shared_bytes()) / method.bytes(map)
+    }
+
+    fn most_heuristics(&self, map: &Map) -> usize {
+        self.method().map_or(0, |method| self.heuristics_that_fit(map, method))
+    }
+
+    fn entries(&self, map: &Map, profile: &Profile) -> Candidates {
+        self.registry.lock().entries(profile, profile.rules.revision(map))
+    }
+
+    /// Counts a search that did not ask for bounds.
+    #[inline]
+    pub fn record_unguided(&self, map: &Map, route: &Route) {
         self.searches.fetch_add(1, Relaxed);
-        self.explored.fetch_add(route.explored.into(), Relaxed);
+        self.record_explored(map, route);
+    }
+
+    #[inline]
+    fn record_explored(&self, map: &Map, route: &Route) {
+        let explored = self.explored.fetch_add(route.explored.into(), Relaxed);
+        if self.layout.get().is_none()
+            && self.settings.acceleration == Acceleration::Automatic
+            && explored >= slice(map)
+            && self.searches.load(Relaxed) >= SEARCHES_BEFORE_LAYOUT
+            && let Some(_only_builder) = self.build.try_lock()
+        {
+            self.build_layout(map);
+        }
+    }
+
+    fn build_layout(&self, map: &Map) {
+        // Landmarks save a far search more than the layout does, so they get memory first.
+        let fits = Layout::bytes(map) + Method::Landmarks(landmarks::COUNTS[0]).bytes(map) <= self.room(map);
+        self.layout.get_or_init(|| fits.then(|| Arc::new(Layout::new(map))));
     }
 
     /// Runs `search` with the tightest bounds that are true now.
-    pub fn guide(
+    pub fn with_bounds(
         &self,
         map: &Map,
         profile: &Profile,
         goals: &[u32],
         sweep: &mut Sweep,
-        search: impl FnOnce(Guidance<'_>),
-    ) -> Served {
+        search: impl FnOnce(IndexBounds<'_>),
+    ) -> Usage {
         let now = self.searches.fetch_add(1, Relaxed);
-        let posts = (goals.len() <= MOST_GOALS).then(|| self.posts(map, profile));
-        let mut candidates = posts.iter().flat_map(Posts::iter).enumerate();
-        let by = match candidates.find_map(|(rank, post)| {
-            Some((rank, post, open(post, map, profile).or_else(|| self.repair(map, profile, post))?))
+        let entries = (goals.len() <= MOST_GOALS).then(|| self.entries(map, profile));
+        let mut candidates = entries.iter().flat_map(Candidates::iter).enumerate();
+        let by = match candidates.find_map(|(rank, entry)| {
+            Some((rank, entry, usable(entry, map, profile).or_else(|| self.repair(map, profile, entry))?))
         }) {
-            Some((rank, post, guide)) => {
+            Some((rank, entry, heuristic)) => {
                 self.guided_searches.fetch_add(1, Relaxed);
-                post.served.fetch_add(1, Relaxed);
-                post.last_used.store(now, Relaxed);
-                search(guide.towards(goals, sweep));
+                entry.served.fetch_add(1, Relaxed);
+                entry.last_used.store(now, Relaxed);
+                search(heuristic.towards(map, goals, sweep));
                 Some(rank)
             }
             None => {
-                search(Guidance::None);
+                search(IndexBounds::None);
                 None
             }
         };
         drop(candidates);
-        Served { posts, by }
+        Usage { entries, by }
     }
 
-    /// Repairs and opens a guide that has earned it, if that is quicker than searching without it.
+    /// Repairs a heuristic and returns it, if it has saved more than that costs and the repair takes a slice at most.
     fn repair<'a>(
         &self,
         map: &Map,
         profile: &Profile,
-        post: &'a Arc<Post>,
-    ) -> Option<MappedRwLockReadGuard<'a, Guide>> {
-        if self.settings.acceleration != Acceleration::Automatic || post.served.load(Relaxed) == 0 {
+        entry: &'a Arc<Entry>,
+    ) -> Option<MappedRwLockReadGuard<'a, Heuristic>> {
+        if self.settings.acceleration != Acceleration::Automatic || entry.served.load(Relaxed) == 0 {
             return None;
         }
-        let price = post.guide.try_read()?.as_ref()?.pending(map, post.rules(profile).1);
-        if price > slice(map) || !has_earned(post, map, price) {
+        let price = entry.heuristic.try_read()?.as_ref()?.pending(map, entry.rules(profile).1);
+        if price > slice(map) || !repair_pays(entry, map, price) {
             return None;
         }
-        self.advance_guide(map, profile, post, slice(map), &mut *self.workshop.try_lock()?);
-        open(post, map, profile)
+        self.advance_heuristic(map, profile, entry, slice(map), &mut *self.build.try_lock()?);
+        usable(entry, map, profile)
     }
 
     /// Whether `count` guided searches are likely to be quicker than one plain search that serves them all.
     pub fn beats_one_search(&self, map: &Map, profile: &Profile, count: usize) -> bool {
-        let is_exact = |post: &Arc<Post>| open(post, map, profile).is_some();
-        matches!(self.design.get(), Some(Design::Hierarchy(_)))
+        let is_exact = |entry: &Arc<Entry>| usable(entry, map, profile).is_some();
+        matches!(self.method(), Some(Method::Hierarchy(_)))
             && count * 2 <= map.province_count().isqrt()
-            && self.posts(map, profile).iter().next().is_some_and(is_exact)
+            && self.entries(map, profile).iter().next().is_some_and(is_exact)
     }
 
     /// Counts a search, and if it was slow, does its share of the preparation.
-    pub fn settle_up(&self, map: &Map, profile: &Profile, served: Served, route: &Route) {
-        self.explored.fetch_add(route.explored.into(), Relaxed);
-        // Even the best bounds leave this much to do.
-        let waste = Work::from(route.explored).saturating_sub(32 + 2 * route.provinces.len() as Work);
-        let Some(posts) = served.posts.filter(|_| waste > 0 && self.settings.acceleration == Acceleration::Automatic)
+    pub fn record(&self, map: &Map, profile: &Profile, usage: Usage, route: &Route) {
+        self.record_explored(map, route);
+        // Even the best bounds leave this much to do, and setting them up takes as long as some expansions.
+        let setup = if usage.by.is_some() { 32 } else { 160 };
+        let waste = Work::from(route.explored).saturating_sub(setup + 2 * route.provinces.len() as Work);
+        let Some(entries) =
+            usage.entries.filter(|_| waste > 0 && self.settings.acceleration == Acceleration::Automatic)
         else {
             return;
         };
-        let work = (EAGERNESS * waste).min(slice(map));
-        let Some(design) = self.design.get() else {
-            if self.waste_before_design.fetch_add(waste, Relaxed) >= SWEEPS_BEFORE_DESIGN * slice(map)
-                && let Some(mut workshop) = self.workshop.try_lock()
+        let work = (WORK_PER_WASTE * waste).min(slice(map));
+        let Some(method) = self.method.get() else {
+            if self.waste_before_method.fetch_add(waste, Relaxed) >= SLICES_BEFORE_METHOD * slice(map)
+                && let Some(mut build) = self.build.try_lock()
             {
-                self.advance_design(map, work, &mut workshop);
+                self.advance_method(map, work, &mut build);
             }
             return;
         };
+        let Some(method) = method else { return };
         let mut due = None;
-        for post in posts.iter().take(served.by.map_or(usize::MAX, |rank| rank + 1)) {
-            let Some(guide) = post.guide.try_read() else { continue };
-            let price = guide.as_ref().map_or(design.work(map), |guide| guide.pending(map, post.rules(profile).1));
+        for entry in entries.iter().take(usage.by.map_or(usize::MAX, |rank| rank + 1)) {
+            let Some(heuristic) = entry.heuristic.try_read() else { continue };
+            let price =
+                heuristic.as_ref().map_or(method.work(map), |heuristic| heuristic.pending(map, entry.rules(profile).1));
             if price > 0 {
-                let has_paid = post.waste.fetch_add(waste, Relaxed) + waste >= price;
-                let is_urgent = has_earned(post, map, price)
-                    && guide.as_ref().is_some_and(|guide| !guide.was_sound(post.rules(profile).1));
-                due = due.or((has_paid || is_urgent).then_some(post));
+                let has_paid = entry.waste.fetch_add(waste, Relaxed) + waste >= price;
+                let is_urgent = repair_pays(entry, map, price)
+                    && heuristic.as_ref().is_some_and(|heuristic| !heuristic.was_admissible(entry.rules(profile).1));
+                due = due.or((has_paid || is_urgent).then_some(entry));
             }
-            // The clan stands in only for families that have no guide.
-            if guide.is_some() && Arc::ptr_eq(post, &posts.family) {
+            // The supergroup stands in only for groups that have no heuristic.
+            if heuristic.is_some() && Arc::ptr_eq(entry, &entries.group) {
                 break;
             }
         }
-        if let Some(post) = due
-            && let Some(mut workshop) = self.workshop.try_lock()
+        if let Some(entry) = due
+            && let Some(mut build) = self.build.try_lock()
         {
-            self.advance_guide(map, profile, post, work, &mut workshop);
+            self.advance_heuristic(map, profile, entry, work, &mut build);
         }
     }
 
@@ -242,87 +302,103 @@ impl Index {
         if self.settings.acceleration == Acceleration::Off {
             return true;
         }
-        let (posts, mut workshop) = (self.posts(map, profile), self.workshop.lock());
+        let (entries, mut build) = (self.entries(map, profile), self.build.lock());
         let mut slices = (0..slices.map_or(u64::MAX, u64::from)).map(|_| slice(map));
-        while self.design.get().is_none() {
+        while self.method.get().is_none() {
             let Some(work) = slices.next() else { return false };
-            self.advance_design(map, work, &mut workshop);
+            self.advance_method(map, work, &mut build);
         }
-        // `None` once the slices are used up, and else whether there was memory for the guide.
-        let mut complete = |post: &Arc<Post>| {
-            while !is_complete(post, map, profile) {
-                if !self.advance_guide(map, profile, post, slices.next()?, &mut workshop) {
+        // Gives whether there was memory for the heuristic, or `None` if the slices ran out.
+        let mut complete = |entry: &Arc<Entry>| {
+            while !is_complete(entry, map, profile) {
+                if !self.advance_heuristic(map, profile, entry, slices.next()?, &mut build) {
                     return Some(false);
                 }
             }
             Some(true)
         };
-        // A shared guide comes first, since it stands in whenever the profile's own is outdated.
-        let shared =
-            complete(&posts.family).and_then(|is_housed| if is_housed { Some(true) } else { complete(&posts.clan) });
-        shared.is_some() && posts.own.iter().all(|own| complete(own).is_some())
+        // A shared heuristic comes first, since it stands in whenever the profile's own is outdated.
+        let shared = complete(&entries.group)
+            .and_then(|is_allocated| if is_allocated { Some(true) } else { complete(&entries.supergroup) });
+        shared.is_some() && entries.own.iter().all(|own| complete(own).is_some())
     }
 
-    fn advance_design(&self, map: &Map, work: Work, workshop: &mut Workshop) {
-        if self.design.get().is_some() {
+    /// Does about `work` towards the layout and the hierarchy, or settles for what fits the cap.
+    fn advance_method(&self, map: &Map, work: Work, build: &mut BuildState) {
+        if self.layout.get().is_none() {
+            return self.build_layout(map);
+        } else if self.method.get().is_some() {
             return;
         }
-        let hierarchy = match self.settings.landmarks_only {
-            true => Some(None),
-            false => workshop.dissection.get_or_insert_with(|| Hierarchy::start(map.adjacency())).advance(work),
+        let may_fit = !self.settings.landmarks_only && Hierarchy::least_bytes(map) <= self.room(map);
+        let finished = match self.layout(map).filter(|_| may_fit) {
+            Some(layout) => {
+                build.dissection.get_or_insert_with(|| Hierarchy::start(map.adjacency(), layout)).advance(work)
+            }
+            None => Some(None),
         };
-        if let Some(hierarchy) = hierarchy {
-            workshop.dissection = None;
-            self.design.get_or_init(|| hierarchy.map_or(Design::Landmarks, |built| Design::Hierarchy(Arc::new(built))));
+        if let Some(hierarchy) = finished {
+            build.dissection = None;
+            let hierarchy = hierarchy.map(|built| Method::Hierarchy(Arc::new(built)));
+            let mut choices = hierarchy.into_iter().chain(landmarks::COUNTS.map(Method::Landmarks));
+            self.method.get_or_init(|| choices.find(|method| self.heuristics_that_fit(map, method) > 0));
         }
     }
 
-    /// Returns whether there was memory for the guide.
-    fn advance_guide(
+    /// Returns whether there was memory for the heuristic.
+    fn advance_heuristic(
         &self,
         map: &Map,
         profile: &Profile,
-        post: &Arc<Post>,
+        entry: &Arc<Entry>,
         work: Work,
-        workshop: &mut Workshop,
+        build: &mut BuildState,
     ) -> bool {
-        let Some(design) = self.design.get() else { return false };
-        let mut place = post.guide.write();
-        if place.is_none() {
-            self.guide_bytes.store(design.bytes(map) as u64, Relaxed);
-            if !self.ledger.lock().house(post, self.most_guides(), self.searches.load(Relaxed)) {
-                post.waste.store(0, Relaxed);
-                return false;
-            }
+        let Some(method) = self.method() else { return false };
+        let mut place = entry.heuristic.write();
+        if place.is_none()
+            && !self.registry.lock().allocate(entry, self.most_heuristics(map), self.searches.load(Relaxed))
+        {
+            entry.waste.store(0, Relaxed);
+            return false;
         }
-        let (guide, (rules, edition)) = (place.get_or_insert_with(|| Guide::new(design, map)), post.rules(profile));
-        guide.advance(map, rules, edition, work, &mut workshop.bench);
-        if guide.pending(map, edition) == 0 {
-            post.waste.store(0, Relaxed);
-            post.served.store(0, Relaxed);
+        let layout = self.layout.get().and_then(Option::as_ref);
+        let (heuristic, (rules, edition)) =
+            (place.get_or_insert_with(|| Heuristic::new(method, layout, map)), entry.rules(profile));
+        heuristic.advance(map, rules, edition, work, &mut build.scratch);
+        if heuristic.pending(map, edition) == 0 {
+            entry.waste.store(0, Relaxed);
+            entry.served.store(0, Relaxed);
         }
         true
     }
 }
 
-fn has_earned(post: &Post, map: &Map, price: Work) -> bool {
-    post.served.load(Relaxed).saturating_mul(slice(map) / SAVING) >= price
+fn repair_pays(entry: &Entry, map: &Map, price: Work) -> bool {
+    entry.served.load(Relaxed).saturating_mul(slice(map) / SAVING) >= price
 }
 
-fn is_complete(post: &Post, map: &Map, profile: &Profile) -> bool {
-    let (rules, edition) = post.rules(profile);
-    post.guide.read().as_ref().is_some_and(|guide| !guide.is_behind(map, rules) && guide.pending(map, edition) == 0)
+fn is_complete(entry: &Entry, map: &Map, profile: &Profile) -> bool {
+    let (rules, edition) = entry.rules(profile);
+    entry
+        .heuristic
+        .read()
+        .as_ref()
+        .is_some_and(|heuristic| !heuristic.is_behind(map, rules) && heuristic.pending(map, edition) == 0)
 }
 
-/// A post's guide, if its bounds are true of the map as it is now and nobody is working on it.
-fn open<'a>(post: &'a Post, map: &Map, profile: &Profile) -> Option<MappedRwLockReadGuard<'a, Guide>> {
-    let (rules, edition) = post.rules(profile);
-    let mut place = post.guide.try_read()?;
-    if place.as_ref().is_some_and(|guide| guide.was_sound(edition) && guide.is_behind(map, rules)) {
+/// An entry's heuristic, if its bounds are true of the map as it is now and nobody is working on it.
+fn usable<'a>(entry: &'a Entry, map: &Map, profile: &Profile) -> Option<MappedRwLockReadGuard<'a, Heuristic>> {
+    let (rules, edition) = entry.rules(profile);
+    let mut place = entry.heuristic.try_read()?;
+    if place.as_ref().is_some_and(|heuristic| heuristic.was_admissible(edition) && heuristic.is_behind(map, rules)) {
         drop(place);
-        let mut exclusive = post.guide.write();
-        exclusive.as_mut().filter(|guide| guide.was_sound(edition))?.catch_up(map, rules);
+        let mut exclusive = entry.heuristic.write();
+        exclusive.as_mut().filter(|heuristic| heuristic.was_admissible(edition))?.catch_up(map, rules);
         place = RwLockWriteGuard::downgrade(exclusive);
     }
-    RwLockReadGuard::try_map(place, |guide| guide.as_ref().filter(|guide| guide.was_sound(edition))).ok()
+    RwLockReadGuard::try_map(place, |heuristic| {
+        heuristic.as_ref().filter(|heuristic| heuristic.was_admissible(edition))
+    })
+    .ok()
 }

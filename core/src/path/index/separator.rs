@@ -4,7 +4,7 @@
 //! ends. Axes come from counts of steps, so a map needs no coordinates.
 
 use super::graph::{Graph, NONE};
-use super::job::Fuel;
+use super::job::Budget;
 
 /// The share of the nodes, in hundredths, at each end of an axis.
 const END_PERCENT: usize = 35;
@@ -16,12 +16,12 @@ const FOUR_AXES: usize = 1000;
 const SOURCE: u32 = NONE - 1;
 
 /// `None` if every cut that was tried has more than `most` nodes.
-pub(super) async fn find(graph: &Graph, most: usize, fuel: &Fuel) -> Option<Vec<u32>> {
-    // A piece is numbered breadth first, so its last node lies at a rim.
-    let (first_axis, aside) = axis_from(graph, graph.len() as u32 - 1, fuel).await;
+pub(super) async fn find(graph: &Graph, most: usize, budget: &Budget) -> Option<Vec<u32>> {
+    // A piece is numbered breadth first, so its last node lies on its outline.
+    let (first_axis, off_axis) = axis_from(graph, graph.len() as u32 - 1, budget).await;
     let mut axes = vec![first_axis];
     if graph.len() >= TWO_AXES {
-        axes.push(axis_from(graph, aside, fuel).await.0);
+        axes.push(axis_from(graph, off_axis, budget).await.0);
     }
     if graph.len() >= FOUR_AXES {
         axes.extend([1, -1].map(|sign| axes[0].iter().zip(&axes[1]).map(|(a, b)| a + sign * b).collect::<Vec<i32>>()));
@@ -29,7 +29,7 @@ pub(super) async fn find(graph: &Graph, most: usize, fuel: &Fuel) -> Option<Vec<
     let mut best: Option<(u64, Vec<u32>)> = None;
     for axis in &axes {
         let most = best.as_ref().map_or(most, |(_, cut)| cut.len() * 9 / 8);
-        if let Some((cut, behind)) = Flow::new(graph, axis).smallest_cut(most, fuel).await {
+        if let Some((cut, behind)) = Flow::new(graph, axis).smallest_cut(most, budget).await {
             let balance = (behind as u64 + 1) * ((graph.len() - cut.len() - behind) as u64 + 1);
             let score = ((cut.len() as u64) << 44) / balance;
             if best.as_ref().is_none_or(|&(least, _)| score < least) {
@@ -40,15 +40,15 @@ pub(super) async fn find(graph: &Graph, most: usize, fuel: &Fuel) -> Option<Vec<
     best.map(|(_, cut)| cut)
 }
 
-/// Each node's place between `pole` and the node furthest from it, and a node that is far from both.
-async fn axis_from(graph: &Graph, pole: u32, fuel: &Fuel) -> (Vec<i32>, u32) {
-    let (from_pole, opposite) = graph.steps_from(pole);
-    fuel.burn(graph.pass()).await;
+/// Each node's place between `origin` and the node furthest from it, and a node that is far from both.
+async fn axis_from(graph: &Graph, origin: u32, budget: &Budget) -> (Vec<i32>, u32) {
+    let (from_origin, opposite) = graph.steps_from(origin);
+    budget.spend(graph.pass()).await;
     let (from_opposite, _) = graph.steps_from(opposite);
-    fuel.burn(graph.pass()).await;
-    let steps = from_pole.iter().zip(&from_opposite);
-    let aside = steps.clone().zip(0..).max_by_key(|&((a, b), _)| a.min(b) + a + b).map_or(pole, |(_, node)| node);
-    (steps.map(|(&a, &b)| a as i32 - b as i32).collect(), aside)
+    budget.spend(graph.pass()).await;
+    let steps = from_origin.iter().zip(&from_opposite);
+    let off_axis = steps.clone().zip(0..).max_by_key(|&((a, b), _)| a.min(b) + a + b).map_or(origin, |(_, node)| node);
+    (steps.map(|(&a, &b)| a as i32 - b as i32).collect(), off_axis)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +75,7 @@ struct Flow<'a> {
     axis: &'a [i32],
     nodes: Vec<Node>,
     /// The sources that touch anything else.
-    rim: Vec<u32>,
+    boundary: Vec<u32>,
     pass: u32,
     stack: Vec<u32>,
     visited: usize,
@@ -93,18 +93,18 @@ impl<'a> Flow<'a> {
         line[graph.len() - end..].iter().for_each(|&key| nodes[key as u32 as usize].role = Role::Sink);
         let is_source = |node: &u32| nodes[*node as usize].role == Role::Source;
         let sources = (0..graph.len() as u32).filter(is_source);
-        let rim = sources.filter(|&node| !graph.neighbours(node).iter().all(is_source)).collect();
-        Self { graph, axis, nodes, rim, pass: 0, stack: Vec::new(), visited: 0 }
+        let boundary = sources.filter(|&node| !graph.neighbours(node).iter().all(is_source)).collect();
+        Self { graph, axis, nodes, boundary, pass: 0, stack: Vec::new(), visited: 0 }
     }
 
     /// The cut, and how many nodes lie on the sources' side of it.
-    async fn smallest_cut(mut self, most: usize, fuel: &Fuel) -> Option<(Vec<u32>, usize)> {
-        fuel.burn(self.graph.pass()).await;
+    async fn smallest_cut(mut self, most: usize, budget: &Budget) -> Option<(Vec<u32>, usize)> {
+        budget.spend(self.graph.pass()).await;
         let mut units = 0;
         loop {
             self.pass += 1;
-            let added = (0..self.rim.len()).filter(|&at| self.send_from(self.rim[at])).count();
-            fuel.burn(std::mem::take(&mut self.visited) / 12).await;
+            let added = (0..self.boundary.len()).filter(|&at| self.send_from(self.boundary[at])).count();
+            budget.spend(std::mem::take(&mut self.visited) / 12).await;
             units += added;
             if units > most {
                 return None;

@@ -6,6 +6,8 @@ use super::hierarchy::Hierarchy;
 use super::kernel::{Block, FAR, LANES, lanes, lanes_mut, lower};
 use super::metric::Metric;
 use crate::path::bounds::Bounds;
+use crate::path::layout::LayoutGraph;
+use crate::path::search_graph::{Place, SearchGraph};
 
 /// The memory of one query's distances.
 #[derive(Debug, Default)]
@@ -25,12 +27,13 @@ impl Sweep {
         &'a mut self,
         goals: &[u32],
         metric: &'a Metric,
+        graph: LayoutGraph<'a>,
         weights: &'a [u32],
         shift: u32,
     ) -> MetricBounds<'a> {
         let hierarchy = &*metric.hierarchy;
         self.begin(hierarchy);
-        goals.iter().for_each(|&goal| self.add_goal(hierarchy, hierarchy.slots[goal as usize]));
+        goals.iter().for_each(|&goal| self.add_goal(hierarchy, hierarchy.slots[graph.node(goal) as usize]));
         self.above_goals.sort_unstable();
         for &index in &self.above_goals {
             let cell = &hierarchy.cells[index as usize];
@@ -38,15 +41,15 @@ impl Sweep {
             self.front.resize(cell.width(), Block::FAR);
             let from_members = lanes(&self.distances[cell.blocks()]).iter().copied();
             lower(&mut self.front, &metric.matrices[cell.to_members()], from_members);
-            let (members, rim) = self.front.split_at(cell.member_blocks());
+            let (members, boundary) = self.front.split_at(cell.member_blocks());
             self.distances[cell.blocks()].copy_from_slice(members);
             let distances = lanes_mut(&mut self.distances);
-            for (&slot, &distance) in hierarchy.rim(cell).iter().zip(lanes(rim)) {
+            for (&slot, &distance) in hierarchy.boundary(cell).iter().zip(lanes(boundary)) {
                 distances[slot as usize] = distances[slot as usize].min(distance);
             }
         }
         let Self { distances, rounds, round, .. } = self;
-        MetricBounds { metric, hierarchy, weights, distances, rounds, round: *round, shift }
+        MetricBounds { graph, metric, hierarchy, weights, distances, rounds, round: *round, shift }
     }
 
     fn begin(&mut self, hierarchy: &Hierarchy) {
@@ -74,14 +77,15 @@ impl Sweep {
 
 /// One step of the path that the bounds point along.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::path) struct Stride {
-    pub edge: u32,
+pub(in crate::path) struct Hop {
+    pub arc: u32,
     /// No way to a goal that starts with another edge out of the same province costs less.
     pub otherwise: u64,
 }
 
 /// Exact distances under the metric's weights.
 pub(in crate::path) struct MetricBounds<'a> {
+    pub graph: LayoutGraph<'a>,
     metric: &'a Metric,
     hierarchy: &'a Hierarchy,
     weights: &'a [u32],
@@ -92,20 +96,20 @@ pub(in crate::path) struct MetricBounds<'a> {
 }
 
 impl MetricBounds<'_> {
-    /// Whether no goal can be reached from a province.
-    pub fn proves_cut_off(&mut self, province: u32) -> bool {
-        self.metric.far_means_cut_off && self.distance(self.hierarchy.slots[province as usize]) == FAR
+    /// Whether no goal can be reached from a node.
+    pub fn proves_cut_off(&mut self, node: u32) -> bool {
+        self.metric.far_means_cut_off && self.distance(self.hierarchy.slots[node as usize]) == FAR
     }
 
     /// Follows the lightest way from `start` until the distance left is zero, and returns the least that
     /// going on from there to a goal can cost. Gives up at an edge that weighs nothing, which might loop.
-    pub fn descend(&mut self, start: u32, strides: &mut Vec<Stride>) -> Option<u64> {
+    pub fn descend(&mut self, start: u32, hops: &mut Vec<Hop>) -> Option<u64> {
         let hierarchy = self.hierarchy;
         let mut slot = hierarchy.slots[start as usize];
         let mut left = Some(self.distance(slot)).filter(|&distance| distance < FAR)?;
-        strides.clear();
+        hops.clear();
         loop {
-            // The lightest two, each as its weight above its edge.
+            // The lightest two, each with its weight in the high half and its arc in the low.
             let (mut best, mut second, edges) = (u64::MAX, u64::MAX, hierarchy.outgoing(slot));
             let ways = self.weights[edges.clone()].iter().zip(&hierarchy.target_slots[edges.clone()]);
             for ((&weight, &target), edge) in ways.zip(edges) {
@@ -117,7 +121,7 @@ impl MetricBounds<'_> {
             }
             let edge = best as u32;
             left -= self.weights.get(edge as usize).filter(|&&weight| weight > 0 && best >> 32 == u64::from(left))?;
-            strides.push(Stride { edge, otherwise: second >> 32 << self.shift });
+            hops.push(Hop { arc: edge, otherwise: second >> 32 << self.shift });
             slot = hierarchy.target_slots[edge as usize];
         }
     }
@@ -145,14 +149,14 @@ impl MetricBounds<'_> {
             own.fill(Block::FAR);
         }
         self.rounds[cell.blocks()].fill(self.round + 1);
-        let from_rim = self.hierarchy.rim(cell).iter().map(|&slot| above[slot as usize - first_above]);
-        lower(own, &self.metric.matrices[cell.to_rim()], from_rim);
+        let from_boundary = self.hierarchy.boundary(cell).iter().map(|&slot| above[slot as usize - first_above]);
+        lower(own, &self.metric.matrices[cell.to_boundary()], from_boundary);
     }
 }
 
 impl Bounds for MetricBounds<'_> {
     #[inline]
-    fn bound(&mut self, province: u32) -> u64 {
-        u64::from(self.distance(self.hierarchy.slots[province as usize])) << self.shift
+    fn bound(&mut self, place: Place) -> u64 {
+        u64::from(self.distance(self.hierarchy.slots[place.node as usize])) << self.shift
     }
 }

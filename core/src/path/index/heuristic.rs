@@ -1,49 +1,57 @@
 //! Lower bounds for one set of rules, kept in step with the map.
 //!
-//! A guide weighs each edge with its cost rounded down to 31 bits. Its bounds stay true while edges only
-//! get dearer. Once one gets cheaper, the guide is not used until it has been repaired.
+//! A heuristic weighs each edge with its cost rounded down to 31 bits. Its bounds stay true while edges only
+//! get dearer. Once one gets cheaper, the heuristic is not used until it has been repaired.
 
 use std::sync::Arc;
 
-use super::Guidance;
+use super::IndexBounds;
 use super::hierarchy::Hierarchy;
 use super::job::Work;
 use super::kernel::FAR;
 use super::landmarks::Landmarks;
-use super::metric::{Bench, Metric};
+use super::metric::{Metric, MetricScratch};
 use super::sweep::Sweep;
 use crate::map::Map;
 use crate::path::costs::{BLOCKED, Costs};
+use crate::path::layout::Layout;
 use crate::path::pricing::Pricing;
 use crate::path::rules::Rules;
+use crate::path::search_graph::SearchGraph;
 
 /// No open edge weighs more, so that a few huge costs cannot use up the range.
 const HEAVIEST: u64 = 1 << 23;
 /// How many edges are looked at to choose the unit of weight.
 const SAMPLES: usize = 512;
 
-/// What guides are made of on one map.
+/// What the heuristics of one map are made of.
 #[derive(Clone, Debug)]
-pub(super) enum Design {
+pub(super) enum Method {
     Hierarchy(Arc<Hierarchy>),
-    Landmarks,
+    /// This many landmarks.
+    Landmarks(usize),
 }
 
-impl Design {
-    /// The memory of one guide.
+impl Method {
+    /// The memory that all heuristics share.
+    pub fn shared_bytes(&self) -> usize {
+        if let Self::Hierarchy(hierarchy) = self { hierarchy.bytes() } else { 0 }
+    }
+
+    /// The memory of one heuristic.
     pub fn bytes(&self, map: &Map) -> usize {
         let distances = match self {
             Self::Hierarchy(hierarchy) => Metric::bytes(hierarchy),
-            Self::Landmarks => Landmarks::bytes(map.province_count()),
+            &Self::Landmarks(count) => Landmarks::bytes(map.province_count(), count),
         };
         distances + map.edge_count() * size_of::<u32>()
     }
 
-    /// The work of making one guide.
+    /// The work of making one heuristic.
     pub fn work(&self, map: &Map) -> Work {
         let distances = match self {
             Self::Hierarchy(hierarchy) => hierarchy.work,
-            Self::Landmarks => Landmarks::work(map.province_count()),
+            &Self::Landmarks(count) => Landmarks::work(map.province_count(), count),
         };
         distances + weighing_work(map)
     }
@@ -55,35 +63,45 @@ fn weighing_work(map: &Map) -> Work {
 
 #[derive(Debug)]
 enum Distances {
-    Metric(Metric),
+    Metric(Metric, Arc<Layout>),
     Landmarks(Landmarks),
 }
 
 #[derive(Debug)]
-pub(super) struct Guide {
+pub(super) struct Heuristic {
     distances: Distances,
-    /// By edge, in units of `2^shift`.
+    /// By the layout's arc for a metric, and by edge for landmarks. In units of `2^shift`.
     weights: Vec<u32>,
     shift: u32,
     /// The edition of the rules that the weights are of, once there are any.
     edition: Option<u64>,
     revision: u64,
-    /// Whether the distances are all of one set of weights, none of them above today's.
-    is_sound: bool,
+    /// Whether the distances were all worked out from the same weights, and none of those has fallen since.
+    is_admissible: bool,
 }
 
-impl Guide {
-    pub fn new(design: &Design, map: &Map) -> Self {
-        let distances = match design {
-            Design::Hierarchy(hierarchy) => Distances::Metric(Metric::new(Arc::clone(hierarchy))),
-            Design::Landmarks => Distances::Landmarks(Landmarks::new(map.province_count())),
+impl Heuristic {
+    pub fn new(method: &Method, layout: Option<&Arc<Layout>>, map: &Map) -> Self {
+        let distances = match method {
+            Method::Hierarchy(hierarchy) => {
+                let layout = layout.expect("a hierarchy is built over a layout");
+                Distances::Metric(Metric::new(Arc::clone(hierarchy)), Arc::clone(layout))
+            }
+            &Method::Landmarks(count) => Distances::Landmarks(Landmarks::new(map.province_count(), count)),
         };
-        Self { distances, weights: vec![0; map.edge_count()], shift: 0, edition: None, revision: 0, is_sound: false }
+        Self {
+            distances,
+            weights: vec![0; map.edge_count()],
+            shift: 0,
+            edition: None,
+            revision: 0,
+            is_admissible: false,
+        }
     }
 
-    /// Whether the guide gave true bounds for this edition when it last looked at the map.
-    pub fn was_sound(&self, edition: u64) -> bool {
-        self.is_sound && self.edition == Some(edition)
+    /// Whether the heuristic gave true bounds for this edition when it last looked at the map.
+    pub fn was_admissible(&self, edition: u64) -> bool {
+        self.is_admissible && self.edition == Some(edition)
     }
 
     pub fn is_behind(&self, map: &Map, rules: &Rules) -> bool {
@@ -95,7 +113,7 @@ impl Guide {
         let weighing = if self.edition == Some(edition) { 0 } else { weighing_work(map) };
         weighing
             + match &self.distances {
-                Distances::Metric(metric) => metric.pending(),
+                Distances::Metric(metric, _) => metric.pending(),
                 Distances::Landmarks(landmarks) => landmarks.pending(),
             }
     }
@@ -113,7 +131,7 @@ impl Guide {
     }
 
     /// Does about `work` of what is pending.
-    pub fn advance(&mut self, map: &Map, rules: &Rules, edition: u64, mut work: Work, bench: &mut Bench) {
+    pub fn advance(&mut self, map: &Map, rules: &Rules, edition: u64, mut work: Work, scratch: &mut MetricScratch) {
         if self.edition == Some(edition) {
             self.catch_up(map, rules);
         } else {
@@ -123,17 +141,19 @@ impl Guide {
         }
         if work > 0 && self.pending(map, edition) > 0 {
             match &mut self.distances {
-                Distances::Metric(metric) => metric.advance(&self.weights, work, bench),
+                Distances::Metric(metric, _) => metric.advance(&self.weights, work, scratch),
                 Distances::Landmarks(landmarks) => landmarks.advance(map.adjacency(), &self.weights, work),
             }
-            self.is_sound = self.pending(map, edition) == 0;
+            self.is_admissible = self.pending(map, edition) == 0;
         }
     }
 
-    pub fn towards<'a>(&'a self, goals: &[u32], sweep: &'a mut Sweep) -> Guidance<'a> {
+    pub fn towards<'a>(&'a self, map: &Map, goals: &[u32], sweep: &'a mut Sweep) -> IndexBounds<'a> {
         match &self.distances {
-            Distances::Metric(metric) => Guidance::Hierarchy(sweep.towards(goals, metric, &self.weights, self.shift)),
-            Distances::Landmarks(landmarks) => Guidance::Landmarks(landmarks.towards(goals, self.shift)),
+            Distances::Metric(metric, layout) => {
+                IndexBounds::Hierarchy(sweep.towards(goals, metric, layout.graph(map), &self.weights, self.shift))
+            }
+            Distances::Landmarks(landmarks) => IndexBounds::Landmarks(landmarks.towards(goals, self.shift)),
         }
     }
 
@@ -141,7 +161,7 @@ impl Guide {
         let pricing = Pricing::new(map, rules);
         let shift = fitting_shift(&pricing);
         if self.edition.is_none() || shift.abs_diff(self.shift) > 1 {
-            // Should no weight change, the old distances are true in the new unit too.
+            // Distances depend on the weights alone, so `weigh` outdates all that the new unit changes.
             self.shift = shift;
         }
         (0..map.province_count() as u32).for_each(|province| self.weigh_edges_into(province, &pricing));
@@ -158,12 +178,18 @@ impl Guide {
     #[inline]
     fn weigh(&mut self, map: &Map, edge: usize, cost: u64) {
         let weight = if cost == BLOCKED { FAR } else { (cost >> self.shift).min(HEAVIEST) as u32 };
-        let before = std::mem::replace(&mut self.weights[edge], weight);
-        if weight != before && self.edition.is_some() {
-            self.is_sound &= weight > before;
+        let (adjacency, is_tracked) = (map.adjacency(), self.edition.is_some());
+        let place = match &self.distances {
+            Distances::Metric(_, layout) => layout.graph(map).arc_of(adjacency, edge),
+            Distances::Landmarks(_) => edge,
+        };
+        let before = std::mem::replace(&mut self.weights[place], weight);
+        if weight != before && is_tracked {
+            self.is_admissible &= weight > before;
             match &mut self.distances {
-                Distances::Metric(metric) => {
-                    metric.outdate(map.adjacency().sources()[edge], map.adjacency().targets()[edge])
+                Distances::Metric(metric, layout) => {
+                    let graph = layout.graph(map);
+                    metric.outdate(graph.node(adjacency.sources()[edge]), graph.target(place));
                 }
                 Distances::Landmarks(landmarks) => landmarks.outdate(),
             }

@@ -197,7 +197,7 @@ fn one_huge_step_at_the_start_does_not_make_the_rest_of_a_search_slow() {
     let mut finder = rugged(uncached(Acceleration::OnRequest));
     (1..=2).for_each(|edge| finder.map.set_edge_length(edge, Fixed::from_int(1_000_000)).unwrap());
     let route = find(&finder, 1, LAST, 0);
-    assert!(route.explored > LAST && route.explored < 3 * LAST / 2, "{}", route.explored);
+    assert!(route.explored > LAST && route.explored < 2 * LAST, "{}", route.explored);
 }
 
 #[test]

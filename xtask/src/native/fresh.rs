@@ -49,16 +49,16 @@ mod tests {
     fn a_changed_header_is_compiled_again_and_a_failure_is_never_kept() {
         let folder = crate::shell::scratch("native cache test").unwrap();
         let (source, header) = (folder.join("main.c"), folder.join("value.h"));
-        std::fs::write(&source, "#include \"value.h\"\nint value = VALUE;\n").unwrap();
+        std::fs::write(&source, "#include \"value.h\"\nint value = TEST_VALUE;\n").unwrap();
         let compile = |text: &str| {
             std::fs::write(&header, text)?;
             let inputs = inputs(&mut Command::new("cc"), &source)?;
             let object = run(Command::new("cc").args(["-c", "-w"]).arg(&source), &inputs, Some("-o"))?;
             anyhow::Ok((std::fs::read(&object)?, object.metadata()?.modified()?))
         };
-        let first = compile("#define VALUE 1").unwrap();
-        assert_eq!(compile("#define VALUE 1").unwrap(), first);
-        assert_ne!(compile("#define VALUE 2").unwrap().0, first.0);
+        let first = compile("#define TEST_VALUE 1").unwrap();
+        assert_eq!(compile("#define TEST_VALUE 1").unwrap(), first);
+        assert_ne!(compile("#define TEST_VALUE 2").unwrap().0, first.0);
         assert!(compile("").is_err() && compile("").is_err());
     }
 }

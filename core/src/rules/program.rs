@@ -409,8 +409,9 @@ pub struct Mover {
     pub goal: usize,
     pub next: usize,
     pub progress: usize,
-    /// The steps after `next`, the last one first.
+    /// The places of its way, and the index among them of the one after `next`.
     pub plan: usize,
+    pub step: usize,
     /// The goal that the plan leads to.
     pub planned: usize,
     /// `none` was assigned to the goal.

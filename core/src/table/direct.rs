@@ -157,6 +157,11 @@ impl Cells {
         )
     }
 
+    /// Notes that cells have been written with nothing logged.
+    pub(crate) fn note_rewrite(&mut self) {
+        with_cells!(self, cells => _ = cells.edit(), _ => {});
+    }
+
     pub(crate) fn skip_edits(&self, follower: Follower) {
         with_cells!(self, cells => cells.skip_edits(follower),
             Cells::Lists(lists) => lists.digests().skip_edits(follower),

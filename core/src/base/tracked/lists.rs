@@ -93,11 +93,14 @@ impl Lists {
         });
     }
 
-    /// Takes the last word off a cell of whole words.
-    pub fn pop(&mut self, index: usize) -> Option<i64> {
-        let (&last, rest) = self.lanes(index).split_last()?;
-        self.write(index, rest.len(), std::iter::empty(), rest.len() * WORD);
-        Some(last)
+    /// Changes the words of a cell in place, as part of a rewrite of many. `change` returns how many stay.
+    pub fn rewrite(&mut self, index: usize, change: impl FnOnce(&mut [i64]) -> usize) {
+        let ((start, size), arena) = (self.span(index), self.arena.edit());
+        let cell = &mut arena[start..][..size / WORD];
+        let length = change(bytemuck::cast_slice_mut(cell));
+        self.digests.set(index, super::digest::sum(&cell[..length]).wrapping_add(mix((length * WORD) as u64)));
+        arena[IN_USE] -= (size / WORD - length) as u64;
+        self.spans.set(index, if length == 0 { 0 } else { (start as u64) << 32 | (length * WORD) as u64 });
     }
 
     /// Becomes a copy of another, in the memory that it has.

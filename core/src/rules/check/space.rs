@@ -128,8 +128,9 @@ impl<'a> Checker<'a> {
             column
         });
         let Some(route) = route else { return };
-        let hidden = [("$plan", Type::list(link.clone())), ("$planned", link), ("$lost", Type::Bool)];
-        let [plan, planned, is_lost] = hidden.map(|(name, ty)| self.add_stored(table, name, ty, false));
+        let hidden =
+            [("$plan", Type::list(link.clone())), ("$planned", link), ("$lost", Type::Bool), ("$step", Type::Int)];
+        let [plan, planned, is_lost, step] = hidden.map(|(name, ty)| self.add_stored(table, name, ty, false));
         let argument = self.add_derived(table, "$moves by", Code::RouteArgument(index, by), Some(Type::Int), span);
         let speed = self.add_derived(table, "$moves at", Code::Formula(speed), Some(Type::Fixed), span);
         self.edit().tables[table].mover = Some(index);
@@ -144,6 +145,7 @@ impl<'a> Checker<'a> {
             next,
             progress,
             plan,
+            step,
             planned,
             is_lost,
         });

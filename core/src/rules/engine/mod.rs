@@ -25,7 +25,7 @@ pub enum Backend {
     Plain,
     /// Row by row.
     Rows,
-    /// On blocks wherever it can, with the instructions that every processor has.
+    /// On blocks wherever it can, with the instructions that every processor has, and on threads even for few rows.
     PortableBlocks,
     /// On blocks wherever it can.
     #[default]
@@ -108,6 +108,7 @@ impl Engine {
 
     pub fn set_backend(&mut self, backend: Backend) {
         self.backend = backend;
+        self.scratch.blocks.rows_per_thread = if backend == Backend::PortableBlocks { 256 } else { 1 << 15 };
         self.access.forget();
     }
 }

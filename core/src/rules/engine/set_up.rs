@@ -289,6 +289,7 @@ impl Engine {
             Ok(())
         })?;
         self.access.forget();
+        self.scratch.centres.iter_mut().for_each(Vec::clear);
         self.scratch.routes.iter_mut().for_each(|kept| *kept = Default::default());
         self.enter(store, time, |vm| {
             vm.begin_stage("");

@@ -2,9 +2,8 @@
 
 use crate::base::Result;
 use crate::rules::engine::Engine;
-use crate::rules::program::Mover;
 use crate::rules::run::{Time, Vm};
-use crate::table::Store;
+use crate::table::{Cells, Store};
 use crate::{error, refuse};
 
 /// How positions are laid out in a buffer of floats. Every other float of it is left as it is.
@@ -46,8 +45,7 @@ impl Engine {
             refuse!(InvalidArgument, "the offsets of x and y must be below the stride of {}", drawing.stride);
         }
         self.enter(store, time, |vm| {
-            let mover = &vm.program.movers[mover];
-            let count = vm.data.tables[mover.table].ids().len();
+            let count = vm.data.tables[vm.program.movers[mover].table].ids().len();
             if count <= out.len() / drawing.stride {
                 vm.begin_stage("");
                 vm.draw_movers(mover, drawing, out);
@@ -58,40 +56,47 @@ impl Engine {
 }
 
 impl Vm<'_> {
-    fn draw_movers(&mut self, mover: &Mover, drawing: &Drawing, out: &mut [f32]) {
+    fn draw_movers(&mut self, number: usize, drawing: &Drawing, out: &mut [f32]) {
+        let (mover, moving) = (&self.program.movers[number], self.legs(number));
         let places = self.program.routes[mover.route].places;
-        let (shape, centres) = (self.shape(places), self.map.and_then(|map| map.centres()).unwrap_or_default());
-        let centre = |place: usize| match shape {
-            Some(shape) => shape.centre(place as u32).map(|part| part.to_f32()),
-            None => centres.get(place).map_or([0.0; 2], |centre| [centre.x.to_f32(), centre.y.to_f32()]),
-        };
+        self.derive_all(mover.speed);
+        self.find_centres(places);
+        let (centres, table) = (&self.scratch.centres[places], &self.data.tables[places]);
+        let Cells::Wide(progress) = self.data.cells(mover.progress) else { unreachable!("the column is a fixed") };
         // It is drawn where its speed is taking it, so that it glides through the ticks between its moves.
         let ahead = self.time.share_of(mover.period, drawing.share.clamp(0.0, 1.0));
-        self.derive_all(mover.speed);
-        let mut known = None;
-        for (index, floats) in
-            out.chunks_exact_mut(drawing.stride).take(self.data.tables[mover.table].ids().len()).enumerate()
-        {
-            let [from, to] =
-                [mover.place, mover.next].map(|column| self.data.index_of(places, self.data.cells(column).lane(index)));
-            let mut position = from.map_or([0.0; 2], centre);
-            if let Some((from, to)) = from.zip(to) {
-                self.costs_of_row(mover, index, &mut known);
-                let cost = known
-                    .as_ref()
-                    .and_then(|known| self.step_cost(&known.1, from as u32, to as u32))
-                    .map_or(f32::INFINITY, |cost| cost.to_bits() as f32);
-                let speed = self.data.caches[mover.speed].values[index].max(0) as f32;
-                let share = ((self.data.cells(mover.progress).lane(index) as f32 + speed * ahead) / cost).min(1.0);
-                let step = [0, 1].map(|axis| centre(to)[axis] - position[axis]);
-                // A step across the edge of a grid that wraps is not drawn across the whole grid.
-                if shape.is_none() || step[0].abs().max(step[1].abs()) < 1.9 {
-                    position = [0, 1].map(|axis| position[axis] + step[axis] * share);
-                }
+        let rows = moving.legs.iter().zip(&progress[..]).zip(&self.data.caches[mover.speed].values);
+        let (is_grid, wraps) = self.shape(places).map_or((false, false), |shape| (true, shape.wraps() != [false; 2]));
+        for (floats, ((leg, &progress), &speed)) in out.chunks_exact_mut(drawing.stride).zip(rows) {
+            let index = |id: u32| {
+                if is_grid { (id as usize).wrapping_sub(1) } else { table.index_of(id).unwrap_or(usize::MAX) }
+            };
+            let from = centres.get(index(leg.ends[0])).copied().unwrap_or_default();
+            let to = centres.get(index(leg.ends[1])).copied().unwrap_or(from);
+            let share = ((progress as f32 + speed.max(0) as f32 * ahead) / (leg.cost as f32 + 0.5)).clamp(0.0, 1.0);
+            // A step across the edge of a grid that wraps is not drawn across the whole grid.
+            let share = if wraps && (to[0] - from[0]).abs().max((to[1] - from[1]).abs()) > 1.9 { 0.0 } else { share };
+            for axis in 0..2 {
+                floats[drawing.offsets[axis]] =
+                    (from[axis] + (to[axis] - from[axis]) * share) * drawing.scale[axis] + drawing.origin[axis];
             }
-            (0..2).for_each(|axis| {
-                floats[drawing.offsets[axis]] = position[axis] * drawing.scale[axis] + drawing.origin[axis]
-            });
+        }
+        self.scratch.moving[number] = moving;
+    }
+
+    fn find_centres(&mut self, places: usize) {
+        let (shape, centres) = (self.shape(places), &mut self.scratch.centres[places]);
+        if centres.is_empty() {
+            let of_grid =
+                shape.into_iter().flat_map(|shape| (0..shape.cell_count() as u32).map(move |cell| shape.centre(cell)));
+            let of_map = self
+                .map
+                .and_then(|map| map.centres())
+                .filter(|_| shape.is_none())
+                .into_iter()
+                .flatten()
+                .map(|centre| [centre.x, centre.y]);
+            centres.extend(of_grid.chain(of_map).map(|centre| centre.map(|part| part.to_f32())));
         }
     }
 }

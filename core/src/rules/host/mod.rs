@@ -106,10 +106,9 @@ impl Vm<'_> {
         }
         let mut list = self.heap.blank();
         list.lanes.resize(self.data.tables[own.table].ids().len(), 0);
-        if own.has_cells() {
-            self.data.cells(column).load(0, &mut list.lanes);
-        } else {
-            self.derive_into(column, &mut list.lanes);
+        match own.formula() {
+            Some(body) => self.evaluate_all(body, 0, &mut list.lanes),
+            None => self.data.cells(column).load(0, &mut list.lanes),
         }
         let result = take(&list.lanes);
         self.heap.recycle(list);

@@ -16,11 +16,21 @@ pub struct Cache {
     /// The ids of the stale rows, and perhaps of others. It counts only while `is_listed`.
     pub stale: Vec<u32>,
     pub is_listed: bool,
+    /// How many values have been asked for one by one since it was last filled.
+    pub misses: usize,
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Self { values: Vec::new(), stamps: Vec::new(), epoch: 1, fresh: 0, stale: Vec::new(), is_listed: false }
+        Self {
+            values: Vec::new(),
+            stamps: Vec::new(),
+            epoch: 1,
+            fresh: 0,
+            stale: Vec::new(),
+            is_listed: false,
+            misses: 0,
+        }
     }
 }
 
@@ -105,6 +115,26 @@ impl Data {
                     }
                 }
             }
+        }
+    }
+
+    /// Notes that all the values of a cached column have been written, and are right but for those at some indexes.
+    pub fn refilled(&mut self, program: &Program, column: usize, wrong: &[u32]) {
+        let cache = &mut self.caches[column];
+        let mut was_fresh = wrong.iter().filter(|&&index| cache.get(index as usize).is_some());
+        // What has read a value that is lost now must not stay fresh, since no write would reach it.
+        let has_lost_one = was_fresh.next().is_some();
+        cache.stamps.fill(cache.epoch);
+        (cache.fresh, cache.is_listed, cache.misses) = (cache.values.len(), true, 0);
+        cache.stale.clear();
+        for &index in wrong {
+            if std::mem::take(&mut cache.stamps[index as usize]) != 0 {
+                cache.fresh -= 1;
+                cache.list(self.tables[program.columns[column].table].ids()[index as usize]);
+            }
+        }
+        if has_lost_one {
+            self.written_anywhere(program, column);
         }
     }
 

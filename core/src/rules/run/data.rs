@@ -107,6 +107,13 @@ impl Data {
         }
     }
 
+    /// Follows a rewrite of a column that was not logged.
+    pub fn rewritten(&mut self, program: &Program, column: usize) {
+        self.cells_mut(column).note_rewrite();
+        self.links[column].forget();
+        self.written_anywhere(program, column);
+    }
+
     pub fn edit<R>(&mut self, program: &Program, column: usize, index: usize, edit: impl FnOnce(&mut Lists) -> R) -> R {
         let Cells::Lists(lists) = self.cells_mut(column) else { unreachable!("the column holds text or a collection") };
         let result = edit(lists);

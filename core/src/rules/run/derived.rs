@@ -15,7 +15,7 @@ impl Vm<'_> {
         let body = &self.program.bodies[body];
         match self.data.index_of(own.table, row) {
             Some(index) if is_cached => {
-                self.data.caches[column].get(index).unwrap_or_else(|| self.derive(column, index, row))
+                self.data.caches[column].get(index).unwrap_or_else(|| self.miss(column, index, row))
             }
             Some(_) => self.run_for(body, row),
             None if body.is_lifted => self.run_apart(body, 0, 0),
@@ -23,8 +23,19 @@ impl Vm<'_> {
         }
     }
 
+    /// Once many values have been asked for one by one, it is cheaper to work out the rest together.
     #[inline(never)]
-    pub fn derive(&mut self, column: usize, index: usize, row: i64) -> i64 {
+    fn miss(&mut self, column: usize, index: usize, row: i64) -> i64 {
+        let cache = &mut self.data.caches[column];
+        cache.misses += 1;
+        if cache.misses > cache.values.len() / FEW && cache.fresh <= cache.values.len() / 2 {
+            cache.misses = 0;
+            self.fill_on_blocks(column);
+        }
+        self.data.caches[column].get(index).unwrap_or_else(|| self.derive(column, index, row))
+    }
+
+    fn derive(&mut self, column: usize, index: usize, row: i64) -> i64 {
         let (Some(body), Flow::Go) = (self.program.columns[column].formula(), self.flow) else { return 0 };
         let held = self.held_faults;
         let value = self.run_apart(&self.program.bodies[body], row, 0);

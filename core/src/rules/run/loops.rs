@@ -179,6 +179,10 @@ impl<'a> Vm<'a> {
     #[inline(never)]
     pub(super) fn run_loop(&mut self, each: &Loop, expr: &Expr) -> i64 {
         let (count, mark) = (self.operand(&expr.args[2]), self.heap.mark());
+        if matches!((each.kind, each.source), (LoopKind::For, Source::Items(2, _))) && self.rewrite_entries(each, expr)
+        {
+            return 0;
+        }
         let mut cursor = self.cursor(each, expr);
         let found = match each.kind {
             LoopKind::For => {

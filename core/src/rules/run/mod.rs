@@ -25,10 +25,12 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 pub use actions::{Judging, Requirement};
+pub use collections::entry;
 pub use data::Data;
 pub use dice::{Dice, draw};
 pub use heap::Heap;
-pub use modifiers::Origin;
+pub use loops::Tally;
+pub use modifiers::{Origin, SEVERAL};
 pub use tick::{Profile, Scratch};
 pub use time::Time;
 
@@ -243,6 +245,10 @@ impl<'a> Vm<'a> {
             self.stop(span, &format_args!("the loops of one row's turn take at most {MOST_STEPS} steps"));
         }
         self.flow == Flow::Go
+    }
+
+    pub fn has_steps_left(&self, count: u64) -> bool {
+        self.spent.steps + count <= MOST_STEPS
     }
 
     #[inline]

@@ -94,7 +94,9 @@ impl Vm<'_> {
                 self.derive_all(route.column);
                 search.all.extend(self.data.caches[route.column].values.iter().copied().map(entry_cost));
             } else {
-                self.route_costs(index, argument, |cost| search.all.push(entry_cost(cost)));
+                search.all.resize(count, Fixed::ZERO);
+                self.evaluate_all(route.body, argument, bytemuck::cast_slice_mut(&mut search.all));
+                search.all.iter_mut().for_each(|cost| *cost = entry_cost(cost.to_bits()));
             }
             own.fill(&search.all);
         }

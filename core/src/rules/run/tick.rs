@@ -30,8 +30,10 @@ pub struct Scratch {
     /// The host's clock, in nanoseconds, while rules are timed.
     pub timer: Option<fn() -> u64>,
     pub routes: Vec<Kept>,
+    /// By table of places, where each is drawn.
+    pub centres: Vec<Vec<[f32; 2]>>,
     pub(super) searches: Vec<Search>,
-    pub(super) moving: Moving,
+    pub moving: Vec<Moving>,
     /// By mover, the rows that got stuck and that arrived in this tick.
     pub(super) ended: Vec<[Vec<u32>; 2]>,
     /// By machine, the transitions of this tick.
@@ -42,7 +44,7 @@ pub struct Scratch {
     pub(super) doomed: Vec<(usize, i64)>,
     pub(super) cascaded: HashSet<(usize, usize, i64)>,
     pub(super) hooked: HashSet<(usize, i64)>,
-    pub(super) spare_ids: Vec<Vec<u32>>,
+    pub spare_ids: Vec<Vec<u32>>,
     /// By rule, the sum of its triggers' versions when it last looked.
     looked_at: Vec<u64>,
     /// The `every` rules, those of them that count ticks, and the `on` rules.
@@ -64,6 +66,8 @@ impl Scratch {
             profiles: vec![Profile::default(); program.rules.len()],
             routes: program.routes.iter().map(|_| Kept::default()).collect(),
             ended: vec![Default::default(); program.movers.len()],
+            moving: program.movers.iter().map(|_| Moving::default()).collect(),
+            centres: vec![Vec::new(); program.tables.len()],
             changes: vec![Vec::new(); program.machines.len()],
             looked_at: vec![0; program.rules.len()],
             lists,

@@ -1,0 +1,147 @@
+//! Works out a whole derived column on blocks, or the costs of a route.
+
+use smallvec::smallvec;
+
+use super::Job;
+use super::kernels::{Lanes, each_set};
+use super::lanes::{Rows, Stretch};
+use super::plan::Plan;
+use super::worker::{self, Finished, Found};
+use crate::rules::expr::{Expr, Loop, LoopKind, Op, SELF, Source};
+use crate::rules::program::GLOBALS;
+use crate::rules::run::{Flow, Vm};
+
+fn copy_results(block: &Finished<'_>, stretches: &mut [Stretch<'_>], _: &mut Found) {
+    if let ([Stretch::Wide(cells)], Rows::Run(run)) = (stretches, block.rows) {
+        let cells = &mut cells[run.start - block.start..run.end - block.start];
+        match block.lanes(block.shared.plan.results[0]) {
+            Lanes::One(value) => cells.fill(value),
+            Lanes::Many(values) => cells.copy_from_slice(values),
+        }
+    }
+}
+
+fn tally(kind: LoopKind, block: &Finished<'_>, found: &mut Found) {
+    let [values, targets] = block.shared.plan.results.map(|register| block.lanes(register));
+    let (is_sum, len) = (matches!(kind, LoopKind::Sum | LoopKind::Average | LoopKind::Count), block.rows.len());
+    match (values, targets) {
+        (Lanes::Many(values), Lanes::Many(targets)) if is_sum && block.shared.kernels.count(block.mask, len) == len => {
+            values
+                .iter()
+                .zip(targets)
+                .for_each(|(&value, &target)| found.tallies[target as usize].add(LoopKind::Sum, value));
+        }
+        _ => each_set(block.mask, len, |lane| found.tallies[targets.at(lane) as usize].add(kind, values.at(lane))),
+    }
+}
+
+impl Vm<'_> {
+    /// Fills `out` with a formula's value for each row, and gives `take_left` the index of each that it has not.
+    fn fill(
+        &mut self,
+        plan: &Plan,
+        argument: i64,
+        out: &mut [i64],
+        mut take_left: impl FnMut(&mut Self, &mut [i64], usize),
+    ) {
+        let (base, outer) = (self.reserve(2), self.base);
+        (self.base, self.stack[base + 1]) = (base, argument);
+        let uniforms = self.prepare(plan, false);
+        (self.base, self.top) = (outer, base);
+        let (mut team, count) = self.team(plan, out.len(), 0);
+        worker::run(&self.shared(plan, &uniforms), &mut team[..count], smallvec![Stretch::Wide(out)], &copy_results);
+        team[..count]
+            .iter()
+            .flat_map(|worker| &worker.found.left)
+            .for_each(|&index| take_left(self, out, index as usize));
+        (self.scratch.blocks.uniforms.push(uniforms), self.scratch.blocks.teams.push(team));
+    }
+
+    /// Makes a cached column fresh, but for the rows that are left over. Returns false if it is not for blocks.
+    pub fn fill_on_blocks(&mut self, column: usize) -> bool {
+        let (own, Some(index), Flow::Go) =
+            (&self.program.columns[column], self.program.columns[column].formula(), self.flow)
+        else {
+            return false;
+        };
+        if let (Op::Loop(each), expr) = (&self.program.bodies[index].expr.op, &self.program.bodies[index].expr) {
+            return self.total_on_blocks(column, each, expr);
+        }
+        let is_wanted = self.uses_blocks(self.data.tables[own.table].ids().len());
+        let Some(plan) =
+            is_wanted.then(|| self.plan_for(Job::Column(column), |compiler| compiler.formula(index))).flatten()
+        else {
+            return false;
+        };
+        let (mut values, mut left) =
+            (std::mem::take(&mut self.data.caches[column].values), self.scratch.spare_ids.pop().unwrap_or_default());
+        left.clear();
+        self.fill(&plan, 0, &mut values, |_, _, index| left.push(index as u32));
+        self.data.caches[column].values = values;
+        self.data.refilled(self.program, column, &left);
+        self.scratch.spare_ids.push(left);
+        true
+    }
+
+    /// One pass over the rows that a total goes over.
+    fn total_on_blocks(&mut self, column: usize, each: &Loop, expr: &Expr) -> bool {
+        use LoopKind::*;
+        let table = self.program.columns[column].table;
+        let source = match each.source {
+            Source::Table(source) if table == GLOBALS => source,
+            Source::Linked(link) if expr.args[3].slot() == Some(SELF) => self.program.columns[link].table,
+            _ => return false,
+        };
+        let (rows, targets) = (self.data.tables[source].ids().len(), self.data.tables[table].ids().len());
+        let is_wanted = self.uses_blocks(rows) && matches!(each.kind, Sum | Average | Min | Max | Any | All | Count);
+        let Some(plan) =
+            is_wanted.then(|| self.plan_for(Job::Column(column), |compiler| compiler.total(each, expr))).flatten()
+        else {
+            return false;
+        };
+        let uniforms = self.prepare(&plan, false);
+        let (mut team, count) = self.team(&plan, rows, targets);
+        worker::run(&self.shared(&plan, &uniforms), &mut team[..count], Default::default(), &|block, _, found| {
+            tally(each.kind, block, found)
+        });
+        let mut left = self.scratch.spare_ids.pop().unwrap_or_default();
+        left.clear();
+        for &index in team[..count].iter().flat_map(|worker| &worker.found.left) {
+            let target =
+                if let Source::Linked(link) = each.source { self.data.cells(link).lane(index as usize) } else { 1 };
+            left.extend(self.data.index_of(table, target).map(|target| target as u32));
+        }
+        for target in 0..targets {
+            let mut total = team[0].found.tallies[target];
+            team[1..count].iter().for_each(|worker| total.merge(each.kind, worker.found.tallies[target]));
+            match total.result(each) {
+                Ok(value) => self.data.caches[column].values[target] = value,
+                Err(_) => left.push(target as u32),
+            }
+        }
+        self.data.refilled(self.program, column, &left);
+        (
+            self.scratch.spare_ids.push(left),
+            self.scratch.blocks.uniforms.push(uniforms),
+            self.scratch.blocks.teams.push(team),
+        );
+        true
+    }
+
+    /// The value of a body for each row of its table, with any faults reported.
+    pub fn evaluate_all(&mut self, body: usize, argument: i64, out: &mut [i64]) {
+        let (own, outer) = (&self.program.bodies[body], self.dice.row);
+        let one = |vm: &mut Self, out: &mut [i64], index: usize| {
+            vm.dice.row = vm.data.tables[own.table.unwrap_or(GLOBALS)].ids()[index];
+            out[index] = vm.run_apart(own, vm.dice.row.into(), argument);
+        };
+        match (self.uses_blocks(out.len()) && self.flow == Flow::Go)
+            .then(|| self.plan_for(Job::Body(body), |compiler| compiler.formula(body)))
+            .flatten()
+        {
+            Some(plan) => self.fill(&plan, argument, out, one),
+            None => (0..out.len()).for_each(|index| one(self, out, index)),
+        }
+        self.dice.row = outer;
+    }
+}

@@ -10,6 +10,7 @@ use keel_core::refuse;
 use keel_core::rules::{self, MAP_PART, Value};
 use keel_core::runtime::{Phase, Runtime, StepKind, World, WorldId, WorldOptions};
 use keel_core::table::Shared;
+use keel_core::time::ClockSettings;
 
 use crate::console::Console;
 
@@ -23,7 +24,7 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(knowledge: &Arc<Knowledge>, map: Option<Map>, seed: u64) -> Result<Self> {
+    pub fn new(knowledge: &Arc<Knowledge>, map: Option<Map>, clock: ClockSettings, seed: u64) -> Result<Self> {
         match (rules::outline(knowledge)?.uses_map, &map) {
             (true, None) => refuse!(InvalidArgument, "the rules `use map`, so give them one with --map"),
             (false, Some(_)) => refuse!(InvalidArgument, "--map is of no use, since the rules do not `use map`"),
@@ -33,6 +34,7 @@ impl Game {
         runtime.start()?;
         let options = WorldOptions {
             knowledge: Some(Arc::clone(knowledge)),
+            clock,
             seed,
             event_capacity: keel_core::runtime::MOST_EVENTS,
             ..WorldOptions::default()

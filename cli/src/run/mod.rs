@@ -10,7 +10,7 @@ use keel_core::base::Result;
 use keel_core::map::{Map, MapOptions};
 use keel_core::refuse;
 use keel_core::rules::RuleProfile;
-use keel_core::time::Unit;
+use keel_core::time::{ClockSettings, Unit};
 
 use self::game::Game;
 use self::orders::Order;
@@ -20,7 +20,7 @@ use crate::progress::Progress;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Play the game's rules, a tick an hour from the start of year 1
+    /// Play the game's rules, a tick an hour
     Run(Box<Arguments>),
 }
 
@@ -31,6 +31,15 @@ pub struct Arguments {
     /// The map, for rules that `use map`
     #[arg(long, value_name = "MAP")]
     map: Option<PathBuf>,
+    /// Let the right edge of the map's image meet the left
+    #[arg(long, requires = "map")]
+    wrap: bool,
+    /// Make each border as long as its provinces' centres are apart, in place of 1
+    #[arg(long, requires = "map")]
+    lengths_from_centres: bool,
+    /// The date that a new game starts on, as in "11 November 1444"
+    #[arg(long, value_name = "DATE", conflicts_with = "load")]
+    start: Option<String>,
     /// The seed of a new game's dice
     #[arg(long, default_value_t = 0, value_name = "N", conflicts_with = "load")]
     seed: u64,
@@ -86,6 +95,8 @@ impl Command {
         })?;
         let map = arguments.map.as_ref().map(|path| {
             let options = MapOptions {
+                wrap: arguments.wrap,
+                lengths_from_centres: arguments.lengths_from_centres,
                 encoding: arguments.sources.encoding,
                 knowledge: Some(Arc::clone(&knowledge)),
                 ..MapOptions::default()
@@ -93,7 +104,11 @@ impl Command {
             let files = keel_files::read_map(crate::input::existing(path)?)?;
             console.diagnose(|found| Map::load(&files, &options, found))
         });
-        let mut game = Game::new(&knowledge, map.transpose()?, arguments.seed)?;
+        let mut clock = ClockSettings::default();
+        if let Some(date) = &arguments.start {
+            clock.start = clock.calendar.parse(date).map_err(|cause| cause.within("--start"))?;
+        }
+        let mut game = Game::new(&knowledge, map.transpose()?, clock, arguments.seed)?;
         match &arguments.load {
             Some(path) => game
                 .load(&crate::input::read(path)?, arguments.accept_losses, console)

@@ -153,6 +153,10 @@ pub struct Table {
     /// The stored columns that link into it.
     pub referrers: Vec<usize>,
     pub modified_by: Vec<Modifying>,
+    /// Its totals that can be added up in one pass over a row's modifiers.
+    pub plain_totals: Vec<usize>,
+    /// By being, the place of each of those that it gives to, and the amount.
+    pub gifts: HashMap<i64, Vec<(usize, i64)>>,
     pub applied: Option<Applied>,
     pub mover: Option<usize>,
 }

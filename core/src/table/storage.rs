@@ -43,7 +43,7 @@ impl Table {
     }
 
     /// Where a row is stored now. Removing a row moves the last one.
-    #[inline]
+    #[inline(always)]
     pub fn index_of(&self, id: u32) -> Option<usize> {
         self.rows.index_of(id)
     }

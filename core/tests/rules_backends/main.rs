@@ -26,6 +26,16 @@ struct Game {
 }
 
 impl Game {
+    /// Every stored number, to show where two games differ.
+    fn cells(&mut self) -> Vec<String> {
+        let (world, mut cells) = (self.runtime.world_mut(self.id).unwrap(), Vec::new());
+        for (table, column) in ["a", "b"].into_iter().flat_map(|table| ["n", "m", "f", "g", "on", "up", "peer"].map(|it| (table, it))) {
+            let values = world.read_column(table, column, |_, values| values.to_vec()).unwrap();
+            cells.extend(values.iter().enumerate().map(|(index, value)| format!("{table}.{column} at {index}: {value}")));
+        }
+        cells
+    }
+
     fn new(knowledge: &Arc<Knowledge>, backend: Backend) -> Self {
         let mut runtime = Runtime::new();
         runtime.start().unwrap();
@@ -90,9 +100,10 @@ fn every_back_end_plays_the_same_game() {
         let mut games = backends.map(|backend| Game::new(&knowledge, backend));
         for step in 1..8 {
             let [plain, others @ ..] = games.each_mut().map(|game| game.play(step));
-            for (other, backend) in others.iter().zip(&backends[1..]) {
+            for (other, at) in others.iter().zip(1..) {
                 if let Some((wanted, found)) = plain.iter().zip(other).find(|(a, b)| a != b) {
-                    panic!("{rules}\nseed {seed}, step {step}, {backend:?}:\n{wanted:.2000}\n{found:.2000}");
+                    let cells = games[0].cells().into_iter().zip(games[at].cells()).find(|(a, b)| a != b);
+                    panic!("{rules}\nseed {seed}, step {step}, {:?}:\n{wanted:.2000}\n{found:.2000}\n{cells:?}", backends[at]);
                 }
             }
         }

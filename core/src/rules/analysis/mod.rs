@@ -1,6 +1,7 @@
 //! What follows from checked code: which of it calls which, what it reads and writes, and what is worth a cache.
 
 mod effects;
+mod gifts;
 mod graph;
 mod rewrite;
 
@@ -30,7 +31,7 @@ pub fn analyse(program: &mut Program, problems: &mut Vec<Problem>) {
     stats.chain(inputs).chain(space).for_each(|column| must_cache[column] = true);
     for body in order {
         let mut expr = std::mem::take(&mut program.bodies[body].expr);
-        index_loops(program, &mut expr, true).into_iter().for_each(|link| program.columns[link].is_indexed = true);
+        index_loops(program, &mut expr).into_iter().for_each(|link| program.columns[link].is_indexed = true);
         rewrite::lift(program, body, &mut expr, columns[body].is_some());
         let effects = effects_of(program, &expr);
         if !within_limits(&effects, program.bodies[body].span, problems) {
@@ -39,7 +40,7 @@ pub fn analyse(program: &mut Program, problems: &mut Vec<Problem>) {
         if let Some(column) = columns[body] {
             let is_worth_it = must_cache[column] || effects.has_loop || effects.operations > WORTH_A_CACHE;
             program.columns[column].kind =
-                ColumnKind::Derived { body, is_cached: is_worth_it && !program.columns[column].ty.is_on_heap() };
+                ColumnKind::Derived { body, is_cached: is_worth_it && !program.columns[column].ty.is_nested() };
         }
         (program.bodies[body].expr, program.bodies[body].effects) = (expr, effects);
     }
@@ -52,6 +53,7 @@ pub fn analyse(program: &mut Program, problems: &mut Vec<Problem>) {
             |read: &Expr| !matches!(read.op, Op::Stacks(_)) && effects_of(program, read).accesses.iter().any(is_marker);
         program.totals[index].counts_stacks = reads.iter().any(counts_stacks);
     }
+    gifts::list(program);
     program.uses_prior = program.bodies.iter().any(|body| body.effects.uses_prior);
     check_bodies(program, problems);
     follow_writes(program);

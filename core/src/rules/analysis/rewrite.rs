@@ -9,9 +9,8 @@ use crate::rules::program::{Body, ColumnKind, GLOBALS, Program};
 use crate::rules::types::Type;
 
 /// Turns each `x in table where x.link == key` into a loop over that link. Returns the links that need an index.
-/// Without `may_add`, it uses only those that have one.
-pub fn index_loops(program: &Program, expr: &mut Expr, may_add: bool) -> Vec<usize> {
-    let mut links: Vec<_> = expr.args.iter_mut().flat_map(|arg| index_loops(program, arg, may_add)).collect();
+pub fn index_loops(program: &Program, expr: &mut Expr) -> Vec<usize> {
+    let mut links: Vec<_> = expr.args.iter_mut().flat_map(|arg| index_loops(program, arg)).collect();
     let each = match &expr.op {
         Op::Loop(each) => Loop::clone(each),
         Op::Place(_, PlaceQuery::Within(link)) | Op::Route(_, RouteQuery::Nearest(_, link)) => {
@@ -30,8 +29,7 @@ pub fn index_loops(program: &Program, expr: &mut Expr, may_add: bool) -> Vec<usi
             |(_, (link, key))| {
                 let of_key = effects_of(program, key);
                 let is_assigned = |slot| expr.any(&mut |node| matches!(node.op, Op::Assign(other) if other == slot));
-                (may_add || program.columns[*link].is_indexed)
-                    && !of_key.accesses.iter().any(|read| inside.writes(read.column as usize))
+                !of_key.accesses.iter().any(|read| inside.writes(read.column as usize))
                     && !inside.of(*link).iter().any(|access| access.kind == Use::Write && !access.is_in(each.slot))
                     && !key.uses(&is_assigned)
             },

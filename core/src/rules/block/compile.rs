@@ -391,6 +391,9 @@ impl<'a> Compiler<'a> {
     fn derived(&mut self, column: usize, row: usize, span: Span) -> Compiled {
         let (own, is_own) = (&self.program.columns[column], Some(row) == self.own_row);
         let ColumnKind::Derived { body: index, is_cached } = own.kind else { return self.read(column, row, span) };
+        if is_cached && own.ty.is_on_heap() {
+            return obstacle("it reads a derived text or collection", span);
+        }
         let body = &self.program.bodies[index];
         let is_written = |column: u32| {
             self.variables.contains_key(&Variable::Own(column as usize))

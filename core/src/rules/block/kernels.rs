@@ -306,6 +306,15 @@ impl Kernels {
         );
     }
 
+    /// The values of some entries, or else their keys.
+    #[inline(never)]
+    pub fn part(self, out: &mut [i64], entries: &[[i64; 2]], is_value: bool) {
+        self.run(
+            #[inline(always)]
+            || out.iter_mut().zip(entries).for_each(|(out, &[key, value])| *out = if is_value { value } else { key }),
+        );
+    }
+
     /// How many cells a masked store would change.
     #[inline(never)]
     pub fn changes<T: Copy + Into<i64>>(self, cells: &[T], values: Lanes<'_>, mask: Lanes<'_>) -> usize {

@@ -163,6 +163,12 @@ impl Machine {
         }
     }
 
+    #[inline(always)]
+    fn operands<'s>(&'s self, shared: &Shared<'s>, rows: &Rows<'_>, instruction: &Instruction) -> [Lanes<'s>; 3] {
+        let [a, b, c] = instruction.operands;
+        [self.lanes(shared, rows, a), self.lanes(shared, rows, b), self.lanes(shared, rows, c)]
+    }
+
     /// The lanes of a mask that are not left over.
     pub fn staying(&mut self, shared: &Shared<'_>, rows: &Rows<'_>, mask: usize) -> usize {
         if self.has_left {
@@ -238,10 +244,10 @@ impl Machine {
         apply: impl Fn(usize, [i64; 3]) -> Outcome,
     ) -> Register {
         let (operands, mut failed) =
-            (instruction.operands.map(|register| self.lanes(shared, rows, register)), [false; BLOCK]);
+            (self.operands(shared, rows, instruction), [false; BLOCK]);
         out.fill(0);
         each_set(self.lanes(shared, rows, instruction.mask), out.len(), |lane| {
-            out[lane] = apply(lane, operands.map(|operand| operand.at(lane))).unwrap_or_else(|undefined| {
+            out[lane] = apply(lane, [operands[0].at(lane), operands[1].at(lane), operands[2].at(lane)]).unwrap_or_else(|undefined| {
                 failed[lane] = true;
                 undefined.value()
             });
@@ -260,8 +266,7 @@ impl Machine {
         (stored, start): (&[Stretch<'_>], usize),
         out: &mut [i64],
     ) -> Register {
-        let (kernels, [a, b, c]) =
-            (shared.kernels, instruction.operands.map(|register| self.lanes(shared, rows, register)));
+        let (kernels, [a, b, c]) = (shared.kernels, self.operands(shared, rows, instruction));
         match (instruction.code, a, b, c) {
             (Code::Math(math), Lanes::One(a), Lanes::One(b), _) if let Ok(value) = math.apply(a, b) => {
                 return Register::One(value);
@@ -330,7 +335,7 @@ impl Machine {
                 Dice::between(draw(shared.dice, ids[lane], count as u32), low, high, includes_high)
             });
         } else {
-            let [count, probability, _] = instruction.operands.map(|register| self.lanes(shared, rows, register));
+            let [count, probability, _] = self.operands(shared, rows, instruction);
             shared.kernels.chance(out, shared.dice, ids, count, probability);
         }
         self.ids = picked;
@@ -339,13 +344,11 @@ impl Machine {
 
     /// An instruction that reads the tables.
     fn read(&mut self, shared: &Shared<'_>, rows: &Rows<'_>, instruction: &Instruction, out: &mut [i64]) -> Register {
-        let (kernels, [a, b, _]) =
-            (shared.kernels, instruction.operands.map(|register| self.lanes(shared, rows, register)));
+        let (kernels, [a, b, _]) = (shared.kernels, self.operands(shared, rows, instruction));
         let input = match (instruction.code, rows) {
             (Code::Load(input) | Code::Gather(input), _) => input,
             (Code::Ids | Code::Entries, Rows::Entries(entries)) => {
-                let part = usize::from(instruction.code == Code::Entries);
-                out.iter_mut().zip(*entries).for_each(|(out, entry)| *out = entry[part]);
+                kernels.part(out, entries, instruction.code == Code::Entries);
                 return Register::Many;
             }
             (Code::Find(input), _) => {

@@ -55,6 +55,8 @@ impl<'a> Checker<'a> {
             on_remove: Vec::new(),
             followers: Vec::new(),
             referrers: Vec::new(),
+            plain_totals: Vec::new(),
+            gifts: Default::default(),
             modified_by: Vec::new(),
             applied: None,
             mover: None,

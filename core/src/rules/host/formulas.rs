@@ -96,8 +96,9 @@ impl Engine {
         });
         let (program, snippet) = (&*self.program, Snippet { text, start, is_verbatim: true });
         let (mut body, mut problems) = check_host(&self.knowledge, program, snippet, parameters.collect(), is_effect);
+        let mut links = Vec::new();
         if problems.is_empty() {
-            analysis::index_loops(program, &mut body.expr, false);
+            links = analysis::index_loops(program, &mut body.expr);
             body.effects = effects_of(program, &body.expr);
             analysis::within_limits(&body.effects, body.span, &mut problems);
             analysis::check_nodes(program, &body.expr, false, &mut problems);
@@ -108,9 +109,22 @@ impl Engine {
         problems.retain(|problem| problem.severity == Severity::Error);
         diagnose(problems, |span| self.formulas.place(span).unwrap_or_else(|| self.knowledge.span_place(span)))
             .refuse_on_error()?;
+        links.into_iter().for_each(|link| self.index(link));
         let body = Arc::new(body);
         self.formulas.compiled.entry(text.into()).or_default().push((is_effect, Arc::clone(&body)));
         Ok(body)
+    }
+
+    /// Keeps an index of a link from now on, if no rule has needed one. The game is the same with it.
+    fn index(&mut self, link: usize) {
+        if !self.program.columns[link].is_indexed {
+            let program = Arc::make_mut(&mut self.program);
+            let column = &mut program.columns[link];
+            (column.is_indexed, column.is_watched) = (true, true);
+            column.ty.table().into_iter().for_each(|table| program.tables[table].followers.push(link));
+            // Nothing has followed the column's log so far.
+            self.access.forget();
+        }
     }
 
     /// The value of a formula, which changes nothing.

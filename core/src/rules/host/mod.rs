@@ -15,9 +15,10 @@ pub(super) use words::Words;
 
 use super::engine::Engine;
 use super::program::HOST;
-use super::run::{Time, Vm};
+use super::run::{Profile, Time, Vm};
 use super::value::ValueType;
 use crate::base::{Place, Result, names};
+use crate::syntax::Span;
 use crate::table::Store;
 use crate::{error, refuse};
 
@@ -77,23 +78,33 @@ impl Engine {
         self.scratch.profiles.fill(Default::default());
     }
 
-    /// Each rule that is no hook, in the order that they run.
+    /// Each rule that is no hook, in the order that they run, and then the steps of each machine and of each
+    /// table's movers.
     pub fn profile(&mut self, time: &Time) -> Vec<RuleProfile> {
-        let (program, knowledge) = (&*self.program, &*self.knowledge);
-        let profile = |&rule: &usize| {
-            let (body, counts) = (&program.bodies[program.rules[rule].body], self.scratch.profiles[rule]);
-            let (is_on_blocks, obstacle) = self.scratch.blocks.verdict(program, knowledge, time, rule);
+        let (program, knowledge, scratch) = (&*self.program, &*self.knowledge, &mut self.scratch);
+        let entry = |index: usize, name, span, (is_on_blocks, obstacle): (bool, Option<(String, Span)>)| {
             let line = |span| {
                 Some(knowledge.span_place(span))
                     .filter(|place| place.line > 0)
                     .map_or(String::new(), |place| format!(" ({place:#})"))
             };
             let reason = obstacle.map_or(String::new(), |(why, span)| format!("{why}{}", line(span)));
-            let (name, place) = (body.key.name.clone(), knowledge.span_place(body.span));
-            let super::run::Profile { runs, rows, rows_one_by_one, nanoseconds } = counts;
+            let Profile { runs, rows, rows_one_by_one, nanoseconds } = scratch.profiles[index];
+            let place = knowledge.span_place(span);
             RuleProfile { name, place, runs, rows, rows_one_by_one, nanoseconds, is_on_blocks, reason }
         };
-        program.order.iter().map(profile).collect()
+        let rules = program.order.iter().map(|&rule| {
+            let body = &program.bodies[program.rules[rule].body];
+            entry(rule, body.key.name.clone(), body.span, scratch.blocks.verdict(program, knowledge, time, rule))
+        });
+        let machines = program.machines.iter().map(|machine| (machine.memory[0], None));
+        let movers = program.movers.iter().map(|mover| (mover.place, Some("moves")));
+        let steps = machines.chain(movers).zip(program.rules.len()..).map(|((column, name), index)| {
+            let own = &program.columns[column];
+            let name = format!("{}.{}", program.tables[own.table].name, name.unwrap_or(&own.name));
+            entry(index, name, own.span, (true, None))
+        });
+        rules.chain(steps).collect()
     }
 }
 

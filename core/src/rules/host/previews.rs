@@ -8,6 +8,7 @@ use crate::base::{BeingId, Fixed, Result};
 use crate::rules::engine::Engine;
 use crate::rules::program::{ColumnKind, GLOBALS};
 use crate::rules::run::{Deed, Time, Vm};
+use crate::rules::types::Type;
 use crate::rules::value::Value;
 use crate::table::Store;
 
@@ -96,7 +97,7 @@ impl Vm<'_> {
         self.out.removed.clear();
 
         let is_shown = |deed: &Deed| !matches!(*deed, Deed::Write { column, row, .. } if program.columns[column].is_hidden() || spawned.contains(&(program.columns[column].table, row)));
-        let changes: Vec<_> = deeds.into_iter().filter(is_shown).map(|deed| self.describe(words, deed)).collect();
+        let changes: Vec<_> = deeds.into_iter().filter(is_shown).flat_map(by_key).map(|(deed, key)| self.describe(words, deed, key)).collect();
         self.held_faults = None;
         outcome.map(|()| {
             Value::record([
@@ -119,7 +120,7 @@ impl Vm<'_> {
         result
     }
 
-    fn describe(&mut self, words: &Words, deed: Deed) -> Value {
+    fn describe(&mut self, words: &Words, deed: Deed, key: Value) -> Value {
         let (program, knowledge, time) = (self.program, self.knowledge, self.time);
         let (show, being) =
             (|value: &Value| words.value(value, knowledge, time), |id: i64| Value::Being(BeingId(id as u32)));
@@ -129,24 +130,30 @@ impl Vm<'_> {
             Deed::Write { column, row, before, after } => {
                 let own = &program.columns[column];
                 let difference = match (&before, &after) {
+                    (Value::Nothing, Value::Int(_) | Value::Fixed(_)) => Some(after.clone()),
                     (Value::Int(before), Value::Int(after)) => Some(Value::Int(after.saturating_sub(*before))),
                     (&Value::Fixed(before), &Value::Fixed(after)) => {
                         Some(Value::Fixed(Fixed::from_bits(after.to_bits().saturating_sub(before.to_bits()))))
                     }
                     _ => None,
                 };
-                let linked = own.ty.table().zip(if let Value::Row(row @ 1..) = after { Some(row) } else { None });
-                let change = match difference {
-                    Some(difference) => words.signed(&difference, knowledge, time),
-                    None => words.say(
-                        "becomes {value}",
-                        &[(
-                            "value",
-                            linked.map_or_else(|| show(&after), |(table, row)| self.row_name(words, table, row.into())),
-                        )],
-                    ),
+                let [first, last] = [own.ty.lanes().first(), own.ty.lanes().last()].map(|ty| ty.unwrap_or(&own.ty));
+                let mut named = |value: &Value, ty: &Type| match (ty.table(), value) {
+                    (Some(table), &Value::Row(row @ 1..)) => self.row_name(words, table, row.into()),
+                    _ => show(value),
                 };
-                values.push(("change", change));
+                let is_list = matches!(own.ty, Type::List(_));
+                let change = match (difference, &before, &after) {
+                    (_, Value::Nothing, item) if is_list => words.say("gains {value}", &[("value", named(item, last))]),
+                    (_, item, Value::Nothing) if is_list => words.say("loses {value}", &[("value", named(item, last))]),
+                    (Some(difference), ..) => words.signed(&difference, knowledge, time),
+                    (.., Value::Nothing) => words.say("is cleared", &[]),
+                    _ => words.say("becomes {value}", &[("value", named(&after, last))]),
+                };
+                values.push(match key {
+                    Value::Nothing => ("change", change),
+                    _ => ("change", words.say("({key}) {change}", &[("key", named(&key, first)), ("change", change)])),
+                });
                 (
                     "write",
                     if own.table == GLOBALS { "{name} {change}" } else { "{row}: {name} {change}" },
@@ -214,9 +221,55 @@ impl Vm<'_> {
             ("table", table.into()),
             ("row", Value::Row(row)),
             ("name", name),
+            ("key", key),
             ("before", before),
             ("after", after),
         ])
+    }
+}
+
+/// Splits a write to a map into one for each key that has changed, and one to a list into the items that came and went.
+fn by_key(deed: Deed) -> Vec<(Deed, Value)> {
+    let Deed::Write { column, row, before, after } = &deed else { return vec![(deed, Value::Nothing)] };
+    let write = |key, before, after| (Deed::Write { column: *column, row: *row, before, after }, key);
+    let bytes = |value: &Value| {
+        let mut bytes = Vec::new();
+        value.write(&mut bytes);
+        bytes
+    };
+    match (before, after) {
+        (Value::Map(before), Value::Map(after)) => {
+            let mut old: foldhash::HashMap<_, _> = before.iter().map(|(key, value)| (bytes(key), value)).collect();
+            let now = after.iter().filter_map(|(key, value)| {
+                let was = old.remove(&bytes(key)).unwrap_or(&Value::Nothing);
+                (was != value).then(|| write(key.clone(), was.clone(), value.clone()))
+            });
+            let mut writes: Vec<_> = now.collect();
+            let dropped = before.iter().filter(|entry| old.contains_key(&bytes(&entry.0)));
+            writes.extend(dropped.map(|(key, was)| write(key.clone(), was.clone(), match was {
+                Value::Int(_) => Value::Int(0),
+                Value::Fixed(_) => Value::Fixed(Fixed::ZERO),
+                _ => Value::Nothing,
+            })));
+            writes
+        }
+        (Value::List(before), Value::List(after)) => {
+            let mut surplus = foldhash::HashMap::<_, i64>::default();
+            let items = || before.iter().map(|item| (item, -1)).chain(after.iter().map(|item| (item, 1)));
+            items().for_each(|(item, sign)| *surplus.entry(bytes(item)).or_default() += sign);
+            let changed = items().filter(|&(item, sign)| {
+                let count = surplus.entry(bytes(item)).or_default();
+                let is_changed = count.signum() == sign;
+                *count -= sign * i64::from(is_changed);
+                is_changed
+            });
+            let either = |(item, sign): (&Value, i64)| match sign {
+                1 => write(Value::Nothing, Value::Nothing, item.clone()),
+                _ => write(Value::Nothing, item.clone(), Value::Nothing),
+            };
+            Some(Vec::from_iter(changed.map(either))).filter(|writes| !writes.is_empty()).unwrap_or_else(|| vec![(deed.clone(), Value::Nothing)])
+        }
+        _ => vec![(deed, Value::Nothing)],
     }
 }
 

@@ -38,7 +38,7 @@ impl Vm<'_> {
         for (part, total) in ["add", "percent", "times"].into_iter().zip(stat.totals) {
             let Some(total) = total.map(|total| &program.totals[total]) else { continue };
             let mut origins = Vec::new();
-            self.modifiers(total, row, |_, origin| origins.push(origin));
+            self.modifiers_of(total, row, |_, origin| origins.push(origin));
             origins.sort_by_key(|origin| if total.is_product { origin.being } else { 0 });
             for origin in origins {
                 let amount = Value::Fixed(Fixed::from_bits(self.amount(total, origin.being, row)));

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::base::{Fixed, names};
 use crate::knowledge::Knowledge;
 use crate::rules::engine::Engine;
+use crate::rules::program::Rows;
 use crate::rules::run::{Time, Vm};
 use crate::rules::value::Value;
 
@@ -57,6 +58,11 @@ impl Words {
                 .shown(knowledge, &time.calendar)
                 .to_string()
             }
+            Value::Date(hours) => {
+                let (calendar, pattern) = (&time.calendar, self.name("{day} {monthName} {eraYear}"));
+                let text = calendar.to_date(*hours).and_then(|date| calendar.format(date, pattern));
+                text.unwrap_or_else(|_| value.shown(knowledge, calendar).to_string())
+            }
             Value::List(items) => {
                 format!("[{}]", Vec::from_iter(items.iter().map(|item| self.value(item, knowledge, time))).join(", "))
             }
@@ -83,6 +89,11 @@ impl Vm<'_> {
                 being @ Value::Being(_) if value != 0 => return words.value(&being, self.knowledge, self.time),
                 _ => {}
             }
+        }
+        if let (Rows::Map(0), Some(name)) = (own.rows, self.map.and_then(|map| map.province_details(row as u32).ok()).map(|details| details.name))
+            && !name.is_empty()
+        {
+            return words.name(name).into();
         }
         words.say("{table} {id}", &[("table", words.name(&own.name).into()), ("id", row.to_string())])
     }

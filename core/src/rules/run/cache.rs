@@ -3,12 +3,15 @@
 //! A fresh value has read only fresh ones. So staleness spreads from a write, and stops at what is stale already.
 
 use super::data::Data;
+use super::heap::Buffer;
 use crate::rules::analysis::Step;
-use crate::rules::program::Program;
+use crate::rules::program::{Dependent, Program};
 
 #[derive(Clone, Debug)]
 pub struct Cache {
     pub values: Vec<i64>,
+    /// By row, for a column of texts or collections, whose `values` mean nothing. It grows as rows are asked for.
+    pub contents: Vec<Buffer>,
     /// A value is fresh while its stamp is `epoch`, so that one step makes all stale.
     pub stamps: Vec<u32>,
     pub epoch: u32,
@@ -24,6 +27,7 @@ impl Default for Cache {
     fn default() -> Self {
         Self {
             values: Vec::new(),
+            contents: Vec::new(),
             stamps: Vec::new(),
             epoch: 1,
             fresh: 0,
@@ -70,6 +74,10 @@ impl Cache {
     }
 
     pub fn drop_row(&mut self, index: usize) {
+        if !self.contents.is_empty() {
+            self.contents.resize_with(self.values.len(), Buffer::default);
+            self.contents.swap_remove(index);
+        }
         self.values.swap_remove(index);
         self.fresh -= usize::from(self.stamps.swap_remove(index) == self.epoch);
     }
@@ -87,32 +95,32 @@ impl Data {
     /// Follows a write to one cell of a watched column, whose index has been brought up to date.
     pub fn written(&mut self, program: &Program, column: usize, index: usize, before: i64) {
         self.enqueue(program, column, index);
-        self.spread(program, column, index, before, &|_| true);
+        self.spread(program, column, index, before);
     }
 
-    /// Makes stale what reads one cell, in the columns that are `wanted`.
-    pub fn spread(
-        &mut self,
-        program: &Program,
-        column: usize,
-        index: usize,
-        before: i64,
-        wanted: &dyn Fn(usize) -> bool,
-    ) {
+    /// Makes stale what reads one cell.
+    pub fn spread(&mut self, program: &Program, column: usize, index: usize, before: i64) {
         self.versions[column] += 1;
-        for dependent in program.columns[column].dependents.iter().filter(|dependent| wanted(dependent.column)) {
-            match dependent.steps.as_deref() {
-                None => self.make_all_stale(program, dependent.column),
-                Some(_) if self.caches[dependent.column].fresh == 0 => {}
-                Some(steps) => {
-                    self.walk_back(program, dependent.column, steps, index);
-                    // A row that has left one total for another changes both.
-                    if let [Step::Back(link)] = *steps
-                        && link as usize == column
-                        && let Some(left) = self.index_of(program.columns[dependent.column].table, before)
-                    {
-                        self.make_stale(program, dependent.column, left);
-                    }
+        for dependent in &program.columns[column].dependents {
+            self.reach(program, column, dependent, index, before);
+        }
+    }
+
+    /// The same in one column.
+    #[inline]
+    pub fn reach(&mut self, program: &Program, column: usize, dependent: &Dependent, index: usize, before: i64) {
+        match dependent.steps.as_deref() {
+            None => self.make_all_stale(program, dependent.column),
+            Some(_) if self.caches[dependent.column].fresh == 0 => {}
+            Some([]) => self.make_stale(program, dependent.column, index),
+            Some(steps) => {
+                self.walk_back(program, dependent.column, steps, index);
+                // A row that has left one total for another changes both.
+                if let [Step::Back(link)] = *steps
+                    && link as usize == column
+                    && let Some(left) = self.index_of(program.columns[dependent.column].table, before)
+                {
+                    self.make_stale(program, dependent.column, left);
                 }
             }
         }
@@ -171,7 +179,7 @@ impl Data {
         if cache.stamps[index] == cache.epoch {
             (cache.stamps[index], cache.fresh) = (0, cache.fresh - 1);
             cache.list(self.tables[program.columns[column].table].ids()[index]);
-            self.spread(program, column, index, 0, &|_| true);
+            self.spread(program, column, index, 0);
         }
     }
 

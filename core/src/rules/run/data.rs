@@ -42,6 +42,25 @@ pub struct Data {
     edits: Vec<(usize, usize, i64)>,
 }
 
+/// As [`Cells::lane`], with the two usual kinds first.
+#[inline(always)]
+pub fn lane(cells: &Cells, index: usize) -> i64 {
+    #[inline(never)]
+    fn rare(cells: &Cells, index: usize) -> i64 {
+        cells.lane(index)
+    }
+    match cells {
+        Cells::Wide(cells) => cells[index],
+        Cells::Ids(cells) => cells[index].into(),
+        _ => rare(cells, index),
+    }
+}
+
+#[inline(never)]
+fn set_narrow(cells: &mut Cells, index: usize, value: i64) {
+    cells.set(index, value);
+}
+
 impl Data {
     pub fn new(program: &Program) -> Self {
         let (tables, columns) = (program.tables.len(), program.columns.len());
@@ -86,25 +105,35 @@ impl Data {
     pub fn read(&self, column: usize, row: i64) -> i64 {
         let (table, index) = self.places[column];
         let table = &self.tables[table as usize];
-        table.index_of(row as u32).map_or(0, |at| table.cells_at(index as usize).lane(at))
+        let Some(at) = table.index_of(row as u32) else { return 0 };
+        lane(table.cells_at(index as usize), at)
     }
 
+    #[inline(always)]
     pub fn lists(&self, column: usize) -> &Lists {
         let Cells::Lists(lists) = self.cells(column) else { unreachable!("the column holds text or a collection") };
         lists
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, program: &Program, column: usize, index: usize, value: i64) {
         let cells = self.cells_mut(column);
-        let before = cells.lane(index);
+        let before = lane(cells, index);
         if before != value {
-            cells.set(index, value);
+            match cells {
+                Cells::Wide(cells) => cells.set(index, value),
+                _ => set_narrow(cells, index, value),
+            }
             if program.columns[column].is_watched {
-                self.relink(program, column, index, before);
-                self.written(program, column, index, before);
+                self.follow(program, column, index, before);
             }
         }
+    }
+
+    #[inline(never)]
+    fn follow(&mut self, program: &Program, column: usize, index: usize, before: i64) {
+        self.relink(program, column, index, before);
+        self.written(program, column, index, before);
     }
 
     /// Follows a rewrite of a column that was not logged.

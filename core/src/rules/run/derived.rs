@@ -3,17 +3,19 @@
 use super::{Flow, Vm};
 use crate::rules::Backend;
 use crate::rules::program::{Body, ColumnKind};
+use crate::rules::types::Type;
 
 /// With fewer stale rows than one in so many, they are worked out one by one.
 const FEW: usize = 12;
 
 impl Vm<'_> {
-    #[inline]
+    #[inline(never)]
     pub fn derived(&mut self, column: usize, row: i64) -> i64 {
         let own = &self.program.columns[column];
         let ColumnKind::Derived { body, is_cached } = own.kind else { return 0 };
         let body = &self.program.bodies[body];
         match self.data.index_of(own.table, row) {
+            Some(index) if is_cached && own.ty.is_on_heap() => self.derived_contents(column, body, index, row),
             Some(index) if is_cached => {
                 self.data.caches[column].get(index).unwrap_or_else(|| self.miss(column, index, row))
             }
@@ -21,6 +23,31 @@ impl Vm<'_> {
             None if body.is_lifted => self.run_apart(body, 0, 0),
             None => 0,
         }
+    }
+
+    /// A copy of a cached text or collection.
+    #[inline(never)]
+    fn derived_contents(&mut self, column: usize, body: &Body, index: usize, row: i64) -> i64 {
+        let (mut copy, cache) = (self.heap.blank(), &mut self.data.caches[column]);
+        cache.contents.resize_with(cache.values.len(), Default::default);
+        if cache.get(index).is_none() {
+            let (held, mark) = (self.held_faults, self.heap.mark());
+            let found = self.run_apart(body, row, 0);
+            let mut contents = std::mem::take(&mut self.data.caches[column].contents[index]);
+            let is_text = body.result == Type::Text;
+            (if is_text { self.bytes(found) } else { &[] }).clone_into(&mut contents.text);
+            (if is_text { &[] } else { self.lanes(found) }).clone_into(&mut contents.lanes);
+            self.heap.go_back(mark);
+            self.data.caches[column].contents[index] = contents;
+            if self.held_faults == held && self.backend != Backend::Plain && self.flow != Flow::Stop {
+                self.data.caches[column].put(index, 0);
+            }
+        }
+        let contents = &self.data.caches[column].contents[index];
+        copy.text.extend_from_slice(&contents.text);
+        copy.lanes.extend_from_slice(&contents.lanes);
+        self.step(copy.lanes.len() as u64 / 16 + copy.text.len() as u64 / 128, body.span);
+        self.keep(copy, body.span)
     }
 
     /// Once many values have been asked for one by one, it is cheaper to work out the rest together.
@@ -56,7 +83,7 @@ impl Vm<'_> {
         (self.stack[base], self.stack[base + 1]) = (row, argument);
         let value = self.enter(body, base);
         let has_stopped = self.flow == Flow::Stop;
-        (self.spent, self.heap.held, self.flow) = outer;
+        (self.spent, self.heap.held, self.flow) = (outer.0, outer.1 + self.heap.held, outer.2);
         if has_stopped { 0 } else { value }
     }
 

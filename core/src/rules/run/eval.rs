@@ -1,5 +1,6 @@
 //! Evaluates one node. What most rules are made of comes first, in a function with a small frame.
 
+use super::data::lane;
 use super::heap::cell_handle;
 use super::{Deed, Dice, Flow, Vm};
 use crate::base::BeingId;
@@ -78,6 +79,7 @@ impl Vm<'_> {
                 Dice::chance(self.draw(), probability)
             }
             (&Op::Call(body), args) => self.call(body, args),
+            (&Op::Total(total), _) => self.total(total, expr.span),
             (Op::Loop(each), _) => self.run_loop(each, expr),
             _ => self.eval_value(expr),
         }
@@ -86,7 +88,11 @@ impl Vm<'_> {
     /// The values of a node's first arguments.
     #[inline]
     pub(super) fn operands<const N: usize>(&mut self, expr: &Expr) -> [i64; N] {
-        std::array::from_fn(|index| self.operand(&expr.args[index]))
+        let mut values = [0; N];
+        for (value, arg) in values.iter_mut().zip(&expr.args) {
+            *value = self.operand(arg);
+        }
+        values
     }
 
     /// Puts the values of some arguments on the stack, in a frame of so many slots.
@@ -197,7 +203,6 @@ impl Vm<'_> {
                 body => self.call(body as usize - 1, &expr.args[1..]),
             },
             Op::Prior(ref ty) => self.prior(&expr.args[0], ty),
-            Op::Total(total) => self.total(total, expr.span),
             Op::Times(total) => self.times(total, expr),
             Op::Place(places, query) => self.place_query(places, query, expr),
             Op::Route(route, query) => self.route_query(route, query, expr),
@@ -280,15 +285,15 @@ impl Vm<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn update(&mut self, column: usize, math: Math, row: i64, operand: i64, span: Span) {
         if let Some(index) = self.data.table_of(column).index_of(row as u32) {
-            let value = self.checked(math.apply(self.data.cells(column).lane(index), operand), span);
+            let value = self.checked(math.apply(lane(self.data.cells(column), index), operand), span);
             self.set_at(column, index, value, span);
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn set(&mut self, column: usize, row: i64, value: i64, span: Span) {
         if let Some(index) = self.data.table_of(column).index_of(row as u32) {
             self.set_at(column, index, value, span);

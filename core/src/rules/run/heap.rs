@@ -7,7 +7,7 @@ use crate::rules::limits::MOST_HELD_BYTES;
 use crate::syntax::Span;
 use crate::table::{LONGEST_TEXT, MOST_ITEMS};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Buffer {
     pub lanes: Vec<i64>,
     pub text: Vec<u8>,

@@ -19,6 +19,7 @@ mod rows;
 mod text;
 mod tick;
 mod time;
+mod totals;
 
 use std::ops::Range;
 

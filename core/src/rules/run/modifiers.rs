@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Deed, Vm};
 use crate::rules::arithmetic::{Math, ONE, narrow};
-use crate::rules::expr::{Expr, Op, SELF};
+use crate::rules::expr::{Expr, SELF};
 use crate::rules::program::{Amount, Applied, Total};
 use crate::rules::types::Type;
 use crate::syntax::Span;
@@ -38,21 +38,6 @@ impl Vm<'_> {
         })
     }
 
-    /// Makes stale what a being's coming or going changes in a row.
-    fn restat(&mut self, applied: Applied, row: i64, being: i64) {
-        let program = self.program;
-        let is_touched =
-            |column: usize| match program.columns[column].formula().map(|body| &program.bodies[body].expr.op) {
-                Some(&Op::Total(total)) => {
-                    program.totals[total].beings.get(being) != 0 || program.totals[total].counts_stacks
-                }
-                _ => true,
-            };
-        if let Some(index) = self.data.table_of(applied.marker).index_of(row as u32) {
-            self.data.spread(program, applied.marker, index, 0, &is_touched);
-        }
-    }
-
     pub(super) fn apply(&mut self, table: usize, row: i64, being: i64, ticks: i64, span: Span) {
         let Some(applied) = self.program.tables[table].applied.filter(|_| being != 0 && self.alive(table, row) != 0)
         else {
@@ -74,8 +59,8 @@ impl Vm<'_> {
             self.set(column, id, value, span);
         }
         self.trace = trace;
-        if first.is_none() {
-            self.restat(applied, row, being);
+        if first.is_none() && id != 0 {
+            self.restat(applied, row, being, 1);
         }
     }
 
@@ -91,14 +76,14 @@ impl Vm<'_> {
     pub(super) fn lapse(&mut self, applied: Applied, id: i64) {
         let [row, being] = [applied.row, applied.being].map(|column| self.data.read(column, id));
         self.drop_hidden(applied.table, id);
-        self.restat(applied, row, being);
+        self.restat(applied, row, being, -1);
     }
 
-    /// Gives `take` each modifier of a row that a total has an amount for.
+    /// Gives `take` each modifier of a row whose being is `wanted`.
     #[inline]
-    pub fn modifiers(&mut self, total: &Total, row: i64, mut take: impl FnMut(&mut Self, Origin)) {
+    pub fn modifiers(&mut self, table: usize, row: i64, wanted: impl Fn(i64) -> bool, mut take: impl FnMut(&mut Self, Origin)) {
         let (program, mut at) = (self.program, 0);
-        let mut rows = SmallVec::<[(usize, i64); 8]>::from_slice(&[(program.columns[total.column].table, row)]);
+        let mut rows = SmallVec::<[(usize, i64); 8]>::from_slice(&[(table, row)]);
         while let Some(&(table, row)) = rows.get(at) {
             at += 1;
             let Some(index) = self.data.index_of(table, row) else { continue };
@@ -106,7 +91,7 @@ impl Vm<'_> {
                 for at in 0..self.data.linked(program, applied.row, index).len() {
                     let id = self.data.links[applied.row].rows(index)[at];
                     let being = self.data.read(applied.being, id.into());
-                    if total.beings.get(being) != 0 {
+                    if wanted(being) {
                         take(self, Origin { being, table, row, by: Err(id) });
                     }
                 }
@@ -114,7 +99,7 @@ impl Vm<'_> {
             for line in program.tables[table]
                 .modified_by
                 .iter()
-                .filter(|line| line.constant.is_none_or(|it| total.beings.get(it) != 0))
+                .filter(|line| line.constant.is_none_or(&wanted))
             {
                 if line.condition.is_some_and(|condition| self.derived(condition, row) == 0) {
                     continue;
@@ -130,7 +115,7 @@ impl Vm<'_> {
                         {
                             rows.push((table, linked))
                         }
-                        (being, None) if total.beings.get(being) != 0 => {
+                        (being, None) if wanted(being) => {
                             take(self, Origin { being, table, row, by: Ok(line.value) })
                         }
                         _ => {}
@@ -138,6 +123,12 @@ impl Vm<'_> {
                 }
             }
         }
+    }
+
+    /// The same for those that a total has an amount for.
+    #[inline]
+    pub fn modifiers_of(&mut self, total: &Total, row: i64, take: impl FnMut(&mut Self, Origin)) {
+        self.modifiers(self.program.columns[total.column].table, row, |being| total.beings.get(being) != 0, take);
     }
 
     /// What one modifier gives a row.
@@ -149,10 +140,14 @@ impl Vm<'_> {
         }
     }
 
-    pub(super) fn total(&mut self, total: usize, span: Span) -> i64 {
-        let (total, row) = (&self.program.totals[total], self.stack[self.base + SELF]);
+    #[inline(never)]
+    pub(super) fn total(&mut self, index: usize, span: Span) -> i64 {
+        let (total, row) = (&self.program.totals[index], self.stack[self.base + SELF]);
+        if let Some(sum) = self.total_with_others(index, row) {
+            return sum;
+        }
         let (mut sum, mut count) = (0i128, 0);
-        self.modifiers(total, row, |vm, origin| {
+        self.modifiers_of(total, row, |vm, origin| {
             (sum, count) = (sum + i128::from(vm.amount(total, origin.being, row)), count + 1)
         });
         match count {
@@ -168,7 +163,7 @@ impl Vm<'_> {
             return self.checked(Math::MultiplyFixed.apply(value, factor), expr.span);
         }
         let (total, row, mut beings) = (&self.program.totals[total], self.stack[self.base + SELF], self.heap.blank());
-        self.modifiers(total, row, |_, origin| beings.lanes.push(origin.being));
+        self.modifiers_of(total, row, |_, origin| beings.lanes.push(origin.being));
         beings.lanes.sort_unstable();
         let product = beings.lanes.iter().fold(value, |value, &being| {
             let factor = self.amount(total, being, row);

@@ -68,16 +68,19 @@ impl Vm<'_> {
         self.costs(mover.route, argument)
     }
 
-    #[inline]
+    #[inline(always)]
     fn leg(&self, costs: &Costs, places: usize, ends: [u32; 2]) -> Leg {
-        let [from, to] = ends.map(|place| self.data.index_of(places, place.into()));
-        Leg {
-            ends,
-            cost: from
-                .zip(to)
-                .and_then(|(from, to)| self.step_cost(costs, from as u32, to as u32))
-                .map_or(-1, |cost| cost.to_bits()),
-        }
+        let table = &self.data.tables[places];
+        let cost = match costs {
+            Costs::Grid(costs) if (ends[0].wrapping_sub(1).max(ends[1].wrapping_sub(1)) as usize) < table.ids().len() => {
+                costs.step_cost(ends[0] - 1, ends[1] - 1)
+            }
+            _ => match (table.index_of(ends[0]), table.index_of(ends[1])) {
+                (Some(from), Some(to)) => self.step_cost(costs, from as u32, to as u32),
+                _ => None,
+            },
+        };
+        Leg { ends, cost: if let Some(cost) = cost { cost.to_bits() } else { -1 } }
     }
 
     /// Takes a mover's memory, with each row's leg as it is now. Put it back afterwards.

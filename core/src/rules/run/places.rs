@@ -64,21 +64,9 @@ impl Vm<'_> {
             .map_or(0, Fixed::to_bits)
     }
 
-    /// The rows that have a place, by the index of that place. A host's formula may ask about a link with no index.
+    /// The rows that have a place, by the index of that place.
     pub(super) fn rows_at(&mut self, link: usize, place: u32, rows: &mut Vec<i64>) {
-        if self.program.columns[link].is_indexed {
-            return rows.extend(self.data.linked(self.program, link, place as usize).iter().map(|&id| i64::from(id)));
-        }
-        let (own, start) = (&self.program.columns[link], rows.len());
-        let place = self.place_id(own.ty.table().unwrap_or_default(), place);
-        rows.extend(
-            self.data.tables[own.table]
-                .ids()
-                .iter()
-                .map(|&id| i64::from(id))
-                .filter(|&row| self.data.read(link, row) == place),
-        );
-        rows[start..].sort_unstable();
+        rows.extend(self.data.linked(self.program, link, place as usize).iter().map(|&id| i64::from(id)));
     }
 
     fn within(
@@ -100,7 +88,7 @@ impl Vm<'_> {
         let rows = link.map_or(usize::MAX, |link| self.data.table_of(link).ids().len());
         match (link, shape) {
             // It goes over the rows or over the places, whichever are fewer.
-            (Some(link), _) if rows < area || !self.program.columns[link].is_indexed => {
+            (Some(link), _) if rows < area => {
                 for index in 0..rows {
                     let place = self.data.index_of(places, self.data.cells(link).lane(index));
                     if place.is_some_and(|place| is_near(self, place as u32)) {

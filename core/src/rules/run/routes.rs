@@ -108,7 +108,7 @@ impl Vm<'_> {
     }
 
     /// What one step costs, between the places at two indexes.
-    #[inline]
+    #[inline(never)]
     pub fn step_cost(&self, costs: &Costs, from: u32, to: u32) -> Option<Fixed> {
         match costs {
             Costs::Grid(costs) => costs.step_cost(from, to),

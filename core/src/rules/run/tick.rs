@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::totals::Gifts;
 use super::movers::Moving;
 use super::routes::{Kept, Search};
 use super::{Flow, Spent, Vm};
@@ -26,6 +27,7 @@ pub struct Profile {
 #[derive(Default)]
 pub struct Scratch {
     pub blocks: Blocks,
+    /// By rule, then by machine, then by mover.
     pub profiles: Vec<Profile>,
     /// The host's clock, in nanoseconds, while rules are timed.
     pub timer: Option<fn() -> u64>,
@@ -47,30 +49,31 @@ pub struct Scratch {
     pub spare_ids: Vec<Vec<u32>>,
     /// By rule, the sum of its triggers' versions when it last looked.
     looked_at: Vec<u64>,
-    /// The `every` rules, those of them that count ticks, and the `on` rules.
-    lists: [Vec<usize>; 3],
+    /// The `every` rules that may be due, by the bits of a tick's boundaries.
+    due: Vec<Vec<usize>>,
+    /// The `on` rules.
+    reacting: Vec<usize>,
+    pub(super) gifts: Gifts,
 }
 
 impl Scratch {
     pub fn new(program: &Program) -> Self {
-        let listed = |is_wanted: fn(When) -> bool| {
+        let listed = |is_wanted: &dyn Fn(When) -> bool| {
             program.order.iter().copied().filter(|&rule| is_wanted(program.rules[rule].when)).collect()
         };
-        let lists = [
-            listed(|when| matches!(when, When::Every(_))),
-            listed(|when| matches!(when, When::Every(period) if period.unit == Unit::Tick)),
-            listed(|when| !matches!(when, When::Every(_) | When::Start | When::Load)),
-        ];
+        // Ticks come first among the units, and begin always.
+        let due = |bits: u32| listed(&|when| matches!(when, When::Every(it) if (bits << 1 | 1) >> it.unit as u32 & 1 != 0));
         Self {
             blocks: Blocks::new(program),
-            profiles: vec![Profile::default(); program.rules.len()],
+            profiles: vec![Profile::default(); program.rules.len() + program.machines.len() + program.movers.len()],
             routes: program.routes.iter().map(|_| Kept::default()).collect(),
             ended: vec![Default::default(); program.movers.len()],
             moving: program.movers.iter().map(|_| Moving::default()).collect(),
             centres: vec![Vec::new(); program.tables.len()],
             changes: vec![Vec::new(); program.machines.len()],
             looked_at: vec![0; program.rules.len()],
-            lists,
+            due: (0..1 << Unit::Year as u32).map(due).collect(),
+            reacting: listed(&|when| !matches!(when, When::Every(_) | When::Start | When::Load)),
             ..Self::default()
         }
     }
@@ -105,9 +108,9 @@ impl<'a> Vm<'a> {
     /// What comes after them, in order.
     pub fn finish_tick(&mut self) {
         let (program, time) = (self.program, self.time);
-        let lists = std::mem::take(&mut self.scratch.lists);
+        let (due, reacting) = (std::mem::take(&mut self.scratch.due), std::mem::take(&mut self.scratch.reacting));
         self.run_timers();
-        for &rule in &lists[usize::from(time.boundaries.bits() == 0)] {
+        for &rule in &due[time.boundaries.bits() as usize] {
             if matches!(program.rules[rule].when, When::Every(period) if time.begins(period)) {
                 self.run_rule(rule, None);
             }
@@ -115,18 +118,24 @@ impl<'a> Vm<'a> {
         for (index, machine) in program.machines.iter().enumerate() {
             self.scratch.changes[index].clear();
             if time.begins(machine.period) {
-                self.step_machine(index);
+                self.profiled(program.rules.len() + index, |vm| {
+                    vm.step_machine(index);
+                    [vm.data.tables[machine.table].ids().len(), 0]
+                });
             }
         }
         for (index, mover) in program.movers.iter().enumerate() {
             self.scratch.ended[index].iter_mut().for_each(Vec::clear);
             if time.begins(mover.period) {
-                self.step_movers(index);
+                self.profiled(program.rules.len() + program.machines.len() + index, |vm| {
+                    vm.step_movers(index);
+                    [vm.data.tables[mover.table].ids().len(), 0]
+                });
             }
         }
-        lists[2].iter().for_each(|&rule| self.react(rule));
+        reacting.iter().for_each(|&rule| self.react(rule));
         self.record.counts.clear();
-        self.scratch.lists = lists;
+        (self.scratch.due, self.scratch.reacting) = (due, reacting);
     }
 
     /// Runs the calls that are due, and then closes the choices whose time is up.
@@ -201,7 +210,21 @@ impl<'a> Vm<'a> {
 
     /// Runs a rule for some rows, ascending, or else for all.
     pub fn run_rule(&mut self, index: usize, rows: Option<&[u32]>) {
-        let (rule, began) = (&self.program.rules[index], self.scratch.timer.map(|now| now()));
+        self.profiled(index, |vm| vm.give_turns(index, rows));
+    }
+
+    /// Counts some work in a profile. It returns its rows, and how many of them went one by one.
+    fn profiled(&mut self, index: usize, work: impl FnOnce(&mut Self) -> [usize; 2]) {
+        let began = self.scratch.timer.map(|now| now());
+        let [rows, one_by_one] = work(self);
+        let profile = &mut self.scratch.profiles[index];
+        (profile.runs, profile.rows) = (profile.runs + 1, profile.rows + rows as u64);
+        profile.rows_one_by_one += one_by_one as u64;
+        profile.nanoseconds += self.scratch.timer.zip(began).map_or(0, |(now, began)| now().saturating_sub(began));
+    }
+
+    fn give_turns(&mut self, index: usize, rows: Option<&[u32]>) -> [usize; 2] {
+        let rule = &self.program.rules[index];
         let body = &self.program.bodies[rule.body];
         self.begin_run(body, rule.dice);
         self.copy_prior(&body.effects);
@@ -218,10 +241,7 @@ impl<'a> Vm<'a> {
                 count
             }),
         };
-        let profile = &mut self.scratch.profiles[index];
-        (profile.runs, profile.rows) = (profile.runs + 1, profile.rows + count as u64);
-        profile.rows_one_by_one += one_by_one as u64;
-        profile.nanoseconds += self.scratch.timer.zip(began).map_or(0, |(now, began)| now().saturating_sub(began));
+        [count, one_by_one]
     }
 
     /// Gives a row its turn, unless it is gone. Returns whether the run goes on.

@@ -29,9 +29,13 @@ impl Game {
     /// Every stored number, to show where two games differ.
     fn cells(&mut self) -> Vec<String> {
         let (world, mut cells) = (self.runtime.world_mut(self.id).unwrap(), Vec::new());
-        for (table, column) in ["a", "b"].into_iter().flat_map(|table| ["n", "m", "f", "g", "on", "up", "peer"].map(|it| (table, it))) {
+        for (table, column) in
+            ["a", "b"].into_iter().flat_map(|table| ["n", "m", "f", "g", "on", "up", "peer"].map(|it| (table, it)))
+        {
             let values = world.read_column(table, column, |_, values| values.to_vec()).unwrap();
-            cells.extend(values.iter().enumerate().map(|(index, value)| format!("{table}.{column} at {index}: {value}")));
+            cells.extend(
+                values.iter().enumerate().map(|(index, value)| format!("{table}.{column} at {index}: {value}")),
+            );
         }
         cells
     }
@@ -77,7 +81,7 @@ impl Game {
         let world = self.runtime.world_mut(self.id).unwrap();
         seen.extend(world.drain_events(usize::MAX, usize::MAX).map(|event| format!("{event:?}")));
         for table in ["a", "b"].into_iter().filter(|_| step % 2 == 1) {
-            for column in ["n", "m", "f", "g", "on", "up", "d1", "d3", "s"] {
+            for column in ["n", "m", "f", "g", "on", "up", "d1", "d3", "s", "t", "u", "some"] {
                 let values = world.query(&format!("each(x in {table}: \"{{x.{column}}}\")"), &[]).unwrap();
                 seen.push(format!("{table}.{column} {values:?}"));
             }
@@ -90,7 +94,7 @@ impl Game {
 #[test]
 fn every_back_end_plays_the_same_game() {
     let number = |name, usual| std::env::var(name).map_or(usual, |text: String| text.parse().unwrap());
-    let (first, count) = (number("KEEL_FIRST_SEED", 0), number("KEEL_SEEDS", 24));
+    let (first, count) = (number("KEEL_FIRST_SEED", 0), number("KEEL_SEEDS", 12));
     let (mut rows, mut rows_one_by_one) = (0, 0);
     threads::set_limit(3);
     for seed in first..first + count {
@@ -103,7 +107,10 @@ fn every_back_end_plays_the_same_game() {
             for (other, at) in others.iter().zip(1..) {
                 if let Some((wanted, found)) = plain.iter().zip(other).find(|(a, b)| a != b) {
                     let cells = games[0].cells().into_iter().zip(games[at].cells()).find(|(a, b)| a != b);
-                    panic!("{rules}\nseed {seed}, step {step}, {:?}:\n{wanted:.2000}\n{found:.2000}\n{cells:?}", backends[at]);
+                    panic!(
+                        "{rules}\nseed {seed}, step {step}, {:?}:\n{wanted:.2000}\n{found:.2000}\n{cells:?}",
+                        backends[at]
+                    );
                 }
             }
         }

@@ -4,8 +4,8 @@ use keel_core::base::Random;
 
 pub const DATA: &str = r#"{
 "$aspects": {"Worth": {"type": "formula", "for": "a", "gives": "fixed"}, "Deed": {"type": "effect", "for": "a"}},
-"K1": {"$Kind": {"Cost": 2.5, "Worth": "f + n", "Deed": "m += 1", "Modifiers": {"a": {"s": {"add": 2, "percent": 10}}}}},
-"K2": {"$Kind": {"Cost": -1, "Worth": "up.f / n", "Deed": "up.n += 1", "Modifiers": {"a": {"s": {"times": 0.7}}, "b": {"s": {"add": "n"}}}, "Stacking": {"Max": 3}}},
+"K1": {"$Kind": {"Cost": 2.5, "Worth": "f + n", "Deed": "m += 1", "Modifiers": {"a": {"s": {"add": 2, "percent": 10}, "t": {"add": 3, "percent": 5}, "u": {"add": 1}}, "b": {"t": {"add": 7}}}}},
+"K2": {"$Kind": {"Cost": -1, "Worth": "up.f / n", "Deed": "up.n += 1", "Modifiers": {"a": {"s": {"times": 0.7}, "t": {"add": -1}, "u": {"add": 900000000}}, "b": {"s": {"add": "n"}}}, "Stacking": {"Max": 3}}},
 "K3": {"$Kind": {"Cost": 0, "Modifiers": {"a": {"s": {"add": "m * 0.5 + stacks(self, @K2)", "times": 1.5}}}}},
 "Mind": {"$Brain": {"StateGroup": {"defaultState": "Calm", "states": {
   "Calm": {"transitions": [{"targetState": "Wild", "when": "s > n"}]},
@@ -97,14 +97,14 @@ impl Writer {
                 .into(),
             (Kind::Int, 2) => self.one_of(&["total", "tick"]).into(),
             (Kind::Int, 3) => format!("{row}.id"),
-            (Kind::Int, 4) => format!("size({row}.items)"),
+            (Kind::Int, 4) => format!("size({row}.{})", self.one_of(&["items", "items", "some"])),
             (Kind::Int, 5) if self.may_roll => format!("random(-2, {row}.n)"),
             (Kind::Int, 6) => format!("{row}.bag[{}]", self.below(30)),
             (Kind::Int, _) => format!("{row}.{}", self.one_of(&["n", "m"])),
             (Kind::Fixed, 0 | 1) => self.one_of(&["0.5", "0.7", "-1.25", "3%", "70000.1", "0.0"]).into(),
             (Kind::Fixed, 2) => "pot".into(),
             (Kind::Fixed, 3 | 4) if self.level > 0 => format!("{row}.d{}", self.below(self.level.min(4))),
-            (Kind::Fixed, 5) if self.level > 1 => format!("{row}.s"),
+            (Kind::Fixed, 5) if self.level > 1 => format!("{row}.{}", self.one_of(&["s", "s", "t", "u"])),
             (Kind::Fixed, 6) => format!("{row}.kind.Cost"),
             (Kind::Fixed, 7) if is_a => format!("{row}.kind.Worth({row})"),
             (Kind::Fixed, _) => format!("{row}.{}", self.one_of(&["f", "g"])),
@@ -296,7 +296,7 @@ impl Writer {
             let formula = if !is_a && level % 2 == 1 { self.total(1) } else { self.value(Kind::Fixed, 2) };
             text += &format!("d{level}: fixed => {formula}\n");
         }
-        text + "stat s => d0, min -50\nmodified by kind, up\nmodified by @K1 when on\n"
+        text + "stat s => d0, min -50\nstat t => n\nstat u => t\nsome => each(i in items where i != n: i + m)\nmodified by kind, up\nmodified by @K1 when on\n"
     }
 
     pub fn game(&mut self) -> String {

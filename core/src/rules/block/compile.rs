@@ -315,7 +315,8 @@ impl<'a> Compiler<'a> {
         for &variable in a.keys().chain(b.keys().filter(|variable| !a.contains_key(variable))) {
             let before = match variable {
                 _ if a.contains_key(&variable) && b.contains_key(&variable) => FALSE,
-                Variable::Local(..) => continue,
+                // A `let` after a `return` is in one arm only, and the other arm's rows never read it.
+                Variable::Local(..) => a.get(&variable).or(b.get(&variable)).copied().unwrap_or(FALSE),
                 Variable::Own(column) => self.load(column, Span::default()),
                 _ => FALSE,
             };

@@ -243,14 +243,15 @@ impl Machine {
         out: &mut [i64],
         apply: impl Fn(usize, [i64; 3]) -> Outcome,
     ) -> Register {
-        let (operands, mut failed) =
-            (self.operands(shared, rows, instruction), [false; BLOCK]);
+        let (operands, mut failed) = (self.operands(shared, rows, instruction), [false; BLOCK]);
         out.fill(0);
         each_set(self.lanes(shared, rows, instruction.mask), out.len(), |lane| {
-            out[lane] = apply(lane, [operands[0].at(lane), operands[1].at(lane), operands[2].at(lane)]).unwrap_or_else(|undefined| {
-                failed[lane] = true;
-                undefined.value()
-            });
+            out[lane] = apply(lane, [operands[0].at(lane), operands[1].at(lane), operands[2].at(lane)]).unwrap_or_else(
+                |undefined| {
+                    failed[lane] = true;
+                    undefined.value()
+                },
+            );
         });
         if failed.contains(&true) && !shared.reported.contains(&instruction.span) {
             self.leave(shared, rows, instruction, |lane| failed[lane]);

@@ -45,7 +45,7 @@ pub(crate) struct Engine {
     pub(super) out: Output,
     pub(super) formulas: Formulas,
     pub(super) words: Words,
-    access: access::Access,
+    pub(super) access: access::Access,
 }
 
 impl Engine {

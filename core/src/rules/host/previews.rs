@@ -97,7 +97,12 @@ impl Vm<'_> {
         self.out.removed.clear();
 
         let is_shown = |deed: &Deed| !matches!(*deed, Deed::Write { column, row, .. } if program.columns[column].is_hidden() || spawned.contains(&(program.columns[column].table, row)));
-        let changes: Vec<_> = deeds.into_iter().filter(is_shown).flat_map(by_key).map(|(deed, key)| self.describe(words, deed, key)).collect();
+        let changes: Vec<_> = deeds
+            .into_iter()
+            .filter(is_shown)
+            .flat_map(by_key)
+            .map(|(deed, key)| self.describe(words, deed, key))
+            .collect();
         self.held_faults = None;
         outcome.map(|()| {
             Value::record([
@@ -246,11 +251,17 @@ fn by_key(deed: Deed) -> Vec<(Deed, Value)> {
             });
             let mut writes: Vec<_> = now.collect();
             let dropped = before.iter().filter(|entry| old.contains_key(&bytes(&entry.0)));
-            writes.extend(dropped.map(|(key, was)| write(key.clone(), was.clone(), match was {
-                Value::Int(_) => Value::Int(0),
-                Value::Fixed(_) => Value::Fixed(Fixed::ZERO),
-                _ => Value::Nothing,
-            })));
+            writes.extend(dropped.map(|(key, was)| {
+                write(
+                    key.clone(),
+                    was.clone(),
+                    match was {
+                        Value::Int(_) => Value::Int(0),
+                        Value::Fixed(_) => Value::Fixed(Fixed::ZERO),
+                        _ => Value::Nothing,
+                    },
+                )
+            }));
             writes
         }
         (Value::List(before), Value::List(after)) => {
@@ -267,7 +278,9 @@ fn by_key(deed: Deed) -> Vec<(Deed, Value)> {
                 1 => write(Value::Nothing, Value::Nothing, item.clone()),
                 _ => write(Value::Nothing, item.clone(), Value::Nothing),
             };
-            Some(Vec::from_iter(changed.map(either))).filter(|writes| !writes.is_empty()).unwrap_or_else(|| vec![(deed.clone(), Value::Nothing)])
+            Some(Vec::from_iter(changed.map(either)))
+                .filter(|writes| !writes.is_empty())
+                .unwrap_or_else(|| vec![(deed.clone(), Value::Nothing)])
         }
         _ => vec![(deed, Value::Nothing)],
     }

@@ -90,7 +90,8 @@ impl Vm<'_> {
                 _ => {}
             }
         }
-        if let (Rows::Map(0), Some(name)) = (own.rows, self.map.and_then(|map| map.province_details(row as u32).ok()).map(|details| details.name))
+        if let (Rows::Map(0), Some(name)) =
+            (own.rows, self.map.and_then(|map| map.province_details(row as u32).ok()).map(|details| details.name))
             && !name.is_empty()
         {
             return words.name(name).into();

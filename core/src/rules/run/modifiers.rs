@@ -81,7 +81,13 @@ impl Vm<'_> {
 
     /// Gives `take` each modifier of a row whose being is `wanted`.
     #[inline]
-    pub fn modifiers(&mut self, table: usize, row: i64, wanted: impl Fn(i64) -> bool, mut take: impl FnMut(&mut Self, Origin)) {
+    pub fn modifiers(
+        &mut self,
+        table: usize,
+        row: i64,
+        wanted: impl Fn(i64) -> bool,
+        mut take: impl FnMut(&mut Self, Origin),
+    ) {
         let (program, mut at) = (self.program, 0);
         let mut rows = SmallVec::<[(usize, i64); 8]>::from_slice(&[(table, row)]);
         while let Some(&(table, row)) = rows.get(at) {
@@ -96,11 +102,7 @@ impl Vm<'_> {
                     }
                 }
             }
-            for line in program.tables[table]
-                .modified_by
-                .iter()
-                .filter(|line| line.constant.is_none_or(&wanted))
-            {
+            for line in program.tables[table].modified_by.iter().filter(|line| line.constant.is_none_or(&wanted)) {
                 if line.condition.is_some_and(|condition| self.derived(condition, row) == 0) {
                     continue;
                 }
@@ -115,9 +117,7 @@ impl Vm<'_> {
                         {
                             rows.push((table, linked))
                         }
-                        (being, None) if wanted(being) => {
-                            take(self, Origin { being, table, row, by: Ok(line.value) })
-                        }
+                        (being, None) if wanted(being) => take(self, Origin { being, table, row, by: Ok(line.value) }),
                         _ => {}
                     }
                 }

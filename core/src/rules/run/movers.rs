@@ -72,7 +72,9 @@ impl Vm<'_> {
     fn leg(&self, costs: &Costs, places: usize, ends: [u32; 2]) -> Leg {
         let table = &self.data.tables[places];
         let cost = match costs {
-            Costs::Grid(costs) if (ends[0].wrapping_sub(1).max(ends[1].wrapping_sub(1)) as usize) < table.ids().len() => {
+            Costs::Grid(costs)
+                if (ends[0].wrapping_sub(1).max(ends[1].wrapping_sub(1)) as usize) < table.ids().len() =>
+            {
                 costs.step_cost(ends[0] - 1, ends[1] - 1)
             }
             _ => match (table.index_of(ends[0]), table.index_of(ends[1])) {

@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::totals::Gifts;
 use super::movers::Moving;
 use super::routes::{Kept, Search};
+use super::totals::Gifts;
 use super::{Flow, Spent, Vm};
 use crate::fsm::{Change, RowScratch};
 use crate::rules::analysis::{Effects, Use};
@@ -62,7 +62,8 @@ impl Scratch {
             program.order.iter().copied().filter(|&rule| is_wanted(program.rules[rule].when)).collect()
         };
         // Ticks come first among the units, and begin always.
-        let due = |bits: u32| listed(&|when| matches!(when, When::Every(it) if (bits << 1 | 1) >> it.unit as u32 & 1 != 0));
+        let due =
+            |bits: u32| listed(&|when| matches!(when, When::Every(it) if (bits << 1 | 1) >> it.unit as u32 & 1 != 0));
         Self {
             blocks: Blocks::new(program),
             profiles: vec![Profile::default(); program.rules.len() + program.machines.len() + program.movers.len()],

@@ -69,12 +69,17 @@ impl Vm<'_> {
         sums.resize(own.plain_totals.len(), 0);
         // A fault or a limit is left to the totals that really meet it.
         let (held, spent) = (self.held_faults.replace(0), self.spent);
-        self.modifiers(table, row, |_| true, |_, origin| {
-            for &(at, amount) in own.gifts.get(&origin.being).into_iter().flatten() {
-                let (sum, overflows) = sums[at].overflowing_add(amount);
-                (sums[at], fits) = (sum, fits && !overflows);
-            }
-        });
+        self.modifiers(
+            table,
+            row,
+            |_| true,
+            |_, origin| {
+                for &(at, amount) in own.gifts.get(&origin.being).into_iter().flatten() {
+                    let (sum, overflows) = sums[at].overflowing_add(amount);
+                    (sums[at], fits) = (sum, fits && !overflows);
+                }
+            },
+        );
         let is_right = fits && self.held_faults == Some(0) && self.flow == Flow::Go;
         (self.held_faults, self.spent, self.flow) = (held, spent, Flow::Go);
         for (&total, &sum) in own.plain_totals.iter().zip(&sums).filter(|_| is_right) {

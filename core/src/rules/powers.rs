@@ -14,7 +14,8 @@ fn log2(x: u64, fraction_bits: u32) -> i128 {
     for _ in 0..POINT {
         rest = (rest * rest) >> 63;
         result = 2 * result + (rest >> 64) as i128;
-        rest >>= rest >> 64;
+        let carry = rest >> 64;
+        rest >>= carry;
     }
     result
 }

@@ -14,8 +14,8 @@ use std::process::ExitCode;
 use keel_bench::Report;
 
 fn main() -> ExitCode {
-    let parts: [(&str, fn(&mut Report)); 10] = [
-        ("economy", economy::small),
+    let parts = [
+        ("economy", economy::small as fn(&mut Report)),
         ("million", economy::large),
         ("rows", economy::others),
         ("compiling", compiling::measure),

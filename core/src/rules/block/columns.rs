@@ -54,7 +54,7 @@ impl Vm<'_> {
             .iter()
             .flat_map(|worker| &worker.found.left)
             .for_each(|&index| take_left(self, out, index as usize));
-        (self.scratch.blocks.uniforms.push(uniforms), self.scratch.blocks.teams.push(team));
+        self.scratch.blocks.give_back(uniforms, team);
     }
 
     /// Makes a cached column fresh, but for the rows that are left over. Returns false if it is not for blocks.
@@ -120,11 +120,8 @@ impl Vm<'_> {
             }
         }
         self.data.refilled(self.program, column, &left);
-        (
-            self.scratch.spare_ids.push(left),
-            self.scratch.blocks.uniforms.push(uniforms),
-            self.scratch.blocks.teams.push(team),
-        );
+        self.scratch.spare_ids.push(left);
+        self.scratch.blocks.give_back(uniforms, team);
         true
     }
 

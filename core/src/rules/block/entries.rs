@@ -57,7 +57,7 @@ impl Vm<'_> {
             });
         }
         self.heap.recycle(values);
-        (self.scratch.blocks.uniforms.push(uniforms), self.scratch.blocks.teams.push(team));
+        self.scratch.blocks.give_back(uniforms, team);
         is_done
     }
 }

@@ -57,6 +57,11 @@ impl Blocks {
         Self { rules: vec![None; program.rules.len()], rows_per_thread: 1 << 15, ..Self::default() }
     }
 
+    fn give_back(&mut self, uniforms: Vec<Option<i64>>, team: Vec<Worker>) {
+        self.uniforms.push(uniforms);
+        self.teams.push(team);
+    }
+
     fn rule(
         &mut self,
         program: &Program,

@@ -135,8 +135,8 @@ impl Vm<'_> {
         plan.stores.iter().zip(cells).for_each(|(store, cells)| *self.data.cells_mut(store.0) = cells);
         self.commit(&plan, &team[..count]);
         let left = self.take_turns(index, &plan, &team[..count], &mut backup);
-        let blocks = &mut self.scratch.blocks;
-        (blocks.uniforms.push(uniforms), blocks.teams.push(team), blocks.backups.push(backup));
+        self.scratch.blocks.give_back(uniforms, team);
+        self.scratch.blocks.backups.push(backup);
         Some(left)
     }
 

@@ -154,7 +154,11 @@ impl Engine {
                 self.data.write(program, column, index, value.into());
             };
             let log = map.built_in_log(PROVINCE_TABLE, built_in);
-            let mut changed = |index| (index < map.province_count()).then(|| copy(index)).unwrap_or_default();
+            let mut changed = |index| {
+                if index < map.province_count() {
+                    copy(index)
+                }
+            };
             if !log.is_some_and(|log| log.changed_cells(CELL_FOLLOWER, &mut changed)) || is_forgotten {
                 (0..map.province_count()).for_each(copy);
             }

@@ -95,7 +95,7 @@ impl Vm<'_> {
         if stale > 0 {
             let held = self.held_faults.replace(0);
             let is_few = stale <= rows / FEW;
-            if (is_few || !self.fill_on_blocks(column)) && (is_few || one_by_one) {
+            if is_few || (!self.fill_on_blocks(column) && one_by_one) {
                 self.derive_stale(column, |_, _| {});
             }
             self.held_faults = held;

@@ -15,6 +15,7 @@ const MOST_KEPT_COSTS: usize = 1 << 23;
 
 /// The cost of entering each place, by index.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "it lives in an `Arc`")]
 pub enum Costs {
     Grid(grid::Costs),
     /// The costs, and a bound that none is below.

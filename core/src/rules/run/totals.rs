@@ -9,16 +9,18 @@ use crate::rules::Backend;
 use crate::rules::expr::Op;
 use crate::rules::program::{Amount, Applied, Program};
 
+/// The index of a marker's dependent, and the amount that is added to the row's own total, if that is all.
+type Touch = (usize, Option<i64>);
+
 /// What the totals keep between runs.
 #[derive(Default)]
 pub struct Gifts {
-    /// By a table's marker and a being: the dependents that its coming changes, each with the amount that it adds
-    /// to the row's own total, if that is all.
-    touched: HashMap<(usize, i64), Vec<(usize, Option<i64>)>>,
+    /// By a table's marker and a being: what its coming changes.
+    touched: HashMap<(usize, i64), Vec<Touch>>,
     sums: Vec<i64>,
 }
 
-fn touched(program: &Program, marker: usize, being: i64) -> Vec<(usize, Option<i64>)> {
+fn touched(program: &Program, marker: usize, being: i64) -> Vec<Touch> {
     let dependents = &program.columns[marker].dependents;
     let touch = |(at, dependent): (usize, &crate::rules::program::Dependent)| {
         let formula = program.columns[dependent.column].formula().map(|body| &program.bodies[body].expr.op);

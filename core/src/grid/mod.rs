@@ -12,6 +12,7 @@ mod regions;
 mod search;
 mod shape;
 mod sight;
+mod territories;
 
 pub use costs::{BLOCKED, Costs};
 pub use flood::{Flow, Reached};
@@ -19,3 +20,4 @@ pub use layout::Layout;
 pub use paths::Path;
 pub use search::Scratch;
 pub use shape::{MOST_CELLS, MOST_SIDE, Neighbours, Shape};
+pub use territories::Territories;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use keel_core::base::Fixed;
-use keel_core::grid::{BLOCKED, Costs, Flow, Reached, Scratch};
+use keel_core::grid::{BLOCKED, Costs, Flow, Reached, Scratch, Territories};
 
 use crate::oracle::{Dice, dijkstra, number, step, walked};
 
@@ -171,4 +171,29 @@ fn open_ground_gives_straight_paths_and_hides_nothing() {
             assert!(area.abs() <= (to_x - x).hypot(to_y - y), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn territories_give_the_nearest_goal_after_any_edits() {
+    let (mut scratch, mut told) = (Scratch::default(), 0);
+    for seed in 0..150 {
+        let mut dice = Dice::new(seed);
+        let (mut costs, mut territories) = (dice.grid(12), Territories::default());
+        let mut goals = vec![0; costs.cells().len()];
+        for round in 0..6 {
+            for edit in 0..dice.below(4) {
+                let (cell, number) = (dice.below(goals.len()), 1 + dice.below(9) * 100 + round * 4 + edit);
+                goals[cell as usize] = number;
+            }
+            goals.iter_mut().for_each(|goal| *goal *= u32::from(dice.below(5) != 0));
+            (0..dice.below(3)).for_each(|_| costs.set(dice.below(goals.len()), dice.cost()));
+            territories.update(&costs, &goals);
+            for (cell, found) in (0..goals.len() as u32).filter_map(|cell| Some((cell, territories.goal(cell)?))) {
+                let tied = costs.all_nearest(&mut scratch, cell, |cell| goals[cell as usize] != 0);
+                assert_eq!(found, tied.iter().map(|it| goals[it.cell as usize]).min().unwrap_or(0), "seed {seed}");
+                told += usize::from(found != 0);
+            }
+        }
+    }
+    assert!(told > 1000);
 }

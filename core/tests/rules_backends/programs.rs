@@ -306,6 +306,11 @@ impl Writer {
             "global {{ total: int; pot: fixed; chosen: a }}
             grid tiles(9, 7, square8) {{ wall: bool }}
             route Walk(who: b) on tiles => blocked if wall else 1 + mod(x + who.n, 3)
+            route Stroll on tiles => blocked if wall else mod(x * y, 3)
+            rule Seek every tick for a where mod(id + tick, 3) == 0 {{
+              m += nearest(Stroll, place, t in tiles where t.wall == false and mod(t.id + floor(pot), 29) == 0).id
+              peer = nearest(Stroll, place, o in a where o.on and 50 / o.n > 9)
+            }}
             table a {{ {} machine mind = @Mind; moves by Walk(up) at 1.5 }}
             table b {{ {b} player: int }}
             event Heard(who: a, what: fixed)

@@ -65,25 +65,43 @@ pub fn lift(program: &mut Program, body: usize, expr: &mut Expr, is_column: bool
     {
         let (span, mut own) = (expr.span, std::mem::take(expr));
         own.args.iter_mut().for_each(|arg| lift(program, body, arg, false));
-        let Body { ref key, slots, .. } = program.bodies[body];
-        let (key, effects, parameters) = (key.clone(), effects_of(program, &own), Vec::new());
-        let kind = ColumnKind::Derived { body: program.bodies.len(), is_cached: true };
-        program.bodies.push(Body {
-            key,
-            span,
-            table: Some(table),
-            parameters,
-            result: ty.clone(),
-            expr: own,
-            slots,
-            is_lifted: true,
-            effects,
-        });
-        let column = program.add_column(table, "$part", ty, kind);
+        let column = add_part(program, body, (table, ty), own, true);
         *expr = program.read(column, program.own_row(table, span), span);
     } else if !matches!(expr.op, Op::Total(_)) {
         expr.args.iter_mut().for_each(|arg| lift(program, body, arg, false));
+        lift_goal(program, body, expr);
     }
+}
+
+/// Does the same for the condition of a `nearest`, if that depends on its item alone.
+fn lift_goal(program: &mut Program, body: usize, expr: &mut Expr) {
+    fn as_self(expr: &mut Expr, slot: usize) {
+        match &mut expr.op {
+            Op::Local(own) | Op::LocalRow(own, _) if *own == slot => *own = SELF,
+            Op::Read(_, Some(own)) if *own as usize == slot => *own = SELF as u32,
+            _ => {}
+        }
+        expr.args.iter_mut().for_each(|arg| as_self(arg, slot));
+    }
+    let Op::Route(route, RouteQuery::Nearest(slot, link)) = expr.op else { return };
+    let (test, table) =
+        (&mut expr.args[2], link.map_or(program.routes[route].places, |link| program.columns[link].table));
+    let (effects, span) = (effects_of(program, test), test.span);
+    if effects.is_pure() && !effects.has_range && !test.uses(&|other| other != slot) {
+        as_self(test, slot);
+        let column = add_part(program, body, (table, Type::Bool), std::mem::take(test), false);
+        *test = program.read(column, Expr::new(Op::LocalRow(slot, table), [], span), span);
+    }
+}
+
+/// Makes a cached column of some code of a body. One that `is_lifted` has a value for no row too.
+fn add_part(program: &mut Program, body: usize, (table, result): (usize, Type), expr: Expr, is_lifted: bool) -> usize {
+    let (Body { key, slots, .. }, span) = (&program.bodies[body], expr.span);
+    let (key, slots, effects, ty) = (key.clone(), *slots, effects_of(program, &expr), result.clone());
+    let kind = ColumnKind::Derived { body: program.bodies.len(), is_cached: true };
+    let parameters = Vec::new();
+    program.bodies.push(Body { key, span, table: Some(table), parameters, result, expr, slots, is_lifted, effects });
+    program.add_column(table, "$part", ty, kind)
 }
 
 /// The table whose rows a loop's result depends on, and its type.

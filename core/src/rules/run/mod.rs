@@ -13,6 +13,7 @@ mod loops;
 mod machines;
 mod modifiers;
 mod movers;
+mod nearest;
 mod places;
 mod routes;
 mod rows;

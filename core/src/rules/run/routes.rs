@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Flow, Vm};
+use super::Vm;
 use crate::base::Fixed;
 use crate::grid::{self, BLOCKED};
 use crate::path::EntrySearch;
@@ -28,8 +28,8 @@ pub struct Kept(foldhash::HashMap<i64, (u64, Arc<Costs>)>);
 
 #[derive(Default)]
 pub struct Search {
-    grid: grid::Scratch,
-    map: EntrySearch,
+    pub grid: grid::Scratch,
+    pub map: EntrySearch,
     all: Vec<Fixed>,
 }
 
@@ -37,7 +37,7 @@ fn entry_cost(lane: i64) -> Fixed {
     if lane < 0 || lane == i64::MAX { BLOCKED } else { Fixed::from_bits(lane) }
 }
 
-fn open(costs: &[Fixed]) -> impl Fn(u32) -> Option<Fixed> {
+pub fn open(costs: &[Fixed]) -> impl Fn(u32) -> Option<Fixed> {
     |place| Some(costs[place as usize]).filter(|&cost| cost >= Fixed::ZERO)
 }
 
@@ -155,7 +155,7 @@ impl Vm<'_> {
         let (mut search, mut list) = (self.scratch.searches.pop().unwrap_or_default(), self.heap.blank());
         let found = match (query, &*costs, to) {
             (RouteQuery::Nearest(slot, link), ..) => {
-                self.nearest(&costs, &mut search, from, (places, slot, link), expr)
+                self.nearest((route, &costs), &mut search, from, (slot, link), expr)
             }
             (RouteQuery::Reach, Costs::Grid(costs), _) => {
                 list.lanes.extend(
@@ -191,41 +191,5 @@ impl Vm<'_> {
         }
         self.heap.recycle(list);
         found
-    }
-
-    fn nearest(
-        &mut self,
-        costs: &Costs,
-        search: &mut Search,
-        from: u32,
-        (places, slot, link): (usize, usize, Option<usize>),
-        expr: &Expr,
-    ) -> i64 {
-        let (map, mut rows, mut lowest) = (self.map, self.heap.blank(), None);
-        // The search asks about each place up to the least cost of a goal, so every row that passes is as near as any.
-        let mut is_goal = |place: u32| {
-            rows.lanes.clear();
-            match link {
-                Some(link) => self.rows_at(link, place, &mut rows.lanes),
-                None => rows.lanes.push(self.place_id(places, place)),
-            }
-            let passes = |&row: &i64| {
-                let mark = self.heap.mark();
-                self.stack[self.base + slot] = row;
-                let passes = !self.step(1, expr.span) || self.operand(&expr.args[2]) != 0;
-                self.heap.release(mark);
-                passes
-            };
-            let found = rows.lanes.iter().copied().find(passes);
-            lowest = lowest.into_iter().chain(found).min();
-            found.is_some()
-        };
-        match (costs, map) {
-            (Costs::Grid(costs), _) => _ = costs.all_nearest(&mut search.grid, from, &mut is_goal),
-            (Costs::Map(costs, _), Some(map)) => _ = search.map.nearest(map, open(costs), from, &mut is_goal),
-            (Costs::Map(..), None) => {}
-        }
-        self.heap.recycle(rows);
-        lowest.filter(|_| self.flow == Flow::Go).unwrap_or(0)
     }
 }

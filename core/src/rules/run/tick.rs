@@ -1,8 +1,9 @@
 //! The rules' share of a tick, and running one rule.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::movers::Moving;
+use super::nearest::{Goals, Question};
 use super::routes::{Kept, Search};
 use super::totals::Gifts;
 use super::{Flow, Spent, Vm};
@@ -32,6 +33,7 @@ pub struct Scratch {
     /// The host's clock, in nanoseconds, while rules are timed.
     pub timer: Option<fn() -> u64>,
     pub routes: Vec<Kept>,
+    pub(super) goals: HashMap<Question, Goals>,
     /// By table of places, where each is drawn.
     pub centres: Vec<Vec<[f32; 2]>>,
     pub(super) searches: Vec<Search>,

@@ -135,6 +135,48 @@
 /** The machine as a Mermaid state diagram. */
 #define KEEL_MACHINE_TEXT_GRAPH 2
 
+/** Squares with 4 neighbours. */
+#define KEEL_CELLS_SQUARE_4 1
+
+/** Squares with 8 neighbours. A diagonal step needs both cells beside it open. */
+#define KEEL_CELLS_SQUARE_8 2
+
+/** Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset. */
+#define KEEL_CELLS_HEX_ODD_ROWS 3
+
+/** Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset. */
+#define KEEL_CELLS_HEX_EVEN_ROWS 4
+
+/** Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset. */
+#define KEEL_CELLS_HEX_ODD_COLUMNS 5
+
+/** Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset. */
+#define KEEL_CELLS_HEX_EVEN_COLUMNS 6
+
+/** Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_STAIRS_RIGHT_ROWS 7
+
+/** Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_STAIRS_DOWN_ROWS 8
+
+/** Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_DIAMOND_RIGHT_ROWS 9
+
+/** Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_DIAMOND_DOWN_ROWS 10
+
+/** Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_STAIRS_RIGHT_COLUMNS 11
+
+/** Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_STAIRS_DOWN_COLUMNS 12
+
+/** Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_DIAMOND_RIGHT_COLUMNS 13
+
+/** Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap. */
+#define KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS 14
+
 /** Only the new knowledge has the being. */
 #define KEEL_BEING_ADDED 1
 
@@ -1079,6 +1121,69 @@ typedef struct KeelPopulationInfo {
 /** Rows with stable ids, and typed columns. Provinces, countries and agents are tables too. */
 typedef uint64_t KeelTable;
 
+/**
+ * Square or hexagonal cells, each with the cost of entering it. The cell at `x`, `y` has the id `y * width + x + 1`,
+ * and a call that is given any other id gives `KEEL_ERROR_NOT_FOUND`.
+ */
+typedef uint64_t KeelGrid;
+
+/** The size and layout of a grid. */
+typedef struct KeelGridInfo {
+    /** `sizeof(KeelGridInfo)`. */
+    uint32_t struct_size;
+    /** The cells in a row. */
+    uint32_t width;
+    /** The rows. */
+    uint32_t height;
+    /** A `KEEL_CELLS_*`. */
+    uint32_t layout;
+    /** 1 if the right edge meets the left. */
+    uint32_t wraps_x;
+    /** 1 if the last row meets the first. */
+    uint32_t wraps_y;
+} KeelGridInfo;
+
+/** A Q32.32 fixed-point number: its value times 2^32. */
+typedef int64_t KeelFixed;
+
+/** What `keel_table_list_changes` says beside its rows. */
+typedef struct KeelChangesInfo {
+    /** `sizeof(KeelChangesInfo)`. */
+    uint32_t struct_size;
+    /** 1 if `since` was 0 or too old, so that every row is listed, and any other has been removed. */
+    uint32_t everything;
+    /** The revision to ask with next time. */
+    uint64_t revision;
+    /** How many of the listed rows were added or changed. They come first. */
+    uint32_t changed_count;
+    /** How many were removed. They come last. */
+    uint32_t removed_count;
+} KeelChangesInfo;
+
+/** How a grid is made, or read from a file. */
+typedef struct KeelGridOptions {
+    /** `sizeof(KeelGridOptions)`. */
+    uint32_t struct_size;
+    /** A `KEEL_CELLS_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map. */
+    uint32_t layout;
+    /** Whether the right edge meets the left. */
+    uint32_t wrap_x;
+    /** Whether the last row meets the first. */
+    uint32_t wrap_y;
+    /** For a file: the colours as `#RRGGBB`, or the cells or letters, that it may hold, one a line; or null. */
+    const char *legend;
+    /** The bytes in `legend`, or `KEEL_NUL_TERMINATED`. */
+    size_t legend_length;
+    /** The cost of each line of `legend`. */
+    const KeelFixed *legend_costs;
+    /** How many `legend_costs` there are. */
+    size_t legend_count;
+    /** The encoding of a text file, such as `windows-1252`. With null it is UTF-8. A byte-order mark outweighs it. */
+    const char *encoding;
+    /** The bytes in `encoding`, or `KEEL_NUL_TERMINATED`. */
+    size_t encoding_length;
+} KeelGridOptions;
+
 /** The size of a knowledge. Each kind of id runs from 1 to its count. */
 typedef struct KeelKnowledgeInfo {
     /** `sizeof(KeelKnowledgeInfo)`. */
@@ -1182,9 +1287,6 @@ typedef struct KeelConflict {
     /** Its column. */
     uint32_t winner_column;
 } KeelConflict;
-
-/** A Q32.32 fixed-point number: its value times 2^32. */
-typedef int64_t KeelFixed;
 
 /** One value. A member that does not apply to it is zero. */
 typedef struct KeelValueInfo {
@@ -1918,20 +2020,6 @@ typedef struct KeelTableInfo {
     uint32_t column_count;
 } KeelTableInfo;
 
-/** What `keel_table_list_changes` says beside its rows. */
-typedef struct KeelChangesInfo {
-    /** `sizeof(KeelChangesInfo)`. */
-    uint32_t struct_size;
-    /** 1 if `since` was 0 or too old, so that every row is listed, and any other has been removed. */
-    uint32_t everything;
-    /** The revision to ask with next time. */
-    uint64_t revision;
-    /** How many of the listed rows were added or changed. They come first. */
-    uint32_t changed_count;
-    /** How many were removed. They come last. */
-    uint32_t removed_count;
-} KeelChangesInfo;
-
 /** A column's declaration. */
 typedef struct KeelColumnOptions {
     /** `sizeof(KeelColumnOptions)`. */
@@ -2267,6 +2355,9 @@ typedef struct KeelTick {
 
 /** The host said that a step failed. */
 #define KEEL_ERROR_HOST_FAILED 24
+
+/** The cost of a cell that cannot be entered, though it can be left; and the cost where there is no way. It is minus one. */
+#define KEEL_GRID_BLOCKED (-4294967296)
 
 /** In a cost table: no route, or none within the maximum cost. It is minus one. */
 #define KEEL_COST_NO_ROUTE (-4294967296)
@@ -2742,6 +2833,172 @@ KeelStatus keel_population_reload(KeelPopulation population,
                                   KeelKnowledge knowledge,
                                   KeelDiagnostics diagnostics,
                                   size_t *moved);
+
+/** Destroys a grid. `KEEL_ERROR_WRONG_STATE` if a world has adopted it. */
+KeelStatus keel_grid_destroy(KeelGrid grid);
+
+/** The grid's size and layout, which never change. */
+KeelStatus keel_grid_get_info(KeelGrid grid, struct KeelGridInfo *info);
+
+/** The id of the cell at a column and a row, or 0 outside. An axis that wraps has no outside. */
+KeelStatus keel_grid_get_cell(KeelGrid grid, int32_t x, int32_t y, uint32_t *cell);
+
+/**
+ * Sets the cost of entering some cells, or `KEEL_ALL_ROWS`, given one cost for each or one for them all. A negative
+ * cost blocks a cell.
+ */
+KeelStatus keel_grid_set_costs(KeelGrid grid,
+                               const uint32_t *cells,
+                               size_t cell_count,
+                               const KeelFixed *costs,
+                               size_t cost_count);
+
+/** Lists the costs of some cells, or of `KEEL_ALL_ROWS`. A blocked cell has `KEEL_GRID_BLOCKED`. */
+KeelStatus keel_grid_list_costs(KeelGrid grid,
+                                const uint32_t *cells,
+                                size_t cell_count,
+                                KeelFixed *buffer,
+                                size_t capacity,
+                                size_t *needed);
+
+/**
+ * Lists the cells whose cost was changed since the revision of an earlier answer, ascending. Loads and rollbacks
+ * count. With 0, or a revision that is too old, it lists every cell.
+ */
+KeelStatus keel_grid_list_changes(KeelGrid grid,
+                                  uint64_t since,
+                                  struct KeelChangesInfo *info,
+                                  uint32_t *buffer,
+                                  size_t capacity,
+                                  size_t *needed);
+
+/**
+ * Lists where to draw some cells, or `KEEL_ALL_ROWS`, as an x and a y for each. Neighbours in line are 1 apart, and
+ * the first square has its centre at 0.5, 0.5.
+ */
+KeelStatus keel_grid_list_centres(KeelGrid grid,
+                                  const uint32_t *cells,
+                                  size_t cell_count,
+                                  float *buffer,
+                                  size_t capacity,
+                                  size_t *needed);
+
+/** Lists the cells next to one, blocked or not, ascending. There are 8 at most. */
+KeelStatus keel_grid_list_neighbours(KeelGrid grid, uint32_t cell, uint32_t *buffer, size_t capacity, size_t *needed);
+
+/** The distance between two cells as the crow flies, or in steps on hexes. */
+KeelStatus keel_grid_get_distance(KeelGrid grid, uint32_t from, uint32_t to, KeelFixed *distance);
+
+/** Lists the cells whose distance from `cell` is at most `radius`, ascending. */
+KeelStatus keel_grid_list_within(KeelGrid grid,
+                                 uint32_t cell,
+                                 KeelFixed radius,
+                                 uint32_t *buffer,
+                                 size_t capacity,
+                                 size_t *needed);
+
+/**
+ * Lists the rows of a table that stand within `radius` of `cell`, ascending. `column` holds each row's cell, or 0 for
+ * none. `KEEL_ERROR_WRONG_TYPE` unless it holds whole numbers or ids of rows.
+ */
+KeelStatus keel_grid_list_rows_within(KeelGrid grid,
+                                      KeelTable table,
+                                      uint32_t column,
+                                      uint32_t cell,
+                                      KeelFixed radius,
+                                      uint32_t *buffer,
+                                      size_t capacity,
+                                      size_t *needed);
+
+/**
+ * Makes a grid whose cells all cost 1, which the caller destroys unless a world adopts it.
+ * `KEEL_ERROR_INVALID_ARGUMENT` for a size of zero, or a size or a layout that cannot wrap.
+ */
+KeelStatus keel_grid_create(uint32_t width, uint32_t height, const struct KeelGridOptions *options, KeelGrid *grid);
+
+/**
+ * Makes a grid from a PNG, a CSV or a MovingAI map in memory. `name` is what diagnostics call it.
+ * `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with a diagnostic for the first fault.
+ */
+KeelStatus keel_grid_load_bytes(const char *name,
+                                size_t name_length,
+                                const void *data,
+                                size_t size,
+                                const struct KeelGridOptions *options,
+                                KeelDiagnostics diagnostics,
+                                KeelGrid *grid);
+
+/** Like `keel_grid_load_bytes`, for a file on disk. `KEEL_ERROR_IO` if it cannot be read. */
+KeelStatus keel_grid_load_path(const char *path,
+                               size_t path_length,
+                               const struct KeelGridOptions *options,
+                               KeelDiagnostics diagnostics,
+                               KeelGrid *grid);
+
+/**
+ * Lists the cells of a shortest path, with both ends. `cost` may be null. Where there is no way, the list is empty and
+ * the cost is `KEEL_GRID_BLOCKED`. With the flag `approach`, a path to a blocked cell ends on the nearest cell beside it.
+ */
+KeelStatus keel_grid_find_path(KeelGrid grid,
+                               uint32_t from,
+                               uint32_t to,
+                               uint32_t approach,
+                               KeelFixed *cost,
+                               uint32_t *buffer,
+                               size_t capacity,
+                               size_t *needed);
+
+/** The cost of a shortest path, or `KEEL_GRID_BLOCKED`. */
+KeelStatus keel_grid_get_path_cost(KeelGrid grid, uint32_t from, uint32_t to, KeelFixed *cost);
+
+/** The goal that is cheapest to reach, or 0 if none can be reached. Ties go to the lowest id. `cost` may be null. */
+KeelStatus keel_grid_find_nearest(KeelGrid grid,
+                                  uint32_t from,
+                                  const uint32_t *goals,
+                                  size_t goal_count,
+                                  uint32_t *cell,
+                                  KeelFixed *cost);
+
+/**
+ * Lists the cells that cost at most `budget` to reach, `from` among them: nearest first, and then by id. `costs`, which
+ * may be null, gets the cost of each.
+ */
+KeelStatus keel_grid_list_reach(KeelGrid grid,
+                                uint32_t from,
+                                KeelFixed budget,
+                                uint32_t *cells,
+                                KeelFixed *costs,
+                                size_t capacity,
+                                size_t *needed);
+
+/**
+ * Gives every cell its way to the nearest goal, at the index of its id less 1. `next` gets the cell to step to, which is
+ * 0 at a goal and where there is no way. `costs`, which may be null, gets the cost of the way, or `KEEL_GRID_BLOCKED`.
+ */
+KeelStatus keel_grid_get_flow_field(KeelGrid grid,
+                                    const uint32_t *goals,
+                                    size_t goal_count,
+                                    uint32_t *next,
+                                    KeelFixed *costs,
+                                    size_t capacity,
+                                    size_t *needed);
+
+/** Whether no cell between two is blocked. The answer is the same from both ends, which may themselves be blocked. */
+KeelStatus keel_grid_sees(KeelGrid grid, uint32_t from, uint32_t to, uint32_t *sees);
+
+/** Lists the field of view: the cells within `radius` that `from` sees, ascending. */
+KeelStatus keel_grid_list_visible(KeelGrid grid,
+                                  uint32_t from,
+                                  KeelFixed radius,
+                                  uint32_t *buffer,
+                                  size_t capacity,
+                                  size_t *needed);
+
+/** A cell's region: the lowest id among the open cells that are joined to it, or 0 if it is blocked. */
+KeelStatus keel_grid_get_region(KeelGrid grid, uint32_t cell, uint32_t *region);
+
+/** Whether there is any path, which takes no search. */
+KeelStatus keel_grid_is_connected(KeelGrid grid, uint32_t from, uint32_t to, uint32_t *connected);
 
 /**
  * Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
@@ -3576,7 +3833,7 @@ KeelStatus keel_path_next_frame(KeelMap map);
 KeelStatus keel_path_get_statistics(KeelMap map, struct KeelPathStatistics *statistics);
 
 /**
- * Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+ * Makes a table, a map, a grid or a population save, hash and roll back with a world, under a name that saves use.
  * Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
  * load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
  * `KEEL_ERROR_WRONG_STATE` if the part has an owner.
@@ -3955,8 +4212,8 @@ KeelStatus keel_view_destroy(KeelView view);
 KeelStatus keel_view_update(KeelView view, uint64_t *tick);
 
 /**
- * The handle of a view's copy of a table, a map or a population. Every call that only reads takes it, and columns have
- * the ids that they have in the world. It lasts through updates for as long as the world has the part.
+ * The handle of a view's copy of a table, a map, a grid or a population. Every call that only reads takes it, and
+ * columns have their ids in the world. It lasts through updates for as long as the world has the part.
  */
 KeelStatus keel_view_find_part(KeelView view, const char *name, size_t name_length, uint64_t *part);
 

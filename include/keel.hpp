@@ -8,6 +8,7 @@
 #undef check
 
 #include "keel/calls.hpp"
+#include "keel/grids.hpp"
 #include "keel/parts.hpp"
 #include "keel/runtime.hpp"
 #include "keel/tables.hpp"

@@ -5,18 +5,18 @@ use std::process::Command;
 const MANUAL: &str = include_str!("../../docs/paths.md");
 const EDGES: &str = "from,to,cost\n1,2,0.1\n2,3,0.2\n3,4,99.7\n4,5,0.0000004\n";
 
-/// The exit status, standard output and standard error.
 fn run(edges: &str, queries: &[u8], options: &[&str]) -> (Option<i32>, String, String) {
+    run_on("roads.csv", edges, queries, options)
+}
+
+/// The exit status, standard output and standard error.
+fn run_on(name: &str, map: &str, queries: &[u8], options: &[&str]) -> (Option<i32>, String, String) {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("roads.csv"), edges).unwrap();
+    std::fs::write(folder.path().join(name), map).unwrap();
     std::fs::write(folder.path().join("queries.txt"), queries).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_keel"));
-    let output = command
-        .current_dir(&folder)
-        .args(["path", "roads.csv", "--queries", "queries.txt"])
-        .args(options)
-        .output()
-        .unwrap();
+    let output =
+        command.current_dir(&folder).args(["path", name, "--queries", "queries.txt"]).args(options).output().unwrap();
     (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -117,4 +117,16 @@ fn a_doubtful_title_or_cell_is_never_passed_over_in_silence() {
         assert!(told.contains(said), "{edges}: {told}");
     }
     assert_eq!(run("To Province,From Province,cost\n1,2,5\n", b"2 1\n", &[]).1, "5 2 1\n");
+}
+
+#[test]
+fn a_moving_ai_map_is_a_grid_as_the_manual_shows() {
+    let session =
+        include_str!("../../docs/grids.md").split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let shown: Vec<&str> = session.split("$ ").skip(1).map(|command| command.split_once('\n').unwrap().1).collect();
+    let run = |queries: &str, options| run_on("yard.MAP", shown[0], queries.as_bytes(), options);
+    assert_eq!(run(shown[1], &[]), (Some(0), shown[2].into(), String::new()));
+    assert_eq!(run("1 4", &["--wrap"]).1, "1 1 4\n");
+    let (status, answers, warning) = run("1 9", &[]);
+    assert!(status == Some(0) && answers == "none\n" && warning.contains("no cell 9"), "{warning}");
 }

@@ -15,6 +15,7 @@ pub mod event;
 #[cfg(feature = "fault-injection")]
 mod fault_injection;
 pub mod fsm;
+pub mod grid;
 pub mod knowledge;
 pub mod library;
 pub mod map;

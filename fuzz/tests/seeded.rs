@@ -40,6 +40,11 @@ fn map() {
 }
 
 #[test]
+fn grid() {
+    fuzz(keel_fuzz::GRID, 300);
+}
+
+#[test]
 fn baked() {
     fuzz(keel_fuzz::BAKED, 300);
 }

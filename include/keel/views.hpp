@@ -16,8 +16,8 @@ struct View : Owner<keel_view_destroy> {
     /// Moves on to the last finished tick without waiting, and returns its number.
     uint64_t update() const { return get(keel_view_update, *this); }
 
-    /// Its copy of a `Table`, a `Map` or a `Population`, which takes every call that only reads, and lasts through
-    /// updates. Columns have the ids that they have in the world.
+    /// Its copy of a `Table`, a `Map`, a `Grid` or a `Population`, which takes every call that only reads, and lasts
+    /// through updates. Columns have the ids that they have in the world.
     template <class Part> Part part(std::string_view name) const {
         return {borrowed, get(keel_view_find_part, *this, name)};
     }

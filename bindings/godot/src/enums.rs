@@ -58,6 +58,39 @@ pub mod event {
     });
 }
 
+pub mod grid {
+    crate::bridge::enums::script_enum!(KeelGrid.Layout: keel_core::grid::Layout {
+        /// Squares with 4 neighbours.
+        LAYOUT_SQUARE_4 = 1 => keel_core::grid::Layout::Square4,
+        /// Squares with 8 neighbours. A diagonal step needs both cells beside it open.
+        LAYOUT_SQUARE_8 = 2 => keel_core::grid::Layout::Square8,
+        /// Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset.
+        LAYOUT_HEX_ODD_ROWS = 3 => keel_core::grid::Layout::HexOddRows,
+        /// Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset.
+        LAYOUT_HEX_EVEN_ROWS = 4 => keel_core::grid::Layout::HexEvenRows,
+        /// Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset.
+        LAYOUT_HEX_ODD_COLUMNS = 5 => keel_core::grid::Layout::HexOddColumns,
+        /// Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset.
+        LAYOUT_HEX_EVEN_COLUMNS = 6 => keel_core::grid::Layout::HexEvenColumns,
+        /// Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap.
+        LAYOUT_HEX_STAIRS_RIGHT_ROWS = 7 => keel_core::grid::Layout::HexStairsRightRows,
+        /// Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap.
+        LAYOUT_HEX_STAIRS_DOWN_ROWS = 8 => keel_core::grid::Layout::HexStairsDownRows,
+        /// Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap.
+        LAYOUT_HEX_DIAMOND_RIGHT_ROWS = 9 => keel_core::grid::Layout::HexDiamondRightRows,
+        /// Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap.
+        LAYOUT_HEX_DIAMOND_DOWN_ROWS = 10 => keel_core::grid::Layout::HexDiamondDownRows,
+        /// Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap.
+        LAYOUT_HEX_STAIRS_RIGHT_COLUMNS = 11 => keel_core::grid::Layout::HexStairsRightColumns,
+        /// Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap.
+        LAYOUT_HEX_STAIRS_DOWN_COLUMNS = 12 => keel_core::grid::Layout::HexStairsDownColumns,
+        /// Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap.
+        LAYOUT_HEX_DIAMOND_RIGHT_COLUMNS = 13 => keel_core::grid::Layout::HexDiamondRightColumns,
+        /// Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap.
+        LAYOUT_HEX_DIAMOND_DOWN_COLUMNS = 14 => keel_core::grid::Layout::HexDiamondDownColumns,
+    });
+}
+
 pub mod map {
     crate::bridge::enums::script_enum!(KeelMap.Acceleration: keel_core::path::Acceleration {
         /// Queries that were slow do a little of the work each, once there have been enough of them.
@@ -226,6 +259,7 @@ pub fn declarations() -> Vec<crate::bridge::enums::Declaration> {
         map::Acceleration::declaration(),
         world::Authority::declaration(),
         map::ChargeBasis::declaration(),
+        grid::Layout::declaration(),
         table::ColumnType::declaration(),
         event::Kind::declaration(),
         settings::Location::declaration(),

@@ -11,6 +11,7 @@ mod engine;
 mod enums;
 mod export;
 mod fsm;
+mod grid;
 mod knowledge;
 mod library;
 mod map;

@@ -27,16 +27,16 @@ pub enum Command {
 pub struct MapArguments {
     /// A folder with provinces.png or .bmp, one such image, or a list of one-way edges `from,to,cost`
     #[arg(value_name = "MAP")]
-    path: PathBuf,
+    pub path: PathBuf,
     /// Let the right edge of the image meet the left
     #[arg(long)]
-    wrap: bool,
+    pub wrap: bool,
     /// Read the map's text files, and any queries, in this encoding, such as windows-1252
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<Encoding>,
     /// Take terrains, countries and owners from this source of data; may be repeated
     #[arg(long, value_name = "SRC")]
-    data: Vec<PathBuf>,
+    pub data: Vec<PathBuf>,
 }
 
 impl MapArguments {

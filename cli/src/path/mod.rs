@@ -1,9 +1,11 @@
 //! The command for paths.
 
+mod grid;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use keel_core::base::{NamedBytes, Result};
+use keel_core::base::{Fixed, NamedBytes, Result};
 use keel_core::map::Query;
 use keel_core::path::{Pathfinder, ProfileOptions, Request, Route, Status};
 use keel_core::refuse;
@@ -16,7 +18,7 @@ const BATCH: usize = 1024;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print the best route for each query, as `cost id id ...`, or `none`
+    /// Print the best route for each query, as `cost id id ...`, or `none`. MAP may also be a MovingAI .map
     Path {
         #[command(flatten)]
         map: MapArguments,
@@ -33,6 +35,9 @@ impl Command {
     pub fn run(self, console: &mut Console) -> Result<()> {
         let Self::Path { map, queries, terrain_costs } = self;
         let file = NamedBytes::new(queries.to_string_lossy(), crate::input::read(&queries)?);
+        if map.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) && !map.path.is_dir() {
+            return grid::run(&map, &file, console);
+        }
         let (name, encoding) = (&file.name, map.encoding.unwrap_or_default());
         let mut finder = Pathfinder::new(map.open(console)?);
         let queries = console.diagnose(|found| Ok(finder.map.read_queries(&file, encoding, found)))?;
@@ -50,18 +55,17 @@ impl Command {
                         "{name}:{line}: the cost from {from} to {to} overflows: it is 2147483648 or more"
                     );
                 }
-                console.write(|out| print(route, out));
+                let found = (route.status == Status::Found).then(|| (route.cost, route.provinces.iter().copied()));
+                console.write(|out| print(found, out));
             }
         }
         Ok(())
     }
 }
 
-fn print(route: &Route, out: &mut dyn Write) -> io::Result<()> {
-    if route.status != Status::Found {
-        return writeln!(out, "none");
-    }
-    write!(out, "{}", format!("{:.6}", route.cost).trim_end_matches('0').trim_end_matches('.'))?;
-    route.provinces.iter().try_for_each(|province| write!(out, " {province}"))?;
+fn print(route: Option<(Fixed, impl Iterator<Item = u32>)>, out: &mut dyn Write) -> io::Result<()> {
+    let Some((cost, mut ids)) = route else { return writeln!(out, "none") };
+    write!(out, "{}", format!("{cost:.6}").trim_end_matches('0').trim_end_matches('.'))?;
+    ids.try_for_each(|id| write!(out, " {id}"))?;
     writeln!(out)
 }

@@ -8,7 +8,7 @@ use super::layout::{Layout, Point};
 use super::regions::Regions;
 use super::shape::Shape;
 use crate::base::Fixed;
-use crate::base::tracked::Tracked;
+use crate::base::tracked::{Follower, Image, Tracked};
 
 /// The cost of a cell that cannot be entered, though it can be left. Every negative cost is stored as this.
 pub const BLOCKED: Fixed = Fixed::from_int(-1);
@@ -28,6 +28,8 @@ pub struct Costs {
     /// What a step adds to a cell away from the edges, for even and odd lines of hexes.
     strides: [[i32; 8]; 2],
     pub(super) regions: RwLock<Regions>,
+    /// The writes of a restore: each cell, the write's turn, and the cost before it.
+    restored: Vec<(u32, usize, Fixed)>,
 }
 
 /// The least cost of an open cell, and how many have it.
@@ -50,7 +52,7 @@ impl Costs {
                 *stride = (y - line) * shape.width() as i32 + x - line;
             }
         }
-        Self { shape, cells, cheapest: OnceLock::new(), strides, regions: RwLock::default() }
+        Self { shape, cells, cheapest: OnceLock::new(), strides, regions: RwLock::default(), restored: Vec::new() }
     }
 
     /// The grid's size and layout.
@@ -166,6 +168,29 @@ impl Costs {
         if cheapest.count == 0 { 0 } else { cheapest.bits }
     }
 
+    /// Becomes a snapshot's costs, and visits the cells that change. False if it cannot tell which they are.
+    pub(super) fn restore(&mut self, image: &Image, mut visit: impl FnMut(u32)) -> bool {
+        let mut writes = std::mem::take(&mut self.restored);
+        self.cells.edits(Follower(0), |_, _| {});
+        self.cells.restore(image);
+        let is_logged = self.cells.edits(Follower(0), |cell, before| writes.push((cell as u32, writes.len(), before)));
+        self.cells.unfollow(Follower(0));
+        // A cell may be written several times on the way, and only its first value counts.
+        writes.sort_unstable();
+        writes.dedup_by_key(|write| write.0);
+        for (cell, _, before) in writes.drain(..) {
+            if before != self.cells[cell as usize] {
+                self.note_change(cell, before, self.cells[cell as usize]);
+                visit(cell);
+            }
+        }
+        self.restored = writes;
+        if !is_logged {
+            (self.cheapest, self.regions) = Default::default();
+        }
+        is_logged
+    }
+
     /// Brings up to date what is derived from the costs.
     fn note_change(&mut self, cell: u32, before: Fixed, after: Fixed) {
         if let Some(cheapest) = self.cheapest.get_mut() {
@@ -190,7 +215,13 @@ impl Costs {
 /// A clone works out its regions anew.
 impl Clone for Costs {
     fn clone(&self) -> Self {
-        Self { cells: self.cells.clone(), cheapest: self.cheapest.clone(), regions: RwLock::default(), ..*self }
+        Self {
+            cells: self.cells.clone(),
+            cheapest: self.cheapest.clone(),
+            regions: RwLock::default(),
+            restored: Vec::new(),
+            ..*self
+        }
     }
 }
 

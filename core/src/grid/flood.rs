@@ -22,6 +22,13 @@ pub struct Flow {
     pub next: Vec<u32>,
 }
 
+impl Flow {
+    /// [`next`](Self::next) as hosts see it: ids, with 0 where there is no step to take.
+    pub fn next_ids(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.next.iter().enumerate().map(|(cell, &next)| if next as usize == cell { 0 } else { next + 1 })
+    }
+}
+
 impl Costs {
     /// The goal that is cheapest to reach, which may be `from`. Ties go to the lowest cell.
     #[inline]

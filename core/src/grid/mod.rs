@@ -3,9 +3,11 @@
 //! Cells are numbered from 0, row by row. Every answer depends on the costs and the request alone.
 
 mod costs;
+mod files;
 mod flood;
 mod layout;
 mod line;
+mod part;
 mod paths;
 mod queue;
 mod regions;
@@ -15,8 +17,10 @@ mod sight;
 mod territories;
 
 pub use costs::{BLOCKED, Costs};
+pub use files::{GridOptions, MOST_TEXT_BYTES};
 pub use flood::{Flow, Reached};
 pub use layout::Layout;
+pub use part::Grid;
 pub use paths::Path;
 pub use search::Scratch;
 pub use shape::{MOST_CELLS, MOST_SIDE, Neighbours, Shape};

@@ -15,6 +15,8 @@ pub struct Scratch {
     pub(super) directions: Vec<u8>,
     pub(super) cells: Vec<u32>,
     pub(super) reached: Vec<Reached>,
+    /// Whether each cell is a goal. All are false between queries.
+    pub(super) goals: Vec<bool>,
     pub(super) beams: Vec<Beam>,
 }
 

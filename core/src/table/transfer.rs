@@ -18,6 +18,11 @@ const SCATTER: usize = 128;
 pub struct TableReader<'a>(pub(super) View<'a>);
 
 impl TableReader<'_> {
+    /// The rows and columns.
+    pub fn table(&self) -> &Table {
+        self.0.table()
+    }
+
     /// How many cells a read of `rows` gives.
     pub fn count(&self, rows: Option<&[u32]>) -> usize {
         rows.map_or(self.0.table().ids().len(), <[u32]>::len)

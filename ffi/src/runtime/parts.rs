@@ -1,4 +1,4 @@
-//! The tables, maps and populations that a world adopts.
+//! The tables, maps, grids and populations that a world adopts.
 
 use std::ffi::c_char;
 
@@ -10,6 +10,7 @@ use keel_core::table::{Table, TableRef};
 use super::{Hosted, KeelWorld, with_hosted_world};
 use crate::abi::{KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, Outcome, Refusal, sweep_ended, text};
 use crate::fsm::POPULATIONS;
+use crate::grid::GRIDS;
 use crate::map::MAPS;
 use crate::table::TABLES;
 
@@ -20,10 +21,13 @@ fn adopt(world: &mut World, name: &str, part: u64) -> Outcome {
     if let Some(map) = of_kind(MAPS.get(part))? {
         return Ok(world.adopt(name, &map)?);
     }
+    if let Some(grid) = of_kind(GRIDS.get(part))? {
+        return Ok(world.adopt(name, &grid)?);
+    }
     if let Some(population) = of_kind(POPULATIONS.get(part))? {
         return Ok(world.adopt(name, &population)?);
     }
-    Err(Refusal::new(KEEL_ERROR_WRONG_HANDLE_KIND, format!("{part:#x} is no table, map or population handle")))
+    Err(Refusal::new(KEEL_ERROR_WRONG_HANDLE_KIND, format!("{part:#x} is no table, map, grid or population handle")))
 }
 
 /// A lookup that tolerates a handle of another kind.
@@ -34,7 +38,7 @@ fn of_kind<T>(found: Outcome<T>) -> Outcome<Option<T>> {
     }
 }
 
-/// Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+/// Makes a table, a map, a grid or a population save, hash and roll back with a world, under a name that saves use.
 /// Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
 /// load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
 /// `KEEL_ERROR_WRONG_STATE` if the part has an owner.

@@ -4,6 +4,7 @@ use std::ffi::c_char;
 
 use keel_core::base::ErrorKind;
 use keel_core::fsm::Population;
+use keel_core::grid::Grid;
 use keel_core::path::Pathfinder;
 use keel_core::table::{StoreView, Table, TableRef};
 use parking_lot::Mutex;
@@ -11,6 +12,7 @@ use parking_lot::Mutex;
 use super::{KeelWorld, WORLDS};
 use crate::abi::{KeelStatus, Out, Registry, text};
 use crate::fsm::POPULATIONS;
+use crate::grid::GRIDS;
 use crate::map::MAPS;
 use crate::table::TABLES;
 
@@ -39,8 +41,8 @@ pub unsafe extern "C" fn keel_view_update(view: KeelView, tick: *mut u64) -> Kee
     VIEWS.with(view, |view| Out::optional(tick).set(view.lock().update()?))
 }
 
-/// The handle of a view's copy of a table, a map or a population. Every call that only reads takes it, and columns have
-/// the ids that they have in the world. It lasts through updates for as long as the world has the part.
+/// The handle of a view's copy of a table, a map, a grid or a population. Every call that only reads takes it, and
+/// columns have their ids in the world. It lasts through updates for as long as the world has the part.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_view_find_part(
     view: KeelView,
@@ -50,6 +52,9 @@ pub unsafe extern "C" fn keel_view_find_part(
 ) -> KeelStatus {
     VIEWS.with(view, |view| {
         let (name, out, view) = (text(name, name_length, "name")?, Out::new(part, "part")?, view.lock());
+        if let Ok(grid) = view.part::<Grid>(name) {
+            return out.set(GRIDS.insert_part((grid.identity(), 0), || grid)?);
+        }
         out.set(match (view.part::<Table>(name), view.part::<Pathfinder>(name)) {
             (Ok(table), _) => TABLES.insert_part((table.identity(), 0), || TableRef::new(table))?,
             (_, Ok(map)) => MAPS.insert_part((map.identity(), 0), || map)?,

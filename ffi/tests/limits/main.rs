@@ -5,6 +5,7 @@
 
 mod authoring;
 mod data;
+mod grids;
 mod machines;
 mod maps;
 mod runtime;

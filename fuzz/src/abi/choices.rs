@@ -71,7 +71,8 @@ const PATHS: [&str; 12] = [
 ];
 
 /// What gets further with the exports whose names have these parts.
-const FITTING: [(&str, &[&str]); 17] = [
+const FITTING: [(&str, &[&str]); 18] = [
+    ("grid_load", &["grid.csv"]),
     ("find_event", &["Noise"]),
     ("find_signal", &["Range"]),
     ("find_state", &["Hunt"]),
@@ -146,6 +147,8 @@ impl<'a> Choices<'a> {
         let is_needed = ["start", "goal", "days", "field", "element_type", "kind", "value"].contains(&&*field.name);
         match (&*field.name, &*field.kind) {
             ("reserved", _) => self.slips().into(),
+            // Larger grids are no fault, but are slow.
+            ("width" | "height", _) => self.pick(&[1, 3, 4, 6, 40, 0, 16_385]),
             ("column_type", _) => self.below(14) as u64,
             _ if in_struct && !is_needed && self.below(4) != 0 => 0,
             (_, "double") => self.pick(&[0.5, -3.0, 2e9, 3e9, 1e-300, f64::NAN, f64::INFINITY]).to_bits(),

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
-use keel::{authoring::*, diagnostics::*, fsm::*, knowledge::*, library::*, map::*, path::*};
+use keel::{authoring::*, diagnostics::*, fsm::*, grid::*, knowledge::*, library::*, map::*, path::*};
 use keel::{runtime::*, table::*, time::*, *};
 use keel_core::base::hash::hash_bytes;
 
@@ -27,6 +27,7 @@ pub static FILES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
         ("base/a.json", samples::GUARD.replace("Look", "Peer").into()),
         ("edges.csv", "from,to,cost\n1,2,10\n2,3,0\n".into()),
         ("b.json", JSON[0].into()),
+        ("grid.csv", "1,2,1\n1,-1,0\n".into()),
     ]
 });
 
@@ -132,6 +133,7 @@ impl Holdings {
         let machine = held.make("KeelMachine", |out| keel_machine_create_from_knowledge(data, being(c"Guard"), 0, out));
         held.make("KeelCalendar", |out| keel_calendar_create_from_knowledge(data, being(c"Reckoning"), 0, out));
         held.make("KeelClock", |out| keel_clock_create(null(), out));
+        held.make("KeelGrid", |out| keel_grid_create(4, 3, null(), out));
         let parts = held.stage_parts(data, machine);
         held.stage_parts(data, machine);
         held.stage_game(data, parts);
@@ -262,6 +264,7 @@ impl Holdings {
             keel_calendar_destroy,
             keel_clock_destroy,
             keel_map_destroy,
+            keel_grid_destroy,
             keel_population_destroy,
             keel_table_destroy,
             keel_view_destroy,

@@ -32,7 +32,7 @@ fn state_of(part: &impl State) -> Vec<u8> {
 }
 
 /// Checks that `blank` reads what `part` writes with no loss, and then writes the same.
-fn round_trip<T: State>(part: &T, mut blank: T) {
+pub fn round_trip<T: State>(part: &T, mut blank: T) {
     let (state, mut losses) = (state_of(part), Losses::default());
     blank.read_state(StateReader::new(&state), &mut losses).expect("a part's own state should load");
     assert_eq!(losses, Losses::default());

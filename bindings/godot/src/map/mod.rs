@@ -9,6 +9,7 @@ mod provinces;
 mod terrains;
 
 pub use builder::KeelMapBuilder;
+pub use colours::colour;
 
 use godot::prelude::*;
 use keel_core::base::Result;

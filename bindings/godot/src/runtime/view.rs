@@ -6,12 +6,14 @@ use std::rc::Rc;
 use godot::prelude::*;
 use keel_core::base::{ErrorKind, Result};
 use keel_core::fsm::Population;
+use keel_core::grid::Grid;
 use keel_core::path::Pathfinder;
 use keel_core::table::{StoreView, Table, TableRef};
 
 use super::world::KeelWorld;
 use crate::bridge::Answer;
 use crate::fsm::KeelPopulation;
+use crate::grid::KeelGrid;
 use crate::map::KeelMap;
 use crate::table::{Context, KeelTable};
 
@@ -29,6 +31,9 @@ pub struct KeelView {
 impl KeelView {
     fn wrap_part(&self, name: &str) -> Result<Option<Gd<RefCounted>>> {
         let view = self.view.borrow();
+        if let Ok(grid) = view.part::<Grid>(name) {
+            return Ok(Some(KeelGrid::share(grid).upcast()));
+        }
         Ok(Some(match (view.part::<Table>(name), view.part::<Pathfinder>(name)) {
             (Ok(table), _) => KeelTable::wrap(TableRef::new(table)).upcast(),
             (_, Ok(map)) => KeelMap::share(map).upcast(),
@@ -52,8 +57,8 @@ impl KeelView {
         self.view.borrow().tick() as i64
     }
 
-    /// Its copy of the [KeelTable], [KeelMap] or [KeelPopulation] that was adopted under a name, or null. The copy
-    /// refuses every write, and lasts through updates.
+    /// Its copy of the [KeelTable], [KeelMap], [KeelGrid] or [KeelPopulation] that was adopted under a name, or null.
+    /// The copy refuses every write, and lasts through updates.
     #[func]
     fn find_part(&self, name: StringName) -> Answer<Option<Gd<RefCounted>>> {
         let part = self.wrap_part(&name.to_string())?;

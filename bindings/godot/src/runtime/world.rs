@@ -13,6 +13,7 @@ use super::subsystem::KeelSubsystem;
 use crate::bridge::{Answer, Any, narrow, refusal, text};
 use crate::enums::subsystem::Status;
 use crate::fsm::KeelPopulation;
+use crate::grid::KeelGrid;
 use crate::knowledge::KeelKnowledge;
 use crate::map::KeelMap;
 use crate::maths::KeelRandom;
@@ -114,8 +115,8 @@ impl KeelWorld {
 
 #[godot_api]
 impl KeelWorld {
-    /// Makes a [KeelTable], [KeelMap] or [KeelPopulation] save, hash and roll back with this world, and end with it.
-    /// One that a tick or a command adopts goes away when a load or a rollback returns to before it.
+    /// Makes a [KeelTable], [KeelMap], [KeelGrid] or [KeelPopulation] save, hash and roll back with this world, and end
+    /// with it. One that a tick or a command adopts goes away when a load or a rollback returns to before it.
     #[func]
     pub fn adopt(&self, name: StringName, part: Any) -> Answer {
         let (name, context) = (name.to_string(), self.world.with(|world| Ok(Context::of(world)))?);
@@ -125,10 +126,12 @@ impl KeelWorld {
                 world.adopt(&name, table.bind().table()?.own()?)
             } else if let Ok(map) = part.0.try_to::<Gd<KeelMap>>() {
                 world.adopt(&name, map.bind().part()?)
+            } else if let Ok(grid) = part.0.try_to::<Gd<KeelGrid>>() {
+                world.adopt(&name, grid.bind().part()?)
             } else if let Ok(population) = part.0.try_to::<Gd<KeelPopulation>>() {
                 world.adopt(&name, population.bind().part()?)
             } else {
-                Err(part.mismatch("a part", "a KeelTable, a KeelMap or a KeelPopulation"))
+                Err(part.mismatch("a part", "a KeelTable, a KeelMap, a KeelGrid or a KeelPopulation"))
             }
         })?;
         context.give_to(&part.0);

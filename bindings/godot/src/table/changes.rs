@@ -1,11 +1,12 @@
 //! Which rows of a column have changed.
 
 use godot::prelude::*;
+use keel_core::table::RowChanges;
 
 use super::KeelTable;
 use crate::bridge::{Answer, ints, narrow};
 
-/// The rows of one column of a [KeelTable] that differ since a revision.
+/// The rows of one column of a [KeelTable], or the cells of a [KeelGrid], that differ since a revision.
 #[derive(GodotClass)]
 #[class(tool, no_init)]
 pub struct KeelRowChanges {
@@ -23,6 +24,17 @@ pub struct KeelRowChanges {
     removed: PackedInt64Array,
 }
 
+impl KeelRowChanges {
+    pub fn of(changes: RowChanges<'_>) -> Self {
+        Self {
+            revision: changes.revision as i64,
+            everything: changes.everything,
+            changed: ints(changes.changed.iter().copied()),
+            removed: ints(changes.removed.iter().copied()),
+        }
+    }
+}
+
 #[godot_api(secondary)]
 impl KeelTable {
     /// What differs in a column since an earlier answer's `revision`, through loads and rollbacks too. The first
@@ -30,14 +42,7 @@ impl KeelTable {
     #[func]
     fn get_changes(&self, column: StringName, #[opt(default = 0)] since: i64) -> Answer<Gd<KeelRowChanges>> {
         let (column, since) = (self.column(&column)?, narrow(since, "a revision")?);
-        let changes = self.table()?.read_with(|reader| {
-            reader.changes(column.id, since, |changes| KeelRowChanges {
-                revision: changes.revision as i64,
-                everything: changes.everything,
-                changed: ints(changes.changed.iter().copied()),
-                removed: ints(changes.removed.iter().copied()),
-            })
-        })??;
+        let changes = self.table()?.read_with(|reader| reader.changes(column.id, since, KeelRowChanges::of))??;
         Ok(Gd::from_object(changes))
     }
 }

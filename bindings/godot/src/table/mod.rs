@@ -8,7 +8,9 @@ mod context;
 mod operations;
 mod values;
 
+pub use changes::KeelRowChanges;
 pub use context::Context;
+pub use values::Buffer;
 
 use std::cell::RefCell;
 
@@ -20,9 +22,9 @@ use keel_core::table::{self, ColumnId, Selection, Shared, Table, TableRef};
 use crate::bridge::{Answer, Any, ints, narrow};
 
 #[derive(Clone, Copy)]
-struct Column {
-    id: ColumnId,
-    kind: table::ColumnType,
+pub struct Column {
+    pub id: ColumnId,
+    pub kind: table::ColumnType,
     /// The type of a list's items or a map's values, and otherwise `kind`.
     item: table::ColumnType,
     /// The type of a map's keys, likewise.
@@ -57,7 +59,7 @@ impl KeelTable {
         Ok(&self.table)
     }
 
-    fn column(&self, name: &StringName) -> Result<Column> {
+    pub fn column(&self, name: &StringName) -> Result<Column> {
         let mut known = self.known.borrow_mut();
         let place = match known.binary_search_by(|(other, _)| other.transient_ord().cmp(&name.transient_ord())) {
             Ok(index) => return Ok(known[index].1),

@@ -47,7 +47,7 @@ impl Buffer {
 
 impl KeelTable {
     /// One value of a type, or any array of them.
-    pub(super) fn buffer(&self, kind: ColumnType, given: &Any, what: &str) -> Result<Buffer> {
+    pub fn buffer(&self, kind: ColumnType, given: &Any, what: &str) -> Result<Buffer> {
         if matches!(kind, ColumnType::Bool | ColumnType::Date | ColumnType::Being) {
             let items = match given.0.get_type() {
                 VariantType::BOOL | VariantType::OBJECT | VariantType::STRING | VariantType::STRING_NAME => {

@@ -172,6 +172,34 @@ namespace Keel
         public Fixed Length { get; }
     }
 
+    /// <summary>The size and layout of a grid.</summary>
+    public readonly struct GridInfo
+    {
+        internal GridInfo(in KeelGridInfo raw)
+        {
+            Width = (int)raw.width;
+            Height = (int)raw.height;
+            Layout = (GridKind)raw.layout;
+            WrapsX = raw.wraps_x != 0;
+            WrapsY = raw.wraps_y != 0;
+        }
+
+        /// <summary>The cells in a row.</summary>
+        public int Width { get; }
+
+        /// <summary>The rows.</summary>
+        public int Height { get; }
+
+        /// <summary>A <see cref="Keel.GridKind"/>.</summary>
+        public GridKind Layout { get; }
+
+        /// <summary>Whether the right edge meets the left.</summary>
+        public bool WrapsX { get; }
+
+        /// <summary>Whether the last row meets the first.</summary>
+        public bool WrapsY { get; }
+    }
+
     /// <summary>What a map holds.</summary>
     public readonly struct MapInfo
     {

@@ -78,6 +78,35 @@ namespace Keel
         }
     }
 
+    /// <summary>How a grid is made, or read from a file.</summary>
+    public sealed unsafe partial class GridOptions
+    {
+        /// <summary>A <see cref="Keel.GridKind"/>. By default squares with 4 neighbours, or with 8 for a MovingAI map.</summary>
+        public GridKind Layout { get; set; }
+
+        /// <summary>Whether the right edge meets the left.</summary>
+        public bool WrapsX { get; set; }
+
+        /// <summary>Whether the last row meets the first.</summary>
+        public bool WrapsY { get; set; }
+
+        /// <summary>The encoding of a text file, such as <c>windows-1252</c>. With null it is UTF-8. A byte-order mark outweighs it.</summary>
+        public string? Encoding { get; set; }
+
+        internal KeelGridOptions ToNative(Arena arena)
+        {
+            var raw = new KeelGridOptions { struct_size = (uint)sizeof(KeelGridOptions) };
+            raw.layout = (uint)Layout;
+            raw.wrap_x = Calls.Flag(WrapsX);
+            raw.wrap_y = Calls.Flag(WrapsY);
+            raw.encoding = arena.Text(Encoding, out raw.encoding_length);
+            Complete(ref raw, arena);
+            return raw;
+        }
+
+        partial void Complete(ref KeelGridOptions raw, Arena arena);
+    }
+
     /// <summary>How a map is built.</summary>
     public sealed unsafe partial class MapOptions
     {

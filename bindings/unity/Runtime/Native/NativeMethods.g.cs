@@ -316,6 +316,62 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_MACHINE_TEXT_GRAPH = 2;
         /// <summary>
+        ///  Squares with 4 neighbours.
+        /// </summary>
+        internal const uint KEEL_CELLS_SQUARE_4 = 1;
+        /// <summary>
+        ///  Squares with 8 neighbours. A diagonal step needs both cells beside it open.
+        /// </summary>
+        internal const uint KEEL_CELLS_SQUARE_8 = 2;
+        /// <summary>
+        ///  Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_ODD_ROWS = 3;
+        /// <summary>
+        ///  Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_EVEN_ROWS = 4;
+        /// <summary>
+        ///  Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_ODD_COLUMNS = 5;
+        /// <summary>
+        ///  Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_EVEN_COLUMNS = 6;
+        /// <summary>
+        ///  Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_STAIRS_RIGHT_ROWS = 7;
+        /// <summary>
+        ///  Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_STAIRS_DOWN_ROWS = 8;
+        /// <summary>
+        ///  Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_DIAMOND_RIGHT_ROWS = 9;
+        /// <summary>
+        ///  Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_DIAMOND_DOWN_ROWS = 10;
+        /// <summary>
+        ///  Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_STAIRS_RIGHT_COLUMNS = 11;
+        /// <summary>
+        ///  Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_STAIRS_DOWN_COLUMNS = 12;
+        /// <summary>
+        ///  Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_DIAMOND_RIGHT_COLUMNS = 13;
+        /// <summary>
+        ///  Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap.
+        /// </summary>
+        internal const uint KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS = 14;
+        /// <summary>
         ///  The member takes the field's value, and a being that lacks the field is refused.
         /// </summary>
         internal const uint KEEL_MEMBER_REQUIRED = 0;
@@ -1155,6 +1211,8 @@ namespace Keel.Native
 
 
 
+        internal const long KEEL_GRID_BLOCKED = (-4294967296);
+
         internal const long KEEL_COST_NO_ROUTE = (-4294967296);
 
         internal const long KEEL_CHARGE_BLOCKED = (-9223372036854775807);
@@ -1624,6 +1682,153 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_population_reload", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_population_reload(ulong population, ulong knowledge, ulong diagnostics, System.UIntPtr* moved);
+
+        /// <summary>
+        ///  Makes a grid whose cells all cost 1, which the caller destroys unless a world adopts it.
+        ///  `KEEL_ERROR_INVALID_ARGUMENT` for a size of zero, or a size or a layout that cannot wrap.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_create(uint width, uint height, KeelGridOptions* options, ulong* grid);
+
+        /// <summary>
+        ///  Makes a grid from a PNG, a CSV or a MovingAI map in memory. `name` is what diagnostics call it.
+        ///  `KEEL_ERROR_BAD_DATA` or `KEEL_ERROR_LIMIT_EXCEEDED`, with a diagnostic for the first fault.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_load_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_load_bytes(byte* name, System.UIntPtr name_length, void* data, System.UIntPtr size, KeelGridOptions* options, ulong diagnostics, ulong* grid);
+
+        /// <summary>
+        ///  Like `keel_grid_load_bytes`, for a file on disk. `KEEL_ERROR_IO` if it cannot be read.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_load_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_load_path(byte* path, System.UIntPtr path_length, KeelGridOptions* options, ulong diagnostics, ulong* grid);
+
+        /// <summary>
+        ///  Destroys a grid. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_destroy(ulong grid);
+
+        /// <summary>
+        ///  The grid's size and layout, which never change.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_get_info(ulong grid, KeelGridInfo* info);
+
+        /// <summary>
+        ///  The id of the cell at a column and a row, or 0 outside. An axis that wraps has no outside.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_get_cell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_get_cell(ulong grid, int x, int y, uint* cell);
+
+        /// <summary>
+        ///  Sets the cost of entering some cells, or `KEEL_ALL_ROWS`, given one cost for each or one for them all. A negative
+        ///  cost blocks a cell.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_set_costs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_set_costs(ulong grid, uint* cells, System.UIntPtr cell_count, long* costs, System.UIntPtr cost_count);
+
+        /// <summary>
+        ///  Lists the costs of some cells, or of `KEEL_ALL_ROWS`. A blocked cell has `KEEL_GRID_BLOCKED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_costs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_costs(ulong grid, uint* cells, System.UIntPtr cell_count, long* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Lists the cells whose cost was changed since the revision of an earlier answer, ascending. Loads and rollbacks
+        ///  count. With 0, or a revision that is too old, it lists every cell.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_changes(ulong grid, ulong since, KeelChangesInfo* info, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Lists where to draw some cells, or `KEEL_ALL_ROWS`, as an x and a y for each. Neighbours in line are 1 apart, and
+        ///  the first square has its centre at 0.5, 0.5.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_centres", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_centres(ulong grid, uint* cells, System.UIntPtr cell_count, float* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Lists the cells next to one, blocked or not, ascending. There are 8 at most.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_neighbours", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_neighbours(ulong grid, uint cell, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The distance between two cells as the crow flies, or in steps on hexes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_get_distance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_get_distance(ulong grid, uint from, uint to, long* distance);
+
+        /// <summary>
+        ///  Lists the cells whose distance from `cell` is at most `radius`, ascending.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_within(ulong grid, uint cell, long radius, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Lists the rows of a table that stand within `radius` of `cell`, ascending. `column` holds each row's cell, or 0 for
+        ///  none. `KEEL_ERROR_WRONG_TYPE` unless it holds whole numbers or ids of rows.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_rows_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_rows_within(ulong grid, ulong table, uint column, uint cell, long radius, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Lists the cells of a shortest path, with both ends. `cost` may be null. Where there is no way, the list is empty and
+        ///  the cost is `KEEL_GRID_BLOCKED`. With the flag `approach`, a path to a blocked cell ends on the nearest cell beside it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_find_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_find_path(ulong grid, uint from, uint to, uint approach, long* cost, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The cost of a shortest path, or `KEEL_GRID_BLOCKED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_get_path_cost", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_get_path_cost(ulong grid, uint from, uint to, long* cost);
+
+        /// <summary>
+        ///  The goal that is cheapest to reach, or 0 if none can be reached. Ties go to the lowest id. `cost` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_find_nearest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_find_nearest(ulong grid, uint from, uint* goals, System.UIntPtr goal_count, uint* cell, long* cost);
+
+        /// <summary>
+        ///  Lists the cells that cost at most `budget` to reach, `from` among them: nearest first, and then by id. `costs`, which
+        ///  may be null, gets the cost of each.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_reach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_reach(ulong grid, uint from, long budget, uint* cells, long* costs, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Gives every cell its way to the nearest goal, at the index of its id less 1. `next` gets the cell to step to, which is
+        ///  0 at a goal and where there is no way. `costs`, which may be null, gets the cost of the way, or `KEEL_GRID_BLOCKED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_get_flow_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_get_flow_field(ulong grid, uint* goals, System.UIntPtr goal_count, uint* next, long* costs, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Whether no cell between two is blocked. The answer is the same from both ends, which may themselves be blocked.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_sees", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_sees(ulong grid, uint from, uint to, uint* sees);
+
+        /// <summary>
+        ///  Lists the field of view: the cells within `radius` that `from` sees, ascending.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_list_visible", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_list_visible(ulong grid, uint from, long radius, uint* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  A cell's region: the lowest id among the open cells that are joined to it, or 0 if it is blocked.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_get_region", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_get_region(ulong grid, uint cell, uint* region);
+
+        /// <summary>
+        ///  Whether there is any path, which takes no search.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_grid_is_connected", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_is_connected(ulong grid, uint from, uint to, uint* connected);
 
         /// <summary>
         ///  One field of each being of a concept, in the order of `keel_knowledge_list_members`, or of every
@@ -2487,7 +2692,7 @@ namespace Keel.Native
         internal static extern int keel_path_get_statistics(ulong map, KeelPathStatistics* statistics);
 
         /// <summary>
-        ///  Makes a table, a map or a population save, hash and roll back with a world, under a name that saves refer to it by.
+        ///  Makes a table, a map, a grid or a population save, hash and roll back with a world, under a name that saves use.
         ///  Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
         ///  load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
         ///  `KEEL_ERROR_WRONG_STATE` if the part has an owner.
@@ -2893,8 +3098,8 @@ namespace Keel.Native
         internal static extern int keel_view_update(ulong view, ulong* tick);
 
         /// <summary>
-        ///  The handle of a view's copy of a table, a map or a population. Every call that only reads takes it, and columns have
-        ///  the ids that they have in the world. It lasts through updates for as long as the world has the part.
+        ///  The handle of a view's copy of a table, a map, a grid or a population. Every call that only reads takes it, and
+        ///  columns have their ids in the world. It lasts through updates for as long as the world has the part.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_view_find_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_view_find_part(ulong view, byte* name, System.UIntPtr name_length, ulong* part);
@@ -3888,6 +4093,86 @@ namespace Keel.Native
         ///  How many machines each runs.
         /// </summary>
         public uint machine_count;
+    }
+
+    /// <summary>
+    ///  How a grid is made, or read from a file.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelGridOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelGridOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_CELLS_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map.
+        /// </summary>
+        public uint layout;
+        /// <summary>
+        ///  Whether the right edge meets the left.
+        /// </summary>
+        public uint wrap_x;
+        /// <summary>
+        ///  Whether the last row meets the first.
+        /// </summary>
+        public uint wrap_y;
+        /// <summary>
+        ///  For a file: the colours as `#RRGGBB`, or the cells or letters, that it may hold, one a line; or null.
+        /// </summary>
+        public byte* legend;
+        /// <summary>
+        ///  The bytes in `legend`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr legend_length;
+        /// <summary>
+        ///  The cost of each line of `legend`.
+        /// </summary>
+        public long* legend_costs;
+        /// <summary>
+        ///  How many `legend_costs` there are.
+        /// </summary>
+        public System.UIntPtr legend_count;
+        /// <summary>
+        ///  The encoding of a text file, such as `windows-1252`. With null it is UTF-8. A byte-order mark outweighs it.
+        /// </summary>
+        public byte* encoding;
+        /// <summary>
+        ///  The bytes in `encoding`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr encoding_length;
+    }
+
+    /// <summary>
+    ///  The size and layout of a grid.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelGridInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelGridInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The cells in a row.
+        /// </summary>
+        public uint width;
+        /// <summary>
+        ///  The rows.
+        /// </summary>
+        public uint height;
+        /// <summary>
+        ///  A `KEEL_CELLS_*`.
+        /// </summary>
+        public uint layout;
+        /// <summary>
+        ///  1 if the right edge meets the left.
+        /// </summary>
+        public uint wraps_x;
+        /// <summary>
+        ///  1 if the last row meets the first.
+        /// </summary>
+        public uint wraps_y;
     }
 
     /// <summary>

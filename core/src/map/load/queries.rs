@@ -33,15 +33,30 @@ impl Map {
     /// Passes over blank lines, `#` comments, and titles or a header above the first query. A province that the
     /// map lacks is a warning, and its query is kept so that answers stay in step with the lines.
     pub fn read_queries(&self, file: &NamedBytes, encoding: Encoding, found: &mut Diagnostics) -> Vec<Query> {
+        let colours = std::cell::LazyCell::new(|| self.provinces_by_colour());
+        let by_colour = |colour| colours.get(&colour).copied().unwrap_or(0);
+        Query::read_all(file, encoding, found, "province", by_colour, |id| self.find_province(id).is_some())
+    }
+}
+
+impl Query {
+    /// As [`Map::read_queries`], for any places that have ids. `noun` is what messages call one.
+    pub fn read_all(
+        file: &NamedBytes,
+        encoding: Encoding,
+        found: &mut Diagnostics,
+        noun: &str,
+        by_colour: impl Fn(Colour) -> u32,
+        exists: impl Fn(u32) -> bool,
+    ) -> Vec<Self> {
         let decoded = TextFile::decode(&file.name, &file.bytes, encoding, HOW_TO_DECLARE);
         let Ok(file) = decoded.map_err(|fault| found.push(*fault)) else { return Vec::new() };
-        let (ends, separator) = find_ends(&file, found);
+        let (ends, separator) = find_ends(&file, noun, found);
         let columns = [0, 1].map(|end| WholeNumbers::of(separator, ends.iter().map(|ends| ends.cells[end])));
-        let colours = std::cell::LazyCell::new(|| self.provinces_by_colour());
         let mut province = |cell: &str, column: WholeNumbers| {
             let place = || file.place(span(&file, cell));
             let id = match Colour::from_paradox(cell) {
-                Some(colour) => Ok(Some(colours.get(&colour).copied().unwrap_or(0))),
+                Some(colour) => Ok(Some(by_colour(colour))),
                 None => column.read(cell).map(|number| number?.try_into().ok()),
             };
             found.extend(match id.clone() {
@@ -49,19 +64,19 @@ impl Map {
                 Ok(None) => Some(Diagnostic::error(
                     "bad-query",
                     place(),
-                    "a province id is a whole number from 1 to 4294967295",
+                    format!("a {noun} id is a whole number from 1 to 4294967295"),
                 )),
-                Ok(Some(id)) => self.find_province(id).is_none().then(|| {
+                Ok(Some(id)) => (!exists(id)).then(|| {
                     Diagnostic::warning(
                         "unknown-province",
                         place(),
-                        format!("the map has no province {cell}, so the answer is `none`"),
+                        format!("the map has no {noun} {cell}, so the answer is `none`"),
                     )
                 }),
             });
             id.ok().flatten().unwrap_or(0)
         };
-        let query = |Ends { cells, line }| Query {
+        let query = |Ends { cells, line }| Self {
             from: province(cells[0], columns[0]),
             to: province(cells[1], columns[1]),
             line,
@@ -71,7 +86,7 @@ impl Map {
 }
 
 /// The queries' cells, and the first query's separator.
-fn find_ends<'a>(file: &'a TextFile<'_>, found: &mut Diagnostics) -> (Vec<Ends<'a>>, u8) {
+fn find_ends<'a>(file: &'a TextFile<'_>, noun: &str, found: &mut Diagnostics) -> (Vec<Ends<'a>>, u8) {
     let fault = |part: &str, message: &str| Diagnostic::error("bad-query", file.place(span(file, part)), message);
     let (mut queries, mut heading, mut columns, mut commented, mut first_separator) =
         (Vec::new(), None, None, None, None);
@@ -100,12 +115,12 @@ fn find_ends<'a>(file: &'a TextFile<'_>, found: &mut Diagnostics) -> (Vec<Ends<'
         first_separator.get_or_insert(separator);
         match ends {
             Some((&from, &to)) => queries.push(Ends { cells: [from, to], line: number }),
-            None => found.push(fault(line, "a query is two province ids, `from to`")),
+            None => found.push(fault(line, &format!("a query is two {noun} ids, `from to`"))),
         }
     }
     // Words over nothing are more likely the wrong file than an empty list.
     if let Some(heading) = heading.filter(|_| queries.is_empty() && columns.is_none()) {
-        found.push(fault(heading, "the file has no query; each is a line of two province ids, `from to`"));
+        found.push(fault(heading, &format!("the file has no query; each is a line of two {noun} ids, `from to`")));
     }
     (queries, first_separator.unwrap_or(b' '))
 }

@@ -6,16 +6,19 @@ using static Keel.Native.NativeMethods;
 namespace Keel
 {
     /// <summary>
-    /// Follows which rows of a column change, through loads and rollbacks too, so that a renderer needs no scan. Keep
-    /// it, and call <see cref="Update"/> each frame.
+    /// Follows which rows of a column, or cells of a grid, change, through loads and rollbacks too, so that a renderer
+    /// needs no scan. Keep it, and call <see cref="Update"/> each frame.
     /// </summary>
     public sealed unsafe class ColumnChanges
     {
-        private readonly TableColumn column;
+        private readonly NativeObject source;
+        private readonly uint column;
         private uint[] rows = Array.Empty<uint>();
         private KeelChangesInfo info;
 
-        internal ColumnChanges(TableColumn column) => this.column = column;
+        internal ColumnChanges(TableColumn column) => (source, this.column) = (column.Table, column.Id);
+
+        internal ColumnChanges(CellGrid grid) => source = grid;
 
         /// <summary>The revision that the next update compares with. At 0 it lists every row.</summary>
         public ulong Revision { get; set; }
@@ -34,15 +37,15 @@ namespace Keel
         /// <summary>Finds what differs since <see cref="Revision"/>, and moves that on. False if nothing does.</summary>
         public bool Update()
         {
-            Table table = column.Table;
             while (true)
             {
                 var answer = new KeelChangesInfo { struct_size = (uint)sizeof(KeelChangesInfo) };
-                nuint count;
+                nuint count, room = (nuint)rows.Length;
                 fixed (uint* ids = rows)
                 {
-                    if (table.Fitted(keel_table_list_changes(
-                        table.Handle, column.Id, Revision, &answer, ids, (nuint)rows.Length, &count)))
+                    if (source.Fitted(source is CellGrid
+                        ? keel_grid_list_changes(source.Handle, Revision, &answer, ids, room, &count)
+                        : keel_table_list_changes(source.Handle, column, Revision, &answer, ids, room, &count)))
                     {
                         (info, Revision) = (answer, answer.revision);
                         return count != 0 || IsEverything;

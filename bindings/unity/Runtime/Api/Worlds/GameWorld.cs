@@ -124,9 +124,9 @@ namespace Keel
             Runtime.Request(keel_world_begin_ticks(Handle, Calls.Whole(ticks, nameof(ticks))));
 
         /// <summary>
-        /// Takes a <see cref="Table"/>, a <see cref="ProvinceMap"/> or a <see cref="Population"/> under a name that
-        /// saves know it by. The part survives loads, and ends with the world; but one that a tick or a command
-        /// adopts goes away when a load or a rollback returns to before it.
+        /// Takes a <see cref="Table"/>, a <see cref="ProvinceMap"/>, a <see cref="CellGrid"/> or a
+        /// <see cref="Population"/> under a name that saves know it by. The part survives loads, and ends with the
+        /// world; but one that a tick or a command adopts goes away when a load or a rollback returns to before it.
         /// </summary>
         public T Adopt<T>(string name, T part) where T : NativeObject
         {

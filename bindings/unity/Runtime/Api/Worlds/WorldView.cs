@@ -32,8 +32,9 @@ namespace Keel
         }
 
         /// <summary>
-        /// Its copy of an adopted <see cref="Table"/>, <see cref="ProvinceMap"/> or <see cref="Population"/>, which
-        /// refuses every write and lasts through updates. Find its columns anew, since the world's read the world.
+        /// Its copy of an adopted <see cref="Table"/>, <see cref="ProvinceMap"/>, <see cref="CellGrid"/> or
+        /// <see cref="Population"/>, which refuses every write and lasts through updates. Find its columns anew, since
+        /// the world's read the world.
         /// </summary>
         public T FindPart<T>(string name) where T : NativeObject =>
             TryFindPart(name, out T? part) ? part : throw Calls.Refusal(KEEL_ERROR_NOT_FOUND);
@@ -67,8 +68,10 @@ namespace Keel
                     // Each kind of part refuses the handles of the others.
                     var info = new KeelTableInfo { struct_size = (uint)sizeof(KeelTableInfo) };
                     ulong agents;
+                    uint cell;
                     part = keel_table_get_info(handle, &info) == KEEL_OK ? new Table(handle, this)
                         : keel_population_get_table(handle, &agents) == KEEL_OK ? new Population(handle, this)
+                        : keel_grid_get_cell(handle, 0, 0, &cell) == KEEL_OK ? new CellGrid(handle, this)
                         : new ProvinceMap(handle, this);
                     parts.Add(handle, part);
                 }

@@ -1,0 +1,5 @@
+//! The `grid` fuzzer.
+
+#![no_main]
+
+keel_fuzz::fuzzer!(keel_fuzz::GRID);

@@ -3,10 +3,12 @@
 //! Each part has a binary of its own, which `cargo xtask bench PART` builds and runs.
 
 mod allocations;
+mod godot;
 mod report;
 mod timing;
 
 pub use allocations::{Allocations, count_allocations};
+pub use godot::run_in_godot;
 pub use report::Report;
 pub use timing::{best_of, race, seconds};
 

@@ -38,7 +38,10 @@ fn run_part(part: Part, check: bool) -> Result<()> {
     match part {
         Part::Knowledge => binary("knowledge", check)?.run(),
         Part::Fsm => binary("fsm", check)?.run(),
-        Part::Path => binary("map", check)?.run().and(binary("path", check)?.env("KEEL_GODOT", tools::godot()?).run()),
+        Part::Path => {
+            let beside_godot = |name| binary(name, check)?.env("KEEL_GODOT", tools::godot()?).run();
+            binary("map", check)?.run().and(beside_godot("path")).and(beside_godot("grid"))
+        }
         Part::Runtime => binary("runtime", check)?.run(),
         Part::Csharp => csharp::bench(check),
         Part::Godot => godot::bench(check),

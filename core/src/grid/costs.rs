@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 
-use parking_lot::RwLock;
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::layout::{Layout, Point};
 use super::regions::Regions;
 use super::shape::Shape;
+use super::uniform::DeadEnds;
 use crate::base::Fixed;
 use crate::base::tracked::{Follower, Image, Tracked};
 
@@ -25,9 +26,11 @@ pub struct Costs {
     pub(super) cells: Tracked<Fixed>,
     /// Empty from when the last of the cheapest cells is changed until the next query.
     cheapest: OnceLock<Cheapest>,
+    open_count: usize,
     /// What a step adds to a cell away from the edges, for even and odd lines of hexes.
-    strides: [[i32; 8]; 2],
+    pub(super) strides: [[i32; 8]; 2],
     pub(super) regions: RwLock<Regions>,
+    pub(super) dead_ends: RwLock<DeadEnds>,
     /// The writes of a restore: each cell, the write's turn, and the cost before it.
     restored: Vec<(u32, usize, Fixed)>,
 }
@@ -52,7 +55,10 @@ impl Costs {
                 *stride = (y - line) * shape.width() as i32 + x - line;
             }
         }
-        Self { shape, cells, cheapest: OnceLock::new(), strides, regions: RwLock::default(), restored: Vec::new() }
+        let open_count = if cost < Fixed::ZERO { 0 } else { cells.len() };
+        let cheapest = Cheapest { bits: (stored(cost).to_bits() as u64).min(MOST), count: open_count }.into();
+        let (regions, dead_ends, restored) = Default::default();
+        Self { shape, cells, cheapest, open_count, strides, regions, dead_ends, restored }
     }
 
     /// The grid's size and layout.
@@ -145,8 +151,17 @@ impl Costs {
         if x >= margin && y >= margin && x + margin < self.shape.width() && y + margin < self.shape.height() {
             let line = if self.shape.layout().is_in_columns() { x } else { y };
             let strides = &self.strides[if N == 6 { line as usize & 1 } else { 0 }];
-            return std::array::from_fn(|direction| cell.wrapping_add_signed(strides[direction]));
+            let mut around = [cell; N];
+            for direction in 0..N {
+                around[direction] = cell.wrapping_add_signed(strides[direction]);
+            }
+            return around;
         }
+        self.around_edge(cell)
+    }
+
+    #[cold]
+    fn around_edge<const N: usize>(&self, cell: u32) -> [u32; N] {
         std::array::from_fn(|direction| self.beside(cell, direction as u8).unwrap_or(cell))
     }
 
@@ -157,15 +172,40 @@ impl Costs {
         self.shape.at((from.0 + step.0, from.1 + step.1))
     }
 
+    /// A bit for each of up to 32 cells from `first` on, which is set if the cell is open.
+    #[inline]
+    pub(super) fn open_bits(&self, first: u32, count: u32) -> u32 {
+        let cells = &self.cells[first as usize..][..count as usize];
+        let Some(cells) = cells.first_chunk::<32>() else {
+            return cells.iter().rev().fold(0, |bits, &cost| bits << 1 | u32::from(cost >= Fixed::ZERO));
+        };
+        // With a known length, the loop is unrolled.
+        let mut blocked = 0;
+        for (at, cost) in cells.iter().enumerate() {
+            blocked |= cost.to_bits() as u64 >> 63 << at;
+        }
+        !blocked as u32
+    }
+
     /// The least cost of an open cell, or 0 if there is none.
     #[inline]
     pub(super) fn least(&self) -> u64 {
-        let cheapest = self.cheapest.get_or_init(|| {
+        if self.open_count == 0 { 0 } else { self.cheapest().bits }
+    }
+
+    /// The cost of the open cells, if they all have the same.
+    #[inline]
+    pub(super) fn only_cost(&self) -> Option<u64> {
+        (self.cheapest().count == self.open_count).then(|| self.least())
+    }
+
+    #[inline]
+    fn cheapest(&self) -> &Cheapest {
+        self.cheapest.get_or_init(|| {
             let all = self.cells.iter().map(|cost| cost.to_bits() as u64);
             let bits = all.clone().fold(MOST, u64::min);
             Cheapest { bits, count: all.filter(|&other| other == bits).count() }
-        });
-        if cheapest.count == 0 { 0 } else { cheapest.bits }
+        })
     }
 
     /// Becomes a snapshot's costs, and visits the cells that change. False if it cannot tell which they are.
@@ -186,7 +226,8 @@ impl Costs {
         }
         self.restored = writes;
         if !is_logged {
-            (self.cheapest, self.regions) = Default::default();
+            (self.cheapest, self.regions, self.dead_ends) = Default::default();
+            self.open_count = self.cells.iter().filter(|&&cost| cost != BLOCKED).count();
         }
         is_logged
     }
@@ -207,22 +248,38 @@ impl Costs {
             }
         }
         if before == BLOCKED || after == BLOCKED {
+            self.open_count = self.open_count + usize::from(before == BLOCKED) - usize::from(after == BLOCKED);
             self.regions.get_mut().note_change(&self.shape, cell);
+            self.dead_ends.get_mut().note_change(cell);
         }
     }
 }
 
-/// A clone works out its regions anew.
+/// A clone works out its regions and dead ends anew.
 impl Clone for Costs {
     fn clone(&self) -> Self {
-        Self {
-            cells: self.cells.clone(),
-            cheapest: self.cheapest.clone(),
-            regions: RwLock::default(),
-            restored: Vec::new(),
-            ..*self
-        }
+        let (regions, dead_ends, restored) = Default::default();
+        Self { cells: self.cells.clone(), cheapest: self.cheapest.clone(), regions, dead_ends, restored, ..*self }
     }
+}
+
+/// Reads something that is derived from the costs, after the first reader since an edit has repaired it.
+#[inline]
+pub(super) fn up_to_date<T>(
+    lock: &RwLock<T>,
+    is_current: fn(&T) -> bool,
+    repair: impl FnOnce(&mut T),
+) -> RwLockReadGuard<'_, T> {
+    let derived = lock.read();
+    if is_current(&derived) {
+        return derived;
+    }
+    drop(derived);
+    let mut derived = lock.write();
+    if !is_current(&derived) {
+        repair(&mut derived);
+    }
+    RwLockWriteGuard::downgrade(derived)
 }
 
 #[inline]

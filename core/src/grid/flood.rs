@@ -70,7 +70,8 @@ impl Costs {
         goals.iter().for_each(|&goal| flow.costs[goal as usize] = Fixed::ZERO);
         if let Some((&first, others)) = scratch.cells.split_first() {
             search.start(self, first, 0);
-            others.iter().for_each(|&goal| search.improve(goal, 0, 0, 0));
+            search.leave_window();
+            others.iter().for_each(|&goal| search.start_too(goal));
             by_layout!(self.spread_inward(search, flow));
         }
     }

@@ -1,6 +1,7 @@
 //! Straight walks. They answer most requests on open ground with no search, and straighten what searches find.
 
 use super::costs::{Costs, MOST};
+use crate::base::Fixed;
 
 impl Costs {
     /// Walks to `to` in the fewest steps, over cells that all cost `bits`, and as near to the straight line as they
@@ -11,20 +12,26 @@ impl Costs {
         let offset = self.shape.offset(self.shape.point(from), self.shape.point(to));
         let [(first, firsts), (second, seconds)] = self.shape.layout().legs(offset);
         let (mut cell, mut left, mut lean) = (from, [firsts, seconds], seconds - firsts);
-        while left != [0, 0] {
-            let around = self.around::<N>(cell);
-            let (one, other) = (around[usize::from(first) % N], around[usize::from(second) % N]);
-            let has_room = N != 8
-                || self.bits(around[usize::from(second) % 4]) | self.bits(around[usize::from(second + 1) % 4]) <= MOST;
-            let may_first = (left[0] > 0) & (one != cell) & (self.bits(one) == bits);
-            let may_second = (left[1] > 0) & (other != cell) & (self.bits(other) == bits) & has_room;
-            if !(may_first | may_second) {
-                return None;
-            }
-            let takes_second = may_second & (!may_first | (lean > 0));
-            cell = if takes_second { other } else { one };
-            lean += 2 * if takes_second { -firsts } else { seconds };
-            left = [left[0] - i32::from(!takes_second), left[1] - i32::from(takes_second)];
+        let (costs, directions) = (self.cells(), [first, second, second % 4, (second + 1) % 4].map(usize::from));
+        // Between two squares of a grid that does not wrap, no step can leave the grid.
+        let strides = (N != 6 && self.shape.is_plain()).then(|| directions.map(|to| self.strides[0][to]));
+        cells.reserve((firsts + seconds) as usize);
+        for _ in 0..firsts + seconds {
+            let toward = |which: usize| match strides {
+                Some(strides) => cell.wrapping_add_signed(strides[which]),
+                None => self.around::<N>(cell)[directions[which]],
+            };
+            let try_leg = |leg: usize| {
+                let has_room = || N != 8 || leg == 0 || (2..4).all(|side| costs[toward(side) as usize] >= Fixed::ZERO);
+                Some(toward(leg)).filter(|&next| {
+                    left[leg] > 0 && next != cell && costs[next as usize].to_bits() as u64 == bits && has_room()
+                })
+            };
+            let nearer = usize::from(lean > 0);
+            let (leg, next) =
+                try_leg(nearer).map(|next| (nearer, next)).or_else(|| Some((1 - nearer, try_leg(1 - nearer)?)))?;
+            (cell, lean) = (next, lean + 2 * [seconds, -firsts][leg]);
+            left[leg] -= 1;
             cells.push(cell);
         }
         let cost = |direction, count: i32| self.priced(bits, direction).saturating_mul(count as u64).min(MOST);
@@ -32,13 +39,13 @@ impl Costs {
     }
 
     /// Straightens each stretch of a shortest path that keeps to two directions and one cost. `directions` has the
-    /// step out of each cell but the last.
+    /// last steps of the path, and only those are changed.
     pub(super) fn straighten<const N: usize>(&self, cells: &mut Vec<u32>, directions: &[u8]) {
-        let mut start = 0;
+        let (first, mut start) = (cells.len() - 1 - directions.len(), 0);
         while start < directions.len() {
-            let (bits, mut used, mut end) = (self.bits(cells[start + 1]), 0u32, start);
+            let (bits, mut used, mut end) = (self.bits(cells[first + start + 1]), 0u32, start);
             while end < directions.len()
-                && self.bits(cells[end + 1]) == bits
+                && self.bits(cells[first + end + 1]) == bits
                 && are_adjacent::<N>(used | 1 << directions[end])
             {
                 used |= 1 << directions[end];
@@ -46,7 +53,7 @@ impl Costs {
             }
             // Over cells that cost nothing, a new stretch could cross the rest of the path.
             if !used.is_power_of_two() && bits > 0 {
-                self.straighten_stretch::<N>(cells, start, end, bits);
+                self.straighten_stretch::<N>(cells, first + start, first + end, bits);
             }
             start = end;
         }

@@ -15,6 +15,7 @@ mod search;
 mod shape;
 mod sight;
 mod territories;
+mod uniform;
 
 pub use costs::{BLOCKED, Costs};
 pub use files::{GridOptions, MOST_TEXT_BYTES};

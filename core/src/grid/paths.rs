@@ -5,10 +5,6 @@ use super::layout::hex_steps;
 use super::search::{Scratch, Search, by_layout};
 use crate::base::Fixed;
 
-/// A search that has settled so many cells asks the regions whether there is a way at all. Shorter ones never pay
-/// for bringing the regions up to date.
-const PATIENCE: u32 = 512;
-
 /// A shortest path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Path<'a> {
@@ -49,6 +45,9 @@ impl Costs {
         let straight = self.walk::<N>(from, to, self.bits(to), &mut scratch.cells);
         if straight.is_some() && self.bits(to) == self.least() {
             return straight;
+        }
+        if let Some(unit) = self.uniform_cost().filter(|_| N != 6 && self.is_open(from)) {
+            return self.find_uniform::<N>(scratch, from, to, unit);
         }
         let bound = straight.unwrap_or(u64::MAX);
         if self.a_star::<N>(&mut scratch.search, from, &[to], self.estimator::<N>(to), bound).is_none() {
@@ -108,11 +107,11 @@ impl Costs {
         let mut settled = 0;
         loop {
             let (key, cell) = search.settle().filter(|&(key, _)| key < bound)?;
-            if key == search.cost(cell) && ends.contains(&cell) {
+            if ends.contains(&cell) {
                 return Some(cell);
             }
             settled += 1;
-            if settled == PATIENCE && !ends.iter().any(|&end| self.connected(from, end)) {
+            if !self.may_go_on(settled, from, ends) {
                 return None;
             }
             search.expand::<N, false>(self, cell, estimate);

@@ -3,98 +3,113 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-const BUCKETS: usize = 512;
+const BUCKETS: usize = 64 * 64;
+/// How far into a bucket an entry is carried to find its place.
+const LONGEST_INSERTION: usize = 12;
 
-/// A key and a cell.
+/// A key, and a cell or an index.
 pub(super) type Entry = (u64, u32);
 
-/// A ring of buckets, each sorted when its turn comes. The order is exact for any keys: the width of the buckets
-/// affects only the speed, and the order of ties.
+/// An entry in a list. A list ends with the index 0, whose key is above all others.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    key: u64,
+    item: u32,
+    next: u32,
+}
+
+/// A ring of narrow buckets, each a sorted list with the newest of equal keys first. The order is exact for any keys:
+/// the width of the buckets affects only the speed, and the order of ties.
 #[derive(Debug, Default)]
 pub(super) struct Queue {
-    /// The current bucket, with its least key last.
-    current: Vec<Entry>,
-    ring: Vec<Vec<Entry>>,
-    filled: [u64; BUCKETS / 64],
-    /// Entries beyond the ring, and those that would have to go into the middle of `current`.
+    heads: Vec<u32>,
+    /// A bit for each bucket that has an entry, and a bit for each word of those that is not zero.
+    filled: Vec<u64>,
+    filled_words: u64,
+    links: Vec<Link>,
+    /// The list of unused links.
+    spare: u32,
+    /// Entries beyond the ring, and those that lie too deep in their bucket.
     others: BinaryHeap<Reverse<Entry>>,
-    first_key: u64,
     shift: u32,
-    /// The number of the current bucket, counted from `first_key`.
+    /// The last key that was taken, shifted.
     turn: u64,
 }
 
 impl Queue {
-    /// Leaves one entry, and makes buckets about `width` wide.
+    /// Leaves one entry, and makes the ring about `span` wide.
     #[inline]
-    pub fn restart(&mut self, first: Entry, width: u64) {
-        self.ring.resize_with(BUCKETS, Vec::new);
-        for (word, buckets) in self.filled.iter_mut().zip(self.ring.chunks_exact_mut(64)) {
-            while *word != 0 {
-                buckets[word.trailing_zeros() as usize].clear();
-                *word &= *word - 1;
-            }
+    pub fn restart(&mut self, first: Entry, span: u64) {
+        self.heads.resize(BUCKETS, 0);
+        self.filled.resize(BUCKETS / 64, 0);
+        while self.filled_words != 0 {
+            let word = self.filled_words.trailing_zeros() as usize;
+            self.heads[word * 64 + self.filled[word].trailing_zeros() as usize] = 0;
+            self.filled[word] &= self.filled[word] - 1;
+            self.filled_words ^= u64::from(self.filled[word] == 0) << word;
         }
         self.others.clear();
-        self.current.clear();
-        self.current.push(first);
-        (self.first_key, self.shift, self.turn) = (first.0, width.max(1).ilog2(), 0);
+        self.links.clear();
+        self.links.push(Link { key: u64::MAX, item: 0, next: 0 });
+        (self.spare, self.shift) = (0, (span / BUCKETS as u64).max(1).ilog2());
+        self.turn = first.0 >> self.shift;
+        self.push(first);
     }
 
     #[inline(always)]
-    pub fn push(&mut self, entry: Entry) {
-        let turn = (entry.0 - self.first_key) >> self.shift;
-        if turn.wrapping_sub(self.turn + 1) < BUCKETS as u64 - 1 {
-            let bucket = turn as usize % BUCKETS;
-            self.ring[bucket].push(entry);
-            self.filled[bucket / 64] |= 1 << (bucket % 64);
-        } else if turn == self.turn && self.current.last().is_none_or(|least| entry.0 <= least.0) {
-            self.current.push(entry);
+    pub fn push(&mut self, (key, item): Entry) {
+        let turn = key >> self.shift;
+        let bucket = turn as usize % BUCKETS;
+        let (mut before, mut next, mut depth) = (0, self.heads[bucket], 0);
+        while self.links[next as usize].key < key && depth < LONGEST_INSERTION {
+            (before, next, depth) = (next, self.links[next as usize].next, depth + 1);
+        }
+        if depth == LONGEST_INSERTION || turn - self.turn >= BUCKETS as u64 {
+            return self.others.push(Reverse((key, item)));
+        }
+        let (link, mut index) = (Link { key, item, next }, self.spare);
+        if index == 0 {
+            index = self.links.len() as u32;
+            self.links.push(link);
         } else {
-            self.others.push(Reverse(entry));
+            self.spare = std::mem::replace(&mut self.links[index as usize], link).next;
+        }
+        if before == 0 {
+            self.heads[bucket] = index;
+            self.filled[bucket / 64] |= 1 << (bucket % 64);
+            self.filled_words |= 1 << (bucket / 64);
+        } else {
+            self.links[before as usize].next = index;
         }
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Entry> {
-        if self.current.is_empty() {
-            self.advance();
-        }
-        match self.others.peek() {
-            Some(Reverse(other)) if self.current.last().is_none_or(|least| other.0 < least.0) => {
-                self.others.pop().map(|entry| entry.0)
-            }
-            _ => self.current.pop(),
-        }
+        let bucket = self.next_filled(self.turn as usize % BUCKETS);
+        let index = self.heads[bucket];
+        let link = &mut self.links[index as usize];
+        let entry = if index == 0 || self.others.peek().is_some_and(|Reverse(other)| other.0 < link.key) {
+            self.others.pop()?.0
+        } else {
+            let (entry, next) = ((link.key, link.item), std::mem::replace(&mut link.next, self.spare));
+            (self.heads[bucket], self.spare) = (next, index);
+            self.filled[bucket / 64] ^= u64::from(next == 0) << (bucket % 64);
+            self.filled_words ^= u64::from(self.filled[bucket / 64] == 0) << (bucket / 64);
+            entry
+        };
+        self.turn = entry.0 >> self.shift;
+        Some(entry)
     }
 
-    /// Moves on to the first bucket that has an entry, in the ring or among the others.
-    fn advance(&mut self) {
-        let other = self.others.peek().map(|Reverse(entry)| (entry.0 - self.first_key) >> self.shift);
-        match self.next_filled() {
-            Some(turn) if other.is_none_or(|other| turn <= other) => {
-                let bucket = turn as usize % BUCKETS;
-                self.filled[bucket / 64] &= !(1 << (bucket % 64));
-                self.current.append(&mut self.ring[bucket]);
-                if !self.current.is_sorted_by(|a, b| a.0 >= b.0) {
-                    self.current.sort_unstable_by(|a, b| b.cmp(a));
-                }
-                self.turn = turn;
-            }
-            _ => self.turn = other.unwrap_or(self.turn),
+    /// The first bucket round the ring from `start` that has an entry, or any bucket if none has.
+    #[inline(always)]
+    fn next_filled(&self, start: usize) -> usize {
+        let near = self.filled[start / 64] >> (start % 64);
+        if near != 0 {
+            return start + near.trailing_zeros() as usize;
         }
-    }
-
-    #[inline]
-    fn next_filled(&self) -> Option<u64> {
-        let mut turn = self.turn;
-        while turn < self.turn + BUCKETS as u64 {
-            let word = self.filled[turn as usize % BUCKETS / 64] >> (turn % 64);
-            if word != 0 {
-                return Some(turn + u64::from(word.trailing_zeros()));
-            }
-            turn = (turn | 63) + 1;
-        }
-        None
+        let after = start / 64 + 1;
+        let word = (after + self.filled_words.rotate_right(after as u32).trailing_zeros() as usize) % 64;
+        word * 64 + self.filled[word].trailing_zeros() as usize % 64
     }
 }

@@ -3,12 +3,13 @@
 //! The grid is cut into blocks, and the open cells of each block into connected pieces. An edit labels one block
 //! again, and then the pieces are joined anew, which costs far less than a flood. Nothing is done until it is asked.
 
-use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
-
-use super::costs::Costs;
+use super::costs::{Costs, up_to_date};
 use super::shape::Shape;
 
 const SIDE: u32 = 32;
+/// A search asks the regions whether there is any way at all once it has settled so many cells: the first number if
+/// they are up to date, and else the second. Short searches thus never pay for a repair.
+const PATIENCE: [u32; 2] = [128, 4096];
 const NO_PIECE: u16 = u16::MAX;
 
 #[derive(Debug, Default)]
@@ -21,7 +22,8 @@ pub(super) struct Regions {
     /// The lowest cell of each piece of the grid. That of a root is the lowest of its region.
     lowest: Vec<u32>,
     is_current: bool,
-    stack: Vec<u32>,
+    /// Cells whose neighbours are still to be labelled. On squares, each is a row of the block and bits in it.
+    stack: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,7 +33,7 @@ struct Block {
     first: u32,
     /// The lowest cell of each piece.
     lowest: Vec<u32>,
-    /// Pieces, each with an open cell of a later block that it touches.
+    /// Pieces, each with an open cell outside the block that it touches.
     links: Vec<(u16, u32)>,
 }
 
@@ -54,17 +56,15 @@ impl Costs {
         self.shape.neighbours(from).iter().any(|&next| is_joined(next) && self.step_cost(from, next).is_some())
     }
 
-    fn current_regions(&self) -> RwLockReadGuard<'_, Regions> {
-        let regions = self.regions.read();
-        if regions.is_current {
-            return regions;
-        }
-        drop(regions);
-        let mut regions = self.regions.write();
-        if !regions.is_current {
-            regions.refresh(self);
-        }
-        RwLockWriteGuard::downgrade(regions)
+    /// False if a search that has settled so many cells is known to have no way to any of its ends.
+    #[inline]
+    pub(super) fn may_go_on(&self, settled: u32, from: u32, ends: &[u32]) -> bool {
+        let asks = settled == PATIENCE[1] || settled == PATIENCE[0] && self.regions.read().is_current;
+        !asks || ends.iter().any(|&end| self.connected(from, end))
+    }
+
+    fn current_regions(&self) -> impl std::ops::Deref<Target = Regions> {
+        up_to_date(&self.regions, |regions| regions.is_current, |regions| regions.refresh(self))
     }
 }
 
@@ -91,15 +91,12 @@ impl Regions {
 
     fn refresh(&mut self, costs: &Costs) {
         let shape = &costs.shape;
-        self.pieces.resize(shape.cell_count(), NO_PIECE);
+        self.pieces.resize(shape.cell_count(), 0);
         self.blocks.resize((shape.width().div_ceil(SIDE) * shape.height().div_ceil(SIDE)) as usize, Block::default());
         self.lowest.clear();
         for index in 0..self.blocks.len() {
-            match self.blocks[index].is_current {
-                true => {}
-                false if shape.layout().is_hex() => self.label::<6>(costs, index),
-                // A diagonal step needs the cells beside it open, so it joins nothing that straight steps do not.
-                false => self.label::<4>(costs, index),
+            if !self.blocks[index].is_current {
+                self.label(costs, index);
             }
             self.blocks[index].first = self.lowest.len() as u32;
             self.lowest.extend_from_slice(&self.blocks[index].lowest);
@@ -121,15 +118,68 @@ impl Regions {
     }
 
     /// Finds the pieces of a block, and their links.
-    fn label<const N: usize>(&mut self, costs: &Costs, index: usize) {
+    fn label(&mut self, costs: &Costs, index: usize) {
         let (shape, block) = (&costs.shape, &mut self.blocks[index]);
         let across = shape.width().div_ceil(SIDE);
         let (left, top) = (index as u32 % across * SIDE, index as u32 / across * SIDE);
-        let rows = (top..shape.height().min(top + SIDE)).map(|y| y * shape.width());
-        let cells = rows.flat_map(|row| row + left..row + shape.width().min(left + SIDE));
-        cells.clone().for_each(|cell| self.pieces[cell as usize] = NO_PIECE);
+        let (corner, size) =
+            (top * shape.width() + left, (SIDE.min(shape.width() - left), SIDE.min(shape.height() - top)));
         block.lowest.clear();
         block.links.clear();
+        block.is_current = true;
+        if shape.layout().is_hex() {
+            self.label_hexes(costs, index, corner, size);
+        } else {
+            self.label_squares(costs, index, corner, size);
+        }
+    }
+
+    /// Floods a run of cells at a time. A diagonal step needs the cells beside it open, so it joins nothing more.
+    fn label_squares(&mut self, costs: &Costs, index: usize, corner: u32, (wide, tall): (u32, u32)) {
+        let (width, block) = (costs.shape.width(), &mut self.blocks[index]);
+        // The cells that have no piece yet, with an empty row before and after.
+        let mut left = [0; SIDE as usize + 2];
+        (1..=tall).for_each(|row| left[row as usize] = costs.open_bits(corner + (row - 1) * width, wide));
+        for top in 1..=tall {
+            while left[top as usize] != 0 {
+                let (piece, first) = (block.lowest.len() as u16, left[top as usize].trailing_zeros());
+                block.lowest.push(corner + (top - 1) * width + first);
+                self.stack.push((top, 1 << first));
+                while let Some((row, seeds)) = self.stack.pop() {
+                    while let seeds @ 1.. = seeds & left[row as usize] {
+                        let start = 32 - (!left[row as usize] & ((1 << seeds.trailing_zeros()) - 1)).leading_zeros();
+                        let length = (left[row as usize] >> start).trailing_ones();
+                        let run = u32::MAX >> (32 - length) << start;
+                        left[row as usize] &= !run;
+                        self.pieces[(corner + (row - 1) * width + start) as usize..][..length as usize].fill(piece);
+                        self.stack.extend(
+                            [row - 1, row + 1]
+                                .into_iter()
+                                .filter(|&row| left[row as usize] & run != 0)
+                                .map(|row| (row, run)),
+                        );
+                    }
+                }
+            }
+        }
+        // The right edge, and the bottom one. One link serves for a whole opening.
+        for (direction, first, stride, count) in
+            [(0, corner + wide - 1, width, tall), (1, corner + (tall - 1) * width, 1, wide)]
+        {
+            let Some(outside) = costs.beside(first, direction) else { continue };
+            let mut was_open = false;
+            for (cell, next) in (0..count).map(|at| (first + at * stride, outside + at * stride)) {
+                let is_open = costs.is_open(cell) & costs.is_open(next);
+                block.links.extend((is_open & !was_open).then(|| (self.pieces[cell as usize], next)));
+                was_open = is_open;
+            }
+        }
+    }
+
+    fn label_hexes(&mut self, costs: &Costs, index: usize, corner: u32, (wide, tall): (u32, u32)) {
+        let (shape, block) = (&costs.shape, &mut self.blocks[index]);
+        let cells = (0..tall).map(|row| corner + row * shape.width()).flat_map(|first| first..first + wide);
+        cells.clone().for_each(|cell| self.pieces[cell as usize] = NO_PIECE);
         for seed in cells.filter(|&cell| costs.is_open(cell)) {
             if self.pieces[seed as usize] != NO_PIECE {
                 continue;
@@ -137,15 +187,15 @@ impl Regions {
             let piece = block.lowest.len() as u16;
             block.lowest.push(seed);
             self.pieces[seed as usize] = piece;
-            self.stack.push(seed);
-            while let Some(cell) = self.stack.pop() {
-                for next in costs.around::<N>(cell).into_iter().filter(|&next| costs.is_open(next)) {
+            self.stack.push((seed, 0));
+            while let Some((cell, _)) = self.stack.pop() {
+                for next in costs.around::<6>(cell).into_iter().filter(|&next| costs.is_open(next)) {
                     let other = block_of(shape, next);
                     if other > index {
                         block.links.push((piece, next));
                     } else if other == index && self.pieces[next as usize] == NO_PIECE {
                         self.pieces[next as usize] = piece;
-                        self.stack.push(next);
+                        self.stack.push((next, 0));
                     }
                 }
             }
@@ -156,10 +206,9 @@ impl Regions {
         block.links.retain(|&(piece, cell)| {
             !last.replace((piece, cell)).is_some_and(|(last_piece, last_cell)| {
                 let is_alike = last_piece == piece && block_of(shape, last_cell) == block_of(shape, cell);
-                is_alike && (last_cell == cell || costs.around::<N>(cell).contains(&last_cell))
+                is_alike && (last_cell == cell || costs.around::<6>(cell).contains(&last_cell))
             })
         });
-        block.is_current = true;
     }
 }
 

@@ -187,6 +187,12 @@ impl Shape {
         if self.layout.is_in_columns() { [across, along] } else { [along, across] }
     }
 
+    /// Whether the cells are squares, and no edge wraps.
+    #[inline]
+    pub(super) fn is_plain(&self) -> bool {
+        !self.layout.is_hex() && self.wraps == [false; 2]
+    }
+
     #[inline]
     pub(super) fn point(&self, cell: u32) -> Point {
         let (x, y) = self.xy(cell);

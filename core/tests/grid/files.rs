@@ -36,7 +36,6 @@ fn a_sheet_reads_the_same_however_it_was_saved() {
         "\u{FEFF}1;2,5;BLOCKED\r\n\r\n0;1,0;3;\r\n;;",
         "# The first level\nLevel 1,,\n\"1\", 2.50 ,-7\n0,1,3e0\n",
         "\t1\t2.5\t-1\n\t0\t1\t3",
-        "1 2.5 -1\n0 1 3",
     ] {
         assert_eq!(read("a.csv", text, &[]), "1 2.5 -1 / 0 1 3", "{text:?}");
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use keel_core::base::{Fixed, Random};
-use keel_core::grid::{Costs, Layout, Shape};
+use keel_core::grid::{BLOCKED, Costs, Layout, Shape};
 
 const PALETTES: [&[&str]; 9] = [
     &["1"],
@@ -54,9 +54,35 @@ impl Dice {
         shape.wrapping(self.below(4) == 0, self.below(4) == 0).unwrap_or(shape)
     }
 
-    /// Patches of one cost, from single cells to long walls.
+    /// Squares that all cost the same, with passages and rooms dug out of rock.
+    pub fn dungeon(&mut self, most: usize) -> Costs {
+        let (layout, unit) = (self.pick(&[Layout::Square4, Layout::Square8]), self.pick(&PALETTES[1..3]));
+        let shape = Shape::new(1 + self.below(most), 1 + self.below(most), layout).unwrap();
+        (self.palette, self.walls_in_100) = (unit, 50);
+        let (mut costs, mut corner) = (Costs::new(shape, BLOCKED), (0, 0));
+        let sizes =
+            self.pick(&[&[(3, 1), (1, 3)][..], &[(5, 1), (1, 5), (9, 1), (1, 9), (7, 7)], &[(70, 3), (2, 40), (9, 9)]]);
+        let (wide, tall) = sizes[0];
+        for _ in 0..shape.cell_count() / (wide * tall * 2) as usize + 1 {
+            let (wide, tall) = self.pick(sizes);
+            for cell in (0..wide * tall).filter_map(|at| shape.cell(corner.0 + at % wide, corner.1 + at / wide)) {
+                costs.set(cell, number(unit[0]));
+            }
+            corner = (
+                i64::from(self.below(shape.width() as usize) & !1),
+                i64::from(self.below(shape.height() as usize) & !1),
+            );
+        }
+        costs
+    }
+
     pub fn grid(&mut self, most: usize) -> Costs {
         let shape = self.shape(most);
+        self.patches(shape)
+    }
+
+    /// Patches of one cost, from single cells to long walls.
+    pub fn patches(&mut self, shape: Shape) -> Costs {
         let (wide, tall) = self.pick(&[(1, 1), (1, 1), (3, 3), (9, 1), (2, 7)]);
         let patches: Vec<Fixed> = (0..shape.cell_count()).map(|_| self.cost()).collect();
         let places = (0..shape.cell_count() as u32).map(|cell| shape.xy(cell));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use keel_core::base::Fixed;
-use keel_core::grid::{BLOCKED, Costs, Flow, Reached, Scratch, Territories};
+use keel_core::grid::{BLOCKED, Costs, Flow, Layout, Reached, Scratch, Shape, Territories};
 
 use crate::oracle::{Dice, dijkstra, number, step, walked};
 
@@ -57,6 +57,42 @@ fn paths_are_shortest_and_depend_on_the_costs_alone() {
 #[test]
 fn so_are_long_paths() {
     for_each_start(60, 100, check_paths);
+}
+
+#[test]
+fn so_are_paths_through_dead_ends_that_edits_open_and_close() {
+    let mut scratch = Scratch::default();
+    for seed in 0..150 {
+        println!("seed {seed}");
+        let mut dice = Dice::new(seed);
+        let mut costs = dice.dungeon(if seed % 10 == 0 { 90 } else { 20 });
+        let count = costs.cells().len();
+        for _ in 0..12 {
+            let from = (0..20).map(|_| dice.below(count)).find(|&cell| costs.is_open(cell)).unwrap_or(0);
+            check_paths(&mut dice, &costs, &mut scratch, from);
+            (0..dice.below(10)).for_each(|_| costs.set(dice.below(count), dice.cost()));
+        }
+    }
+}
+
+/// Searches on large grids start in a window of their own, which these leave.
+#[test]
+fn so_are_paths_and_floods_on_large_grids() {
+    let mut scratch = Scratch::default();
+    for (seed, layout) in [(0, Layout::Square4), (1, Layout::Square8)] {
+        let mut dice = Dice::new(seed);
+        let mut costs = dice.patches(Shape::new(200, 170, layout).unwrap());
+        (0..3000).for_each(|_| costs.set(dice.below(34_000), number(dice.pick(&["1", "3", "-1"]))));
+        for from in [0, 17_100] {
+            check_paths(&mut dice, &costs, &mut scratch, from);
+            let (best, mut flow) = (dijkstra(&costs, from), Flow::default());
+            let reached = costs.reach(&mut scratch, from, Fixed::MAX);
+            assert!(reached.iter().all(|found| best[found.cell as usize] == Some(found.cost)));
+            assert_eq!(reached.len(), best.iter().flatten().count());
+            costs.flow(&mut scratch, &[33_999], &mut flow);
+            assert_eq!(flow.costs[from as usize], best[33_999].unwrap_or(BLOCKED));
+        }
+    }
 }
 
 #[test]
@@ -138,7 +174,7 @@ fn steps_and_distances_agree_with_the_neighbours() {
     for_each_start(150, 9, |_, costs, _, from| {
         let (shape, neighbours) = (costs.shape(), costs.shape().sorted_neighbours(from));
         assert!(neighbours.is_sorted_by(|a, b| a < b));
-        let reach = number(if shape.layout() == keel_core::grid::Layout::Square8 { "1.5" } else { "1" });
+        let reach = number(if shape.layout() == Layout::Square8 { "1.5" } else { "1" });
         for to in 0..shape.cell_count() as u32 {
             let is_next = neighbours.contains(&to);
             assert_eq!(is_next, to != from && shape.distance(from, to) <= reach);

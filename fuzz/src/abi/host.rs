@@ -16,8 +16,13 @@ use super::memory::{Block, put};
 use super::{Call, HEADER, stage};
 
 /// What tells of refusals and of caches, and so may differ after a refused call.
-const UNSETTLED_CALLS: [&str; 4] =
-    ["keel_last_error", "keel_diagnostics_get", "keel_path_get_statistics", "keel_table_list_changes"];
+const UNSETTLED_CALLS: [&str; 5] = [
+    "keel_last_error",
+    "keel_diagnostics_get",
+    "keel_path_get_statistics",
+    "keel_table_list_changes",
+    "keel_grid_list_changes",
+];
 const UNSETTLED_FIELDS: [&str; 3] = ["explored", "cached", "part"];
 
 /// What earlier calls gave, for later ones to be given.

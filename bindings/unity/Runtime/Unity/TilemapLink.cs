@@ -1,5 +1,5 @@
-#if KEEL_TILEMAP
 #nullable enable
+#if KEEL_TILEMAP
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -136,7 +136,8 @@ namespace Keel.Unity
             ulong since = changes.Revision;
             changes.Update();
             // Until the end, so that a refusal leaves the same changes for the next call.
-            (ulong next, changes.Revision) = (changes.Revision, since);
+            ulong next = changes.Revision;
+            changes.Revision = since;
             edits.Clear();
             foreach (uint cell in changes.Changed)
             {

@@ -10,9 +10,8 @@ use crate::grid::{BLOCKED, Costs};
 use crate::sheet::{Dialect, Marks, Number, Row, Sheet};
 
 pub fn read(file: &TextFile<'_>, options: &GridOptions, legend: Option<&Legend>) -> Result<Costs, Fault> {
-    // Between spaces, a `#` of the legend would start a comment.
-    let may_use_spaces = legend.is_none_or(|legend| !legend.0.keys().any(|key| key.starts_with('#')));
-    let sheet = Sheet::parse(file, Dialect { is_header: &|_| false, keeps_doubtful_rows: true, may_use_spaces })?;
+    let sheet =
+        Sheet::parse(file, Dialect { is_header: &|_| false, keeps_doubtful_rows: true, may_use_spaces: false })?;
     let rows = sheet.rows().filter(|row| !row.is_empty());
     let marks = Marks::of(sheet.separator(), rows.clone().flat_map(Row::cells));
     let price = |cell: &str| price(cell, marks, legend);

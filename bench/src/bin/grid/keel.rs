@@ -1,0 +1,61 @@
+//! Plays a workload on Keel, and checks every cost against plain Dijkstra.
+
+use std::time::Instant;
+
+use keel_core::base::{Fixed, Result};
+use keel_core::grid::{Costs, Scratch};
+use keel_core::refuse;
+
+use crate::workloads::{QUERIES_PER_EDIT, Workload};
+
+/// The seconds for each query in the first play on a new grid, with its share of the edits and repairs.
+pub fn play(workload: &Workload) -> Result<f64> {
+    let (mut costs, mut scratch) = (workload.costs(), Scratch::default());
+    let mut found = Vec::with_capacity(workload.rounds.len() * QUERIES_PER_EDIT);
+    let start = Instant::now();
+    for round in &workload.rounds {
+        found.extend(round.queries.map(|(from, to)| costs.path(&mut scratch, from, to).map(|path| path.cost)));
+        costs.set(round.edit.0, round.edit.1);
+    }
+    let seconds = start.elapsed().as_secs_f64();
+
+    let mut costs = workload.costs();
+    for (round, found) in workload.rounds.iter().zip(found.chunks(QUERIES_PER_EDIT)) {
+        for (&(from, to), &found) in round.queries.iter().zip(found) {
+            let plain = dijkstra(&costs, from, to);
+            if found != plain {
+                refuse!(Desync, "from {from} to {to}, Keel's cost is {found:?} and Dijkstra's {plain:?}");
+            }
+        }
+        costs.set(round.edit.0, round.edit.1);
+    }
+    Ok(seconds / found.len() as f64)
+}
+
+/// The worst call just after an edit, over the worst of the same queries just before it. The grid is warm, so that no
+/// first call's extra work hides a repair.
+pub fn worst_after_over_before(workload: &Workload) -> f64 {
+    let (mut costs, mut scratch) = (workload.costs(), Scratch::default());
+    let [mut before, mut after] = [0f64; 2];
+    for round in &workload.rounds {
+        let mut worst = |costs: &Costs| {
+            let seconds =
+                round.queries.map(|(from, to)| keel_bench::seconds(|| costs.path(&mut scratch, from, to).is_some()));
+            seconds.into_iter().fold(0.0, f64::max)
+        };
+        worst(&costs);
+        before = before.max(worst(&costs));
+        let edit = keel_bench::seconds(|| costs.set(round.edit.0, round.edit.1));
+        after = after.max(edit).max(worst(&costs));
+    }
+    after / before
+}
+
+fn dijkstra(costs: &Costs, from: u32, to: u32) -> Option<Fixed> {
+    let steps = |&cell: &u32| {
+        let around = costs.shape().neighbours(cell);
+        (0..around.len())
+            .filter_map(move |index| Some((around[index], costs.step_cost(cell, around[index])?.to_bits())))
+    };
+    pathfinding::prelude::dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| Fixed::from_bits(cost))
+}

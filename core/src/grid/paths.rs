@@ -106,7 +106,7 @@ impl Costs {
         search.start(self, from, estimate(from));
         let mut settled = 0;
         loop {
-            let (key, cell) = search.settle().filter(|&(key, _)| key < bound)?;
+            let (_, cell) = search.settle().filter(|&(key, _)| key < bound)?;
             if ends.contains(&cell) {
                 return Some(cell);
             }

@@ -1,7 +1,5 @@
 //! Plays a workload on Keel, and checks every cost against plain Dijkstra.
 
-use std::time::Instant;
-
 use keel_core::base::{Fixed, Result};
 use keel_core::grid::{Costs, Scratch};
 use keel_core::refuse;
@@ -12,12 +10,12 @@ use crate::workloads::{QUERIES_PER_EDIT, Workload};
 pub fn play(workload: &Workload) -> Result<f64> {
     let (mut costs, mut scratch) = (workload.costs(), Scratch::default());
     let mut found = Vec::with_capacity(workload.rounds.len() * QUERIES_PER_EDIT);
-    let start = Instant::now();
-    for round in &workload.rounds {
-        found.extend(round.queries.map(|(from, to)| costs.path(&mut scratch, from, to).map(|path| path.cost)));
-        costs.set(round.edit.0, round.edit.1);
-    }
-    let seconds = start.elapsed().as_secs_f64();
+    let seconds = keel_bench::seconds(|| {
+        for round in &workload.rounds {
+            found.extend(round.queries.map(|(from, to)| costs.path(&mut scratch, from, to).map(|path| path.cost)));
+            costs.set(round.edit.0, round.edit.1);
+        }
+    });
 
     let mut costs = workload.costs();
     for (round, found) in workload.rounds.iter().zip(found.chunks(QUERIES_PER_EDIT)) {

@@ -106,9 +106,13 @@ impl Costs {
         search.start(self, from, estimate(from));
         let mut settled = 0;
         loop {
-            let (_, cell) = search.settle().filter(|&(key, _)| key < bound)?;
+            let (key, cell) = search.settle().filter(|&(key, _)| key < bound)?;
             if ends.contains(&cell) {
                 return Some(cell);
+            }
+            // Keys that stop at the highest cost are in no order, so cells would be improved again and again.
+            if key == MOST {
+                search.saturate(cell);
             }
             settled += 1;
             if !self.may_go_on(settled, from, ends) {

@@ -138,6 +138,12 @@ impl Search {
         !self.best[self.slot(cell)]
     }
 
+    /// Gives a settled cell the highest cost.
+    pub fn saturate(&mut self, cell: u32) {
+        let slot = self.slot(cell);
+        self.best[slot] = !MOST;
+    }
+
     /// The direction of the step that reached a cell.
     #[inline]
     pub fn direction(&self, cell: u32) -> u8 {

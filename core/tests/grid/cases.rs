@@ -3,7 +3,7 @@
 use keel_core::base::{ErrorKind, Fixed};
 use keel_core::grid::{BLOCKED, Costs, Layout, Scratch, Shape};
 
-use crate::oracle::number;
+use crate::oracle::{number, walked};
 
 fn drawn(layout: Layout, rows: &[&str]) -> Costs {
     let mut costs = Costs::new(Shape::new(rows[0].len() as u32, rows.len() as u32, layout).unwrap(), Fixed::ONE);
@@ -18,6 +18,15 @@ fn a_diagonal_does_not_slip_between_walls() {
     assert_eq!(format!("{:.6}", costs.cost(scratch, 4, 8).unwrap()), "1.414214");
     assert_eq!(costs.cost(scratch, 2, 4), Some(number("2")));
     assert_eq!(costs.cost(scratch, 1, 0), Some(Fixed::ONE), "a blocked cell can be left");
+}
+
+#[test]
+fn a_sum_stops_at_the_highest_cost() {
+    let mut costs = Costs::new(Shape::new(90, 90, Layout::Square8).unwrap(), Fixed::ONE);
+    [1, 90, 91].into_iter().for_each(|cell| costs.set(cell, number("2147483600")));
+    let mut scratch = Scratch::default();
+    let path = costs.path(&mut scratch, 0, 8099).unwrap();
+    assert_eq!((path.cost, walked(&costs, path.cells), path.cells.last()), (Fixed::MAX, Fixed::MAX, Some(&8099)));
 }
 
 #[test]

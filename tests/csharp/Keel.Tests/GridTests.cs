@@ -6,7 +6,6 @@ using System.Text;
 using Keel.Unity;
 using UnityEngine;
 using UnityEngine.Tilemaps;
-using static Keel.Tests.Fixtures;
 
 namespace Keel.Tests
 {
@@ -63,7 +62,7 @@ namespace Keel.Tests
         [Test]
         public static void AWorldAdoptsAGridAndAViewCopiesIt()
         {
-            GameWorld world = NewWorld();
+            GameWorld world = new GameRuntime().Start().Worlds.Create("Test");
             CellGrid grid = world.Adopt("Land", Ring());
             grid.SetCosts(new uint[] { 1, 2 }, new Fixed[] { 7 });
             world.RunTicks(1);

@@ -19,7 +19,6 @@ use keel_core::refuse;
 use keel_mapgen::{GeneratedMap, Plan};
 
 use crates::FastPaths;
-use godot::Godot;
 use runner::{Runner, settings};
 use workloads::Workload;
 
@@ -52,7 +51,6 @@ struct Goals {
 
 struct Bench {
     report: Report,
-    godot: Godot,
 }
 
 impl Bench {
@@ -74,7 +72,7 @@ impl Bench {
         // The contestants take turns, so that a slow spell hits them all.
         let [mut keel, mut godot, mut pathfinding, mut contracted] = [f64::INFINITY; 4];
         for _ in 0..2 {
-            godot = godot.min(self.godot.play(workload, 1)?);
+            godot = godot.min(godot::play(workload, 1)?);
             pathfinding = pathfinding.min(crates::pathfinding(workload)?);
             keel = keel.min(runner.best(2)?);
             contracted = fast_paths.iter_mut().flat_map(|peer| [peer.play(), peer.play()]).fold(contracted, f64::min);
@@ -149,9 +147,8 @@ fn run() -> Result<ExitCode> {
     if let Some(unknown) = named.iter().find(|name| !SECTIONS.contains(&name.as_str())) {
         refuse!(InvalidArgument, "`{unknown}` is none of the sections {}", SECTIONS.join(", "));
     }
-    let godot = Godot::find()?;
     threads::set_limit(1);
-    let mut bench = Bench { report: Report::new("Paths on 13,350 provinces: one thread, cache off"), godot };
+    let mut bench = Bench { report: Report::new("Paths on 13,350 provinces: one thread, cache off") };
     let world = GeneratedMap::new(SMALL)?;
     let is_wanted =
         |section: &&str| named.iter().any(|name| name == section) || named.is_empty() && *section != "large-fast-paths";

@@ -102,8 +102,17 @@ impl Costs {
     }
 
     /// What searches count for one step, or `None` if the cells are no neighbours or the step is blocked.
-    #[inline]
+    #[inline(always)]
     pub fn step_cost(&self, from: u32, to: u32) -> Option<Fixed> {
+        let (apart, width) = (from.abs_diff(to), self.shape.width());
+        let is_straight = (apart == width) | ((apart == 1) & (self.shape.xy(from.max(to)).0 != 0));
+        if is_straight && matches!(self.shape.layout(), Layout::Square4 | Layout::Square8) {
+            return self.is_open(to).then(|| self.cells[to as usize]);
+        }
+        self.any_step_cost(from, to)
+    }
+
+    fn any_step_cost(&self, from: u32, to: u32) -> Option<Fixed> {
         let direction = self.direction(from, to).filter(|_| self.is_open(to))?;
         Some(fixed(self.priced(self.bits(to), direction)))
     }

@@ -88,6 +88,8 @@ fn economy(report: &mut Report, provinces: usize, rounds: usize) -> (Game, f64) 
 pub fn small(report: &mut Report) {
     let (mut game, _) = economy(report, PROVINCES, 1000);
     game.world().time_rules(None).unwrap();
+    // The queue of events grows to hold what so many ticks raise.
+    game.play(100);
     report.at_most("  allocations in 100 ticks", count_allocations(|| game.play(100)).1.count as f64, 0.0);
     let idle = |rules: usize| {
         let rules: String =

@@ -1,6 +1,7 @@
 //! Rules beside the same work written by hand. Words on the command line choose among the parts.
 
 mod agents;
+mod colony;
 mod compiling;
 mod economy;
 mod events;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         ("calls", events::waiting_calls),
         ("agents", agents::machines),
         ("movers", agents::movers),
+        ("colony", colony::measure),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     let mut report = Report::new("Rules");

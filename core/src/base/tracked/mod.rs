@@ -238,7 +238,7 @@ impl<T: Pod> ChangeLog for Tracked<T> {
 impl<T: Pod> Deref for Tracked<T> {
     type Target = [T];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[T] {
         &cast_slice(&self.words)[..self.len]
     }

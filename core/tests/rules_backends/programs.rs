@@ -359,6 +359,16 @@ impl Writer {
             text +=
                 &format!("rule Rule{number} {when} for {} {test} {}\n", if is_a { "a" } else { "b" }, self.block(2));
         }
+        // These take from a stock that others have taken from, so their rows must go in turn.
+        for (number, stock) in ["self.up.f", "pot", "self.peer.g"].into_iter().enumerate() {
+            self.wildness = 5;
+            self.scope("self", true, 2 * number as u64);
+            let (need, gain, rest) = (self.number(1), self.number(1), self.block(1));
+            text += &format!(
+                "rule Take{number} every tick for a where {stock} >= {need} or on {{
+                  {stock} -= {gain}; self.m += {stock} / 3; if true {rest} }}\n"
+            );
+        }
         text
     }
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::hazards::Hazards;
 use super::plan::{Code, Deferred, FALSE, Input, Instruction, Obstacle, Plan, TRUE};
 use crate::knowledge::Knowledge;
-use crate::rules::analysis::effects_of;
+use crate::rules::analysis::{Effects, effects_of};
 use crate::rules::arithmetic::{self, Math};
 use crate::rules::expr::{Edit, Expr, Holder, Loop, LoopKind, Op, PlaceQuery, SELF, Source};
 use crate::rules::program::{ColumnKind, GLOBALS, Program, Rows};
@@ -57,6 +57,8 @@ pub struct Compiler<'a> {
     own_row: Option<usize>,
     /// In a loop over a map: its column, and the slots of its row and its key.
     entries: Option<(usize, usize, usize)>,
+    /// If the rows go in turn, the count of the writes to shared cells so far.
+    in_turn: Option<usize>,
 }
 
 fn obstacle<T>(why: &str, span: Span) -> Compiled<T> {
@@ -82,6 +84,7 @@ impl<'a> Compiler<'a> {
             is_prior: false,
             own_row: None,
             entries: None,
+            in_turn: None,
         };
         compiler.plan.results = [FALSE; 2];
         [0, 1].into_iter().for_each(|value| _ = compiler.constant(value));
@@ -102,6 +105,22 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn rule(mut self, rule: usize) -> Compiled<Plan> {
+        self.whole_rule(rule).map(|()| self.finish())
+    }
+
+    /// A rule whose rows depend on each other through stored numbers, and that leaves no row over.
+    pub fn rule_in_turn(mut self, rule: usize) -> Compiled<Plan> {
+        self.in_turn = Some(0);
+        self.whole_rule(rule)?;
+        self.plan.mask = self.mask;
+        if self.plan.obstacle.is_none() && self.plan.split() {
+            Ok(self.plan.finish())
+        } else {
+            obstacle("", Span::default())
+        }
+    }
+
+    fn whole_rule(&mut self, rule: usize) -> Compiled<()> {
         let body = &self.program.bodies[self.program.rules[rule].body];
         let table = body.table.unwrap_or(GLOBALS);
         self.hazards.effects = Some(&body.effects);
@@ -126,7 +145,7 @@ impl<'a> Compiler<'a> {
                 _ => {}
             }
         }
-        Ok(self.finish())
+        Ok(())
     }
 
     /// A body with `self`, and perhaps one argument that is the same for all rows.
@@ -241,7 +260,9 @@ impl<'a> Compiler<'a> {
 
     fn filter(&mut self, passes: usize) {
         self.mask = self.and(self.mask, passes);
-        self.push(Code::Filter, [FALSE; 3], Span::default());
+        if self.in_turn.is_none() {
+            self.push(Code::Filter, [FALSE; 3], Span::default());
+        }
     }
 
     fn leave(&mut self, obstacle: Obstacle) {
@@ -283,7 +304,7 @@ impl<'a> Compiler<'a> {
             Code::MulDiv | Code::Chance | Code::Between(_) | Code::Entry(_) | Code::Contains(_) => 4,
             _ => 1,
         };
-        if self.plan.instructions[skip..].iter().take(64).map(cost).sum::<u32>() > 3 {
+        if self.in_turn.is_none() && self.plan.instructions[skip..].iter().take(64).map(cost).sum::<u32>() > 3 {
             self.plan.instructions[skip].code = Code::Skip(self.plan.instructions.len());
         }
         self.forget_since(learnt);
@@ -350,12 +371,26 @@ impl<'a> Compiler<'a> {
         }
         let effects = effects_of(self.program, expr);
         let uses_map = self.entries.is_some_and(|entries| !effects.of(entries.0).is_empty());
-        if effects.acts || effects.rolls || effects.has_loop || effects.can_stop || uses_map {
+        if effects.acts
+            || effects.rolls
+            || effects.has_loop
+            || effects.can_stop
+            || uses_map
+            || self.reads_shared(&effects)
+        {
             return Ok(None);
         } else if !self.is_prior {
             self.hazards.reads(&effects, false, expr.span)?;
         }
         Ok(Some(self.uniform(expr)))
+    }
+
+    fn is_shared(&self, column: usize) -> bool {
+        self.in_turn.is_some() && !self.is_prior && self.hazards.is_shared(column)
+    }
+
+    fn reads_shared(&self, effects: &Effects) -> bool {
+        effects.accesses.iter().any(|access| self.is_shared(access.column as usize))
     }
 
     fn input(&self, index: usize) -> Input {
@@ -380,6 +415,10 @@ impl<'a> Compiler<'a> {
 
     /// A stored or cached number.
     fn read(&mut self, column: usize, row: usize, span: Span) -> Compiled {
+        if let Some(writes) = self.in_turn.filter(|_| self.is_shared(column)) {
+            let index = self.find(self.program.columns[column].table, row);
+            return Ok(self.emit(Code::ReadInTurn(column, writes), &[index], span));
+        }
         self.check_read(column, row, span)?;
         if Some(row) != self.own_row {
             let index = self.find(self.program.columns[column].table, row);
@@ -401,7 +440,11 @@ impl<'a> Compiler<'a> {
                 || self.entries.is_some_and(|it| it.0 == column as usize)
         };
         let is_stale = !self.is_prior && body.effects.accesses.iter().any(|access| is_written(access.column));
-        if is_cached && !is_stale && (is_own || !body.is_lifted || own.table == GLOBALS) {
+        if is_cached
+            && !is_stale
+            && !self.reads_shared(&body.effects)
+            && (is_own || !body.is_lifted || own.table == GLOBALS)
+        {
             if !self.is_prior {
                 self.hazards.reads(&body.effects, is_own, span)?;
             }
@@ -602,6 +645,14 @@ impl<'a> Compiler<'a> {
     fn write(&mut self, column: usize, math: Option<Math>, row: usize, value: usize, span: Span) -> Compiled {
         if self.hazards.effects.is_none() {
             return obstacle("", span);
+        } else if self.is_shared(column) {
+            let (index, value) =
+                (self.find(self.program.columns[column].table, row), self.updated(column, math, row, value, span)?);
+            self.in_turn = self.in_turn.map(|writes| writes + 1);
+            self.push(Code::WriteInTurn(column), [index, value, self.mask], span);
+            return Ok(FALSE);
+        } else if Some(row) != self.own_row && self.in_turn.is_some() {
+            return obstacle("", span);
         } else if Some(row) != self.own_row {
             self.variables.insert(Variable::Reached(self.plan.deferred.len()), TRUE);
             self.plan.deferred.push(Deferred { column, math, row, value, mask: FALSE, span });
@@ -614,12 +665,14 @@ impl<'a> Compiler<'a> {
             return obstacle("it writes a field of the map", span);
         }
         self.hazards.write(column, span)?;
-        let value = match math {
-            Some(math) => self.read(column, row, span).map(|before| self.math(math, before, value, span))?,
-            None => value,
-        };
+        let value = self.updated(column, math, row, value, span)?;
         self.variables.insert(Variable::Own(column), value);
         Ok(FALSE)
+    }
+
+    /// What a write leaves in its cell.
+    fn updated(&mut self, column: usize, math: Option<Math>, row: usize, value: usize, span: Span) -> Compiled {
+        math.map_or(Ok(value), |math| self.read(column, row, span).map(|before| self.math(math, before, value, span)))
     }
 
     /// A `for` over a concept becomes its body for each member.

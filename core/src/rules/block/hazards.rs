@@ -45,6 +45,15 @@ impl Hazards<'_> {
         reads.try_for_each(|access| self.read(access.column as usize, is_own && access.is_own(), span))
     }
 
+    /// Whether a column of stored numbers is written, and not only used by each cell's own row.
+    pub fn is_shared(&self, column: usize) -> bool {
+        let own = &self.program.columns[column];
+        matches!(own.kind, ColumnKind::Stored { .. })
+            && !own.ty.is_on_heap()
+            && self.of(column).any(|access| access.kind == Use::Write)
+            && self.write(column, own.span).is_err()
+    }
+
     /// A write to the row's own cell.
     pub fn write(&self, column: usize, span: Span) -> Result<(), Obstacle> {
         if self.of(column).any(|access| access.kind != Use::Prior && !access.is_own()) {

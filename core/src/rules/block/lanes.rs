@@ -62,7 +62,7 @@ enum Register {
 /// The registers of one thread.
 pub struct Machine {
     registers: Vec<Register>,
-    buffers: Vec<Vec<i64>>,
+    pub buffers: Vec<Vec<i64>>,
     spare: Vec<i64>,
     /// The lanes that are left over, while `has_left`.
     pub left: Vec<i64>,
@@ -183,14 +183,40 @@ impl Machine {
 
     /// Runs the plan. `stored` has the columns that it writes, from the row at `start` on.
     pub fn run(&mut self, shared: &Shared<'_>, rows: &Rows<'_>, stored: &[Stretch<'_>], start: usize) -> Ending {
-        let (plan, len, mut at) = (shared.plan, rows.len(), 0);
+        self.begin(shared.plan);
+        self.run_part(shared, rows, 0..shared.plan.instructions.len(), (stored, start))
+    }
+
+    /// Makes a register's lanes lie in its buffer.
+    pub fn buffer(&mut self, shared: &Shared<'_>, rows: &Rows<'_>, register: usize) {
+        match (
+            std::mem::replace(&mut self.registers[register], Register::Many),
+            &mut self.buffers[register][..rows.len()],
+        ) {
+            (Register::One(value), out) => out.fill(value),
+            (Register::Column(input), out) => rows.load(shared.kernels, shared.wide(input).unwrap_or_default(), 0, out),
+            (Register::Many, _) => {}
+        }
+    }
+
+    pub fn begin(&mut self, plan: &Plan) {
         self.registers.clear();
         self.registers.resize(plan.registers + 1, Register::One(0));
         self.buffers.resize_with(self.buffers.len().max(plan.registers + 1), || vec![0; BLOCK]);
         if std::mem::take(&mut self.has_left) {
             self.left.fill(0);
         }
-        while let Some(instruction) = plan.instructions.get(at) {
+    }
+
+    pub fn run_part(
+        &mut self,
+        shared: &Shared<'_>,
+        rows: &Rows<'_>,
+        part: Range<usize>,
+        (stored, start): (&[Stretch<'_>], usize),
+    ) -> Ending {
+        let (plan, len, mut at) = (shared.plan, rows.len(), part.start);
+        while let Some(instruction) = plan.instructions[..part.end].get(at) {
             at += 1;
             match instruction.code {
                 Code::Const(value) => self.registers[instruction.register] = Register::One(value),

@@ -8,6 +8,7 @@ mod columns;
 mod compile;
 mod entries;
 mod hazards;
+mod in_turn;
 mod kernels;
 mod lanes;
 mod plan;
@@ -35,6 +36,8 @@ const FEWEST_ROWS: usize = 16;
 enum Job {
     Column(usize),
     Body(usize),
+    /// A rule whose rows depend on each other.
+    InTurn(usize),
     /// A `for` over a map.
     Entries(Span),
 }
@@ -48,6 +51,7 @@ pub struct Blocks {
     teams: Vec<Vec<Worker>>,
     uniforms: Vec<Vec<Option<i64>>>,
     backups: Vec<rules::Backup>,
+    undo: Vec<in_turn::Undo>,
     /// How many rows make it worth sharing a run between threads, and how many each takes at least.
     pub rows_per_thread: usize,
 }

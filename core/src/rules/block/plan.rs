@@ -1,5 +1,6 @@
 //! Code for blocks. Each instruction gives one value for all the rows of a block, and is named by its index.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::rules::arithmetic::Math;
@@ -38,6 +39,10 @@ pub enum Code {
     Find(Input),
     /// `[index]`
     Gather(Input),
+    /// `[index]` of a column that other rows' turns write, after so many such writes in the plan.
+    ReadInTurn(usize, usize),
+    /// `[index, value, mask]` of such a column.
+    WriteInTurn(usize),
     /// Of the collection at `[index]`, whose entries have so many lanes.
     Size(Input, usize),
     /// `[index, item]`
@@ -112,6 +117,8 @@ pub struct Plan {
     pub deferred: Vec<Deferred>,
     /// What a formula gives. For a total over a link, the index of the row that it is for comes second.
     pub results: [usize; 2],
+    /// The instructions that go row by row, if the rows depend on each other.
+    pub in_turn: Option<Range<usize>>,
     /// The first thing that leaves rows over.
     pub obstacle: Option<Obstacle>,
 }
@@ -130,6 +137,7 @@ impl Code {
             | Self::MulDiv
             | Self::Between(_)
             | Self::Contains(_)
+            | Self::WriteInTurn(_)
             | Self::Leave
             | Self::Filter
             | Self::Skip(_) => true,
@@ -139,7 +147,7 @@ impl Code {
 }
 
 impl Plan {
-    fn outputs(&mut self) -> impl Iterator<Item = &mut usize> {
+    pub fn outputs(&mut self) -> impl Iterator<Item = &mut usize> {
         let deferred = self.deferred.iter_mut().flat_map(|it| [&mut it.row, &mut it.value, &mut it.mask]);
         [&mut self.mask]
             .into_iter()
@@ -186,6 +194,10 @@ impl Plan {
         }
         self.outputs().for_each(|value| *value = registers[*value]);
         self.instructions.retain(|instruction| instruction.code != Code::Nothing);
+        if let Some(run) = &mut self.in_turn {
+            *run = kept_before[run.start]..kept_before[run.end];
+            return self;
+        }
         for instruction in &mut self.instructions {
             let stored = |input: Input| self.stores.iter().position(|store| store.0 == input.index && !input.is_prior);
             instruction.code = match instruction.code {

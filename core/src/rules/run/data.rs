@@ -117,6 +117,12 @@ impl Data {
 
     #[inline(always)]
     pub fn write(&mut self, program: &Program, column: usize, index: usize, value: i64) {
+        self.replace(program, column, index, value);
+    }
+
+    /// Writes a cell, and returns what it held.
+    #[inline(always)]
+    pub fn replace(&mut self, program: &Program, column: usize, index: usize, value: i64) -> i64 {
         let cells = self.cells_mut(column);
         let before = lane(cells, index);
         if before != value {
@@ -128,6 +134,7 @@ impl Data {
                 self.follow(program, column, index, before);
             }
         }
+        before
     }
 
     #[inline(never)]

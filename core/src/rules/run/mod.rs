@@ -28,7 +28,7 @@ use foldhash::HashSet;
 
 pub use actions::{Judging, Requirement};
 pub use collections::entry;
-pub use data::Data;
+pub use data::{Data, lane};
 pub use dice::{Dice, draw};
 pub use heap::Heap;
 pub use loops::Tally;

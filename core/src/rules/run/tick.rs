@@ -239,7 +239,7 @@ impl<'a> Vm<'a> {
             }
             (Some(table), Some(rows)) => rows.iter().take_while(|&&row| self.turn(rule.body, table, row)).count(),
             (Some(table), None) => self.run_on_blocks(index).unwrap_or_else(|| {
-                let end = self.data.order(table).ids.len();
+                let end = if self.run_in_turn(index, table) { 0 } else { self.data.order(table).ids.len() };
                 (0..end).all(|at| self.turn(rule.body, table, self.data.orders[table].ids[at]));
                 count
             }),

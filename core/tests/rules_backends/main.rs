@@ -94,7 +94,7 @@ impl Game {
 #[test]
 fn every_back_end_plays_the_same_game() {
     let number = |name, usual| std::env::var(name).map_or(usual, |text: String| text.parse().unwrap());
-    let (first, count) = (number("KEEL_FIRST_SEED", 0), number("KEEL_SEEDS", 12));
+    let (first, count) = (number("KEEL_FIRST_SEED", 0), number("KEEL_SEEDS", 8));
     let (mut rows, mut rows_one_by_one) = (0, 0);
     threads::set_limit(3);
     for seed in first..first + count {

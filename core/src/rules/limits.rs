@@ -8,6 +8,8 @@ pub const MOST_RANGE_STEPS: u64 = 1 << 24;
 pub const MOST_STEPS: u64 = 1 << 27;
 /// The most bytes of lists and texts that one row's turn holds at once.
 pub const MOST_HELD_BYTES: usize = 1 << 28;
+/// The most tables, with the hidden ones. It leaves the host some of a world's parts.
+pub const MOST_TABLES: usize = 4000;
 /// The most calls that wait.
 pub const MOST_WAITING_CALLS: usize = 1 << 22;
 /// How deep formulas nest, through all the functions, columns and hooks that they use.

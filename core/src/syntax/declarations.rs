@@ -76,7 +76,9 @@ impl<'a> Parser<'a, '_> {
         let width = self.count("the grid's width")?;
         self.expect(",")?;
         let height = self.count("the grid's height")?;
-        self.expect(",")?;
+        if self.peek().text != ")" {
+            self.expect(",")?;
+        }
         let words = self.listed(")", |parser| parser.name("`square4`, `square8` or `hex`"))?;
         Ok(Rows::Grid { size: [width, height], words })
     }
@@ -113,7 +115,9 @@ impl<'a> Parser<'a, '_> {
         }
         self.listed(")", |parser| {
             let name = parser.name("a parameter's name")?;
-            parser.expect(":")?;
+            if !parser.eat(":") {
+                return parser.expected(&format!("`:` and a type, as in `{}: int`", name.text));
+            }
             Ok(Parameter { name, type_name: parser.type_name()?, is_optional: parser.eat("?") })
         })
     }
@@ -160,7 +164,9 @@ impl<'a> Parser<'a, '_> {
         let is_before = self.clause("before");
         let beside = (is_before || self.clause("after")).then(|| self.name("a rule")).transpose()?;
         self.former_names(was)?;
-        if self.peek().text != "{" {
+        if self.peek().text == "in" && table.is_some() {
+            return self.fail(self.here(), "a rule's row has no name; write `for towns`, and use `self`".into());
+        } else if self.peek().text != "{" {
             return self.expected_one_of("`{`", &["for", "where", "before", "after"]);
         }
         Ok(Rule { when, table, condition, beside: beside.map(|name| (is_before, name)), body: self.block()? })

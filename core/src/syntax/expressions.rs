@@ -48,7 +48,9 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr<'a>> {
         self.nested(|parser| {
             let value = parser.operation(0)?;
-            if !parser.eat("if") {
+            if parser.peek().text == "?" {
+                return parser.fail(parser.here(), "write `a if condition else b`".into());
+            } else if !parser.eat("if") {
                 return Ok(value);
             }
             let (start, condition) = (value.span, parser.operation(0)?);
@@ -274,7 +276,7 @@ fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
     let (digits, percent) = text.strip_suffix('%').map_or((text, false), |digits| (digits, true));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     if !whole.chars().chain(fraction.chars()).all(|digit| digit.is_ascii_digit() || digit == '_') {
-        return Err("is no number; a unit stands after a blank, as in `3 days`");
+        return Err("is no number; write plain digits, and a blank before a unit, as in `3 days`");
     }
     let fraction = fraction.replace('_', "");
     let fraction = fraction.trim_end_matches('0');

@@ -46,7 +46,7 @@ pub const DECLARATIONS: [&str; 13] = [
     "table", "global", "rule", "func", "event", "action", "choice", "grid", "route", "use", "replace", "drop", "extend",
 ];
 /// Those of other languages are here so that the parser can say what to write in their place.
-const PAIRS: [&str; 13] = ["=>", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "&&", "||", "//", "->"];
+const PAIRS: [&str; 14] = ["=>", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "&&", "||", "//", "/*", "->"];
 
 fn is_in_name(letter: char) -> bool {
     letter == '_' || letter.is_alphanumeric() || unicode_normalization::char::is_combining_mark(letter)
@@ -152,7 +152,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
             }
             (Kind::Symbol, "(" | "[") => brackets += 1,
             (Kind::Symbol, ")" | "]") => brackets = brackets.saturating_sub(1),
-            (Kind::Symbol, "{" | "}") | (Kind::Word, "else") => {
+            (Kind::Symbol, "{" | "}") | (Kind::Word, "else" | "and" | "or") => {
                 tokens.pop_if(|last| last.kind == Kind::End);
                 brackets = if kind == Kind::Word { brackets } else { 0 };
             }

@@ -52,4 +52,6 @@ pub struct SyntaxError {
     pub span: Span,
     pub message: String,
     pub suggestion: Option<&'static str>,
+    /// The names that the text skipped after it may have declared. Their uses are no further faults.
+    pub skipped_names: Vec<String>,
 }

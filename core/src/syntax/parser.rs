@@ -1,6 +1,6 @@
 //! Walking the tokens, and going on after a fault.
 
-use super::lexer::{Kind, Token, tokens};
+use super::lexer::{DECLARATIONS, Kind, Token, tokens};
 use super::tree::{Block, Expr, ExprKind, Name, TypeName};
 use super::{Snippet, Span, SyntaxError};
 use crate::base::names;
@@ -141,7 +141,7 @@ impl<'a, 'e> Parser<'a, 'e> {
 
     pub(super) fn fail<T>(&mut self, span: Span, message: String) -> Parsed<T> {
         if self.errors.last().is_none_or(|last| last.span.start != span.start) {
-            self.errors.push(SyntaxError { span, message, suggestion: None });
+            self.errors.push(SyntaxError { span, message, suggestion: None, skipped_names: Vec::new() });
         }
         Err(Failed)
     }
@@ -159,11 +159,16 @@ impl<'a, 'e> Parser<'a, 'e> {
             (_, "&&") => "write `and` in place of `&&`".into(),
             (_, "||") => "write `or` in place of `||`".into(),
             (_, "!") => "write `not` in place of `!`".into(),
-            (_, "//") => "a comment starts with `#`".into(),
+            (_, "//" | "/*") => "a comment starts with `#`".into(),
             (_, "%") => "`%` follows a number at once, as in `25%`; for a remainder write `mod(a, b)`".into(),
             (_, "^") => "write `pow(a, b)` for a power".into(),
             (_, "'" | "“" | "”" | "„" | "‘" | "’") => {
                 "text stands between straight double quotes: `\"`".into()
+            }
+            (_, "->") => "no type is written here, since it follows from what the function returns".into(),
+            (_, "if") if what == "a value" => "in a formula, write `a if condition else b`".into(),
+            (_, "−" | "–" | "×" | "÷" | "≤" | "≥" | "≠") => {
+                format!("`{}` is no operator; those are `+ - * /` and `== != < <= > >=`", token.text)
             }
             (_, "=") => format!("expected {what}, found `=`; to compare, write `==`"),
             (Kind::EndOfFile, _) => format!("expected {what}, but the text ends here"),
@@ -193,12 +198,20 @@ impl<'a, 'e> Parser<'a, 'e> {
         self.fail(span, format!("this nests deeper than the limit of {MOST_NESTING} levels; split it up"))
     }
 
+    /// Whether a declaration begins the line, which no block can hold. A `}` is then missing above it.
+    fn is_at_declaration(&self) -> bool {
+        let Token { text, offset, .. } = self.peek();
+        let has_head = if text == "global" { self.ahead(1).text == "{" } else { text != "replace" && self.is_name(1) };
+        has_head && self.snippet.text[..offset].ends_with(['\n', '\r']) && DECLARATIONS.contains(&text)
+    }
+
     /// Items up to a `}` or the end of the text. One with a fault is skipped.
     pub(super) fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Vec<T> {
         let mut items = Vec::new();
         loop {
             self.skip_ends();
-            if self.peek().kind == Kind::EndOfFile || self.peek().text == "}" {
+            let is_left_open = self.depth > 0 && self.is_at_declaration();
+            if self.peek().kind == Kind::EndOfFile || self.peek().text == "}" || is_left_open {
                 return items;
             }
             let start = self.at;
@@ -237,7 +250,8 @@ impl<'a, 'e> Parser<'a, 'e> {
 
     fn end_of_item(&mut self) -> Parsed<()> {
         let has_ended = matches!(self.peek().kind, Kind::End | Kind::EndOfFile) || self.peek().text == "}";
-        if has_ended || self.tokens[self.at - 1].text == "}" { Ok(()) } else { self.expected("the end of the line") }
+        let has_ended = has_ended || self.tokens[self.at - 1].text == "}" || self.is_at_declaration();
+        if has_ended { Ok(()) } else { self.expected("the end of the line") }
     }
 
     /// Skips the item that began at a token, with any blocks that it opens.
@@ -247,9 +261,13 @@ impl<'a, 'e> Parser<'a, 'e> {
             match (self.peek().kind, self.peek().text) {
                 (Kind::EndOfFile, _) => return,
                 (Kind::End, _) if depth == 0 && self.at >= failed_at => return,
+                _ if self.at > start && self.is_at_declaration() => return,
                 (_, "}") if depth == 0 => return,
                 (_, "}") => depth -= 1,
                 (_, "{") => depth += 1,
+                (Kind::Word, name) if self.at < start + 3 || matches!(self.ahead(1).text, ":" | "=>") => {
+                    self.errors.last_mut().into_iter().for_each(|error| error.skipped_names.push(name.into()));
+                }
                 _ => {}
             }
             self.advance();

@@ -15,7 +15,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn statement(&mut self) -> Parsed<Statement<'a>> {
         let (start, word, next) = (self.here(), self.peek().text, self.ahead(1));
         // Most of these words may also name a column, which an assignment or a dot then follows.
-        let is_column = self.is_name(0) && next.kind == Kind::Symbol && !matches!(next.text, "(" | "}");
+        let is_column = self.is_name(0) && matches!(next.text, "=" | "+=" | "-=" | "*=" | "/=" | "." | "[");
         let kind = match KEYWORDS.contains(&word) && !is_column {
             true => self.after_keyword()?,
             false => self.assignment_or_call()?,
@@ -50,7 +50,9 @@ impl<'a> Parser<'a, '_> {
             "remove" => StatementKind::Remove(self.expression()?),
             "after" => {
                 let delay = self.expression()?;
-                self.expect("do")?;
+                if !self.eat("do") {
+                    return self.expected("`do` and a function's call, as in `after 3 days do Finish(town)`");
+                }
                 StatementKind::After(delay, self.call("a function")?)
             }
             "emit" => StatementKind::Emit(self.call("an event")?),
@@ -81,9 +83,27 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
+    /// What to write in the place of another language's statement.
+    fn foreign_statement(&self) -> Option<&'static str> {
+        let [first, second, third] = [0, 1, 2].map(|count| self.ahead(count));
+        let is_alone = matches!(second.kind, Kind::End | Kind::EndOfFile) || second.text == "}";
+        let has_operand = second.kind != Kind::Symbol;
+        Some(match (first.text, second.text, third.text) {
+            ("while", ..) if has_operand => "there is no `while`; write `for i in range(0, n)`",
+            ("elif" | "elseif" | "elsif", ..) if has_operand => "write `else if`",
+            ("var" | "const" | "local", ..) if self.is_name(1) => "a local is declared with `let`",
+            ("break" | "continue", ..) if is_alone => {
+                "a loop has no `break` and no `continue`; choose its items with `where`, or leave with `return`"
+            }
+            (_, "+", "+") | (_, "-", "-") => "write `+= 1` or `-= 1`",
+            ("+" | "-" | "*" | "/", ..) => "a formula goes on only if the line above ends with the operator",
+            _ => return None,
+        })
+    }
+
     fn assignment_or_call(&mut self) -> Parsed<StatementKind<'a>> {
-        if self.peek().text == "while" && self.ahead(1).text != "=" {
-            return self.fail(self.here(), "there is no `while`; write `for i in range(0, n)`".into());
+        if let Some(message) = self.foreign_statement() {
+            return self.fail(self.here(), message.into());
         } else if self.is_name(0) && self.is_name(1) && !matches!(self.peek().text, "try" | "can") {
             return self.expected_one_of("a statement", &KEYWORDS);
         }

@@ -131,6 +131,17 @@ impl Table {
         std::mem::take(&mut self.columns[index].is_new)
     }
 
+    /// Gives a column another name, unless that is taken. It keeps its id.
+    pub(crate) fn rename_column(&mut self, old: &str, new: &str) {
+        if let (Some(renamed), None) = (self.names.find(old), self.names.find(new)) {
+            let mut names = crate::base::names::NameTable::default();
+            for (name, index) in self.names.iter().zip(0..) {
+                names.intern(if index == renamed { new } else { name });
+            }
+            self.names = names;
+        }
+    }
+
     /// Takes a column out of the state. Its id still works.
     pub(crate) fn retire(&mut self, name: &str) {
         let rows = self.ids().len();

@@ -25,7 +25,14 @@ impl<'a> Checker<'a> {
             self.scope.source = source;
             let (name, parameters) = (declaration.name, self.parameters(&function.parameters));
             let actors = function.table.map(|table| self.actors(table));
-            if actors != Some(None) {
+            let own_player = function.parameters.iter().find(|it| crate::base::names::same(it.name.text, "player"));
+            if let (None, Some(parameter)) = (actors, own_player) {
+                let message = "`player` is the action's sender here; give the parameter another name";
+                self.error("declared-twice", parameter.name.span, message.into());
+            }
+            if actors == Some(None) {
+                self.note_failed(name.text);
+            } else {
                 self.add_action(
                     name,
                     actions.names.all(name.text)[0].source,
@@ -43,7 +50,7 @@ impl<'a> Checker<'a> {
         let player = self
             .column_of(table, "player")
             .filter(|&it| self.program.columns[it].has_cells() && self.program.columns[it].ty == Type::Int);
-        if player.is_none() {
+        if player.is_none() && !self.has_failed("player") {
             self.wrong(
                 name.span,
                 format!("`{}` needs a column `player: int`, which says who plays each row", name.text),
@@ -228,7 +235,10 @@ impl<'a> Checker<'a> {
             self.scope.source = source;
             let (name, index) = (declaration.name, self.program.choices.len());
             let (seen_from, parameters) = (choices.names.all(name.text)[0].source, self.parameters(&head.parameters));
-            let Some((actors, player)) = head.table.and_then(|table| self.actors(table)) else { continue };
+            let Some((actors, player)) = head.table.and_then(|table| self.actors(table)) else {
+                self.note_failed(name.text);
+                continue;
+            };
             let own = |name: &str, ty| Parameter { name: name.into(), ty, is_optional: false };
             let (who, deadline) =
                 ([own("who", Type::Row(actors))], [own("$due", Type::Int), own("deadline", Type::Date)]);

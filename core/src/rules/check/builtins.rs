@@ -9,8 +9,8 @@ use crate::rules::arithmetic::{Math, ONE};
 use crate::rules::expr::{Expr, Op, Template};
 use crate::rules::program::Rows;
 use crate::rules::types::Type;
-use crate::syntax::Span;
 use crate::syntax::tree::{Call, Unit};
+use crate::syntax::{MOST_NESTING, Span};
 
 pub const NAMES: [&str; 30] = [
     "min", "max", "clamp", "abs", "floor", "ceil", "round", "sqrt", "pow", "log", "mod", "muldiv", "toward", "size",
@@ -29,7 +29,10 @@ impl Checker<'_> {
             "size" if call.arguments.len() == 1 && self.bare_table(&call.arguments[0].value, false).is_some() => {
                 return self.count_rows(&call.arguments[0].value);
             }
-            "min" | "max" => (2..=crate::syntax::MOST_NESTING as usize, "a, b"),
+            "min" | "max" if call.arguments.len() > MOST_NESTING as usize => {
+                return self.error("limit", call.span, format!("`{name}` takes at most {MOST_NESTING} arguments"));
+            }
+            "min" | "max" => (2..=usize::MAX, "a, b"),
             "abs" | "floor" | "ceil" | "round" | "sqrt" | "size" | "prior" | "print" => (1..=1, "x"),
             "chance" => (1..=1, "25%"),
             "log" => (1..=2, "x"),

@@ -2,6 +2,7 @@
 
 use super::coerce::owned;
 use super::{Checker, Typed};
+use crate::base::names;
 use crate::rules::expr::{Expr, Op};
 use crate::rules::program::{HOST, Parameter};
 use crate::rules::types::Type;
@@ -10,12 +11,14 @@ use crate::syntax::tree::{Call, Name};
 impl Checker<'_> {
     pub(super) fn call(&mut self, call: &Call<'_>) -> Typed {
         if let Some(receiver) = &call.receiver {
-            return match self.edit_call(receiver, call) {
-                Some(edit) => edit,
-                None => {
-                    let owner = self.value(receiver);
-                    self.logic_call(owner, call)
-                }
+            let problems = self.problems.len();
+            let owner = self.value(receiver);
+            let edit = ["add", "remove", "clear"].into_iter().find(|name| names::same(name, call.name.text));
+            return match edit.filter(|_| !matches!(owner.ty, Type::Being(_) | Type::Record(_) | Type::Unknown)) {
+                // An edit checks its receiver again, as a target.
+                Some(_) if self.problems.len() > problems => Typed::unknown(),
+                Some(name) => self.edit_call(name, receiver, call),
+                None => self.logic_call(owner, call),
             };
         } else if call.each.is_some() {
             return self.over_source(call);
@@ -36,6 +39,7 @@ impl Checker<'_> {
             text if names.actions.find(text, HOST).is_some() => format!("; for the action, write `try {text}(...)`"),
             text if names.choices.find(text, HOST).is_some() => format!("; for the choice, write `ask {text}(...)`"),
             text if names.events.find(text, HOST).is_some() => format!("; for the event, write `emit {text}(...)`"),
+            "len" | "length" => "; write `size(x)`".into(),
             _ => String::new(),
         };
         self.unknown(name, format!("there is no function `{}`{hint}", name.text), |it| {
@@ -60,7 +64,7 @@ impl Checker<'_> {
         }
         let argument = |(index, parameter): (usize, &Parameter)| {
             let Some(given) = call.arguments.get(index) else { return owned(Expr::constant(0), &parameter.ty) };
-            if let Some(label) = given.label.filter(|label| !crate::base::names::same(label.text, &parameter.name)) {
+            if let Some(label) = given.label.filter(|label| !names::same(label.text, &parameter.name)) {
                 self.error(
                     "wrong-arguments",
                     label.span,
@@ -93,7 +97,12 @@ impl Checker<'_> {
     pub(super) fn schedule(&mut self, delay: Expr, call: &Call<'_>) -> Expr {
         let found =
             self.program.names.functions.find(call.name.text, self.scope.source).filter(|_| call.receiver.is_none());
-        let Some(body) = found else { return self.unknown_function(call.name).expr };
+        let Some(body) = found else {
+            let message = format!("`do` calls a `func` of the game, and there is no `{}`", call.name.text);
+            return self
+                .unknown(call.name, message, |it| it.program.names.functions.visible(it.scope.source).collect())
+                .expr;
+        };
         let (function, calls) = (&self.program.bodies[body], self.program.calls.as_ref());
         let parameters = function.parameters.clone();
         let can_wait = calls.is_some_and(|calls| calls.functions.contains_key(&function.key.number()));
@@ -113,7 +122,11 @@ impl Checker<'_> {
                 None => return Typed::unknown(),
             },
             other => {
-                let message = format!("{} has no `{}` to call", self.describe(other), call.name.text);
+                let hint = match other {
+                    Type::List(_) => "; there are `.add(x)`, `.remove(x)`, `.clear()` and `size(list)`",
+                    _ => "",
+                };
+                let message = format!("{} has no `{}` to call{hint}", self.describe(other), call.name.text);
                 return self.unknown(call.name, message, |_| vec!["add", "remove", "clear"]);
             }
         };

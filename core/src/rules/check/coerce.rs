@@ -50,13 +50,17 @@ impl Checker<'_> {
                 found.or_else(|| (name.text == "being").then_some(Type::Being(None))).unwrap_or_else(|| {
                     let hint = match name.text {
                         "float" | "number" | "double" | "decimal" => "; a number with a fraction is `fixed`".into(),
+                        "list" => "; say of what, as in `list[int]`".into(),
+                        "map" => "; say of what, as in `map[towns, int]`".into(),
+                        "duration" => "; keep a `date`, or a count of days as an `int`".into(),
                         "string" | "str" => "; write `text`".into(),
                         concept if self.knowledge.find_concept(concept).is_some() => format!("; write `${concept}`"),
                         _ => String::new(),
                     };
                     let found = self.unknown(*name, format!("`{}` is no type and no table{hint}", name.text), |it| {
                         let words = ["int", "fixed", "bool", "text", "date", "being"];
-                        words.into_iter().chain(it.program.names.tables.visible(it.scope.source)).collect()
+                        let known = words.into_iter().chain(it.program.names.tables.visible(it.scope.source));
+                        known.filter(|_| hint.is_empty()).collect()
                     });
                     found.ty
                 })

@@ -2,7 +2,6 @@
 
 use super::tables::Draft;
 use super::{Checker, Code};
-use crate::base::names;
 use crate::rules::program::{Body, Calls, Key, Meaning, Namespace, Rows, Timer, TimerKind};
 use crate::rules::types::Type;
 use crate::syntax::tree::{Declaration, DeclarationKind, Function, Name, Statement, StatementKind};
@@ -13,6 +12,8 @@ pub(super) struct Declared<'a> {
     pub source: u32,
     pub key: Key,
     pub is_dropped: bool,
+    /// Where that source names it.
+    pub span: crate::syntax::Span,
     pub declaration: Declaration<'a>,
 }
 
@@ -73,10 +74,12 @@ impl<'a> Checker<'a> {
         let (source, name, is_drop) =
             (self.scope.source, declaration.name, matches!(declaration.kind, DeclarationKind::DropRule));
         let (was, count) = (declaration.was.iter().map(|name| name.text.to_owned()), group.names.all(name.text).len());
-        match group.names.latest_mut(name.text) {
+        // A mod may drop a rule and declare its own of that name.
+        let mut same = group.names.all(name.text).iter().copied();
+        match same.clone().rfind(|other| is_drop && other.source < source).or(same.next_back()) {
             Some(earlier) if declaration.replaces || is_drop => {
                 let taken = &mut group.list[earlier.index];
-                self.note_conflict(name, std::mem::replace(&mut earlier.span, name.span), taken.source);
+                self.note_conflict(name, std::mem::replace(&mut taken.span, name.span), taken.source);
                 taken.key.was.extend(was);
                 (taken.source, taken.is_dropped) = (source, is_drop);
                 if !is_drop {
@@ -84,19 +87,20 @@ impl<'a> Checker<'a> {
                 }
             }
             None if declaration.replaces || is_drop => {
-                let suggestion = names::suggest(name.text, group.names.visible(source)).map(String::from);
+                let suggestion = self.suggest(name.text, || group.names.visible(source));
                 let message = format!("there is no `{}` to {}", name.text, if is_drop { "drop" } else { "replace" });
-                self.problems
-                    .push(super::Problem { suggestion, ..super::Problem::error("unknown-name", name.span, message) });
+                self.unknown_with(name, message, suggestion);
             }
-            Some(earlier) if !may_repeat || earlier.source == source => self.twice(name, earlier.span),
+            Some(earlier) if !may_repeat || earlier.source == source => {
+                self.twice(name, group.list[earlier.index].span)
+            }
             _ => {
                 let unique = if count == 0 { name.text.into() } else { format!("{} {}", name.text, count + 1) };
                 let origin =
                     self.knowledge.sources().nth(source as usize).filter(|_| source > 0).map_or("", |it| it.name);
                 let key = Key { name: name.text.into(), unique, origin: origin.into(), was: was.collect() };
                 group.names.add(name.text, Meaning { index: group.list.len(), source, span: name.span });
-                group.list.push(Declared { source, key, is_dropped: false, declaration });
+                group.list.push(Declared { source, key, is_dropped: false, span: name.span, declaration });
             }
         }
     }

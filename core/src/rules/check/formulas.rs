@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::coerce::{local, owned};
-use super::{Checker, Typed};
-use crate::base::{BeingId, names};
+use super::{Checker, Problem, Typed};
+use crate::base::{BeingId, Severity, names};
 use crate::rules::arithmetic::{Math, nearest};
 use crate::rules::expr::{Constant, Expr, Op, PlaceQuery, Template};
 use crate::rules::program::{GLOBALS, HOST, Rows};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, ExprKind, Name, TextPart, Unit};
+use crate::table::LONGEST_TEXT;
 
 const VALUES: [&str; 3] = ["now", "tick", "blocked"];
 const DATE_PARTS: [(&str, Unit); 5] =
@@ -84,6 +85,9 @@ impl Checker<'_> {
 
     fn text(&mut self, parts: &[TextPart<'_>], span: Span) -> Typed {
         if let [TextPart::Plain(text)] = parts {
+            if text.len() > LONGEST_TEXT {
+                return self.error("limit", span, format!("a text has at most {LONGEST_TEXT} bytes"));
+            }
             return Typed::of(Op::Constant(Arc::new(Constant::Text(text.clone()))), [], Type::Text, span);
         }
         let (template, inserts) = self.template(parts);
@@ -148,6 +152,7 @@ impl Checker<'_> {
         } else if let Some(found) = self.scope.find(text) {
             return Typed::new(local(found.slot, &found.ty, span), found.ty.clone());
         } else if let Some(column) = self.bare_column(text) {
+            self.warn_of_early_read(column, span);
             return self.read(column, self.program.own_row(self.program.columns[column].table, span), span);
         } else if self.program.names.tables.find(text, self.scope.source).is_some() {
             return self.wrong(
@@ -169,6 +174,17 @@ impl Checker<'_> {
         }
     }
 
+    /// Warns of a first value that reads a later column, unless a `spawn` could have given that one.
+    fn warn_of_early_read(&mut self, column: usize, span: Span) {
+        let (read, Some(&body)) = (&self.program.columns[column], self.under_way.last()) else { return };
+        let table = &self.program.tables[read.table];
+        let is_first_value = || table.columns.iter().any(|&other| self.program.columns[other].first() == Some(body));
+        if read.first().is_some_and(|first| first > body) && table.rows != Rows::Spawned && is_first_value() {
+            let message = format!("`{}` is still zero here, since it is declared later; move it up", read.name);
+            self.problems.push(Problem { severity: Severity::Warning, ..Problem::error("early-read", span, message) });
+        }
+    }
+
     pub(super) fn unknown_name(&mut self, name: Name<'_>) -> Typed {
         let tables = self.scope.table.into_iter().chain([GLOBALS]);
         let is_later = tables.clone().any(|table| self.program.tables[table].names.find(name.text, HOST).is_some());
@@ -180,7 +196,11 @@ impl Checker<'_> {
             text if self.program.names.functions.find(text, HOST).is_some() => {
                 format!("; to call it, write `{text}()`")
             }
-            _ => String::new(),
+            text => {
+                let has_it = |local: &&super::Local| local.ty.table().and_then(|it| self.column_of(it, text)).is_some();
+                let row = self.scope.locals.iter().rfind(has_it);
+                row.map_or(String::new(), |row| format!("; for that row's column, write `{}.{text}`", row.name))
+            }
         };
         self.unknown(name, format!("nothing here is called `{}`{hint}", name.text), |it| {
             let columns = tables.flat_map(|table| it.program.tables[table].names.visible(it.scope.source));
@@ -283,6 +303,7 @@ impl Checker<'_> {
                 let key = self.key(key, &key_type);
                 Typed::of(op, [before(owner, &key), key], ty, span)
             }
+            (None, _) if self.value(owner).ty == Type::Unknown => Typed::unknown(),
             _ => self.wrong(span, "one value stands in these brackets, or `x, y` for a grid"),
         }
     }

@@ -130,6 +130,8 @@ struct Checker<'a> {
     /// The bodies under way, each of which needs the type of the next.
     under_way: Vec<usize>,
     paths: data::Paths,
+    /// The names whose declarations have faults, so that their uses are not reported too.
+    failed_names: names::NameTable,
     scope: Scope,
     depth: u32,
 }
@@ -150,6 +152,7 @@ pub fn check(knowledge: &Knowledge) -> (Program, Vec<Problem>) {
     }
     checker.finish_machines();
     checker.finish_stats();
+    checker.check_sizes();
     (checker.program.into_owned(), checker.problems)
 }
 
@@ -204,8 +207,8 @@ impl Key {
 
 impl<'a> Checker<'a> {
     fn new(knowledge: &'a Knowledge, program: Cow<'a, Program>) -> Self {
-        let (problems, progress, under_way, paths, scope) = Default::default();
-        Self { knowledge, program, problems, progress, under_way, paths, scope, depth: 0 }
+        let (problems, progress, under_way, paths, failed_names, scope) = Default::default();
+        Self { knowledge, program, problems, progress, under_way, paths, failed_names, scope, depth: 0 }
     }
 
     fn edit(&mut self) -> &mut Program {
@@ -213,10 +216,21 @@ impl<'a> Checker<'a> {
     }
 
     fn take_syntax_errors(&mut self, errors: Vec<SyntaxError>) {
-        self.problems.extend(errors.into_iter().map(|SyntaxError { span, message, suggestion }| Problem {
-            suggestion: suggestion.map(String::from),
-            ..Problem::error("syntax", span, message)
-        }));
+        for SyntaxError { span, message, suggestion, skipped_names } in errors {
+            skipped_names.iter().for_each(|name| self.note_failed(name));
+            let suggestion = suggestion.map(String::from);
+            self.problems.push(Problem { suggestion, ..Problem::error("syntax", span, message) });
+        }
+    }
+
+    /// Notes a name that stays undeclared because of an error that has been reported.
+    fn note_failed(&mut self, name: &str) {
+        self.failed_names.intern(name);
+    }
+
+    /// Whether such a name is meant. `Choice.Option` goes by its choice.
+    fn has_failed(&self, name: &str) -> bool {
+        name.split('.').next().is_some_and(|name| self.failed_names.find(name).is_some())
     }
 
     fn error(&mut self, code: &'static str, span: Span, message: String) -> Typed {
@@ -230,11 +244,21 @@ impl<'a> Checker<'a> {
 
     /// Reports a name that means nothing, with the nearest of those that `known` lists.
     fn unknown(&mut self, name: tree::Name<'_>, message: String, known: impl FnOnce(&Self) -> Vec<&str>) -> Typed {
-        // Each hint takes a search, and only so many errors are shown.
-        let is_shown = self.problems.len() < super::limits::MOST_ERRORS;
-        let suggestion = is_shown.then(|| names::suggest(name.text, known(self)).map(String::from)).flatten();
-        self.problems.push(Problem { suggestion, ..Problem::error("unknown-name", name.span, message) });
+        let suggestion = self.suggest(name.text, || known(self));
+        self.unknown_with(name, message, suggestion)
+    }
+
+    fn unknown_with(&mut self, name: tree::Name<'_>, message: String, suggestion: Option<String>) -> Typed {
+        if !self.has_failed(name.text) {
+            self.problems.push(Problem { suggestion, ..Problem::error("unknown-name", name.span, message) });
+        }
         Typed::unknown()
+    }
+
+    fn suggest<'n, N: IntoIterator<Item = &'n str>>(&self, name: &str, known: impl FnOnce() -> N) -> Option<String> {
+        // Each hint takes a search, and only so many errors are shown.
+        let is_shown = self.problems.len() < super::limits::MOST_ERRORS && !self.has_failed(name);
+        is_shown.then(|| names::suggest(name, known()).map(String::from)).flatten()
     }
 
     fn twice(&mut self, name: tree::Name<'_>, first: Span) {

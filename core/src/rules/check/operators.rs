@@ -31,7 +31,12 @@ impl Checker<'_> {
             Operator::In => self.contains(left, right, span),
             _ => {
                 let (a, b) = (self.value(left), self.value(right));
-                self.operate(operator, a, b, span)
+                let written = [(left, &a), (right, &b)].map(|(part, value)| match part.kind {
+                    ExprKind::Int(whole) => Some((whole, 1)),
+                    _ => value.decimal,
+                });
+                let sum = sum_as_written(operator, written, span).filter(|_| a.decimal.or(b.decimal).is_some());
+                sum.unwrap_or_else(|| self.operate(operator, a, b, span))
             }
         }
     }
@@ -183,6 +188,18 @@ fn of_decimals(operator: Operator, a: &Typed, b: &Typed, span: Span) -> Option<T
     let (b, below_b) = if operator == Operator::Divide { (below_b * b.signum(), b.abs()) } else { (b, below_b) };
     let (above, below) = (a.checked_mul(b)?, below_a.checked_mul(below_b)?);
     (above.checked_div(below)?.abs() < 1 << 31).then(|| decimal(above, below, span))
+}
+
+/// The same for a sum or a difference of literals, so that `1 - 30%` multiplies as `70%` does.
+fn sum_as_written(operator: Operator, [a, b]: [Option<(i64, i64)>; 2], span: Span) -> Option<Typed> {
+    let ((a, below_a), (b, below_b)) = a.zip(b)?;
+    let (a, b, below) = (a.checked_mul(below_b)?, b.checked_mul(below_a)?, below_a.checked_mul(below_b)?);
+    let above = match operator {
+        Operator::Add => a.checked_add(b)?,
+        Operator::Subtract => a.checked_sub(b)?,
+        _ => return None,
+    };
+    ((above / below).unsigned_abs() < 1 << 31 && above != i64::MIN).then(|| decimal(above, below, span))
 }
 
 fn arithmetic(operator: Operator, a: Typed, b: Typed, span: Span) -> Typed {

@@ -87,14 +87,8 @@ impl<'a> Checker<'a> {
             match others.find(|other| other.source <= rule.source && other.index != index) {
                 Some(other) => beside[other.index][usize::from(!is_before)].push(index),
                 None => {
-                    let suggestion =
-                        crate::base::names::suggest(name.text, rules.names.visible(rule.source)).map(String::from);
-                    let problem = super::Problem::error(
-                        "unknown-name",
-                        name.span,
-                        format!("there is no other rule `{}`", name.text),
-                    );
-                    self.problems.push(super::Problem { suggestion, ..problem });
+                    let suggestion = self.suggest(name.text, || rules.names.visible(rule.source));
+                    self.unknown_with(name, format!("there is no other rule `{}`", name.text), suggestion);
                     pending.push((index, false));
                 }
             }

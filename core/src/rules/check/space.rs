@@ -19,7 +19,8 @@ const LAYOUTS: [(&str, Layout); 6] = [
 ];
 
 impl<'a> Checker<'a> {
-    pub(super) fn shape(&mut self, [width, height]: [i64; 2], words: &[Name<'_>], span: Span) -> Option<Shape> {
+    /// After a fault it is a single cell, so that the table is still a grid to what uses it.
+    pub(super) fn shape(&mut self, [width, height]: [i64; 2], words: &[Name<'_>], span: Span) -> Shape {
         let (mut layout, mut wraps) = (None, [false; 2]);
         for word in words {
             match (LAYOUTS.iter().find(|known| known.0 == word.text), word.text) {
@@ -38,9 +39,12 @@ impl<'a> Checker<'a> {
         if layout.is_none() {
             self.wrong(span, "a grid needs its layout: `square4`, `square8` or `hex`");
         }
-        let shape =
-            Shape::new(width as u32, height as u32, layout?).and_then(|shape| shape.wrapping(wraps[0], wraps[1]));
-        shape.map_err(|cause| self.error("limit", span, cause.to_string())).ok()
+        let layout = layout.unwrap_or(Layout::Square4);
+        let shape = Shape::new(width as u32, height as u32, layout).and_then(|it| it.wrapping(wraps[0], wraps[1]));
+        shape.unwrap_or_else(|cause| {
+            self.error("limit", span, cause.to_string());
+            Shape::new(1, 1, layout).expect("a single cell is within the limits")
+        })
     }
 
     fn has_places(&self, table: usize) -> bool {
@@ -54,6 +58,7 @@ impl<'a> Checker<'a> {
             let parameters = self.parameters(&function.parameters);
             let Some((written, places)) = function.table.and_then(|table| Some((table, self.find_table(table)?)))
             else {
+                self.note_failed(name.text);
                 continue;
             };
             if !self.has_places(places) {
@@ -127,7 +132,7 @@ impl<'a> Checker<'a> {
             self.name_column(column, seen_from, span);
             column
         });
-        let Some(route) = route else { return };
+        let Some(route) = route else { return self.note_failed("moves") };
         let hidden =
             [("$plan", Type::list(link.clone())), ("$planned", link), ("$lost", Type::Bool), ("$step", Type::Int)];
         let [plan, planned, is_lost, step] = hidden.map(|(name, ty)| self.add_stored(table, name, ty, false));
@@ -152,9 +157,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn mover_of(&mut self, table: usize, span: Span) -> Option<usize> {
-        if self.program.tables[table].mover.is_none()
-            && self.column_of(table, "progress").is_none() | self.problems.is_empty()
-        {
+        if self.program.tables[table].mover.is_none() && !self.has_failed("moves") {
             self.wrong(
                 span,
                 format!("the rows of `{}` do not move; give it a `moves by`", self.program.tables[table].name),

@@ -49,7 +49,11 @@ impl Checker<'_> {
                 self.scope.returns.push((value.ty, span));
                 Expr::new(Op::Return(self.scope.returns.len() - 1), [value.expr], span)
             }
-            StatementKind::Do(call) => self.formula(call).expr,
+            StatementKind::Do(call) => match self.formula(call) {
+                Typed { expr, ty: Type::Nothing | Type::Unknown, .. } => expr,
+                Typed { expr, .. } if super::formulas::may_act(&expr) => expr,
+                _ => self.wrong(span, "this gives a value and changes nothing; to keep it, write `x = ...`").expr,
+            },
             StatementKind::Remove(row) => self.remove(row, span),
             StatementKind::After(delay, call) => {
                 let delay = self.ticks_until(delay);

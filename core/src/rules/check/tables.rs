@@ -3,10 +3,12 @@
 use super::{Checker, Code};
 use crate::base::names;
 use crate::map::{COUNTRY_TABLE, PROVINCE_TABLE, ProvinceField};
+use crate::rules::limits::MOST_TABLES;
 use crate::rules::program::{Body, Column, ColumnKind, GLOBALS, Key, Meaning, Namespace, Rows, Table};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Declaration, DeclarationKind, Member, MemberKind, Name};
+use crate::table::{MOST_CELLS, MOST_COLUMNS};
 
 /// A table's members, as the sources have left them.
 pub(super) struct Draft<'a> {
@@ -160,12 +162,9 @@ impl<'a> Checker<'a> {
                 }
                 (Some(name), Some(earlier)) => self.twice(name, earlier.span),
                 (Some(name), None) if member.replaces => {
-                    let suggestion = names::suggest(name.text, draft.names.visible(source)).map(String::from);
+                    let suggestion = self.suggest(name.text, || draft.names.visible(source));
                     let message = format!("`{}` has no `{}` to replace", self.program.tables[table].name, name.text);
-                    self.problems.push(super::Problem {
-                        suggestion,
-                        ..super::Problem::error("unknown-name", name.span, message)
-                    });
+                    self.unknown_with(name, message, suggestion);
                 }
                 (None, _) if member.replaces => {
                     _ = self.error("misplaced", member.span, "`modified by` lines add up, and none is replaced".into())
@@ -186,7 +185,7 @@ impl<'a> Checker<'a> {
         let rows = match written {
             tree::Rows::Spawned => Rows::Spawned,
             tree::Rows::From(concept) => Rows::From(self.find_concept(*concept).unwrap_or_default()),
-            tree::Rows::Grid { size, words } => self.shape(*size, words, name.span).map_or(Rows::Spawned, Rows::Grid),
+            tree::Rows::Grid { size, words } => Rows::Grid(self.shape(*size, words, name.span)),
         };
         let Some(&Meaning { index: table, span, source }) = self.program.names.tables.all(name.text).last() else {
             if replaces {
@@ -233,6 +232,25 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Reports tables that no world could hold.
+    pub(super) fn check_sizes(&mut self) {
+        for (index, table) in self.program.tables.iter().enumerate() {
+            let stored: Vec<_> = table.columns.iter().filter(|&&it| self.program.columns[it].has_cells()).collect();
+            let rows = if let Rows::Grid(shape) = table.rows { shape.cell_count() } else { 1 };
+            let message = match () {
+                () if index == MOST_TABLES => format!("rules have at most {MOST_TABLES} tables, with Keel's own"),
+                () if stored.len() > MOST_COLUMNS => format!("a table has at most {MOST_COLUMNS} stored columns"),
+                () if stored.len() > MOST_CELLS / rows => {
+                    format!("a table's rows times columns are at most {MOST_CELLS}")
+                }
+                () => continue,
+            };
+            let named = self.program.names.tables.all(&table.name).first().map(|it| it.span);
+            let span = named.or(stored.last().map(|&&it| self.program.columns[it].span)).unwrap_or_default();
+            self.problems.push(super::Problem::error("limit", span, message));
+        }
+    }
+
     /// Returns the column that has the member's name.
     fn declare_member(&mut self, table: usize, member: Member<'a>, seen_from: u32) -> Option<usize> {
         match member.kind {
@@ -259,6 +277,7 @@ impl<'a> Checker<'a> {
             }
             _ if table == GLOBALS => {
                 self.error("misplaced", member.span, "only the rows of a table have stats, machines and moves".into());
+                name_of(&member).iter().for_each(|name| self.note_failed(name.text));
                 None
             }
             MemberKind::Stat { name, formula, min, max } => Some(self.declare_stat(table, name, formula, [min, max])),

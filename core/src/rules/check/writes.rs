@@ -5,13 +5,12 @@ use std::sync::Arc;
 use super::coerce::{local, owned};
 use super::formulas::may_act;
 use super::{Checker, Typed};
-use crate::base::names;
 use crate::rules::arithmetic::Math;
 use crate::rules::expr::{Edit, Expr, Holder, Op};
 use crate::rules::program::ColumnKind;
 use crate::rules::types::Type;
 use crate::syntax::Span;
-use crate::syntax::tree::{self, Call, ExprKind, Name, Operator};
+use crate::syntax::tree::{self, Call, ExprKind, Operator};
 
 /// Something that can be written.
 struct Target {
@@ -145,36 +144,26 @@ impl Checker<'_> {
         if steps.len() == 1 { steps.remove(0) } else { Expr::new(Op::Block, steps, span) }
     }
 
-    /// `list.add(x)`, `.remove(x)` or `.clear()`. Nothing if the call is none of these.
-    pub(super) fn edit_call(&mut self, receiver: &tree::Expr<'_>, call: &Call<'_>) -> Option<Typed> {
-        let (Name { text, .. }, span) = (call.name, call.span);
-        let name = ["add", "remove", "clear"].into_iter().find(|name| names::same(name, text))?;
-        let problems = self.problems.len();
-        if matches!(self.value(receiver).ty, Type::Being(_) | Type::Record(_)) {
-            return None;
-        } else if self.problems.len() > problems {
-            return Some(Typed::unknown());
-        }
-        let Some(target) = self.target(receiver).filter(|target| !target.ty.has_fault()) else {
-            return Some(Typed::unknown());
+    /// `list.add(x)`, `.remove(x)` or `.clear()`.
+    pub(super) fn edit_call(&mut self, name: &str, receiver: &tree::Expr<'_>, call: &Call<'_>) -> Typed {
+        let (Some(target), span) = (self.target(receiver).filter(|target| !target.ty.has_fault()), call.span) else {
+            return Typed::unknown();
         };
         let zero = || Expr::constant(0);
         let (edit, key, value) = match (name, target.ty.clone(), &call.arguments[..]) {
             ("clear", Type::List(_) | Type::Map(_), []) => (Edit::Replace, zero(), zero()),
             ("add", Type::List(item), [given]) => (Edit::Add, zero(), owned(self.value_of(&given.value, &item), &item)),
-            ("remove", Type::List(item), [given]) => (Edit::Remove, zero(), self.key(&given.value, &item)),
+            ("remove", Type::List(item), [given]) => (Edit::Remove, self.key(&given.value, &item), zero()),
             ("remove", Type::Map(entry), [given]) => (Edit::SetEntry, self.key(&given.value, &entry[0]), zero()),
-            ("add", Type::Map(_), _) => return Some(self.wrong(span, "to add to a map, write `map[key] += amount`")),
+            ("add", Type::Map(_), _) => return self.wrong(span, "to add to a map, write `map[key] += amount`"),
             (_, Type::List(_) | Type::Map(_), _) => {
-                return Some(self.misused(call, if name == "clear" { "" } else { "x" }));
+                return self.misused(call, if name == "clear" { "" } else { "x" });
             }
             (_, other, _) => {
-                return Some(
-                    self.wrong(receiver.span, format!("expected a list, but this is {}", self.describe(&other))),
-                );
+                return self.wrong(receiver.span, format!("expected a list, but this is {}", self.describe(&other)));
             }
         };
-        Some(Typed::new(edit_of(target, edit, key, value, span), Type::Nothing))
+        Typed::new(edit_of(target, edit, key, value, span), Type::Nothing)
     }
 }
 

@@ -136,7 +136,9 @@ impl Engine {
                 }
             } else if kind == "table" {
                 let name = matching.new_name(&part.name).unwrap_or(&part.name).to_owned();
-                if !matching.carry(&part.name, 0, &mut fields, table_of(&name, 0))? && part.name.starts_with('$') {
+                let has_rows = matching.carry(&part.name, 0, &mut fields, table_of(&name, 0))?;
+                if part.name.starts_with('$') && old.has_part(&part.name) && table_of(&name, 0).is_none() {
+                    matching.note_lost_table(&name, has_rows);
                     continue;
                 }
                 part.name = name;
@@ -233,6 +235,15 @@ fn carry_live(
     let (bytes, known) = (bytes_of(|out: &mut StateWriter<'_>| table.write_state(out)), matching.losses.0.len());
     let mut fields = Fields::read(&bytes)?;
     matching.old_columns(name, slot).for_each(|column| table.retire(column));
+    if let Some((index, program)) = own {
+        // The ids that a host holds follow a renamed column.
+        let columns = || program.tables[index].columns.iter().map(|&column| &program.columns[column]);
+        let is_gone = |old: &&str| !columns().any(|column| names::same(&column.name, old));
+        for old in matching.old_columns(name, slot).filter(is_gone) {
+            let heir = columns().find(|column| column.was.iter().any(|was| names::same(was, old)));
+            heir.into_iter().for_each(|heir| table.rename_column(old, &heir.name));
+        }
+    }
     let has_rows = matching.carry(name, slot, &mut fields, None)?;
     own.into_iter().try_for_each(|(index, program)| declare(program, matching.knowledge, index, table, true))?;
     let mut lost = Losses::default();

@@ -171,8 +171,10 @@ impl<'a> Matching<'a> {
     }
 
     pub fn note_lost_table(&mut self, name: &str, has_rows: bool) {
-        if has_rows && name != "global" {
-            self.losses.missing("table", name);
+        match name.strip_prefix("$applied ") {
+            _ if !has_rows || name == "global" => {}
+            Some(table) => self.losses.0.push(format!("the modifiers that are applied to `{table}`")),
+            None => self.losses.missing("table", name),
         }
     }
 

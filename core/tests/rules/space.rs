@@ -1,0 +1,110 @@
+//! Grids, routes, movers and the province map.
+
+use keel_core::base::{Diagnostics, ErrorKind, NamedBytes};
+use keel_core::map::{Map, MapOptions, ProvinceField};
+use keel_core::rules::{Drawing, MAP_PART};
+use keel_core::runtime::WorldOptions;
+use keel_core::table::Shared;
+
+use crate::game::{Game, with_data};
+use crate::refused;
+
+#[test]
+fn each_layout_has_its_neighbours() {
+    for (layout, of_the_first, distance) in [
+        ("square4", "[2, 5]", "3.605551"),
+        ("square8", "[2, 5, 6]", "3.605551"),
+        ("square4, wrap_x", "[2, 4, 5]", "2.236068"),
+        ("hex", "[2, 5]", "4"),
+        ("hex_even_rows", "[2, 5, 6]", "4"),
+    ] {
+        Game::new(&format!("grid tiles(4, 4, {layout}) {{ }}")).has(&format!(
+            "tiles[0, 0].neighbours => {of_the_first}
+            distance(tiles[0, 0], tiles[3, 2]) => {distance}
+            [tiles[1, 2].id, tiles[10].x, tiles[10].y, tiles[0, -1].id] => [10, 1, 2, 0]"
+        ));
+    }
+}
+
+/// A wall down the middle, with a gap at the bottom.
+const CAVE: &str = r#"grid tiles(5, 3, square4) { rock: bool = x == 2 and y < 2; mud: int = 1 }
+    route Walk on tiles => blocked if rock else mud
+    table folk { speed: fixed = 0.5; moves by Walk at speed }
+    rule Came on arrive for folk { print("{id} came at {tick}") }
+    rule Lost on stuck for folk { print("{id} stuck at {tick}") }"#;
+
+#[test]
+fn routes_answer_questions_and_follow_their_columns() {
+    let mut game = Game::new(CAVE);
+    game.execute("spawn(folk, place: tiles[3, 0]); spawn(folk, place: tiles[0, 2])").has(
+        "[cost(Walk, tiles[1, 0], tiles[3, 0]), cost(Walk, tiles[2, 0], tiles[3, 0])] => [6, 1]
+        path(Walk, tiles[1, 1], tiles[3, 1]) => [7, 12, 13, 14, 9]
+        [cost(Walk, tiles[1, 0], tiles[2, 0]) == blocked, path(Walk, tiles[1, 0], tiles[2, 0]) == []] => [true, true]
+        reach(Walk, tiles[1, 0], 1) => [2, 1, 7]
+        [nearest(Walk, tiles[1, 0], f in folk).id, nearest(Walk, tiles[0, 1], t in tiles where t.y != 1).id] => [2, 1]
+        [within(folk, tiles[1, 0], 2)[0].id, size(within(tiles, folk[2], 1))] => [1, 3]
+        beside(Walk, tiles[4, 0], tiles[2, 0]) => 4
+        [sees(Walk, tiles[1, 0], tiles[3, 0]), sees(Walk, tiles[0, 0], tiles[2, 0])] => [false, true]",
+    );
+    game.execute("tiles[2, 2].mud = 10").has("cost(Walk, tiles[1, 0], tiles[3, 0]) => 15");
+    game.execute("tiles[2, 2].mud = -1").has("cost(Walk, tiles[1, 0], tiles[3, 0]) == blocked => true");
+}
+
+#[test]
+fn movers_arrive_plan_again_get_stuck_and_stop() {
+    let mut game = Game::new(CAVE);
+    game.execute("for n in range(0, 5) { spawn(folk, place: tiles[0, 2], goal: tiles[4, 2]) }; folk[1].speed = 2");
+    game.tick(3).has("[folk[2].place.x, folk[2].next.x, folk[2].progress] => [1, 2, 0.5]");
+    game.execute("stop folk[3]; folk[4].goal = none; folk[5].goal = tiles[2, 0]");
+    game.execute("tiles[2, 2].rock = true; tiles[2, 1].rock = false").tick(20);
+    assert_eq!(game.prints, ["1 came at 2", "4 stuck at 4", "5 stuck at 4", "2 came at 12"]);
+    game.has(
+        "each(f in folk: f.place.x) => [4, 4, 1, 1, 1]\nany(f in folk: f.goal != none or f.progress != 0) => false",
+    );
+}
+
+#[test]
+fn a_host_draws_movers_between_their_cells() {
+    let mut game = Game::new(CAVE);
+    game.execute("spawn(folk, place: tiles[0, 2], goal: tiles[4, 2]); spawn(folk, place: tiles[0, 2])").tick(3);
+    let (mut out, drawing) = ([0.0; 4], Drawing { scale: [10.0; 2], ..Drawing::default() });
+    assert_eq!(game.world().positions("folk", &drawing, &mut out).unwrap(), 2);
+    assert_eq!([out[0] - out[2], out[1] - out[3]], [15.0, 0.0]);
+}
+
+#[test]
+fn a_host_sizes_a_grid_before_the_first_tick() {
+    let options = WorldOptions { grid_size: Some([3, 2]), ..WorldOptions::default() };
+    let mut game = Game::with(&with_data(CAVE), options);
+    game.has("size(tiles) => 6").execute("tiles[1, 1].mud = 7");
+    game.world().resize_grid("tiles", 4, 4).unwrap();
+    game.has("[size(tiles), tiles[1, 1].mud, tiles[3, 3].mud] => [16, 7, 1]").tick(1);
+    refused(game.world().resize_grid("tiles", 5, 5), ErrorKind::WrongState, "before the first tick");
+}
+
+pub fn on_a_map(rules: &str, edges: &str) -> (Game, Shared<Map>) {
+    let (knowledge, files) = (with_data(rules), [NamedBytes::new("edges.csv", format!("from,to,cost\n{edges}"))]);
+    let options = MapOptions { knowledge: Some(knowledge.clone()), ..MapOptions::default() };
+    let map = Shared::new(Map::load(&files, &options, &mut Diagnostics::default()).unwrap());
+    let mut game = Game::of(&knowledge);
+    game.world().adopt(MAP_PART, &map).unwrap();
+    game.settle();
+    (game, map)
+}
+
+#[test]
+fn rules_and_the_host_share_the_map() {
+    let rules = "use map
+        table provinces { loot: int = id * 2 }
+        table countries { held => count(p in provinces where p.owner == self) }
+        route March(c: countries) on provinces => 1 if owner == c else 5
+        rule Begin at start for provinces { owner = countries[@Red] }";
+    let (mut game, map) = on_a_map(rules, "1,2,1\n2,7,1\n1,7,4");
+    let costs = "each(c in [@Red, @Blue]: cost(March(countries[c]), provinces[1], provinces[7]))";
+    game.has(&format!("{costs} => [2, 10]\nprovinces[1].neighbours => [2, 7]\nprovinces[7].loot => 14"));
+    game.execute("provinces[2].owner = countries[@Blue]");
+    game.has(&format!("{costs} => [4, 6]\nprovinces[2].controller.being => Blue"));
+    let blue = game.show("countries[@Blue]").parse::<u16>().unwrap();
+    map.write().unwrap().set(ProvinceField::Owner, 7, blue).unwrap();
+    game.has(&format!("{costs} => [10, 2]\ncountries[@Blue].held => 2"));
+}

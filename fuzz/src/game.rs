@@ -8,6 +8,7 @@ use keel_core::fsm::{Machine, Population};
 use keel_core::knowledge::Knowledge;
 use keel_core::map::{Colour, EdgeList, Map, MapOptions, NewEdge, PROVINCE_TABLE, ProvinceField, Terrain};
 use keel_core::path::{Basis, Charge, Pathfinder, ProfileOptions};
+use keel_core::rules::Value;
 use keel_core::runtime::StepKind::{self, *};
 use keel_core::runtime::{
     Phase, Runtime, Stamp, StartMode, Step, Steps, SubsystemOptions, World, WorldId, WorldOptions,
@@ -24,7 +25,13 @@ const PLUNDERED: EventKind = EventKind::FIRST_OF_GAME;
 
 /// What every game starts from.
 static CONTENT: LazyLock<(Arc<Knowledge>, Pathfinder, Population)> = LazyLock::new(|| {
-    let files = samples::named(&[("a.json", samples::ARMY), ("g.json", samples::GUARD), ("r.json", samples::REALM)]);
+    let files = samples::named(&[
+        ("a.json", samples::ARMY),
+        ("g.json", samples::GUARD),
+        ("r.json", samples::REALM),
+        ("s.json", samples::FIEF),
+        ("s.rules", samples::FIEF_RULES),
+    ]);
     let knowledge = Arc::new(exercise::knowledge::build(&files).unwrap());
     let mut edges = EdgeList::default();
     [(1, 2), (2, 3), (3, 4), (4, 5), (5, 1), (2, 5), (5, 9)]
@@ -116,6 +123,8 @@ impl Game {
         for (tick, kind) in [(2, CONQUER), (22, CONQUER), (23, REVOLT), (25, CONQUER), (25, CONQUER), (40, CONQUER)] {
             game.world().submit(Stamp { tick, player: 1, sequence: 0 }, kind, &[tick as u8 % 5]).unwrap();
         }
+        let order = Stamp { tick: 24, player: 1, sequence: 0 };
+        game.world().submit_action(order, "Raise", &[Value::Row(1), "Barn".into()]).unwrap();
         game.tick(20);
         game.world().set_state(1, b"score", None, None).unwrap();
         (0..4).for_each(|_| exercise::machine::step(&game.guards, &mut dice));

@@ -15,7 +15,7 @@ use std::path::Path;
 
 pub use abi::{ABI, exports_never_accepted};
 pub use dice::Dice;
-pub use readers::{BAKED, CSV, GRID, JSON, MAP, REPLAY, SAVE, WORKBOOK};
+pub use readers::{BAKED, CSV, GRID, JSON, MAP, REPLAY, RULES, SAVE, WORKBOOK};
 
 /// How far an input got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

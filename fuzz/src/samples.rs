@@ -25,6 +25,9 @@ files! {
     GUARD = "../samples/guard.json",
     CALENDAR = "../samples/calendar.json",
     REALM = "../samples/realm.json",
+    FIEF = "../samples/fief.json",
+    FIEF_RULES = "../samples/fief.rules",
+    FIEF_MOD = "../samples/fief_mod.rules",
 }
 
 pub const POLICY: &str = r#"{"name": "Last", "after": ["mod"], "priority": 1, "policy": "fieldPatch"}"#;

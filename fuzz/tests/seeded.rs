@@ -35,6 +35,11 @@ fn workbook() {
 }
 
 #[test]
+fn rules() {
+    fuzz(keel_fuzz::RULES, 150);
+}
+
+#[test]
 fn map() {
     fuzz(keel_fuzz::MAP, 200);
 }

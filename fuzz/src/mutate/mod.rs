@@ -2,6 +2,7 @@
 
 pub mod bytes;
 pub mod json;
+mod rules;
 pub mod sections;
 pub mod sheet;
 pub mod state;
@@ -62,6 +63,7 @@ pub fn bundle(input: &mut Vec<u8>, dice: &mut Dice) {
         }
         (_, Some("csv" | "tsv")) => sheet::mutate(&mut file.bytes, dice),
         (_, Some("png" | "bmp")) => bytes::change_number(&mut file.bytes, dice),
+        (_, Some("rules")) => rules::mutate(&mut file.bytes, dice),
         (_, Some("xml" | "rels")) => xml::mutate(&mut file.bytes, dice),
         _ => json::mutate(&mut file.bytes, dice),
     }

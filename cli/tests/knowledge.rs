@@ -1,60 +1,16 @@
 //! `keel check`, `dump`, `explain`, `bake` and `gen`, and the manual's examples of them.
 
-use std::process::Command;
+mod support;
 
 use serde_json::{Value as Json, json};
-use tempfile::TempDir;
-
-struct Folder(TempDir);
+use support::{Folder, follow};
 
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-    }
-
-    /// The exit status, the results and the diagnostics.
-    fn run(&self, line: &str) -> (i32, String, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_keel"));
-        let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
-        let [results, diagnostics] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        (output.status.code().unwrap(), results, diagnostics)
-    }
-
     fn json(&self, line: &str) -> Json {
         let (status, results, diagnostics) = self.run(line);
         assert_eq!(status, 0, "{diagnostics}");
         results.parse().unwrap()
     }
-}
-
-/// Writes each block that follows a line ending in `` `FILE`: ``, and holds each `$ keel` line to the text under it.
-fn follow(page: &str) {
-    let (folder, page) = (Folder::with(&[]), page.replace("\r\n", "\n"));
-    let pieces: Vec<&str> = page.split("```").collect();
-    let mut commands = 0;
-    for pair in pieces.chunks_exact(2) {
-        let (language, block) = pair[1].split_once('\n').unwrap();
-        if language != "console" {
-            let name = pair[0].trim_end().strip_suffix("`:").and_then(|lead| lead.rsplit('`').next());
-            folder.write(name.unwrap_or_else(|| panic!("this example names no file: {block}")), block);
-            continue;
-        }
-        for (line, shown) in block.split("$ keel ").skip(1).map(|run| run.split_once('\n').unwrap()) {
-            let (_, results, diagnostics) = folder.run(line);
-            let printed = diagnostics + &results;
-            assert!(printed.split_whitespace().eq(shown.split_whitespace()), "keel {line} prints\n{printed}");
-            commands += 1;
-        }
-    }
-    assert!(commands > 2);
 }
 
 #[test]

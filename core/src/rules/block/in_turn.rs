@@ -111,6 +111,7 @@ impl Vm<'_> {
     }
 
     /// Runs some instructions for one row after another. Returns false at a fault that is still to be reported.
+    #[expect(clippy::needless_range_loop, reason = "a row is a lane of every buffer")]
     fn take_rows(
         &mut self,
         plan: &Plan,

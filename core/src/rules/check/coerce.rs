@@ -167,6 +167,15 @@ impl Checker<'_> {
             (Type::List(item), Type::List(wanted)) if is_loose || self.common(item, wanted).is_some() => {
                 self.each_as(expr, item, wanted, is_loose)
             }
+            // A host's map has ids for keys, and loses those that are no rows.
+            (Type::Map(given), Type::Map(wanted))
+                if let (Op::LocalItems(slot, _), [Type::Int, value], [Type::Row(_), wanted]) =
+                    (&expr.op, &**given, &**wanted)
+                    && is_loose
+                    && value == wanted =>
+            {
+                Expr::new(Op::Purge, [Expr::new(Op::LocalItems(*slot, Arc::new(to.clone())), [], span)], span)
+            }
             (Type::Int, Type::Row(table)) if is_loose => Expr::new(Op::ById(*table), [expr], span),
             (Type::Int, Type::Date) if is_loose => expr,
             (Type::Int, Type::Being(concept)) if is_loose => Expr::new(Op::AsMember(*concept), [expr], span),

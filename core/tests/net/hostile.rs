@@ -154,3 +154,27 @@ fn a_hosts_state_and_messages_are_checked() {
         assert_eq!(guest.gold(11), 42);
     }
 }
+
+#[test]
+fn what_waits_on_either_side_is_bounded() {
+    let mut network = Network::new(Game::new(), lockstep());
+    for connection in 0..MOST_NOTICES as u64 + 10 {
+        network.host.net().connect(connection).unwrap();
+        network.host.net().receive(connection, &number(LONGEST_HELLO as u64 + 1));
+        network.host.runtime.begin_phase(keel_core::runtime::Phase::OnUpdate, 0).unwrap();
+        while network.host.runtime.next_step().is_some() {}
+    }
+    network.frame();
+    assert_eq!((network.host.notices.len(), network.host.notices[0].connection), (MOST_NOTICES, 10));
+    assert!(network.host.notices[0].text.ends_with("longer than the limit of 1048576 bytes"));
+
+    let mut network = Network::playing(lockstep(), &[20]);
+    let tick = network.host.tick() + 1000;
+    let commands = message(&[2, tick, 1, 1, 0, 1], Some(&[0; LONGEST_COMMAND])).repeat(256);
+    let guest = network.guest(0);
+    for _ in 0..=LONGEST_BACKLOG / commands.len() {
+        guest.net().receive(0, &commands);
+        guest.frame(0);
+    }
+    guest.heard_once(Ended, "more than 134217728 bytes of the host's commands wait");
+}

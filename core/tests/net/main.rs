@@ -7,6 +7,7 @@ mod hostile;
 mod network;
 mod pace;
 mod rollback;
+mod rules;
 mod seats;
 mod simulation;
 

@@ -161,6 +161,8 @@ fn the_game_waits_for_a_lagging_player_and_says_who_it_is() {
 fn silence_ends_a_connection_and_a_long_frame_does_not() {
     let mut network = Network::playing(lockstep(), &[20, 20]);
     network.host.frame(60_000 * MS);
+    network.run(1000);
+    assert_eq!(network.host.heard(Lagging), []);
     network.guests[0].stalled_until = u64::MAX;
     network.run(11_000);
     network.host.heard_once(PlayerLeft, "has not been heard from for 10000 ms");

@@ -57,9 +57,14 @@ impl Host {
             .map_or(0.0, |tick| self.play_time.since(tick) as f64 / self.max_lag() as f64)
     }
 
-    /// How much of real time the clock is fed, from 0 to 1.
-    pub(super) fn share_of_time(&self) -> f64 {
-        ((1.0 - self.worst_lag()) / (1.0 - LAGGING)).clamp(0.0, 1.0)
+    /// How much of a frame's time the clock is fed.
+    pub(super) fn time_to_feed(&self, elapsed: u64) -> u64 {
+        if !self.peers.iter().any(|peer| matches!(peer.stage, Stage::Playing)) {
+            return elapsed;
+        }
+        // If the host made up for a stall of its own, its guests would seem to lag.
+        let elapsed = elapsed.min(self.max_lag() / 4);
+        (elapsed as f64 * ((1.0 - self.worst_lag()) / (1.0 - LAGGING)).clamp(0.0, 1.0)) as u64
     }
 
     /// Follows one guest's lag, and drops it if it keeps the host waiting.

@@ -187,7 +187,7 @@ impl Host {
         self.send_pieces();
         let oldest = self.peers.iter().filter(|peer| peer.follows()).map(|peer| peer.tick).min();
         self.checks.forget_before(oldest.unwrap_or(u64::MAX), world);
-        world.clock().write()?.feed((elapsed as f64 * self.share_of_time()) as u64);
+        world.clock().write()?.feed(self.time_to_feed(elapsed));
         Ok(())
     }
 

@@ -66,6 +66,18 @@
 /** The line of the file, cut around the column if it is long. */
 #define KEEL_DIAGNOSTIC_TEXT_EXCERPT 5
 
+/** It has happened, and comes for the first time. */
+#define KEEL_CERTAINTY_CERTAIN 0
+
+/** It comes for the first time, from a tick that may yet be rolled back. */
+#define KEEL_CERTAINTY_PREDICTED 1
+
+/** It came before as predicted, and has happened. It comes again only if the match reports outcomes. */
+#define KEEL_CERTAINTY_CONFIRMED 2
+
+/** It came before as predicted, and has not happened. It comes again only if the match reports outcomes. */
+#define KEEL_CERTAINTY_CANCELLED 3
+
 /** A candidate: `subject` is its target, `value` its reported score, and its outcome a `KEEL_VERDICT_*`. */
 #define KEEL_REASON_CANDIDATE 1
 
@@ -441,6 +453,42 @@
 /** Never: every query is a plain search. */
 #define KEEL_ACCELERATION_OFF 2
 
+/** The world plays alone: it has been in no match, or its match has ended. */
+#define KEEL_MATCH_ALONE 0
+
+/** The world is the host's. */
+#define KEEL_MATCH_HOSTING 1
+
+/** The world is a guest's, and stands still until the host's state has come. */
+#define KEEL_MATCH_JOINING 2
+
+/** The world is a guest's, and has the host's state. */
+#define KEEL_MATCH_JOINED 3
+
+/** This guest has loaded the host's game, at first or after the host has loaded another. */
+#define KEEL_NOTICE_JOINED 1
+
+/** The match is over for this peer, and the text says why. */
+#define KEEL_NOTICE_ENDED 2
+
+/** Another player is in the game. The host also hears of watchers, as player 0. */
+#define KEEL_NOTICE_PLAYER_JOINED 3
+
+/** One has gone, and the text says why. */
+#define KEEL_NOTICE_PLAYER_LEFT 4
+
+/** The host has closed a connection that never got into the game, and the text says why. */
+#define KEEL_NOTICE_REFUSED 5
+
+/** The game is slowing for a player. */
+#define KEEL_NOTICE_LAGGING 6
+
+/** That player has caught up. */
+#define KEEL_NOTICE_CAUGHT_UP 7
+
+/** A guest's game differed from the host's, and has been replaced by it. The text says where. */
+#define KEEL_NOTICE_DESYNC 8
+
 /** Only the server may change the state. A game state starts so. */
 #define KEEL_AUTHORITY_SERVER 1
 
@@ -558,7 +606,7 @@
 /** A snapshot was taken in slot `id`. */
 #define KEEL_STEP_SNAPSHOT_TAKEN 68
 
-/** The snapshot in slot `id` was restored. With slot zero, the self-test has rewound a tick to run it again. */
+/** The snapshot in slot `id` was restored. With slot zero, the self-test or a match has gone back to run ticks again. */
 #define KEEL_STEP_RESTORED 69
 
 /** A recording ended, and the replay is attached. */
@@ -573,11 +621,14 @@
 /** In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`. */
 #define KEEL_STEP_FLAG_EARLY 1
 
-/** In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like. */
+/** In a step's `flags`: the self-test or a rollback is running this tick again, so leave out sounds and the like. */
 #define KEEL_STEP_FLAG_REPEAT 2
 
 /** In a step's `flags`: the attached file has been written to the path that its request gave. */
 #define KEEL_STEP_FLAG_WRITTEN 4
+
+/** In a step's `flags`: a match's host has not confirmed this tick, so it may yet be rolled back. */
+#define KEEL_STEP_FLAG_PREDICTED 8
 
 /** Wants `KEEL_STEP_BEFORE_FIXED`. */
 #define KEEL_WANT_BEFORE_FIXED 2
@@ -1532,6 +1583,10 @@ typedef struct KeelEvent {
     int64_t before;
     /** The value after. */
     int64_t after;
+    /** A `KEEL_CERTAINTY_*`, which is zero but for a guest of a rollback match. */
+    uint32_t certainty;
+    /** Zero. */
+    uint32_t reserved;
 } KeelEvent;
 
 /** The form of an id image. */
@@ -1782,6 +1837,96 @@ typedef struct KeelPathStatistics {
 
 /** One simulation, with a clock and a generator. Its parts save, hash and roll back together. */
 typedef uint64_t KeelWorld;
+
+/** How a peer hosts or joins. A guest ignores the options that are the host's. */
+typedef struct KeelMatchOptions {
+    /** `sizeof(KeelMatchOptions)`. */
+    uint32_t struct_size;
+    /** Whether this peer has no player: a watcher, or a host that only serves. */
+    uint32_t watch;
+    /** A guest's ticket from an earlier connection; by default that of the world's last match. */
+    uint64_t ticket;
+    /** The version of the game's own code. A guest with another is refused. */
+    const char *version;
+    /** Its length. */
+    size_t version_length;
+    /** The player to be; by default 1 for the host, and any that is free for a guest. */
+    uint32_t player;
+    /** Whether a predicted event comes again, once it is confirmed or cancelled. */
+    uint32_t report_outcomes;
+    /** The milliseconds of silence after which a peer counts as gone; 10,000 by default. */
+    uint32_t timeout;
+    /** Whether guests run ahead and correct themselves, in place of lockstep. It is the host's. */
+    uint32_t rollback;
+    /** The least ticks that every peer's commands wait. It is the host's. */
+    uint32_t input_delay;
+    /** The most players, the host's own included; 8 by default. It is the host's. */
+    uint32_t max_players;
+    /** The most watchers; 8 by default. It is the host's. */
+    uint32_t max_watchers;
+    /** Whether watchers are refused. It is the host's. */
+    uint32_t no_watchers;
+    /** The milliseconds that a player may fall behind before the game stands still; 1,000 by default. It is the host's. */
+    uint32_t max_lag;
+    /** Whether only the host sets the speed and the pause. It is the host's. */
+    uint32_t host_sets_pace;
+} KeelMatchOptions;
+
+/** Bytes for the transport to send, reliably and in order. */
+typedef struct KeelPacket {
+    /** `sizeof(KeelPacket)`. */
+    uint32_t struct_size;
+    /** 1 if they are the last, so that the connection is to be closed once they have gone. */
+    uint32_t close;
+    /** Where to. A guest's one connection is 1. */
+    uint64_t connection;
+    /** How many bytes there are; zero if nothing waits. */
+    uint64_t size;
+} KeelPacket;
+
+/** One piece of a match's news. */
+typedef struct KeelNotice {
+    /** `sizeof(KeelNotice)`. */
+    uint32_t struct_size;
+    /** What it is about: a `KEEL_NOTICE_*`. */
+    uint32_t kind;
+    /** The player that it is about, or zero. */
+    uint32_t player;
+    /** Zero. */
+    uint32_t reserved;
+    /** On the host, that player's connection. */
+    uint64_t connection;
+    /** The tick of a desync, or else the last confirmed one. */
+    uint64_t tick;
+} KeelNotice;
+
+/** What is going on in a match. */
+typedef struct KeelMatchInfo {
+    /** `sizeof(KeelMatchInfo)`. */
+    uint32_t struct_size;
+    /** How the world stands to it: a `KEEL_MATCH_*`. */
+    uint32_t state;
+    /** Who plays here, or zero for a watcher or a host that only serves. */
+    uint32_t player;
+    /** 1 if guests run ahead and correct themselves. */
+    uint32_t rollback;
+    /** What gets this guest its player back after a drop. Keep it secret. */
+    uint64_t ticket;
+    /** The last tick that can no longer change here. */
+    uint64_t confirmed_tick;
+    /** How many times this guest has rolled back. */
+    uint64_t rollbacks;
+    /** How much of the host's state has arrived, from 0 to 1. */
+    double progress;
+    /** How many ticks later a command applies here than it would alone. */
+    uint32_t input_delay;
+    /** The milliseconds from this guest to the host and back. */
+    uint32_t round_trip;
+    /** A player whom the game is slowing for, or zero. */
+    uint32_t lagging_player;
+    /** Zero. */
+    uint32_t reserved;
+} KeelMatchInfo;
 
 /** Owns subsystems and worlds, and tells the host what to run next. */
 typedef uint64_t KeelRuntime;
@@ -3833,6 +3978,62 @@ KeelStatus keel_path_next_frame(KeelMap map);
 KeelStatus keel_path_get_statistics(KeelMap map, struct KeelPathStatistics *statistics);
 
 /**
+ * Lets others join a world as it stands. From now on the commands that you submit to it, its speed and its pause reach
+ * every peer. `options` may be null. `KEEL_ERROR_WRONG_STATE` in a match or a replay; `KEEL_ERROR_BUSY` in a tick.
+ */
+KeelStatus keel_match_host(KeelWorld world, const struct KeelMatchOptions *options);
+
+/**
+ * Begins to join a host, with a world that is set up as for a new game. `KEEL_NOTICE_JOINED` or `KEEL_NOTICE_ENDED`
+ * follows. It is refused as `keel_match_host` is.
+ */
+KeelStatus keel_match_join(KeelWorld world, const struct KeelMatchOptions *options);
+
+/** Ends a world's match, if it is in one. The world goes on alone. Send the packets that are left, which say goodbye. */
+KeelStatus keel_match_leave(KeelWorld world);
+
+/**
+ * Tells the host of a new connection, under any number of yours. A guest needs no telling.
+ * `KEEL_ERROR_ALREADY_EXISTS` if that one is open. `KEEL_ERROR_WRONG_STATE` once the match has ended, and like the
+ * calls below, for a world that has been in no match.
+ */
+KeelStatus keel_match_connect(KeelWorld world, uint64_t connection);
+
+/** Tells of a connection that has closed or could not be made. A guest has only one, whatever its number. */
+KeelStatus keel_match_disconnect(KeelWorld world, uint64_t connection);
+
+/**
+ * Takes the next bytes from a connection, split or joined anywhere. They are read in the world's next frame, and a
+ * peer whose bytes are wrong is dropped then. Those from a connection that is not open are ignored.
+ */
+KeelStatus keel_match_receive(KeelWorld world, uint64_t connection, const void *data, size_t size);
+
+/**
+ * Takes as many of the bytes that wait for one connection as fit. Call it after each frame until `size` in `packet` is
+ * zero. `KEEL_ERROR_INVALID_ARGUMENT` if `capacity` is zero.
+ */
+KeelStatus keel_match_next_packet(KeelWorld world, void *buffer, size_t capacity, struct KeelPacket *packet);
+
+/**
+ * Takes the oldest notice, with its text of up to 2,048 bytes. Call it after each frame until `kind` in `notice` is
+ * zero. One whose text does not fit stays.
+ */
+KeelStatus keel_match_next_notice(KeelWorld world,
+                                  struct KeelNotice *notice,
+                                  char *buffer,
+                                  size_t capacity,
+                                  size_t *needed);
+
+/**
+ * Drops a player from the host's match. Every peer hears the reason, and the player's ticket is void.
+ * `KEEL_ERROR_NOT_FOUND` if no guest is that player; `KEEL_ERROR_WRONG_STATE` on a guest.
+ */
+KeelStatus keel_match_kick(KeelWorld world, uint32_t player, const char *reason, size_t reason_length);
+
+/** What is going on in a world's match. All is zero for a world that has been in none. */
+KeelStatus keel_match_get_info(KeelWorld world, struct KeelMatchInfo *info);
+
+/**
  * Makes a table, a map, a grid or a population save, hash and roll back with a world, under a name that saves use.
  * Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
  * load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
@@ -4159,7 +4360,8 @@ KeelStatus keel_runtime_list_subsystems(KeelRuntime runtime, uint32_t *buffer, s
 /**
  * Queues a command of up to 1 MiB. `stamped`, which may be null or `command` itself, gets the defaults filled in.
  * `KEEL_ERROR_INVALID_ARGUMENT` for a tick that has begun; `KEEL_ERROR_ALREADY_EXISTS` for a stamp that is taken;
- * `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays.
+ * `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays. In a match, one from outside the game's own steps
+ * goes to every peer: a player of zero is this peer's, the sequence must be zero, and the stamp is only a forecast.
  */
 KeelStatus keel_world_submit(KeelWorld world,
                              const struct KeelCommand *command,

@@ -9,6 +9,7 @@
 
 #include "keel/calls.hpp"
 #include "keel/grids.hpp"
+#include "keel/match.hpp"
 #include "keel/parts.hpp"
 #include "keel/runtime.hpp"
 #include "keel/tables.hpp"

@@ -4,6 +4,15 @@ use keel_core::base::events::{Event, EventQueue};
 
 use crate::abi::{Out, OutStructs, Outcome, growable};
 
+/// It has happened, and comes for the first time.
+pub const KEEL_CERTAINTY_CERTAIN: u32 = 0;
+/// It comes for the first time, from a tick that may yet be rolled back.
+pub const KEEL_CERTAINTY_PREDICTED: u32 = 1;
+/// It came before as predicted, and has happened. It comes again only if the match reports outcomes.
+pub const KEEL_CERTAINTY_CONFIRMED: u32 = 2;
+/// It came before as predicted, and has not happened. It comes again only if the match reports outcomes.
+pub const KEEL_CERTAINTY_CANCELLED: u32 = 3;
+
 /// One thing that happened. Each `KEEL_EVENT_*` says what its numbers mean; skip unknown kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -22,6 +31,10 @@ pub struct KeelEvent {
     pub before: i64,
     /// The value after.
     pub after: i64,
+    /// A `KEEL_CERTAINTY_*`, which is zero but for a guest of a rollback match.
+    pub certainty: u32,
+    /// Zero.
+    pub reserved: u32,
 }
 growable!(KeelEvent);
 

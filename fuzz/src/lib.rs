@@ -8,6 +8,7 @@ mod exercise;
 mod game;
 mod images;
 mod mutate;
+mod packets;
 mod readers;
 mod samples;
 
@@ -15,6 +16,7 @@ use std::path::Path;
 
 pub use abi::{ABI, exports_never_accepted};
 pub use dice::Dice;
+pub use packets::PACKETS;
 pub use readers::{BAKED, CSV, GRID, JSON, MAP, REPLAY, RULES, SAVE, WORKBOOK};
 
 /// How far an input got.

@@ -63,3 +63,8 @@ fn save() {
 fn replay() {
     fuzz(keel_fuzz::REPLAY, 100);
 }
+
+#[test]
+fn packets() {
+    fuzz(keel_fuzz::PACKETS, 150);
+}

@@ -319,7 +319,7 @@ private:
     std::map<std::pair<uint32_t, KeelWorld>, std::unique_ptr<Subsystem>> running_;
     std::map<KeelWorld, World> worlds_;
     bool pulling_ = false;
-    /// In the self-test's second run, whose saves and modes the first has asked for.
+    /// In a tick that runs again, whose saves and modes its first run has asked for.
     bool repeating_ = false;
 };
 

@@ -1,5 +1,6 @@
 //! The runtime and its worlds. `docs/runtime.md` describes the step protocol.
 
+mod matches;
 mod parts;
 mod passes;
 mod players;
@@ -12,6 +13,7 @@ mod traffic;
 mod views;
 mod worlds;
 
+pub use matches::*;
 pub use parts::*;
 pub use passes::*;
 pub use players::*;

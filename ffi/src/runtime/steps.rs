@@ -68,7 +68,7 @@ pub const KEEL_STEP_SAVED: u32 = 66;
 pub const KEEL_STEP_LOADED: u32 = 67;
 /// A snapshot was taken in slot `id`.
 pub const KEEL_STEP_SNAPSHOT_TAKEN: u32 = 68;
-/// The snapshot in slot `id` was restored. With slot zero, the self-test has rewound a tick to run it again.
+/// The snapshot in slot `id` was restored. With slot zero, the self-test or a match has gone back to run ticks again.
 pub const KEEL_STEP_RESTORED: u32 = 69;
 /// A recording ended, and the replay is attached.
 pub const KEEL_STEP_RECORDED: u32 = 70;
@@ -79,10 +79,12 @@ pub const KEEL_STEP_WORLD_DESTROYED: u32 = 72;
 
 /// In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`.
 pub const KEEL_STEP_FLAG_EARLY: u32 = 1;
-/// In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like.
+/// In a step's `flags`: the self-test or a rollback is running this tick again, so leave out sounds and the like.
 pub const KEEL_STEP_FLAG_REPEAT: u32 = 2;
 /// In a step's `flags`: the attached file has been written to the path that its request gave.
 pub const KEEL_STEP_FLAG_WRITTEN: u32 = 4;
+/// In a step's `flags`: a match's host has not confirmed this tick, so it may yet be rolled back.
+pub const KEEL_STEP_FLAG_PREDICTED: u32 = 8;
 
 /// One thing for the host to do or to know. A field that means nothing for the kind is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,7 +135,9 @@ impl KeelStep {
             struct_size: size_of::<Self>() as u32,
             kind: step.kind as u32,
             subsystem: step.subsystem.0,
-            flags: u32::from(step.early) * KEEL_STEP_FLAG_EARLY + u32::from(step.repeat) * KEEL_STEP_FLAG_REPEAT,
+            flags: u32::from(step.early) * KEEL_STEP_FLAG_EARLY
+                + u32::from(step.repeat) * KEEL_STEP_FLAG_REPEAT
+                + u32::from(step.predicted) * KEEL_STEP_FLAG_PREDICTED,
             world,
             tick,
             date: step.hours,

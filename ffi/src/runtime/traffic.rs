@@ -44,7 +44,8 @@ growable!(KeelCommand);
 
 /// Queues a command of up to 1 MiB. `stamped`, which may be null or `command` itself, gets the defaults filled in.
 /// `KEEL_ERROR_INVALID_ARGUMENT` for a tick that has begun; `KEEL_ERROR_ALREADY_EXISTS` for a stamp that is taken;
-/// `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays.
+/// `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays. In a match, one from outside the game's own steps
+/// goes to every peer: a player of zero is this peer's, the sequence must be zero, and the stamp is only a forecast.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_world_submit(
     world: KeelWorld,
@@ -117,7 +118,8 @@ pub unsafe extern "C" fn keel_world_drain_events(
                 bytes.copy(used, drained.payload);
                 used += drained.payload.len();
             }
-            KeelEvent { tick: drained.tick, payload_size: drained.payload.len() as u32, ..drained.event.into() }
+            let (payload_size, certainty) = (drained.payload.len() as u32, drained.certainty as u32);
+            KeelEvent { tick: drained.tick, payload_size, certainty, ..drained.event.into() }
         }))?;
         if dropped.is_null() { Ok(()) } else { Out::optional(dropped).set(world.take_dropped_events()) }
     })

@@ -8,6 +8,7 @@ mod data;
 mod grids;
 mod machines;
 mod maps;
+mod matches;
 mod runtime;
 #[path = "../support/mod.rs"]
 mod support;

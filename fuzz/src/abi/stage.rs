@@ -205,6 +205,10 @@ impl Holdings {
         ok(keel_world_snapshot(world, 1));
         ok(keel_world_save(world, null(), 0));
         self.last_file = pull(runtime);
+        let lobby =
+            self.make("KeelWorld", |out| keel_world_create(runtime, c"Lobby".as_ptr(), NUL, null(), null(), out));
+        ok(keel_match_host(lobby, null()));
+        ok(keel_match_connect(lobby, 1));
         let view = self.make("KeelView", |out| keel_view_create(world, out));
         self.make("KeelTable", |out| keel_view_find_part(view, c"armies".as_ptr(), NUL, out));
     }

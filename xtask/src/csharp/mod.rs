@@ -6,6 +6,7 @@ mod manual;
 pub mod metas;
 mod package;
 mod released;
+mod server;
 mod surface;
 
 pub use dotnet::Host;
@@ -50,6 +51,7 @@ fn test(library: &Library) -> Result<()> {
         }
         sample(&Program::built("EightCrowns", library)?, host)?;
     }
+    server::check(library, &tests)?;
     released::check(&tests, library, &crate::released::Mode::Check)?;
     manual::check(library)?;
     package::check_quick_start()

@@ -134,6 +134,22 @@ namespace Keel
         HexDiamondDownColumns = KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS,
     }
 
+    /// <summary>How sure an event is. Only a guest of a rollback match sees any but the first.</summary>
+    public enum Certainty : uint
+    {
+        /// <summary>It has happened, and comes for the first time.</summary>
+        Certain = KEEL_CERTAINTY_CERTAIN,
+
+        /// <summary>It comes for the first time, from a tick that may yet be rolled back.</summary>
+        Predicted = KEEL_CERTAINTY_PREDICTED,
+
+        /// <summary>It came before as predicted, and has happened. It comes again only if the match reports outcomes.</summary>
+        Confirmed = KEEL_CERTAINTY_CONFIRMED,
+
+        /// <summary>It came before as predicted, and has not happened. It comes again only if the match reports outcomes.</summary>
+        Cancelled = KEEL_CERTAINTY_CANCELLED,
+    }
+
     /// <summary>What a column holds.</summary>
     public enum ColumnType : uint
     {
@@ -416,6 +432,53 @@ namespace Keel
 
         /// <summary>The name of a kind of edge.</summary>
         EdgeKind = KEEL_MAP_NAME_EDGE_KIND,
+    }
+
+    /// <summary>How a world stands to its match.</summary>
+    public enum MatchState : uint
+    {
+        /// <summary>The world plays alone: it has been in no match, or its match has ended.</summary>
+        Alone = KEEL_MATCH_ALONE,
+
+        /// <summary>The world is the host's.</summary>
+        Hosting = KEEL_MATCH_HOSTING,
+
+        /// <summary>The world is a guest's, and stands still until the host's state has come.</summary>
+        Joining = KEEL_MATCH_JOINING,
+
+        /// <summary>The world is a guest's, and has the host's state.</summary>
+        Joined = KEEL_MATCH_JOINED,
+    }
+
+    /// <summary>What a match's notice is about.</summary>
+    public enum NoticeKind : uint
+    {
+        /// <summary>There is no notice.</summary>
+        None = 0,
+
+        /// <summary>This guest has loaded the host's game, at first or after the host has loaded another.</summary>
+        Joined = KEEL_NOTICE_JOINED,
+
+        /// <summary>The match is over for this peer, and the text says why.</summary>
+        Ended = KEEL_NOTICE_ENDED,
+
+        /// <summary>Another player is in the game. The host also hears of watchers, as player 0.</summary>
+        PlayerJoined = KEEL_NOTICE_PLAYER_JOINED,
+
+        /// <summary>One has gone, and the text says why.</summary>
+        PlayerLeft = KEEL_NOTICE_PLAYER_LEFT,
+
+        /// <summary>The host has closed a connection that never got into the game, and the text says why.</summary>
+        Refused = KEEL_NOTICE_REFUSED,
+
+        /// <summary>The game is slowing for a player.</summary>
+        Lagging = KEEL_NOTICE_LAGGING,
+
+        /// <summary>That player has caught up.</summary>
+        CaughtUp = KEEL_NOTICE_CAUGHT_UP,
+
+        /// <summary>A guest's game differed from the host's, and has been replaced by it. The text says where.</summary>
+        Desync = KEEL_NOTICE_DESYNC,
     }
 
     /// <summary>What <c>TableColumn.Compute</c> does with its operands.</summary>

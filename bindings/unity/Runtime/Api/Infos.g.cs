@@ -288,6 +288,54 @@ namespace Keel
         public int RegionCount { get; }
     }
 
+    /// <summary>What is going on in a match.</summary>
+    public readonly struct MatchInfo
+    {
+        internal MatchInfo(in KeelMatchInfo raw)
+        {
+            State = (MatchState)raw.state;
+            Player = raw.player;
+            IsRollback = raw.rollback != 0;
+            Ticket = (long)raw.ticket;
+            ConfirmedTick = (long)raw.confirmed_tick;
+            Rollbacks = (long)raw.rollbacks;
+            Progress = raw.progress;
+            InputDelay = (int)raw.input_delay;
+            RoundTrip = (int)raw.round_trip;
+            LaggingPlayer = raw.lagging_player;
+        }
+
+        /// <summary>How the world stands to it: a <see cref="Keel.MatchState"/>.</summary>
+        public MatchState State { get; }
+
+        /// <summary>Who plays here, or zero for a watcher or a host that only serves.</summary>
+        public uint Player { get; }
+
+        /// <summary>Whether guests run ahead and correct themselves.</summary>
+        public bool IsRollback { get; }
+
+        /// <summary>What gets this guest its player back after a drop. Keep it secret.</summary>
+        public long Ticket { get; }
+
+        /// <summary>The last tick that can no longer change here.</summary>
+        public long ConfirmedTick { get; }
+
+        /// <summary>How many times this guest has rolled back.</summary>
+        public long Rollbacks { get; }
+
+        /// <summary>How much of the host's state has arrived, from 0 to 1.</summary>
+        public double Progress { get; }
+
+        /// <summary>How many ticks later a command applies here than it would alone.</summary>
+        public int InputDelay { get; }
+
+        /// <summary>The milliseconds from this guest to the host and back.</summary>
+        public int RoundTrip { get; }
+
+        /// <summary>A player whom the game is slowing for, or zero.</summary>
+        public uint LaggingPlayer { get; }
+    }
+
     /// <summary>The answer to a request for a route.</summary>
     public readonly struct PathResult
     {

@@ -140,6 +140,68 @@ namespace Keel
         partial void Complete(ref KeelMapOptions raw, Arena arena);
     }
 
+    /// <summary>How a peer hosts or joins. A guest ignores the options that are the host's.</summary>
+    public sealed unsafe partial class MatchOptions
+    {
+        /// <summary>Whether this peer has no player: a watcher, or a host that only serves.</summary>
+        public bool Watch { get; set; }
+
+        /// <summary>A guest's ticket from an earlier connection; by default that of the world's last match.</summary>
+        public long Ticket { get; set; }
+
+        /// <summary>The version of the game's own code. A guest with another is refused.</summary>
+        public string? Version { get; set; }
+
+        /// <summary>The player to be; by default 1 for the host, and any that is free for a guest.</summary>
+        public uint Player { get; set; }
+
+        /// <summary>Whether a predicted event comes again, once it is confirmed or cancelled.</summary>
+        public bool ReportOutcomes { get; set; }
+
+        /// <summary>The milliseconds of silence after which a peer counts as gone; 10,000 by default.</summary>
+        public int Timeout { get; set; } = 10_000;
+
+        /// <summary>Whether guests run ahead and correct themselves, in place of lockstep. It is the host's.</summary>
+        public bool Rollback { get; set; }
+
+        /// <summary>The least ticks that every peer's commands wait. It is the host's.</summary>
+        public int InputDelay { get; set; }
+
+        /// <summary>The most players, the host's own included; 8 by default. It is the host's.</summary>
+        public int MaxPlayers { get; set; } = 8;
+
+        /// <summary>The most watchers; 8 by default. It is the host's.</summary>
+        public int MaxWatchers { get; set; } = 8;
+
+        /// <summary>The milliseconds that a player may fall behind before the game stands still; 1,000 by default. It is the host's.</summary>
+        public int MaxLag { get; set; } = 1000;
+
+        /// <summary>Whether only the host sets the speed and the pause. It is the host's.</summary>
+        public bool HostSetsPace { get; set; }
+
+        internal KeelMatchOptions ToNative(Arena arena)
+        {
+            var raw = new KeelMatchOptions { struct_size = (uint)sizeof(KeelMatchOptions) };
+            raw.watch = Calls.Flag(Watch);
+            raw.ticket = Calls.Whole(Ticket, nameof(Ticket));
+            raw.version = arena.Text(Version, out raw.version_length);
+            raw.player = Player;
+            raw.report_outcomes = Calls.Flag(ReportOutcomes);
+            raw.timeout = Calls.Count(Timeout, nameof(Timeout));
+            raw.rollback = Calls.Flag(Rollback);
+            raw.input_delay = Calls.Count(InputDelay, nameof(InputDelay));
+            raw.max_players = Calls.AboveZero(MaxPlayers, nameof(MaxPlayers));
+            raw.max_watchers = Calls.Count(MaxWatchers, nameof(MaxWatchers));
+            raw.no_watchers = Calls.Flag(MaxWatchers == 0);
+            raw.max_lag = Calls.Count(MaxLag, nameof(MaxLag));
+            raw.host_sets_pace = Calls.Flag(HostSetsPace);
+            Complete(ref raw, arena);
+            return raw;
+        }
+
+        partial void Complete(ref KeelMatchOptions raw, Arena arena);
+    }
+
     /// <summary>How a map trades memory for speed of paths. These options never change an answer, and are not saved.</summary>
     public sealed unsafe partial class PathfinderOptions
     {

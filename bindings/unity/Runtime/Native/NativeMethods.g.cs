@@ -224,6 +224,22 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_DIAGNOSTIC_TEXT_EXCERPT = 5;
         /// <summary>
+        ///  It has happened, and comes for the first time.
+        /// </summary>
+        internal const uint KEEL_CERTAINTY_CERTAIN = 0;
+        /// <summary>
+        ///  It comes for the first time, from a tick that may yet be rolled back.
+        /// </summary>
+        internal const uint KEEL_CERTAINTY_PREDICTED = 1;
+        /// <summary>
+        ///  It came before as predicted, and has happened. It comes again only if the match reports outcomes.
+        /// </summary>
+        internal const uint KEEL_CERTAINTY_CONFIRMED = 2;
+        /// <summary>
+        ///  It came before as predicted, and has not happened. It comes again only if the match reports outcomes.
+        /// </summary>
+        internal const uint KEEL_CERTAINTY_CANCELLED = 3;
+        /// <summary>
         ///  A candidate: `subject` is its target, `value` its reported score, and its outcome a `KEEL_VERDICT_*`.
         /// </summary>
         internal const uint KEEL_REASON_CANDIDATE = 1;
@@ -724,6 +740,54 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_ACCELERATION_OFF = 2;
         /// <summary>
+        ///  The world plays alone: it has been in no match, or its match has ended.
+        /// </summary>
+        internal const uint KEEL_MATCH_ALONE = 0;
+        /// <summary>
+        ///  The world is the host's.
+        /// </summary>
+        internal const uint KEEL_MATCH_HOSTING = 1;
+        /// <summary>
+        ///  The world is a guest's, and stands still until the host's state has come.
+        /// </summary>
+        internal const uint KEEL_MATCH_JOINING = 2;
+        /// <summary>
+        ///  The world is a guest's, and has the host's state.
+        /// </summary>
+        internal const uint KEEL_MATCH_JOINED = 3;
+        /// <summary>
+        ///  This guest has loaded the host's game, at first or after the host has loaded another.
+        /// </summary>
+        internal const uint KEEL_NOTICE_JOINED = 1;
+        /// <summary>
+        ///  The match is over for this peer, and the text says why.
+        /// </summary>
+        internal const uint KEEL_NOTICE_ENDED = 2;
+        /// <summary>
+        ///  Another player is in the game. The host also hears of watchers, as player 0.
+        /// </summary>
+        internal const uint KEEL_NOTICE_PLAYER_JOINED = 3;
+        /// <summary>
+        ///  One has gone, and the text says why.
+        /// </summary>
+        internal const uint KEEL_NOTICE_PLAYER_LEFT = 4;
+        /// <summary>
+        ///  The host has closed a connection that never got into the game, and the text says why.
+        /// </summary>
+        internal const uint KEEL_NOTICE_REFUSED = 5;
+        /// <summary>
+        ///  The game is slowing for a player.
+        /// </summary>
+        internal const uint KEEL_NOTICE_LAGGING = 6;
+        /// <summary>
+        ///  That player has caught up.
+        /// </summary>
+        internal const uint KEEL_NOTICE_CAUGHT_UP = 7;
+        /// <summary>
+        ///  A guest's game differed from the host's, and has been replaced by it. The text says where.
+        /// </summary>
+        internal const uint KEEL_NOTICE_DESYNC = 8;
+        /// <summary>
         ///  Only the server may change the state. A game state starts so.
         /// </summary>
         internal const uint KEEL_AUTHORITY_SERVER = 1;
@@ -877,7 +941,7 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_STEP_SNAPSHOT_TAKEN = 68;
         /// <summary>
-        ///  The snapshot in slot `id` was restored. With slot zero, the self-test has rewound a tick to run it again.
+        ///  The snapshot in slot `id` was restored. With slot zero, the self-test or a match has gone back to run ticks again.
         /// </summary>
         internal const uint KEEL_STEP_RESTORED = 69;
         /// <summary>
@@ -897,13 +961,17 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_STEP_FLAG_EARLY = 1;
         /// <summary>
-        ///  In a step's `flags`: the self-test is running this tick again, so leave out sounds and the like.
+        ///  In a step's `flags`: the self-test or a rollback is running this tick again, so leave out sounds and the like.
         /// </summary>
         internal const uint KEEL_STEP_FLAG_REPEAT = 2;
         /// <summary>
         ///  In a step's `flags`: the attached file has been written to the path that its request gave.
         /// </summary>
         internal const uint KEEL_STEP_FLAG_WRITTEN = 4;
+        /// <summary>
+        ///  In a step's `flags`: a match's host has not confirmed this tick, so it may yet be rolled back.
+        /// </summary>
+        internal const uint KEEL_STEP_FLAG_PREDICTED = 8;
         /// <summary>
         ///  Wants `KEEL_STEP_BEFORE_FIXED`.
         /// </summary>
@@ -2692,6 +2760,74 @@ namespace Keel.Native
         internal static extern int keel_path_get_statistics(ulong map, KeelPathStatistics* statistics);
 
         /// <summary>
+        ///  Lets others join a world as it stands. From now on the commands that you submit to it, its speed and its pause reach
+        ///  every peer. `options` may be null. `KEEL_ERROR_WRONG_STATE` in a match or a replay; `KEEL_ERROR_BUSY` in a tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_host", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_host(ulong world, KeelMatchOptions* options);
+
+        /// <summary>
+        ///  Begins to join a host, with a world that is set up as for a new game. `KEEL_NOTICE_JOINED` or `KEEL_NOTICE_ENDED`
+        ///  follows. It is refused as `keel_match_host` is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_join", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_join(ulong world, KeelMatchOptions* options);
+
+        /// <summary>
+        ///  Ends a world's match, if it is in one. The world goes on alone. Send the packets that are left, which say goodbye.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_leave", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_leave(ulong world);
+
+        /// <summary>
+        ///  Tells the host of a new connection, under any number of yours. A guest needs no telling.
+        ///  `KEEL_ERROR_ALREADY_EXISTS` if that one is open. `KEEL_ERROR_WRONG_STATE` once the match has ended, and like the
+        ///  calls below, for a world that has been in no match.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_connect(ulong world, ulong connection);
+
+        /// <summary>
+        ///  Tells of a connection that has closed or could not be made. A guest has only one, whatever its number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_disconnect(ulong world, ulong connection);
+
+        /// <summary>
+        ///  Takes the next bytes from a connection, split or joined anywhere. They are read in the world's next frame, and a
+        ///  peer whose bytes are wrong is dropped then. Those from a connection that is not open are ignored.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_receive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_receive(ulong world, ulong connection, void* data, System.UIntPtr size);
+
+        /// <summary>
+        ///  Takes as many of the bytes that wait for one connection as fit. Call it after each frame until `size` in `packet` is
+        ///  zero. `KEEL_ERROR_INVALID_ARGUMENT` if `capacity` is zero.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_next_packet", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_next_packet(ulong world, void* buffer, System.UIntPtr capacity, KeelPacket* packet);
+
+        /// <summary>
+        ///  Takes the oldest notice, with its text of up to 2,048 bytes. Call it after each frame until `kind` in `notice` is
+        ///  zero. One whose text does not fit stays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_next_notice", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_next_notice(ulong world, KeelNotice* notice, byte* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Drops a player from the host's match. Every peer hears the reason, and the player's ticket is void.
+        ///  `KEEL_ERROR_NOT_FOUND` if no guest is that player; `KEEL_ERROR_WRONG_STATE` on a guest.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_kick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_kick(ulong world, uint player, byte* reason, System.UIntPtr reason_length);
+
+        /// <summary>
+        ///  What is going on in a world's match. All is zero for a world that has been in none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_match_get_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_match_get_info(ulong world, KeelMatchInfo* info);
+
+        /// <summary>
         ///  Makes a table, a map, a grid or a population save, hash and roll back with a world, under a name that saves use.
         ///  Its handle survives loads, and ends with the world; but a part that a tick or a command adopts goes away when a
         ///  load or a rollback returns to before it. `KEEL_ERROR_ALREADY_EXISTS` if the name is taken;
@@ -3047,7 +3183,8 @@ namespace Keel.Native
         /// <summary>
         ///  Queues a command of up to 1 MiB. `stamped`, which may be null or `command` itself, gets the defaults filled in.
         ///  `KEEL_ERROR_INVALID_ARGUMENT` for a tick that has begun; `KEEL_ERROR_ALREADY_EXISTS` for a stamp that is taken;
-        ///  `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays.
+        ///  `KEEL_ERROR_WRONG_STATE` outside a tick while a replay plays. In a match, one from outside the game's own steps
+        ///  goes to every peer: a player of zero is this peer's, the sequence must be zero, and the stamp is only a forecast.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_submit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_submit(ulong world, KeelCommand* command, void* data, System.UIntPtr size, KeelCommand* stamped);
@@ -3798,6 +3935,14 @@ namespace Keel.Native
         ///  The value after.
         /// </summary>
         public long after;
+        /// <summary>
+        ///  A `KEEL_CERTAINTY_*`, which is zero but for a guest of a rollback match.
+        /// </summary>
+        public uint certainty;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
@@ -5276,6 +5421,186 @@ namespace Keel.Native
         ///  The memory that the index takes now.
         /// </summary>
         public ulong index_bytes;
+    }
+
+    /// <summary>
+    ///  How a peer hosts or joins. A guest ignores the options that are the host's.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelMatchOptions
+    {
+        /// <summary>
+        ///  `sizeof(KeelMatchOptions)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  Whether this peer has no player: a watcher, or a host that only serves.
+        /// </summary>
+        public uint watch;
+        /// <summary>
+        ///  A guest's ticket from an earlier connection; by default that of the world's last match.
+        /// </summary>
+        public ulong ticket;
+        /// <summary>
+        ///  The version of the game's own code. A guest with another is refused.
+        /// </summary>
+        public byte* version;
+        /// <summary>
+        ///  Its length.
+        /// </summary>
+        public System.UIntPtr version_length;
+        /// <summary>
+        ///  The player to be; by default 1 for the host, and any that is free for a guest.
+        /// </summary>
+        public uint player;
+        /// <summary>
+        ///  Whether a predicted event comes again, once it is confirmed or cancelled.
+        /// </summary>
+        public uint report_outcomes;
+        /// <summary>
+        ///  The milliseconds of silence after which a peer counts as gone; 10,000 by default.
+        /// </summary>
+        public uint timeout;
+        /// <summary>
+        ///  Whether guests run ahead and correct themselves, in place of lockstep. It is the host's.
+        /// </summary>
+        public uint rollback;
+        /// <summary>
+        ///  The least ticks that every peer's commands wait. It is the host's.
+        /// </summary>
+        public uint input_delay;
+        /// <summary>
+        ///  The most players, the host's own included; 8 by default. It is the host's.
+        /// </summary>
+        public uint max_players;
+        /// <summary>
+        ///  The most watchers; 8 by default. It is the host's.
+        /// </summary>
+        public uint max_watchers;
+        /// <summary>
+        ///  Whether watchers are refused. It is the host's.
+        /// </summary>
+        public uint no_watchers;
+        /// <summary>
+        ///  The milliseconds that a player may fall behind before the game stands still; 1,000 by default. It is the host's.
+        /// </summary>
+        public uint max_lag;
+        /// <summary>
+        ///  Whether only the host sets the speed and the pause. It is the host's.
+        /// </summary>
+        public uint host_sets_pace;
+    }
+
+    /// <summary>
+    ///  What is going on in a match.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelMatchInfo
+    {
+        /// <summary>
+        ///  `sizeof(KeelMatchInfo)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  How the world stands to it: a `KEEL_MATCH_*`.
+        /// </summary>
+        public uint state;
+        /// <summary>
+        ///  Who plays here, or zero for a watcher or a host that only serves.
+        /// </summary>
+        public uint player;
+        /// <summary>
+        ///  1 if guests run ahead and correct themselves.
+        /// </summary>
+        public uint rollback;
+        /// <summary>
+        ///  What gets this guest its player back after a drop. Keep it secret.
+        /// </summary>
+        public ulong ticket;
+        /// <summary>
+        ///  The last tick that can no longer change here.
+        /// </summary>
+        public ulong confirmed_tick;
+        /// <summary>
+        ///  How many times this guest has rolled back.
+        /// </summary>
+        public ulong rollbacks;
+        /// <summary>
+        ///  How much of the host's state has arrived, from 0 to 1.
+        /// </summary>
+        public double progress;
+        /// <summary>
+        ///  How many ticks later a command applies here than it would alone.
+        /// </summary>
+        public uint input_delay;
+        /// <summary>
+        ///  The milliseconds from this guest to the host and back.
+        /// </summary>
+        public uint round_trip;
+        /// <summary>
+        ///  A player whom the game is slowing for, or zero.
+        /// </summary>
+        public uint lagging_player;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  Bytes for the transport to send, reliably and in order.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelPacket
+    {
+        /// <summary>
+        ///  `sizeof(KeelPacket)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  1 if they are the last, so that the connection is to be closed once they have gone.
+        /// </summary>
+        public uint close;
+        /// <summary>
+        ///  Where to. A guest's one connection is 1.
+        /// </summary>
+        public ulong connection;
+        /// <summary>
+        ///  How many bytes there are; zero if nothing waits.
+        /// </summary>
+        public ulong size;
+    }
+
+    /// <summary>
+    ///  One piece of a match's news.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelNotice
+    {
+        /// <summary>
+        ///  `sizeof(KeelNotice)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  What it is about: a `KEEL_NOTICE_*`.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The player that it is about, or zero.
+        /// </summary>
+        public uint player;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  On the host, that player's connection.
+        /// </summary>
+        public ulong connection;
+        /// <summary>
+        ///  The tick of a desync, or else the last confirmed one.
+        /// </summary>
+        public ulong tick;
     }
 
     /// <summary>

@@ -29,6 +29,11 @@ namespace Keel.Tests
                 ApiListing.Print();
                 return 0;
             }
+            if (arguments.FirstOrDefault() == "--join")
+            {
+                MatchTests.PlayWithServer(int.Parse(arguments[1], CultureInfo.InvariantCulture));
+                return 0;
+            }
             CultureInfo.DefaultThreadCurrentCulture = CultureInfo.CurrentCulture = new CultureInfo(arguments[0]);
             Fixtures.Scratch = arguments[1];
             MethodInfo[] tests = typeof(Program).Assembly.GetTypes()

@@ -20,6 +20,8 @@ namespace Keel
         private readonly long tick;
         private readonly long before;
         private readonly long after;
+        private readonly Certainty certainty;
+        private readonly uint reserved;
 
         /// <summary>
         /// Describes an event of the game's own, for <see cref="GameWorld.Emit(in GameEvent, ReadOnlySpan{byte})"/>.
@@ -38,6 +40,7 @@ namespace Keel
             this.tick = tick;
             this.before = before;
             this.after = after;
+            (certainty, reserved) = (Certainty.Certain, 0);
         }
 
         /// <summary>What happened.</summary>
@@ -57,5 +60,8 @@ namespace Keel
 
         /// <summary>The value after.</summary>
         public long After => after;
+
+        /// <summary>Whether a rollback match may yet take it back.</summary>
+        public Certainty Certainty => certainty;
     }
 }

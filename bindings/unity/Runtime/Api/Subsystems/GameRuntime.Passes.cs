@@ -22,7 +22,7 @@ namespace Keel
 
         internal bool IsInPass => isPulling;
 
-        /// <summary>Whether this is the self-test's second run, whose files and modes the first asked for.</summary>
+        /// <summary>Whether a tick is running again, whose files and modes its first run asked for.</summary>
         internal bool IsRepeating { get; private set; }
 
         /// <summary>The id of the last request that this thread made.</summary>

@@ -144,8 +144,17 @@ namespace Keel
         /// Runs one phase, so long after the engine last ran it. Worlds that tick in this phase are fed that time and
         /// run their ticks first.
         /// </summary>
-        public void RunPhase(Phase phase, TimeSpan elapsed) =>
+        public void RunPhase(Phase phase, TimeSpan elapsed)
+        {
+            // Ticks run in these two, and matches with them.
+            bool mayTick = phase is Phase.OnUpdate or Phase.OnFixed && !isPulling;
+            if (mayTick)
+            {
+                Worlds.ForEachMatch(static match => match.Poll());
+            }
             Request(keel_runtime_begin_phase(Handle, (uint)phase, GameClock.Nanoseconds(elapsed)));
+            Worlds.ForEachMatch(static match => match.Flush());
+        }
 
         /// <summary>Runs the three phases of a fixed update.</summary>
         public void FixedUpdate(TimeSpan elapsed) => RunPhases(Phase.BeforeFixed, Phase.AfterFixed, elapsed);

@@ -12,6 +12,7 @@ namespace Keel
             Number = (long)raw.tick;
             Date = new GameDate(raw.date);
             IsRepeat = (raw.flags & KEEL_STEP_FLAG_REPEAT) != 0;
+            IsPredicted = (raw.flags & KEEL_STEP_FLAG_PREDICTED) != 0;
         }
 
         /// <summary>Its number, from 1.</summary>
@@ -21,8 +22,11 @@ namespace Keel
         public GameDate Date { get; }
 
         /// <summary>
-        /// Whether the self-test is running it again, so that sounds and the like should be left out.
+        /// Whether the self-test or a rollback is running it again, so that sounds and the like should be left out.
         /// </summary>
         public bool IsRepeat { get; }
+
+        /// <summary>Whether a match's host has not confirmed it, so that it may yet be rolled back.</summary>
+        public bool IsPredicted { get; }
     }
 }

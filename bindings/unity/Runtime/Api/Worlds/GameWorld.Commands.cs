@@ -14,7 +14,8 @@ namespace Keel
         /// <summary>Queues a command of up to 1 MiB, from any thread, and gives its whole stamp.</summary>
         /// <param name="kind">Any number of the game's own.</param>
         /// <param name="payload">Its bytes.</param>
-        /// <param name="stamp">Who gave it, and for when; by default the game itself, for the next tick.</param>
+        /// <param name="stamp">Who gave it, and for when; by default the game itself, or in a match this peer's player,
+        /// for the next tick.</param>
         public CommandStamp Submit(uint kind, ReadOnlySpan<byte> payload = default, CommandStamp stamp = default)
         {
             var command = new KeelCommand

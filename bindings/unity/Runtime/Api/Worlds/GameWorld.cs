@@ -173,6 +173,7 @@ namespace Keel
                     TickEnded?.Invoke((long)step.tick, step.hash);
                     break;
                 case KEEL_STEP_WORLD_DESTROYED:
+                    Match?.Close(default);
                     Runtime.Worlds.Drop(step.world);
                     Clock.ReleaseCalendar();
                     Forget();
@@ -192,6 +193,10 @@ namespace Keel
         /// <summary>Asks for its end. One that is ending already is left alone.</summary>
         private protected override void Dispose(bool disposing)
         {
+            if (disposing && !IsDisposed)
+            {
+                Match?.Dispose();
+            }
             if (disposing && !IsDisposed && Destroy(Handle) == KEEL_OK)
             {
                 Runtime.Serve();

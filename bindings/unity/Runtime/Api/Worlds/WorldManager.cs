@@ -105,6 +105,17 @@ namespace Keel
             }
         }
 
+        internal void ForEachMatch(Action<GameMatch> work)
+        {
+            foreach (GameWorld world in oldestFirst)
+            {
+                if (world.Match is GameMatch match)
+                {
+                    work(match);
+                }
+            }
+        }
+
         private void List() => oldestFirst = Array.ConvertAll(
             Calls.List<ulong>(
                 (buffer, room, needed) => keel_runtime_list_worlds(Runtime.Handle, buffer, room, needed), Runtime),

@@ -26,6 +26,16 @@ pub mod diagnostic {
 }
 
 pub mod event {
+    crate::bridge::enums::script_enum!(KeelEvent.Certainty: keel_core::runtime::Certainty {
+        /// It has happened, and comes for the first time.
+        CERTAIN = 0 => keel_core::runtime::Certainty::Certain,
+        /// It comes for the first time, from a tick that may yet be rolled back.
+        PREDICTED = 1 => keel_core::runtime::Certainty::Predicted,
+        /// It came before as predicted, and has happened. It comes again only if the match reports outcomes.
+        CONFIRMED = 2 => keel_core::runtime::Certainty::Confirmed,
+        /// It came before as predicted, and has not happened. It comes again only if the match reports outcomes.
+        CANCELLED = 3 => keel_core::runtime::Certainty::Cancelled,
+    });
     crate::bridge::enums::script_enum!(KeelEvent.Kind: i64 {
         /// The map was built. `after` is its number of provinces.
         PROVINCES_LOADED = 1 => 1,
@@ -127,6 +137,19 @@ pub mod map {
         FIELD_TERRAIN = 4 => keel_core::map::ProvinceField::Terrain,
         /// `FLAG_WATER`, and seven bits that are the game's.
         FIELD_FLAGS = 5 => keel_core::map::ProvinceField::Flags,
+    });
+}
+
+pub mod r#match {
+    crate::bridge::enums::script_enum!(KeelMatch.State: keel_core::net::MatchState {
+        /// The world plays alone: it has been in no match, or its match has ended.
+        STATE_ALONE = 0 => keel_core::net::MatchState::Alone,
+        /// The world is the host's.
+        STATE_HOSTING = 1 => keel_core::net::MatchState::Hosting,
+        /// The world is a guest's, and stands still until the host's state has come.
+        STATE_JOINING = 2 => keel_core::net::MatchState::Joining,
+        /// The world is a guest's, and has the host's state.
+        STATE_JOINED = 3 => keel_core::net::MatchState::Joined,
     });
 }
 
@@ -260,9 +283,11 @@ pub fn declarations() -> Vec<crate::bridge::enums::Declaration> {
         world::Authority::declaration(),
         map::ChargeBasis::declaration(),
         grid::Layout::declaration(),
+        event::Certainty::declaration(),
         table::ColumnType::declaration(),
         event::Kind::declaration(),
         settings::Location::declaration(),
+        r#match::State::declaration(),
         table::Operation::declaration(),
         route::Status::declaration(),
         map::Field::declaration(),

@@ -16,6 +16,7 @@ mod knowledge;
 mod library;
 mod map;
 mod maths;
+mod net;
 mod path;
 mod runtime;
 mod table;

@@ -14,6 +14,7 @@ pub fn enums(api: &Api) -> Result<String> {
     for (prefix, godot) in api.mirrors.enums.iter().filter_map(|(prefix, it)| Some((prefix, it.godot.as_ref()?))) {
         let (class, name) = godot.name.split_once('.').with_context(|| format!("{} is no Class.Enum", godot.name))?;
         let module = class.trim_start_matches("Keel").to_snake_case();
+        let module = if syn::parse_str::<syn::Ident>(&module).is_ok() { module } else { format!("r#{module}") };
         list += &format!("        {module}::{name}::declaration(),\n");
         *modules.entry(module).or_default() += &declare(api, prefix, godot).with_context(|| format!("in {prefix}"))?;
     }

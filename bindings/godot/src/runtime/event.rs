@@ -23,6 +23,9 @@ pub struct KeelEvent {
     /// What the game attached.
     #[var(no_set)]
     payload: PackedByteArray,
+    /// Whether a rollback match may yet take it back: one of `Certainty`.
+    #[var(no_set)]
+    pub(super) certainty: i64,
 }
 
 impl KeelEvent {
@@ -34,6 +37,7 @@ impl KeelEvent {
             after,
             tick: tick as i64,
             payload,
+            certainty: 0,
         })
     }
 }

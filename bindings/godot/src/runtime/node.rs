@@ -10,7 +10,7 @@ use keel_core::time::ClockSettings;
 use super::event::KeelEvent;
 use super::host::Host;
 use super::subsystem::KeelSubsystem;
-use super::world::KeelWorld;
+use super::world::{KeelWorld, WorldRef};
 use crate::bridge::driver::{self, Calls};
 use crate::bridge::{Answer, Any, Given, nanoseconds, refusal, required, strings};
 use crate::enums::runtime::Phase;
@@ -218,6 +218,10 @@ impl KeelRuntime {
         Rc::clone(&this.bind().host)
     }
 
+    pub fn main_world(&self) -> Option<WorldRef> {
+        Some(self.get_world()?.bind().world.clone())
+    }
+
     fn clock(&self) -> Option<Gd<KeelClock>> {
         self.get_world()?.bind().clock.clone()
     }
@@ -285,7 +289,7 @@ impl KeelRuntime {
     #[signal]
     fn snapshot_taken(world: Gd<KeelWorld>, slot: i64);
 
-    /// A snapshot was restored, or with slot 0, the self-test has rewound a tick to run it again.
+    /// A snapshot was restored, or with slot 0, the self-test or a match has gone back to run ticks again.
     #[signal]
     fn snapshot_restored(world: Gd<KeelWorld>, slot: i64);
 

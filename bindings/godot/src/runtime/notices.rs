@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use keel_core::base::events::EventKind;
 use keel_core::base::{Error, ErrorKind, Result};
-use keel_core::runtime::{Step, StepKind, WorldId};
+use keel_core::runtime::{Certainty, Step, StepKind, WorldId};
 
 use super::event::KeelEvent;
 use super::host::Host;
@@ -71,20 +71,24 @@ impl Host {
         let (events, dropped) = {
             let mut runtime = self.runtime.borrow_mut();
             let Ok(world) = runtime.world_mut(id) else { return false };
-            let events =
-                world.drain_events(usize::MAX, usize::MAX).map(|one| (one.event, one.tick, one.payload.into()));
-            (events.collect::<Vec<(_, _, PackedByteArray)>>(), world.take_dropped_events())
+            let events = world
+                .drain_events(usize::MAX, usize::MAX)
+                .map(|one| (one.event, one.tick, one.payload.into(), one.certainty));
+            (events.collect::<Vec<(_, _, PackedByteArray, _)>>(), world.take_dropped_events())
         };
         if dropped > 0 {
             refusal::log_warning(format!("{dropped} events had no signal; raise the world's `event_capacity`"));
         }
         let (any, world) = (!events.is_empty(), self.world(id));
-        for (event, tick, payload) in events {
+        for (event, tick, payload, certainty) in events {
             let date = || {
                 let date = self.runtime.borrow().world(id)?.clock().read().calendar().to_date(event.after)?;
                 self.date(id, date)
             };
             match (event.kind, period_signal(event.kind)) {
+                // These signals have no certainty to show, so each comes once.
+                (EventKind::TIME_CHANGED | EventKind::TIME_STATE_CHANGED, _) | (_, Some(_))
+                    if matches!(certainty, Certainty::Confirmed | Certainty::Cancelled) => {}
                 (_, Some(signal)) => self.emit(signal, &[world.to_variant(), date().unwrap_or_default()]),
                 (EventKind::TIME_CHANGED, _) => {
                     self.emit("date_set", &[world.to_variant(), date().unwrap_or_default()])
@@ -94,7 +98,11 @@ impl Host {
                 (EventKind::PLAYER_LEFT, _) => self.emit("player_left", vslice![world, event.subject]),
                 // Their notices have the signals.
                 (EventKind::GAME_SAVED | EventKind::GAME_LOADED | EventKind::GAME_RESTORED, _) => {}
-                _ => self.emit("event_raised", vslice![world, KeelEvent::wrap(event, tick, payload)]),
+                _ => {
+                    let mut event = KeelEvent::wrap(event, tick, payload);
+                    event.bind_mut().certainty = certainty as i64;
+                    self.emit("event_raised", vslice![world, event]);
+                }
             }
         }
         any

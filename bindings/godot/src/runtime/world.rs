@@ -185,6 +185,7 @@ impl KeelWorld {
 
     /// Queues a command, and returns it with its stamp. A `tick` or `sequence` of 0 asks for the next one. Commands
     /// apply in the order of tick, player and sequence, whatever order they came in; one for a past tick is refused.
+    /// In a [KeelMatch] it goes to every peer, and a `player` of 0 is this peer's.
     #[func]
     fn submit_command(
         &self,
@@ -248,7 +249,7 @@ impl KeelWorld {
         Ok(self.world.with(|world| Ok(world.hash().tick as i64))?)
     }
 
-    /// Whether the self-test is running a tick for the second time, so that sounds and the like should be left out.
+    /// Whether the self-test or a rollback is running a tick again, so that sounds and the like should be left out.
     #[func]
     fn is_repeating(&self) -> Answer<bool> {
         Ok(self.world.host()?.repeating.get())

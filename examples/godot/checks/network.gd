@@ -1,211 +1,109 @@
 extends Check
-## Two processes on loopback. `network CASE` hosts, and starts `network CASE-guest PORT` once it has
-## played a while.
+## Four processes over ENet on loopback. `network host` plays a while, and starts the guests as
+## `network PART PORT`: a `stayer` that goes out of step, a `leaver` that drops out and comes back,
+## and an `outsider` with another mod.
 
 const LOOPBACK := "127.0.0.1"
-const SPEED := 400.0
+const SPEED := 10.0
 const HEAD_START := 1000
-const PLANTED_AT := 1500
+## The ticks that each stage of the game lasts at least.
+const STAGE := 200
+const LAST_HASH := "user://last-hash-%d"
 
 var _game: Campaign
-var _link := Lockstep.new()
-## The hash of every tick that this process ran, kept apart from the comparison that `Lockstep`
-## makes.
-var _hashes := {}
-var _guests_hashes := {}
-var _conquerors := PackedInt64Array()
-var _reports := PackedStringArray()
-var _last_tick := Campaign.TICKS_A_YEAR
+var _link := Link.new()
+var _news := PackedStringArray()
 
 
 func _run() -> bool:
 	var arguments := OS.get_cmdline_user_args()
-	var case := arguments[1]
-	Engine.max_fps = 120
+	Engine.max_fps = 60
 	Mods.list()
-	_game = open_campaign(["horse-lords"] if case == "wrong-mod-guest" else [])
-	_game.tick_ended.connect(_on_tick_ended)
-	_game.event_raised.connect(_on_event_raised)
-	_link.name = "Lockstep"
-	_link.campaign = _game
-	_link.desynced.connect(func(_tick: int, report: String) -> void: _reports.append(report))
+	_game = open_campaign(["horse-lords"] if arguments[1] == "outsider" else [])
+	_link.runtime = _game
+	_link.timeout = PATIENCE_SECONDS
 	add_child(_link)
-	if case.begins_with("desync"):
-		_last_tick = PLANTED_AT + 1500
-	if case.ends_with("-guest"):
-		expect(_link.join(LOOPBACK, arguments[2].to_int()) == OK, "the guest can connect")
-		return (
-			await _be_refused()
-			if case == "wrong-mod-guest"
-			else await _play_as_guest(case == "desync-guest")
-		)
-	return await _host(case)
+	match arguments[1]:
+		"host":
+			await _host()
+		"outsider":
+			await _be_refused(arguments[2].to_int())
+		_:
+			await _play_as_guest(arguments[1] == "leaver", arguments[2].to_int())
+	return true
 
 
-func _on_tick_ended(world: KeelWorld, tick: int, world_hash: int) -> void:
-	_hashes[tick] = world_hash
-	if tick == _last_tick:
-		world.clock.paused = true
-
-
-func _host(case: String) -> bool:
-	expect(_link.host(LOOPBACK, 0) == OK, "the host can listen")
+func _host() -> void:
+	_link.player_joined.connect(func(who: int) -> void: _news.append("+%d" % who))
+	_link.player_left.connect(func(who: int, _reason: String) -> void: _news.append("-%d" % who))
+	var server := ENetMultiplayerPeer.new()
+	server.set_bind_ip(LOOPBACK)
+	expect(server.create_server(0) == OK and _link.host(server) == OK, "the host can listen")
+	var port := str(server.host.get_local_port())
 	_link.order(Order.Kind.CLAIM_COUNTRY, 1)
 	_game.world.advance(HEAD_START)
-	# This order waits in the save that the guest joins from.
-	_game.world.submit_command(
-		Order.Kind.DEVELOP_PROVINCE,
-		Order.pack(_game.map.get_country_capital(1)),
-		1,
-		HEAD_START + 300
-	)
-	# The game runs on, slowly, while the guest joins.
-	_link.set_pace(0.2, false)
-	var guest := start_another(["network", case + "-guest", str(_link.get_port())])
-	if case == "wrong-mod":
-		_link.guest_joined.connect(
-			func(_player: int) -> void: expect(false, "the guest is kept out")
-		)
-	else:
-		await _play_as_host(case == "desync")
-	await until(func() -> bool: return not OS.is_process_running(guest))
-	return true
-
-
-func _play_as_host(is_planted: bool) -> void:
-	await _link.guest_joined
-	var first_shared := _game.world.clock.tick + 1
-	await until(func() -> bool: return _game.country_of(2) != 0)
 	_link.set_pace(SPEED, false)
+
+	# This process and the stayer each warn of the desync.
+	printerr("EXPECT: was out of step\nEXPECT: was out of step")
+	var guests: Array[int] = [start_another(["network", "stayer", port])]
+	var desync: Array = await _link.desynced
+	var report: String = desync[2]
+	expect(desync[0] == 2 and report.containsn("development"), "the report names it: " + report)
+	guests.append(start_another(["network", "leaver", port]))
+	guests.append(start_another(["network", "outsider", port]))
+	await _link.refused
+	await until(func() -> bool: return _news.size() == 4)
+	expect(" ".join(_news) == "+2 +3 -3 +3", "player 3 leaves and is back")
 	await _play()
-	await until(func() -> bool: return not _guests_hashes.is_empty())
-	var differing := range(first_shared, _last_tick + 1).filter(
-		func(tick: int) -> bool: return _guests_hashes.get(tick) != _hashes[tick]
-	)
-	expect(
-		first_shared > HEAD_START and not _guests_hashes.has(first_shared - 1),
-		"the guest joined late"
-	)
-	if is_planted:
-		# The guest skips from the planted tick to wherever the host had got to.
-		expect(
-			not differing.is_empty() and differing[0] == PLANTED_AT + 1,
-			"the hashes part at the planted tick"
-		)
-		expect(differing.size() <= Lockstep.MOST_LEAD, "the games agree again after the report")
-		expect(
-			FileAccess.file_exists(Lockstep.REPORTS.path_join("guest.save")),
-			"the guest's state is kept"
-		)
+	expect(_game.player_of(2) == 2 and _game.player_of(3) == 3, "the guests' orders were obeyed")
+
+	# Each guest leaves once it has applied an order of its own in the pause.
+	_link.set_pace(SPEED, true)
+	await until(func() -> bool: return not guests.any(OS.is_process_running))
+	for player: int in [2, 3]:
+		var theirs := FileAccess.get_file_as_string(LAST_HASH % player)
+		expect(theirs == str(_game.world.get_hash()), "player %d has the host's hash" % player)
+
+
+func _play_as_guest(leaves: bool, port: int) -> void:
+	await _join(port)
+	var player := _link.player
+	expect(_game.world.clock.tick >= HEAD_START, "the guest has joined late")
+	_link.order(Order.Kind.CLAIM_COUNTRY, player)
+	await _play()
+	if leaves:
+		_link.leave()
+		_game.world.advance(5 * STAGE)
+		await get_tree().create_timer(0.5).timeout
+		await _join(port)
 	else:
-		expect(
-			differing.is_empty(),
-			"every hash agrees, but these do not: %s" % [differing.slice(0, 5)]
-		)
-		for country: int in [1, 2]:
-			expect(_game.player_of(country) == country, "player %d has a country" % country)
-			expect(_conquerors.has(country), "player %d's orders took a province" % country)
-	print("Host: ticks %d to %d compared, %d differ" % [first_shared, _last_tick, differing.size()])
-	_expect_reports(is_planted)
-	_dismiss.rpc()
+		# The classic mistake: a change to the state from outside a tick, on one machine.
+		_game.map.set_province_development(_game.map.get_country_capital(5), 77)
+	await until(func() -> bool: return _game.paused)
+	_link.order(Order.Kind.NONE, 0)
+	var waiting := _game.world.get_waiting_command_count()
+	await until(func() -> bool: return _game.world.get_waiting_command_count() < waiting)
+	expect(_link.player == player and _game.country_of(player) == player, "the country is kept")
+	FileAccess.open(LAST_HASH % player, FileAccess.WRITE).store_string(str(_game.world.get_hash()))
+	_link.leave()
 
 
-func _play_as_guest(is_planted: bool) -> bool:
-	await _link.joined
-	if is_planted:
-		_game.tick_ended.connect(_plant_desync)
-	# Neither a country that is taken nor another's army obeys.
-	_link.order(Order.Kind.CLAIM_COUNTRY, 1)
-	var far_away := _game.map.get_country_capital(7)
-	_link.order(Order.Kind.MOVE_ARMY, 2, far_away)
-	_link.order(Order.Kind.CLAIM_COUNTRY, 2)
-	await until(func() -> bool: return _game.country_of(_link.player) != 0)
-	expect(_game.country_of(_link.player) == 2, "the guest rules the free country")
-	expect(_game.armies.get_int(2, &"Goal") != far_away, "the host's army ignores the guest")
-	await _play()
-	_take_hashes.rpc_id(Lockstep.HOST_PEER, _hashes)
-	_expect_reports(is_planted)
-	await until(func() -> bool: return _link.role == Lockstep.Role.ALONE)
-	return true
-
-
-func _be_refused() -> bool:
+func _be_refused(port: int) -> void:
+	_game.paused = true
+	expect(_link.join_at(LOOPBACK, port) == OK, "the guest can connect")
 	var reason: String = await _link.ended
-	print("Guest: ", reason)
-	expect(
-		reason.contains("The host has no mods, and you have horse-lords"),
-		"the refusal names the mods"
-	)
-	expect(
-		_game.world.clock.tick == 0 and _link.role == Lockstep.Role.ALONE,
-		"the guest's own game is untouched"
-	)
-	return true
+	expect(reason.containsn("only the guest has mod `horse"), "the reason names it: " + reason)
+	expect(_game.world.clock.tick == 0, "the guest's own game is untouched")
 
 
-## Keeps this player's armies busy to the last tick. The guest gives some of its orders in a pause.
+func _join(port: int) -> void:
+	expect(_link.join_at(LOOPBACK, port) == OK, "the guest can connect")
+	await _link.joined
+
+
+## Gives an order, and lets a stage go by.
 func _play() -> void:
-	var next_orders := 0
-	while _game.world.clock.tick < _last_tick:
-		if _game.world.clock.tick >= next_orders:
-			next_orders = _game.world.clock.tick + 240
-			var pauses := (
-				_link.role == Lockstep.Role.GUEST
-				and next_orders < _last_tick - 2 * Lockstep.MOST_LEAD
-			)
-			if pauses:
-				_link.set_pace(SPEED, true)
-			_give_orders(_game.country_of(_link.player))
-			if pauses:
-				_link.set_pace(SPEED, false)
-		if _link.role == Lockstep.Role.HOST and not _reports.is_empty():
-			_link.set_pace(SPEED, false)
-		await get_tree().process_frame
-
-
-func _give_orders(country: int) -> void:
-	for army in _game.minds.get_agents_in(&"Plan"):
-		if _game.armies.get_int(army, &"Country") != country:
-			continue
-		for province in (
-			_game
-			. map
-			. find_range(_game.armies.get_int(army, &"Province"), INF, Campaign.BY_LAND)
-			. provinces
-		):
-			if _game.map.get_province_owner(province) != country:
-				_link.order(Order.Kind.MOVE_ARMY, army, province)
-				break
-
-
-## By the middle of the year, what an army did before its country was claimed is long over.
-func _on_event_raised(_world: KeelWorld, event: KeelEvent) -> void:
-	if event.kind == KeelEvent.OWNER_CHANGED and event.tick * 2 > Campaign.TICKS_A_YEAR:
-		_conquerors.append(event.after)
-
-
-## The classic mistake: a change to the state from outside a tick, on one machine.
-func _plant_desync(_world: KeelWorld, tick: int, _hash: int) -> void:
-	if tick == PLANTED_AT:
-		_game.countries.set_int(5, &"Gold", 1234)
-
-
-func _expect_reports(is_planted: bool) -> void:
-	expect(
-		_reports.size() == int(is_planted),
-		"there are %d reports, not %s" % [int(is_planted), _reports]
-	)
-	for report in _reports:
-		print(report)
-		for part: String in ["Player 2", "tick %d" % (PLANTED_AT + 1), "gold", "1234"]:
-			expect(report.containsn(part), "the report says `%s`" % part)
-
-
-@rpc("any_peer", "reliable")
-func _take_hashes(hashes: Dictionary) -> void:
-	_guests_hashes = hashes
-
-
-@rpc("authority", "reliable")
-func _dismiss() -> void:
-	_link.leave.call_deferred()
+	_link.order(Order.Kind.DEVELOP_PROVINCE, _game.map.get_country_capital(_link.own_player))
+	var end := _game.world.clock.tick + STAGE
+	await until(func() -> bool: return _game.world.clock.tick >= end)

@@ -8,7 +8,7 @@ const SAVE := "user://campaign.save"
 const SPEEDS: Array[float] = [1.0, 3.0, 8.0, 20.0, 60.0]
 
 @onready var campaign: Campaign = $Campaign
-@onready var link: Lockstep = $Lockstep
+@onready var link: Link = $Link
 @onready var map_view: MapView = $MapView
 @onready var camera: MapCamera = $Camera
 @onready var markers: Markers = $Screen/Markers
@@ -25,10 +25,14 @@ func _ready() -> void:
 	link.joined.connect(
 		func() -> void: hud.tell("You are in the host's game, as player %d." % link.player)
 	)
-	link.guest_joined.connect(func(player: int) -> void: hud.tell("Player %d has joined." % player))
-	link.guest_left.connect(func(player: int) -> void: hud.tell("Player %d has left." % player))
+	link.player_joined.connect(
+		func(player: int) -> void: hud.tell("Player %d has joined." % player)
+	)
+	link.player_left.connect(
+		func(player: int, _reason: String) -> void: hud.tell("Player %d has left." % player)
+	)
 	link.ended.connect(hud.alert)
-	link.desynced.connect(func(_tick: int, report: String) -> void: hud.alert(report))
+	link.desynced.connect(func(_player: int, _tick: int, report: String) -> void: hud.alert(report))
 	if campaign.open([]) != OK:
 		OS.alert(Keel.get_last_error_message(), "The game's data does not load")
 		get_tree().quit(1)
@@ -62,7 +66,7 @@ func _unhandled_input(event: InputEvent) -> void:
 ## A mod with errors leaves a game without mods.
 func new_game(mods: PackedStringArray) -> void:
 	link.leave()
-	link.player = 1
+	link.own_player = 1
 	if campaign.open(mods) != OK:
 		hud.alert("The mods do not load: %s" % Keel.get_last_error_message())
 		campaign.open([])
@@ -70,7 +74,7 @@ func new_game(mods: PackedStringArray) -> void:
 
 func save_game() -> void:
 	# The note lets a load switch the same mods on and seat the same player.
-	var note := JSON.stringify({mods = campaign.mods, player = link.player})
+	var note := JSON.stringify({mods = campaign.mods, player = link.own_player})
 	if campaign.world.save(SAVE, note.to_utf8_buffer()) == OK:
 		hud.tell("Saved.")
 	else:
@@ -78,7 +82,7 @@ func save_game() -> void:
 
 
 func load_game() -> void:
-	if link.role == Lockstep.Role.GUEST:
+	if link.get_state() >= KeelMatch.STATE_JOINING:
 		hud.tell("Only the host can load.")
 		return
 	if KeelSave.verify(SAVE) != OK:
@@ -91,7 +95,7 @@ func load_game() -> void:
 		var missing := Array(mods).filter(
 			func(mod: String) -> bool: return not Mods.list().has(mod)
 		)
-		if link.role == Lockstep.Role.HOST or not missing.is_empty():
+		if link.get_state() == KeelMatch.STATE_HOSTING or not missing.is_empty():
 			hud.alert(
 				"That save needs a game of its own, with these mods: %s." % Mods.describe(mods)
 			)
@@ -100,8 +104,8 @@ func load_game() -> void:
 	if campaign.world.load(SAVE) != OK:
 		hud.alert(Keel.get_last_error_message())
 		return
-	if link.role == Lockstep.Role.ALONE:
-		link.player = note.get("player", 1)
+	if link.get_state() == KeelMatch.STATE_ALONE:
+		link.own_player = note.get("player", 1)
 	selection.clear()
 	link.set_pace(campaign.speed, true)
 	hud.forget_news()

@@ -41,9 +41,9 @@ func _init(game: Game) -> void:
 	place.add_child(_address)
 	place.add_child(_port)
 	_host = _add_action(
-		column, "Host this game", _connect_by.bind(game.link.host, "Hosting at %s.")
+		column, "Host this game", _connect_by.bind(game.link.host_at, "Hosting at %s.")
 	)
-	_join = _add_action(column, "Join", _connect_by.bind(game.link.join, "Calling %s..."))
+	_join = _add_action(column, "Join", _connect_by.bind(game.link.join_at, "Calling %s..."))
 	_leave = _add_action(column, "Play on alone", game.link.leave)
 	column.add_child(HSeparator.new())
 	Look.add_button(column, "Quit", game.get_tree().quit)
@@ -51,9 +51,9 @@ func _init(game: Game) -> void:
 
 
 func _refresh() -> void:
-	var role := _game.link.role
-	_load.disabled = role == Lockstep.Role.GUEST or not FileAccess.file_exists(Game.SAVE)
-	_host.visible = role == Lockstep.Role.ALONE
+	var state := _game.link.get_state()
+	_load.disabled = state >= KeelMatch.STATE_JOINING or not FileAccess.file_exists(Game.SAVE)
+	_host.visible = state == KeelMatch.STATE_ALONE
 	_join.visible = _host.visible
 	_leave.visible = not _host.visible
 	for toggle in _mods:

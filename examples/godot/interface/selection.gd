@@ -9,10 +9,10 @@ var province := 0
 var hovered := 0
 
 var _game: Campaign
-var _link: Lockstep
+var _link: Link
 
 
-func _init(game: Campaign, link: Lockstep) -> void:
+func _init(game: Campaign, link: Link) -> void:
 	_game = game
 	_link = link
 
@@ -24,13 +24,13 @@ func clear() -> void:
 
 ## The country that this player rules, or 0.
 func own_country() -> int:
-	return _game.country_of(_link.player)
+	return _game.country_of(_link.own_player)
 
 
 func commands_army() -> bool:
 	return (
 		_game.armies.has_row(army)
-		and _game.player_of(_game.armies.get_int(army, &"Country")) == _link.player
+		and _game.player_of(_game.armies.get_int(army, &"Country")) == _link.own_player
 	)
 
 

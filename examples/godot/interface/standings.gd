@@ -34,7 +34,7 @@ func _process(_delta: float) -> void:
 		var ruler := (
 			""
 			if player == 0
-			else " (you)" if player == _game.link.player else " (player %d)" % player
+			else " (you)" if player == _game.link.own_player else " (player %d)" % player
 		)
 		(row.get_child(0) as Shield).show_country(campaign.map, country)
 		(row.get_child(1) as Label).text = campaign.map.get_country_name(country) + ruler

@@ -43,16 +43,12 @@ pub fn test() -> Result<()> {
     }
     check(project.godot()?, "interface")?;
     println!("The game's interface: passed");
-    for case in ["network year", "network wrong-mod", "network desync"] {
-        let log = check(project.godot()?, case)?;
-        // The host starts the guest, which writes to the same log.
-        expect_line(&log, &format!("Passed: {case}-guest"))?;
-        expect_line(&log, &format!("Passed: {case}"))?;
-        println!("The game's {case}: passed");
-    }
-    let log = check(project.godot()?, "party host")?;
-    ["host", "stayer", "leaver"].iter().try_for_each(|part| expect_line(&log, &format!("Passed: party {part}")))?;
-    println!("The game's party of three: passed");
+    // The host starts the guests, which write to the same log.
+    let log = check(project.godot()?, "network host")?;
+    ["stayer", "leaver", "outsider"]
+        .iter()
+        .try_for_each(|part| expect_line(&log, &format!("Passed: network {part}")))?;
+    println!("The game's match over ENet: passed");
     Ok(())
 }
 

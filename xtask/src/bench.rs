@@ -14,6 +14,7 @@ pub enum Part {
     Fsm,
     Path,
     Runtime,
+    Match,
     Csharp,
     Godot,
 }
@@ -43,6 +44,7 @@ fn run_part(part: Part, check: bool) -> Result<()> {
             binary("map", check)?.run().and(beside_godot("path")).and(beside_godot("grid"))
         }
         Part::Runtime => binary("runtime", check)?.run(),
+        Part::Match => binary("match", check)?.run(),
         Part::Csharp => csharp::bench(check),
         Part::Godot => godot::bench(check),
     }

@@ -44,7 +44,7 @@ impl World {
 
     pub(crate) fn collect_from_rules(&mut self) {
         let Some(mut engine) = self.rules.take_if(|engine| engine.has_output()) else { return };
-        let (tick, is_repeat) = (self.now(), self.run == Run::Second);
+        let (tick, is_repeat) = (self.now(), self.run == Run::Second || self.link.attempt.repeat);
         if engine.has_events() {
             self.collect_events();
             engine.drain_events(|event, payload| self.outlets(tick).pass(event, payload));

@@ -4,14 +4,15 @@ use anyhow::{Result, ensure};
 
 use crate::shell::{Run, keel};
 
-/// Each file, its namespace and its data.
-const FILES: [[&str; 3]; 2] = [
+/// Each file, its namespace and its sources.
+const FILES: [[&str; 3]; 3] = [
     ["examples/csharp/Rules/Data.g.cs", "EightCrowns.Data", "examples/data"],
     ["tests/csharp/Keel.Tests/Generated.g.cs", "Keel.Tests.Generated", "tests/csharp/Keel.Tests/Data"],
+    ["tests/csharp/Keel.Tests/Towns.g.cs", "Keel.Tests.Towns", "examples/towns tests/rules/awkward.rules"],
 ];
 
 pub fn generate(namespace: &str, data: &str) -> Result<String> {
-    keel("gen csharp --name")?.args([namespace, data]).read()
+    keel("gen csharp --name")?.arg(namespace).args(data.split(' ')).read()
 }
 
 pub fn write() -> Result<()> {

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::identifiers::{Case, Scope, comment, identifier};
-use super::{Model, Record, Shape};
+use super::{Model, Record, Shape, c_rules};
 
 /// The keywords of both languages, and the lower-case macros and types of common headers.
-const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch cdecl char \
+pub(super) const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch cdecl char \
     char8_t char16_t char32_t class co_await co_return co_yield compl complex concept const const_cast consteval \
     constexpr constinit continue decltype default delete do double dynamic_cast else enum environ errno explicit export \
     extern false far float for friend goto hyper i386 if imaginary inline int int64_t interface linux long mips mutable \
@@ -23,7 +23,7 @@ fn member_scope() -> Scope {
 }
 
 /// A string literal and its length. Octal escapes have a fixed length, so no letter after one joins it.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     let mut quoted = String::new();
     for byte in text.bytes() {
         match byte {
@@ -208,6 +208,7 @@ pub fn generate(model: &Model<'_>) -> String {
         .iter()
         .flat_map(|it| it.fields.iter().map(|field| (field, format!("{} {}", it.label, field.name))));
     items.extend(fields.chain(inner).map(|(field, label)| header.items(&field.shape, &label, &mut finders)));
+    items += &c_rules::generate(&model.rules, &upper, &lower, &mut header.types);
 
     let (beings, being_names) = ids("beings", &upper, model.beings.iter().map(|&it| (it.to_owned(), it, 0)));
     let (concepts, concept_names) = ids("concepts", &upper, model.concepts.iter().map(|&it| (it.to_owned(), it, 0)));

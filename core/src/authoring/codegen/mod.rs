@@ -3,7 +3,10 @@
 //! Generated code holds names and never ids, and binds them when the game loads, so it survives mods.
 
 pub mod c;
+mod c_rules;
 pub mod csharp;
+mod csharp_rules;
+mod formulas;
 pub mod gdscript;
 pub mod identifiers;
 pub mod json_schema;

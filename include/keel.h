@@ -453,6 +453,39 @@
 /** Never: every query is a plain search. */
 #define KEEL_ACCELERATION_OFF 2
 
+/** The kind of command that carries an action. */
+#define KEEL_COMMAND_ACTION 4294967295
+
+/** No value. As an argument it stands for `none`. */
+#define KEEL_RULE_NOTHING 0
+
+/** A whole number. As an argument it may also be the id of a row or a being. */
+#define KEEL_RULE_INT 1
+
+/** Fixed point. */
+#define KEEL_RULE_FIXED 2
+
+/** True or false. */
+#define KEEL_RULE_BOOL 3
+
+/** Text. As an argument it may also be a being's name. */
+#define KEEL_RULE_TEXT 4
+
+/** A date, as the hours since the start of year 1. */
+#define KEEL_RULE_DATE 5
+
+/** The id of a row, or 0 for none. */
+#define KEEL_RULE_ROW 6
+
+/** The id of a being, or 0 for none. */
+#define KEEL_RULE_BEING 7
+
+/** Items in order. */
+#define KEEL_RULE_LIST 8
+
+/** Keys with their values. */
+#define KEEL_RULE_MAP 9
+
 /** The world plays alone: it has been in no match, or its match has ended. */
 #define KEEL_MATCH_ALONE 0
 
@@ -618,6 +651,12 @@
 /** The world is gone, and its handle and those of its parts are stale. */
 #define KEEL_STEP_WORLD_DESTROYED 72
 
+/**
+ * Write the attached line to your log. `id` is 1 for a fault in a rule, which starts with its file, line and column,
+ * and 0 for a `print`. The game goes on.
+ */
+#define KEEL_STEP_LOG 80
+
 /** In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`. */
 #define KEEL_STEP_FLAG_EARLY 1
 
@@ -707,6 +746,9 @@
 
 /** Player `subject` left. */
 #define KEEL_EVENT_PLAYER_LEFT 292
+
+/** An action of player `subject` was refused. `after` is its command's sequence, and the payload says why. */
+#define KEEL_EVENT_ACTION_REFUSED 304
 
 /** A game numbers its own kinds of event from here up. */
 #define KEEL_EVENT_FIRST_OF_GAME 65536
@@ -1838,6 +1880,81 @@ typedef struct KeelPathStatistics {
 /** One simulation, with a clock and a generator. Its parts save, hash and roll back together. */
 typedef uint64_t KeelWorld;
 
+/** A command's kind and stamp. Commands apply in order of tick, player and sequence. */
+typedef struct KeelCommand {
+    /** `sizeof(KeelCommand)`. */
+    uint32_t struct_size;
+    /** Any number of the game's own, which comes back as the step's `id`. */
+    uint32_t kind;
+    /** The tick that it applies at the start of; by default the next that has not begun. */
+    uint64_t tick;
+    /** Who gave it, or zero for the game itself. */
+    uint32_t player;
+    /** Its place, from 1, among that player's commands for that tick; by default after the others. */
+    uint32_t sequence;
+} KeelCommand;
+
+/** One argument of a formula or an action. `keel_argument`, `keel_text_argument` and `keel_value_argument` make one. */
+typedef struct KeelArgument {
+    /** `sizeof(KeelArgument)`. */
+    uint32_t struct_size;
+    /** A `KEEL_RULE_*` other than a list or a map, which go in `value`. */
+    uint32_t kind;
+    /** An int, a `KeelFixed`, a flag, a `KeelDate` or an id. */
+    int64_t number;
+    /** What a formula calls it. An action's arguments go by their order, and need none. */
+    const char *name;
+    /** The bytes in `name`, or `KEEL_NUL_TERMINATED`. */
+    size_t name_length;
+    /** The text of a `KEEL_RULE_TEXT`. */
+    const char *text;
+    /** The bytes in `text`, or `KEEL_NUL_TERMINATED`. */
+    size_t text_length;
+    /** A whole value as an array of `KeelRuleValue`, which takes the place of `kind`, `number` and `text`; or null. */
+    const void *value;
+    /** The bytes in `value`. */
+    size_t value_size;
+} KeelArgument;
+
+/**
+ * The head of a value, which lies in an array with all that it holds. A list's items follow it, and a map's keys and
+ * values in turn. So do a text's bytes, with zeros up to the next head. Saves hold this form, so it never grows.
+ */
+typedef struct KeelRuleValue {
+    /** A `KEEL_RULE_*`. */
+    uint32_t kind;
+    /** The items of a list, the keys of a map, or the bytes of a text. */
+    uint32_t count;
+    /** An int, a `KeelFixed`, a flag, a `KeelDate` or an id. */
+    int64_t number;
+} KeelRuleValue;
+
+/** How positions are laid out among floats. Every other float is left as it is. */
+typedef struct KeelDrawing {
+    /** `sizeof(KeelDrawing)`. */
+    uint32_t struct_size;
+    /** The floats from one row to the next; 2 by default. */
+    uint32_t stride;
+    /** Where x lies among a row's floats. */
+    uint32_t x_offset;
+    /** Where y lies among them. If both are zero, it is 1. */
+    uint32_t y_offset;
+    /** Zero. */
+    uint32_t reserved;
+    /** Whether `share` is given. */
+    uint32_t has_share;
+    /** How far real time has come towards the next tick, from 0 to 1; by default as the world's clock says. */
+    double share;
+    /** What x is multiplied by; 1 by default. */
+    double x_scale;
+    /** What y is multiplied by; 1 by default. */
+    double y_scale;
+    /** What is then added to x. */
+    double x_origin;
+    /** What is then added to y. */
+    double y_origin;
+} KeelDrawing;
+
 /** How a peer hosts or joins. A guest ignores the options that are the host's. */
 typedef struct KeelMatchOptions {
     /** `sizeof(KeelMatchOptions)`. */
@@ -2050,20 +2167,6 @@ typedef struct KeelSubsystemOptions {
     size_t event_count;
 } KeelSubsystemOptions;
 
-/** A command's kind and stamp. Commands apply in order of tick, player and sequence. */
-typedef struct KeelCommand {
-    /** `sizeof(KeelCommand)`. */
-    uint32_t struct_size;
-    /** Any number of the game's own, which comes back as the step's `id`. */
-    uint32_t kind;
-    /** The tick that it applies at the start of; by default the next that has not begun. */
-    uint64_t tick;
-    /** Who gave it, or zero for the game itself. */
-    uint32_t player;
-    /** Its place, from 1, among that player's commands for that tick; by default after the others. */
-    uint32_t sequence;
-} KeelCommand;
-
 /** A copy of a world's parts that never shows half a tick or a load, and changes only when it is updated. */
 typedef uint64_t KeelView;
 
@@ -2085,6 +2188,10 @@ typedef struct KeelWorldOptions {
     uint32_t hash_interval;
     /** How many events can wait to be drained, up to 1,048,576; 16,384 by default. */
     uint32_t event_capacity;
+    /** The width of the rules' grids, in place of the one that the rules give. Set it with `grid_height`, or neither. */
+    uint32_t grid_width;
+    /** Their height, likewise. */
+    uint32_t grid_height;
 } KeelWorldOptions;
 
 /** The lengths and names of a year. It never changes, so any thread may read it. */
@@ -3977,6 +4084,213 @@ KeelStatus keel_path_next_frame(KeelMap map);
 /** Counts of searches and of the cache, and the index's size. */
 KeelStatus keel_path_get_statistics(KeelMap map, struct KeelPathStatistics *statistics);
 
+/** Whether a world's knowledge has rules. Without them, the calls that ask about rules give `KEEL_ERROR_WRONG_STATE`. */
+KeelStatus keel_world_has_rules(KeelWorld world, uint32_t *has_rules);
+
+/**
+ * As `keel_world_submit`, for an action of the rules; the `kind` of `command` is not read. The action is judged when
+ * it applies, and a refusal is then `KEEL_EVENT_ACTION_REFUSED`. Last arguments whose types end in `?` may be left out.
+ * `KEEL_ERROR_NOT_FOUND` for an unknown name, and `KEEL_ERROR_WRONG_TYPE` for an argument of another type.
+ */
+KeelStatus keel_world_submit_action(KeelWorld world,
+                                    const struct KeelCommand *command,
+                                    const char *action,
+                                    size_t action_length,
+                                    const struct KeelArgument *arguments,
+                                    size_t argument_count,
+                                    size_t stride,
+                                    struct KeelCommand *stamped);
+
+/** The bytes of the `KEEL_COMMAND_ACTION` that sends an action, for a game that carries commands to its peers itself. */
+KeelStatus keel_world_encode_action(KeelWorld world,
+                                    const char *action,
+                                    size_t action_length,
+                                    const struct KeelArgument *arguments,
+                                    size_t argument_count,
+                                    size_t stride,
+                                    void *buffer,
+                                    size_t capacity,
+                                    size_t *needed);
+
+/**
+ * The kind of the events that rules emit under a name. Their subject is the first row or being among the arguments,
+ * and their payload is the list of them all. The kind depends on the name alone, so `knowledge` may be zero; if it is
+ * not, a name that its rules do not declare gives `KEEL_ERROR_NOT_FOUND`.
+ */
+KeelStatus keel_knowledge_find_event(KeelKnowledge knowledge, const char *name, size_t name_length, uint32_t *kind);
+
+/**
+ * The value of a formula, which can change nothing and roll no dice. It is compiled once for its text and the kinds of
+ * its arguments, so pass what varies as arguments. `KEEL_ERROR_BAD_DATA` names a fault in it, with its column.
+ */
+KeelStatus keel_world_query(KeelWorld world,
+                            const char *formula,
+                            size_t formula_length,
+                            const struct KeelArgument *arguments,
+                            size_t argument_count,
+                            size_t stride,
+                            struct KeelRuleValue *buffer,
+                            size_t capacity,
+                            size_t *needed);
+
+/**
+ * Runs statements; `keel_last_result` then gives what they `return`. Like a write to a table, it belongs in the set-up
+ * or in a tick. `KEEL_ERROR_BAD_DATA` names a fault in them. Statements that pass a limit as they run give
+ * `KEEL_ERROR_LIMIT_EXCEEDED`, and keep their writes as a rule does.
+ */
+KeelStatus keel_world_execute(KeelWorld world,
+                              const char *statements,
+                              size_t statements_length,
+                              const struct KeelArgument *arguments,
+                              size_t argument_count,
+                              size_t stride);
+
+/**
+ * What the calling thread's last `keel_world_execute` returned. It is a call of its own so that a buffer which is too
+ * small does not make the statements run twice.
+ */
+KeelStatus keel_last_result(struct KeelRuleValue *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Reads a whole column of numbers or ids, be it stored, derived or a stat, in its table's storage order. It converts
+ * and refuses as `keel_table_read` does; a machine gives the ids of its states. `kind`, which may be null, gets the
+ * `KEEL_RULE_*` of the cells, and `needed` their number.
+ */
+KeelStatus keel_world_read_column(KeelWorld world,
+                                  const char *table,
+                                  size_t table_length,
+                                  const char *column,
+                                  size_t column_length,
+                                  const struct KeelArray *values,
+                                  uint32_t *kind,
+                                  size_t *needed);
+
+/** Starts or stops timing the rules. Either clears the profile; runs and rows are always counted. */
+KeelStatus keel_world_time_rules(KeelWorld world, uint32_t on);
+
+/**
+ * What each rule has cost, in the order that they run: a list of maps of `name`, `file`, `line`, `runs`, `rows`,
+ * `rows_one_by_one`, `nanoseconds`, `is_on_blocks` and `reason`.
+ */
+KeelStatus keel_world_get_rule_profile(KeelWorld world, struct KeelRuleValue *buffer, size_t capacity, size_t *needed);
+
+/** The shape of one of the rules' grids, whose cells are the rows of its table. `KEEL_ERROR_NOT_FOUND` if there is none. */
+KeelStatus keel_world_get_grid(KeelWorld world, const char *grid, size_t grid_length, struct KeelGridInfo *info);
+
+/**
+ * Gives a grid another size. The cells that it keeps stay at their `x` and `y`. `KEEL_ERROR_WRONG_STATE` after the
+ * first tick, snapshot or recording.
+ */
+KeelStatus keel_world_resize_grid(KeelWorld world,
+                                  const char *grid,
+                                  size_t grid_length,
+                                  uint32_t width,
+                                  uint32_t height);
+
+/**
+ * Writes where each row of a table that moves is to be drawn, in storage order and eased between ticks. `drawing` may
+ * be null. `capacity` and `needed` count floats, of which a row takes its stride. `KEEL_ERROR_WRONG_TYPE` if the
+ * table's rows do not move.
+ */
+KeelStatus keel_world_read_positions(KeelWorld world,
+                                     const char *table,
+                                     size_t table_length,
+                                     const struct KeelDrawing *drawing,
+                                     float *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
+
+/** Whether a player's action would be allowed now: a map of `allowed`, `requirements`, and the `text` of the unmet. */
+KeelStatus keel_world_explain_action(KeelWorld world,
+                                     uint32_t player,
+                                     const char *action,
+                                     size_t action_length,
+                                     const struct KeelArgument *arguments,
+                                     size_t argument_count,
+                                     size_t stride,
+                                     struct KeelRuleValue *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
+
+/**
+ * What a player's action would change, without changing it: a map of `text`, `changes`, `is_random`, `allowed` and
+ * `requirements`.
+ */
+KeelStatus keel_world_preview_action(KeelWorld world,
+                                     uint32_t player,
+                                     const char *action,
+                                     size_t action_length,
+                                     const struct KeelArgument *arguments,
+                                     size_t argument_count,
+                                     size_t stride,
+                                     struct KeelRuleValue *buffer,
+                                     size_t capacity,
+                                     size_t *needed);
+
+/** What statements would change, without changing it: a map of `text`, `changes` and `is_random`. */
+KeelStatus keel_world_preview(KeelWorld world,
+                              const char *statements,
+                              size_t statements_length,
+                              const struct KeelArgument *arguments,
+                              size_t argument_count,
+                              size_t stride,
+                              struct KeelRuleValue *buffer,
+                              size_t capacity,
+                              size_t *needed);
+
+/** A row's stat broken down: a map of `text`, `value`, `base`, `min`, `max` and `modifiers`. */
+KeelStatus keel_world_explain_stat(KeelWorld world,
+                                   const char *table,
+                                   size_t table_length,
+                                   uint32_t row,
+                                   const char *stat,
+                                   size_t stat_length,
+                                   struct KeelRuleValue *buffer,
+                                   size_t capacity,
+                                   size_t *needed);
+
+/**
+ * Why a rule would or would not fire for a row now: a map of `text`, `fires` and `conditions`. A rule with no table
+ * ignores the row.
+ */
+KeelStatus keel_world_explain_rule(KeelWorld world,
+                                   const char *rule,
+                                   size_t rule_length,
+                                   uint32_t row,
+                                   struct KeelRuleValue *buffer,
+                                   size_t capacity,
+                                   size_t *needed);
+
+/** Why a row's machine would or would not take each transition: a map of `text`, `state` and `transitions`. */
+KeelStatus keel_world_explain_machine(KeelWorld world,
+                                      const char *table,
+                                      size_t table_length,
+                                      uint32_t row,
+                                      const char *machine,
+                                      size_t machine_length,
+                                      struct KeelRuleValue *buffer,
+                                      size_t capacity,
+                                      size_t *needed);
+
+/**
+ * Replaces the translations that explanations use, which are no part of the game's state. Each of `arguments` is a
+ * text, and its name is the name or the message that it stands for.
+ */
+KeelStatus keel_world_set_translations(KeelWorld world,
+                                       const struct KeelArgument *arguments,
+                                       size_t argument_count,
+                                       size_t stride);
+
+/**
+ * Checks the payload of an event of the rules or of `KEEL_EVENT_ACTION_REFUSED`, which need not be aligned, and copies
+ * it as a value. It takes `size / sizeof(KeelRuleValue)` elements. `KEEL_ERROR_INVALID_ARGUMENT` for other bytes.
+ */
+KeelStatus keel_rule_value_read(const void *data,
+                                size_t size,
+                                struct KeelRuleValue *buffer,
+                                size_t capacity,
+                                size_t *needed);
+
 /**
  * Lets others join a world as it stands. From now on the commands that you submit to it, its speed and its pause reach
  * every peer. `options` may be null. `KEEL_ERROR_WRONG_STATE` in a match or a replay; `KEEL_ERROR_BUSY` in a tick.
@@ -4873,6 +5187,73 @@ static inline KeelArray keel_array(KeelType element_type, const void *data, size
 static inline void keel_agents_set_signals(KeelAgents *agents, const KeelArray *arrays, size_t count) {
     agents->signals = arrays;
     agents->signal_count = count;
+}
+
+/** An argument that is one number, of a `KEEL_RULE_*`. `name` ends at a zero byte, and may be null for an action. */
+static inline KeelArgument keel_argument(const char *name, uint32_t kind, int64_t number) {
+    KeelArgument argument = {sizeof(KeelArgument), kind, number, name, KEEL_NUL_TERMINATED, NULL, 0, NULL, 0};
+    return argument;
+}
+
+/** An argument that is a text or a being's name, which ends at a zero byte. */
+static inline KeelArgument keel_text_argument(const char *name, const char *text) {
+    KeelArgument argument = keel_argument(name, KEEL_RULE_TEXT, 0);
+    argument.text = text;
+    argument.text_length = KEEL_NUL_TERMINATED;
+    return argument;
+}
+
+/** Where a value ends, with all that it holds. In a list or a map, the next part starts there. */
+static inline const KeelRuleValue *keel_rule_value_next(const KeelRuleValue *value) {
+    size_t left = 1;
+    for (; left > 0; left--, value++) {
+        if (value->kind == KEEL_RULE_LIST) left += value->count;
+        else if (value->kind == KEEL_RULE_MAP) left += (size_t)value->count * 2;
+        else if (value->kind == KEEL_RULE_TEXT) value += value->count / sizeof(KeelRuleValue) + 1;
+    }
+    return value;
+}
+
+/** An argument that is any whole value, such as a list or a part of a result. */
+static inline KeelArgument keel_value_argument(const char *name, const KeelRuleValue *value) {
+    KeelArgument argument = keel_argument(name, KEEL_RULE_NOTHING, 0);
+    argument.value = value;
+    argument.value_size = (size_t)(keel_rule_value_next(value) - value) * sizeof(KeelRuleValue);
+    return argument;
+}
+
+/** A value that is `KEEL_RULE_NOTHING`, which stands for a part that is not there. */
+static inline const KeelRuleValue *keel_rule_value_nothing(void) {
+    static const KeelRuleValue nothing = {KEEL_RULE_NOTHING, 0, 0};
+    return &nothing;
+}
+
+/** The UTF-8 of a text, which ends at a zero byte; "" for any other value. */
+static inline const char *keel_rule_value_text(const KeelRuleValue *value) {
+    return value->kind == KEEL_RULE_TEXT ? (const char *)(value + 1) : "";
+}
+
+/** A list's item, or nothing. It walks there, so use `keel_rule_value_next` from item 0 to visit them all. */
+static inline const KeelRuleValue *keel_rule_value_item(const KeelRuleValue *list, size_t index) {
+    const KeelRuleValue *item = list + 1;
+    if (list->kind != KEEL_RULE_LIST || index >= list->count) return keel_rule_value_nothing();
+    for (; index > 0; index--) item = keel_rule_value_next(item);
+    return item;
+}
+
+/** What a map has under a key that is text, or nothing. */
+static inline const KeelRuleValue *keel_rule_value_find(const KeelRuleValue *map, const char *key) {
+    const KeelRuleValue *entry = map + 1;
+    uint32_t left = map->kind == KEEL_RULE_MAP ? map->count : 0;
+    for (; left > 0; left--) {
+        const KeelRuleValue *value = keel_rule_value_next(entry);
+        const char *text = keel_rule_value_text(entry);
+        size_t same = 0;
+        while (key[same] != 0 && key[same] == text[same]) same++;
+        if (entry->kind == KEEL_RULE_TEXT && key[same] == 0 && same == entry->count) return value;
+        entry = keel_rule_value_next(value);
+    }
+    return keel_rule_value_nothing();
 }
 
 #pragma pop_macro("signals")

@@ -11,8 +11,11 @@
 #include "keel/grids.hpp"
 #include "keel/match.hpp"
 #include "keel/parts.hpp"
+#include "keel/rules.hpp"
 #include "keel/runtime.hpp"
 #include "keel/tables.hpp"
+#include "keel/tooltips.hpp"
+#include "keel/values.hpp"
 #include "keel/views.hpp"
 
 #undef KEEL_HAS_EXCEPTIONS

@@ -21,6 +21,7 @@ pub mod library;
 pub mod map;
 pub mod maths;
 pub mod path;
+pub mod rules;
 pub mod runtime;
 pub mod table;
 pub mod time;

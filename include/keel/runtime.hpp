@@ -79,9 +79,13 @@ struct SubsystemOptions {
 /// failure of that step, and the frame goes on. Use it from one thread at a time.
 class Runtime {
 public:
-    /// Hears of starts, stops and failures. By default, failures go to standard error.
+    /// Hears of starts, stops, failures and faults in rules. By default, failures go to standard error.
     std::function<void(bool is_failure, const std::string &line)> log = [](bool is_failure, const std::string &line) {
         if (is_failure) std::fprintf(stderr, "Keel: %s\n", line.c_str());
+    };
+    /// Hears what rules `print`. By default, that goes to standard error too.
+    std::function<void(const std::string &line)> on_print = [](const std::string &line) {
+        std::fprintf(stderr, "Keel: %s\n", line.c_str());
     };
     /// Sees every notice: the kinds from KEEL_STEP_FAILED up.
     std::function<void(const Step &)> on_notice;
@@ -303,7 +307,8 @@ private:
 
     void notice(const Step &step) {
         const bool failed = step.kind == KEEL_STEP_FAILED;
-        if (failed) tell(true, step.text());
+        if (failed || (step.kind == KEEL_STEP_LOG && step.id == 1)) tell(true, step.text());
+        if (step.kind == KEEL_STEP_LOG && step.id == 0 && on_print) on_print(step.text());
         // One that failed by keel_step_fail has returned as if all were well.
         if (failed && step.id == KEEL_STEP_INITIALIZE) running_.erase({step.subsystem, step.world});
         if (step.kind == KEEL_STEP_WORLD_DESTROYED) worlds_.erase(step.world);

@@ -121,22 +121,56 @@ impl VisitorMut for Read<'_> {
     fn visit<T: Element>(self, mut out: Output<'_, T>) -> Result<usize> {
         let table = self.view.table();
         let (from, name) = (table.column_type(self.column)?, table.name_of(self.column));
-        if !T::reads_from(from) {
-            refuse!(WrongType, "column `{name}` holds {from}, which cannot be read as {}", T::NAME);
-        }
         let count = self.rows.ids.map_or(table.ids().len(), <[u32]>::len);
-        if out.room() < count {
-            refuse!(InvalidArgument, "{count} cells of `{name}` do not fit an array of {}", out.room());
-        }
-        self.for_each_block(|_, lanes| match lanes.iter().find(|&&lane| T::from_lane(lane, from).is_none()) {
-            Some(lane) => refuse!(Overflow, "column `{name}` holds {lane}, which does not fit {}", T::NAME),
-            None => Ok(()),
-        })?;
+        check_array(&out, name, from, count)?;
+        self.for_each_block(|_, lanes| check_lanes::<T>(name, from, lanes))?;
         self.for_each_block(|start, lanes| {
             out.write(start, lanes.iter().map(|&lane| T::from_fitting_lane(lane, from)));
             Ok(())
         })?;
         Ok(count)
+    }
+}
+
+fn check_array<T: Element>(out: &Output<'_, T>, name: &str, from: ColumnType, count: usize) -> Result<()> {
+    if !T::reads_from(from) {
+        refuse!(WrongType, "column `{name}` holds {from}, which cannot be read as {}", T::NAME);
+    } else if out.room() < count {
+        refuse!(InvalidArgument, "{count} cells of `{name}` do not fit an array of {}", out.room());
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_lanes<T: Element>(name: &str, from: ColumnType, lanes: &[i64]) -> Result<()> {
+    match lanes.iter().find(|&&lane| T::from_lane(lane, from).is_none()) {
+        Some(lane) => refuse!(Overflow, "column `{name}` holds {lane}, which does not fit {}", T::NAME),
+        None => Ok(()),
+    }
+}
+
+impl ValuesMut<'_> {
+    /// Takes the cells of a column that no table stores, converted and refused as by [`TableReader::read`].
+    pub fn fill(self, name: &str, from: ColumnType, lanes: &[i64]) -> Result<()> {
+        self.visit(Convert { name, from, lanes })
+    }
+}
+
+struct Convert<'a> {
+    name: &'a str,
+    from: ColumnType,
+    lanes: &'a [i64],
+}
+
+impl VisitorMut for Convert<'_> {
+    type Output = Result<()>;
+
+    fn visit<T: Element>(self, mut out: Output<'_, T>) -> Result<()> {
+        let Self { name, from, lanes } = self;
+        check_array(&out, name, from, lanes.len())?;
+        check_lanes::<T>(name, from, lanes)?;
+        out.write(0, lanes.iter().map(|&lane| T::from_fitting_lane(lane, from)));
+        Ok(())
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) use guard::{Outcome, Refusal, guard, with_last_error};
 pub(crate) use handle::{Object, Recent, Registry, sweep_ended};
 pub(crate) use pointers::{
     Buffer, Out, TextBuffer, bytes, chosen_rows, flag, lines, null, optional_output, optional_slice, optional_text,
-    output, require_room, slice, text,
+    output, require_room, slice, slice_mut, text,
 };
 pub(crate) use scratch::with_kept;
 pub(crate) use status::*;

@@ -49,6 +49,11 @@ unsafe fn uninit<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<&'
     check_array(pointer, count, name).map(|()| std::slice::from_raw_parts_mut(pointer.cast(), count))
 }
 
+/// A caller's floats, of which Keel writes some and reads none. It may be null when it is empty.
+pub(crate) unsafe fn slice_mut<'a>(pointer: *mut f32, count: usize, name: &str) -> Outcome<&'a mut [f32]> {
+    uninit(pointer, count, name).map(|floats| floats.assume_init_mut())
+}
+
 /// A caller's array to write to. It may be null when it is empty.
 #[inline]
 pub(crate) unsafe fn output<'a, T>(pointer: *mut T, count: usize, name: &str) -> Outcome<Output<'a, T>> {

@@ -9,7 +9,7 @@ pub use queries::*;
 use std::cell::Cell;
 
 use keel_core::base::Fixed;
-use keel_core::grid::{BLOCKED, Flow, Grid, Scratch};
+use keel_core::grid::{BLOCKED, Flow, Grid, Scratch, Shape};
 use keel_core::table::{ColumnId, Shared};
 
 use crate::KeelFixed;
@@ -66,6 +66,13 @@ pub struct KeelGridInfo {
 }
 growable!(KeelGridInfo);
 
+impl KeelGridInfo {
+    pub(crate) fn of(shape: &Shape) -> Self {
+        let (layout, [wraps_x, wraps_y]) = (shape.layout() as u32 + 1, shape.wraps().map(u32::from));
+        Self { width: shape.width(), height: shape.height(), layout, wraps_x, wraps_y, ..Default::default() }
+    }
+}
+
 /// Destroys a grid. `KEEL_ERROR_WRONG_STATE` if a world has adopted it.
 #[unsafe(no_mangle)]
 pub extern "C" fn keel_grid_destroy(grid: KeelGrid) -> KeelStatus {
@@ -75,18 +82,7 @@ pub extern "C" fn keel_grid_destroy(grid: KeelGrid) -> KeelStatus {
 /// The grid's size and layout, which never change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_grid_get_info(grid: KeelGrid, info: *mut KeelGridInfo) -> KeelStatus {
-    reading(grid, |grid, _| {
-        let (shape, [wraps_x, wraps_y]) = (grid.shape(), grid.shape().wraps().map(u32::from));
-        let (width, height, layout) = (shape.width(), shape.height(), shape.layout() as u32 + 1);
-        OutStruct::new(info, "info")?.set(KeelGridInfo {
-            width,
-            height,
-            layout,
-            wraps_x,
-            wraps_y,
-            ..Default::default()
-        })
-    })
+    reading(grid, |grid, _| OutStruct::new(info, "info")?.set(KeelGridInfo::of(grid.shape())))
 }
 
 /// The id of the cell at a column and a row, or 0 outside. An axis that wraps has no outside.

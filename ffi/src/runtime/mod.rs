@@ -130,7 +130,7 @@ fn with_runtime(runtime: KeelRuntime, body: impl FnOnce(&mut Hosted) -> Outcome)
 
 /// The whole body of an export that works on a world.
 #[inline]
-fn with_world(world: KeelWorld, body: impl FnOnce(&mut Runtime, WorldId) -> Outcome) -> KeelStatus {
+pub(crate) fn with_world(world: KeelWorld, body: impl FnOnce(&mut Runtime, WorldId) -> Outcome) -> KeelStatus {
     with_hosted_world(world, |hosted, id| body(&mut hosted.runtime, id))
 }
 

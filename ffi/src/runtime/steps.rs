@@ -76,6 +76,9 @@ pub const KEEL_STEP_RECORDED: u32 = 70;
 pub const KEEL_STEP_REPLAY_ENDED: u32 = 71;
 /// The world is gone, and its handle and those of its parts are stale.
 pub const KEEL_STEP_WORLD_DESTROYED: u32 = 72;
+/// Write the attached line to your log. `id` is 1 for a fault in a rule, which starts with its file, line and column,
+/// and 0 for a `print`. The game goes on.
+pub const KEEL_STEP_LOG: u32 = 80;
 
 /// In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`.
 pub const KEEL_STEP_FLAG_EARLY: u32 = 1;

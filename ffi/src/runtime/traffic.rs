@@ -22,6 +22,8 @@ pub const KEEL_EVENT_GAME_RESTORED: u32 = 0x122;
 pub const KEEL_EVENT_PLAYER_JOINED: u32 = 0x123;
 /// Player `subject` left.
 pub const KEEL_EVENT_PLAYER_LEFT: u32 = 0x124;
+/// An action of player `subject` was refused. `after` is its command's sequence, and the payload says why.
+pub const KEEL_EVENT_ACTION_REFUSED: u32 = 0x130;
 /// A game numbers its own kinds of event from here up.
 pub const KEEL_EVENT_FIRST_OF_GAME: u32 = 0x10000;
 

@@ -32,6 +32,10 @@ pub struct KeelWorldOptions {
     pub hash_interval: u32,
     /// How many events can wait to be drained, up to 1,048,576; 16,384 by default.
     pub event_capacity: u32,
+    /// The width of the rules' grids, in place of the one that the rules give. Set it with `grid_height`, or neither.
+    pub grid_width: u32,
+    /// Their height, likewise.
+    pub grid_height: u32,
 }
 
 /// How a world stands.
@@ -92,7 +96,7 @@ pub unsafe extern "C" fn keel_world_create(
             client: flag(given.client),
             hash_interval: set(given.hash_interval).unwrap_or(defaults.hash_interval),
             event_capacity: set(given.event_capacity).map_or(defaults.event_capacity, |capacity| capacity as usize),
-            grid_size: None,
+            grid_size: Some([given.grid_width, given.grid_height]).filter(|&size| size != [0; 2]),
         };
         runtime.lock(|hosted| {
             let id = hosted.runtime.create_world(options)?;

@@ -6,7 +6,7 @@ use super::choices::Choices;
 use super::header::{CALLBACK, Field, Record, width};
 use super::host::Holdings;
 use super::memory::{Block, put};
-use super::stage;
+use super::{rules, stage};
 use crate::mutate;
 
 const EVERY_ROW: u64 = usize::MAX as u64;
@@ -44,6 +44,7 @@ impl Arguments<'_> {
         let after_pointer = index.checked_sub(1).map(|before| &record.fields[before]).filter(|it| it.is_pointer);
         match after_pointer {
             _ if field.is_pointer || field.name == "struct_size" => 0,
+            _ if let Some(number) = rules::number(record, field, self.holdings, choices) => number,
             _ if field.kind == CALLBACK => (!choices.slips()).into(),
             _ if HEADER.is_handle(&field.kind) || field.name == "part" => self.handle(record, field),
             _ if field.is_stride() && choices.slips() => choices.pick(&[3, 17]),
@@ -83,6 +84,7 @@ impl Arguments<'_> {
     fn text(&mut self, record: &Record, field: &'static Field, length: &mut u64) -> Option<Block> {
         let choices = &mut self.choices;
         let mut bytes = match &*field.name {
+            _ if let Some(bytes) = rules::bytes(record, field, choices) => bytes,
             "json" | "value" | "seen" | "defaults" | "metadata" => {
                 let mut json = choices.pick(&stage::JSON).as_bytes().to_vec();
                 if choices.below(4) == 3 {

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use keel::path::KeelPathStep;
 use keel::{authoring::*, diagnostics::*, fsm::*, grid::*, knowledge::*, library::*, map::*, maths::*};
-use keel::{path::*, runtime::*, table::*, time::*};
+use keel::{path::*, rules::*, runtime::*, table::*, time::*};
 
 pub type Price = unsafe extern "C" fn(*mut c_void, *const KeelPathStep, *mut i64) -> u32;
 

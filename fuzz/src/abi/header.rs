@@ -49,8 +49,9 @@ impl Header {
         Self { functions: functions.collect(), structs: structs.collect(), handles: handles.map(Into::into).collect() }
     }
 
+    /// A struct that starts with its size. The head of a value does not, and counts as a wide number.
     pub fn find_struct(&self, kind: &str) -> Option<&Record> {
-        self.structs.iter().find(|record| record.name == kind)
+        self.structs.iter().find(|record| record.name == kind && kind != "KeelRuleValue")
     }
 
     pub fn is_handle(&self, kind: &str) -> bool {
@@ -76,7 +77,8 @@ fn fields(list: &str, separator: char) -> Vec<Field> {
 pub fn width(kind: &str) -> usize {
     match kind {
         "void" | "char" | "uint8_t" => 1,
-        "uint32_t" | "int32_t" | "KeelType" | "KeelStatus" => 4,
+        "uint32_t" | "int32_t" | "KeelType" | "KeelStatus" | "float" => 4,
+        "KeelRuleValue" => 16,
         "size_t" => size_of::<usize>(),
         _ => 8,
     }

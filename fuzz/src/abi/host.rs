@@ -15,8 +15,9 @@ use super::header::Record;
 use super::memory::{Block, put};
 use super::{Call, HEADER, stage};
 
-/// What tells of refusals and of caches, and so may differ after a refused call.
-const UNSETTLED_CALLS: [&str; 5] = [
+/// What tells of time, refusals and caches, and so may differ after a refused call.
+const UNSETTLED_CALLS: [&str; 6] = [
+    "keel_world_get_rule_profile",
     "keel_last_error",
     "keel_diagnostics_get",
     "keel_path_get_statistics",
@@ -32,6 +33,8 @@ pub struct Holdings {
     pub handles: Vec<(&'static str, u64)>,
     /// The latest save or replay.
     pub last_file: Vec<u8>,
+    /// The knowledge that has rules, and its world.
+    pub with_rules: [u64; 2],
 }
 
 /// How a call went.

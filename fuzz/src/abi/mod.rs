@@ -11,6 +11,7 @@ mod exports;
 mod header;
 mod host;
 mod memory;
+mod rules;
 mod stage;
 
 use std::cell::RefCell;

@@ -44,7 +44,7 @@ pub fn last_error() -> String {
 }
 
 #[track_caller]
-fn ok(status: KeelStatus) {
+pub fn ok(status: KeelStatus) {
     assert!(status == KEEL_OK, "status {status}: {}", last_error());
 }
 
@@ -111,7 +111,7 @@ unsafe fn declare_links_and_collections(table: KeelTable) {
 
 impl Holdings {
     #[track_caller]
-    fn make(&mut self, kind: &'static str, create: impl FnOnce(*mut u64) -> KeelStatus) -> u64 {
+    pub fn make(&mut self, kind: &'static str, create: impl FnOnce(*mut u64) -> KeelStatus) -> u64 {
         let mut handle = 0;
         ok(create(&mut handle));
         self.handles.push((kind, handle));
@@ -204,6 +204,7 @@ impl Holdings {
         ok(keel_world_join(world, 1));
         ok(keel_world_snapshot(world, 1));
         ok(keel_world_save(world, null(), 0));
+        self.stage_rules(runtime);
         self.last_file = pull(runtime);
         let lobby =
             self.make("KeelWorld", |out| keel_world_create(runtime, c"Lobby".as_ptr(), NUL, null(), null(), out));

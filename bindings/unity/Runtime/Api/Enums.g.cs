@@ -382,6 +382,9 @@ namespace Keel
         /// <summary>Player <c>Subject</c> left.</summary>
         PlayerLeft = KEEL_EVENT_PLAYER_LEFT,
 
+        /// <summary>An action of player <c>Subject</c> was refused. <c>After</c> is its command's sequence, and the payload says why.</summary>
+        ActionRefused = KEEL_EVENT_ACTION_REFUSED,
+
         /// <summary>A game numbers its own kinds of event from here up.</summary>
         FirstCustom = KEEL_EVENT_FIRST_OF_GAME,
     }
@@ -634,6 +637,40 @@ namespace Keel
 
         /// <summary>An influence: the <c>Value</c> of the signal <c>Subject</c>, times <c>Operand</c>, is added to the score.</summary>
         Influence = KEEL_REASON_INFLUENCE,
+    }
+
+    /// <summary>What a value of the rules is.</summary>
+    public enum RuleValueKind : uint
+    {
+        /// <summary>No value. As an argument it stands for <c>none</c>.</summary>
+        None = KEEL_RULE_NOTHING,
+
+        /// <summary>A whole number. As an argument it may also be the id of a row or a being.</summary>
+        Int = KEEL_RULE_INT,
+
+        /// <summary>Fixed point.</summary>
+        Fixed = KEEL_RULE_FIXED,
+
+        /// <summary>True or false.</summary>
+        Bool = KEEL_RULE_BOOL,
+
+        /// <summary>Text. As an argument it may also be a being's name.</summary>
+        Text = KEEL_RULE_TEXT,
+
+        /// <summary>A date, as the hours since the start of year 1.</summary>
+        Date = KEEL_RULE_DATE,
+
+        /// <summary>The id of a row, or 0 for none.</summary>
+        Row = KEEL_RULE_ROW,
+
+        /// <summary>The id of a being, or 0 for none.</summary>
+        Being = KEEL_RULE_BEING,
+
+        /// <summary>Items in order.</summary>
+        List = KEEL_RULE_LIST,
+
+        /// <summary>Keys with their values.</summary>
+        Map = KEEL_RULE_MAP,
     }
 
     /// <summary>How bad a diagnostic is.</summary>

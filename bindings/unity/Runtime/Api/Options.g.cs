@@ -78,6 +78,49 @@ namespace Keel
         }
     }
 
+    /// <summary>How positions are laid out among floats. Every other float is left as it is.</summary>
+    public sealed unsafe partial class Drawing
+    {
+        /// <summary>The floats from one row to the next. By default it is one element of the span, or two of a span of floats.</summary>
+        public int Stride { get; set; }
+
+        /// <summary>Where x lies among a row's floats.</summary>
+        public int XOffset { get; set; }
+
+        /// <summary>Where y lies among them. If both are zero, it is 1.</summary>
+        public int YOffset { get; set; } = 1;
+
+        /// <summary>How far real time has come towards the next tick, from 0 to 1; by default as the world's clock says.</summary>
+        public double? Share { get; set; }
+
+        /// <summary>What x is multiplied by; 1 by default.</summary>
+        public double XScale { get; set; } = 1;
+
+        /// <summary>What y is multiplied by; 1 by default.</summary>
+        public double YScale { get; set; } = 1;
+
+        /// <summary>What is then added to x.</summary>
+        public double XOrigin { get; set; }
+
+        /// <summary>What is then added to y.</summary>
+        public double YOrigin { get; set; }
+
+        internal KeelDrawing ToNative()
+        {
+            var raw = new KeelDrawing { struct_size = (uint)sizeof(KeelDrawing) };
+            raw.stride = Calls.Count(Stride, nameof(Stride));
+            raw.x_offset = Calls.Count(XOffset, nameof(XOffset));
+            raw.y_offset = Calls.Count(YOffset, nameof(YOffset));
+            raw.has_share = Calls.Flag(Share.HasValue);
+            raw.share = Share.GetValueOrDefault();
+            raw.x_scale = XScale;
+            raw.y_scale = YScale;
+            raw.x_origin = XOrigin;
+            raw.y_origin = YOrigin;
+            return raw;
+        }
+    }
+
     /// <summary>How a grid is made, or read from a file.</summary>
     public sealed unsafe partial class GridOptions
     {
@@ -279,6 +322,12 @@ namespace Keel
         /// <summary>How many events can wait to be drained, up to 1,048,576; 16,384 by default.</summary>
         public int EventCapacity { get; set; } = 16_384;
 
+        /// <summary>The width of the rules' grids, in place of the one that the rules give. Set it with <c>GridHeight</c>, or neither.</summary>
+        public int GridWidth { get; set; }
+
+        /// <summary>Their height, likewise.</summary>
+        public int GridHeight { get; set; }
+
         internal KeelWorldOptions ToNative()
         {
             var raw = new KeelWorldOptions { struct_size = (uint)sizeof(KeelWorldOptions) };
@@ -289,6 +338,8 @@ namespace Keel
             raw.client = Calls.Flag(IsClient);
             raw.hash_interval = Calls.Count(HashInterval, nameof(HashInterval));
             raw.event_capacity = Calls.Count(EventCapacity, nameof(EventCapacity));
+            raw.grid_width = Calls.Count(GridWidth, nameof(GridWidth));
+            raw.grid_height = Calls.Count(GridHeight, nameof(GridHeight));
             return raw;
         }
     }

@@ -740,6 +740,50 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_ACCELERATION_OFF = 2;
         /// <summary>
+        ///  The kind of command that carries an action.
+        /// </summary>
+        internal const uint KEEL_COMMAND_ACTION = 4294967295;
+        /// <summary>
+        ///  No value. As an argument it stands for `none`.
+        /// </summary>
+        internal const uint KEEL_RULE_NOTHING = 0;
+        /// <summary>
+        ///  A whole number. As an argument it may also be the id of a row or a being.
+        /// </summary>
+        internal const uint KEEL_RULE_INT = 1;
+        /// <summary>
+        ///  Fixed point.
+        /// </summary>
+        internal const uint KEEL_RULE_FIXED = 2;
+        /// <summary>
+        ///  True or false.
+        /// </summary>
+        internal const uint KEEL_RULE_BOOL = 3;
+        /// <summary>
+        ///  Text. As an argument it may also be a being's name.
+        /// </summary>
+        internal const uint KEEL_RULE_TEXT = 4;
+        /// <summary>
+        ///  A date, as the hours since the start of year 1.
+        /// </summary>
+        internal const uint KEEL_RULE_DATE = 5;
+        /// <summary>
+        ///  The id of a row, or 0 for none.
+        /// </summary>
+        internal const uint KEEL_RULE_ROW = 6;
+        /// <summary>
+        ///  The id of a being, or 0 for none.
+        /// </summary>
+        internal const uint KEEL_RULE_BEING = 7;
+        /// <summary>
+        ///  Items in order.
+        /// </summary>
+        internal const uint KEEL_RULE_LIST = 8;
+        /// <summary>
+        ///  Keys with their values.
+        /// </summary>
+        internal const uint KEEL_RULE_MAP = 9;
+        /// <summary>
         ///  The world plays alone: it has been in no match, or its match has ended.
         /// </summary>
         internal const uint KEEL_MATCH_ALONE = 0;
@@ -957,6 +1001,11 @@ namespace Keel.Native
         /// </summary>
         internal const uint KEEL_STEP_WORLD_DESTROYED = 72;
         /// <summary>
+        ///  Write the attached line to your log. `id` is 1 for a fault in a rule, which starts with its file, line and column,
+        ///  and 0 for a `print`. The game goes on.
+        /// </summary>
+        internal const uint KEEL_STEP_LOG = 80;
+        /// <summary>
         ///  In a step's `flags`: the command is applied ahead of its tick, by `keel_world_apply_commands`.
         /// </summary>
         internal const uint KEEL_STEP_FLAG_EARLY = 1;
@@ -1076,6 +1125,10 @@ namespace Keel.Native
         ///  Player `subject` left.
         /// </summary>
         internal const uint KEEL_EVENT_PLAYER_LEFT = 292;
+        /// <summary>
+        ///  An action of player `subject` was refused. `after` is its command's sequence, and the payload says why.
+        /// </summary>
+        internal const uint KEEL_EVENT_ACTION_REFUSED = 304;
         /// <summary>
         ///  A game numbers its own kinds of event from here up.
         /// </summary>
@@ -2758,6 +2811,150 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_path_get_statistics", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_path_get_statistics(ulong map, KeelPathStatistics* statistics);
+
+        /// <summary>
+        ///  As `keel_world_submit`, for an action of the rules; the `kind` of `command` is not read. The action is judged when
+        ///  it applies, and a refusal is then `KEEL_EVENT_ACTION_REFUSED`. Last arguments whose types end in `?` may be left out.
+        ///  `KEEL_ERROR_NOT_FOUND` for an unknown name, and `KEEL_ERROR_WRONG_TYPE` for an argument of another type.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_submit_action", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_submit_action(ulong world, KeelCommand* command, byte* action, System.UIntPtr action_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride, KeelCommand* stamped);
+
+        /// <summary>
+        ///  The bytes of the `KEEL_COMMAND_ACTION` that sends an action, for a game that carries commands to its peers itself.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_encode_action", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_encode_action(ulong world, byte* action, System.UIntPtr action_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride, void* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The kind of the events that rules emit under a name. Their subject is the first row or being among the arguments,
+        ///  and their payload is the list of them all. The kind depends on the name alone, so `knowledge` may be zero; if it is
+        ///  not, a name that its rules do not declare gives `KEEL_ERROR_NOT_FOUND`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_knowledge_find_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_knowledge_find_event(ulong knowledge, byte* name, System.UIntPtr name_length, uint* kind);
+
+        /// <summary>
+        ///  The value of a formula, which can change nothing and roll no dice. It is compiled once for its text and the kinds of
+        ///  its arguments, so pass what varies as arguments. `KEEL_ERROR_BAD_DATA` names a fault in it, with its column.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_query", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_query(ulong world, byte* formula, System.UIntPtr formula_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Runs statements; `keel_last_result` then gives what they `return`. Like a write to a table, it belongs in the set-up
+        ///  or in a tick. `KEEL_ERROR_BAD_DATA` names a fault in them. Statements that pass a limit as they run give
+        ///  `KEEL_ERROR_LIMIT_EXCEEDED`, and keep their writes as a rule does.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_execute", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_execute(ulong world, byte* statements, System.UIntPtr statements_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride);
+
+        /// <summary>
+        ///  What the calling thread's last `keel_world_execute` returned. It is a call of its own so that a buffer which is too
+        ///  small does not make the statements run twice.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_last_result", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_last_result(KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Reads a whole column of numbers or ids, be it stored, derived or a stat, in its table's storage order. It converts
+        ///  and refuses as `keel_table_read` does; a machine gives the ids of its states. `kind`, which may be null, gets the
+        ///  `KEEL_RULE_*` of the cells, and `needed` their number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_read_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_read_column(ulong world, byte* table, System.UIntPtr table_length, byte* column, System.UIntPtr column_length, KeelArray* values, uint* kind, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Whether a world's knowledge has rules. Without them, the calls that ask about rules give `KEEL_ERROR_WRONG_STATE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_has_rules", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_has_rules(ulong world, uint* has_rules);
+
+        /// <summary>
+        ///  Starts or stops timing the rules. Either clears the profile; runs and rows are always counted.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_time_rules", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_time_rules(ulong world, uint on);
+
+        /// <summary>
+        ///  What each rule has cost, in the order that they run: a list of maps of `name`, `file`, `line`, `runs`, `rows`,
+        ///  `rows_one_by_one`, `nanoseconds`, `is_on_blocks` and `reason`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_get_rule_profile", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_get_rule_profile(ulong world, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  The shape of one of the rules' grids, whose cells are the rows of its table. `KEEL_ERROR_NOT_FOUND` if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_get_grid", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_get_grid(ulong world, byte* grid, System.UIntPtr grid_length, KeelGridInfo* info);
+
+        /// <summary>
+        ///  Gives a grid another size. The cells that it keeps stay at their `x` and `y`. `KEEL_ERROR_WRONG_STATE` after the
+        ///  first tick, snapshot or recording.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_resize_grid", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_resize_grid(ulong world, byte* grid, System.UIntPtr grid_length, uint width, uint height);
+
+        /// <summary>
+        ///  Writes where each row of a table that moves is to be drawn, in storage order and eased between ticks. `drawing` may
+        ///  be null. `capacity` and `needed` count floats, of which a row takes its stride. `KEEL_ERROR_WRONG_TYPE` if the
+        ///  table's rows do not move.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_read_positions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_read_positions(ulong world, byte* table, System.UIntPtr table_length, KeelDrawing* drawing, float* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Whether a player's action would be allowed now: a map of `allowed`, `requirements`, and the `text` of the unmet.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_explain_action", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_explain_action(ulong world, uint player, byte* action, System.UIntPtr action_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  What a player's action would change, without changing it: a map of `text`, `changes`, `is_random`, `allowed` and
+        ///  `requirements`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_preview_action", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_preview_action(ulong world, uint player, byte* action, System.UIntPtr action_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  What statements would change, without changing it: a map of `text`, `changes` and `is_random`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_preview", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_preview(ulong world, byte* statements, System.UIntPtr statements_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  A row's stat broken down: a map of `text`, `value`, `base`, `min`, `max` and `modifiers`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_explain_stat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_explain_stat(ulong world, byte* table, System.UIntPtr table_length, uint row, byte* stat, System.UIntPtr stat_length, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Why a rule would or would not fire for a row now: a map of `text`, `fires` and `conditions`. A rule with no table
+        ///  ignores the row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_explain_rule", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_explain_rule(ulong world, byte* rule, System.UIntPtr rule_length, uint row, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Why a row's machine would or would not take each transition: a map of `text`, `state` and `transitions`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_explain_machine", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_explain_machine(ulong world, byte* table, System.UIntPtr table_length, uint row, byte* machine, System.UIntPtr machine_length, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Replaces the translations that explanations use, which are no part of the game's state. Each of `arguments` is a
+        ///  text, and its name is the name or the message that it stands for.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_set_translations", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_set_translations(ulong world, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride);
+
+        /// <summary>
+        ///  Checks the payload of an event of the rules or of `KEEL_EVENT_ACTION_REFUSED`, which need not be aligned, and copies
+        ///  it as a value. It takes `size / sizeof(KeelRuleValue)` elements. `KEEL_ERROR_INVALID_ARGUMENT` for other bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_rule_value_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_rule_value_read(void* data, System.UIntPtr size, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
         ///  Lets others join a world as it stands. From now on the commands that you submit to it, its speed and its pause reach
@@ -5424,6 +5621,123 @@ namespace Keel.Native
     }
 
     /// <summary>
+    ///  How positions are laid out among floats. Every other float is left as it is.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelDrawing
+    {
+        /// <summary>
+        ///  `sizeof(KeelDrawing)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  The floats from one row to the next; 2 by default.
+        /// </summary>
+        public uint stride;
+        /// <summary>
+        ///  Where x lies among a row's floats.
+        /// </summary>
+        public uint x_offset;
+        /// <summary>
+        ///  Where y lies among them. If both are zero, it is 1.
+        /// </summary>
+        public uint y_offset;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  Whether `share` is given.
+        /// </summary>
+        public uint has_share;
+        /// <summary>
+        ///  How far real time has come towards the next tick, from 0 to 1; by default as the world's clock says.
+        /// </summary>
+        public double share;
+        /// <summary>
+        ///  What x is multiplied by; 1 by default.
+        /// </summary>
+        public double x_scale;
+        /// <summary>
+        ///  What y is multiplied by; 1 by default.
+        /// </summary>
+        public double y_scale;
+        /// <summary>
+        ///  What is then added to x.
+        /// </summary>
+        public double x_origin;
+        /// <summary>
+        ///  What is then added to y.
+        /// </summary>
+        public double y_origin;
+    }
+
+    /// <summary>
+    ///  The head of a value, which lies in an array with all that it holds. A list's items follow it, and a map's keys and
+    ///  values in turn. So do a text's bytes, with zeros up to the next head. Saves hold this form, so it never grows.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelRuleValue
+    {
+        /// <summary>
+        ///  A `KEEL_RULE_*`.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The items of a list, the keys of a map, or the bytes of a text.
+        /// </summary>
+        public uint count;
+        /// <summary>
+        ///  An int, a `KeelFixed`, a flag, a `KeelDate` or an id.
+        /// </summary>
+        public long number;
+    }
+
+    /// <summary>
+    ///  One argument of a formula or an action. `keel_argument`, `keel_text_argument` and `keel_value_argument` make one.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct KeelArgument
+    {
+        /// <summary>
+        ///  `sizeof(KeelArgument)`.
+        /// </summary>
+        public uint struct_size;
+        /// <summary>
+        ///  A `KEEL_RULE_*` other than a list or a map, which go in `value`.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  An int, a `KeelFixed`, a flag, a `KeelDate` or an id.
+        /// </summary>
+        public long number;
+        /// <summary>
+        ///  What a formula calls it. An action's arguments go by their order, and need none.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The bytes in `name`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr name_length;
+        /// <summary>
+        ///  The text of a `KEEL_RULE_TEXT`.
+        /// </summary>
+        public byte* text;
+        /// <summary>
+        ///  The bytes in `text`, or `KEEL_NUL_TERMINATED`.
+        /// </summary>
+        public System.UIntPtr text_length;
+        /// <summary>
+        ///  A whole value as an array of `KeelRuleValue`, which takes the place of `kind`, `number` and `text`; or null.
+        /// </summary>
+        public void* value;
+        /// <summary>
+        ///  The bytes in `value`.
+        /// </summary>
+        public System.UIntPtr value_size;
+    }
+
+    /// <summary>
     ///  How a peer hosts or joins. A guest ignores the options that are the host's.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -5890,6 +6204,14 @@ namespace Keel.Native
         ///  How many events can wait to be drained, up to 1,048,576; 16,384 by default.
         /// </summary>
         public uint event_capacity;
+        /// <summary>
+        ///  The width of the rules' grids, in place of the one that the rules give. Set it with `grid_height`, or neither.
+        /// </summary>
+        public uint grid_width;
+        /// <summary>
+        ///  Their height, likewise.
+        /// </summary>
+        public uint grid_height;
     }
 
     /// <summary>

@@ -89,7 +89,7 @@ namespace Keel.Unity
             {
                 Debug.LogWarning("Keel: " + message);
             }
-            else if (LogsStartsAndStops)
+            else if (level == KeelLogLevel.Print || LogsStartsAndStops)
             {
                 Debug.Log("Keel: " + message);
             }

@@ -73,6 +73,17 @@ namespace Keel.Unity
             where T : unmanaged =>
             map.WriteProvinces(field, values.AsReadOnlyNumbers());
 
+        /// <summary>Reads a whole column of the rules, stored or derived, and gives the number of rows.</summary>
+        public static int ReadColumn<T>(this GameWorld world, string table, string column, NativeArray<T> values)
+            where T : unmanaged =>
+            world.ReadColumn(table, column, values.AsSpan());
+
+        /// <summary>Writes where each row of a table that moves is to be drawn, and gives the number of rows.</summary>
+        public static int ReadPositions<T>(
+            this GameWorld world, string table, NativeArray<T> positions, Drawing? drawing = null)
+            where T : unmanaged =>
+            world.ReadPositions(table, positions.AsSpan(), drawing);
+
         /// <summary>Reads every agent's state, and gives their number.</summary>
         public static int GetStates(this Population population, NativeArray<uint> states, int machine = 0) =>
             population.GetStates(states.AsSpan(), machine);

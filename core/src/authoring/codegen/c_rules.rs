@@ -89,7 +89,7 @@ impl Functions<'_> {
             None => (RESULT.into(), format!("    return {query}, buffer, capacity, needed);\n")),
         };
         self.add(&format!("query_{name}"), &format!("{start}, {output}"), note, &(declared + &body));
-        if column.is_writable {
+        if Formulas::can_set(column) {
             let value = argument(&format!("\"{}\"", self.formulas.value), &column.ty, "value");
             let (declared, passed) = arguments(&Vec::from_iter(row.into_iter().chain([value])));
             let statement = literal(&self.formulas.set(table, column));

@@ -80,7 +80,9 @@ impl Source<'_> {
             ValueType::Being if let Some(concept) = self.concept_of(ty) => format!("{value}.AsBeing<{concept}>()"),
             ValueType::List => format!("{value}.ToArray({})", part(0, "")),
             ValueType::Map => {
-                format!("{LINQ}.ToDictionary({value}.Entries, {}, {})", part(0, ".Key"), part(1, ".Value"))
+                let [key, item] = [0, 1].map(|index| self.type_of(&ty.parts[index]));
+                let types = format!("{GENERIC}.KeyValuePair<{VALUE}, {VALUE}>, {key}, {item}");
+                format!("{LINQ}.ToDictionary<{types}>({value}.Entries, {}, {})", part(0, ".Key"), part(1, ".Value"))
             }
             _ => format!("({}){value}", self.type_of(ty)),
         }
@@ -107,25 +109,27 @@ impl Source<'_> {
         );
     }
 
-    /// A property for each column.
+    /// A property for each column, and a method for each that can be written.
     fn cells(&self, table: &OutlineTable, body: &mut Body) {
         let Formulas { row, value, .. } = &self.formulas;
         let row = if self.formulas.holds_globals(table) { String::new() } else { format!(", (\"{row}\", Id)") };
         for column in &table.columns {
             let query = format!("_world.Query({}{row})", literal(&self.formulas.get(table, column)));
-            let mut code =
-                format!("public {} {}\n        {{\n", self.type_of(&column.ty), body.scope.claim(&column.name));
-            _ = writeln!(
-                code,
-                "            get {{ var _world = World; return {}; }}",
-                self.read(&column.ty, &query, 0)
+            let (ty, read) = (self.type_of(&column.ty), self.read(&column.ty, &query, 0));
+            let name = body.scope.claim(&column.name);
+            let code = format!("public {ty} {name} {{ get {{ var _world = World; return {read}; }} }}");
+            body.add(&format!("{}: {}", column.name, column.ty.spelling), &code);
+        }
+        // They are methods, since C# refuses to set a property of a struct that a call has given.
+        for column in table.columns.iter().filter(|column| Formulas::can_set(column)) {
+            let code = format!(
+                "public void {}({} value) => World.Execute({}{row}, (\"{value}\", {}));",
+                body.scope.claim(&format!("Set {}", column.name)),
+                self.type_of(&column.ty),
+                literal(&self.formulas.set(table, column)),
+                self.write(&column.ty, "value", 0)
             );
-            if column.is_writable {
-                let (statement, given) =
-                    (literal(&self.formulas.set(table, column)), self.write(&column.ty, "value", 0));
-                _ = writeln!(code, "            set => World.Execute({statement}{row}, (\"{value}\", {given}));");
-            }
-            body.add(&format!("{}: {}", column.name, column.ty.spelling), &(code + "        }"));
+            body.add(&format!("Writes {}, in the set-up or in a tick.", column.name), &code);
         }
     }
 
@@ -181,9 +185,9 @@ impl Source<'_> {
     }
 
     fn event(&mut self, event: &OutlineCall, ty: &str) {
-        let (mut body, mut reads) = (Body::new(ty, &["Tick", "Kind"]), String::new());
+        let (mut body, mut reads) = (Body::new(ty, &["Tick", "EventKind"]), String::new());
         let kind = format!("global::Keel.RuleEvent.KindOf({})", literal(&event.name));
-        body.add("The kind of these events.", &format!("public static global::Keel.EventKind Kind => {kind};"));
+        body.add("The kind of these events.", &format!("public static global::Keel.EventKind EventKind => {kind};"));
         body.add("The world's tick at the time.", "public long Tick { get; }");
         for (index, (name, parameter)) in event.parameters.iter().enumerate() {
             let property = body.scope.claim(name);

@@ -12,15 +12,18 @@ namespace Keel
         /// <summary>Something may be amiss.</summary>
         Warning,
 
-        /// <summary>Something failed.</summary>
+        /// <summary>Something failed, or a rule has a fault.</summary>
         Error,
+
+        /// <summary>A rule printed this.</summary>
+        Print,
     }
 
-    /// <summary>Where Keel reports starts, stops and failures.</summary>
+    /// <summary>Where Keel reports starts, stops and failures, and what rules print.</summary>
     public static class KeelLog
     {
         /// <summary>
-        /// Gets each line, and the exception behind it if there is one. By default warnings and errors go to standard
+        /// Gets each line, and the exception behind it if there is one. By default all but details go to standard
         /// error, and in Unity to the console. Null drops them.
         /// </summary>
         public static Action<KeelLogLevel, string, Exception?>? Handler { get; set; } = WriteToStandardError;

@@ -8,6 +8,9 @@ namespace Keel
     /// <summary>A command that is being applied.</summary>
     public readonly ref struct Command
     {
+        /// <summary>The kind of the commands that carry actions of the rules.</summary>
+        public const uint ActionKind = KEEL_COMMAND_ACTION;
+
         internal Command(in KeelStep step, ReadOnlySpan<byte> payload)
         {
             Kind = step.id;

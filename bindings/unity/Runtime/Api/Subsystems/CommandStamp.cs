@@ -1,4 +1,5 @@
 #nullable enable
+using Keel.Native;
 
 namespace Keel
 {
@@ -11,6 +12,11 @@ namespace Keel
         public CommandStamp(uint player, long tick = 0, uint sequence = 0) =>
             (Player, Tick, Sequence) = (player, tick, sequence);
 
+        internal CommandStamp(in KeelCommand command)
+            : this(command.player, (long)command.tick, command.sequence)
+        {
+        }
+
         /// <summary>Who gave it, or zero for the game itself.</summary>
         public uint Player { get; }
 
@@ -19,5 +25,14 @@ namespace Keel
 
         /// <summary>Its place, from 1, among that player's commands for that tick.</summary>
         public uint Sequence { get; }
+
+        internal unsafe KeelCommand ToNative(uint kind) => new KeelCommand
+        {
+            struct_size = (uint)sizeof(KeelCommand),
+            kind = kind,
+            tick = Calls.Whole(Tick, "stamp"),
+            player = Player,
+            sequence = Sequence,
+        };
     }
 }

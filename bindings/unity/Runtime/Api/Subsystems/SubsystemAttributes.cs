@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Keel
 {
@@ -15,12 +16,16 @@ namespace Keel
         public IReadOnlyList<Type> Subsystems { get; }
     }
 
-    /// <summary>Names the kinds of event that <see cref="IOnEvent"/> hears: a map's, or the game's own.</summary>
+    /// <summary>Names the kinds of event that <see cref="IOnEvent"/> hears: Keel's, or the game's own.</summary>
     [AttributeUsage(AttributeTargets.Class, AllowMultiple = true)]
     public sealed class SubscribesAttribute : Attribute
     {
         /// <summary>Lists them.</summary>
         public SubscribesAttribute(params EventKind[] kinds) => Kinds = kinds;
+
+        /// <summary>Lists events of the rules by name. <see cref="GameWorld.ReadEvent"/> decodes them.</summary>
+        public SubscribesAttribute(string name, params string[] more) =>
+            Kinds = more.Prepend(name).Select(RuleEvent.KindOf).ToArray();
 
         /// <summary>The kinds of event.</summary>
         public IReadOnlyList<EventKind> Kinds { get; }

@@ -18,19 +18,12 @@ namespace Keel
         /// for the next tick.</param>
         public CommandStamp Submit(uint kind, ReadOnlySpan<byte> payload = default, CommandStamp stamp = default)
         {
-            var command = new KeelCommand
-            {
-                struct_size = (uint)sizeof(KeelCommand),
-                kind = kind,
-                tick = Calls.Whole(stamp.Tick, nameof(stamp)),
-                player = stamp.Player,
-                sequence = stamp.Sequence,
-            };
+            KeelCommand command = stamp.ToNative(kind);
             fixed (byte* bytes = payload)
             {
                 Check(keel_world_submit(Handle, &command, bytes, (nuint)payload.Length, &command));
             }
-            return new CommandStamp(command.player, (long)command.tick, command.sequence);
+            return new CommandStamp(command);
         }
 
         /// <summary>Queues a number or a struct as a command.</summary>

@@ -179,6 +179,9 @@ namespace Keel
                     Forget();
                     Destroyed?.Invoke();
                     break;
+                case KEEL_STEP_LOG:
+                    HearLog(step);
+                    break;
                 case < KEEL_STEP_FAILED:
                     HearMode(step);
                     break;

@@ -20,7 +20,7 @@ impl Job {
     }
 }
 
-/// After a failure no more jobs start, and those that are running finish.
+/// All of them run, so that one run shows every failure.
 pub fn run(mut jobs: Vec<Job>) -> Result<()> {
     jobs.sort_by_key(|job| job.seconds);
     let state = Mutex::new((jobs, Vec::new()));
@@ -36,9 +36,8 @@ pub fn run(mut jobs: Vec<Job>) -> Result<()> {
                     match work() {
                         Ok(()) => println!("Passed in {} s: {name}", start.elapsed().as_secs()),
                         Err(cause) => {
-                            let (waiting, failures) = &mut *lock();
-                            waiting.clear();
-                            failures.push(format!("{name} failed: {cause:#}"));
+                            println!("Failed: {name}");
+                            lock().1.push(format!("{name} failed: {cause:#}"));
                         }
                     }
                 }

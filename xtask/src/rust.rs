@@ -12,5 +12,5 @@ pub fn test() -> Result<()> {
     generate::check()?;
     docs::check_links()?;
     workflows::lint()?;
-    cargo("test --locked --quiet --workspace --exclude keel-godot --exclude keel-bench").run()
+    cargo("test --locked --quiet --no-fail-fast --workspace --exclude keel-godot --exclude keel-bench").run()
 }

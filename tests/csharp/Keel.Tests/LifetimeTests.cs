@@ -77,7 +77,7 @@ namespace Keel.Tests
             return new NativeObject[]
             {
                 Build(Wolf), new BeingLayout<KnowledgeTests.Component>(Build(Wolf), optional: true), new Table(),
-                new GameCalendar(), new GameClock(), new UndoHistory<int>(),
+                new GameCalendar(), new GameClock(), new UndoHistory<int>(), new CellGrid(2, 2),
                 WolfMachine(), new Population(WolfMachine()), Diamond(), new WorldView(world), world, world.Runtime,
             };
         }

@@ -9,6 +9,7 @@ mod grids;
 mod machines;
 mod maps;
 mod matches;
+mod rules;
 mod runtime;
 #[path = "../support/mod.rs"]
 mod support;

@@ -6,6 +6,7 @@
 mod authoring;
 mod data;
 mod grids;
+mod language;
 mod machines;
 mod maps;
 mod matches;

@@ -18,6 +18,7 @@ mod map;
 mod maths;
 mod net;
 mod path;
+mod rules;
 mod runtime;
 mod table;
 mod time;

@@ -22,7 +22,7 @@ mod value;
 mod versions;
 
 pub use crate::syntax::split_call;
-pub use check::event_kind;
+pub use check::{event_kind, layout_name};
 pub use compile::{check, conflicts};
 pub use engine::{Backend, MAP_PART};
 pub(crate) use engine::{Engine, Reloaded};

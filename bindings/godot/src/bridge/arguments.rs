@@ -16,6 +16,11 @@ pub fn fixed(value: f64) -> Result<Fixed> {
     Fixed::from_f64(value).ok_or_else(|| error!(Overflow, "{value:?} is outside fixed point's range of ±2147483648"))
 }
 
+/// A width and a height.
+pub fn sides(size: Vector2i) -> Result<[u32; 2]> {
+    Ok([narrow(size.x.into(), "a width")?, narrow(size.y.into(), "a height")?])
+}
+
 /// A frame's `delta`.
 pub fn nanoseconds(seconds: f64) -> Result<u64> {
     if !(seconds.is_finite() && seconds >= 0.0) {

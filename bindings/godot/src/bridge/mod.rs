@@ -11,7 +11,7 @@ pub mod refusal;
 mod results;
 
 pub use any::{Any, Numbers};
-pub use arguments::{fixed, nanoseconds, narrow, required, type_name};
+pub use arguments::{fixed, nanoseconds, narrow, required, sides, type_name};
 pub use optional::{Given, Maybe};
 pub use options::Options;
 pub use refusal::Answer;

@@ -51,6 +51,19 @@ impl Options {
         self.read(key, "a string", Any::as_text)
     }
 
+    pub fn size(&self, key: &str) -> Result<Option<Vector2i>> {
+        self.read(key, "a Vector2i", |value| value.0.try_to().ok())
+    }
+
+    /// One number stands for both axes.
+    pub fn vector(&self, key: &str) -> Result<Option<Vector2>> {
+        self.read(key, "a Vector2 or a number", |value| match value.0.get_type() {
+            VariantType::VECTOR2 => Some(value.0.to()),
+            VariantType::VECTOR2I => Some(value.0.to::<Vector2i>().to_vector2()),
+            _ => value.as_float().map(|both| Vector2::splat(both as real)),
+        })
+    }
+
     pub fn object<T: GodotClass>(&self, key: &str) -> Result<Option<Gd<T>>> {
         self.read(key, &format!("a {}", T::class_id()), |value| value.0.try_to().ok())
     }

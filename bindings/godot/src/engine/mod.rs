@@ -13,3 +13,4 @@ mod interface;
 mod threads;
 
 pub use calls::call;
+pub use threads::while_translating;

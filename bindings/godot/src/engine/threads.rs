@@ -22,6 +22,7 @@ use super::interface::{self, REGISTER_CLASS, REGISTER_METHOD, RegisterClass, Reg
 
 thread_local! {
     static IS_MAIN: Cell<bool> = const { Cell::new(false) };
+    static IS_TRANSLATING: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Takes this thread for the main one.
@@ -33,10 +34,23 @@ pub fn is_main() -> bool {
     IS_MAIN.get()
 }
 
+/// Turns scripts away on this thread too while `translate` runs, since a world is locked then.
+pub fn while_translating<T>(translate: impl FnOnce() -> T) -> T {
+    let before = (IS_MAIN.replace(false), IS_TRANSLATING.replace(true));
+    let result = translate();
+    IS_MAIN.set(before.0);
+    IS_TRANSLATING.set(before.1);
+    result
+}
+
 #[cold]
 pub fn refuse(what: &str) {
+    let cause = match IS_TRANSLATING.get() {
+        true => "a Translation cannot use Keel while Keel asks it for a message",
+        false => "Keel works only on the main thread; use `call_deferred`",
+    };
     // Of the engine's ways to log, the crate allows only this one on any thread.
-    godot_error!("Keel: {what}: Keel works only on the main thread; use `call_deferred`");
+    godot_error!("Keel: {what}: {cause}");
 }
 
 /// What the crate registered, which the engine hands back to each check as its user data.

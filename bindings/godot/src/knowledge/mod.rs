@@ -11,5 +11,5 @@ mod values;
 
 pub use diagnostic::{KeelDiagnostic, log_diagnostics, wrap_diagnostics};
 pub use read::KeelKnowledge;
-pub use sources::{Sources, warnings_about};
+pub use sources::{Sources, Stamps, warnings_about};
 pub use values::to_variant;

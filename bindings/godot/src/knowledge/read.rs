@@ -1,3 +1,4 @@
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use godot::prelude::*;
@@ -8,6 +9,7 @@ use keel_core::{error, refuse};
 use super::values::{to_json, to_variant};
 use super::{Sources, log_diagnostics};
 use crate::bridge::{Answer, Any, files, floats, ints, strings, text};
+use crate::rules::RuleEvents;
 
 /// The game database: beings, which belong to concepts and have aspects made of fields. It never changes.
 ///
@@ -18,11 +20,12 @@ use crate::bridge::{Answer, Any, files, floats, ints, strings, text};
 #[class(tool, no_init)]
 pub struct KeelKnowledge {
     pub(super) knowledge: Arc<Knowledge>,
+    rule_events: OnceCell<RuleEvents>,
 }
 
 impl KeelKnowledge {
     pub fn wrap(knowledge: Arc<Knowledge>) -> Gd<Self> {
-        Gd::from_object(Self { knowledge })
+        Gd::from_object(Self { knowledge, rule_events: OnceCell::new() })
     }
 
     /// Builds, and logs the diagnostics.
@@ -35,6 +38,10 @@ impl KeelKnowledge {
 
     pub fn shared(&self) -> Arc<Knowledge> {
         Arc::clone(&self.knowledge)
+    }
+
+    pub fn rule_events(&self) -> &RuleEvents {
+        self.rule_events.get_or_init(|| RuleEvents::of(&self.knowledge))
     }
 
     pub fn being(&self, being: &Any) -> Result<BeingId> {

@@ -1,6 +1,7 @@
 //! From Godot's paths to the sources of a pipeline.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use godot::prelude::*;
 use keel_core::base::{Diagnostics, NamedBytes, Result};
@@ -20,6 +21,9 @@ enum Entry {
     File(String, NamedBytes),
     Built(Arc<Knowledge>),
 }
+
+/// Each data file's path, with its length and the time of its last change.
+pub type Stamps = Vec<(String, Option<(u64, SystemTime)>)>;
 
 /// A list of sources. Files are read anew by each build, which is how data is reloaded.
 #[derive(Clone, Default)]
@@ -72,6 +76,22 @@ impl Sources {
         Ok(all)
     }
 
+    /// What changes when a file is saved, added or removed. It cannot see into an exported game's pack.
+    pub fn stamps(&self) -> Stamps {
+        let (pipeline, mut paths) = (Pipeline::new(), Vec::new());
+        for entry in self.expanded().unwrap_or_default() {
+            let Entry::Path(path, _) = entry else { continue };
+            match files::list(&path) {
+                Ok(names) => {
+                    paths.extend(names.iter().filter(|it| pipeline.looks_at(it)).map(|it| files::join(&path, it)))
+                }
+                Err(_) => paths.push(path),
+            }
+        }
+        let stamp = |path: &str| files::system_path(path).metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
+        paths.into_iter().map(|path| (path.clone(), stamp(&path))).collect()
+    }
+
     /// Reads every source into `pipeline`. If all there is is one baked file and that `may_open`, it is returned instead.
     pub fn read_into(&self, pipeline: &mut Pipeline, may_open: bool) -> Result<Option<Knowledge>> {
         let entries = self.expanded()?;
@@ -116,7 +136,7 @@ fn read_path(path: &str, given_name: &str, pipeline: &mut Pipeline) -> Result<Op
         return Knowledge::open(&bytes).map(Some).map_err(|error| error.within(path));
     }
     if !pipeline.wants(name) {
-        refuse!(InvalidArgument, "{path} is not JSON, CSV, TSV, XLSX or a baked file, and no loader takes it");
+        refuse!(InvalidArgument, "{path} is not JSON, CSV, TSV, XLSX, rules or a baked file, and no loader takes it");
     }
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     pipeline.add(Source { name: named(stem), root: folder.into(), files: vec![NamedBytes::new(name, bytes)] });

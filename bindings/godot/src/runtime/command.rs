@@ -1,5 +1,8 @@
 use godot::prelude::*;
+use keel_core::base::Result;
 use keel_core::runtime::Stamp;
+
+use crate::bridge::narrow;
 
 /// An order for a world: bytes and a kind of the game's own, stamped with when it applies and whose it is.
 ///
@@ -25,6 +28,14 @@ pub struct KeelCommand {
 }
 
 impl KeelCommand {
+    pub fn stamp(player: i64, tick: i64, sequence: i64) -> Result<Stamp> {
+        Ok(Stamp {
+            tick: narrow(tick, "a tick")?,
+            player: narrow(player, "a player")?,
+            sequence: narrow(sequence, "a sequence")?,
+        })
+    }
+
     pub fn wrap(Stamp { tick, player, sequence }: Stamp, kind: u32, payload: PackedByteArray) -> Gd<Self> {
         Gd::from_object(Self {
             kind: kind.into(),
@@ -34,4 +45,11 @@ impl KeelCommand {
             sequence: sequence.into(),
         })
     }
+}
+
+#[godot_api]
+impl KeelCommand {
+    /// The kind of the commands that carry actions of the rules.
+    #[constant]
+    const ACTION: i64 = keel_core::rules::ACTION_COMMAND as i64;
 }

@@ -1,7 +1,9 @@
 use godot::prelude::*;
 use keel_core::base::events::Event;
 
-/// Something that happened in a world: to an adopted map, or as the game said by `KeelWorld.raise_event`.
+use crate::rules::RuleEvent;
+
+/// Something that happened in a world: to an adopted map, in its rules, or as the game said by `KeelWorld.raise_event`.
 #[derive(GodotClass)]
 #[class(tool, no_init)]
 pub struct KeelEvent {
@@ -26,10 +28,22 @@ pub struct KeelEvent {
     /// Whether a rollback match may yet take it back: one of `Certainty`.
     #[var(no_set)]
     pub(super) certainty: i64,
+    /// The name of an event of the rules, and otherwise nothing.
+    #[var(no_set)]
+    name: StringName,
+    /// Such an event's arguments by name, or what `KeelRuntime.action_refused` gives about a refused action.
+    #[var(no_set)]
+    arguments: VarDictionary,
 }
 
 impl KeelEvent {
-    pub fn wrap(Event { kind, subject, before, after }: Event, tick: u64, payload: PackedByteArray) -> Gd<Self> {
+    pub fn wrap(
+        Event { kind, subject, before, after }: Event,
+        tick: u64,
+        payload: PackedByteArray,
+        of_rules: Option<RuleEvent>,
+    ) -> Gd<Self> {
+        let RuleEvent { name, arguments } = of_rules.unwrap_or_default();
         Gd::from_object(Self {
             kind: kind.0.into(),
             subject: subject.into(),
@@ -38,6 +52,17 @@ impl KeelEvent {
             tick: tick as i64,
             payload,
             certainty: 0,
+            name,
+            arguments,
         })
+    }
+}
+
+#[godot_api]
+impl KeelEvent {
+    /// The kind of the event that rules `emit` under a name, for `KeelSubsystem.subscriptions`.
+    #[func]
+    fn kind_of(name: StringName) -> i64 {
+        keel_core::rules::event_kind(&name.to_string()).0.into()
     }
 }

@@ -16,10 +16,12 @@ mod steps;
 mod subsystem;
 mod view;
 mod warnings;
+mod watch;
 mod world;
 
+pub use command::KeelCommand;
 pub use node::KeelRuntime;
-pub use world::WorldRef;
+pub use world::{KeelWorld, WorldRef};
 
 pub fn enums() -> Vec<crate::bridge::enums::Declaration> {
     vec![subsystem::Scope::declaration()]

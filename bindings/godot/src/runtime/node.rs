@@ -10,6 +10,7 @@ use keel_core::time::ClockSettings;
 use super::event::KeelEvent;
 use super::host::Host;
 use super::subsystem::KeelSubsystem;
+use super::watch::Watch;
 use super::world::{KeelWorld, WorldRef};
 use crate::bridge::driver::{self, Calls};
 use crate::bridge::{Answer, Any, Given, nanoseconds, refusal, required, strings};
@@ -54,8 +55,13 @@ pub struct KeelRuntime {
     /// Whether warnings about the data and the map stop the start.
     #[export]
     pub(super) strict: bool,
+    /// Whether saving a file of `sources` or of a mod calls `reload`, in a game that was started from the editor. If the
+    /// data then has errors, or something would be lost, that is logged and the game goes on as it was.
+    #[export]
+    #[init(val = true)]
+    pub(super) reload_on_save: bool,
 
-    /// The map's folder, or nothing. The main world adopts the map under the name `Map`.
+    /// The map's folder, or nothing. The main world adopts the map under the name `Map`, which is where `use map` finds it.
     #[export_group(name = "Map", prefix = "map_")]
     #[export(dir)]
     pub(super) map_path: GString,
@@ -129,6 +135,9 @@ pub struct KeelRuntime {
     #[export(range = (1.0, 65536.0, 1.0, or_greater))]
     #[init(val = WorldOptions::default().event_capacity as i64)]
     pub(super) event_capacity: i64,
+    /// The size of the grids in that world's rules. With zero they have the sizes that the rules give.
+    #[export]
+    pub(super) grid_size: Vector2i,
 
     /// The game's knowledge. If you set it, as from a [KeelPipeline] with loaders, `start` does not read `sources`.
     /// Setting it while the game runs calls `reload`.
@@ -145,6 +154,7 @@ pub struct KeelRuntime {
     pub(super) built: Option<InstanceId>,
     /// The subsystems that the last `start` took from the list, which the next takes anew.
     pub(super) listed: Vec<SubsystemId>,
+    pub(super) watch: Option<Watch>,
     pub(super) host: Rc<Host>,
     driven: bool,
     base: Base<Node>,
@@ -233,6 +243,10 @@ impl KeelRuntime {
     #[signal]
     fn started();
 
+    /// `reload_on_save` has given the game a new `knowledge`, in which beings may have other ids.
+    #[signal]
+    fn sources_reloaded();
+
     /// A tick is complete, and its other signals have been emitted. The hash is 0 if this tick was not hashed.
     #[signal]
     fn tick_ended(world: Gd<KeelWorld>, tick: i64, world_hash: i64);
@@ -265,9 +279,19 @@ impl KeelRuntime {
     #[signal]
     fn pace_changed(world: Gd<KeelWorld>);
 
-    /// An adopted map changed, or the game raised an event.
+    /// An adopted map changed, or the game or its rules raised an event.
     #[signal]
     fn event_raised(world: Gd<KeelWorld>, event: Gd<KeelEvent>);
+
+    /// The rules emitted an event. Its arguments are given by name, as `KeelWorld.query` gives values. In a
+    /// rollback match it comes once, perhaps as a prediction; `event_raised` has its certainty.
+    #[signal]
+    fn rule_event(world: Gd<KeelWorld>, event: StringName, arguments: VarDictionary);
+
+    /// A player's action did nothing. The refusal has the `action`'s name, its command's `sequence`, and the `text`,
+    /// `message` and `values` of the requirement that failed, as in `KeelWorld.explain_action`.
+    #[signal]
+    fn action_refused(world: Gd<KeelWorld>, player: i64, refusal: VarDictionary);
 
     /// A player joined.
     #[signal]
@@ -383,7 +407,7 @@ impl KeelRuntime {
 
     /// Creates another world, and starts its subsystems. The options are those of `KeelClock.create`, and `seed`,
     /// `knowledge` (the runtime's), `map` (one to adopt before the subsystems start), `tick_in_physics`, `active`,
-    /// `client` (it has no game mode), `hash_interval` (1) and `event_capacity` (16,384).
+    /// `client` (it has no game mode), `hash_interval` (1), `event_capacity` (16,384) and `grid_size`.
     #[func(gd_self)]
     fn create_world(
         this: Gd<Self>,
@@ -450,6 +474,9 @@ impl KeelRuntime {
 
     #[func(gd_self)]
     fn _keel_frame(this: Gd<Self>, phase: i64, delta: f64) {
+        if phase == Phase::PHASE_BEFORE_UPDATE.0 && this.bind().watch.is_some() {
+            Self::reload_if_saved(this.clone());
+        }
         let (autostart, auto_process, running) =
             (this.bind().autostart, this.bind().auto_process, this.bind().is_running());
         let outcome = match phase {

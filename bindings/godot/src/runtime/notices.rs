@@ -8,6 +8,7 @@ use keel_core::runtime::{Certainty, Step, StepKind, WorldId};
 use super::event::KeelEvent;
 use super::host::Host;
 use crate::bridge::{files, refusal, strings, text};
+use crate::rules::{RuleEvent, log_report};
 use crate::time::period_signal;
 
 impl Host {
@@ -52,6 +53,10 @@ impl Host {
             StepKind::SnapshotTaken => self.emit("snapshot_taken", vslice![world, step.id]),
             StepKind::Restored => self.emit("snapshot_restored", vslice![world, step.id]),
             StepKind::ReplayEnded => self.emit("replay_ended", vslice![world]),
+            StepKind::Log => {
+                let report = self.runtime.borrow().step_report().cloned();
+                report.iter().for_each(log_report);
+            }
             StepKind::WorldDestroyed => {
                 let record = self.worlds.borrow_mut().remove(&step.world.0);
                 self.emit("world_destroyed", vslice![world]);
@@ -59,6 +64,14 @@ impl Host {
             }
             _ => {}
         }
+    }
+
+    /// The name and the arguments of an event of the rules, or the details of a refused action.
+    pub(super) fn decode(&self, id: WorldId, kind: EventKind, payload: &PackedByteArray) -> Option<RuleEvent> {
+        let world = self.world(id)?;
+        let world = world.bind();
+        let knowledge = world.knowledge.as_ref()?.bind();
+        knowledge.rule_events().decode(kind, payload.as_slice(), &world.world)
     }
 
     /// Returns whether there was any.
@@ -98,8 +111,19 @@ impl Host {
                 (EventKind::PLAYER_LEFT, _) => self.emit("player_left", vslice![world, event.subject]),
                 // Their notices have the signals.
                 (EventKind::GAME_SAVED | EventKind::GAME_LOADED | EventKind::GAME_RESTORED, _) => {}
-                _ => {
-                    let mut event = KeelEvent::wrap(event, tick, payload);
+                (kind, _) => {
+                    let of_rules = self.decode(id, kind, &payload);
+                    let is_new = matches!(certainty, Certainty::Certain | Certainty::Predicted);
+                    match of_rules.as_ref().filter(|_| is_new) {
+                        Some(refusal) if kind == EventKind::ACTION_REFUSED => {
+                            let mut details = refusal.arguments.clone();
+                            details.set("sequence", event.after);
+                            self.emit("action_refused", vslice![world, event.subject, details]);
+                        }
+                        Some(known) => self.emit("rule_event", vslice![world, known.name, known.arguments]),
+                        None => {}
+                    }
+                    let mut event = KeelEvent::wrap(event, tick, payload, of_rules);
                     event.bind_mut().certainty = certainty as i64;
                     self.emit("event_raised", vslice![world, event]);
                 }

@@ -7,6 +7,7 @@ use super::node::KeelRuntime;
 use super::world::KeelWorld;
 use crate::bridge::{Answer, required, strings};
 use crate::knowledge::{KeelKnowledge, log_diagnostics};
+use crate::rules::use_translation_server;
 
 #[godot_api(secondary)]
 impl KeelWorld {
@@ -21,7 +22,7 @@ impl KeelWorld {
         log_diagnostics(&diagnostics);
         reloaded?;
         self.knowledge = Some(knowledge);
-        Ok(())
+        Ok(self.ask(use_translation_server)?)
     }
 
     /// What `reload` would lose. Nothing changes.

@@ -14,17 +14,22 @@ use super::KeelRuntime;
 use super::game_mode::KeelGameMode;
 use super::host::Host;
 use super::scripts::check_base;
+use super::watch::Watch;
 use super::world::KeelWorld;
-use crate::bridge::{Answer, Any, Given, Options, narrow};
+use crate::bridge::{Answer, Any, Given, Options, narrow, sides};
 use crate::knowledge::{KeelKnowledge, Sources};
 use crate::map::{KeelMap, KeelMapBuilder};
 use crate::time::{CLOCK_OPTIONS, clock_settings, ratio};
 
-const WORLD_OPTIONS: [&str; 8] =
-    ["seed", "knowledge", "map", "tick_in_physics", "active", "client", "hash_interval", "event_capacity"];
+const WORLD_OPTIONS: [&str; 9] =
+    ["seed", "knowledge", "map", "tick_in_physics", "active", "client", "hash_interval", "event_capacity", "grid_size"];
 
 fn tick_phase(in_physics: bool) -> Phase {
     if in_physics { Phase::OnFixed } else { Phase::OnUpdate }
+}
+
+fn grid_size(size: Vector2i) -> Result<Option<[u32; 2]>> {
+    (size != Vector2i::ZERO).then(|| sides(size)).transpose()
 }
 
 /// All that a world needs, loaded and checked before anything runs.
@@ -81,7 +86,8 @@ impl KeelRuntime {
         self.knowledge.clone().filter(|knowledge| Some(knowledge.instance_id()) != self.built)
     }
 
-    fn load_knowledge(&self) -> Result<Option<Gd<KeelKnowledge>>> {
+    fn load_knowledge(&mut self) -> Result<Option<Gd<KeelKnowledge>>> {
+        self.watch = None;
         if self.given_knowledge().is_some() || self.sources.is_empty() {
             return Ok(self.given_knowledge());
         }
@@ -89,6 +95,7 @@ impl KeelRuntime {
         if !self.mods_folder.is_empty() {
             sources.add_mods(&self.mods_folder.to_string())?;
         }
+        self.watch = Watch::new(sources.clone());
         KeelKnowledge::build(&sources, self.strict).map(Some)
     }
 
@@ -105,6 +112,7 @@ impl KeelRuntime {
             client: self.client,
             hash_interval: narrow(self.hash_interval, "a hash interval")?,
             event_capacity: narrow(self.event_capacity, "a capacity for events")?,
+            grid_size: grid_size(self.grid_size)?,
             ..WorldOptions::default()
         };
         let mut builder = KeelMapBuilder::default();
@@ -146,7 +154,7 @@ impl KeelRuntime {
             refuse!(Busy, "the runtime is still stopping; use `start.call_deferred()`");
         }
         host.node.set(Some(this.instance_id()));
-        let knowledge = this.bind().load_knowledge()?;
+        let knowledge = this.bind_mut().load_knowledge()?;
         let plan = this.bind().plan(knowledge.clone())?;
         let mode = this.bind().game_mode.clone().filter(|_| !this.bind().client);
         Self::register_listed(&mut this, &host)?;
@@ -164,7 +172,7 @@ impl KeelRuntime {
 
     pub(super) fn add_world(this: &Gd<Self>, name: &GString, options: &Given) -> Answer<Gd<KeelWorld>> {
         let (given, usual) =
-            (Options::new(options, &[CLOCK_OPTIONS, WORLD_OPTIONS].concat())?, WorldOptions::default());
+            (Options::new(options, &[&CLOCK_OPTIONS[..], &WORLD_OPTIONS].concat())?, WorldOptions::default());
         let options = WorldOptions {
             name: name.to_string(),
             knowledge: None,
@@ -175,7 +183,7 @@ impl KeelRuntime {
             client: given.flag("client")?.unwrap_or(usual.client),
             hash_interval: given.int("hash_interval")?.unwrap_or(usual.hash_interval),
             event_capacity: given.int("event_capacity")?.unwrap_or(usual.event_capacity),
-            grid_size: None,
+            grid_size: grid_size(given.size("grid_size")?.unwrap_or_default())?,
         };
         let (host, knowledge) =
             (Self::host(this), given.object("knowledge")?.or_else(|| this.bind().knowledge.clone()));

@@ -107,7 +107,9 @@ impl Host {
                     before: step.before,
                     after: step.after,
                 };
-                KeelEvent::wrap(event, step.tick, self.bytes()).to_variant()
+                let payload = self.bytes();
+                let of_rules = self.decode(step.world, event.kind, &payload);
+                KeelEvent::wrap(event, step.tick, payload, of_rules).to_variant()
             }
             _ => return Ok(None),
         }))

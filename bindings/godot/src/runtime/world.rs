@@ -4,9 +4,10 @@ use godot::prelude::*;
 use keel_core::base::events::{Event, EventKind};
 use keel_core::base::{Result, names};
 use keel_core::error;
-use keel_core::runtime::{Runtime, Stamp, World, WorldId, WorldStatus};
+use keel_core::runtime::{Runtime, World, WorldId, WorldStatus};
 use keel_core::table::{Table, TableRef};
 
+use super::KeelRuntime;
 use super::command::KeelCommand;
 use super::host::Host;
 use super::subsystem::KeelSubsystem;
@@ -17,6 +18,7 @@ use crate::grid::KeelGrid;
 use crate::knowledge::KeelKnowledge;
 use crate::map::KeelMap;
 use crate::maths::KeelRandom;
+use crate::rules::use_translation_server;
 use crate::table::{Context, KeelTable};
 use crate::time::KeelClock;
 
@@ -45,6 +47,8 @@ impl WorldRef {
 
 /// One simulation: a clock, a generator, adopted parts, commands and players that tick, save and hash together.
 ///
+/// If its knowledge has `.rules` files, it runs them, and `find_part` gives their tables by name.
+///
 /// [KeelRuntime] creates worlds, and has their signals. A call that needs subsystems to run, such as `save`, `load`
 /// or `destroy`, is done before it returns. From inside a subsystem or one of the runtime's signals it is done at the
 /// end of the tick or the phase instead, and the signals tell how it went.
@@ -72,12 +76,13 @@ pub struct KeelWorld {
     /// Whether every tick is run, rewound and run again, to find state that is not saved or not deterministic.
     #[var(get = is_self_testing, set)]
     self_test: PhantomVar<bool>,
-    pub(super) world: WorldRef,
+    pub world: WorldRef,
 }
 
 impl KeelWorld {
     pub(super) fn wrap(world: WorldRef, knowledge: Option<Gd<KeelKnowledge>>) -> Result<Gd<Self>> {
         let (name, clock) = world.with(|world| Ok((text(world.name()), world.clock().clone())))?;
+        world.with(use_translation_server)?;
         let (clock, random) = (Some(KeelClock::wrap(clock)), Some(KeelRandom::of_world(world.clone())));
         let (map, active, self_test) = Default::default();
         Ok(Gd::from_object(Self { name, knowledge, clock, random, map, active, self_test, world }))
@@ -195,12 +200,7 @@ impl KeelWorld {
         #[opt(default = 0)] tick: i64,
         #[opt(default = 0)] sequence: i64,
     ) -> Answer<Gd<KeelCommand>> {
-        let stamp = Stamp {
-            tick: narrow(tick, "a tick")?,
-            player: narrow(player, "a player")?,
-            sequence: narrow(sequence, "a sequence")?,
-        };
-        let kind = narrow(kind, "a kind of command")?;
+        let (stamp, kind) = (KeelCommand::stamp(player, tick, sequence)?, narrow(kind, "a kind of command")?);
         let stamp = self.world.with(|world| world.submit(stamp, kind, payload.as_slice()))?;
         Ok(KeelCommand::wrap(stamp, kind, payload))
     }
@@ -253,6 +253,12 @@ impl KeelWorld {
     #[func]
     fn is_repeating(&self) -> Answer<bool> {
         Ok(self.world.host()?.repeating.get())
+    }
+
+    /// The node that runs it and has its signals, or null once it has been destroyed.
+    #[func]
+    fn get_runtime(&self) -> Option<Gd<KeelRuntime>> {
+        self.world.host().ok()?.node()
     }
 
     /// Makes this the runtime's main world.

@@ -23,6 +23,7 @@ use std::borrow::Cow;
 
 pub use data::DataPath;
 pub use rules::event_kind;
+pub use space::layout_name;
 
 use super::expr::{Expr, Op};
 use super::limits::MOST_DEPTH;

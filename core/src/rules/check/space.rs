@@ -18,6 +18,11 @@ const LAYOUTS: [(&str, Layout); 6] = [
     ("hex_even_columns", Layout::HexEvenColumns),
 ];
 
+/// How rules spell a layout. It is empty for one that they cannot declare.
+pub fn layout_name(layout: Layout) -> &'static str {
+    LAYOUTS.iter().find(|known| known.1 == layout).map_or("", |known| known.0)
+}
+
 impl<'a> Checker<'a> {
     /// After a fault it is a single cell, so that the table is still a grid to what uses it.
     pub(super) fn shape(&mut self, [width, height]: [i64; 2], words: &[Name<'_>], span: Span) -> Shape {

@@ -1,5 +1,7 @@
 //! The plain text of explanations, in the host's language.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 use crate::base::{Fixed, names};
@@ -9,14 +11,22 @@ use crate::rules::program::Rows;
 use crate::rules::run::{Time, Vm};
 use crate::rules::value::Value;
 
-/// The host's translations, by the folded name or message.
+/// The host's translations.
 #[derive(Clone, Default)]
-pub struct Words(HashMap<String, String>);
+pub struct Words {
+    /// By the folded name or message.
+    pairs: HashMap<String, String>,
+    translator: Option<fn(&str) -> String>,
+}
 
 impl Engine {
     /// Replaces the translations.
     pub fn set_translations(&mut self, pairs: impl IntoIterator<Item = (String, String)>) {
-        self.words = Words(pairs.into_iter().map(|(key, text)| (names::fold(&key).into_owned(), text)).collect());
+        self.words.pairs = pairs.into_iter().map(|(key, text)| (names::fold(&key).into_owned(), text)).collect();
+    }
+
+    pub fn set_translator(&mut self, translator: Option<fn(&str) -> String>) {
+        self.words.translator = translator;
     }
 }
 
@@ -29,13 +39,17 @@ pub fn lines<'a>(records: impl IntoIterator<Item = &'a Value>) -> Value {
 }
 
 impl Words {
-    pub fn name<'a>(&'a self, name: &'a str) -> &'a str {
-        if self.0.is_empty() { name } else { self.0.get(&*names::fold(name)).map_or(name, String::as_str) }
+    pub fn name<'a>(&'a self, name: &'a str) -> Cow<'a, str> {
+        match (!self.pairs.is_empty()).then(|| self.pairs.get(&*names::fold(name))).flatten() {
+            Some(text) => text.into(),
+            None => self.translator.map_or(name.into(), |translate| translate(name).into()),
+        }
     }
 
     /// A message with each `{name}` filled in. What is filled in is never looked into.
     pub fn say(&self, message: &str, values: &[(&str, String)]) -> String {
-        let (mut rest, mut text) = (self.name(message), String::new());
+        let message = self.name(message);
+        let (mut rest, mut text) = (&*message, String::new());
         while let Some((before, after)) = rest.split_once('{') {
             let found =
                 values.iter().find_map(|(name, value)| Some((after.strip_prefix(name)?.strip_prefix('}')?, &**value)));
@@ -60,7 +74,7 @@ impl Words {
             }
             Value::Date(hours) => {
                 let (calendar, pattern) = (&time.calendar, self.name("{day} {monthName} {eraYear}"));
-                let text = calendar.to_date(*hours).and_then(|date| calendar.format(date, pattern));
+                let text = calendar.to_date(*hours).and_then(|date| calendar.format(date, &pattern));
                 text.unwrap_or_else(|_| value.shown(knowledge, calendar).to_string())
             }
             Value::List(items) => {

@@ -109,8 +109,8 @@ impl World {
         self.start_rules()
     }
 
-    /// The next fault or print of the rules that the host has yet to be told.
-    pub(crate) fn take_report(&mut self) -> Option<Diagnostic> {
+    /// The next fault or print of the rules that the host has yet to be told. Any that it does not take come as steps.
+    pub fn take_report(&mut self) -> Option<Diagnostic> {
         self.reports.pop_front()
     }
 
@@ -184,6 +184,11 @@ impl World {
     /// Replaces what names and messages become in the text of explanations. It is no part of the game's state.
     pub fn set_translations(&mut self, pairs: impl IntoIterator<Item = (String, String)>) -> Result<()> {
         self.engine().map(|rules| rules.set_translations(pairs))
+    }
+
+    /// Sets what is asked about a name or a message that has no translation. It must not call into the world.
+    pub fn set_translator(&mut self, translator: Option<fn(&str) -> String>) -> Result<()> {
+        self.engine().map(|rules| rules.set_translator(translator))
     }
 
     /// Writes where each row of a table that moves is to be drawn, in storage order, and returns the count of its

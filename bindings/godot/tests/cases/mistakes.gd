@@ -9,7 +9,7 @@ const FLOATS: Array[float] = [0.0, 1.5, -1.0, 1e-300, 3e9, 1e300, INF, -INF, NAN
 const TEXTS: Array[String] = ["", "x", "Guard", "Threat", "people", "user://mistakes/a", "{é龍"]
 
 var random := KeelRandom.create(1)
-var knowledge := KeelKnowledge.load("res://data/base")
+var knowledge := KeelKnowledge.load(["res://data/base", "res://data/mistakes.rules"])
 ## One of each class that has methods, by its name.
 var objects: Dictionary = {}
 var nodes: Array[Node] = []
@@ -150,6 +150,6 @@ func _make_objects() -> void:
 	all += [clock.get_date(), clock.get_calendar(), KeelRandom.new(), KeelPipeline.new()]
 	all += [KeelMaterializer.create(knowledge), KeelSave.inspect(runtime.world.save_to_bytes())]
 	all += [crowd.get_changes(), KeelUndoHistory.create({"x": 1}), KeelGenerator.new()]
-	all += [runtime.world.create_view()]
+	all += [runtime.world.create_view(), MultiMesh.new()]
 	for object: Object in all:
 		objects[object.get_class()] = object

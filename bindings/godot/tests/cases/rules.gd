@@ -21,8 +21,9 @@ class Nosy:
 	var towns: KeelTable
 
 	func _get_message(message: StringName, _context: StringName) -> StringName:
-		if message == &"Base: {value}":
+		if message == &"Base: {value}" and towns != null:
 			towns.add_row()
+			towns = null
 		return &""
 
 
@@ -127,7 +128,9 @@ func test_tooltips_are_dictionaries() -> void:
 	var needs := world.explain_action(&"Build", [3, &"Market"], 1)
 	equal([needs.allowed, needs.text, needs.requirements[1].met], [false, "Not your town", true])
 	var preview := world.preview_action(&"Build", [1, &"Market"], 1)
-	equal([preview.allowed, preview.changes[0].name, preview.changes[0].after], [true, "gold", 10.0])
+	equal(
+		[preview.allowed, preview.changes[0].name, preview.changes[0].after], [true, "gold", 10.0]
+	)
 	equal(world.preview("towns[t].people += 1", {"t": 2}).changes[0].after, 2001)
 	equal([world.query("countries[1].gold"), world.query("towns[2].people")], [60.0, 2000])
 	world.execute("apply @Feast to towns[1] for 2 days")
@@ -136,7 +139,9 @@ func test_tooltips_are_dictionaries() -> void:
 	var why := world.explain_rule(&"Collect", 1)
 	equal([why.fires, why.conditions[0]["values"]], [true, {"gold": 60.0}])
 	var mind := world.explain_machine(&"folk", 1, &"brain")
-	equal([mind.state, mind.transitions[0].target, mind.transitions[0].fires], ["Rest", "Seek", false])
+	equal(
+		[mind.state, mind.transitions[0].target, mind.transitions[0].fires], ["Rest", "Seek", false]
+	)
 	refused(world.explain_stat.bind(&"towns", 9, &"tax"), ERR_DOES_NOT_EXIST, "no row 9")
 
 

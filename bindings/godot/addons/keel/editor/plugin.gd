@@ -1,12 +1,16 @@
 @tool
 extends EditorPlugin
-## Puts Keel's tools in the editor: a main screen, and the being picker in the inspector.
+## Puts Keel's tools in the editor: a main screen, the being picker, and `.rules` files as text.
 
 const BeingInspector := preload("data/being_inspector.gd")
+const RulesHighlighter := preload("rules/editor_highlighter.gd")
 const Widgets := preload("widgets.gd")
 const Workspace := preload("workspace.gd")
 
+const TEXT_FILES := "docks/filesystem/textfile_extensions"
+
 var workspace: Workspace
+var _highlighter := RulesHighlighter.new()
 var _inspector: BeingInspector
 
 
@@ -20,9 +24,12 @@ func _enter_tree() -> void:
 	_inspector = BeingInspector.new()
 	_inspector.watcher = workspace.watcher
 	add_inspector_plugin(_inspector)
+	EditorInterface.get_script_editor().register_syntax_highlighter(_highlighter)
+	_show_rule_files()
 
 
 func _exit_tree() -> void:
+	EditorInterface.get_script_editor().unregister_syntax_highlighter(_highlighter)
 	remove_inspector_plugin(_inspector)
 	workspace.free()
 	Widgets.editor_theme = null
@@ -57,7 +64,23 @@ func _save_external_data() -> void:
 		push_error("Keel: %s" % workspace.machines.status.text)
 
 
+# As text files, and not as resources, which Godot would export whether they are declared or not.
+func _show_rule_files() -> void:
+	var settings := EditorInterface.get_editor_settings()
+	var extensions: String = settings.get_setting(TEXT_FILES)
+	if "rules" not in extensions.split(","):
+		settings.set_setting(TEXT_FILES, extensions + ",rules")
+		# As the editor starts, its first scan has yet to read the setting.
+		if not EditorInterface.get_resource_filesystem().is_scanning():
+			EditorInterface.get_resource_filesystem().scan()
+
+
 func _open(path: String, line: int) -> void:
+	var type := EditorInterface.get_resource_filesystem().get_file_type(path)
+	if type == "TextFile" and path.get_extension() == "rules":
+		# A plugin cannot open a text file in the script editor, but the dock can.
+		EditorInterface.select_file(path)
+		return
 	var is_text := path.get_extension() in ["json", "gd"] and ResourceLoader.exists(path)
 	var resource: Resource = load(path) if is_text else null
 	if resource == null:

@@ -7,6 +7,8 @@ const BeingPicker := preload("res://addons/keel/editor/data/being_picker.gd")
 const Nodes := preload("nodes.gd")
 const Workspace := preload("res://addons/keel/editor/workspace.gd")
 
+const RULES := "res://support/shown.rules"
+
 
 func _ready() -> void:
 	if "probe" not in OS.get_cmdline_user_args():
@@ -18,6 +20,7 @@ func _ready() -> void:
 		await case.frames(1)
 	await _test_picker(case)
 	await _test_main_screen(case)
+	await _test_rule_files(case)
 	var nodes := Nodes.new()
 	add_child(nodes)
 	await nodes.test_the_scene_dock_warns_and_has_icons()
@@ -76,3 +79,39 @@ func _test_main_screen(case: Case) -> void:
 	workspace.machines.undo_button.pressed.emit()
 	workspace.machines.save()
 	await case.frames(3)
+
+
+func _test_rule_files(case: Case) -> void:
+	var files := EditorInterface.get_resource_filesystem()
+	while files.is_scanning():
+		await case.frames(1)
+	case.equal(files.get_file_type(RULES), "TextFile")
+	EditorInterface.select_file(RULES)
+	await case.frames(2)
+	for tree: Tree in EditorInterface.get_file_system_dock().find_children(
+		"*", "Tree", true, false
+	):
+		if tree.get_selected() and is_same(tree.get_selected().get_metadata(0), RULES):
+			tree.item_activated.emit()
+	await case.frames(2)
+	var code: CodeEdit = EditorInterface.get_script_editor().get_current_editor().get_base_editor()
+	var colors := code.syntax_highlighter.get_line_syntax_highlighting(0)
+	var settings := EditorInterface.get_editor_settings()
+	case.equal(code.get_line(0), 'global { day: text = "# {1}" }  # A note')
+	for part: Array in [[0, "keyword"], [14, "base_type"], [21, "string"], [32, "comment"]]:
+		var wanted: Color = settings.get_setting(
+			"text_editor/theme/highlighting/%s_color" % part[1]
+		)
+		case.equal(colors[part[0]].color, wanted)
+	case.write_file(
+		"res://data/broken.rules", "global { gold: int }\nrule R every day { gould += 1 }"
+	)
+	var workspace: Workspace = _find(EditorInterface.get_editor_main_screen(), Workspace)[0]
+	workspace.watcher.poll()
+	var problem := workspace.problems.get_item_text(0)
+	case.check(problem.begins_with("broken.rules:2") and "`gold`" in problem, problem)
+	workspace.problems.item_selected.emit(0)
+	case.check(
+		not workspace.source_view.code.syntax_highlighter.get_line_syntax_highlighting(1).is_empty()
+	)
+	DirAccess.remove_absolute("res://data/broken.rules")

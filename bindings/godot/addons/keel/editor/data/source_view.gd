@@ -4,6 +4,7 @@ extends VBoxContainer
 
 signal open_requested(path: String, line: int)
 
+const Highlighter := preload("../rules/highlighter.gd")
 const Widgets := preload("../widgets.gd")
 
 var path: String
@@ -28,6 +29,7 @@ func show_line(file: String, number: int, text: String) -> void:
 	path = file
 	line = number
 	_title.text = "%s:%d" % [path, line] if line > 0 else path
+	code.syntax_highlighter = Highlighter.new() if path.get_extension() == "rules" else null
 	code.text = text
 	for index in code.get_line_count():
 		code.set_line_background_color(

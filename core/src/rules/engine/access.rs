@@ -7,6 +7,7 @@ use super::{Engine, MAP_PART};
 use crate::base::Result;
 use crate::base::tracked::Tracked;
 use crate::map::{Map, PROVINCE_TABLE, ProvinceField};
+use crate::path::Pathfinder;
 use crate::refuse;
 use crate::rules::program::{CLOCK, ColumnKind, EDGES, Rows};
 use crate::rules::record::Record;
@@ -39,6 +40,17 @@ impl Access {
 
 pub fn record_of(part: &mut dyn Part) -> &mut Record {
     (part as &mut dyn Any).downcast_mut().expect("no host can end or replace that part")
+}
+
+/// A map is adopted alone, or inside its pathfinder as every binding does.
+pub fn map_of(part: &dyn Part) -> Option<&Map> {
+    let part: &dyn Any = part;
+    part.downcast_ref::<Pathfinder>().map(|finder| &finder.map).or_else(|| part.downcast_ref())
+}
+
+fn map_of_mut(part: &mut dyn Part) -> Option<&mut Map> {
+    let part: &mut dyn Any = part;
+    if part.is::<Map>() { part.downcast_mut() } else { part.downcast_mut::<Pathfinder>().map(|finder| &mut finder.map) }
 }
 
 impl Engine {
@@ -84,7 +96,7 @@ impl Engine {
             }
             self.exchange(parts, &mut record);
             let held = self.access.map.map(|index| parts.hold(index));
-            let map = held.as_ref().and_then(|part| (&**part as &dyn Any).downcast_ref::<Map>());
+            let map = held.as_ref().and_then(|part| map_of(&**part));
             // The tables go back even after a panic, so that the host's handles stay sound.
             let result = catch_unwind(AssertUnwindSafe(|| {
                 if !is_unchanged {
@@ -211,7 +223,7 @@ impl Engine {
 
     fn pass_on(&mut self, parts: &mut Parts) {
         if let Some(index) = self.access.map.filter(|_| !self.out.map_writes.is_empty())
-            && let Some(map) = (parts.part_mut(index) as &mut dyn Any).downcast_mut::<Map>()
+            && let Some(map) = map_of_mut(parts.part_mut(index))
         {
             for (field, province, value) in self.out.map_writes.drain(..) {
                 map.set(field, province, value).expect("the interpreter has checked the value");

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::access::record_of;
+use super::access::{map_of, record_of};
 use super::{Engine, MAP_PART};
 use crate::base::Result;
 use crate::base::codec::Losses;
 use crate::grid::Shape;
 use crate::knowledge::Knowledge;
-use crate::map::Map;
 use crate::rules::analysis::Use;
 use crate::rules::expr::{Constant, Op};
 use crate::rules::program::{Column, ColumnKind, GLOBALS, HOST, Program, Rows, When};
@@ -171,7 +170,7 @@ impl Engine {
     pub fn wants(&self, name: &str, part: &dyn Part) -> Result<bool> {
         if !(self.program.uses_map && crate::base::names::same(name, MAP_PART)) {
             return Ok(false);
-        } else if !(part as &dyn std::any::Any).is::<Map>() {
+        } else if map_of(part).is_none() {
             refuse!(
                 WrongType,
                 "the rules `use map`, so the part `{MAP_PART}` must be a map, and not a {}",

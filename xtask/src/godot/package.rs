@@ -82,5 +82,6 @@ fn run_blocks(project: &Project) -> Result<()> {
     scripts.iter().try_for_each(write)?;
     project.add("examples/data", "sample/data")?;
     project.add("examples/map", "sample/map")?;
+    project.add("examples/towns", "sample/towns")?;
     scripts.iter().try_for_each(|block| run(block).with_context(|| format!("the block {} failed", block.name)))
 }

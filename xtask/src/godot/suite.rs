@@ -33,11 +33,16 @@ pub fn run_cases() -> Result<()> {
         "generated.gd",
         generate.args([format!("{TESTS}/data/base"), format!("{TESTS}/data/awkward.json")]).read()?,
     )?;
+    project.add("examples/towns", "sample/towns")?;
+    project.add("tests/rules/awkward.rules", "sample/awkward.rules")?;
+    let mut generate = keel("gen gdscript --name Towns")?;
+    project.write("towns.gd", generate.args(["examples/towns", "tests/rules/awkward.rules"]).read()?)?;
     project.import()?;
     // KEEL_GODOT_CASES picks the files whose names hold it.
     let filter = std::env::var("KEEL_GODOT_CASES").unwrap_or_default();
     let log = project.headless()?.args(["--fixed-fps", "60", "--", &filter]).succeeds(120, "PASSED")?;
     log.lines().filter(|line| line.starts_with("PASSED")).for_each(|line| println!("In the editor binary: {line}"));
+    project.headless()?.args(["--debug", "-s", "support/debugged.gd"]).succeeds(60, "PASSED")?;
     // The same cases, with their data in a pack and the release engine around them.
     let log = project.export()?.args(["--headless", "--fixed-fps", "60", "--", &filter]).succeeds(120, "PASSED")?;
     log.lines().filter(|line| line.starts_with("PASSED")).for_each(|line| println!("In an exported game: {line}"));

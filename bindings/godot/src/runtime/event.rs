@@ -60,6 +60,10 @@ impl KeelEvent {
 
 #[godot_api]
 impl KeelEvent {
+    /// The kind of the event for a refused action, whose `subject` is the player.
+    #[constant]
+    const ACTION_REFUSED: i64 = keel_core::base::events::EventKind::ACTION_REFUSED.0 as i64;
+
     /// The kind of the event that rules `emit` under a name, for `KeelSubsystem.subscriptions`.
     #[func]
     fn kind_of(name: StringName) -> i64 {

@@ -1,5 +1,6 @@
 extends Case
-## The accessors that `keel gen gdscript` wrote for data/base and data/awkward.json.
+## The accessors that `keel gen gdscript` wrote for data/base and data/awkward.json, and for the
+## rules of sample/towns.
 
 
 func test_accessors_are_typed_and_survive_a_mod() -> void:
@@ -39,3 +40,63 @@ func test_baking_never_replaces_a_data_file() -> void:
 		ERR_INVALID_PARAMETER,
 		"data file"
 	)
+
+
+func test_the_rules_tables_are_typed() -> void:
+	var game := _towns()
+	var paris := game.towns.row(1)
+	paris.people += 1000
+	paris.owner = game.towns.row(3).owner
+	equal([paris.name, paris.tax, paris.is_large, paris.owner.gold], ["Paris", 40.0, true, 10.0])
+	equal([paris.owner.being.gold, paris.founded.year, game.folk.row(1).brain], [10.0, 1, "Idle"])
+	equal(game.towns.read_tax(), [40.0, 10.0, 10.0])
+	var all: Array[Towns.TownsRow] = game.towns.rows()
+	equal([all[2].name, game.folk.row(1).place.y, game.towns.row(9)], ["York", 2, null])
+	game.world.execute("towns[1].owner.opinion[countries[1]] = -5")
+	equal(paris.owner.opinion, {1: -5})
+	var saved := game.world.save_to_bytes()
+	game.towns.table.remove_rows(1)
+	check(not paris.exists())
+	game.world.load(saved)
+	game.world.reload(KeelKnowledge.load(["res://sample/towns", "res://sample/awkward.rules"]))
+	equal(paris.people, 4000)
+	expect("`tax` cannot be assigned")
+	paris.tax = 1.0
+
+
+func test_the_rules_actions_and_events_are_typed() -> void:
+	var game := _towns()
+	var heard: Array = []
+	game.events.built.connect(
+		func(town: Towns.TownsRow, kind: Towns.Being) -> void: heard.append([town.name, kind.cost])
+	)
+	game.events.proclaimed.connect(
+		func(words: String, towns: Array[Towns.TownsRow]) -> void:
+			heard.append([words, towns[1].name])
+	)
+	var build := game.actions.build(game.towns.row(2), Towns.Beings.MARKET)
+	equal([build.explain(2).allowed, build.preview(1).allowed], [false, true])
+	build.submit(1)
+	game.actions.proclaim("Hear", game.towns.rows()).submit(2)
+	var other := game.world.get_runtime().create_world("Other")
+	other.submit_action(&"Proclaim", ["Elsewhere", [1, 2]])
+	other.advance()
+	game.world.advance()
+	equal(heard, [["Lyon", 50.0], ["Hear", "Lyon"]])
+	equal(game.towns.row(2).buildings[0].cost, 50.0)
+
+
+func test_awkward_names_in_rules_compile() -> void:
+	var game := _towns()
+	game.global.class_ = 1.5
+	game.actions.switch(7, null, 0.5, 'say "hi"').submit()
+	game.world.advance()
+	equal([game.global.row, game.global.value, game.global.class_], [7, 'say "hi"', 1.5])
+	var one := game.class_.row(game.class_.table.add_row())
+	one.world = 3
+	equal([one.world, one.equals.size(), one.item, game.global.u9f8d], [3, 0, {}, false])
+
+
+func _towns() -> Towns.WorldView:
+	var knowledge := KeelKnowledge.load(["res://sample/towns", "res://sample/awkward.rules"])
+	return Towns.WorldView.new(start_runtime([], {"knowledge": knowledge}).world)

@@ -4,12 +4,12 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::identifiers::{Case, Scope, comment, identifier};
-use super::{Field, Model, Shape};
+use super::{Field, Model, Shape, gdscript_rules};
 
 const TEMPLATE: &str = include_str!("gdscript.template");
 
 /// Keywords, the members of `RefCounted`, and those of the template.
-const RESERVED_MEMBERS: &str = "and as assert await bool break breakpoint call callv class class_name connect const \
+pub(super) const RESERVED_MEMBERS: &str = "and as assert await bool break breakpoint call callv class class_name connect const \
     continue disconnect elif else enum extends false float for free func get has id if in int is match namespace not \
     notification null or pass preload reference return script script_changed self set signal static super to_string tr \
     trait true unreference var void when while yield";
@@ -74,7 +74,8 @@ pub fn generate(model: &Model<'_>) -> String {
     let records = model.records.iter().map(|record| classes.claim(&format!("{} Fields", record.label))).collect();
     let classes = Classes { fields, records };
 
-    let mut code = TEMPLATE.replace("{name}", &identifier(model.name, Case::Pascal));
+    let name = identifier(model.name, Case::Pascal);
+    let mut code = TEMPLATE.replace("{name}", &name);
     write_members(model, model.aspects(), &classes, &mut code);
     for (field, class) in model.fields.iter().zip(&classes.fields) {
         if let Shape::Struct(members) = &field.shape {
@@ -90,6 +91,7 @@ pub fn generate(model: &Model<'_>) -> String {
             write_property(field, &scope.claim(field.name), &classes.type_name(&field.shape), &value, &mut code);
         }
     }
+    gdscript_rules::write(&model.rules, &name, &mut code);
     write_names("Beings", &model.beings, &mut code);
     write_names("Concepts", &model.concepts, &mut code);
     code.push_str("\n\nconst _PATHS: Array[String] = [\n");
@@ -146,7 +148,7 @@ fn write_property(field: &Field<'_>, name: &str, type_name: &str, value: &str, c
 }
 
 /// A string literal in plain ASCII.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     let escape = |letter: char| match letter {
         '"' | '\\' => format!("\\{letter}"),
         ' '..='~' => letter.to_string(),

@@ -8,6 +8,7 @@ pub mod csharp;
 mod csharp_rules;
 mod formulas;
 pub mod gdscript;
+mod gdscript_rules;
 pub mod identifiers;
 pub mod json_schema;
 mod model;

@@ -1,67 +1,73 @@
-/* The runtime, its three subsystems, and the loop that pulls their steps. */
 #include "game.h"
-#include "calls.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { SEED = 1200 };
 
-static uint32_t add_subsystem(const Game *game, const char *name, const char *needs, uint32_t steps, uint32_t event) {
-    uint32_t id = 0;
-    KEEL_STRUCT(KeelSubsystemOptions, options);
-    options.steps = steps;
-    options.dependencies = needs;
-    options.dependencies_length = KEEL_NUL_TERMINATED;
-    options.events = &event;
-    options.event_count = event != 0;
-    must(keel_subsystem_add(game->runtime, KEEL_TEXT(name), &options, &id));
-    return id;
+/* Brennia builds a market in its capital, declares war on Eskeld, and sends an army over the border. */
+const Order SCRIPT[SCRIPTED_ORDERS] = {
+    {1, "Claim", 2, 0, NULL},
+    {500, "Build", 626, 0, "Market"},
+    {5000, "DeclareWar", 5, 0, NULL},
+    {5001, "March", 3, 576, NULL},
+};
+
+void must(KeelStatus status) {
+    if (status != KEEL_OK) {
+        char cause[1024] = "";
+        keel_last_error(cause, sizeof cause, NULL);
+        fprintf(stderr, "Keel refused with status %d: %s\n", status, cause);
+        exit(1);
+    }
 }
 
-static void create_world(Game *game) {
-    KEEL_STRUCT(KeelWorldOptions, options);
-    KEEL_STRUCT(KeelClockOptions, clock);
-    KEEL_STRUCT(KeelWorldInfo, info);
-    options.knowledge = game->knowledge;
-    options.seed = SEED;
-    must(keel_calendar_create(NULL, &clock.calendar));
-    must(keel_calendar_parse(clock.calendar, KEEL_TEXT("1 January 1200"), &clock.start));
-    must(keel_world_create(game->runtime, KEEL_TEXT("Campaign"), &options, &clock, &game->world));
-    must(keel_calendar_destroy(clock.calendar));
-    must(keel_world_adopt(game->world, KEEL_TEXT("Map"), game->map));
-    must(keel_world_adopt(game->world, KEEL_TEXT("Armies"), game->population));
-    must(keel_world_get_info(game->world, &info));
-    game->clock = info.clock;
+static KeelKnowledge load_knowledge(int with_mod) {
+    KeelPipeline pipeline = 0;
+    KeelKnowledge knowledge = 0;
+    must(keel_pipeline_create(NULL, &pipeline));
+    must(keel_pipeline_add_path(pipeline, KEEL_TEXT("examples/data")));
+    if (with_mod) must(keel_pipeline_add_path(pipeline, KEEL_TEXT("examples/mods/horse-lords")));
+    must(keel_pipeline_build(pipeline, 0, &knowledge));
+    must(keel_pipeline_destroy(pipeline));
+    return knowledge;
 }
 
 void game_open(Game *game, int with_mod) {
-    setup_parts(game, with_mod);
-    setup_start(game);
+    KeelMap map = 0;
+    uint32_t watcher = 0;
+    KEEL_STRUCT(KeelSubsystemOptions, watcher_options);
+    KEEL_STRUCT(KeelMapOptions, map_options);
+    KEEL_STRUCT(KeelWorldOptions, options);
+    KEEL_STRUCT(KeelWorldInfo, info);
+    game->knowledge = map_options.knowledge = options.knowledge = load_knowledge(with_mod);
+    options.seed = SEED;
+    must(keel_map_load_path(KEEL_TEXT("examples/map"), &map_options, 0, &map));
+
+    /* A subsystem runs beside the rules. This one has no state, and only gives `watch` the calendar's steps. */
+    watcher_options.steps = KEEL_WANT_DAY | KEEL_WANT_MONTH | KEEL_WANT_YEAR;
     must(keel_runtime_create(&game->runtime));
-    game->subsystems.economy = add_subsystem(game, "Economy", "", KEEL_WANT_MONTH | KEEL_WANT_COMMAND, 0);
-    game->subsystems.war = add_subsystem(game, "War", "Economy", KEEL_WANT_DAY | KEEL_WANT_COMMAND, 0);
-    game->subsystems.chronicle = add_subsystem(
-        game, "Chronicle", "War", KEEL_WANT_YEAR | KEEL_WANT_HASH | KEEL_WANT_SAVE, KEEL_EVENT_OWNER_CHANGED);
+    must(keel_subsystem_add(game->runtime, KEEL_TEXT("Watcher"), &watcher_options, &watcher));
     must(keel_runtime_start(game->runtime));
-    create_world(game);
+
+    must(keel_world_create(game->runtime, KEEL_TEXT("Campaign"), &options, NULL, &game->world));
+    must(keel_world_adopt(game->world, KEEL_TEXT("Map"), map));
+    must(keel_world_get_info(game->world, &info));
+    game->clock = info.clock;
     game_pull(game);
 }
 
-static void run_command(const Game *game, const KeelStep *step) {
-    uint32_t arguments[2];
-    if (step->size != sizeof arguments || step->subject == 0) return;
-    must(keel_step_read(game->runtime, arguments, sizeof arguments, NULL));
-    if (step->subsystem == game->subsystems.economy) economy_command(game, step->id, step->subject, arguments);
-    if (step->subsystem == game->subsystems.war) war_command(game, step->id, step->subject, arguments);
-}
-
-static void run_chronicle(Game *game, const KeelStep *step) {
-    if (step->kind == KEEL_STEP_EVENT) {
-        game->conquests++;
-    } else if (step->kind == KEEL_STEP_HASH || step->kind == KEEL_STEP_SAVE) {
-        must(keel_step_write(game->runtime, &game->conquests, sizeof game->conquests));
-    } else if (step->kind == KEEL_STEP_LOAD) {
-        game->conquests = 0;
-        must(keel_step_read(game->runtime, &game->conquests, sizeof game->conquests, NULL));
-    }
+void game_submit(const Game *game, const Order *order) {
+    const KeelArgument arguments[] = {
+        keel_argument(NULL, KEEL_RULE_ROW, order->row),
+        order->being ? keel_text_argument(NULL, order->being) : keel_argument(NULL, KEEL_RULE_ROW, order->other_row),
+    };
+    const size_t count = order->being || order->other_row ? 2 : 1;
+    KEEL_STRUCT(KeelCommand, stamp);
+    stamp.tick = order->tick;
+    stamp.player = 1;
+    must(keel_world_submit_action(game->world, &stamp, KEEL_TEXT(order->action), arguments, count, sizeof *arguments,
+                                  NULL));
 }
 
 void game_pull(Game *game) {
@@ -69,11 +75,7 @@ void game_pull(Game *game) {
     for (;;) {
         must(keel_runtime_next(game->runtime, &step));
         if (step.kind == KEEL_STEP_NONE) return;
-        if (step.kind == KEEL_STEP_COMMAND) run_command(game, &step);
-        if (step.kind == KEEL_STEP_MONTH && step.subsystem == game->subsystems.economy) economy_month(game);
-        if (step.kind == KEEL_STEP_DAY && step.subsystem == game->subsystems.war) war_day(game);
-        if (step.subsystem == game->subsystems.chronicle) run_chronicle(game, &step);
-        if (game->watch != NULL) game->watch(game, &step);
+        game->watch(game, &step);
     }
 }
 
@@ -88,22 +90,4 @@ void game_close(Game *game) {
     game_pull(game);
     must(keel_runtime_destroy(game->runtime));
     must(keel_knowledge_destroy(game->knowledge));
-}
-
-void game_submit(const Game *game, uint32_t player, const Order *order) {
-    KEEL_STRUCT(KeelCommand, command);
-    command.kind = order->kind;
-    command.tick = order->tick;
-    command.player = player;
-    must(keel_world_submit(game->world, &command, order->arguments, sizeof order->arguments, NULL));
-}
-
-Order game_scripted_order(const Game *game, size_t index) {
-    enum { ALDMARK = 1, BRENNIA = 2, FIRST_ARMY_OF_BRENNIA = 3 };
-    const Order orders[SCRIPTED_ORDERS] = {
-        {1, CLAIM_COUNTRY, {BRENNIA, 0}},
-        {500, MOVE_ARMY, {FIRST_ARMY_OF_BRENNIA, country_info(game->map, ALDMARK).capital}},
-        {5000, DEVELOP_PROVINCE, {country_info(game->map, BRENNIA).capital, 0}},
-    };
-    return orders[index];
 }

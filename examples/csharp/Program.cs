@@ -6,12 +6,12 @@ using Keel;
 namespace EightCrowns
 {
     /// <summary>
-    /// Plays five years of Eight Crowns and tells what happened. Run it from the repository's root. With a file name,
+    /// Plays three years of Eight Crowns and tells what happened. Run it from the repository's root. With a file name,
     /// it saves there half way, and plays the rest in a new game loaded from that file.
     /// </summary>
     internal static class Program
     {
-        private const long LastTick = 5 * Game.TicksAYear;
+        private const long LastTick = 3 * Game.TicksAYear;
 
         private static readonly TimeSpan Frame = TimeSpan.FromTicks(TimeSpan.TicksPerSecond / 60);
 
@@ -45,7 +45,7 @@ namespace EightCrowns
         {
             var game = new Game(knowledge, options => ProvinceMap.Load("examples/map", options));
             game.Runtime.Failed += _ => Environment.Exit(1);
-            game.World.Get<Chronicle>().YearBegan += () => Console.Write(game.Describe());
+            game.World.ActionRefused += refusal => Console.WriteLine($"{refusal.Action} is refused: {refusal.Text}");
             return game;
         }
 
@@ -58,6 +58,7 @@ namespace EightCrowns
             {
                 game.Runtime.Update(Frame);
             }
+            Console.WriteLine(game.Describe());
         }
     }
 }

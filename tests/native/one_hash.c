@@ -1,7 +1,6 @@
 /* However the sample game is paced, threaded, paused, saved or replayed, it reaches one hash. */
 #include <inttypes.h>
 
-#include "../../examples/c/calls.h"
 #include "../../examples/c/game.h"
 #include "check.h"
 
@@ -41,7 +40,8 @@ static void watch(Game *game, const KeelStep *step) {
         failure_tick = step->tick;
         OK(keel_step_read(game->runtime, failure, sizeof failure - 1, NULL));
     } else if (planting && step->kind == KEEL_STEP_MONTH) {
-        set_cell(game->countries.table, game->countries.gold, 5, KEEL_TYPE_FIXED, KEEL_FIXED(++unsaved));
+        const KeelArgument amount = keel_argument("amount", KEEL_RULE_INT, ++unsaved);
+        OK(keel_world_execute(game->world, KEEL_TEXT("countries[5].gold = amount"), &amount, 1, sizeof amount));
     }
 }
 
@@ -51,10 +51,8 @@ static void open_game(Game *game, int with_mod) {
 }
 
 static void give_orders(const Game *game) {
-    for (size_t index = 0; index < SCRIPTED_ORDERS; index++) {
-        Order order = game_scripted_order(game, index);
-        game_submit(game, 1, &order);
-    }
+    for (size_t index = 0; index < SCRIPTED_ORDERS; index++)
+        game_submit(game, &SCRIPT[index]);
 }
 
 static KeelWorldInfo world_info(const Game *game) {
@@ -94,11 +92,11 @@ static uint64_t with_orders_given_while_paused(void) {
     open_game(&game, 1);
     OK(keel_world_record(game.world, NULL, 0));
     for (size_t index = 0; index < SCRIPTED_ORDERS; index++) {
-        Order order = game_scripted_order(&game, index);
+        Order order = SCRIPT[index];
         play(&game, BRISK, order.tick - 1);
         OK(keel_clock_set_paused(game.clock, 1));
         order.tick = 0;
-        game_submit(&game, 1, &order);
+        game_submit(&game, &order);
         OK(keel_world_apply_commands(game.world));
         game_frame(&game, SECOND);
         CHECK(world_info(&game).waiting_commands == 0);
@@ -142,7 +140,7 @@ static void a_planted_desync_is_caught_and_located(void) {
     play(&game, BRISK, LAST_TICK);
     printf("The planted desync: %s\n", failure);
     CHECK(failure_status == KEEL_ERROR_DESYNC && failure_tick == FIRST_OF_FEBRUARY);
-    CHECK(strstr(failure, "country") != NULL && strstr(failure, "Gold") != NULL);
+    CHECK(strstr(failure, "country") != NULL && strstr(failure, "gold") != NULL);
     game_close(&game);
 }
 

@@ -4,7 +4,7 @@
 #include "../../examples/c/game.h"
 #include "check.h"
 
-enum { LAST_TICK = 5 * TICKS_A_YEAR, SECOND = 1000000000 };
+enum { LAST_TICK = 3 * TICKS_A_YEAR, SECOND = 1000000000 };
 
 static void watch(Game *game, const KeelStep *step) {
     (void)game;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <malloc.h>
 
-#include "../../examples/c/calls.h"
 #include "../../examples/c/game.h"
 #include "check.h"
 
@@ -12,11 +11,12 @@ enum { YEARS = 100, FRAME_NANOSECONDS = 16666667, TOLERATED_BYTES = 32 * 1024 };
 
 static char file[1 << 20];
 static size_t file_size, most_held;
+static uint64_t conquests;
 static int leaking;
 static void *volatile leaked;
 
 static void watch(Game *game, const KeelStep *step) {
-    CHECK(step->kind != KEEL_STEP_FAILED);
+    CHECK(step->kind != KEEL_STEP_FAILED && step->kind != KEEL_STEP_LOG);
     if (step->kind == KEEL_STEP_MONTH) {
         const struct mallinfo2 heap = mallinfo2();
         if (heap.uordblks + heap.hblkhd > most_held) most_held = heap.uordblks + heap.hblkhd;
@@ -38,6 +38,8 @@ static void play_until(Game *game, uint64_t tick) {
     do {
         game_frame(game, FRAME_NANOSECONDS);
         OK(keel_world_drain_events(game->world, events, 1024, sizeof *events, NULL, 0, &count, NULL));
+        for (size_t index = 0; index < count; index++)
+            conquests += events[index].kind == KEEL_EVENT_OWNER_CHANGED;
         OK(keel_world_get_info(game->world, &info));
     } while (info.hashed_tick < tick);
 }
@@ -56,11 +58,10 @@ int main(int argument_count, char **arguments) {
         game_pull(&game);
         if (most_held > most_in_half[year > YEARS / 2]) most_in_half[year > YEARS / 2] = most_held;
         if (year % 10 == 0) {
-            printf("Year %3" PRIu64 ": at most %zu bytes of heap, %" PRIu64 " conquests\n", year, most_held,
-                   game.conquests);
+            printf("Year %3" PRIu64 ": at most %zu bytes of heap, %" PRIu64 " conquests\n", year, most_held, conquests);
             /* A game at peace would prove little. */
-            CHECK(game.conquests > conquests_before);
-            conquests_before = game.conquests;
+            CHECK(conquests > conquests_before);
+            conquests_before = conquests;
             most_held = 0;
         }
     }

@@ -34,7 +34,7 @@ func until(condition: Callable) -> void:
 
 
 func open_campaign(mods: PackedStringArray) -> Campaign:
-	var campaign: Campaign = (load("res://rules/campaign.tscn") as PackedScene).instantiate()
+	var campaign: Campaign = (load("res://campaign/campaign.tscn") as PackedScene).instantiate()
 	add_child(campaign)
 	expect(campaign.open(mods) == OK, "the game opens")
 	return campaign

@@ -40,7 +40,7 @@ func _host() -> void:
 	server.set_bind_ip(LOOPBACK)
 	expect(server.create_server(0) == OK and _link.host(server) == OK, "the host can listen")
 	var port := str(server.host.get_local_port())
-	_link.order(Order.Kind.CLAIM_COUNTRY, 1)
+	_link.act(&"Claim", [1])
 	_game.world.advance(HEAD_START)
 	_link.set_pace(SPEED, false)
 
@@ -70,7 +70,7 @@ func _play_as_guest(leaves: bool, port: int) -> void:
 	await _join(port)
 	var player := _link.player
 	expect(_game.world.clock.tick >= HEAD_START, "the guest has joined late")
-	_link.order(Order.Kind.CLAIM_COUNTRY, player)
+	_link.act(&"Claim", [player])
 	await _play()
 	if leaves:
 		_link.leave()
@@ -81,7 +81,7 @@ func _play_as_guest(leaves: bool, port: int) -> void:
 		# The classic mistake: a change to the state from outside a tick, on one machine.
 		_game.map.set_province_development(_game.map.get_country_capital(5), 77)
 	await until(func() -> bool: return _game.paused)
-	_link.order(Order.Kind.NONE, 0)
+	_link.act(&"Claim", [player])
 	var waiting := _game.world.get_waiting_command_count()
 	await until(func() -> bool: return _game.world.get_waiting_command_count() < waiting)
 	expect(_link.player == player and _game.country_of(player) == player, "the country is kept")
@@ -104,6 +104,6 @@ func _join(port: int) -> void:
 
 ## Gives an order, and lets a stage go by.
 func _play() -> void:
-	_link.order(Order.Kind.DEVELOP_PROVINCE, _game.map.get_country_capital(_link.own_player))
+	_link.act(&"Build", [_game.map.get_country_capital(_link.own_player), &"Market"])
 	var end := _game.world.clock.tick + STAGE
 	await until(func() -> bool: return _game.world.clock.tick >= end)

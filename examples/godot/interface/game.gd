@@ -1,11 +1,11 @@
 class_name Game
 extends Node
 ## Joins the rules, the network and the screen. It reads the campaign freely, and changes it only by
-## orders.
+## actions.
 
 const SAVE := "user://campaign.save"
 ## Game days a second.
-const SPEEDS: Array[float] = [1.0, 3.0, 8.0, 20.0, 60.0]
+const SPEEDS: Array[float] = [2.0, 5.0, 12.0, 25.0, 60.0]
 
 @onready var campaign: Campaign = $Campaign
 @onready var link: Link = $Link
@@ -14,12 +14,13 @@ const SPEEDS: Array[float] = [1.0, 3.0, 8.0, 20.0, 60.0]
 @onready var markers: Markers = $Screen/Markers
 @onready var hud: Hud = $Screen/Hud
 @onready var selection := Selection.new(campaign, link)
+@onready var tips := Tips.new(campaign)
 @onready var _names: CountryNames = $CountryNames
 
 
 func _ready() -> void:
 	campaign.opened.connect(_on_opened)
-	campaign.event_raised.connect(_on_event_raised)
+	campaign.action_refused.connect(_on_action_refused)
 	camera.clicked.connect(_select)
 	map_view.borders_moved.connect(_names.queue_redraw)
 	link.joined.connect(
@@ -39,6 +40,7 @@ func _ready() -> void:
 		return
 	markers.watch(campaign, selection)
 	hud.build(self)
+	add_child(Herald.new(self))
 
 
 func _process(_delta: float) -> void:
@@ -125,17 +127,6 @@ func _on_opened() -> void:
 	hud.forget_news()
 
 
-func _on_event_raised(world: KeelWorld, event: KeelEvent) -> void:
-	if event.kind == KeelEvent.OWNER_CHANGED and event.after != 0:
-		var map := world.map
-		var loser := "" if event.before == 0 else " from " + map.get_country_name(event.before)
-		var news := (
-			"%s takes %s%s."
-			% [map.get_country_name(event.after), map.get_province_name(event.subject), loser]
-		)
-		hud.tell(news, map.get_country_color(event.after).lightened(0.5))
-
-
 func _on_key(key: Key) -> void:
 	match key:
 		KEY_SPACE:
@@ -169,9 +160,10 @@ func _select(on_screen: Vector2) -> void:
 
 
 func _march_to(goal: int) -> void:
-	if not selection.commands_army():
-		return
-	if selection.route_to(goal).is_found():
-		link.order(Order.Kind.MOVE_ARMY, selection.army, goal)
-	else:
-		hud.tell("There is no way there by land.")
+	if selection.commands_army() and goal != 0:
+		link.act(&"March", [selection.army, goal])
+
+
+func _on_action_refused(_world: KeelWorld, player: int, refusal: Dictionary) -> void:
+	if player == link.own_player:
+		hud.tell("%s." % refusal.text, Look.RED)

@@ -3,7 +3,7 @@ extends Control
 ## Lays out the panels, and shows the news.
 
 const MARGIN := 12
-const NEWS_LINES := 4
+const NEWS_LINES := 5
 
 var menu: Menu
 
@@ -27,10 +27,14 @@ func build(game: Game) -> void:
 	_dock(TimeBar.new(game), PRESET_TOP_RIGHT, GROW_DIRECTION_BEGIN, GROW_DIRECTION_END)
 	var corner := HBoxContainer.new()
 	corner.mouse_filter = MOUSE_FILTER_IGNORE
-	for panel: Control in [Details.new(game), Standings.new(game)]:
+	var panels: Array[Control] = [
+		ArmyPanel.new(game), ProvincePanel.new(game), CountryPanel.new(game), Standings.new(game)
+	]
+	for panel in panels:
 		panel.size_flags_vertical = SIZE_SHRINK_END
 		corner.add_child(panel)
 	_dock(corner, PRESET_BOTTOM_RIGHT, GROW_DIRECTION_BEGIN, GROW_DIRECTION_BEGIN)
+	_dock(ChoicePanel.new(game), PRESET_CENTER, GROW_DIRECTION_BOTH, GROW_DIRECTION_BOTH)
 	_dock(menu, PRESET_CENTER, GROW_DIRECTION_BOTH, GROW_DIRECTION_BOTH)
 	_news.position = Vector2(MARGIN, 72)
 

@@ -7,6 +7,7 @@ const SLATE := Color("243040")
 const GOLD := Color("dcb768")
 const PAPER := Color("efe7d4")
 const FADED := Color("9aa5b1")
+const RED := Color("ff8a7a")
 
 ## The outline of a shield, two units wide.
 const SHIELD: Array[Vector2] = [
@@ -67,6 +68,8 @@ static func create_theme() -> Theme:
 	panel.shadow_color = Color(0, 0, 0, 0.3)
 	theme.set_stylebox(&"panel", &"PanelContainer", panel)
 	theme.set_color(&"font_color", &"Label", PAPER)
+	theme.set_stylebox(&"panel", &"TooltipPanel", box(NIGHT, GOLD, 8, 4))
+	theme.set_color(&"font_color", &"TooltipLabel", PAPER)
 	theme.set_stylebox(&"normal", &"Button", box(SLATE, Color(GOLD, 0.2), 5, 4))
 	theme.set_stylebox(&"hover", &"Button", box(SLATE.lightened(0.12), Color(GOLD, 0.7), 5, 4))
 	theme.set_stylebox(&"pressed", &"Button", box(GOLD.darkened(0.55), GOLD, 5, 4))
@@ -100,6 +103,23 @@ static func add_button(parent: Control, text: String, pressed: Callable) -> Butt
 	button.pressed.connect(pressed)
 	parent.add_child(button)
 	return button
+
+
+## A grid of two columns of equal width.
+static func add_grid(parent: Control) -> GridContainer:
+	var grid := GridContainer.new()
+	grid.columns = 2
+	grid.child_entered_tree.connect(
+		func(cell: Control) -> void: cell.size_flags_horizontal = Control.SIZE_EXPAND_FILL
+	)
+	parent.add_child(grid)
+	return grid
+
+
+static func clear(parent: Control) -> void:
+	for child in parent.get_children():
+		parent.remove_child(child)
+		child.queue_free()
 
 
 static func add_box(parent: Control, vertical: bool) -> BoxContainer:

@@ -2,7 +2,7 @@ class_name Selection
 extends RefCounted
 ## What this player is looking at. It is no part of the game's state.
 
-const RANGE_DAYS := 20
+const RANGE_DAYS := 30
 
 var army := 0
 var province := 0
@@ -28,35 +28,33 @@ func own_country() -> int:
 
 
 func commands_army() -> bool:
-	return (
-		_game.armies.has_row(army)
-		and _game.player_of(_game.armies.get_int(army, &"Country")) == _link.own_player
-	)
+	return _game.read(&"armies", army, "country.player") == _link.own_player
 
 
 ## The provinces that the army can reach in `RANGE_DAYS`.
 func in_range() -> PackedInt64Array:
+	var formula := "each(p in reach(Road(armies[a].country), armies[a].place, budget): p)"
 	if army == 0:
 		return PackedInt64Array()
-	var most := _game.armies.get_float(army, &"Speed") * RANGE_DAYS
-	return (
-		_game
-		. map
-		. find_range(_game.armies.get_int(army, &"Province"), most, Campaign.BY_LAND)
-		. provinces
-	)
+	return _game.world.query(formula, {a = army, budget = _speed() * RANGE_DAYS})
 
 
-func route() -> KeelRoute:
-	return route_to(_game.armies.get_int(army, &"Goal"))
-
-
-func route_to(goal: int) -> KeelRoute:
-	return _game.map.find_path(_game.armies.get_int(army, &"Province"), goal, Campaign.BY_LAND)
+## The army's way to a province, with both ends. It is empty if there is none.
+func route_to(goal: int) -> PackedInt64Array:
+	var formula := "path(Road(armies[a].country), armies[a].place, provinces[goal])"
+	return _game.world.query(formula, {a = army, goal = goal})
 
 
 ## A new order would lose the progress that the army has made towards its next province.
-func days_along(way: KeelRoute) -> int:
-	var is_under_way := way.provinces[-1] == _game.armies.get_int(army, &"Goal")
-	var done := _game.armies.get_float(army, &"Progress") if is_under_way else 0.0
-	return ceili((way.cost - done) / _game.armies.get_float(army, &"Speed"))
+func days_to(goal: int) -> int:
+	var formula := "cost(Road(armies[a].country), armies[a].place, provinces[goal])"
+	var left: float = _game.world.query(formula, {a = army, goal = goal})
+	if goal == _game.read(&"armies", army, "goal"):
+		left -= _game.read(&"armies", army, "progress")
+	return ceili(left / _speed())
+
+
+## An army stands still in a battle, so this is the speed that it will have afterwards.
+func _speed() -> float:
+	var speed: float = _game.read(&"armies", army, "speed")
+	return speed if speed > 0 else _game.read(&"armies", army, "unit.Troops.Speed")

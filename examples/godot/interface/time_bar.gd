@@ -14,7 +14,7 @@ func _init(game: Game) -> void:
 	var row := Look.add_box(self, false)
 	row.add_theme_constant_override(&"separation", 5)
 	_date = Look.add_label(row, "", &"Title")
-	_date.custom_minimum_size.x = 240
+	_date.custom_minimum_size.x = 270
 	_pause = _add_toggle(row, "Pause", "Space", game.toggle_pause)
 	for speed in Game.SPEEDS:
 		var key := str(_speeds.size() + 1)
@@ -30,7 +30,7 @@ func _init(game: Game) -> void:
 
 func _process(_delta: float) -> void:
 	var clock := _game.campaign.world.clock
-	_date.text = clock.get_date().format("{day} {monthName} {year}")
+	_date.text = clock.get_date().format("{day} {monthName}, year {year}")
 	_pause.set_pressed_no_signal(clock.paused)
 	_terrain.set_pressed_no_signal(not _game.map_view.political)
 	for index in _speeds.size():

@@ -124,7 +124,10 @@ void fragment() {
 	if (owner.a < 1.0) {
 		float frontier = smoothstep(mix(0.1, -0.05, political), 0.45, around.r);
 		colour = land(terrain, owner, frontier, cloud, grain, slope);
-		colour = mix(colour, GOLD, 0.34 * spot.in_range + 0.25 * spot.selected + 0.14 * float(spot.province == hovered));
+		vec4 occupier = look_up(spot.province, OCCUPIER);
+		float stripe = smoothstep(-pixel, pixel, (abs(fract((point.x + point.y) / 14.0) - 0.5) - 0.25) * 14.0);
+		colour = mix(colour, occupier.rgb, occupier.a * stripe * 0.85);
+		colour = mix(colour, GOLD, 0.24 * spot.in_range + 0.25 * spot.selected + 0.14 * float(spot.province == hovered));
 		colour = mix(colour, INK, line(spot.same_province, 1.1, pixel) * mix(0.42, 0.24, min(pixel, 1.0)));
 		colour = mix(colour, INK, line(spot.same_owner, 2.4, pixel) * 0.78 * float(spot.water < 0.01));
 	} else {

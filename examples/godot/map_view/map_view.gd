@@ -5,7 +5,7 @@ extends CanvasLayer
 
 signal borders_moved
 
-enum Row { OWNER, TERRAIN, RANGE }
+enum Row { OWNER, TERRAIN, RANGE, OCCUPIER }
 
 const WATER := Color.BLACK
 const NOBODY := Color(0, 0, 0, 0)
@@ -112,3 +112,6 @@ func _paint(province: int) -> void:
 	ground.a = clampf((_map.get_terrain_move_cost(terrain) - 1.0) / 3.0, 0.0, 1.0)
 	_palette.set_pixel(_column(province), Row.OWNER, banner)
 	_palette.set_pixel(_column(province), Row.TERRAIN, ground)
+	var holder := _map.get_province_controller(province)
+	var stripes := NOBODY if holder in [0, country] else _map.get_country_color(holder)
+	_palette.set_pixel(_column(province), Row.OCCUPIER, stripes)

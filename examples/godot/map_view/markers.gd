@@ -44,11 +44,13 @@ func _process(_delta: float) -> void:
 		return
 	_to_screen = get_viewport().canvas_transform
 	_places.clear()
-	for army in _game.armies.get_rows():
-		var place := _whereabouts(army).round()
+	var armies := _game.armies.get_rows()
+	var positions := _game.world.read_positions(&"armies")
+	for index in armies.size():
+		var place := (_to_screen * positions[index]).round()
 		while army_at(place) != 0:
 			place.x += STACK_STEP
-		_places[army] = place
+		_places[armies[index]] = place
 	queue_redraw()
 
 
@@ -58,34 +60,22 @@ func _draw() -> void:
 	if _to_screen.get_scale().x >= NAMES_FROM_ZOOM:
 		_draw_province_names()
 	for country in _game.country_ids():
-		_draw_star(_anchor(_game.map.get_country_capital(country)) + Vector2(-20, -2))
+		_draw_star(_center(_game.map.get_country_capital(country)) + Vector2(-20, -2))
 	if _places.has(_selection.army):
-		_draw_route(_selection.route(), ROUTE)
+		_draw_route(_game.read(&"armies", _selection.army, "goal"), ROUTE)
 		if _selection.commands_army():
-			_draw_route(_selection.route_to(_selection.hovered), Color(Look.GOLD, 0.9))
+			_draw_route(_selection.hovered, Color(Look.GOLD, 0.9))
 	for army: int in _places:
 		_draw_army(army, _places[army])
 
 
-func _anchor(province: int) -> Vector2:
-	return _to_screen * _game.map.get_province_anchor(province)
-
-
-## An army on the march is drawn part of the way to the next province.
-func _whereabouts(army: int) -> Vector2:
-	var province := _game.armies.get_int(army, &"Province")
-	var route := _game.map.find_path(
-		province, _game.armies.get_int(army, &"Goal"), Campaign.BY_LAND
-	)
-	if route.provinces.size() < 2:
-		return _anchor(province)
-	var share := _game.armies.get_float(army, &"Progress") / route.leg_costs[0]
-	return _anchor(province).lerp(_anchor(route.provinces[1]), minf(share, 1.0))
+func _center(province: int) -> Vector2:
+	return _to_screen * _game.map.get_province_center(province)
 
 
 func _draw_province_names() -> void:
 	for province in _game.map.get_provinces():
-		var at := _anchor(province)
+		var at := _center(province)
 		if (
 			get_viewport_rect().has_point(at)
 			and not _game.map.get_province_flags(province) & KeelMap.FLAG_WATER
@@ -109,10 +99,10 @@ func _draw_star(at: Vector2) -> void:
 	draw_polyline(points, Look.NIGHT, 0.8, true)
 
 
-func _draw_route(route: KeelRoute, color: Color) -> void:
+func _draw_route(goal: int, color: Color) -> void:
 	var stops := PackedVector2Array([_places[_selection.army]])
-	for province in route.provinces.slice(1):
-		stops.append(_anchor(province))
+	for province in _selection.route_to(goal).slice(1):
+		stops.append(_center(province))
 	if stops.size() < 2 or stops[0].distance_to(stops[-1]) < REACH:
 		return
 	var curve := Curve2D.new()
@@ -134,16 +124,14 @@ func _draw_route(route: KeelRoute, color: Color) -> void:
 	draw_colored_polygon(head, color)
 	head.append(head[0])
 	draw_polyline(head, outline, 1.2, true)
-	_draw_plate(stops[-1] + Vector2(0, -46), "%d days" % _selection.days_along(route), 14)
+	_draw_plate(stops[-1] + Vector2(0, -46), "%d days" % _selection.days_to(goal), 14)
 
 
 func _draw_army(army: int, at: Vector2) -> void:
-	var armies := _game.armies
-	var color := _game.map.get_country_color(armies.get_int(army, &"Country"))
-	var men := armies.get_int(army, &"Men")
-	if _is_fighting(army):
+	var country := _game.armies.get_int(army, &"country")
+	if _game.read(&"armies", army, "foe") != 0:
 		draw_circle(at, 17, Color(BATTLE, 0.55), true, -1, true)
-	elif _game.minds.is_in_state(army, &"Siege"):
+	elif _game.read(&"armies", army, "besieging"):
 		var turn := Time.get_ticks_msec() / 1500.0
 		for dash in 8:
 			draw_arc(
@@ -162,25 +150,15 @@ func _draw_army(army: int, at: Vector2) -> void:
 	if army == _selection.army:
 		draw_circle(at, 21, Color(ROUTE, 0.35), true, -1, true)
 		draw_circle(at, 21, ROUTE, false, 1.5, true)
-	Look.draw_shield(self, at, 10.0, color, armies.get_int(army, &"Country"))
+	Look.draw_shield(self, at, 10.0, _game.map.get_country_color(country), country)
 	if army == _selection.army or _to_screen.get_scale().x >= NAMES_FROM_ZOOM:
-		_draw_plate(at + Vector2(0, 29), str(men), 11)
-	var strength := clampf(float(men) / armies.get_int(army, &"FullMen"), 0.0, 1.0)
+		_draw_plate(at + Vector2(0, 29), str(_game.armies.get_int(army, &"men")), 11)
+	var strength := clampf(_game.read(&"armies", army, "strength"), 0.0, 1.0)
 	draw_rect(Rect2(at + Vector2(-11, 14), Vector2(22, 5)), Look.NIGHT)
 	draw_rect(
 		Rect2(at + Vector2(-10, 15), Vector2(20 * strength, 3)),
 		BATTLE.lerp(Color(0.6, 0.92, 0.5), strength)
 	)
-
-
-func _is_fighting(army: int) -> bool:
-	var provinces := _game.armies.read_ints(&"Province")
-	var countries := _game.armies.read_ints(&"Country")
-	var own := _game.armies.get_rows().find(army)
-	for other in provinces.size():
-		if provinces[other] == provinces[own] and countries[other] != countries[own]:
-			return true
-	return false
 
 
 func _draw_plate(at: Vector2, text: String, size: int) -> void:

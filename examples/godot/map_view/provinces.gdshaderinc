@@ -6,6 +6,7 @@ uniform sampler2D palette : filter_nearest;
 const int OWNER = 0; // the owner's colour, and in alpha its id, or 1.0 for water
 const int TERRAIN = 1; // the terrain's colour, and in alpha how rugged it is
 const int RANGE = 2; // white in the selected army's range
+const int OCCUPIER = 3; // the colour of the enemy who holds it, or clear
 
 int province_at(vec2 point) {
 	vec2 bytes = texelFetch(ids, clamp(ivec2(floor(point)), ivec2(0), textureSize(ids, 0) - 1), 0).rg * 255.0;

@@ -18,16 +18,18 @@ namespace Keel.Tests
             int events = 0;
             game.World.EventRaised += (in GameEvent _, ReadOnlySpan<byte> _) => events++;
             game.World.RunTicks(EightCrowns.Game.TicksAYear);
-            ulong conquests = game.World.Get<EightCrowns.Chronicle>().Conquests;
+            const string Settled = "count(p in provinces where p.owner != none)";
+            int settled = (int)game.World.Query(Settled);
+            byte[] develop = game.World.EncodeAction("Develop", 1);
             Expect.NoAllocation(() =>
             {
-                game.Submit(1, EightCrowns.OrderKind.DevelopProvince, new EightCrowns.Order(1));
+                game.World.Submit(Command.ActionKind, develop, new CommandStamp(1));
                 game.Runtime.FixedUpdate(TimeSpan.FromSeconds(1));
                 game.Runtime.Update(TimeSpan.FromSeconds(0.5));
                 game.World.TakeSnapshot(1);
                 game.World.RestoreSnapshot(1);
             });
-            Expect.That(events > 0 && game.World.Get<EightCrowns.Chronicle>().Conquests > conquests);
+            Expect.That(events > 0 && (int)game.World.Query(Settled) > settled);
         }
 
         [Test]

@@ -30,7 +30,7 @@ void cells_are_values_and_containers(KeelWorld world, const keel::Knowledge &kno
     using Troops = std::map<uint32_t, int>;
     const uint32_t archers = knowledge.being("Archers");
     const keel::Table lords = adopted(world, "Lords");
-    const keel::Table armies = adopted(world, "Armies");
+    const keel::Table armies = adopted(world, "Hosts");
     const uint32_t lord = armies.add_column("Lord", Column::link(lords).cascade());
     const uint32_t paid = armies.add_column("Paid", Column(KEEL_COLUMN_BOOL).first(true));
     const uint32_t raised = armies.add_column("Raised", Column(KEEL_COLUMN_DATE).first(KeelDate{48}));

@@ -6,7 +6,7 @@ use crate::shell::{Run, keel};
 
 /// Each file, its namespace and its sources.
 const FILES: [[&str; 3]; 3] = [
-    ["examples/csharp/Rules/Data.g.cs", "EightCrowns.Data", "examples/data"],
+    ["examples/csharp/Game/Data.g.cs", "EightCrowns.Data", "examples/data"],
     ["tests/csharp/Keel.Tests/Generated.g.cs", "Keel.Tests.Generated", "tests/csharp/Keel.Tests/Data"],
     ["tests/csharp/Keel.Tests/Towns.g.cs", "Keel.Tests.Towns", "examples/towns tests/rules/awkward.rules"],
 ];

@@ -14,7 +14,7 @@ const BORROWED: [(&str, &str); 7] = [
     ("LICENSE", "LICENSE.md"),
     ("docs", "Documentation~"),
     ("examples/README.md", "Samples~/SampleGame/RULES.md"),
-    ("examples/csharp/Rules", "Samples~/SampleGame/Rules"),
+    ("examples/csharp/Game", "Samples~/SampleGame/Game"),
     ("examples/data", "Samples~/SampleGame/data"),
     ("examples/map", "Samples~/SampleGame/map"),
     ("examples/mods", "Samples~/SampleGame/mods"),

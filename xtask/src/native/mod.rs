@@ -61,6 +61,7 @@ pub fn jobs() -> Result<Vec<Job>> {
         Job::new("C: format", 1, check_format),
         job("exports", 1, Box::new(surface::check)),
         job("sample game", 40, Box::new(sample)),
+        Job::new("The sample game by `keel run`", 20, sample_without_a_host),
         job("released clients", 25, Box::new(|library, _| released::test(library, &crate::released::Mode::Check))),
         job("a panic", 3, Box::new(move |_, folder| survive_a_panic(&faulty, folder))),
     ];
@@ -113,6 +114,19 @@ fn smoke_test(library: &Library, folder: &Path, source: PathBuf) -> Result<()> {
 fn survive_a_panic(library: &Library, folder: &Path) -> Result<()> {
     let program = library.link(&["tests/native/panic.c".into()], Linking::Shared, folder.join("panic"))?;
     checked(program)?.env("RUST_BACKTRACE", "0").run()
+}
+
+/// The `keel run` command of the sample's README must print the hash that the hosts reach.
+fn sample_without_a_host() -> Result<()> {
+    let page = std::fs::read_to_string("examples/README.md")?.replace("\\\n", " ");
+    let line = page.lines().find_map(|line| line.strip_prefix("keel run ")).context("the README has no `keel run`")?;
+    let mut keel = keel("run")?;
+    for (part, is_quoted) in line.split('"').zip([false, true].into_iter().cycle()) {
+        keel.args(if is_quoted { vec![part] } else { part.split_whitespace().collect() });
+    }
+    let (reached, wanted) = (format!("Final hash: {}", keel.read()?.trim()), final_hash_line()?);
+    ensure!(reached == wanted, "`keel run` gives `{reached}`, and examples/README.md says `{wanted}`");
+    Ok(())
 }
 
 fn sample(library: &Library, folder: &Path) -> Result<()> {

@@ -45,7 +45,7 @@ fn play_in_csharp(source: &str, outside: &Outside, package: &Path) -> Result<()>
     for folder in ["data", "map", "mods"] {
         copy(sample.join(folder), outside.at("examples").join(folder))?;
     }
-    copy(sample.join("Rules"), home.join("Game/Rules"))?;
+    copy(sample.join("Game"), home.join("Game/Game"))?;
     copy("examples/csharp/Program.cs", home.join("Game/Program.cs"))?;
     let game = csharp::build_game(&home)?;
     let what = format!("From the Unity package's {source}");

@@ -12,7 +12,7 @@ namespace EightCrowns
     /// </summary>
     public sealed class SampleGame : MonoBehaviour
     {
-        private const long LastTick = 5 * Game.TicksAYear;
+        private const long LastTick = 3 * Game.TicksAYear;
 
         private Knowledge? knowledge;
         private Game? game;
@@ -24,7 +24,7 @@ namespace EightCrowns
             KeelData data = Resources.Load<KeelData>("EightCrowns");
             knowledge = data.OpenKnowledge();
             game = new Game(knowledge, data.LoadMap);
-            picture = new MapTexture(game.Realm.Map);
+            picture = new MapTexture(game.Map);
             game.SubmitScriptedOrders();
             game.World.Clock.Speed = 60;
             game.World.Clock.Limit = LastTick;

@@ -1,6 +1,6 @@
 class_name Link
 extends KeelMatch
-## Carries a player's orders to the campaign, alone or in a match over ENet.
+## Carries a player's actions to the campaign, alone or in a match over ENet.
 
 ## Who plays here, in a match or not.
 var own_player := 1
@@ -30,9 +30,9 @@ func join_at(address: String, port: int) -> Error:
 
 
 ## A paused game obeys at once.
-func order(kind: Order.Kind, subject: int, target: int = 0) -> void:
+func act(action: StringName, arguments: Array) -> void:
 	if get_state() != STATE_JOINING:
-		runtime.world.submit_command(kind, Order.pack(subject, target), own_player)
+		runtime.world.submit_action(action, arguments, own_player)
 		if runtime.paused:
 			runtime.world.apply_commands()
 

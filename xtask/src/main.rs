@@ -101,6 +101,8 @@ impl Suite {
 enum Host {
     C,
     Godot,
+    /// The second sample, in Godot
+    Colony,
 }
 
 fn main() -> Result<()> {
@@ -121,6 +123,7 @@ fn main() -> Result<()> {
         Chore::Limits { only } => limits::run(&only.unwrap_or_default()),
         Chore::Demo { host: Host::C } => native::demo(),
         Chore::Demo { host: Host::Godot } => godot::demo(),
+        Chore::Demo { host: Host::Colony } => godot::colony_demo(),
         Chore::Generate => generate::write().and_then(|()| generate::sample_map()).and_then(|()| csharp::generate()),
         Chore::Dist(options) => dist::run(&options),
     }

@@ -2,6 +2,7 @@
 
 mod android;
 mod bench;
+mod colony;
 mod editor;
 mod export;
 mod game;
@@ -12,6 +13,7 @@ mod released;
 mod suite;
 
 pub use bench::bench;
+pub use colony::demo as colony_demo;
 pub use package::play_unpacked;
 pub use project::{copy_addon, entry_symbol, library_folder};
 pub use released::{store, test as run_released};
@@ -30,6 +32,7 @@ pub fn jobs() -> Result<Vec<Job>> {
         Job::new("Godot: editor", 30, editor::test),
         Job::new("Godot: exports", 30, export::test),
         Job::new("Godot: sample game", 30, game::test),
+        Job::new("Godot: colony", 10, colony::test),
         Job::new("Godot: manual", 15, package::run_manual),
     ])
 }

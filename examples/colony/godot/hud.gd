@@ -1,0 +1,91 @@
+extends CanvasLayer
+## The colony's figures at the top, and the buttons at the bottom.
+
+signal tool_chosen(action: StringName)
+signal speed_chosen(speed: float)
+signal save_pressed
+signal load_pressed
+
+const TOOLS := {"Wall": &"Build", "Kitchen": &"BuildKitchen", "Demolish": &"Demolish"}
+const SPEEDS := {"Pause": 0.0, "1x": 1.0, "3x": 3.0, "10x": 10.0}
+const HINT := "Kitchens make jam for the winter, and walls keep off the cold. Right-drag to pan."
+const FIGURES := {
+	"Creatures": "size(folk)",
+	"Starving": "count(f in folk where f.hunger >= 100)",
+	"Ill": "count(f in folk where stacks(f, @Chilled) > 0)",
+	"Berries": "stock[@Berry]",
+	"Logs": "stock[@Log]",
+	"Planks": "stock[@Plank]",
+	"Jam": "stock[@Jam]",
+}
+
+var _figures := Label.new()
+var _notice := Label.new()
+var _notice_timer := Timer.new()
+
+
+func _ready() -> void:
+	_panel(Control.PRESET_CENTER_TOP, Control.GROW_DIRECTION_END).add_child(_figures)
+	_figures.add_theme_font_size_override(&"font_size", 20)
+	var lines := _panel(Control.PRESET_CENTER_BOTTOM, Control.GROW_DIRECTION_BEGIN)
+	var buttons := HBoxContainer.new()
+	lines.add_child(_notice)
+	lines.add_child(buttons)
+	_add_choices(buttons, TOOLS, "Wall", tool_chosen)
+	_add_choices(buttons, SPEEDS, "1x", speed_chosen)
+	_add_button(buttons, "Save", save_pressed.emit)
+	_add_button(buttons, "Load", load_pressed.emit)
+	_notice.horizontal_alignment = HORIZONTAL_ALIGNMENT_CENTER
+	_notice.text = HINT
+	_notice_timer.timeout.connect(_notice.set_text.bind(HINT))
+	add_child(_notice_timer)
+
+
+func refresh(world: KeelWorld) -> void:
+	var parts: PackedStringArray = [world.query('"{season} of year {1 + floor(tick / 3840)}"')]
+	for title: String in FIGURES:
+		parts.append("%s %d" % [title, world.query(FIGURES[title])])
+	_figures.text = "      ".join(parts)
+
+
+func tell(text: String) -> void:
+	_notice.text = text
+	_notice_timer.start(3.0)
+
+
+func _panel(anchor: Control.LayoutPreset, growth: Control.GrowDirection) -> VBoxContainer:
+	var style := StyleBoxFlat.new()
+	style.bg_color = Color(0.11, 0.13, 0.12, 0.9)
+	style.set_corner_radius_all(10)
+	style.set_content_margin_all(12)
+	var panel := PanelContainer.new()
+	panel.add_theme_stylebox_override(&"panel", style)
+	add_child(panel)
+	panel.set_anchors_and_offsets_preset(anchor, Control.PRESET_MODE_MINSIZE, 12)
+	panel.grow_horizontal = Control.GROW_DIRECTION_BOTH
+	panel.grow_vertical = growth
+	var lines := VBoxContainer.new()
+	panel.add_child(lines)
+	return lines
+
+
+func _add_choices(row: Container, choices: Dictionary, first: String, chosen: Signal) -> void:
+	var group := ButtonGroup.new()
+	for title: String in choices:
+		var button := _add_button(row, title, func() -> void: chosen.emit(choices[title]))
+		button.toggle_mode = true
+		button.button_group = group
+		button.button_pressed = title == first
+	row.add_child(VSeparator.new())
+
+
+func _add_button(row: Container, title: String, work: Callable) -> Button:
+	var button := Button.new()
+	button.name = title
+	button.text = title
+	button.focus_mode = Control.FOCUS_NONE
+	button.custom_minimum_size = Vector2(84, 40)
+	button.add_theme_color_override(&"font_pressed_color", Color.GOLD)
+	button.pressed.connect(work)
+	row.add_child(button)
+	return button

@@ -5,7 +5,8 @@ using System.Linq;
 namespace Keel.Bench
 {
     /// <summary>
-    /// Keel from C# beside plain C#, on the runtime that runs it. With <c>--check</c>, a missed goal fails.
+    /// Keel from C# beside plain C#, on the runtime that runs it. The first argument names the part. With
+    /// <c>--check</c>, a missed goal fails.
     /// </summary>
     internal static class Program
     {
@@ -13,10 +14,22 @@ namespace Keel.Bench
         {
             // The peers have one thread, so Keel gets one too.
             KeelLibrary.SetThreadLimit(1);
-            var report = new Report(Type.GetType("Mono.Runtime") is null ? "C# on .NET" : "C# on Mono");
-            MachineBench.Run(report);
-            PathBench.Run(report);
-            FrameBench.Run(report);
+            bool isMono = Type.GetType("Mono.Runtime") is not null;
+            var report = new Report(isMono ? "C# on Mono" : "C# on .NET", isMono);
+            switch (arguments[0])
+            {
+                case "rules":
+                    RulesBench.Run(report);
+                    break;
+                case "games":
+                    ColonyBench.Run(report);
+                    break;
+                default:
+                    MachineBench.Run(report);
+                    PathBench.Run(report);
+                    FrameBench.Run(report);
+                    break;
+            }
             return arguments.Contains("--check") && report.HasMissed ? 1 : 0;
         }
     }

@@ -8,7 +8,13 @@ namespace Keel.Bench
     /// <summary>Prints figures, and each goal beside its result.</summary>
     internal sealed class Report
     {
-        public Report(string title) => Console.WriteLine("\n" + title);
+        private readonly bool isMono;
+
+        public Report(string title, bool isMono)
+        {
+            this.isMono = isMono;
+            Console.WriteLine("\n" + title);
+        }
 
         public bool HasMissed { get; private set; }
 
@@ -45,6 +51,21 @@ namespace Keel.Bench
 
         public void AtLeast(string what, double value, double goal) =>
             Goal(what, value, "at least " + Number(goal), value >= goal);
+
+        /// <summary>A peer's time, and how many times as fast Keel is. The goal is Mono's, and 0 is none.</summary>
+        public void Beside(string peer, double peerTime, double keelTime, double goal)
+        {
+            const string Ratio = "    Keel, in times as fast";
+            Time("  " + peer, peerTime);
+            if (isMono && goal > 0)
+            {
+                AtLeast(Ratio, peerTime / keelTime, goal);
+            }
+            else
+            {
+                Line(Ratio, Number(peerTime / keelTime));
+            }
+        }
 
         public void AtMost(string what, double value, double goal) =>
             Goal(what, value, "at most " + Number(goal), value <= goal);

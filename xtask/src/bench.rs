@@ -17,6 +17,8 @@ pub enum Part {
     Match,
     Csharp,
     Godot,
+    Rules,
+    Games,
 }
 
 /// Runs every chosen part, even after one has failed.
@@ -45,9 +47,15 @@ fn run_part(part: Part, check: bool) -> Result<()> {
         }
         Part::Runtime => binary("runtime", check)?.run(),
         Part::Match => binary("match", check)?.run(),
-        Part::Csharp => csharp::bench(check),
-        Part::Godot => godot::bench(check),
+        Part::Csharp => csharp::bench("csharp", check),
+        Part::Godot => godot::bench("godot", check),
+        Part::Rules => binary("rules", check)?.run().and(in_engines("rules", check)),
+        Part::Games => in_engines("games", check),
     }
+}
+
+fn in_engines(part: &str, check: bool) -> Result<()> {
+    godot::bench(part, check).and(csharp::bench(part, check))
 }
 
 fn binary(name: &str, check: bool) -> Result<Command> {

@@ -68,10 +68,10 @@ fn sample(game: &Program, host: Host) -> Result<()> {
     Ok(())
 }
 
-pub fn bench(check: bool) -> Result<()> {
+pub fn bench(part: &str, check: bool) -> Result<()> {
     let library = Library::release()?;
     dotnet::build("bench/csharp")?;
     let program = Program::built("Keel.Bench", &library)?;
-    let run = |host| program.on(host)?.args(check.then_some("--check")).run();
+    let run = |host| program.on(host)?.arg(part).args(check.then_some("--check")).run();
     run(Host::Mono).and(run(Host::DotNet))
 }

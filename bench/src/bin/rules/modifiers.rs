@@ -9,6 +9,8 @@ use crate::economy::PROVINCES;
 use crate::exact::{ONE, mul_div};
 use crate::game::Game;
 
+/// The constants below repeat its numbers.
+const RULES: &str = include_str!("modifiers.rules");
 const STATS: usize = 20;
 const KINDS: usize = 100;
 const COUNTRIES: usize = 200;
@@ -24,26 +26,6 @@ fn amounts(kind: usize) -> [(usize, i64); 2] {
 /// The province and the kind of the modifier that is applied as that number in turn.
 fn applied(number: usize) -> (usize, usize) {
     (number * 7919 % PROVINCES, number / 7 % KINDS)
-}
-
-/// A day is a tick here, so that each tick has the work of one.
-fn rules() -> String {
-    let stats: String = (0..STATS).map(|stat| format!("  stat s{stat} => development + {stat}\n")).collect();
-    format!(
-        "global {{ kinds: list[$Effect] = each(k in $Effect: k); is_still: bool }}
-        table countries {{ laws: list[$Effect]; modified by laws }}
-        table provinces {{ owner: countries; development: int\n{stats}  modified by owner }}
-        func Touch(number: int, days: int) {{ apply kinds[mod(floor(number / 7), {KINDS})] to provinces[1 + mod(number * 7919, {PROVINCES})] for days ticks }}
-        rule Found at start {{
-          for i in range(0, {COUNTRIES}) {{ spawn(countries, laws: each(law in range(0, {LAWS}): kinds[mod(i + law * 9, {KINDS})])) }}
-          for i in range(0, {PROVINCES}) {{ spawn(provinces, owner: countries[1 + mod(i, {COUNTRIES})], development: mod(i, 30)) }}
-          for i in range(0, 200 * {DAYS}) {{ Touch(i, 1 + floor(i / 200)) }}
-        }}
-        rule Day every tick {{
-          for i in range(0, 200) {{ Touch((tick + {DAYS} - 1) * 200 + i, {DAYS}) }}
-          for i in range(0, 20) {{ provinces[1 + mod((tick * 20 + i) * 613, {PROVINCES})].owner = countries[1 + mod(tick + i, {COUNTRIES})] }}
-        }}"
-    )
 }
 
 fn data() -> String {
@@ -135,7 +117,7 @@ fn sum(values: &[i64]) -> i64 {
 
 pub fn measure(report: &mut Report) {
     let (mut game, mut plain, names) =
-        (Game::new(&rules(), &data()), Plain::new(), Vec::from_iter((0..STATS).map(|stat| format!("s{stat}"))));
+        (Game::new(RULES, &data()), Plain::new(), Vec::from_iter((0..STATS).map(|stat| format!("s{stat}"))));
     let day = |game: &mut Game| {
         game.play(1);
         names.iter().for_each(|name| _ = game.world().read_column("provinces", name, |_, values| sum(values)).unwrap());
@@ -152,7 +134,7 @@ pub fn measure(report: &mut Report) {
     report.at_most("  in times hand-written Rust with dirty flags", keel / peer, 2.0);
 
     let still = |modifiers: usize| {
-        let rules = rules().replace("rule Day every tick", "rule Day every year").replace("1 + floor(i / 200)", "9999");
+        let rules = RULES.replace("rule Day every tick", "rule Day every year").replace("1 + floor(i / 200)", "9999");
         Game::new(&rules.replace(&format!("range(0, 200 * {DAYS})"), &format!("range(0, {modifiers})")), &data())
     };
     let (mut none, mut many) = (still(0), still(100_000));

@@ -51,7 +51,7 @@ func test_the_rules_tables_are_typed() -> void:
 	equal([paris.owner.being.gold, paris.founded.year, game.folk.row(1).brain], [10.0, 1, "Idle"])
 	equal(game.towns.read_tax(), [40.0, 10.0, 10.0])
 	var all: Array[Towns.TownsRow] = game.towns.rows()
-	equal([all[2].name, game.folk.row(1).place.y, game.towns.row(9)], ["York", 2, null])
+	equal([all[2].name, game.folk.row(1).place.id, game.towns.row(9)], ["York", 18, null])
 	game.world.execute("towns[1].owner.opinion[countries[1]] = -5")
 	equal(paris.owner.opinion, {1: -5})
 	var saved := game.world.save_to_bytes()

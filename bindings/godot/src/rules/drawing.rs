@@ -139,6 +139,30 @@ impl KeelWorld {
             Ok((drawing, world.positions(table, &drawing, &mut [])?))
         })
     }
+
+    fn fill(&self, multimesh: &mut MultiMesh, table: &str, options: &Given) -> Result<()> {
+        let options = Options::new(options, &[PLACE_OPTIONS, LOOK_OPTIONS].concat())?;
+        let ((drawing, rows), instance) = (self.drawing(table, &options)?, Instance::of(multimesh));
+        let (look, had) = (Look::new(&options, &instance, rows)?, multimesh.get_instance_count() as usize);
+        // Room to spare, since each new count allocates on the graphics card.
+        let count = if rows <= had { had } else { rows.max(had + had / 4) };
+        let old = (had > 0 && look.is_partial(&instance)).then(|| multimesh.get_buffer());
+        let mut buffer = buffer(old, &instance, count);
+        let drawing = Drawing { stride: instance.stride, offsets: [3, instance.transform.len() - 1], ..drawing };
+        self.ask(|world| {
+            let floats = &mut buffer.as_mut_slice()[..rows * instance.stride];
+            world.positions(table, &drawing, floats)?;
+            look.write(world, table, &instance, floats)
+        })?;
+        if count != had {
+            multimesh.set_instance_count(narrow(count as i64, "a count of instances")?);
+        }
+        multimesh.set_visible_instance_count(rows as i32);
+        if count > 0 {
+            multimesh.set_buffer(&buffer);
+        }
+        Ok(())
+    }
 }
 
 #[godot_api(secondary)]
@@ -168,34 +192,17 @@ impl KeelWorld {
     /// `color_by`, a column's name, a row's value is its index in `colors`, which repeat. `custom_data` is up to four
     /// columns' names, whose values a shader gets as `INSTANCE_CUSTOM`. Colors and custom data that the `MultiMesh` uses
     /// and the options do not give are kept, at the cost of reading its buffer back.
-    #[func]
+    #[func(gd_self)]
     fn fill_multimesh(
-        &self,
+        this: Gd<Self>,
         multimesh: Option<Gd<MultiMesh>>,
         table: StringName,
         #[opt(default = Given::default())] options: Given,
     ) -> Answer {
-        let (mut multimesh, table) = (required(multimesh)?, table.to_string());
-        let options = Options::new(&options, &[PLACE_OPTIONS, LOOK_OPTIONS].concat())?;
-        let ((drawing, rows), instance) = (self.drawing(&table, &options)?, Instance::of(&multimesh));
-        let (look, had) = (Look::new(&options, &instance, rows)?, multimesh.get_instance_count() as usize);
-        // Room to spare, since each new count allocates on the graphics card.
-        let count = if rows <= had { had } else { rows.max(had + had / 4) };
-        let old = (had > 0 && look.is_partial(&instance)).then(|| multimesh.get_buffer());
-        let mut buffer = buffer(old, &instance, count);
-        let drawing = Drawing { stride: instance.stride, offsets: [3, instance.transform.len() - 1], ..drawing };
-        self.ask(|world| {
-            let floats = &mut buffer.as_mut_slice()[..rows * instance.stride];
-            world.positions(&table, &drawing, floats)?;
-            look.write(world, &table, &instance, floats)
-        })?;
-        if count != had {
-            multimesh.set_instance_count(narrow(count as i64, "a count of instances")?);
-        }
-        multimesh.set_visible_instance_count(rows as i32);
-        if count > 0 {
-            multimesh.set_buffer(&buffer);
-        }
+        let mut multimesh = required(multimesh)?;
+        this.bind().fill(&mut multimesh, &table.to_string(), &options)?;
+        // Otherwise a `MultiMeshInstance2D` keeps its first bounds, and vanishes when the camera leaves them.
+        multimesh.emit_changed();
         Ok(())
     }
 }

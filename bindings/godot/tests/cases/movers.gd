@@ -60,6 +60,15 @@ func test_colors_and_custom_data_come_from_columns_or_stay() -> void:
 	equal([multimesh.instance_count, multimesh.visible_instance_count], [3, 0])
 
 
+func test_a_fill_tells_the_node_to_renew_its_bounds() -> void:
+	var multimesh := MultiMesh.new()
+	var changes: Array = []
+	world.fill_multimesh(multimesh, &"folk")
+	multimesh.changed.connect(func() -> void: changes.append(true))
+	world.fill_multimesh(multimesh, &"folk")
+	equal(changes, [true])
+
+
 func test_a_refused_fill_leaves_the_multimesh_alone() -> void:
 	var multimesh := _multimesh(false, true, false)
 	var fill := func(options: Dictionary) -> Error:

@@ -93,6 +93,12 @@ pub fn read_map(path: &Path) -> Result<Vec<NamedBytes>> {
     Ok(read_folder(path, Map::reads_file)?.into_iter().map(within).collect())
 }
 
+/// A steady clock for timing rules, since the core reads none itself.
+pub fn nanoseconds() -> u64 {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed().as_nanos() as u64
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -120,10 +126,4 @@ mod tests {
         link("a.json");
         assert!(read().unwrap_err().message().contains("a.json"));
     }
-}
-
-/// A steady clock for timing rules, since the core reads none itself.
-pub fn nanoseconds() -> u64 {
-    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
-    START.elapsed().as_nanos() as u64
 }

@@ -1,4 +1,5 @@
-// A headless server on TCP, for the C# tests' client. It prints its port, and ends when a player has left twice.
+// A headless server on TCP, which has only the game's data. It prints its port for the C# tests' client, and ends when
+// a player has left twice.
 #include <arpa/inet.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -10,16 +11,6 @@
 #include "check.h"
 
 namespace {
-
-// The same game as `Bank` in MatchTests.cs.
-struct Bank : keel::Subsystem {
-    int64_t gold = 0;
-    void on_command(const keel::Step &step) override { gold += step.read<int64_t>() * step.subject; }
-    void on_tick(const keel::Step &step) override { gold = (gold * 3 + static_cast<int64_t>(step.tick)) % 1000003; }
-    void hash(const keel::Step &step) override { step.write(gold); }
-    void save(const keel::Step &step) override { step.write(gold); }
-    void load(const keel::Step &step) override { gold = step.read<int64_t>(); }
-};
 
 int listen_on_loopback() {
     const int server = socket(AF_INET, SOCK_STREAM, 0);
@@ -55,10 +46,12 @@ void receive(std::vector<pollfd> &sockets, const keel::Match &match) {
 }
 
 void serve() {
+    const auto knowledge = keel::Knowledge::load({"examples/towns"});
+    auto game = keel::make<KeelWorldOptions>();
+    game.knowledge = knowledge;
     keel::Runtime runtime;
-    runtime.add<Bank>("Bank");
     runtime.start();
-    const KeelWorld world = runtime.create_world("Main");
+    const KeelWorld world = runtime.create_world("Main", game);
     auto options = keel::make<KeelMatchOptions>();
     options.watch = options.rollback = 1;
     keel::Match match = keel::Match::host(world, options);

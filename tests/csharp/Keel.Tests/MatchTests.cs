@@ -87,25 +87,29 @@ namespace Keel.Tests
         /// <summary>Plays twice with the C++ server, and prints the line that the server should end with.</summary>
         public static void PlayWithServer(int port)
         {
-            var guest = new Peer();
-            for (int visit = 0; visit < 2; visit++)
+            using Knowledge towns = new Pipeline().AddSource("examples/towns").Build();
+            GameWorld world = new GameRuntime().Start().Worlds.Create("Main", new WorldOptions { Knowledge = towns });
+            var guest = new Peer(world);
+            int proclaimed = 0;
+            world.On("Proclaimed", _ => proclaimed++);
+            for (int visit = 1; visit <= 2; visit++)
             {
-                guest.Join(port);
+                guest.Join(port, new MatchOptions { ReportOutcomes = true });
                 Expect.Equal(1u, guest.Await(NoticeKind.Joined).Player);
-                guest.World.Clock.IsPaused = false;
-                long paid = guest.World.Get<Bank>().Payments;
-                for (long gold = 1; gold <= 5; gold++)
+                world.Clock.IsPaused = false;
+                for (int count = 0; count < 5; count++)
                 {
-                    long tick = guest.World.Submit(1, gold).Tick;
-                    Peer.RunUntil(() => guest.World.Match!.Info.ConfirmedTick > tick, guest);
+                    long tick = world.SubmitAction(1, "Proclaim", $"Decree {count}", RuleValue.List(1, 2)).Tick;
+                    Peer.RunUntil(() => world.Match!.Info.ConfirmedTick > tick + 2, guest);
                 }
-                Expect.That(guest.World.Get<Bank>().Payments >= paid + 5);
-                // A command that has applied in the pause shows that the server has stopped.
-                (guest.World.Clock.IsPaused, guest.World.Get<Bank>().HasPaidEarly) = (true, false);
-                guest.World.Submit(1, 0L);
-                guest.World.ApplyCommands();
-                Peer.RunUntil(() => guest.World.Get<Bank>().HasPaidEarly, guest);
-                guest.World.Match!.Dispose();
+                // An action that has applied in the pause shows that the server has stopped.
+                world.Clock.IsPaused = true;
+                world.SubmitAction(1, "Build", 1, "Market");
+                world.ApplyCommands();
+                Peer.RunUntil(() => (int)world.Query("size(towns[1].buildings)") == visit
+                    && world.Match!.Info.ConfirmedTick == world.Clock.Info.Tick, guest);
+                Expect.Equal(5 * visit, proclaimed);
+                world.Match!.Dispose();
             }
             Console.WriteLine($"Tick {guest.World.HashedTick} has the hash {guest.World.Hash}");
         }
@@ -118,14 +122,9 @@ namespace Keel.Tests
 
             public long Gold { get; set; }
 
-            public long Payments { get; private set; }
-
-            public bool HasPaidEarly { get; set; }
-
             public void OnCommand(in Command command)
             {
                 Gold += command.As<long>() * command.Stamp.Player;
-                (Payments, HasPaidEarly) = (Payments + 1, command.IsEarly);
                 World.Emit(new GameEvent(Paid));
             }
 
@@ -151,6 +150,8 @@ namespace Keel.Tests
                     World.Adopt("Towns", new Table()).AddRows(rows);
                 }
             }
+
+            public Peer(GameWorld world) => World = world;
 
             public GameWorld World { get; }
 

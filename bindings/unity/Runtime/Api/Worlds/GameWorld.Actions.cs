@@ -71,7 +71,7 @@ namespace Keel
             EventKind kind = RuleEvent.Find(Knowledge, eventName);
             return new Subscription(this, (in GameEvent happened, ReadOnlySpan<byte> payload) =>
             {
-                if (happened.Kind == kind)
+                if (happened.Kind == kind && IsNew(happened))
                 {
                     listener(ReadEvent(happened, payload));
                 }
@@ -86,6 +86,10 @@ namespace Keel
         public ActionRefusal ReadRefusal(in GameEvent happened, ReadOnlySpan<byte> payload) =>
             new ActionRefusal(happened, ReadValue(payload));
 
+        // The outcome of a prediction is for EventRaised, which can tell it from the event itself.
+        private static bool IsNew(in GameEvent happened) =>
+            happened.Certainty is Certainty.Certain or Certainty.Predicted;
+
         private void ListenForRefusals()
         {
             EventRaised -= RaiseRefusal;
@@ -97,7 +101,7 @@ namespace Keel
 
         private void RaiseRefusal(in GameEvent happened, ReadOnlySpan<byte> payload)
         {
-            if (happened.Kind == EventKind.ActionRefused)
+            if (happened.Kind == EventKind.ActionRefused && IsNew(happened))
             {
                 refused?.Invoke(ReadRefusal(happened, payload));
             }

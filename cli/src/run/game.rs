@@ -6,6 +6,7 @@ use keel_core::base::events::EventKind;
 use keel_core::base::{Diagnostic, Error, ErrorKind, Place, Result};
 use keel_core::knowledge::Knowledge;
 use keel_core::map::Map;
+use keel_core::path::Pathfinder;
 use keel_core::refuse;
 use keel_core::rules::{self, MAP_PART, Value};
 use keel_core::runtime::{Phase, Runtime, StepKind, World, WorldId, WorldOptions};
@@ -40,7 +41,10 @@ impl Game {
             ..WorldOptions::default()
         };
         let id = runtime.create_world(options)?;
-        map.into_iter().try_for_each(|map| runtime.world_mut(id)?.adopt(MAP_PART, &Shared::new(map)))?;
+        if let Some(map) = map {
+            // Hosts adopt a map inside its pathfinder, whose state is hashed and saved too.
+            runtime.world_mut(id)?.adopt(MAP_PART, &Shared::new(Pathfinder::new(map)))?;
+        }
         Ok(Self { runtime, id, knowledge: Arc::clone(knowledge), troubles: 0, saved: Vec::new() })
     }
 

@@ -14,8 +14,20 @@ namespace EightCrowns.Data
     /// <summary>The concept Unit.</summary>
     public partial struct Unit : global::Keel.IConcept { }
 
+    /// <summary>The concept Building.</summary>
+    public partial struct Building : global::Keel.IConcept { }
+
+    /// <summary>The concept Tale.</summary>
+    public partial struct Tale : global::Keel.IConcept { }
+
     /// <summary>The concept Brain.</summary>
     public partial struct Brain : global::Keel.IConcept { }
+
+    /// <summary>The concept Effect.</summary>
+    public partial struct Effect : global::Keel.IConcept { }
+
+    /// <summary>The concept Law.</summary>
+    public partial struct Law : global::Keel.IConcept { }
 
     /// <summary>The concept Province.</summary>
     public partial struct Province : global::Keel.IConcept { }
@@ -24,15 +36,11 @@ namespace EightCrowns.Data
     [global::Keel.GameAspect]
     public partial struct Economy : global::Keel.IValueReader
     {
-        /// <summary>Economy.TaxRate</summary>
-        public global::Keel.Fixed TaxRate { get; private set; }
-
         /// <summary>Economy.Gold</summary>
         public global::Keel.Fixed Gold { get; private set; }
 
         void global::Keel.IValueReader.Read(global::Keel.Value value)
         {
-            TaxRate = value.Member("TaxRate").OrEmpty<global::Keel.Fixed>();
             Gold = value.Member("Gold").OrEmpty<global::Keel.Fixed>();
         }
     }
@@ -88,6 +96,48 @@ namespace EightCrowns.Data
         }
     }
 
+    /// <summary>Plan</summary>
+    [global::Keel.GameAspect]
+    public partial struct Plan : global::Keel.IValueReader
+    {
+        /// <summary>Plan.Cost</summary>
+        public long Cost { get; private set; }
+
+        /// <summary>Plan.Allowed</summary>
+        public string Allowed { get; private set; }
+
+        /// <summary>Plan.Needs</summary>
+        public string Needs { get; private set; }
+
+        void global::Keel.IValueReader.Read(global::Keel.Value value)
+        {
+            Cost = value.Member("Cost").OrEmpty<long>();
+            Allowed = value.Member("Allowed").OrEmpty<string>();
+            Needs = value.Member("Needs").OrEmpty<string>();
+        }
+    }
+
+    /// <summary>Story</summary>
+    [global::Keel.GameAspect]
+    public partial struct Story : global::Keel.IValueReader
+    {
+        /// <summary>Story.Title</summary>
+        public string Title { get; private set; }
+
+        /// <summary>Story.Text</summary>
+        public string Text { get; private set; }
+
+        /// <summary>Story.Options</summary>
+        public global::System.Collections.Generic.IReadOnlyList<global::Keel.Value> Options { get; private set; }
+
+        void global::Keel.IValueReader.Read(global::Keel.Value value)
+        {
+            Title = value.Member("Title").OrEmpty<string>();
+            Text = value.Member("Text").OrEmpty<string>();
+            Options = value.Member("Options").OrEmpty<global::System.Collections.Generic.IReadOnlyList<global::Keel.Value>>();
+        }
+    }
+
     /// <summary>StateGroup</summary>
     [global::Keel.GameAspect]
     public partial struct StateGroup : global::Keel.IValueReader
@@ -106,6 +156,27 @@ namespace EightCrowns.Data
             DefaultState = value.Member("defaultState").OrEmpty<string>();
             Transitions = value.Member("transitions").OrEmpty<global::System.Collections.Generic.IReadOnlyList<global::Keel.Value>>();
             States = value.Member("states").OrEmpty<global::Keel.Value>();
+        }
+    }
+
+    /// <summary>Modifiers</summary>
+    [global::Keel.GameAspect]
+    public partial struct Modifiers : global::Keel.IValueReader
+    {
+        /// <summary>Modifiers.provinces</summary>
+        public global::Keel.Value Provinces { get; private set; }
+
+        /// <summary>Modifiers.armies</summary>
+        public global::Keel.Value Armies { get; private set; }
+
+        /// <summary>Modifiers.countries</summary>
+        public global::Keel.Value Countries { get; private set; }
+
+        void global::Keel.IValueReader.Read(global::Keel.Value value)
+        {
+            Provinces = value.Member("provinces").OrEmpty<global::Keel.Value>();
+            Armies = value.Member("armies").OrEmpty<global::Keel.Value>();
+            Countries = value.Member("countries").OrEmpty<global::Keel.Value>();
         }
     }
 
@@ -204,6 +275,18 @@ namespace EightCrowns.Data
     [global::Keel.DataName("ArmyAI")]
     public partial struct ArmyAi : global::Keel.IBelongTo<Brain> { }
 
+    /// <summary>The being Market.</summary>
+    public partial struct Market : global::Keel.IBelongTo<Building> { }
+
+    /// <summary>The being Mine.</summary>
+    public partial struct Mine : global::Keel.IBelongTo<Building> { }
+
+    /// <summary>The being Castle.</summary>
+    public partial struct Castle : global::Keel.IBelongTo<Building> { }
+
+    /// <summary>The being Barracks.</summary>
+    public partial struct Barracks : global::Keel.IBelongTo<Building> { }
+
     /// <summary>The being ALD.</summary>
     [global::Keel.DataName("ALD")]
     public partial struct Ald : global::Keel.IBelongTo<Country> { }
@@ -236,6 +319,70 @@ namespace EightCrowns.Data
     [global::Keel.DataName("HAL")]
     public partial struct Hal : global::Keel.IBelongTo<Country> { }
 
+    /// <summary>The being Capital.</summary>
+    [global::Keel.DataName("Capital")]
+    public partial struct CapitalBeing : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being Occupied.</summary>
+    public partial struct Occupied : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being Conquered.</summary>
+    public partial struct Conquered : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being Overreach.</summary>
+    public partial struct Overreach : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being At war.</summary>
+    [global::Keel.DataName("At war")]
+    public partial struct AtWar : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being Concessions.</summary>
+    public partial struct Concessions : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being Quarantine.</summary>
+    public partial struct Quarantine : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being Home ground.</summary>
+    [global::Keel.DataName("Home ground")]
+    public partial struct HomeGround : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being In battle.</summary>
+    [global::Keel.DataName("In battle")]
+    public partial struct InBattle : global::Keel.IBelongTo<Effect> { }
+
+    /// <summary>The being Custom.</summary>
+    public partial struct Custom : global::Keel.IBelongTo<Law> { }
+
+    /// <summary>The being Heavy taxes.</summary>
+    [global::Keel.DataName("Heavy taxes")]
+    public partial struct HeavyTaxes : global::Keel.IBelongTo<Law> { }
+
+    /// <summary>The being Conscription.</summary>
+    public partial struct Conscription : global::Keel.IBelongTo<Law> { }
+
+    /// <summary>The being Standing army.</summary>
+    [global::Keel.DataName("Standing army")]
+    public partial struct StandingArmy : global::Keel.IBelongTo<Law> { }
+
+    /// <summary>The being Town charters.</summary>
+    [global::Keel.DataName("Town charters")]
+    public partial struct TownCharters : global::Keel.IBelongTo<Law> { }
+
+    /// <summary>The being Revolt.</summary>
+    public partial struct Revolt : global::Keel.IBelongTo<Tale> { }
+
+    /// <summary>The being Plague.</summary>
+    public partial struct Plague : global::Keel.IBelongTo<Tale> { }
+
+    /// <summary>The being Raid.</summary>
+    public partial struct Raid : global::Keel.IBelongTo<Tale> { }
+
+    /// <summary>The being Passage.</summary>
+    public partial struct Passage : global::Keel.IBelongTo<Tale> { }
+
+    /// <summary>The being Peace.</summary>
+    public partial struct Peace : global::Keel.IBelongTo<Tale> { }
+
     /// <summary>The being Ocean.</summary>
     public partial struct Ocean : global::Keel.IBelongTo<Terrain> { }
 
@@ -262,4 +409,1347 @@ namespace EightCrowns.Data
 
     /// <summary>The being Knights.</summary>
     public partial struct Knights : global::Keel.IBelongTo<Unit> { }
+
+    /// <summary>The table provinces.</summary>
+    public readonly partial struct ProvincesTable
+    {
+        internal ProvincesTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public ProvincesRow this[uint id] => new ProvincesRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public ProvincesRow[] Rows { get { var _world = World; return _world.Query("each(x in provinces: x)").ToArray(_0 => new ProvincesRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads owner for all rows in storage order, and gives their number.</summary>
+        public int ReadOwner(global::System.Span<uint> values) => World.ReadColumn("provinces", "owner", values);
+
+        /// <summary>Reads controller for all rows in storage order, and gives their number.</summary>
+        public int ReadController(global::System.Span<uint> values) => World.ReadColumn("provinces", "controller", values);
+
+        /// <summary>Reads development for all rows in storage order, and gives their number.</summary>
+        public int ReadDevelopment(global::System.Span<long> values) => World.ReadColumn("provinces", "development", values);
+
+        /// <summary>Reads terrain for all rows in storage order, and gives their number.</summary>
+        public int ReadTerrain(global::System.Span<uint> values) => World.ReadColumn("provinces", "terrain", values);
+
+        /// <summary>Reads siege for all rows in storage order, and gives their number.</summary>
+        public int ReadSiege(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("provinces", "siege", values);
+
+        /// <summary>Reads defence for all rows in storage order, and gives their number.</summary>
+        public int ReadDefence(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("provinces", "defence", values);
+
+        /// <summary>Reads levy for all rows in storage order, and gives their number.</summary>
+        public int ReadLevy(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("provinces", "levy", values);
+
+        /// <summary>Reads holder for all rows in storage order, and gives their number.</summary>
+        public int ReadHolder(global::System.Span<uint> values) => World.ReadColumn("provinces", "holder", values);
+
+        /// <summary>Reads project for all rows in storage order, and gives their number.</summary>
+        public int ReadProject(global::System.Span<uint> values) => World.ReadColumn("provinces", "project", values);
+
+        /// <summary>Reads tax for all rows in storage order, and gives their number.</summary>
+        public int ReadTax(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("provinces", "tax", values);
+
+        /// <summary>Reads unrest for all rows in storage order, and gives their number.</summary>
+        public int ReadUnrest(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("provinces", "unrest", values);
+    }
+
+    /// <summary>A row of provinces. Each property asks its world.</summary>
+    public readonly partial struct ProvincesRow : global::System.IEquatable<ProvincesRow>
+    {
+        internal ProvincesRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>owner: countries</summary>
+        public CountriesRow Owner { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("provinces[row].owner", ("row", Id))); } }
+
+        /// <summary>controller: countries</summary>
+        public CountriesRow Controller { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("provinces[row].controller", ("row", Id))); } }
+
+        /// <summary>development: int</summary>
+        public long Development { get { var _world = World; return (long)_world.Query("provinces[row].development", ("row", Id)); } }
+
+        /// <summary>terrain: $Terrain</summary>
+        public global::Keel.Being<Terrain> Terrain { get { var _world = World; return _world.Query("provinces[row].terrain", ("row", Id)).AsBeing<Terrain>(); } }
+
+        /// <summary>siege: fixed</summary>
+        public global::Keel.Fixed Siege { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].siege", ("row", Id)); } }
+
+        /// <summary>defence: fixed</summary>
+        public global::Keel.Fixed Defence { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].defence", ("row", Id)); } }
+
+        /// <summary>levy: fixed</summary>
+        public global::Keel.Fixed Levy { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].levy", ("row", Id)); } }
+
+        /// <summary>holder: countries</summary>
+        public CountriesRow Holder { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("provinces[row].holder", ("row", Id))); } }
+
+        /// <summary>buildings: list $Building</summary>
+        public global::System.Collections.Generic.IReadOnlyList<global::Keel.Being<Building>> Buildings { get { var _world = World; return _world.Query("provinces[row].buildings", ("row", Id)).ToArray(_0 => _0.AsBeing<Building>()); } }
+
+        /// <summary>project: $Building</summary>
+        public global::Keel.Being<Building> Project { get { var _world = World; return _world.Query("provinces[row].project", ("row", Id)).AsBeing<Building>(); } }
+
+        /// <summary>tax: fixed</summary>
+        public global::Keel.Fixed Tax { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].tax", ("row", Id)); } }
+
+        /// <summary>unrest: fixed</summary>
+        public global::Keel.Fixed Unrest { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].unrest", ("row", Id)); } }
+
+        /// <summary>Writes siege, in the set-up or in a tick.</summary>
+        public void SetSiege(global::Keel.Fixed value) => World.Execute("provinces[row].siege = value", ("row", Id), ("value", value));
+
+        /// <summary>Writes buildings, in the set-up or in a tick.</summary>
+        public void SetBuildings(global::System.Collections.Generic.IReadOnlyList<global::Keel.Being<Building>> value) => World.Execute("provinces[row].buildings = value", ("row", Id), ("value", global::Keel.RuleValue.List(value, _0 => (global::Keel.Being)_0)));
+
+        /// <summary>Writes project, in the set-up or in a tick.</summary>
+        public void SetProject(global::Keel.Being<Building> value) => World.Execute("provinces[row].project = value", ("row", Id), ("value", (global::Keel.Being)value));
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(ProvincesRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is ProvincesRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(ProvincesRow left, ProvincesRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(ProvincesRow left, ProvincesRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The table countries.</summary>
+    public readonly partial struct CountriesTable
+    {
+        internal CountriesTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public CountriesRow this[uint id] => new CountriesRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public CountriesRow[] Rows { get { var _world = World; return _world.Query("each(x in countries: x)").ToArray(_0 => new CountriesRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads being for all rows in storage order, and gives their number.</summary>
+        public int ReadBeing(global::System.Span<uint> values) => World.ReadColumn("countries", "being", values);
+
+        /// <summary>Reads army_limit for all rows in storage order, and gives their number.</summary>
+        public int ReadArmyLimit(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("countries", "army_limit", values);
+
+        /// <summary>Reads army_count for all rows in storage order, and gives their number.</summary>
+        public int ReadArmyCount(global::System.Span<long> values) => World.ReadColumn("countries", "army_count", values);
+
+        /// <summary>Reads might for all rows in storage order, and gives their number.</summary>
+        public int ReadMight(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("countries", "might", values);
+
+        /// <summary>Reads capital for all rows in storage order, and gives their number.</summary>
+        public int ReadCapital(global::System.Span<uint> values) => World.ReadColumn("countries", "capital", values);
+
+        /// <summary>Reads size for all rows in storage order, and gives their number.</summary>
+        public int ReadSize(global::System.Span<long> values) => World.ReadColumn("countries", "size", values);
+
+        /// <summary>Reads crowns for all rows in storage order, and gives their number.</summary>
+        public int ReadCrowns(global::System.Span<long> values) => World.ReadColumn("countries", "crowns", values);
+
+        /// <summary>Reads score for all rows in storage order, and gives their number.</summary>
+        public int ReadScore(global::System.Span<long> values) => World.ReadColumn("countries", "score", values);
+
+        /// <summary>Reads player for all rows in storage order, and gives their number.</summary>
+        public int ReadPlayer(global::System.Span<long> values) => World.ReadColumn("countries", "player", values);
+
+        /// <summary>Reads gold for all rows in storage order, and gives their number.</summary>
+        public int ReadGold(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("countries", "gold", values);
+
+        /// <summary>Reads law for all rows in storage order, and gives their number.</summary>
+        public int ReadLaw(global::System.Span<uint> values) => World.ReadColumn("countries", "law", values);
+
+        /// <summary>Reads next_reform for all rows in storage order, and gives their number.</summary>
+        public int ReadNextReform(global::System.Span<global::Keel.GameDate> values) => World.ReadColumn("countries", "next_reform", values);
+
+        /// <summary>Reads taxes for all rows in storage order, and gives their number.</summary>
+        public int ReadTaxes(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("countries", "taxes", values);
+
+        /// <summary>Reads wages for all rows in storage order, and gives their number.</summary>
+        public int ReadWages(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("countries", "wages", values);
+
+        /// <summary>Reads balance for all rows in storage order, and gives their number.</summary>
+        public int ReadBalance(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("countries", "balance", values);
+
+        /// <summary>Reads anger for all rows in storage order, and gives their number.</summary>
+        public int ReadAnger(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("countries", "anger", values);
+    }
+
+    /// <summary>A row of countries. Each property asks its world.</summary>
+    public readonly partial struct CountriesRow : global::System.IEquatable<CountriesRow>
+    {
+        internal CountriesRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>being: $Country</summary>
+        public global::Keel.Being<Country> Being { get { var _world = World; return _world.Query("countries[row].being", ("row", Id)).AsBeing<Country>(); } }
+
+        /// <summary>army_limit: fixed</summary>
+        public global::Keel.Fixed ArmyLimit { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].army_limit", ("row", Id)); } }
+
+        /// <summary>army_count: int</summary>
+        public long ArmyCount { get { var _world = World; return (long)_world.Query("countries[row].army_count", ("row", Id)); } }
+
+        /// <summary>might: fixed</summary>
+        public global::Keel.Fixed Might { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].might", ("row", Id)); } }
+
+        /// <summary>capital: provinces</summary>
+        public ProvincesRow Capital { get { var _world = World; return new ProvincesRow(_world, (uint)_world.Query("countries[row].capital", ("row", Id))); } }
+
+        /// <summary>size: int</summary>
+        public long Size { get { var _world = World; return (long)_world.Query("countries[row].size", ("row", Id)); } }
+
+        /// <summary>crowns: int</summary>
+        public long Crowns { get { var _world = World; return (long)_world.Query("countries[row].crowns", ("row", Id)); } }
+
+        /// <summary>score: int</summary>
+        public long Score { get { var _world = World; return (long)_world.Query("countries[row].score", ("row", Id)); } }
+
+        /// <summary>summary: text</summary>
+        public string Summary { get { var _world = World; return (string)_world.Query("countries[row].summary", ("row", Id)); } }
+
+        /// <summary>opinion: map countries, int</summary>
+        public global::System.Collections.Generic.IReadOnlyDictionary<CountriesRow, long> Opinion { get { var _world = World; return global::System.Linq.Enumerable.ToDictionary<global::System.Collections.Generic.KeyValuePair<global::Keel.RuleValue, global::Keel.RuleValue>, CountriesRow, long>(_world.Query("countries[row].opinion", ("row", Id)).Entries, _0 => new CountriesRow(_world, (uint)_0.Key), _0 => (long)_0.Value); } }
+
+        /// <summary>access: list countries</summary>
+        public global::System.Collections.Generic.IReadOnlyList<CountriesRow> Access { get { var _world = World; return _world.Query("countries[row].access", ("row", Id)).ToArray(_0 => new CountriesRow(_world, (uint)_0)); } }
+
+        /// <summary>enemies: map countries, int</summary>
+        public global::System.Collections.Generic.IReadOnlyDictionary<CountriesRow, long> Enemies { get { var _world = World; return global::System.Linq.Enumerable.ToDictionary<global::System.Collections.Generic.KeyValuePair<global::Keel.RuleValue, global::Keel.RuleValue>, CountriesRow, long>(_world.Query("countries[row].enemies", ("row", Id)).Entries, _0 => new CountriesRow(_world, (uint)_0.Key), _0 => (long)_0.Value); } }
+
+        /// <summary>truces: map countries, int</summary>
+        public global::System.Collections.Generic.IReadOnlyDictionary<CountriesRow, long> Truces { get { var _world = World; return global::System.Linq.Enumerable.ToDictionary<global::System.Collections.Generic.KeyValuePair<global::Keel.RuleValue, global::Keel.RuleValue>, CountriesRow, long>(_world.Query("countries[row].truces", ("row", Id)).Entries, _0 => new CountriesRow(_world, (uint)_0.Key), _0 => (long)_0.Value); } }
+
+        /// <summary>neighbours: list countries</summary>
+        public global::System.Collections.Generic.IReadOnlyList<CountriesRow> Neighbours { get { var _world = World; return _world.Query("countries[row].neighbours", ("row", Id)).ToArray(_0 => new CountriesRow(_world, (uint)_0)); } }
+
+        /// <summary>name: text</summary>
+        public string Name { get { var _world = World; return (string)_world.Query("countries[row].name", ("row", Id)); } }
+
+        /// <summary>player: int</summary>
+        public long Player { get { var _world = World; return (long)_world.Query("countries[row].player", ("row", Id)); } }
+
+        /// <summary>gold: fixed</summary>
+        public global::Keel.Fixed Gold { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].gold", ("row", Id)); } }
+
+        /// <summary>law: $Law</summary>
+        public global::Keel.Being<Law> Law { get { var _world = World; return _world.Query("countries[row].law", ("row", Id)).AsBeing<Law>(); } }
+
+        /// <summary>next_reform: date</summary>
+        public global::Keel.GameDate NextReform { get { var _world = World; return (global::Keel.GameDate)_world.Query("countries[row].next_reform", ("row", Id)); } }
+
+        /// <summary>taxes: fixed</summary>
+        public global::Keel.Fixed Taxes { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].taxes", ("row", Id)); } }
+
+        /// <summary>wages: fixed</summary>
+        public global::Keel.Fixed Wages { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].wages", ("row", Id)); } }
+
+        /// <summary>balance: fixed</summary>
+        public global::Keel.Fixed Balance { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].balance", ("row", Id)); } }
+
+        /// <summary>anger: fixed</summary>
+        public global::Keel.Fixed Anger { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].anger", ("row", Id)); } }
+
+        /// <summary>Writes access, in the set-up or in a tick.</summary>
+        public void SetAccess(global::System.Collections.Generic.IReadOnlyList<CountriesRow> value) => World.Execute("countries[row].access = value", ("row", Id), ("value", global::Keel.RuleValue.List(value, _0 => _0.Id)));
+
+        /// <summary>Writes neighbours, in the set-up or in a tick.</summary>
+        public void SetNeighbours(global::System.Collections.Generic.IReadOnlyList<CountriesRow> value) => World.Execute("countries[row].neighbours = value", ("row", Id), ("value", global::Keel.RuleValue.List(value, _0 => _0.Id)));
+
+        /// <summary>Writes player, in the set-up or in a tick.</summary>
+        public void SetPlayer(long value) => World.Execute("countries[row].player = value", ("row", Id), ("value", value));
+
+        /// <summary>Writes gold, in the set-up or in a tick.</summary>
+        public void SetGold(global::Keel.Fixed value) => World.Execute("countries[row].gold = value", ("row", Id), ("value", value));
+
+        /// <summary>Writes law, in the set-up or in a tick.</summary>
+        public void SetLaw(global::Keel.Being<Law> value) => World.Execute("countries[row].law = value", ("row", Id), ("value", (global::Keel.Being)value));
+
+        /// <summary>Writes next_reform, in the set-up or in a tick.</summary>
+        public void SetNextReform(global::Keel.GameDate value) => World.Execute("countries[row].next_reform = value", ("row", Id), ("value", value));
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(CountriesRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is CountriesRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(CountriesRow left, CountriesRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(CountriesRow left, CountriesRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The table armies.</summary>
+    public readonly partial struct ArmiesTable
+    {
+        internal ArmiesTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public ArmiesRow this[uint id] => new ArmiesRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public ArmiesRow[] Rows { get { var _world = World; return _world.Query("each(x in armies: x)").ToArray(_0 => new ArmiesRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads country for all rows in storage order, and gives their number.</summary>
+        public int ReadCountry(global::System.Span<uint> values) => World.ReadColumn("armies", "country", values);
+
+        /// <summary>Reads unit for all rows in storage order, and gives their number.</summary>
+        public int ReadUnit(global::System.Span<uint> values) => World.ReadColumn("armies", "unit", values);
+
+        /// <summary>Reads men for all rows in storage order, and gives their number.</summary>
+        public int ReadMen(global::System.Span<long> values) => World.ReadColumn("armies", "men", values);
+
+        /// <summary>Reads attack for all rows in storage order, and gives their number.</summary>
+        public int ReadAttack(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("armies", "attack", values);
+
+        /// <summary>Reads speed for all rows in storage order, and gives their number.</summary>
+        public int ReadSpeed(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("armies", "speed", values);
+
+        /// <summary>Reads wage for all rows in storage order, and gives their number.</summary>
+        public int ReadWage(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("armies", "wage", values);
+
+        /// <summary>Reads fleeing for all rows in storage order, and gives their number.</summary>
+        public int ReadFleeing(global::System.Span<bool> values) => World.ReadColumn("armies", "fleeing", values);
+
+        /// <summary>Reads foe for all rows in storage order, and gives their number.</summary>
+        public int ReadFoe(global::System.Span<uint> values) => World.ReadColumn("armies", "foe", values);
+
+        /// <summary>Reads place for all rows in storage order, and gives their number.</summary>
+        public int ReadPlace(global::System.Span<uint> values) => World.ReadColumn("armies", "place", values);
+
+        /// <summary>Reads goal for all rows in storage order, and gives their number.</summary>
+        public int ReadGoal(global::System.Span<uint> values) => World.ReadColumn("armies", "goal", values);
+
+        /// <summary>Reads next for all rows in storage order, and gives their number.</summary>
+        public int ReadNext(global::System.Span<uint> values) => World.ReadColumn("armies", "next", values);
+
+        /// <summary>Reads progress for all rows in storage order, and gives their number.</summary>
+        public int ReadProgress(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("armies", "progress", values);
+
+        /// <summary>Reads strength for all rows in storage order, and gives their number.</summary>
+        public int ReadStrength(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("armies", "strength", values);
+
+        /// <summary>Reads marching for all rows in storage order, and gives their number.</summary>
+        public int ReadMarching(global::System.Span<bool> values) => World.ReadColumn("armies", "marching", values);
+
+        /// <summary>Reads safe for all rows in storage order, and gives their number.</summary>
+        public int ReadSafe(global::System.Span<bool> values) => World.ReadColumn("armies", "safe", values);
+
+        /// <summary>Reads besieging for all rows in storage order, and gives their number.</summary>
+        public int ReadBesieging(global::System.Span<bool> values) => World.ReadColumn("armies", "besieging", values);
+    }
+
+    /// <summary>A row of armies. Each property asks its world.</summary>
+    public readonly partial struct ArmiesRow : global::System.IEquatable<ArmiesRow>
+    {
+        internal ArmiesRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>country: countries</summary>
+        public CountriesRow Country { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("armies[row].country", ("row", Id))); } }
+
+        /// <summary>unit: $Unit</summary>
+        public global::Keel.Being<Unit> Unit { get { var _world = World; return _world.Query("armies[row].unit", ("row", Id)).AsBeing<Unit>(); } }
+
+        /// <summary>name: text</summary>
+        public string Name { get { var _world = World; return (string)_world.Query("armies[row].name", ("row", Id)); } }
+
+        /// <summary>men: int</summary>
+        public long Men { get { var _world = World; return (long)_world.Query("armies[row].men", ("row", Id)); } }
+
+        /// <summary>attack: fixed</summary>
+        public global::Keel.Fixed Attack { get { var _world = World; return (global::Keel.Fixed)_world.Query("armies[row].attack", ("row", Id)); } }
+
+        /// <summary>speed: fixed</summary>
+        public global::Keel.Fixed Speed { get { var _world = World; return (global::Keel.Fixed)_world.Query("armies[row].speed", ("row", Id)); } }
+
+        /// <summary>wage: fixed</summary>
+        public global::Keel.Fixed Wage { get { var _world = World; return (global::Keel.Fixed)_world.Query("armies[row].wage", ("row", Id)); } }
+
+        /// <summary>fleeing: bool</summary>
+        public bool Fleeing { get { var _world = World; return (bool)_world.Query("armies[row].fleeing", ("row", Id)); } }
+
+        /// <summary>foe: armies</summary>
+        public ArmiesRow Foe { get { var _world = World; return new ArmiesRow(_world, (uint)_world.Query("armies[row].foe", ("row", Id))); } }
+
+        /// <summary>place: provinces</summary>
+        public ProvincesRow Place { get { var _world = World; return new ProvincesRow(_world, (uint)_world.Query("armies[row].place", ("row", Id))); } }
+
+        /// <summary>goal: provinces</summary>
+        public ProvincesRow Goal { get { var _world = World; return new ProvincesRow(_world, (uint)_world.Query("armies[row].goal", ("row", Id))); } }
+
+        /// <summary>next: provinces</summary>
+        public ProvincesRow Next { get { var _world = World; return new ProvincesRow(_world, (uint)_world.Query("armies[row].next", ("row", Id))); } }
+
+        /// <summary>progress: fixed</summary>
+        public global::Keel.Fixed Progress { get { var _world = World; return (global::Keel.Fixed)_world.Query("armies[row].progress", ("row", Id)); } }
+
+        /// <summary>brain: state</summary>
+        public string Brain { get { var _world = World; return (string)_world.Query("armies[row].brain", ("row", Id)); } }
+
+        /// <summary>strength: fixed</summary>
+        public global::Keel.Fixed Strength { get { var _world = World; return (global::Keel.Fixed)_world.Query("armies[row].strength", ("row", Id)); } }
+
+        /// <summary>marching: bool</summary>
+        public bool Marching { get { var _world = World; return (bool)_world.Query("armies[row].marching", ("row", Id)); } }
+
+        /// <summary>safe: bool</summary>
+        public bool Safe { get { var _world = World; return (bool)_world.Query("armies[row].safe", ("row", Id)); } }
+
+        /// <summary>besieging: bool</summary>
+        public bool Besieging { get { var _world = World; return (bool)_world.Query("armies[row].besieging", ("row", Id)); } }
+
+        /// <summary>Writes country, in the set-up or in a tick.</summary>
+        public void SetCountry(CountriesRow value) => World.Execute("armies[row].country = value", ("row", Id), ("value", value.Id));
+
+        /// <summary>Writes unit, in the set-up or in a tick.</summary>
+        public void SetUnit(global::Keel.Being<Unit> value) => World.Execute("armies[row].unit = value", ("row", Id), ("value", (global::Keel.Being)value));
+
+        /// <summary>Writes men, in the set-up or in a tick.</summary>
+        public void SetMen(long value) => World.Execute("armies[row].men = value", ("row", Id), ("value", value));
+
+        /// <summary>Writes place, in the set-up or in a tick.</summary>
+        public void SetPlace(ProvincesRow value) => World.Execute("armies[row].place = value", ("row", Id), ("value", value.Id));
+
+        /// <summary>Writes goal, in the set-up or in a tick.</summary>
+        public void SetGoal(ProvincesRow value) => World.Execute("armies[row].goal = value", ("row", Id), ("value", value.Id));
+
+        /// <summary>Writes progress, in the set-up or in a tick.</summary>
+        public void SetProgress(global::Keel.Fixed value) => World.Execute("armies[row].progress = value", ("row", Id), ("value", value));
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(ArmiesRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is ArmiesRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(ArmiesRow left, ArmiesRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(ArmiesRow left, ArmiesRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The table Passage.</summary>
+    public readonly partial struct PassageTable
+    {
+        internal PassageTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public PassageRow this[uint id] => new PassageRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public PassageRow[] Rows { get { var _world = World; return _world.Query("each(x in Passage: x)").ToArray(_0 => new PassageRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads who for all rows in storage order, and gives their number.</summary>
+        public int ReadWho(global::System.Span<uint> values) => World.ReadColumn("Passage", "who", values);
+
+        /// <summary>Reads sender for all rows in storage order, and gives their number.</summary>
+        public int ReadSender(global::System.Span<uint> values) => World.ReadColumn("Passage", "sender", values);
+
+        /// <summary>Reads deadline for all rows in storage order, and gives their number.</summary>
+        public int ReadDeadline(global::System.Span<global::Keel.GameDate> values) => World.ReadColumn("Passage", "deadline", values);
+    }
+
+    /// <summary>A row of Passage. Each property asks its world.</summary>
+    public readonly partial struct PassageRow : global::System.IEquatable<PassageRow>
+    {
+        internal PassageRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>who: countries</summary>
+        public CountriesRow Who { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Passage[row].who", ("row", Id))); } }
+
+        /// <summary>sender: countries</summary>
+        public CountriesRow Sender { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Passage[row].sender", ("row", Id))); } }
+
+        /// <summary>deadline: date</summary>
+        public global::Keel.GameDate Deadline { get { var _world = World; return (global::Keel.GameDate)_world.Query("Passage[row].deadline", ("row", Id)); } }
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(PassageRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is PassageRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(PassageRow left, PassageRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(PassageRow left, PassageRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The table Peace.</summary>
+    public readonly partial struct PeaceTable
+    {
+        internal PeaceTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public PeaceRow this[uint id] => new PeaceRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public PeaceRow[] Rows { get { var _world = World; return _world.Query("each(x in Peace: x)").ToArray(_0 => new PeaceRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads who for all rows in storage order, and gives their number.</summary>
+        public int ReadWho(global::System.Span<uint> values) => World.ReadColumn("Peace", "who", values);
+
+        /// <summary>Reads sender for all rows in storage order, and gives their number.</summary>
+        public int ReadSender(global::System.Span<uint> values) => World.ReadColumn("Peace", "sender", values);
+
+        /// <summary>Reads deadline for all rows in storage order, and gives their number.</summary>
+        public int ReadDeadline(global::System.Span<global::Keel.GameDate> values) => World.ReadColumn("Peace", "deadline", values);
+    }
+
+    /// <summary>A row of Peace. Each property asks its world.</summary>
+    public readonly partial struct PeaceRow : global::System.IEquatable<PeaceRow>
+    {
+        internal PeaceRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>who: countries</summary>
+        public CountriesRow Who { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Peace[row].who", ("row", Id))); } }
+
+        /// <summary>sender: countries</summary>
+        public CountriesRow Sender { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Peace[row].sender", ("row", Id))); } }
+
+        /// <summary>deadline: date</summary>
+        public global::Keel.GameDate Deadline { get { var _world = World; return (global::Keel.GameDate)_world.Query("Peace[row].deadline", ("row", Id)); } }
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(PeaceRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is PeaceRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(PeaceRow left, PeaceRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(PeaceRow left, PeaceRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The table Revolt.</summary>
+    public readonly partial struct RevoltTable
+    {
+        internal RevoltTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public RevoltRow this[uint id] => new RevoltRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public RevoltRow[] Rows { get { var _world = World; return _world.Query("each(x in Revolt: x)").ToArray(_0 => new RevoltRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads who for all rows in storage order, and gives their number.</summary>
+        public int ReadWho(global::System.Span<uint> values) => World.ReadColumn("Revolt", "who", values);
+
+        /// <summary>Reads province for all rows in storage order, and gives their number.</summary>
+        public int ReadProvince(global::System.Span<uint> values) => World.ReadColumn("Revolt", "province", values);
+
+        /// <summary>Reads deadline for all rows in storage order, and gives their number.</summary>
+        public int ReadDeadline(global::System.Span<global::Keel.GameDate> values) => World.ReadColumn("Revolt", "deadline", values);
+    }
+
+    /// <summary>A row of Revolt. Each property asks its world.</summary>
+    public readonly partial struct RevoltRow : global::System.IEquatable<RevoltRow>
+    {
+        internal RevoltRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>who: countries</summary>
+        public CountriesRow Who { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Revolt[row].who", ("row", Id))); } }
+
+        /// <summary>province: provinces</summary>
+        public ProvincesRow Province { get { var _world = World; return new ProvincesRow(_world, (uint)_world.Query("Revolt[row].province", ("row", Id))); } }
+
+        /// <summary>deadline: date</summary>
+        public global::Keel.GameDate Deadline { get { var _world = World; return (global::Keel.GameDate)_world.Query("Revolt[row].deadline", ("row", Id)); } }
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(RevoltRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is RevoltRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(RevoltRow left, RevoltRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(RevoltRow left, RevoltRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The table Plague.</summary>
+    public readonly partial struct PlagueTable
+    {
+        internal PlagueTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public PlagueRow this[uint id] => new PlagueRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public PlagueRow[] Rows { get { var _world = World; return _world.Query("each(x in Plague: x)").ToArray(_0 => new PlagueRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads who for all rows in storage order, and gives their number.</summary>
+        public int ReadWho(global::System.Span<uint> values) => World.ReadColumn("Plague", "who", values);
+
+        /// <summary>Reads province for all rows in storage order, and gives their number.</summary>
+        public int ReadProvince(global::System.Span<uint> values) => World.ReadColumn("Plague", "province", values);
+
+        /// <summary>Reads deadline for all rows in storage order, and gives their number.</summary>
+        public int ReadDeadline(global::System.Span<global::Keel.GameDate> values) => World.ReadColumn("Plague", "deadline", values);
+    }
+
+    /// <summary>A row of Plague. Each property asks its world.</summary>
+    public readonly partial struct PlagueRow : global::System.IEquatable<PlagueRow>
+    {
+        internal PlagueRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>who: countries</summary>
+        public CountriesRow Who { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Plague[row].who", ("row", Id))); } }
+
+        /// <summary>province: provinces</summary>
+        public ProvincesRow Province { get { var _world = World; return new ProvincesRow(_world, (uint)_world.Query("Plague[row].province", ("row", Id))); } }
+
+        /// <summary>deadline: date</summary>
+        public global::Keel.GameDate Deadline { get { var _world = World; return (global::Keel.GameDate)_world.Query("Plague[row].deadline", ("row", Id)); } }
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(PlagueRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is PlagueRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(PlagueRow left, PlagueRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(PlagueRow left, PlagueRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The table Raid.</summary>
+    public readonly partial struct RaidTable
+    {
+        internal RaidTable(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The row with an id.</summary>
+        public RaidRow this[uint id] => new RaidRow(World, id);
+
+        /// <summary>Every row, by id.</summary>
+        public RaidRow[] Rows { get { var _world = World; return _world.Query("each(x in Raid: x)").ToArray(_0 => new RaidRow(_world, (uint)_0)); } }
+
+        /// <summary>Reads who for all rows in storage order, and gives their number.</summary>
+        public int ReadWho(global::System.Span<uint> values) => World.ReadColumn("Raid", "who", values);
+
+        /// <summary>Reads sender for all rows in storage order, and gives their number.</summary>
+        public int ReadSender(global::System.Span<uint> values) => World.ReadColumn("Raid", "sender", values);
+
+        /// <summary>Reads deadline for all rows in storage order, and gives their number.</summary>
+        public int ReadDeadline(global::System.Span<global::Keel.GameDate> values) => World.ReadColumn("Raid", "deadline", values);
+    }
+
+    /// <summary>A row of Raid. Each property asks its world.</summary>
+    public readonly partial struct RaidRow : global::System.IEquatable<RaidRow>
+    {
+        internal RaidRow(global::Keel.GameWorld world, uint id) { World = world; Id = id; }
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>Its id, or zero for none.</summary>
+        public uint Id { get; }
+
+        /// <summary>who: countries</summary>
+        public CountriesRow Who { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Raid[row].who", ("row", Id))); } }
+
+        /// <summary>sender: countries</summary>
+        public CountriesRow Sender { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("Raid[row].sender", ("row", Id))); } }
+
+        /// <summary>deadline: date</summary>
+        public global::Keel.GameDate Deadline { get { var _world = World; return (global::Keel.GameDate)_world.Query("Raid[row].deadline", ("row", Id)); } }
+
+        /// <summary>Whether they have one id.</summary>
+        public bool Equals(RaidRow other) => Id == other.Id;
+
+        /// <summary>The same.</summary>
+        public override bool Equals(object other) => other is RaidRow row && Equals(row);
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator ==(RaidRow left, RaidRow right) => left.Id == right.Id;
+
+        /// <summary>Compares their ids.</summary>
+        public static bool operator !=(RaidRow left, RaidRow right) => left.Id != right.Id;
+
+        /// <summary>Its id.</summary>
+        public override int GetHashCode() => (int)Id;
+    }
+
+    /// <summary>The event Captured.</summary>
+    public readonly partial struct CapturedEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public CapturedEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Province = new ProvincesRow(_world, (uint)_event[0]);
+            Victor = new CountriesRow(_world, (uint)_event[1]);
+            Loser = new CountriesRow(_world, (uint)_event[2]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Captured");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>province: provinces</summary>
+        public ProvincesRow Province { get; }
+
+        /// <summary>victor: countries</summary>
+        public CountriesRow Victor { get; }
+
+        /// <summary>loser: countries</summary>
+        public CountriesRow Loser { get; }
+    }
+
+    /// <summary>The event Won.</summary>
+    public readonly partial struct WonEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public WonEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Country = new CountriesRow(_world, (uint)_event[0]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Won");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>country: countries</summary>
+        public CountriesRow Country { get; }
+    }
+
+    /// <summary>The event WarDeclared.</summary>
+    public readonly partial struct WarDeclaredEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public WarDeclaredEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Attacker = new CountriesRow(_world, (uint)_event[0]);
+            Defender = new CountriesRow(_world, (uint)_event[1]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("WarDeclared");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>attacker: countries</summary>
+        public CountriesRow Attacker { get; }
+
+        /// <summary>defender: countries</summary>
+        public CountriesRow Defender { get; }
+    }
+
+    /// <summary>The event PeaceMade.</summary>
+    public readonly partial struct PeaceMadeEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public PeaceMadeEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            One = new CountriesRow(_world, (uint)_event[0]);
+            Other = new CountriesRow(_world, (uint)_event[1]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("PeaceMade");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>one: countries</summary>
+        public CountriesRow One { get; }
+
+        /// <summary>other: countries</summary>
+        public CountriesRow Other { get; }
+    }
+
+    /// <summary>The event Answered.</summary>
+    public readonly partial struct AnsweredEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public AnsweredEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Ruler = new CountriesRow(_world, (uint)_event[0]);
+            Sender = new CountriesRow(_world, (uint)_event[1]);
+            Agreed = (bool)_event[2];
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Answered");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>ruler: countries</summary>
+        public CountriesRow Ruler { get; }
+
+        /// <summary>sender: countries</summary>
+        public CountriesRow Sender { get; }
+
+        /// <summary>agreed: bool</summary>
+        public bool Agreed { get; }
+    }
+
+    /// <summary>The event Built.</summary>
+    public readonly partial struct BuiltEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public BuiltEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Province = new ProvincesRow(_world, (uint)_event[0]);
+            Kind = _event[1].AsBeing<Building>();
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Built");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>province: provinces</summary>
+        public ProvincesRow Province { get; }
+
+        /// <summary>kind: $Building</summary>
+        public global::Keel.Being<Building> Kind { get; }
+    }
+
+    /// <summary>The event Passage.</summary>
+    public readonly partial struct PassageEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public PassageEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Choice = new PassageRow(_world, (uint)_event[0]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Passage");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>choice: Passage</summary>
+        public PassageRow Choice { get; }
+    }
+
+    /// <summary>The event Peace.</summary>
+    public readonly partial struct PeaceEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public PeaceEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Choice = new PeaceRow(_world, (uint)_event[0]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Peace");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>choice: Peace</summary>
+        public PeaceRow Choice { get; }
+    }
+
+    /// <summary>The event Revolt.</summary>
+    public readonly partial struct RevoltEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public RevoltEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Choice = new RevoltRow(_world, (uint)_event[0]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Revolt");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>choice: Revolt</summary>
+        public RevoltRow Choice { get; }
+    }
+
+    /// <summary>The event Plague.</summary>
+    public readonly partial struct PlagueEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public PlagueEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Choice = new PlagueRow(_world, (uint)_event[0]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Plague");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>choice: Plague</summary>
+        public PlagueRow Choice { get; }
+    }
+
+    /// <summary>The event Raid.</summary>
+    public readonly partial struct RaidEvent
+    {
+        /// <summary>Names the arguments of such an event.</summary>
+        public RaidEvent(global::Keel.GameWorld _world, global::Keel.RuleEvent _event)
+        {
+            Tick = _event.Tick;
+            Choice = new RaidRow(_world, (uint)_event[0]);
+        }
+
+        /// <summary>The kind of these events.</summary>
+        public static global::Keel.EventKind EventKind => global::Keel.RuleEvent.KindOf("Raid");
+
+        /// <summary>The world's tick at the time.</summary>
+        public long Tick { get; }
+
+        /// <summary>choice: Raid</summary>
+        public RaidRow Choice { get; }
+    }
+
+    /// <summary>A world's tables, globals, actions and events.</summary>
+    public sealed partial class Rules
+    {
+        /// <summary>Wraps a world.</summary>
+        public Rules(global::Keel.GameWorld world) => World = world;
+
+        /// <summary>Its world.</summary>
+        public global::Keel.GameWorld World { get; }
+
+        /// <summary>The table provinces.</summary>
+        public ProvincesTable Provinces => new ProvincesTable(World);
+
+        /// <summary>The table countries.</summary>
+        public CountriesTable Countries => new CountriesTable(World);
+
+        /// <summary>The table armies.</summary>
+        public ArmiesTable Armies => new ArmiesTable(World);
+
+        /// <summary>The table Passage.</summary>
+        public PassageTable Passage => new PassageTable(World);
+
+        /// <summary>The table Peace.</summary>
+        public PeaceTable Peace => new PeaceTable(World);
+
+        /// <summary>The table Revolt.</summary>
+        public RevoltTable Revolt => new RevoltTable(World);
+
+        /// <summary>The table Plague.</summary>
+        public PlagueTable Plague => new PlagueTable(World);
+
+        /// <summary>The table Raid.</summary>
+        public RaidTable Raid => new RaidTable(World);
+
+        /// <summary>winner: countries</summary>
+        public CountriesRow Winner { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("winner")); } }
+
+        /// <summary>Writes winner, in the set-up or in a tick.</summary>
+        public void SetWinner(CountriesRow value) => World.Execute("winner = value", ("value", value.Id));
+
+        /// <summary>Submits the action Recruit.</summary>
+        public global::Keel.CommandStamp SubmitRecruit(uint player, ProvincesRow @province) =>
+            World.SubmitAction(player, "Recruit", new global::Keel.RuleValue[] { @province.Id, });
+
+        /// <summary>Explains the action Recruit.</summary>
+        public global::Keel.ActionCheck ExplainRecruit(uint player, ProvincesRow @province) =>
+            World.ExplainAction(player, "Recruit", new global::Keel.RuleValue[] { @province.Id, });
+
+        /// <summary>Previews the action Recruit.</summary>
+        public global::Keel.Preview PreviewRecruit(uint player, ProvincesRow @province) =>
+            World.PreviewAction(player, "Recruit", new global::Keel.RuleValue[] { @province.Id, });
+
+        /// <summary>Submits the action March.</summary>
+        public global::Keel.CommandStamp SubmitMarch(uint player, ArmiesRow @army, ProvincesRow @target) =>
+            World.SubmitAction(player, "March", new global::Keel.RuleValue[] { @army.Id, @target.Id, });
+
+        /// <summary>Explains the action March.</summary>
+        public global::Keel.ActionCheck ExplainMarch(uint player, ArmiesRow @army, ProvincesRow @target) =>
+            World.ExplainAction(player, "March", new global::Keel.RuleValue[] { @army.Id, @target.Id, });
+
+        /// <summary>Previews the action March.</summary>
+        public global::Keel.Preview PreviewMarch(uint player, ArmiesRow @army, ProvincesRow @target) =>
+            World.PreviewAction(player, "March", new global::Keel.RuleValue[] { @army.Id, @target.Id, });
+
+        /// <summary>Submits the action Claim.</summary>
+        public global::Keel.CommandStamp SubmitClaim(uint player, CountriesRow @country) =>
+            World.SubmitAction(player, "Claim", new global::Keel.RuleValue[] { @country.Id, });
+
+        /// <summary>Explains the action Claim.</summary>
+        public global::Keel.ActionCheck ExplainClaim(uint player, CountriesRow @country) =>
+            World.ExplainAction(player, "Claim", new global::Keel.RuleValue[] { @country.Id, });
+
+        /// <summary>Previews the action Claim.</summary>
+        public global::Keel.Preview PreviewClaim(uint player, CountriesRow @country) =>
+            World.PreviewAction(player, "Claim", new global::Keel.RuleValue[] { @country.Id, });
+
+        /// <summary>Submits the action SendGift.</summary>
+        public global::Keel.CommandStamp SubmitSendGift(uint player, CountriesRow @other) =>
+            World.SubmitAction(player, "SendGift", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Explains the action SendGift.</summary>
+        public global::Keel.ActionCheck ExplainSendGift(uint player, CountriesRow @other) =>
+            World.ExplainAction(player, "SendGift", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Previews the action SendGift.</summary>
+        public global::Keel.Preview PreviewSendGift(uint player, CountriesRow @other) =>
+            World.PreviewAction(player, "SendGift", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Submits the action AskAccess.</summary>
+        public global::Keel.CommandStamp SubmitAskAccess(uint player, CountriesRow @other) =>
+            World.SubmitAction(player, "AskAccess", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Explains the action AskAccess.</summary>
+        public global::Keel.ActionCheck ExplainAskAccess(uint player, CountriesRow @other) =>
+            World.ExplainAction(player, "AskAccess", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Previews the action AskAccess.</summary>
+        public global::Keel.Preview PreviewAskAccess(uint player, CountriesRow @other) =>
+            World.PreviewAction(player, "AskAccess", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Submits the action DeclareWar.</summary>
+        public global::Keel.CommandStamp SubmitDeclareWar(uint player, CountriesRow @other) =>
+            World.SubmitAction(player, "DeclareWar", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Explains the action DeclareWar.</summary>
+        public global::Keel.ActionCheck ExplainDeclareWar(uint player, CountriesRow @other) =>
+            World.ExplainAction(player, "DeclareWar", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Previews the action DeclareWar.</summary>
+        public global::Keel.Preview PreviewDeclareWar(uint player, CountriesRow @other) =>
+            World.PreviewAction(player, "DeclareWar", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Submits the action OfferPeace.</summary>
+        public global::Keel.CommandStamp SubmitOfferPeace(uint player, CountriesRow @other) =>
+            World.SubmitAction(player, "OfferPeace", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Explains the action OfferPeace.</summary>
+        public global::Keel.ActionCheck ExplainOfferPeace(uint player, CountriesRow @other) =>
+            World.ExplainAction(player, "OfferPeace", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Previews the action OfferPeace.</summary>
+        public global::Keel.Preview PreviewOfferPeace(uint player, CountriesRow @other) =>
+            World.PreviewAction(player, "OfferPeace", new global::Keel.RuleValue[] { @other.Id, });
+
+        /// <summary>Submits the action Build.</summary>
+        public global::Keel.CommandStamp SubmitBuild(uint player, ProvincesRow @province, global::Keel.Being<Building> @kind) =>
+            World.SubmitAction(player, "Build", new global::Keel.RuleValue[] { @province.Id, (global::Keel.Being)@kind, });
+
+        /// <summary>Explains the action Build.</summary>
+        public global::Keel.ActionCheck ExplainBuild(uint player, ProvincesRow @province, global::Keel.Being<Building> @kind) =>
+            World.ExplainAction(player, "Build", new global::Keel.RuleValue[] { @province.Id, (global::Keel.Being)@kind, });
+
+        /// <summary>Previews the action Build.</summary>
+        public global::Keel.Preview PreviewBuild(uint player, ProvincesRow @province, global::Keel.Being<Building> @kind) =>
+            World.PreviewAction(player, "Build", new global::Keel.RuleValue[] { @province.Id, (global::Keel.Being)@kind, });
+
+        /// <summary>Submits the action Develop.</summary>
+        public global::Keel.CommandStamp SubmitDevelop(uint player, ProvincesRow @province) =>
+            World.SubmitAction(player, "Develop", new global::Keel.RuleValue[] { @province.Id, });
+
+        /// <summary>Explains the action Develop.</summary>
+        public global::Keel.ActionCheck ExplainDevelop(uint player, ProvincesRow @province) =>
+            World.ExplainAction(player, "Develop", new global::Keel.RuleValue[] { @province.Id, });
+
+        /// <summary>Previews the action Develop.</summary>
+        public global::Keel.Preview PreviewDevelop(uint player, ProvincesRow @province) =>
+            World.PreviewAction(player, "Develop", new global::Keel.RuleValue[] { @province.Id, });
+
+        /// <summary>Submits the action Enact.</summary>
+        public global::Keel.CommandStamp SubmitEnact(uint player, global::Keel.Being<Law> @reform) =>
+            World.SubmitAction(player, "Enact", new global::Keel.RuleValue[] { (global::Keel.Being)@reform, });
+
+        /// <summary>Explains the action Enact.</summary>
+        public global::Keel.ActionCheck ExplainEnact(uint player, global::Keel.Being<Law> @reform) =>
+            World.ExplainAction(player, "Enact", new global::Keel.RuleValue[] { (global::Keel.Being)@reform, });
+
+        /// <summary>Previews the action Enact.</summary>
+        public global::Keel.Preview PreviewEnact(uint player, global::Keel.Being<Law> @reform) =>
+            World.PreviewAction(player, "Enact", new global::Keel.RuleValue[] { (global::Keel.Being)@reform, });
+
+        /// <summary>Submits the action Passage.Refuse.</summary>
+        public global::Keel.CommandStamp SubmitPassageRefuse(uint player, PassageRow @choice) =>
+            World.SubmitAction(player, "Passage.Refuse", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Passage.Refuse.</summary>
+        public global::Keel.ActionCheck ExplainPassageRefuse(uint player, PassageRow @choice) =>
+            World.ExplainAction(player, "Passage.Refuse", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Passage.Refuse.</summary>
+        public global::Keel.Preview PreviewPassageRefuse(uint player, PassageRow @choice) =>
+            World.PreviewAction(player, "Passage.Refuse", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Passage.Grant.</summary>
+        public global::Keel.CommandStamp SubmitPassageGrant(uint player, PassageRow @choice) =>
+            World.SubmitAction(player, "Passage.Grant", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Passage.Grant.</summary>
+        public global::Keel.ActionCheck ExplainPassageGrant(uint player, PassageRow @choice) =>
+            World.ExplainAction(player, "Passage.Grant", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Passage.Grant.</summary>
+        public global::Keel.Preview PreviewPassageGrant(uint player, PassageRow @choice) =>
+            World.PreviewAction(player, "Passage.Grant", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Peace.Refuse.</summary>
+        public global::Keel.CommandStamp SubmitPeaceRefuse(uint player, PeaceRow @choice) =>
+            World.SubmitAction(player, "Peace.Refuse", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Peace.Refuse.</summary>
+        public global::Keel.ActionCheck ExplainPeaceRefuse(uint player, PeaceRow @choice) =>
+            World.ExplainAction(player, "Peace.Refuse", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Peace.Refuse.</summary>
+        public global::Keel.Preview PreviewPeaceRefuse(uint player, PeaceRow @choice) =>
+            World.PreviewAction(player, "Peace.Refuse", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Peace.Accept.</summary>
+        public global::Keel.CommandStamp SubmitPeaceAccept(uint player, PeaceRow @choice) =>
+            World.SubmitAction(player, "Peace.Accept", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Peace.Accept.</summary>
+        public global::Keel.ActionCheck ExplainPeaceAccept(uint player, PeaceRow @choice) =>
+            World.ExplainAction(player, "Peace.Accept", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Peace.Accept.</summary>
+        public global::Keel.Preview PreviewPeaceAccept(uint player, PeaceRow @choice) =>
+            World.PreviewAction(player, "Peace.Accept", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Revolt.Concede.</summary>
+        public global::Keel.CommandStamp SubmitRevoltConcede(uint player, RevoltRow @choice) =>
+            World.SubmitAction(player, "Revolt.Concede", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Revolt.Concede.</summary>
+        public global::Keel.ActionCheck ExplainRevoltConcede(uint player, RevoltRow @choice) =>
+            World.ExplainAction(player, "Revolt.Concede", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Revolt.Concede.</summary>
+        public global::Keel.Preview PreviewRevoltConcede(uint player, RevoltRow @choice) =>
+            World.PreviewAction(player, "Revolt.Concede", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Revolt.Crush.</summary>
+        public global::Keel.CommandStamp SubmitRevoltCrush(uint player, RevoltRow @choice) =>
+            World.SubmitAction(player, "Revolt.Crush", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Revolt.Crush.</summary>
+        public global::Keel.ActionCheck ExplainRevoltCrush(uint player, RevoltRow @choice) =>
+            World.ExplainAction(player, "Revolt.Crush", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Revolt.Crush.</summary>
+        public global::Keel.Preview PreviewRevoltCrush(uint player, RevoltRow @choice) =>
+            World.PreviewAction(player, "Revolt.Crush", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Revolt.Abandon.</summary>
+        public global::Keel.CommandStamp SubmitRevoltAbandon(uint player, RevoltRow @choice) =>
+            World.SubmitAction(player, "Revolt.Abandon", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Revolt.Abandon.</summary>
+        public global::Keel.ActionCheck ExplainRevoltAbandon(uint player, RevoltRow @choice) =>
+            World.ExplainAction(player, "Revolt.Abandon", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Revolt.Abandon.</summary>
+        public global::Keel.Preview PreviewRevoltAbandon(uint player, RevoltRow @choice) =>
+            World.PreviewAction(player, "Revolt.Abandon", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Plague.Pray.</summary>
+        public global::Keel.CommandStamp SubmitPlaguePray(uint player, PlagueRow @choice) =>
+            World.SubmitAction(player, "Plague.Pray", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Plague.Pray.</summary>
+        public global::Keel.ActionCheck ExplainPlaguePray(uint player, PlagueRow @choice) =>
+            World.ExplainAction(player, "Plague.Pray", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Plague.Pray.</summary>
+        public global::Keel.Preview PreviewPlaguePray(uint player, PlagueRow @choice) =>
+            World.PreviewAction(player, "Plague.Pray", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Plague.Quarantine.</summary>
+        public global::Keel.CommandStamp SubmitPlagueQuarantine(uint player, PlagueRow @choice) =>
+            World.SubmitAction(player, "Plague.Quarantine", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Plague.Quarantine.</summary>
+        public global::Keel.ActionCheck ExplainPlagueQuarantine(uint player, PlagueRow @choice) =>
+            World.ExplainAction(player, "Plague.Quarantine", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Plague.Quarantine.</summary>
+        public global::Keel.Preview PreviewPlagueQuarantine(uint player, PlagueRow @choice) =>
+            World.PreviewAction(player, "Plague.Quarantine", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Raid.Forgive.</summary>
+        public global::Keel.CommandStamp SubmitRaidForgive(uint player, RaidRow @choice) =>
+            World.SubmitAction(player, "Raid.Forgive", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Raid.Forgive.</summary>
+        public global::Keel.ActionCheck ExplainRaidForgive(uint player, RaidRow @choice) =>
+            World.ExplainAction(player, "Raid.Forgive", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Raid.Forgive.</summary>
+        public global::Keel.Preview PreviewRaidForgive(uint player, RaidRow @choice) =>
+            World.PreviewAction(player, "Raid.Forgive", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Submits the action Raid.Retaliate.</summary>
+        public global::Keel.CommandStamp SubmitRaidRetaliate(uint player, RaidRow @choice) =>
+            World.SubmitAction(player, "Raid.Retaliate", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Explains the action Raid.Retaliate.</summary>
+        public global::Keel.ActionCheck ExplainRaidRetaliate(uint player, RaidRow @choice) =>
+            World.ExplainAction(player, "Raid.Retaliate", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Previews the action Raid.Retaliate.</summary>
+        public global::Keel.Preview PreviewRaidRetaliate(uint player, RaidRow @choice) =>
+            World.PreviewAction(player, "Raid.Retaliate", new global::Keel.RuleValue[] { @choice.Id, });
+
+        /// <summary>Hears the event Captured after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnCaptured(global::System.Action<CapturedEvent> listener) =>
+            World.On("Captured", _event => listener(new CapturedEvent(World, _event)));
+
+        /// <summary>Hears the event Won after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnWon(global::System.Action<WonEvent> listener) =>
+            World.On("Won", _event => listener(new WonEvent(World, _event)));
+
+        /// <summary>Hears the event WarDeclared after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnWarDeclared(global::System.Action<WarDeclaredEvent> listener) =>
+            World.On("WarDeclared", _event => listener(new WarDeclaredEvent(World, _event)));
+
+        /// <summary>Hears the event PeaceMade after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnPeaceMade(global::System.Action<PeaceMadeEvent> listener) =>
+            World.On("PeaceMade", _event => listener(new PeaceMadeEvent(World, _event)));
+
+        /// <summary>Hears the event Answered after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnAnswered(global::System.Action<AnsweredEvent> listener) =>
+            World.On("Answered", _event => listener(new AnsweredEvent(World, _event)));
+
+        /// <summary>Hears the event Built after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnBuilt(global::System.Action<BuiltEvent> listener) =>
+            World.On("Built", _event => listener(new BuiltEvent(World, _event)));
+
+        /// <summary>Hears the event Passage after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnPassage(global::System.Action<PassageEvent> listener) =>
+            World.On("Passage", _event => listener(new PassageEvent(World, _event)));
+
+        /// <summary>Hears the event Peace after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnPeace(global::System.Action<PeaceEvent> listener) =>
+            World.On("Peace", _event => listener(new PeaceEvent(World, _event)));
+
+        /// <summary>Hears the event Revolt after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnRevolt(global::System.Action<RevoltEvent> listener) =>
+            World.On("Revolt", _event => listener(new RevoltEvent(World, _event)));
+
+        /// <summary>Hears the event Plague after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnPlague(global::System.Action<PlagueEvent> listener) =>
+            World.On("Plague", _event => listener(new PlagueEvent(World, _event)));
+
+        /// <summary>Hears the event Raid after each pass, until the result is disposed.</summary>
+        public global::System.IDisposable OnRaid(global::System.Action<RaidEvent> listener) =>
+            World.On("Raid", _event => listener(new RaidEvent(World, _event)));
+    }
 }

@@ -60,6 +60,18 @@ fn a_predicted_event_is_confirmed_or_cancelled() {
 }
 
 #[test]
+fn a_predicted_event_whose_command_applies_in_a_pause_is_confirmed_there() {
+    let mut network = Network::playing(MatchOptions { report_outcomes: true, ..rollback() }, &[65]);
+    network.guest(0).submit(PAY, &[5]).unwrap();
+    network.frame();
+    network.host.pause(true);
+    let guest = network.guest(0);
+    guest.runtime.apply_commands(guest.id).unwrap();
+    network.run(1000);
+    assert_eq!(certainties(network.guest(0)), [(2, Predicted), (2, Confirmed)]);
+}
+
+#[test]
 fn a_guest_guesses_only_so_far_and_saves_no_guess() {
     let mut network = Network::playing(rollback(), &[400]);
     network.run(5000);

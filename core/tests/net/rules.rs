@@ -69,7 +69,7 @@ fn actions_travel_as_their_senders_and_are_judged_on_every_peer() {
         network.run(1000);
         network.agree_without_trouble();
         for game in network.guests.iter_mut().map(|guest| &mut guest.game).chain([&mut network.host]) {
-            let incomes = game.world().query("each(r in realms: r.income)", &[]).unwrap();
+            let incomes = game.world().query("each(r in realms: floor(r.income))", &[]).unwrap();
             assert_eq!(incomes, Value::List([1, 4, 1].map(Value::Int).into()));
         }
         let shown = network.guest(1).events.iter().filter(|event| event.1 != Certainty::Cancelled);

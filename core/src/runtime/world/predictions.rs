@@ -36,6 +36,8 @@ pub(super) struct Predictions {
     /// Those that a rollback has undone, by their hash and then their tick and their order.
     undone: BTreeMap<(u64, u64, u64), Shown>,
     undone_so_far: u64,
+    /// Those that have been raised again where no rollback reaches, which may be in a pause ahead of their tick.
+    proven: Vec<Shown>,
 }
 
 impl Predictions {
@@ -56,7 +58,12 @@ impl Predictions {
         let hash = hash_of(event, payload);
         let earlier = self.undone.extract_if((hash, 0, 0)..=(hash, u64::MAX, u64::MAX), |_, _| true).next();
         if let Some((_, shown)) = earlier {
-            self.standing.push_back(Shown { tick, ..shown });
+            let shown = Shown { tick, ..shown };
+            if predicting {
+                self.standing.push_back(shown)
+            } else {
+                self.proven.push(shown)
+            }
             return None;
         }
         if !predicting {
@@ -73,7 +80,7 @@ impl Predictions {
         }
     }
 
-    /// Forgets those of the ticks up to `tick`, and tells what became of each.
+    /// Forgets the proven ones and those of the ticks up to `tick`, and tells what became of each.
     pub fn settle(&mut self, tick: u64, mut tell: impl FnMut(WorldEvent<'_>)) {
         let mut tell = |Shown { event, tick, payload }, certainty| {
             tell(WorldEvent { event, tick, payload: &payload, certainty });
@@ -82,7 +89,7 @@ impl Predictions {
         cancelled.sort_unstable_by_key(|&((_, tick, order), _)| (tick, order));
         cancelled.into_iter().for_each(|(_, shown)| tell(shown, Certainty::Cancelled));
         let confirmed = self.standing.drain(..self.standing.partition_point(|shown| shown.tick <= tick));
-        confirmed.for_each(|shown| tell(shown, Certainty::Confirmed));
+        confirmed.chain(self.proven.drain(..)).for_each(|shown| tell(shown, Certainty::Confirmed));
     }
 }
 

@@ -82,7 +82,7 @@ fn chains_of_formulas() {
     let used_first =
         |levels: usize| format!("global {{ n: int; c0 => n\n{} }}", joined(levels.div_ceil(2) - 1, "\n", link));
     bounded(400, 20_000, used_first, builds);
-    assert_eq!(Game::new(&used_first(400).replace("int", "int = 7")).int("c199"), 7);
+    assert_eq!(Game::new(&used_first(400).replace("int", "int = 7")).int("c198"), 7);
     let link = |index| format!("c{index} => c{}", index + 1);
     let used_last = |levels: usize| format!("global {{ {}\nc{} => 1 }}", joined(levels - 1, "\n", link), levels - 1);
     bounded(200, 20_000, used_last, builds);

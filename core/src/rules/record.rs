@@ -21,7 +21,8 @@ pub struct Record {
     pub last_ids: Vec<u32>,
     /// By table. They are the world's own, and no load changes them.
     pub shapes: Vec<Option<Shape>>,
-    /// The fields that tell a later version of the game what this one had. Only a file holds them.
+    /// The fields that tell a later version of the game what this one had. Snapshots hold them too,
+    /// since a file can be made of one.
     pub layout: Arc<[u8]>,
 }
 
@@ -31,7 +32,7 @@ impl State for Record {
         out.value("started", u8::from(self.has_started));
         out.values("counts", self.counts.as_flattened());
         out.values("last_ids", &self.last_ids);
-        if !out.is_hash() && !out.is_snapshot() {
+        if !out.is_hash() {
             out.written_group("layout", &self.layout);
         }
     }

@@ -173,6 +173,11 @@ impl Game {
         std::mem::take(&mut self.settle().file)
     }
 
+    pub fn save_snapshot(&mut self, slot: u32) -> Vec<u8> {
+        self.runtime.save_snapshot(self.id, slot, b"").unwrap();
+        std::mem::take(&mut self.settle().file)
+    }
+
     pub fn end_recording(&mut self) -> Vec<u8> {
         self.runtime.end_replay(self.id).unwrap();
         std::mem::take(&mut self.settle().file)

@@ -57,6 +57,14 @@ fn a_save_goes_on_alike_in_a_new_world_and_in_one_that_has_been_played() {
 }
 
 #[test]
+fn a_save_that_is_made_of_a_snapshot_goes_on_alike() {
+    let mut game = under_way();
+    game.runtime.snapshot(game.id, 1).unwrap();
+    let file = game.settle().tick(3).save_snapshot(1);
+    assert_eq!(fresh().load(&file, false).unwrap().tick(30).hashes, sequel());
+}
+
+#[test]
 fn a_rollback_goes_on_alike() {
     let mut game = under_way();
     game.runtime.snapshot(game.id, 1).unwrap();

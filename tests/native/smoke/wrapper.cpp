@@ -23,7 +23,7 @@ template <class Work> KeelStatus refusal(Work work) {
 void knowledge_reads_and_names_faults(const keel::Knowledge &knowledge) {
     const uint32_t riders = knowledge.being("riders");
     CHECK(knowledge.get<int64_t>(riders, knowledge.field("Troops.Men")) == 600);
-    CHECK(knowledge.get<Fixed>(riders, knowledge.field("Troops.Speed")) == Fixed::parse("27") / Fixed::from_int(2));
+    CHECK(knowledge.get<Fixed>(riders, knowledge.field("Troops.Cost")) == Fixed::parse("120") / Fixed::from_int(2));
     CHECK(knowledge.get<std::string>(knowledge.being("FEN"), knowledge.field("Name")) == "Fenreach Horde");
     CHECK(knowledge.members("Unit").size() == 4);
     CHECK(refusal([&] { knowledge.being("Dragons"); }) == KEEL_ERROR_NOT_FOUND);

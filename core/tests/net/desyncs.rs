@@ -27,6 +27,7 @@ fn a_desync_is_named_by_tick_table_row_and_column_and_repaired_while_the_others_
         assert_eq!(network.host.tick(), network.now / crate::network::FRAME);
         network.run(1000);
         network.agree();
+        assert_eq!(network.host.heard(PlayerLeft), []);
         let report = "player 3 was out of step at tick 300: the host against the guest, \
                       towns.columns.gold[11] (row 12): 0 against 99";
         for game in network.guests.iter().map(|guest| &guest.game).chain([&network.host]) {
@@ -41,6 +42,7 @@ fn a_write_on_the_host_reaches_its_guests_as_a_desync() {
     network.host.set_gold(12, 99);
     network.run(2000);
     network.agree();
+    assert_eq!(network.host.heard(PlayerLeft), []);
     assert_eq!(network.host.heard(Desync).iter().filter(|one| one.1.ends_with("(row 12): 99 against 0")).count(), 2);
 }
 
@@ -65,6 +67,7 @@ fn a_watcher_far_behind_is_repaired_with_the_present() {
     network.guests[0].frozen_until = network.now + 5000 * MS;
     network.run(8000);
     network.agree();
+    assert_eq!(network.host.heard(PlayerLeft), []);
     network.guest(0).heard_once(Desync, "a watcher was out of step at tick 300: the host no longer has that tick");
 }
 

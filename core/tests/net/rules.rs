@@ -88,6 +88,7 @@ fn a_desync_names_the_rules_table_and_column() {
     };
     network.run(3000);
     network.agree();
+    assert_eq!(network.guest(0).heard(Ended), []);
     network.host.heard_once(Desync, "tick 100: the host against the guest, realms.columns.gold[2] (row 3): ");
 }
 

@@ -59,9 +59,13 @@ namespace Keel
         }
 
         /// <summary>The column and the row of a cell.</summary>
-        public (int X, int Y) GetCoordinates(uint cell) => cell - 1 < CellCount
-            ? ((int)(cell - 1) % Info.Width, (int)(cell - 1) / Info.Width)
-            : throw new KeelException(KeelStatus.NotFound, $"the grid has no cell {cell}");
+        public (int X, int Y) GetCoordinates(uint cell)
+        {
+            _ = Handle;
+            return cell - 1 < CellCount
+                ? ((int)(cell - 1) % Info.Width, (int)(cell - 1) / Info.Width)
+                : throw new KeelException(KeelStatus.NotFound, $"the grid has no cell {cell}");
+        }
 
         /// <summary>
         /// Writes where to draw some cells, as an x and a y for each. Neighbours in line are 1 apart, and the first

@@ -119,7 +119,7 @@ fn exit_status(refusal: &Error) -> u8 {
 }
 
 /// A file's text must not break a line or drive the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let shown = |letter: char| if letter.is_control() { letter.escape_default().collect() } else { vec![letter] };
     text.chars().flat_map(shown).collect()
 }

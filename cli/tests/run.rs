@@ -89,3 +89,21 @@ fn the_profile_has_a_line_for_each_rule() {
     let line = results.lines().find(|line| line.starts_with("Roll")).unwrap();
     assert_eq!(line.split_whitespace().nth(2), Some("9"), "{results}");
 }
+
+#[test]
+fn each_line_of_a_balance_run_is_that_seeds_own_run() {
+    let folder = folder();
+    let own = |seed, ticks| folder.run(&format!("run game --seed {seed} --ticks {ticks} --print luck")).1;
+    let lines = (5..=9).flat_map(|seed| [24, 30].map(|ticks| format!("{seed},{ticks},{}", own(seed, ticks))));
+    let all = folder.run("run game --seeds 5..9 --ticks 30 --every Day --print luck").1;
+    assert_eq!(all, format!("seed,tick,luck\n{}", lines.collect::<String>()));
+}
+
+#[test]
+fn text_in_csv_stays_text() {
+    let (folder, order) = (folder(), r#"--ticks 1 --do '1 1 Say("=1+\"", [1, 2])'"#);
+    let table = folder.run(&format!("run game {order} --table Global")).1;
+    assert!(table.starts_with("id,luck,said\n1,") && table.ends_with(",\"'=1+\"\"[1, 2]\"\n"), "{table}");
+    let numbers = folder.run("run game --seeds 1 --ticks 2 --print -tick").1;
+    assert_eq!(numbers, "seed,tick,'-tick\n1,2,-2\n");
+}

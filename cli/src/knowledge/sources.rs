@@ -31,6 +31,11 @@ impl From<Vec<PathBuf>> for Sources {
 }
 
 impl Sources {
+    /// These, with some more after them all.
+    pub fn with(&self, more: &[PathBuf]) -> Result<Self> {
+        Ok(Self { paths: [&self.all_paths()?, more].concat(), mods: Vec::new(), encoding: self.encoding })
+    }
+
     /// Builds the knowledge, and prints its diagnostics.
     pub fn load(&self, console: &mut Console) -> Result<Knowledge> {
         self.load_with(console, true, |_, _| {})

@@ -1,4 +1,4 @@
-//! One world of rules, whose faults and refused actions go to standard error.
+//! One world of rules, which keeps its faults and refused actions until they are told.
 
 use std::sync::Arc;
 
@@ -11,22 +11,39 @@ use keel_core::refuse;
 use keel_core::rules::{self, MAP_PART, Value};
 use keel_core::runtime::{Phase, Runtime, StepKind, World, WorldId, WorldOptions};
 use keel_core::table::Shared;
-use keel_core::time::ClockSettings;
+use keel_core::time::{ClockSettings, Unit};
 
+use super::orders::Order;
 use crate::console::Console;
+
+/// All that a new game is made of, but for its seed.
+pub struct Setting {
+    pub knowledge: Arc<Knowledge>,
+    pub map: Option<Map>,
+    pub clock: ClockSettings,
+}
+
+pub enum Notice {
+    /// A fault or a refused action.
+    Trouble(Diagnostic),
+    Loss(Diagnostic),
+    Print(String),
+}
 
 pub struct Game {
     runtime: Runtime,
     id: WorldId,
     knowledge: Arc<Knowledge>,
-    /// Faults and refused actions.
-    troubles: usize,
+    /// What has not been told yet.
+    pub notices: Vec<Notice>,
+    /// How many troubles have been told.
+    pub troubles: usize,
     saved: Vec<u8>,
 }
 
 impl Game {
-    pub fn new(knowledge: &Arc<Knowledge>, map: Option<Map>, clock: ClockSettings, seed: u64) -> Result<Self> {
-        match (rules::outline(knowledge)?.uses_map, &map) {
+    pub fn new(Setting { knowledge, map, clock }: &Setting, seed: u64) -> Result<Self> {
+        match (rules::outline(knowledge)?.uses_map, map) {
             (true, None) => refuse!(InvalidArgument, "the rules `use map`, so give them one with --map"),
             (false, Some(_)) => refuse!(InvalidArgument, "--map is of no use, since the rules do not `use map`"),
             _ => {}
@@ -35,7 +52,7 @@ impl Game {
         runtime.start()?;
         let options = WorldOptions {
             knowledge: Some(Arc::clone(knowledge)),
-            clock,
+            clock: clock.clone(),
             seed,
             event_capacity: keel_core::runtime::MOST_EVENTS,
             ..WorldOptions::default()
@@ -43,9 +60,9 @@ impl Game {
         let id = runtime.create_world(options)?;
         if let Some(map) = map {
             // Hosts adopt a map inside its pathfinder, whose state is hashed and saved too.
-            runtime.world_mut(id)?.adopt(MAP_PART, &Shared::new(Pathfinder::new(map)))?;
+            runtime.world_mut(id)?.adopt(MAP_PART, &Shared::new(Pathfinder::new(map.clone())))?;
         }
-        Ok(Self { runtime, id, knowledge: Arc::clone(knowledge), troubles: 0, saved: Vec::new() })
+        Ok(Self { runtime, id, knowledge: Arc::clone(knowledge), notices: Vec::new(), troubles: 0, saved: Vec::new() })
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -56,46 +73,54 @@ impl Game {
         self.runtime.world(self.id).map_or(0, |world| world.clock().read().tick())
     }
 
-    pub fn load(&mut self, file: &[u8], accept_losses: bool, console: &mut Console) -> Result<()> {
+    pub fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+
+    /// The ticks from now until so much later. With no unit, the amount is of ticks.
+    pub fn ticks_in(&self, amount: i64, unit: Option<Unit>) -> Result<u64> {
+        let (Some(unit), clock) = (unit, self.runtime.world(self.id)?.clock().read()) else {
+            return Ok(amount.unsigned_abs());
+        };
+        let end = clock.calendar().to_hours(clock.calendar().add(clock.date(), amount, unit)?)?;
+        Ok(end.abs_diff(clock.hours()) * u64::from(clock.ticks_per_hour()))
+    }
+
+    pub fn load(&mut self, file: &[u8], accept_losses: bool) -> Result<()> {
         self.runtime.load(self.id, file, accept_losses)?;
-        self.settle(console)
+        self.settle()
     }
 
-    pub fn save(&mut self, console: &mut Console) -> Result<Vec<u8>> {
+    pub fn save(&mut self) -> Result<Vec<u8>> {
         self.runtime.save(self.id, &[])?;
-        self.settle(console).map(|()| std::mem::take(&mut self.saved))
+        self.settle().map(|()| std::mem::take(&mut self.saved))
     }
 
-    /// Plays a tick. Only one that `is_last` is hashed, since nothing reads the others' hashes.
-    pub fn step(&mut self, is_last: bool, console: &mut Console) -> Result<()> {
-        self.world().set_hash_interval(if is_last { 1 } else { u32::MAX });
+    /// Plays a tick, and takes its orders from the front of some.
+    pub fn step(&mut self, orders: &mut &[Order], is_hashed: bool) -> Result<()> {
+        let due = orders.split_off(..orders.partition_point(|order| order.tick <= self.tick() + 1)).unwrap_or_default();
+        due.iter().try_for_each(|order| order.send(self.world()))?;
+        self.world().set_hash_interval(if is_hashed { 1 } else { u32::MAX });
         self.runtime.begin_ticks(self.id, 1)?;
-        self.pull(console)
+        self.pull()
     }
 
     /// Does what has been asked for, with no tick.
-    pub fn settle(&mut self, console: &mut Console) -> Result<()> {
+    pub fn settle(&mut self) -> Result<()> {
         self.runtime.begin_phase(Phase::AfterUpdate, 0)?;
-        self.pull(console)
+        self.pull()
     }
 
-    fn pull(&mut self, console: &mut Console) -> Result<()> {
+    fn pull(&mut self) -> Result<()> {
         let mut outcome = Ok(());
         while let Some(step) = self.runtime.next_step() {
             let text = || self.runtime.step_bytes().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
             match (step.kind, self.runtime.step_report()) {
-                (StepKind::Log, Some(fault)) if step.id != 0 => {
-                    self.troubles += 1;
-                    console.report(fault);
-                }
-                (StepKind::Log, _) => console.aside(&text()?),
-                (StepKind::Loaded, _) => text()?.lines().for_each(|loss| {
-                    console.report(&Diagnostic::warning(
-                        "lost",
-                        Place::default(),
-                        format!("the load has dropped {loss}"),
-                    ))
-                }),
+                (StepKind::Log, Some(fault)) if step.id != 0 => self.notices.push(Notice::Trouble(fault.clone())),
+                (StepKind::Log, _) => self.notices.push(Notice::Print(text()?)),
+                (StepKind::Loaded, _) => self.notices.extend(text()?.lines().map(|loss| {
+                    Notice::Loss(Diagnostic::warning("lost", Place::default(), format!("the load has dropped {loss}")))
+                })),
                 (StepKind::Saved, _) => self.saved = self.runtime.step_file()?.into(),
                 (StepKind::Failed, _) => {
                     outcome = outcome.and(Err(Error::new(step.error.unwrap_or(ErrorKind::HostFailed), text()?)))
@@ -114,22 +139,24 @@ impl Game {
                 ["action", "text"].map(|key| if let Some(Value::Text(text)) = refusal.get(key) { &**text } else { "" });
             let message =
                 format!("player {}'s `{action}` is refused at tick {}: {why}", event.event.subject, event.tick);
-            console.report(&Diagnostic::warning("refused-action", Place::default(), message));
-            self.troubles += 1;
+            self.notices.push(Notice::Trouble(Diagnostic::warning("refused-action", Place::default(), message)));
         }
         outcome
     }
 
-    pub fn show(&mut self, formula: &str) -> Result<String> {
-        let (value, calendar) = (self.world().query(formula, &[])?, Arc::clone(self.world().clock().read().calendar()));
-        Ok(value.shown(&self.knowledge, &calendar).to_string())
+    /// Puts the notices on standard error.
+    pub fn tell(&mut self, console: &mut Console) {
+        for notice in self.notices.drain(..) {
+            self.troubles += usize::from(matches!(notice, Notice::Trouble(_)));
+            match notice {
+                Notice::Trouble(diagnostic) | Notice::Loss(diagnostic) => console.report(&diagnostic),
+                Notice::Print(line) => console.aside(&line),
+            }
+        }
     }
 
-    /// Refuses a strict run that has had any trouble.
-    pub fn verdict(&self, console: &Console) -> Result<()> {
-        if console.is_strict() && self.troubles > 0 {
-            refuse!(BadData, "the run has had {} faults or refused actions, and is --strict", self.troubles);
-        }
-        Ok(())
+    pub fn show(&self, value: &Value) -> String {
+        let world = self.runtime.world(self.id).expect("the world lasts as long as the game");
+        value.shown(&self.knowledge, world.clock().read().calendar()).to_string()
     }
 }

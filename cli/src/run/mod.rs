@@ -1,18 +1,22 @@
 //! `keel run`: plays a game of rules with no engine.
 
+mod balance;
+mod csv;
 mod game;
 mod orders;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use keel_core::authoring::codegen::OutputKind;
 use keel_core::base::Result;
 use keel_core::map::{Map, MapOptions};
 use keel_core::refuse;
 use keel_core::rules::RuleProfile;
 use keel_core::time::{ClockSettings, Unit};
 
-use self::game::Game;
+use self::balance::Balance;
+use self::game::{Game, Setting};
 use self::orders::Order;
 use crate::console::Console;
 use crate::knowledge::Sources;
@@ -60,12 +64,17 @@ pub struct Arguments {
     /// Print a formula's value at the end; may be repeated
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     print: Vec<String>,
+    /// Then print a table as CSV
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
     /// Then print the hash of the last tick
     #[arg(long)]
     hash: bool,
     /// Then print what each rule has cost, and whether it ran on blocks
     #[arg(long)]
     profile: bool,
+    #[command(flatten)]
+    balance: Balance,
 }
 
 /// How long to play. With none of these, no tick is played.
@@ -86,18 +95,41 @@ struct Length {
 impl Command {
     pub fn run(self, console: &mut Console) -> Result<()> {
         let Self::Run(mut arguments) = self;
-        let knowledge = Arc::new(arguments.sources.load(console)?);
+        arguments.orders.sort_by_key(|order| order.tick);
+        let mut settings = vec![arguments.setting(&arguments.sources, console)?];
+        if !arguments.balance.against.is_empty() {
+            settings.push(arguments.setting(&arguments.sources.with(&arguments.balance.against)?, console)?);
+        }
+        if let Some(seeds) = arguments.balance.seeds.clone() {
+            return arguments.play_all(&settings, seeds, console);
+        }
+        let mut game = Game::new(&settings[0], arguments.seed)?;
+        let outcome = arguments.play(&mut game, console).and_then(|()| arguments.report(&mut game, console));
+        game.tell(console);
+        outcome.and_then(|()| verdict(game.troubles, console))
+    }
+}
+
+/// Refuses a strict run that has had any trouble.
+fn verdict(troubles: usize, console: &Console) -> Result<()> {
+    if console.is_strict() && troubles > 0 {
+        refuse!(BadData, "the run has had {troubles} faults or refused actions, and is --strict");
+    }
+    Ok(())
+}
+
+impl Arguments {
+    fn setting(&self, sources: &Sources, console: &mut Console) -> Result<Setting> {
+        let knowledge = Arc::new(sources.load(console)?);
         if !knowledge.has_rules() {
             refuse!(BadData, "there is nothing to run, since no source has a `.rules` file");
         }
-        arguments.save.iter().try_for_each(|save| {
-            arguments.sources.check_output(save, keel_core::authoring::codegen::OutputKind::Save)
-        })?;
-        let map = arguments.map.as_ref().map(|path| {
+        self.save.iter().try_for_each(|save| sources.check_output(save, OutputKind::Save))?;
+        let map = self.map.as_ref().map(|path| {
             let options = MapOptions {
-                wrap: arguments.wrap,
-                lengths_from_centres: arguments.lengths_from_centres,
-                encoding: arguments.sources.encoding,
+                wrap: self.wrap,
+                lengths_from_centres: self.lengths_from_centres,
+                encoding: sources.encoding,
                 knowledge: Some(Arc::clone(&knowledge)),
                 ..MapOptions::default()
             };
@@ -105,59 +137,53 @@ impl Command {
             console.diagnose(|found| Map::load(&files, &options, found))
         });
         let mut clock = ClockSettings::default();
-        if let Some(date) = &arguments.start {
+        if let Some(date) = &self.start {
             clock.start = clock.calendar.parse(date).map_err(|cause| cause.within("--start"))?;
         }
-        let mut game = Game::new(&knowledge, map.transpose()?, clock, arguments.seed)?;
-        match &arguments.load {
-            Some(path) => game
-                .load(&crate::input::read(path)?, arguments.accept_losses, console)
-                .map_err(|cause| cause.within(path.display()))?,
-            None => game.settle(console)?,
+        Ok(Setting { map: map.transpose()?, knowledge, clock })
+    }
+
+    /// The last tick. It checks the options too, since a slip should not wait for the end of a long run.
+    fn plan(&self, game: &mut Game) -> Result<u64> {
+        let Length { ticks, days, years } = self.length;
+        let (amount, unit) = years.map_or((days.unwrap_or(0), Unit::Day), |years| (years, Unit::Year));
+        let end = game.tick().saturating_add(ticks.unwrap_or(game.ticks_in(amount.into(), Some(unit))?));
+        for formula in &self.print {
+            game.world().check_formula(formula).map_err(|cause| cause.within("--print"))?;
         }
-        let end = game.tick().saturating_add(arguments.length.ticks(&mut game)?);
-        // A slip in a formula should not wait for the end of a long run.
-        arguments
-            .print
-            .iter()
-            .try_for_each(|formula| game.world().check_formula(formula).map_err(|cause| cause.within("--print")))?;
-        arguments.orders.sort_by_key(|order| order.tick);
-        arguments.orders.iter().try_for_each(|order| order.check(game.tick(), end))?;
-        if arguments.profile {
+        self.table.iter().try_for_each(|name| game.find_table(name).map(drop))?;
+        self.orders.iter().try_for_each(|order| order.check(game.tick(), end))?;
+        Ok(end)
+    }
+
+    fn play(&self, game: &mut Game, console: &mut Console) -> Result<()> {
+        match &self.load {
+            Some(path) => game
+                .load(&crate::input::read(path)?, self.accept_losses)
+                .map_err(|cause| cause.within(path.display()))?,
+            None => game.settle()?,
+        }
+        let (start, end, mut orders) = (game.tick(), self.plan(game)?, &self.orders[..]);
+        if self.profile {
             game.world().time_rules(Some(keel_files::nanoseconds))?;
         }
-        play(&mut game, end, &arguments.orders, console)?;
-        arguments.report(&mut game, console)
+        let progress = Progress::new("playing", console.is_watched());
+        console.make_way_for(progress.bar());
+        while game.tick() < end {
+            // Nothing reads the hash of any other tick.
+            game.step(&mut orders, game.tick() + 1 == end)?;
+            game.tell(console);
+            progress.show((u128::from(game.tick() - start) * 100 / u128::from(end - start)) as usize);
+        }
+        Ok(())
     }
-}
 
-impl Length {
-    fn ticks(&self, game: &mut Game) -> Result<u64> {
-        let clock = game.world().clock().read();
-        let (amount, unit) = self.years.map_or((self.days.unwrap_or(0), Unit::Day), |years| (years, Unit::Year));
-        let end = clock.calendar().to_hours(clock.calendar().add(clock.date(), amount.into(), unit)?)?;
-        Ok(self.ticks.unwrap_or(end.abs_diff(clock.hours()) * u64::from(clock.ticks_per_hour())))
-    }
-}
-
-fn play(game: &mut Game, end: u64, mut orders: &[Order], console: &mut Console) -> Result<()> {
-    let (start, progress) = (game.tick(), Progress::new("playing", console.is_watched()));
-    console.make_way_for(progress.bar());
-    while game.tick() < end {
-        let due = orders.split_off(..orders.partition_point(|order| order.tick <= game.tick() + 1)).unwrap_or_default();
-        due.iter().try_for_each(|order| order.send(game.world()))?;
-        game.step(game.tick() + 1 == end, console)?;
-        progress.show((u128::from(game.tick() - start) * 100 / u128::from(end - start)) as usize);
-    }
-    Ok(())
-}
-
-impl Arguments {
     fn report(&self, game: &mut Game, console: &mut Console) -> Result<()> {
         for formula in &self.print {
-            let line = game.show(formula)?;
-            console.text(&line);
+            let value = game.world().query(formula, &[])?;
+            console.text(&game.show(&value));
         }
+        self.table.iter().try_for_each(|name| game.print_table(name, console))?;
         if self.hash {
             console.line(format_args!("{:016x}", game.world().hash().hash));
         }
@@ -165,10 +191,9 @@ impl Arguments {
             print_profile(game.world().profile()?, console);
         }
         if let Some(path) = &self.save {
-            keel_files::write_atomically(path, &game.save(console)?)?;
+            keel_files::write_atomically(path, &game.save()?)?;
         }
-        game.settle(console)?;
-        game.verdict(console)
+        game.settle()
     }
 }
 

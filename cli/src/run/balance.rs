@@ -1,0 +1,160 @@
+//! `keel run --seeds`: many games on all cores, with a line of CSV for each seed and moment.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::{Mutex, mpsc};
+
+use keel_core::base::{Fixed, Result, threads};
+use keel_core::rules::Value;
+use keel_core::time::Unit;
+
+use super::game::{Game, Notice, Setting};
+use super::{Arguments, csv};
+use crate::console::Console;
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Balance {
+    /// Play a game for each seed from A to B, and print each --print as a column of CSV
+    #[arg(long, value_name = "A..B", value_parser = seeds, requires = "print")]
+    #[arg(conflicts_with_all = ["seed", "load", "save", "hash", "profile", "table"])]
+    pub seeds: Option<RangeInclusive<u64>>,
+    /// Print a line this often, as in "1 month", and at the end
+    #[arg(long, value_name = "PERIOD", requires = "seeds")]
+    every: Option<Period>,
+    /// Play each seed again with these sources added, and print what they change
+    #[arg(long, value_name = "SRC", num_args = 1.., requires = "seeds")]
+    pub against: Vec<PathBuf>,
+}
+
+fn seeds(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let range = first.trim().parse().ok().zip(last.trim().parse().ok()).map(|(first, last)| first..=last);
+    range.filter(|range| !range.is_empty()).ok_or("write the first seed and the last, as in 1..1000")
+}
+
+/// A count of some unit, or else of ticks.
+#[derive(Clone, Copy)]
+struct Period(u32, Option<Unit>);
+
+impl FromStr for Period {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim().to_lowercase();
+        let (count, unit) = text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
+        let count = if count.is_empty() { Some(1) } else { count.parse().ok().filter(|&count| count > 0) };
+        let unit = unit.trim().strip_suffix('s').unwrap_or(unit.trim());
+        let unit = ["tick", "hour", "day", "week", "month", "year"].iter().position(|name| *name == unit);
+        let period = count.zip(unit).map(|(count, unit)| Self(count, unit.checked_sub(1).map(|at| Unit::ALL[at])));
+        period.ok_or("write a count of ticks, hours, days, weeks, months or years, as in \"1 month\"")
+    }
+}
+
+/// Each formula's value at a tick, with its cell.
+type Sample = (u64, Vec<(Value, String)>);
+
+impl Arguments {
+    fn sample(&self, setting: &Setting, seed: u64, notices: &mut Vec<Notice>) -> Result<Vec<Sample>> {
+        let (mut game, mut samples) = (Game::new(setting, seed)?, Vec::new());
+        game.settle()?;
+        let (end, mut orders) = (self.plan(&mut game)?, &self.orders[..]);
+        let period = self.balance.every;
+        let moments = (1..).map_while(|count| period.map(|Period(each, unit)| (i64::from(each) * count, unit)));
+        let moments = moments.map(|(amount, unit)| game.ticks_in(amount, unit).unwrap_or(u64::MAX));
+        for moment in Vec::from_iter(moments.take_while(|&moment| moment < end).chain([end])) {
+            while game.tick() < moment {
+                game.step(&mut orders, false)?;
+            }
+            let cell =
+                |formula: &String| game.world().query(formula, &[]).map(|value| (value.clone(), game.cell(&value)));
+            samples.push((moment, self.print.iter().map(cell).collect::<Result<_>>()?));
+            game.settle()?;
+        }
+        notices.append(&mut game.notices);
+        Ok(samples)
+    }
+
+    /// The lines of one seed. `settings` are the game, and perhaps the game with a mod.
+    fn lines(&self, settings: &[Setting], seed: u64) -> Result<(Vec<String>, Vec<Notice>)> {
+        let mut notices = Vec::new();
+        let games = settings.iter().map(|setting| self.sample(setting, seed, &mut notices));
+        let games = games.collect::<Result<Vec<_>>>().map_err(|cause| cause.within(format_args!("seed {seed}")))?;
+        let line = |(at, (tick, cells)): (usize, &Sample)| {
+            let mut line = format!("{seed},{tick}");
+            for (column, (value, cell)) in cells.iter().enumerate() {
+                line.extend([",", cell]);
+                if let Some((other, its_cell)) = games.get(1).map(|modded| &modded[at].1[column]) {
+                    // A mod may give a being another id, so what is no number is compared as it is shown.
+                    let change = difference(value, other).unwrap_or(Value::Int((cell != its_cell).into()));
+                    let Setting { knowledge, clock, .. } = &settings[0];
+                    line += &format!(",{its_cell},{}", change.shown(knowledge, &clock.calendar));
+                }
+            }
+            line
+        };
+        Ok((games[0].iter().enumerate().map(line).collect(), notices))
+    }
+
+    pub(super) fn play_all(
+        &self,
+        settings: &[Setting],
+        seeds: RangeInclusive<u64>,
+        console: &mut Console,
+    ) -> Result<()> {
+        let endings: &[&str] = if settings.len() > 1 { &["", " (mod)", " (change)"] } else { &[""] };
+        let titles = self.print.iter().flat_map(|formula| endings.iter().map(move |end| format!("{formula}{end}")));
+        let mut header = Some(titles.fold("seed,tick".to_owned(), |header, title| header + "," + &csv::text(&title)));
+        let (progress, workers) = (Progress::new("playing", console.is_watched()), threads::count());
+        console.make_way_for(progress.bar());
+        // The games keep every core busy by themselves.
+        threads::set_limit(1);
+        let (waiting, (send, receive)) = (&Mutex::new(seeds.clone()), mpsc::channel());
+        let (mut early, mut next, mut told) = (BTreeMap::new(), *seeds.start(), HashSet::new());
+        std::thread::scope(|scope| {
+            for send in vec![send; workers] {
+                let seeds = std::iter::from_fn(move || waiting.lock().ok()?.next());
+                scope.spawn(move || {
+                    seeds.map(|seed| (seed, self.lines(settings, seed))).try_for_each(|it| send.send(it).ok())
+                });
+            }
+            for (seed, outcome) in receive {
+                early.insert(seed, outcome);
+                while let Some(outcome) = early.remove(&next) {
+                    let (lines, notices) = outcome?;
+                    header.take().into_iter().chain(lines).for_each(|line| console.line(line));
+                    for notice in notices {
+                        match notice {
+                            // Each place is named once, for the first seed that meets it.
+                            Notice::Trouble(mut it) if told.insert((it.code, it.place.to_string())) => {
+                                it.message += &format!(", with seed {next}");
+                                console.report(&it);
+                            }
+                            Notice::Print(line) => console.aside(&format!("seed {next}: {line}")),
+                            _ => {}
+                        }
+                    }
+                    let [done, all] = [next, *seeds.end()].map(|seed| u128::from(seed - seeds.start()) + 1);
+                    progress.show((done * 100 / all) as usize);
+                    next = next.wrapping_add(1);
+                }
+            }
+            super::verdict(told.len(), console)
+        })
+    }
+}
+
+fn difference(before: &Value, after: &Value) -> Option<Value> {
+    let bits = |value: &Value| match *value {
+        Value::Int(number) => Some(number.saturating_mul(Fixed::ONE.to_bits())),
+        Value::Fixed(number) => Some(number.to_bits()),
+        _ => None,
+    };
+    Some(match (before, after) {
+        (Value::Int(before), Value::Int(after)) => Value::Int(after.saturating_sub(*before)),
+        _ => Value::Fixed(Fixed::from_bits(bits(after)?.saturating_sub(bits(before)?))),
+    })
+}

@@ -140,7 +140,7 @@ func _play_the_mod() -> void:
 
 ## Takes Brennia by a click on some of its plains, and returns that province.
 func _claim() -> int:
-	var formula := "best(p in provinces where p.owner.id == c and p.terrain == @Plains: -p.x)"
+	var formula := "best(p in provinces where p.owner.id == c and p.terrain == @Plains: p.x)"
 	var province: int = _game.campaign.world.query(formula, {c = BRENNIA})
 	await _click(_on_screen(province))
 	await _press("Rule Brennia")

@@ -119,6 +119,7 @@ func toggle_pause() -> void:
 
 
 func _on_opened() -> void:
+	campaign.world.set_translations({"{day} {monthName} {eraYear}": TimeBar.DATE})
 	selection.clear()
 	link.set_pace(SPEEDS[1], true)
 	map_view.show_map(campaign.map)

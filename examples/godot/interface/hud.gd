@@ -25,13 +25,10 @@ func build(game: Game) -> void:
 	menu = Menu.new(game)
 	_dock(RealmBar.new(game), PRESET_TOP_LEFT, GROW_DIRECTION_END, GROW_DIRECTION_END)
 	_dock(TimeBar.new(game), PRESET_TOP_RIGHT, GROW_DIRECTION_BEGIN, GROW_DIRECTION_END)
-	var corner := HBoxContainer.new()
+	_dock(Standings.new(game), PRESET_BOTTOM_LEFT, GROW_DIRECTION_END, GROW_DIRECTION_BEGIN)
+	var corner := VBoxContainer.new()
 	corner.mouse_filter = MOUSE_FILTER_IGNORE
-	var panels: Array[Control] = [
-		ArmyPanel.new(game), ProvincePanel.new(game), CountryPanel.new(game), Standings.new(game)
-	]
-	for panel in panels:
-		panel.size_flags_vertical = SIZE_SHRINK_END
+	for panel: Control in [ArmyPanel.new(game), CountryPanel.new(game), ProvincePanel.new(game)]:
 		corner.add_child(panel)
 	_dock(corner, PRESET_BOTTOM_RIGHT, GROW_DIRECTION_BEGIN, GROW_DIRECTION_BEGIN)
 	_dock(ChoicePanel.new(game), PRESET_CENTER, GROW_DIRECTION_BOTH, GROW_DIRECTION_BOTH)

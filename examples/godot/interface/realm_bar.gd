@@ -29,7 +29,10 @@ func _init(game: Game) -> void:
 
 
 func _process(_delta: float) -> void:
+	var before := _country
 	_country = _game.selection.own_country()
+	if before == 0 and _country != 0:
+		_game.hud.tell("Recruit and build in your provinces. Space starts the clock.")
 	_shield.show_country(_game.campaign.map, _country)
 	_welcome.visible = _country == 0
 	_figures.visible = _country != 0

@@ -2,6 +2,8 @@ class_name TimeBar
 extends PanelContainer
 ## The date, the pace, the map's mode and the way to the menu.
 
+const DATE := "{day} {monthName}, year {year}"
+
 var _game: Game
 var _date: Label
 var _pause: Button
@@ -30,7 +32,7 @@ func _init(game: Game) -> void:
 
 func _process(_delta: float) -> void:
 	var clock := _game.campaign.world.clock
-	_date.text = clock.get_date().format("{day} {monthName}, year {year}")
+	_date.text = clock.get_date().format(DATE)
 	_pause.set_pressed_no_signal(clock.paused)
 	_terrain.set_pressed_no_signal(not _game.map_view.political)
 	for index in _speeds.size():

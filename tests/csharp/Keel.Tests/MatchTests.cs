@@ -87,7 +87,7 @@ namespace Keel.Tests
         /// <summary>Plays twice with the C++ server, and prints the line that the server should end with.</summary>
         public static void PlayWithServer(int port)
         {
-            using Knowledge towns = new Pipeline().AddSource("examples/towns").Build();
+            using Knowledge towns = new Pipeline(Schema.Empty).AddSource("examples/towns").Build();
             GameWorld world = new GameRuntime().Start().Worlds.Create("Main", new WorldOptions { Knowledge = towns });
             var guest = new Peer(world);
             int proclaimed = 0;

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-pub type Step = (&'static str, fn() -> Result<()>);
+pub type NamedCheck = (&'static str, fn() -> Result<()>);
 
 /// Runs them all, or only the one named.
-pub fn run(steps: &[Step], only: Option<&str>) -> Result<()> {
+pub fn run(steps: &[NamedCheck], only: Option<&str>) -> Result<()> {
     let names: Vec<_> = steps.iter().map(|(name, _)| *name).collect();
     ensure!(only.is_none_or(|only| names.contains(&only)), "there is no such step; there are {}", names.join(", "));
     for (name, step) in steps.iter().filter(|(name, _)| only.is_none_or(|only| only == *name)) {

@@ -13,7 +13,7 @@ const ELAPSED: &str = "$elapsed";
 const MOST_LISTED: usize = 100;
 
 /// What one row sets.
-pub struct Step {
+pub struct SignalRow {
     /// Signals by id. The others keep their values.
     pub signals: Vec<(u32, f32)>,
     pub events: Vec<u32>,
@@ -34,7 +34,13 @@ struct Reader<'a> {
 }
 
 /// The steps of a file, which count only if `found` gets no error.
-pub fn read(machine: &Machine, name: &str, bytes: &[u8], encoding: Encoding, found: &mut Diagnostics) -> Vec<Step> {
+pub fn read(
+    machine: &Machine,
+    name: &str,
+    bytes: &[u8],
+    encoding: Encoding,
+    found: &mut Diagnostics,
+) -> Vec<SignalRow> {
     let mut reader = Reader { machine, found, unknown_events: Vec::new() };
     let dialect =
         Dialect { is_header: &|row| is_header(machine, row), keeps_doubtful_rows: true, may_use_spaces: false };
@@ -67,7 +73,7 @@ fn is_header(machine: &Machine, row: Row<'_>) -> bool {
 }
 
 impl Reader<'_> {
-    fn steps(&mut self, sheet: &Sheet<'_>, name: &str) -> Vec<Step> {
+    fn steps(&mut self, sheet: &Sheet<'_>, name: &str) -> Vec<SignalRow> {
         // Rows above the first that names anything are titles. One that starts with `#` is a comment if another follows.
         let headers = sheet.rows().enumerate().filter(|&(_, row)| is_header(self.machine, row));
         let titles = headers.min_by_key(|(_, row)| row.is_marked() && row.cell(0) != "#").map(|(at, _)| at);
@@ -146,8 +152,8 @@ impl Reader<'_> {
         columns
     }
 
-    fn step(&mut self, row: Row<'_>, columns: &[Option<Column>], marks: &[Marks]) -> Step {
-        let mut step = Step { signals: Vec::new(), events: Vec::new(), elapsed: 1 };
+    fn step(&mut self, row: Row<'_>, columns: &[Option<Column>], marks: &[Marks]) -> SignalRow {
+        let mut step = SignalRow { signals: Vec::new(), events: Vec::new(), elapsed: 1 };
         for (index, cell) in row.cells().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             let is_numeric = matches!(columns.get(index), Some(Some(Column::Signal(_) | Column::Elapsed)));
             let number: Option<f64> = match is_numeric.then(|| marks[index].read(cell)).flatten() {

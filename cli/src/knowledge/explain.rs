@@ -1,7 +1,7 @@
 //! `keel explain`: where values came from, and which ones mods fight over.
 
 use keel_core::base::Result;
-use keel_core::knowledge::{Action, Kind, Knowledge, Origin, Step, Value};
+use keel_core::knowledge::{Action, HistoryEntry, Kind, Knowledge, Origin, Value};
 use serde_json::json;
 
 use crate::console::Console;
@@ -38,12 +38,12 @@ fn object(holder: Value<'_>, path: &str, console: &mut Console) {
     }
 }
 
-fn print(path: &str, value: Option<Value<'_>>, steps: &[Step<'_>], console: &mut Console) {
+fn print(path: &str, value: Option<Value<'_>>, steps: &[HistoryEntry<'_>], console: &mut Console) {
     if console.wants_json() {
         return console.line(json!({ "field": path, "value": value, "steps": steps }));
     }
     console.text(&value.map_or_else(|| format!("{path} is removed"), |value| format!("{path} = {value}")));
-    for Step { action, result, origin } in steps {
+    for HistoryEntry { action, result, origin } in steps {
         let deed = match action {
             Action::Set => format!("sets {result}"),
             Action::Default => format!("gives the default {result}"),

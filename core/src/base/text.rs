@@ -67,20 +67,20 @@ pub struct TextFile<'a> {
     name: String,
     text: Cow<'a, str>,
     // Most files have no fault, and never need their lines counted.
-    landmarks: OnceLock<Landmarks>,
+    landmarks: OnceLock<LineIndex>,
 }
 
 /// Bytes between the marks from which columns are counted, so that a long line is not counted anew for each fault.
 const STRIDE: usize = 4096;
 
 #[derive(Debug)]
-struct Landmarks {
+struct LineIndex {
     line_starts: Vec<usize>,
     /// The characters before each multiple of [`STRIDE`].
     characters: Vec<usize>,
 }
 
-impl Landmarks {
+impl LineIndex {
     fn new(text: &str) -> Self {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\r', b'\n', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
@@ -155,7 +155,7 @@ impl<'a> TextFile<'a> {
         const CONTEXT: usize = 100;
         let text = self.text();
         let at = text.floor_char_boundary(span.start);
-        let landmarks = self.landmarks.get_or_init(|| Landmarks::new(text));
+        let landmarks = self.landmarks.get_or_init(|| LineIndex::new(text));
         let starts = &landmarks.line_starts;
         let line = starts.partition_point(|&start| start <= at);
         let line_start = starts[line - 1];

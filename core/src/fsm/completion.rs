@@ -23,7 +23,7 @@ pub(super) enum Overrun {
 }
 
 /// Sees an agent just before it gets an event or takes a transition.
-pub(super) type Watch<'a> = Option<&'a mut dyn FnMut(Agent<'_>)>;
+pub(super) type Observer<'a> = Option<&'a mut dyn FnMut(Agent<'_>)>;
 
 /// One agent's step, made on a copy of its memory.
 struct Run<'a, 'w> {
@@ -31,7 +31,7 @@ struct Run<'a, 'w> {
     /// The mask behind the agent's events, which holds one event at a time.
     mask: WordsMut<'a>,
     changes: &'a mut SmallVec<[Change; 8]>,
-    watch: Watch<'w>,
+    watch: Observer<'w>,
     overrun: Option<Overrun>,
 }
 
@@ -73,7 +73,7 @@ impl Agent<'_> {
     }
 
     /// Works out its next step, and changes nothing.
-    pub(super) fn foresee(self, elapsed: u32, outcome: &mut Outcome, watch: Watch<'_>) {
+    pub(super) fn foresee(self, elapsed: u32, outcome: &mut Outcome, watch: Observer<'_>) {
         let (machine, Outcome { memory, changes, overrun }) = (self.machine, outcome);
         self.copy_memory(memory);
         changes.clear();

@@ -60,14 +60,14 @@ impl Layout<'_> {
 
 /// What agents could not take along to a new version of their machine.
 #[derive(Default)]
-pub(super) struct Gone {
+pub(super) struct MigrationLosses {
     /// The index and old state of each agent whose state is gone.
     pub displaced: Vec<(usize, u32)>,
     /// The old ids of pending events.
     events: BTreeSet<u32>,
 }
 
-impl Gone {
+impl MigrationLosses {
     pub fn report(&self, old: &Layout<'_>, machine: &Machine, losses: &mut Losses) {
         for state in self.displaced.iter().map(|&(_, state)| state as usize).collect::<BTreeSet<_>>() {
             losses.missing("state", &format!("{}.{}", machine.name(), old.states[state - 1]));
@@ -135,7 +135,7 @@ impl<'a> Migration<'a> {
     }
 
     /// Adds one agent's pending events to its new words, by name.
-    pub fn carry_events(&self, from: &[u32], to: &mut [u32], gone: &mut Gone) {
+    pub fn carry_events(&self, from: &[u32], to: &mut [u32], gone: &mut MigrationLosses) {
         for old in self.old.event_format().pending(from) {
             let event = self.machine.event_id(&self.old.events[old as usize - 1]);
             if !event.is_some_and(|event| self.machine.event_format().add(to, event)) {

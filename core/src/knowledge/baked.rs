@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Knowledge;
 use super::flat::{Flat, HOST, role};
 use super::pipeline::StoredFile;
-use super::soundness::{self, damaged, ensure};
+use super::validate::{self, damaged, ensure};
 use crate::base::codec::{StateReader, StateWriter};
 use crate::base::hash::hash_bytes;
 use crate::base::text::TextFile;
@@ -174,7 +174,7 @@ impl Knowledge {
         ensure(flat.files.len() == stored.files.len(), "files")?;
         let texts = stored.files.into_iter().map(|file| file.text).collect();
         ensure(sections.0.is_empty(), "bytes after its end")?;
-        soundness::check(&flat)?;
+        validate::check(&flat)?;
         Ok(Self { content_hash: content_hash.into(), is_old: header.version == OLD_VERSION, ..Self::new(flat, texts) })
     }
 }

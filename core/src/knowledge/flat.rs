@@ -192,7 +192,7 @@ pub(super) struct Rename {
 /// The stretch of a file that describes one being.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Passage {
+pub(super) struct BeingExtent {
     pub extent: Span,
     pub being: Span,
     /// The line that a host loader gave, or 0.
@@ -286,7 +286,7 @@ pub(super) struct Flat {
     pub history: Vec<Node>,
     pub removals: Vec<Removal>,
     /// In order of position.
-    pub passages: Vec<Passage>,
+    pub passages: Vec<BeingExtent>,
     pub conflicts: Vec<ConflictRecord>,
     pub sources: Vec<SourceRecord>,
     /// In order of position.
@@ -319,7 +319,7 @@ impl Flat {
         self.file_at(at).map(|file| self.files[file].role)
     }
 
-    pub fn passage_at(&self, at: u32) -> Option<&Passage> {
+    pub fn passage_at(&self, at: u32) -> Option<&BeingExtent> {
         let index = self.passages.partition_point(|passage| passage.extent.start <= at).checked_sub(1)?;
         Some(&self.passages[index]).filter(|passage| passage.extent.range().contains(&(at as usize)))
     }

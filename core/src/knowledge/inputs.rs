@@ -68,7 +68,7 @@ impl File {
 
 /// A file as a pipeline holds it.
 #[derive(Clone, Debug)]
-pub(super) enum Given {
+pub(super) enum InputFile {
     /// Texts that are never decoded again: a baked file's, or a host loader's.
     Decoded(Vec<File>),
     /// Bytes that are their own text unless an encoding is declared. Builds share them, and copy nothing.
@@ -79,7 +79,7 @@ pub(super) enum Given {
     Unread,
 }
 
-impl Given {
+impl InputFile {
     /// None for a file that is neither read nor looks like data.
     pub fn new(format: Format, NamedBytes { name, bytes }: NamedBytes) -> Option<Self> {
         Some(match format {
@@ -135,7 +135,7 @@ fn looks_like_data(name: &str, bytes: &[u8]) -> bool {
 #[derive(Clone, Debug)]
 pub(super) struct GivenSource {
     pub name: String,
-    pub files: BTreeMap<String, Given>,
+    pub files: BTreeMap<String, InputFile>,
 }
 
 /// A source as a build reads it.
@@ -166,19 +166,19 @@ impl GivenSource {
         let mut files = Vec::with_capacity(self.files.len());
         for (name, given) in &self.files {
             match given {
-                Given::Decoded(decoded) => files.extend_from_slice(decoded),
+                InputFile::Decoded(decoded) => files.extend_from_slice(decoded),
                 // A manifest is read before its own declaration is known.
-                Given::Utf8(role, file) if encoding == Encoding::default() || *role == role::MANIFEST => {
+                InputFile::Utf8(role, file) if encoding == Encoding::default() || *role == role::MANIFEST => {
                     files.push(File { role: *role, text: Ok(Arc::clone(file)) });
                 }
-                Given::Workbook(_) | Given::Unread if exports.contains(&without_extension(name)) => {}
-                Given::Workbook(bytes) => read_workbook(name, bytes, &exports, &mut files, diagnostics),
-                Given::Unread => {
+                InputFile::Workbook(_) | InputFile::Unread if exports.contains(&without_extension(name)) => {}
+                InputFile::Workbook(bytes) => read_workbook(name, bytes, &exports, &mut files, diagnostics),
+                InputFile::Unread => {
                     let message = "this file looks like data, but is not read; \
                                    save it as .xlsx, .csv, .tsv or .json, or move it out of the source";
                     diagnostics.push(Diagnostic::warning("unread-file", Place::file(name), message));
                 }
-                Given::Utf8(..) | Given::Bytes(..) => files.extend(given.undecoded().map(|(role, bytes)| {
+                InputFile::Utf8(..) | InputFile::Bytes(..) => files.extend(given.undecoded().map(|(role, bytes)| {
                     let file = File::decode(role, name, bytes, encoding, HOW_TO_DECLARE);
                     diagnostics.extend(file.text.as_ref().ok().and_then(|text| encoding.doubt(text, bytes)));
                     file

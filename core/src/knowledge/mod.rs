@@ -20,8 +20,8 @@ mod provenance;
 mod read;
 mod rule_files;
 mod schema;
-mod soundness;
 mod types;
+mod validate;
 mod value;
 
 pub(crate) use build::declared_encoding;
@@ -32,7 +32,7 @@ pub use fields::FieldId;
 pub(crate) use inputs::HOW_TO_DECLARE;
 pub use mods::order_mods;
 pub use pipeline::{ForeignFile, Pipeline, Source};
-pub use provenance::{Action, Conflict, Origin, Step};
+pub use provenance::{Action, Conflict, HistoryEntry, Origin};
 pub use read::{ConceptId, Knowledge, SourceInfo};
 pub use types::{Form, Member, Members, Type};
 pub use value::{Kind, Value, ValueId};

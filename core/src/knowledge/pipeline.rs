@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::flat::{HOST, role};
-use super::inputs::{File, Format, Given, GivenSource, Inputs};
+use super::inputs::{File, Format, GivenSource, InputFile, Inputs};
 use super::migration::migrate;
 use super::{Knowledge, build, limits};
 use crate::base::text::TextFile;
@@ -203,7 +203,7 @@ impl Pipeline {
             }
             self.foreign.push(Foreign { file: file.clone(), input });
         }
-        match Given::new(format, file) {
+        match InputFile::new(format, file) {
             Some(given) => self.sources[input].files.insert(name, given),
             None => self.sources[input].files.remove(&name),
         };
@@ -233,8 +233,8 @@ impl Pipeline {
             let file = File { role, text: Ok(text) };
             if source == HOST {
                 self.add_schema(file);
-            } else if let Given::Decoded(sheets) =
-                self.sources[first + source as usize].files.entry(name).or_insert(Given::Decoded(Vec::new()))
+            } else if let InputFile::Decoded(sheets) =
+                self.sources[first + source as usize].files.entry(name).or_insert(InputFile::Decoded(Vec::new()))
             {
                 sheets.push(file);
             }
@@ -276,7 +276,7 @@ impl Pipeline {
 
     fn answer(&mut self, index: usize, file: File) {
         let foreign = &self.foreign[index];
-        self.sources[foreign.input].files.insert(foreign.file.name.clone(), Given::Decoded(vec![file]));
+        self.sources[foreign.input].files.insert(foreign.file.name.clone(), InputFile::Decoded(vec![file]));
     }
 
     /// Builds, adding every fault to `diagnostics`. An error among them refuses with `BadData`.

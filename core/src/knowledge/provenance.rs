@@ -9,7 +9,7 @@ use crate::base::{BeingId, Fixed, Place, Result};
 use crate::sheet::workbook;
 use crate::{error, refuse};
 
-/// What one [`Step`] did.
+/// What one [`HistoryEntry`] did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[repr(u8)]
@@ -67,7 +67,7 @@ pub struct Origin<'a> {
 
 /// One thing that happened to a value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Step<'a> {
+pub struct HistoryEntry<'a> {
     /// What happened.
     pub action: Action,
     /// The value after it, as [`Value::describe`] puts it.
@@ -146,9 +146,10 @@ impl Knowledge {
         }
     }
 
-    fn steps(&self, last: &Node) -> Vec<Step<'_>> {
+    fn steps(&self, last: &Node) -> Vec<HistoryEntry<'_>> {
         let chain = std::iter::successors(Some(last), |node| by_id(&self.flat.history, node.earlier));
-        let step = |node| Step { action: Action::of(node), result: self.describe(node), origin: self.origin(node.at) };
+        let step =
+            |node| HistoryEntry { action: Action::of(node), result: self.describe(node), origin: self.origin(node.at) };
         let mut steps: Vec<_> = chain.map(step).collect();
         steps.reverse();
         steps
@@ -163,7 +164,7 @@ impl Knowledge {
     }
 
     /// What shaped a being's field, first to last. If it was removed, the last step says by whom.
-    pub fn explain(&self, being: BeingId, field: FieldId) -> Result<Vec<Step<'_>>> {
+    pub fn explain(&self, being: BeingId, field: FieldId) -> Result<Vec<HistoryEntry<'_>>> {
         let (Some(mut value), Some(name)) = (self.being(being), self.being_name(being)) else {
             refuse!(NotFound, "there is no being {}", being.0);
         };
@@ -209,12 +210,12 @@ impl Knowledge {
 
 impl<'a> Value<'a> {
     /// What shaped it, first to last.
-    pub fn steps(self) -> Vec<Step<'a>> {
+    pub fn steps(self) -> Vec<HistoryEntry<'a>> {
         self.knowledge.steps(self.node)
     }
 
     /// The keys that `null` took out of this object, each with its steps.
-    pub fn removed_entries(self) -> impl Iterator<Item = (&'a str, Vec<Step<'a>>)> {
+    pub fn removed_entries(self) -> impl Iterator<Item = (&'a str, Vec<HistoryEntry<'a>>)> {
         let knowledge = self.knowledge;
         knowledge.removed_from(self.id()).map(move |node| (knowledge.flat.key(node.key), knowledge.steps(node)))
     }

@@ -151,13 +151,13 @@ impl Inbox {
 }
 
 /// A number of bytes that may be sent, which grows with time up to a bound.
-pub(super) struct Allowance {
+pub(super) struct TokenBucket {
     left: f64,
     most: f64,
     per_second: f64,
 }
 
-impl Allowance {
+impl TokenBucket {
     pub fn new(most: usize, per_second: usize) -> Self {
         Self { left: most as f64, most: most as f64, per_second: per_second as f64 }
     }

@@ -15,7 +15,7 @@ const LONGEST_MOD_NAME: usize = 56;
 const LONGEST_MOD_VERSION: usize = 24;
 
 /// What must be equal on all peers, and the seat that this one asks for.
-pub(super) struct Terms {
+pub(super) struct Handshake {
     keel: String,
     game: String,
     rate: Ratio,
@@ -27,7 +27,7 @@ pub(super) struct Terms {
     pub ticket: u64,
 }
 
-impl Terms {
+impl Handshake {
     pub fn of(world: &World, options: &MatchOptions) -> Self {
         let (clock, knowledge) = (world.clock().read(), world.knowledge().map(|known| &**known));
         let mut mods = knowledge.map_or_else(Vec::new, Mod::all_of);
@@ -89,7 +89,7 @@ fn describe(change: ModChange<'_>) -> String {
     }
 }
 
-impl Wire<'_> for Terms {
+impl Wire<'_> for Handshake {
     fn write(&self, out: &mut Vec<u8>) {
         (&*self.keel, &*self.game).write(out);
         ((self.rate, self.ticks_per_hour), self.data).write(out);

@@ -35,7 +35,7 @@ impl Command {
 
 /// The commands of one tick, in the order that the host took them.
 #[derive(Default)]
-struct Turn {
+struct TickCommands {
     /// The batches that were applied in a pause before it, and that this peer has yet to apply.
     early: std::collections::VecDeque<Vec<Command>>,
     commands: Vec<Command>,
@@ -43,7 +43,7 @@ struct Turn {
 
 #[derive(Default)]
 pub(super) struct Timeline {
-    turns: BTreeMap<u64, Turn>,
+    turns: BTreeMap<u64, TickCommands>,
     /// The cost of each player's commands in it.
     costs: BTreeMap<u32, usize>,
     total_cost: usize,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::analysis::{Effects, Step};
+use super::analysis::{Effects, Hop};
 use super::expr::{Expr, Lookup, Op};
 use super::types::Type;
 use crate::base::events::EventKind;
@@ -210,7 +210,7 @@ pub enum ColumnKind {
 pub struct Dependent {
     pub column: usize,
     /// The way from its row to the row that it reads, or nothing if that may be any.
-    pub steps: Option<Vec<Step>>,
+    pub steps: Option<Vec<Hop>>,
 }
 
 /// Code with a frame of its own, whose slots are `self`, the parameters and then the locals.

@@ -6,5 +6,5 @@ mod words;
 pub(crate) mod workbook;
 
 pub use numbers::{AMBIGUOUS_NUMBER, Marks, Number, WholeNumbers};
-pub use split::{Dialect, Held, Row, Sheet, UNCLOSED};
+pub use split::{CellKind, Dialect, Row, Sheet, UNCLOSED};
 pub use words::{is_failed_formula, truth, without_comment};

@@ -21,14 +21,14 @@ pub enum Number<'a> {
 }
 
 /// A number's text in pieces.
-struct Spelling<'a> {
+struct NumberParts<'a> {
     is_negative: bool,
     digits: &'a str,
     exponent: Option<i32>,
     is_percent: bool,
 }
 
-impl<'a> Spelling<'a> {
+impl<'a> NumberParts<'a> {
     fn of(cell: &'a str) -> Option<Self> {
         let percent = cell.strip_suffix(['%', '％']).or_else(|| cell.strip_prefix('%')).map(str::trim);
         let rest = percent.unwrap_or(cell);
@@ -100,8 +100,8 @@ impl Marks {
     }
 
     /// The cell, and for each of [`MARKS`] whether it fits as the decimal mark.
-    fn spell<'a>(&self, cell: &'a str) -> Option<(Spelling<'a>, [bool; 2])> {
-        let spelling = Spelling::of(cell).filter(|it| self.is_numeric || !it.digits.contains(' '))?;
+    fn spell<'a>(&self, cell: &'a str) -> Option<(NumberParts<'a>, [bool; 2])> {
+        let spelling = NumberParts::of(cell).filter(|it| self.is_numeric || !it.digits.contains(' '))?;
         let fits = MARKS.map(|mark| spelling.fits(mark));
         fits.contains(&true).then_some((spelling, fits))
     }

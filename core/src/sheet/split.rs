@@ -27,7 +27,7 @@ pub struct Dialect<'a> {
 
 /// What a file says of a cell's kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Held {
+pub enum CellKind {
     /// Nothing: it is delimited text.
     Unknown,
     /// A workbook's text, or its date.
@@ -308,7 +308,7 @@ impl<'a> Row<'a> {
     /// Whether it starts with a `#` outside quotes, as a row that was turned into a comment does.
     pub fn is_marked(&self) -> bool {
         let written = if self.sheet.is_worksheet { self.cell(0) } else { &self.sheet.text()[self.span(0)] };
-        written.starts_with('#') && !is_failed_formula(self.cell(0)) && self.held(0) != Held::Failure
+        written.starts_with('#') && !is_failed_formula(self.cell(0)) && self.held(0) != CellKind::Failure
     }
 
     /// A header's cell, without a `#` that the row starts with.
@@ -317,8 +317,12 @@ impl<'a> Row<'a> {
     }
 
     /// What the file says of the cell's kind.
-    pub fn held(&self, index: usize) -> Held {
-        if self.sheet.is_worksheet { workbook::held(&self.sheet.file.text()[self.span(index)]) } else { Held::Unknown }
+    pub fn held(&self, index: usize) -> CellKind {
+        if self.sheet.is_worksheet {
+            workbook::held(&self.sheet.file.text()[self.span(index)])
+        } else {
+            CellKind::Unknown
+        }
     }
 
     /// The cell's bytes in the file's text, or the row's end for a cell that it lacks.

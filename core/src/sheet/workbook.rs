@@ -8,7 +8,7 @@ use std::io::{Cursor, Read};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, Xlsx};
 
-use super::Held;
+use super::CellKind;
 use crate::base::text::TextFile;
 use crate::base::{Diagnostic, Place};
 
@@ -145,11 +145,11 @@ fn moment_text(moment: &ExcelDateTime) -> String {
 }
 
 /// The kind of a cell as the text has it.
-pub(super) fn held(raw: &str) -> Held {
+pub(super) fn held(raw: &str) -> CellKind {
     match raw.chars().next() {
-        Some(TEXT) => Held::Text,
-        Some(FAILURE) => Held::Failure,
-        _ => Held::Value,
+        Some(TEXT) => CellKind::Text,
+        Some(FAILURE) => CellKind::Failure,
+        _ => CellKind::Value,
     }
 }
 

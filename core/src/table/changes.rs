@@ -29,7 +29,7 @@ pub struct RowChanges<'a> {
 
 /// A column as it was when last asked about, and what changed between the times before that.
 #[derive(Debug, Default)]
-pub(super) struct Watch {
+pub(super) struct ChangeTracker {
     ids: Vec<u32>,
     lanes: Vec<i64>,
     /// The revision and the id of each change, oldest first.
@@ -51,7 +51,7 @@ impl TableReader<'_> {
         let mut watch = table.column(column)?.watch.lock();
         let watch = watch.get_or_insert_default();
         watch.update(self.0, column);
-        let Watch { log, answer, revision, horizon, .. } = &mut **watch;
+        let ChangeTracker { log, answer, revision, horizon, .. } = &mut **watch;
         let everything = !(*horizon..=*revision).contains(&since);
         answer.clear();
         match everything {
@@ -74,7 +74,7 @@ pub(super) fn followers(column: ColumnId, which: usize) -> [Follower; 2] {
     [Follower(which), Follower(2 * column.0 as usize + which)]
 }
 
-impl Watch {
+impl ChangeTracker {
     fn update(&mut self, view: View<'_>, column: ColumnId) {
         let table = view.table();
         let (ids, cells, logged) = (table.rows.ids(), table.cells(column), self.log.len());

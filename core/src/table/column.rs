@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::arithmetic::rescale;
-use super::changes::Watch;
+use super::changes::ChangeTracker;
 use super::host::Scratch;
 use super::links::Referrers;
 use super::schema::ColumnSpec;
@@ -115,7 +115,7 @@ pub(super) struct Column {
     pub is_undeclared: bool,
     /// The last file lacked it, so that it holds what the set-up wrote.
     pub is_new: bool,
-    pub watch: parking_lot::Mutex<Option<Box<Watch>>>,
+    pub watch: parking_lot::Mutex<Option<Box<ChangeTracker>>>,
     pub referrers: parking_lot::Mutex<Referrers>,
 }
 

@@ -101,7 +101,7 @@ impl CalendarDescription {
 
     /// Every rule that the description breaks.
     pub(super) fn faults(&self) -> Vec<Fault> {
-        let mut review = Review::default();
+        let mut review = Validator::default();
         review.months(&self.months);
         review.at("hoursPerDay", None).count(self.hours_per_day as usize, "hours in a day");
         review.week(self.week_length as usize, &self.weekdays);
@@ -111,13 +111,13 @@ impl CalendarDescription {
 }
 
 #[derive(Default)]
-struct Review {
+struct Validator {
     key: &'static str,
     index: Option<usize>,
     faults: Vec<Fault>,
 }
 
-impl Review {
+impl Validator {
     fn months(&mut self, months: &[Month]) {
         if !self.at("months", None).count(months.len(), "months in a year") {
             return;

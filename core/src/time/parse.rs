@@ -38,7 +38,7 @@ const FORMS: [&[Piece]; 3] = {
 
 /// What a text says, before the calendar has checked it.
 #[derive(Clone, Copy, Default)]
-struct Reading {
+struct ParsedDate {
     era: Option<usize>,
     year: i64,
     month: i32,
@@ -56,15 +56,15 @@ impl Calendar {
         }
         let text = text.trim();
         let folded = fold(text);
-        match FORMS.iter().find_map(|form| self.vocabulary.read(form, &folded, Reading::default())) {
+        match FORMS.iter().find_map(|form| self.vocabulary.read(form, &folded, ParsedDate::default())) {
             Some(reading) => self.settle(reading),
             None => Err(error!(InvalidArgument, "{}", self.advice(text))),
         }
         .map_err(|refusal| refusal.within(format_args!("`{text}` is not a date")))
     }
 
-    fn settle(&self, reading: Reading) -> Result<Date> {
-        let Reading { era, year, month, day, hour, within_hour } = reading;
+    fn settle(&self, reading: ParsedDate) -> Result<Date> {
+        let ParsedDate { era, year, month, day, hour, within_hour } = reading;
         if within_hour {
             refuse!(InvalidArgument, "a date holds whole hours");
         }
@@ -101,7 +101,7 @@ impl Vocabulary {
     }
 
     /// Matches all of `text`. A name may hold spaces and digits, or begin another, so each that fits is tried.
-    fn read(&self, form: &[Piece], text: &str, so_far: Reading) -> Option<Reading> {
+    fn read(&self, form: &[Piece], text: &str, so_far: ParsedDate) -> Option<ParsedDate> {
         let Some((piece, later)) = form.split_first() else {
             return read_time(text, so_far);
         };
@@ -110,15 +110,17 @@ impl Vocabulary {
             Piece::Year => {
                 let digits = text.strip_prefix(['-', '−']);
                 let (size, rest) = read_number(digits.unwrap_or(text))?;
-                go_on(rest, Reading { year: if digits.is_some() { -size } else { size }, ..so_far })
+                go_on(rest, ParsedDate { year: if digits.is_some() { -size } else { size }, ..so_far })
             }
-            Piece::MonthNumber => read_small(text).and_then(|(month, rest)| go_on(rest, Reading { month, ..so_far })),
-            Piece::Day => read_small(text).and_then(|(day, rest)| go_on(rest, Reading { day, ..so_far })),
+            Piece::MonthNumber => {
+                read_small(text).and_then(|(month, rest)| go_on(rest, ParsedDate { month, ..so_far }))
+            }
+            Piece::Day => read_small(text).and_then(|(day, rest)| go_on(rest, ParsedDate { day, ..so_far })),
             Piece::MonthName => names_at(&self.months, text)
-                .find_map(|(index, rest)| go_on(rest, Reading { month: index as i32 + 1, ..so_far })),
+                .find_map(|(index, rest)| go_on(rest, ParsedDate { month: index as i32 + 1, ..so_far })),
             Piece::OptionalEra => names_at(&self.eras, text)
                 .take_while(|_| so_far.era.is_none())
-                .find_map(|(index, rest)| go_on(rest, Reading { era: Some(index), ..so_far }))
+                .find_map(|(index, rest)| go_on(rest, ParsedDate { era: Some(index), ..so_far }))
                 .or_else(|| self.read(later, text, so_far)),
         }
     }
@@ -146,7 +148,7 @@ fn after_separator(text: &str) -> &str {
 }
 
 /// Nothing, `6`, `06:00`, or `T06:00:00`.
-fn read_time(text: &str, so_far: Reading) -> Option<Reading> {
+fn read_time(text: &str, so_far: ParsedDate) -> Option<ParsedDate> {
     if text.is_empty() {
         return Some(so_far);
     }
@@ -158,7 +160,7 @@ fn read_time(text: &str, so_far: Reading) -> Option<Reading> {
             rest = after;
         }
     }
-    rest.is_empty().then_some(Reading { hour, within_hour, ..so_far })
+    rest.is_empty().then_some(ParsedDate { hour, within_hour, ..so_far })
 }
 
 /// Leading digits. Too large a number saturates, to be refused later as out of range.

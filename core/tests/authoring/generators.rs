@@ -1,6 +1,6 @@
 //! The generator registry.
 
-use keel_core::authoring::generators::{Descriptor, Generators, Step, Work};
+use keel_core::authoring::generators::{Descriptor, GeneratorRun, Generators, Work};
 use keel_core::authoring::limits::GENERATORS;
 use keel_core::authoring::{Delivery, Location, MemoryFiles, Settings};
 use keel_core::base::{Diagnostic, Diagnostics, ErrorKind::*, Place, Result};
@@ -27,7 +27,7 @@ fn with_settings(name: &str, delivery: Delivery, work: Work) -> Descriptor {
 fn run(
     generators: &mut Generators,
     files: &mut MemoryFiles,
-    mut work: impl FnMut(&str, &mut Step, &mut MemoryFiles),
+    mut work: impl FnMut(&str, &mut GeneratorRun, &mut MemoryFiles),
 ) -> Result<String> {
     generators.begin(None, false)?;
     let mut ran = Vec::new();
@@ -39,7 +39,7 @@ fn run(
 }
 
 /// Writes into its own input folder, and publishes the length of its input.
-fn measure(name: &str, step: &mut Step, files: &mut MemoryFiles) {
+fn measure(name: &str, step: &mut GeneratorRun, files: &mut MemoryFiles) {
     let length = files.0.get(&format!("{name}/in.txt")).map_or(0, Vec::len);
     step.write(&format!("{name}/out.txt"), b"made".into()).unwrap();
     step.publish(&(length as i64).into()).unwrap();
@@ -116,7 +116,7 @@ fn a_failure_stops_the_pass_and_writes_nothing() {
 #[test]
 fn files_that_are_no_longer_made_are_removed_unless_someone_edited_them() {
     let (mut generators, mut files) = (registry([tool("A", &[])]), project(&[]));
-    let write_two = |_: &str, step: &mut Step, _: &mut MemoryFiles| {
+    let write_two = |_: &str, step: &mut GeneratorRun, _: &mut MemoryFiles| {
         ["one", "two"].into_iter().for_each(|path| step.write(path, Vec::new()).unwrap());
     };
     run(&mut generators, &mut files, write_two).unwrap();
@@ -187,7 +187,8 @@ fn the_longest_chain_is_ordered_and_one_more_is_refused() {
 fn a_file_that_a_generator_reads_is_never_written_over() {
     for source in ["A/in.txt", "b/IN.txt"] {
         let (mut generators, mut files) = (registry([tool("A", &[]), tool("b", &[])]), project(&[(source, "mine")]));
-        let overwrite = |_: &str, step: &mut Step, _: &mut MemoryFiles| step.write(source, b"lost".into()).unwrap();
+        let overwrite =
+            |_: &str, step: &mut GeneratorRun, _: &mut MemoryFiles| step.write(source, b"lost".into()).unwrap();
         assert_refused(run(&mut generators, &mut files, overwrite), AlreadyExists, "is a source of");
         assert_eq!(text_of(&files, source), "mine");
     }

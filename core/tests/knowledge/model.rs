@@ -11,13 +11,13 @@ type Object = BTreeMap<String, Tree>;
 #[derive(Clone)]
 enum Tree {
     /// `steps` are what set the value, and the operators since.
-    Leaf { value: Json, is_own: bool, steps: Vec<Step> },
+    Leaf { value: Json, is_own: bool, steps: Vec<OperatorUse> },
     /// With the being that first wrote it.
     Object(Object, String),
 }
 
 #[derive(Clone)]
-struct Step {
+struct OperatorUse {
     /// None for the schema's default.
     author: Option<String>,
     operators: Json,
@@ -174,8 +174,8 @@ fn operate(mut value: Json, operators: &Json, declared: &Json) -> Outcome<Json> 
 
 fn patch(object: &mut Object, key: &str, written: &Json, declared: &Json, by: (&str, bool)) -> Outcome<()> {
     let (author, appends) = by;
-    let own = |value, mut steps: Vec<Step>, operators: &Json| {
-        steps.push(Step { author: Some(author.to_owned()), operators: operators.clone() });
+    let own = |value, mut steps: Vec<OperatorUse>, operators: &Json| {
+        steps.push(OperatorUse { author: Some(author.to_owned()), operators: operators.clone() });
         Tree::Leaf { value, is_own: true, steps }
     };
     let result = match (object.remove(key), written) {
@@ -185,7 +185,7 @@ fn patch(object: &mut Object, key: &str, written: &Json, declared: &Json, by: (&
             own(operate(value, written, declared)?, steps, written)
         }
         (None, _) if is_operators(written) => {
-            let default = Step { author: None, operators: Json::Null };
+            let default = OperatorUse { author: None, operators: Json::Null };
             own(operate(declared.get("default")?.clone(), written, declared)?, vec![default], written)
         }
         (before, Json::Object(fields)) if is_object(written) => {
@@ -206,7 +206,7 @@ fn patch(object: &mut Object, key: &str, written: &Json, declared: &Json, by: (&
     Some(())
 }
 
-fn all_by(steps: &[Step], beings: &Names) -> bool {
+fn all_by(steps: &[OperatorUse], beings: &Names) -> bool {
     steps.iter().all(|step| step.author.as_ref().is_none_or(|author| beings.contains(author)))
 }
 

@@ -6,7 +6,7 @@ use crate::support::{build, clean, files};
 
 fn story(knowledge: &Knowledge, being: &str, field: &str) -> Vec<String> {
     let steps = knowledge.explain(knowledge.find_being(being).unwrap(), knowledge.find_field(field).unwrap()).unwrap();
-    let tell = |step: &keel_core::knowledge::Step<'_>| {
+    let tell = |step: &keel_core::knowledge::HistoryEntry<'_>| {
         format!(
             "{} {} {}:{} {} {}",
             step.origin.source,

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use keel_core::authoring::generators::{Descriptor, Generators, Step, Work};
+use keel_core::authoring::generators::{Descriptor, GeneratorRun, Generators, Work};
 use keel_core::base::{Diagnostic, Place};
 use keel_core::{error, refuse};
 use keel_files::Project;
@@ -76,7 +76,7 @@ fn with_registry(handle: KeelGenerators, body: impl FnOnce(&mut Project, &mut Ge
     })
 }
 
-fn with_step(handle: KeelGenerators, body: impl FnOnce(&mut Step) -> Outcome) -> KeelStatus {
+fn with_step(handle: KeelGenerators, body: impl FnOnce(&mut GeneratorRun) -> Outcome) -> KeelStatus {
     with_registry(handle, |_, generators| body(generators.step()?))
 }
 

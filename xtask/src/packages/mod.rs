@@ -7,9 +7,9 @@ mod sdk;
 
 use anyhow::Result;
 
-use crate::steps::{self, Step};
+use crate::steps::{self, NamedCheck};
 
-const STEPS: [Step; 6] = [
+const STEPS: [NamedCheck; 6] = [
     ("sdk", sdk::from_archives),
     ("unity", engines::unity),
     ("godot", engines::godot),

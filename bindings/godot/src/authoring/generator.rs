@@ -1,5 +1,5 @@
 use godot::prelude::*;
-use keel_core::authoring::generators::{Descriptor, Step, Work};
+use keel_core::authoring::generators::{Descriptor, GeneratorRun, Work};
 use keel_core::authoring::json::Json;
 use keel_core::base::{Diagnostic, Place, Result};
 use keel_core::{error, refuse};
@@ -11,7 +11,7 @@ use crate::bridge::{Answer, Any, narrow};
 
 /// What a script hands over during its turn.
 #[derive(Default)]
-struct Turn {
+struct GeneratorOutput {
     files: Vec<(String, Vec<u8>)>,
     metadata: Option<Json>,
     faults: Vec<Diagnostic>,
@@ -38,7 +38,7 @@ pub struct KeelGenerator {
     /// Its settings, if it has any.
     #[var]
     settings: Option<Gd<KeelSettings>>,
-    turn: Option<Turn>,
+    turn: Option<GeneratorOutput>,
     base: Base<RefCounted>,
 }
 
@@ -87,7 +87,7 @@ impl KeelGenerator {
 }
 
 impl KeelGenerator {
-    fn turn(&mut self) -> Result<&mut Turn> {
+    fn turn(&mut self) -> Result<&mut GeneratorOutput> {
         self.turn.as_mut().ok_or_else(|| error!(WrongState, "a generator can do this only in `_generate`"))
     }
 
@@ -112,14 +112,19 @@ impl KeelGenerator {
         })
     }
 
-    pub(super) fn run(mut this: Gd<Self>, project: &Project, metadata: &VarDictionary, step: &mut Step) -> Result<()> {
+    pub(super) fn run(
+        mut this: Gd<Self>,
+        project: &Project,
+        metadata: &VarDictionary,
+        step: &mut GeneratorRun,
+    ) -> Result<()> {
         let settings = this.bind().settings.as_ref().map(|it| KeelSettings::located(it, project)).transpose()?;
         let values = settings.map(|(settings, model)| KeelSettings::read(project, &settings, step.settings(), &model));
         let values = values.transpose()?.unwrap_or_default();
         if this.bind().turn.is_some() {
             refuse!(Busy, "it is running already");
         }
-        this.bind_mut().turn = Some(Turn::default());
+        this.bind_mut().turn = Some(GeneratorOutput::default());
         let answer = this.clone().upcast::<Object>().try_call("_generate", &[values, metadata.to_variant()]);
         let turn = this.bind_mut().turn.take().unwrap_or_default();
         if turn.faults.is_empty() && !answer.is_ok_and(|answer| answer == true.to_variant()) {

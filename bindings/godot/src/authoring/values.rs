@@ -16,13 +16,13 @@ use crate::bridge::{Any, text, type_name};
 const MOST_VALUES: usize = 1 << 22;
 
 /// A value that does not fit its model, and where it is.
-pub struct Misfit {
+pub struct Mismatch {
     pub path: JsonPath,
     pub message: String,
 }
 
-impl From<Misfit> for Error {
-    fn from(misfit: Misfit) -> Self {
+impl From<Mismatch> for Error {
+    fn from(misfit: Mismatch) -> Self {
         error!(WrongType, "{}", misfit.message)
     }
 }
@@ -168,12 +168,12 @@ fn guess(json: &Json) -> VariantType {
 }
 
 /// A new value, which shares nothing with the model.
-pub fn from_json(json: &Json, model: &Variant) -> Result<Variant, Misfit> {
+pub fn from_json(json: &Json, model: &Variant) -> Result<Variant, Mismatch> {
     read(json, model, &JsonPath::ROOT)
 }
 
-fn read(json: &Json, model: &Variant, path: &JsonPath) -> Result<Variant, Misfit> {
-    let misfit = |cause: Error| Misfit { path: path.clone(), message: format!("{path}: {cause}") };
+fn read(json: &Json, model: &Variant, path: &JsonPath) -> Result<Variant, Mismatch> {
+    let misfit = |cause: Error| Mismatch { path: path.clone(), message: format!("{path}: {cause}") };
     let kind = if is_null(model) { guess(json) } else { model.get_type() };
     match (kind, json) {
         (_, Json::Null) => {
@@ -217,7 +217,7 @@ fn read(json: &Json, model: &Variant, path: &JsonPath) -> Result<Variant, Misfit
     }
 }
 
-fn read_dictionary(members: &[(String, Json)], model: &Variant, path: &JsonPath) -> Result<Variant, Misfit> {
+fn read_dictionary(members: &[(String, Json)], model: &Variant, path: &JsonPath) -> Result<Variant, Mismatch> {
     let known = model.try_to::<AnyDictionary>().ok();
     // Typed dictionaries came with Godot 4.4.
     let is_typed =
@@ -226,7 +226,7 @@ fn read_dictionary(members: &[(String, Json)], model: &Variant, path: &JsonPath)
         true => blank(&model.call("get_typed_value_builtin", &[]), &model.call("get_typed_value_script", &[])),
         false => Ok(Variant::nil()),
     };
-    let declared = declared.map_err(|cause| Misfit { path: path.clone(), message: format!("{path}: {cause}") })?;
+    let declared = declared.map_err(|cause| Mismatch { path: path.clone(), message: format!("{path}: {cause}") })?;
     let mut entries = VarDictionary::new();
     for (key, member) in members {
         let name = text(key).to_variant();

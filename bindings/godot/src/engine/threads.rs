@@ -117,15 +117,15 @@ unsafe extern "C" fn create(class: *mut c_void) -> sys::GDExtensionObjectPtr {
 }
 
 /// The Rust half of an object whose last reference went on another thread, which no script can foresee.
-struct Stray {
+struct DeferredFree {
     class: *mut c_void,
     instance: Instance,
 }
 
 // SAFETY: only the main thread looks behind the pointers.
-unsafe impl Send for Stray {}
+unsafe impl Send for DeferredFree {}
 
-static STRAYS: Mutex<Vec<Stray>> = Mutex::new(Vec::new());
+static STRAYS: Mutex<Vec<DeferredFree>> = Mutex::new(Vec::new());
 static HAS_STRAYS: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" fn free(class: *mut c_void, instance: Instance) {
@@ -133,7 +133,7 @@ unsafe extern "C" fn free(class: *mut c_void, instance: Instance) {
     let Class { info, .. } = unsafe { &*class.cast() };
     hooks::forget(info, instance);
     if !IS_MAIN.get() {
-        STRAYS.lock().unwrap_or_else(PoisonError::into_inner).push(Stray { class, instance });
+        STRAYS.lock().unwrap_or_else(PoisonError::into_inner).push(DeferredFree { class, instance });
         HAS_STRAYS.store(true, Ordering::SeqCst);
     } else if let Some(free) = info.free_instance_func {
         // SAFETY: the crate's callback gets what it registered and the engine's instance, and never reads the object.
@@ -147,7 +147,7 @@ pub fn free_strays() {
     HAS_STRAYS.store(false, Ordering::SeqCst);
     let strays = std::mem::take(&mut *STRAYS.lock().unwrap_or_else(PoisonError::into_inner));
     // SAFETY: these are the engine's own arguments, which were put by.
-    strays.into_iter().for_each(|Stray { class, instance }| unsafe { free(class, instance) });
+    strays.into_iter().for_each(|DeferredFree { class, instance }| unsafe { free(class, instance) });
 }
 
 /// What the crate registered for a method, if it may run.

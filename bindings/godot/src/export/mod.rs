@@ -1,9 +1,9 @@
 //! Ships a game's data when it is exported. Godot by itself leaves out sheets, map images and ignored folders.
 
+mod export_set;
 mod preset;
 mod scan;
 mod selection;
-mod shipment;
 mod unshipped;
 
 use std::collections::BTreeSet;
@@ -17,9 +17,9 @@ use godot::register::info::PropertyHint;
 use keel_core::base::Result;
 pub use unshipped::check_shipped;
 
+use self::export_set::ExportSet;
 use self::preset::Preset;
 use self::selection::{PATHS_SETTING, Selection};
-use self::shipment::Shipment;
 use crate::authoring::{self, ExportGuard};
 use crate::bridge::files;
 
@@ -74,7 +74,7 @@ impl KeelExportPlugin {
         self.guard.generate(Rc::new(move |path| before.leaves_out(path)))?;
         // Anew, since the generators have written files, and perhaps scripts.
         let selection = Selection::new(presets)?;
-        let shipment = Shipment::new(&selection, &self.guard)?;
+        let shipment = ExportSet::new(&selection, &self.guard)?;
         for path in &shipment.files {
             let bytes = PackedByteArray::from(files::read(path)?.as_slice());
             self.base_mut().add_file(path, &bytes, false);

@@ -39,13 +39,13 @@ impl Instance {
 }
 
 /// What the options put in the colours and the custom data.
-struct Look {
+struct Appearance {
     colors: Option<PackedColorArray>,
     color_by: Option<String>,
     custom_data: Option<Vec<String>>,
 }
 
-impl Look {
+impl Appearance {
     fn new(options: &Options, instance: &Instance, rows: usize) -> Result<Self> {
         let look = Self {
             colors: options.any("colors").map(colors).transpose()?,
@@ -143,7 +143,7 @@ impl KeelWorld {
     fn fill(&self, multimesh: &mut MultiMesh, table: &str, options: &Given) -> Result<()> {
         let options = Options::new(options, &[PLACE_OPTIONS, LOOK_OPTIONS].concat())?;
         let ((drawing, rows), instance) = (self.drawing(table, &options)?, Instance::of(multimesh));
-        let (look, had) = (Look::new(&options, &instance, rows)?, multimesh.get_instance_count() as usize);
+        let (look, had) = (Appearance::new(&options, &instance, rows)?, multimesh.get_instance_count() as usize);
         // Room to spare, since each new count allocates on the graphics card.
         let count = if rows <= had { had } else { rows.max(had + had / 4) };
         let old = (had > 0 && look.is_partial(&instance)).then(|| multimesh.get_buffer());

@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::layout::{Spot, new_key};
+use super::layout::{Placement, new_key};
 use super::tree::{Container, Node};
 use crate::authoring::json::{Json, Keys};
 use crate::base::Result;
 
-pub fn assign(node: &mut Node, wanted: &Json, keys: Keys, spot: &Spot<'_>) -> Result<()> {
+pub fn assign(node: &mut Node, wanted: &Json, keys: Keys, spot: &Placement<'_>) -> Result<()> {
     match (&mut *node, wanted) {
         (Node::Scalar { value, .. }, _) if value == wanted => Ok(()),
         (Node::Container(object), Json::Object(_)) if object.is_object => assign_members(object, wanted, keys, spot),
@@ -16,12 +16,18 @@ pub fn assign(node: &mut Node, wanted: &Json, keys: Keys, spot: &Spot<'_>) -> Re
     }
 }
 
-fn assign_entry(container: &mut Container, index: usize, wanted: &Json, keys: Keys, spot: &Spot<'_>) -> Result<()> {
+fn assign_entry(
+    container: &mut Container,
+    index: usize,
+    wanted: &Json,
+    keys: Keys,
+    spot: &Placement<'_>,
+) -> Result<()> {
     let entry = &mut container.entries[index];
     assign(&mut entry.value, wanted, keys, &spot.within(&entry.lead))
 }
 
-fn assign_members(object: &mut Container, wanted: &Json, keys: Keys, spot: &Spot<'_>) -> Result<()> {
+fn assign_members(object: &mut Container, wanted: &Json, keys: Keys, spot: &Placement<'_>) -> Result<()> {
     let names: Vec<_> = object.entries.iter().map(|entry| keys.fold(entry.name()).into_owned()).collect();
     let places: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
     for (key, value) in wanted.members() {
@@ -39,7 +45,7 @@ fn assign_members(object: &mut Container, wanted: &Json, keys: Keys, spot: &Spot
 }
 
 /// Equal items at both ends stay as they are, so one insertion or removal touches nothing else.
-fn assign_items(list: &mut Container, wanted: &[Json], keys: Keys, spot: &Spot<'_>) -> Result<()> {
+fn assign_items(list: &mut Container, wanted: &[Json], keys: Keys, spot: &Placement<'_>) -> Result<()> {
     let old: Vec<_> = list.entries.iter().map(|entry| entry.value.to_json(keys)).collect();
     let start = old.iter().zip(wanted).take_while(|(old, new)| old == new).count();
     let ends = old[start..].iter().rev().zip(wanted[start..].iter().rev());

@@ -1,8 +1,8 @@
 //! The edits of a [`Document`].
 
 use super::assign::assign;
-use super::layout::{self, Spot, new_key};
-use super::path::Step;
+use super::layout::{self, Placement, new_key};
+use super::path::Segment;
 use super::tree::{Container, Node};
 use super::{Document, JsonPath};
 use crate::authoring::json::Json;
@@ -23,12 +23,12 @@ impl Document {
                 let mut draft = node.clone();
                 assign(&mut draft, value, keys, &spot).map(|()| *node = draft)
             }
-            Some(Step::Key(key)) if node.container().is_some_and(|container| container.is_object) => {
+            Some(Segment::Key(key)) if node.container().is_some_and(|container| container.is_object) => {
                 let value = self.wrap(path, indexes.len() + 1, value)?;
                 let (object, spot) = self.descend_to_container(&indexes);
                 object.insert(object.entries.len(), Some(new_key(key, spot.style)), &value, &spot)
             }
-            Some(Step::Key(_)) if node.container().is_none() => {
+            Some(Segment::Key(_)) if node.container().is_none() => {
                 let parent = JsonPath(path.0[..indexes.len()].to_vec());
                 refuse!(WrongType, "{}: {parent} is no object, so it cannot hold {path}", self.name)
             }
@@ -65,7 +65,7 @@ impl Document {
         if !container.is_object {
             refuse!(WrongType, "{}: {path} is an item of a list, and has no key", self.name);
         }
-        if container.find(&Step::Key(key.to_owned()), self.keys).is_some_and(|taken| !namesakes.contains(&taken)) {
+        if container.find(&Segment::Key(key.to_owned()), self.keys).is_some_and(|taken| !namesakes.contains(&taken)) {
             refuse!(AlreadyExists, "{}: there is a key `{key}` beside {path} already", self.name);
         }
         let (object, spot) = self.descend_to_container(&parent);
@@ -126,7 +126,7 @@ impl Document {
         if index > last {
             refuse!(InvalidArgument, "{}: the positions in {path} run from 0 to {last}, not to {index}", self.name);
         }
-        match key.filter(|&key| !is_own && container.find(&Step::Key(key.to_owned()), self.keys).is_some()) {
+        match key.filter(|&key| !is_own && container.find(&Segment::Key(key.to_owned()), self.keys).is_some()) {
             Some(key) => refuse!(AlreadyExists, "{}: {path} has a key `{key}` already", self.name),
             None => Ok(()),
         }
@@ -145,8 +145,8 @@ impl Document {
     /// Puts a value inside an object for each step of a path from `first` on.
     fn wrap(&self, path: &JsonPath, first: usize, value: &Json) -> Result<Json> {
         path.0[first..].iter().rev().try_fold(value.clone(), |inner, step| match step {
-            Step::Key(key) => Ok(Json::object([(key, inner)])),
-            Step::Index(_) => Err(self.missing(path)),
+            Segment::Key(key) => Ok(Json::object([(key, inner)])),
+            Segment::Index(_) => Err(self.missing(path)),
         })
     }
 
@@ -177,9 +177,9 @@ impl Document {
         node.and_then(Node::container).expect("the way leads to a container")
     }
 
-    fn descend(&mut self, indexes: &[usize]) -> (&mut Node, Spot<'_>) {
+    fn descend(&mut self, indexes: &[usize]) -> (&mut Node, Placement<'_>) {
         let mut node = self.root.as_mut().expect("a way was found");
-        let mut spot = Spot { style: &self.style, indent: String::new(), owns_line: true };
+        let mut spot = Placement { style: &self.style, indent: String::new(), owns_line: true };
         for &index in indexes {
             let Node::Container(container) = node else { unreachable!("the way leads through containers") };
             let entry = &mut container.entries[index];
@@ -188,7 +188,7 @@ impl Document {
         (node, spot)
     }
 
-    fn descend_to_container(&mut self, indexes: &[usize]) -> (&mut Container, Spot<'_>) {
+    fn descend_to_container(&mut self, indexes: &[usize]) -> (&mut Container, Placement<'_>) {
         match self.descend(indexes) {
             (Node::Container(container), spot) => (container, spot),
             _ => unreachable!("the way leads to a container"),

@@ -6,12 +6,12 @@ use crate::base::Encoding;
 
 /// A file's encoding, and whether it has a byte-order mark.
 #[derive(Clone, Copy, Debug)]
-pub struct Form {
+pub struct FileEncoding {
     encoding: &'static encoding_rs::Encoding,
     is_marked: bool,
 }
 
-impl Form {
+impl FileEncoding {
     pub fn of(bytes: &[u8], declared: Encoding) -> Self {
         let marked = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         Self { encoding: marked.unwrap_or(declared.0), is_marked: marked.is_some() }

@@ -9,7 +9,7 @@ use crate::knowledge::jsonc::Parser;
 
 /// Where a value stands.
 #[derive(Clone, Debug)]
-pub struct Spot<'a> {
+pub struct Placement<'a> {
     pub style: &'a Style,
     /// Of the line on which it starts.
     pub indent: String,
@@ -17,7 +17,7 @@ pub struct Spot<'a> {
     pub owns_line: bool,
 }
 
-impl Spot<'_> {
+impl Placement<'_> {
     /// The spot of an entry with this lead, in a container that stands here.
     pub fn within(&self, lead: &str) -> Self {
         let own = trivia::indent(lead);
@@ -59,7 +59,7 @@ fn reindent(text: &str, from: &str, to: &str) -> String {
 
 impl Container {
     /// Adds a new value, with a key if this is an object.
-    pub fn insert(&mut self, index: usize, key: Option<Box<Key>>, value: &Json, spot: &Spot<'_>) -> Result<()> {
+    pub fn insert(&mut self, index: usize, key: Option<Box<Key>>, value: &Json, spot: &Placement<'_>) -> Result<()> {
         let is_crowded = !spot.style.line_end.is_empty() && self.overflows(index, spot.style.inline(value).len());
         let lead = self.lead_for(index, is_crowded, spot);
         let entry = Entry::new(key, spot.within(&lead).render(value)?);
@@ -68,7 +68,7 @@ impl Container {
     }
 
     /// Adds an entry that [`lift`](Self::lift) took from a line indented by `old_indent`.
-    pub fn land(&mut self, index: usize, mut entry: Entry, old_indent: &str, spot: &Spot<'_>) -> Result<()> {
+    pub fn land(&mut self, index: usize, mut entry: Entry, old_indent: &str, spot: &Placement<'_>) -> Result<()> {
         let lead = self.lead_for(index, has_comment(&entry.lead) || has_comment(&entry.trail), spot);
         let indent = spot.within(&lead).indent;
         let mut text = String::new();
@@ -97,7 +97,7 @@ impl Container {
     }
 
     /// What goes before a new entry, so that it stands as its neighbour does.
-    fn lead_for(&self, index: usize, needs_line: bool, spot: &Spot<'_>) -> String {
+    fn lead_for(&self, index: usize, needs_line: bool, spot: &Placement<'_>) -> String {
         let Some(neighbour) = self.entries.get(index).or(self.entries.last()) else {
             let spreads = needs_line || starts_line(&self.tail) || (spot.owns_line && !spot.style.line_end.is_empty());
             return if spreads { spot.new_inner_line() } else { self.padding(spot).to_owned() };
@@ -110,11 +110,11 @@ impl Container {
         }
     }
 
-    fn padding(&self, spot: &Spot<'_>) -> &'static str {
+    fn padding(&self, spot: &Placement<'_>) -> &'static str {
         if self.is_object { spot.style.space } else { "" }
     }
 
-    fn put(&mut self, index: usize, mut entry: Entry, spot: &Spot<'_>) {
+    fn put(&mut self, index: usize, mut entry: Entry, spot: &Placement<'_>) {
         let count = self.entries.len();
         entry.has_comma = index < count;
         if count == 0 && starts_line(&entry.lead) && !starts_line(&self.tail) {
@@ -147,17 +147,17 @@ impl Container {
     }
 
     /// Takes an entry out. A comment on a line that is the entry's alone goes with it; those above stay.
-    pub fn remove(&mut self, index: usize, spot: &Spot<'_>) {
+    pub fn remove(&mut self, index: usize, spot: &Placement<'_>) {
         self.take(index, trivia::split_at_last_line_end, spot);
     }
 
     /// Takes an entry out together with the comments right above it.
-    pub fn lift(&mut self, index: usize, spot: &Spot<'_>) -> Entry {
+    pub fn lift(&mut self, index: usize, spot: &Placement<'_>) -> Entry {
         self.take(index, trivia::split_after_empty_line, spot)
     }
 
     /// `split` divides the entry's lead into what stays and what goes.
-    fn take(&mut self, index: usize, split: fn(&str) -> (&str, &str), spot: &Spot<'_>) -> Entry {
+    fn take(&mut self, index: usize, split: fn(&str) -> (&str, &str), spot: &Placement<'_>) -> Entry {
         let mut entry = self.entries.remove(index);
         let is_last = index == self.entries.len();
         if let Some(last) = self.entries.last_mut().filter(|_| is_last && !entry.has_comma) {
@@ -184,7 +184,7 @@ impl Container {
     }
 
     /// Joins the lines `above` an entry that is gone to what followed it.
-    fn close_up_lines(&mut self, index: usize, above: &str, indent: &str, spot: &Spot<'_>) {
+    fn close_up_lines(&mut self, index: usize, above: &str, indent: &str, spot: &Placement<'_>) {
         let is_last = index == self.entries.len();
         let follows_comment = has_comment(above) || !self.trail_before(index).is_empty();
         let follower = self.lead_of(index);

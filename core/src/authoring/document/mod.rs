@@ -8,7 +8,7 @@ mod path;
 mod tree;
 mod trivia;
 
-use encoding::Form;
+use encoding::FileEncoding;
 pub use path::JsonPath;
 use tree::Node;
 
@@ -22,7 +22,7 @@ use crate::knowledge::HOW_TO_DECLARE;
 pub struct Document {
     name: String,
     keys: Keys,
-    encoding: Form,
+    encoding: FileEncoding,
     style: Style,
     before: String,
     /// None in a file of blanks and comments.
@@ -42,7 +42,7 @@ impl Document {
     pub fn open(name: &str, bytes: &[u8], keys: Keys, diagnostics: &mut Diagnostics) -> Result<Self> {
         Self::read(
             &decode(name, bytes, Encoding::default(), "", diagnostics)?,
-            Form::of(bytes, Encoding::default()),
+            FileEncoding::of(bytes, Encoding::default()),
             keys,
             diagnostics,
         )
@@ -50,7 +50,8 @@ impl Document {
 
     /// Reads a data file of a source with this encoding. A fault in it goes to `diagnostics` too.
     pub fn open_data(name: &str, bytes: &[u8], declared: Encoding, diagnostics: &mut Diagnostics) -> Result<Self> {
-        let (file, form) = (decode(name, bytes, declared, HOW_TO_DECLARE, diagnostics)?, Form::of(bytes, declared));
+        let (file, form) =
+            (decode(name, bytes, declared, HOW_TO_DECLARE, diagnostics)?, FileEncoding::of(bytes, declared));
         // Some encodings have two spellings for one letter.
         if form.encode(file.text()) != bytes {
             let message = "the file would not be written back as it is, so it cannot be edited; save it as UTF-8 with a byte-order mark";
@@ -64,7 +65,7 @@ impl Document {
         Self::read(&TextFile::new(&self.name, text), self.encoding, self.keys, &mut Diagnostics::default())
     }
 
-    fn read(file: &TextFile<'_>, encoding: Form, keys: Keys, diagnostics: &mut Diagnostics) -> Result<Self> {
+    fn read(file: &TextFile<'_>, encoding: FileEncoding, keys: Keys, diagnostics: &mut Diagnostics) -> Result<Self> {
         let text = file.text();
         let (span, root) = read_whole(file, diagnostics, |parser| match parser.is_at_end()? {
             true => Ok((text.len()..text.len(), None)),

@@ -1,6 +1,6 @@
 //! A syntax tree that holds every byte of its text.
 
-use super::path::Step;
+use super::path::Segment;
 use super::trivia;
 use crate::authoring::json::{Json, Keys, scalar};
 use crate::authoring::limits::DOCUMENT_VALUES;
@@ -67,11 +67,11 @@ impl Entry {
 
 impl Container {
     /// Where a step leads. Of a key that is given twice the last counts, as in every reader.
-    pub fn find(&self, step: &Step, keys: Keys) -> Option<usize> {
+    pub fn find(&self, step: &Segment, keys: Keys) -> Option<usize> {
         let index = match step {
-            Step::Key(key) if self.is_object => self.entries.iter().rposition(|entry| keys.same(entry.name(), key)),
-            Step::Key(digits) => digits.parse().ok(),
-            Step::Index(index) => Some(*index),
+            Segment::Key(key) if self.is_object => self.entries.iter().rposition(|entry| keys.same(entry.name(), key)),
+            Segment::Key(digits) => digits.parse().ok(),
+            Segment::Index(index) => Some(*index),
         };
         index.filter(|&index| index < self.entries.len())
     }

@@ -1,6 +1,6 @@
 //! Keel's own generator, which checks and bakes the game's data and writes code for it.
 
-use super::{Descriptor, Step, Work, plain_input};
+use super::{Descriptor, GeneratorRun, Work, plain_input};
 use crate::authoring::codegen::{Model, json_schema};
 use crate::authoring::document::JsonPath;
 use crate::authoring::files::{Files, join};
@@ -101,7 +101,7 @@ impl DataTool {
         text(&value, "encoding").parse()
     }
 
-    pub(super) fn run(self, files: &dyn Files, settings: &Settings, step: &mut Step) -> Result<()> {
+    pub(super) fn run(self, files: &dyn Files, settings: &Settings, step: &mut GeneratorRun) -> Result<()> {
         let value = step.settings().clone();
         if value.get("sources").is_none_or(|sources| sources.items().is_empty()) {
             return Ok(());

@@ -9,8 +9,8 @@ mod pass;
 mod stamps;
 
 pub use data::DataTool;
+pub use pass::GeneratorRun;
 use pass::Pass;
-pub use pass::Step;
 use stamps::{Inputs, Stamp};
 
 use super::files::{Files, check_name, inside_project};

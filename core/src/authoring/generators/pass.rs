@@ -17,12 +17,12 @@ use crate::{error, refuse};
 pub(super) struct Pass {
     waiting: VecDeque<usize>,
     is_forced: bool,
-    step: Option<Step>,
+    step: Option<GeneratorRun>,
 }
 
 /// One generator's turn. Nothing is written until it ends without an error.
 #[derive(Debug)]
-pub struct Step {
+pub struct GeneratorRun {
     index: usize,
     settings: Json,
     /// As they were before the work, so that a change in the meantime leaves the generator stale.
@@ -32,7 +32,7 @@ pub struct Step {
     pub(super) diagnostics: Diagnostics,
 }
 
-impl Step {
+impl GeneratorRun {
     /// The index of the generator.
     pub fn index(&self) -> usize {
         self.index
@@ -78,7 +78,11 @@ impl Generators {
     /// Ends the current step and writes its files, does Keel's own work, and gives the host's next step.
     ///
     /// With no step, or a refusal, the pass is over. An error in a generator's settings or step gives `BadData`.
-    pub fn next_step(&mut self, files: &mut dyn Files, diagnostics: &mut Diagnostics) -> Result<Option<&mut Step>> {
+    pub fn next_step(
+        &mut self,
+        files: &mut dyn Files,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Option<&mut GeneratorRun>> {
         let Some(mut pass) = self.pass.take() else { refuse!(WrongState, "no pass of the generators is open") };
         if let Some(step) = pass.step.take() {
             let index = step.index;
@@ -95,7 +99,7 @@ impl Generators {
     }
 
     /// The step that [`next_step`](Self::next_step) last gave.
-    pub fn step(&mut self) -> Result<&mut Step> {
+    pub fn step(&mut self) -> Result<&mut GeneratorRun> {
         let step = self.pass.as_mut().and_then(|pass| pass.step.as_mut());
         step.ok_or_else(|| error!(WrongState, "no generator is running"))
     }
@@ -122,7 +126,7 @@ impl Generators {
         index: usize,
         is_forced: bool,
         diagnostics: &mut Diagnostics,
-    ) -> Result<Option<Step>> {
+    ) -> Result<Option<GeneratorRun>> {
         let settings = self.load_settings(files, index, diagnostics)?;
         let (inputs, stamp) = (self.inputs(files, index, &settings)?, self.stamp(files, index)?);
         if !is_forced && stamp.is_fresh(files, inputs.clone())? {
@@ -132,7 +136,8 @@ impl Generators {
         Stamp { inputs: None, ..stamp }.write(files, &self.stamp_folder, &descriptor.name)?;
         let outputs =
             self.delivery_path(index).map(|path| (path, settings.to_file().into_bytes())).into_iter().collect();
-        let mut step = Step { index, settings, inputs, outputs, metadata: None, diagnostics: Diagnostics::default() };
+        let mut step =
+            GeneratorRun { index, settings, inputs, outputs, metadata: None, diagnostics: Diagnostics::default() };
         match (&descriptor.work, &descriptor.settings) {
             (Work::Host, _) => return Ok(Some(step)),
             (Work::Data(tool), Some(settings)) => tool.run(files, settings, &mut step)?,
@@ -141,7 +146,7 @@ impl Generators {
         self.finish(files, step, diagnostics).map(|()| None)
     }
 
-    fn finish(&mut self, files: &mut dyn Files, step: Step, diagnostics: &mut Diagnostics) -> Result<()> {
+    fn finish(&mut self, files: &mut dyn Files, step: GeneratorRun, diagnostics: &mut Diagnostics) -> Result<()> {
         let verdict = step.diagnostics.refuse_on_error();
         diagnostics.extend(step.diagnostics);
         verdict?;

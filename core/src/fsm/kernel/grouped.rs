@@ -13,7 +13,7 @@ use super::guard::Input;
 use super::lanes::{LANES, Lanes, Vector};
 use super::mover::Mover;
 use super::program::{Bit, Entry, MOST_SLOTS, MOST_STAGED, NO_TICKET, Program, Test};
-use super::quads::{Quad, Spare};
+use super::quads::{Quad, SpareBuffer};
 use super::sort::{BLOCK, BUCKETS, PADDED, sort};
 use crate::fsm::Report;
 
@@ -37,7 +37,7 @@ struct Scratch {
     /// By place in `sorted`.
     tickets: [u32; PADDED],
     scores: [u32; PADDED],
-    spare: Spare,
+    spare: SpareBuffer,
 }
 
 // SAFETY: it holds nothing but integers.

@@ -77,7 +77,7 @@ enum Method {
 
 /// A method, with what was baked for it.
 #[derive(Clone, Copy)]
-enum Way<'a> {
+enum BakedMethod<'a> {
     Sliced(&'a Circuit),
     Lookup(&'a Lookup),
     Grouped,
@@ -159,16 +159,16 @@ impl Kernel {
         batch.state_range()
     }
 
-    fn way<'a>(self, batch: &Batch<'a>, report: &Report<'_>) -> Way<'a> {
+    fn way<'a>(self, batch: &Batch<'a>, report: &Report<'_>) -> BakedMethod<'a> {
         let (plan, agents) = (&batch.machine.plan, batch.agents);
         let allows = |method| self.method <= method && agents.viable.is_none();
         let lookup = plan.lookup.as_ref().filter(|_| allows(Method::Lookup) && agents.viable_for_all.is_none());
         // Such a table takes the same short time however many agents move.
         let only_looks_up = report.is_none() && lookup.is_some_and(Lookup::has_next_states);
         match (plan.circuit.as_ref().filter(|_| allows(Method::Sliced) && !only_looks_up), lookup) {
-            (Some(circuit), _) => Way::Sliced(circuit),
-            (None, Some(table)) => Way::Lookup(table),
-            (None, None) => Way::Grouped,
+            (Some(circuit), _) => BakedMethod::Sliced(circuit),
+            (None, Some(table)) => BakedMethod::Lookup(table),
+            (None, None) => BakedMethod::Grouped,
         }
     }
 
@@ -182,12 +182,12 @@ impl Kernel {
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2 | Instructions::Avx512 => unsafe {
                 match self.way(batch, &report) {
-                    Way::Sliced(circuit) if self.instructions == Instructions::Avx512 => {
+                    BakedMethod::Sliced(circuit) if self.instructions == Instructions::Avx512 => {
                         avx512::step_sliced(batch, circuit, elapsed, report);
                     }
-                    Way::Sliced(circuit) => avx2::step_sliced(batch, circuit, elapsed, report),
-                    Way::Lookup(table) => avx2::step_by_lookup(batch, table, elapsed, report),
-                    Way::Grouped => avx2::step_grouped(batch, elapsed, report),
+                    BakedMethod::Sliced(circuit) => avx2::step_sliced(batch, circuit, elapsed, report),
+                    BakedMethod::Lookup(table) => avx2::step_by_lookup(batch, table, elapsed, report),
+                    BakedMethod::Grouped => avx2::step_grouped(batch, elapsed, report),
                 }
             },
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -198,10 +198,10 @@ impl Kernel {
 
 // Not inlined, so that a call for one agent does not pay for the kernels' stack.
 #[inline(never)]
-fn step<L: Lanes>(batch: &Batch<'_>, way: Way<'_>, elapsed: u32, report: Report<'_>) {
+fn step<L: Lanes>(batch: &Batch<'_>, way: BakedMethod<'_>, elapsed: u32, report: Report<'_>) {
     match way {
-        Way::Sliced(circuit) => sliced::step::<planes::ByLanes<L>>(batch, circuit, elapsed, report),
-        Way::Lookup(table) => table.step::<L>(batch, elapsed, report),
-        Way::Grouped => grouped::step::<L>(batch, elapsed, report),
+        BakedMethod::Sliced(circuit) => sliced::step::<planes::ByLanes<L>>(batch, circuit, elapsed, report),
+        BakedMethod::Lookup(table) => table.step::<L>(batch, elapsed, report),
+        BakedMethod::Grouped => grouped::step::<L>(batch, elapsed, report),
     }
 }

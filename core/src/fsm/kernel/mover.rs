@@ -23,7 +23,7 @@ pub(super) struct Mover<'a, 'r> {
     history: WordsMut<'a>,
     report: Report<'r>,
     changes: [Change; CHUNK],
-    leaving: List<Leaving>,
+    leaving: List<StateExit>,
     /// Indexes into `changes` of those that stand in a state with history.
     entering: List<u8>,
 }
@@ -37,7 +37,7 @@ pub(super) struct Move<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Leaving {
+struct StateExit {
     agent: u32,
     /// The state whose record comes next.
     state: u32,
@@ -156,7 +156,7 @@ impl<'a, 'r> Mover<'a, 'r> {
             }
             if TIMERS == ANY_MEMORY {
                 self.leaving.items[leaving % CHUNK] =
-                    Leaving { agent: agent as u32, state: from, kept: candidate.kept };
+                    StateExit { agent: agent as u32, state: from, kept: candidate.kept };
                 leaving += usize::from(candidate.records);
                 self.entering.items[entering % CHUNK] = moved as u8;
                 entering += usize::from(candidate.resumes);

@@ -11,12 +11,12 @@ const CHUNKS_AHEAD: usize = 8;
 pub(super) type Source = (Input, u32);
 
 /// Room for the runs that do not lie packed in the caller's memory.
-pub(super) type Spare = [[u32; CHUNK]; 4];
+pub(super) type SpareBuffer = [[u32; CHUNK]; 4];
 
 /// Up to four sources, for a chunk of agents.
 pub(super) struct Quad<'a> {
     runs: [(*const [u32; CHUNK], u32); 4],
-    borrowed: std::marker::PhantomData<&'a Spare>,
+    borrowed: std::marker::PhantomData<&'a SpareBuffer>,
 }
 
 impl<'a> Quad<'a> {
@@ -25,7 +25,7 @@ impl<'a> Quad<'a> {
         batch: &Batch<'a>,
         sources: &[Source],
         (start, count): (usize, usize),
-        spare: &'a mut Spare,
+        spare: &'a mut SpareBuffer,
     ) -> Self {
         static UNUSED: [u32; CHUNK] = [0; CHUNK];
         let mut runs = [(&raw const UNUSED, 0); 4];

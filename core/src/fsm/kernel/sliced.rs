@@ -10,12 +10,12 @@ use crate::fsm::Report;
 type Planes = [Plane; MOST_PLANES];
 
 #[repr(align(64))]
-struct Spare([u32; BLOCK]);
+struct SpareBuffer([u32; BLOCK]);
 
 #[inline(always)]
 pub(super) fn step<S: Slicer>(batch: &Batch<'_>, circuit: &Circuit, elapsed: u32, report: Report<'_>) {
     let (mut mover, mut planes) = (Mover::new(batch, report), [Plane::CLEAR; MOST_PLANES]);
-    let (mut spare, mut movers) = (Spare([0; BLOCK]), Movers { positions: [0; _], choices: [0; _] });
+    let (mut spare, mut movers) = (SpareBuffer([0; BLOCK]), Movers { positions: [0; _], choices: [0; _] });
     let states = batch.agents.states.read_only().column(0);
     for start in (0..batch.agents.count).step_by(BLOCK) {
         let count = BLOCK.min(batch.agents.count - start);

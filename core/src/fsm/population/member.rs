@@ -38,7 +38,7 @@ impl Clone for RecordedChanges {
 }
 
 /// The agents that one thread steps.
-struct Share<'a> {
+struct AgentChunk<'a> {
     start: usize,
     states: &'a mut [u32],
     timers: &'a mut [u32],
@@ -117,7 +117,7 @@ impl Member {
         changes.iter_mut().for_each(Vec::clear);
 
         let (mut rest_of_timers, mut rest_of_history) = (timers.words.edit(), history.words.unlogged());
-        let mut shares = SmallVec::<[Share<'_>; MOST_SHARES]>::new();
+        let mut shares = SmallVec::<[AgentChunk<'_>; MOST_SHARES]>::new();
         for ((start, states), changes) in
             (0..).step_by(length).zip(states.unlogged().chunks_mut(length)).zip(&mut *changes)
         {
@@ -125,9 +125,9 @@ impl Member {
             let history = rest_of_history.split_off_mut(..states.len() * history.width).unwrap_or_default();
             // Room for everyone, so that no later step allocates however many agents move.
             changes.reserve(states.len());
-            shares.push(Share { start, states, timers, history, changes, outcome: Ok(()) });
+            shares.push(AgentChunk { start, states, timers, history, changes, outcome: Ok(()) });
         }
-        let step = |share: &mut Share<'_>| {
+        let step = |share: &mut AgentChunk<'_>| {
             let mut signals = SignalList::new();
             push_signals(&mut signals, columns, table, share.start)?;
             let agents = Agents {

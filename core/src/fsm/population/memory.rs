@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::base::tracked::Tracked;
 use crate::fsm::agents::mask_position;
-use crate::fsm::migrate::{Gone, Layout, Migration};
+use crate::fsm::migrate::{Layout, Migration, MigrationLosses};
 use crate::fsm::{Agents, Machine, Words, WordsMut, set_in_mask};
 
 /// The same number of words for each agent, in the order of the table's rows.
@@ -197,14 +197,14 @@ impl Memory {
     }
 
     /// This memory, which follows `old`, as it is for `machine`.
-    pub fn migrated(&mut self, old: &Layout<'_>, machine: &Machine) -> (Self, Gone) {
+    pub fn migrated(&mut self, old: &Layout<'_>, machine: &Machine) -> (Self, MigrationLosses) {
         // Even the timers that are not in use stay, so that reloading the same data keeps the hash.
         if *old == machine.layout() {
-            return (self.clone(), Gone::default());
+            return (self.clone(), MigrationLosses::default());
         }
         let count = self.states.len();
         let (migration, mut new) = (Migration::new(old, machine), Self::new(machine, count));
-        let mut gone = Gone::default();
+        let mut gone = MigrationLosses::default();
         migration.carry(&self.agents(), &new.agents(), |index, state| gone.displaced.push((index, state)));
 
         let blocked_in =

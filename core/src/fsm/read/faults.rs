@@ -13,7 +13,7 @@ const NOTES: [&str; 2] = ["$description", "$schema"];
 
 /// What a diagnostic points at.
 #[derive(Clone, Copy)]
-pub(super) enum At<'a> {
+pub(super) enum Anchor<'a> {
     Key(Value<'a>),
     Value(Value<'a>),
 }
@@ -49,11 +49,11 @@ impl Faults {
         self.listed
     }
 
-    pub fn error(&mut self, code: &'static str, at: At<'_>, message: String) {
+    pub fn error(&mut self, code: &'static str, at: Anchor<'_>, message: String) {
         self.add(Severity::Error, code, at, message, || None);
     }
 
-    pub fn warning(&mut self, code: &'static str, at: At<'_>, message: String) {
+    pub fn warning(&mut self, code: &'static str, at: Anchor<'_>, message: String) {
         self.add(Severity::Warning, code, at, message, || None);
     }
 
@@ -61,13 +61,13 @@ impl Faults {
     pub fn misnamed<'k>(
         &mut self,
         (severity, code): (Severity, &'static str),
-        at: At<'_>,
+        at: Anchor<'_>,
         message: String,
         known: impl Iterator<Item = &'k str>,
     ) {
         let name = match at {
-            At::Key(value) => value.key(),
-            At::Value(value) => value.as_text().unwrap_or_default(),
+            Anchor::Key(value) => value.key(),
+            Anchor::Value(value) => value.as_text().unwrap_or_default(),
         };
         self.add(severity, code, at, message, || suggest(name, known.take(MOST_SEARCHED)));
     }
@@ -76,17 +76,17 @@ impl Faults {
         &mut self,
         severity: Severity,
         code: &'static str,
-        at: At<'_>,
+        at: Anchor<'_>,
         message: String,
         suggestion: impl FnOnce() -> Option<&'k str>,
     ) {
-        let (At::Key(value) | At::Value(value)) = at;
+        let (Anchor::Key(value) | Anchor::Value(value)) = at;
         self.errors += usize::from(severity == Severity::Error);
         if self.listed.as_slice().len() == MOST_LISTED {
             self.unlisted += 1;
             self.unlisted_error |= severity == Severity::Error;
         } else if self.values_seen.insert((value.id(), message.clone())) {
-            let place = if matches!(at, At::Key(_)) { value.key_place() } else { value.place() };
+            let place = if matches!(at, Anchor::Key(_)) { value.key_place() } else { value.place() };
             if self.places_seen.insert(format!("{place} {message}")) {
                 self.listed
                     .push(Diagnostic { severity, code, message, place, suggestion: None }.suggesting(suggestion()));
@@ -100,7 +100,7 @@ impl Faults {
             let subject = if value.key().is_empty() { "this".to_owned() } else { format!("`{}`", value.key()) };
             self.error(
                 "wrong-type",
-                At::Value(value),
+                Anchor::Value(value),
                 format!("{subject} should be {wanted}, not {}", value.describe()),
             );
         }
@@ -140,14 +140,14 @@ impl Faults {
                 let near = suggest(key, keys);
                 let choices = near.map_or_else(|| format!("; its keys are `{}`", keys.join("`, `")), |_| String::new());
                 let message = format!("{what} has no key `{key}`{choices}");
-                self.add(Severity::Error, "unknown-key", At::Key(value), message, || near);
+                self.add(Severity::Error, "unknown-key", Anchor::Key(value), message, || near);
                 misspelt.extend(near);
             }
         }
         for (key, _) in
             keys.iter().zip(&found).take(required).filter(|(key, at)| at.is_none() && !misspelt.contains(key))
         {
-            self.error("missing-key", At::Key(object), format!("{what} needs `{key}`"));
+            self.error("missing-key", Anchor::Key(object), format!("{what} needs `{key}`"));
         }
         Some(found)
     }

@@ -1,7 +1,7 @@
 //! Checks of a machine as a whole.
 
-use super::faults::{At, Faults};
-use super::parse::Sites;
+use super::faults::{Anchor, Faults};
+use super::parse::Locations;
 use crate::fsm::definition::{Definition, GROUP};
 use crate::fsm::hierarchy::Hierarchy;
 use crate::fsm::limits::{MOST_BAKED_TERMS, MOST_LEVELS};
@@ -10,15 +10,15 @@ fn name(definition: &Definition, state: u32) -> &str {
     definition.state_names.get(state.wrapping_sub(1)).unwrap_or_default()
 }
 
-impl<'a> Sites<'a> {
-    fn field(&self, state: u32, key: &str) -> At<'a> {
+impl<'a> Locations<'a> {
+    fn field(&self, state: u32, key: &str) -> Anchor<'a> {
         let state = self.states[state as usize];
-        state.get(key).map_or(At::Key(state), At::Value)
+        state.get(key).map_or(Anchor::Key(state), Anchor::Value)
     }
 }
 
 /// Checks that the states form a tree of a size that can be baked. `None` if they do not.
-pub(super) fn check_shape(definition: &Definition, sites: &Sites<'_>, faults: &mut Faults) -> Option<()> {
+pub(super) fn check_shape(definition: &Definition, sites: &Locations<'_>, faults: &mut Faults) -> Option<()> {
     for (id, state) in (0..).zip(&definition.states) {
         if state.initial != 0 && definition.states[state.initial as usize].parent != id {
             let (child, parent) = (name(definition, state.initial), name(definition, id));
@@ -49,14 +49,14 @@ pub(super) fn check_shape(definition: &Definition, sites: &Sites<'_>, faults: &m
             "a machine has at most {MOST_BAKED_TERMS} transitions, conditions and influences, each counted once \
              for every state that it applies in, and this one has {total}"
         );
-        faults.error("limit", At::Key(sites.states[0]), message);
+        faults.error("limit", Anchor::Key(sites.states[0]), message);
         return None;
     }
     Some(())
 }
 
 /// The states, each after its parent. `None` if parents form a cycle.
-fn parents_first(definition: &Definition, sites: &Sites<'_>, faults: &mut Faults) -> Option<Vec<u32>> {
+fn parents_first(definition: &Definition, sites: &Locations<'_>, faults: &mut Faults) -> Option<Vec<u32>> {
     const MOST_NAMED: usize = 8;
     let (mut order, mut acyclic) = (Vec::new(), true);
     let mut met = vec![false; definition.states.len()];
@@ -83,7 +83,7 @@ fn parents_first(definition: &Definition, sites: &Sites<'_>, faults: &mut Faults
 pub(super) fn warn_of_idle_exit_values(
     definition: &Definition,
     tree: &Hierarchy,
-    sites: &Sites<'_>,
+    sites: &Locations<'_>,
     faults: &mut Faults,
 ) {
     for &(index, value) in &sites.exit_values {
@@ -99,7 +99,7 @@ pub(super) fn warn_of_idle_exit_values(
                 "`{target}` is never active together with `{source}`; declare the transition on the machine or a shared parent"
             )
         };
-        faults.warning("idle-exit-value", At::Key(value), format!("this `exitValue` can never apply: {cause}"));
+        faults.warning("idle-exit-value", Anchor::Key(value), format!("this `exitValue` can never apply: {cause}"));
     }
 }
 
@@ -107,7 +107,7 @@ pub(super) fn warn_of_idle_exit_values(
 pub(super) fn warn_of_endless_reentry(
     definition: &Definition,
     tree: &Hierarchy,
-    sites: &Sites<'_>,
+    sites: &Locations<'_>,
     faults: &mut Faults,
 ) {
     for (transition, &site) in definition.transitions.iter().zip(&sites.transitions) {
@@ -116,7 +116,7 @@ pub(super) fn warn_of_endless_reentry(
         if definition.runs_to_completion && transition.reenter && transition.event == 0 && stays_in_source {
             let message = "with `runToCompletion`, this `reenter` is taken again at once; give it an `event`, or an \
                            `after` in the state that it enters";
-            faults.warning("endless-reenter", At::Value(site), message.to_owned());
+            faults.warning("endless-reenter", Anchor::Value(site), message.to_owned());
         }
     }
 }
@@ -124,7 +124,7 @@ pub(super) fn warn_of_endless_reentry(
 pub(super) fn warn_of_unreachable_states(
     definition: &Definition,
     tree: &Hierarchy,
-    sites: &Sites<'_>,
+    sites: &Locations<'_>,
     faults: &mut Faults,
 ) {
     let mut entered = vec![false; definition.states.len()];
@@ -148,6 +148,6 @@ pub(super) fn warn_of_unreachable_states(
     }
     for (state, &site) in (0..).zip(&sites.states).filter(|&(state, _)| !active[state as usize]) {
         let message = format!("no transition from the default state reaches `{}`", name(definition, state));
-        faults.warning("unreachable-state", At::Key(site), message);
+        faults.warning("unreachable-state", Anchor::Key(site), message);
     }
 }

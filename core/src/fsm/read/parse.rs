@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::faults::{At, Faults, entries, is_name};
+use super::faults::{Anchor, Faults, entries, is_name};
 use crate::base::Severity;
 use crate::base::names::{is_slip, same};
 use crate::fsm::definition::{
@@ -21,7 +21,7 @@ const TIER_SCALE: f64 = 10_000.0;
 const DEPTH_PENALTY: f64 = 1000.0;
 
 /// The values that later checks point at.
-pub(super) struct Sites<'a> {
+pub(super) struct Locations<'a> {
     /// The group, and then each declared state, by id.
     pub states: Vec<Value<'a>>,
     /// Each transition.
@@ -32,13 +32,13 @@ pub(super) struct Sites<'a> {
 
 struct Parser<'a, 'f> {
     definition: Definition,
-    sites: Sites<'a>,
+    sites: Locations<'a>,
     formula_ids: HashMap<&'a str, u32>,
     faults: &'f mut Faults,
 }
 
 /// `None` if the machine is too broken, or too large, to be checked further.
-pub(super) fn parse<'a>(name: &str, group: Value<'a>, faults: &mut Faults) -> Option<(Definition, Sites<'a>)> {
+pub(super) fn parse<'a>(name: &str, group: Value<'a>, faults: &mut Faults) -> Option<(Definition, Locations<'a>)> {
     let keys = [
         "defaultState",
         "states",
@@ -59,7 +59,7 @@ pub(super) fn parse<'a>(name: &str, group: Value<'a>, faults: &mut Faults) -> Op
         runs_to_completion: faults.flag(run_to_completion),
         ..Definition::default()
     };
-    let sites = Sites { states: vec![group], transitions: Vec::new(), exit_values: Vec::new() };
+    let sites = Locations { states: vec![group], transitions: Vec::new(), exit_values: Vec::new() };
     let mut parser = Parser { definition, sites, formula_ids: HashMap::default(), faults };
     parser.declare_states(states?)?;
     parser.definition.default_state = parser.declared_state(default_state, "the default state");
@@ -89,7 +89,7 @@ impl<'a> Parser<'a, '_> {
         self.faults.expect(states, (states.kind() == Kind::Object).then_some(()), "an object of states by name")?;
         for (name, state) in entries(states) {
             if !is_name(name) {
-                self.faults.error("wrong-type", At::Key(state), format!("{name:?} cannot be the name of a state"));
+                self.faults.error("wrong-type", Anchor::Key(state), format!("{name:?} cannot be the name of a state"));
             } else if self.definition.state_names.intern(name).1 {
                 self.sites.states.push(state);
                 self.former_names(state);
@@ -109,7 +109,7 @@ impl<'a> Parser<'a, '_> {
                 self.definition.renamed_states.push(id);
             } else if self.definition.renamed_states[index as usize] != id {
                 let message = format!("two states are renamed from `{name}`; saves will find the first");
-                self.faults.warning("duplicate-rename", At::Value(value), message);
+                self.faults.warning("duplicate-rename", Anchor::Value(value), message);
             }
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Parser<'a, '_> {
             return Some(());
         };
         let message = format!("a machine has at most {most} {what}, and this one has {count}");
-        self.faults.error("limit", At::Key(self.sites.states[0]), message);
+        self.faults.error("limit", Anchor::Key(self.sites.states[0]), message);
         None
     }
 
@@ -138,7 +138,7 @@ impl<'a> Parser<'a, '_> {
             let message = format!("{role} `{name}` is not in `states`");
             self.faults.misnamed(
                 (Severity::Error, "unknown-state"),
-                At::Value(value),
+                Anchor::Value(value),
                 message,
                 names.iter().take(declared),
             );
@@ -155,7 +155,7 @@ impl<'a> Parser<'a, '_> {
         self.definition.states.push(StateDefinition::default());
         let declared = self.definition.state_names.iter().take(self.sites.states.len() - 1);
         let message = format!("the target `{name}` is not in `states`, so it becomes an empty state");
-        self.faults.misnamed((Severity::Warning, "undeclared-state"), At::Value(value?), message, declared);
+        self.faults.misnamed((Severity::Warning, "undeclared-state"), Anchor::Value(value?), message, declared);
         Some(index + 1)
     }
 
@@ -245,7 +245,7 @@ impl<'a> Parser<'a, '_> {
         if known.is_none() {
             let choices = Operator::SPELLINGS.map(|known| known.0).join(" ");
             let message = format!("{} is no operator; the operators are {choices}", value.describe());
-            self.faults.error("unknown-operator", At::Value(value), message);
+            self.faults.error("unknown-operator", Anchor::Value(value), message);
         }
         known.map(|known| known.1)
     }

@@ -5,7 +5,7 @@ use crate::base::Result;
 use crate::base::codec::Losses;
 use crate::error;
 use crate::fsm::events::EventFormat;
-use crate::fsm::migrate::{Gone, Layout, Migration};
+use crate::fsm::migrate::{Layout, Migration, MigrationLosses};
 use crate::fsm::{Agents, Words, WordsMut};
 
 /// How many words of each kind a row has.
@@ -177,7 +177,7 @@ impl RowMigration<'_> {
         let (mut from, mut to, zeros) = (Block::default(), Block::default(), vec![0; count]);
         from.load(old, count, |word| columns[word]);
         to.load(shape, count, |_| &zeros);
-        let (migration, mut gone) = (Migration::new(&self.old, machine), Gone::default());
+        let (migration, mut gone) = (Migration::new(&self.old, machine), MigrationLosses::default());
         migration.carry(&from.agents(old), &to.agents(shape), |index, state| gone.displaced.push((index, state)));
         to.events.resize(count * shape.events.words(), 0);
         for (index, pending) in from.events.chunks(old.events.words().max(1)).enumerate() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::faults::Faults;
-use super::keys::{KeyTable, Meaning, VALUE_DIRECTIVES};
+use super::keys::{KeyKind, KeyTable, VALUE_DIRECTIVES};
 use crate::base::names::{same, suggest};
 use crate::knowledge::Action;
 use crate::knowledge::flat::{Key, Node, Span, tag};
@@ -57,7 +57,7 @@ pub struct Batch {
     /// Where `$renamedFrom` stands inside an aspect.
     pub inner_renames: Vec<u32>,
     pub stack: Vec<Node>,
-    pub meanings: Vec<Meaning>,
+    pub meanings: Vec<KeyKind>,
     /// Kept together until [`Self::finish`], since several passes read them and nothing else.
     directives: Vec<Node>,
     table: KeyTable,
@@ -92,7 +92,7 @@ impl Batch {
         let spelling = self.within_limit(spelling, at);
         let key = self.table.intern(&mut self.keys, &mut self.text, spelling);
         if key as usize == self.meanings.len() {
-            self.meanings.push(Meaning::of(spelling));
+            self.meanings.push(KeyKind::of(spelling));
             self.successors.push(0);
             self.met.push((0, 0));
         }
@@ -211,7 +211,7 @@ impl Batch {
         if self.stack[from..].iter().all(|node| self.meanings[node.key as usize].is_name()) {
             self.close(self.object_tag(from), from, at)
         } else if let [only] = self.stack[from..]
-            && self.meanings[only.key as usize] == Meaning::Ref
+            && self.meanings[only.key as usize] == KeyKind::Ref
             && only.tag == tag::TEXT
         {
             self.stack.truncate(from);
@@ -227,7 +227,7 @@ impl Batch {
         for node in self.stack.split_off(from) {
             let name = self.spelling(node.key).to_owned();
             let message = match self.meanings[node.key as usize] {
-                Meaning::Operator(action) => {
+                KeyKind::Operator(action) => {
                     let takes_list = matches!(action, Action::Append | Action::Remove | Action::Patch);
                     if if takes_list { node.tag == tag::LIST } else { matches!(node.tag, tag::INT | tag::FLOAT) } {
                         operators.push(Node { action: action as u8, ..node });
@@ -235,8 +235,8 @@ impl Batch {
                     }
                     format!("`{name}` takes {}", if takes_list { "a list, such as [\"a\"]" } else { "a number" })
                 }
-                Meaning::Ref => "`$ref` stands alone in its object, and takes the name of a being".to_owned(),
-                Meaning::RenamedFrom => {
+                KeyKind::Ref => "`$ref` stands alone in its object, and takes the name of a being".to_owned(),
+                KeyKind::RenamedFrom => {
                     self.inner_renames.push(node.key_at());
                     plain.push(node);
                     continue;

@@ -8,13 +8,13 @@ use super::json;
 use crate::base::names::same;
 use crate::knowledge::flat::{Node, Span, tag};
 use crate::knowledge::{Form, Type};
-use crate::sheet::{AMBIGUOUS_NUMBER, Held, Marks, Number, truth};
+use crate::sheet::{AMBIGUOUS_NUMBER, CellKind, Marks, Number, truth};
 
 #[derive(Clone, Copy)]
 pub struct Cell<'a> {
     pub text: &'a str,
     pub extent: Span,
-    pub held: Held,
+    pub held: CellKind,
 }
 
 /// The cells of one field. All are [noted](Self::note) before the first is [read](Self::read).
@@ -32,12 +32,12 @@ pub struct Column<'a> {
     /// The length that all cells have, or 0 once two differ.
     width: Option<usize>,
     is_hex: bool,
-    doubts: Doubts,
+    doubts: Ambiguities,
 }
 
 /// What reading a column has met that may not be what was meant.
 #[derive(Default)]
-struct Doubts {
+struct Ambiguities {
     numbers: usize,
     texts: usize,
     /// The first text that is made of digits, marks and signs, or else the first of all.
@@ -85,7 +85,7 @@ fn form(ty: Option<&Type>) -> &Form {
 impl Cell<'_> {
     /// The pieces between `|`, without blank ones.
     pub fn parts(self) -> impl Iterator<Item = Self> {
-        let held = if self.held == Held::Text { Held::Unknown } else { self.held };
+        let held = if self.held == CellKind::Text { CellKind::Unknown } else { self.held };
         self.text.split('|').map(str::trim).filter(|part| !part.is_empty()).map(move |text| {
             let offset = (text.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
             Self { text, extent: Span { start: self.extent.start + offset, len: text.len() as u32 }, held }
@@ -148,7 +148,7 @@ impl<'a> Column<'a> {
         match form {
             _ if self.is_old || cell.is_json(form) => {}
             Form::List(items) => cell.parts().for_each(|part| self.note_as(part, &items.form)),
-            Form::Int(_) | Form::Float(_) | Form::Fixed(_) if cell.held != Held::Value => _ = self.marks.note(text),
+            Form::Int(_) | Form::Float(_) | Form::Fixed(_) if cell.held != CellKind::Value => _ = self.marks.note(text),
             Form::Any => {
                 match self.marks.note(text) {
                     true if is_code(text) => self.codes += 1,
@@ -166,7 +166,8 @@ impl<'a> Column<'a> {
     /// Whether an undeclared cell is text even if it parses as a number.
     fn keeps_text(&self, cell: Cell<'_>) -> bool {
         let is_all_codes = self.width.is_some_and(|width| width > 2) && (self.is_hex || self.codes > 0);
-        cell.held == Held::Text || self.words > 0 && (is_all_codes || self.words >= self.numbers && is_code(cell.text))
+        cell.held == CellKind::Text
+            || self.words > 0 && (is_all_codes || self.words >= self.numbers && is_code(cell.text))
     }
 
     /// `Vero` or `FAUX` may as well be a name, so the column must bear it out.
@@ -174,14 +175,14 @@ impl<'a> Column<'a> {
         let alike =
             if cell.text.contains(char::is_lowercase) { self.truths / 2 * 2 } else { self.truths + self.numbers };
         let foreign = || (alike > self.words).then(|| truth(cell.text)).flatten();
-        english_truth(cell.text).or_else(foreign).filter(|_| cell.held != Held::Text)
+        english_truth(cell.text).or_else(foreign).filter(|_| cell.held != CellKind::Text)
     }
 
     fn number(&mut self, cell: Cell<'_>, is_declared: bool, faults: &mut Faults) -> Option<Node> {
         let (at, commas_separate) = (cell.extent.start, self.separator == b',');
         let text: Cow<'_, str> = if self.is_old {
             cell.text.replacen('−', "-", 1).replacen(',', if commas_separate { "," } else { "." }, 1).into()
-        } else if cell.held == Held::Value {
+        } else if cell.held == CellKind::Value {
             cell.text.into()
         } else {
             match self.marks.read(cell.text)? {
@@ -268,7 +269,7 @@ impl<'a> Column<'a> {
     }
 }
 
-impl Doubts {
+impl Ambiguities {
     fn note_text(&mut self, cell: Cell<'_>) {
         const LONGEST: usize = 40;
         self.texts += 1;

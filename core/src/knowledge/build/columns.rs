@@ -15,13 +15,13 @@ pub struct Shape {
 
 /// How many beings have something, and the ids of the first and the last.
 #[derive(Clone, Copy)]
-struct Spread {
+struct Occurrences {
     count: u32,
     first: u32,
     last: u32,
 }
 
-impl Spread {
+impl Occurrences {
     const NONE: Self = Self { count: 0, first: u32::MAX, last: 0 };
 
     fn add(&mut self, other: Self) {
@@ -34,16 +34,16 @@ impl Spread {
 }
 
 pub fn fill(flat: &mut Flat, shapes: &[Shape], shape_of: &[u32]) {
-    let mut of_shapes = vec![Spread::NONE; shapes.len()];
+    let mut of_shapes = vec![Occurrences::NONE; shapes.len()];
     for (being, &shape) in (1..).zip(shape_of) {
-        of_shapes[shape as usize].add(Spread { count: 1, first: being, last: being });
+        of_shapes[shape as usize].add(Occurrences { count: 1, first: being, last: being });
     }
-    let mut of_fields = vec![Spread::NONE; flat.fields.len()];
+    let mut of_fields = vec![Occurrences::NONE; flat.fields.len()];
     for (shape, spread) in shapes.iter().zip(of_shapes) {
         shape.cells.iter().for_each(|cell| of_fields[cell.id as usize - 1].add(spread));
     }
     let mut end = 0;
-    let mut column = |Spread { count, first, last }| {
+    let mut column = |Occurrences { count, first, last }| {
         let len = if count > 0 && (last - first) / SPARSEST < count { last - first + 1 } else { 0 };
         end += len;
         Column { first, cells: Span { start: end - len, len } }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use super::beings::{BeingTable, MergeEntry};
 use super::drafts::Drafts;
 use super::faults::Faults;
 use super::manifest::Policy;
 use super::merge::{Merger, Scratch};
-use super::order::Ordered;
-use super::roster::{Roster, Turn};
+use super::order::OrderedSource;
 use crate::knowledge::Action;
 use crate::knowledge::flat::{ConflictRecord, Node, Span, tag};
 
@@ -20,14 +20,14 @@ struct Write {
 }
 
 /// Which sources build on which, however indirectly.
-struct Foundations<'a> {
-    sources: &'a [Ordered<'a>],
-    direct: for<'s> fn(&'s Ordered<'a>) -> &'s [usize],
+struct DependencyClosure<'a> {
+    sources: &'a [OrderedSource<'a>],
+    direct: for<'s> fn(&'s OrderedSource<'a>) -> &'s [usize],
     /// For each source that was asked about.
     reached: HashMap<u32, Vec<bool>>,
 }
 
-impl Foundations<'_> {
+impl DependencyClosure<'_> {
     fn builds_on(&mut self, later: u32, earlier: u32) -> bool {
         let reached = self.reached.entry(later).or_insert_with(|| {
             let mut reached = vec![false; later as usize + 1];
@@ -44,10 +44,11 @@ impl Foundations<'_> {
 }
 
 /// Warns where a mod defines a being that another has brought, and does not name that mod in its manifest.
-pub fn warn_of_shared_names(drafts: &Drafts<'_>, roster: &Roster, faults: &mut Faults) {
-    let mut known = Foundations { sources: &drafts.sources, direct: |it| &it.follows, reached: HashMap::default() };
-    for being in 0..if drafts.sources.len() < 3 { 0 } else { roster.beings.len() } {
-        let entries = roster.all_turns(being).iter().map(|turn| &drafts.entries[turn.entry as usize]);
+pub fn warn_of_shared_names(drafts: &Drafts<'_>, being_table: &BeingTable, faults: &mut Faults) {
+    let mut known =
+        DependencyClosure { sources: &drafts.sources, direct: |it| &it.follows, reached: HashMap::default() };
+    for being in 0..if drafts.sources.len() < 3 { 0 } else { being_table.beings.len() } {
+        let entries = being_table.all_turns(being).iter().map(|turn| &drafts.entries[turn.entry as usize]);
         if entries.len() < 2 || entries.clone().next().is_some_and(|first| drafts.source_of(first) == 0) {
             continue;
         }
@@ -59,7 +60,8 @@ pub fn warn_of_shared_names(drafts: &Drafts<'_>, roster: &Roster, faults: &mut F
                 let first = *inventor.get_or_insert(entry);
                 let (earlier, later) = (drafts.source_of(first), drafts.source_of(entry));
                 if !known.builds_on(later, earlier) && std::mem::replace(&mut told, later) != later {
-                    let (name, other) = (roster.name(drafts.flat(), being), &drafts.sources[earlier as usize].name);
+                    let (name, other) =
+                        (being_table.name(drafts.flat(), being), &drafts.sources[earlier as usize].name);
                     let message = format!(
                         "`{other}` defines `{name}` too, so the two become one being; rename it, or list `{other}` in \
                          `depends` or `after` if this is a patch of the one at"
@@ -71,10 +73,10 @@ pub fn warn_of_shared_names(drafts: &Drafts<'_>, roster: &Roster, faults: &mut F
     }
 }
 
-struct Finder<'a> {
+struct ConflictFinder<'a> {
     drafts: &'a Drafts<'a>,
     merger: Merger<'a>,
-    foundations: Foundations<'a>,
+    foundations: DependencyClosure<'a>,
     /// Numbers above all names for the other steps of a path: a `where` of `$$patch`, or one spelling in a map.
     selectors: HashMap<Vec<u8>, u32>,
     /// The being's writes that still stand, by the names of their path.
@@ -83,26 +85,33 @@ struct Finder<'a> {
     found: Vec<(String, u32, u32)>,
 }
 
-pub fn record(drafts: &mut Drafts<'_>, roster: &Roster) {
+pub fn record(drafts: &mut Drafts<'_>, being_table: &BeingTable) {
     if drafts.sources.len() < 3 {
         return;
     }
     let mut scratch = Scratch::default();
     let (reached, selectors, standing, path, found) = Default::default();
-    let foundations = Foundations { sources: &drafts.sources, direct: |it| &it.depends, reached };
-    let mut finder =
-        Finder { drafts, merger: Merger::new(drafts, &mut scratch), foundations, selectors, standing, path, found };
-    (0..roster.beings.len()).for_each(|being| finder.being(roster.all_turns(being)));
+    let foundations = DependencyClosure { sources: &drafts.sources, direct: |it| &it.depends, reached };
+    let mut finder = ConflictFinder {
+        drafts,
+        merger: Merger::new(drafts, &mut scratch),
+        foundations,
+        selectors,
+        standing,
+        path,
+        found,
+    };
+    (0..being_table.beings.len()).for_each(|being| finder.being(being_table.all_turns(being)));
     for (field, loser, winner) in finder.found {
         let flat = &mut drafts.knowledge.flat;
         flat.conflicts.push(ConflictRecord { field: Span::append(&mut flat.text, &field), loser, winner });
     }
 }
 
-impl Finder<'_> {
-    fn being(&mut self, turns: &[Turn]) {
+impl ConflictFinder<'_> {
+    fn being(&mut self, turns: &[MergeEntry]) {
         let drafts = self.drafts;
-        let source_of = |turn: &Turn| drafts.source_of(&drafts.entries[turn.entry as usize]);
+        let source_of = |turn: &MergeEntry| drafts.source_of(&drafts.entries[turn.entry as usize]);
         let turns = &turns[turns.partition_point(|turn| source_of(turn) == 0)..];
         if turns.first().map(source_of) == turns.last().map(source_of) {
             return;

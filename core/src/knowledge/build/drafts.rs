@@ -9,10 +9,10 @@ use foldhash::{HashMap, HashSet};
 use super::batch::{Batch, Entry};
 use super::faults::Faults;
 use super::keys::KeyTable;
-use super::order::{self, Ordered};
+use super::order::{self, OrderedSource};
 use super::{json, sheet};
 use crate::base::{Diagnostics, Result, threads};
-use crate::knowledge::flat::{FileRecord, Flat, HOST, Node, Passage, SourceRecord, Span, role, tag};
+use crate::knowledge::flat::{BeingExtent, FileRecord, Flat, HOST, Node, SourceRecord, Span, role, tag};
 use crate::knowledge::index::GROUP;
 use crate::knowledge::inputs::Inputs;
 use crate::knowledge::pipeline::stem;
@@ -29,7 +29,7 @@ const MOST_BATCHES: usize = 120;
 const SMALLEST_BATCH: usize = 1 << 18;
 
 /// All of a file, or a part that one thread reads.
-struct Stretch {
+struct FileChunk {
     file: usize,
     bytes: Range<usize>,
 }
@@ -37,7 +37,7 @@ struct Stretch {
 pub struct Drafts<'a> {
     /// The result, as far as it has come.
     pub knowledge: Knowledge,
-    pub sources: Vec<Ordered<'a>>,
+    pub sources: Vec<OrderedSource<'a>>,
     pub arenas: Vec<Vec<Node>>,
     /// In order of position.
     pub entries: Vec<Entry>,
@@ -194,7 +194,7 @@ impl<'a> Drafts<'a> {
     /// With `cuts`, long JSON files are read in stretches, and a wrong guess about one gives nothing.
     fn read_all(&self, roles: &[u32], cuts: bool, progress: &(dyn Fn(u32) + Sync)) -> Option<Vec<Batch>> {
         let enough = (self.input_bytes / MOST_BATCHES).max(SMALLEST_BATCH);
-        let mut groups: Vec<(Vec<Stretch>, usize)> = Vec::new();
+        let mut groups: Vec<(Vec<FileChunk>, usize)> = Vec::new();
         for (file, record) in self.flat().files.iter().enumerate().filter(|(_, file)| roles.contains(&file.role)) {
             let text = self.knowledge.texts[file].text();
             let is_long = cuts && text.len() > 2 * enough && record.role == role::JSON && record.source != HOST;
@@ -204,7 +204,7 @@ impl<'a> Drafts<'a> {
                 }
                 let last = groups.len() - 1;
                 groups[last].1 += bytes.len();
-                groups[last].0.push(Stretch { file, bytes });
+                groups[last].0.push(FileChunk { file, bytes });
             }
         }
         let done = AtomicUsize::new(0);
@@ -219,7 +219,7 @@ impl<'a> Drafts<'a> {
         batches.into_iter().collect()
     }
 
-    fn read_stretch(&self, &Stretch { file, ref bytes }: &Stretch, batch: &mut Batch) -> bool {
+    fn read_stretch(&self, &FileChunk { file, ref bytes }: &FileChunk, batch: &mut Batch) -> bool {
         let text = self.knowledge.texts[file].text();
         if bytes.len() < text.len() {
             return json::read_stretch(batch, text, self.flat().files[file].extent.start, file as u32, bytes.clone());
@@ -286,7 +286,7 @@ impl<'a> Drafts<'a> {
         if !self.entries.is_sorted_by_key(|entry| entry.extent.start) {
             self.entries.sort_by_key(|entry| entry.extent.start);
         }
-        let passage = |entry: &Entry| Passage { extent: entry.extent, being: entry.name, line: entry.line };
+        let passage = |entry: &Entry| BeingExtent { extent: entry.extent, being: entry.name, line: entry.line };
         if flat.passages.len() != self.entries.len() {
             flat.passages = self.entries.iter().map(passage).collect();
         }

@@ -2,7 +2,7 @@
 
 use super::drafts::Drafts;
 use super::faults::Faults;
-use super::keys::Meaning;
+use super::keys::KeyKind;
 use crate::base::names::same;
 use crate::knowledge::flat::{Node, role, tag};
 use crate::sheet::{Row, Sheet};
@@ -68,7 +68,7 @@ pub fn find(rows: &[Row<'_>]) -> Option<usize> {
 
 /// Whether a row below a header starts another table. A being that is only called `Key` does not.
 pub fn is_next(row: Row<'_>, header: Row<'_>, key: usize) -> bool {
-    let is_directive = |cell: &str| cell.starts_with('$') && Meaning::of(cell) != Meaning::Concept;
+    let is_directive = |cell: &str| cell.starts_with('$') && KeyKind::of(cell) != KeyKind::Concept;
     let is_title = |(index, cell): (usize, &str)| index != key && !cell.is_empty() && same(cell, header.cell(index));
     let is_repeat = || same(row.cell(key), header.cell(key)) && row.cells().enumerate().any(is_title);
     (row.cells().any(is_directive) || is_repeat()) && has_key(row)

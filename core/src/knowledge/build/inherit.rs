@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use smallvec::SmallVec;
 
 use super::Budget;
+use super::beings::BeingTable;
 use super::merge::Merger;
-use super::roster::Roster;
 use crate::knowledge::flat::{Node, tag};
 use crate::knowledge::{Action, Type};
 
@@ -24,13 +24,13 @@ pub struct Ancestors {
 
 /// What is known of a parent that shares an ancestor with the earlier ones.
 #[derive(Clone, Copy)]
-struct Kinship<'a> {
-    roster: &'a Roster,
+struct SharedAncestry<'a> {
+    being_table: &'a BeingTable,
     ancestors: &'a Ancestors,
 }
 
 /// Steps of one value's history, the last one first.
-type Steps = SmallVec<[Node; 4]>;
+type History = SmallVec<[Node; 4]>;
 
 fn is_default(step: &Node) -> bool {
     Action::of(step) == Action::Default
@@ -38,23 +38,23 @@ fn is_default(step: &Node) -> bool {
 
 impl Merger<'_> {
     /// Merges the parents after the first into the open object. Gives whether the budget lasted.
-    pub fn inherit_rest(&mut self, open: usize, roster: &Roster, being: usize, budget: &Budget) -> bool {
+    pub fn inherit_rest(&mut self, open: usize, being_table: &BeingTable, being: usize, budget: &Budget) -> bool {
         let (mut ancestors, mut walked, mut roots) = (std::mem::take(&mut self.scratch.ancestors), 0, 0);
-        let parents: SmallVec<[usize; 4]> = roster.heritage(being).collect();
+        let parents: SmallVec<[usize; 4]> = being_table.heritage(being).collect();
         ancestors.earlier.clear();
         for (index, &parent) in parents.iter().enumerate() {
-            let mut is_related = roots & roster.beings[parent].roots != 0;
-            roots |= roster.beings[parent].roots;
+            let mut is_related = roots & being_table.beings[parent].roots != 0;
+            roots |= being_table.beings[parent].roots;
             if is_related {
                 ancestors.next.clear();
-                let visits = roster.add_ancestors(parents[walked..index].iter().copied(), &mut ancestors.earlier)
-                    + roster.add_ancestors([parent], &mut ancestors.next);
+                let visits = being_table.add_ancestors(parents[walked..index].iter().copied(), &mut ancestors.earlier)
+                    + being_table.add_ancestors([parent], &mut ancestors.next);
                 self.scratch.work += visits / VISITS_PER_VALUE;
                 (walked, is_related) = (index, !ancestors.next.is_disjoint(&ancestors.earlier));
             }
             if index > 0 {
-                let given = roster.root(self.drafts, parent, roster.beings[parent].resolved);
-                let kin = is_related.then_some(Kinship { roster, ancestors: &ancestors });
+                let given = being_table.root(self.drafts, parent, being_table.beings[parent].resolved);
+                let kin = is_related.then_some(SharedAncestry { being_table, ancestors: &ancestors });
                 self.inherit_object(open, &given, Some(&self.drafts.root_type), kin);
             }
             if !budget.allows(&mut self.scratch.work) {
@@ -65,7 +65,7 @@ impl Merger<'_> {
         true
     }
 
-    fn inherit_object(&mut self, open: usize, given: &Node, ty: Option<&Type>, kin: Option<Kinship<'_>>) {
+    fn inherit_object(&mut self, open: usize, given: &Node, ty: Option<&Type>, kin: Option<SharedAncestry<'_>>) {
         let values = self.drafts.children(given);
         let mut is_given = SmallVec::<[bool; 32]>::new();
         if kin.is_some() {
@@ -96,7 +96,7 @@ impl Merger<'_> {
         base: Option<Node>,
         value: &Node,
         ty: Option<&Type>,
-        kin: Option<Kinship<'_>>,
+        kin: Option<SharedAncestry<'_>>,
     ) -> Option<Node> {
         match (base, kin) {
             _ if value.tag == tag::NULL => Some(self.prune(base?, value, kin?)),
@@ -119,8 +119,8 @@ impl Merger<'_> {
     }
 
     /// The steps that a value comes from: its last operators, and the one that set what they worked on.
-    fn shaping_steps(&mut self, value: &Node) -> Steps {
-        let mut steps: Steps = smallvec::smallvec![*value];
+    fn shaping_steps(&mut self, value: &Node) -> History {
+        let mut steps: History = smallvec::smallvec![*value];
         while let Some(last) = steps.last().filter(|last| Action::of(last).is_operator()) {
             let Some(earlier) = self.step_before(last) else { break };
             steps.push(earlier);
@@ -138,28 +138,28 @@ impl Merger<'_> {
     }
 
     /// Whether one of `beings`, or the schema, wrote a step.
-    fn is_by(&self, step: &Node, beings: &HashSet<u32>, kin: Kinship<'_>) -> bool {
-        is_default(step) || beings.contains(&kin.roster.author(self.drafts, step.at))
+    fn is_by(&self, step: &Node, beings: &HashSet<u32>, kin: SharedAncestry<'_>) -> bool {
+        is_default(step) || beings.contains(&kin.being_table.author(self.drafts, step.at))
     }
 
-    fn is_applied(&self, step: &Node, kin: Kinship<'_>) -> bool {
+    fn is_applied(&self, step: &Node, kin: SharedAncestry<'_>) -> bool {
         self.is_by(step, &kin.ancestors.earlier, kin)
     }
 
     /// Whether the next parent had all of a value to start from, so that what it made of it is the last word.
-    fn has_seen(&mut self, value: &Node, kin: Kinship<'_>) -> bool {
+    fn has_seen(&mut self, value: &Node, kin: SharedAncestry<'_>) -> bool {
         self.shaping_steps(value).iter().all(|step| self.is_by(step, &kin.ancestors.next, kin))
     }
 
     /// A parent's value without the parts that only applied ancestors shaped.
-    fn unapplied(&mut self, value: &Node, kin: Kinship<'_>) -> Option<Node> {
+    fn unapplied(&mut self, value: &Node, kin: SharedAncestry<'_>) -> Option<Node> {
         if value.tag != tag::OBJECT {
             let is_new = self.shaping_steps(value).iter().any(|step| !self.is_applied(step, kin));
             return (is_new || value.tag == tag::NULL).then_some(*value);
         }
         let fields = self.drafts.children(value);
         self.scratch.work += fields.len();
-        let kept: Steps = fields.iter().filter_map(|field| self.unapplied(field, kin)).collect();
+        let kept: History = fields.iter().filter_map(|field| self.unapplied(field, kin)).collect();
         if self.is_applied(value, kin) && kept.iter().all(|field| field.tag == tag::NULL) {
             return None;
         }
@@ -170,7 +170,7 @@ impl Merger<'_> {
     }
 
     /// Applies to `base` the operators that a parent applied to a shared value. Nothing, if it set its own.
-    fn reapply(&mut self, base: Node, value: &Node, ty: Option<&Type>, kin: Kinship<'_>) -> Option<Node> {
+    fn reapply(&mut self, base: Node, value: &Node, ty: Option<&Type>, kin: SharedAncestry<'_>) -> Option<Node> {
         let steps = self.shaping_steps(value);
         let (start, operators) = steps.split_last()?;
         let fits = if value.tag == tag::LIST { base.tag == tag::LIST } else { base.as_float().is_some() };
@@ -189,7 +189,7 @@ impl Merger<'_> {
     }
 
     /// Takes out of `value` what the next parent inherited too and has removed. What others wrote, it merely lacks.
-    fn prune(&mut self, mut value: Node, cause: &Node, kin: Kinship<'_>) -> Node {
+    fn prune(&mut self, mut value: Node, cause: &Node, kin: SharedAncestry<'_>) -> Node {
         if value.tag == tag::OBJECT {
             let open = self.thaw(&mut value);
             for index in 0..self.scratch.open[open].nodes.len() {
@@ -206,7 +206,7 @@ impl Merger<'_> {
     }
 
     /// A parent's `value` in place of `base`, with a history that tells of both.
-    fn graft(&mut self, base: Option<Node>, value: &Node, kin: Option<Kinship<'_>>) -> Node {
+    fn graft(&mut self, base: Option<Node>, value: &Node, kin: Option<SharedAncestry<'_>>) -> Node {
         let Some(base) = base else { return *value };
         if value.earlier == 0 && base.at != value.at {
             return Node { earlier: self.remember(&base), ..*value };

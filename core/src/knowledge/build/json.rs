@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::batch::{Batch, directive};
-use super::keys::{BEING_DIRECTIVES, Meaning};
+use super::keys::{BEING_DIRECTIVES, KeyKind};
 use crate::base::names::{same, suggest};
 use crate::knowledge::Action;
 use crate::knowledge::flat::{Node, Span, tag};
@@ -172,12 +172,12 @@ impl<'a> Reader<'a> {
     fn file_directive(&mut self, name: &str, at: u32) -> Parsed<()> {
         let key = self.batch.key(name, at);
         match self.batch.meanings[key as usize] {
-            Meaning::Aspects | Meaning::Concepts => {
+            KeyKind::Aspects | KeyKind::Concepts => {
                 let value = self.value()?;
                 self.batch.push(key, at, value);
                 return Ok(());
             }
-            Meaning::Note => {}
+            KeyKind::Note => {}
             _ => {
                 let near = self.batch.faults.suggest(name, ["$aspects", "$concepts", "$schema", "$description"]);
                 let message =
@@ -201,11 +201,11 @@ impl<'a> Reader<'a> {
             let key_at = self.at();
             let key = self.batch.key(&spelling, key_at);
             let value = match self.batch.meanings[key as usize] {
-                Meaning::Note => {
+                KeyKind::Note => {
                     self.skip_value()?;
                     continue;
                 }
-                Meaning::Concept => self.concept(&spelling, key_at)?,
+                KeyKind::Concept => self.concept(&spelling, key_at)?,
                 _ => self.value()?,
             };
             self.batch.push(key, key_at, value);
@@ -255,7 +255,7 @@ impl<'a> Reader<'a> {
     /// Takes `$key` out of a being's members, or `key` if it has no other name.
     fn take_key(&mut self, members: &mut Vec<Node>, name: Option<&str>) -> Option<Span> {
         let find = |meaning| members.iter().position(|member| self.batch.meanings[member.key as usize] == meaning);
-        let index = find(Meaning::Key).or_else(|| name.is_none().then(|| find(Meaning::BareKey))?)?;
+        let index = find(KeyKind::Key).or_else(|| name.is_none().then(|| find(KeyKind::BareKey))?)?;
         let node = members.remove(index);
         let key = match node.tag {
             tag::TEXT => self.batch.text[node.span().range()].to_owned(),
@@ -276,7 +276,7 @@ impl<'a> Reader<'a> {
     /// An item of a list of beings may be a schema instead.
     fn take_declarations(&mut self, members: &[Node]) -> bool {
         let declares = |member: &Node| {
-            matches!(self.batch.meanings[member.key as usize], Meaning::Aspects | Meaning::Concepts)
+            matches!(self.batch.meanings[member.key as usize], KeyKind::Aspects | KeyKind::Concepts)
                 && member.tag > tag::LIST
         };
         let is_schema = !members.is_empty() && members.iter().all(declares);
@@ -290,8 +290,8 @@ impl<'a> Reader<'a> {
     fn sort_member(&mut self, member: Node) -> Option<u32> {
         let as_directive = |action| Node { action, ..member };
         match self.batch.meanings[member.key as usize] {
-            Meaning::Plain | Meaning::BareKey => self.batch.stack.push(member),
-            Meaning::Concept => {
+            KeyKind::Plain | KeyKind::BareKey => self.batch.stack.push(member),
+            KeyKind::Concept => {
                 self.directives.push(Node { key: member.earlier, earlier: 0, data: 0, ..member });
                 for index in member.children() {
                     let aspect = self.blocks[index];
@@ -302,13 +302,13 @@ impl<'a> Reader<'a> {
                     }
                 }
             }
-            Meaning::Inherits | Meaning::BareInherits => self.directives.push(as_directive(directive::INHERITS)),
-            Meaning::Abstract => self.directives.push(as_directive(directive::ABSTRACT)),
-            Meaning::RenamedFrom => self.directives.push(as_directive(directive::RENAMED_FROM)),
-            Meaning::IfPresent => self.directives.push(as_directive(directive::IF_PRESENT)),
-            Meaning::Concepts => self.concept_list(member),
-            Meaning::Line if member.tag == tag::INT => return u32::try_from(member.data).ok(),
-            Meaning::Reserved => self.misplaced(member, "is not a directive that this version of Keel knows"),
+            KeyKind::Inherits | KeyKind::BareInherits => self.directives.push(as_directive(directive::INHERITS)),
+            KeyKind::Abstract => self.directives.push(as_directive(directive::ABSTRACT)),
+            KeyKind::RenamedFrom => self.directives.push(as_directive(directive::RENAMED_FROM)),
+            KeyKind::IfPresent => self.directives.push(as_directive(directive::IF_PRESENT)),
+            KeyKind::Concepts => self.concept_list(member),
+            KeyKind::Line if member.tag == tag::INT => return u32::try_from(member.data).ok(),
+            KeyKind::Reserved => self.misplaced(member, "is not a directive that this version of Keel knows"),
             _ => self.misplaced(member, "cannot stand directly in a being"),
         }
         None
@@ -365,11 +365,11 @@ impl<'a> Reader<'a> {
             let key_at = self.at();
             let key = self.batch.key(&spelling, key_at);
             let value = match self.batch.meanings[key as usize] {
-                Meaning::Note => {
+                KeyKind::Note => {
                     self.skip_value()?;
                     continue;
                 }
-                Meaning::Operator(Action::Patch) => self.patch_rules()?,
+                KeyKind::Operator(Action::Patch) => self.patch_rules()?,
                 _ => self.value()?,
             };
             self.batch.push(key, key_at, value);

@@ -40,7 +40,7 @@ impl KeyTable {
 
 /// What a key means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum KeyKind {
     Plain,
     /// `$` and a name that is no directive: a concept, where one may stand.
     Concept,
@@ -67,7 +67,7 @@ pub const BEING_DIRECTIVES: [&str; 7] =
     ["$inherits", "$abstract", "$key", "$renamedFrom", "$concepts", "$description", "$$ifPresent"];
 pub const VALUE_DIRECTIVES: [&str; 7] = ["$ref", "$add", "$mul", "$append", "$remove", "$$patch", "$description"];
 
-impl Meaning {
+impl KeyKind {
     pub fn of(key: &str) -> Self {
         if !key.starts_with('$') {
             return match key {

@@ -5,11 +5,11 @@
 use foldhash::HashMap;
 
 use super::Budget;
+use super::beings::BeingTable;
 use super::drafts::{Drafts, FROZEN, OPEN};
 use super::faults::Faults;
 use super::inherit::Ancestors;
 use super::manifest::Policy;
-use super::roster::Roster;
 use crate::knowledge::flat::{HOST, Node, Span, tag};
 use crate::knowledge::{Action, Type};
 
@@ -18,7 +18,7 @@ const MOST_SCANNED: usize = 24;
 
 /// A container that is being changed.
 #[derive(Default)]
-pub struct Open {
+pub struct OpenContainer {
     pub nodes: Vec<Node>,
     /// Empty until the object is large.
     by_name: HashMap<u32, usize>,
@@ -27,7 +27,7 @@ pub struct Open {
 /// What one thread keeps from being to being, so that merging does not allocate.
 #[derive(Default)]
 pub struct Scratch {
-    pub open: Vec<Open>,
+    pub open: Vec<OpenContainer>,
     in_use: usize,
     pub history: Vec<Node>,
     /// How many steps of history come before the first of `history`.
@@ -108,20 +108,21 @@ impl<'a> Merger<'a> {
     }
 
     /// The object of a being's aspects.
-    pub fn being(mut self, roster: &Roster, being: usize, budget: &Budget) -> Node {
+    pub fn being(mut self, being_table: &BeingTable, being: usize, budget: &Budget) -> Node {
         let drafts = self.drafts;
-        let turns = roster.live_turns(being).iter().map(|turn| (&drafts.entries[turn.entry as usize], turn.policy));
+        let turns =
+            being_table.live_turns(being).iter().map(|turn| (&drafts.entries[turn.entry as usize], turn.policy));
         let first = turns.clone().next().map_or_else(Node::default, |(entry, _)| entry.body);
-        let mut heritage = roster.heritage(being);
+        let mut heritage = being_table.heritage(being);
         let inherited = heritage.next();
         if inherited.is_none() && turns.len() == 1 && first.tag == tag::OBJECT {
             return first;
         }
-        self.is_lenient |= roster.beings[being].is_orphan;
+        self.is_lenient |= being_table.beings[being].is_orphan;
         let mut root =
-            Node { tag: tag::OBJECT, data: inherited.map_or(0, |parent| roster.beings[parent].resolved), ..first };
+            Node { tag: tag::OBJECT, data: inherited.map_or(0, |parent| being_table.beings[parent].resolved), ..first };
         let open = self.thaw(&mut root);
-        if heritage.next().is_some() && !self.inherit_rest(open, roster, being, budget) {
+        if heritage.next().is_some() && !self.inherit_rest(open, being_table, being, budget) {
             return root;
         }
         let inherited_work = self.scratch.work;
@@ -141,7 +142,7 @@ impl<'a> Merger<'a> {
                 }
             }
         }
-        if !roster.is_parent[being] {
+        if !being_table.is_parent[being] {
             // These values are counted when they are written.
             self.scratch.work = inherited_work;
         }
@@ -156,7 +157,7 @@ impl<'a> Merger<'a> {
             let index = self.scratch.in_use;
             self.scratch.in_use += 1;
             if index == self.scratch.open.len() {
-                self.scratch.open.push(Open::default());
+                self.scratch.open.push(OpenContainer::default());
             }
             let open = &mut self.scratch.open[index];
             open.nodes.clear();
@@ -173,7 +174,7 @@ impl<'a> Merger<'a> {
     /// Where an open object has the key of `patch`, which stands among `siblings`.
     #[inline]
     pub fn position(&mut self, open: usize, patch: &Node, siblings: &[Node]) -> Option<usize> {
-        let (flat, Open { nodes, by_name }) = (self.drafts.flat(), &mut self.scratch.open[open]);
+        let (flat, OpenContainer { nodes, by_name }) = (self.drafts.flat(), &mut self.scratch.open[open]);
         let name = flat.name_of(patch.key);
         if self.drafts.has_variants && self.drafts.case_sensitive.contains(&name) {
             self.searched += (nodes.len() + siblings.len()) / 32;

@@ -2,9 +2,10 @@
 //!
 //! Work is cut into pieces by the input alone, so the number of threads changes no byte of the result.
 
-mod admission;
+mod ancestry;
 mod assemble;
 mod batch;
+mod beings;
 mod cells;
 mod columns;
 mod conflicts;
@@ -15,22 +16,22 @@ mod header;
 mod inherit;
 mod items;
 mod json;
+mod key_case;
 mod keys;
-mod lineage;
 mod manifest;
 mod merge;
+mod misspellings;
 mod operators;
 mod order;
-mod roster;
+mod register;
 mod sheet;
-mod slips;
-mod spellings;
 mod targets;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use self::assemble::Assembler;
+use self::beings::BeingTable;
 use self::drafts::Drafts;
 use self::emit::{Emitter, Output};
 use self::faults::Faults;
@@ -38,7 +39,6 @@ pub(super) use self::header::names_beings;
 pub(crate) use self::json::is_json_schema;
 pub(crate) use self::manifest::declared_encoding;
 use self::merge::{Merger, Scratch};
-use self::roster::Roster;
 use self::targets::Targets;
 use super::flat::role;
 use super::index::GROUP;
@@ -129,16 +129,19 @@ fn stages(
     drafts.warn_of_slips(&mut faults);
     drafts.respell();
 
-    let mut roster = Roster::gather(&drafts, targets, &mut faults);
-    conflicts::warn_of_shared_names(&drafts, &roster, &mut faults);
-    roster.trace(&mut drafts, &budget, &mut faults)?;
-    roster.admit(&mut drafts, &mut faults);
-    conflicts::record(&mut drafts, &roster);
-    resolve_parents(&mut drafts, &mut roster, &budget, &mut faults)?;
+    let mut being_table = BeingTable::gather(&drafts, targets, &mut faults);
+    conflicts::warn_of_shared_names(&drafts, &being_table, &mut faults);
+    being_table.trace(&mut drafts, &budget, &mut faults)?;
+    being_table.admit(&mut drafts, &mut faults);
+    conflicts::record(&mut drafts, &being_table);
+    resolve_parents(&mut drafts, &mut being_table, &budget, &mut faults)?;
     progress(60);
-    let assembler = emit_beings(&mut drafts, &roster, &budget, &mut faults, &|percent| progress(60 + percent * 2 / 5))?;
+    let assembler =
+        emit_beings(&mut drafts, &being_table, &budget, &mut faults, &|percent| progress(60 + percent * 2 / 5))?;
 
-    let names = (0..roster.beings.len()).filter(|&it| roster.exists[it]).map(|it| roster.name(drafts.flat(), it));
+    let names = (0..being_table.beings.len())
+        .filter(|&it| being_table.exists[it])
+        .map(|it| being_table.name(drafts.flat(), it));
     faults.report(&drafts.knowledge, names, diagnostics);
     let mut knowledge = drafts.into_knowledge();
     assembler.finish(&mut knowledge.flat);
@@ -160,15 +163,21 @@ fn settle_schema(drafts: &mut Drafts<'_>, end: u32, budget: &Budget, faults: &mu
 }
 
 /// Works out, parents first, the values that each parent passes on.
-fn resolve_parents(drafts: &mut Drafts<'_>, roster: &mut Roster, budget: &Budget, faults: &mut Faults) -> Result<()> {
+fn resolve_parents(
+    drafts: &mut Drafts<'_>,
+    being_table: &mut BeingTable,
+    budget: &Budget,
+    faults: &mut Faults,
+) -> Result<()> {
     let mut scratch = Scratch::default();
     scratch.history = std::mem::take(&mut drafts.knowledge.flat.history);
-    for group in std::mem::take(&mut roster.parents_first).chunks(GROUP) {
-        roster.fetch_heritage(drafts, group.iter().copied());
+    for group in std::mem::take(&mut being_table.parents_first).chunks(GROUP) {
+        being_table.fetch_heritage(drafts, group.iter().copied());
         for &being in group {
-            let root = Merger::new(drafts, &mut scratch).being(roster, being, budget);
-            roster.beings[being].resolved = scratch.freeze(root, &mut drafts.arenas[usize::from(drafts::FROZEN)]).data;
-            roster.beings[being].is_resolved = true;
+            let root = Merger::new(drafts, &mut scratch).being(being_table, being, budget);
+            being_table.beings[being].resolved =
+                scratch.freeze(root, &mut drafts.arenas[usize::from(drafts::FROZEN)]).data;
+            being_table.beings[being].is_resolved = true;
             budget.require(std::mem::take(&mut scratch.work))?;
         }
     }
@@ -179,7 +188,7 @@ fn resolve_parents(drafts: &mut Drafts<'_>, roster: &mut Roster, budget: &Budget
 
 fn emit_beings(
     drafts: &mut Drafts<'_>,
-    roster: &Roster,
+    being_table: &BeingTable,
     budget: &Budget,
     faults: &mut Faults,
     progress: &dyn Fn(u32),
@@ -188,7 +197,7 @@ fn emit_beings(
     let lanes = if threads::count() > 1 { threads::count() * 4 } else { 1 };
     let mut pieces: Vec<(Scratch, Output)> = std::iter::repeat_with(Default::default).take(lanes).collect();
     let mut assembler = Assembler::new(drafts);
-    let count = roster.beings.len();
+    let count = being_table.beings.len();
     let (scratch, output) = &mut pieces[0];
     Emitter::new(drafts, scratch, output, budget).check_defaults(&drafts.root_type);
     faults.absorb(std::mem::take(&mut output.faults));
@@ -198,7 +207,7 @@ fn emit_beings(
         threads::for_each(pieces, |lane, (scratch, output)| {
             scratch.history_base = shared_history;
             let first = wave + lane * BEINGS_PER_PIECE;
-            emit_piece(drafts, roster, first..count.min(first + BEINGS_PER_PIECE), budget, scratch, output);
+            emit_piece(drafts, being_table, first..count.min(first + BEINGS_PER_PIECE), budget, scratch, output);
         });
         for (scratch, output) in pieces {
             budget.require(std::mem::take(&mut scratch.work) + std::mem::take(&mut output.work))?;
@@ -213,7 +222,7 @@ fn emit_beings(
 
 fn emit_piece(
     drafts: &Drafts<'_>,
-    roster: &Roster,
+    being_table: &BeingTable,
     beings: Range<usize>,
     budget: &Budget,
     scratch: &mut Scratch,
@@ -221,15 +230,15 @@ fn emit_piece(
 ) {
     for index in beings.clone() {
         if index.is_multiple_of(GROUP) {
-            roster.fetch_heritage(drafts, index..beings.end.min(index + GROUP));
+            being_table.fetch_heritage(drafts, index..beings.end.min(index + GROUP));
         }
-        let being = &roster.beings[index];
-        if roster.exists[index] && budget.allows(&mut scratch.work) {
+        let being = &being_table.beings[index];
+        if being_table.exists[index] && budget.allows(&mut scratch.work) {
             let root = match being.is_resolved {
-                true => roster.root(drafts, index, being.resolved),
-                false => Merger::new(drafts, scratch).being(roster, index, budget),
+                true => being_table.root(drafts, index, being.resolved),
+                false => Merger::new(drafts, scratch).being(being_table, index, budget),
             };
-            Emitter::new(drafts, scratch, output, budget).being(root, being.id, roster.name(drafts.flat(), index));
+            Emitter::new(drafts, scratch, output, budget).being(root, being.id, being_table.name(drafts.flat(), index));
         }
     }
 }

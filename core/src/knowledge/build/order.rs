@@ -9,7 +9,7 @@ use crate::base::{Diagnostic, Diagnostics};
 use crate::knowledge::inputs::Input;
 
 /// A source in its place in the order.
-pub struct Ordered<'a> {
+pub struct OrderedSource<'a> {
     pub input: &'a Input,
     pub name: String,
     pub version: String,
@@ -55,7 +55,7 @@ fn link<'a>(
 }
 
 /// Of the sources that wait for no other, the next is the one with the lowest priority, then the first given.
-pub fn order<'a>(inputs: &'a [Input], diagnostics: &mut Diagnostics) -> Vec<Ordered<'a>> {
+pub fn order<'a>(inputs: &'a [Input], diagnostics: &mut Diagnostics) -> Vec<OrderedSource<'a>> {
     let manifests: Vec<Manifest> = inputs.iter().map(|input| read(input, diagnostics)).collect();
     let name_of =
         |(manifest, input): (&Manifest, &Input)| manifest.name.as_ref().map_or(&input.name, |it| &it.0).clone();
@@ -82,7 +82,7 @@ pub fn order<'a>(inputs: &'a [Input], diagnostics: &mut Diagnostics) -> Vec<Orde
         places[index] = Some(ordered.len());
         let Manifest { version, policy, .. } = &manifests[index];
         let (name, version) = (names[index].to_owned(), version.clone());
-        ordered.push(Ordered { input: &inputs[index], name, version, policy: *policy, depends, follows });
+        ordered.push(OrderedSource { input: &inputs[index], name, version, policy: *policy, depends, follows });
         for &follower in followers[index].iter().filter(|&&follower| places[follower].is_none()) {
             waiting[follower] -= 1;
             ready.extend((waiting[follower] == 0).then(|| rank(follower)));

@@ -6,15 +6,15 @@ use super::batch::{Batch, directive};
 use super::cells::{Cell, Column};
 use super::drafts::Drafts;
 use super::header::{self, INTO_A_LIST, has_key, is_commented, key_columns};
-use super::keys::{BEING_DIRECTIVES, Meaning};
+use super::keys::{BEING_DIRECTIVES, KeyKind};
 use crate::base::names::same;
 use crate::base::text::TextFile;
 use crate::knowledge::Form;
 use crate::knowledge::flat::{FileRecord, Node, Span, role, tag};
 use crate::knowledge::limits::{DEPTH, SPARE_VALUES};
-use crate::sheet::{Dialect, Held, Row, Sheet, UNCLOSED, is_failed_formula};
+use crate::sheet::{CellKind, Dialect, Row, Sheet, UNCLOSED, is_failed_formula};
 
-enum Purpose<'a> {
+enum ColumnRole<'a> {
     /// The key, a note, or a column whose fault is reported.
     Ignored,
     Untitled,
@@ -42,7 +42,7 @@ struct Reader<'a> {
     base: u32,
     role: u32,
     separator: u8,
-    columns: Vec<Purpose<'a>>,
+    columns: Vec<ColumnRole<'a>>,
     branches: Vec<Branch>,
     by_name: HashMap<(usize, u32), usize>,
     directives: Vec<Node>,
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
         let Some(key) = self.key_column(header) else { return &[] };
         for index in 0..header.cells().len() {
             let title = Cell { text: header::title(header, index), ..self.cell(header, index) };
-            let purpose = if index == key || title.text == "#" { Purpose::Ignored } else { self.purpose(title) };
+            let purpose = if index == key || title.text == "#" { ColumnRole::Ignored } else { self.purpose(title) };
             self.columns.push(purpose);
         }
         // Long sheets repeat their header.
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
             }
         }
         for purpose in &self.columns {
-            if let Purpose::Field(_, column) = purpose {
+            if let ColumnRole::Field(_, column) = purpose {
                 column.report(&mut self.batch.faults);
             }
         }
@@ -156,11 +156,11 @@ impl<'a> Reader<'a> {
     /// Shows each column its cell, since the cells of a column settle how they are read.
     fn note(&mut self, row: Row<'_>) {
         if self.role == role::WORKSHEET && self.columns.len() < row.cells().len() {
-            self.columns.resize_with(row.cells().len(), || Purpose::Untitled);
+            self.columns.resize_with(row.cells().len(), || ColumnRole::Untitled);
         }
         for index in (0..row.cells().len()).filter(|&index| !row.cell(index).is_empty()) {
             let cell = self.cell(row, index);
-            if let Some(Purpose::Field(_, column)) = self.columns.get_mut(index) {
+            if let Some(ColumnRole::Field(_, column)) = self.columns.get_mut(index) {
                 column.note(cell);
             }
         }
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
         Cell { text: row.cell(index), extent, held: row.held(index) }
     }
 
-    fn refuse_column(&mut self, title: Cell<'_>, why: &str) -> Purpose<'a> {
+    fn refuse_column(&mut self, title: Cell<'_>, why: &str) -> ColumnRole<'a> {
         let near =
             title.text.starts_with('$').then(|| self.batch.faults.suggest(title.text, BEING_DIRECTIVES)).flatten();
         let message = format!("the column `{}` {why}", self.batch.within_limit(title.text, title.extent.start));
@@ -180,27 +180,27 @@ impl<'a> Reader<'a> {
             .faults
             .error("bad-column", title.extent.start, message)
             .near(near.filter(|it| !same(it, title.text)));
-        Purpose::Ignored
+        ColumnRole::Ignored
     }
 
-    fn purpose(&mut self, title: Cell<'_>) -> Purpose<'a> {
-        match Meaning::of(title.text) {
-            _ if title.text.is_empty() => Purpose::Untitled,
+    fn purpose(&mut self, title: Cell<'_>) -> ColumnRole<'a> {
+        match KeyKind::of(title.text) {
+            _ if title.text.is_empty() => ColumnRole::Untitled,
             _ if crate::sheet::is_failed_formula(title.text) => {
                 self.refuse_column(title, "is a formula with no result")
             }
-            Meaning::Note => Purpose::Ignored,
-            Meaning::Concepts => Purpose::Concepts,
-            Meaning::Inherits | Meaning::BareInherits => Purpose::Directive(directive::INHERITS),
-            Meaning::Abstract => Purpose::Directive(directive::ABSTRACT),
-            Meaning::IfPresent => Purpose::Directive(directive::IF_PRESENT),
-            Meaning::RenamedFrom => Purpose::Directive(directive::RENAMED_FROM),
-            Meaning::Plain | Meaning::BareKey => self.field(title),
+            KeyKind::Note => ColumnRole::Ignored,
+            KeyKind::Concepts => ColumnRole::Concepts,
+            KeyKind::Inherits | KeyKind::BareInherits => ColumnRole::Directive(directive::INHERITS),
+            KeyKind::Abstract => ColumnRole::Directive(directive::ABSTRACT),
+            KeyKind::IfPresent => ColumnRole::Directive(directive::IF_PRESENT),
+            KeyKind::RenamedFrom => ColumnRole::Directive(directive::RENAMED_FROM),
+            KeyKind::Plain | KeyKind::BareKey => self.field(title),
             _ => self.refuse_column(title, "has no meaning in a sheet; concepts go in a column `$concepts`"),
         }
     }
 
-    fn field(&mut self, title: Cell<'_>) -> Purpose<'a> {
+    fn field(&mut self, title: Cell<'_>) -> ColumnRole<'a> {
         let parts = title.text.split('.').map(str::trim);
         if parts.clone().count() > DEPTH {
             return self.refuse_column(title, &format!("has more parts than the limit of {DEPTH}"));
@@ -235,7 +235,7 @@ impl<'a> Reader<'a> {
             let message = format!("the column `{}` is given twice; the last cell that is filled counts", title.text);
             self.batch.faults.warning("duplicate-key", title.extent.start, message);
         }
-        Purpose::Field(branch, Box::new(Column::new(ty, self.separator, self.role == role::OLD_SHEET)))
+        ColumnRole::Field(branch, Box::new(Column::new(ty, self.separator, self.role == role::OLD_SHEET)))
     }
 
     fn row(&mut self, row: Row<'_>, key_column: usize, file: u32) {
@@ -246,9 +246,9 @@ impl<'a> Reader<'a> {
         }
         for index in (0..count).filter(|&index| !row.cell(index).is_empty()) {
             let cell = self.cell(row, index);
-            let is_read = index == key_column || !matches!(self.columns.get(index), Some(Purpose::Ignored));
+            let is_read = index == key_column || !matches!(self.columns.get(index), Some(ColumnRole::Ignored));
             match self.columns.get_mut(index) {
-                _ if is_read && (cell.held == Held::Failure || is_failed_formula(cell.text)) => {
+                _ if is_read && (cell.held == CellKind::Failure || is_failed_formula(cell.text)) => {
                     let message = match cell.text {
                         "=" => "this formula has no saved result; open the workbook in a spreadsheet, and save it"
                             .to_owned(),
@@ -257,13 +257,13 @@ impl<'a> Reader<'a> {
                     self.batch.faults.error("failed-formula", cell.extent.start, message);
                     self.batch.is_incomplete = true;
                 }
-                Some(Purpose::Ignored) => {}
-                Some(Purpose::Concepts) => {
+                Some(ColumnRole::Ignored) => {}
+                Some(ColumnRole::Concepts) => {
                     for name in cell.parts() {
                         self.directives.push(self.batch.join(name.text, name.extent.start));
                     }
                 }
-                Some(&mut Purpose::Directive(action)) => {
+                Some(&mut ColumnRole::Directive(action)) => {
                     let node = if matches!(action, directive::ABSTRACT | directive::IF_PRESENT) {
                         cell.truth(self.batch)
                     } else {
@@ -271,12 +271,12 @@ impl<'a> Reader<'a> {
                     };
                     self.directives.push(Node { action, ..node });
                 }
-                Some(&mut Purpose::Field(branch, ref mut column)) => {
+                Some(&mut ColumnRole::Field(branch, ref mut column)) => {
                     let value = column.read(cell, self.batch);
                     self.fill(branch, value);
                 }
-                Some(purpose @ Purpose::Untitled) => {
-                    *purpose = Purpose::Ignored;
+                Some(purpose @ ColumnRole::Untitled) => {
+                    *purpose = ColumnRole::Ignored;
                     let message = "this column has no title, so its cells are passed over".to_owned();
                     self.batch.faults.warning("bad-column", cell.extent.start, message);
                 }

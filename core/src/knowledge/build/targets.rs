@@ -1,9 +1,9 @@
 //! Decides which being a patch is for, when its name may be absent, removed or renamed.
 
+use super::ancestry::{name_in, names_in};
 use super::batch::{Entry, directive};
 use super::drafts::Drafts;
 use super::faults::Faults;
-use super::lineage::{name_in, names_in};
 use crate::base::names::{NameTable, same};
 use crate::knowledge::Type;
 use crate::knowledge::flat::{Flat, Node, Span, tag};

@@ -10,7 +10,7 @@ use crate::runtime::{Stamp, World};
 pub(super) const SLOTS: usize = MOST_PREDICTED as usize + 1;
 
 /// A command of this guest's that the host has not sent back yet.
-struct Unanswered {
+struct PendingCommand {
     id: u64,
     tick: u64,
     command: Command,
@@ -18,7 +18,7 @@ struct Unanswered {
 
 /// A tick that has run and is not verified.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct UnverifiedTick {
     /// The hash of the commands that it ran with.
     pub commands: [u64; 2],
     /// The world's hash after it.
@@ -32,7 +32,7 @@ pub(super) struct History {
     /// The last tick that has run here with the host's commands, and has the host's hash.
     pub verified: u64,
     /// The ticks that have run since.
-    pub runs: VecDeque<Run>,
+    pub runs: VecDeque<UnverifiedTick>,
     /// The last tick that has ever run.
     pub farthest: u64,
     /// The last tick that had run before the rollback under way.
@@ -44,7 +44,7 @@ pub(super) struct History {
     pub is_doubtful: bool,
     /// Whether there is a snapshot of the present.
     pub has_snapshot: bool,
-    unanswered: VecDeque<Unanswered>,
+    unanswered: VecDeque<PendingCommand>,
     unanswered_cost: usize,
     last_id: u64,
 }
@@ -80,7 +80,7 @@ impl History {
     pub fn add_own(&mut self, tick: u64, command: Command) -> u64 {
         (self.last_id, self.is_doubtful) = (self.last_id + 1, true);
         self.unanswered_cost += command.cost();
-        self.unanswered.push_back(Unanswered { id: self.last_id, tick, command });
+        self.unanswered.push_back(PendingCommand { id: self.last_id, tick, command });
         self.last_id
     }
 
@@ -110,7 +110,7 @@ impl History {
 
     /// The first tick that has run with other commands than it has now.
     pub fn first_wrong_tick(&self, player: u32) -> Option<u64> {
-        let is_wrong = |&(tick, run): &(u64, &Run)| {
+        let is_wrong = |&(tick, run): &(u64, &UnverifiedTick)| {
             self.timeline.has_batch(tick) || run.commands != self.hash_of_commands(tick, player)
         };
         (self.verified + 1..).zip(&self.runs).find(is_wrong).map(|(tick, _)| tick)
@@ -122,7 +122,7 @@ impl History {
 
     pub fn visit_after(&self, tick: u64, visit: &mut dyn FnMut(Stamp, u32, &[u8])) {
         self.timeline.visit_after(tick, visit);
-        for Unanswered { tick: wished, command, .. } in &self.unanswered {
+        for PendingCommand { tick: wished, command, .. } in &self.unanswered {
             let stamp = Stamp { tick: (*wished).max(self.confirmed + 1), player: command.player, sequence: 0 };
             if stamp.tick > tick {
                 visit(stamp, command.kind, &command.bytes);

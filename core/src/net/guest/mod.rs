@@ -1,15 +1,15 @@
 //! A guest: it runs the ticks that the host has confirmed, and in a rollback match runs ahead of them too.
 
 mod history;
-mod news;
 mod orders;
 mod pacing;
+mod receive;
 
 use self::history::History;
-use self::orders::Doing;
+use self::orders::PendingOrder;
 use self::pacing::Pacing;
-use super::channel::{Allowance, Channel};
-use super::handshake::Terms;
+use super::channel::{Channel, TokenBucket};
+use super::handshake::Handshake;
 use super::limits::{BURST, BYTES_A_SECOND, LONGEST_BACKLOG, MESSAGE_COST};
 use super::message::{PROTOCOL, ToHost};
 use super::notices::{NoticeKind, Notices, one_line};
@@ -49,7 +49,7 @@ pub(super) struct Guest {
     /// Those that are the host's to choose come with its welcome.
     options: MatchOptions,
     pub channel: Channel,
-    allowance: Allowance,
+    allowance: TokenBucket,
     stage: Stage,
     has_joined: bool,
     /// The nanoseconds since it said hello.
@@ -72,19 +72,19 @@ pub(super) struct Guest {
     clock_pace: Pace,
     roster: Roster,
     rollbacks: u64,
-    doing: Doing,
+    doing: PendingOrder,
 }
 
 impl Guest {
     pub fn new(world: &mut World, options: MatchOptions) -> Self {
         let (mut channel, mut terms) = (Channel::new(LONGEST_BACKLOG), Vec::new());
-        Terms::of(world, &options).write(&mut terms);
+        Handshake::of(world, &options).write(&mut terms);
         channel.send(ToHost::Hello { protocol: PROTOCOL, terms: &terms });
         let pace = Pace::of(&world.clock().read());
         Self {
             options: MatchOptions { player: 0, rollback: false, input_delay: 0, ..options },
             channel,
-            allowance: Allowance::new(BURST, BYTES_A_SECOND),
+            allowance: TokenBucket::new(BURST, BYTES_A_SECOND),
             stage: Stage::Knocking,
             has_joined: false,
             now: 0,
@@ -100,7 +100,7 @@ impl Guest {
             clock_pace: pace,
             roster: Roster::default(),
             rollbacks: 0,
-            doing: Doing::Other,
+            doing: PendingOrder::Other,
         }
     }
 

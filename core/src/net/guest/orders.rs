@@ -1,6 +1,6 @@
 //! What a guest has its world do in a frame: take a state, undo wrong guesses, compare hashes, and run ticks.
 
-use super::history::{History, Run, SLOTS};
+use super::history::{History, SLOTS, UnverifiedTick};
 use super::{Guest, Stage};
 use crate::base::Result;
 use crate::net::message::{ToHost, short_hash};
@@ -12,7 +12,7 @@ use crate::save::{self, SaveFile};
 
 /// The order under way.
 #[derive(Clone, Copy)]
-pub(super) enum Doing {
+pub(super) enum PendingOrder {
     /// A tick, with the hash of its commands.
     Tick([u64; 2]),
     /// Saving the tick that is out of step, to compare it with the host's.
@@ -39,24 +39,24 @@ impl Guest {
 
     pub fn finish_order(&mut self, world: &mut World, notices: &mut Notices, result: Result<Captured>) -> Result<()> {
         match self.doing {
-            Doing::Tick(commands) => {
+            PendingOrder::Tick(commands) => {
                 result?;
                 let history = &mut self.history;
                 if world.clock().read().tick() != history.present() + 1 {
                     refuse!(LimitExceeded, "the clock has stopped at tick {}", history.present());
                 }
-                history.runs.push_back(Run { commands, hash: world.hash().hash });
+                history.runs.push_back(UnverifiedTick { commands, hash: world.hash().hash });
             }
-            Doing::KeepOwnState => self.kept_file = Some(result?.file),
-            Doing::Load => {
+            PendingOrder::KeepOwnState => self.kept_file = Some(result?.file),
+            PendingOrder::Load => {
                 let loaded = result.map_err(|cause| cause.within("the host's game does not load here"))?;
                 self.finish_load(world, notices, loaded.hash)?;
             }
-            Doing::ExplainLoad => {
+            PendingOrder::ExplainLoad => {
                 let difference = compare(&self.kept_file.take().unwrap_or_default(), &result?.file);
                 refuse!(Desync, "the host's game becomes another here, as with another map or set-up: {difference}");
             }
-            Doing::Other => result.map(drop)?,
+            PendingOrder::Other => result.map(drop)?,
         }
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Guest {
         Some(order)
     }
 
-    fn play(&mut self, world: &mut World) -> Option<(Order, Doing)> {
+    fn play(&mut self, world: &mut World) -> Option<(Order, PendingOrder)> {
         let player = self.options.player;
         if std::mem::take(&mut self.history.is_doubtful)
             && let Some(wrong) = self.history.first_wrong_tick(player)
@@ -96,31 +96,31 @@ impl Guest {
             return Some(self.roll_back(confirmed));
         }
         if let Some(order) = self.roster.next_order(world) {
-            return Some((order, Doing::Other));
+            return Some((order, PendingOrder::Other));
         }
         let next = present + 1;
         if history.timeline.give_batch(next, world) {
             history.has_snapshot = false;
-            return Some((Order::ApplyEarly, Doing::Other));
+            return Some((Order::ApplyEarly, PendingOrder::Other));
         }
         if next > self.pacing.goal || history.runs.len() == SLOTS - 1 {
             return None;
         }
         let attempt = Attempt { repeat: next <= history.farthest, predicted: next > history.confirmed };
         if attempt.predicted && !std::mem::replace(&mut history.has_snapshot, true) {
-            return Some((Order::Snapshot(History::slot_of(present)), Doing::Other));
+            return Some((Order::Snapshot(History::slot_of(present)), PendingOrder::Other));
         }
         history.give_commands(next, world);
         (history.farthest, history.front) = (history.farthest.max(next), history.front.max(next));
         history.has_snapshot = false;
-        Some((Order::Tick(attempt), Doing::Tick(history.hash_of_commands(next, player))))
+        Some((Order::Tick(attempt), PendingOrder::Tick(history.hash_of_commands(next, player))))
     }
 
-    fn roll_back(&mut self, tick: u64) -> (Order, Doing) {
+    fn roll_back(&mut self, tick: u64) -> (Order, PendingOrder) {
         let history = &mut self.history;
         history.runs.truncate((tick - history.verified) as usize);
         (history.has_snapshot, self.rollbacks) = (true, self.rollbacks + 1);
-        (Order::RollBack(History::slot_of(tick)), Doing::Other)
+        (Order::RollBack(History::slot_of(tick)), PendingOrder::Other)
     }
 
     /// Compares the ticks that the host has confirmed with its hashes, and returns the first that differs.
@@ -138,25 +138,27 @@ impl Guest {
     }
 
     /// Asks the host for its state of this tick, and goes back to its own.
-    fn go_out_of_step(&mut self, tick: u64) -> Option<(Order, Doing)> {
+    fn go_out_of_step(&mut self, tick: u64) -> Option<(Order, PendingOrder)> {
         self.channel.send(ToHost::OutOfStep { transfer: self.transfer.number, tick });
         (self.stage, self.desync, self.kept_file) = (Stage::Waiting, Some(tick), None);
         let is_past_it = self.history.present() > tick;
         if is_past_it { Some(self.roll_back(tick)) } else { self.take_state() }
     }
 
-    fn take_state(&mut self) -> Option<(Order, Doing)> {
+    fn take_state(&mut self) -> Option<(Order, PendingOrder)> {
         match (&mut self.stage, self.doing) {
-            (Stage::Waiting, Doing::Load) if self.kept_file.is_some() => Some((Order::Capture, Doing::ExplainLoad)),
+            (Stage::Waiting, PendingOrder::Load) if self.kept_file.is_some() => {
+                Some((Order::Capture, PendingOrder::ExplainLoad))
+            }
             (Stage::Waiting, _) if self.desync.is_some() && self.kept_file.is_none() => {
-                Some((Order::Capture, Doing::KeepOwnState))
+                Some((Order::Capture, PendingOrder::KeepOwnState))
             }
             (Stage::Receiving(state), _) if state.is_complete() => {
                 let file = std::mem::take(&mut state.file);
                 self.stage = Stage::Waiting;
                 self.report_desync(&file);
                 self.kept_file = Some(file.clone());
-                Some((Order::Load(file), Doing::Load))
+                Some((Order::Load(file), PendingOrder::Load))
             }
             _ => None,
         }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Host;
 use super::peer::Stage;
-use super::seats::Parting;
+use super::seats::LeaveReason;
 use crate::net::notices::{NoticeKind, Notices};
 use crate::net::{MILLISECOND, SECOND};
 
@@ -99,7 +99,7 @@ impl Host {
         };
         if let Some(missed) = missed {
             let reason = format!("the guest has not {missed} for {} ms", self.options.timeout);
-            self.drop_peer(index, &reason, Parting::Dropped, notices);
+            self.drop_peer(index, &reason, LeaveReason::Dropped, notices);
         } else if is_lagging != was_lagging {
             self.roster.lagging.set(peer.player, is_lagging);
             let kind = if is_lagging { NoticeKind::Lagging } else { NoticeKind::CaughtUp };

@@ -9,11 +9,11 @@ mod seats;
 
 use self::checks::Checks;
 use self::lag::PlayTime;
-use self::orders::Doing;
+use self::orders::PendingOrder;
 use self::peer::{Peer, Stage};
-use self::seats::{Parting, Seats};
+use self::seats::{LeaveReason, Seats};
 use super::channel::{Channel, Packet};
-use super::handshake::Terms;
+use super::handshake::Handshake;
 use super::limits::{LONGEST_BACKLOG, MOST_STRANGERS};
 use super::message::ToGuest;
 use super::notices::{NoticeKind, Notices, one_line};
@@ -32,7 +32,7 @@ const PIECES_A_FRAME: usize = 3;
 
 pub(super) struct Host {
     options: MatchOptions,
-    terms: Terms,
+    terms: Handshake,
     player: u32,
     pub has_ended: bool,
     /// The nanoseconds since the match began.
@@ -46,16 +46,16 @@ pub(super) struct Host {
     roster: Roster,
     checks: Checks,
     play_time: PlayTime,
-    unsent: Unsent,
+    unsent: UnsentTicks,
     wants_apply: bool,
     /// When the next state may be captured for those who wait.
     next_capture: u64,
-    doing: Doing,
+    doing: PendingOrder,
 }
 
 /// The ticks that guests have not been told of.
 #[derive(Default)]
-struct Unsent {
+struct UnsentTicks {
     ticks: u32,
     checks: Vec<u8>,
     /// When they are to go.
@@ -67,7 +67,7 @@ impl Host {
         let player = if options.watch { 0 } else { options.player.max(1) };
         let (seats, mut roster) = (Seats::new(options.max_players, player)?, Roster::default());
         roster.set(player, true);
-        let terms = Terms::of(world, &options);
+        let terms = Handshake::of(world, &options);
         let clock = world.clock().read();
         Ok(Self {
             options,
@@ -83,10 +83,10 @@ impl Host {
             roster,
             checks: Checks::default(),
             play_time: PlayTime::default(),
-            unsent: Unsent::default(),
+            unsent: UnsentTicks::default(),
             wants_apply: false,
             next_capture: 0,
-            doing: Doing::Other,
+            doing: PendingOrder::Other,
         })
     }
 
@@ -155,7 +155,7 @@ impl Host {
             refuse!(NotFound, "no guest is player {player}");
         };
         let reason = if reason.is_empty() { "the host has dropped the guest" } else { reason };
-        self.drop_peer(index, reason, Parting::Expelled, notices);
+        self.drop_peer(index, reason, LeaveReason::Expelled, notices);
         Ok(())
     }
 
@@ -228,7 +228,7 @@ impl Host {
 
     /// Sends the ticks that have run, and with them the answers to the guests' pings.
     fn send_ticks(&mut self) {
-        let Unsent { ticks, checks, due } = &mut self.unsent;
+        let UnsentTicks { ticks, checks, due } = &mut self.unsent;
         for peer in self.peers.iter_mut().filter(|peer| peer.is_in()) {
             if *ticks > 0 && peer.follows() {
                 peer.channel.send(ToGuest::Ticks { count: *ticks, checks });
@@ -260,7 +260,7 @@ impl Host {
         }
     }
 
-    fn drop_peer(&mut self, index: usize, reason: &str, parting: Parting, notices: &mut Notices) {
+    fn drop_peer(&mut self, index: usize, reason: &str, parting: LeaveReason, notices: &mut Notices) {
         let peer = &mut self.peers[index];
         let (player, had_joined) = (peer.player, peer.has_joined);
         peer.close(reason);

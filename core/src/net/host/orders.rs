@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Host;
 use super::checks::{CHECKS_A_LAG, Check};
 use super::peer::Stage;
-use super::seats::Parting;
+use super::seats::LeaveReason;
 use crate::base::Result;
 use crate::net::MILLISECOND;
 use crate::net::message::{ToGuest, short_hash};
@@ -22,7 +22,7 @@ const LONGEST_CHECKS: usize = 1024;
 
 /// The order under way.
 #[derive(Clone, Copy)]
-pub(super) enum Doing {
+pub(super) enum PendingOrder {
     Tick,
     Snapshot(Check),
     /// Capturing the present, for all who wait.
@@ -39,20 +39,20 @@ impl Host {
         Some(order)
     }
 
-    fn choose_order(&mut self, world: &mut World) -> Option<(Order, Doing)> {
+    fn choose_order(&mut self, world: &mut World) -> Option<(Order, PendingOrder)> {
         if let Some(check) = self.checks.wanted.take() {
-            return Some((Order::Snapshot(check.slot), Doing::Snapshot(check)));
+            return Some((Order::Snapshot(check.slot), PendingOrder::Snapshot(check)));
         }
         self.share_pace(world);
         if let Some(order) = self.roster.next_order(world) {
-            return Some((order, Doing::Other));
+            return Some((order, PendingOrder::Other));
         }
         if std::mem::take(&mut self.wants_apply) && self.pace.stands_still() {
             self.tell_followers(ToGuest::Apply {});
             self.peers.iter_mut().for_each(|peer| peer.last_command_tick = 0);
             self.timeline.close_batch(self.tick + 1);
             self.timeline.give_batch(self.tick + 1, world);
-            return Some((Order::ApplyEarly, Doing::Other));
+            return Some((Order::ApplyEarly, PendingOrder::Other));
         }
         if world.clock().read().due() > 0 && self.worst_lag() < 1.0 {
             self.tick += 1;
@@ -62,7 +62,7 @@ impl Host {
                 self.unsent.due = 0;
             }
             self.timeline.forget_through(self.tick);
-            return Some((Order::Tick(Attempt::default()), Doing::Tick));
+            return Some((Order::Tick(Attempt::default()), PendingOrder::Tick));
         }
         // In a running game, an answer to a ping waits to share a packet with the next ticks.
         let is_idle = self.unsent.ticks == 0 && self.now < self.unsent.due + super::SEND_INTERVAL;
@@ -72,7 +72,7 @@ impl Host {
         self.choose_capture()
     }
 
-    fn choose_capture(&mut self) -> Option<(Order, Doing)> {
+    fn choose_capture(&mut self) -> Option<(Order, PendingOrder)> {
         if self.now < self.next_capture {
             return None;
         }
@@ -80,10 +80,10 @@ impl Host {
         for peer in &mut self.peers {
             match (&peer.stage, chosen.is_none()) {
                 (Stage::OutOfStep, true) => match self.checks.find(peer.tick) {
-                    Some(check) => chosen = Some((Order::CaptureSnapshot(check.slot), Doing::Repair(check))),
+                    Some(check) => chosen = Some((Order::CaptureSnapshot(check.slot), PendingOrder::Repair(check))),
                     None => peer.wait_for_state(false),
                 },
-                (Stage::Waiting, true) => chosen = Some((Order::Capture, Doing::Capture)),
+                (Stage::Waiting, true) => chosen = Some((Order::Capture, PendingOrder::Capture)),
                 _ => {}
             }
         }
@@ -92,12 +92,12 @@ impl Host {
 
     pub fn finish_order(&mut self, world: &mut World, notices: &mut Notices, result: Result<Captured>) -> Result<()> {
         match self.doing {
-            Doing::Tick => result.and_then(|_| self.finish_tick(world))?,
+            PendingOrder::Tick => result.and_then(|_| self.finish_tick(world))?,
             // The subsystem's failure has been reported, and a guest that needs this tick gets a later one.
-            Doing::Snapshot(check) => result.into_iter().for_each(|_| self.checks.keep(check)),
-            Doing::Capture => self.send_state(result, None, notices),
-            Doing::Repair(check) => self.send_state(result, Some(check), notices),
-            Doing::Other => result.map(drop)?,
+            PendingOrder::Snapshot(check) => result.into_iter().for_each(|_| self.checks.keep(check)),
+            PendingOrder::Capture => self.send_state(result, None, notices),
+            PendingOrder::Repair(check) => self.send_state(result, Some(check), notices),
+            PendingOrder::Other => result.map(drop)?,
         }
         Ok(())
     }
@@ -139,7 +139,7 @@ impl Host {
                     self.drop_peer(
                         index,
                         &format!("the host cannot send its game: {cause}"),
-                        Parting::Dropped,
+                        LeaveReason::Dropped,
                         notices,
                     );
                     continue;

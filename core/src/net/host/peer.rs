@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::net::MatchOptions;
-use crate::net::channel::{Allowance, Channel};
+use crate::net::channel::{Channel, TokenBucket};
 use crate::net::limits::{BURST, BYTES_A_SECOND, LONGEST_HELLO};
 use crate::net::message::ToGuest;
 use crate::net::notices::one_line;
@@ -33,7 +33,7 @@ pub(super) struct Peer {
     pub player: u32,
     /// Whether it has ever loaded a state, so that the others know of it.
     pub has_joined: bool,
-    pub allowance: Allowance,
+    pub allowance: TokenBucket,
     /// When bytes last came from it.
     pub heard: u64,
     /// When it last did what the host is waiting for.
@@ -67,7 +67,7 @@ impl Peer {
             stage: Stage::Stranger,
             player: 0,
             has_joined: false,
-            allowance: Allowance::new(burst, per_second),
+            allowance: TokenBucket::new(burst, per_second),
             heard: now,
             progressed: now,
             tick: 0,

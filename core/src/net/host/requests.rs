@@ -2,11 +2,11 @@
 
 use super::Host;
 use super::peer::Stage;
-use super::seats::Parting;
+use super::seats::LeaveReason;
 use crate::base::{ErrorKind, Result};
 use crate::net::SECOND;
 use crate::net::channel::Inbox;
-use crate::net::handshake::Terms;
+use crate::net::handshake::Handshake;
 use crate::net::limits::{FASTEST, LONGEST_COMMAND, LONGEST_HELLO, MESSAGE_COST, MOST_REPAIRS, MOST_WAITING_BYTES};
 use crate::net::message::{PROTOCOL, ToGuest, ToHost};
 use crate::net::notices::{NoticeKind, Notices};
@@ -29,7 +29,7 @@ impl Host {
         if !matches!(peer.stage, Stage::Gone)
             && let Err(cause) = read.and_then(|()| peer.channel.keep(inbox))
         {
-            let parting = if cause.kind() == ErrorKind::Io { Parting::Dropped } else { Parting::Expelled };
+            let parting = if cause.kind() == ErrorKind::Io { LeaveReason::Dropped } else { LeaveReason::Expelled };
             self.drop_peer(index, cause.message(), parting, notices);
         }
     }
@@ -59,9 +59,11 @@ impl Host {
     fn take(&mut self, index: usize, message: ToHost<'_>, world: &mut World, notices: &mut Notices) -> Result<()> {
         let peer = &mut self.peers[index];
         match (message, peer.is_stranger()) {
-            (ToHost::Goodbye { reason: "" }, _) => self.drop_peer(index, "the guest has left", Parting::Left, notices),
+            (ToHost::Goodbye { reason: "" }, _) => {
+                self.drop_peer(index, "the guest has left", LeaveReason::Left, notices)
+            }
             (ToHost::Goodbye { reason }, _) => {
-                self.drop_peer(index, &format!("the guest has given up: {reason}"), Parting::Dropped, notices);
+                self.drop_peer(index, &format!("the guest has given up: {reason}"), LeaveReason::Dropped, notices);
             }
             (ToHost::Hello { protocol, terms }, true) => self.greet(index, protocol, terms, world, notices)?,
             (ToHost::Hello { .. }, false) | (_, true) => refuse!(WrongState, "a guest says hello first, and once"),
@@ -103,7 +105,7 @@ impl Host {
         if protocol != PROTOCOL {
             refuse!(UnsupportedVersion, "the host's Keel speaks protocol {PROTOCOL}, and the guest's {protocol}");
         }
-        let terms = Terms::read(&mut terms).ok_or_else(|| error!(Corrupt, "the guest's hello is damaged"))?;
+        let terms = Handshake::read(&mut terms).ok_or_else(|| error!(Corrupt, "the guest's hello is damaged"))?;
         self.terms.admit(&terms)?;
         let (player, ticket) = self.seat(&terms, notices)?;
         let (rollback, input_delay) = (self.options.rollback, self.options.input_delay);
@@ -128,7 +130,7 @@ impl Host {
     }
 
     /// The player that a guest becomes, and its ticket.
-    fn seat(&mut self, terms: &Terms, notices: &mut Notices) -> Result<(u32, u64)> {
+    fn seat(&mut self, terms: &Handshake, notices: &mut Notices) -> Result<(u32, u64)> {
         if terms.watch {
             let most = self.options.max_watchers;
             if self.peers.iter().filter(|peer| peer.is_in() && peer.player == 0).count() >= most as usize {
@@ -140,7 +142,7 @@ impl Host {
         let Some(player) = holder else { return self.seats.take(terms.player, self.now) };
         // A guest often knows of a dead connection before the host does.
         if let Some(old) = self.peers.iter().position(|peer| peer.is_in() && peer.player == player) {
-            self.drop_peer(old, "the player has connected again", Parting::Dropped, notices);
+            self.drop_peer(old, "the player has connected again", LeaveReason::Dropped, notices);
         }
         self.seats.take_back(player);
         Ok((player, terms.ticket))

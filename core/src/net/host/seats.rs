@@ -11,7 +11,7 @@ const KEPT_FOR: u64 = 60 * SECOND;
 
 /// How a guest has gone.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Parting {
+pub(super) enum LeaveReason {
     /// By choice. Its ticket holds until another takes the seat.
     Left,
     /// By accident. Its seat is kept for a while.
@@ -81,13 +81,13 @@ impl Seats {
         self.seat(player).into_iter().for_each(|seat| seat.is_used = true);
     }
 
-    pub fn vacate(&mut self, player: u32, parting: Parting, now: u64) {
+    pub fn vacate(&mut self, player: u32, parting: LeaveReason, now: u64) {
         let Some(seat) = self.seat(player) else { return };
         seat.is_taken = false;
         if seat.is_used {
-            seat.free_from = now + if parting == Parting::Dropped { KEPT_FOR } else { 0 };
+            seat.free_from = now + if parting == LeaveReason::Dropped { KEPT_FOR } else { 0 };
         }
-        if parting == Parting::Expelled {
+        if parting == LeaveReason::Expelled {
             seat.ticket = 0;
         }
     }

@@ -9,7 +9,7 @@ use crate::rules::program::{CLOCK, ColumnKind, EDGES, Program, Rows};
 
 /// From one row to others, by a column of links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
+pub enum Hop {
     /// To the row that it links to.
     Link(u32),
     /// To the rows that link to it.
@@ -20,7 +20,7 @@ pub enum Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Way {
     pub slot: u32,
-    steps: [Option<Step>; 3],
+    steps: [Option<Hop>; 3],
 }
 
 impl Way {
@@ -28,14 +28,14 @@ impl Way {
         Self { slot: slot as u32, steps: [None; 3] }
     }
 
-    pub fn steps(self) -> impl Iterator<Item = Step> {
+    pub fn steps(self) -> impl Iterator<Item = Hop> {
         self.steps.into_iter().flatten()
     }
 
     /// A link may be none, and the rows that link to none cannot be followed, so a way goes back only at its start.
-    fn then(mut self, step: Step) -> Option<Self> {
+    fn then(mut self, step: Hop) -> Option<Self> {
         let free =
-            self.steps.iter().position(Option::is_none).filter(|&free| free == 0 || matches!(step, Step::Link(_)))?;
+            self.steps.iter().position(Option::is_none).filter(|&free| free == 0 || matches!(step, Hop::Link(_)))?;
         self.steps[free] = Some(step);
         Some(self)
     }
@@ -180,7 +180,7 @@ impl Walk<'_> {
             }
             _ => {
                 self.note(column, Use::Read, way);
-                self.program.columns[column].ty.table().and(way?.then(Step::Link(column as u32)))
+                self.program.columns[column].ty.table().and(way?.then(Hop::Link(column as u32)))
             }
         }
     }
@@ -243,7 +243,7 @@ impl Walk<'_> {
                     self.found.scans = Some(table);
                 }
                 Source::Linked(link) => {
-                    item = start.and_then(|start| start.then(Step::Back(link as u32)));
+                    item = start.and_then(|start| start.then(Hop::Back(link as u32)));
                     self.note(link, Use::Read, item);
                     let kind = if item.is_some() { Use::Indirect } else { Use::Read };
                     self.note(program.tables[program.columns[link].table].members, kind, None);

@@ -5,7 +5,7 @@ mod gifts;
 mod graph;
 mod rewrite;
 
-pub use effects::{Access, Effects, Step, Use, effects_of};
+pub use effects::{Access, Effects, Hop, Use, effects_of};
 pub use graph::cycle;
 pub use rewrite::index_loops;
 
@@ -175,7 +175,7 @@ fn follow_writes(program: &mut Program) {
                 .filter(|way| has_rows && way.slot as usize == SELF)
                 .map(|way| way.steps().collect::<Vec<_>>());
             for step in steps.iter().flatten() {
-                let (Step::Link(link) | Step::Back(link)) = *step;
+                let (Hop::Link(link) | Hop::Back(link)) = *step;
                 program.columns[link as usize].is_indexed = true;
             }
             // Accesses are sorted, so one that may be to any row comes first and covers the rest.

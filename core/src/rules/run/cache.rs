@@ -4,7 +4,7 @@
 
 use super::data::Data;
 use super::heap::Buffer;
-use crate::rules::analysis::Step;
+use crate::rules::analysis::Hop;
 use crate::rules::program::{Dependent, Program};
 
 #[derive(Clone, Debug)]
@@ -116,7 +116,7 @@ impl Data {
             Some(steps) => {
                 self.walk_back(program, dependent.column, steps, index);
                 // A row that has left one total for another changes both.
-                if let [Step::Back(link)] = *steps
+                if let [Hop::Back(link)] = *steps
                     && link as usize == column
                     && let Some(left) = self.index_of(program.columns[dependent.column].table, before)
                 {
@@ -153,16 +153,16 @@ impl Data {
     }
 
     /// From a row at the end of some steps, finds the rows at their start.
-    fn walk_back(&mut self, program: &Program, column: usize, steps: &[Step], index: usize) {
+    fn walk_back(&mut self, program: &Program, column: usize, steps: &[Hop], index: usize) {
         match steps.split_last() {
             None => self.make_stale(program, column, index),
-            Some((&Step::Back(link), steps)) => {
+            Some((&Hop::Back(link), steps)) => {
                 let (target, row) = (program.columns[link as usize].ty.table(), self.cells(link as usize).lane(index));
                 if let Some(index) = target.and_then(|target| self.index_of(target, row)) {
                     self.walk_back(program, column, steps, index);
                 }
             }
-            Some((&Step::Link(link), steps)) => {
+            Some((&Hop::Link(link), steps)) => {
                 let link = link as usize;
                 for at in 0..self.linked(program, link, index).len() {
                     if let Some(index) = self.table_of(link).index_of(self.links[link].rows(index)[at]) {

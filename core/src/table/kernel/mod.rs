@@ -110,14 +110,14 @@ mod tests {
     use super::*;
     use crate::base::Random;
 
-    type Way = fn(Operation, &mut [i64], &[i64], Scales);
+    type KernelFn = fn(Operation, &mut [i64], &[i64], Scales);
 
     /// Each that this processor can run.
-    fn ways() -> Vec<Way> {
+    fn ways() -> Vec<KernelFn> {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has AVX2.
-            let narrow: Way =
+            let narrow: KernelFn =
                 |operation, lanes, rights, scales| unsafe { x86::by_avx2(operation, lanes, rights, scales) };
             return vec![apply, apply_in_64_bits, narrow];
         }
@@ -143,7 +143,7 @@ mod tests {
             let mixed = Scales { left: bit(0), right: bit(1), result: bit(2) };
             for scales in [Scales { left: 32, right: 32, result: 32 }, COUNT_BY_FACTOR, FACTOR_BY_COUNT, mixed] {
                 for operation in [Copy, Add, Subtract, Multiply, Divide, Min, Max, IsLess, IsEqual] {
-                    let run = |way: Way| {
+                    let run = |way: KernelFn| {
                         let mut lanes = lefts.clone();
                         way(operation, &mut lanes, &rights, scales);
                         lanes

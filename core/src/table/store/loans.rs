@@ -24,7 +24,7 @@ thread_local! {
 pub struct Loan<T> {
     // Dropped first, so that the writer whom the ticket wakes finds the part unshared.
     part: Arc<T>,
-    _ticket: Ticket,
+    _ticket: LoanGuard,
 }
 
 #[derive(Default)]
@@ -40,10 +40,10 @@ struct Counts {
 }
 
 /// One loan, which stays on its thread.
-pub(super) struct Ticket(Arc<Loans>, usize, PhantomData<*const ()>);
+pub(super) struct LoanGuard(Arc<Loans>, usize, PhantomData<*const ()>);
 
 /// Keeps new loans waiting.
-pub(super) struct Turn<'a>(&'a Loans);
+pub(super) struct WriterGuard<'a>(&'a Loans);
 
 pub(super) fn is_lent_here(identity: usize) -> bool {
     BORROWED.with_borrow(|borrowed| borrowed.contains(&identity))
@@ -55,26 +55,26 @@ fn is_borrowing() -> bool {
 }
 
 impl Loans {
-    pub fn begin(self: &Arc<Self>, identity: usize) -> Ticket {
+    pub fn begin(self: &Arc<Self>, identity: usize) -> LoanGuard {
         let mut counts = self.counts.lock();
         self.changed.wait_while(&mut counts, |counts| counts.writers > 0 && !is_borrowing());
         counts.loans += 1;
         BORROWED.with_borrow_mut(|borrowed| borrowed.push(identity));
-        Ticket(Arc::clone(self), identity, PhantomData)
+        LoanGuard(Arc::clone(self), identity, PhantomData)
     }
 
-    pub fn wait(&self, patience: Duration) -> Turn<'_> {
+    pub fn wait(&self, patience: Duration) -> WriterGuard<'_> {
         let mut counts = self.counts.lock();
         counts.writers += 1;
         if counts.loans > 0 && !is_borrowing() {
             self.changed.wait_while_for(&mut counts, |counts| counts.loans > 0, patience);
         }
-        Turn(self)
+        WriterGuard(self)
     }
 }
 
 impl<T> Loan<T> {
-    pub(super) fn new(part: Arc<T>, ticket: Ticket) -> Self {
+    pub(super) fn new(part: Arc<T>, ticket: LoanGuard) -> Self {
         Self { part, _ticket: ticket }
     }
 }
@@ -87,7 +87,7 @@ impl<T> Deref for Loan<T> {
     }
 }
 
-impl Drop for Ticket {
+impl Drop for LoanGuard {
     fn drop(&mut self) {
         BORROWED
             .with_borrow_mut(|borrowed| borrowed.iter().rposition(|&own| own == self.1).map(|at| borrowed.remove(at)));
@@ -96,7 +96,7 @@ impl Drop for Ticket {
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for WriterGuard<'_> {
     fn drop(&mut self) {
         self.0.counts.lock().writers -= 1;
         self.0.changed.notify_all();

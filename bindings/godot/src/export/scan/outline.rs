@@ -5,7 +5,7 @@ use super::tokens::{ADD_TO, Language, items, split_once, tokenize, without_lines
 
 /// Where in a script something is written.
 #[derive(Clone, Copy, Default)]
-pub struct Spot {
+pub struct ScriptLocation {
     /// An index into [`Outline::functions`].
     pub function: Option<usize>,
     pub line: u32,
@@ -16,7 +16,7 @@ pub struct Spot {
 pub struct Assignment {
     pub name: String,
     pub value: Vec<Token>,
-    pub spot: Spot,
+    pub spot: ScriptLocation,
     pub declares: bool,
     /// The declared type.
     pub class: Option<String>,
@@ -30,7 +30,7 @@ pub struct Call {
     pub receiver: Vec<Token>,
     pub name: String,
     pub arguments: Vec<Vec<Token>>,
-    pub spot: Spot,
+    pub spot: ScriptLocation,
 }
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ pub struct Outline {
 impl Outline {
     pub fn of_script(path: &str, text: &str, language: Language) -> Self {
         let outline = Self { path: path.to_owned(), ..Self::default() };
-        let mut reader = Reader { outline, language, spot: Spot::default(), indent: 0, function_indent: 0 };
+        let mut reader = Reader { outline, language, spot: ScriptLocation::default(), indent: 0, function_indent: 0 };
         reader.read(&tokenize(text, language), None);
         reader.outline
     }
@@ -62,7 +62,7 @@ impl Outline {
 struct Reader {
     outline: Outline,
     language: Language,
-    spot: Spot,
+    spot: ScriptLocation,
     indent: usize,
     function_indent: usize,
 }

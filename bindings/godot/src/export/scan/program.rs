@@ -6,7 +6,7 @@ use godot::classes::ProjectSettings;
 use godot::prelude::*;
 use keel_core::base::Result;
 
-use super::outline::{Assignment, Call, Outline, Spot};
+use super::outline::{Assignment, Call, Outline, ScriptLocation};
 use super::scenes::{Entry, Scene};
 use super::tokens::{Language, Token};
 use super::values::Scope;
@@ -73,7 +73,8 @@ impl Program {
         let script = roots.iter().find_map(|it| self.script_at(scene, it.script.as_ref()?));
         let class = roots.iter().find_map(|it| it.class.as_deref());
         for (name, value, line) in entry.properties.iter().cloned() {
-            let (receiver, spot) = (vec![class.map_or(Token::Mark('$'), Token::word)], Spot { function: None, line });
+            let (receiver, spot) =
+                (vec![class.map_or(Token::Mark('$'), Token::word)], ScriptLocation { function: None, line });
             let call = Call { receiver, name: format!("set_{name}"), arguments: vec![value.clone()], spot };
             self.scripts[scene].calls.push(call);
             if let Some(script) = script {
@@ -112,7 +113,8 @@ impl Program {
 
     /// Those from the last declaration in the function up to the spot.
     fn local(&self, (script, spot): Scope, name: &str) -> Vec<&Assignment> {
-        let is_before = |it: &Spot| spot.function.is_some() && it.function == spot.function && it.line <= spot.line;
+        let is_before =
+            |it: &ScriptLocation| spot.function.is_some() && it.function == spot.function && it.line <= spot.line;
         let all = self.scripts[script].assignments.iter();
         let mut before: Vec<_> = all.filter(|it| it.name == name && is_before(&it.spot)).collect();
         before.iter().rposition(|it| it.declares).map(|first| before.split_off(first)).unwrap_or_default()

@@ -1,7 +1,7 @@
 //! Works out what an expression may be, from literals alone.
 
 use super::Program;
-use super::outline::{Assignment, EACH, Spot};
+use super::outline::{Assignment, EACH, ScriptLocation};
 use super::tokens::Token::{self, Group, Mark, Text, Word};
 use super::tokens::{items, split_once, without_lines};
 
@@ -29,7 +29,7 @@ pub enum Value {
 const UNKNOWN: Value = Value::Start(String::new());
 
 /// A script of the program, and a spot in it.
-pub type Scope = (usize, Spot);
+pub type Scope = (usize, ScriptLocation);
 
 pub struct Evaluator<'a> {
     program: &'a Program,
@@ -217,7 +217,8 @@ impl<'a> Evaluator<'a> {
     /// What a variable has from its type, and a parameter from the calls of its function.
     fn given(&mut self, script: usize, declaration: &Assignment) -> Vec<Value> {
         let (program, class) = (self.program, declaration.class.as_deref().map(Token::word));
-        let mut values = class.map(|class| self.values((script, Spot::default()), &[class])).unwrap_or_default();
+        let mut values =
+            class.map(|class| self.values((script, ScriptLocation::default()), &[class])).unwrap_or_default();
         values.retain(|it| {
             matches!(it, Value::Script(_)) || matches!(it, Value::Class(name) if name.starts_with("Keel"))
         });

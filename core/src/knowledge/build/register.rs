@@ -1,16 +1,16 @@
 //! Enters the beings of the result, their concepts and their former names in the knowledge.
 
+use super::ancestry::{name_in, names_in};
 use super::batch::directive;
+use super::beings::BeingTable;
 use super::drafts::{Drafts, link_names};
 use super::faults::Faults;
-use super::lineage::{name_in, names_in};
-use super::roster::Roster;
 use crate::base::BeingId;
 use crate::base::names::NameTable;
 use crate::knowledge::flat::{Named, Rename, Span, by_id};
 use crate::knowledge::index::{GONE, NameIndex};
 
-impl Roster {
+impl BeingTable {
     /// Numbers the beings that are neither removed nor abstract, and links the references to them.
     pub fn admit(&mut self, drafts: &mut Drafts<'_>, faults: &mut Faults) {
         let (mut records, mut ids) = (Vec::with_capacity(self.beings.len()), vec![GONE; self.beings.len()]);

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::batch::directive;
+use super::beings::{Being, BeingTable, Parent};
 use super::drafts::Drafts;
 use super::faults::Faults;
 use super::manifest::Policy;
-use super::roster::{Being, Parent, Roster};
 use super::{Budget, describe_cycle};
 use crate::base::Result;
 use crate::knowledge::Action;
@@ -51,7 +51,7 @@ pub fn name_in<'a>(flat: &'a Flat, node: &Node, faults: &mut Faults) -> Option<C
     }
 }
 
-impl Roster {
+impl BeingTable {
     /// Settles what the entries' directives say.
     pub fn trace(&mut self, drafts: &mut Drafts<'_>, budget: &Budget, faults: &mut Faults) -> Result<()> {
         let count = self.beings.len();
@@ -133,7 +133,7 @@ impl Roster {
                     }
                     (directive::INHERITS, _) => {
                         let before: Vec<u32> = self.parents[start..].iter().map(|parent| parent.being).collect();
-                        let mut lineage = Lineage { drafts, faults, being, start, has_earlier: index > 0 };
+                        let mut lineage = ParentEditor { drafts, faults, being, start, has_earlier: index > 0 };
                         lineage.change(self, node, turn.policy);
                         let kept = self.parents[start..].iter().take(before.len()).map(|parent| parent.being);
                         let earlier = last_given.replace((entry, node.key_at()));
@@ -248,8 +248,8 @@ impl Roster {
     }
 }
 
-/// Changes the parents of the being that is last in [`Roster::parents`], from `start` on.
-struct Lineage<'a> {
+/// Changes the parents of the being that is last in [`BeingTable::parents`], from `start` on.
+struct ParentEditor<'a> {
     drafts: &'a Drafts<'a>,
     faults: &'a mut Faults,
     being: usize,
@@ -257,18 +257,18 @@ struct Lineage<'a> {
     has_earlier: bool,
 }
 
-impl Lineage<'_> {
-    fn change(&mut self, roster: &mut Roster, node: &Node, policy: Policy) {
+impl ParentEditor<'_> {
+    fn change(&mut self, being_table: &mut BeingTable, node: &Node, policy: Policy) {
         if node.tag != tag::OPERATORS {
             let keeps = policy == Policy::FieldPatch && node.tag == tag::LIST;
-            let earlier = if keeps { Vec::new() } else { roster.parents.split_off(self.start) };
-            return self.add(roster, node, earlier);
+            let earlier = if keeps { Vec::new() } else { being_table.parents.split_off(self.start) };
+            return self.add(being_table, node, earlier);
         }
         for operator in self.drafts.children(node) {
             if operator.action == Action::Append as u8 {
-                self.add(roster, operator, Vec::new());
+                self.add(being_table, operator, Vec::new());
             } else if operator.action == Action::Remove as u8 {
-                self.remove(roster, operator);
+                self.remove(being_table, operator);
             } else {
                 let message = "`$inherits` takes only the operators `$append` and `$remove`".to_owned();
                 self.faults.error("bad-operator", operator.key_at(), message);
@@ -276,15 +276,15 @@ impl Lineage<'_> {
         }
     }
 
-    fn remove(&mut self, roster: &mut Roster, list: &Node) {
-        let earlier = roster.parents.split_off(self.start);
+    fn remove(&mut self, being_table: &mut BeingTable, list: &Node) {
+        let earlier = being_table.parents.split_off(self.start);
         let present: HashSet<usize> = earlier.iter().map(|parent| parent.being as usize).collect();
         let mut gone = HashSet::default();
         for node in names_in(self.drafts, list) {
-            match self.find(roster, node) {
+            match self.find(being_table, node) {
                 Some(Ok(parent)) if present.contains(&parent) => _ = gone.insert(parent),
-                Some(_) if !self.drafts.is_incomplete && !roster.beings[self.being].is_orphan => {
-                    let heir = roster.name(self.drafts.flat(), self.being);
+                Some(_) if !self.drafts.is_incomplete && !being_table.beings[self.being].is_orphan => {
+                    let heir = being_table.name(self.drafts.flat(), self.being);
                     self.faults.warning(
                         "no-match",
                         node.at,
@@ -294,43 +294,43 @@ impl Lineage<'_> {
                 _ => {}
             }
         }
-        roster.parents.extend(earlier.into_iter().filter(|parent| !gone.contains(&(parent.being as usize))));
+        being_table.parents.extend(earlier.into_iter().filter(|parent| !gone.contains(&(parent.being as usize))));
     }
 
     /// The being that a node names, or else the name. Nothing, if it is no name.
-    fn find(&mut self, roster: &Roster, node: &Node) -> Option<Result<usize, String>> {
+    fn find(&mut self, being_table: &BeingTable, node: &Node) -> Option<Result<usize, String>> {
         let name = match node.tag {
-            tag::REF if roster.exists[node.data as usize - 1] => return Some(Ok(node.data as usize - 1)),
-            tag::REF => roster.name(self.drafts.flat(), node.data as usize - 1).into(),
+            tag::REF if being_table.exists[node.data as usize - 1] => return Some(Ok(node.data as usize - 1)),
+            tag::REF => being_table.name(self.drafts.flat(), node.data as usize - 1).into(),
             _ => name_in(self.drafts.flat(), node, self.faults)?,
         };
-        Some(roster.find_or_renamed(self.drafts.flat(), &name).ok_or_else(|| name.into_owned()))
+        Some(being_table.find_or_renamed(self.drafts.flat(), &name).ok_or_else(|| name.into_owned()))
     }
 
     /// The being's own name stands for its `earlier` parents.
-    fn add(&mut self, roster: &mut Roster, list: &Node, mut earlier: Vec<Parent>) {
+    fn add(&mut self, being_table: &mut BeingTable, list: &Node, mut earlier: Vec<Parent>) {
         for node in names_in(self.drafts, list) {
-            let Some(found) = self.find(roster, node) else { continue };
+            let Some(found) = self.find(being_table, node) else { continue };
             match found {
-                Ok(parent) if parent == self.being && self.has_earlier => roster.parents.append(&mut earlier),
-                Ok(parent) if parent != self.being && roster.exists[parent] => {
-                    roster.parents.push(Parent { being: parent as u32, at: node.at });
+                Ok(parent) if parent == self.being && self.has_earlier => being_table.parents.append(&mut earlier),
+                Ok(parent) if parent != self.being && being_table.exists[parent] => {
+                    being_table.parents.push(Parent { being: parent as u32, at: node.at });
                 }
                 _ => {
-                    roster.beings[self.being].is_orphan = true;
+                    being_table.beings[self.being].is_orphan = true;
                     if !self.drafts.is_incomplete {
-                        self.report_missing(roster, found, node.at);
+                        self.report_missing(being_table, found, node.at);
                     }
                 }
             }
         }
     }
 
-    fn report_missing(&mut self, roster: &Roster, found: Result<usize, String>, at: u32) {
-        let heir = roster.name(self.drafts.flat(), self.being);
-        let name = found.as_ref().map_or_else(String::as_str, |&parent| roster.name(self.drafts.flat(), parent));
+    fn report_missing(&mut self, being_table: &BeingTable, found: Result<usize, String>, at: u32) {
+        let heir = being_table.name(self.drafts.flat(), self.being);
+        let name = found.as_ref().map_or_else(String::as_str, |&parent| being_table.name(self.drafts.flat(), parent));
         let message = |why| format!("`{heir}` inherits from `{name}`, {why}");
-        match found.as_ref().ok().and_then(|&parent| Some((parent, roster.all_turns(parent).last()?))) {
+        match found.as_ref().ok().and_then(|&parent| Some((parent, being_table.all_turns(parent).last()?))) {
             None => self.faults.error("missing-parent", at, message("which does not exist")).near_being(name),
             Some((parent, _)) if parent == self.being => {
                 self.faults.error("missing-parent", at, message("itself, but there is no earlier one to patch"));

@@ -11,7 +11,7 @@ use crate::authoring::ExportGuard;
 use crate::bridge::files::{self, ROOT};
 
 #[derive(Default)]
-pub struct Shipment {
+pub struct ExportSet {
     pub files: BTreeSet<String>,
     /// Each file that ships or is left out, and why.
     pub listing: Vec<String>,
@@ -19,7 +19,7 @@ pub struct Shipment {
     pub warnings: Vec<String>,
 }
 
-impl Shipment {
+impl ExportSet {
     /// For when the generators have run.
     pub fn new(selection: &Selection, guard: &ExportGuard) -> Result<Self> {
         if let Some(missing) =

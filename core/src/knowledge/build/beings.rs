@@ -11,7 +11,7 @@ use crate::knowledge::index::{GROUP, NameIndex};
 
 /// An entry, and how it combines with the being's earlier ones.
 #[derive(Clone, Copy, Default)]
-pub struct Turn {
+pub struct MergeEntry {
     pub entry: u32,
     pub policy: Policy,
 }
@@ -45,7 +45,7 @@ pub struct Parent {
 
 /// Every being that the files mention, by an index in the order of first mention.
 #[derive(Default)]
-pub struct Roster {
+pub struct BeingTable {
     pub beings: Vec<Being>,
     pub names: Vec<Span>,
     /// Gives a being's index plus one.
@@ -58,18 +58,18 @@ pub struct Roster {
     pub parents: Vec<Parent>,
     /// The name numbers of each being's concepts, ascending.
     pub concepts: Vec<u32>,
-    turns: Vec<Turn>,
+    turns: Vec<MergeEntry>,
     /// The index of each entry's being.
     owners: Vec<u32>,
     targets: Targets,
 }
 
-impl Roster {
-    pub fn all_turns(&self, being: usize) -> &[Turn] {
+impl BeingTable {
+    pub fn all_turns(&self, being: usize) -> &[MergeEntry] {
         &self.turns[self.beings[being].turns.range()]
     }
 
-    pub fn live_turns(&self, being: usize) -> &[Turn] {
+    pub fn live_turns(&self, being: usize) -> &[MergeEntry] {
         &self.all_turns(being)[self.beings[being].discarded as usize..]
     }
 
@@ -103,20 +103,21 @@ impl Roster {
 
     /// Sorts the entries by being.
     pub fn gather(drafts: &Drafts<'_>, targets: Targets, faults: &mut Faults) -> Self {
-        let mut roster = Self { targets, ..Self::default() };
-        let owners = roster.number(drafts);
-        roster.beings = vec![Being::default(); roster.names.len()];
-        owners.iter().for_each(|&owner| roster.beings[owner as usize].turns.len += 1);
+        let mut being_table = Self { targets, ..Self::default() };
+        let owners = being_table.number(drafts);
+        being_table.beings = vec![Being::default(); being_table.names.len()];
+        owners.iter().for_each(|&owner| being_table.beings[owner as usize].turns.len += 1);
         let mut start = 0;
-        for being in &mut roster.beings {
+        for being in &mut being_table.beings {
             (being.turns.start, start) = (start, start + std::mem::take(&mut being.turns.len));
         }
-        roster.turns = vec![Turn::default(); owners.len()];
+        being_table.turns = vec![MergeEntry::default(); owners.len()];
         for (index, &owner) in owners.iter().enumerate() {
-            roster.add_turn(drafts, owner as usize, index, faults);
+            being_table.add_turn(drafts, owner as usize, index, faults);
         }
-        roster.exists = (0..roster.beings.len()).map(|being| roster.discard_turns(drafts, being)).collect();
-        Self { owners, ..roster }
+        being_table.exists =
+            (0..being_table.beings.len()).map(|being| being_table.discard_turns(drafts, being)).collect();
+        Self { owners, ..being_table }
     }
 
     /// Gives the index of each entry's being.
@@ -162,7 +163,7 @@ impl Roster {
             policy = Policy::Patch;
         }
         let turns = &mut self.beings[being].turns;
-        self.turns[turns.range().end] = Turn { entry: index as u32, policy };
+        self.turns[turns.range().end] = MergeEntry { entry: index as u32, policy };
         turns.len += 1;
     }
 

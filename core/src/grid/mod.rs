@@ -3,6 +3,7 @@
 //! Cells are numbered from 0, row by row. Every answer depends on the costs and the request alone.
 
 mod costs;
+mod directions;
 mod files;
 mod flood;
 mod layout;

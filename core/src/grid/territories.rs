@@ -1,9 +1,7 @@
 //! The nearest goal of every cell, kept right as goals come and go and costs change.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::costs::{Costs, MOST};
+use super::queue::Queue;
 use super::search::by_layout;
 use super::shape::Shape;
 use crate::base::Fixed;
@@ -22,9 +20,12 @@ pub struct Territories {
     /// The goals and the costs that the claims go by.
     goals: Vec<u32>,
     costs: Vec<Fixed>,
+    goal_count: usize,
     /// The cells whose claims must be found again.
     vacant: Vec<u32>,
-    queue: BinaryHeap<Reverse<(Claim, u32)>>,
+    /// What each of those can claim by the cells that have kept theirs.
+    rim: Vec<Claim>,
+    queue: Queue,
 }
 
 /// Makes `known` equal to `now`, and lists where it was not.
@@ -38,14 +39,44 @@ fn catch_up<T: Copy + PartialEq>(known: &mut [T], now: &[T], changed: &mut Vec<u
 }
 
 impl Territories {
-    /// Follows the costs, and the number of the goal at each cell, with 0 for none. It redoes only the territories
-    /// that a change touches, and returns how many cells that took.
-    pub fn update(&mut self, costs: &Costs, goals: &[u32]) -> usize {
+    /// Follows the costs, and the number of the goal at each cell, with 0 for none. Call [`mend`](Self::mend) next.
+    pub fn follow(&mut self, costs: &Costs, goals: &[u32]) {
         if self.shape.replace(costs.shape) != Some(costs.shape) {
             (self.claims, self.goals) = (vec![UNCLAIMED; goals.len()], vec![0; goals.len()]);
             costs.cells().clone_into(&mut self.costs);
         }
-        by_layout!(costs.redraw(self, goals))
+        self.follow_costs(costs);
+        catch_up(&mut self.goals, goals, &mut self.vacant);
+        self.goal_count = goals.iter().map(|&goal| u32::from(goal != 0)).sum::<u32>() as usize;
+    }
+
+    /// The same for the costs alone.
+    pub fn follow_costs(&mut self, costs: &Costs) {
+        let start = self.vacant.len();
+        catch_up(&mut self.costs, costs.cells(), &mut self.vacant);
+        // A cell's cost decides the steps into it, and the diagonal ones past it.
+        for at in start..self.vacant.len() {
+            self.vacant.extend_from_slice(&costs.shape.neighbours(self.vacant[at]));
+        }
+    }
+
+    /// The same for the goal at one cell.
+    pub fn set_goal(&mut self, cell: u32, goal: u32) {
+        let before = std::mem::replace(&mut self.goals[cell as usize], goal);
+        if before != goal {
+            self.goal_count = self.goal_count + usize::from(goal != 0) - usize::from(before != 0);
+            self.vacant.push(cell);
+        }
+    }
+
+    /// Redoes the territories that the changes touch, and returns how many cells that took.
+    pub fn mend(&mut self, costs: &Costs) -> usize {
+        if self.vacant.is_empty() { 0 } else { by_layout!(costs.redraw(self)) }
+    }
+
+    /// How many cells have a goal.
+    pub fn goal_count(&self) -> usize {
+        self.goal_count
     }
 
     /// The number of the goal that is nearest to a cell, or 0. Nothing if its cost is too high to tell.
@@ -57,38 +88,37 @@ impl Territories {
     fn offer(&mut self, cell: u32, claim: Claim) {
         if claim < self.claims[cell as usize] {
             self.claims[cell as usize] = claim;
-            self.queue.push(Reverse((claim, cell)));
+            self.queue.push((claim.0, cell));
         }
     }
 }
 
 impl Costs {
-    fn redraw<const N: usize>(&self, map: &mut Territories, goals: &[u32]) -> usize {
+    fn redraw<const N: usize>(&self, map: &mut Territories) -> usize {
         let mut vacant = std::mem::take(&mut map.vacant);
-        vacant.clear();
-        // A cell's cost decides the steps into it, and the diagonal ones past it.
-        catch_up(&mut map.costs, self.cells(), &mut vacant);
-        (0..vacant.len()).for_each(|at| vacant.extend(self.around::<N>(vacant[at])));
-        catch_up(&mut map.goals, goals, &mut vacant);
         for at in 0..vacant.len() {
             self.vacate::<N>(map, vacant[at], &mut vacant);
         }
+        map.queue.restart((0, vacant[0]), self.least().max(1 << 26).saturating_mul(256));
+        map.rim.clear();
         for &cell in &vacant {
-            let by_neighbour = |next: u32| self.through(cell, next, map.claims[next as usize]);
+            let by_neighbour = |next: u32| self.through::<N>(cell, next, map.claims[next as usize]);
             let claim = self.around::<N>(cell).into_iter().map(by_neighbour).fold(UNCLAIMED, Claim::min);
-            map.offer(cell, if goals[cell as usize] == 0 { claim } else { claim.min((0, goals[cell as usize])) });
+            let goal = map.goals[cell as usize];
+            map.rim.push(if goal == 0 { claim } else { claim.min((0, goal)) });
         }
+        vacant.iter().enumerate().for_each(|(at, &cell)| map.offer(cell, map.rim[at]));
         let mut work = vacant.len();
-        while let Some(Reverse((claim, cell))) = map.queue.pop() {
-            if claim == map.claims[cell as usize] && self.is_open(cell) {
+        while let Some((cost, cell)) = map.queue.pop() {
+            let claim = map.claims[cell as usize];
+            if cost == claim.0 && self.is_open(cell) {
                 work += 1;
                 for from in self.around::<N>(cell) {
-                    if map.claims[from as usize] > claim {
-                        map.offer(from, self.through(from, cell, claim));
-                    }
+                    map.offer(from, self.through::<N>(from, cell, claim));
                 }
             }
         }
+        vacant.clear();
         map.vacant = vacant;
         work
     }
@@ -109,11 +139,13 @@ impl Costs {
     }
 
     /// What a cell can claim by a step to a neighbour with some claim.
-    #[inline]
-    fn through(&self, from: u32, to: u32, (cost, goal): Claim) -> Claim {
-        match if goal == 0 { None } else { self.step_cost(from, to) } {
-            Some(step) => ((cost + step.to_bits() as u64).min(MOST), goal),
-            None => UNCLAIMED,
-        }
+    #[inline(always)]
+    fn through<const N: usize>(&self, from: u32, to: u32, (cost, goal): Claim) -> Claim {
+        // Only diagonal steps depend on more than the cell that they enter.
+        let step = match N {
+            8 => self.step_cost(from, to).map_or(u64::MAX, |step| step.to_bits() as u64),
+            _ => self.bits(to),
+        };
+        if (goal == 0) | (from == to) | (step > MOST) { UNCLAIMED } else { (cost.wrapping_add(step).min(MOST), goal) }
     }
 }

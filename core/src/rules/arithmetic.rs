@@ -165,6 +165,13 @@ impl Math {
     }
 }
 
+/// The nearest float, by the bits of its two halves, since most vector units cannot convert 64 bits.
+#[inline(always)]
+pub fn float(value: i64) -> f64 {
+    let high = f64::from_bits((value as u64 >> 32) ^ 0x4530_0000_8000_0000) - f64::from_bits(0x4530_0000_8010_0000);
+    high + f64::from_bits((value as u64 & 0xFFFF_FFFF) | 0x4330_0000_0000_0000)
+}
+
 pub fn divide(dividend: i128, divisor: i128) -> Outcome {
     let Some(quotient) = dividend.checked_div(divisor) else {
         return Err(if divisor == 0 { Undefined::ZeroDivisor } else { Undefined::Overflow(true) });

@@ -413,9 +413,10 @@ pub struct Mover {
     pub goal: usize,
     pub next: usize,
     pub progress: usize,
-    /// The places of its way, and the index among them of the one after `next`.
+    /// Its way after `next`, the end first: provinces, or on a grid words of directions.
     pub plan: usize,
-    pub step: usize,
+    /// On a grid, the word of directions that it is following.
+    pub ahead: usize,
     /// The goal that the plan leads to.
     pub planned: usize,
     /// `none` was assigned to the goal.

@@ -223,7 +223,14 @@ fn territories_give_the_nearest_goal_after_any_edits() {
             }
             goals.iter_mut().for_each(|goal| *goal *= u32::from(dice.below(5) != 0));
             (0..dice.below(3)).for_each(|_| costs.set(dice.below(goals.len()), dice.cost()));
-            territories.update(&costs, &goals);
+            if round % 2 == 0 {
+                territories.follow(&costs, &goals);
+            } else {
+                territories.follow_costs(&costs);
+                (0..).zip(&goals).for_each(|(cell, &goal)| territories.set_goal(cell, goal));
+            }
+            territories.mend(&costs);
+            assert_eq!(territories.goal_count(), goals.iter().filter(|&&goal| goal != 0).count());
             for (cell, found) in (0..goals.len() as u32).filter_map(|cell| Some((cell, territories.goal(cell)?))) {
                 let tied = costs.all_nearest(&mut scratch, cell, |cell| goals[cell as usize] != 0);
                 assert_eq!(found, tied.iter().map(|it| goals[it.cell as usize]).min().unwrap_or(0), "seed {seed}");

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::base::Fixed;
+use crate::base::cpu::with_wide_vectors;
 use crate::base::names::NameTable;
 use crate::fsm::{Machine, Number, Reason};
 
@@ -52,11 +53,21 @@ impl Scale {
         (2 * self.thresholds.partition_point(|lower| lower.scaled() < threshold.scaled()) + 1) as f32
     }
 
-    fn push_ranks(&self, values: &[i64], ranks: &mut Vec<f32>) {
-        let rank = |above: usize| (self.lowest + above) as i32 as f32;
-        match self.bounds[..] {
-            [a, b] => ranks.extend(values.iter().map(|&value| rank(usize::from(value > a) + usize::from(value > b)))),
-            _ => ranks.extend(values.iter().map(|&value| rank(self.bounds.partition_point(|&bound| value > bound)))),
+    #[inline(always)]
+    fn fill_ranks(&self, values: &[i64], ranks: &mut [f32]) {
+        let rank = |above: i32| (self.lowest as i32 + above) as f32;
+        if self.bounds.len() > 16 {
+            let above = |value: i64| self.bounds.partition_point(|&bound| value > bound) as i32;
+            return ranks.iter_mut().zip(values).for_each(|(out, &value)| *out = rank(above(value)));
+        }
+        // A pass for a few bounds at a time has no branch, and becomes vector instructions.
+        ranks.fill(rank(0));
+        for bounds in self.bounds.chunks(4) {
+            let mut four = [i64::MAX; 4];
+            four[..bounds.len()].copy_from_slice(bounds);
+            for (out, &value) in ranks.iter_mut().zip(values) {
+                *out += four.iter().fold(0, |above, &bound| above + i64::from(value > bound)) as i32 as f32;
+            }
         }
     }
 
@@ -110,13 +121,22 @@ impl Inputs {
 
     /// Fills `arrays` with one array after the other, for some rows.
     pub fn convert(&self, columns: &[&[i64]], rows: Range<usize>, arrays: &mut Vec<f32>) {
-        arrays.clear();
-        self.scales.iter().zip(columns).for_each(|(scale, column)| scale.push_ranks(&column[rows.clone()], arrays));
-        for column in &columns[self.scales.len()..] {
-            arrays.extend(column[rows.clone()].iter().map(|&value| f32::from(value != 0)));
-        }
-        for &signal in &self.weighed {
-            arrays.extend(columns[signal][rows.clone()].iter().map(|&value| self.scales[signal].float(value)));
+        arrays.resize((columns.len() + self.weighed.len()) * rows.len(), 0.0);
+        let (plain, weighed) = arrays.split_at_mut(columns.len() * rows.len());
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for (at, (column, array)) in columns.iter().zip(plain.chunks_mut(rows.len())).enumerate() {
+                    match (self.scales.get(at), &column[rows.clone()]) {
+                        (Some(scale), values) => scale.fill_ranks(values, array),
+                        (None, values) => array.iter_mut().zip(values).for_each(|(out, &it)| *out = f32::from(it != 0)),
+                    }
+                }
+            },
+        );
+        for (&signal, array) in self.weighed.iter().zip(weighed.chunks_mut(rows.len())) {
+            let values = columns[signal][rows.clone()].iter();
+            array.iter_mut().zip(values).for_each(|(out, &value)| *out = self.scales[signal].float(value));
         }
     }
 

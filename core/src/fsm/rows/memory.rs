@@ -65,6 +65,10 @@ impl Block {
         ];
         for (array, first, width) in arrays {
             array.resize(count * width, 0);
+            if width == 1 {
+                array.iter_mut().zip(column(first)).for_each(|(own, &value)| *own = value as u32);
+                continue;
+            }
             for word in 0..width {
                 array
                     .chunks_exact_mut(width)
@@ -98,6 +102,9 @@ impl Block {
             None if word <= shape.timers => (&self.timers, shape.timers, word - 1),
             None => (&self.history, shape.history, word - 1 - shape.timers),
         };
+        if width == 1 {
+            return column.iter_mut().zip(array).for_each(|(value, &own)| *value = own.into());
+        }
         column.iter_mut().zip(array.chunks_exact(width)).for_each(|(value, row)| *value = row[at].into());
     }
 

@@ -9,6 +9,7 @@ pub use memory::RowMigration;
 use memory::{Block, Shape};
 
 use super::{Agents, Change, Explanation, Machine, Signal, SignalList};
+use crate::base::cpu::with_wide_vectors;
 use crate::base::{Error, Result};
 use crate::refuse;
 
@@ -145,7 +146,11 @@ impl RowMachine {
 
     fn check_states(&self, states: &[i64]) -> Result<()> {
         let is_unknown = |state: &i64| state.wrapping_sub(1) as u64 >= u64::from(self.machine.state_count());
-        if let Some(state) = states.iter().copied().find(is_unknown) {
+        let has_unknown = with_wide_vectors(
+            #[inline(always)]
+            || states.iter().fold(0, |any, state| any | u64::from(is_unknown(state))) != 0,
+        );
+        if has_unknown && let Some(state) = states.iter().copied().find(is_unknown) {
             refuse!(NotFound, "a row is in state {state}, but {}", self.machine.has_states());
         }
         Ok(())

@@ -305,7 +305,7 @@ impl Walk<'_> {
             }
             Op::SetGoal(mover) | Op::Stop(mover) => {
                 let it = &program.movers[mover];
-                [it.goal, it.next, it.progress, it.plan, it.step, it.planned, it.is_lost]
+                [it.goal, it.next, it.progress, it.plan, it.ahead, it.planned, it.is_lost]
                     .into_iter()
                     .for_each(|column| self.write(column, ways[0]));
             }

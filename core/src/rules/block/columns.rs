@@ -4,9 +4,9 @@ use smallvec::smallvec;
 
 use super::Job;
 use super::kernels::{Lanes, each_set};
-use super::lanes::{Rows, Stretch};
+use super::lanes::{BLOCK, Rows, Stretch};
 use super::plan::Plan;
-use super::worker::{self, Finished, Found};
+use super::worker::{self, Finished, Found, Refresh};
 use crate::rules::expr::{Expr, Loop, LoopKind, Op, SELF, Source};
 use crate::rules::program::GLOBALS;
 use crate::rules::run::{Flow, Vm};
@@ -31,6 +31,9 @@ fn tally(kind: LoopKind, block: &Finished<'_>, found: &mut Found) {
                 .zip(targets)
                 .for_each(|(&value, &target)| found.tallies[target as usize].add(LoopKind::Sum, value));
         }
+        (Lanes::Many(values), Lanes::One(target)) if block.shared.kernels.count(block.mask, len) == len => {
+            found.tallies[target as usize].add_all(kind, values);
+        }
         _ => each_set(block.mask, len, |lane| found.tallies[targets.at(lane) as usize].add(kind, values.at(lane))),
     }
 }
@@ -46,7 +49,7 @@ impl Vm<'_> {
     ) {
         let (base, outer) = (self.reserve(2), self.base);
         (self.base, self.stack[base + 1]) = (base, argument);
-        let uniforms = self.prepare(plan, false);
+        let uniforms = self.prepare(plan, Refresh::All);
         (self.base, self.top) = (outer, base);
         let (mut team, count) = self.team(plan, out.len(), 0);
         worker::run(&self.shared(plan, &uniforms), &mut team[..count], smallvec![Stretch::Wide(out)], &copy_results);
@@ -83,6 +86,32 @@ impl Vm<'_> {
         true
     }
 
+    /// Makes the listed stale values of a cached column fresh, but for those that are left over.
+    pub fn patch_on_blocks(&mut self, column: usize) {
+        let (own, cache) = (&self.program.columns[column], &self.data.caches[column]);
+        let is_wanted = cache.is_listed && self.uses_blocks(2 * cache.stale.len()) && self.flow == Flow::Go;
+        let body = own.formula().filter(|&body| is_wanted && !self.program.bodies[body].effects.has_loop);
+        let Some(plan) = body.and_then(|body| self.plan_for(Job::Column(column), |it| it.formula(body))) else {
+            return;
+        };
+        let (uniforms, (mut team, _)) = (self.prepare(&plan, Refresh::Few), self.team(&plan, 0, 0));
+        let (mut indexes, machine) = (self.scratch.spare_ids.pop().unwrap_or_default(), &mut team[0].machine);
+        let (stale, table) = (&self.data.caches[column].stale, &self.data.tables[own.table]);
+        indexes.clear();
+        indexes.extend(stale.iter().filter_map(|&id| table.index_of(id)).map(|index| index as u32));
+        for indexes in indexes.chunks(BLOCK) {
+            let (shared, rows) = (self.shared(&plan, &uniforms), Rows::Picked(indexes));
+            machine.run(&shared, &rows, &[], 0);
+            machine.buffer(&shared, &rows, plan.results[0]);
+            let found = indexes.iter().zip(&machine.buffers[plan.results[0]]).zip(&machine.left);
+            for ((&index, &value), _) in found.filter(|(_, is_left)| **is_left == 0) {
+                self.data.caches[column].put(index as usize, value);
+            }
+        }
+        self.scratch.spare_ids.push(indexes);
+        self.scratch.blocks.give_back(uniforms, team);
+    }
+
     /// One pass over the rows that a total goes over.
     fn total_on_blocks(&mut self, column: usize, each: &Loop, expr: &Expr) -> bool {
         use LoopKind::*;
@@ -99,7 +128,7 @@ impl Vm<'_> {
         else {
             return false;
         };
-        let uniforms = self.prepare(&plan, false);
+        let uniforms = self.prepare(&plan, Refresh::All);
         let (mut team, count) = self.team(&plan, rows, targets);
         worker::run(&self.shared(&plan, &uniforms), &mut team[..count], Default::default(), &|block, _, found| {
             tally(each.kind, block, found)

@@ -2,6 +2,7 @@
 
 use super::Job;
 use super::lanes::{BLOCK, Rows};
+use super::worker::Refresh;
 use crate::rules::expr::{Expr, Loop, Op};
 use crate::rules::run::{Flow, Vm};
 
@@ -15,14 +16,13 @@ impl Vm<'_> {
             return false;
         };
         let len = self.data.lists(*column).lanes(index).len();
-        // The positions of a host's formulas are used again, so they cannot name a plan.
-        if !self.uses_blocks(len / 2) || self.flow != Flow::Go || self.knowledge.span_text(expr.span).is_empty() {
+        if !self.uses_blocks(len / 2) || self.flow != Flow::Go {
             return false;
         }
-        let Some(plan) = self.plan_for(Job::Entries(expr.span), |compiler| compiler.entries(each, expr)) else {
+        let Some(plan) = self.plan_for(Job::of_loop(each), |compiler| compiler.entries(each, expr)) else {
             return false;
         };
-        let uniforms = self.prepare(&plan, true);
+        let uniforms = self.prepare(&plan, Refresh::Nothing);
         let (mut team, _) = self.team(&plan, 0, 0);
         let mut values = self.heap.blank();
         let (shared, machine) = (self.shared(&plan, &uniforms), &mut team[0].machine);

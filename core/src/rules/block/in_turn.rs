@@ -9,6 +9,7 @@ use super::Job;
 use super::kernels::{Kernels, Lanes, each_set};
 use super::lanes::{BLOCK, Machine, Rows};
 use super::plan::{Code, Instruction, Plan, TRUE};
+use super::worker::Refresh;
 use crate::rules::Backend;
 use crate::rules::arithmetic::{mul_div, toward};
 use crate::rules::run::{Vm, lane};
@@ -62,7 +63,7 @@ impl Vm<'_> {
         else {
             return false;
         };
-        let (uniforms, (mut team, _)) = (self.prepare(&plan, false), self.team(&plan, 0, 0));
+        let (uniforms, (mut team, _)) = (self.prepare(&plan, Refresh::All), self.team(&plan, 0, 0));
         let (mut picked, order) = (self.scratch.spare_ids.pop().unwrap_or_default(), self.data.order(table));
         let (end, is_stored_so) = (order.ids.len(), order.is_stored_so);
         for run in (0..end).step_by(BLOCK).map(|first| first..end.min(first + BLOCK)) {

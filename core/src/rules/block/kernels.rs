@@ -4,7 +4,7 @@
 //! lanes again with the interpreter's own arithmetic, so a kernel decides speed and never a result.
 
 use crate::base::cpu;
-use crate::rules::arithmetic::{Math, ONE, toward};
+use crate::rules::arithmetic::{Math, ONE, float, toward};
 use crate::rules::run::{Dice, draw};
 
 /// An operand.
@@ -100,13 +100,6 @@ fn middle_of_product(a: i64, b: i64) -> i64 {
     let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
     let high = (a_high * b_high).wrapping_sub((b & (a >> 63)) as u64).wrapping_sub((a & (b >> 63)) as u64);
     (high << 32).wrapping_add(a_high * b_low).wrapping_add(a_low * b_high).wrapping_add((a_low * b_low) >> 32) as i64
-}
-
-/// The nearest float, by the bits of its two halves, since most vector units cannot convert 64 bits.
-#[inline(always)]
-fn float(value: i64) -> f64 {
-    let high = f64::from_bits((value as u64 >> 32) ^ 0x4530_0000_8000_0000) - f64::from_bits(0x4530_0000_8010_0000);
-    high + f64::from_bits((value as u64 & 0xFFFF_FFFF) | 0x4330_0000_0000_0000)
 }
 
 /// The nearest whole number to a float, and bits that are set unless its size is below 2 to the `bits`.
@@ -347,6 +340,15 @@ impl Kernels {
     }
 }
 
+/// A bit for each of up to 64 lanes of a mask.
+#[inline(never)]
+fn bits_of(mask: &[i64]) -> u64 {
+    cpu::with_wide_vectors(
+        #[inline(always)]
+        || mask.iter().enumerate().fold(0, |bits, (at, &lane)| bits | (lane as u64 & 1) << (at % 64)),
+    )
+}
+
 /// Gives `visit` each lane that a mask has. It passes quickly over runs that have none.
 #[inline(always)]
 pub fn each_set(mask: Lanes<'_>, len: usize, mut visit: impl FnMut(usize)) {
@@ -354,12 +356,8 @@ pub fn each_set(mask: Lanes<'_>, len: usize, mut visit: impl FnMut(usize)) {
         Lanes::One(0) => {}
         Lanes::One(_) => (0..len).for_each(visit),
         Lanes::Many(mask) => {
-            for (start, lanes) in (0..)
-                .step_by(8)
-                .zip(mask.chunks(8))
-                .filter(|(_, lanes)| lanes.iter().fold(0, |any, lane| any | lane) != 0)
-            {
-                let mut bits = lanes.iter().enumerate().fold(0, |bits, (at, lane)| bits | (lane & 1) << at);
+            for (start, lanes) in (0..).step_by(64).zip(mask.chunks(64)) {
+                let mut bits = bits_of(lanes);
                 while bits != 0 {
                     visit(start + bits.trailing_zeros() as usize);
                     bits &= bits - 1;

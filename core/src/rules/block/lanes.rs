@@ -114,7 +114,10 @@ impl Rows<'_> {
     fn load<T: Copy + Into<i64>>(&self, kernels: Kernels, cells: &[T], start: usize, out: &mut [i64]) {
         match self {
             Self::Run(run) => kernels.widen(out, &cells[run.start - start..]),
-            _ => out.iter_mut().enumerate().for_each(|(lane, out)| *out = cells[self.index(lane) - start].into()),
+            Self::Picked(picked) => {
+                out.iter_mut().zip(*picked).for_each(|(out, &index)| *out = cells[index as usize - start].into());
+            }
+            Self::Entries(_) => unreachable!("entries have no columns"),
         }
     }
 }
@@ -433,9 +436,10 @@ impl Machine {
         let cache = &data.caches[input.index];
         if !cache.is_whole() {
             let index = |lane| if is_load { rows.index(lane) } else { a.at(lane) as usize };
-            let is_stale: [bool; BLOCK] = std::array::from_fn(|lane| {
-                lane < out.len() && cache.stamps.get(index(lane)).is_some_and(|&stamp| stamp != cache.epoch)
-            });
+            let mut is_stale = [false; BLOCK];
+            for (lane, is_stale) in is_stale[..out.len()].iter_mut().enumerate() {
+                *is_stale = cache.stamps.get(index(lane)).is_some_and(|&stamp| stamp != cache.epoch);
+            }
             self.leave(shared, rows, instruction, |lane| is_stale[lane]);
         }
         register

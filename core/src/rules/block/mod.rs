@@ -11,6 +11,7 @@ mod hazards;
 mod in_turn;
 mod kernels;
 mod lanes;
+mod loops;
 mod plan;
 mod rules;
 mod worker;
@@ -23,13 +24,14 @@ use self::compile::Compiler;
 use self::plan::{Obstacle, Plan};
 use self::worker::Worker;
 use super::Backend;
+use super::expr::Loop;
 use super::program::{Program, When};
 use super::run::{Time, Vm};
 use crate::knowledge::Knowledge;
 use crate::syntax::Span;
 
 /// With fewer rows than this, setting up costs more than it saves.
-const FEWEST_ROWS: usize = 16;
+pub const FEWEST_ROWS: usize = 16;
 
 /// What a plan is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,8 +40,14 @@ enum Job {
     Body(usize),
     /// A rule whose rows depend on each other.
     InTurn(usize),
-    /// A `for` over a map.
-    Entries(Span),
+    /// A loop, by its address.
+    Loop(usize),
+}
+
+impl Job {
+    fn of_loop(each: &Loop) -> Self {
+        Self::Loop(std::ptr::from_ref(each).addr())
+    }
 }
 
 /// The plans, each made when it is first needed, and the memory that they run in.
@@ -59,6 +67,11 @@ pub struct Blocks {
 impl Blocks {
     pub fn new(program: &Program) -> Self {
         Self { rules: vec![None; program.rules.len()], rows_per_thread: 1 << 15, ..Self::default() }
+    }
+
+    /// Call it when code is dropped, since other loops may get the addresses of its own.
+    pub fn forget_loops(&mut self) {
+        self.others.retain(|job, _| !matches!(job, Job::Loop(_)));
     }
 
     fn give_back(&mut self, uniforms: Vec<Option<i64>>, team: Vec<Worker>) {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::kernels::{Lanes, each_set};
 use super::lanes::{Rows, Stretch};
 use super::plan::{Deferred, Plan};
-use super::worker::{self, Finished, Found, Stretches, Worker, Writes};
+use super::worker::{self, Finished, Found, Refresh, Stretches, Worker, Writes};
 use crate::rules::arithmetic::Math;
 use crate::rules::run::{Flow, Vm};
 use crate::table::Cells;
@@ -114,7 +114,7 @@ impl Vm<'_> {
         let body = &self.program.bodies[index];
         let rows = Some(self.data.tables[body.table?].ids().len()).filter(|&rows| self.uses_blocks(rows))?;
         let plan = Arc::clone(self.scratch.blocks.rule(self.program, self.knowledge, self.time, rule).as_ref().ok()?);
-        let uniforms = self.prepare(&plan, false);
+        let uniforms = self.prepare(&plan, Refresh::All);
         let mut backup = self.scratch.blocks.backups.pop().unwrap_or_default();
         if body.effects.can_stop {
             self.back_up(&plan, &mut backup);

@@ -14,6 +14,15 @@ use crate::rules::run::{Flow, Tally, Vm};
 /// More threads than this gain nothing, since memory is the limit by then.
 const MOST_WORKERS: usize = 16;
 
+/// Which of the cached columns that a plan reads are made fresh before it runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refresh {
+    All,
+    /// Those with few stale values, for a run over few rows.
+    Few,
+    Nothing,
+}
+
 /// What one thread works with, and what it finds.
 #[derive(Default)]
 pub struct Worker {
@@ -123,7 +132,7 @@ impl Worker {
 
 impl Vm<'_> {
     /// Works out what a plan reads and does not work out itself. Faults are left for the rows that really meet them.
-    pub(super) fn prepare(&mut self, plan: &Plan, is_lazy: bool) -> Vec<Option<i64>> {
+    pub(super) fn prepare(&mut self, plan: &Plan, refresh: Refresh) -> Vec<Option<i64>> {
         let mut uniforms = self.scratch.blocks.uniforms.pop().unwrap_or_default();
         let (outer, was_prior) = (self.held_faults, self.is_in_prior);
         let go_to = |vm: &mut Self, is_prior: bool| {
@@ -138,12 +147,14 @@ impl Vm<'_> {
             let value = self.operand(formula);
             uniforms.push((self.held_faults == Some(0)).then_some(value));
         }
-        for &(input, is_read_by_all) in plan.cached.iter().filter(|_| !is_lazy) {
+        for &(input, is_read_by_all) in plan.cached.iter().filter(|_| refresh != Refresh::Nothing) {
             go_to(self, input.is_prior);
             let is_cheap = self.program.columns[input.index]
                 .formula()
                 .is_some_and(|body| !self.program.bodies[body].effects.has_loop);
-            self.refresh(input.index, is_read_by_all || is_cheap);
+            if refresh == Refresh::All || self.data.caches[input.index].has_few_stale() {
+                self.refresh(input.index, is_read_by_all || is_cheap);
+            }
         }
         go_to(self, false);
         self.held_faults = outer;

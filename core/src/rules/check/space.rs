@@ -138,9 +138,10 @@ impl<'a> Checker<'a> {
             column
         });
         let Some(route) = route else { return self.note_failed("moves") };
-        let hidden =
-            [("$plan", Type::list(link.clone())), ("$planned", link), ("$lost", Type::Bool), ("$step", Type::Int)];
-        let [plan, planned, is_lost, step] = hidden.map(|(name, ty)| self.add_stored(table, name, ty, false));
+        let is_grid = matches!(self.program.tables[self.program.routes[route].places].rows, Rows::Grid(_));
+        let plan = Type::list(if is_grid { Type::Int } else { link.clone() });
+        let hidden = [("$plan", plan), ("$planned", link), ("$lost", Type::Bool), ("$ahead", Type::Int)];
+        let [plan, planned, is_lost, ahead] = hidden.map(|(name, ty)| self.add_stored(table, name, ty, false));
         let argument = self.add_derived(table, "$moves by", Code::RouteArgument(index, by), Some(Type::Int), span);
         let speed = self.add_derived(table, "$moves at", Code::Formula(speed), Some(Type::Fixed), span);
         self.edit().tables[table].mover = Some(index);
@@ -155,7 +156,7 @@ impl<'a> Checker<'a> {
             next,
             progress,
             plan,
-            step,
+            ahead,
             planned,
             is_lost,
         });

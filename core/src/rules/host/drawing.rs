@@ -1,10 +1,15 @@
 //! Where movers are between two ticks, written straight into a host's buffer.
 
 use crate::base::Result;
+use crate::base::cpu::with_wide_vectors;
+use crate::rules::arithmetic::float;
 use crate::rules::engine::Engine;
 use crate::rules::run::{Time, Vm};
 use crate::table::{Cells, Store};
 use crate::{error, refuse};
+
+/// So many rows are eased at a time.
+const CHUNK: usize = 256;
 
 /// How positions are laid out in a buffer of floats. Every other float of it is left as it is.
 #[derive(Clone, Copy, Debug)]
@@ -65,20 +70,33 @@ impl Vm<'_> {
         let Cells::Wide(progress) = self.data.cells(mover.progress) else { unreachable!("the column is a fixed") };
         // It is drawn where its speed is taking it, so that it glides through the ticks between its moves.
         let ahead = self.time.share_of(mover.period, drawing.share.clamp(0.0, 1.0));
-        let rows = moving.legs.iter().zip(&progress[..]).zip(&self.data.caches[mover.speed].values);
+        let (legs, speeds, mut shares) = (&moving.legs, &self.data.caches[mover.speed].values, [0.0; CHUNK]);
         let (is_grid, wraps) = self.shape(places).map_or((false, false), |shape| (true, shape.wraps() != [false; 2]));
-        for (floats, ((leg, &progress), &speed)) in out.chunks_exact_mut(drawing.stride).zip(rows) {
-            let index = |id: u32| {
-                if is_grid { (id as usize).wrapping_sub(1) } else { table.index_of(id).unwrap_or(usize::MAX) }
-            };
-            let from = centres.get(index(leg.ends[0])).copied().unwrap_or_default();
-            let to = centres.get(index(leg.ends[1])).copied().unwrap_or(from);
-            let share = ((progress as f32 + speed.max(0) as f32 * ahead) / (leg.cost as f32 + 0.5)).clamp(0.0, 1.0);
-            // A step across the edge of a grid that wraps is not drawn across the whole grid.
-            let share = if wraps && (to[0] - from[0]).abs().max((to[1] - from[1]).abs()) > 1.9 { 0.0 } else { share };
-            for axis in 0..2 {
-                floats[drawing.offsets[axis]] =
-                    (from[axis] + (to[axis] - from[axis]) * share) * drawing.scale[axis] + drawing.origin[axis];
+        let centre = |id: u32| {
+            centres.get(if is_grid { (id as usize).wrapping_sub(1) } else { table.index_of(id).unwrap_or(usize::MAX) })
+        };
+        let (Drawing { stride, offsets, scale, origin, .. }, count) = (*drawing, legs.costs.len());
+        for (first, out) in (0..count).step_by(CHUNK).zip(out.chunks_mut(CHUNK.saturating_mul(stride))) {
+            let rows = progress[first..].iter().zip(&speeds[first..]).zip(&legs.costs[first..]);
+            with_wide_vectors(
+                #[inline(always)]
+                || {
+                    for (share, ((&progress, &speed), &cost)) in shares.iter_mut().zip(rows) {
+                        let paid = float(progress) as f32 + float(speed.max(0)) as f32 * ahead;
+                        *share = (paid / (float(cost) as f32 + 0.5)).clamp(0.0, 1.0);
+                    }
+                },
+            );
+            let rows = legs.places[first..].iter().zip(&legs.nexts[first..]).zip(&shares);
+            for (floats, ((&place, &next), &share)) in out.chunks_exact_mut(stride).zip(rows) {
+                let from = centre(place).copied().unwrap_or_default();
+                let to = centre(if next == 0 { place } else { next }).copied().unwrap_or(from);
+                // A step across the edge of a grid that wraps is not drawn across the whole grid.
+                let is_across = wraps && (to[0] - from[0]).abs().max((to[1] - from[1]).abs()) > 1.9;
+                for axis in 0..2 {
+                    let eased = from[axis] + (to[axis] - from[axis]) * if is_across { 0.0 } else { share };
+                    floats[offsets[axis]] = eased * scale[axis] + origin[axis];
+                }
             }
         }
         self.scratch.moving[number] = moving;

@@ -85,6 +85,7 @@ impl Engine {
             refuse!(LimitExceeded, "a formula has at most {LONGEST_FORMULA} bytes");
         } else if self.formulas.texts.len() >= MOST_KEPT {
             self.formulas = Formulas::default();
+            self.scratch.blocks.forget_loops();
             self.out.reported.retain(|span| span.start < FIRST_POSITION);
         }
         let start = self.formulas.texts.last().map_or(FIRST_POSITION, |last| last.0 + last.1.text().len() as u32 + 1);

@@ -7,6 +7,9 @@ use super::heap::Buffer;
 use crate::rules::analysis::Hop;
 use crate::rules::program::{Dependent, Program};
 
+/// With fewer stale rows than one in so many, only those are worked out again.
+pub const FEW: usize = 12;
+
 #[derive(Clone, Debug)]
 pub struct Cache {
     pub values: Vec<i64>,
@@ -52,6 +55,10 @@ impl Cache {
 
     pub fn is_whole(&self) -> bool {
         self.fresh == self.values.len()
+    }
+
+    pub fn has_few_stale(&self) -> bool {
+        self.values.len() - self.fresh <= self.values.len() / FEW
     }
 
     pub fn reset(&mut self, rows: usize) {

@@ -1,12 +1,10 @@
 //! Reads derived columns, one value at a time or all at once.
 
+use super::cache::FEW;
 use super::{Flow, Vm};
 use crate::rules::Backend;
 use crate::rules::program::{Body, ColumnKind};
 use crate::rules::types::Type;
-
-/// With fewer stale rows than one in so many, they are worked out one by one.
-const FEW: usize = 12;
 
 impl Vm<'_> {
     #[inline(never)]
@@ -90,12 +88,12 @@ impl Vm<'_> {
     /// Works out the stale values of a cached column, but for those with a fault that is still to be reported.
     /// Without `one_by_one`, it does so only if that is cheap.
     pub fn refresh(&mut self, column: usize, one_by_one: bool) {
-        let cache = &mut self.data.caches[column];
-        let (rows, stale) = (cache.values.len(), cache.values.len() - cache.fresh);
-        if stale > 0 {
-            let held = self.held_faults.replace(0);
-            let is_few = stale <= rows / FEW;
-            if is_few || (!self.fill_on_blocks(column) && one_by_one) {
+        if !self.data.caches[column].is_whole() {
+            let (held, is_few) = (self.held_faults.replace(0), self.data.caches[column].has_few_stale());
+            if is_few {
+                self.patch_on_blocks(column);
+            }
+            if (is_few || (!self.fill_on_blocks(column) && one_by_one)) && !self.data.caches[column].is_whole() {
                 self.derive_stale(column, |_, _| {});
             }
             self.held_faults = held;

@@ -5,8 +5,10 @@ use std::cmp::Reverse;
 use super::heap::Buffer;
 use super::{Flow, Vm};
 use crate::base::BeingId;
+use crate::base::cpu::with_wide_vectors;
 use crate::rules::Backend;
 use crate::rules::arithmetic::{Outcome, divide, narrow};
+use crate::rules::block::FEWEST_ROWS;
 use crate::rules::expr::{Expr, Loop, LoopKind, Source};
 use crate::rules::types::Type;
 
@@ -39,6 +41,20 @@ impl Tally {
     #[inline(always)]
     pub fn add(&mut self, kind: LoopKind, value: i64) {
         self.merge(kind, Self { total: value.into(), count: 1 });
+    }
+
+    pub fn add_all(&mut self, kind: LoopKind, values: &[i64]) {
+        if !matches!(kind, LoopKind::Sum | LoopKind::Average | LoopKind::Count) {
+            return values.iter().for_each(|&value| self.add(kind, value));
+        }
+        // The halves are added up apart, as unsigned numbers, which vector units can do.
+        let halves = values.iter().map(|&value| (value ^ i64::MIN) as u64).map(|bits| (bits >> 32, bits & 0xFFFF_FFFF));
+        let (high, low) = with_wide_vectors(
+            #[inline(always)]
+            || halves.fold((0, 0), |sum, (high, low)| (sum.0 + high, sum.1 + low)),
+        );
+        let count = values.len() as i64;
+        self.merge(kind, Self { total: (i128::from(high) << 32) + i128::from(low) - (i128::from(count) << 63), count });
     }
 
     #[inline(always)]
@@ -167,6 +183,14 @@ impl<'a> Vm<'a> {
         None
     }
 
+    /// Takes as many of a loop's first items on blocks as it can. `take` gets those that pass, and their values.
+    #[inline(always)]
+    fn scan(&mut self, cursor: &mut Cursor<'a>, each: &Loop, expr: &Expr, mut take: impl FnMut(&[u32], &[i64])) {
+        if let (Items::Table(target) | Items::Linked(_, target), FEWEST_ROWS..) = (cursor.items, cursor.end as usize) {
+            cursor.at = self.scan_on_blocks(each, expr, (target, cursor.end as usize), &mut take) as i64;
+        }
+    }
+
     /// The loop's value for its item, if that is a number.
     #[inline(always)]
     fn measure(&mut self, expr: &Expr) -> i64 {
@@ -200,15 +224,24 @@ impl<'a> Vm<'a> {
             LoopKind::First => return self.next(&mut cursor, each, expr).unwrap_or(0),
             LoopKind::Best => {
                 let mut best = None;
-                while let Some(item) = self.next(&mut cursor, each, expr) {
-                    let value = self.measure(expr);
+                let mut offer = |item: i64, value: i64| {
                     best = best.filter(|&(highest, _)| highest >= value).or(Some((value, item)));
+                };
+                self.scan(&mut cursor, each, expr, |ids, values| {
+                    ids.iter().zip(values).for_each(|(&id, &value)| offer(id.into(), value));
+                });
+                while let Some(item) = self.next(&mut cursor, each, expr) {
+                    offer(item, self.measure(expr));
                 }
                 return best.map_or(0, |best| best.1);
             }
             LoopKind::Top | LoopKind::Pick | LoopKind::Each => return self.gather(cursor, each, expr, count),
             kind => {
                 let mut tally = Tally::default();
+                // These two stop at the first row that decides them.
+                if !matches!(kind, LoopKind::Any | LoopKind::All) {
+                    self.scan(&mut cursor, each, expr, |_, values| tally.add_all(kind, values));
+                }
                 while self.next(&mut cursor, each, expr).is_some() {
                     let value = self.measure(expr);
                     tally.add(kind, value);
@@ -227,24 +260,28 @@ impl<'a> Vm<'a> {
     #[inline(never)]
     fn gather(&mut self, mut cursor: Cursor<'a>, each: &Loop, expr: &Expr, count: i64) -> i64 {
         let (mut list, count) = (self.heap.blank(), count.clamp(0, 1 << 32) as usize);
-        let mut lowest = None;
-        while let Some(item) = self.next(&mut cursor, each, expr) {
-            let value = if each.value.is_on_heap() { self.operand(&expr.args[1]) } else { self.measure(expr) };
-            match each.kind {
-                LoopKind::Each if value != 0 || !each.value.is_reference() => list.lanes.push(value),
-                LoopKind::Pick if value > 0 => list.lanes.extend([value, item]),
-                LoopKind::Top if count > 0 && lowest.is_none_or(|lowest| value > lowest) => {
-                    list.lanes.extend([value, cursor.at, item]);
-                    if list.lanes.len() >= 6 * count {
-                        keep_best(&mut list.lanes, count);
-                        lowest = Some(list.lanes[3 * count - 3]);
-                    }
+        let (mut lowest, mut turn) = (None, 0);
+        let mut offer = |lanes: &mut Vec<i64>, item: i64, value: i64| match each.kind {
+            LoopKind::Each if value != 0 || !each.value.is_reference() => lanes.push(value),
+            LoopKind::Pick if value > 0 => lanes.extend([value, item]),
+            LoopKind::Top if count > 0 && lowest.is_none_or(|lowest| value > lowest) => {
+                turn += 1;
+                lanes.extend([value, turn, item]);
+                if lanes.len() >= 6 * count {
+                    keep_best(lanes, count);
+                    lowest = Some(lanes[3 * count - 3]);
                 }
-                _ => {}
             }
-            if each.kind == LoopKind::Each && !self.has_room(list.lanes.len(), expr.span) {
-                break;
-            }
+            _ => {}
+        };
+        self.scan(&mut cursor, each, expr, |ids, values| {
+            ids.iter().zip(values).for_each(|(&id, &value)| offer(&mut list.lanes, id.into(), value));
+        });
+        while (each.kind != LoopKind::Each || self.has_room(list.lanes.len(), expr.span))
+            && let Some(item) = self.next(&mut cursor, each, expr)
+        {
+            let value = if each.value.is_on_heap() { self.operand(&expr.args[1]) } else { self.measure(expr) };
+            offer(&mut list.lanes, item, value);
         }
         if each.kind == LoopKind::Pick {
             let picked = self.pick(list.lanes.iter().copied().step_by(2)).map_or(0, |at| list.lanes[2 * at + 1]);

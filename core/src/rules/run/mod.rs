@@ -8,6 +8,7 @@ mod derived;
 mod dice;
 mod eval;
 mod heap;
+mod legs;
 mod links;
 mod loops;
 mod machines;

@@ -14,13 +14,11 @@ pub type Question = (usize, usize, Option<usize>);
 pub struct Goals {
     /// In cells: what floods have cost, or territories have saved, less what those have cost.
     credit: usize,
-    territories: Option<Territories>,
+    territories: Option<Box<Territories>>,
     /// By cell, the lowest row there that passes.
     rows: Vec<u32>,
-    /// What a flood takes when the goals are spread evenly.
-    usual_flood: usize,
-    /// The sum of the versions of all that the territories were made from.
-    version: u64,
+    /// The versions that the territories were made from: of the costs, of the cached column, and of all else.
+    versions: [u64; 3],
 }
 
 impl Vm<'_> {
@@ -82,37 +80,57 @@ impl Vm<'_> {
         let (route, own) = (&program.routes[route], &program.columns[column]);
         let (Costs::Grid(costs), true) = (costs, program.columns[route.column].is_cached()) else { return None };
         let (cells, goals) = (costs.cells().len(), self.scratch.goals.get(&question)?);
-        if self.backend == Backend::Plain || (goals.territories.is_none() && goals.credit < 4 * cells) {
+        let is_worth_it = goals.territories.is_some() || goals.credit >= 4 * cells;
+        if !is_worth_it || self.backend == Backend::Plain || self.is_in_prior {
             return None;
         }
-        let cache = &self.data.caches[column];
-        let mut work = (cache.values.len() - cache.fresh).min(cache.values.len() / 16);
-        self.refresh(column, true);
-        let (data, goals) = (&*self.data, self.scratch.goals.get_mut(&question)?);
-        let read = [route.column, column, program.tables[own.table].members].into_iter().chain(link);
-        let (version, cache) = (read.map(|column| data.versions[column]).sum(), &data.caches[column]);
-        // A row whose fault is still to be reported must be met by a flood.
-        let is_known = cache.is_whole() && data.caches[route.column].is_whole();
-        if is_known && (std::mem::replace(&mut goals.version, version) != version || goals.territories.is_none()) {
-            let passing = data.tables[own.table].ids().iter().zip(&cache.values);
-            goals.rows.clear();
-            if let Some(link) = link {
-                goals.rows.resize(cells, 0);
-                for (index, (&id, _)) in passing.enumerate().filter(|(_, (_, passes))| **passes != 0) {
-                    let row = goals.rows.get_mut((data.cells(link).lane(index) as usize).wrapping_sub(1));
-                    row.into_iter().for_each(|row| *row = if *row == 0 { id } else { id.min(*row) });
-                }
-            } else {
-                goals.rows.extend(passing.map(|(&id, &passes)| id * passes as u32));
+        let mut goals = std::mem::take(self.scratch.goals.get_mut(&question)?);
+        let (is_new, mut territories) = (goals.territories.is_none(), goals.territories.take().unwrap_or_default());
+        let (cache, others) = (&self.data.caches[column], [program.tables[own.table].members].into_iter().chain(link));
+        let (stale, others) = (cache.values.len() - cache.fresh, others.map(|it| self.data.versions[it]).sum());
+        let versions = [self.data.versions[route.column], self.data.versions[column], others];
+        // Each value that goes stale raises the version by one, so this many stale ones are all that has changed.
+        let knows_changes = !is_new && others == goals.versions[2] && versions[1] == goals.versions[1] + stale as u64;
+        let mut work = stale.min(cache.values.len() / 16);
+        if knows_changes && (stale == 0 || (link.is_none() && cache.is_listed && cache.has_few_stale())) {
+            let held = self.held_faults.replace(0);
+            if stale > 0 {
+                self.derive_stale(column, |cell, passes| {
+                    territories.set_goal(cell as u32, (cell as u32 + 1) * passes as u32)
+                });
             }
-            goals.usual_flood = cells / goals.rows.iter().map(|&row| u32::from(row != 0)).sum::<u32>().max(1) as usize;
-            work += goals.territories.get_or_insert_default().update(costs, &goals.rows) + cells / 128;
+            self.held_faults = held;
+            if versions[0] != goals.versions[0] {
+                territories.follow_costs(costs);
+            }
+        } else {
+            self.refresh(column, true);
+            self.list_goals(question, cells, &mut goals.rows);
+            territories.follow(costs, &goals.rows);
+            work += cells / 128;
         }
-        let found = goals.territories.as_ref().filter(|_| is_known).and_then(|territories| territories.goal(from));
-        goals.credit = (goals.credit + found.map_or(0, |_| goals.usual_flood)).saturating_sub(work).min(16 * cells);
-        if goals.credit == 0 || !is_known {
-            *goals = Goals::default();
+        // A row whose fault is still to be reported must be met by a flood.
+        if !(self.data.caches[column].is_whole() && self.data.caches[route.column].is_whole()) {
+            return None;
+        }
+        work += territories.mend(costs);
+        let (found, usual_flood) = (territories.goal(from), cells / territories.goal_count().max(1));
+        let credit = (goals.credit + found.map_or(0, |_| usual_flood)).saturating_sub(work).min(16 * cells);
+        if credit > 0 {
+            self.scratch.goals.insert(question, Goals { credit, territories: Some(territories), versions, ..goals });
         }
         found
+    }
+
+    /// Gives each cell the lowest row there that passes, or 0.
+    fn list_goals(&self, (_, column, link): Question, cells: usize, rows: &mut Vec<u32>) {
+        let passing = self.data.table_of(column).ids().iter().zip(&self.data.caches[column].values);
+        rows.clear();
+        let Some(link) = link else { return rows.extend(passing.map(|(&id, &passes)| id * u32::from(passes != 0))) };
+        rows.resize(cells, 0);
+        for (index, (&id, _)) in passing.enumerate().filter(|(_, (_, passes))| **passes != 0) {
+            let row = rows.get_mut((self.data.cells(link).lane(index) as usize).wrapping_sub(1));
+            row.into_iter().for_each(|row| *row = if *row == 0 { id } else { id.min(*row) });
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::movers::Moving;
+use super::legs::Moving;
 use super::nearest::{Goals, Question};
 use super::routes::{Kept, Search};
 use super::totals::Gifts;

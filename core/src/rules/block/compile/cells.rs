@@ -152,7 +152,7 @@ impl Compiler<'_> {
             (Op::Entry, &Op::Cell(column)) if is_entry(self, column, &args[0].args[0]) => {
                 Ok(self.variable(Variable::Entry))
             }
-            (Op::Contains(_), _) if self.entries.is_some() => obstacle("", span),
+            (Op::Contains(_), _) if self.is_in_loop => obstacle("", span),
             (Op::Size(1..) | Op::Contains(_) | Op::Entry, &Op::Cell(column))
                 if !self.program.columns[column].ty.is_nested() =>
             {

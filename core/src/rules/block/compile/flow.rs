@@ -167,7 +167,7 @@ impl Compiler<'_> {
 
     /// A `for` over a concept becomes its body for each member.
     pub(super) fn unroll(&mut self, each: &Loop, expr: &Expr) -> Compiled {
-        let (Source::Concept(concept), LoopKind::For, None) = (each.source, each.kind, self.entries) else {
+        let (Source::Concept(concept), LoopKind::For, false) = (each.source, each.kind, self.is_in_loop) else {
             return obstacle("it has a loop", expr.span);
         };
         let members = self.knowledge.members(concept);

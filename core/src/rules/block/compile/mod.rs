@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::knowledge::Knowledge;
+use crate::rules::analysis::effects_of;
 use crate::rules::arithmetic::Math;
 use crate::rules::block::hazards::Hazards;
 use crate::rules::block::plan::{Code, FALSE, Obstacle, Plan, TRUE};
@@ -58,6 +59,8 @@ pub struct Compiler<'a> {
     is_prior: bool,
     /// The value that is the row's own id.
     own_row: Option<usize>,
+    /// Whether the rows are the items of a loop. It has the locals around it, and counts its steps.
+    is_in_loop: bool,
     /// In a loop over a map: its column, and the slots of its row and its key.
     entries: Option<(usize, usize, usize)>,
     /// If the rows go in turn, the count of the writes to shared cells so far.
@@ -86,6 +89,7 @@ impl<'a> Compiler<'a> {
             frames: 0,
             is_prior: false,
             own_row: None,
+            is_in_loop: false,
             entries: None,
             in_turn: None,
         };
@@ -105,6 +109,14 @@ impl<'a> Compiler<'a> {
     fn finish(mut self) -> Plan {
         self.plan.mask = self.mask;
         self.plan.finish()
+    }
+
+    /// The same, unless some rows would be left over.
+    fn finish_whole(mut self) -> Compiled<Plan> {
+        match self.plan.obstacle.take() {
+            Some(obstacle) => Err(obstacle),
+            None => Ok(self.finish()),
+        }
     }
 
     pub fn rule(mut self, rule: usize) -> Compiled<Plan> {
@@ -176,12 +188,33 @@ impl<'a> Compiler<'a> {
         } else {
             self.over(table, each.slot);
         }
+        self.items(expr).map(|()| self.finish())
+    }
+
+    /// One run of a loop over rows that changes nothing.
+    pub fn scan(mut self, each: &Loop, expr: &Expr) -> Compiled<Plan> {
+        let table = match each.source {
+            _ if each.value.is_on_heap() || !expr.args[..2].iter().all(|it| effects_of(self.program, it).is_pure()) => {
+                None
+            }
+            Source::Table(table) => Some(table),
+            Source::Linked(link) => Some(self.program.columns[link].table),
+            _ => None,
+        };
+        self.is_in_loop = true;
+        self.over(table.map_or_else(|| obstacle("", expr.span), Ok)?, each.slot);
+        self.items(expr)?;
+        self.finish_whole()
+    }
+
+    /// A loop's condition and its value.
+    fn items(&mut self, expr: &Expr) -> Compiled<()> {
         for test in expr.args[0].conjuncts() {
             let passes = self.expr(test)?;
             self.filter(passes);
         }
         self.plan.results[0] = self.expr(&expr.args[1])?;
-        Ok(self.finish())
+        Ok(())
     }
 
     /// A `for` over a map that only gives each entry a new value.
@@ -195,15 +228,12 @@ impl<'a> Compiler<'a> {
         {
             return obstacle("", expr.span);
         }
-        self.entries = Some((*column, row, each.slot));
+        (self.entries, self.is_in_loop) = (Some((*column, row, each.slot)), true);
         let [keys, values] = [Code::Ids, Code::Entries].map(|code| self.emit(code, &[], expr.span));
         self.variables.extend([(Variable::Local(0, each.slot), keys), (Variable::Entry, values)]);
         let passes = self.expr(&expr.args[0])?;
         self.branch(passes, |compiler| compiler.expr(&expr.args[1]), |_| Ok(FALSE))?;
         self.plan.results[0] = self.variables[&Variable::Entry];
-        match self.plan.obstacle.take() {
-            Some(obstacle) => Err(obstacle),
-            None => Ok(self.finish()),
-        }
+        self.finish_whole()
     }
 }

@@ -86,7 +86,7 @@ impl Compiler<'_> {
                 let is_there = self.math(Math::AtLeast, index, FALSE, span);
                 self.select(is_there, id, FALSE)
             }
-            (Op::Chance | Op::Between(_), _) if self.entries.is_none() => {
+            (Op::Chance | Op::Between(_), _) if !self.is_in_loop => {
                 let (count, code) = (
                     self.draw(),
                     if let Op::Between(includes_high) = expr.op { Code::Between(includes_high) } else { Code::Chance },

@@ -70,7 +70,7 @@ impl Compiler<'_> {
     /// Hands a formula that is the same for all rows to the interpreter, which works it out once.
     pub(super) fn try_uniform(&mut self, expr: &Expr) -> Compiled<Option<usize>> {
         let varies =
-            |slot| self.frame > 0 || self.entries.is_none() || self.variables.contains_key(&Variable::Local(0, slot));
+            |slot| self.frame > 0 || !self.is_in_loop || self.variables.contains_key(&Variable::Local(0, slot));
         let reads_world =
             |node: &Expr| !matches!(node.op, Op::Const(_) | Op::Length(_) | Op::Math(_) | Op::MulDiv | Op::Lookup(_));
         let is_statement =

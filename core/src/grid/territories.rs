@@ -7,8 +7,24 @@ use super::shape::Shape;
 use crate::base::Fixed;
 
 /// The cost from a cell to its nearest goal, and that goal's number. The lower is the better.
-type Claim = (u64, u32);
-const UNCLAIMED: Claim = (u64::MAX, 0);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim(u128);
+
+impl Claim {
+    const fn new(cost: u64, goal: u32) -> Self {
+        Self((cost as u128) << 64 | goal as u128)
+    }
+
+    fn cost(self) -> u64 {
+        (self.0 >> 64) as u64
+    }
+
+    fn goal(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+const UNCLAIMED: Claim = Claim::new(u64::MAX, 0);
 /// So many cells are compared at a time.
 const CHUNK: usize = 64;
 
@@ -81,14 +97,14 @@ impl Territories {
 
     /// The number of the goal that is nearest to a cell, or 0. Nothing if its cost is too high to tell.
     pub fn goal(&self, cell: u32) -> Option<u32> {
-        Some(self.claims[cell as usize]).filter(|claim| claim.0 != MOST).map(|claim| claim.1)
+        Some(self.claims[cell as usize]).filter(|claim| claim.cost() != MOST).map(Claim::goal)
     }
 
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, cell: u32, claim: Claim) {
         if claim < self.claims[cell as usize] {
             self.claims[cell as usize] = claim;
-            self.queue.push((claim.0, cell));
+            self.queue.push((claim.cost(), cell));
         }
     }
 }
@@ -102,16 +118,18 @@ impl Costs {
         map.queue.restart((0, vacant[0]), self.least().max(1 << 26).saturating_mul(256));
         map.rim.clear();
         for &cell in &vacant {
-            let by_neighbour = |next: u32| self.through::<N>(cell, next, map.claims[next as usize]);
-            let claim = self.around::<N>(cell).into_iter().map(by_neighbour).fold(UNCLAIMED, Claim::min);
             let goal = map.goals[cell as usize];
-            map.rim.push(if goal == 0 { claim } else { claim.min((0, goal)) });
+            let mut claim = if goal == 0 { UNCLAIMED } else { Claim::new(0, goal) };
+            for next in self.around::<N>(cell) {
+                claim = claim.min(self.through::<N>(cell, next, map.claims[next as usize]));
+            }
+            map.rim.push(claim);
         }
         vacant.iter().enumerate().for_each(|(at, &cell)| map.offer(cell, map.rim[at]));
         let mut work = vacant.len();
         while let Some((cost, cell)) = map.queue.pop() {
             let claim = map.claims[cell as usize];
-            if cost == claim.0 && self.is_open(cell) {
+            if cost == claim.cost() && self.is_open(cell) {
                 work += 1;
                 for from in self.around::<N>(cell) {
                     map.offer(from, self.through::<N>(from, cell, claim));
@@ -125,11 +143,11 @@ impl Costs {
 
     /// Takes the claims from the whole territory that a cell lies in, and lists its other cells.
     fn vacate<const N: usize>(&self, map: &mut Territories, cell: u32, vacant: &mut Vec<u32>) {
-        let (goal, mut at) = (std::mem::replace(&mut map.claims[cell as usize], UNCLAIMED).1, vacant.len());
+        let (goal, mut at) = (std::mem::replace(&mut map.claims[cell as usize], UNCLAIMED).goal(), vacant.len());
         let mut next = Some(cell).filter(|_| goal != 0);
         while let Some(cell) = next {
             for beside in self.around::<N>(cell) {
-                if map.claims[beside as usize].1 == goal {
+                if map.claims[beside as usize].goal() == goal {
                     map.claims[beside as usize] = UNCLAIMED;
                     vacant.push(beside);
                 }
@@ -140,12 +158,16 @@ impl Costs {
 
     /// What a cell can claim by a step to a neighbour with some claim.
     #[inline(always)]
-    fn through<const N: usize>(&self, from: u32, to: u32, (cost, goal): Claim) -> Claim {
+    fn through<const N: usize>(&self, from: u32, to: u32, claim: Claim) -> Claim {
         // Only diagonal steps depend on more than the cell that they enter.
         let step = match N {
             8 => self.step_cost(from, to).map_or(u64::MAX, |step| step.to_bits() as u64),
             _ => self.bits(to),
         };
-        if (goal == 0) | (from == to) | (step > MOST) { UNCLAIMED } else { (cost.wrapping_add(step).min(MOST), goal) }
+        if (claim.goal() == 0) | (from == to) | (step > MOST) {
+            UNCLAIMED
+        } else {
+            Claim::new(claim.cost().wrapping_add(step).min(MOST), claim.goal())
+        }
     }
 }

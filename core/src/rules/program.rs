@@ -399,6 +399,8 @@ pub struct Route {
     pub column: usize,
     /// `self` is the place.
     pub body: usize,
+    /// Whether its costs may be worked out as a search comes to them.
+    pub is_lazy: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -451,6 +453,13 @@ impl Program {
             at += 1;
         }
         tables
+    }
+}
+
+impl Table {
+    /// Whether a host may add rows, which the rules then complete.
+    pub fn takes_hosts_rows(&self) -> bool {
+        !self.is_hidden && matches!(self.rows, Rows::Spawned | Rows::Map(1))
     }
 }
 

@@ -65,7 +65,7 @@ impl Type {
     /// The table that each lane of a collection's entry, or else the value itself, links to.
     pub fn links(&self) -> [Option<usize>; 2] {
         let lanes = if self.is_on_heap() { self.lanes() } else { std::slice::from_ref(self) };
-        [0, 1].map(|lane| lanes.get(lane).and_then(Self::table))
+        [lanes.first().and_then(Self::table), lanes.get(1).and_then(Self::table)]
     }
 
     pub fn is_nested(&self) -> bool {

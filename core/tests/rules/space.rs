@@ -2,7 +2,7 @@
 
 use keel_core::base::{Diagnostics, ErrorKind, NamedBytes};
 use keel_core::map::{Map, MapOptions, ProvinceField};
-use keel_core::rules::{Drawing, MAP_PART};
+use keel_core::rules::{Backend, Drawing, MAP_PART};
 use keel_core::runtime::WorldOptions;
 use keel_core::table::Shared;
 
@@ -107,4 +107,43 @@ fn rules_and_the_host_share_the_map() {
     let blue = game.show("countries[@Blue]").parse::<u16>().unwrap();
     map.write().unwrap().set(ProvinceField::Owner, 7, blue).unwrap();
     game.has(&format!("{costs} => [10, 2]\ncountries[@Blue].held => 2"));
+}
+
+#[test]
+fn costs_that_are_worked_out_as_a_search_goes_give_the_same_game() {
+    let rules = "use map
+        global { total: fixed }
+        table provinces { toll: int = random(-1, 4) }
+        table bands { bias: int = random(0, 5); moves by March(bias) at 3 }
+        route March(bias: int) on provinces => toll + mod(id * bias, 3) / 2
+        rule Begin at start { for i in range(0, 30) { spawn(bands, place: provinces[random(1, 400)]) } }
+        rule Churn every 2 ticks { provinces[random(1, 400)].toll = random(-1, 4) }
+        rule Roam every tick for bands where goal == none {
+          let far = random(1, 150)
+          goal = nearest(March(bias), place, p in provinces where mod(p.id, far) == 0 and p != place)
+          total += min(cost(March(bias + 1), place, provinces[place.id + far]), 999) + size(reach(March(bias), place, 4))
+        }";
+    let sides = (1..=400).flat_map(|id| [(id, id + 1), (id, id + 20)]).filter(|side| side.1 <= 400);
+    let edges: String = sides.map(|(a, b)| format!("{a},{b},1\n{b},{a},2\n")).collect();
+    let [plain, lazy] = [Backend::Plain, Backend::Blocks].map(|backend| {
+        let (mut game, _map) = on_a_map(rules, &edges);
+        game.world().set_backend(backend).unwrap();
+        game.tick(40).has("total > 1000 => true");
+        game.hashes
+    });
+    assert_eq!(plain, lazy);
+}
+
+#[test]
+fn a_total_over_the_rows_that_link_to_none_sees_a_new_one() {
+    let rules = "table homes {}
+        func living_in(home: homes) => count(f in folk where f.home == home)
+        table folk { home: homes; mates => living_in(home) }
+        rule Begin at start { spawn(folk); spawn(folk, home: spawn(homes)) }";
+    let mut game = Game::of(&with_data(rules));
+    game.tick(1).has("each(f in folk: f.mates) => [1, 1]").execute("spawn(folk)");
+    game.has("each(f in folk: f.mates) => [2, 1, 2]").execute("folk[3].home = homes[1]");
+    game.has("each(f in folk: f.mates) => [1, 2, 2]").execute("remove folk[2]");
+    game.has("each(f in folk: f.mates) => [1, 1]").execute("remove homes[1]");
+    game.has("each(f in folk: f.mates) => [2, 2]");
 }

@@ -122,6 +122,7 @@ impl Writer {
         let head = match self.below(6) {
             0 => format!("{item} in b where {item}.up == {key}"),
             1 => format!("{item} in b where {item}.on"),
+            2 if self.level > 4 => format!("{item} in a where {item}.n > {key}.n"),
             _ => format!("{item} in a where {item}.up == {key}"),
         };
         let is_closed = head.ends_with(".on");
@@ -131,7 +132,9 @@ impl Writer {
         let (test, value) = (self.value(Kind::Bool, 0), self.value(Kind::Fixed, depth));
         (self.rows, self.may_roll) = (outer, may_roll);
         let head = if self.below(2) == 0 { head } else { format!("{head} and {test}") };
-        match self.one_of(&["sum", "sum", "average", "min", "max", "best", "count"]) {
+        match self.one_of(&["sum", "sum", "average", "min", "max", "best", "count", "top", "each"]) {
+            "top" => format!("top(3, {head}: {value})[2].f"),
+            "each" => format!("each({head}: {value})[5]"),
             "best" => format!("best({head}: {value}).f"),
             "count" => format!("(count({head}) * 0.5)"),
             kind => format!("{kind}({head}: {value})"),
@@ -293,7 +296,11 @@ impl Writer {
         text += "up: b; peer: a; kind: $Kind; items: list[int]; bag: map[int, int]\n";
         for level in 0..4 {
             self.scope("self", is_a, level);
-            let formula = if !is_a && level % 2 == 1 { self.total(1) } else { self.value(Kind::Fixed, 2) };
+            let formula = if level % 2 == 1 && self.below(3) > u64::from(is_a) {
+                self.total(1)
+            } else {
+                self.value(Kind::Fixed, 2)
+            };
             text += &format!("d{level}: fixed => {formula}\n");
         }
         text + "stat s => d0, min -50\nstat t => n\nstat u => t\nsome => each(i in items where i != n: i + m)\nmodified by kind, up\nmodified by @K1 when on\n"

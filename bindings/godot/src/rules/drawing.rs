@@ -1,5 +1,8 @@
 //! Movers between two ticks, as positions or as the instances of a `MultiMesh`.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use godot::classes::MultiMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::prelude::*;
@@ -18,6 +21,10 @@ const LOOK_OPTIONS: [&str; 3] = ["colors", "color_by", "custom_data"];
 /// Transforms that change nothing, as a `MultiMesh` stores them: row by row, each ending in its offset.
 const FLAT: [f32; 8] = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0];
 const SOLID: [f32; 12] = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+
+/// By table, the buffer that it was last drawn into and that buffer's form, so that a frame writes only what changes.
+#[derive(Default)]
+pub struct Buffers(RefCell<HashMap<String, ([usize; 4], PackedFloat32Array)>>);
 
 /// Where the parts of one instance lie among its floats.
 struct Instance {
@@ -146,8 +153,11 @@ impl KeelWorld {
         let (look, had) = (Appearance::new(&options, &instance, rows)?, multimesh.get_instance_count() as usize);
         // Room to spare, since each new count allocates on the graphics card.
         let count = if rows <= had { had } else { rows.max(had + had / 4) };
-        let old = (had > 0 && look.is_partial(&instance)).then(|| multimesh.get_buffer());
-        let mut buffer = buffer(old, &instance, count);
+        let (is_partial, columns) = (look.is_partial(&instance), look.custom_data.as_ref().map_or(0, Vec::len));
+        let form = [instance.transform.len(), instance.stride, columns, count];
+        let kept = self.buffers.0.borrow_mut().remove(table).filter(|kept| kept.0 == form && !is_partial);
+        let new = || buffer((had > 0 && is_partial).then(|| multimesh.get_buffer()), &instance, count);
+        let mut buffer = kept.map_or_else(new, |kept| kept.1);
         let drawing = Drawing { stride: instance.stride, offsets: [3, instance.transform.len() - 1], ..drawing };
         self.ask(|world| {
             let floats = &mut buffer.as_mut_slice()[..rows * instance.stride];
@@ -160,6 +170,9 @@ impl KeelWorld {
         multimesh.set_visible_instance_count(rows as i32);
         if count > 0 {
             multimesh.set_buffer(&buffer);
+        }
+        if !is_partial {
+            self.buffers.0.borrow_mut().insert(table.into(), (form, buffer));
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod formulas;
 mod grids;
 mod values;
 
+pub use drawing::Buffers;
 pub use events::{RuleEvent, RuleEvents};
 pub use explanations::use_translation_server;
 

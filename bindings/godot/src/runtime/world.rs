@@ -77,6 +77,7 @@ pub struct KeelWorld {
     #[var(get = is_self_testing, set)]
     self_test: PhantomVar<bool>,
     pub world: WorldRef,
+    pub buffers: crate::rules::Buffers,
 }
 
 impl KeelWorld {
@@ -85,7 +86,17 @@ impl KeelWorld {
         world.with(use_translation_server)?;
         let (clock, random) = (Some(KeelClock::wrap(clock)), Some(KeelRandom::of_world(world.clone())));
         let (map, active, self_test) = Default::default();
-        Ok(Gd::from_object(Self { name, knowledge, clock, random, map, active, self_test, world }))
+        Ok(Gd::from_object(Self {
+            name,
+            knowledge,
+            clock,
+            random,
+            map,
+            active,
+            self_test,
+            world,
+            buffers: Default::default(),
+        }))
     }
 
     /// The host and the id, with no bind left, for a call that runs scripts.

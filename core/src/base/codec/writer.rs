@@ -163,6 +163,14 @@ impl<'a> StateWriter<'a> {
     }
 
     fn header(&mut self, field_type: FieldType, name: &str, payload_length: usize) {
+        // A tick's hash takes a header for each column, and one piece costs it far less than four.
+        let (mut whole, end) = ([0; 64], 5 + name.len());
+        if end + 8 <= whole.len() && name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            (whole[0], whole[1]) = (field_type as u8, name.len() as u8);
+            whole[5..end].copy_from_slice(name.as_bytes());
+            whole[end..end + 8].copy_from_slice(&(payload_length as u64).to_le_bytes());
+            return self.put(&whole[..end + 8]);
+        }
         self.put(&[field_type as u8]);
         self.put_name(name);
         self.put(&(payload_length as u64).to_le_bytes());

@@ -54,9 +54,17 @@ impl Lists {
     }
 
     /// One cell of whole words.
-    #[inline]
+    #[inline(always)]
     pub fn lanes(&self, index: usize) -> &[i64] {
-        cast_slice(self.get(index))
+        let (start, size) = self.span(index);
+        cast_slice(&self.arena[start..start + size / WORD])
+    }
+
+    /// Replaces one word of a cell of whole words.
+    pub fn set_lane(&mut self, index: usize, at: usize, lane: i64) {
+        let change = term(at, lane as u64).wrapping_sub(term(at, self.lanes(index)[at] as u64));
+        self.arena.set(self.span(index).0 + at, lane as u64);
+        self.digests.set(index, self.digests[index].wrapping_add(change));
     }
 
     /// The cells' hashes, which change when their cells do.
@@ -149,7 +157,7 @@ impl Lists {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&self, index: usize) -> (usize, usize) {
         ((self.spans[index] >> 32) as usize, self.spans[index] as u32 as usize)
     }

@@ -145,7 +145,8 @@ impl RowMachine {
     }
 
     fn check_states(&self, states: &[i64]) -> Result<()> {
-        let is_unknown = |state: &i64| state.wrapping_sub(1) as u64 >= u64::from(self.machine.state_count());
+        let count = u64::from(self.machine.state_count());
+        let is_unknown = |state: &i64| state.wrapping_sub(1) as u64 >= count;
         let has_unknown = with_wide_vectors(
             #[inline(always)]
             || states.iter().fold(0, |any, state| any | u64::from(is_unknown(state))) != 0,

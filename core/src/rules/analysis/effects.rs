@@ -32,10 +32,8 @@ impl Way {
         self.steps.into_iter().flatten()
     }
 
-    /// A link may be none, and the rows that link to none cannot be followed, so a way goes back only at its start.
     fn then(mut self, step: Hop) -> Option<Self> {
-        let free =
-            self.steps.iter().position(Option::is_none).filter(|&free| free == 0 || matches!(step, Hop::Link(_)))?;
+        let free = self.steps.iter().position(Option::is_none)?;
         self.steps[free] = Some(step);
         Some(self)
     }
@@ -245,8 +243,7 @@ impl Walk<'_> {
                 Source::Linked(link) => {
                     item = start.and_then(|start| start.then(Hop::Back(link as u32)));
                     self.note(link, Use::Read, item);
-                    let kind = if item.is_some() { Use::Indirect } else { Use::Read };
-                    self.note(program.tables[program.columns[link].table].members, kind, None);
+                    self.note(program.tables[program.columns[link].table].members, Use::Read, item);
                 }
                 Source::Chain(link) => _ = self.read(link, None),
                 Source::Range => self.found.has_range = true,

@@ -54,9 +54,20 @@ pub fn analyse(program: &mut Program, problems: &mut Vec<Problem>) {
         program.totals[index].counts_stacks = reads.iter().any(counts_stacks);
     }
     gifts::list(program);
+    find_lazy_routes(program);
     program.uses_prior = program.bodies.iter().any(|body| body.effects.uses_prior);
     check_bodies(program, problems);
     follow_writes(program);
+}
+
+/// Movers go by the costs of the moment before any of them moves, so a route that reads what they write is not lazy.
+fn find_lazy_routes(program: &mut Program) {
+    let moved: Vec<_> = program.movers.iter().flat_map(|it| [it.place, it.goal, it.next, it.progress]).collect();
+    for route in &mut program.routes {
+        route.is_lazy = matches!(program.tables[route.places].rows, Rows::Map(_))
+            && program.columns[route.column].formula().is_none()
+            && moved.iter().all(|&column| program.bodies[route.body].effects.of(column).is_empty());
+    }
 }
 
 pub fn within_limits(effects: &Effects, span: crate::syntax::Span, problems: &mut Vec<Problem>) -> bool {
@@ -174,12 +185,22 @@ fn follow_writes(program: &mut Program) {
                 .way
                 .filter(|way| has_rows && way.slot as usize == SELF)
                 .map(|way| way.steps().collect::<Vec<_>>());
+            // A row that comes or goes has its link written, which says so, unless that link is none.
+            let is_members =
+                program.tables[program.columns[access.column as usize].table].members == access.column as usize;
+            if is_members && matches!(steps.as_deref(), Some([Hop::Back(_)])) {
+                continue;
+            }
+            let steps = steps.filter(|_| !is_members);
             for step in steps.iter().flatten() {
                 let (Hop::Link(link) | Hop::Back(link)) = *step;
                 program.columns[link as usize].is_indexed = true;
             }
-            // Accesses are sorted, so one that may be to any row comes first and covers the rest.
+            // One that may be to any row covers the rest.
             let dependents = &mut program.columns[access.column as usize].dependents;
+            if steps.is_none() {
+                dependents.retain(|dependent| dependent.column != column);
+            }
             if dependents.last() != Some(&Dependent { column, steps: None }) {
                 dependents.push(Dependent { column, steps });
             }

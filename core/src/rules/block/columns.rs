@@ -76,6 +76,10 @@ impl Vm<'_> {
         else {
             return false;
         };
+        // The rows that it left over would lose the values that they have.
+        if plan.obstacle.is_some() && self.data.caches[column].fresh > 0 {
+            return false;
+        }
         let (mut values, mut left) =
             (std::mem::take(&mut self.data.caches[column].values), self.scratch.spare_ids.pop().unwrap_or_default());
         left.clear();

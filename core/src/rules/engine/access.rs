@@ -9,7 +9,7 @@ use crate::base::tracked::Tracked;
 use crate::map::{Map, PROVINCE_TABLE, ProvinceField};
 use crate::path::Pathfinder;
 use crate::refuse;
-use crate::rules::program::{CLOCK, ColumnKind, EDGES, Rows};
+use crate::rules::program::{CLOCK, ColumnKind, EDGES};
 use crate::rules::record::Record;
 use crate::rules::run::{Flow, Time, Vm};
 use crate::table::{CELL_FOLLOWER, Cells, Part, Parts, Store};
@@ -245,8 +245,7 @@ impl Vm<'_> {
     pub(in crate::rules) fn note_last_ids(&mut self) {
         let tables = self.data.tables.iter().zip(&self.program.tables);
         for (known, (table, own)) in self.record.last_ids.iter_mut().zip(tables) {
-            *known =
-                if own.is_hidden || !matches!(own.rows, Rows::Spawned | Rows::Map(1)) { 0 } else { table.last_id() };
+            *known = if own.takes_hosts_rows() { table.last_id() } else { 0 };
         }
     }
 }

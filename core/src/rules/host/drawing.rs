@@ -60,43 +60,69 @@ impl Engine {
     }
 }
 
+/// The `x` and the `y` of each of some rows.
+type Points = [[f32; CHUNK]; 2];
+
+/// The centres of some squares, given their ids. Working them out is quicker than looking them up.
+#[inline(always)]
+fn square_centres(width: u32, ids: &[u32], [xs, ys]: &mut Points) {
+    let (per_width, width) = (1.0 / f64::from(width), width as i32);
+    for ((&id, x), y) in ids.iter().zip(xs).zip(ys) {
+        // The sum's low bits are the nearest whole number, which no cast would give with vector instructions.
+        let row = ((f64::from(id as i32) - 0.5) * per_width - 0.5 + (3u64 << 51) as f64).to_bits() as i32;
+        let column = (id as i32).wrapping_sub(1).wrapping_sub(row.wrapping_mul(width));
+        (*x, *y) = if id == 0 { (0.0, 0.0) } else { (column as f32 + 0.5, row as f32 + 0.5) };
+    }
+}
+
 impl Vm<'_> {
     fn draw_movers(&mut self, number: usize, drawing: &Drawing, out: &mut [f32]) {
         let (mover, moving) = (&self.program.movers[number], self.legs(number));
         let places = self.program.routes[mover.route].places;
         self.derive_all(mover.speed);
-        self.find_centres(places);
+        let squares = self.shape(places).filter(|shape| !shape.layout().is_hex());
+        if squares.is_none() {
+            self.find_centres(places);
+        }
         let (centres, table) = (&self.scratch.centres[places], &self.data.tables[places]);
         let Cells::Wide(progress) = self.data.cells(mover.progress) else { unreachable!("the column is a fixed") };
         // It is drawn where its speed is taking it, so that it glides through the ticks between its moves.
-        let ahead = self.time.share_of(mover.period, drawing.share.clamp(0.0, 1.0));
-        let (legs, speeds, mut shares) = (&moving.legs, &self.data.caches[mover.speed].values, [0.0; CHUNK]);
-        let (is_grid, wraps) = self.shape(places).map_or((false, false), |shape| (true, shape.wraps() != [false; 2]));
-        let centre = |id: u32| {
-            centres.get(if is_grid { (id as usize).wrapping_sub(1) } else { table.index_of(id).unwrap_or(usize::MAX) })
-        };
-        let (Drawing { stride, offsets, scale, origin, .. }, count) = (*drawing, legs.costs.len());
-        for (first, out) in (0..count).step_by(CHUNK).zip(out.chunks_mut(CHUNK.saturating_mul(stride))) {
-            let rows = progress[first..].iter().zip(&speeds[first..]).zip(&legs.costs[first..]);
+        let ahead = f64::from(self.time.share_of(mover.period, drawing.share.clamp(0.0, 1.0)));
+        // A step across the edge of a grid that wraps is not drawn across the whole grid.
+        let longest = if self.shape(places).is_some_and(|shape| shape.wraps() != [false; 2]) { 1.9 } else { f32::MAX };
+        let (legs, speeds) = (&moving.legs, &self.data.caches[mover.speed].values);
+        let Drawing { stride, offsets: [x, y], scale, origin, .. } = *drawing;
+        let (mut from, mut to) = ([[0.0; CHUNK]; 2], [[0.0; CHUNK]; 2]);
+        for (first, out) in (0..legs.costs.len()).step_by(CHUNK).zip(out.chunks_mut(CHUNK.saturating_mul(stride))) {
+            let count = CHUNK.min(legs.costs.len() - first);
+            let (progress, speeds) = (&progress[first..][..count], &speeds[first..][..count]);
+            let (nexts, costs) = (&legs.nexts[first..][..count], &legs.costs[first..][..count]);
             with_wide_vectors(
                 #[inline(always)]
                 || {
-                    for (share, ((&progress, &speed), &cost)) in shares.iter_mut().zip(rows) {
-                        let paid = float(progress) as f32 + float(speed.max(0)) as f32 * ahead;
-                        *share = (paid / (float(cost) as f32 + 0.5)).clamp(0.0, 1.0);
+                    for (ids, points) in [(&legs.places[first..][..count], &mut from), (nexts, &mut to)] {
+                        if let Some(shape) = squares {
+                            square_centres(shape.width(), ids, points);
+                            continue;
+                        }
+                        for (at, &id) in ids.iter().enumerate() {
+                            let centre = table.index_of(id).and_then(|index| centres.get(index));
+                            [points[0][at], points[1][at]] = centre.copied().unwrap_or_default();
+                        }
+                    }
+                    for at in 0..count {
+                        let paid = float(progress[at]) + float(speeds[at].max(0)) * ahead;
+                        let share = (paid as f32 / (float(costs[at]) as f32 + 0.5)).clamp(0.0, 1.0);
+                        let step = [to[0][at] - from[0][at], to[1][at] - from[1][at]];
+                        let is_still = (nexts[at] == 0) | (step[0].abs() > longest) | (step[1].abs() > longest);
+                        let share = if is_still { 0.0 } else { share };
+                        from[0][at] = (from[0][at] + step[0] * share) * scale[0] + origin[0];
+                        from[1][at] = (from[1][at] + step[1] * share) * scale[1] + origin[1];
                     }
                 },
             );
-            let rows = legs.places[first..].iter().zip(&legs.nexts[first..]).zip(&shares);
-            for (floats, ((&place, &next), &share)) in out.chunks_exact_mut(stride).zip(rows) {
-                let from = centre(place).copied().unwrap_or_default();
-                let to = centre(if next == 0 { place } else { next }).copied().unwrap_or(from);
-                // A step across the edge of a grid that wraps is not drawn across the whole grid.
-                let is_across = wraps && (to[0] - from[0]).abs().max((to[1] - from[1]).abs()) > 1.9;
-                for axis in 0..2 {
-                    let eased = from[axis] + (to[axis] - from[axis]) * if is_across { 0.0 } else { share };
-                    floats[offsets[axis]] = eased * scale[axis] + origin[axis];
-                }
+            for (floats, point) in out.chunks_exact_mut(stride).zip(from[0][..count].iter().zip(&from[1])) {
+                (floats[x], floats[y]) = (*point.0, *point.1);
             }
         }
         self.scratch.moving[number] = moving;

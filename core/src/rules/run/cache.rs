@@ -2,13 +2,15 @@
 //!
 //! A fresh value has read only fresh ones. So staleness spreads from a write, and stops at what is stale already.
 
-use super::data::Data;
+use super::data::{Data, lane};
 use super::heap::Buffer;
 use crate::rules::analysis::Hop;
 use crate::rules::program::{Dependent, Program};
 
 /// With fewer stale rows than one in so many, only those are worked out again.
 pub const FEW: usize = 12;
+/// Up to so many rows that link to a written one are always made stale one by one.
+const MOST_FOLLOWED: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Cache {
@@ -16,8 +18,8 @@ pub struct Cache {
     /// By row, for a column of texts or collections, whose `values` mean nothing. It grows as rows are asked for.
     pub contents: Vec<Buffer>,
     /// A value is fresh while its stamp is `epoch`, so that one step makes all stale.
-    pub stamps: Vec<u32>,
-    pub epoch: u32,
+    pub stamps: Vec<u8>,
+    pub epoch: u8,
     pub fresh: usize,
     /// The ids of the stale rows, and perhaps of others. It counts only while `is_listed`.
     pub stale: Vec<u32>,
@@ -44,7 +46,7 @@ impl Default for Cache {
 impl Cache {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<i64> {
-        (self.stamps[index] == self.epoch).then(|| self.values[index])
+        (self.is_whole() || self.stamps[index] == self.epoch).then(|| self.values[index])
     }
 
     #[inline]
@@ -53,6 +55,7 @@ impl Cache {
         (self.values[index], self.stamps[index]) = (value, self.epoch);
     }
 
+    #[inline(always)]
     pub fn is_whole(&self) -> bool {
         self.fresh == self.values.len()
     }
@@ -68,7 +71,7 @@ impl Cache {
     }
 
     fn clear(&mut self) {
-        if self.epoch == u32::MAX {
+        if self.epoch == u8::MAX {
             self.stamps.fill(0);
         }
         (self.epoch, self.fresh, self.is_listed) = (self.epoch.wrapping_add(1).max(1), 0, false);
@@ -123,11 +126,10 @@ impl Data {
             Some(steps) => {
                 self.walk_back(program, dependent.column, steps, index);
                 // A row that has left one total for another changes both.
-                if let [Hop::Back(link)] = *steps
-                    && link as usize == column
-                    && let Some(left) = self.index_of(program.columns[dependent.column].table, before)
+                if let [steps @ .., Hop::Back(link)] = steps
+                    && *link as usize == column
                 {
-                    self.make_stale(program, dependent.column, left);
+                    self.walk_back_from_target(program, dependent.column, steps, column, before);
                 }
             }
         }
@@ -164,19 +166,37 @@ impl Data {
         match steps.split_last() {
             None => self.make_stale(program, column, index),
             Some((&Hop::Back(link), steps)) => {
-                let (target, row) = (program.columns[link as usize].ty.table(), self.cells(link as usize).lane(index));
-                if let Some(index) = target.and_then(|target| self.index_of(target, row)) {
-                    self.walk_back(program, column, steps, index);
-                }
+                self.walk_back_from_target(
+                    program,
+                    column,
+                    steps,
+                    link as usize,
+                    lane(self.cells(link as usize), index),
+                );
             }
             Some((&Hop::Link(link), steps)) => {
                 let link = link as usize;
-                for at in 0..self.linked(program, link, index).len() {
+                let count = self.linked(program, link, index).len();
+                // Each later write would go over them all again.
+                if count > MOST_FOLLOWED && count > self.caches[column].values.len() / 4 {
+                    return self.make_all_stale(program, column);
+                }
+                for at in 0..count {
                     if let Some(index) = self.table_of(link).index_of(self.links[link].rows(index)[at]) {
                         self.walk_back(program, column, steps, index);
                     }
                 }
             }
+        }
+    }
+
+    /// The same from the row that a link names.
+    fn walk_back_from_target(&mut self, program: &Program, column: usize, steps: &[Hop], link: usize, row: i64) {
+        match program.columns[link].ty.table().and_then(|table| self.index_of(table, row)) {
+            Some(index) => self.walk_back(program, column, steps, index),
+            // No row is none itself, but any may have a link that is.
+            None if steps.is_empty() => {}
+            None => self.make_all_stale(program, column),
         }
     }
 

@@ -18,6 +18,13 @@ pub fn entry(lanes: &[i64], key: i64) -> i64 {
 }
 
 impl Vm<'_> {
+    #[inline(never)]
+    pub(super) fn entry(&mut self, map: &Expr, key: &Expr) -> i64 {
+        let (map, key) = (self.handle(map), self.operand(key));
+        entry(self.lanes(map), key)
+    }
+
+    #[inline(never)]
     pub(super) fn eval_collection(&mut self, expr: &Expr) -> i64 {
         let span = expr.span;
         match &expr.op {
@@ -47,19 +54,15 @@ impl Vm<'_> {
                 self.keep(list, span)
             }
             Op::Size(lanes) => {
-                let [handle] = self.operands(expr);
+                let handle = self.handle(&expr.args[0]);
                 (if *lanes == 0 { self.text(handle).chars().count() } else { self.lanes(handle).len() / lanes }) as i64
             }
             Op::Item => {
                 let [list, index] = self.operands(expr);
                 usize::try_from(index).ok().and_then(|index| self.lanes(list).get(index)).copied().unwrap_or(0)
             }
-            Op::Entry => {
-                let [map, key] = self.operands(expr);
-                entry(self.lanes(map), key)
-            }
             Op::Contains(ty) => {
-                let [list, item] = self.operands(expr);
+                let (list, item) = (self.handle(&expr.args[0]), self.operand(&expr.args[1]));
                 self.step(self.lanes(list).len() as u64 / 16, span);
                 self.position(list, item, ty).is_some().into()
             }
@@ -206,6 +209,15 @@ impl Vm<'_> {
     pub fn edit_cell(&mut self, column: usize, row: i64, edit: Edit, mut entry: [i64; 2], span: Span) {
         let (program, ty) = (self.program, &self.program.columns[column].ty);
         let Some(index) = self.data.table_of(column).index_of(row as u32) else { return };
+        // Most writes to a map only give one of its keys another number.
+        if edit == Edit::SetEntry && entry[1] != 0 && self.trace.is_none() && ty.lanes()[1].is_number() {
+            let lanes = self.data.lists(column).lanes(index);
+            match find_key(lanes, entry[0]).map(|at| 2 * at + 1) {
+                Ok(at) if lanes[at] == entry[1] => return,
+                Ok(at) => return self.data.edit(program, column, index, |maps| maps.set_lane(index, at, entry[1])),
+                Err(_) => {}
+            }
+        }
         let whole = self.cell(column, row);
         let before = self.trace.is_some().then(|| self.export(whole, ty));
         if ty.is_nested() && edit != Edit::Replace {

@@ -92,8 +92,10 @@ impl Vm<'_> {
             let (held, is_few) = (self.held_faults.replace(0), self.data.caches[column].has_few_stale());
             if is_few {
                 self.patch_on_blocks(column);
+            } else {
+                self.fill_on_blocks(column);
             }
-            if (is_few || (!self.fill_on_blocks(column) && one_by_one)) && !self.data.caches[column].is_whole() {
+            if (is_few || one_by_one) && !self.data.caches[column].is_whole() {
                 self.derive_stale(column, |_, _| {});
             }
             self.held_faults = held;

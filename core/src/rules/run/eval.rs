@@ -78,6 +78,8 @@ impl Vm<'_> {
                 let probability = self.operand(probability);
                 Dice::chance(self.draw(), probability)
             }
+            (Op::Entry, [map, key]) => self.entry(map, key),
+            (Op::Contains(_) | Op::Size(_) | Op::Edit(..), _) => self.eval_collection(expr),
             (&Op::Call(body), args) => self.call(body, args),
             (&Op::Total(total), _) => self.total(total, expr.span),
             (Op::Loop(each), _) => self.run_loop(each, expr),
@@ -265,7 +267,16 @@ impl Vm<'_> {
         self.is_in_prior = !self.is_in_prior;
     }
 
+    /// As [`operand`](Self::operand), for a text or a collection.
+    #[inline(always)]
+    pub(super) fn handle(&mut self, expr: &Expr) -> i64 {
+        let (&Op::Cell(column), [row]) = (&expr.op, &*expr.args) else { return self.operand(expr) };
+        let row = self.operand(row);
+        self.cell(column, row)
+    }
+
     /// The handle of a stored text or collection.
+    #[inline(always)]
     pub fn cell(&mut self, column: usize, row: i64) -> i64 {
         let own = &self.program.columns[column];
         match self.data.index_of(own.table, row) {

@@ -94,7 +94,7 @@ pub fn cell_handle(column: usize, index: usize) -> i64 {
 }
 
 impl Vm<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn lanes(&self, handle: i64) -> &[i64] {
         match handle {
             0 => &[],

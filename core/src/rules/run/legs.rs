@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::routes::Costs;
+use super::routes::{Costs, grid_step_cost};
 use super::{Data, Vm};
 use crate::base::cpu::with_wide_vectors;
 use crate::rules::Backend;
@@ -41,27 +41,10 @@ fn ids(cells: &Cells) -> &[u32] {
 }
 
 impl Vm<'_> {
-    /// The cost of the step between two places, given their ids. It is below zero if there is no such step.
-    #[inline(always)]
-    pub(super) fn leg_cost(&self, costs: &Costs, places: usize, from: u32, to: u32) -> i64 {
-        let (table, cells) = (&self.data.tables[places], [from.wrapping_sub(1), to.wrapping_sub(1)]);
-        let cost = match costs {
-            Costs::Grid(costs) if (cells[0].max(cells[1]) as usize) < costs.cells().len() => {
-                costs.step_cost(cells[0], cells[1])
-            }
-            Costs::Grid(_) => None,
-            Costs::Map(..) => match (table.index_of(from), table.index_of(to)) {
-                (Some(from), Some(to)) => self.step_cost(costs, from as u32, to as u32),
-                _ => None,
-            },
-        };
-        if let Some(cost) = cost { cost.to_bits() } else { -1 }
-    }
-
-    pub(super) fn update_leg(&self, mover: &Mover, costs: &Costs, legs: &mut Legs, index: usize) {
+    pub(super) fn update_leg(&mut self, mover: &Mover, costs: &Costs, legs: &mut Legs, index: usize) {
         let (place, next) = (ids(self.data.cells(mover.place))[index], ids(self.data.cells(mover.next))[index]);
         (legs.places[index], legs.nexts[index]) = (place, next);
-        legs.costs[index] = self.leg_cost(costs, self.program.routes[mover.route].places, place, next);
+        legs.costs[index] = self.step_cost(costs, self.program.routes[mover.route].places, place, next);
     }
 
     /// Takes a mover's memory, with each row's leg as it is now. Put it back afterwards.
@@ -76,13 +59,13 @@ impl Vm<'_> {
         legs.nexts.resize(count, 0);
         legs.costs.resize(count, -1);
         let (places, nexts) = (ids(self.data.cells(mover.place)), ids(self.data.cells(mover.next)));
-        let Some(costs) = shared else {
+        let Some(Costs::Grid(costs)) = shared.as_deref() else {
             legs.places.copy_from_slice(places);
             legs.nexts.copy_from_slice(nexts);
             legs.costs.fill(-1);
             for index in (0..count).filter(|&index| legs.nexts[index] != 0) {
-                let costs = self.costs_of_row(mover, index);
-                legs.costs[index] = self.leg_cost(&costs, route.places, legs.places[index], legs.nexts[index]);
+                let costs = shared.clone().unwrap_or_else(|| self.costs_of_row(mover, index));
+                legs.costs[index] = self.step_cost(&costs, route.places, legs.places[index], legs.nexts[index]);
             }
             return moving;
         };
@@ -91,7 +74,7 @@ impl Vm<'_> {
             if !(is_known && is_same(&legs.places, places) && is_same(&legs.nexts, nexts)) {
                 for index in rows {
                     (legs.places[index], legs.nexts[index]) = (places[index], nexts[index]);
-                    legs.costs[index] = self.leg_cost(&costs, route.places, places[index], nexts[index]);
+                    legs.costs[index] = grid_step_cost(costs, places[index], nexts[index]);
                 }
             }
         }

@@ -45,8 +45,11 @@ impl Vm<'_> {
         };
         self.traced(|_| Deed::Apply { table, row, being, ticks });
         let until = if ticks == 0 { 0 } else { self.time.tick.saturating_add(ticks) };
-        let stacks: SmallVec<[_; 8]> = self.stacks(table, row, being).collect();
-        let is_full = stacks.len() as i64 >= self.program.stacking.as_ref().map_or(0, |most| most.get(being)).max(1);
+        let most = self.program.stacking.as_ref().map_or(0, |most| most.get(being)).max(1) as usize;
+        let all = self.data.index_of(table, row).map_or(0, |it| self.data.linked(self.program, applied.row, it).len());
+        let stacks: SmallVec<[_; 8]> =
+            if all < most { SmallVec::new() } else { self.stacks(table, row, being).collect() };
+        let is_full = stacks.len() >= most;
         // One that lasts has 0, which becomes the latest.
         let first = stacks
             .iter()

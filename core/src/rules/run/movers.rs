@@ -82,7 +82,7 @@ impl Vm<'_> {
         self.data.write(program, mover.is_lost, index, 0);
         while place != goal {
             let next = self.data.cells(mover.next).lane(index);
-            match self.leg_cost(costs, places, place as u32, next as u32) {
+            match self.step_cost(costs, places, place as u32, next as u32) {
                 ..0 if !std::mem::replace(&mut has_planned, true) && self.plan(mover, costs, index, place, goal) => {}
                 ..0 => return Some(false),
                 cost if cost > progress => {
@@ -131,7 +131,7 @@ impl Vm<'_> {
                 costs.pack(path, &mut plan.lanes);
                 ahead = plan.lanes.pop().unwrap_or(0);
             }
-            (Costs::Map(..), path) => plan.lanes.extend(path[1..].iter().rev().map(|&it| vm.place_id(places, it))),
+            (_, path) => plan.lanes.extend(path[1..].iter().rev().map(|&it| vm.place_id(places, it))),
         };
         let is_found = self.find_path(costs, from as u32, to as u32, span, take).is_some()
             && self.data.lists(mover.plan).has_room(1, 8 * plan.lanes.len());

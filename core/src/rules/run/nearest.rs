@@ -1,5 +1,7 @@
 //! `nearest`: a flood from the place that asks, or territories once many have asked for the same goals.
 
+use std::cell::RefCell;
+
 use super::routes::{Costs, Search};
 use super::{Flow, Vm};
 use crate::grid::Territories;
@@ -40,22 +42,28 @@ impl Vm<'_> {
         if let Some(found) = question.and_then(|question| self.by_territory(question, costs, from)) {
             return found.into();
         }
-        let (map, mut rows, mut lowest, mut visited) = (self.map, self.heap.blank(), None, 0);
+        let (mut rows, mut lowest, mut visited, spent) = (self.heap.blank(), None, 0, self.spent);
+        self.begin_search(costs);
+        let (map, vm) = (self.map, RefCell::new(&mut *self));
         // The search asks about each place up to the least cost of a goal, so every row that passes is as near as any.
         let mut is_goal = |place: u32| {
+            let vm = &mut **vm.borrow_mut();
+            if vm.has_run_out(costs) {
+                return true;
+            }
             rows.lanes.clear();
             match link {
-                Some(link) => self.rows_at(link, place, &mut rows.lanes),
-                None => rows.lanes.push(self.place_id(places, place)),
+                Some(link) => vm.rows_at(link, place, &mut rows.lanes),
+                None => rows.lanes.push(vm.place_id(places, place)),
             }
             let passes = |&row: &i64| {
                 if let Some((_, column, _)) = question {
-                    return self.derived(column, row) != 0;
+                    return vm.derived(column, row) != 0;
                 }
-                let mark = self.heap.mark();
-                self.stack[self.base + slot] = row;
-                let passes = !self.step(1, expr.span) || self.operand(test) != 0;
-                self.heap.release(mark);
+                let mark = vm.heap.mark();
+                vm.stack[vm.base + slot] = row;
+                let passes = !vm.step(1, expr.span) || vm.operand(test) != 0;
+                vm.heap.release(mark);
                 passes
             };
             let found = rows.lanes.iter().copied().find(passes);
@@ -64,12 +72,16 @@ impl Vm<'_> {
         };
         match (costs, map) {
             (Costs::Grid(costs), _) => _ = costs.all_nearest(&mut search.grid, from, &mut is_goal),
-            (Costs::Map(costs, _), Some(map)) => {
-                _ = search.map.nearest(map, super::routes::open(costs), from, &mut is_goal)
+            (_, Some(map)) => {
+                _ = search.map.nearest(map, |place| vm.borrow_mut().province_cost(costs, place), from, &mut is_goal)
             }
-            (Costs::Map(..), None) => {}
+            (_, None) => {}
         }
         self.heap.recycle(rows);
+        if let Some(costs) = self.costs_for_retry(costs) {
+            self.spent = spent;
+            return self.nearest((route, &costs), search, from, (slot, link), expr);
+        }
         question.into_iter().for_each(|question| self.scratch.goals.entry(question).or_default().credit += visited);
         lowest.filter(|_| self.flow == Flow::Go).unwrap_or(0)
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Vm;
+use super::lazy_costs::LazyCosts;
 use crate::base::Fixed;
 use crate::grid::{self, BLOCKED};
 use crate::path::EntrySearch;
@@ -20,11 +21,16 @@ pub enum Costs {
     Grid(grid::Costs),
     /// The costs, and a bound that none is below.
     Map(Vec<Fixed>, Fixed),
+    /// A map's route and its argument, whose costs are [worked out as needed](super::lazy_costs).
+    Lazy(usize, i64),
 }
 
-/// A route's costs for each argument, with the version of what they were made from.
 #[derive(Default)]
-pub struct Kept(foldhash::HashMap<i64, (u64, Arc<Costs>)>);
+pub struct Kept {
+    /// A route's costs for each argument, with the version of what they were made from.
+    all: foldhash::HashMap<i64, (u64, Arc<Costs>)>,
+    pub(super) lazy: LazyCosts,
+}
 
 #[derive(Default)]
 pub struct Search {
@@ -33,18 +39,27 @@ pub struct Search {
     all: Vec<Fixed>,
 }
 
-fn entry_cost(lane: i64) -> Fixed {
+pub fn entry_cost(lane: i64) -> Fixed {
     if lane < 0 || lane == i64::MAX { BLOCKED } else { Fixed::from_bits(lane) }
 }
 
-pub fn open(costs: &[Fixed]) -> impl Fn(u32) -> Option<Fixed> {
+fn open(costs: &[Fixed]) -> impl Fn(u32) -> Option<Fixed> {
     |place| Some(costs[place as usize]).filter(|&cost| cost >= Fixed::ZERO)
+}
+
+/// As [`Vm::step_cost`].
+#[inline(always)]
+pub fn grid_step_cost(costs: &grid::Costs, from: u32, to: u32) -> i64 {
+    let (from, to) = (from.wrapping_sub(1), to.wrapping_sub(1));
+    let cost = if (from.max(to) as usize) < costs.cells().len() { costs.step_cost(from, to) } else { None };
+    if let Some(cost) = cost { cost.to_bits() } else { -1 }
 }
 
 impl Costs {
     fn set(&mut self, place: usize, cost: Fixed) {
         match self {
             Self::Grid(costs) => costs.set(place as u32, cost),
+            Self::Lazy(..) => unreachable!("those are not kept"),
             Self::Map(costs, least) => {
                 costs[place] = cost;
                 *least = if cost >= Fixed::ZERO { cost.min(*least) } else { *least };
@@ -55,6 +70,7 @@ impl Costs {
     fn fill(&mut self, all: &[Fixed]) {
         match self {
             Self::Grid(costs) => costs.fill(all),
+            Self::Lazy(..) => unreachable!("those are not kept"),
             Self::Map(costs, least) => {
                 all.clone_into(costs);
                 *least = all.iter().copied().filter(|&cost| cost >= Fixed::ZERO).min().unwrap_or(Fixed::MAX);
@@ -66,7 +82,16 @@ impl Costs {
 impl Vm<'_> {
     /// A route's costs as they are now.
     pub fn costs(&mut self, index: usize, argument: i64) -> Arc<Costs> {
-        let (route, kept) = (&self.program.routes[index], &mut self.scratch.routes[index].0);
+        let (route, kept) = (&self.program.routes[index], &mut self.scratch.routes[index]);
+        let is_kept = |kept: &Kept| kept.all.get(&argument).is_some_and(|it| it.0 == self.data.versions[route.column]);
+        if route.is_lazy && self.backend != Backend::Plain && !is_kept(kept) {
+            return kept.lazy.handle(index, argument);
+        }
+        self.all_costs(index, argument)
+    }
+
+    pub(super) fn all_costs(&mut self, index: usize, argument: i64) -> Arc<Costs> {
+        let (route, kept) = (&self.program.routes[index], &mut self.scratch.routes[index].all);
         let (is_column, count) =
             (self.program.columns[route.column].is_cached(), self.data.tables[route.places].ids().len());
         let (version, cache) = (self.data.versions[route.column], &self.data.caches[route.column]);
@@ -103,18 +128,22 @@ impl Vm<'_> {
         }
         self.scratch.searches.push(search);
         if self.held_faults == held {
-            self.scratch.routes[index].0.insert(argument, (version, Arc::clone(&costs)));
+            self.scratch.routes[index].all.insert(argument, (version, Arc::clone(&costs)));
         }
         costs
     }
 
-    /// What one step costs, between the places at two indexes.
-    #[inline(never)]
-    pub fn step_cost(&self, costs: &Costs, from: u32, to: u32) -> Option<Fixed> {
-        match costs {
-            Costs::Grid(costs) => costs.step_cost(from, to),
-            Costs::Map(costs, _) => EntrySearch::step_cost(self.map?, from, to, open(costs)(to)).ok()?,
+    /// What one step costs, between the places with two ids. It is below zero if there is no such step.
+    #[inline]
+    pub(super) fn step_cost(&mut self, costs: &Costs, places: usize, from: u32, to: u32) -> i64 {
+        if let Costs::Grid(costs) = costs {
+            return grid_step_cost(costs, from, to);
         }
+        let table = &self.data.tables[places];
+        let Some(((from, to), map)) = table.index_of(from).zip(table.index_of(to)).zip(self.map) else { return -1 };
+        self.begin_search(costs);
+        let cost = EntrySearch::step_cost(map, from as u32, to as u32, self.province_cost(costs, to as u32));
+        cost.ok().flatten().map_or(-1, Fixed::to_bits)
     }
 
     /// Gives `take` the indexes of the best path, with both ends, and returns its cost.
@@ -130,8 +159,16 @@ impl Vm<'_> {
         let found = match (costs, self.map) {
             (Costs::Grid(costs), _) => Ok(costs.path(&mut search.grid, from, to).map(|path| (path.cost, path.cells))),
             (Costs::Map(costs, least), Some(map)) => search.map.path(map, open(costs), *least, from, to),
-            (Costs::Map(..), None) => Ok(None),
+            (Costs::Lazy(..), Some(map)) => {
+                self.begin_search(costs);
+                search.map.path(map, |place| self.province_cost(costs, place), Fixed::ZERO, from, to)
+            }
+            (_, None) => Ok(None),
         };
+        if let Some(costs) = self.costs_for_retry(costs) {
+            self.scratch.searches.push(search);
+            return self.find_path(&costs, from, to, span, take);
+        }
         let found = found.unwrap_or_else(|cause| {
             self.fault(span, &format_args!("{cause}, so there is no way"));
             None
@@ -151,7 +188,10 @@ impl Vm<'_> {
         let no_way = if query == RouteQuery::Cost { i64::MAX } else { 0 };
         // A search counts as a short loop. What it really takes may depend on what earlier ones have left.
         let Some(from) = from.filter(|_| self.step(256, span)) else { return no_way };
-        let costs = self.costs(route, argument);
+        let costs = match query {
+            RouteQuery::Reach => self.all_costs(route, argument),
+            _ => self.costs(route, argument),
+        };
         let (mut search, mut list) = (self.scratch.searches.pop().unwrap_or_default(), self.heap.blank());
         let found = match (query, &*costs, to) {
             (RouteQuery::Nearest(slot, link), ..) => {

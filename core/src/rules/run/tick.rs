@@ -2,12 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::guard::Guard;
 use super::legs::Moving;
 use super::nearest::{Goals, Question};
 use super::routes::{Kept, Search};
 use super::totals::Gifts;
 use super::{Flow, Spent, Vm};
 use crate::fsm::{Change, RowScratch};
+use crate::rules::Backend;
 use crate::rules::analysis::{Effects, Use};
 use crate::rules::block::Blocks;
 use crate::rules::expr::Op;
@@ -34,7 +36,7 @@ pub struct Scratch {
     pub timer: Option<fn() -> u64>,
     pub routes: Vec<Kept>,
     pub(super) goals: HashMap<Question, Goals>,
-    /// By table of places, where each is drawn.
+    /// By table of hexes or provinces, where each is drawn.
     pub centres: Vec<Vec<[f32; 2]>>,
     pub(super) searches: Vec<Search>,
     pub moving: Vec<Moving>,
@@ -180,7 +182,7 @@ impl<'a> Vm<'a> {
             _ => {
                 let version = rule.triggers.iter().map(|&column| self.data.versions[column]).sum();
                 if std::mem::replace(&mut self.scratch.looked_at[index], version) != version
-                    || self.backend == crate::rules::Backend::Plain
+                    || self.backend == Backend::Plain
                 {
                     self.run_rule(index, None);
                 }
@@ -240,7 +242,11 @@ impl<'a> Vm<'a> {
             (Some(table), Some(rows)) => rows.iter().take_while(|&&row| self.turn(rule.body, table, row)).count(),
             (Some(table), None) => self.run_on_blocks(index).unwrap_or_else(|| {
                 let end = if self.run_in_turn(index, table) { 0 } else { self.data.order(table).ids.len() };
-                (0..end).all(|at| self.turn(rule.body, table, self.data.orders[table].ids[at]));
+                let guard = Guard::of(self.program, body).filter(|_| self.backend != Backend::Plain);
+                (0..end).all(|at| {
+                    let row = self.data.orders[table].ids[at];
+                    guard.is_some_and(|guard| guard.refuses(self.data, row)) || self.turn(rule.body, table, row)
+                });
                 count
             }),
         };
@@ -261,12 +267,9 @@ impl<'a> Vm<'a> {
     /// and the hooks. `known` has, by table, the last id that rules have seen.
     pub fn greet_new_rows(&mut self) {
         let program = self.program;
-        for (table, own) in program.tables.iter().enumerate().filter(|(_, table)| !table.is_hidden) {
+        for (table, own) in program.tables.iter().enumerate().filter(|(_, table)| table.takes_hosts_rows()) {
             let (known, last) = (self.record.last_ids[table], self.data.tables[table].last_id());
-            for row in (known..last)
-                .map(|before| i64::from(before) + 1)
-                .filter(|_| matches!(own.rows, Rows::Spawned | Rows::Map(1)))
-            {
+            for row in (known..last).map(|before| i64::from(before) + 1) {
                 if self.alive(table, row) != 0 {
                     self.begin_stage(&own.name);
                     self.name_country(table, row);

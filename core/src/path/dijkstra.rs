@@ -33,6 +33,17 @@ pub(super) struct DijkstraScratch {
     cut_off: Vec<u32>,
 }
 
+impl DijkstraScratch {
+    /// Lists the best path between the last search's start and a province that it settled, and returns its cost.
+    pub fn trace(&mut self, start: u32, end: u32, path: &mut Vec<u32>) -> u64 {
+        let labels = self.labels.all_mut();
+        path.clear();
+        path.extend(std::iter::successors(Some(end), |&at| (at != start).then(|| labels[at as usize].tie.province())));
+        path.reverse();
+        labels[end as usize].cost
+    }
+}
+
 /// A search in progress, from a start or back from a goal.
 pub(super) struct Dijkstra<'a, C> {
     map: &'a Map,

@@ -117,6 +117,12 @@ impl EntrySearch {
         Ok(Some((Fixed::from_bits(least as i64), &self.goals)))
     }
 
+    /// What [`path`](Self::path) would give, for a goal that [`nearest`](Self::nearest) has just found from `from`.
+    pub fn way_to_nearest(&mut self, from: u32, goal: u32) -> (Fixed, &[u32]) {
+        let cost = self.searches.dijkstra.trace(from, goal, &mut self.route.provinces);
+        (Fixed::from_bits(cost as i64), &self.route.provinces)
+    }
+
     /// Every province within `budget` of `from`, with its cost, by ascending cost and then index. `from` is among them
     /// unless the budget is negative.
     pub fn reach(

@@ -399,8 +399,16 @@ pub struct Route {
     pub column: usize,
     /// `self` is the place.
     pub body: usize,
-    /// Whether its costs may be worked out as a search comes to them.
-    pub is_lazy: bool,
+    pub lazy: Option<LazyRoute>,
+}
+
+/// A route whose costs may be worked out as a search comes to them.
+#[derive(Clone, Debug)]
+pub struct LazyRoute {
+    /// The cells of a province that decide its cost, if those are all that the route knows of it.
+    pub inputs: Option<super::analysis::Inputs>,
+    /// The columns of all else that it reads.
+    pub others: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -40,6 +40,7 @@ impl Type {
         matches!(self, Self::Int | Self::Fixed)
     }
 
+    #[inline]
     pub fn is_on_heap(&self) -> bool {
         matches!(self, Self::Text | Self::List(_) | Self::Map(_))
     }
@@ -68,6 +69,7 @@ impl Type {
         [lanes.first().and_then(Self::table), lanes.get(1).and_then(Self::table)]
     }
 
+    #[inline]
     pub fn is_nested(&self) -> bool {
         self.lanes().iter().any(Self::is_on_heap)
     }

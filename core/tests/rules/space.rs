@@ -123,15 +123,52 @@ fn costs_that_are_worked_out_as_a_search_goes_give_the_same_game() {
           goal = nearest(March(bias), place, p in provinces where mod(p.id, far) == 0 and p != place)
           total += min(cost(March(bias + 1), place, provinces[place.id + far]), 999) + size(reach(March(bias), place, 4))
         }";
+    assert_plays_as_the_plain_interpreter(rules);
+}
+
+#[test]
+fn provinces_that_are_alike_share_their_answers_and_give_the_same_game() {
+    let rules = "use map
+        global { total: fixed }
+        table guilds { friends: list[guilds]; fee: int = 1 }
+        table provinces { toll: int = random(0, 3); guild: guilds; dear => toll * guild.fee }
+        table bands {
+          guild: guilds
+          moves by March(guild) at 3
+          rival => first(b in bands where b.place == place and b.guild != guild)
+        }
+        func is_open(g: guilds, p: provinces) => p.guild == none or p.guild == g or p.guild in g.friends
+        route March(g: guilds) on provinces => dear + 1 if is_open(g, self) else blocked
+        rule Begin at start {
+          for i in range(0, 4) { spawn(guilds) }
+          for p in provinces where chance(50%) { p.guild = pick(g in guilds) }
+        }
+        rule Churn every 3 ticks {
+          let g = pick(g in guilds)
+          if chance(30%) { g.friends = [pick(f in guilds)] } else if chance(30%) { g.fee = random(0, 3) }
+          provinces[random(1, 400)].guild = g
+          provinces[random(1, 400)].toll = random(0, 3)
+          remove pick(b in bands)
+          for i in range(0, 4) { spawn(bands, guild: g, place: provinces[random(0, 12) * 21]) }
+        }
+        rule Roam every tick for bands where goal == none {
+          let wanted = random(0, 6)
+          goal = nearest(March(guild), place, p in provinces where p.dear == wanted and p.guild == guild)
+          total += min(cost(March(guild), place, goal), 999) + size(path(March(guild), place, goal)) + rival.id
+        }";
+    assert_plays_as_the_plain_interpreter(rules);
+}
+
+fn assert_plays_as_the_plain_interpreter(rules: &str) {
     let sides = (1..=400).flat_map(|id| [(id, id + 1), (id, id + 20)]).filter(|side| side.1 <= 400);
     let edges: String = sides.map(|(a, b)| format!("{a},{b},1\n{b},{a},2\n")).collect();
-    let [plain, lazy] = [Backend::Plain, Backend::Blocks].map(|backend| {
+    let [plain, quick] = [Backend::Plain, Backend::Blocks].map(|backend| {
         let (mut game, _map) = on_a_map(rules, &edges);
         game.world().set_backend(backend).unwrap();
-        game.tick(40).has("total > 1000 => true");
+        game.tick(60).has("total > 1000 => true");
         game.hashes
     });
-    assert_eq!(plain, lazy);
+    assert_eq!(plain, quick);
 }
 
 #[test]

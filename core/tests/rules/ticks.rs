@@ -1,8 +1,9 @@
 //! When rules run, in which order, and with which dice.
 
 use keel_core::runtime::WorldOptions;
+use keel_core::table::{Selection, Values};
 
-use crate::game::{Game, with_data};
+use crate::game::{Game, column, with_data};
 
 #[test]
 fn a_rule_is_the_plain_loop() {
@@ -154,4 +155,20 @@ fn dice_have_their_odds() {
         abs(total - 3600) < 57 and all(face in faces: abs(faces[face] - 800) < 93) => true
         [each(face in faces), each(n in picks)] => [[-1, 0, 1], [1, 3]]",
     );
+}
+
+#[test]
+fn a_world_at_rest_wakes_for_timers_the_clock_and_the_hosts_writes() {
+    let rules = "table towns { people: int; log: list[int]; is_late => tick > 40 }
+        func Note(town: towns, what: int) { town.log.add(what * 100 + tick) }
+        rule Begin at start { let town = spawn(towns); after 7 ticks do Note(town, 1) }
+        rule Daily every 30 ticks for towns { Note(self, 2) }
+        rule Grown on change people for towns { Note(self, 3) }";
+    for (more, log) in [("", ""), ("rule Late on change is_late for towns { Note(self, 4) }", ", 441")] {
+        let mut game = Game::new(&format!("{rules}\n{more}"));
+        game.tick(12);
+        let towns = game.table("towns");
+        towns.write_selected(column(&towns, "people"), Selection::default(), Values::from(&[5i64][..])).unwrap();
+        game.has("towns[1].people => 5").tick(38).has(&format!("towns[1].log => [107, 313, 230{log}]"));
+    }
 }

@@ -3,16 +3,18 @@
 mod effects;
 mod gifts;
 mod graph;
+mod inputs;
 mod rewrite;
 
 pub use effects::{Access, Effects, Hop, Use, effects_of};
 pub use graph::cycle;
+pub use inputs::{Inputs, MOST_INPUTS, inputs_of};
 pub use rewrite::index_loops;
 
 use super::check::Problem;
 use super::expr::{Expr, Op, RouteQuery, SELF, Source};
 use super::limits::{MOST_DEPTH, MOST_OPERATIONS};
-use super::program::{ColumnKind, Dependent, GLOBALS, Program, Rows, When};
+use super::program::{ColumnKind, Dependent, GLOBALS, LazyRoute, Program, Rows, When};
 use crate::base::Severity;
 
 /// A derived column with no loop and fewer operations than this is worked out at each read.
@@ -63,10 +65,16 @@ pub fn analyse(program: &mut Program, problems: &mut Vec<Problem>) {
 /// Movers go by the costs of the moment before any of them moves, so a route that reads what they write is not lazy.
 fn find_lazy_routes(program: &mut Program) {
     let moved: Vec<_> = program.movers.iter().flat_map(|it| [it.place, it.goal, it.next, it.progress]).collect();
-    for route in &mut program.routes {
-        route.is_lazy = matches!(program.tables[route.places].rows, Rows::Map(_))
+    for index in 0..program.routes.len() {
+        let (route, body) = (&program.routes[index], &program.bodies[program.routes[index].body]);
+        let is_lazy = matches!(program.tables[route.places].rows, Rows::Map(_))
             && program.columns[route.column].formula().is_none()
-            && moved.iter().all(|&column| program.bodies[route.body].effects.of(column).is_empty());
+            && moved.iter().all(|&column| body.effects.of(column).is_empty());
+        let inputs = inputs_of(program, &body.expr, SELF);
+        let is_input = |read: &Access| read.is_own() && inputs.iter().flatten().any(|&it| it == read.column as usize);
+        let reads = body.effects.accesses.iter().filter(|access| access.kind == Use::Read && !is_input(access));
+        let others = reads.map(|read| read.column as usize).collect();
+        program.routes[index].lazy = is_lazy.then_some(LazyRoute { inputs, others });
     }
 }
 
@@ -185,13 +193,6 @@ fn follow_writes(program: &mut Program) {
                 .way
                 .filter(|way| has_rows && way.slot as usize == SELF)
                 .map(|way| way.steps().collect::<Vec<_>>());
-            // A row that comes or goes has its link written, which says so, unless that link is none.
-            let is_members =
-                program.tables[program.columns[access.column as usize].table].members == access.column as usize;
-            if is_members && matches!(steps.as_deref(), Some([Hop::Back(_)])) {
-                continue;
-            }
-            let steps = steps.filter(|_| !is_members);
             for step in steps.iter().flatten() {
                 let (Hop::Link(link) | Hop::Back(link)) = *step;
                 program.columns[link as usize].is_indexed = true;

@@ -82,7 +82,7 @@ impl<'a> Checker<'a> {
                 if is_plain { self.add_column_of(places, "$route", body) } else { self.add_marker(places, "$route") };
             let meaning = Meaning { index: self.program.routes.len(), ..routes.names.all(name.text)[0] };
             self.edit().names.routes.add(name.text, meaning);
-            self.edit().routes.push(Route { places, column, body, is_lazy: false });
+            self.edit().routes.push(Route { places, column, body, lazy: None });
         }
     }
 

@@ -25,6 +25,8 @@ pub struct Access {
     pub fields: Vec<(ProvinceField, usize, Cells)>,
     /// The store's count of writes when the tables were last given back.
     writes: Option<u64>,
+    /// Before this tick only periodic work is due, unless something has run or been written since.
+    pub rests_until: i64,
     has_hosts_links: bool,
     moment: (i64, i64),
     edges: u64,
@@ -58,6 +60,10 @@ impl Engine {
         !self.program.uses_map || (self.access.map.is_some() && parts.index_of(MAP_PART) == self.access.map)
     }
 
+    pub(super) fn is_at_rest(&self, store: &Store, time: &Time) -> bool {
+        time.tick < self.access.rests_until && self.access.writes == Some(store.read().writes())
+    }
+
     /// Runs work that changes the game. Rows that the host has added are completed first.
     pub(in crate::rules) fn change<R>(
         &mut self,
@@ -79,6 +85,7 @@ impl Engine {
         time: &Time,
         work: impl FnOnce(&mut Vm<'_>) -> R,
     ) -> Result<R> {
+        self.access.rests_until = 0;
         store.with_parts(self.access.map, |parts| {
             if !self.has_its_map(parts) {
                 refuse!(

@@ -71,12 +71,18 @@ impl Engine {
     /// What comes before a tick's actions.
     pub fn begin_tick(&mut self, store: &Store, time: &Time) -> Result<()> {
         let has_work = self.program.tables.iter().any(|table| table.applied.is_some());
-        if has_work { self.change(store, time, |vm| vm.begin_tick()) } else { Ok(()) }
+        if has_work && !self.is_at_rest(store, time) { self.change(store, time, |vm| vm.begin_tick()) } else { Ok(()) }
     }
 
     /// What comes after them.
     pub fn finish_tick(&mut self, store: &Store, time: &Time) -> Result<()> {
-        self.change(store, time, |vm| vm.finish_tick())
+        if !self.is_at_rest(store, time) || self.scratch.has_periodic_work(&self.program, time) {
+            self.access.rests_until = self.change(store, time, |vm| {
+                vm.finish_tick();
+                vm.next_work()
+            })?;
+        }
+        Ok(())
     }
 
     pub fn has_events(&self) -> bool {

@@ -26,6 +26,8 @@ pub struct Cache {
     pub is_listed: bool,
     /// How many values have been asked for one by one since it was last filled.
     pub misses: usize,
+    /// Whether a value has gone over the rows that link to none, which no index lists.
+    pub has_read_unlinked: bool,
 }
 
 impl Default for Cache {
@@ -39,6 +41,7 @@ impl Default for Cache {
             stale: Vec::new(),
             is_listed: false,
             misses: 0,
+            has_read_unlinked: false,
         }
     }
 }
@@ -75,6 +78,7 @@ impl Cache {
             self.stamps.fill(0);
         }
         (self.epoch, self.fresh, self.is_listed) = (self.epoch.wrapping_add(1).max(1), 0, false);
+        self.has_read_unlinked = false;
     }
 
     pub fn add_row(&mut self, id: u32) {
@@ -161,6 +165,17 @@ impl Data {
         program.columns[column].dependents.iter().for_each(|dependent| self.make_all_stale(program, dependent.column));
     }
 
+    /// Follows a row's coming or going. Its links are none by then, and their own writes have said the rest.
+    pub fn members_changed(&mut self, program: &Program, table: usize) {
+        let members = program.tables[table].members;
+        self.versions[members] += 1;
+        for dependent in &program.columns[members].dependents {
+            if dependent.steps.is_none() || self.caches[dependent.column].has_read_unlinked {
+                self.make_all_stale(program, dependent.column);
+            }
+        }
+    }
+
     /// From a row at the end of some steps, finds the rows at their start.
     fn walk_back(&mut self, program: &Program, column: usize, steps: &[Hop], index: usize) {
         match steps.split_last() {
@@ -194,9 +209,8 @@ impl Data {
     fn walk_back_from_target(&mut self, program: &Program, column: usize, steps: &[Hop], link: usize, row: i64) {
         match program.columns[link].ty.table().and_then(|table| self.index_of(table, row)) {
             Some(index) => self.walk_back(program, column, steps, index),
-            // No row is none itself, but any may have a link that is.
-            None if steps.is_empty() => {}
-            None => self.make_all_stale(program, column),
+            None if self.caches[column].has_read_unlinked => self.make_all_stale(program, column),
+            None => {}
         }
     }
 

@@ -7,8 +7,18 @@ use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::table::LONGEST_TEXT;
 
+#[inline]
 fn find_key(lanes: &[i64], key: i64) -> Result<usize, usize> {
-    lanes.as_chunks::<2>().0.binary_search_by_key(&key, |entry| entry[0])
+    let entries = lanes.as_chunks::<2>().0;
+    let (Some(&[first, _]), Some(&[last, _])) = (entries.first(), entries.last()) else { return Err(0) };
+    if key < first || key > last {
+        return Err(if key < first { 0 } else { entries.len() });
+    }
+    // Keys ascend by at least one, so a map that has most of the ids leaves little to search.
+    let count = entries.len() as u64;
+    let (low, high) = ((count - 1).saturating_sub(last.abs_diff(key)), key.abs_diff(first).min(count - 1));
+    let found = entries[low as usize..=high as usize].binary_search_by_key(&key, |entry| entry[0]);
+    found.map(|at| at + low as usize).map_err(|at| at + low as usize)
 }
 
 /// The value of a key among a map's lanes.

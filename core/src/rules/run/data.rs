@@ -38,6 +38,8 @@ pub struct Data {
     /// By table, each being's row, ascending, and the versions that this was made at.
     beings: Vec<(Vec<(u32, u32)>, u64)>,
     pub has_written: bool,
+    /// How often a loop has gone over the rows that link to none.
+    pub unlinked_reads: u64,
     is_untidy: bool,
     edits: Vec<(usize, usize, i64)>,
 }
@@ -214,7 +216,7 @@ impl Data {
                 self.caches[column].add_row(id)
             }
         }
-        self.written_anywhere(program, program.tables[table].members);
+        self.members_changed(program, table);
         Ok(id)
     }
 
@@ -234,7 +236,7 @@ impl Data {
         (self.has_written, self.is_untidy) = (true, true);
         let order = &mut self.orders[table];
         (order.removed, order.is_stored_so) = (order.removed + usize::from(order.is_built), false);
-        self.written_anywhere(program, program.tables[table].members);
+        self.members_changed(program, table);
     }
 
     /// Forgets all that was known about a table's rows.
@@ -343,6 +345,12 @@ impl Data {
         }
         self.queues[timer] = Some(queue);
         found
+    }
+
+    /// No timer has a row that is due before this tick.
+    pub fn first_due(&self) -> i64 {
+        let first = |queue: &Queue| queue.peek().map_or(i64::MAX, |first| first.0.0);
+        self.queues.iter().map(|queue| queue.as_ref().map_or(0, first)).min().unwrap_or(i64::MAX)
     }
 
     /// Becomes a copy of some columns of another, for `prior`.

@@ -30,7 +30,7 @@ impl Vm<'_> {
         cache.contents.resize_with(cache.values.len(), Default::default);
         if cache.get(index).is_none() {
             let (held, mark) = (self.held_faults, self.heap.mark());
-            let found = self.run_apart(body, row, 0);
+            let found = self.run_for_cache(column, body, row);
             let mut contents = std::mem::take(&mut self.data.caches[column].contents[index]);
             let is_text = body.result == Type::Text;
             (if is_text { self.bytes(found) } else { &[] }).clone_into(&mut contents.text);
@@ -63,10 +63,17 @@ impl Vm<'_> {
     fn derive(&mut self, column: usize, index: usize, row: i64) -> i64 {
         let (Some(body), Flow::Go) = (self.program.columns[column].formula(), self.flow) else { return 0 };
         let held = self.held_faults;
-        let value = self.run_apart(&self.program.bodies[body], row, 0);
+        let value = self.run_for_cache(column, &self.program.bodies[body], row);
         if self.held_faults == held && self.backend != Backend::Plain {
             self.data.caches[column].put(index, value);
         }
+        value
+    }
+
+    fn run_for_cache(&mut self, column: usize, body: &Body, row: i64) -> i64 {
+        let before = self.data.unlinked_reads;
+        let value = self.run_apart(body, row, 0);
+        self.data.caches[column].has_read_unlinked |= self.data.unlinked_reads != before;
         value
     }
 

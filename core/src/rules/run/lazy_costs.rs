@@ -6,22 +6,25 @@
 use std::sync::Arc;
 
 use super::Vm;
+use super::memo::{Key, Memo, key_of};
 use super::routes::{Costs, entry_cost};
+use super::ways::Ways;
 use crate::base::Fixed;
+use crate::rules::program::EDGES;
 
 /// Working out one province by itself takes about as long as so many on blocks.
 const BLOCK_GAIN: usize = 8;
+const MOST_KNOWN: usize = 1 << 13;
 
 /// What is known of one route.
 #[derive(Default)]
 pub struct LazyCosts {
     /// By argument, so that asking for them allocates nothing.
     handles: foldhash::HashMap<i64, Arc<Costs>>,
-    /// By province, a cost that holds while its stamp is `epoch`.
-    known: Vec<(u64, Fixed)>,
-    epoch: u64,
-    /// The argument and the route's version that the epoch stands for.
-    key: Option<(i64, u64)>,
+    known: Memo<Fixed>,
+    /// The version of all that the route reads and the keys of `known` lack.
+    version: Option<u64>,
+    pub ways: Ways,
     /// How many more provinces the search that is under way may work out.
     allowance: usize,
 }
@@ -37,10 +40,19 @@ impl LazyCosts {
 
 impl Vm<'_> {
     pub(super) fn begin_search(&mut self, costs: &Costs) {
-        if let Costs::Lazy(route, _) = *costs {
-            let count = self.data.tables[self.program.routes[route].places].ids().len();
-            self.scratch.routes[route].lazy.allowance = count / BLOCK_GAIN + 2;
+        let Costs::Lazy(index, _) = *costs else { return };
+        let (route, lazy) = (&self.program.routes[index], &mut self.scratch.routes[index].lazy);
+        let count = self.data.tables[route.places].ids().len();
+        let version = route.lazy.iter().flat_map(|it| &it.others).map(|&column| self.data.versions[column]).sum();
+        if lazy.version.replace(version) != Some(version) {
+            lazy.known.restart(MOST_KNOWN.min(4 * count));
         }
+        lazy.allowance = count / BLOCK_GAIN + 2;
+    }
+
+    /// What the [`Ways`] of a route hold for.
+    pub(super) fn ways_version(&self, route: usize) -> u64 {
+        self.data.versions[self.program.routes[route].column] + self.data.versions[EDGES]
     }
 
     pub(super) fn has_run_out(&self, costs: &Costs) -> bool {
@@ -64,23 +76,29 @@ impl Vm<'_> {
         Some(cost).filter(|&cost| cost >= Fixed::ZERO)
     }
 
+    #[inline]
     fn lazy_cost(&mut self, index: usize, argument: i64, province: usize) -> Option<Fixed> {
+        let route = &self.program.routes[index];
+        let key = match route.lazy.as_ref().and_then(|it| it.inputs.as_ref()) {
+            Some(inputs) => key_of(self.data, inputs, province, argument),
+            None => {
+                std::array::from_fn(|at| if at == 0 { argument } else { self.place_id(route.places, province as u32) })
+            }
+        };
+        let lazy = &self.scratch.routes[index].lazy;
+        lazy.known.get(&key).filter(|_| lazy.allowance > 0).or_else(|| self.work_out_cost(index, key, province))
+    }
+
+    #[inline(never)]
+    fn work_out_cost(&mut self, index: usize, key: Key, province: usize) -> Option<Fixed> {
         let (route, lazy) = (&self.program.routes[index], &mut self.scratch.routes[index].lazy);
-        let (ids, key) = (self.data.tables[route.places].ids(), (argument, self.data.versions[route.column]));
-        if lazy.key.replace(key) != Some(key) {
-            lazy.epoch += 1;
-            lazy.known.resize(ids.len(), (0, Fixed::ZERO));
-        }
-        if lazy.allowance > 0 && lazy.known[province].0 == lazy.epoch {
-            return Some(lazy.known[province].1);
-        }
         lazy.allowance = lazy.allowance.checked_sub(1)?;
-        let (held, outer) = (self.held_faults, std::mem::replace(&mut self.dice.row, ids[province]));
-        let cost = entry_cost(self.run_apart(&self.program.bodies[route.body], self.dice.row.into(), argument));
+        let (id, held) = (self.data.tables[route.places].ids()[province], self.held_faults);
+        let outer = std::mem::replace(&mut self.dice.row, id);
+        let cost = entry_cost(self.run_apart(&self.program.bodies[route.body], id.into(), key[0]));
         self.dice.row = outer;
         if self.held_faults == held {
-            let lazy = &mut self.scratch.routes[index].lazy;
-            lazy.known[province] = (lazy.epoch, cost);
+            self.scratch.routes[index].lazy.known.put(key, cost);
         }
         Some(cost)
     }

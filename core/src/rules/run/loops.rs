@@ -123,6 +123,7 @@ impl<'a> Vm<'a> {
             }
             Some(target) => list.lanes.extend(self.data.linked(program, link, target).iter().map(|&id| i64::from(id))),
             None => {
+                self.data.unlinked_reads += 1;
                 self.data.order(table);
                 let rows = self.data.orders[table].ids.iter().map(|&id| i64::from(id));
                 list.lanes

@@ -14,6 +14,7 @@ mod legs;
 mod links;
 mod loops;
 mod machines;
+mod memo;
 mod modifiers;
 mod movers;
 mod nearest;
@@ -24,6 +25,7 @@ mod text;
 mod tick;
 mod time;
 mod totals;
+mod ways;
 
 use std::ops::Range;
 

@@ -2,11 +2,16 @@
 
 use std::cell::RefCell;
 
+use super::memo::{Key, Memo, key_of};
 use super::routes::{Costs, Search};
 use super::{Flow, Vm};
 use crate::grid::Territories;
 use crate::rules::Backend;
+use crate::rules::analysis::inputs_of;
 use crate::rules::expr::{Expr, Op};
+
+/// After so many places, a search judges those that are alike only once.
+const WORTH_A_MEMO: usize = 4;
 
 /// What is asked for: a route, a cached column that says which rows are goals, and their link to a place.
 pub type Question = (usize, usize, Option<usize>);
@@ -43,6 +48,7 @@ impl Vm<'_> {
             return found.into();
         }
         let (mut rows, mut lowest, mut visited, spent) = (self.heap.blank(), None, 0, self.spent);
+        let (held, judged, mut inputs) = (self.held_faults, &mut search.judged, None);
         self.begin_search(costs);
         let (map, vm) = (self.map, RefCell::new(&mut *self));
         // The search asks about each place up to the least cost of a goal, so every row that passes is as near as any.
@@ -56,17 +62,18 @@ impl Vm<'_> {
                 Some(link) => vm.rows_at(link, place, &mut rows.lanes),
                 None => rows.lanes.push(vm.place_id(places, place)),
             }
-            let passes = |&row: &i64| {
-                if let Some((_, column, _)) = question {
-                    return vm.derived(column, row) != 0;
+            if visited == WORTH_A_MEMO && link.is_none() && question.is_none() && vm.backend != Backend::Plain {
+                inputs = inputs_of(vm.program, test, slot);
+                judged.restart(256);
+            }
+            let passes = |&row: &i64| match (question, &inputs) {
+                (Some((_, column, _)), _) => vm.derived(column, row) != 0,
+                (_, Some(inputs)) => {
+                    vm.judge_once(expr, (slot, row), judged, key_of(vm.data, inputs, place as usize, 0))
                 }
-                let mark = vm.heap.mark();
-                vm.stack[vm.base + slot] = row;
-                let passes = !vm.step(1, expr.span) || vm.operand(test) != 0;
-                vm.heap.release(mark);
-                passes
+                _ => vm.judge(expr, (slot, row)),
             };
-            let found = rows.lanes.iter().copied().find(passes);
+            let found = rows.lanes.iter().copied().find(passes).map(|row| (row, place));
             (lowest, visited) = (lowest.into_iter().chain(found).min(), visited + 1);
             found.is_some()
         };
@@ -83,7 +90,33 @@ impl Vm<'_> {
             return self.nearest((route, &costs), search, from, (slot, link), expr);
         }
         question.into_iter().for_each(|question| self.scratch.goals.entry(question).or_default().credit += visited);
-        lowest.filter(|_| self.flow == Flow::Go).unwrap_or(0)
+        let Some((row, place)) = lowest.filter(|_| self.flow == Flow::Go) else { return 0 };
+        if matches!(costs, Costs::Lazy(..)) && self.held_faults == held {
+            self.keep_way(costs, search.map.way_to_nearest(from, place));
+        }
+        row
+    }
+
+    /// Whether a row passes the condition of a `nearest`. So does any once a limit has ended the run.
+    fn judge(&mut self, expr: &Expr, (slot, row): (usize, i64)) -> bool {
+        let mark = self.heap.mark();
+        self.stack[self.base + slot] = row;
+        let passes = !self.step(1, expr.span) || self.operand(&expr.args[2]) != 0;
+        self.heap.release(mark);
+        passes
+    }
+
+    /// The same, with one judgement for all the rows that have a key. Each counts the steps of its own.
+    #[inline]
+    fn judge_once(&mut self, expr: &Expr, item: (usize, i64), judged: &mut Memo<(bool, u64)>, key: Key) -> bool {
+        if let Some((passes, steps)) = judged.get(&key).filter(|known| self.has_steps_left(known.1)) {
+            return !self.step(steps, expr.span) || passes;
+        }
+        let (before, passes) = (self.spent, self.judge(expr, item));
+        if self.spent.range_steps == before.range_steps {
+            judged.put(key, (passes, self.spent.steps - before.steps));
+        }
+        passes
     }
 
     /// The answer, if territories have paid their way so far.

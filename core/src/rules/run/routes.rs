@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Vm;
 use super::lazy_costs::LazyCosts;
+use super::memo::Memo;
 use crate::base::Fixed;
 use crate::grid::{self, BLOCKED};
 use crate::path::EntrySearch;
@@ -36,6 +37,8 @@ pub struct Kept {
 pub struct Search {
     pub grid: grid::Scratch,
     pub map: EntrySearch,
+    /// What the condition of a `nearest` has given, and the steps that it took.
+    pub(super) judged: Memo<(bool, u64)>,
     all: Vec<Fixed>,
 }
 
@@ -84,7 +87,7 @@ impl Vm<'_> {
     pub fn costs(&mut self, index: usize, argument: i64) -> Arc<Costs> {
         let (route, kept) = (&self.program.routes[index], &mut self.scratch.routes[index]);
         let is_kept = |kept: &Kept| kept.all.get(&argument).is_some_and(|it| it.0 == self.data.versions[route.column]);
-        if route.is_lazy && self.backend != Backend::Plain && !is_kept(kept) {
+        if route.lazy.is_some() && self.backend != Backend::Plain && !is_kept(kept) {
             return kept.lazy.handle(index, argument);
         }
         self.all_costs(index, argument)
@@ -155,7 +158,14 @@ impl Vm<'_> {
         span: Span,
         take: impl FnOnce(&Self, &[u32]),
     ) -> Option<Fixed> {
-        let mut search = self.scratch.searches.pop().unwrap_or_default();
+        if let Costs::Lazy(route, argument) = *costs
+            && let Some((cost, way)) =
+                self.scratch.routes[route].lazy.ways.get(self.ways_version(route), (argument, from, to))
+        {
+            take(self, way);
+            return Some(cost);
+        }
+        let (mut search, held) = (self.scratch.searches.pop().unwrap_or_default(), self.held_faults);
         let found = match (costs, self.map) {
             (Costs::Grid(costs), _) => Ok(costs.path(&mut search.grid, from, to).map(|path| (path.cost, path.cells))),
             (Costs::Map(costs, least), Some(map)) => search.map.path(map, open(costs), *least, from, to),
@@ -174,11 +184,21 @@ impl Vm<'_> {
             None
         });
         let cost = found.map(|(cost, places)| {
+            if self.held_faults == held {
+                self.keep_way(costs, (cost, places));
+            }
             take(self, places);
             cost
         });
         self.scratch.searches.push(search);
         cost
+    }
+
+    pub(super) fn keep_way(&mut self, costs: &Costs, found: (Fixed, &[u32])) {
+        if let (&Costs::Lazy(route, argument), &[from, .., to]) = (costs, found.1) {
+            let version = self.ways_version(route);
+            self.scratch.routes[route].lazy.ways.put(version, (argument, from, to), found);
+        }
     }
 
     pub(super) fn route_query(&mut self, route: usize, query: RouteQuery, expr: &Expr) -> i64 {

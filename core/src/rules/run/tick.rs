@@ -7,13 +7,13 @@ use super::legs::Moving;
 use super::nearest::{Goals, Question};
 use super::routes::{Kept, Search};
 use super::totals::Gifts;
-use super::{Flow, Spent, Vm};
+use super::{Flow, Spent, Time, Vm};
 use crate::fsm::{Change, RowScratch};
 use crate::rules::Backend;
 use crate::rules::analysis::{Effects, Use};
 use crate::rules::block::Blocks;
 use crate::rules::expr::Op;
-use crate::rules::program::{Program, Rows, TimerKind, When};
+use crate::rules::program::{CLOCK, Program, Rows, TimerKind, When};
 use crate::syntax::tree::Unit;
 
 /// What one rule has cost.
@@ -82,6 +82,15 @@ impl Scratch {
             ..Self::default()
         }
     }
+
+    /// Whether a tick is the time of any `every` rule, machine or mover.
+    pub fn has_periodic_work(&self, program: &Program, time: &Time) -> bool {
+        let rules = self.due[time.boundaries.bits() as usize].iter().map(|&rule| program.rules[rule].when);
+        let periods = rules.filter_map(|when| if let When::Every(period) = when { Some(period) } else { None });
+        let mut periods =
+            periods.chain(program.machines.iter().map(|it| it.period)).chain(program.movers.iter().map(|it| it.period));
+        periods.any(|period| time.begins(period))
+    }
 }
 
 impl<'a> Vm<'a> {
@@ -143,6 +152,23 @@ impl<'a> Vm<'a> {
         (self.scratch.due, self.scratch.reacting) = (due, reacting);
     }
 
+    /// After a tick: the first in which a timer or an `on change` may have work, if nothing is written meanwhile.
+    pub fn next_work(&self) -> i64 {
+        let has_looked = |&rule: &usize| {
+            !self.program.rules[rule].triggers.contains(&CLOCK)
+                && self.scratch.looked_at[rule] == self.version_of_triggers(rule)
+        };
+        if self.backend != Backend::Plain && self.scratch.reacting.iter().all(has_looked) {
+            self.data.first_due()
+        } else {
+            0
+        }
+    }
+
+    fn version_of_triggers(&self, rule: usize) -> u64 {
+        self.program.rules[rule].triggers.iter().map(|&column| self.data.versions[column]).sum()
+    }
+
     /// Runs the calls that are due, and then closes the choices whose time is up.
     fn run_timers(&mut self) {
         let program = self.program;
@@ -180,7 +206,7 @@ impl<'a> Vm<'a> {
             When::Arrive(mover) => rows.extend_from_slice(&self.scratch.ended[mover][1]),
             When::Stuck(mover) => rows.extend_from_slice(&self.scratch.ended[mover][0]),
             _ => {
-                let version = rule.triggers.iter().map(|&column| self.data.versions[column]).sum();
+                let version = self.version_of_triggers(index);
                 if std::mem::replace(&mut self.scratch.looked_at[index], version) != version
                     || self.backend == Backend::Plain
                 {

@@ -122,6 +122,8 @@ pub struct World {
     hash: TickHash,
     /// The hashes that the last hash was made of.
     section_hashes: Vec<u64>,
+    /// The store's count of writes when those were taken, and whether that was for a replay of version 1.
+    hashed_at: Option<(u64, bool)>,
     interface: EventLog,
     echoes: Echoes,
     /// Whether it gets phases and time.
@@ -191,6 +193,7 @@ impl World {
             tick_parts: TickParts::default(),
             hash: TickHash::default(),
             section_hashes: Vec::new(),
+            hashed_at: None,
             interface: EventLog::new(options.event_capacity),
             echoes: Echoes::default(),
             active: options.active,

@@ -152,12 +152,17 @@ impl World {
             }
             hasher.digest()
         };
-        let hashes = &mut self.section_hashes;
-        hashes.clear();
-        hashes.push(section(&|out| self.clock.read().write_state(out)));
-        for (name, part) in self.store.read().iter() {
-            hashes.push(section(&|out| out.group(name, |out| part.write_state(out))));
+        let (hashes, parts) = (&mut self.section_hashes, self.store.read());
+        let of_parts = || parts.iter().map(|(name, part)| section(&|out| out.group(name, |out| part.write_state(out))));
+        // In a game of hours and days, most ticks move only the clock.
+        if self.hashed_at.replace((parts.writes(), as_version_1)) == Some((parts.writes(), as_version_1)) {
+            hashes.truncate(1 + parts.iter().len());
+            debug_assert!(hashes[1..].iter().copied().eq(of_parts()), "a part has changed with no count of it");
+        } else {
+            hashes.clear();
+            hashes.extend([0].into_iter().chain(of_parts()));
         }
+        hashes[0] = section(&|out| self.clock.read().write_state(out));
         hashes.push(hash_bytes(bytemuck::bytes_of(&self.random.state())));
         for system in self.roster.wanting(StepKind::Hash) {
             hashes.push(section(&|out| out.values(&system.name, &system.contribution)));

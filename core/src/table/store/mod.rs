@@ -93,6 +93,7 @@ impl Store {
         let mut parts = self.0.parts.write();
         let index = parts.find(name)?;
         parts.by_name.retain(|&other| other != index);
+        parts.writes += 1;
         Some(SetAside { name: name.into(), kind: parts.part_at(index).kind(), index })
     }
 

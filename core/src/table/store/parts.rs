@@ -79,6 +79,7 @@ impl Parts {
 
     #[inline]
     pub(super) fn entry_mut(&mut self, index: usize) -> &mut Entry {
+        self.writes += 1;
         self.entries[index].as_mut().expect("an index is used only while its part is there")
     }
 
@@ -90,7 +91,6 @@ impl Parts {
     /// A part to change. If it is still lent, the borrower is left with it and the store goes on with a copy.
     #[inline]
     pub(crate) fn part_mut(&mut self, index: usize) -> &mut dyn Part {
-        self.writes += 1;
         let part = &mut self.entry_mut(index).part;
         if Arc::strong_count(part) > 1 {
             *part = part.duplicate();
@@ -107,19 +107,20 @@ impl Parts {
         let index = self.entries.iter().position(Option::is_none).unwrap_or(self.entries.len());
         self.entries.resize(self.entries.len().max(index + 1), None);
         self.entries[index] = Some(entry);
-        self.writes += 1;
         self.list(index);
         index
     }
 
     /// Puts a part in its place among those that are found by name.
     pub(super) fn list(&mut self, index: usize) {
+        self.writes += 1;
         let folded = names::fold(&self.entry(index).name);
         let rank = self.by_name.partition_point(|&other| names::fold(&self.entry(other).name) < folded);
         self.by_name.insert(rank, index);
     }
 
     pub(super) fn remove(&mut self, index: usize) -> Option<Entry> {
+        self.writes += 1;
         self.by_name.retain(|&other| other != index);
         self.entries[index].take()
     }

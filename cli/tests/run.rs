@@ -14,6 +14,30 @@ fn the_reference_shows_what_happens() {
     follow(include_str!("../../docs/rules.md"));
 }
 
+#[test]
+fn the_page_on_tools_shows_what_happens() {
+    follow(include_str!("../../docs/tools.md"));
+}
+
+#[test]
+fn a_watch_leaves_the_hash_alone_and_a_replay_is_checked() {
+    let folder = folder();
+    let plain = folder.run("run game --ticks 3 --hash --record a.keelreplay").1;
+    let (status, watched, aside) = folder.run("run game --ticks 3 --hash --watch luck --watch said");
+    assert_eq!((status, watched.lines().count(), &*aside), (0, 4, "nothing has changed `said`\n"));
+    assert!(watched.ends_with(&plain));
+    assert_eq!(folder.run("run game --replay a.keelreplay --hash --watch luck").1, watched);
+    assert_eq!(folder.run("run game --replay a.keelreplay --ticks 2 --print tick").1, "2\n");
+    for (options, cause) in [
+        ("--replay a.keelreplay --ticks 4", "the replay ends at tick 3"),
+        ("slip.rules --replay a.keelreplay", "slip.rules"),
+        ("--watch 'luck + 1'", "--watch: `luck + 1` is no stored cell"),
+    ] {
+        let (status, _, told) = folder.run(&format!("run game {options}"));
+        assert!(status != 0 && told.contains(cause), "{options}: {told}");
+    }
+}
+
 fn folder() -> Folder {
     let rules = r#"global { luck: int; said: text }
         action Say(word: text, times: list[int]) { require player > 0, "Who?"; said = "{word}{times}" }

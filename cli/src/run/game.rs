@@ -38,6 +38,9 @@ pub struct Game {
     pub notices: Vec<Notice>,
     /// How many troubles have been told.
     pub troubles: usize,
+    /// The last tick of the replay that is being played.
+    pub replay_end: Option<u64>,
+    /// The last save or replay that was made.
     saved: Vec<u8>,
 }
 
@@ -62,7 +65,8 @@ impl Game {
             // Hosts adopt a map inside its pathfinder, whose state is hashed and saved too.
             runtime.world_mut(id)?.adopt(MAP_PART, &Shared::new(Pathfinder::new(map.clone())))?;
         }
-        Ok(Self { runtime, id, knowledge: Arc::clone(knowledge), notices: Vec::new(), troubles: 0, saved: Vec::new() })
+        let (knowledge, (notices, troubles, replay_end, saved)) = (Arc::clone(knowledge), Default::default());
+        Ok(Self { runtime, id, knowledge, notices, troubles, replay_end, saved })
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -86,9 +90,24 @@ impl Game {
         Ok(end.abs_diff(clock.hours()) * u64::from(clock.ticks_per_hour()))
     }
 
-    pub fn load(&mut self, file: &[u8], accept_losses: bool) -> Result<()> {
-        self.runtime.load(self.id, file, accept_losses)?;
+    pub fn load(&mut self, file: &[u8], is_replay: bool, accept_losses: bool) -> Result<()> {
+        if is_replay {
+            self.runtime.play(self.id, file, accept_losses)?;
+            self.replay_end = Some(keel_core::save::Header::read(file)?.last_tick);
+        } else {
+            self.runtime.load(self.id, file, accept_losses)?;
+        }
         self.settle()
+    }
+
+    pub fn record(&mut self) -> Result<()> {
+        self.runtime.record(self.id, &[])?;
+        self.settle()
+    }
+
+    pub fn end_recording(&mut self) -> Result<Vec<u8>> {
+        self.runtime.end_replay(self.id)?;
+        self.settle().map(|()| std::mem::take(&mut self.saved))
     }
 
     pub fn save(&mut self) -> Result<Vec<u8>> {
@@ -121,7 +140,7 @@ impl Game {
                 (StepKind::Loaded, _) => self.notices.extend(text()?.lines().map(|loss| {
                     Notice::Loss(Diagnostic::warning("lost", Place::default(), format!("the load has dropped {loss}")))
                 })),
-                (StepKind::Saved, _) => self.saved = self.runtime.step_file()?.into(),
+                (StepKind::Saved | StepKind::Recorded, _) => self.saved = self.runtime.step_file()?.into(),
                 (StepKind::Failed, _) => {
                     outcome = outcome.and(Err(Error::new(step.error.unwrap_or(ErrorKind::HostFailed), text()?)))
                 }

@@ -4,6 +4,8 @@ mod balance;
 mod csv;
 mod game;
 mod orders;
+mod profile;
+mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,12 +14,12 @@ use keel_core::authoring::codegen::OutputKind;
 use keel_core::base::Result;
 use keel_core::map::{Map, MapOptions};
 use keel_core::refuse;
-use keel_core::rules::RuleProfile;
 use keel_core::time::{ClockSettings, Unit};
 
 use self::balance::Balance;
 use self::game::{Game, Setting};
 use self::orders::Order;
+use self::profile::TickCost;
 use crate::console::Console;
 use crate::knowledge::Sources;
 use crate::progress::Progress;
@@ -42,25 +44,34 @@ pub struct Arguments {
     #[arg(long, requires = "map")]
     lengths_from_centres: bool,
     /// The date that a new game starts on, as in "11 November 1444"
-    #[arg(long, value_name = "DATE", conflicts_with = "load")]
+    #[arg(long, value_name = "DATE", conflicts_with = "file")]
     start: Option<String>,
     /// The seed of a new game's dice
-    #[arg(long, default_value_t = 0, value_name = "N", conflicts_with = "load")]
+    #[arg(long, default_value_t = 0, value_name = "N", conflicts_with = "file")]
     seed: u64,
     #[command(flatten)]
     length: Length,
     /// Go on from a save
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "file")]
     load: Option<PathBuf>,
+    /// Play a replay and check its hashes, to its end unless a length is given
+    #[arg(long, value_name = "FILE", group = "file", conflicts_with_all = ["orders", "record", "seeds"])]
+    replay: Option<PathBuf>,
     /// Load it even if it holds what the game no longer has
-    #[arg(long, requires = "load")]
+    #[arg(long, requires = "file")]
     accept_losses: bool,
     /// Save the game at the end
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Record the run as a replay
+    #[arg(long, value_name = "FILE", conflicts_with = "seeds")]
+    record: Option<PathBuf>,
     /// Send an action, as in "24 1 Build(towns[3], @Market)"; may be repeated
     #[arg(long = "do", value_name = "TICK PLAYER ACTION")]
     orders: Vec<Order>,
+    /// Print each write that changes a stored cell, such as "countries[3].gold", with its cause; may be repeated
+    #[arg(long, value_name = "FORMULA", conflicts_with_all = ["seeds", "profile"])]
+    watch: Vec<String>,
     /// Print a formula's value at the end; may be repeated
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     print: Vec<String>,
@@ -104,7 +115,7 @@ impl Command {
             return arguments.play_all(&settings, seeds, console);
         }
         let mut game = Game::new(&settings[0], arguments.seed)?;
-        let outcome = arguments.play(&mut game, console).and_then(|()| arguments.report(&mut game, console));
+        let outcome = arguments.play(&mut game, console).and_then(|cost| arguments.report(&mut game, cost, console));
         game.tell(console);
         outcome.and_then(|()| verdict(game.troubles, console))
     }
@@ -124,7 +135,7 @@ impl Arguments {
         if !knowledge.has_rules() {
             refuse!(BadData, "there is nothing to run, since no source has a `.rules` file");
         }
-        self.save.iter().try_for_each(|save| sources.check_output(save, OutputKind::Save))?;
+        self.save.iter().chain(&self.record).try_for_each(|save| sources.check_output(save, OutputKind::Save))?;
         let map = self.map.as_ref().map(|path| {
             let options = MapOptions {
                 wrap: self.wrap,
@@ -148,6 +159,11 @@ impl Arguments {
         let Length { ticks, days, years } = self.length;
         let (amount, unit) = years.map_or((days.unwrap_or(0), Unit::Day), |years| (years, Unit::Year));
         let end = game.tick().saturating_add(ticks.unwrap_or(game.ticks_in(amount.into(), Some(unit))?));
+        let end = match game.replay_end {
+            Some(last) if (ticks, days, years) == (None, None, None) => last,
+            Some(last) if end > last => refuse!(InvalidArgument, "the replay ends at tick {last}, before tick {end}"),
+            _ => end,
+        };
         for formula in &self.print {
             game.world().check_formula(formula).map_err(|cause| cause.within("--print"))?;
         }
@@ -156,29 +172,39 @@ impl Arguments {
         Ok(end)
     }
 
-    fn play(&self, game: &mut Game, console: &mut Console) -> Result<()> {
-        match &self.load {
+    fn play(&self, game: &mut Game, console: &mut Console) -> Result<TickCost> {
+        // The history shows what `at start` rules write before a formula can find its row.
+        game.world().keep_history((!self.watch.is_empty()).into());
+        match self.load.as_ref().or(self.replay.as_ref()) {
             Some(path) => game
-                .load(&crate::input::read(path)?, self.accept_losses)
+                .load(&crate::input::read(path)?, self.replay.is_some(), self.accept_losses)
                 .map_err(|cause| cause.within(path.display()))?,
             None => game.settle()?,
         }
         let (start, end, mut orders) = (game.tick(), self.plan(game)?, &self.orders[..]);
+        let mut watches = watch::Watches::begin(&self.watch, game, console)?;
+        if self.record.is_some() {
+            game.record()?;
+        }
         if self.profile {
             game.world().time_rules(Some(keel_files::nanoseconds))?;
         }
         let progress = Progress::new("playing", console.is_watched());
         console.make_way_for(progress.bar());
+        let mut cost = TickCost::default();
         while game.tick() < end {
             // Nothing reads the hash of any other tick.
-            game.step(&mut orders, game.tick() + 1 == end)?;
+            let played = cost.measure(|| game.step(&mut orders, game.tick() + 1 == end));
             game.tell(console);
+            watches.print(game, console)?;
+            played?;
             progress.show((u128::from(game.tick() - start) * 100 / u128::from(end - start)) as usize);
         }
-        Ok(())
+        watches.finish(console);
+        Ok(cost)
     }
 
-    fn report(&self, game: &mut Game, console: &mut Console) -> Result<()> {
+    fn report(&self, game: &mut Game, cost: TickCost, console: &mut Console) -> Result<()> {
         for formula in &self.print {
             let value = game.world().query(formula, &[])?;
             console.text(&game.show(&value));
@@ -188,31 +214,14 @@ impl Arguments {
             console.line(format_args!("{:016x}", game.world().hash().hash));
         }
         if self.profile {
-            print_profile(game.world().profile()?, console);
+            profile::print(game.world().profile()?, cost, console);
         }
         if let Some(path) = &self.save {
             keel_files::write_atomically(path, &game.save()?)?;
         }
+        if let Some(path) = &self.record {
+            keel_files::write_atomically(path, &game.end_recording()?)?;
+        }
         game.settle()
-    }
-}
-
-fn print_profile(mut rules: Vec<RuleProfile>, console: &mut Console) {
-    rules.sort_by_key(|rule| std::cmp::Reverse(rule.nanoseconds));
-    let width = rules.iter().map(|rule| rule.name.chars().count()).fold(4, usize::max);
-    console.line(format_args!(
-        "{:width$} {:>10} {:>8} {:>12} {:>12}  runs on",
-        "rule", "ms", "runs", "rows", "one by one"
-    ));
-    for RuleProfile { name, runs, rows, rows_one_by_one, nanoseconds, is_on_blocks, reason, .. } in rules {
-        let how = match (is_on_blocks, &*reason) {
-            (true, "") => "blocks".into(),
-            (true, reason) => format!("blocks, but for the rows where {reason}"),
-            (false, reason) => format!("rows, since {reason}"),
-        };
-        console.text(&format!(
-            "{name:width$} {:>10.3} {runs:>8} {rows:>12} {rows_one_by_one:>12}  {how}",
-            nanoseconds as f64 / 1e6
-        ));
     }
 }

@@ -36,7 +36,10 @@ pub fn follow(page: &str) {
     let mut commands = 0;
     for pair in pieces.chunks_exact(2) {
         let (language, block) = pair[1].split_once('\n').unwrap();
-        if language != "console" {
+        if ["c", "cpp", "csharp", "gdscript"].contains(&language) {
+            // The suite of that language runs it.
+            continue;
+        } else if language != "console" {
             let name = pair[0].trim_end().strip_suffix("`:").and_then(|lead| lead.rsplit('`').next());
             folder.write(name.unwrap_or_else(|| panic!("this example names no file: {block}")), block);
             continue;

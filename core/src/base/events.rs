@@ -60,6 +60,12 @@ impl<E> EventQueue<E> {
         std::mem::take(&mut self.dropped)
     }
 
+    /// Drops the waiting events, and forgets those that found no room.
+    pub fn clear(&mut self) {
+        self.waiting.clear();
+        self.dropped = 0;
+    }
+
     /// How many events wait.
     pub fn len(&self) -> usize {
         self.waiting.len()

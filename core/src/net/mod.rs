@@ -229,6 +229,13 @@ impl Driver for Match {
         }
     }
 
+    fn own_player(&self) -> u32 {
+        match &self.role {
+            Role::Host(host) => host.player,
+            Role::Guest(guest) => guest.options.player,
+        }
+    }
+
     fn begin_frame(&mut self, world: &mut World, elapsed: u64) {
         let begun = match &mut self.role {
             Role::Host(host) => host.begin_frame(world, &mut self.notices, elapsed),

@@ -25,3 +25,7 @@ pub const MOST_ERRORS: usize = 200;
 pub use super::value::MOST_VALUE_DEPTH;
 /// The most bytes in a host's formula.
 pub const LONGEST_FORMULA: usize = 1 << 16;
+/// The most writes that the history of a cell lists.
+pub const MOST_LISTED_WRITES: usize = 1000;
+/// The most rows in a page of a table.
+pub const MOST_PAGE_ROWS: usize = 10_000;

@@ -52,4 +52,9 @@ impl Part for Record {
     fn kind(&self) -> &'static str {
         RECORD_PART
     }
+
+    /// The layout is replaced whenever the shapes change, and copies share it.
+    fn edition(&self) -> usize {
+        Arc::as_ptr(&self.layout).addr()
+    }
 }

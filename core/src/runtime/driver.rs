@@ -20,6 +20,9 @@ pub(crate) trait Driver: Any + Send {
     /// This peer's part in the match, or none once the match has ended.
     fn side(&self) -> Option<Side>;
 
+    /// This peer's player.
+    fn own_player(&self) -> u32;
+
     /// Begins a frame that comes so many nanoseconds after the last.
     fn begin_frame(&mut self, world: &mut World, elapsed: u64);
 
@@ -201,7 +204,7 @@ async fn roll_back(cx: &mut Context, id: WorldId, slot: usize) -> Result<()> {
     // Who is playing is news from the host, which no tick has made.
     let players = std::mem::take(&mut world.states);
     let state = std::mem::take(&mut world.snapshots.of_driver(slot).state);
-    let entered = loading::enter(cx, id, state.reader(), false).await;
+    let entered = loading::enter(cx, id, &state, false).await;
     let world = &mut cx.worlds[id];
     let slot = world.snapshots.of_driver(slot);
     let mark = slot.mark;

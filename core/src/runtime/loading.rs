@@ -121,6 +121,7 @@ pub(super) async fn load(cx: &mut Context, id: WorldId, load: Load) -> Result<()
     let losses = entered?;
 
     (world.first_desync, world.torn) = (None, None);
+    world.restart_history();
     if load.replay.is_none() {
         world.clock().write()?.read_pacing(StateReader::new(&load.pacing))?;
     }
@@ -145,7 +146,7 @@ pub(super) async fn restore(cx: &mut Context, id: WorldId, number: u32) -> Resul
     }
     replays::note_waiting_commands(&mut cx.worlds[id]);
     let state = std::mem::take(&mut cx.worlds[id].snapshots.taken(number)?.state);
-    let entered = enter(cx, id, state.reader(), false).await;
+    let entered = enter(cx, id, &state, false).await;
     let world = &mut cx.worlds[id];
     world.snapshots.taken(number)?.state = state;
     world.end_unneeded_parts();
@@ -164,7 +165,7 @@ pub(super) async fn restore(cx: &mut Context, id: WorldId, number: u32) -> Resul
 /// Goes back to the start of the open tick, for the self-test. The waiting commands stay, since other threads may
 /// have submitted some meanwhile.
 pub(super) async fn rewind(cx: &mut Context, id: WorldId, state: &Snapshot) -> Result<()> {
-    enter(cx, id, state.reader(), true).await?;
+    enter(cx, id, state, true).await?;
     cx.worlds[id].end_unneeded_parts();
     cx.notify(StepKind::Restored, id, 0).await;
     Ok(())
@@ -194,7 +195,7 @@ async fn enter_file_or_go_back(cx: &mut Context, id: WorldId, load: &Load) -> Re
     let mut touched = false;
     let entered = enter_file(cx, id, load, &mut touched).await.map_err(|cause| cause.within("nothing was loaded"));
     if let (Err(cause), Some(backup), true) = (&entered, &backup, touched)
-        && let Err(second) = enter(cx, id, backup.reader(), false).await
+        && let Err(second) = enter(cx, id, backup, false).await
     {
         let message = format!("{cause}; and going back failed too, so the world is stopped: {second}");
         return Err(Error::new(cause.kind(), message));
@@ -217,7 +218,8 @@ async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bo
 }
 
 /// Becomes a state that the world wrote itself. There is no way back, so a failure leaves it torn.
-pub(super) async fn enter(cx: &mut Context, id: WorldId, state: StateReader<'_>, keep_commands: bool) -> Result<()> {
+pub(super) async fn enter(cx: &mut Context, id: WorldId, snapshot: &Snapshot, keep_commands: bool) -> Result<()> {
+    let state = snapshot.reader();
     let entered = async {
         let wanted = to_start(cx, id, state)?;
         if !wanted.is_empty() {
@@ -231,6 +233,7 @@ pub(super) async fn enter(cx: &mut Context, id: WorldId, state: StateReader<'_>,
     };
     let failure = entered.await.err();
     cx.worlds[id].torn.clone_from(&failure);
+    cx.worlds[id].roll_history_back(snapshot.tag);
     failure.map_or(Ok(()), Err)
 }
 

@@ -28,6 +28,7 @@ mod modes;
 mod pass;
 mod replays;
 mod requests;
+mod rewinding;
 mod saving;
 mod self_test;
 mod tick;

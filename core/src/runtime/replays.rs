@@ -74,6 +74,7 @@ pub(super) async fn hand_over(cx: &mut Context, id: WorldId, tape: &Tape, path: 
 /// Changes the tape. No snapshot lies on the new one.
 pub(super) fn replace(world: &mut World, tape: Tape) -> Tape {
     world.snapshots.unmark(|_| true);
+    world.history.leave_replay();
     std::mem::replace(&mut world.tape, tape)
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::coroutine::Context;
 use super::loading::{self, Load};
-use super::{RequestId, StepKind, SubsystemId, WorldId, driver, lifecycle, modes, replays, saving, tick};
+use super::{RequestId, StepKind, SubsystemId, WorldId, driver, lifecycle, modes, replays, rewinding, saving, tick};
 use crate::base::{Error, Result};
 use crate::refuse;
 
@@ -34,6 +34,8 @@ pub(super) enum Work {
     Drive,
     Snapshot(u32),
     Restore(u32),
+    /// Goes back to the end of this tick.
+    Rewind(u64),
     Save {
         slot: Option<u32>,
         note: Vec<u8>,
@@ -85,6 +87,7 @@ async fn perform(cx: &mut Context, world: WorldId, work: Work) -> Result<(), (St
         }
         Work::Snapshot(slot) => saving::snapshot(cx, world, slot).await.map_err(about(SnapshotTaken))?,
         Work::Restore(slot) => loading::restore(cx, world, slot).await.map_err(about(Restored))?,
+        Work::Rewind(tick) => rewinding::rewind(cx, world, tick).await.map_err(about(Restored))?,
         Work::Save { slot, note, path } => saving::save(cx, world, slot, note, path).await.map_err(about(Saved))?,
         Work::Load(load) => {
             driver::check_load(&cx.worlds[world], load.is_replay()).map_err(about(Loaded))?;

@@ -37,6 +37,13 @@ impl Instance {
             kind => self.steps.has(kind),
         }
     }
+
+    /// Whether it wants any step in which a deterministic game may change or be hashed.
+    pub fn takes_part_in_ticks(&self) -> bool {
+        use StepKind::*;
+        !self.events.is_empty()
+            || [Command, Hour, Day, Week, Month, Year, Tick, Hash].into_iter().any(|kind| self.steps.has(kind))
+    }
 }
 
 /// The subsystems of the runtime, or of one world.

@@ -2,7 +2,7 @@
 
 use super::coroutine::Context;
 use super::world::{MOST_EVENTS, Run};
-use super::{Step, StepKind, WorldId, lifecycle, replays, self_test};
+use super::{Step, StepKind, WorldId, lifecycle, replays, rewinding, self_test};
 use crate::base::Result;
 use crate::error;
 use crate::time::Unit;
@@ -25,6 +25,9 @@ pub(super) async fn stages(cx: &mut Context, id: WorldId) -> Result<Option<u64>>
 
 /// Runs the tick that is due, and tells the host how it ended.
 pub(super) async fn run(cx: &mut Context, id: WorldId) {
+    if cx.worlds[id].history.is_on() && cx.worlds[id].wants_checkpoint() {
+        rewinding::take_checkpoint(cx, id).await;
+    }
     cx.worlds[id].open_tick(false);
     // What its commands asked for in a pause waits for the end of the tick, as it would have without one.
     lifecycle::release_held(cx, id);

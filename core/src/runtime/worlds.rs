@@ -27,7 +27,12 @@ impl Worlds {
         if self.lasting().any(|world| names::same(world.name(), &options.name)) {
             refuse!(AlreadyExists, "there is a world `{}` already", options.name);
         }
-        self.all.push(World::new(WorldId(self.issued + 1), options)?);
+        self.add(|id| World::new(id, options))
+    }
+
+    /// Adds a world that is made with the next id.
+    pub fn add(&mut self, make: impl FnOnce(WorldId) -> Result<World>) -> Result<WorldId> {
+        self.all.push(make(WorldId(self.issued + 1))?);
         self.issued += 1;
         Ok(WorldId(self.issued))
     }

@@ -42,6 +42,6 @@ pub use storage::{MOST_CELLS, MOST_COLUMNS, Table};
 pub use store::{
     Loan, MOST_PARTS, Membership, Parts, ReadGuard, Reload, Shared, Store, StoreView, ViewSource, WriteGuard,
 };
-pub(crate) use store::{Reloading, SetAside};
+pub(crate) use store::{PartHandles, Reloading, SetAside};
 pub use transfer::TableReader;
 pub use values::{Values, ValuesMut};

@@ -101,3 +101,35 @@ fn other_rules_are_refused_and_other_comments_are_not() {
     network.guest(0).heard_once(Ended, "data or rules differ from the host's: the files of mod `base` differ");
     network.guest(1).heard_once(Joined, "");
 }
+
+#[test]
+fn a_peer_asks_and_forks_as_its_own_player_and_its_history_follows_rollbacks() {
+    let mut network = Network::new(game(RULES), rollback());
+    network.add(game(RULES), rollback(), 60);
+    network.run(1000);
+    network.host.world().keep_history(1000);
+    network.guest(0).world().keep_history(1000);
+    // The guest predicts ticks without these, and rolls back for each.
+    for _ in 0..3 {
+        build(&mut network.host, 10);
+        network.run(200);
+    }
+    network.agree_without_trouble();
+    let builds = |game: &mut Game| {
+        let found = game.world().explain_cell("realms[1].gold", &[]).unwrap();
+        let Some(Value::List(writes)) = found.get("writes") else { panic!("{found:?}") };
+        Vec::from_iter(writes.iter().filter(|write| write.get("kind") != Some(&"rule".into())).cloned())
+    };
+    let at_host = builds(&mut network.host);
+    assert_eq!((at_host.len(), builds(network.guest(0))), (3, at_host));
+
+    let guest = network.guest(0);
+    let (mut runtime, fork) = guest.runtime.fork(guest.id, true).unwrap();
+    for world in [guest.world(), runtime.world_mut(fork).unwrap()] {
+        let cost = [Value::Int(10)];
+        assert_eq!(world.requirements(0, "Build", &cost).unwrap().get("allowed"), Some(&Value::Bool(true)));
+        assert_eq!(world.preview_action(0, "Build", &cost), world.preview_action(2, "Build", &cost));
+        assert_eq!(world.submit_action(Stamp::default(), "Build", &cost).unwrap().player, 2);
+    }
+    assert!(guest.runtime.rewind(guest.id, 1).unwrap_err().message().contains("in a match"));
+}

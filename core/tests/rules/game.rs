@@ -76,6 +76,15 @@ impl Game {
         let mut runtime = Runtime::new();
         runtime.start().unwrap();
         let id = runtime.create_world(WorldOptions { knowledge: Some(knowledge.clone()), ..options }).unwrap();
+        Self::around(runtime, id)
+    }
+
+    pub fn fork(&mut self) -> Self {
+        let (runtime, id) = self.runtime.fork(self.id, false).unwrap();
+        Self::around(runtime, id)
+    }
+
+    fn around(runtime: Runtime, id: WorldId) -> Self {
         let (prints, faults, hashes, losses, file) = Default::default();
         let mut game = Self { runtime, id, prints, faults, hashes, losses, file };
         game.settle();

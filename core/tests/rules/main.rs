@@ -2,10 +2,13 @@
 
 mod actions;
 mod diagnostics;
+mod forks;
 mod game;
+mod history;
 mod hosts;
 mod knowledge;
 mod mods;
+mod pages;
 mod reload;
 mod saves;
 mod space;
@@ -15,6 +18,7 @@ mod ticks;
 mod tooltips;
 mod values;
 mod versions;
+mod watches;
 
 use keel_core::base::{ErrorKind, Result};
 

@@ -26,6 +26,10 @@ struct Game {
 }
 
 impl Game {
+    fn world(&mut self) -> &mut keel_core::runtime::World {
+        self.runtime.world_mut(self.id).unwrap()
+    }
+
     /// Every stored number, to show where two games differ.
     fn cells(&mut self) -> Vec<String> {
         let (world, mut cells) = (self.runtime.world_mut(self.id).unwrap(), Vec::new());
@@ -120,4 +124,38 @@ fn every_back_end_plays_the_same_game() {
         }
     }
     assert!(rows_one_by_one < rows * 3 / 4, "only {} of {rows} rows ran on blocks", rows - rows_one_by_one);
+}
+
+#[test]
+fn watches_histories_and_forks_agree_with_the_plain_interpreter() {
+    let mut write_count = 0;
+    for seed in 0..std::env::var("KEEL_SEEDS").map_or(3, |text| text.parse().unwrap()) {
+        let knowledge = build(&programs::Writer::new(seed).game());
+        let cells = ["a[2].n", "a[11].up", "a[14].f", "b[3].m", "b[5].on"];
+        let backends = [Backend::Plain, Backend::Blocks, Backend::Blocks, Backend::Blocks];
+        let mut games = backends.map(|backend| Game::new(&knowledge, backend));
+        for game in &mut games[..2] {
+            cells.iter().for_each(|cell| game.world().watch(cell).unwrap());
+        }
+        games[2].world().keep_history(100);
+        // A watch would see the rollback of step 4 as a write.
+        for step in [1, 2, 3, 5, 6] {
+            let fork = (step > 1).then(|| games[2].runtime.fork(games[2].id, false).unwrap());
+            let seen = games.each_mut().map(|game| game.play(step));
+            assert!(seen.iter().all(|other| *other == seen[3]), "seed {seed}, step {step}");
+            if let Some((runtime, id)) = fork {
+                assert_eq!(Game { runtime, id }.play(step).last(), seen[3].last(), "seed {seed}, step {step}");
+            }
+        }
+        let [plain, watched] = [0, 1].map(|at| games[at].world().take_writes().unwrap().writes);
+        assert_eq!(plain, watched, "seed {seed}");
+        for cell in cells {
+            let wanted = Vec::from_iter(plain.iter().filter(|it| it.get("cell") == Some(&cell.into())).cloned());
+            let found = games[2].world().explain_cell(cell, &[]).unwrap();
+            let latest = Value::List(wanted[wanted.len().saturating_sub(1000)..].into());
+            assert_eq!(found.get("writes"), Some(&latest), "seed {seed}, {cell}");
+        }
+        write_count += plain.len();
+    }
+    assert!(write_count > 20, "only {write_count} writes were watched");
 }

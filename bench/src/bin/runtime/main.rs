@@ -1,6 +1,7 @@
 //! Snapshots, restores and hashes beside a plain copy and a plain hash, and the cost of a step.
 
 mod campaign;
+mod forks;
 mod steps;
 mod store;
 
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
     steady_frames(&mut report, &mut campaign);
     steps::measure(&mut report);
     store::measure(&mut report);
+    forks::measure(&mut report);
     report.finish()
 }
 

@@ -12,12 +12,21 @@ use crate::base::{Result, codec::Scalar};
 pub struct Snapshot {
     pub(super) bytes: Vec<u8>,
     pub(super) images: Vec<Image>,
+    /// A number of its owner's, which is no part of the state.
+    pub tag: u64,
 }
 
 impl Snapshot {
     /// Reads it.
     pub fn reader(&self) -> StateReader<'_> {
         StateReader { bytes: &self.bytes, images: Some(&self.images) }
+    }
+
+    /// About how many bytes it takes to keep this snapshot as well as an earlier one.
+    pub fn size_beyond(&self, earlier: &Self) -> usize {
+        let size =
+            |(at, image): (usize, &Image)| earlier.images.get(at).map_or(image.size(), |it| image.size_beyond(it));
+        self.bytes.len() + size_of_val(&self.images[..]) + self.images.iter().enumerate().map(size).sum::<usize>()
     }
 
     /// The same with other `content` in the one group that has images.
@@ -57,12 +66,13 @@ impl Snapshot {
 
 impl Clone for Snapshot {
     fn clone(&self) -> Self {
-        Self { bytes: self.bytes.clone(), images: self.images.clone() }
+        Self { bytes: self.bytes.clone(), images: self.images.clone(), tag: self.tag }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.bytes.clone_from(&source.bytes);
         self.images.clone_from(&source.images);
+        self.tag = source.tag;
     }
 }
 

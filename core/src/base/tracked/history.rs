@@ -53,6 +53,12 @@ impl Image {
         self.size
     }
 
+    /// About how many bytes it takes to keep this image as well as another.
+    pub fn size_beyond(&self, other: &Self) -> usize {
+        let mut size = 0;
+        if self.patch_to(other, |patch| size += size_of_val(patch)) { size } else { self.size }
+    }
+
     /// Replaces `words` by the array, with zeros up to a whole word.
     pub fn copy_to(&self, words: &mut Vec<u64>) {
         let (mut forest, length) = (self.forest.lock(), self.size.div_ceil(super::WORD));

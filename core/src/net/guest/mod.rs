@@ -47,7 +47,7 @@ struct Transfer {
 
 pub(super) struct Guest {
     /// Those that are the host's to choose come with its welcome.
-    options: MatchOptions,
+    pub options: MatchOptions,
     pub channel: Channel,
     allowance: TokenBucket,
     stage: Stage,

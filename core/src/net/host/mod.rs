@@ -33,7 +33,7 @@ const PIECES_A_FRAME: usize = 3;
 pub(super) struct Host {
     options: MatchOptions,
     terms: Handshake,
-    player: u32,
+    pub player: u32,
     pub has_ended: bool,
     /// The nanoseconds since the match began.
     now: u64,

@@ -158,6 +158,19 @@ impl Vm<'_> {
         true
     }
 
+    /// The value of a host's condition for each row of its table. The rows share the limits of one turn.
+    pub fn evaluate_filter(&mut self, body: &crate::rules::program::Body, out: &mut [i64]) {
+        let one = |vm: &mut Self, out: &mut [i64], index: usize| {
+            vm.dice.row = vm.data.tables[body.table.unwrap_or(GLOBALS)].ids()[index];
+            out[index] = if vm.flow == Flow::Go { vm.run_for(body, vm.dice.row.into()) } else { 0 };
+        };
+        let compile = || super::Compiler::new(self.program, self.knowledge, self.time).formula_of(body).ok();
+        match self.uses_blocks(out.len()).then(compile).flatten() {
+            Some(plan) => self.fill(&plan, 0, out, one),
+            None => (0..out.len()).for_each(|index| one(self, out, index)),
+        }
+    }
+
     /// The value of a body for each row of its table, with any faults reported.
     pub fn evaluate_all(&mut self, body: usize, argument: i64, out: &mut [i64]) {
         let (own, outer) = (&self.program.bodies[body], self.dice.row);

@@ -157,21 +157,32 @@ pub fn check(knowledge: &Knowledge) -> (Program, Vec<Problem>) {
     (checker.program.into_owned(), checker.problems)
 }
 
-/// Checks a host's formula, or else its statements, which see all the rules and these arguments.
+/// What a host's text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostCode {
+    Formula,
+    Statements,
+    /// A condition on a row of this table, as after a rule's `where`.
+    Filter(usize),
+}
+
+/// Checks a host's text, which sees all the rules and these arguments.
 pub fn check_host(
     knowledge: &Knowledge,
     program: &Program,
     text: Snippet<'_>,
     parameters: Vec<Parameter>,
-    is_effect: bool,
+    kind: HostCode,
 ) -> (Body, Vec<Problem>) {
     let (mut checker, mut errors) = (Checker::new(knowledge, Cow::Borrowed(program)), Vec::new());
     let parser = Parser::new(text, &mut errors);
-    let code = if is_effect { Code::Block(parser.effect()) } else { Code::Formula(parser.formula()) };
+    let table = if let HostCode::Filter(table) = kind { Some(table) } else { None };
+    let code =
+        if kind == HostCode::Statements { Code::Block(parser.effect()) } else { Code::Formula(parser.formula()) };
     checker.take_syntax_errors(errors);
-    checker.scope = Scope { loose_slots: parameters.len() + 1, ..Scope::new(HOST, None, &parameters) };
-    let found = checker.code(code, None);
-    let blank = Body::new(Key::default(), found.expr.span, None, parameters);
+    checker.scope = Scope { loose_slots: parameters.len() + 1, ..Scope::new(HOST, table, &parameters) };
+    let found = checker.code(code, table.and(Some(&Type::Bool)));
+    let blank = Body::new(Key::default(), found.expr.span, table, parameters);
     (Body { expr: found.expr, result: found.ty, slots: checker.scope.slots, ..blank }, checker.problems)
 }
 

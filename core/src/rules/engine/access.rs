@@ -38,6 +38,12 @@ impl Access {
     pub fn forget(&mut self) {
         (self.writes, self.is_forgotten) = (None, true);
     }
+
+    /// The same for a copy of the store, whose parts have the same indexes.
+    pub(super) fn for_copy(&self) -> Self {
+        let fields = self.fields.iter().map(|&(field, column, _)| (field, column, Cells::BuiltIn(0))).collect();
+        Self { parts: self.parts.clone(), fields, writes: None, is_forgotten: true, ..*self }
+    }
 }
 
 pub fn record_of(part: &mut dyn Part) -> &mut Record {
@@ -60,6 +66,11 @@ impl Engine {
         !self.program.uses_map || (self.access.map.is_some() && parts.index_of(MAP_PART) == self.access.map)
     }
 
+    /// Whether a part that the rules depend on may have changed since the store had this count of writes.
+    pub fn is_written_since(&self, parts: &Parts, writes: u64) -> bool {
+        self.access.has_hosts_links || self.access.parts.iter().any(|&(part, _)| parts.last_write(part) > writes)
+    }
+
     pub(super) fn is_at_rest(&self, store: &Store, time: &Time) -> bool {
         time.tick < self.access.rests_until && self.access.writes == Some(store.read().writes())
     }
@@ -72,9 +83,11 @@ impl Engine {
         work: impl FnOnce(&mut Vm<'_>) -> R,
     ) -> Result<R> {
         self.enter(store, time, |vm| {
+            vm.begin_watching();
             vm.greet_new_rows();
             let result = work(vm);
             vm.note_last_ids();
+            vm.end_watching();
             result
         })
     }
@@ -219,6 +232,7 @@ impl Engine {
             held_faults: None,
             judging: Default::default(),
             trace: None,
+            watch: None,
         };
         let result = work(&mut vm);
         self.stack = vm.stack;

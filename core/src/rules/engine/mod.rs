@@ -68,10 +68,30 @@ impl Engine {
         }
     }
 
+    /// An engine for a copy of this one's store, with empty caches.
+    pub fn for_copy(&self) -> Self {
+        let mut copy = Self::unbound(Arc::clone(&self.program), &self.knowledge);
+        copy.data.places.clone_from(&self.data.places);
+        copy.access = self.access.for_copy();
+        copy
+    }
+
+    /// Takes over another's translations and back end, and stays quiet about the faults that it has reported.
+    pub fn copy_settings(&mut self, other: &Self) {
+        self.words.clone_from(&other.words);
+        self.out.reported.extend(other.out.reported.iter().filter(|&&span| Formulas::is_in_a_file(span)));
+        self.scratch.watch = None;
+        self.set_timer(None);
+        if self.backend != other.backend {
+            self.set_backend(other.backend);
+        }
+    }
+
     /// What comes before a tick's actions.
     pub fn begin_tick(&mut self, store: &Store, time: &Time) -> Result<()> {
         let has_work = self.program.tables.iter().any(|table| table.applied.is_some());
-        if has_work && !self.is_at_rest(store, time) { self.change(store, time, |vm| vm.begin_tick()) } else { Ok(()) }
+        let is_needed = (has_work && !self.is_at_rest(store, time)) || self.scratch.watch.is_some();
+        if is_needed { self.change(store, time, |vm| vm.begin_tick()) } else { Ok(()) }
     }
 
     /// What comes after them.

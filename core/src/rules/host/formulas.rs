@@ -7,12 +7,12 @@ use foldhash::HashMap;
 use crate::base::text::TextFile;
 use crate::base::{Place, Result, Severity};
 use crate::rules::analysis::{self, effects_of};
-use crate::rules::check::check_host;
+use crate::rules::check::{HostCode, check_host};
 use crate::rules::compile::diagnose;
 use crate::rules::engine::Engine;
 use crate::rules::limits::LONGEST_FORMULA;
 use crate::rules::program::{Body, Parameter, number_of};
-use crate::rules::run::{Flow, Time, Vm};
+use crate::rules::run::{Cause, Flow, Time, Vm};
 use crate::rules::types::Type;
 use crate::rules::value::Value;
 use crate::syntax::{Snippet, Span};
@@ -28,13 +28,17 @@ pub type Arguments<'a> = &'a [(&'a str, Value)];
 
 #[derive(Default)]
 pub struct Formulas {
-    /// By text, each with whether it is statements.
-    compiled: HashMap<String, Vec<(bool, Arc<Body>)>>,
+    /// By text.
+    compiled: HashMap<String, Vec<(HostCode, Arc<Body>)>>,
     /// In order of position.
     texts: Vec<(u32, TextFile<'static>)>,
 }
 
 impl Formulas {
+    pub fn is_in_a_file(span: Span) -> bool {
+        span.start < FIRST_POSITION
+    }
+
     /// Nothing if the span lies in a file.
     pub fn place(&self, span: Span) -> Option<Place> {
         let (start, text) = self.texts.iter().rfind(|text| text.0 <= span.start)?;
@@ -71,7 +75,12 @@ fn type_of(value: &Value) -> Type {
 }
 
 impl Engine {
-    pub fn compile(&mut self, text: &str, arguments: Arguments<'_>, is_effect: bool) -> Result<Arc<Body>> {
+    /// Refuses a formula with no arguments that [`query`](Self::query) would not take.
+    pub fn check_formula(&mut self, formula: &str) -> Result<()> {
+        self.compile(formula, &[], HostCode::Formula).map(drop)
+    }
+
+    pub(super) fn compile(&mut self, text: &str, arguments: Arguments<'_>, kind: HostCode) -> Result<Arc<Body>> {
         let fits = |body: &Body| {
             let is_same = |(parameter, (name, value)): (&Parameter, &(&str, Value))| {
                 parameter.name == *name && parameter.ty == type_of(value)
@@ -79,14 +88,14 @@ impl Engine {
             body.parameters.len() == arguments.len() && body.parameters.iter().zip(arguments).all(is_same)
         };
         let mut known = self.formulas.compiled.get(text).into_iter().flatten();
-        if let Some((_, body)) = known.find(|known| known.0 == is_effect && fits(&known.1)) {
+        if let Some((_, body)) = known.find(|known| known.0 == kind && fits(&known.1)) {
             return Ok(Arc::clone(body));
         } else if text.len() > LONGEST_FORMULA {
             refuse!(LimitExceeded, "a formula has at most {LONGEST_FORMULA} bytes");
         } else if self.formulas.texts.len() >= MOST_KEPT {
             self.formulas = Formulas::default();
             self.scratch.blocks.forget_loops();
-            self.out.reported.retain(|span| span.start < FIRST_POSITION);
+            self.out.reported.retain(|&span| Formulas::is_in_a_file(span));
         }
         let start = self.formulas.texts.last().map_or(FIRST_POSITION, |last| last.0 + last.1.text().len() as u32 + 1);
         self.formulas.texts.push((start, TextFile::new("formula", text.to_owned())));
@@ -96,14 +105,14 @@ impl Engine {
             is_optional: false,
         });
         let (program, snippet) = (&*self.program, Snippet { text, start, is_verbatim: true });
-        let (mut body, mut problems) = check_host(&self.knowledge, program, snippet, parameters.collect(), is_effect);
+        let (mut body, mut problems) = check_host(&self.knowledge, program, snippet, parameters.collect(), kind);
         let mut links = Vec::new();
         if problems.is_empty() {
             links = analysis::index_loops(program, &mut body.expr);
             body.effects = effects_of(program, &body.expr);
             analysis::within_limits(&body.effects, body.span, &mut problems);
             analysis::check_nodes(program, &body.expr, false, &mut problems);
-            if !is_effect {
+            if kind != HostCode::Statements {
                 analysis::demand_pure(program, &body.expr, "a query", &mut problems);
             }
         }
@@ -112,7 +121,7 @@ impl Engine {
             .refuse_on_error()?;
         links.into_iter().for_each(|link| self.index(link));
         let body = Arc::new(body);
-        self.formulas.compiled.entry(text.into()).or_default().push((is_effect, Arc::clone(&body)));
+        self.formulas.compiled.entry(text.into()).or_default().push((kind, Arc::clone(&body)));
         Ok(body)
     }
 
@@ -130,7 +139,7 @@ impl Engine {
 
     /// The value of a formula, which changes nothing.
     pub fn query(&mut self, store: &Store, time: &Time, formula: &str, arguments: Arguments<'_>) -> Result<Value> {
-        let body = self.compile(formula, arguments, false)?;
+        let body = self.compile(formula, arguments, HostCode::Formula)?;
         self.enter(store, time, |vm| {
             vm.begin_stage("");
             vm.run_hosts(&body, arguments)
@@ -139,7 +148,7 @@ impl Engine {
 
     /// Runs statements, and gives what they `return`.
     pub fn execute(&mut self, store: &Store, time: &Time, statements: &str, arguments: Arguments<'_>) -> Result<Value> {
-        let body = self.compile(statements, arguments, true)?;
+        let body = self.compile(statements, arguments, HostCode::Statements)?;
         self.change(store, time, |vm| vm.run_hosts_statements(&body, statements, arguments))?
     }
 }
@@ -149,23 +158,37 @@ impl Vm<'_> {
     pub(super) fn run_hosts_statements(&mut self, body: &Body, text: &str, arguments: Arguments<'_>) -> Result<Value> {
         self.begin_stage("");
         self.copy_prior(&body.effects);
-        self.with_counted_dice(number_of(text) as u64, |vm| vm.run_hosts(body, arguments))
+        self.begin_cause(|| Cause::Execute(text.into()));
+        let result = self.with_counted_dice(number_of(text) as u64, |vm| vm.run_hosts(body, arguments));
+        self.end_cause();
+        result
     }
 
     fn run_hosts(&mut self, body: &Body, arguments: Arguments<'_>) -> Result<Value> {
+        let base = self.hosts_frame(body, arguments)?;
+        let value = self.enter(body, base);
+        self.check_not_stopped().map(|()| self.export(value, &body.result))
+    }
+
+    /// Reserves a body's frame, fills it with the arguments, and returns where it starts.
+    pub(super) fn hosts_frame(&mut self, body: &Body, arguments: Arguments<'_>) -> Result<usize> {
         let base = self.reserve(body.slots);
         for ((parameter, (name, value)), at) in body.parameters.iter().zip(arguments).zip(base + 1..) {
             let mixed =
                 || error!(WrongType, "the argument `{name}` mixes values of different types, or is past a limit");
             self.stack[at] = self.import(value, &parameter.ty).ok_or_else(mixed)?;
         }
-        let value = self.enter(body, base);
+        Ok(base)
+    }
+
+    /// Turns a limit that has ended the run into a refusal.
+    pub(super) fn check_not_stopped(&mut self) -> Result<()> {
         if self.flow == Flow::Stop {
             // The host hears of it here, and again at its next try.
             let note = self.out.notes.pop_if(|note| note.is_fault && note.message.contains("limit"));
             note.iter().for_each(|note| _ = self.out.reported.remove(&note.span));
             refuse!(LimitExceeded, "{}", note.map_or("the formula passes a limit".into(), |note| note.message));
         }
-        Ok(self.export(value, &body.result))
+        Ok(())
     }
 }

@@ -5,16 +5,20 @@ mod drawing;
 mod formulas;
 mod previews;
 mod stats;
+mod tables;
+mod watching;
 mod why;
 mod words;
 
 pub use actions::ACTION_COMMAND;
 pub use drawing::Drawing;
 pub(super) use formulas::Formulas;
+pub use watching::CellWrites;
 pub(super) use words::Words;
 
+use super::block::FEWEST_ROWS;
 use super::engine::Engine;
-use super::program::HOST;
+use super::program::{HOST, Program};
 use super::run::{Profile, Time, Vm};
 use super::value::ValueType;
 use crate::base::{Place, Result, names};
@@ -82,29 +86,45 @@ impl Engine {
     /// table's movers.
     pub fn profile(&mut self, time: &Time) -> Vec<RuleProfile> {
         let (program, knowledge, scratch) = (&*self.program, &*self.knowledge, &mut self.scratch);
-        let entry = |index: usize, name, span, (is_on_blocks, obstacle): (bool, Option<(String, Span)>)| {
-            let line = |span| {
-                Some(knowledge.span_place(span))
-                    .filter(|place| place.line > 0)
-                    .map_or(String::new(), |place| format!(" ({place:#})"))
-            };
-            let reason = obstacle.map_or(String::new(), |(why, span)| format!("{why}{}", line(span)));
+        let entry = |index: usize| {
             let Profile { runs, rows, rows_one_by_one, nanoseconds } = scratch.profiles[index];
+            let is_rule = index < program.rules.len();
+            let verdict = if is_rule { scratch.blocks.verdict(program, knowledge, time, index) } else { (true, None) };
+            let (is_on_blocks, reason) = match verdict {
+                (true, _) if rows > 0 && rows_one_by_one == rows && rows < runs * FEWEST_ROWS as u64 => {
+                    (false, format!("its table has fewer than {FEWEST_ROWS} rows"))
+                }
+                (is_on_blocks, Some((why, span))) => match knowledge.span_place(span) {
+                    place if place.line > 0 => (is_on_blocks, format!("{why} ({place:#})")),
+                    _ => (is_on_blocks, why),
+                },
+                (_, None) if rows_one_by_one > 0 => {
+                    (true, format!("it met a new fault, or its table had fewer than {FEWEST_ROWS} rows"))
+                }
+                (_, None) => (true, String::new()),
+            };
+            let (_, name, span) = program.job(index);
             let place = knowledge.span_place(span);
             RuleProfile { name, place, runs, rows, rows_one_by_one, nanoseconds, is_on_blocks, reason }
         };
-        let rules = program.order.iter().map(|&rule| {
-            let body = &program.bodies[program.rules[rule].body];
-            entry(rule, body.key.name.clone(), body.span, scratch.blocks.verdict(program, knowledge, time, rule))
-        });
-        let machines = program.machines.iter().map(|machine| (machine.memory[0], None));
-        let movers = program.movers.iter().map(|mover| (mover.place, Some("moves")));
-        let steps = machines.chain(movers).zip(program.rules.len()..).map(|((column, name), index)| {
-            let own = &program.columns[column];
-            let name = format!("{}.{}", program.tables[own.table].name, name.unwrap_or(&own.name));
-            entry(index, name, own.span, (true, None))
-        });
-        rules.chain(steps).collect()
+        let steps = (program.rules.len()..).take(program.machines.len() + program.movers.len());
+        program.order.iter().copied().chain(steps).map(entry).collect()
+    }
+}
+
+impl Program {
+    /// The kind, the name and the declaration of a rule, a machine or a mover, by its index among the profiles.
+    fn job(&self, index: usize) -> (&'static str, String, Span) {
+        let Some(step) = index.checked_sub(self.rules.len()) else {
+            let body = &self.bodies[self.rules[index].body];
+            return ("rule", body.key.name.clone(), body.span);
+        };
+        let (kind, column, name) = match self.machines.get(step) {
+            Some(machine) => ("machine", machine.memory[0], &*self.columns[machine.memory[0]].name),
+            None => ("move", self.movers[step - self.machines.len()].place, "moves"),
+        };
+        let column = &self.columns[column];
+        (kind, format!("{}.{name}", self.tables[column.table].name), column.span)
     }
 }
 

@@ -5,9 +5,10 @@ use super::formulas::Arguments;
 use super::words::lines;
 use crate::base::codec::{Losses, Snapshot, State, StateWriter};
 use crate::base::{BeingId, Fixed, Result};
+use crate::rules::check::HostCode;
 use crate::rules::engine::Engine;
 use crate::rules::program::{ColumnKind, GLOBALS};
-use crate::rules::run::{Deed, Time, Vm};
+use crate::rules::run::{Time, TraceEntry, Vm};
 use crate::rules::types::Type;
 use crate::rules::value::Value;
 use crate::table::Store;
@@ -45,7 +46,8 @@ impl Engine {
     }
 
     pub fn preview(&mut self, store: &Store, time: &Time, statements: &str, arguments: Arguments<'_>) -> Result<Value> {
-        let (body, words) = (self.compile(statements, arguments, true)?, std::mem::take(&mut self.words));
+        let (body, words) =
+            (self.compile(statements, arguments, HostCode::Statements)?, std::mem::take(&mut self.words));
         let found = self.enter(store, time, |vm| {
             vm.preview(&words, body.effects.rolls, |vm| vm.run_hosts_statements(&body, statements, arguments).map(drop))
         });
@@ -70,11 +72,11 @@ impl Vm<'_> {
         let (events, payloads) = (self.out.events.len(), self.out.payloads.len());
         (self.trace, self.held_faults, self.record.seed) = (Some(Vec::new()), Some(0), record.seed ^ OTHER_DICE);
         let outcome = work(self);
-        let deeds = merged(self.trace.take().unwrap_or_default());
+        let trace = merged(self.trace.take().unwrap_or_default());
         self.begin_stage("");
-        let spawned: Vec<_> = deeds
+        let spawned: Vec<_> = trace
             .iter()
-            .filter_map(|deed| if let Deed::Spawn { table, row } = *deed { Some((table, row)) } else { None })
+            .filter_map(|entry| if let TraceEntry::Spawn { table, row } = *entry { Some((table, row)) } else { None })
             .collect();
 
         self.data.skip_logs(program);
@@ -96,12 +98,12 @@ impl Vm<'_> {
         self.out.map_writes.clear();
         self.out.removed.clear();
 
-        let is_shown = |deed: &Deed| !matches!(*deed, Deed::Write { column, row, .. } if program.columns[column].is_hidden() || spawned.contains(&(program.columns[column].table, row)));
-        let changes: Vec<_> = deeds
+        let is_shown = |entry: &TraceEntry| !matches!(*entry, TraceEntry::Write { column, row, .. } if program.columns[column].is_hidden() || spawned.contains(&(program.columns[column].table, row)));
+        let changes: Vec<_> = trace
             .into_iter()
             .filter(is_shown)
             .flat_map(by_key)
-            .map(|(deed, key)| self.describe(words, deed, key))
+            .map(|(entry, key)| self.describe(words, entry, key))
             .collect();
         self.held_faults = None;
         outcome.map(|()| {
@@ -125,14 +127,14 @@ impl Vm<'_> {
         result
     }
 
-    fn describe(&mut self, words: &Words, deed: Deed, key: Value) -> Value {
+    fn describe(&mut self, words: &Words, entry: TraceEntry, key: Value) -> Value {
         let (program, knowledge, time) = (self.program, self.knowledge, self.time);
         let (show, being) =
             (|value: &Value| words.value(value, knowledge, time), |id: i64| Value::Being(BeingId(id as u32)));
         let date = |ticks| if ticks == 0 { Value::Nothing } else { Value::Date(time.hours_in(ticks)) };
         let mut values = Vec::new();
-        let (kind, message, place, name, before, after) = match deed {
-            Deed::Write { column, row, before, after } => {
+        let (kind, message, place, name, before, after) = match entry {
+            TraceEntry::Write { column, row, before, after } => {
                 let own = &program.columns[column];
                 let difference = match (&before, &after) {
                     (Value::Nothing, Value::Int(_) | Value::Fixed(_)) => Some(after.clone()),
@@ -168,7 +170,7 @@ impl Vm<'_> {
                     after,
                 )
             }
-            Deed::Spawn { table, row } => (
+            TraceEntry::Spawn { table, row } => (
                 "spawn",
                 "A new row in {name}",
                 Some((table, row)),
@@ -176,7 +178,7 @@ impl Vm<'_> {
                 Value::Nothing,
                 Value::Nothing,
             ),
-            Deed::Remove { table, row } => (
+            TraceEntry::Remove { table, row } => (
                 "remove",
                 "{row} is removed",
                 Some((table, row)),
@@ -184,7 +186,7 @@ impl Vm<'_> {
                 Value::Nothing,
                 Value::Nothing,
             ),
-            Deed::Apply { table, row, being: id, ticks } => (
+            TraceEntry::Apply { table, row, being: id, ticks } => (
                 "apply",
                 if ticks == 0 { "{row}: {name}" } else { "{row}: {name} until {after}" },
                 Some((table, row)),
@@ -192,10 +194,10 @@ impl Vm<'_> {
                 Value::Nothing,
                 date(ticks),
             ),
-            Deed::Lift { table, row, being: id } => {
+            TraceEntry::Lift { table, row, being: id } => {
                 ("lift", "{row}: {name} ends", Some((table, row)), being(id), Value::Nothing, Value::Nothing)
             }
-            Deed::Schedule { body, ticks, arguments } => (
+            TraceEntry::Schedule { body, ticks, arguments } => (
                 "call",
                 "On {after}: {name}",
                 None,
@@ -203,7 +205,7 @@ impl Vm<'_> {
                 Value::List(arguments),
                 date(ticks),
             ),
-            Deed::Emit { event, arguments } => (
+            TraceEntry::Emit { event, arguments } => (
                 "emit",
                 "{name}",
                 None,
@@ -234,9 +236,9 @@ impl Vm<'_> {
 }
 
 /// Splits a write to a map into one for each key that has changed, and one to a list into the items that came and went.
-fn by_key(deed: Deed) -> Vec<(Deed, Value)> {
-    let Deed::Write { column, row, before, after } = &deed else { return vec![(deed, Value::Nothing)] };
-    let write = |key, before, after| (Deed::Write { column: *column, row: *row, before, after }, key);
+fn by_key(entry: TraceEntry) -> Vec<(TraceEntry, Value)> {
+    let TraceEntry::Write { column, row, before, after } = &entry else { return vec![(entry, Value::Nothing)] };
+    let write = |key, before, after| (TraceEntry::Write { column: *column, row: *row, before, after }, key);
     let bytes = |value: &Value| {
         let mut bytes = Vec::new();
         value.write(&mut bytes);
@@ -280,27 +282,27 @@ fn by_key(deed: Deed) -> Vec<(Deed, Value)> {
             };
             Some(Vec::from_iter(changed.map(either)))
                 .filter(|writes| !writes.is_empty())
-                .unwrap_or_else(|| vec![(deed.clone(), Value::Nothing)])
+                .unwrap_or_else(|| vec![(entry.clone(), Value::Nothing)])
         }
-        _ => vec![(deed, Value::Nothing)],
+        _ => vec![(entry, Value::Nothing)],
     }
 }
 
 /// Makes one write of all those to a cell, and leaves it out if the cell ends as it began.
-fn merged(deeds: Vec<Deed>) -> Vec<Deed> {
-    let (mut kept, mut places) = (Vec::<Deed>::new(), foldhash::HashMap::default());
-    for deed in deeds {
-        if let Deed::Write { column, row, after, .. } = &deed
-            && let Some(Deed::Write { after: last, .. }) = {
+fn merged(trace: Vec<TraceEntry>) -> Vec<TraceEntry> {
+    let (mut kept, mut places) = (Vec::<TraceEntry>::new(), foldhash::HashMap::default());
+    for entry in trace {
+        if let TraceEntry::Write { column, row, after, .. } = &entry
+            && let Some(TraceEntry::Write { after: last, .. }) = {
                 let at = *places.entry((*column, *row)).or_insert(kept.len());
                 kept.get_mut(at)
             }
         {
             last.clone_from(after);
         } else {
-            kept.push(deed);
+            kept.push(entry);
         }
     }
-    kept.retain(|deed| !matches!(deed, Deed::Write { before, after, .. } if before == after));
+    kept.retain(|entry| !matches!(entry, TraceEntry::Write { before, after, .. } if before == after));
     kept
 }

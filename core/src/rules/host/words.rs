@@ -1,6 +1,7 @@
 //! The plain text of explanations, in the host's language.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -15,14 +16,15 @@ use crate::rules::value::Value;
 #[derive(Clone, Default)]
 pub struct Words {
     /// By the folded name or message.
-    pairs: HashMap<String, String>,
+    pairs: Arc<HashMap<String, String>>,
     translator: Option<fn(&str) -> String>,
 }
 
 impl Engine {
     /// Replaces the translations.
     pub fn set_translations(&mut self, pairs: impl IntoIterator<Item = (String, String)>) {
-        self.words.pairs = pairs.into_iter().map(|(key, text)| (names::fold(&key).into_owned(), text)).collect();
+        self.words.pairs =
+            Arc::new(pairs.into_iter().map(|(key, text)| (names::fold(&key).into_owned(), text)).collect());
     }
 
     pub fn set_translator(&mut self, translator: Option<fn(&str) -> String>) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Flow, Vm};
+use super::{Cause, Flow, Vm};
 use crate::base::BeingId;
 use crate::rules::Value;
 use crate::rules::expr::{Expr, Template};
@@ -106,12 +106,14 @@ impl Vm<'_> {
             self.flow = Flow::Go;
         }
         if is_allowed && !only_asks {
+            self.begin_cause(|| Cause::Action(index));
             self.enter(effect, base);
             action.hooks.iter().for_each(|&rule| self.hook(rule, action.actors.map(|_| actor), arguments));
             action
                 .choice
                 .into_iter()
                 .for_each(|choice| self.remove(program.choices[choice].table, self.stack[arguments]));
+            self.end_cause();
         }
         self.top = base;
         is_allowed

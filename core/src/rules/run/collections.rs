@@ -1,6 +1,6 @@
 //! Lists, maps and texts: making them, looking into them and editing them.
 
-use super::{Deed, Flow, Vm};
+use super::{Flow, TraceEntry, Vm};
 use crate::base::tracked::MOST_LIST_BYTES;
 use crate::rules::expr::{Constant, Edit, Expr, Holder, Op};
 use crate::rules::types::Type;
@@ -229,7 +229,7 @@ impl Vm<'_> {
             }
         }
         let whole = self.cell(column, row);
-        let before = self.trace.is_some().then(|| self.export(whole, ty));
+        let before = self.is_previewing().then(|| self.export(whole, ty));
         if ty.is_nested() && edit != Edit::Replace {
             self.edit_local(whole, edit, ty, entry, span);
             entry[1] = whole;
@@ -261,9 +261,10 @@ impl Vm<'_> {
                 Some(replaced) => lists.splice(index, replaced, &new.lanes),
                 None => lists.set(index, &new.text),
             });
+            self.observe_cell(column, row, span);
             if let Some(before) = before {
                 let after = self.cell(column, row);
-                self.traced(|vm| Deed::Write { column, row, before, after: vm.export(after, ty) });
+                self.traced(|vm| TraceEntry::Write { column, row, before, after: vm.export(after, ty) });
             }
         }
         self.heap.recycle(new);

@@ -2,7 +2,7 @@
 
 use super::data::lane;
 use super::heap::cell_handle;
-use super::{Deed, Dice, Flow, Vm};
+use super::{Dice, Flow, TraceEntry, Vm};
 use crate::base::BeingId;
 use crate::map::ProvinceField;
 use crate::rules::arithmetic::{self, Math, Undefined};
@@ -231,14 +231,15 @@ impl Vm<'_> {
             Op::Schedule(body) => self.schedule(body, a, base + 1, span),
             Op::Emit(event) => self.emit(event, base, span),
             Op::Ask(choice) => self.ask(choice, base, span),
-            Op::Print if self.trace.is_none() => self.note(false, span, self.text(a).into()),
+            Op::Print if !self.is_previewing() => self.note(false, span, self.text(a).into()),
             Op::Apply(table) => self.apply(table, b, a, c, span),
             Op::Lift(table) => self.lift(table, b, a),
             Op::Send(machine, event) => self.send(machine, event, a, span),
-            Op::SetGoal(mover) => self.set_goal(mover, a, b, true),
-            Op::Stop(mover) => self.set_goal(mover, a, 0, false),
+            Op::SetGoal(mover) => self.set_goal(mover, a, b, true, span),
+            Op::Stop(mover) => self.set_goal(mover, a, 0, false, span),
             _ => {}
         }
+        self.observe(span);
         self.top = base;
         0
     }
@@ -346,12 +347,13 @@ impl Vm<'_> {
                 self.data.write(self.program, column + 1, index, value);
             }
         }
-        self.traced(|vm| Deed::Write {
+        self.traced(|vm| TraceEntry::Write {
             column,
             row: row.into(),
             before: vm.export(before, &own.ty),
             after: vm.export(value, &own.ty),
         });
         self.data.write(self.program, column, index, value);
+        self.observe_cell(column, row.into(), span);
     }
 }

@@ -25,6 +25,7 @@ mod text;
 mod tick;
 mod time;
 mod totals;
+mod watch;
 mod ways;
 
 use std::ops::Range;
@@ -40,6 +41,7 @@ pub use loops::Tally;
 pub use modifiers::{Origin, SEVERAL};
 pub use tick::{Profile, Scratch};
 pub use time::Time;
+pub use watch::{Cause, Watch, WatchedCell, Write};
 
 use super::arithmetic::Outcome;
 use super::limits::{MOST_EMITS, MOST_RANGE_STEPS, MOST_REPORTS, MOST_STEPS};
@@ -91,7 +93,7 @@ pub struct Output {
 
 /// One thing that a traced run did.
 #[derive(Clone, Debug)]
-pub enum Deed {
+pub enum TraceEntry {
     Write { column: usize, row: i64, before: Value, after: Value },
     Spawn { table: usize, row: i64 },
     Remove { table: usize, row: i64 },
@@ -138,7 +140,9 @@ pub struct Vm<'a> {
     /// While it is counted, a new fault is not reported, and what it touches is not cached.
     pub held_faults: Option<u32>,
     pub judging: Judging,
-    pub trace: Option<Vec<Deed>>,
+    /// While it is there, every write takes the interpreter's slowest path, where a preview or a watch sees it.
+    pub trace: Option<Vec<TraceEntry>>,
+    pub watch: Option<Box<Watch>>,
 }
 
 impl<'a> Vm<'a> {
@@ -274,10 +278,10 @@ impl<'a> Vm<'a> {
         self.flow == Flow::Go
     }
 
-    fn traced(&mut self, deed: impl FnOnce(&mut Self) -> Deed) {
-        if self.trace.as_ref().is_some_and(|trace| trace.len() < MOST_REPORTS) {
-            let deed = deed(self);
-            self.trace.iter_mut().for_each(|trace| trace.push(deed.clone()));
+    fn traced(&mut self, entry: impl FnOnce(&mut Self) -> TraceEntry) {
+        if self.trace.as_ref().is_some_and(|trace| trace.len() < MOST_REPORTS) && self.watch.is_none() {
+            let entry = entry(self);
+            self.trace.iter_mut().for_each(|trace| trace.push(entry.clone()));
         }
     }
 }

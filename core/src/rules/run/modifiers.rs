@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Deed, Vm};
+use super::{TraceEntry, Vm};
 use crate::rules::arithmetic::{Math, ONE, narrow};
 use crate::rules::expr::{Expr, SELF};
 use crate::rules::program::{Amount, Applied, Total};
@@ -43,7 +43,7 @@ impl Vm<'_> {
         else {
             return;
         };
-        self.traced(|_| Deed::Apply { table, row, being, ticks });
+        self.traced(|_| TraceEntry::Apply { table, row, being, ticks });
         let until = if ticks == 0 { 0 } else { self.time.tick.saturating_add(ticks) };
         let most = self.program.stacking.as_ref().map_or(0, |most| most.get(being)).max(1) as usize;
         let all = self.data.index_of(table, row).map_or(0, |it| self.data.linked(self.program, applied.row, it).len());
@@ -70,7 +70,7 @@ impl Vm<'_> {
     pub(super) fn lift(&mut self, table: usize, row: i64, being: i64) {
         let stacks: SmallVec<[_; 8]> = self.stacks(table, row, being).collect();
         if !stacks.is_empty() {
-            self.traced(|_| Deed::Lift { table, row, being });
+            self.traced(|_| TraceEntry::Lift { table, row, being });
         }
         let applied = self.program.tables[table].applied;
         applied.into_iter().for_each(|applied| stacks.iter().for_each(|&id| self.lapse(applied, id)));

@@ -10,15 +10,16 @@ use super::legs::Moving;
 use super::routes::Costs;
 use crate::rules::Backend;
 use crate::rules::program::Mover;
+use crate::syntax::Span;
 use crate::table::MOST_ITEMS;
 
 impl Vm<'_> {
     /// Assigns a goal. With `is_lost`, none raises `stuck` at the next move.
-    pub(super) fn set_goal(&mut self, mover: usize, row: i64, goal: i64, is_lost: bool) {
+    pub(super) fn set_goal(&mut self, mover: usize, row: i64, goal: i64, is_lost: bool, span: Span) {
         let mover = &self.program.movers[mover];
         let Some(index) = self.data.index_of(mover.table, row) else { return };
         if goal == 0 || self.data.cells(mover.goal).lane(index) != goal {
-            self.set(mover.goal, row, goal, self.program.columns[mover.goal].span);
+            self.set(mover.goal, row, goal, span);
             self.drop_plan(mover, index);
         }
         self.data.write(self.program, mover.is_lost, index, (is_lost && goal == 0).into());
@@ -62,7 +63,7 @@ impl Vm<'_> {
             let costs = &moving.costs[if is_shared { 0 } else { at }];
             if let Some(has_arrived) = self.advance(mover, costs, index) {
                 let id = self.data.tables[mover.table].ids()[index];
-                self.set_goal(number, id.into(), 0, false);
+                self.set_goal(number, id.into(), 0, false, program.columns[mover.goal].span);
                 self.scratch.ended[number][usize::from(has_arrived)].push(id);
             }
             self.update_leg(mover, costs, &mut moving.legs, index);

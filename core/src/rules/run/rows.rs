@@ -1,6 +1,6 @@
 //! Spawning and removing rows, events, hooks and waiting calls.
 
-use super::{Deed, Dice, Flow, Vm};
+use super::{Cause, Dice, Flow, TraceEntry, Vm};
 use crate::base::events::Event;
 use crate::rules::expr::{Edit, Expr, Op};
 use crate::rules::limits::MOST_WAITING_CALLS;
@@ -25,14 +25,15 @@ impl Vm<'_> {
         };
         let own = &self.program.tables[table];
         if !own.is_hidden {
-            self.traced(|_| Deed::Spawn { table, row });
+            self.traced(|_| TraceEntry::Spawn { table, row });
         }
         for (&column, at) in columns.iter().zip(values..) {
             match own.mover.filter(|&mover| self.program.movers[mover].goal == column && self.stack[at] == 0) {
-                Some(mover) => self.set_goal(mover, row, 0, true),
+                Some(mover) => self.set_goal(mover, row, 0, true, span),
                 None => self.store(column, row, self.stack[at], span),
             }
         }
+        self.observe(span);
         row
     }
 
@@ -74,6 +75,7 @@ impl Vm<'_> {
 
     /// Runs a hook with the arguments on the stack. Without a `row`, one that is `for` a table runs for each of its rows.
     pub(super) fn hook(&mut self, rule: usize, row: Option<i64>, arguments: usize) {
+        self.begin_cause(|| Cause::Job(rule));
         let (rule, outer) = (&self.program.rules[rule], self.running);
         let body = &self.program.bodies[rule.body];
         self.running = &body.key.name;
@@ -91,6 +93,7 @@ impl Vm<'_> {
             }
         });
         self.running = outer;
+        self.end_cause();
     }
 
     /// Fills a list with the rows whose column names a row, ascending.
@@ -172,7 +175,7 @@ impl Vm<'_> {
         if !program.tables[table].is_hidden {
             self.removals += 1;
             self.out.removed.push((table, row as u32));
-            self.traced(|_| Deed::Remove { table, row });
+            self.traced(|_| TraceEntry::Remove { table, row });
         }
     }
 
@@ -208,7 +211,7 @@ impl Vm<'_> {
             start..payloads.len(),
         ));
         self.out.payloads = payloads;
-        self.traced(|vm| Deed::Emit { event: index, arguments: vm.export_all(&event.parameters, arguments) });
+        self.traced(|vm| TraceEntry::Emit { event: index, arguments: vm.export_all(&event.parameters, arguments) });
         event.hooks.iter().for_each(|&rule| self.hook(rule, None, arguments));
     }
 
@@ -229,7 +232,11 @@ impl Vm<'_> {
         if self.data.tables[calls.table].ids().len() >= MOST_WAITING_CALLS {
             self.stop(span, &format_args!("at most {MOST_WAITING_CALLS} calls can wait"));
         } else if !function.parameters.iter().zip(arguments..).any(is_gone) {
-            self.traced(|vm| Deed::Schedule { body, ticks, arguments: vm.export_all(&function.parameters, arguments) });
+            self.traced(|vm| TraceEntry::Schedule {
+                body,
+                ticks,
+                arguments: vm.export_all(&function.parameters, arguments),
+            });
             let trace = self.trace.take();
             let row = self.add_row(calls.table, &calls.functions[&number].1, arguments, span);
             for (column, value) in
@@ -247,6 +254,7 @@ impl Vm<'_> {
         let Some((body, columns)) = calls.functions.get(&self.data.read(calls.function, row)) else {
             return self.drop_hidden(calls.table, row);
         };
+        self.begin_cause(|| Cause::Call(*body));
         let body = &self.program.bodies[*body];
         self.begin_run(body, self.data.read(calls.dice, row) as u64);
         self.copy_prior(&body.effects);
@@ -258,6 +266,7 @@ impl Vm<'_> {
         }
         self.drop_hidden(calls.table, row);
         self.enter(body, base);
+        self.end_cause();
     }
 
     /// Removes a row of one of Keel's own tables, which nothing links to.

@@ -7,7 +7,7 @@ use super::legs::Moving;
 use super::nearest::{Goals, Question};
 use super::routes::{Kept, Search};
 use super::totals::Gifts;
-use super::{Flow, Spent, Time, Vm};
+use super::{Cause, Flow, Spent, Time, Vm, Watch};
 use crate::fsm::{Change, RowScratch};
 use crate::rules::Backend;
 use crate::rules::analysis::{Effects, Use};
@@ -34,6 +34,8 @@ pub struct Scratch {
     pub profiles: Vec<Profile>,
     /// The host's clock, in nanoseconds, while rules are timed.
     pub timer: Option<fn() -> u64>,
+    /// A run that changes the game takes it, so that previews and queries go unwatched.
+    pub watch: Option<Box<Watch>>,
     pub routes: Vec<Kept>,
     pub(super) goals: HashMap<Question, Goals>,
     /// By table of hexes or provinces, where each is drawn.
@@ -184,10 +186,12 @@ impl<'a> Vm<'a> {
                 self.begin_run(first, first.key.number() as u64);
                 self.begin_turn(id);
                 self.copy_prior_for(&Op::Ask(choice));
+                self.begin_cause(|| Cause::Deadline(choice));
                 self.decide(choice, id.into(), false);
                 // A limit may have cut that short, and the choice is over all the same.
                 self.flow = Flow::Go;
                 self.remove(timer.table, id.into());
+                self.end_cause();
             }
         }
     }
@@ -247,7 +251,9 @@ impl<'a> Vm<'a> {
     /// Counts some work in a profile. It returns its rows, and how many of them went one by one.
     fn profiled(&mut self, index: usize, work: impl FnOnce(&mut Self) -> [usize; 2]) {
         let began = self.scratch.timer.map(|now| now());
+        self.begin_cause(|| Cause::Job(index));
         let [rows, one_by_one] = work(self);
+        self.end_cause();
         let profile = &mut self.scratch.profiles[index];
         (profile.runs, profile.rows) = (profile.runs + 1, profile.rows + rows as u64);
         profile.rows_one_by_one += one_by_one as u64;

@@ -1,5 +1,6 @@
 //! What the host calls: the step protocol and the look-ups here, and the calls that queue work in `requests`.
 
+mod forks;
 mod reload;
 mod requests;
 

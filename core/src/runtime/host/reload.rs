@@ -40,6 +40,7 @@ impl Runtime {
         let finished = rules.map(|rules| rules.finish(old, world.store(), &time, seed)).transpose();
         world.rules = finished.inspect_err(|cause| world.torn = Some(cause.clone()))?.flatten().map(Box::new);
         world.collect_from_rules();
+        world.restart_history();
         world.start_rules()
     }
 

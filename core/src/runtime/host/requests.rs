@@ -199,6 +199,13 @@ impl Runtime {
         self.request(world, Work::Restore(slot))
     }
 
+    /// Takes a world back to the end of a tick of its [history](crate::runtime::World::keep_history), at the next safe
+    /// point. `Restored` follows, with the slot 0.
+    pub fn rewind(&mut self, world: WorldId, tick: u64) -> Result<()> {
+        self.world(world)?.plan_rewind(tick)?;
+        self.request(world, Work::Rewind(tick))
+    }
+
     /// Loads a save at the next safe point. A damaged file is refused at once, and so, unless other work is
     /// waiting, is one that does not fit the world. Else `Loaded` follows, or `Failed` with the world as it was.
     pub fn load(&mut self, world: WorldId, file: &[u8], accept_losses: bool) -> Result<()> {

@@ -39,11 +39,17 @@ pub(crate) struct Commands {
     /// The commands being applied, in order.
     pub batch: Vec<Command>,
     spare: Vec<Vec<u8>>,
+    submitted: u64,
 }
 
 impl Commands {
     pub fn len(&self) -> usize {
         self.waiting.len()
+    }
+
+    /// How many have ever been queued.
+    pub fn submitted(&self) -> u64 {
+        self.submitted
     }
 
     pub fn push(&mut self, mut stamp: Stamp, kind: u32, bytes: &[u8]) -> Result<Stamp> {
@@ -66,6 +72,7 @@ impl Commands {
         let command = self.make(stamp, kind, bytes);
         self.waiting.push(Reverse(command));
         self.waiting_bytes += bytes.len();
+        self.submitted += 1;
         Ok(stamp)
     }
 

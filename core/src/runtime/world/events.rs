@@ -68,6 +68,10 @@ impl EventLog {
         self.entries.len() - self.head
     }
 
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     pub fn push(&mut self, event: Event, tick: u64, payload: &[u8]) {
         self.add(WorldEvent { event, tick, payload, certainty: Certainty::Certain });
     }

@@ -88,6 +88,12 @@ impl World {
         self.driver().filter(|_| !is_shared)
     }
 
+    /// The player that 0 stands for outside the game's own steps: this peer's in a match, or in a fork of one.
+    pub(super) fn own_player(&mut self) -> u32 {
+        let inherited = self.parent.as_ref().map_or(0, |parent| parent.player);
+        self.route().map_or(inherited, |driver| driver.own_player())
+    }
+
     /// Queues a command that came through the match. A full queue is full on every peer, so all leave it out.
     pub(crate) fn take_command(&mut self, tick: u64, player: u32, kind: u32, bytes: &[u8]) {
         _ = self.commands.push(Stamp { tick, player, sequence: 0 }, kind, bytes);

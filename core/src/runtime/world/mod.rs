@@ -2,6 +2,8 @@
 
 mod commands;
 mod events;
+mod forks;
+mod history;
 mod link;
 mod players;
 mod predictions;
@@ -17,12 +19,15 @@ use std::sync::Arc;
 pub(super) use commands::Commands;
 pub use commands::{LONGEST_PAYLOAD, MOST_COMMAND_BYTES, MOST_COMMANDS};
 pub use events::{MOST_EVENT_BYTES, MOST_EVENTS, WorldEvent};
+pub(super) use history::Rewind;
 pub use players::{Authority, LONGEST_STATE, MOST_PLAYERS, Replicated};
 pub use predictions::Certainty;
 pub(super) use state::Extent;
 pub(super) use ticks::Run;
 
 use self::events::EventLog;
+use self::forks::{Parent, Spares};
+use self::history::History;
 use self::link::Link;
 use self::players::States;
 use self::tick_parts::TickParts;
@@ -150,6 +155,11 @@ pub struct World {
     pub(super) held: Vec<(u64, Request)>,
     pub(super) mode: Option<Mode>,
     pub(super) snapshots: Snapshots,
+    pub(super) history: History,
+    /// The memory of its dropped forks.
+    spares: Arc<Spares>,
+    /// Present in a fork.
+    parent: Option<Parent>,
     pub(super) tape: Tape,
     pub(super) link: Link,
     /// Present while the self-test is on.
@@ -173,17 +183,28 @@ impl World {
         if options.event_capacity > MOST_EVENTS {
             refuse!(LimitExceeded, "at most {MOST_EVENTS} events can wait for the interface");
         }
-        let clock = Shared::new(Clock::new(options.clock)?);
-        clock.adopt()?;
+        let clock = Shared::new(Clock::new(options.clock.clone())?);
         let (store, time) = (Store::new(options.knowledge.clone()), Time::of(&clock.read()));
         let rules = options
             .knowledge
             .as_ref()
             .map(|knowledge| Engine::new(knowledge, &store, &time, options.seed, options.grid_size));
+        let rules = rules.transpose()?.flatten().map(Box::new);
+        Self::assemble(id, options, clock, store, rules)
+    }
+
+    fn assemble(
+        id: WorldId,
+        options: WorldOptions,
+        clock: Shared<Clock>,
+        store: Store,
+        rules: Option<Box<Engine>>,
+    ) -> Result<Self> {
+        clock.adopt()?;
         Ok(Self {
             name: options.name,
             store,
-            rules: rules.transpose()?.flatten().map(Box::new),
+            rules,
             reports: VecDeque::new(),
             has_subsystems: false,
             knowledge: options.knowledge,
@@ -213,6 +234,9 @@ impl World {
             held: Vec::new(),
             mode: None,
             snapshots: Snapshots::default(),
+            history: History::default(),
+            spares: Arc::default(),
+            parent: None,
             tape: Tape::Off,
             link: Link::default(),
             self_test: None,
@@ -269,10 +293,7 @@ impl World {
         let is_for_rules = self.rules.as_ref().map_or(Ok(false), |rules| rules.wants(name, &*part.read()))?;
         self.store.adopt(name, part).map_err(|cause| cause.within(format_args!("the world `{}`", self.name)))?;
         // What happened to the part before now is how it starts, and no news to this world.
-        part.read().with_events(&mut |queue| {
-            queue.drain(usize::MAX).for_each(drop);
-            queue.take_dropped();
-        });
+        part.read().with_events(&mut |queue| queue.clear());
         self.adopters.extend((self.initializing != SubsystemId::NONE).then(|| (name.into(), self.initializing)));
         self.tick_parts.adopted(&self.store, name, self.under_way.is_some() && self.initializing == SubsystemId::NONE);
         if is_for_rules { self.give_rules_their_map() } else { Ok(()) }
@@ -365,5 +386,6 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         self.clock.end();
+        self.recycle();
     }
 }

@@ -1,13 +1,17 @@
 //! A world's rules: their place in its life, and what hosts ask of them.
 
+use super::history::RuleInput;
 use super::{Run, World};
 use crate::base::{Diagnostic, Result};
 use crate::rules::limits::MOST_REPORTS;
-use crate::rules::{ACTION_COMMAND, Backend, Drawing, Engine, Patch, RuleProfile, Time, Value, ValueType};
+use crate::rules::{ACTION_COMMAND, Backend, CellWrites, Drawing, Engine, Patch, RuleProfile, Time, Value, ValueType};
 use crate::save::Stamp;
 use crate::table::Store;
 use crate::time::Tick;
 use crate::{error, refuse};
+
+/// The most writes to watched cells that wait to be taken.
+const MOST_WAITING_WRITES: usize = 1 << 20;
 
 impl World {
     /// Whether its knowledge has rules. Without them, the calls that ask about rules are refused.
@@ -29,28 +33,48 @@ impl World {
     }
 
     /// Gives the engine work, and passes on what that leaves.
-    fn with_rules<R>(
+    pub(super) fn with_rules<R>(
         &mut self,
         time: Option<Tick>,
         work: impl FnOnce(&mut Engine, &Store, &Time) -> Result<R>,
     ) -> Result<R> {
         self.engine()?;
-        let time = time.map_or_else(|| self.moment(), |tick| Time::at(&self.clock.read(), tick));
+        self.note_host_writes();
+        let time = self.time_at(time);
         let Some(engine) = &mut self.rules else { unreachable!("that has been refused") };
         let result = work(engine, &self.store, &time);
+        self.skip_writes();
         self.collect_from_rules();
         result
     }
 
+    fn time_at(&self, tick: Option<Tick>) -> Time {
+        tick.map_or_else(|| self.moment(), |tick| Time::at(&self.clock.read(), tick))
+    }
+
+    /// As `with_rules`, for work that may change the game. The history gets the `input` that repeats it.
+    fn change_rules<R>(
+        &mut self,
+        time: Option<Tick>,
+        input: impl FnOnce() -> RuleInput,
+        work: impl FnOnce(&mut Engine, &Store, &Time) -> Result<R>,
+    ) -> Result<R> {
+        if self.history.is_on() {
+            self.log_input(&self.time_at(time), input());
+        }
+        self.with_rules(time, work)
+    }
+
     pub(crate) fn collect_from_rules(&mut self) {
         let Some(mut engine) = self.rules.take_if(|engine| engine.has_output()) else { return };
-        let (tick, is_repeat) = (self.now(), self.run == Run::Second || self.link.attempt.repeat);
+        let (tick, is_quiet) =
+            (self.now(), self.run == Run::Second || self.link.attempt.repeat || self.parent.is_some());
         if engine.has_events() {
             self.collect_events();
             engine.drain_events(|event, payload| self.outlets(tick).pass(event, payload));
         }
         for report in engine.drain_reports() {
-            if report.code != "print" || (!is_repeat && self.reports.len() < MOST_REPORTS) {
+            if report.code != "print" || (!is_quiet && self.reports.len() < MOST_REPORTS) {
                 self.reports.push_back(report);
             }
         }
@@ -61,7 +85,7 @@ impl World {
     pub(crate) fn start_rules(&mut self) -> Result<()> {
         match &self.rules {
             Some(engine) if self.has_subsystems && engine.can_run(&self.store) => {
-                self.with_rules(None, |rules, store, time| rules.start(store, time))
+                self.change_rules(None, || RuleInput::Start, |rules, store, time| rules.start(store, time))
             }
             _ => Ok(()),
         }
@@ -69,13 +93,14 @@ impl World {
 
     pub(super) fn give_rules_their_map(&mut self) -> Result<()> {
         self.with_rules(None, |rules, store, time| rules.take_map(store, time))?;
+        self.restart_history();
         self.start_rules()
     }
 
     /// What rules do before the tick's commands.
     pub(crate) fn begin_rules(&mut self) -> Result<()> {
         if self.has_rules() {
-            self.with_rules(None, |rules, store, time| rules.begin_tick(store, time))
+            self.change_rules(None, || RuleInput::BeginTick, |rules, store, time| rules.begin_tick(store, time))
         } else {
             Ok(())
         }
@@ -88,8 +113,9 @@ impl World {
             return Ok(false);
         }
         let (Stamp { player, sequence, .. }, bytes) = (command.stamp, std::mem::take(&mut command.bytes));
-        let applied =
-            self.with_rules(None, |rules, store, time| rules.apply_action(store, time, player, sequence, &bytes));
+        let input = || RuleInput::Action { player, sequence, bytes: bytes.clone() };
+        let applied = self
+            .change_rules(None, input, |rules, store, time| rules.apply_action(store, time, player, sequence, &bytes));
         self.commands.batch[index].bytes = bytes;
         applied.map(|()| true)
     }
@@ -97,7 +123,7 @@ impl World {
     /// What rules do after them.
     pub(crate) fn run_rules(&mut self, tick: Tick) -> Result<()> {
         if self.has_rules() {
-            self.with_rules(Some(tick), |rules, store, time| rules.finish_tick(store, time))
+            self.change_rules(Some(tick), || RuleInput::FinishTick, |rules, store, time| rules.finish_tick(store, time))
         } else {
             Ok(())
         }
@@ -121,12 +147,40 @@ impl World {
 
     /// Refuses a formula with no arguments that [`query`](Self::query) would not take.
     pub fn check_formula(&mut self, formula: &str) -> Result<()> {
-        self.engine()?.compile(formula, &[], false).map(drop)
+        self.engine()?.check_formula(formula)
     }
 
     /// Runs statements, and gives what they `return`. Like a write to a table, it belongs in the set-up or in a tick.
     pub fn execute(&mut self, statements: &str, arguments: &[(&str, Value)]) -> Result<Value> {
-        self.with_rules(None, |rules, store, time| rules.execute(store, time, statements, arguments))
+        let input = || RuleInput::Execute {
+            statements: statements.into(),
+            arguments: arguments.iter().map(|(name, value)| ((*name).into(), value.clone())).collect(),
+        };
+        self.change_rules(None, input, |rules, store, time| rules.execute(store, time, statements, arguments))
+    }
+
+    /// Notes each write from now on that changes the stored cell which a formula names now. It lasts until a reload.
+    pub fn watch(&mut self, formula: &str) -> Result<()> {
+        self.with_rules(None, |rules, store, time| {
+            let cell = rules.find_cell(store, time, formula, &[])?;
+            rules.watch(store, time, cell, MOST_WAITING_WRITES)
+        })
+    }
+
+    /// Takes the writes to the watched cells since the last call.
+    pub fn take_writes(&mut self) -> Result<CellWrites> {
+        self.with_rules(None, |rules, store, time| rules.take_writes(store, time))
+    }
+
+    /// Each table of the rules, with its count of rows and its columns.
+    pub fn describe_tables(&mut self) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.describe_tables(store, time))
+    }
+
+    /// Up to `count` rows of a table, in order of id and after the first `offset`. Unless `filter` is empty, only the
+    /// rows for which it holds are counted.
+    pub fn read_rows(&mut self, table: &str, filter: &str, offset: usize, count: usize) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.read_rows(store, time, table, filter, [offset, count]))
     }
 
     /// Gives `take` the type and the values of a column of numbers or ids, stored or derived, in storage order. A
@@ -151,13 +205,15 @@ impl World {
         self.submit(stamp, ACTION_COMMAND, &bytes)
     }
 
-    /// Whether an action would be allowed now, and each of its conditions.
+    /// Whether an action would be allowed now, and each of its conditions. Player 0 means what it does to `submit`.
     pub fn requirements(&mut self, player: u32, name: &str, arguments: &[Value]) -> Result<Value> {
+        let player = if player == 0 { self.own_player() } else { player };
         self.with_rules(None, |rules, store, time| rules.requirements(store, time, player, name, arguments))
     }
 
     /// The same, and what it would change.
     pub fn preview_action(&mut self, player: u32, name: &str, arguments: &[Value]) -> Result<Value> {
+        let player = if player == 0 { self.own_player() } else { player };
         self.with_rules(None, |rules, store, time| rules.preview_action(store, time, player, name, arguments))
     }
 
@@ -207,7 +263,9 @@ impl World {
         if self.now() > 0 || self.snapshots.iter().next().is_some() || self.tape.mark().is_some() {
             refuse!(WrongState, "a grid is resized before the first tick, snapshot or recording");
         }
-        self.with_rules(None, |rules, store, time| rules.resize_grid(store, time, grid, [width, height]))
+        self.with_rules(None, |rules, store, time| rules.resize_grid(store, time, grid, [width, height]))?;
+        self.restart_history();
+        Ok(())
     }
 
     /// Times the rules by a clock that counts nanoseconds, or stops doing so. Either clears the profile.

@@ -34,6 +34,7 @@ impl World {
     /// Writes what a load needs, at the cost of what has changed since the last snapshot.
     pub(crate) fn snapshot(&mut self, snapshot: &mut Snapshot) {
         self.write_to(&mut StateWriter::to_snapshot(snapshot), Extent::Snapshot);
+        snapshot.tag = self.history.position();
     }
 
     fn write_to(&mut self, out: &mut StateWriter<'_>, extent: Extent) {

@@ -42,6 +42,9 @@ impl World {
     pub(crate) fn open_tick(&mut self, early: bool) {
         // Whatever happened since the last tick carries that tick's number.
         self.collect_events();
+        if self.history.is_on() {
+            self.log_tick_start(early);
+        }
         let tick = self.now() + 1;
         self.under_way = Some(OpenTick { tick, early });
         self.store.begin_tick();
@@ -67,7 +70,10 @@ impl World {
         let due = (self.run != Run::Second).then(|| clock.take_tick()).flatten();
         let tick = due.map_or_else(|| clock.force_tick(), Ok)?;
         drop(clock);
-        tick.events().for_each(|event| self.show(event));
+        // Nobody draws a fork, and these would soon crowd the game's own events out of its queue.
+        if self.parent.is_none() {
+            tick.events().for_each(|event| self.show(event));
+        }
         Ok(tick)
     }
 
@@ -84,6 +90,9 @@ impl World {
     /// Ends the open tick, or the applying of its commands in a pause.
     pub(crate) fn leave_tick(&mut self) {
         self.end_attempt();
+        if self.history.is_on() {
+            self.log_tick_end();
+        }
         self.under_way = None;
         self.settle();
     }

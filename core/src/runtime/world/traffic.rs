@@ -28,6 +28,9 @@ impl World {
         if let Some(driver) = self.route() {
             return driver.submit(stamp, kind, bytes);
         }
+        if stamp.player == 0 {
+            stamp.player = self.own_player();
+        }
         let next = self.now() + 1;
         match stamp.tick {
             0 => stamp.tick = next,

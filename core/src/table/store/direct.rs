@@ -37,6 +37,11 @@ impl Parts {
         self.writes
     }
 
+    /// What [`writes`](Self::writes) was when a part was last taken to be changed.
+    pub(crate) fn last_write(&self, index: usize) -> u64 {
+        self.entries[index].as_ref().map_or(self.writes, |entry| entry.last_write)
+    }
+
     /// A part to read while others are changed. Drop it before that one is.
     pub(crate) fn hold(&self, index: usize) -> Arc<dyn Part> {
         Arc::clone(&self.entry(index).part)

@@ -1,5 +1,6 @@
 //! The store: the parts of one world behind one lock, so that ids can be checked and a load is whole.
 
+mod copies;
 mod direct;
 mod integrity;
 mod loans;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use parking_lot::{RwLock, RwLockReadGuard};
 
+pub(crate) use copies::PartHandles;
 pub use loans::Loan;
 pub use parts::Parts;
 pub use reload::Reload;

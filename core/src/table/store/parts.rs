@@ -30,6 +30,8 @@ pub(super) struct Entry {
     pub handle: Option<Handle>,
     /// The part when its set-up ended, which is how a new game has it.
     pub baseline: Option<Arc<Snapshot>>,
+    /// The store's count of writes when this part was last taken to be changed.
+    pub last_write: u64,
 }
 
 /// The parts of a store. A part keeps its index for as long as it is there.
@@ -91,7 +93,9 @@ impl Parts {
     /// A part to change. If it is still lent, the borrower is left with it and the store goes on with a copy.
     #[inline]
     pub(crate) fn part_mut(&mut self, index: usize) -> &mut dyn Part {
-        let part = &mut self.entry_mut(index).part;
+        let writes = self.writes + 1;
+        let Entry { part, last_write, .. } = self.entry_mut(index);
+        *last_write = writes;
         if Arc::strong_count(part) > 1 {
             *part = part.duplicate();
         }

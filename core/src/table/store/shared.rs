@@ -150,8 +150,14 @@ impl<T: Part> Shared<T> {
 impl Handle {
     pub(super) fn new(part: Arc<dyn Part>) -> Self {
         let mut own = Locked::default();
-        own.parts.get_mut().insert(Entry { name: String::new(), part, handle: None, baseline: None });
+        own.parts.get_mut().insert(Entry { name: String::new(), part, handle: None, baseline: None, last_write: 0 });
         Self(Arc::new(Inner { own, home: OnceLock::new(), membership: AtomicU8::new(0), poisoned: false.into() }))
+    }
+
+    /// The handle of a part that is about to be put at an index of a store.
+    pub(super) fn adopted(store: &Arc<Locked>, index: usize) -> Self {
+        let (home, membership) = ((Arc::clone(store), index).into(), AtomicU8::new(Membership::Adopted as u8));
+        Self(Arc::new(Inner { own: Locked::default(), home, membership, poisoned: false.into() }))
     }
 
     pub fn identity(&self) -> usize {
@@ -239,7 +245,7 @@ impl Handle {
     /// Takes the part back from a locked store that has ended it, for the calls that are still under way.
     pub(super) fn end_with(&self, part: Arc<dyn Part>) {
         let mut own = self.0.own.parts.write();
-        own.insert(Entry { name: String::new(), part, handle: None, baseline: None });
+        own.insert(Entry { name: String::new(), part, handle: None, baseline: None, last_write: 0 });
         self.0.membership.store(Membership::Ended as u8, Ordering::Release);
     }
 

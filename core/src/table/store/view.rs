@@ -122,6 +122,11 @@ impl StoreView {
         self.tick
     }
 
+    /// The store of the copies.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
     /// The copy of a part. It stays good for as long as the view shows that part.
     pub fn part<T: Part>(&self, name: &str) -> Result<Shared<T>> {
         self.store.part(name)

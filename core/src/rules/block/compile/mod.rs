@@ -164,8 +164,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// A body with `self`, and perhaps one argument that is the same for all rows.
-    pub fn formula(mut self, body: usize) -> Compiled<Plan> {
+    pub fn formula(self, body: usize) -> Compiled<Plan> {
         let body = &self.program.bodies[body];
+        self.formula_of(body)
+    }
+
+    /// The same for a body that need not be the program's.
+    pub fn formula_of(mut self, body: &crate::rules::program::Body) -> Compiled<Plan> {
         self.over(body.table.unwrap_or(GLOBALS), SELF);
         if !body.parameters.is_empty() {
             let argument = self.uniform(&Expr::new(Op::Local(1), [], body.span));

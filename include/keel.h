@@ -4273,6 +4273,21 @@ KeelStatus keel_world_explain_machine(KeelWorld world,
                                       size_t *needed);
 
 /**
+ * Each write that has changed a stored cell, such as `countries[3].gold`, in the ticks that `keel_world_keep_history`
+ * keeps: a map of `text`, `writes`, `since` and `omitted`, as `docs/tools.md` describes. `KEEL_ERROR_WRONG_TYPE` for a
+ * formula that is no stored cell; `KEEL_ERROR_WRONG_STATE` if no history is kept.
+ */
+KeelStatus keel_world_explain_cell(KeelWorld world,
+                                   const char *formula,
+                                   size_t formula_length,
+                                   const struct KeelArgument *arguments,
+                                   size_t argument_count,
+                                   size_t stride,
+                                   struct KeelRuleValue *buffer,
+                                   size_t capacity,
+                                   size_t *needed);
+
+/**
  * Replaces the translations that explanations use, which are no part of the game's state. Each of `arguments` is a
  * text, and its name is the name or the message that it stands for.
  */
@@ -4290,6 +4305,22 @@ KeelStatus keel_rule_value_read(const void *data,
                                 struct KeelRuleValue *buffer,
                                 size_t capacity,
                                 size_t *needed);
+
+/**
+ * Keeps at least so many of a world's last ticks, for `keel_world_explain_cell` and `keel_world_rewind`. With 0, as at
+ * first, it keeps none. While it keeps any, subsystems get a `KEEL_STEP_SAVE` before some ticks.
+ */
+KeelStatus keel_world_keep_history(KeelWorld world, uint32_t ticks);
+
+/** The earliest tick that `keel_world_rewind` can reach, or -1 if there is none. */
+KeelStatus keel_world_get_history_start(KeelWorld world, int64_t *tick);
+
+/**
+ * Requests a return to the end of a tick of the history, which forgets the ticks after it. `KEEL_STEP_RESTORED`
+ * follows, with the slot 0. `KEEL_ERROR_INVALID_ARGUMENT` for a tick outside the history; `KEEL_ERROR_WRONG_STATE` in
+ * a match, or if no history is kept.
+ */
+KeelStatus keel_world_rewind(KeelWorld world, uint64_t tick);
 
 /**
  * Lets others join a world as it stands. From now on the commands that you submit to it, its speed and its pause reach
@@ -4744,6 +4775,13 @@ KeelStatus keel_world_create(KeelRuntime runtime,
                              const struct KeelWorldOptions *options,
                              const struct KeelClockOptions *clock,
                              KeelWorld *world);
+
+/**
+ * Copies a world into a new runtime, to play it ahead there, in a step of the first or on any thread. The caller
+ * destroys `runtime`, which ends `fork`; the next fork then costs only what has changed. A fork runs no subsystems, so
+ * `KEEL_ERROR_WRONG_STATE` names one that takes part in ticks, unless `rules_only` is 1.
+ */
+KeelStatus keel_world_fork(KeelWorld world, uint32_t rules_only, KeelRuntime *runtime, KeelWorld *fork);
 
 /**
  * Requests a world's end: its mode and subsystems stop, its parts end, and `KEEL_STEP_WORLD_DESTROYED` says so.

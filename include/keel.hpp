@@ -8,6 +8,7 @@
 #undef check
 
 #include "keel/calls.hpp"
+#include "keel/forks.hpp"
 #include "keel/grids.hpp"
 #include "keel/match.hpp"
 #include "keel/parts.hpp"

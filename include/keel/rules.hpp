@@ -121,6 +121,10 @@ public:
     MachineExplanation explain_machine(std::string_view table, uint32_t row, std::string_view machine) const {
         return MachineExplanation(RuleValue::ask(keel_world_explain_machine, world_, table, row, machine));
     }
+    /// Who wrote a stored cell, in the ticks that `keel_world_keep_history` keeps.
+    CellHistory explain_cell(std::string_view formula, const Named &arguments = {}) const {
+        return CellHistory(RuleValue::ask(keel_world_explain_cell, world_, formula, described(arguments), stride));
+    }
 
     /// Replaces the texts that names and messages become in explanations.
     void set_translations(const Named &translations) const {

@@ -91,6 +91,8 @@ public:
     std::function<void(const Step &)> on_notice;
 
     Runtime() : handle_(keel::get(keel_runtime_create)) {}
+    /// Takes over a runtime that has no subsystems, such as a fork's.
+    explicit Runtime(KeelRuntime handle) : handle_(handle) {}
     Runtime(const Runtime &) = delete;
     Runtime &operator=(const Runtime &) = delete;
     ~Runtime() {

@@ -94,6 +94,48 @@ struct ActionPreview : Preview {
     }
 };
 
+/// One write that changed a cell. `before` and `after` are nothing while its row is not there.
+struct CellWrite {
+    std::string text;
+    uint64_t tick = 0;
+    std::string kind;
+    std::string name;
+    std::string via;
+    std::string file;
+    uint32_t line = 0;
+    std::string mod;
+    RuleValue before;
+    RuleValue after;
+
+    explicit CellWrite(const RuleValue &record) {
+        detail::take(record, "text", text);
+        detail::take(record, "tick", tick);
+        detail::take(record, "kind", kind);
+        detail::take(record, "name", name);
+        detail::take(record, "via", via);
+        detail::take(record, "file", file);
+        detail::take(record, "line", line);
+        detail::take(record, "mod", mod);
+        detail::take(record, "before", before);
+        detail::take(record, "after", after);
+    }
+};
+
+/// The writes to a cell after the tick `since`, oldest first.
+struct CellHistory {
+    std::string text;
+    std::vector<CellWrite> writes;
+    uint64_t since = 0;
+    uint64_t omitted = 0;
+
+    explicit CellHistory(const RuleValue &record) {
+        detail::take(record, "text", text);
+        detail::take(record, "writes", writes);
+        detail::take(record, "since", since);
+        detail::take(record, "omitted", omitted);
+    }
+};
+
 /// One modifier's share in a stat.
 struct StatModifier {
     std::string text;

@@ -125,6 +125,27 @@ pub unsafe extern "C" fn keel_world_explain_machine(
     })
 }
 
+/// Each write that has changed a stored cell, such as `countries[3].gold`, in the ticks that `keel_world_keep_history`
+/// keeps: a map of `text`, `writes`, `since` and `omitted`, as `docs/tools.md` describes. `KEEL_ERROR_WRONG_TYPE` for a
+/// formula that is no stored cell; `KEEL_ERROR_WRONG_STATE` if no history is kept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_explain_cell(
+    world: KeelWorld,
+    formula: *const c_char,
+    formula_length: usize,
+    arguments: *const KeelArgument,
+    argument_count: usize,
+    stride: usize,
+    buffer: *mut KeelRuleValue,
+    capacity: usize,
+    needed: *mut usize,
+) -> KeelStatus {
+    with_rules(world, |world| {
+        let (out, arguments) = (Buffer::new(buffer, capacity, needed)?, named(arguments, argument_count, stride)?);
+        give(out, &world.explain_cell(text(formula, formula_length, "formula")?, &arguments)?)
+    })
+}
+
 /// Replaces the translations that explanations use, which are no part of the game's state. Each of `arguments` is a
 /// text, and its name is the name or the message that it stands for.
 #[unsafe(no_mangle)]

@@ -1,5 +1,6 @@
 //! The runtime and its worlds. `docs/runtime.md` describes the step protocol.
 
+mod history;
 mod matches;
 mod parts;
 mod passes;
@@ -13,6 +14,7 @@ mod traffic;
 mod views;
 mod worlds;
 
+pub use history::*;
 pub use matches::*;
 pub use parts::*;
 pub use passes::*;
@@ -77,8 +79,8 @@ impl Hosted {
 struct RuntimeRef(Arc<Mutex<Hosted>>);
 
 impl RuntimeRef {
-    fn new() -> Self {
-        Self(Arc::new(Mutex::new(Hosted { runtime: Runtime::new(), ..Hosted::default() })))
+    fn of(runtime: Runtime) -> Self {
+        Self(Arc::new(Mutex::new(Hosted { runtime, worlds: BTreeMap::new(), mid_call: false })))
     }
 
     #[inline]

@@ -2,10 +2,13 @@
 
 use std::ffi::c_char;
 
-use keel_core::base::names;
+use keel_core::base::{ErrorKind, names};
+use keel_core::fsm::Population;
+use keel_core::grid::Grid;
+use keel_core::path::Pathfinder;
 use keel_core::refuse;
 use keel_core::runtime::{World, WorldId};
-use keel_core::table::{Table, TableRef};
+use keel_core::table::{Store, Table, TableRef};
 
 use super::{Hosted, KeelWorld, with_hosted_world};
 use crate::abi::{KEEL_ERROR_WRONG_HANDLE_KIND, KeelStatus, Out, Outcome, Refusal, sweep_ended, text};
@@ -28,6 +31,22 @@ fn adopt(world: &mut World, name: &str, part: u64) -> Outcome {
         return Ok(world.adopt(name, &population)?);
     }
     Err(Refusal::new(KEEL_ERROR_WRONG_HANDLE_KIND, format!("{part:#x} is no table, map, grid or population handle")))
+}
+
+/// The handle of a part that Keel has copied, which is made when it is first asked for.
+pub(super) fn part_handle(store: &Store, name: &str) -> Outcome<u64> {
+    if let Ok(grid) = store.part::<Grid>(name) {
+        return GRIDS.insert_part((grid.identity(), 0), || grid);
+    }
+    match (store.part::<Table>(name), store.part::<Pathfinder>(name)) {
+        (Ok(table), _) => TABLES.insert_part((table.identity(), 0), || TableRef::new(table)),
+        (_, Ok(map)) => MAPS.insert_part((map.identity(), 0), || map),
+        (Err(cause), _) if cause.kind() == ErrorKind::NotFound => Err(cause.into()),
+        _ => {
+            let population = store.part::<Population>(name)?;
+            POPULATIONS.insert_part((population.identity(), 0), || population)
+        }
+    }
 }
 
 /// A lookup that tolerates a handle of another kind.
@@ -87,7 +106,8 @@ pub unsafe extern "C" fn keel_world_find_part(
                 remember(hosted, id, name, handle);
                 out.set(handle)
             }
-            _ => out.set(known.unwrap_or(0)),
+            // A fork's parts were adopted by no call.
+            _ => out.set(known.map_or_else(|| part_handle(world.store(), name), Ok)?),
         }
     })
 }

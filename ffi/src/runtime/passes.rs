@@ -26,7 +26,7 @@ growable!(KeelRuntimeInfo);
 /// Makes a runtime with no subsystem but the world manager. The caller destroys it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_runtime_create(runtime: *mut KeelRuntime) -> KeelStatus {
-    guard(|| Out::new(runtime, "runtime")?.set(RUNTIMES.insert(RuntimeRef::new())?))
+    guard(|| Out::new(runtime, "runtime")?.set(RUNTIMES.insert(RuntimeRef::of(Default::default()))?))
 }
 
 /// Destroys a runtime, its worlds and their parts at once, even in a pass, and gives no more steps.

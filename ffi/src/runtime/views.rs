@@ -2,19 +2,12 @@
 
 use std::ffi::c_char;
 
-use keel_core::base::ErrorKind;
-use keel_core::fsm::Population;
-use keel_core::grid::Grid;
-use keel_core::path::Pathfinder;
-use keel_core::table::{StoreView, Table, TableRef};
+use keel_core::table::StoreView;
 use parking_lot::Mutex;
 
+use super::parts::part_handle;
 use super::{KeelWorld, WORLDS};
 use crate::abi::{KeelStatus, Out, Registry, text};
-use crate::fsm::POPULATIONS;
-use crate::grid::GRIDS;
-use crate::map::MAPS;
-use crate::table::TABLES;
 
 /// A copy of a world's parts that never shows half a tick or a load, and changes only when it is updated.
 pub type KeelView = u64;
@@ -52,17 +45,6 @@ pub unsafe extern "C" fn keel_view_find_part(
 ) -> KeelStatus {
     VIEWS.with(view, |view| {
         let (name, out, view) = (text(name, name_length, "name")?, Out::new(part, "part")?, view.lock());
-        if let Ok(grid) = view.part::<Grid>(name) {
-            return out.set(GRIDS.insert_part((grid.identity(), 0), || grid)?);
-        }
-        out.set(match (view.part::<Table>(name), view.part::<Pathfinder>(name)) {
-            (Ok(table), _) => TABLES.insert_part((table.identity(), 0), || TableRef::new(table))?,
-            (_, Ok(map)) => MAPS.insert_part((map.identity(), 0), || map)?,
-            (Err(cause), _) if cause.kind() == ErrorKind::NotFound => return Err(cause.into()),
-            _ => {
-                let population = view.part::<Population>(name)?;
-                POPULATIONS.insert_part((population.identity(), 0), || population)?
-            }
-        })
+        out.set(part_handle(view.store(), name)?)
     })
 }

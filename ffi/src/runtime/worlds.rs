@@ -3,12 +3,13 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use keel_core::runtime::{Phase, WorldOptions};
+use keel_core::runtime::{Phase, WorldId, WorldOptions};
 
 use super::{
-    KeelRuntime, KeelWorld, RUNTIMES, WORLDS, WorldHandles, WorldRef, with_hosted_world, with_runtime, with_world,
+    Hosted, KeelRuntime, KeelWorld, RUNTIMES, RuntimeRef, WORLDS, WorldHandles, WorldRef, with_hosted_world,
+    with_runtime, with_world,
 };
-use crate::abi::{Buffer, KeelStatus, Out, OutStruct, TextBuffer, flag, growable, output, read_struct, text};
+use crate::abi::{Buffer, KeelStatus, Out, OutStruct, Outcome, TextBuffer, flag, growable, output, read_struct, text};
 use crate::knowledge::{KNOWLEDGE, KeelKnowledge};
 use crate::time::{CLOCKS, KeelClock, KeelClockOptions, clock_settings};
 
@@ -100,12 +101,38 @@ pub unsafe extern "C" fn keel_world_create(
         };
         runtime.lock(|hosted| {
             let id = hosted.runtime.create_world(options)?;
-            let created = hosted.runtime.world(id)?;
-            let (clock, views) = (created.clock(), created.store().view_source());
-            let world = WORLDS.insert(WorldRef { runtime: runtime.clone(), id, clock: clock.clone(), views })?;
-            hosted.worlds.insert(id, WorldHandles { world, clock: CLOCKS.insert(clock.clone())?, parts: [].into() });
-            out.set(world)
+            out.set(give_handles(runtime, hosted, id)?)
         })
+    })
+}
+
+/// Gives a new world and its clock their handles, and returns the world's.
+fn give_handles(runtime: &RuntimeRef, hosted: &mut Hosted, id: WorldId) -> Outcome<KeelWorld> {
+    let created = hosted.runtime.world(id)?;
+    let (clock, views) = (created.clock(), created.store().view_source());
+    let world = WORLDS.insert(WorldRef { runtime: runtime.clone(), id, clock: clock.clone(), views })?;
+    hosted.worlds.insert(id, WorldHandles { world, clock: CLOCKS.insert(clock.clone())?, parts: [].into() });
+    Ok(world)
+}
+
+/// Copies a world into a new runtime, to play it ahead there, in a step of the first or on any thread. The caller
+/// destroys `runtime`, which ends `fork`; the next fork then costs only what has changed. A fork runs no subsystems, so
+/// `KEEL_ERROR_WRONG_STATE` names one that takes part in ticks, unless `rules_only` is 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn keel_world_fork(
+    world: KeelWorld,
+    rules_only: u32,
+    runtime: *mut KeelRuntime,
+    fork: *mut KeelWorld,
+) -> KeelStatus {
+    with_world(world, |parent, world| {
+        let (runtime_out, fork_out) = (Out::new(runtime, "runtime")?, Out::new(fork, "fork")?);
+        let (forked, id) = parent.fork(world, flag(rules_only))?;
+        let runtime = RuntimeRef::of(forked);
+        let handle = RUNTIMES.insert(runtime.clone())?;
+        let given = runtime.lock(|hosted| fork_out.set(give_handles(&runtime, hosted, id)?));
+        given.inspect_err(|_| _ = RUNTIMES.destroy(handle))?;
+        runtime_out.set(handle)
     })
 }
 

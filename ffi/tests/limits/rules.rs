@@ -48,3 +48,14 @@ fn lists_in_lists_of_an_argument() {
         query(world, "size(a)", &[argument])
     });
 }
+
+#[test]
+fn writes_in_the_history_of_a_cell() {
+    let (world, statements) = (world(), c"for n in range(0, 1001) { gold += 1 }");
+    ok(keel_world_keep_history(world, 1));
+    ok(unsafe { keel_world_execute(world, statements.as_ptr(), NUL, null(), 0, 0) });
+    let mut heads = vec![KeelRuleValue::default(); 1 << 17];
+    let (out, room) = (heads.as_mut_ptr(), heads.len());
+    ok(unsafe { keel_world_explain_cell(world, c"gold".as_ptr(), NUL, null(), 0, 0, out, room, null_mut()) });
+    assert_eq!(heads.iter().find(|head| head.kind == KEEL_RULE_LIST).map(|writes| writes.count), Some(1000));
+}

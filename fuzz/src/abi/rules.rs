@@ -4,7 +4,7 @@ use std::ptr::null;
 
 use keel::knowledge::keel_knowledge_open_bytes;
 use keel::rules::*;
-use keel::runtime::{KeelRuntime, KeelWorldOptions, keel_world_create};
+use keel::runtime::{KeelRuntime, KeelWorldOptions, keel_world_create, keel_world_keep_history};
 use keel_core::rules::Value;
 
 use super::choices::Choices;
@@ -29,12 +29,13 @@ impl Holdings {
             self.make("KeelWorld", |out| keel_world_create(runtime, c"Ruled".as_ptr(), 5, &options, null(), out));
         // The thread's last result would otherwise be that of an earlier sequence.
         ok(keel_world_execute(world, c"return 1".as_ptr(), 8, null(), 0, 0));
+        ok(keel_world_keep_history(world, 8));
         self.with_rules = [knowledge, world];
     }
 }
 
 fn asks_rules(export: &Record) -> bool {
-    let parts = ["_rule", "_grid", "_explain_", "_read_", "knowledge_find_event"];
+    let parts = ["_rule", "_grid", "_explain_", "_read_", "_rewind", "knowledge_find_event"];
     let is_near = export.name.starts_with("keel_world") || export.name.ends_with("knowledge_find_event");
     is_near && (export.position("arguments").is_some() || parts.iter().any(|part| export.name.contains(part)))
 }
@@ -53,6 +54,7 @@ pub fn number(record: &Record, field: &Field, holdings: &Holdings, choices: &mut
         (_, "argument_count") => &[0, 1],
         (_, "capacity") => &[600],
         (_, "row") => &[1],
+        ("keel_world_rewind", "tick") => &[0, 0, 1],
         // Larger grids are no fault, but take long.
         (_, "width" | "height") => return Some(choices.pick(&[9, 3, 1, 0, u32::MAX.into()])),
         _ => return None,
@@ -68,6 +70,7 @@ pub fn bytes(record: &Record, field: &Field, choices: &mut Choices<'_>) -> Optio
         ("KeelArgument", "name") => &["a", "b"],
         ("KeelArgument", "text") => &["Market", "FRA"],
         _ if !asks_rules(record) => return None,
+        ("keel_world_explain_cell", "formula") => &["plagues", "towns[1].buildings", "towns[a].name", "towns[1].tax"],
         (_, "formula") => &["size(towns)", "towns[a].name", "a", "each(t in towns: t.buildings)", "now", "1 +"],
         (_, "statements") => &["plagues += 1", "remove towns[a]", "return [a]", "plagues = 1 / 0", "print(a)", "}"],
         (_, "action") => &["Build"],

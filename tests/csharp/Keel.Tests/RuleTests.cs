@@ -45,6 +45,44 @@ namespace Keel.Tests
         }
 
         [Test]
+        public static void ACellIsExplainedAndTheWorldRewinds()
+        {
+            GameWorld world = Start();
+            Expect.Refused(KeelStatus.WrongState, "keeps no history", () => world.ExplainCell("plagues"));
+            Expect.Equal(false, world.HistoryStart.HasValue);
+            world.KeepHistory(100);
+            world.RunTicks(50);
+            CellHistory history = world.ExplainCell("towns[t].people", ("t", 1));
+            CellWrite last = history.Writes[1];
+            Expect.Equal((0L, 0L, 2), (history.Since, history.Omitted, history.Writes.Count));
+            Expect.Equal((48L, "rule", "Grow", "towns", 3010, 3020),
+                (last.Tick, last.Kind, last.Name, last.Mod, (int)last.Before, (int)last.After));
+            world.Rewind(47);
+            Expect.Equal((0L, 3010), (world.HistoryStart ?? -1, (int)world.Query("towns[1].people")));
+        }
+
+        [Test]
+        public static void AForkPlaysAheadAndEndsWithItsRuntime()
+        {
+            GameWorld world = Start();
+            Expect.Refused(KeelStatus.WrongState, "`Chronicle` takes part", () => world.Fork());
+            CellGrid grid = world.Adopt("ground", new CellGrid(4, 4));
+            GameWorld fork = world.Fork(rulesOnly: true);
+            var heard = new List<string>();
+            using IDisposable listening = fork.On("Built", built => heard.Add($"{built[1]}"));
+            fork.SubmitAction(1, "Build", 1, "Market");
+            fork.RunTicks(30);
+            Expect.Items("Market", heard);
+            Expect.Equal((0, 0), ((int)world.Query("tick"), world.Get<Chronicle>().Heard.Count));
+            Expect.Equal(false, ReferenceEquals(grid, fork.FindPart<CellGrid>("ground")));
+            world.SubmitAction(1, "Build", 1, "Market");
+            world.RunTicks(30);
+            Expect.Equal(world.Hash, fork.Hash);
+            fork.Dispose();
+            Expect.Equal((true, true, false), (fork.IsDisposed, fork.Runtime.IsDisposed, world.IsDisposed));
+        }
+
+        [Test]
         public static void ActionsRaiseEventsAndRefusals()
         {
             GameWorld world = Start();

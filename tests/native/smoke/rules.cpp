@@ -88,6 +88,22 @@ void faults_reach_the_log(keel::Runtime &runtime, const keel::Rules &rules) {
     CHECK(floats.size() == 2 && floats[0] - floats[1] == 5);
 }
 
+void forks_play_ahead_and_the_history_explains(keel::Runtime &runtime, const keel::Rules &rules) {
+    const auto start = rules.query("tick").as<uint64_t>();
+    keel::call(keel_world_keep_history, rules, 100U);
+    keel::Fork fork(rules);
+    fork.advance(24);
+    CHECK(rules.query("tick").as<uint64_t>() == start);
+    runtime.request(keel_world_begin_ticks, rules, 24U);
+    CHECK(keel::get(keel_world_get_info, fork).hash == keel::get(keel_world_get_info, rules).hash);
+    const keel::CellHistory history = rules.explain_cell("towns[t].people", {{"t", 1}});
+    CHECK(history.since == start && history.writes.size() == 1 && history.writes[0].name == "Grow");
+    CHECK(history.writes[0].after.as<int>() == fork.query("towns[1].people").as<int>());
+    CHECK(refusal([&] { rules.explain_cell("towns[1].tax"); }) == KEEL_ERROR_WRONG_TYPE);
+    runtime.request(keel_world_rewind, rules, static_cast<uint64_t>(keel::get(keel_world_get_history_start, rules)));
+    CHECK(rules.query("towns[1].people").as<int>() == history.writes[0].before.as<int>());
+}
+
 } // namespace
 
 int main() try {
@@ -100,6 +116,7 @@ int main() try {
     values_convert_both_ways(rules);
     actions_raise_events(runtime, rules, knowledge);
     tooltips_are_structs(rules);
+    forks_play_ahead_and_the_history_explains(runtime, rules);
     faults_reach_the_log(runtime, rules);
 } catch (const std::exception &thrown) {
     std::fprintf(stderr, "%s\n", thrown.what());

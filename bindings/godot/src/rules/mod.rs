@@ -1,6 +1,7 @@
 //! What scripts ask of a world's rules, and what the rules tell them.
 
 mod actions;
+mod cell_history;
 mod drawing;
 mod events;
 mod explanations;

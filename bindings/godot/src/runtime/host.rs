@@ -54,9 +54,15 @@ pub struct Host {
     /// The saves, loads and snapshots that were asked for since the pass or its last tick began.
     pub captures: Cell<u32>,
     pulling: Cell<bool>,
+    /// A fork has no node, so its events wait to be taken.
+    pub is_fork: bool,
 }
 
 impl Host {
+    pub fn of_fork(runtime: Runtime) -> Self {
+        Self { runtime: runtime.into(), is_fork: true, ..Self::default() }
+    }
+
     pub fn node(&self) -> Option<Gd<KeelRuntime>> {
         Gd::try_from_instance_id(self.node.get()?).ok()
     }

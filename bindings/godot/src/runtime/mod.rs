@@ -2,6 +2,7 @@
 
 mod command;
 mod event;
+mod forks;
 mod game_mode;
 mod host;
 mod node;

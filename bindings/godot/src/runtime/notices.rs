@@ -81,6 +81,9 @@ impl Host {
     }
 
     fn announce_events(&self, id: WorldId) -> bool {
+        if self.is_fork {
+            return false;
+        }
         let (events, dropped) = {
             let mut runtime = self.runtime.borrow_mut();
             let Ok(world) = runtime.world_mut(id) else { return false };

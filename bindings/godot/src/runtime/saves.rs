@@ -108,6 +108,29 @@ impl KeelWorld {
         Self::see_through(&this, StepKind::Restored, |runtime, id| runtime.restore(id, narrow(slot, "a slot")?))
     }
 
+    /// Keeps at least so many of the last ticks, for `explain_cell` and `rewind`. With 0, as at first, it keeps none.
+    #[func]
+    fn keep_history(&self, ticks: i64) -> Answer {
+        let ticks = narrow(ticks, "a count of ticks")?;
+        Ok(self.world.with(|world| {
+            world.keep_history(ticks);
+            Ok(())
+        })?)
+    }
+
+    /// The earliest tick that `rewind` can reach, or -1 if there is none.
+    #[func]
+    fn get_history_start(&self) -> Answer<i64> {
+        Ok(self.world.with(|world| Ok(world.history_start().map_or(-1, |tick| tick as i64)))?)
+    }
+
+    /// Takes the world back to the end of a tick that `keep_history` has kept, and forgets the ticks after it.
+    /// `KeelRuntime.snapshot_restored` follows, with the slot 0. Not in a match.
+    #[func(gd_self)]
+    fn rewind(this: Gd<Self>, tick: i64) -> Answer {
+        Self::see_through(&this, StepKind::Restored, |runtime, id| runtime.rewind(id, narrow(tick, "a tick")?))
+    }
+
     /// Starts recording a replay: the state now, and each tick's commands and hash.
     #[func(gd_self)]
     fn start_recording(this: Gd<Self>, #[opt(default = &PackedByteArray::new())] note: PackedByteArray) -> Answer {

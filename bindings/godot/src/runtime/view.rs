@@ -8,7 +8,7 @@ use keel_core::base::{ErrorKind, Result};
 use keel_core::fsm::Population;
 use keel_core::grid::Grid;
 use keel_core::path::Pathfinder;
-use keel_core::table::{StoreView, Table, TableRef};
+use keel_core::table::{Store, StoreView, Table, TableRef};
 
 use super::world::KeelWorld;
 use crate::bridge::Answer;
@@ -28,19 +28,17 @@ pub struct KeelView {
     context: Context,
 }
 
-impl KeelView {
-    fn wrap_part(&self, name: &str) -> Result<Option<Gd<RefCounted>>> {
-        let view = self.view.borrow();
-        if let Ok(grid) = view.part::<Grid>(name) {
-            return Ok(Some(KeelGrid::share(grid).upcast()));
-        }
-        Ok(Some(match (view.part::<Table>(name), view.part::<Pathfinder>(name)) {
-            (Ok(table), _) => KeelTable::wrap(TableRef::new(table)).upcast(),
-            (_, Ok(map)) => KeelMap::share(map).upcast(),
-            (Err(cause), _) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            _ => KeelPopulation::share(view.part::<Population>(name)?).upcast(),
-        }))
+/// An object for a part that Keel has copied, or nothing if there is no such part.
+pub(super) fn wrap_part(store: &Store, name: &str) -> Result<Option<Gd<RefCounted>>> {
+    if let Ok(grid) = store.part::<Grid>(name) {
+        return Ok(Some(KeelGrid::share(grid).upcast()));
     }
+    Ok(Some(match (store.part::<Table>(name), store.part::<Pathfinder>(name)) {
+        (Ok(table), _) => KeelTable::wrap(TableRef::new(table)).upcast(),
+        (_, Ok(map)) => KeelMap::share(map).upcast(),
+        (Err(cause), _) if cause.kind() == ErrorKind::NotFound => return Ok(None),
+        _ => KeelPopulation::share(store.part::<Population>(name)?).upcast(),
+    }))
 }
 
 #[godot_api]
@@ -61,7 +59,7 @@ impl KeelView {
     /// The copy refuses every write, and lasts through updates.
     #[func]
     fn find_part(&self, name: StringName) -> Answer<Option<Gd<RefCounted>>> {
-        let part = self.wrap_part(&name.to_string())?;
+        let part = wrap_part(self.view.borrow().store(), &name.to_string())?;
         part.iter().for_each(|part| self.context.give_to(&part.to_variant()));
         Ok(part)
     }

@@ -11,6 +11,7 @@ use super::KeelRuntime;
 use super::command::KeelCommand;
 use super::host::Host;
 use super::subsystem::KeelSubsystem;
+use super::view::wrap_part;
 use crate::bridge::{Answer, Any, narrow, refusal, text};
 use crate::enums::subsystem::Status;
 use crate::fsm::KeelPopulation;
@@ -78,6 +79,8 @@ pub struct KeelWorld {
     self_test: PhantomVar<bool>,
     pub world: WorldRef,
     pub buffers: crate::rules::Buffers,
+    /// A fork owns its runtime.
+    pub(super) own_host: Option<Rc<Host>>,
 }
 
 impl KeelWorld {
@@ -96,6 +99,7 @@ impl KeelWorld {
             self_test,
             world,
             buffers: Default::default(),
+            own_host: None,
         }))
     }
 
@@ -159,6 +163,13 @@ impl KeelWorld {
     fn find_part(&self, name: StringName) -> Answer<Option<Gd<RefCounted>>> {
         let wanted = name.to_string();
         let known = self.first_part(|name, part| names::same(name, &wanted).then(|| part.clone()))?;
+        if known.is_none() && self.own_host.is_some() {
+            let (part, context) =
+                self.world.with(|world| Ok((wrap_part(world.store(), &wanted)?, Context::of(world))))?;
+            part.iter().for_each(|part| context.give_to(&part.to_variant()));
+            part.iter().try_for_each(|part| self.remember(&wanted, part.clone()))?;
+            return Ok(part);
+        }
         let Ok(table) = self.world.with(|world| world.part::<Table>(&wanted)) else { return Ok(known) };
         let wrapped = known.and_then(|known| known.try_cast::<KeelTable>().ok());
         if let Some(wrapped) = wrapped.filter(|wrapped| wrapped.bind().table().is_ok()) {
@@ -292,6 +303,17 @@ impl KeelWorld {
 
     #[func]
     pub fn get_map(&self) -> Option<Gd<KeelMap>> {
+        if self.own_host.is_some() {
+            let name = self.world.with(|world| {
+                Ok(world
+                    .store()
+                    .read()
+                    .iter()
+                    .find(|(_, part)| part.kind() == "map")
+                    .map(|(name, _)| StringName::from(name)))
+            });
+            return self.find_part(name.ok()??).ok()??.try_cast().ok();
+        }
         self.first_part(|_, part| part.clone().try_cast().ok()).ok()?
     }
 

@@ -38,6 +38,48 @@ func _ready() -> void:
 	world = runtime.world
 
 
+func test_a_cell_is_explained_and_the_world_rewinds() -> void:
+	refused(world.explain_cell.bind("built"), ERR_UNAVAILABLE, "keeps no history")
+	equal(world.get_history_start(), -1)
+	world.keep_history(100)
+	world.submit_action(&"Build", [1, market], 1)
+	world.advance(24)
+	var found := world.explain_cell("countries[c].gold", {"c": 1})
+	equal([found.since, found.omitted, found.writes.size()], [0, 0, 2])
+	var write: Dictionary = found.writes[1]
+	equal([write.tick, write.kind, write.name, write.mod], [24, "rule", "Collect", "realm"])
+	equal(write.after, world.query("countries[1].gold"))
+	check(write.file.ends_with(".rules") and write.line > 0)
+	world.rewind(23)
+	equal([world.get_history_start(), world.query("tick")], [0, 23])
+	equal(world.query("countries[1].gold"), write.before)
+
+
+func test_a_fork_plays_ahead_and_ends_with_its_last_reference() -> void:
+	refused(world.fork, ERR_UNAVAILABLE, "`Builder` takes part in ticks")
+	world.adopt(&"ring", ring_map())
+	var signalled: Array[StringName] = []
+	runtime.rule_event.connect(
+		func(_world: KeelWorld, event: StringName, _arguments: Dictionary) -> void:
+			signalled.append(event)
+	)
+	var fork := world.fork(true)
+	fork.submit_action(&"Build", [1, market], 1)
+	fork.advance(30)
+	equal([fork.query("built"), world.query("built"), signalled], [1, 0, []])
+	var raised := fork.take_events()
+	equal([raised.size(), raised[0].arguments.get("town")], [1, 1])
+	check(fork.map != null and fork.map != world.map and fork.map == fork.find_part(&"ring"))
+	world.submit_action(&"Build", [1, market], 1)
+	world.advance(30)
+	equal([fork.get_hash(), runtime.get_worlds().size()], [world.get_hash(), 1])
+	var watcher: WeakRef = weakref(fork)
+	fork = world.fork(true)
+	equal(watcher.get_ref(), null)
+	fork.destroy()
+	equal([fork.is_alive(), world.is_alive()], [false, true])
+
+
 func test_a_query_takes_and_gives_variants() -> void:
 	equal(world.query("top(10, t in towns where t.owner == c: t.tax)", {"c": 1}), [2, 1])
 	equal(world.query("countries[c].income", {&"c": 2}), 30.0)

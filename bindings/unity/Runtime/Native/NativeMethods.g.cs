@@ -2943,6 +2943,14 @@ namespace Keel.Native
         internal static extern int keel_world_explain_machine(ulong world, byte* table, System.UIntPtr table_length, uint row, byte* machine, System.UIntPtr machine_length, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
 
         /// <summary>
+        ///  Each write that has changed a stored cell, such as `countries[3].gold`, in the ticks that `keel_world_keep_history`
+        ///  keeps: a map of `text`, `writes`, `since` and `omitted`, as `docs/tools.md` describes. `KEEL_ERROR_WRONG_TYPE` for a
+        ///  formula that is no stored cell; `KEEL_ERROR_WRONG_STATE` if no history is kept.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_explain_cell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_explain_cell(ulong world, byte* formula, System.UIntPtr formula_length, KeelArgument* arguments, System.UIntPtr argument_count, System.UIntPtr stride, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
         ///  Replaces the translations that explanations use, which are no part of the game's state. Each of `arguments` is a
         ///  text, and its name is the name or the message that it stands for.
         /// </summary>
@@ -2955,6 +2963,27 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_rule_value_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_rule_value_read(void* data, System.UIntPtr size, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Keeps at least so many of a world's last ticks, for `keel_world_explain_cell` and `keel_world_rewind`. With 0, as at
+        ///  first, it keeps none. While it keeps any, subsystems get a `KEEL_STEP_SAVE` before some ticks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_keep_history", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_keep_history(ulong world, uint ticks);
+
+        /// <summary>
+        ///  The earliest tick that `keel_world_rewind` can reach, or -1 if there is none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_get_history_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_get_history_start(ulong world, long* tick);
+
+        /// <summary>
+        ///  Requests a return to the end of a tick of the history, which forgets the ticks after it. `KEEL_STEP_RESTORED`
+        ///  follows, with the slot 0. `KEEL_ERROR_INVALID_ARGUMENT` for a tick outside the history; `KEEL_ERROR_WRONG_STATE` in
+        ///  a match, or if no history is kept.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_rewind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_rewind(ulong world, ulong tick);
 
         /// <summary>
         ///  Lets others join a world as it stands. From now on the commands that you submit to it, its speed and its pause reach
@@ -3445,6 +3474,14 @@ namespace Keel.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_create(ulong runtime, byte* name, System.UIntPtr name_length, KeelWorldOptions* options, KeelClockOptions* clock, ulong* world);
+
+        /// <summary>
+        ///  Copies a world into a new runtime, to play it ahead there, in a step of the first or on any thread. The caller
+        ///  destroys `runtime`, which ends `fork`; the next fork then costs only what has changed. A fork runs no subsystems, so
+        ///  `KEEL_ERROR_WRONG_STATE` names one that takes part in ticks, unless `rules_only` is 1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_fork", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_fork(ulong world, uint rules_only, ulong* runtime, ulong* fork);
 
         /// <summary>
         ///  Requests a world's end: its mode and subsystems stop, its parts end, and `KEEL_STEP_WORLD_DESTROYED` says so.

@@ -23,7 +23,12 @@ namespace Keel
 
         /// <summary>Makes a runtime with no subsystem but the world manager.</summary>
         public GameRuntime()
-            : base(Create())
+            : this(Create())
+        {
+        }
+
+        internal GameRuntime(ulong handle)
+            : base(handle)
         {
             Worlds = new WorldManager();
             Worlds.Attach(this, null, nameof(WorldManager));

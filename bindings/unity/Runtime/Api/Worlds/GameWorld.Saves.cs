@@ -18,7 +18,7 @@ namespace Keel
         /// </summary>
         public event Action<IReadOnlyList<string>>? Loaded;
 
-        /// <summary>Raised with the slot after a rollback, and with 0 when the self-test has rewound a tick.</summary>
+        /// <summary>Raised with the slot after a rollback, and with 0 after a rewind or in the self-test.</summary>
         public event Action<int>? Restored;
 
         private delegate int Comparison(ulong world, void* file, nuint size, byte* buffer, nuint room, nuint* needed);

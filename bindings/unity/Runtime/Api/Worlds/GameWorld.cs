@@ -153,8 +153,8 @@ namespace Keel
             }
             if (!parts.TryGetValue(handle, out NativeObject? found))
             {
-                // A tick adopted this table, and a load has made it anew.
-                parts[handle] = found = new Table(handle, this);
+                // Keel has made this part: for the rules, in a load or for a fork.
+                parts[handle] = found = WorldView.WrapPart(handle, this);
             }
             part = found as T
                 ?? throw new KeelException(KeelStatus.WrongType, $"the part `{name}` is a {found.GetType().Name}");
@@ -200,7 +200,11 @@ namespace Keel
             {
                 Match?.Dispose();
             }
-            if (disposing && !IsDisposed && Destroy(Handle) == KEEL_OK)
+            if (disposing && isFork)
+            {
+                Runtime.Dispose();
+            }
+            else if (disposing && !IsDisposed && Destroy(Handle) == KEEL_OK)
             {
                 Runtime.Serve();
             }

@@ -38,8 +38,7 @@ namespace Keel
             ulong handle;
             Runtime.Check(keel_world_create(Runtime.Handle, text.Bytes, text.Length, &raw, &clock, &handle)
                 .Keeping(options.Clock.Calendar));
-            var world = byHandle[handle] = new GameWorld(handle, Runtime, options);
-            List();
+            GameWorld world = Wrap(handle, options);
             // Requests that setting up makes must wait, or serving them would start the subsystems too early.
             bool wasHeld = Runtime.Hold(true);
             try
@@ -75,6 +74,13 @@ namespace Keel
         }
 
         internal GameWorld? ByHandle(ulong handle) => byHandle.TryGetValue(handle, out GameWorld? world) ? world : null;
+
+        internal GameWorld Wrap(ulong handle, WorldOptions options)
+        {
+            var world = byHandle[handle] = new GameWorld(handle, Runtime, options);
+            List();
+            return world;
+        }
 
         internal void Drop(ulong handle)
         {

@@ -50,6 +50,18 @@ namespace Keel
             return part is not null;
         }
 
+        internal static NativeObject WrapPart(ulong handle, NativeObject owner)
+        {
+            // Each kind of part refuses the handles of the others.
+            var info = new KeelTableInfo { struct_size = (uint)sizeof(KeelTableInfo) };
+            ulong agents;
+            uint cell;
+            return keel_table_get_info(handle, &info) == KEEL_OK ? new Table(handle, owner)
+                : keel_population_get_table(handle, &agents) == KEEL_OK ? new Population(handle, owner)
+                : keel_grid_get_cell(handle, 0, 0, &cell) == KEEL_OK ? new CellGrid(handle, owner)
+                : new ProvinceMap(handle, owner);
+        }
+
         private protected override int Destroy(ulong doomed) => keel_view_destroy(doomed);
 
         private static ulong Create(GameWorld world)
@@ -65,14 +77,7 @@ namespace Keel
             {
                 if (!parts.TryGetValue(handle, out NativeObject? part))
                 {
-                    // Each kind of part refuses the handles of the others.
-                    var info = new KeelTableInfo { struct_size = (uint)sizeof(KeelTableInfo) };
-                    ulong agents;
-                    uint cell;
-                    part = keel_table_get_info(handle, &info) == KEEL_OK ? new Table(handle, this)
-                        : keel_population_get_table(handle, &agents) == KEEL_OK ? new Population(handle, this)
-                        : keel_grid_get_cell(handle, 0, 0, &cell) == KEEL_OK ? new CellGrid(handle, this)
-                        : new ProvinceMap(handle, this);
+                    part = WrapPart(handle, this);
                     parts.Add(handle, part);
                 }
                 return part;

@@ -22,7 +22,8 @@ fn a_fork_reaches_its_parents_hash_and_leaves_it_alone() {
     let (mut game, mut twin) = (Game::new(RULES), Game::new(RULES));
     // From the second round on, each fork takes over the memory of the last.
     for round in 0..6 {
-        [&mut game, &mut twin].map(|game| game.send(1, "Settle", &[Value::Int(round)]));
+        game.send(1, "Settle", &[Value::Int(round)]);
+        twin.send(1, "Settle", &[Value::Int(round)]);
         let before = game.save();
         let mut other = game.fork();
         other.send(2, "Settle", &[Value::Int(500)]).tick(7).execute("tiles[1, 1].wet = true");

@@ -137,7 +137,7 @@ fn a_row_may_come_and_go_and_lose_its_links() {
     ] {
         check(&knowledge, cell, |game| _ = game.tick(3), &wanted);
     }
-    let by_host = |game: &mut Game| drop(game.tick(2).table("towns").add_rows(1).unwrap());
+    let by_host = |game: &mut Game| _ = game.tick(2).table("towns").add_rows(1).unwrap();
     check(&knowledge, "towns[2].size", by_host, "tick 2: X (no row) -> 5, by the host");
 }
 

@@ -5,8 +5,8 @@ using System.Linq;
 namespace Keel.Bench
 {
     /// <summary>
-    /// Keel from C# beside plain C#, on the runtime that runs it. The first argument names the part. With
-    /// <c>--check</c>, a missed goal fails.
+    /// Keel from C# beside plain C#, on the runtime that runs it. The first argument names the part, and the second
+    /// is the large campaign's folder. With <c>--check</c>, a missed goal fails.
     /// </summary>
     internal static class Program
     {
@@ -23,6 +23,7 @@ namespace Keel.Bench
                     break;
                 case "games":
                     ColonyBench.Run(report);
+                    CrownsBench.Run(report, arguments[1]);
                     break;
                 default:
                     MachineBench.Run(report);

@@ -38,8 +38,16 @@ namespace Keel.Bench
             return best;
         }
 
-        public static void Time(string what, double nanoseconds) =>
-            Line(what, nanoseconds < 1000 ? Number(nanoseconds) + " ns" : Number(nanoseconds / 1000) + " us");
+        public static void Line(string what, string value) => Console.WriteLine($"  {what,-72} {value}");
+
+        public static void Figure(string what, double value) => Line(what, Number(value));
+
+        public static void Time(string what, double nanoseconds) => Line(what, nanoseconds switch
+        {
+            < 1e3 => Number(nanoseconds) + " ns",
+            < 1e6 => Number(nanoseconds / 1e3) + " us",
+            _ => Number(nanoseconds / 1e6) + " ms",
+        });
 
         public static void Agree(bool isSame, string what)
         {
@@ -63,16 +71,14 @@ namespace Keel.Bench
             }
             else
             {
-                Line(Ratio, Number(peerTime / keelTime));
+                Figure(Ratio, peerTime / keelTime);
             }
         }
 
         public void AtMost(string what, double value, double goal) =>
             Goal(what, value, "at most " + Number(goal), value <= goal);
 
-        private static string Number(double value) => value.ToString("0.##", CultureInfo.InvariantCulture);
-
-        private static void Line(string what, string value) => Console.WriteLine($"  {what,-72} {value}");
+        private static string Number(double value) => value.ToString(value < 0.1 ? "0.####" : "0.##", CultureInfo.InvariantCulture);
 
         private void Goal(string what, double value, string goal, bool isMet)
         {

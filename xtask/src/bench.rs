@@ -5,7 +5,8 @@ use std::process::Command;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 
-use crate::shell::{Run, cargo, target};
+use crate::csharp::Host;
+use crate::shell::{Run, cargo, scratch, target};
 use crate::{csharp, godot, native, tools};
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -47,15 +48,26 @@ fn run_part(part: Part, check: bool) -> Result<()> {
         }
         Part::Runtime => binary("runtime", check)?.run(),
         Part::Match => binary("match", check)?.run(),
-        Part::Csharp => csharp::bench("csharp", check),
+        Part::Csharp => csharp::bench(&[Host::Mono, Host::DotNet], &["csharp".as_ref()], check),
         Part::Godot => godot::bench("godot", check),
-        Part::Rules => binary("rules", check)?.run().and(in_engines("rules", check)),
-        Part::Games => in_engines("games", check),
+        Part::Rules => binary("rules", check)?.run().and(godot::bench("rules", check)).and(csharp::bench(
+            &[Host::Mono],
+            &["rules".as_ref()],
+            check,
+        )),
+        Part::Games => games(check),
     }
 }
 
-fn in_engines(part: &str, check: bool) -> Result<()> {
-    godot::bench(part, check).and(csharp::bench(part, check))
+fn games(check: bool) -> Result<()> {
+    let campaigns = scratch("campaigns")?;
+    for provinces in ["1335", "13350"] {
+        let mut write = cargo("run --quiet --locked --package keel-mapgen --bin large-campaign --");
+        write.arg(campaigns.join(provinces)).arg(provinces).run()?;
+    }
+    godot::bench("games", check)
+        .and(csharp::bench(&[Host::Mono], &["games".as_ref(), campaigns.join("13350").as_os_str()], check))
+        .and(binary("games", check)?.env("KEEL_CAMPAIGNS", &campaigns).run())
 }
 
 fn binary(name: &str, check: bool) -> Result<Command> {

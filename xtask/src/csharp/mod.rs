@@ -13,6 +13,8 @@ pub use dotnet::Host;
 pub use package::build_game;
 pub use released::{run as run_released, store};
 
+use std::ffi::OsStr;
+
 use anyhow::{Result, ensure};
 
 use crate::jobs::Job;
@@ -68,10 +70,11 @@ fn sample(game: &Program, host: Host) -> Result<()> {
     Ok(())
 }
 
-pub fn bench(part: &str, check: bool) -> Result<()> {
+/// Runs the benchmark on each host, even after it has failed on one.
+pub fn bench(hosts: &[Host], arguments: &[&OsStr], check: bool) -> Result<()> {
     let library = Library::release()?;
     dotnet::build("bench/csharp")?;
     let program = Program::built("Keel.Bench", &library)?;
-    let run = |host| program.on(host)?.arg(part).args(check.then_some("--check")).run();
-    run(Host::Mono).and(run(Host::DotNet))
+    let run = |&host| program.on(host)?.args(arguments).args(check.then_some("--check")).run();
+    hosts.iter().map(run).collect::<Vec<_>>().into_iter().collect()
 }

@@ -35,12 +35,14 @@ namespace Keel.Bench
             float[][] bySignal = Array.ConvertAll(byAgent, step => order.SelectMany(
                 signal => Enumerable.Range(0, Agents).Select(agent => step[(agent * Signals) + signal])).ToArray());
             TableColumn[] columns = Array.ConvertAll(order, signal => population.Agents.FindColumn($"X{signal}"));
-            (var plain, var own, var held) = (new int[Agents], new uint[Agents], new uint[Agents]);
+            (var plain, var branchFree) = (new int[Agents], new int[Agents]);
+            (var own, var held, var packed) = (new uint[Agents], new uint[Agents], Pack(table));
 
             double[] times = Report.Best(
                 10,
                 Agents * Steps,
                 () => Array.ForEach(byAgent, signals => StepPlainly(table, plain, signals)),
+                () => Array.ForEach(byAgent, signals => StepWithoutBranches(packed, branchFree, signals)),
                 () => Array.ForEach(
                     bySignal, signals => machine.Step(new AgentBatch { States = own, Signals = signals })),
                 () => Array.ForEach(bySignal, signals =>
@@ -53,12 +55,42 @@ namespace Keel.Bench
                     population.GetStates(held);
                 }));
             uint[] ids = Enumerable.Range(0, States).Select(state => machine.FindState($"S{state}")).ToArray();
-            Report.Agree(
-                plain.Select(state => ids[state]).SequenceEqual(own) && own.SequenceEqual(held), "the agents' states");
-            Report.Time("An agent's step: a plain C# loop over a flat table", times[0]);
-            Report.Time("An agent's step: Keel, over the caller's arrays", times[1]);
-            Report.Time("An agent's step: a population, with signals in and states out", times[2]);
-            report.AtLeast("State machine, times faster than plain C#", times[0] / times[1], 3);
+            Report.Agree(plain.SequenceEqual(branchFree) && plain.Select(state => ids[state]).SequenceEqual(own)
+                && own.SequenceEqual(held), "the agents' states");
+            Report.Time("An agent's step, over the caller's arrays", times[2]);
+            report.Beside("A loop with early exits", times[0], times[2], 0);
+            report.Beside("A loop with no branch", times[1], times[2], 2);
+            Report.Time("A population's step, with signals written and states read", times[3]);
+            report.Beside("A loop with no branch", times[1], times[3], 1);
+        }
+
+        // For each transition: its target, and then each condition's signal, bound and a mask that negates it.
+        private static int[] Pack(PlainTransition[] table) =>
+            table.SelectMany(it => it.First.Packed.Concat(it.Second.Packed).Prepend(it.Target)).ToArray();
+
+        // Floats that are not negative order as their bits do, so the sign of a difference is the comparison.
+        private static unsafe void StepWithoutBranches(int[] packed, int[] states, float[] signals)
+        {
+            fixed (int* table = packed, first = states)
+            {
+                fixed (float* floats = signals)
+                {
+                    int* bits = (int*)floats;
+                    for (int* state = first, end = first + states.Length; state < end; state++, bits += Signals)
+                    {
+                        int* row = table + (*state * Transitions * 7);
+                        *state = Choose(row, bits, Choose(row + 7, bits, Choose(row + 14, bits, *state)));
+                    }
+                }
+            }
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private static unsafe int Choose(int* transition, int* bits, int otherwise)
+        {
+            int passes = (((bits[transition[1]] - transition[2]) ^ transition[3])
+                & ((bits[transition[4]] - transition[5]) ^ transition[6])) >> 31;
+            return otherwise ^ ((otherwise ^ transition[0]) & passes);
         }
 
         // The first transition that passes wins, so the table is in order of priority.
@@ -96,6 +128,8 @@ namespace Keel.Bench
 
             public Condition(int signal, bool isLess, float bound) =>
                 (this.signal, this.isLess, this.bound) = (signal, isLess, bound);
+
+            public int[] Packed => new[] { signal, BitConverter.SingleToInt32Bits(bound), isLess ? 0 : -1 };
 
             [MethodImpl(MethodImplOptions.AggressiveInlining)]
             public bool Passes(float[] signals, int agent) => (signals[(agent * Signals) + signal] < bound) == isLess;

@@ -30,18 +30,16 @@ func _init() -> void:
 		signals_by_step.append(now)
 
 
-## The signals are in place before each side's clock starts, as a game leaves them.
+## Writing the signals counts, since the peer reads them where they are.
 func run_keel() -> float:
-	var total: int = 0
+	var start := Time.get_ticks_usec()
 	for signals: Array in signals_by_step:
 		population.table.write(&"Health", signals[0])
 		population.table.write(&"Distance", signals[1])
 		population.table.write(&"Stamina", signals[2])
-		var start := Time.get_ticks_usec()
 		population.step()
 		keel_changed = population.get_changes().agents
-		total += Time.get_ticks_usec() - start
-	return float(total) / STEPS
+	return float(Time.get_ticks_usec() - start) / STEPS
 
 
 func run_peer() -> float:

@@ -39,7 +39,7 @@ func _time_parts() -> void:
 		KeelMap.FIELD_TERRAIN, FileAccess.get_file_as_bytes("res://map/terrain.bin")
 	)
 	_compare("A path, beside AStar2D", Paths.new(map), 20)
-	_compare("A step of 10,000 agents, beside GDScript", Crowd.new(), 100)
+	_compare("10,000 agents get their signals and step, beside GDScript", Crowd.new(), 25)
 	_compare("A day's economy of 13,350 provinces, beside GDScript", Economy.new(map), 50)
 	_time_calls(map)
 

@@ -118,14 +118,6 @@ impl<'a> Batch<'a> {
     pub fn step(&mut self) {
         ok(unsafe { keel_machine_step(self.baked.machine, &self.next_agents(), 1, null_mut(), 0, 0, null_mut()) });
     }
-
-    /// Returns how many changes it listed.
-    pub fn step_listing(&mut self, changes: &mut [KeelStateChange]) -> usize {
-        let (agents, stride) = (self.next_agents(), size_of::<KeelStateChange>());
-        output(|out| unsafe {
-            keel_machine_step(self.baked.machine, &agents, 1, changes.as_mut_ptr(), changes.len(), stride, out)
-        })
-    }
 }
 
 /// Agents in a population. Every state is viable for them.

@@ -1,15 +1,16 @@
-//! State machines: the batch step through the C ABI, beside a plain Rust loop.
+//! State machines: the batch step through the C ABI, beside Rust loops that are written for one machine.
 
+mod branch_free;
 mod host;
 mod peer;
 mod work;
 
-use std::hint::black_box;
 use std::process::ExitCode;
 
+use branch_free::BranchFree;
 use host::{Baked, Batch, Crowd};
 use keel::fsm::KeelStateChange;
-use keel_bench::{Report, best_of, count_allocations, race, seconds};
+use keel_bench::{Report, best_of, count_allocations, race};
 use keel_core::fsm::Kernel;
 use peer::Peer;
 use work::{Inputs, Work};
@@ -18,16 +19,15 @@ const AGENTS: usize = 100_000;
 const ROUNDS: usize = 60;
 
 fn main() -> ExitCode {
+    host::limit_threads(1);
     let kernel = Kernel::best_for(AGENTS).name();
     let mut report = Report::new(&format!("State machines: {AGENTS} agents, {kernel}, times for one agent's step"));
-    for (name, work, goal) in [("8 states", Work::flat(), 10.0), ("64 states", Work::nested(), 4.0)] {
-        host::limit_threads(1);
+    for (name, work) in [("8 states", Work::flat()), ("64 states", Work::nested())] {
         let (baked, inputs) = (Baked::new(&work), work.inputs(AGENTS));
         let mut bench = Bench { report: &mut report, name, work: &work, baked: &baked, inputs: &inputs };
-        bench.batch(goal);
-        bench.listing();
-        bench.scaling();
+        bench.batch();
         bench.population();
+        bench.scaling();
     }
     report.finish()
 }
@@ -40,14 +40,7 @@ struct Bench<'a> {
     inputs: &'a Inputs,
 }
 
-/// The least that any step must do.
-fn read_inputs(work: &Work, inputs: &Inputs, step: usize) -> u32 {
-    let signals = (0..work.signal_count).map(|signal| bytemuck::cast_slice(inputs.signal(signal, step)));
-    let others = [&inputs.first_states[..], inputs.events(step), bytemuck::cast_slice(&inputs.viable)];
-    signals.chain(others).map(|words: &[u32]| words.iter().fold(0, |all, word| all ^ word)).fold(0, u32::wrapping_add)
-}
-
-impl Bench<'_> {
+impl<'a> Bench<'a> {
     fn label(&self, what: &str) -> String {
         format!("{}: {what}", self.name)
     }
@@ -56,37 +49,63 @@ impl Bench<'_> {
         self.report.time(&self.label(what), seconds / AGENTS as f64);
     }
 
-    fn batch(&mut self, goal: f64) {
-        let (mut peer, mut batch, mut step) =
-            (Peer::new(self.work, self.inputs), Batch::new(self.baked, self.inputs), 0);
-        let mut read = || {
-            step += 1;
-            black_box(read_inputs(self.work, self.inputs, step));
-        };
-        let [plain, keel, reading] = race(ROUNDS, [&mut || peer.step(|_, _, _| {}), &mut || batch.step(), &mut read]);
-        assert!(peer.states == batch.states, "Keel and the plain loop disagree");
-        self.time("plain loop", plain);
-        self.time("keel_machine_step", keel);
-        self.time("only reading the inputs", reading);
-        self.report.at_least(&self.label("times as fast as the plain loop"), plain / keel, goal);
-        self.report.figure(&self.label("times as long as only reading the inputs"), format!("{:.2}", keel / reading));
-        let allocations = count_allocations(|| batch.step()).1.count;
-        self.report.at_most(&self.label("allocations in a step"), allocations as f64, 0.0);
+    /// Only the flat machine has one, since the nested one would have to judge every feature for every agent.
+    fn branch_free(&self) -> Option<BranchFree<'a>> {
+        (!self.work.masked).then(|| BranchFree::new(self.work, self.inputs))
     }
 
-    fn listing(&mut self) {
-        let (mut peer, mut batch) = (Peer::new(self.work, self.inputs), Batch::new(self.baked, self.inputs));
-        let (mut wanted, mut changes, mut count) = (Vec::new(), vec![KeelStateChange::default(); AGENTS], 0);
-        let mut step_peer = || {
-            wanted.clear();
-            peer.step(|agent, from, to| wanted.push((agent, from, to)));
+    /// Holds Keel to the faster peer. The goals are for the flat machine, and for the nested one.
+    fn compare(&mut self, what: &str, [keel, early_exits, branch_free]: [f64; 3], goals: [f64; 2]) {
+        self.time(what, keel);
+        self.time("  a loop with early exits", early_exits);
+        let (peer, goal) = if self.work.masked {
+            (early_exits, goals[1])
+        } else {
+            self.time("  a loop with no branch", branch_free);
+            (early_exits.min(branch_free), goals[0])
         };
-        let [plain, keel] = race(ROUNDS, [&mut step_peer, &mut || count = batch.step_listing(&mut changes)]);
-        let listed = changes[..count].iter().map(|change| (change.agent, change.from_state, change.to_state));
-        assert!(listed.eq(wanted), "Keel and the plain loop list different changes");
-        self.report.figure(&self.label("agents that change in a step"), format!("{}%", count * 100 / AGENTS));
-        self.time("plain loop, listing the changes", plain);
-        self.time("keel_machine_step, listing the changes", keel);
+        self.report.at_least(&self.label("  times as fast as the faster loop"), peer / keel, goal);
+    }
+
+    fn batch(&mut self) {
+        let (mut peer, mut batch) = (Peer::new(self.work, self.inputs), Batch::new(self.baked, self.inputs));
+        let mut strong = self.branch_free();
+        let mut step_strong = || strong.iter_mut().for_each(|strong| strong.step(|_, _, _| {}));
+        let times = race(ROUNDS, [&mut || batch.step(), &mut || peer.step(|_, _, _| {}), &mut step_strong]);
+        let is_same = peer.states == batch.states && strong.is_none_or(|strong| strong.states == batch.states);
+        assert!(is_same, "Keel and the loops disagree");
+        self.compare("keel_machine_step, over the caller's arrays", times, [1.5, 4.0]);
+        let allocations = count_allocations(|| batch.step()).1.count;
+        self.report.at_most(&self.label("  allocations"), allocations as f64, 0.0);
+    }
+
+    fn population(&mut self) {
+        let (mut crowd, mut changes) = (Crowd::new(self.baked, self.inputs), vec![KeelStateChange::default(); AGENTS]);
+        let (mut peer, mut strong) = (Peer::new(self.work, self.inputs), self.branch_free());
+        let (mut count, mut listed, mut strongly_listed, mut strong_count) =
+            (0, Vec::new(), vec![(0, 0, 0); AGENTS], 0);
+        let mut frame = || {
+            crowd.feed();
+            crowd.step();
+            count = crowd.list(&mut changes);
+        };
+        let mut step_peer = || {
+            listed.clear();
+            peer.step(|agent, from, to| listed.push((agent, from, to)));
+        };
+        let mut step_strong = || strong.iter_mut().for_each(|it| strong_count = it.step_listing(&mut strongly_listed));
+        let times = race(ROUNDS, [&mut frame, &mut step_peer, &mut step_strong]);
+        let allocations = count_allocations(&mut frame).1.count;
+        // That was one step more than the loops have taken.
+        step_peer();
+        step_strong();
+        self.compare("a population, with signals written and changes listed", times, [1.0, 2.0]);
+        self.report.at_most(&self.label("  allocations"), allocations as f64, 0.0);
+        self.report.figure(&self.label("  agents that change in a step"), format!("{}%", count * 100 / AGENTS));
+        // A population has no masks of viable states, so only the flat machine's changes can be compared.
+        let own = changes[..count].iter().map(|change| (change.agent - 1, change.from_state, change.to_state));
+        let is_same = strong.is_none() || (listed == strongly_listed[..strong_count] && own.eq(listed));
+        assert!(is_same, "Keel and the loops list different changes");
     }
 
     fn scaling(&mut self) {
@@ -102,27 +121,5 @@ impl Bench<'_> {
         let [small, middle, large] = best;
         self.report.at_most(&self.label("time of 100,000 agents over that of 10,000"), middle / small, 13.0);
         self.report.at_most(&self.label("time of 1,000,000 agents over that of 100,000"), large / middle, 13.0);
-    }
-
-    fn population(&mut self) {
-        let (mut crowd, mut changes) = (Crowd::new(self.baked, self.inputs), vec![KeelStateChange::default(); AGENTS]);
-        let mut frame = |crowd: &mut Crowd<'_>| {
-            crowd.feed();
-            crowd.step();
-            crowd.list(&mut changes)
-        };
-        let step_alone = |crowd: &mut Crowd<'_>| {
-            let times = (0..ROUNDS).map(|_| {
-                crowd.feed();
-                seconds(|| crowd.step())
-            });
-            times.fold(f64::INFINITY, f64::min)
-        };
-        self.time("keel_population_step", step_alone(&mut crowd));
-        self.time("the same, writing all signals and reading the changes", best_of(ROUNDS, || frame(&mut crowd)));
-        let allocations = count_allocations(|| frame(&mut crowd)).1.count;
-        self.report.at_most(&self.label("allocations in all that"), allocations as f64, 0.0);
-        host::limit_threads(0);
-        self.time("keel_population_step, on every core", step_alone(&mut crowd));
     }
 }

@@ -1,5 +1,5 @@
-//! The plain Rust loops that Keel is measured against. Each does only what its machine needs, over
-//! ids and the same arrays, and allocates nothing. They were written before any tuning: leave them alone.
+//! Plain Rust loops with early exits. Each does only what its machine needs, over ids and the same arrays, and
+//! allocates nothing.
 
 use crate::work::{Condition, Inputs, Operator, Transition, Work};
 

@@ -6,6 +6,8 @@ const LAND := Vector2(4096, 4096)
 
 func _process(delta: float) -> void:
 	var heading := Input.get_vector(&"ui_left", &"ui_right", &"ui_up", &"ui_down")
+	if get_viewport().gui_get_focus_owner() is LineEdit:
+		heading = Vector2.ZERO
 	var half := (get_viewport_rect().size / zoom / 2).min(LAND / 2)
 	position = (position + heading * delta * 900.0 / zoom).clamp(half, LAND - half)
 

@@ -1,16 +1,40 @@
 extends Node
-## Plays the colony through its interface, for `cargo xtask test godot`.
+## Plays the colony through its interface, for `cargo xtask test godot`: first alone, and then as
+## the host of a second process on loopback, which is started with `check PORT`.
 
-@onready var _world: KeelWorld = $"../Runtime".world
+const Link := preload("res://link.gd")
+const GUEST_HASH := "user://guest-hash"
+const WALL := 11
+
+@onready var _runtime: KeelRuntime = $"../Runtime"
+@onready var _world := _runtime.world
+@onready var _link: Link = $"../Runtime/Link"
 @onready var _things: TileMapLayer = $"../Things"
+@onready var _lobby := get_parent().find_child("Host", true, false).get_parent()
 
 
 func _ready() -> void:
+	Engine.max_fps = 30
+	# A busy machine may hold either process up.
+	_link.timeout = 90.0
+	get_tree().create_timer(_link.timeout).timeout.connect(get_tree().quit.bind(1))
 	await get_tree().process_frame
+	var arguments := OS.get_cmdline_user_args()
+	if arguments.size() == 1:
+		await _play_alone()
+		await _host()
+		print("Passed: check")
+	else:
+		await _join(arguments[1].to_int())
+		print("The guest has passed")
+	get_tree().quit()
+
+
+func _play_alone() -> void:
 	_press("Pause")
 	var cell := _free_cell()
 	_click(cell)
-	_expect("a click builds a wall", _things.get_cell_atlas_coords(cell).x == 11)
+	_expect("a click builds a wall", _things.get_cell_atlas_coords(cell).x == WALL)
 	_expect("a wall takes a plank", _world.query("stock[@Plank]") == 149)
 	_press("Save")
 	_press("Demolish")
@@ -20,17 +44,61 @@ func _ready() -> void:
 	_click(cell)
 	_expect("a kitchen is built", _world.query("size(kitchens)") == 2)
 	_press("Load")
-	_expect("a load brings the wall back", _things.get_cell_atlas_coords(cell).x == 11)
+	_expect("a load brings the wall back", _things.get_cell_atlas_coords(cell).x == WALL)
 	_world.advance(30)
 	_expect("creatures eat", _world.query("meals") > 0)
 	await get_tree().process_frame
 	_expect("they are drawn", $"../Folk".multimesh.visible_instance_count == 3000)
-	print("Passed: check")
-	get_tree().quit()
+
+
+func _host() -> void:
+	DirAccess.remove_absolute(GUEST_HASH)
+	_lobby.port.value = 0
+	_press("Host")
+	var port := str(_link.port)
+	var project := ProjectSettings.globalize_path("res://")
+	var guest := OS.create_process(
+		OS.get_executable_path(), ["--headless", "--path", project, "--", "check", port]
+	)
+	await _until(func() -> bool: return _walls() == 2)
+	_expect("the guest has set the game going", not _runtime.paused)
+	_press("Load")
+	_press("Wall")
+	_click(_free_cell())
+	await _until(func() -> bool: return not OS.is_process_running(guest))
+	var theirs := FileAccess.get_file_as_string(GUEST_HASH)
+	_expect("the guest has the host's hash", theirs == str(_world.get_hash()))
+	_expect("what both have built stands", _walls() == 2 and _world.query("size(kitchens)") == 2)
+
+
+func _join(port: int) -> void:
+	_lobby.port.value = port
+	_press("Join")
+	await _link.joined
+	_expect("the guest has the host's game", _walls() == 1 and _world.query("meals") > 0)
+	_press("1x")
+	await _until(func() -> bool: return _world.clock.tick > 35)
+	_click(_free_cell())
+	# The host then loads its paused save, and builds in it.
+	await _until(func() -> bool: return _world.query("meals") == 0 and _walls() == 2)
+	_press("Kitchen")
+	_click(_free_cell())
+	await _until(func() -> bool: return _world.query("size(kitchens)") == 2)
+	FileAccess.open(GUEST_HASH, FileAccess.WRITE).store_string(str(_world.get_hash()))
+	_press("Leave")
+
+
+func _until(condition: Callable) -> void:
+	while not condition.call():
+		await get_tree().process_frame
+
+
+func _walls() -> int:
+	return _world.query("count(t in tiles where t.wall)")
 
 
 func _free_cell() -> Vector2i:
-	var tile := "first(t in within(tiles, tiles[64, 64], 5) where t.is_free and t.ground == @Grass)"
+	var tile := "first(t in within(tiles, tiles[57, 63], 4) where t.is_free and t.ground == @Grass)"
 	return Vector2i(_world.query(tile + ".x"), _world.query(tile + ".y"))
 
 

@@ -6,9 +6,16 @@ signal speed_chosen(speed: float)
 signal save_pressed
 signal load_pressed
 
+const Lobby := preload("res://lobby.gd")
 const TOOLS := {"Wall": &"Build", "Kitchen": &"BuildKitchen", "Demolish": &"Demolish"}
 const SPEEDS := {"Pause": 0.0, "1x": 1.0, "3x": 3.0, "10x": 10.0}
-const HINT := "Kitchens make jam for the winter, and walls keep off the cold. Right-drag to pan."
+const TIPS := {
+	"Wall": "1 plank. A hungry creature that spends the night beside one does not fall ill.",
+	"Kitchen": "30 planks. It collects within 25 tiles, cooks, and serves jam in winter.",
+	"Demolish": "Removes a wall, and gives its plank back.",
+}
+const HINT := "Build kitchens far and wide: in winter they have the only food. Right-drag to pan."
+const DATE := '"{season} of year {1 + floor(tick / 3840)}, day {1 + mod(floor(tick / 240), 4)}/4"'
 const FIGURES := {
 	"Creatures": "size(folk)",
 	"Starving": "count(f in folk where f.hunger >= 100)",
@@ -20,6 +27,7 @@ const FIGURES := {
 }
 
 var _figures := Label.new()
+var _buttons := HBoxContainer.new()
 var _notice := Label.new()
 var _notice_timer := Timer.new()
 
@@ -28,21 +36,31 @@ func _ready() -> void:
 	_panel(Control.PRESET_CENTER_TOP, Control.GROW_DIRECTION_END).add_child(_figures)
 	_figures.add_theme_font_size_override(&"font_size", 20)
 	var lines := _panel(Control.PRESET_CENTER_BOTTOM, Control.GROW_DIRECTION_BEGIN)
-	var buttons := HBoxContainer.new()
 	lines.add_child(_notice)
-	lines.add_child(buttons)
-	_add_choices(buttons, TOOLS, "Wall", tool_chosen)
-	_add_choices(buttons, SPEEDS, "1x", speed_chosen)
-	_add_button(buttons, "Save", save_pressed.emit)
-	_add_button(buttons, "Load", load_pressed.emit)
+	lines.add_child(_buttons)
+	_add_choices(_buttons, TOOLS, "Wall", tool_chosen)
+	_add_choices(_buttons, SPEEDS, "1x", speed_chosen)
+	_add_button(_buttons, "Save", save_pressed.emit)
+	_add_button(_buttons, "Load", load_pressed.emit)
 	_notice.horizontal_alignment = HORIZONTAL_ALIGNMENT_CENTER
 	_notice.text = HINT
 	_notice_timer.timeout.connect(_notice.set_text.bind(HINT))
 	add_child(_notice_timer)
 
 
+func add_lobby(link: Lobby.Link) -> void:
+	_buttons.add_child(VSeparator.new())
+	_buttons.add_child(Lobby.new(link))
+
+
+## Another player or a load may have changed it.
+func show_speed(speed: float) -> void:
+	for title: String in SPEEDS:
+		_buttons.get_node(title).set_pressed_no_signal(SPEEDS[title] == speed)
+
+
 func refresh(world: KeelWorld) -> void:
-	var parts: PackedStringArray = [world.query('"{season} of year {1 + floor(tick / 3840)}"')]
+	var parts: PackedStringArray = [world.query(DATE)]
 	for title: String in FIGURES:
 		parts.append("%s %d" % [title, world.query(FIGURES[title])])
 	_figures.text = "      ".join(parts)
@@ -83,8 +101,9 @@ func _add_button(row: Container, title: String, work: Callable) -> Button:
 	var button := Button.new()
 	button.name = title
 	button.text = title
+	button.tooltip_text = TIPS.get(title, "")
 	button.focus_mode = Control.FOCUS_NONE
-	button.custom_minimum_size = Vector2(84, 40)
+	button.custom_minimum_size = Vector2(90, 40)
 	button.add_theme_color_override(&"font_pressed_color", Color.GOLD)
 	button.pressed.connect(work)
 	row.add_child(button)

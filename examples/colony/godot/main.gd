@@ -3,6 +3,7 @@ extends Node2D
 
 const Land := preload("res://land.gd")
 const Hud := preload("res://hud.gd")
+const Link := preload("res://link.gd")
 const SAVE := "user://colony.keel"
 const DRAWING := {"scale": 32, "custom_data": [&"picture", &"facing", &"hunger", &"load"]}
 const FOLIAGE := {
@@ -19,6 +20,7 @@ var _tile: int = 0
 
 @onready var _runtime: KeelRuntime = $Runtime
 @onready var _world: KeelWorld = _runtime.world
+@onready var _link: Link = $Runtime/Link
 @onready var _floor: Land = $Floor
 @onready var _things: Land = $Things
 @onready var _folk: MultiMeshInstance2D = $Folk
@@ -28,9 +30,12 @@ var _tile: int = 0
 
 func _ready() -> void:
 	_hud.tool_chosen.connect(func(action: StringName) -> void: _action = action)
-	_hud.speed_chosen.connect(_runtime.set_speed)
+	_hud.speed_chosen.connect(_set_pace)
 	_hud.save_pressed.connect(_save)
 	_hud.load_pressed.connect(_load)
+	_hud.add_lobby(_link)
+	_link.news.connect(_hud.tell)
+	_runtime.action_refused.connect(_on_action_refused)
 	var timer := Timer.new()
 	timer.timeout.connect(_refresh)
 	add_child(timer)
@@ -56,6 +61,8 @@ func _unhandled_input(event: InputEvent) -> void:
 	var tile: int = _world.query("tiles[x, y]", {"x": cell.x, "y": cell.y})
 	var is_click: bool = event.is_pressed() and event.button_index == MOUSE_BUTTON_LEFT
 	var is_drag: bool = tile != _tile and event.button_mask & MOUSE_BUTTON_MASK_LEFT != 0
+	if is_click:
+		get_viewport().gui_release_focus()
 	_tile = tile
 	_cursor.position = cell * Land.TILE
 	if tile != 0 and (is_click or (is_drag and _action != &"BuildKitchen")):
@@ -63,19 +70,35 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _act() -> void:
+	if _link.get_state() == KeelMatch.STATE_JOINING:
+		return
 	var needs := _world.explain_action(_action, [_tile])
 	if not needs.allowed:
 		_hud.tell(needs.text)
 		return
 	_world.submit_action(_action, [_tile])
-	# So that building works while the game is paused.
-	_world.apply_commands()
+	# Alone, the wall stands at once. In a running match it waits for its tick.
+	if _runtime.paused or _link.get_state() == KeelMatch.STATE_ALONE:
+		_world.apply_commands()
 	_refresh()
+
+
+## Another player may have taken the tile or the planks first.
+func _on_action_refused(_where: KeelWorld, player: int, refusal: Dictionary) -> void:
+	if player == _link.player:
+		_hud.tell(refusal.text)
+
+
+func _set_pace(speed: float) -> void:
+	_runtime.paused = speed == 0.0
+	if speed > 0.0:
+		_runtime.speed = speed
 
 
 func _refresh() -> void:
 	_things.refresh(_world)
 	_hud.refresh(_world)
+	_hud.show_speed(0.0 if _runtime.paused else _runtime.speed)
 
 
 func _save() -> void:
@@ -83,9 +106,11 @@ func _save() -> void:
 
 
 func _load() -> void:
+	if _link.get_state() >= KeelMatch.STATE_JOINING:
+		_hud.tell("Only the host can load")
+		return
 	if not FileAccess.file_exists(SAVE):
 		_hud.tell("There is no saved game yet")
 		return
 	_hud.tell("Loaded" if _world.load(SAVE) == OK else Keel.get_last_error_message())
-	_floor.refresh(_world)
 	_refresh()

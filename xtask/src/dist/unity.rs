@@ -10,10 +10,13 @@ use crate::git;
 use crate::shell::{copy, scratch};
 
 /// What the package takes from elsewhere in the checkout, and where it goes.
-const BORROWED: [(&str, &str); 7] = [
+const BORROWED: [(&str, &str); 10] = [
     ("LICENSE", "LICENSE.md"),
     ("docs", "Documentation~"),
     ("examples/README.md", "Samples~/SampleGame/RULES.md"),
+    ("examples/colony/README.md", "Samples~/Colony/RULES.md"),
+    ("examples/colony/data", "Samples~/Colony/data"),
+    ("examples/colony/seasons", "Samples~/Colony/seasons"),
     ("examples/csharp/Game", "Samples~/SampleGame/Game"),
     ("examples/data", "Samples~/SampleGame/data"),
     ("examples/map", "Samples~/SampleGame/map"),

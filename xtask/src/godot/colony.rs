@@ -20,7 +20,7 @@ fn stage(name: &str) -> Result<Project> {
 
 pub fn test() -> Result<()> {
     stage("colony")?.headless()?.args(["--", "check"]).succeeds(120, "Passed: check")?;
-    println!("The colony's interface: passed");
+    println!("The colony's interface, and its match over ENet: passed");
     Ok(())
 }
 

@@ -51,6 +51,8 @@ namespace UnityEngine
         public static event Action quitting;
         public static bool isPlaying => TestIsPlaying;
         public static bool isEditor => TestIsEditor;
+        public static bool runInBackground { get; set; }
+        public static string persistentDataPath => System.IO.Directory.GetCurrentDirectory();
         public static bool TestIsPlaying, TestIsEditor;
         public static int TestQuitListeners => quitting?.GetInvocationList().Length ?? 0;
         public static void TestQuit() => quitting?.Invoke();

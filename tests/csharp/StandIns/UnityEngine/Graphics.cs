@@ -59,6 +59,22 @@ namespace UnityEngine
     {
         public static readonly List<string> TestLabels = new List<string>();
         public static void Label(Rect position, string text) => TestLabels.Add(text);
-        public static void DrawTexture(Rect position, Texture image, ScaleMode scaleMode) { }
+        public static void DrawTexture(Rect position, Texture image, ScaleMode scaleMode) => TestTexture = image;
+        public static bool Button(Rect position, string text) => text == TestPressed;
+        public static int Toolbar(Rect position, int selected, string[] texts) =>
+            System.Array.IndexOf(texts, TestPressed) is int index && index >= 0 ? index : selected;
+        public static string TextField(Rect position, string text) => text;
+        public static string TestPressed;
+        public static Texture TestTexture;
+    }
+
+    public enum EventType { MouseDown = 0, MouseDrag = 3, Repaint = 7 }
+
+    public sealed class Event
+    {
+        public static Event current { get; set; } = new Event();
+        public EventType type { get; set; } = EventType.Repaint;
+        public Vector2 mousePosition { get; set; }
+        public int button { get; set; }
     }
 }

@@ -136,7 +136,7 @@ namespace Keel.Bench.Crowns
             blows.Clear();
         }
 
-        // The rules Fall, Flee, Reinforce, Withdraw, Besiege and Relieve, in one pass.
+        // The rules Fall, Flee, Reinforce, Withdraw, Besiege, Storm and Relieve, in one pass.
         private void Campaign()
         {
             bool isNewWeek = day % 7 == 0;

@@ -445,6 +445,9 @@ namespace EightCrowns.Data
         /// <summary>Reads levy for all rows in storage order, and gives their number.</summary>
         public int ReadLevy(global::System.Span<global::Keel.Fixed> values) => World.ReadColumn("provinces", "levy", values);
 
+        /// <summary>Reads has_crown for all rows in storage order, and gives their number.</summary>
+        public int ReadHasCrown(global::System.Span<bool> values) => World.ReadColumn("provinces", "has_crown", values);
+
         /// <summary>Reads holder for all rows in storage order, and gives their number.</summary>
         public int ReadHolder(global::System.Span<uint> values) => World.ReadColumn("provinces", "holder", values);
 
@@ -490,6 +493,9 @@ namespace EightCrowns.Data
         /// <summary>levy: fixed</summary>
         public global::Keel.Fixed Levy { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].levy", ("row", Id)); } }
 
+        /// <summary>has_crown: bool</summary>
+        public bool HasCrown { get { var _world = World; return (bool)_world.Query("provinces[row].has_crown", ("row", Id)); } }
+
         /// <summary>holder: countries</summary>
         public CountriesRow Holder { get { var _world = World; return new CountriesRow(_world, (uint)_world.Query("provinces[row].holder", ("row", Id))); } }
 
@@ -507,6 +513,9 @@ namespace EightCrowns.Data
 
         /// <summary>Writes siege, in the set-up or in a tick.</summary>
         public void SetSiege(global::Keel.Fixed value) => World.Execute("provinces[row].siege = value", ("row", Id), ("value", value));
+
+        /// <summary>Writes has_crown, in the set-up or in a tick.</summary>
+        public void SetHasCrown(bool value) => World.Execute("provinces[row].has_crown = value", ("row", Id), ("value", value));
 
         /// <summary>Writes buildings, in the set-up or in a tick.</summary>
         public void SetBuildings(global::System.Collections.Generic.IReadOnlyList<global::Keel.Being<Building>> value) => World.Execute("provinces[row].buildings = value", ("row", Id), ("value", global::Keel.RuleValue.List(value, _0 => (global::Keel.Being)_0)));
@@ -567,6 +576,9 @@ namespace EightCrowns.Data
 
         /// <summary>Reads score for all rows in storage order, and gives their number.</summary>
         public int ReadScore(global::System.Span<long> values) => World.ReadColumn("countries", "score", values);
+
+        /// <summary>Reads at_war for all rows in storage order, and gives their number.</summary>
+        public int ReadAtWar(global::System.Span<bool> values) => World.ReadColumn("countries", "at_war", values);
 
         /// <summary>Reads player for all rows in storage order, and gives their number.</summary>
         public int ReadPlayer(global::System.Span<long> values) => World.ReadColumn("countries", "player", values);
@@ -645,6 +657,9 @@ namespace EightCrowns.Data
 
         /// <summary>neighbours: list countries</summary>
         public global::System.Collections.Generic.IReadOnlyList<CountriesRow> Neighbours { get { var _world = World; return _world.Query("countries[row].neighbours", ("row", Id)).ToArray(_0 => new CountriesRow(_world, (uint)_0)); } }
+
+        /// <summary>at_war: bool</summary>
+        public bool AtWar { get { var _world = World; return (bool)_world.Query("countries[row].at_war", ("row", Id)); } }
 
         /// <summary>name: text</summary>
         public string Name { get { var _world = World; return (string)_world.Query("countries[row].name", ("row", Id)); } }
@@ -742,6 +757,9 @@ namespace EightCrowns.Data
         /// <summary>Reads fleeing for all rows in storage order, and gives their number.</summary>
         public int ReadFleeing(global::System.Span<bool> values) => World.ReadColumn("armies", "fleeing", values);
 
+        /// <summary>Reads may_fight for all rows in storage order, and gives their number.</summary>
+        public int ReadMayFight(global::System.Span<bool> values) => World.ReadColumn("armies", "may_fight", values);
+
         /// <summary>Reads foe for all rows in storage order, and gives their number.</summary>
         public int ReadFoe(global::System.Span<uint> values) => World.ReadColumn("armies", "foe", values);
 
@@ -804,6 +822,9 @@ namespace EightCrowns.Data
 
         /// <summary>fleeing: bool</summary>
         public bool Fleeing { get { var _world = World; return (bool)_world.Query("armies[row].fleeing", ("row", Id)); } }
+
+        /// <summary>may_fight: bool</summary>
+        public bool MayFight { get { var _world = World; return (bool)_world.Query("armies[row].may_fight", ("row", Id)); } }
 
         /// <summary>foe: armies</summary>
         public ArmiesRow Foe { get { var _world = World; return new ArmiesRow(_world, (uint)_world.Query("armies[row].foe", ("row", Id))); } }

@@ -49,21 +49,31 @@ namespace Keel.Bench
 
             (var route, var provinces, var calculator, var totals) =
                 (new Route(), new List<int>(), new AsItIs(), new long[4]);
+            void FindPlainly() => totals[0] =
+                requests.Sum(request => peer.Find((int)request.Start - 1, (int)request.Goal - 1, provinces));
+            void FindWithKeel() =>
+                totals[1] = requests.Sum(request => map.Paths.Find(request, route) ? route.Cost.Bits : 0);
             double[] times = Report.Best(
                 3,
                 Queries,
-                () => totals[0] =
-                    requests.Sum(request => peer.Find((int)request.Start - 1, (int)request.Goal - 1, provinces)),
-                () => totals[1] = requests.Sum(request => map.Paths.Find(request, route) ? route.Cost.Bits : 0),
+                FindPlainly,
+                FindWithKeel,
                 () => totals[2] = requests.Sum(request => unindexed.Paths.Find(request, route) ? route.Cost.Bits : 0),
                 () => totals[3] =
                     requests.Sum(request => map.Paths.Find(request, calculator, route) ? route.Cost.Bits : 0));
             Report.Agree(totals.All(total => total == totals[0]), "the routes' costs");
-            Report.Time("A route: A* in plain C#", times[0]);
-            Report.Time("A route: Keel, cache off", times[1]);
-            Report.Time("A route: Keel, cache and index off", times[2]);
-            Report.Time("A route: Keel, with a C# cost calculator", times[3]);
-            report.AtLeast("Routes, times faster than plain C#", times[0] / times[1], 5);
+            Report.Time("A route to anywhere, with the cache off", times[1]);
+            report.Beside("A* over flat arrays", times[0], times[1], 5);
+            Report.Time("  Keel, with its index off too", times[2]);
+            Report.Time("  Keel, with a C# cost calculator", times[3]);
+
+            int Step(int from) => Neighbors(from % Columns, from / Columns).OrderBy(_ => random.Between(0, 999)).First();
+            requests = Array.ConvertAll(requests, request =>
+                new PathRequest(request.Start, (uint)Step(Step((int)request.Start - 1)) + 1) { SkipCache = true });
+            times = Report.Best(20, Queries, FindPlainly, FindWithKeel);
+            Report.Agree(totals[0] == totals[1], "the near routes' costs");
+            Report.Time("A route within two provinces", times[1]);
+            report.Beside("A* over flat arrays", times[0], times[1], 0);
         }
 
         private static IEnumerable<int> Neighbors(int column, int row)

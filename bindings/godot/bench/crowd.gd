@@ -9,6 +9,8 @@ const STEPS: int = 30
 
 var population: KeelPopulation
 var random := RandomNumberGenerator.new()
+## Where the agents stand, if the script is to work out their distances.
+var places: PackedVector2Array
 var signals_by_step: Array[Array] = []
 var states: PackedInt32Array
 var timers: PackedInt32Array
@@ -16,7 +18,7 @@ var keel_changed: PackedInt64Array
 var peer_changed: PackedInt64Array
 
 
-func _init() -> void:
+func _init(works_out_distances: bool) -> void:
 	var machine := KeelMachine.from_knowledge(KeelKnowledge.load("res://guard.json"), &"Guard")
 	population = KeelPopulation.create(machine)
 	population.spawn(AGENTS)
@@ -24,6 +26,8 @@ func _init() -> void:
 	states.fill(IDLE)
 	timers.resize(AGENTS)
 	random.seed = 1
+	for agent: int in AGENTS if works_out_distances else 0:
+		places.append(Vector2(random.randf_range(-30, 30), random.randf_range(-30, 30)))
 	var now: Array[PackedFloat32Array] = [[], [], []]
 	for step: int in STEPS:
 		now = [_drift(now[0], 100.0), _drift(now[1], 40.0), _drift(now[2], 100.0)]
@@ -33,9 +37,10 @@ func _init() -> void:
 ## Writing the signals counts, since the peer reads them where they are.
 func run_keel() -> float:
 	var start := Time.get_ticks_usec()
-	for signals: Array in signals_by_step:
+	for step: int in STEPS:
+		var signals := signals_by_step[step]
 		population.table.write(&"Health", signals[0])
-		population.table.write(&"Distance", signals[1])
+		population.table.write(&"Distance", _distances(step))
 		population.table.write(&"Stamina", signals[2])
 		population.step()
 		keel_changed = population.get_changes().agents
@@ -44,14 +49,22 @@ func run_keel() -> float:
 
 func run_peer() -> float:
 	var start := Time.get_ticks_usec()
-	for signals: Array in signals_by_step:
-		_step(signals[0], signals[1], signals[2])
+	for step: int in STEPS:
+		_step(signals_by_step[step][0], _distances(step), signals_by_step[step][2])
 	return float(Time.get_ticks_usec() - start) / STEPS
 
 
 func agree() -> bool:
 	var same_states := Array(population.get_states()) == Array(states)
 	return same_states and keel_changed == peer_changed and not peer_changed.is_empty()
+
+
+func _distances(step: int) -> PackedFloat32Array:
+	var distances: PackedFloat32Array = signals_by_step[step][1]
+	var hero := Vector2.from_angle(step * TAU / STEPS) * 10.0
+	for agent: int in places.size():
+		distances[agent] = places[agent].distance_to(hero)
+	return distances
 
 
 func _step(

@@ -38,8 +38,13 @@ func _time_parts() -> void:
 	map.write_province_field(
 		KeelMap.FIELD_TERRAIN, FileAccess.get_file_as_bytes("res://map/terrain.bin")
 	)
-	_compare("A path, beside AStar2D", Paths.new(map), 20)
-	_compare("10,000 agents get their signals and step, beside GDScript", Crowd.new(), 25)
+	var paths := Paths.new(map)
+	paths.choose_goals(0)
+	_compare("A path to anywhere, beside AStar2D", paths, 20)
+	paths.choose_goals(2)
+	_compare("  within two provinces", paths, 0)
+	_compare("10,000 agents get their signals and step, beside GDScript", Crowd.new(false), 25)
+	_compare("  when the script works out one of the signals", Crowd.new(true), 0)
 	_compare("A day's economy of 13,350 provinces, beside GDScript", Economy.new(map), 50)
 	_time_calls(map)
 

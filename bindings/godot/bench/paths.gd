@@ -26,12 +26,19 @@ func _init(given: KeelMap) -> void:
 		)
 	for edge: int in range(1, map.get_edge_count() + 1):
 		graph.connect_points(map.get_edge_source(edge), map.get_edge_target(edge), false)
+	for column: Variant in [starts, goals, keel_routes, peer_routes]:
+		column.resize(QUERIES)
+
+
+## Puts each goal a random walk of so many steps from its start, or anywhere for 0.
+func choose_goals(steps: int) -> void:
 	var random := KeelRandom.create(1)
 	for query: int in QUERIES:
-		starts.append(random.between(1, map.get_province_count()))
-		goals.append(random.between(1, map.get_province_count()))
-	keel_routes.resize(QUERIES)
-	peer_routes.resize(QUERIES)
+		starts[query] = random.between(1, map.get_province_count())
+		goals[query] = starts[query] if steps > 0 else random.between(1, map.get_province_count())
+		for step: int in steps:
+			var neighbours := graph.get_point_connections(goals[query])
+			goals[query] = neighbours[random.below(neighbours.size())]
 
 
 func run_keel() -> float:

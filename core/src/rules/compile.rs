@@ -22,6 +22,8 @@ fn compiled(knowledge: &Knowledge) -> Arc<Compiled> {
         let (mut program, mut problems) = super::check::check(knowledge);
         if problems.iter().all(|problem| problem.severity != Severity::Error) {
             analysis::analyse(&mut program, &mut problems);
+        } else {
+            analysis::check_despite_errors(&mut program, &mut problems);
         }
         Arc::new(Compiled {
             program: Arc::new(program),

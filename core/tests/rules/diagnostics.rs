@@ -167,3 +167,18 @@ fn what_is_slow_or_surely_a_slip_is_a_warning() {
         assert_eq!(found.as_slice().iter().map(|it| it.code).collect::<Vec<_>>(), codes, "{rules}");
     }
 }
+
+#[test]
+fn faults_of_types_purity_and_recursion_come_in_one_run() {
+    let codes = |rules| Vec::from_iter(check(rules).as_slice().iter().map(|found| found.code));
+    assert_eq!(
+        codes("global { a => 1 + true; b => random(1, 2) + missing; c => random(1, 2) }").last(),
+        Some(&"not-pure")
+    );
+    assert_eq!(codes("global { a => * }\nrule R on Fell { emit Fell(town) }"), ["syntax", "cycle"]);
+}
+
+#[test]
+fn the_mark_of_an_editors_cursor_is_never_accepted() {
+    assert!(check("rule R at start { let a\u{FDD0} = max(1, 2 }").error_count() > 0);
+}

@@ -78,6 +78,25 @@ fn find_lazy_routes(program: &mut Program) {
     }
 }
 
+/// Adds the errors of recursion and purity to those of a program that will not run, so that one check shows them all.
+/// The checker has put constants in place of the faulty code, which can hide such an error but not cause one.
+pub fn check_despite_errors(program: &mut Program, problems: &mut Vec<Problem>) {
+    if problems.iter().any(|problem| matches!(problem.code, "cycle" | "limit")) {
+        return;
+    }
+    let Some(order) = graph::callees_first(program, problems) else { return };
+    let mut found = Vec::new();
+    for body in order {
+        program.bodies[body].effects = effects_of(program, &program.bodies[body].expr);
+        // With no caches chosen, the costs are too high to report.
+        if !within_limits(&program.bodies[body].effects, program.bodies[body].span, &mut found) {
+            return;
+        }
+    }
+    check_bodies(program, &mut found);
+    problems.extend(found.into_iter().filter(|problem| problem.severity == Severity::Error));
+}
+
 pub fn within_limits(effects: &Effects, span: crate::syntax::Span, problems: &mut Vec<Problem>) -> bool {
     let message = match effects {
         Effects { depth, .. } if *depth > MOST_DEPTH => {

@@ -284,6 +284,12 @@ impl Pipeline {
         self.build_with_progress(diagnostics, &|_| {})
     }
 
+    /// For an editor: builds as much as it can, whatever the errors, and leaves the rules unchecked. No game may use
+    /// the result.
+    pub fn build_partial(&self, diagnostics: &mut Diagnostics) -> Result<Knowledge> {
+        build::run(&self.inputs(diagnostics), diagnostics, &|_| {})
+    }
+
     /// Like [`build`](Self::build), and tells `progress` the percentage done, from any thread.
     pub fn build_with_progress(
         &self,

@@ -27,6 +27,17 @@ impl Knowledge {
         Arc::clone(self.compiled.get_or_init(compile))
     }
 
+    /// The decoded text of a file that it was built from, without a byte-order mark.
+    pub fn file_text(&self, name: &str) -> Option<&str> {
+        self.texts.iter().find(|text| text.name() == name).map(|text| text.text())
+    }
+
+    /// The same with its position.
+    pub(crate) fn file_snippet(&self, name: &str) -> Option<Snippet<'_>> {
+        let (file, text) = self.flat.files.iter().zip(&self.texts).find(|(_, text)| text.name() == name)?;
+        Some(Snippet { text: text.text(), start: file.extent.start, is_verbatim: true })
+    }
+
     /// The text of a span, unless its file spells it otherwise.
     pub(crate) fn span_text(&self, span: Span) -> &str {
         let Some(index) = self.flat.file_at(span.start) else { return "" };

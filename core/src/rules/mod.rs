@@ -8,6 +8,7 @@ mod arithmetic;
 mod block;
 mod check;
 mod compile;
+pub mod editor;
 mod engine;
 mod expr;
 mod host;

@@ -108,6 +108,36 @@ pub struct Names {
     pub routes: Namespace,
 }
 
+/// Which of the [`Names`] a name is among.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    Table,
+    Function,
+    Rule,
+    Event,
+    Action,
+    Choice,
+    Route,
+}
+
+impl NameKind {
+    /// A choice is first, since it is also a table and an event.
+    pub const ALL: [Self; 7] =
+        [Self::Choice, Self::Table, Self::Function, Self::Rule, Self::Event, Self::Action, Self::Route];
+
+    /// The keyword that declares one.
+    pub fn keyword(self) -> &'static str {
+        ["table", "func", "rule", "event", "action", "choice", "route"][self as usize]
+    }
+}
+
+impl Names {
+    pub fn of(&self, kind: NameKind) -> &Namespace {
+        let Self { tables, functions, rules, events, actions, choices, routes } = self;
+        [tables, functions, rules, events, actions, choices, routes][kind as usize]
+    }
+}
+
 /// The name of a rule or a function, as saves know it. Two sources may each have one of a name.
 #[derive(Clone, Debug, Default)]
 pub struct Key {
@@ -233,6 +263,14 @@ pub struct Parameter {
     pub name: String,
     pub ty: Type,
     pub is_optional: bool,
+    /// Where rules name it, if they do.
+    pub span: Span,
+}
+
+impl Parameter {
+    pub fn new(name: &str, ty: Type) -> Self {
+        Self { name: name.into(), ty, is_optional: false, span: Span::default() }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -138,7 +138,7 @@ impl<'a> Parser<'a, '_> {
         } else if keyword != "action" && self.eat("=>") {
             let value = self.line_of_formula();
             function.body.push(Statement { span: value.span, kind: StatementKind::Return(Some(value)) });
-        } else if self.peek().text == "{" || keyword == "action" {
+        } else if self.peek().text == "{" || keyword == "action" || self.is_past_cursor() {
             function.body = self.block()?;
         } else {
             return self.expected("`=>` and a formula, or `{`");
@@ -166,14 +166,14 @@ impl<'a> Parser<'a, '_> {
         self.former_names(was)?;
         if self.peek().text == "in" && table.is_some() {
             return self.fail(self.here(), "a rule's row has no name; write `for towns`, and use `self`".into());
-        } else if self.peek().text != "{" {
+        } else if self.peek().text != "{" && !self.is_past_cursor() {
             return self.expected_one_of("`{`", &["for", "where", "before", "after"]);
         }
         Ok(Rule { when, table, condition, beside: beside.map(|name| (is_before, name)), body: self.block()? })
     }
 
     /// Takes a word of a rule's head, which may begin a line of its own.
-    fn clause(&mut self, word: &str) -> bool {
+    fn clause(&mut self, word: &'static str) -> bool {
         if self.peek().kind == Kind::End && self.ahead(1).text == word {
             self.advance();
         }
@@ -205,6 +205,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn member(&mut self) -> Parsed<Member<'a>> {
+        self.offer(&["stat", "modified by", "machine", "moves by", "replace"]);
         let replaces = self.is_name(1) && self.eat("replace");
         let start = self.here();
         // These words may also name a column, which no other name follows.

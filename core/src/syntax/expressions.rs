@@ -1,9 +1,9 @@
 //! Parses formulas.
 
-use super::Span;
 use super::lexer::{Kind, Token, insert_length};
 use super::parser::{MOST_NESTING, Parsed, Parser};
 use super::tree::{Argument, Call, Each, Expr, ExprKind, Operator, TextPart, Unit};
+use super::{CURSOR, Span};
 
 /// The functions whose last argument is `x in SOURCE`, even with no `where` or `:` after it.
 const OVER_A_SOURCE: [&str; 13] =
@@ -94,6 +94,7 @@ impl<'a> Parser<'a, '_> {
         };
         let mut has_compared = false;
         loop {
+            self.offer(&["and", "or", "in", "is"]);
             let is_not_in = self.peek().text == "not" && self.ahead(1).text == "in";
             let word = self.ahead(usize::from(is_not_in)).text;
             let Some((operator, binding)) = operator(word).filter(|found| found.1 > loosest) else { return Ok(left) };
@@ -133,6 +134,7 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 return self.node(ExprKind::Duration(Box::new(value), unit), start);
             } else {
+                self.offer(&["ticks", "hours", "days", "weeks", "months", "years"]);
                 return Ok(value);
             };
             value = self.node(kind, start)?;
@@ -140,11 +142,15 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn primary(&mut self) -> Parsed<Expr<'a>> {
+        self.offer(&["true", "false", "none", "try", "can"]);
         let (start, token) = (self.here(), self.peek());
         let kind = match (token.kind, token.text) {
             (Kind::Being, _) => ExprKind::Being(self.take_name().text),
             (Kind::Concept, _) => ExprKind::Concept(self.take_name().text),
-            (Kind::Word, "try" | "can") if self.is_name(1) && matches!(self.ahead(2).text, "(" | ".") => {
+            (Kind::Word, "try" | "can")
+                if self.is_name(1)
+                    && (matches!(self.ahead(2).text, "(" | ".") || self.ahead(1).text.contains(CURSOR)) =>
+            {
                 self.advance();
                 let call = self.call("an action")?;
                 let actor = self.eat("as").then(|| self.nested(Self::path_or_duration)).transpose()?.map(Box::new);
@@ -167,6 +173,7 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 kind
             }
+            _ if self.is_past_cursor() => return Ok(self.invalid()),
             _ => return self.expected("a value"),
         };
         self.node(kind, start)
@@ -236,7 +243,8 @@ impl<'a> Parser<'a, '_> {
                 if parser.is_name(0) && parser.ahead(1).text == "in" && parser.is_over_source(name.text) {
                     let head = parser.each()?;
                     each = Some((head, parser.eat(":").then(|| parser.expression()).transpose()?));
-                    return if parser.peek().text == ")" { Ok(()) } else { parser.expected("`)`") };
+                    let is_last = parser.peek().text == ")" || parser.is_past_cursor();
+                    return if is_last { Ok(()) } else { parser.expected("`)`") };
                 }
                 let label = (parser.is_name(0) && parser.ahead(1).text == ":").then(|| parser.take_name());
                 label.iter().for_each(|_| _ = parser.advance());
@@ -253,15 +261,15 @@ impl<'a> Parser<'a, '_> {
         for token in (2..).map(|count| self.ahead(count)) {
             match (token.kind, token.text) {
                 (_, "where" | ":") if depth == 0 => return true,
-                (_, ")") if depth == 0 => return OVER_A_SOURCE.iter().any(|it| it.eq_ignore_ascii_case(function)),
-                (Kind::End | Kind::EndOfFile, _) => break,
-                (_, "," | "if") if depth == 0 => break,
+                (_, ")") if depth == 0 => break,
+                (Kind::End | Kind::EndOfFile, _) | (_, "{" | "}") => break,
+                (_, "," | "if") if depth == 0 => return false,
                 (_, "(" | "[") => depth += 1,
                 (_, ")" | "]") => depth -= 1,
                 _ => {}
             }
         }
-        false
+        OVER_A_SOURCE.iter().any(|it| it.eq_ignore_ascii_case(function))
     }
 
     pub(super) fn each(&mut self) -> Parsed<Each<'a>> {

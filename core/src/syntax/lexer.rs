@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::CURSOR;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Word,
@@ -45,11 +47,11 @@ impl Token<'_> {
 pub const DECLARATIONS: [&str; 13] = [
     "table", "global", "rule", "func", "event", "action", "choice", "grid", "route", "use", "replace", "drop", "extend",
 ];
-/// Those of other languages are here so that the parser can say what to write in their place.
+/// The symbols of two characters. `&&`, `//` and the like are lexed so that the parser can say what to write instead.
 const PAIRS: [&str; 14] = ["=>", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "&&", "||", "//", "/*", "->"];
 
-fn is_in_name(letter: char) -> bool {
-    letter == '_' || letter.is_alphanumeric() || unicode_normalization::char::is_combining_mark(letter)
+pub fn is_in_name(letter: char) -> bool {
+    matches!(letter, '_' | CURSOR) || letter.is_alphanumeric() || unicode_normalization::char::is_combining_mark(letter)
 }
 
 fn name_length(text: &str) -> usize {
@@ -130,6 +132,7 @@ fn begins_declaration(line: &str) -> bool {
 
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut offset, mut brackets) = (Vec::<Token<'_>>::with_capacity(text.len() / 4), 0, 0usize);
+    let has_cursor = text.contains(CURSOR);
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
         if first == '#' || (first.is_whitespace() && !matches!(first, '\n' | '\r')) {
@@ -157,6 +160,8 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
                 brackets = if kind == Kind::Word { brackets } else { 0 };
             }
             (Kind::OpenText, _) => brackets = 0,
+            // The line that is being typed may not have closed its brackets yet.
+            (_, text) if has_cursor && text.contains(CURSOR) => brackets = 0,
             _ => {}
         }
         tokens.push(token);
@@ -165,7 +170,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// Gives `write` what a text says, without its blanks and comments.
+/// Gives `write` the tokens of a text, for a hash that ignores blanks and comments.
 pub fn write_tokens(text: &str, mut write: impl FnMut(&[u8])) {
     let mut has_ended = true;
     for token in tokens(text) {

@@ -1,5 +1,6 @@
 //! The syntax of rules: text to tokens, and tokens to a tree. It knows no names and no types.
 
+mod cursor;
 mod declarations;
 mod expressions;
 mod lexer;
@@ -7,10 +8,11 @@ mod parser;
 mod statements;
 pub mod tree;
 
-pub use lexer::{split_call, write_tokens};
+pub use cursor::CURSOR;
+pub use lexer::{is_in_name, split_call, write_tokens};
 pub use parser::{MOST_NESTING, Parser};
 
-/// A stretch of text. `start` is a position among all the files of a knowledge.
+/// A range of text. `start` is a byte offset into all the files of a knowledge, laid end to end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub start: u32,
@@ -24,12 +26,12 @@ impl Span {
     }
 }
 
-/// Text to parse, and where it stands.
+/// Text to parse, and the position of its first byte.
 #[derive(Clone, Copy, Debug)]
 pub struct Snippet<'a> {
     pub text: &'a str,
     pub start: u32,
-    /// False if the file spells it otherwise, as with escapes, so that every fault points at its start.
+    /// False if the file has other bytes, as with escapes in JSON. Every span is then empty, and at `start`.
     pub is_verbatim: bool,
 }
 
@@ -52,6 +54,14 @@ pub struct SyntaxError {
     pub span: Span,
     pub message: String,
     pub suggestion: Option<&'static str>,
-    /// The names that the text skipped after it may have declared. Their uses are no further faults.
+    /// Names that the text skipped during recovery may have declared, so their uses are not reported as unknown.
     pub skipped_names: Vec<String>,
+    /// For the error of a [`CURSOR`], the keywords that could stand in its place.
+    pub keywords: Vec<&'static str>,
+}
+
+impl SyntaxError {
+    fn new(span: Span, message: String) -> Self {
+        Self { span, message, suggestion: None, skipped_names: Vec::new(), keywords: Vec::new() }
+    }
 }

@@ -1,5 +1,6 @@
-//! Walking the tokens, and going on after a fault.
+//! The parser's state, its helpers for tokens, and error recovery.
 
+use super::cursor::Cursor;
 use super::lexer::{DECLARATIONS, Kind, Token, tokens};
 use super::tree::{Block, Expr, ExprKind, Name, TypeName};
 use super::{Snippet, Span, SyntaxError};
@@ -17,22 +18,26 @@ pub(super) type Parsed<T> = Result<T, Failed>;
 
 pub struct Parser<'a, 'e> {
     pub(super) snippet: Snippet<'a>,
-    tokens: Vec<Token<'a>>,
-    at: usize,
+    pub(super) tokens: Vec<Token<'a>>,
+    pub(super) at: usize,
+    pub(super) cursor: Option<Cursor>,
     pub(super) depth: u32,
     pub(super) errors: &'e mut Vec<SyntaxError>,
 }
 
 impl<'a, 'e> Parser<'a, 'e> {
     pub fn new(snippet: Snippet<'a>, errors: &'e mut Vec<SyntaxError>) -> Self {
-        Self { snippet, tokens: tokens(snippet.text), at: 0, depth: 0, errors }
+        let mut parser = Self { snippet, tokens: tokens(snippet.text), at: 0, cursor: None, depth: 0, errors };
+        parser.find_cursor();
+        parser
     }
 
     /// Reads the whole text as one formula.
     pub fn formula(mut self) -> Expr<'a> {
         let formula = self.expression().and_then(|formula| {
             self.skip_ends();
-            if self.peek().kind == Kind::EndOfFile { Ok(formula) } else { self.expected("the end of the formula") }
+            let is_whole = self.peek().kind == Kind::EndOfFile || self.is_past_cursor();
+            if is_whole { Ok(formula) } else { self.expected("the end of the formula") }
         });
         formula.unwrap_or_else(|Failed| self.invalid())
     }
@@ -79,14 +84,19 @@ impl<'a, 'e> Parser<'a, 'e> {
         start.to(self.snippet.span(self.tokens[self.at.saturating_sub(1)].bytes()))
     }
 
-    pub(super) fn eat(&mut self, text: &str) -> bool {
+    pub(super) fn eat(&mut self, text: &'static str) -> bool {
+        self.offer(&[text]);
         let is_there = self.peek().text == text;
         self.at += usize::from(is_there);
         is_there
     }
 
     pub(super) fn expect(&mut self, text: &'static str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { self.expected_one_of(&format!("`{text}`"), &[text]) }
+        if self.eat(text) || self.is_past_cursor() {
+            Ok(())
+        } else {
+            self.expected_one_of(&format!("`{text}`"), &[text])
+        }
     }
 
     pub(super) fn skip_ends(&mut self) {
@@ -103,6 +113,7 @@ impl<'a, 'e> Parser<'a, 'e> {
     pub(super) fn name(&mut self, what: &str) -> Parsed<Name<'a>> {
         match self.peek() {
             _ if self.is_name(0) => Ok(self.take_name()),
+            _ if self.is_past_cursor() => Ok(Name { text: "", span: self.here() }),
             Token { kind: Kind::Word, text, .. } => {
                 self.fail(self.here(), format!("expected {what}, found `{text}`, which is a word of the language"))
             }
@@ -141,7 +152,7 @@ impl<'a, 'e> Parser<'a, 'e> {
 
     pub(super) fn fail<T>(&mut self, span: Span, message: String) -> Parsed<T> {
         if self.errors.last().is_none_or(|last| last.span.start != span.start) {
-            self.errors.push(SyntaxError { span, message, suggestion: None, skipped_names: Vec::new() });
+            self.errors.push(SyntaxError::new(span, message));
         }
         Err(Failed)
     }
@@ -151,6 +162,7 @@ impl<'a, 'e> Parser<'a, 'e> {
     }
 
     pub(super) fn expected_one_of<T>(&mut self, what: &str, words: &[&'static str]) -> Parsed<T> {
+        self.offer(words);
         let token = self.peek();
         let message = match (token.kind, token.text) {
             (Kind::OpenText, _) => {
@@ -198,7 +210,7 @@ impl<'a, 'e> Parser<'a, 'e> {
         self.fail(span, format!("this nests deeper than the limit of {MOST_NESTING} levels; split it up"))
     }
 
-    /// Whether a declaration begins the line, which no block can hold. A `}` is then missing above it.
+    /// Whether a declaration begins the line. Inside a block, that means that a `}` is missing above it.
     fn is_at_declaration(&self) -> bool {
         let Token { text, offset, .. } = self.peek();
         let has_head = if text == "global" { self.ahead(1).text == "{" } else { text != "replace" && self.is_name(1) };
@@ -209,6 +221,9 @@ impl<'a, 'e> Parser<'a, 'e> {
     pub(super) fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Vec<T> {
         let mut items = Vec::new();
         loop {
+            if self.is_past_cursor() {
+                self.cursor = None;
+            }
             self.skip_ends();
             let is_left_open = self.depth > 0 && self.is_at_declaration();
             if self.peek().kind == Kind::EndOfFile || self.peek().text == "}" || is_left_open {
@@ -223,6 +238,9 @@ impl<'a, 'e> Parser<'a, 'e> {
     }
 
     pub(super) fn braced<T>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        if self.is_past_cursor() && self.peek().text != "{" {
+            return Ok(Vec::new());
+        }
         let open = self.here();
         self.expect("{")?;
         let items = self.nested(|parser| Ok(parser.items(item)))?;
@@ -242,6 +260,9 @@ impl<'a, 'e> Parser<'a, 'e> {
         while !self.eat(close) {
             items.push(item(self)?);
             if !self.eat(",") && self.peek().text != close {
+                if self.is_past_cursor() {
+                    break;
+                }
                 return self.expected(&format!("`,` or `{close}`"));
             }
         }
@@ -278,6 +299,7 @@ impl<'a, 'e> Parser<'a, 'e> {
         if self.peek().kind == Kind::Concept {
             return Ok(TypeName::Concept(self.take_name()));
         }
+        self.offer(&["list", "map"]);
         let name = self.name("a type, such as `int`, a table or `$Concept`")?;
         if !(matches!(name.text, "list" | "map") && self.eat("[")) {
             return Ok(TypeName::Plain(name));

@@ -14,6 +14,7 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn statement(&mut self) -> Parsed<Statement<'a>> {
         let (start, word, next) = (self.here(), self.peek().text, self.ahead(1));
+        self.offer(&KEYWORDS);
         // Most of these words may also name a column, which an assignment or a dot then follows.
         let is_column = self.is_name(0) && matches!(next.text, "=" | "+=" | "-=" | "*=" | "/=" | "." | "[");
         let kind = match KEYWORDS.contains(&word) && !is_column {
@@ -23,7 +24,7 @@ impl<'a> Parser<'a, '_> {
         Ok(Statement { kind, span: self.since(start) })
     }
 
-    fn optional(&mut self, word: &str) -> Parsed<Option<Expr<'a>>> {
+    fn optional(&mut self, word: &'static str) -> Parsed<Option<Expr<'a>>> {
         self.eat(word).then(|| self.expression()).transpose()
     }
 
@@ -50,7 +51,7 @@ impl<'a> Parser<'a, '_> {
             "remove" => StatementKind::Remove(self.expression()?),
             "after" => {
                 let delay = self.expression()?;
-                if !self.eat("do") {
+                if !self.eat("do") && !self.is_past_cursor() {
                     return self.expected("`do` and a function's call, as in `after 3 days do Finish(town)`");
                 }
                 StatementKind::After(delay, self.call("a function")?)
@@ -73,7 +74,7 @@ impl<'a> Parser<'a, '_> {
         matches!(self.peek().kind, Kind::End | Kind::EndOfFile) || self.peek().text == "}"
     }
 
-    /// A formula that something is declared by. After a fault the name still stands, so that its uses are no faults.
+    /// The formula of a declaration. It never fails, so that the name is still declared and its uses are not reported.
     pub(super) fn line_of_formula(&mut self) -> Expr<'a> {
         self.expression().unwrap_or_else(|Failed| {
             while !self.is_at_end() {
@@ -83,7 +84,7 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    /// What to write in the place of another language's statement.
+    /// The message for a statement of another language, such as `while`.
     fn foreign_statement(&self) -> Option<&'static str> {
         let [first, second, third] = [0, 1, 2].map(|count| self.ahead(count));
         let is_alone = matches!(second.kind, Kind::End | Kind::EndOfFile) || second.text == "}";
@@ -104,7 +105,11 @@ impl<'a> Parser<'a, '_> {
     fn assignment_or_call(&mut self) -> Parsed<StatementKind<'a>> {
         if let Some(message) = self.foreign_statement() {
             return self.fail(self.here(), message.into());
-        } else if self.is_name(0) && self.is_name(1) && !matches!(self.peek().text, "try" | "can") {
+        } else if self.is_name(0)
+            && self.is_name(1)
+            && !matches!(self.peek().text, "try" | "can")
+            && !self.is_at_cursor()
+        {
             return self.expected_one_of("a statement", &KEYWORDS);
         }
         let target = self.expression()?;
@@ -114,7 +119,7 @@ impl<'a> Parser<'a, '_> {
             "-=" => Some(Operator::Subtract),
             "*=" => Some(Operator::Multiply),
             "/=" => Some(Operator::Divide),
-            _ if matches!(target.kind, ExprKind::Call(_) | ExprKind::Attempt { .. }) => {
+            _ if matches!(target.kind, ExprKind::Call(_) | ExprKind::Attempt { .. }) || self.is_past_cursor() => {
                 return Ok(StatementKind::Do(target));
             }
             _ if self.is_at_end() => {

@@ -7,7 +7,7 @@ use super::declare::{Declared, Group};
 use super::{Checker, Code, Typed};
 use crate::rules::arithmetic::{Math, ONE};
 use crate::rules::expr::{Expr, Op, Template};
-use crate::rules::program::{Action, Body, Choice, HOST, Key, Meaning, Parameter, Rows, Timer, TimerKind};
+use crate::rules::program::{Action, Body, Choice, HOST, Key, Meaning, NameKind, Parameter, Rows, Timer, TimerKind};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{
@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
         {
             self.twice(name, other.span);
         }
-        let player = actors.is_none().then(|| Parameter { name: "player".into(), ty: Type::Int, is_optional: false });
+        let player = actors.is_none().then(|| Parameter::new("player", Type::Int));
         let body = Body::new(
             Key::plain(name.text),
             name.span,
@@ -95,34 +95,15 @@ impl<'a> Checker<'a> {
         index
     }
 
-    fn find_action(&mut self, name: Name<'_>) -> Option<usize> {
-        let found = self.program.names.actions.find(name.text, self.scope.source);
-        if found.is_none() {
-            self.unknown(name, format!("there is no action `{}`", name.text), |it| {
-                it.program.names.actions.visible(it.scope.source).collect()
-            });
-        }
-        found
-    }
-
-    fn find_choice(&mut self, name: Name<'_>) -> Option<usize> {
-        let found = self.program.names.choices.find(name.text, self.scope.source);
-        if found.is_none() {
-            self.unknown(name, format!("there is no choice `{}`", name.text), |it| {
-                it.program.names.choices.visible(it.scope.source).collect()
-            });
-        }
-        found
-    }
-
     pub(super) fn extend(&mut self, source: u32, Declaration { name, kind, .. }: Declaration<'a>) {
         self.scope.source = source;
         match kind {
-            DeclarationKind::ExtendChoice(options) => {
-                self.find_choice(name).into_iter().for_each(|choice| self.add_options(choice, options.clone()))
-            }
+            DeclarationKind::ExtendChoice(options) => self
+                .require_declared(NameKind::Choice, name)
+                .into_iter()
+                .for_each(|choice| self.add_options(choice, options.clone())),
             DeclarationKind::ExtendAction(block) => {
-                let Some(action) = self.find_action(name) else { return };
+                let Some(action) = self.require_declared(NameKind::Action, name) else { return };
                 let own = &self.program.bodies[self.program.actions[action].checks[0]];
                 let body = Body::new(own.key.clone(), name.span, own.table, own.parameters.clone());
                 let check = self.add_task(body, source, Code::Action(action, block), Some(Type::Nothing));
@@ -191,7 +172,7 @@ impl<'a> Checker<'a> {
             Some(ExprKind::Name(choice)) => format!("{choice}.{}", call.name.text),
             _ => call.name.text.into(),
         };
-        let Some(action) = self.find_action(Name { text: &text, span: call.name.span }) else {
+        let Some(action) = self.require_declared(NameKind::Action, Name { text: &text, span: call.name.span }) else {
             return Typed::unknown();
         };
         let Action { actors, parameters, .. } = self.program.actions[action].clone();
@@ -239,15 +220,15 @@ impl<'a> Checker<'a> {
                 self.note_failed(name.text);
                 continue;
             };
-            let own = |name: &str, ty| Parameter { name: name.into(), ty, is_optional: false };
+            let own = Parameter::new;
             let (who, deadline) =
                 ([own("who", Type::Row(actors))], [own("$due", Type::Int), own("deadline", Type::Date)]);
             let mut columns = Vec::new();
-            for Parameter { name: column, ty, is_optional } in who.iter().chain(&parameters).chain(&deadline) {
+            for Parameter { name: column, ty, is_optional, span } in who.iter().chain(&parameters).chain(&deadline) {
                 super::tables::why_not_stored(ty).into_iter().for_each(|why| _ = self.wrong(name.span, why));
                 let column = self.add_stored(table, column, ty.clone(), ty.table().is_some() && !is_optional);
                 self.edit().columns[column].is_read_only = true;
-                self.name_column(column, seen_from, name.span);
+                self.name_column(column, seen_from, if *span == Span::default() { name.span } else { *span });
                 columns.push(column);
             }
             self.add_timer(Timer { table, due: columns[columns.len() - 2], kind: TimerKind::Choice(index) });
@@ -266,7 +247,7 @@ impl<'a> Checker<'a> {
     fn add_options(&mut self, choice: usize, options: Vec<ChoiceOption<'a>>) {
         let Choice { table, player, .. } = self.program.choices[choice];
         let (actors, source) = (self.program.columns[player].table, self.scope.source);
-        let parameters = vec![Parameter { name: "choice".into(), ty: Type::Row(table), is_optional: false }];
+        let parameters = vec![Parameter::new("choice", Type::Row(table))];
         for ChoiceOption { name, weight, body: block } in options {
             let text = format!("{}.{}", self.program.tables[table].name, name.text);
             let action = self.add_action(
@@ -292,7 +273,7 @@ impl<'a> Checker<'a> {
         let line = |(parameter, &column): (Parameter, &usize)| {
             let span = self.program.columns[column].span;
             let value = owned(self.program.read(column, local(1, &Type::Row(table), span), span), &parameter.ty);
-            Expr::new(Op::Let(self.scope.add(&parameter.name, parameter.ty)), [value], span)
+            Expr::new(Op::Let(self.scope.add(&parameter.name, parameter.span, parameter.ty)), [value], span)
         };
         parameters.into_iter().zip(&columns[1..]).map(line).collect()
     }
@@ -304,7 +285,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn ask(&mut self, call: &Call<'_>, who: Option<&tree::Expr<'_>>) -> Expr {
-        let Some(choice) = self.find_choice(call.name) else { return Expr::default() };
+        let Some(choice) = self.require_declared(NameKind::Choice, call.name) else { return Expr::default() };
         let Choice { parameters, player, .. } = self.program.choices[choice].clone();
         let actors = self.program.columns[player].table;
         let who = match who {

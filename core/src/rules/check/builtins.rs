@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::coerce::{convert_time, local, owned};
-use super::{Checker, Typed};
+use super::{Checker, Referent, Typed};
 use crate::base::names;
 use crate::rules::arithmetic::{Math, ONE};
 use crate::rules::expr::{Expr, Op, Template};
 use crate::rules::program::Rows;
 use crate::rules::types::Type;
-use crate::syntax::tree::{Call, Unit};
+use crate::syntax::tree::{Call, ExprKind, Name, Unit};
 use crate::syntax::{MOST_NESTING, Span};
 
 pub const NAMES: [&str; 30] = [
@@ -145,7 +145,7 @@ impl Checker<'_> {
                 "`once_in` stands only in an `every` rule, whose period it needs; elsewhere, write `chance`",
             );
         };
-        // In the mean's own unit a day may be a tiny fraction, so both are counted in the finer one.
+        // Both durations are converted to the finer unit, since a day as a fraction of a year would lose precision.
         let common = super::coerce::finer(unit, period.unit).max(unit.min(period.unit));
         let common = if common == Unit::Tick { Unit::Tick } else { common.min(period.unit) };
         let period = convert_time(Expr::constant(period.count * ONE), period.unit, common, span);
@@ -155,9 +155,7 @@ impl Checker<'_> {
 
     fn spawn(&mut self, call: &Call<'_>) -> Typed {
         let table = call.arguments.first().and_then(|first| match first.value.kind {
-            crate::syntax::tree::ExprKind::Name(text) => {
-                Some(crate::syntax::tree::Name { text, span: first.value.span })
-            }
+            ExprKind::Name(text) => Some(Name { text, span: first.value.span }),
             _ => None,
         });
         let Some(table) = table else { return self.misused(call, "table, column: value") };
@@ -170,8 +168,15 @@ impl Checker<'_> {
         }
         let (mut columns, mut values) = (Vec::new(), Vec::new());
         for argument in &call.arguments[1..] {
-            let Some(label) = argument.label else { return self.misused(call, "table, column: value") };
-            match self.column_of(table, label.text) {
+            let Some(label) = argument.label else {
+                if let ExprKind::Name(text) = argument.value.kind {
+                    let is_stored =
+                        |it: &Referent| matches!(*it, Referent::Column(it) if self.program.columns[it].has_cells());
+                    self.offer(text, || self.members(table).filter(is_stored));
+                }
+                return self.misused(call, "table, column: value");
+            };
+            match self.find_column(table, label) {
                 None => _ = self.no_column(table, label),
                 Some(column) if columns.contains(&column) => _ = self.wrong(label.span, "this column is given twice"),
                 Some(column) if self.is_writable(column, label.span) => {

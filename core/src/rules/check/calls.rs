@@ -1,10 +1,10 @@
 //! Checks calls of the game's own functions, and of the formulas in its data.
 
 use super::coerce::owned;
-use super::{Checker, Typed};
+use super::{Checker, Referent, Typed};
 use crate::base::names;
 use crate::rules::expr::{Expr, Op};
-use crate::rules::program::{HOST, Parameter};
+use crate::rules::program::{HOST, NameKind, Parameter};
 use crate::rules::types::Type;
 use crate::syntax::tree::{Call, Name};
 
@@ -21,19 +21,29 @@ impl Checker<'_> {
                 None => self.logic_call(owner, call),
             };
         } else if call.each.is_some() {
-            return self.over_source(call);
+            let found = self.over_source(call);
+            return self.resolved_built_in(call.name, found);
         }
-        match self.program.names.functions.find(call.name.text, self.scope.source) {
+        match self.find(NameKind::Function, call.name) {
             Some(body) => {
                 let parameters = self.program.bodies[body].parameters.clone();
                 let args = [Expr::constant(0)].into_iter().chain(self.arguments(call, &parameters));
                 Typed::of(Op::Call(body), Vec::from_iter(args), self.result_of(body, call.span), call.span)
             }
-            None => self.built_in(call),
+            None => {
+                let found = self.built_in(call);
+                self.resolved_built_in(call.name, found)
+            }
         }
     }
 
+    fn resolved_built_in(&self, name: Name<'_>, result: Typed) -> Typed {
+        self.resolved(name, || Referent::BuiltInFunction(names::fold(name.text).into(), result.ty.clone()));
+        result
+    }
+
     pub(super) fn unknown_function(&mut self, name: Name<'_>) -> Typed {
+        self.offer(name.text, || self.names_in_scope());
         let names = &self.program.names;
         let hint = match name.text {
             text if names.actions.find(text, HOST).is_some() => format!("; for the action, write `try {text}(...)`"),
@@ -43,8 +53,9 @@ impl Checker<'_> {
             _ => String::new(),
         };
         self.unknown(name, format!("there is no function `{}`{hint}", name.text), |it| {
-            let own = it.program.names.functions.visible(it.scope.source);
-            own.chain(super::builtins::NAMES).chain(super::loops::KINDS.map(|kind| kind.0)).collect()
+            let mut known = Vec::from_iter(it.program.names.functions.visible(it.scope.source));
+            super::built_in_functions().for_each(|name| known.push(name));
+            known
         })
     }
 
@@ -91,13 +102,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn misused(&mut self, call: &Call<'_>, usage: &str) -> Typed {
+        self.probe_arguments(call);
         self.error("wrong-arguments", call.span, format!("write `{}({usage})`", call.name.text))
     }
 
     pub(super) fn schedule(&mut self, delay: Expr, call: &Call<'_>) -> Expr {
-        let found =
-            self.program.names.functions.find(call.name.text, self.scope.source).filter(|_| call.receiver.is_none());
+        let found = self.find(NameKind::Function, call.name).filter(|_| call.receiver.is_none());
         let Some(body) = found else {
+            self.offer(call.name.text, || self.declared(NameKind::Function));
             let message = format!("`do` calls a `func` of the game, and there is no `{}`", call.name.text);
             return self
                 .unknown(call.name, message, |it| it.program.names.functions.visible(it.scope.source).collect())
@@ -130,8 +142,7 @@ impl Checker<'_> {
                 return self.unknown(call.name, message, |_| vec!["add", "remove", "clear"]);
             }
         };
-        let row =
-            signature.table.map(|table| Parameter { name: "row".into(), ty: Type::Row(table), is_optional: false });
+        let row = signature.table.map(|table| Parameter::new("row", Type::Row(table)));
         let parameters: Vec<_> = row.into_iter().chain(signature.parameters).collect();
         let no_row = signature.table.is_none().then(|| Expr::constant(0));
         let args: Vec<_> = [owner.expr].into_iter().chain(no_row).chain(self.arguments(call, &parameters)).collect();

@@ -1,13 +1,13 @@
-//! Types as they are written and named, and how a value of one becomes a value of another.
+//! Resolves the names of types, and converts values between types.
 
 use std::sync::Arc;
 
-use super::{Checker, Typed};
+use super::{Checker, Local, Referent, Typed};
 use crate::base::BeingId;
 use crate::knowledge::ConceptId;
 use crate::rules::arithmetic::Math;
 use crate::rules::expr::{Expr, Loop, LoopKind, Op, Source};
-use crate::rules::program::Parameter;
+use crate::rules::program::{NameKind, Parameter};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Name, TypeName, Unit};
@@ -17,17 +17,14 @@ const PLAIN: [(&str, Type); 5] =
 
 impl Checker<'_> {
     pub(super) fn find_table(&mut self, name: Name<'_>) -> Option<usize> {
-        let found = self.program.names.tables.find(name.text, self.scope.source);
-        if found.is_none() {
-            let message = format!("there is no table `{}`", name.text);
-            self.unknown(name, message, |it| it.program.names.tables.visible(it.scope.source).collect());
-        }
-        found
+        self.require_declared(NameKind::Table, name)
     }
 
     pub(super) fn find_concept(&mut self, name: Name<'_>) -> Option<ConceptId> {
         let found = self.knowledge.find_concept(name.text);
+        found.inspect(|&concept| self.resolved(name, || Referent::Concept(concept)));
         if found.is_none() {
+            self.offer(name.text, || self.knowledge.concepts().map(Referent::Concept));
             self.unknown(name, format!("there is no concept `{}`", name.text), |it| {
                 it.knowledge.concepts().filter_map(|concept| it.knowledge.concept_name(concept)).collect()
             });
@@ -45,8 +42,7 @@ impl Checker<'_> {
             },
             TypeName::Plain(name) => {
                 let plain = PLAIN.iter().find(|(word, _)| *word == name.text).map(|(_, ty)| ty.clone());
-                let found =
-                    plain.or_else(|| self.program.names.tables.find(name.text, self.scope.source).map(Type::Row));
+                let found = plain.or_else(|| self.find(NameKind::Table, *name).map(Type::Row));
                 found.or_else(|| (name.text == "being").then_some(Type::Being(None))).unwrap_or_else(|| {
                     let hint = match name.text {
                         "float" | "number" | "double" | "decimal" => "; a number with a fraction is `fixed`".into(),
@@ -79,7 +75,11 @@ impl Checker<'_> {
                 );
             }
             let ty = self.resolve_type(&parameter.type_name);
-            Parameter { name: parameter.name.text.into(), ty, is_optional: parameter.is_optional }
+            let Name { text, span } = parameter.name;
+            self.resolved(parameter.name, || {
+                Referent::Local(Local { name: text.into(), ty: ty.clone(), span, slot: 0 })
+            });
+            Parameter { name: text.into(), ty, is_optional: parameter.is_optional, span }
         };
         written.iter().map(resolve).collect()
     }
@@ -233,7 +233,7 @@ impl Checker<'_> {
         Expr::new(Op::Loop(Arc::new(each)), [Expr::constant(1), item, Expr::constant(0), list], span)
     }
 
-    /// A slot with no name.
+    /// Allocates a slot for a temporary value.
     pub(super) fn temporary(&mut self) -> usize {
         self.scope.slots += 1;
         self.scope.slots - 1
@@ -267,13 +267,14 @@ pub(super) fn local(slot: usize, ty: &Type, span: Span) -> Expr {
     Expr::new(op, [], span)
 }
 
-/// A value that nothing else can change from now on.
+/// Copies a text, a list or a map, so that later writes to the original do not change this value.
 pub(super) fn owned(value: Expr, ty: &Type) -> Expr {
     let span = value.span;
     if ty.is_on_heap() { Expr::new(Op::Copy, [value], span) } else { value }
 }
 
-/// The unit to work with two durations in. A month is no whole number of weeks or days, but nearly one of hours.
+/// The common unit of two durations. Months mix with days or weeks in hours, since the average month is a fraction
+/// of those.
 pub(super) fn finer(a: Unit, b: Unit) -> Unit {
     if (a >= Unit::Month) == (b >= Unit::Month) { a.min(b) } else { a.min(b).min(Unit::Hour) }
 }

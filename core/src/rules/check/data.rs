@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Checker, Code, Typed};
+use super::{Checker, Code, Field, Referent, Typed};
 use crate::base::{BeingId, names};
 use crate::knowledge::{self, ConceptId, Form, Kind, Value, ValueId};
 use crate::rules::expr::{Constant, Expr, Lookup, Op};
 use crate::rules::program::{Body, Key, Parameter, Signature};
 use crate::rules::types::Type;
-use crate::syntax::Parser;
 use crate::syntax::tree::Name;
+use crate::syntax::{Parser, Span};
 
 /// The objects at one path of the data. A value of this type is an index of `records`.
 #[derive(Debug)]
 pub struct DataPath {
     pub name: String,
-    /// Each object, or no value, and the being that it is in. A being's own are at its id.
+    /// Each object (or no value) with the being that holds it. Outside lists and maps, the index is that being's id.
     pub records: Vec<(ValueId, BeingId)>,
     concept: Option<ConceptId>,
     declared: Option<knowledge::Type>,
@@ -32,7 +32,7 @@ impl PartialEq for DataPath {
 #[derive(Default)]
 pub(super) struct Paths {
     roots: HashMap<Option<ConceptId>, Arc<DataPath>>,
-    /// By the parent's address and the folded name. The parent is kept, so that its address stays its own.
+    /// A cache, by the parent's address and the folded name. It holds the parent, so that the address is not reused.
     members: HashMap<(usize, String), (Arc<DataPath>, Member)>,
 }
 
@@ -75,13 +75,61 @@ impl Checker<'_> {
 
     fn find_member(&mut self, owner: &Type, name: Name<'_>) -> Member {
         let parent = self.path_of(owner);
-        let key = (Arc::as_ptr(&parent).addr(), names::fold(name.text).into_owned());
+        if self.wants_candidates(name.text) {
+            let fields = self.readable_fields(&parent);
+            self.offer(name.text, || fields);
+        }
+        let found = self.cached_member(&parent, name);
+        if !matches!(found, Member::Failed) {
+            self.resolved(name, || self.field(&parent, name.text, &found));
+        }
+        found
+    }
+
+    fn field(&self, parent: &DataPath, name: &str, member: &Member) -> Referent {
+        let (ty, signature) = match member {
+            Member::Failed => (Type::Unknown, None),
+            Member::Record(path) => (Type::Record(Arc::clone(path)), None),
+            Member::Value(lookup) => (lookup.ty.clone(), None),
+            Member::Logic(_, declaration) => (Type::Unknown, self.program.signatures.get(declaration).cloned()),
+        };
+        let first = self.objects(parent).find_map(|object| object.get(name)).map(Value::id).unwrap_or_default();
+        Referent::Field(Field { name: name.into(), parent: parent.name.clone(), first, ty, signature })
+    }
+
+    /// The objects at a path, in the beings of its concept if it has one.
+    fn objects(&self, path: &DataPath) -> impl Iterator<Item = Value<'_>> {
+        let is_member = |being| path.concept.is_none_or(|concept| self.knowledge.is_member(being, concept));
+        let records = path.records.iter().filter(move |record| is_member(record.1));
+        records.filter_map(|record| self.knowledge.value(record.0))
+    }
+
+    /// For completion: the keys that the objects at a path have or are declared to have, if rules can read them.
+    fn readable_fields(&mut self, parent: &Arc<DataPath>) -> Vec<Referent> {
+        // Each takes a pass over all beings, and an object that is used as a map may have any number of keys.
+        const MOST_FIELDS: usize = 200;
+        let declared = match &parent.declared {
+            None if parent.name.is_empty() && parent.concept.is_none() => self.knowledge.aspect_types().as_slice(),
+            declared => declared.as_ref().map_or(&[][..], members_of),
+        };
+        let mut keys = names::NameTable::default();
+        let written = self.objects(parent).flat_map(Value::entries).map(|entry| entry.0);
+        declared.iter().map(|member| &*member.name).chain(written).for_each(|key| _ = keys.intern(key));
+        let field = |text| match self.cached_member(parent, Name { text, span: Span::default() }) {
+            Member::Failed => None,
+            member => Some(self.field(parent, text, &member)),
+        };
+        keys.iter().take(MOST_FIELDS).filter_map(field).collect()
+    }
+
+    fn cached_member(&mut self, parent: &Arc<DataPath>, name: Name<'_>) -> Member {
+        let key = (Arc::as_ptr(parent).addr(), names::fold(name.text).into_owned());
         if let Some((_, found)) = self.paths.members.get(&key) {
             return found.clone();
         }
-        let found = self.read_member(&parent, name);
+        let found = self.read_member(parent, name);
         if !matches!(found, Member::Failed) {
-            self.paths.members.insert(key, (parent, found.clone()));
+            self.paths.members.insert(key, (Arc::clone(parent), found.clone()));
         }
         found
     }
@@ -222,7 +270,7 @@ impl Checker<'_> {
         Some((ty, path.values(knowledge).map(|value| value.and_then(read).unwrap_or(Constant::Lane(0))).collect()))
     }
 
-    /// The same for lists, or for maps whose keys are beings of a concept.
+    /// Like [`convert`](Self::convert), for lists and for maps whose keys are beings of a concept.
     fn convert_items(
         &mut self,
         path: &DataPath,
@@ -296,7 +344,7 @@ impl Checker<'_> {
         None
     }
 
-    /// Checks what only rules give a meaning in the data: its formulas and effects, and the keys of its maps.
+    /// Checks the parts of the data that only rules understand: formulas, effects, and maps whose keys are beings.
     pub(super) fn declare_logic(&mut self) {
         let knowledge = self.knowledge;
         for aspect in knowledge
@@ -338,9 +386,8 @@ impl Checker<'_> {
             declaration.get("for").and_then(|it| self.find_table(Name { text: it.as_text()?, span: it.span() }));
         let arguments = declaration.get("args").into_iter().flat_map(Value::entries);
         let parameter = |(name, ty): (&str, Value<'_>)| Parameter {
-            name: name.into(),
-            ty: self.written_type(ty),
-            is_optional: false,
+            span: ty.key_span(),
+            ..Parameter::new(name, self.written_type(ty))
         };
         let parameters = arguments.map(parameter).collect();
         let result = declaration.get("gives").map_or(Type::Nothing, |gives| self.written_type(gives));

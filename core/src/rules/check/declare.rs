@@ -6,7 +6,7 @@ use crate::rules::program::{Body, Calls, Key, Meaning, Namespace, Rows, Timer, T
 use crate::rules::types::Type;
 use crate::syntax::tree::{Declaration, DeclarationKind, Function, Name, Statement, StatementKind};
 
-/// A declaration as it stands after all the sources have had their say.
+/// A declaration after every source's `replace` and `drop` has been applied.
 pub(super) struct Declared<'a> {
     /// The source that wrote its present code.
     pub source: u32,
@@ -28,7 +28,7 @@ impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, files: Vec<(u32, Vec<Declaration<'a>>)>) {
         let mut all: Vec<_> =
             files.into_iter().flat_map(|(source, file)| file.into_iter().map(move |it| (source, it))).collect();
-        // Within a source the order does not matter, so what replaces or drops comes after what it is about.
+        // The order within a source must not matter, so its `replace` and `drop` declarations are applied last.
         all.sort_by_key(|(source, it)| (*source, it.replaces || matches!(it.kind, DeclarationKind::DropRule)));
         let mut drafts = vec![Draft::new(self.add_table("global", Rows::Global))];
         for name in ["$clock", "$edges"] {
@@ -112,7 +112,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A group's names, with the index that each declaration has got.
+    /// A group's names, with each index in the group mapped to its index in the program.
     pub(super) fn renumbered(group: &Namespace, indexes: &[usize]) -> Namespace {
         let mut names = Namespace::default();
         for name in group.visible(crate::rules::program::HOST) {
@@ -144,7 +144,8 @@ impl<'a> Checker<'a> {
         self.edit().names.functions = Self::renumbered(&functions.names, &bodies);
     }
 
-    /// Any function with statements may be named by a saved call, whether or not today's rules schedule it.
+    /// Adds the columns that hold a function's arguments while a call waits. Every function with statements gets them,
+    /// since a save from other rules may hold such a call.
     fn make_room_for_calls(&mut self, body: usize) {
         let mut calls = self.edit().calls.take().unwrap_or_else(|| {
             let table = self.add_table("$calls", Rows::Spawned);

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use super::coerce::{local, owned};
-use super::{Checker, Problem, Typed};
+use super::{Checker, Problem, Referent, Typed};
 use crate::base::{BeingId, Severity, names};
 use crate::rules::arithmetic::{Math, nearest};
 use crate::rules::expr::{Constant, Expr, Op, PlaceQuery, Template};
-use crate::rules::program::{GLOBALS, HOST, Rows};
+use crate::rules::program::{GLOBALS, HOST, NameKind, Rows};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, ExprKind, Name, TextPart, Unit};
 use crate::table::LONGEST_TEXT;
 
-const VALUES: [&str; 3] = ["now", "tick", "blocked"];
+pub const VALUES: [(&str, Type); 3] = [("now", Type::Date), ("tick", Type::Int), ("blocked", Type::Fixed)];
+pub const BUILT_IN_MEMBERS: [&str; 6] = ["id", "x", "y", "neighbours", "name", "capital"];
 const DATE_PARTS: [(&str, Unit); 5] =
     [("year", Unit::Year), ("month", Unit::Month), ("day", Unit::Day), ("hour", Unit::Hour), ("weekday", Unit::Week)];
 
@@ -46,6 +47,7 @@ impl Checker<'_> {
                 self.find_being(Name { text, span }).map_or_else(Typed::unknown, |it| self.being(it, span))
             }
             ExprKind::Concept(text) => {
+                self.offer(text, || self.knowledge.concepts().map(Referent::Concept));
                 self.wrong(span, format!("a concept is no value; it stands after `in` or `is`, as in `x in ${text}`"))
             }
             ExprKind::Name(text) => self.name(Name { text, span }),
@@ -111,7 +113,9 @@ impl Checker<'_> {
 
     pub(super) fn find_being(&mut self, name: Name<'_>) -> Option<BeingId> {
         let found = self.knowledge.find_being(name.text);
+        found.inspect(|&being| self.resolved(name, || Referent::Being(being)));
         if found.is_none() {
+            self.offer(name.text, || self.knowledge.beings().map(Referent::Being));
             self.unknown(name, format!("there is no being `{}`", name.text), |it| it.knowledge.being_names().collect());
         }
         found
@@ -126,16 +130,21 @@ impl Checker<'_> {
         self.program.tables[table].names.find(name, self.scope.source)
     }
 
+    /// Like [`column_of`](Self::column_of), for a name that stands in the rules.
+    pub(super) fn find_column(&self, table: usize, name: Name<'_>) -> Option<usize> {
+        self.column_of(table, name.text).inspect(|&column| self.resolved(name, || Referent::Column(column)))
+    }
+
     /// The column that a bare name means, unless a local has that name.
     pub(super) fn bare_column(&self, name: &str) -> Option<usize> {
         self.scope.table.and_then(|table| self.column_of(table, name)).or_else(|| self.column_of(GLOBALS, name))
     }
 
-    /// The table that a formula names, unless something that comes first has its name.
+    /// The table that a formula names. Unless the table `comes_first`, a local or a column of that name hides it.
     pub(super) fn bare_table(&self, formula: &tree::Expr<'_>, comes_first: bool) -> Option<usize> {
         let ExprKind::Name(name) = formula.kind else { return None };
         let is_hidden = !comes_first && (self.scope.find(name).is_some() || self.bare_column(name).is_some());
-        self.program.names.tables.find(name, self.scope.source).filter(|_| !is_hidden)
+        if is_hidden { None } else { self.find(NameKind::Table, Name { text: name, span: formula.span }) }
     }
 
     pub(super) fn own_row(&mut self, span: Span) -> Typed {
@@ -148,13 +157,15 @@ impl Checker<'_> {
     fn name(&mut self, name: Name<'_>) -> Typed {
         let Name { text, span } = name;
         if text == "self" {
-            return self.own_row(span);
-        } else if let Some(found) = self.scope.find(text) {
+            let row = self.own_row(span);
+            return self.resolved_value(name, row);
+        } else if let Some(found) = self.find_local(name) {
             return Typed::new(local(found.slot, &found.ty, span), found.ty.clone());
         } else if let Some(column) = self.bare_column(text) {
+            self.resolved(name, || Referent::Column(column));
             self.warn_of_early_read(column, span);
             return self.read(column, self.program.own_row(self.program.columns[column].table, span), span);
-        } else if self.program.names.tables.find(text, self.scope.source).is_some() {
+        } else if self.find(NameKind::Table, name).is_some() {
             return self.wrong(
                 span,
                 format!("`{text}` is a table; write `{text}[id]` for a row, or go over it with `x in {text}`"),
@@ -165,13 +176,19 @@ impl Checker<'_> {
         {
             return found;
         }
-        match (&*names::fold(text), self.scope.this) {
+        let found = match (&*names::fold(text), self.scope.this) {
             ("now", _) => Typed::of(Op::Now, [], Type::Date, span),
             ("tick", _) => Typed::of(Op::Tick, [], Type::Int, span),
             ("blocked", _) => Typed::of(Op::Const(i64::MAX), [], Type::Fixed, span),
             ("this", Some(being)) => self.being(being, span),
-            _ => self.unknown_name(name),
-        }
+            _ => return self.unknown_name(name),
+        };
+        self.resolved_value(name, found)
+    }
+
+    fn resolved_value(&self, name: Name<'_>, value: Typed) -> Typed {
+        self.resolved(name, || Referent::BuiltInValue(names::fold(name.text).into(), value.ty.clone()));
+        value
     }
 
     /// Warns of a first value that reads a later column, unless a `spawn` could have given that one.
@@ -186,6 +203,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn unknown_name(&mut self, name: Name<'_>) -> Typed {
+        self.offer(name.text, || self.names_in_scope());
         let tables = self.scope.table.into_iter().chain([GLOBALS]);
         let is_later = tables.clone().any(|table| self.program.tables[table].names.find(name.text, HOST).is_some());
         let hint = match name.text {
@@ -206,7 +224,12 @@ impl Checker<'_> {
             let columns = tables.flat_map(|table| it.program.tables[table].names.visible(it.scope.source));
             let locals = it.scope.locals.iter().rev().map(|local| &*local.name);
             let tables = it.program.names.tables.visible(it.scope.source);
-            locals.chain(columns).chain(tables).chain(VALUES).chain(["self", "true", "false", "none"]).collect()
+            locals
+                .chain(columns)
+                .chain(tables)
+                .chain(VALUES.map(|it| it.0))
+                .chain(["self", "true", "false", "none"])
+                .collect()
         })
     }
 
@@ -223,10 +246,10 @@ impl Checker<'_> {
         Typed::new(self.program.read(column, row, span), ty)
     }
 
-    /// What every row has, or every place, unless the game has a column of that name.
-    fn built_in_member(&self, table: usize, row: Expr, name: Name<'_>) -> Option<Typed> {
+    /// A member that no source declares, such as `id`. A column of that name hides it.
+    pub(super) fn built_in_member(&self, table: usize, row: Expr, name: Name<'_>) -> Option<Typed> {
         let place = |query, ty| Typed::of(Op::Place(table, query), [row.clone()], ty, name.span);
-        match (&*names::fold(name.text), self.program.tables[table].rows) {
+        let found = match (&*names::fold(name.text), self.program.tables[table].rows) {
             ("id", _) => Some(Typed::new(Expr::math(Math::Max, row, Expr::constant(0), name.span), Type::Int)),
             ("x", Rows::Grid(_) | Rows::Map(0)) | ("y", Rows::Grid(_) | Rows::Map(0)) => {
                 let ty = if self.program.tables[table].rows == Rows::Map(0) { Type::Fixed } else { Type::Int };
@@ -236,10 +259,11 @@ impl Checker<'_> {
                 Some(place(PlaceQuery::Neighbours, Type::list(Type::Row(table))))
             }
             _ => None,
-        }
+        };
+        found.map(|found| self.resolved_value(name, found))
     }
 
-    /// A host's argument that names a being, where it is used as one.
+    /// Converts a host's text argument to the being of that name, before a `.` or inside `[ ]`.
     fn as_owner(&mut self, owner: Typed) -> Typed {
         if owner.ty == Type::Text && self.is_loose(&owner) {
             return Typed::new(self.coerce(owner, &Type::Being(None)), Type::Being(None));
@@ -252,18 +276,26 @@ impl Checker<'_> {
         let span = owner.expr.span.to(name.span);
         match owner.ty {
             Type::Unknown => Typed::unknown(),
-            Type::Row(table) => match self.column_of(table, name.text) {
+            Type::Row(table) => match self.find_column(table, name) {
                 Some(column) => self.read(column, owner.expr, span),
                 None => self.built_in_member(table, owner.expr, name).unwrap_or_else(|| self.no_column(table, name)),
             },
             Type::Being(_) | Type::Record(_) => self.data_member(owner, name),
             Type::Date => match DATE_PARTS.iter().find(|(word, _)| names::same(word, name.text)) {
-                Some(&(_, unit)) => Typed::of(Op::DatePart(unit), [owner.expr], Type::Int, span),
+                Some(&(_, unit)) => {
+                    self.resolved_value(name, Typed::of(Op::DatePart(unit), [owner.expr], Type::Int, span))
+                }
                 None => {
                     self.unknown(name, format!("a date has no `{}`", name.text), |_| DATE_PARTS.map(|it| it.0).into())
                 }
             },
             _ => {
+                let edits = match owner.ty {
+                    Type::List(_) => &["add", "remove", "clear"][..],
+                    Type::Map(_) => &["remove", "clear"],
+                    _ => &[],
+                };
+                self.offer(name.text, || edits.iter().map(|&edit| Referent::Word(edit.into())));
                 let hint = match owner.ty {
                     Type::Int if self.is_loose(&owner) => "; name its table, as in `towns[x]`",
                     _ if owner.ty.is_on_heap() => "; for its length, write `size(x)`",
@@ -275,6 +307,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn no_column(&mut self, table: usize, name: Name<'_>) -> Typed {
+        self.offer(name.text, || self.members(table));
         let message = format!("`{}` has no column `{}`", self.program.tables[table].name, name.text);
         self.unknown(name, message, |it| {
             it.program.tables[table].names.visible(it.scope.source).chain(["id"]).collect()
@@ -344,7 +377,7 @@ pub(super) fn may_act(expr: &Expr) -> bool {
     expr.any(&mut |node| matches!(node.op, Op::Call(_) | Op::Dispatch(_) | Op::Spawn(..) | Op::Attempt(..)))
 }
 
-/// A value that is evaluated before `later`, which must not change it.
+/// Copies a value if `later`, which is evaluated after it, might change it.
 pub(super) fn before(value: Typed, later: &Expr) -> Expr {
     if may_act(later) { owned(value.expr, &value.ty) } else { value.expr }
 }

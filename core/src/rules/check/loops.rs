@@ -38,7 +38,7 @@ pub(super) struct Head {
 impl Checker<'_> {
     pub(super) fn open(&mut self, each: &Each<'_>) -> Head {
         let (source, operands, item) = self.source(&each.source);
-        let slot = self.scope.add(each.item.text, item.clone());
+        let slot = self.add_local(each.item, item.clone());
         let condition = each.condition.as_ref().map_or(Expr::constant(1), |it| self.value_of(it, &Type::Bool));
         Head { source, operands, slot, item, condition }
     }
@@ -111,7 +111,7 @@ impl Checker<'_> {
 
     pub(super) fn count_rows(&mut self, table: &tree::Expr<'_>) -> Typed {
         let head =
-            self.open(&Each { item: Name { text: "", span: table.span }, source: table.clone(), condition: None });
+            self.open(&Each { item: Name { text: "", span: Span::default() }, source: table.clone(), condition: None });
         let one = Typed::new(Expr::constant(1), Type::Int);
         Typed::new(self.close(head, LoopKind::Count, one, Expr::constant(0), table.span), Type::Int)
     }

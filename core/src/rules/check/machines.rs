@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
         state
     }
 
-    /// Ties each signal to its column, whose type is known by now.
+    /// Binds each signal of each machine to its column. It runs last, when the types of derived columns are known.
     pub(super) fn finish_machines(&mut self) {
         self.scope.source = HOST;
         for (index, Machine { table, being, machine, inputs, memory, .. }) in
@@ -103,7 +103,7 @@ impl<'a> Checker<'a> {
                 _ => SignalKind::Int,
             };
             let machine = Arc::new(RowMachine::new(machine.machine(), kind));
-            // A derived column has all its values side by side, as the kernels want them.
+            // The machine's kernels read whole arrays, so the signal gets a cached derived column.
             let mut columns = Vec::new();
             for column in signals {
                 let (ty, span) = (self.program.columns[column].ty.clone(), self.program.columns[column].span);
@@ -138,7 +138,7 @@ impl<'a> Checker<'a> {
 
     /// The machine and the state that `brain.Seek` names.
     pub(super) fn state_path(&mut self, table: usize, path: &[Name<'_>]) -> Option<(usize, u32)> {
-        let column = self.column_of(table, path[0].text);
+        let column = self.find_column(table, path[0]);
         match (column.map(|column| self.program.columns[column].ty.clone()), &path[1..]) {
             (Some(Type::State(machine)), state @ [_, ..]) => {
                 return self.find_state(machine, state).map(|state| (machine, state));

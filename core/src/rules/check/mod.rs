@@ -12,6 +12,7 @@ mod formulas;
 mod loops;
 mod machines;
 mod operators;
+mod probe;
 mod rules;
 mod space;
 mod statements;
@@ -22,19 +23,21 @@ mod writes;
 use std::borrow::Cow;
 
 pub use data::DataPath;
+pub use probe::{Field, Findings, Focus, Referent};
 pub use rules::event_kind;
 pub use space::layout_name;
 
+use self::probe::Probe;
 use super::expr::{Expr, Op};
 use super::limits::MOST_DEPTH;
-use super::program::{Body, HOST, Key, Parameter, Program};
+use super::program::{Body, HOST, Key, NameKind, Parameter, Program};
 use super::types::Type;
 use crate::base::{BeingId, Severity, names};
 use crate::knowledge::Knowledge;
 use crate::syntax::tree::{self, Period};
 use crate::syntax::{Parser, Snippet, Span, SyntaxError};
 
-/// A fault or a doubt, before its place has been worked out.
+/// An error or a warning, whose span has not been turned into a line and a column yet.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub severity: Severity,
@@ -74,9 +77,11 @@ impl Typed {
 }
 
 #[derive(Clone, Debug)]
-struct Local {
-    name: String,
-    ty: Type,
+pub struct Local {
+    pub name: String,
+    pub ty: Type,
+    /// Where it is declared; empty for one that the language provides, such as `old`.
+    pub span: Span,
     slot: usize,
 }
 
@@ -128,18 +133,33 @@ struct Checker<'a> {
     problems: Vec<Problem>,
     /// By body.
     progress: Vec<Progress<'a>>,
-    /// The bodies under way, each of which needs the type of the next.
+    /// The stack of bodies being checked, each of which needs the type of the next.
     under_way: Vec<usize>,
     paths: data::Paths,
     /// The names whose declarations have faults, so that their uses are not reported too.
     failed_names: names::NameTable,
     scope: Scope,
     depth: u32,
+    probe: Option<&'a Probe>,
 }
 
 /// Checks all the rules of a knowledge. The program is sound only if no problem is an error.
 pub fn check(knowledge: &Knowledge) -> (Program, Vec<Problem>) {
-    let mut checker = Checker::new(knowledge, Cow::Owned(Program::default()));
+    check_with(knowledge, None)
+}
+
+/// Checks them for an editor, and gives what was found at the focus and at the cursor.
+pub fn probe(knowledge: &Knowledge, focus: Focus) -> (Program, Findings) {
+    let probe = Probe { focus, findings: Default::default() };
+    (check_with(knowledge, Some(&probe)).0, probe.findings.take())
+}
+
+pub fn built_in_functions() -> impl Iterator<Item = &'static str> {
+    builtins::NAMES.into_iter().chain(loops::KINDS.map(|kind| kind.0))
+}
+
+fn check_with(knowledge: &Knowledge, probe: Option<&Probe>) -> (Program, Vec<Problem>) {
+    let mut checker = Checker { probe, ..Checker::new(knowledge, Cow::Owned(Program::default())) };
     let mut errors = Vec::new();
     let files: Vec<_> =
         knowledge.rule_files().map(|(source, text)| (source, Parser::new(text, &mut errors).file())).collect();
@@ -189,12 +209,12 @@ pub fn check_host(
 impl Scope {
     fn new(source: u32, table: Option<usize>, parameters: &[Parameter]) -> Self {
         let mut scope = Self { source, table, slots: 1, ..Self::default() };
-        parameters.iter().for_each(|parameter| _ = scope.add(&parameter.name, parameter.ty.clone()));
+        parameters.iter().for_each(|parameter| _ = scope.add(&parameter.name, parameter.span, parameter.ty.clone()));
         scope
     }
 
-    fn add(&mut self, name: &str, ty: Type) -> usize {
-        self.locals.push(Local { name: name.into(), ty, slot: self.slots });
+    fn add(&mut self, name: &str, span: Span, ty: Type) -> usize {
+        self.locals.push(Local { name: name.into(), ty, span, slot: self.slots });
         self.slots += 1;
         self.slots - 1
     }
@@ -220,7 +240,7 @@ impl Key {
 impl<'a> Checker<'a> {
     fn new(knowledge: &'a Knowledge, program: Cow<'a, Program>) -> Self {
         let (problems, progress, under_way, paths, failed_names, scope) = Default::default();
-        Self { knowledge, program, problems, progress, under_way, paths, failed_names, scope, depth: 0 }
+        Self { knowledge, program, problems, progress, under_way, paths, failed_names, scope, depth: 0, probe: None }
     }
 
     fn edit(&mut self) -> &mut Program {
@@ -228,11 +248,40 @@ impl<'a> Checker<'a> {
     }
 
     fn take_syntax_errors(&mut self, errors: Vec<SyntaxError>) {
-        for SyntaxError { span, message, suggestion, skipped_names } in errors {
+        for SyntaxError { span, message, suggestion, skipped_names, keywords } in errors {
+            self.probe.inspect(|probe| probe.findings.borrow_mut().keywords.extend(keywords));
             skipped_names.iter().for_each(|name| self.note_failed(name));
             let suggestion = suggestion.map(String::from);
             self.problems.push(Problem { suggestion, ..Problem::error("syntax", span, message) });
         }
+    }
+
+    /// Brings a local into scope, and gives its slot.
+    fn add_local(&mut self, name: tree::Name<'_>, ty: Type) -> usize {
+        let slot = self.scope.add(name.text, name.span, ty);
+        _ = self.find_local(name);
+        slot
+    }
+
+    fn find_local(&self, name: tree::Name<'_>) -> Option<&Local> {
+        self.scope.find(name.text).inspect(|&local| self.resolved(name, || Referent::Local(local.clone())))
+    }
+
+    /// The index of the table, function or the like that the current source means by a name.
+    fn find(&self, kind: NameKind, name: tree::Name<'_>) -> Option<usize> {
+        let found = self.program.names.of(kind).find(name.text, self.scope.source);
+        found.inspect(|&index| self.resolved(name, || Referent::Declared(kind, name.text.into(), index)))
+    }
+
+    /// Like [`find`](Self::find), and reports a name that is not declared.
+    fn require_declared(&mut self, kind: NameKind, name: tree::Name<'_>) -> Option<usize> {
+        let found = self.find(kind, name);
+        if found.is_none() {
+            self.offer(name.text, || self.declared(kind));
+            let message = format!("there is no {} `{}`", kind.keyword(), name.text);
+            self.unknown(name, message, |it| it.program.names.of(kind).visible(it.scope.source).collect());
+        }
+        found
     }
 
     /// Notes a name that stays undeclared because of an error that has been reported.
@@ -240,7 +289,7 @@ impl<'a> Checker<'a> {
         self.failed_names.intern(name);
     }
 
-    /// Whether such a name is meant. `Choice.Option` goes by its choice.
+    /// Whether a name is one of `failed_names`. For `Choice.Option`, the choice's name counts.
     fn has_failed(&self, name: &str) -> bool {
         name.split('.').next().is_some_and(|name| self.failed_names.find(name).is_some())
     }
@@ -254,7 +303,7 @@ impl<'a> Checker<'a> {
         self.error("wrong-type", span, message.into())
     }
 
-    /// Reports a name that means nothing, with the nearest of those that `known` lists.
+    /// Reports an unknown name, and suggests the most similar of those that `known` lists.
     fn unknown(&mut self, name: tree::Name<'_>, message: String, known: impl FnOnce(&Self) -> Vec<&str>) -> Typed {
         let suggestion = self.suggest(name.text, || known(self));
         self.unknown_with(name, message, suggestion)
@@ -268,6 +317,10 @@ impl<'a> Checker<'a> {
     }
 
     fn suggest<'n, N: IntoIterator<Item = &'n str>>(&self, name: &str, known: impl FnOnce() -> N) -> Option<String> {
+        if self.wants_candidates(name) {
+            self.offer(name, || known().into_iter().map(|word| Referent::Word(word.into())));
+            return None;
+        }
         // Each hint takes a search, and only so many errors are shown.
         let is_shown = self.problems.len() < super::limits::MOST_ERRORS && !self.has_failed(name);
         is_shown.then(|| names::suggest(name, known()).map(String::from)).flatten()
@@ -301,13 +354,13 @@ impl<'a> Checker<'a> {
         &mut task.scope
     }
 
-    /// What a body gives. It is checked now unless that was declared.
+    /// The type of a body's result. If that was not declared, the body is checked now to infer it.
     fn result_of(&mut self, body: usize, span: Span) -> Type {
         match self.progress.get(body) {
             _ if self.program.bodies[body].result != Type::Unknown => {}
             Some(Progress::UnderWay) => {
-                let ring = self.under_way.iter().skip_while(|&&other| other != body);
-                self.problems.push(super::analysis::cycle(&self.program, ring.copied(), span));
+                let cycle = self.under_way.iter().skip_while(|&&other| other != body);
+                self.problems.push(super::analysis::cycle(&self.program, cycle.copied(), span));
             }
             Some(Progress::Waiting(_)) => self.complete(body),
             Some(Progress::Done) | None => {}

@@ -182,7 +182,7 @@ fn scale(value: Typed, above: i64, below: i64, span: Span) -> Expr {
     Expr::mul_div([value, Expr::constant(above), Expr::constant(below)], span)
 }
 
-/// The product or quotient of two decimals, which is again as it was written.
+/// Folds the product or quotient of two decimal literals into an exact fraction.
 fn of_decimals(operator: Operator, a: &Typed, b: &Typed, span: Span) -> Option<Typed> {
     let ((a, below_a), (b, below_b)) = a.decimal.zip(b.decimal)?;
     let (b, below_b) = if operator == Operator::Divide { (below_b * b.signum(), b.abs()) } else { (b, below_b) };
@@ -190,7 +190,7 @@ fn of_decimals(operator: Operator, a: &Typed, b: &Typed, span: Span) -> Option<T
     (above.checked_div(below)?.abs() < 1 << 31).then(|| decimal(above, below, span))
 }
 
-/// The same for a sum or a difference of literals, so that `1 - 30%` multiplies as `70%` does.
+/// Folds a sum or a difference of literals into an exact fraction, so that `1 - 30%` multiplies as `70%` does.
 fn sum_as_written(operator: Operator, [a, b]: [Option<(i64, i64)>; 2], span: Span) -> Option<Typed> {
     let ((a, below_a), (b, below_b)) = a.zip(b)?;
     let (a, b, below) = (a.checked_mul(below_b)?, b.checked_mul(below_a)?, below_a.checked_mul(below_b)?);

@@ -8,7 +8,9 @@ use super::{Checker, Code, Typed};
 use crate::base::events::EventKind;
 use crate::rules::arithmetic::Math;
 use crate::rules::expr::{Edit, Expr, Holder, Op};
-use crate::rules::program::{Body, ColumnKind, Event, GLOBALS, Key, Meaning, Parameter, Rows, Rule, When, number_of};
+use crate::rules::program::{
+    Body, ColumnKind, Event, GLOBALS, Key, Meaning, NameKind, Parameter, Rows, Rule, When, number_of,
+};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, DeclarationKind, Name};
@@ -19,7 +21,7 @@ pub fn event_kind(name: &str) -> EventKind {
 }
 
 /// When a rule runs, and what it is given.
-struct Occasion {
+struct Trigger {
     when: When,
     table: Option<usize>,
     parameters: Vec<Parameter>,
@@ -53,6 +55,11 @@ impl<'a> Checker<'a> {
 
     pub(super) fn declare_rules(&mut self, rules: Group<'a>) {
         let order = self.order(&rules);
+        let neighbour = |it: &Declared<'a>| match it.declaration.kind {
+            DeclarationKind::Rule(tree::Rule { beside: Some((_, name)), .. }) => Some((it.source, name)),
+            _ => None,
+        };
+        let neighbours: Vec<_> = rules.list.iter().filter_map(neighbour).collect();
         let (mut indexes, mut list) =
             (vec![usize::MAX; rules.list.len()], Vec::from_iter(rules.list.into_iter().map(Some)));
         for position in order {
@@ -63,7 +70,7 @@ impl<'a> Checker<'a> {
             let DeclarationKind::Rule(rule) = declaration.kind else { continue };
             let (index, span) = (self.program.rules.len(), declaration.name.span);
             self.scope.source = source;
-            let Some(Occasion { when, table, parameters }) = self.occasion(&rule, &key, index, span) else { continue };
+            let Some(Trigger { when, table, parameters }) = self.trigger(&rule, &key, index, span) else { continue };
             let (dice, code) = (key.number() as u64, Code::Rule(index, rule.condition, rule.body));
             let body = self.add_task(Body::new(key, span, table, parameters), source, code, Some(Type::Nothing));
             self.scope_of(body).period = if let When::Every(period) = when { Some(period) } else { None };
@@ -72,6 +79,11 @@ impl<'a> Checker<'a> {
             indexes[position] = index;
         }
         self.edit().names.rules = Self::renumbered(&rules.names, &indexes);
+        // Only now can an editor be told which rule a `before` or an `after` names.
+        for (source, name) in neighbours {
+            self.scope.source = source;
+            self.find(NameKind::Rule, name);
+        }
     }
 
     /// The rules as written, with each `before` and `after` right beside the rule that it names.
@@ -116,7 +128,7 @@ impl<'a> Checker<'a> {
         order
     }
 
-    fn occasion(&mut self, rule: &tree::Rule<'_>, key: &Key, index: usize, span: Span) -> Option<Occasion> {
+    fn trigger(&mut self, rule: &tree::Rule<'_>, key: &Key, index: usize, span: Span) -> Option<Trigger> {
         let table = match rule.table {
             Some(name) => Some(self.find_table(name)?),
             None => None,
@@ -128,11 +140,11 @@ impl<'a> Checker<'a> {
             (tree::When::Named(path), _) => return self.hook_on(path, rule.table.zip(table), index),
             (tree::When::Change(name), _) => {
                 let of = table.unwrap_or(GLOBALS);
-                let Some(column) = self.column_of(of, name.text) else {
+                let Some(column) = self.find_column(of, *name) else {
                     self.no_column(of, *name);
                     return None;
                 };
-                // Its type is settled with the rule's code.
+                // `watch` gives this column its type, when the rule's body is checked.
                 When::Change(column, self.add_stored(of, &format!("$seen {}", key.unique), Type::Unknown, false))
             }
             (_, None) => {
@@ -157,17 +169,14 @@ impl<'a> Checker<'a> {
                 When::Hook
             }
         };
-        Some(Occasion { when, table, parameters: Vec::new() })
+        Some(Trigger { when, table, parameters: Vec::new() })
     }
 
-    fn hook_on(&mut self, path: &[Name<'_>], table: Option<(Name<'_>, usize)>, index: usize) -> Option<Occasion> {
+    fn hook_on(&mut self, path: &[Name<'_>], table: Option<(Name<'_>, usize)>, index: usize) -> Option<Trigger> {
         let text = path.iter().map(|name| name.text).collect::<Vec<_>>().join(".");
-        let (name, names, source) = (
-            Name { text: &text, span: path[0].span.to(path[path.len() - 1].span) },
-            &self.program.names,
-            self.scope.source,
-        );
-        let (own, parameters) = match (names.events.find(&text, source), names.actions.find(&text, source)) {
+        let (name, source) =
+            (Name { text: &text, span: path[0].span.to(path[path.len() - 1].span) }, self.scope.source);
+        let (own, parameters) = match (self.find(NameKind::Event, name), self.find(NameKind::Action, name)) {
             (Some(event), _) => {
                 self.edit().events[event].hooks.push(index);
                 (None, self.program.events[event].parameters.clone())
@@ -178,6 +187,7 @@ impl<'a> Checker<'a> {
                 (check.table, check.parameters.clone())
             }
             (None, None) => {
+                self.offer(&text, || self.declared(NameKind::Event).chain(self.declared(NameKind::Action)));
                 self.unknown(name, format!("there is no event and no action `{text}`"), |it| {
                     let (names, words) =
                         (&it.program.names, ["change", "enter", "exit", "arrive", "stuck", "spawn", "remove"]);
@@ -189,7 +199,7 @@ impl<'a> Checker<'a> {
         if let Some((written, _)) = table.filter(|&(_, table)| own.is_some_and(|own| own != table)) {
             self.wrong(written.span, format!("`self` is the row that acts, and `{text}` is not for this table"));
         }
-        Some(Occasion { when: When::Hook, table: own.or(table.map(|table| table.1)), parameters })
+        Some(Trigger { when: When::Hook, table: own.or(table.map(|table| table.1)), parameters })
     }
 
     pub(super) fn rule_code(
@@ -232,7 +242,8 @@ impl<'a> Checker<'a> {
         if matches!(ty, Type::Record(_) | Type::Duration(_)) || super::tables::why_not_stored(&ty).is_some() {
             return self.wrong(span, "`on change` needs a value that a column could hold").expr;
         }
-        // A link that is cut has changed, so the copy holds plain ids unless the rows stay.
+        // Removing a row clears the links to it, which must count as a change. So the saved copy of a link to
+        // removable rows is a plain id, which is not cleared.
         let is_cut = |ty: &Type| {
             ty.table().is_some_and(|it| matches!(self.program.tables[it].rows, Rows::Spawned | Rows::From(_)))
         };
@@ -250,7 +261,8 @@ impl<'a> Checker<'a> {
         };
         let kind = ColumnKind::Stored { first: Some(self.add_body(first)), cascade: false };
         (self.edit().columns[seen].ty, self.edit().columns[seen].kind) = (held.clone(), kind);
-        let (before, slot) = (self.program.read(seen, row.clone(), span), self.scope.add("old", ty.clone()));
+        let (before, slot) =
+            (self.program.read(seen, row.clone(), span), self.scope.add("old", Span::default(), ty.clone()));
         let old = match &ty {
             Type::Row(target) => Expr::new(Op::ById(*target), [before.clone()], span),
             _ => owned(before.clone(), &ty),

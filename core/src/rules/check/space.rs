@@ -4,7 +4,7 @@ use super::declare::{Declared, Group};
 use super::{Checker, Code, Typed};
 use crate::grid::{Layout, Shape};
 use crate::rules::expr::{Expr, Op, PlaceQuery, RouteQuery};
-use crate::rules::program::{Body, Meaning, Mover, Route, Rows};
+use crate::rules::program::{Body, Meaning, Mover, NameKind, Route, Rows};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Call, DeclarationKind, Each, ExprKind, Name, Period};
@@ -24,7 +24,7 @@ pub fn layout_name(layout: Layout) -> &'static str {
 }
 
 impl<'a> Checker<'a> {
-    /// After a fault it is a single cell, so that the table is still a grid to what uses it.
+    /// A grid's shape. After an error it is one cell, so that uses of the table as a grid cause no further errors.
     pub(super) fn shape(&mut self, [width, height]: [i64; 2], words: &[Name<'_>], span: Span) -> Shape {
         let (mut layout, mut wraps) = (None, [false; 2]);
         for word in words {
@@ -95,13 +95,7 @@ impl<'a> Checker<'a> {
                 return None;
             }
         };
-        let found = self.program.names.routes.find(name.text, self.scope.source);
-        if found.is_none() {
-            self.unknown(name, format!("there is no route `{}`", name.text), |it| {
-                it.program.names.routes.visible(it.scope.source).collect()
-            });
-        }
-        found
+        self.require_declared(NameKind::Route, name)
     }
 
     /// The argument in `March(country)`, or zero for a route that takes none.
@@ -177,7 +171,7 @@ impl<'a> Checker<'a> {
         found.map_or_else(Expr::default, |(row, mover)| Expr::new(Op::Stop(mover), [row], span))
     }
 
-    /// The link by which the rows of a table have a place, and the table of those places. Places need no link.
+    /// The column `place` of a table, and the table that it links to. A grid or `provinces` is its own, with no column.
     fn place_link(&mut self, table: usize, span: Span) -> Option<(Option<usize>, usize)> {
         if self.has_places(table) {
             return Some((None, table));
@@ -272,7 +266,7 @@ impl<'a> Checker<'a> {
             return self.wrong(each.source.span, "these are not among the places of this route");
         }
         let (argument, from) = (self.route_argument(route, &by.value), self.place_in(&from.value, places));
-        let slot = self.scope.add(each.item.text, Type::Row(table));
+        let slot = self.add_local(each.item, Type::Row(table));
         let condition = each.condition.as_ref().map_or(Expr::constant(1), |it| self.value_of(it, &Type::Bool));
         self.scope.locals.pop();
         Typed::of(

@@ -3,7 +3,7 @@
 use super::coerce::owned;
 use super::{Checker, Typed};
 use crate::rules::expr::{Expr, LoopKind, Op};
-use crate::rules::program::Rows;
+use crate::rules::program::{NameKind, Rows};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Call, Name, Statement, StatementKind, TypeName};
@@ -87,7 +87,7 @@ impl Checker<'_> {
             (None, ty) => ty.clone(),
         };
         let value = owned(self.coerce(value, &ty), &ty);
-        Expr::new(Op::Let(self.scope.add(name.text, ty)), [value], name.span)
+        Expr::new(Op::Let(self.add_local(name, ty)), [value], name.span)
     }
 
     /// A row that is given, or else `self`, with its table.
@@ -115,12 +115,7 @@ impl Checker<'_> {
     }
 
     fn emit(&mut self, call: &Call<'_>) -> Expr {
-        let Some(event) = self.program.names.events.find(call.name.text, self.scope.source) else {
-            let message = format!("there is no event `{}`", call.name.text);
-            return self
-                .unknown(call.name, message, |it| it.program.names.events.visible(it.scope.source).collect())
-                .expr;
-        };
+        let Some(event) = self.require_declared(NameKind::Event, call.name) else { return Typed::unknown().expr };
         let parameters = self.program.events[event].parameters.clone();
         Expr::new(Op::Emit(event), self.arguments(call, &parameters), call.span)
     }

@@ -11,7 +11,7 @@ use crate::syntax::Span;
 use crate::syntax::tree::{self, Name};
 
 pub const PARTS: [&str; 3] = ["add", "percent", "times"];
-/// How many ways through links are told apart. Past that, a write anywhere in a table counts for all.
+/// How many chains of `modified by` links a stat's cache tracks. Past that, any write to a table invalidates all rows.
 const MOST_WAYS: usize = 32;
 
 impl<'a> Checker<'a> {
@@ -70,7 +70,7 @@ impl<'a> Checker<'a> {
         self.program.tables[table].applied
     }
 
-    /// `apply` if there is a `time`, which may be left out, and else `lift`.
+    /// Checks `apply` if `time` is `Some`, with its optional duration inside, and `lift` if it is `None`.
     pub(super) fn apply(
         &mut self,
         being: &tree::Expr<'_>,
@@ -142,7 +142,7 @@ impl<'a> Checker<'a> {
     }
 
     fn find_stat(&mut self, table: usize, name: Name<'_>) -> Option<usize> {
-        let column = self.column_of(table, name.text);
+        let column = self.find_column(table, name);
         let found = self.program.stats.iter().position(|stat| Some(stat.column) == column);
         if found.is_none() {
             let hint = if column.is_some() { "; only a column that is declared with `stat` is modified" } else { "" };
@@ -283,7 +283,7 @@ impl<'a> Checker<'a> {
         Some(line)
     }
 
-    /// Lists what a total reads in a row, and in the rows that its links bring.
+    /// Lists the cells that a total depends on: in its own row, and in the rows that `modified by` links lead to.
     fn modifier_reads(&self, total: &Total, table: usize, own: Expr, reads: &mut Vec<Expr>) {
         let (program, span) = (&*self.program, own.span);
         let (mut ways, mut at) = (vec![(table, own, vec![table])], 0);

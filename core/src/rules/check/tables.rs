@@ -4,17 +4,17 @@ use super::{Checker, Code};
 use crate::base::names;
 use crate::map::{COUNTRY_TABLE, PROVINCE_TABLE, ProvinceField};
 use crate::rules::limits::MOST_TABLES;
-use crate::rules::program::{Body, Column, ColumnKind, GLOBALS, Key, Meaning, Namespace, Rows, Table};
+use crate::rules::program::{Body, Column, ColumnKind, GLOBALS, Key, Meaning, NameKind, Namespace, Rows, Table};
 use crate::rules::types::Type;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Declaration, DeclarationKind, Member, MemberKind, Name};
 use crate::table::{MOST_CELLS, MOST_COLUMNS};
 
-/// A table's members, as the sources have left them.
+/// A table's members after all sources have been merged, before they are checked.
 pub(super) struct Draft<'a> {
     table: usize,
     names: Namespace,
-    /// Each with the source that can first see it, and the one that wrote its present code.
+    /// Each with the first source that sees it, and the source that last declared or replaced it.
     members: Vec<(u32, u32, Member<'a>)>,
 }
 
@@ -187,6 +187,7 @@ impl<'a> Checker<'a> {
             tree::Rows::From(concept) => Rows::From(self.find_concept(*concept).unwrap_or_default()),
             tree::Rows::Grid { size, words } => Rows::Grid(self.shape(*size, words, name.span)),
         };
+        self.find(NameKind::Table, name);
         let Some(&Meaning { index: table, span, source }) = self.program.names.tables.all(name.text).last() else {
             if replaces {
                 self.find_table(name);

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::coerce::{local, owned};
 use super::formulas::may_act;
-use super::{Checker, Typed};
+use super::{Checker, Referent, Typed};
 use crate::rules::arithmetic::Math;
 use crate::rules::expr::{Edit, Expr, Holder, Op};
 use crate::rules::program::ColumnKind;
 use crate::rules::types::Type;
 use crate::syntax::Span;
-use crate::syntax::tree::{self, Call, ExprKind, Operator};
+use crate::syntax::tree::{self, Call, ExprKind, Name, Operator};
 
 /// Something that can be written.
 struct Target {
@@ -35,20 +35,23 @@ impl Checker<'_> {
     fn target(&mut self, target: &tree::Expr<'_>) -> Option<Target> {
         let span = target.span;
         let (column, row) = match &target.kind {
-            ExprKind::Name(text) if *text != "self" => match (self.scope.find(text), self.bare_column(text)) {
-                (Some(found), _) => {
-                    let row = Typed::new(Expr::constant(0), Type::Int);
-                    return Some(Target { holder: Holder::Local(found.slot), row, ty: found.ty.clone() });
+            ExprKind::Name(text) if *text != "self" => {
+                match (self.find_local(Name { text, span }), self.bare_column(text)) {
+                    (Some(found), _) => {
+                        let row = Typed::new(Expr::constant(0), Type::Int);
+                        return Some(Target { holder: Holder::Local(found.slot), row, ty: found.ty.clone() });
+                    }
+                    (None, Some(column)) => {
+                        self.resolved(Name { text, span }, || Referent::Column(column));
+                        let table = self.program.columns[column].table;
+                        (Some(column), Typed::new(self.program.own_row(table, span), Type::Row(table)))
+                    }
+                    (None, None) => (None, self.value(target)),
                 }
-                (None, Some(column)) => {
-                    let table = self.program.columns[column].table;
-                    (Some(column), Typed::new(self.program.own_row(table, span), Type::Row(table)))
-                }
-                (None, None) => (None, self.value(target)),
-            },
+            }
             ExprKind::Member(owner, name) => {
                 let owner = self.value(owner);
-                match owner.ty.table().and_then(|table| self.column_of(table, name.text)) {
+                match owner.ty.table().and_then(|table| self.find_column(table, *name)) {
                     Some(column) => (Some(column), owner),
                     None => (None, self.member(owner, *name)),
                 }

@@ -99,11 +99,7 @@ impl Engine {
         }
         let start = self.formulas.texts.last().map_or(FIRST_POSITION, |last| last.0 + last.1.text().len() as u32 + 1);
         self.formulas.texts.push((start, TextFile::new("formula", text.to_owned())));
-        let parameters = arguments.iter().map(|(name, value)| Parameter {
-            name: (*name).into(),
-            ty: type_of(value),
-            is_optional: false,
-        });
+        let parameters = arguments.iter().map(|(name, value)| Parameter::new(name, type_of(value)));
         let (program, snippet) = (&*self.program, Snippet { text, start, is_verbatim: true });
         let (mut body, mut problems) = check_host(&self.knowledge, program, snippet, parameters.collect(), kind);
         let mut links = Vec::new();

@@ -173,6 +173,10 @@ pub enum PlaceQuery {
     X,
     Y,
     Neighbours,
+    /// `[province]`
+    Name,
+    /// `[country]`
+    Capital,
     /// `[a, b]`
     Distance,
     /// `[place, radius]`: places, or the rows whose link in this column names one.

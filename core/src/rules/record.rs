@@ -21,6 +21,9 @@ pub struct Record {
     pub last_ids: Vec<u32>,
     /// By table. They are the world's own, and no load changes them.
     pub shapes: Vec<Option<Shape>>,
+    /// A hash of the map's province names, if the rules read them. The map's own state leaves names out, so this makes
+    /// peers with other names differ at once. No load changes it.
+    pub province_names: Option<u64>,
     /// The fields that tell a later version of the game what this one had. Snapshots hold them too,
     /// since a file can be made of one.
     pub layout: Arc<[u8]>,
@@ -32,6 +35,9 @@ impl State for Record {
         out.value("started", u8::from(self.has_started));
         out.values("counts", self.counts.as_flattened());
         out.values("last_ids", &self.last_ids);
+        if let Some(hash) = self.province_names {
+            out.value("province_names", hash);
+        }
         if !out.is_hash() {
             out.written_group("layout", &self.layout);
         }

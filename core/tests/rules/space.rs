@@ -1,7 +1,7 @@
 //! Grids, routes, movers and the province map.
 
 use keel_core::base::{Diagnostics, ErrorKind, NamedBytes};
-use keel_core::map::{Map, MapOptions, ProvinceField};
+use keel_core::map::{CountryDetails, Map, MapOptions, ProvinceField};
 use keel_core::rules::{Backend, Drawing, MAP_PART};
 use keel_core::runtime::WorldOptions;
 use keel_core::table::Shared;
@@ -183,4 +183,34 @@ fn a_total_over_the_rows_that_link_to_none_sees_a_new_one() {
     game.has("each(f in folk: f.mates) => [1, 2, 2]").execute("remove folk[2]");
     game.has("each(f in folk: f.mates) => [1, 1]").execute("remove homes[1]");
     game.has("each(f in folk: f.mates) => [2, 2]");
+}
+
+#[test]
+fn a_country_has_the_capital_that_the_map_gives_it() {
+    let (mut game, map) = on_a_map("use map", "1,2,1\n2,7,1");
+    let details = CountryDetails { name: "Green".into(), capital: 7 };
+    map.write().unwrap().add_country_with("GRE", Default::default(), details).unwrap();
+    game.has("each(c in countries: c.capital.id) => [0, 0, 7]");
+}
+
+#[test]
+fn the_names_of_provinces_are_hashed_only_if_rules_read_them() {
+    let play = |rules: &str, name: &str| {
+        let definitions = include_str!("../../../examples/map/definition.csv").replace("Penmoor", name);
+        let image = include_bytes!("../../../examples/map/provinces.png").to_vec();
+        let files = [NamedBytes::new("provinces.png", image), NamedBytes::new("definition.csv", definitions)];
+        let map = Shared::new(Map::load(&files, &MapOptions::default(), &mut Diagnostics::default()).unwrap());
+        let mut game = Game::new(rules);
+        game.world().adopt(MAP_PART, &map).unwrap();
+        game.settle().tick(1).has(&format!("provinces[1].name => {name}\nsize(provinces[0].name) => 0"));
+        game
+    };
+    let hash = |game: &mut Game| game.tick(1).world().hash().hash;
+    assert_eq!(hash(&mut play("use map", "Moor")), hash(&mut play("use map", "Lande")));
+
+    let rules = "use map\ntable provinces { title => \"Duke of {name}\" }";
+    let (mut english, mut french) = (play(rules, "Moor"), play(rules, "Lande"));
+    french.load(&english.save(), false).unwrap().has("provinces[1].title => Duke of Lande");
+    let wanted = hash(&mut english);
+    assert_eq!((hash(&mut play(rules, "Moor")) == wanted, hash(&mut french) == wanted), (true, false));
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::coerce::{local, owned};
 use super::{Checker, Problem, Referent, Typed};
 use crate::base::{BeingId, Severity, names};
+use crate::map::{COUNTRY_TABLE, PROVINCE_TABLE};
 use crate::rules::arithmetic::{Math, nearest};
 use crate::rules::expr::{Constant, Expr, Op, PlaceQuery, Template};
 use crate::rules::program::{GLOBALS, HOST, NameKind, Rows};
@@ -257,6 +258,14 @@ impl Checker<'_> {
             }
             ("neighbours" | "neighbors", Rows::Grid(_) | Rows::Map(0)) => {
                 Some(place(PlaceQuery::Neighbours, Type::list(Type::Row(table))))
+            }
+            ("name", Rows::Map(PROVINCE_TABLE)) => Some(place(PlaceQuery::Name, Type::Text)),
+            ("capital", Rows::Map(COUNTRY_TABLE)) => {
+                let provinces = self.program.tables.iter().position(|it| it.rows == Rows::Map(PROVINCE_TABLE))?;
+                // Peers may differ in a cosmetic field, so rules must not read one.
+                let field = self.knowledge.find_field("Capital");
+                let is_cosmetic = field.is_some_and(|field| self.knowledge.is_cosmetic(field));
+                (!is_cosmetic).then(|| place(PlaceQuery::Capital, Type::Row(provinces)))
             }
             _ => None,
         };

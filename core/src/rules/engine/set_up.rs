@@ -6,10 +6,12 @@ use super::access::{map_of, record_of};
 use super::{Engine, MAP_PART};
 use crate::base::Result;
 use crate::base::codec::Losses;
+use crate::base::hash::Hasher;
 use crate::grid::Shape;
 use crate::knowledge::Knowledge;
+use crate::map::Map;
 use crate::rules::analysis::Use;
-use crate::rules::expr::{Constant, Op};
+use crate::rules::expr::{Constant, Expr, Op, PlaceQuery};
 use crate::rules::program::{Column, ColumnKind, GLOBALS, HOST, Program, Rows, When};
 use crate::rules::record::{RECORD_PART, Record};
 use crate::rules::run::{Time, Vm};
@@ -163,6 +165,10 @@ impl Engine {
             }
             self.access.parts.push((part, slot));
         }
+        let mut is_name = |node: &Expr| matches!(node.op, Op::Place(_, PlaceQuery::Name));
+        let reads_names = program.bodies.iter().any(|body| body.expr.any(&mut is_name));
+        let names = self.access.map.filter(|_| reads_names).and_then(|map| map_of(parts.part_at(map)).map(hash_names));
+        record_of(parts.part_mut(self.access.record)).province_names = names;
         Ok(())
     }
 
@@ -386,6 +392,16 @@ impl Reloaded {
         self.patch.set_new_map(!self.has_map);
         engine.complete(store, time, &if could_run { self.patch } else { Patch::default() }).map(|()| Some(engine))
     }
+}
+
+fn hash_names(map: &Map) -> u64 {
+    let mut hasher = Hasher::new();
+    for &id in map.province_ids() {
+        hasher.update(map.province_details(id).unwrap_or_default().name.as_bytes());
+        // No UTF-8 text holds this byte.
+        hasher.update(&[0xFF]);
+    }
+    hasher.digest()
 }
 
 fn resized(shape: Shape, [width, height]: [u32; 2]) -> Result<Shape> {

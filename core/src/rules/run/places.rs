@@ -32,6 +32,13 @@ impl Vm<'_> {
                     None => 0,
                 }
             }
+            (PlaceQuery::Name, _, map) => {
+                let details = map.and_then(|map| map.province_details(first as _).ok());
+                self.keep_text(details.unwrap_or_default().name, span)
+            }
+            (PlaceQuery::Capital, _, map) => {
+                map.and_then(|map| map.country_details(first as _).ok()).map_or(0, |details| details.capital.into())
+            }
             (PlaceQuery::Distance, ..) => {
                 self.data.index_of(places, second).map_or(0, |other| self.distance(shape, place, other as u32, span))
             }

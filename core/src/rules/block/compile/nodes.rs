@@ -99,7 +99,9 @@ impl Compiler<'_> {
                 }
                 PlaceQuery::Distance => self.emit(Code::Distance(table), values, span),
                 PlaceQuery::At => self.emit(Code::CellAt(table), values, span),
-                PlaceQuery::Neighbours | PlaceQuery::Within(_) => return obstacle("it lists places", span),
+                PlaceQuery::Neighbours | PlaceQuery::Name | PlaceQuery::Capital | PlaceQuery::Within(_) => {
+                    return obstacle("it lists places", span);
+                }
             },
             (Op::Times(_), &[value, factor]) => {
                 let several = self.constant(SEVERAL);

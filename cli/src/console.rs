@@ -57,6 +57,12 @@ impl Console {
         }
     }
 
+    /// Sends the result so far on its way. Gives false if it cannot be written, as when `head` has read enough.
+    pub fn flush(&mut self) -> bool {
+        self.write(|out| out.flush());
+        self.write_failure.is_none()
+    }
+
     /// Runs work that reads users' files, and prints the diagnostics that it gives.
     pub fn diagnose<R>(&mut self, work: impl FnOnce(&mut Diagnostics) -> Result<R>) -> Result<R> {
         let mut found = Diagnostics::default();
@@ -101,7 +107,7 @@ impl Console {
 
     /// Reports a refusal that no diagnostic has explained, and gives the exit status.
     pub fn finish(mut self, result: Result<()>) -> ExitCode {
-        self.write(|out| out.flush());
+        self.flush();
         // A reader that stops early, as `head` does, is no failure.
         let failure = self.write_failure.take().filter(|failure| failure.kind() != io::ErrorKind::BrokenPipe);
         let written = failure.map_or(Ok(()), |failure| Err(error!(Io, "cannot write the result: {failure}")));

@@ -4,6 +4,7 @@ mod console;
 mod fsm;
 mod input;
 mod knowledge;
+mod lsp;
 mod map;
 mod path;
 mod progress;
@@ -50,6 +51,8 @@ enum Command {
     Path(path::Command),
     #[command(flatten)]
     Save(save::Command),
+    #[command(flatten)]
+    Lsp(lsp::Command),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +66,7 @@ fn main() -> ExitCode {
         Command::Map(command) => command.run(&mut console),
         Command::Path(command) => command.run(&mut console),
         Command::Save(command) => command.run(&mut console),
+        Command::Lsp(command) => command.run(),
     };
     console.finish(result)
 }

@@ -71,7 +71,7 @@ pub enum Language {
 }
 
 /// The checks of the aspects that Keel itself reads.
-fn check_aspects(knowledge: &Knowledge, diagnostics: &mut Diagnostics) {
+pub fn check_aspects(knowledge: &Knowledge, diagnostics: &mut Diagnostics) {
     keel_core::fsm::check_machines(knowledge, diagnostics);
     keel_core::time::check_calendars(knowledge, diagnostics);
 }

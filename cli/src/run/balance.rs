@@ -10,6 +10,7 @@ use keel_core::base::{Fixed, Result, threads};
 use keel_core::rules::Value;
 use keel_core::time::Unit;
 
+use super::chart::{self, Chart, Heading, Readings, SeedReadings};
 use super::game::{Game, Notice, Setting};
 use super::{Arguments, csv};
 use crate::console::Console;
@@ -28,6 +29,9 @@ pub struct Balance {
     /// Play each seed again with these sources added, and print what they change
     #[arg(long, value_name = "SRC", num_args = 1.., requires = "seeds")]
     pub against: Vec<PathBuf>,
+    /// Also write a web page with a chart of each --print over time
+    #[arg(long, value_name = "FILE.html", requires = "seeds")]
+    chart: Option<PathBuf>,
 }
 
 fn seeds(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
@@ -57,31 +61,69 @@ impl FromStr for Period {
 /// Each formula's value at a tick, with its cell.
 type Sample = (u64, Vec<(Value, String)>);
 
+/// The ticks at which each game is looked at, in order.
+struct Moments {
+    printed: Vec<u64>,
+    charted: Vec<u64>,
+}
+
+/// What one seed gives.
+#[derive(Default)]
+struct Outcome {
+    lines: Vec<String>,
+    readings: SeedReadings,
+    notices: Vec<Notice>,
+}
+
+fn hours_per_year(setting: &Setting) -> f64 {
+    f64::from(setting.clock.calendar.days_per_year()) * f64::from(setting.clock.calendar.hours_per_day())
+}
+
 impl Arguments {
-    fn sample(&self, setting: &Setting, seed: u64, notices: &mut Vec<Notice>) -> Result<Vec<Sample>> {
-        let (mut game, mut samples) = (Game::new(setting, seed)?, Vec::new());
+    /// Also checks the options against each game, before any is played.
+    fn moments(&self, settings: &[Setting], seeds: &RangeInclusive<u64>) -> Result<Moments> {
+        let mut printed = Vec::new();
+        for setting in settings {
+            let mut game = Game::new(setting, *seeds.start())?;
+            game.settle()?;
+            let (end, period) = (self.plan(&mut game)?, self.balance.every);
+            let amounts = (1..).map_while(|count| period.map(|Period(each, unit)| (i64::from(each) * count, unit)));
+            let ticks = amounts.map(|(amount, unit)| game.ticks_in(amount, unit).unwrap_or(u64::MAX));
+            printed = ticks.take_while(|&tick| tick < end).chain([end]).collect();
+        }
+        let charted = |_| chart::moments(&printed, printed[printed.len() - 1], seeds.end() - seeds.start());
+        Ok(Moments { charted: self.balance.chart.as_ref().map(charted).unwrap_or_default(), printed })
+    }
+
+    fn sample(&self, setting: &Setting, seed: u64, moments: &Moments, outcome: &mut Outcome) -> Result<Vec<Sample>> {
+        let (mut game, mut orders) = (Game::new(setting, seed)?, &self.orders[..]);
+        let (mut samples, mut readings) = (Vec::new(), Vec::<Vec<Readings>>::new());
         game.settle()?;
-        let (end, mut orders) = (self.plan(&mut game)?, &self.orders[..]);
-        let period = self.balance.every;
-        let moments = (1..).map_while(|count| period.map(|Period(each, unit)| (i64::from(each) * count, unit)));
-        let moments = moments.map(|(amount, unit)| game.ticks_in(amount, unit).unwrap_or(u64::MAX));
-        for moment in Vec::from_iter(moments.take_while(|&moment| moment < end).chain([end])) {
-            while game.tick() < moment {
+        while let Some(&printed) = moments.printed.get(samples.len()) {
+            let charted = moments.charted.get(readings.len()).copied().filter(|&charted| charted <= printed);
+            while game.tick() < charted.unwrap_or(printed) {
                 game.step(&mut orders, false)?;
             }
-            let cell =
-                |formula: &String| game.world().query(formula, &[]).map(|value| (value.clone(), game.cell(&value)));
-            samples.push((moment, self.print.iter().map(cell).collect::<Result<_>>()?));
+            let values = self.print.iter().map(|formula| game.world().query(formula, &[]));
+            let values = values.collect::<Result<Vec<_>>>()?;
+            if charted.is_some() {
+                let read = |(formula, value): (&String, _)| game.readings(formula, value, hours_per_year(setting));
+                readings.push(self.print.iter().zip(&values).map(read).collect());
+            }
+            if game.tick() == printed {
+                samples.push((printed, values.into_iter().map(|value| (value.clone(), game.cell(&value))).collect()));
+            }
             game.settle()?;
         }
-        notices.append(&mut game.notices);
+        outcome.readings.push(readings);
+        outcome.notices.append(&mut game.notices);
         Ok(samples)
     }
 
-    /// The lines of one seed. `settings` are the game, and perhaps the game with a mod.
-    fn lines(&self, settings: &[Setting], seed: u64) -> Result<(Vec<String>, Vec<Notice>)> {
-        let mut notices = Vec::new();
-        let games = settings.iter().map(|setting| self.sample(setting, seed, &mut notices));
+    /// `settings` are the game, and perhaps the game with a mod.
+    fn play_seed(&self, settings: &[Setting], seed: u64, moments: &Moments) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
+        let games = settings.iter().map(|setting| self.sample(setting, seed, moments, &mut outcome));
         let games = games.collect::<Result<Vec<_>>>().map_err(|cause| cause.within(format_args!("seed {seed}")))?;
         let line = |(at, (tick, cells)): (usize, &Sample)| {
             let mut line = format!("{seed},{tick}");
@@ -96,7 +138,7 @@ impl Arguments {
             }
             line
         };
-        Ok((games[0].iter().enumerate().map(line).collect(), notices))
+        Ok(Outcome { lines: games[0].iter().enumerate().map(line).collect(), ..outcome })
     }
 
     pub(super) fn play_all(
@@ -105,6 +147,8 @@ impl Arguments {
         seeds: RangeInclusive<u64>,
         console: &mut Console,
     ) -> Result<()> {
+        self.balance.chart.iter().try_for_each(|path| chart::check_path(path))?;
+        let (moments, mut chart) = (&self.moments(settings, &seeds)?, Chart::default());
         let endings: &[&str] = if settings.len() > 1 { &["", " (mod)", " (change)"] } else { &[""] };
         let titles = self.print.iter().flat_map(|formula| endings.iter().map(move |end| format!("{formula}{end}")));
         let mut header = Some(titles.fold("seed,tick".to_owned(), |header, title| header + "," + &csv::text(&title)));
@@ -114,17 +158,20 @@ impl Arguments {
         threads::set_limit(1);
         let (waiting, (send, receive)) = (&Mutex::new(seeds.clone()), mpsc::channel());
         let (mut early, mut next, mut told) = (BTreeMap::new(), *seeds.start(), HashSet::new());
-        std::thread::scope(|scope| {
+        std::thread::scope(|scope| -> Result<()> {
             for send in vec![send; workers] {
                 let seeds = std::iter::from_fn(move || waiting.lock().ok()?.next());
                 scope.spawn(move || {
-                    seeds.map(|seed| (seed, self.lines(settings, seed))).try_for_each(|it| send.send(it).ok())
+                    seeds
+                        .map(|seed| (seed, self.play_seed(settings, seed, moments)))
+                        .try_for_each(|it| send.send(it).ok())
                 });
             }
             for (seed, outcome) in receive {
                 early.insert(seed, outcome);
                 while let Some(outcome) = early.remove(&next) {
-                    let (lines, notices) = outcome?;
+                    let Outcome { lines, readings, notices } = outcome?;
+                    chart.add(readings);
                     header.take().into_iter().chain(lines).for_each(|line| console.line(line));
                     for notice in notices {
                         match notice {
@@ -137,14 +184,36 @@ impl Arguments {
                             _ => {}
                         }
                     }
+                    // A job that is stopped keeps the seeds that it has finished.
+                    if !console.flush() && self.balance.chart.is_none() {
+                        return Ok(());
+                    }
                     let [done, all] = [next, *seeds.end()].map(|seed| u128::from(seed - seeds.start()) + 1);
                     progress.show((done * 100 / all) as usize);
                     next = next.wrapping_add(1);
                 }
             }
-            super::verdict(told.len(), console)
-        })
+            Ok(())
+        })?;
+        if let Some(path) = &self.balance.chart {
+            let (formulas, hours_per_year) = (&self.print[..], hours_per_year(&settings[0]));
+            let (sources, moments) = (source_names(settings), &moments.charted[..]);
+            let page = chart.page(&Heading { sources, seeds: &seeds, formulas, moments, hours_per_year })?;
+            keel_files::write_atomically(path, page.as_bytes())?;
+        }
+        super::verdict(told.len(), console)
     }
+}
+
+/// The names of the game's sources, and then of those that only the game with the mod has.
+fn source_names(settings: &[Setting]) -> Vec<Vec<&str>> {
+    let mut names = Vec::from_iter(settings.iter().map(|it| Vec::from_iter(it.knowledge.sources().map(|it| it.name))));
+    if let [game, modded] = &mut names[..] {
+        for name in game {
+            modded.iter().position(|other| other == name).into_iter().for_each(|at| _ = modded.remove(at));
+        }
+    }
+    names
 }
 
 fn difference(before: &Value, after: &Value) -> Option<Value> {

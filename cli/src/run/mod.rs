@@ -1,6 +1,7 @@
 //! `keel run`: plays a game of rules with no engine.
 
 mod balance;
+mod chart;
 mod csv;
 mod game;
 mod orders;

@@ -20,6 +20,7 @@ mod shell;
 mod soak;
 mod steps;
 mod tools;
+mod vscode;
 mod workflows;
 
 use std::time::Instant;
@@ -135,7 +136,7 @@ fn test(suites: &[Suite], step: Option<&str>) -> Result<()> {
     for &suite in suites {
         ensure!(step.is_none() || suite.is_slow(), "the {suite:?} suite has no steps");
         let found = match suite {
-            Suite::Rust => Ok(vec![Job::new("Rust", 110, rust::test)]),
+            Suite::Rust => Ok(vec![Job::new("Rust", 110, rust::test), Job::new("VS Code", 5, vscode::test)]),
             Suite::C => native::jobs(),
             Suite::Csharp => csharp::jobs(),
             Suite::Godot => godot::jobs(),

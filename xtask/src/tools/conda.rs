@@ -40,6 +40,24 @@ pub fn mono() -> Result<Command> {
     }))
 }
 
+/// The npm of Node.js 20.19 or later, which ESLint needs.
+pub fn npm() -> Result<Command> {
+    let is_recent = |node: &mut Command| {
+        let version = printed(node.arg("--version"));
+        version.trim_start_matches('v').split('.').map_while(|part| part.parse::<u32>().ok()).ge([20, 19])
+    };
+    let node = match find("KEEL_NODE", "node", is_recent).filter(|node| node.with_file_name("npm").exists()) {
+        Some(found) => found,
+        None => environment("nodejs-22", &["nodejs=22"], "install Node.js 22, or set KEEL_NODE")?.join("bin/node"),
+    };
+    // npm and the tools that it runs look for `node` on PATH.
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let path = node.parent().map(PathBuf::from).into_iter().chain(std::env::split_paths(&path));
+    let mut npm = Command::new(node.with_file_name("npm"));
+    npm.env("PATH", std::env::join_paths(path)?);
+    Ok(npm)
+}
+
 /// The .NET runtime's `dotnet.exe`, to run under Wine.
 pub fn dotnet_for_windows() -> Result<PathBuf> {
     if let Some(named) = std::env::var_os("KEEL_DOTNET_WINDOWS") {

@@ -12,7 +12,7 @@ mod rust;
 mod wine;
 
 pub use cargo::cargo_tool;
-pub use conda::{dotnet, dotnet_for_windows, has_conda, mono, sysroot};
+pub use conda::{dotnet, dotnet_for_windows, has_conda, mono, npm, sysroot};
 pub use debian::system;
 pub use godot::{godot, godot_template};
 pub use linters::{Linter, rust_linter};

@@ -68,7 +68,7 @@ pub struct Adjacency {
 }
 
 impl Adjacency {
-    /// The three lists are by edge, and in order already.
+    /// The three lists have an item for each edge, and are already sorted by source and target.
     pub(super) fn new(
         provinces: usize,
         sources: Vec<u32>,
@@ -107,7 +107,7 @@ impl Adjacency {
         &self.incoming[row(&self.first_in, province)]
     }
 
-    /// By province, its first outgoing edge; then the number of edges.
+    /// The index of each province's first outgoing edge, followed by the total number of edges.
     #[inline]
     pub fn first_out(&self) -> &[u32] {
         &self.first_out
@@ -171,7 +171,7 @@ fn row(starts: &[u32], province: u32) -> Range<usize> {
     starts[province as usize] as usize..starts[province as usize + 1] as usize
 }
 
-/// Where each province's edges start, if they are ordered by these ends; then their number.
+/// Where each province's edges start once they are sorted by `ends`, followed by the total number of edges.
 pub(super) fn row_starts(provinces: usize, ends: impl Iterator<Item = u32>) -> Vec<u32> {
     let mut starts = vec![0; provinces + 1];
     ends.for_each(|province| starts[province as usize + 1] += 1);

@@ -62,7 +62,7 @@ pub struct EdgeList {
 
 /// An edge between province indexes, ordered as edges are stored.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Placed {
+struct IndexedEdge {
     source: u32,
     target: u32,
     kind: EdgeKind,
@@ -162,7 +162,7 @@ impl EdgeList {
         Ok(by_index)
     }
 
-    fn place(&self, edge: &NewEdge, ids: &ProvinceIds, centres: &[Point]) -> Result<Placed> {
+    fn place(&self, edge: &NewEdge, ids: &ProvinceIds, centres: &[Point]) -> Result<IndexedEdge> {
         let (source, target) = (ids.index(edge.from)?, ids.index(edge.to)?);
         self.kind_names.get(edge.kind)?;
         let length = match edge.length {
@@ -172,12 +172,12 @@ impl EdgeList {
                 .ok_or_else(|| error!(Overflow, "its ends are too far apart for a length"))?,
             None => Fixed::ONE,
         };
-        Ok(Placed { source, target, kind: edge.kind, length })
+        Ok(IndexedEdge { source, target, kind: edge.kind, length })
     }
 }
 
-/// Deals the edges out by source first, which leaves only a handful to be compared with each other.
-fn sorted(edges: &[Placed], provinces: usize) -> Vec<Placed> {
+/// Sorts by source with a counting sort, and then sorts the few edges of each province.
+fn sorted(edges: &[IndexedEdge], provinces: usize) -> Vec<IndexedEdge> {
     let (mut next, mut dealt) = (row_starts(provinces, edges.iter().map(|edge| edge.source)), edges.to_vec());
     for edge in edges {
         dealt[next[edge.source as usize] as usize] = *edge;

@@ -1,4 +1,6 @@
-//! What changed since a revision, at a cost that grows with the answer alone.
+//! Lists what changed since a revision, in time proportional to the length of that list.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{Map, ProvinceField};
 
@@ -7,6 +9,7 @@ const FIRST: u64 = 1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Changes {
+    history: HistoryId,
     revision: u64,
     /// By [`ProvinceField`], the revision of its last change.
     field_revisions: [u64; ProvinceField::ALL.len()],
@@ -17,7 +20,24 @@ pub(super) struct Changes {
     edges: Log,
 }
 
-/// Every item that ever changed, once, linked from the latest back. No reader can fall too far behind.
+/// A number that no other map in the process has. A clone gets a new one, since its revisions go their own way.
+#[derive(Debug)]
+struct HistoryId(u64);
+
+impl HistoryId {
+    fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Relaxed))
+    }
+}
+
+impl Clone for HistoryId {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
+}
+
+/// A linked list of the items that have changed, latest first. Each is in it once, so it never has to drop any.
 #[derive(Clone, Debug)]
 struct Log {
     count: usize,
@@ -70,6 +90,7 @@ impl Log {
 impl Changes {
     pub fn new(provinces: usize, edges: usize) -> Self {
         Self {
+            history: HistoryId::new(),
             revision: FIRST,
             field_revisions: [FIRST; ProvinceField::ALL.len()],
             opening_revision: FIRST,
@@ -112,6 +133,12 @@ impl Map {
     #[inline]
     pub fn revision(&self) -> u64 {
         self.changes.revision
+    }
+
+    /// Revisions can be compared only between maps that have the same number here. It is never 0.
+    #[inline]
+    pub(crate) fn history_id(&self) -> u64 {
+        self.changes.history.0
     }
 
     /// The revision of the last change that can alter a path: to an edge, or to a province's owner,

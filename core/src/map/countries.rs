@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::declared::DeclaredCountries;
 use super::name_index::NameIndex;
-use super::roster::Roster;
 use super::{Colour, CountryId, Map, ProvinceId, events, limits};
 use crate::base::codec::Memo;
 use crate::base::names::NameTable;
@@ -33,21 +33,21 @@ pub struct CountryDetails {
 /// Where a country's details are.
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
-    /// In knowledge, by index in the roster.
+    /// In knowledge, by index among the declared countries.
     Declared(usize),
     /// Here, since a call added the country.
     Added(Arc<CountryDetails>),
 }
 
-/// Each list is by id less one.
+/// Each list is indexed by the country's id minus one.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Countries {
     pub tags: NameTable,
     pub colours: Vec<u32>,
     pub flags: Vec<u32>,
     pub origins: Vec<Origin>,
-    pub roster: Option<Arc<Roster>>,
-    /// Of the names for players, made when one is first looked for.
+    pub declarations: Option<Arc<DeclaredCountries>>,
+    /// An index of the display names, built by the first lookup.
     pub by_name: OnceLock<NameIndex>,
     pub written: Memo,
 }
@@ -96,17 +96,17 @@ impl Map {
 
     /// A country's cold data. That of a country from knowledge is read on first use.
     pub fn country_details(&self, id: CountryId) -> Result<&CountryDetails> {
-        match (&self.countries.origins[self.country_index(id.into())?], &self.countries.roster) {
+        match (&self.countries.origins[self.country_index(id.into())?], &self.countries.declarations) {
             (Origin::Added(details), _) => Ok(details),
-            (&Origin::Declared(index), Some(roster)) => Ok(roster.details(index, self)),
-            (Origin::Declared(_), None) => unreachable!("a declared country has a roster"),
+            (&Origin::Declared(index), Some(declarations)) => Ok(declarations.details(index, self)),
+            (Origin::Declared(_), None) => unreachable!("a declared country has a declaration"),
         }
     }
 
     /// The being that declares a country, for the rest of its data; none for one that a call added.
     pub fn country_being(&self, id: CountryId) -> Result<BeingId> {
-        Ok(match (&self.countries.origins[self.country_index(id.into())?], &self.countries.roster) {
-            (&Origin::Declared(index), Some(roster)) => roster.entries[index].being,
+        Ok(match (&self.countries.origins[self.country_index(id.into())?], &self.countries.declarations) {
+            (&Origin::Declared(index), Some(declarations)) => declarations.entries[index].being,
             _ => BeingId::NONE,
         })
     }
@@ -142,7 +142,7 @@ impl Map {
         })
     }
 
-    /// The lowest country of that name.
+    /// The country of that name with the lowest id.
     pub fn country_named(&self, name: &str) -> Result<CountryId> {
         let ids = 1..=self.country_count() as CountryId;
         let names = ids.filter_map(|id| Some(self.country_details(id).ok()?.name.as_str()));
@@ -180,7 +180,7 @@ impl Map {
         }
     }
 
-    /// Takes other countries. The provinces of an id whose colour differs count as changed.
+    /// Replaces all countries. Where a country's colour differs, its provinces count as changed.
     pub(super) fn replace_countries(&mut self, countries: Countries) {
         let before = std::mem::replace(&mut self.countries, countries);
         for (colour, id) in before.colours.iter().zip(1..=CountryId::MAX) {

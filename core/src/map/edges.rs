@@ -191,7 +191,7 @@ impl Map {
         edges.map(|edge| self.adjacency().targets()[edge]).filter(move |&target| last.replace(target) != Some(target))
     }
 
-    /// Whether that changed the edge.
+    /// Stores an edge's length and whether it is open. Returns whether either changed.
     pub(super) fn store_edge(&mut self, index: usize, length: Fixed, open: bool) -> bool {
         let edges = &mut self.edges;
         let (resized, toggled) = (edges.lengths[index] != length, edges.open[index] != open);

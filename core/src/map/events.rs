@@ -34,15 +34,15 @@ pub const EDGE_LENGTH_CHANGED: EventKind = EventKind(13);
 
 /// The queue behind a lock of its own, so that a world can empty it while the map is lent to a search.
 #[derive(Debug)]
-pub(super) struct Outbox(Mutex<EventQueue>);
+pub(super) struct LockedEvents(Mutex<EventQueue>);
 
-impl From<EventQueue> for Outbox {
+impl From<EventQueue> for LockedEvents {
     fn from(queue: EventQueue) -> Self {
         Self(Mutex::new(queue))
     }
 }
 
-impl Clone for Outbox {
+impl Clone for LockedEvents {
     fn clone(&self) -> Self {
         self.0.lock().clone().into()
     }

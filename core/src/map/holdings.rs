@@ -21,7 +21,7 @@ pub enum Holding {
 pub(super) struct Holders {
     by_province: Tracked<CountryId>,
     links: Vec<Link>,
-    /// By country id, as far as any has held something. "Nobody" is a holder too.
+    /// By country id, up to the highest that has held a province. Country 0, nobody, has a list too.
     lists: Vec<List>,
 }
 

@@ -10,6 +10,7 @@ mod bulk;
 mod changes;
 mod colour;
 mod countries;
+mod declared;
 mod edges;
 pub mod events;
 mod geometry;
@@ -24,7 +25,6 @@ mod province_ids;
 mod provinces;
 mod regions;
 mod reload;
-mod roster;
 mod state;
 mod straight_line;
 mod tables;
@@ -55,7 +55,7 @@ use crate::base::codec::Memo;
 use changes::Changes;
 use countries::Countries;
 use edges::Edges;
-use events::Outbox;
+use events::LockedEvents;
 use name_index::NameIndex;
 use picture::Picture;
 use province_ids::ProvinceIds;
@@ -72,8 +72,8 @@ pub type TerrainId = u8;
 /// A one-way edge's id: its index plus one. 0 is none.
 pub type EdgeId = u32;
 
-/// A province map. Its shape is fixed, and shared between clones; who holds what, and which ways
-/// are open, changes.
+/// A province map. Its shape is fixed, and shared between clones; who holds each province, and which
+/// edges are open, can change.
 #[derive(Clone, Debug)]
 pub struct Map {
     shape: Arc<Shape>,
@@ -83,10 +83,10 @@ pub struct Map {
     terrains: Terrains,
     tables: Tables,
     changes: Changes,
-    events: Outbox,
+    events: LockedEvents,
     /// Whether countries or terrains have other ids than a new game gives them, so that a save must keep its own.
     keeps_ids: bool,
-    /// Where the last file's countries went, for the store to make the links to them follow.
+    /// How the last load renumbered the countries, so that the store can update the links to them.
     renumbered: Option<Arc<Numbering>>,
 }
 
@@ -101,7 +101,7 @@ struct Shape {
     wrap: Option<Fixed>,
     plane: Plane,
     picture: Option<Picture>,
-    /// Of the picture's names, made when one is first looked for.
+    /// An index of the provinces' names, built by the first lookup.
     by_name: OnceLock<NameIndex>,
     /// By edge index, the province that a strait passes through.
     through: BTreeMap<u32, ProvinceId>,

@@ -1,17 +1,17 @@
-//! From names that several things may share to the first of them.
+//! Finds the first item that has a name, where several may share it.
 
 use crate::base::names::{Candidates, NameTable};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct NameIndex {
     names: NameTable,
-    /// By name, the place of the first thing that has it.
+    /// By name, the index of the first item that has it.
     first: Vec<usize>,
     count: usize,
 }
 
 impl NameIndex {
-    /// Adds the name of the next thing.
+    /// Adds the name of the next item.
     pub fn push(&mut self, name: &str) {
         if self.names.intern(name).1 {
             self.first.push(self.count);

@@ -61,7 +61,7 @@ impl Map {
         }))
     }
 
-    /// The lowest province of that name.
+    /// The province of that name with the lowest id.
     pub fn province_named(&self, name: &str) -> Result<ProvinceId> {
         let names = self.shape.picture.iter().flat_map(|picture| picture.names.iter().map(|name| &**name));
         let index = self.shape.by_name.get_or_init(|| names.collect());

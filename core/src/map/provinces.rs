@@ -91,7 +91,7 @@ impl Provinces {
         }
     }
 
-    /// A field of every province, as a state has it.
+    /// One field of every province, as the bytes that a save holds.
     pub fn bytes(&self, field: ProvinceField) -> &[u8] {
         match field {
             ProvinceField::Owner => bytemuck::cast_slice(&self.owners.as_slice()[..]),
@@ -102,7 +102,7 @@ impl Provinces {
         }
     }
 
-    /// Stores a value that has been checked, and tells nobody.
+    /// Stores a value that has been checked, with no event and no record of the change.
     #[inline]
     pub fn put(&mut self, field: ProvinceField, index: usize, value: u16) {
         match field {
@@ -210,7 +210,7 @@ impl Map {
         Ok(())
     }
 
-    /// Writes a checked value and what follows from it.
+    /// Writes a checked value, and the controller or flags that follow it.
     #[inline]
     fn apply(&mut self, field: ProvinceField, index: usize, value: u16) {
         let before = self.provinces.get(field, index);

@@ -13,7 +13,8 @@ use crate::table::Reload;
 impl Map {
     /// Leaves a map alone that was not built from the world's knowledge.
     pub(super) fn take_knowledge(&mut self, reload: &mut Reload<'_>) -> Result<()> {
-        let Some(old) = self.countries.roster.as_ref().map(|roster| Arc::clone(&roster.knowledge)) else {
+        let Some(old) = self.countries.declarations.as_ref().map(|declarations| Arc::clone(&declarations.knowledge))
+        else {
             return Ok(());
         };
         if reload.old.is_some_and(|world_had| world_had.content_hash() != old.content_hash()) {
@@ -21,11 +22,11 @@ impl Map {
         }
         let declared = old.members_of("Terrain").iter().filter_map(|&being| old.being_name(being));
         let mut own = self.terrains.without(declared);
-        let roster = Arc::new(load::read_content(self, reload.new, &mut own, &mut reload.diagnostics)?);
+        let declarations = Arc::new(load::read_content(self, reload.new, &mut own, &mut reload.diagnostics)?);
         self.reload_terrains(&own, reload)?;
 
-        let mut declared = Countries { roster: Some(Arc::clone(&roster)), ..Countries::default() };
-        roster.add_missing(&mut declared)?;
+        let mut declared = Countries { declarations: Some(Arc::clone(&declarations)), ..Countries::default() };
+        declarations.add_missing(&mut declared)?;
         let held: Vec<SavedCountry<'_>> = self.saved_countries().collect();
         let (countries, numbering) = patch::countries(&held, &declared, self, Keep::Saved, &mut reload.losses)?;
         self.keeps_ids |= numbering.moved().next().is_some();

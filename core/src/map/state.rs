@@ -9,7 +9,7 @@ use crate::base::tracked::Tracked;
 use crate::base::{Error, Fixed, Result};
 use crate::{error, refuse};
 
-/// A country as a state has it.
+/// A country as a save or a snapshot holds it.
 #[derive(Clone, Copy)]
 pub(super) struct SavedCountry<'a> {
     pub tag: &'a str,
@@ -118,8 +118,8 @@ pub(super) fn altered_edges(saved: StateReader<'_>, count: usize) -> Result<impl
 }
 
 impl Map {
-    /// Becomes a snapshot, or takes a file and says where its contents went. Only what differs counts as changed. It
-    /// queues no event, and drops those that wait: they tell of a past that is no longer this map's.
+    /// Restores a snapshot, or loads a save and returns how it matched the game. Only what differs counts as changed.
+    /// It queues no event, and drops the queued ones, which describe the state that was replaced.
     pub(crate) fn read(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<Option<Matching>> {
         self.renumbered = None;
         let matching = if input.is_snapshot() {
@@ -154,7 +154,7 @@ impl Map {
         self.tables.restore(snapshot)
     }
 
-    /// The countries as a state would have them.
+    /// The countries as a save would hold them.
     pub(super) fn saved_countries(&self) -> impl Iterator<Item = SavedCountry<'_>> {
         let Countries { colours, flags, origins, .. } = &self.countries;
         self.country_tags().enumerate().map(|(at, tag)| SavedCountry {

@@ -27,7 +27,7 @@ impl Terrain {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Terrains {
-    /// By id less one. A terrain that a load found gone may leave a gap, so that later ids stay true.
+    /// By id minus one. A terrain that a load found gone may leave a gap, so that later ids stay true.
     by_id: Vec<Option<Terrain>>,
     /// Those that a load or a rollback has taken away. A state holds only their names, and may want them back.
     retired: Vec<Terrain>,
@@ -44,7 +44,7 @@ impl Terrains {
         self.get(id).map_or(0, |terrain| terrain.flags)
     }
 
-    /// By id less one, with an empty name for a gap.
+    /// By id minus one, with an empty name for a gap.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.by_id.iter().map(|terrain| terrain.as_ref().map_or("", |terrain| &terrain.name))
     }
@@ -94,7 +94,7 @@ impl Terrains {
         self.names().position(|other| !name.is_empty() && same(other, name))
     }
 
-    /// The others than those named, with no gaps.
+    /// A copy without the named terrains, and with the gaps closed.
     pub fn without<'a>(&self, names: impl Iterator<Item = &'a str> + Clone) -> Self {
         let is_kept = |terrain: &&Terrain| !names.clone().any(|name| same(name, &terrain.name));
         let by_id = self.by_id.iter().flatten().filter(is_kept).cloned().map(Some).collect();
@@ -158,7 +158,7 @@ impl Map {
         in_use.map(|id| self.move_cost(id)).min().unwrap_or(Fixed::ONE)
     }
 
-    /// Takes other terrains. The provinces of an id whose terrain differs count as changed.
+    /// Replaces all terrains. Where a terrain's definition differs, its provinces count as changed.
     pub(super) fn replace_terrains(&mut self, terrains: Terrains) {
         let before = std::mem::replace(&mut self.terrains, terrains);
         let differs: Vec<_> = (0..=TerrainId::MAX).map(|id| before.get(id) != self.terrains.get(id)).collect();

@@ -27,7 +27,7 @@ pub fn decode(bytes: &[u8]) -> Result<Runs> {
     let row_length = width as usize * channels;
     let mut runs = Runs::new(width);
     if interlaced {
-        // Its rows are whole only after the last pass.
+        // An interlaced image's rows are complete only after the last pass, so it is decoded whole.
         let (mut pixels, size) = (Vec::new(), row_length * height as usize);
         if pixels.try_reserve_exact(size).is_err() {
             refuse!(LimitExceeded, "there is no memory for so large an interlaced PNG; save it without interlacing");

@@ -6,9 +6,9 @@ use crate::refuse;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Runs {
     width: u32,
-    /// By row, its first run; then the number of runs.
+    /// The index of each row's first run, followed by the total number of runs.
     row_starts: Vec<u32>,
-    /// By run, the column after its last.
+    /// For each run, the column just past its end.
     ends: Vec<u16>,
     values: Vec<u32>,
 }

@@ -18,10 +18,10 @@ pub struct Link {
     pub through: ProvinceId,
 }
 
-/// By lower and higher province. Of two rows for one pair, the later stands.
+/// Keyed by the lower and the higher province id. If two rows name one pair, the later wins.
 pub type Links = BTreeMap<[ProvinceId; 2], Link>;
 
-/// `list` has its provinces, ascending, and is given the kinds.
+/// `list` must already have its provinces, in ascending order. The kinds of edge are added to it.
 pub fn read(body: &Body<'_, 4>, list: &mut EdgeList, colours: &ByColour, report: &mut Report) -> Links {
     let mut links = Links::new();
     for &row in &body.rows {
@@ -45,7 +45,7 @@ pub fn means_impassable(cell: &str) -> bool {
     cell.eq_ignore_ascii_case("impassable") || is_slip_for_impassable(cell)
 }
 
-/// None if the row is passed over.
+/// The province at one end of a row, or `None` if the row is to be skipped.
 fn read_end(
     body: &Body<'_, 4>,
     row: Row<'_>,

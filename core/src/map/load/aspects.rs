@@ -18,8 +18,8 @@ impl<'k> Aspects<'k, '_> {
         self.knowledge.being_name(self.being).unwrap_or_default()
     }
 
-    /// Finds where the being's key stands, which takes counting lines.
-    pub fn place_later(&self) -> impl Fn() -> Place + Copy + use<'k> {
+    /// A function that gives the place of the being's key. It is lazy because finding a line number is slow.
+    pub fn lazy_place(&self) -> impl Fn() -> Place + Copy + use<'k> {
         let being = self.knowledge.being(self.being);
         move || being.map(Value::key_place).unwrap_or_default()
     }

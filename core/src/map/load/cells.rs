@@ -10,7 +10,7 @@ use crate::sheet::{AMBIGUOUS_NUMBER, Dialect, Row, Sheet, WholeNumbers, without_
 pub struct Layout<const N: usize> {
     /// What a header may call each, in lower case and without punctuation.
     pub names: [&'static [&'static str]; N],
-    /// How many of the first hold whole numbers.
+    /// How many leading columns hold whole numbers.
     pub numbers: usize,
     /// Whether spaces may stand between the cells.
     pub may_use_spaces: bool,
@@ -26,13 +26,13 @@ pub struct Body<'a, const N: usize> {
     wholes: [WholeNumbers; N],
 }
 
-/// Where a column that a file lacks is.
+/// The index of a column that the file lacks.
 pub const ABSENT: usize = usize::MAX;
 
 /// How a map's encoding is declared.
 pub const HOW_TO_DECLARE: &str = "with the map's option `encoding`, as in `--encoding windows-1252`";
 
-/// With nothing declared, bytes that are not UTF-8 stop nothing: in a map they can only be in names and remarks.
+/// With no declared encoding, bytes that are not UTF-8 are no error, since they can only be in names and remarks.
 pub fn decode<'a>(file: &'a NamedBytes, encoding: Option<Encoding>, report: &mut Report) -> Option<TextFile<'a>> {
     let (text, fault) = TextFile::decode_lossy(&file.name, &file.bytes, encoding.unwrap_or_default(), HOW_TO_DECLARE);
     if let Some(fault) = fault.filter(|_| encoding.is_some() || text.text().contains('\0')) {
@@ -67,7 +67,7 @@ impl<const N: usize> Layout<N> {
         let is_data = |row: &Row<'_>| {
             row.cells().filter(|cell| !cell.is_empty()).count() > 1 && row.cells().take(self.numbers).any(is_province)
         };
-        // Prose that is split at its spaces or commas may well hold `from` and `to`, but hardly as many cells as a row.
+        // A title may contain the words `from` and `to`. Its count of cells tells it from a header.
         let width = sheet.rows().find(|row| !row.is_marked() && is_data(row)).map(|row| row.cells().len());
         let may_be_prose = |row: Row<'_>| row.is_marked() || sheet.separator() == b' ';
         let fits = |row: Row<'_>| !may_be_prose(row) || width.is_none_or(|width| width == row.cells().len());
@@ -102,7 +102,7 @@ impl<const N: usize> Layout<N> {
         if header.is_none()
             && self.may_use_spaces
             && let Some(title) = sheet.rows().take(first).last().filter(|&title| fits(title) && !title.is_marked())
-            // Single letters, as in `a,b,c`, claim no order of their own.
+            // A header of single letters, such as `a,b,c`, says nothing about the order of the columns.
             && title.cells().filter(|cell| cell.len() > 1).count() > 2
             && self.named_in(title).get(2) != Some(&Some(2))
         {
@@ -130,7 +130,7 @@ impl<const N: usize> Layout<N> {
         self.named_in(row)[..self.numbers].iter().all(|cell| cell.is_some_and(|cell| cell < self.numbers))
     }
 
-    /// In a row that is as wide as a header and yet is none, a cell that says that the usual order is wrong.
+    /// For a row as wide as a header that was not accepted as one: a cell that names a column out of its usual place.
     fn misplaced_in(&self, title: Row<'_>) -> Option<usize> {
         let is_wide = title.cells().filter(|cell| !cell.is_empty()).count() > self.numbers;
         (0..).zip(self.named_in(title)).find_map(|(usual, cell)| cell.filter(|&cell| is_wide && cell != usual))
@@ -140,8 +140,8 @@ impl<const N: usize> Layout<N> {
         if row.cell(0).starts_with(|first: char| first.is_ascii_digit()) { None } else { self.columns_named_by(*row) }
     }
 
-    /// The columns, if the row names every one that holds a number. Another that it does not name stays
-    /// in its usual place after those, if no named one has taken that.
+    /// Where each column is, if the row names all the numeric ones. A column that it does not name keeps its usual
+    /// place after the numeric ones, unless a named column is there.
     fn columns_named_by(&self, row: Row<'_>) -> Option<[usize; N]> {
         let named = self.named_in(row);
         let first = named[0]?;

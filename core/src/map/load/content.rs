@@ -7,7 +7,7 @@ use super::report::Report;
 use crate::base::names::{NameTable, hint};
 use crate::base::{BeingId, Diagnostics, Fixed, Result};
 use crate::knowledge::{Kind, Knowledge, Value};
-use crate::map::roster::{CAPITAL, Entry, NAME, Roster};
+use crate::map::declared::{CAPITAL, DeclaredCountries, Entry, NAME};
 use crate::map::terrains::Terrains;
 use crate::map::{Country, Map, ProvinceField, Terrain, WATER, events, limits};
 
@@ -21,7 +21,7 @@ pub fn add_terrains(terrains: &mut Terrains, knowledge: &Knowledge, report: &mut
             flags: aspects.whole("Flags", u8::MAX.into()).unwrap_or(0) as u8 | if is_water { WATER } else { 0 },
             move_cost: aspects.cost("MoveCost").unwrap_or(Fixed::ONE),
         };
-        let place = aspects.place_later();
+        let place = aspects.lazy_place();
         report.accept(terrains.add(terrain), "bad-terrain", place);
     }
 }
@@ -32,22 +32,22 @@ pub(in crate::map) fn read_content(
     knowledge: &Arc<Knowledge>,
     terrains: &mut Terrains,
     diagnostics: &mut Diagnostics,
-) -> Result<Roster> {
+) -> Result<DeclaredCountries> {
     let mut report = Report::default();
     add_terrains(terrains, knowledge, &mut report);
-    let roster = read_roster(map, knowledge, &mut report);
-    report.finish(false, diagnostics).map(|()| roster)
+    let declarations = read_declared(map, knowledge, &mut report);
+    report.finish(false, diagnostics).map(|()| declarations)
 }
 
 /// Adds the countries, and gives the provinces their starting state. None of it counts as a change.
-pub fn settle(map: &mut Map, knowledge: &Arc<Knowledge>, report: &mut Report) -> Result<()> {
-    let roster = Arc::new(read_roster(map, knowledge, report));
-    roster.add_missing(&mut map.countries)?;
-    map.countries.roster = Some(Arc::clone(&roster));
+pub fn apply_starting_state(map: &mut Map, knowledge: &Arc<Knowledge>, report: &mut Report) -> Result<()> {
+    let declarations = Arc::new(read_declared(map, knowledge, report));
+    declarations.add_missing(&mut map.countries)?;
+    map.countries.declarations = Some(Arc::clone(&declarations));
     map.tables.grow_countries(map.country_count())?;
     map.announce(events::COUNTRIES_LOADED, 0, 0, map.country_count() as i64);
 
-    for (entry, country) in roster.entries.iter().zip(1..=u16::MAX) {
+    for (entry, country) in declarations.entries.iter().zip(1..=u16::MAX) {
         claim_provinces(map, country, &mut Aspects { knowledge, being: entry.being, report });
     }
     let (names, mut described_by) = (OnceLock::new(), vec![BeingId::NONE; map.province_count()]);
@@ -55,22 +55,23 @@ pub fn settle(map: &mut Map, knowledge: &Arc<Knowledge>, report: &mut Report) ->
         let mut aspects = Aspects { knowledge, being, report };
         let Some(index) = find_province(map, &names, &mut aspects) else { continue };
         if let Some(earlier) = knowledge.being_name(std::mem::replace(&mut described_by[index], being)) {
-            let (id, key, place) = (map.province_ids()[index], aspects.key(), aspects.place_later());
+            let (id, key, place) = (map.province_ids()[index], aspects.key(), aspects.lazy_place());
             let message = || format!("`{earlier}` and `{key}` both describe province {id}; the latter wins");
             aspects.report.warn("province-described-twice", || (place(), message()));
         }
-        describe_province(map, &roster, index, &mut aspects);
+        describe_province(map, &declarations, index, &mut aspects);
     }
     let owned = map.owners().iter().filter(|&&owner| owner != 0).count();
     map.announce(events::STARTING_STATE_LOADED, 0, 0, owned as i64);
     Ok(())
 }
 
-fn read_roster(map: &Map, knowledge: &Arc<Knowledge>, report: &mut Report) -> Roster {
-    let mut roster = Roster { knowledge: Arc::clone(knowledge), tags: NameTable::default(), entries: Vec::new() };
+fn read_declared(map: &Map, knowledge: &Arc<Knowledge>, report: &mut Report) -> DeclaredCountries {
+    let mut declarations =
+        DeclaredCountries { knowledge: Arc::clone(knowledge), tags: NameTable::default(), entries: Vec::new() };
     for &being in knowledge.members_of("Country") {
         let mut aspects = Aspects { knowledge, being, report };
-        let (key, place) = (aspects.key(), aspects.place_later());
+        let (key, place) = (aspects.key(), aspects.lazy_place());
         let tag = aspects.text("Tag").unwrap_or(key);
         let colour = aspects.colour().unwrap_or_default();
         let start = Country { colour, flags: aspects.whole("Flags", u32::MAX).unwrap_or(0) };
@@ -78,18 +79,18 @@ fn read_roster(map: &Map, knowledge: &Arc<Knowledge>, report: &mut Report) -> Ro
         if let Some(capital) = aspects.get(CAPITAL).filter(|&capital| whole(capital) != Some(0)) {
             read_province(map, CAPITAL, capital, &mut aspects);
         }
-        let room = limits::check(roster.entries.len() + 1, limits::COUNTRIES, "countries");
+        let room = limits::check(declarations.entries.len() + 1, limits::COUNTRIES, "countries");
         if report.accept(room, "bad-country", place).is_none() {
             break;
-        } else if let Some(first) = roster.find(tag) {
-            let first = knowledge.being_name(roster.entries[first].being).unwrap_or_default();
+        } else if let Some(first) = declarations.find(tag) {
+            let first = knowledge.being_name(declarations.entries[first].being).unwrap_or_default();
             report.error("duplicate-tag", || (place(), format!("`{key}` has the tag `{tag}` of `{first}`")));
         } else {
-            roster.tags.intern(tag);
-            roster.entries.push(Entry { being, start, details: OnceLock::new() });
+            declarations.tags.intern(tag);
+            declarations.entries.push(Entry { being, start, details: OnceLock::new() });
         }
     }
-    roster
+    declarations
 }
 
 fn claim_provinces(map: &mut Map, country: u16, aspects: &mut Aspects<'_, '_>) {
@@ -133,7 +134,7 @@ fn find_province(map: &Map, names: &OnceLock<Names>, aspects: &mut Aspects<'_, '
         }
     };
     if index.is_none() {
-        let place = aspects.place_later();
+        let place = aspects.lazy_place();
         let message = || format!("`{key}` is the id or name of no one province of the map; give it a `ProvinceId`");
         aspects.report.warn("unknown-province", || (place(), message()));
     }
@@ -151,13 +152,13 @@ fn index_names(map: &Map) -> Names {
     (names, indexes)
 }
 
-fn describe_province(map: &mut Map, roster: &Roster, index: usize, aspects: &mut Aspects<'_, '_>) {
+fn describe_province(map: &mut Map, declarations: &DeclaredCountries, index: usize, aspects: &mut Aspects<'_, '_>) {
     let find_country = |value: Value<'_>| {
-        let by_being = roster.find_being(value.as_being()?);
-        let by_tag = roster.find(value.as_text()?);
+        let by_being = declarations.find_being(value.as_being()?);
+        let by_tag = declarations.find(value.as_text()?);
         if value.kind() == Kind::Ref { by_being } else { by_tag.or(by_being) }.map(|index| index as u16 + 1)
     };
-    let mut country = |aspect| read_name(aspects, aspect, "country", find_country, roster.tags.iter());
+    let mut country = |aspect| read_name(aspects, aspect, "country", find_country, declarations.tags.iter());
     let (owner, controller) = (country("Owner"), country("Controller"));
     let find_terrain = |value: Value<'_>| map.terrains.find(value.as_text()?);
     if let Some(terrain) = read_name(aspects, "Terrain", "terrain", find_terrain, map.terrains.names()) {

@@ -8,7 +8,7 @@ use crate::map::{EdgeList, Map, NewEdge, ProvinceId};
 use crate::sheet::{AMBIGUOUS_NUMBER, Marks, Number, Row, without_comment};
 
 const COST_TITLES: [&str; 4] = ["cost", "length", "weight", "distance"];
-/// They name a cost only where no other column could be one.
+/// Titles that are units. Such a column is the cost only if no other column could be.
 const UNIT_TITLES: [&str; 16] = [
     "km",
     "kilometres",

@@ -8,7 +8,7 @@ use crate::map::{Geometry, Point};
 
 #[derive(Clone, Copy)]
 struct Sums {
-    /// Of twice each pixel's centre, which keeps them whole.
+    /// Sums of the pixels' centres, doubled so that they are whole numbers.
     x: u64,
     y: u64,
     area: u32,

@@ -35,7 +35,7 @@ pub struct MapOptions {
     pub lengths_from_centres: bool,
     /// Whether warnings are errors.
     pub strict: bool,
-    /// That of its text files, unless they have a byte-order mark. With none, names that are not UTF-8 are warned of.
+    /// The encoding of text files that have no byte-order mark. With none, a name that is not UTF-8 is a warning.
     pub encoding: Option<Encoding>,
     /// Terrains, which take the first ids. They are given here to be known when the terrain image is read.
     pub terrains: Vec<Terrain>,
@@ -120,7 +120,7 @@ fn finish(
     out: &mut Diagnostics,
 ) -> Result<Map> {
     if let (Some(map), Some(knowledge)) = (&mut map, &options.knowledge) {
-        content::settle(map, knowledge, &mut report)?;
+        content::apply_starting_state(map, knowledge, &mut report)?;
     }
     // Last, since giving a province its terrain sets its flags anew.
     if let (Some(map), Some(file)) = (&mut map, waters) {

@@ -9,7 +9,7 @@ use crate::base::{Diagnostic, Diagnostics, Encoding, NamedBytes};
 use crate::map::{Colour, Map, ProvinceId};
 use crate::sheet::{AMBIGUOUS_NUMBER, WholeNumbers, is_failed_formula};
 
-/// In falling preference: a comma may also stand between thousands.
+/// In order of preference. The comma is last, since it may also separate thousands.
 const SEPARATORS: [char; 4] = [';', '\t', '|', ','];
 
 /// One line of a file of queries.
@@ -118,7 +118,7 @@ fn find_ends<'a>(file: &'a TextFile<'_>, noun: &str, found: &mut Diagnostics) ->
             None => found.push(fault(line, &format!("a query is two {noun} ids, `from to`"))),
         }
     }
-    // Words over nothing are more likely the wrong file than an empty list.
+    // A file with text but no queries is more likely the wrong file than an empty list.
     if let Some(heading) = heading.filter(|_| queries.is_empty() && columns.is_none()) {
         found.push(fault(heading, &format!("the file has no query; each is a line of two {noun} ids, `from to`")));
     }
@@ -153,7 +153,7 @@ fn split(line: &str) -> (Vec<&str>, u8) {
     (words, b' ')
 }
 
-/// Words, unless they look like a query with one end misspelt.
+/// Whether a line is a title or a header, and not a query with one end misspelt.
 fn is_heading(cells: &[&str]) -> bool {
     let ids = cells.iter().filter(|cell| is_province(cell)).count();
     !cells[0].starts_with(|letter: char| letter.is_numeric())

@@ -1,6 +1,6 @@
 use crate::base::{Diagnostic, Diagnostics, Error, ErrorKind, Place, Result, Severity};
 
-/// One soft-edged brush stroke makes thousands of stray colours, and the first few tell the story.
+/// Limits the faults shown for each code: one anti-aliased brush stroke can make thousands of unknown colours.
 const SHOWN_PER_CODE: usize = 100;
 
 /// Collects the faults of one load, and only counts those past the first hundred of a kind.

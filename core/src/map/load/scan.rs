@@ -9,7 +9,7 @@ use crate::base::Result;
 use crate::map::image::Runs;
 use crate::map::{Colour, limits};
 
-/// A colour that means nothing.
+/// A colour of the image that the legend lacks.
 pub struct Stray {
     colour: Colour,
     first_pixel: [u32; 2],
@@ -24,7 +24,7 @@ impl fmt::Display for Stray {
     }
 }
 
-/// Replaces each colour by its number in `legend`, or by 0. Returns the latter as they were first met.
+/// Replaces each colour by its number in `legend`, or by 0. Returns the unknown colours in reading order.
 pub fn apply_legend(runs: &mut Runs, legend: impl Iterator<Item = (Colour, u32)>) -> Vec<Stray> {
     let legend: HashMap<Colour, u32> = legend.collect();
     let (mut strays, mut stray_indexes) = (Vec::new(), HashMap::default());

@@ -79,12 +79,12 @@ pub(in crate::map) fn countries(
     let tags: Vec<_> = saved.iter().map(|country| country.tag).collect();
     let find = |tag: &str| present.tags.find(tag).map(|index| index as usize);
     let renamed = |at: usize| {
-        let (SavedCountry { tag, added, .. }, roster) = (saved[at], present.roster.as_ref()?);
-        find(roster.tag(roster.find_renamed(tag).filter(|_| added.is_none())?))
+        let (SavedCountry { tag, added, .. }, declarations) = (saved[at], present.declarations.as_ref()?);
+        find(declarations.tag(declarations.find_renamed(tag).filter(|_| added.is_none())?))
     };
     let matches = match_names(&tags, present.tags.len(), find, renamed)?;
     let numbering = Numbering::new(&matches, present.tags.len(), keep, true);
-    let mut next = Countries { roster: present.roster.clone(), ..Countries::default() };
+    let mut next = Countries { declarations: present.declarations.clone(), ..Countries::default() };
     for &Slot { saved: saved_at, present: present_at } in &numbering.slots {
         let ours = present_at.map(|at| (present.tags.get(at as u32).unwrap_or_default(), &present.origins[at], at));
         match (saved_at.map(|at| saved[at]), ours) {

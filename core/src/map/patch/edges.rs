@@ -66,7 +66,7 @@ impl Map {
         for group in saved.ends.chunk_by(|a, b| a == b) {
             let (theirs, ours) = (start..start + group.len(), self.edges_between(group[0]));
             start = theirs.end;
-            // Parallel edges pair off by kind and length, then by kind, then as they come.
+            // Parallel edges are matched by kind and length, then by kind alone, and then in order.
             for strictness in (0..3).rev() {
                 let key = |kind: Option<EdgeKind>, length: Option<Fixed>| {
                     (kind.filter(|_| strictness > 0), length.filter(|_| strictness > 1))
@@ -94,7 +94,7 @@ impl Map {
     }
 }
 
-/// Matches the edges that are still free and have equal keys, in order. Ours ascend by key.
+/// Matches the unmatched edges that have equal keys, in order. The game's edges must be sorted by key.
 fn pair_off<K: Ord>(
     theirs: Range<usize>,
     their_key: impl Fn(usize) -> K,

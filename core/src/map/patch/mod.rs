@@ -18,7 +18,7 @@ use super::{EdgeKind, Map, ProvinceField, ProvinceId};
 use crate::base::codec::{Field, Losses, StateReader};
 use crate::base::{Fixed, Result};
 
-/// Where the contents of a file went, for whatever else refers to them.
+/// How a save's provinces, countries, terrains and kinds of edge match the game's, for whatever refers to them.
 pub(crate) struct Matching {
     pub terrains: Numbering,
     pub countries: Arc<Numbering>,
@@ -33,7 +33,7 @@ impl Map {
         // Version 1 has no such field, and promised to keep its ids.
         let keeps_ids = input.find("keeps_ids")?.is_none() || input.value::<u8>("keeps_ids")? != 0;
         let keep = if keeps_ids || self.keeps_ids { Keep::Saved } else { Keep::Present };
-        let knowledge = self.countries.roster.as_ref().map(|roster| &*roster.knowledge);
+        let knowledge = self.countries.declarations.as_ref().map(|declarations| &*declarations.knowledge);
         let names = Vec::from_iter(input.texts("terrains")?);
         let (next_terrains, terrains) = terrains(&names, &self.terrains, knowledge, keep, losses)?;
         let saved = Vec::from_iter(saved_countries(input.group("countries")?)?);

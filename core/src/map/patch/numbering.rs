@@ -1,47 +1,52 @@
 //! Which id each country or terrain gets when a save and the game number them differently.
 
-/// One id: the index of what takes it among the saved ones and among the game's.
+/// The country or terrain that gets one id: its index in the save, and in the running game.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     pub saved: Option<usize>,
     pub present: Option<usize>,
 }
 
-/// Whose ids stand.
+/// Which side keeps its ids.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::map) enum Keep {
-    /// The game's. What only the save has follows.
+    /// The game. What only the save has gets the next ids.
     Present,
-    /// The save's. What only the game has follows.
+    /// The save. What only the game has gets the next ids.
     Saved,
-    /// The save's, and what only the game has is dropped, as in a rollback.
+    /// The save, and what only the game has is dropped, as in a rollback.
     OnlySaved,
 }
 
 /// The ids after a load. In every direction, 0 stays 0.
 #[derive(Debug)]
 pub(crate) struct Numbering {
-    /// By id less one.
+    /// By id minus one.
     pub(super) slots: Vec<Slot>,
     of_saved: Vec<u32>,
     of_present: Vec<u32>,
 }
 
 impl Numbering {
-    /// `matches` has, for each saved one, its index among the game's `present`. A saved one with no match is gone,
-    /// unless it `outlasts` that.
-    pub(super) fn new(matches: &[Option<usize>], present: usize, keep: Keep, outlasts: bool) -> Self {
+    /// `matches` has, for each saved one, its index among the game's `present`. A saved one with no match is
+    /// dropped, unless `keeps_unmatched`.
+    pub(super) fn new(matches: &[Option<usize>], present: usize, keep: Keep, keeps_unmatched: bool) -> Self {
         let mut ours: Vec<_> = (0..present).map(|at| Slot { saved: None, present: Some(at) }).collect();
         let theirs = matches.iter().enumerate().map(|(at, &present)| Slot { saved: Some(at), present });
         theirs.clone().for_each(|slot| slot.present.into_iter().for_each(|at| ours[at] = slot));
         let slots: Vec<_> = match keep {
-            Keep::Present => ours.into_iter().chain(theirs.filter(|slot| outlasts && slot.present.is_none())).collect(),
+            Keep::Present => {
+                ours.into_iter().chain(theirs.filter(|slot| keeps_unmatched && slot.present.is_none())).collect()
+            }
             Keep::Saved => theirs.chain(ours.into_iter().filter(|slot| slot.saved.is_none())).collect(),
             Keep::OnlySaved => theirs.collect(),
         };
         let (mut of_saved, mut of_present) = (vec![0; matches.len() + 1], vec![0; present + 1]);
         for (slot, id) in slots.iter().zip(1..) {
-            slot.saved.filter(|_| outlasts || slot.present.is_some()).into_iter().for_each(|at| of_saved[at + 1] = id);
+            slot.saved
+                .filter(|_| keeps_unmatched || slot.present.is_some())
+                .into_iter()
+                .for_each(|at| of_saved[at + 1] = id);
             slot.present.into_iter().for_each(|at| of_present[at + 1] = id);
         }
         Self { slots, of_saved, of_present }

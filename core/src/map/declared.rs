@@ -13,9 +13,9 @@ pub(super) const NAME: &str = "Name";
 pub(super) const CAPITAL: &str = "Capital";
 
 #[derive(Debug)]
-pub(super) struct Roster {
+pub(super) struct DeclaredCountries {
     pub knowledge: Arc<Knowledge>,
-    /// Both in ascending order of being.
+    /// This and the next field are in ascending order of being id.
     pub tags: NameTable,
     pub entries: Vec<Entry>,
 }
@@ -27,7 +27,7 @@ pub(super) struct Entry {
     pub details: OnceLock<CountryDetails>,
 }
 
-impl Roster {
+impl DeclaredCountries {
     pub fn tag(&self, index: usize) -> &str {
         self.tags.get(index as u32).unwrap_or_default()
     }

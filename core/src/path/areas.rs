@@ -172,7 +172,7 @@ impl Pathfinder {
         let (profile, limit, penalty) = (self.profiles.get(options.profile)?, options.limit()?, options.penalty()?);
         self.with_scratch(|Scratch { marks, searches, .. }| {
             marks.set(&self.map, options.forbidden, options.avoided)?;
-            let pricing = Pricing::new(&self.map, &profile.rules).with_marks(marks, penalty);
+            let pricing = Pricing::new(&self.map, &profile.model).with_marks(marks, penalty);
             work(&mut Dijkstra::new(&mut searches.dijkstra, &self.map, &mut { pricing }, origin, limit), &pricing)
         })
     }

@@ -1,199 +1,210 @@
-//! A* for the least cost to a goal. It lists the edges that tie, and leaves the choice to [`ties`](super::ties).
+//! A* from the goals back to the start. It lists the edges that tie, and leaves the choice to [`ties`](super::ties).
 //!
-//! Nodes whose keys are close are expanded in batches, so that the processor works on several at once.
+//! Going backwards, all the edges of an expansion enter the same province, so its toll is worked out once and the edges
+//! are priced without a branch. Nodes whose keys are close are expanded in batches, so that the processor works on
+//! several at once.
 //!
-//! The queue is only nearly in order, and bounds need not be consistent, so a province is expanded again when a
-//! cheaper way to it turns up. The search ends once nothing in the queue can match the best goal. By then every
-//! province on any cheapest path has its exact cost.
-
-use bytemuck::{Pod, Zeroable};
+//! The queue is only nearly in order, and bounds need not be consistent, so a node is expanded again when a cheaper way
+//! from it turns up. The search ends once nothing in the queue can match the start's cost. By then every node on any
+//! cheapest path has its exact cost.
 
 use super::bounds::Bounds;
 use super::buckets::BucketQueue;
-use super::costs::{BLOCKED, Costs, ONE};
-use super::flood::Flood;
-use super::labels::Labels;
+use super::costs::{BLOCKED, Costs, HIGHEST, ONE, TOO_HIGH, product};
+use super::cut_off::{CutOffCheck, Side};
+use super::layout::ROW;
 use super::query::Query;
 use super::search_graph::SearchGraph;
+use crate::map::Map;
 
-/// The most nodes in a batch.
-const BATCH: usize = 8;
+/// The most nodes in a batch, so that one word has a bit for each of their edges.
+const BATCH: usize = 64 / ROW;
 /// A batch takes nodes from this many buckets past the lowest. More would expand nodes that need not be.
-const BATCH_BUCKETS: usize = 6;
+const BATCH_BUCKETS: usize = 24;
 
-/// A label's flag: it waits in the queue.
-const OPEN: u32 = 1 << 31;
-/// A label's flag: it has been expanded.
-const EXPANDED: u32 = 1 << 30;
-/// A flag of a *link*: several edges give the node its cost, and the lower bits are the index of a [`TiedEdge`].
-/// Without it, they are the previous node.
-const TIED: u32 = 1 << 29;
-/// The bits of a label's `link` that are not its own flags.
-const LINK: u32 = EXPANDED - 1;
-
-/// What the search knows of one node.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(32))]
-struct Label {
-    /// Of the cheapest path so far, or [`BLOCKED`] while there is none.
-    cost: u64,
-    toll: u64,
-    bound: u64,
-    /// [`OPEN`], [`EXPANDED`] and the link to the previous nodes.
-    link: u32,
-    /// The label is in use if this is the search's round.
-    round: u32,
-}
+/// A link's flag: its node has been expanded.
+const EXPANDED: u32 = 1 << 31;
+/// A link's flag: several edges give the node its cost, and the lower bits are the index of a [`TiedEdge`]. Without it,
+/// they are the next node.
+const TIED: u32 = 1 << 30;
 
 /// One of several edges that give a node the same cost.
 #[derive(Clone, Copy, Debug)]
 struct TiedEdge {
-    from: u32,
+    to: u32,
     /// The link to the rest.
     others: u32,
 }
 
 /// How a search ended.
 pub(super) enum Outcome {
-    /// The nearest goal, and of equally near ones the lowest.
-    Found(u32),
+    Found,
     /// No goal is within the limit. If `hit_limit`, there may be one beyond it.
-    NotFound { hit_limit: bool },
+    NotFound {
+        hit_limit: bool,
+    },
     /// It has expanded as many provinces as it was allowed to.
     GaveUp,
-}
-
-/// An arc that may lead to its target as cheaply as any other.
-#[derive(Clone, Copy, Debug, Default)]
-struct Candidate {
-    /// Of reaching `from`.
-    cost: u64,
-    from: u32,
-    arc: u32,
 }
 
 /// The memory of a search, which the next one uses again.
 #[derive(Debug, Default)]
 pub(super) struct AStar {
-    labels: Labels<Label>,
+    /// By node, the complement of its least cost to a goal so far. So untouched zero pages read as [`BLOCKED`].
+    labels: Vec<u64>,
+    /// By node, [`EXPANDED`] and the link to the next nodes.
+    links: Vec<u32>,
     queue: BucketQueue,
-    candidates: Vec<Candidate>,
     tied_edges: Vec<TiedEdge>,
-    waiting: Vec<u32>,
+    start: u32,
     /// How many times the last search expanded a node.
     pub expanded: u32,
 }
 
 /// A search in progress.
-struct Run<'a, G> {
+struct Run<'a, G, C, B> {
+    map: &'a Map,
     graph: G,
-    goals: &'a [u32],
-    labels: &'a mut [Label],
-    round: u32,
+    costs: &'a mut C,
+    bounds: &'a mut B,
+    labels: &'a mut [u64],
+    links: &'a mut [u32],
     queue: &'a mut BucketQueue,
-    /// The query's limit, and then the cost of `nearest`.
+    tied_edges: &'a mut Vec<TiedEdge>,
+    start: u32,
+    /// The query's limit, and then the start's cost.
     limit: u64,
     /// The bucket of `limit`.
     last_bucket: usize,
     hit_limit: bool,
-    nearest: Option<u32>,
     expanded: u32,
     /// Expansions of nodes that had been expanded before, since the queue's base last moved.
     repeats: usize,
 }
 
-impl<G: SearchGraph> Run<'_, G> {
-    /// Takes a batch of nodes from the queue, and lists their arcs that may improve or match a label. Returns how many
-    /// arcs those are, or `None` if the search is over.
-    #[inline(always)]
-    fn expand(&mut self, costs: &impl Costs, candidates: &mut Vec<Candidate>) -> Option<usize> {
-        let lowest = self.queue.lowest_bucket().filter(|&lowest| lowest <= self.last_bucket)?;
-        let (last_bucket, uses_lengths) = (self.last_bucket.min(lowest + BATCH_BUCKETS), costs.uses_lengths());
-        let mut count = 0;
-        for _ in 0..BATCH {
-            let Some(from) = self.queue.pop(last_bucket) else { break };
-            let Label { cost, bound, link, .. } = self.labels[from as usize];
-            if link & OPEN == 0 || cost + bound > self.limit {
-                continue;
-            }
-            self.labels[from as usize].link = link & !OPEN | EXPANDED;
-            self.expanded += 1;
-            self.repeats += usize::from(link & EXPANDED != 0);
+/// What the stages of one batch pass on. The long arrays have [`ROW`] edges for each node.
+struct Batch {
+    /// Each with its cost when it was queued.
+    nodes: [(u32, u64); BATCH],
+    tolls: [u64; BATCH],
+    sources: [u32; 64],
+    /// The cost from each source over its edge.
+    totals: [u64; 64],
+    /// That cost plus the source's bound, and the bucket of that.
+    keys: [(u64, usize); 64],
+}
 
-            let arcs = self.graph.arcs(from);
-            if candidates.len() < count + arcs.len() {
-                candidates.resize(count + arcs.len(), Candidate::default());
-            }
-            let candidates = &mut candidates[..];
-            // Most arcs improve nothing. Ruling them out without a branch avoids a misprediction for each.
-            for ((to, length), arc) in self.graph.scan(arcs.clone()).zip(arcs) {
-                self.graph.prefetch_place(to);
-                let there = &self.labels[to as usize];
-                let length = if uses_lengths { length } else { ONE };
-                // Both rounding and wrapping only make this lower.
-                let least = (length >> 16).wrapping_mul(costs.least_factor(there.toll) >> 16);
-                candidates[count] = Candidate { cost, from, arc: arc as u32 };
-                count += usize::from((there.round != self.round) | (cost.wrapping_add(least) <= there.cost));
-            }
+/// The indexes of a word's set bits.
+#[inline(always)]
+fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = std::num::NonZero::new(word)?.trailing_zeros();
+        word &= word - 1;
+        Some(bit as usize)
+    })
+}
+
+impl<G: SearchGraph, C: Costs, B: Bounds> Run<'_, G, C, B> {
+    /// Expands a batch of nodes. Returns false if the search is over.
+    ///
+    /// Each stage is a loop of its own, whose turns do not depend on each other, so that their slow loads overlap.
+    #[inline(always)]
+    fn advance(&mut self, batch: &mut Batch) -> bool {
+        let count = self.queue.pop_batch(BATCH_BUCKETS, self.last_bucket, &mut batch.nodes);
+        let mut live = 0;
+        for (at, &(node, cost)) in batch.nodes[..count].iter().enumerate() {
+            batch.tolls[at] = self.costs.toll(self.graph.province(node));
+            live |= u64::from((self.labels[node as usize] == !cost) & (batch.tolls[at] != BLOCKED)) << at;
         }
-        Some(count)
+        let mut promising = 0;
+        for at in set_bits(live) {
+            promising |= self.scan(batch, at % BATCH) << (at * ROW);
+        }
+        for at in set_bits(promising) {
+            batch.keys[at] = self.key(batch.sources[at], batch.totals[at]);
+        }
+        for at in set_bits(promising) {
+            self.relax(batch.sources[at], batch.nodes[at / ROW].0, batch.totals[at], batch.keys[at]);
+        }
+        count > 0
     }
 
+    /// Prices the edges into one node of a batch. Gives a bit for each that may improve or match its source's cost.
     #[inline(always)]
-    fn relax(
-        &mut self,
-        Candidate { cost, from, arc }: Candidate,
-        costs: &mut impl Costs,
-        bounds: &mut impl Bounds,
-        tied_edges: &mut Vec<TiedEdge>,
-    ) {
-        let (to, round) = (self.graph.target(arc as usize), self.round);
-        let there = &mut self.labels[to as usize];
-        if there.round != round {
-            let place = self.graph.place(to);
-            let toll = costs.toll(place.province);
-            if toll == BLOCKED {
-                // A cost of 0 lets `expand` rule it out from now on.
-                *there = Label { cost: 0, toll, bound: 0, link: 0, round };
-                return;
+    fn scan(&mut self, batch: &mut Batch, at: usize) -> u64 {
+        let (graph, (node, cost), toll) = (self.graph, batch.nodes[at], batch.tolls[at]);
+        let link = &mut self.links[node as usize];
+        self.repeats += usize::from(*link & EXPANDED != 0);
+        *link |= EXPANDED;
+        self.expanded += 1;
+
+        let Some(edges) = graph.plain_edges(node, self.costs, toll) else {
+            self.expand_on_map(node, cost, toll);
+            return 0;
+        };
+        // The few nodes with more edges than a row holds follow the others at once.
+        for (source, step) in (ROW..edges.len()).map(|rank| edges.get(rank)) {
+            if source != node && cost + step <= !self.labels[source as usize] {
+                self.relax_alone(source, node, cost + step);
             }
-            *there = Label { cost: BLOCKED, toll, bound: bounds.bound(place), link: 0, round };
         }
-        let step = self.graph.step(costs, arc as usize, there.toll);
-        let cost = cost.wrapping_add(step);
-        if step == BLOCKED || cost > there.cost {
-            return;
-        }
-        if cost.saturating_add(there.bound) > self.limit {
-            self.hit_limit = true;
-        } else if cost < there.cost {
-            (there.cost, there.link) = (cost, there.link & EXPANDED | OPEN | from);
-            let bound = there.bound;
-            self.open(to, cost, bound);
-        } else {
-            tied_edges.push(TiedEdge { from, others: there.link & LINK });
-            there.link = there.link & !LINK | TIED | (tied_edges.len() - 1) as u32;
-        }
+        edges.scan(cost, self.labels, &mut batch.sources.as_chunks_mut().0[at], &mut batch.totals.as_chunks_mut().0[at])
     }
 
-    /// Queues a node that has been given a lower cost.
+    /// Expands a node that has no plain edges in a layout.
     #[inline(always)]
-    fn open(&mut self, node: u32, cost: u64, bound: u64) {
-        // A goal's bound is 0.
-        if bound == 0 {
-            let province = self.graph.province(node);
-            if let Ok(rank) = self.goals.binary_search(&province) {
-                if self.nearest.is_none_or(|goal| (cost, province) < (self.limit, goal)) {
-                    (self.nearest, self.limit, self.last_bucket) = (Some(province), cost, self.queue.bucket(cost));
-                }
-                // Beyond any other goal, free edges may lead to one with a lower id.
-                if rank == 0 {
-                    return;
+    fn expand_on_map(&mut self, node: u32, cost: u64, toll: u64) {
+        let (adjacency, least_factor) = (self.map.adjacency(), self.costs.least_factor(toll));
+        for edge in adjacency.incoming(self.graph.province(node)).iter().map(|&edge| edge as usize) {
+            let source = self.graph.node(adjacency.sources()[edge]);
+            let length = if self.costs.uses_lengths() { self.map.edge_lengths()[edge].to_bits() as u64 } else { ONE };
+            if cost + product(length, least_factor) <= !self.labels[source as usize] {
+                let step = self.costs.step(edge, toll);
+                if step != BLOCKED {
+                    self.relax_alone(source, node, (cost + step).min(TOO_HIGH));
                 }
             }
         }
-        self.queue.push(cost + bound, node);
+    }
+
+    #[inline(always)]
+    fn key(&mut self, node: u32, cost: u64) -> (u64, usize) {
         self.graph.prefetch(node);
+        let key = cost + self.bounds.bound(self.graph.place(node));
+        (key, self.queue.bucket(key.min(HIGHEST)))
+    }
+
+    #[inline(always)]
+    fn relax_alone(&mut self, from: u32, to: u32, cost: u64) {
+        let key = self.key(from, cost);
+        self.relax(from, to, cost, key);
+    }
+
+    /// Offers `from` a way to a goal at `cost`, whose next node is `to`.
+    #[inline(always)]
+    fn relax(&mut self, from: u32, to: u32, cost: u64, (key, bucket): (u64, usize)) {
+        let (label, link) = (&mut self.labels[from as usize], &mut self.links[from as usize]);
+        if key > self.limit {
+            self.hit_limit |= cost < !*label;
+        } else if cost < !*label {
+            (*label, *link) = (!cost, *link & EXPANDED | to);
+            if from == self.start {
+                (self.limit, self.last_bucket) = (cost, bucket);
+            } else {
+                self.queue.push(bucket, from, cost);
+            }
+        } else if cost == !*label && from != to {
+            self.tied_edges.push(TiedEdge { to, others: *link & !EXPANDED });
+            *link = *link & EXPANDED | TIED | (self.tied_edges.len() - 1) as u32;
+        }
+    }
+
+    /// Moves the queue's base up to its lowest key, which narrows the buckets there and so stops repeated expansions.
+    #[inline(always)]
+    fn rebase(&mut self) {
+        let (graph, bounds) = (self.graph, &mut *self.bounds);
+        self.queue.rebase(|node, cost| cost + bounds.bound(graph.place(node)));
+        (self.repeats, self.last_bucket) = (0, self.queue.bucket(self.limit));
     }
 }
 
@@ -204,91 +215,92 @@ impl AStar {
         graph: impl SearchGraph,
         costs: &mut impl Costs,
         bounds: &mut impl Bounds,
-        flood: &mut Flood,
+        cut_off: &mut CutOffCheck,
         most_expansions: u32,
     ) -> Outcome {
-        let Self { labels, queue, candidates, tied_edges, waiting, .. } = self;
-        let (start, round) = (graph.node(query.start), labels.next_round(query.map.province_count()));
-        let labels = labels.all_mut();
-        graph.prefetch(start);
-        let bound = bounds.bound(graph.place(start));
-        labels[start as usize] = Label { cost: 0, toll: BLOCKED, bound, link: OPEN | start, round };
-        queue.restart(bound);
-        tied_edges.clear();
+        let goals = query.goals.iter().map(|&goal| graph.node(goal));
+        goals.clone().for_each(|goal| graph.prefetch(goal));
+        self.reset(query.map.province_count(), graph.node(query.start));
+        let base = goals.clone().map(|goal| bounds.bound(graph.place(goal))).min().unwrap_or(0);
+        // Any one step tells the scale of the costs well enough.
+        let (goal, toll) = (graph.node(query.goals[0]), costs.toll(query.goals[0]));
+        self.queue.restart(base, graph.plain_edges(goal, costs, toll).map_or(0, |edges| edges.get(0).1));
         let mut run = Run {
+            map: query.map,
             graph,
-            goals: query.goals,
-            labels,
-            round,
-            queue,
+            costs,
+            bounds,
+            labels: &mut self.labels,
+            links: &mut self.links,
+            queue: &mut self.queue,
+            tied_edges: &mut self.tied_edges,
+            start: self.start,
             limit: query.limit,
             last_bucket: usize::MAX,
-            hit_limit: bound > query.limit,
-            nearest: None,
+            hit_limit: false,
             expanded: 0,
             repeats: 0,
         };
-        run.open(start, 0, bound);
+        goals.for_each(|goal| run.relax_alone(goal, goal, 0));
 
-        let mut next_check = Flood::PERIOD;
+        let mut batch =
+            Batch { nodes: [(0, 0); BATCH], tolls: [0; BATCH], sources: [0; 64], totals: [0; 64], keys: [(0, 0); 64] };
+        let mut next_check = CutOffCheck::PERIOD;
         let outcome = loop {
-            let Some(count) = run.expand(costs, candidates) else {
-                break run.nearest.map_or(Outcome::NotFound { hit_limit: run.hit_limit }, Outcome::Found);
-            };
-            if run.expanded > most_expansions || tied_edges.len() + count >= TIED as usize {
-                break Outcome::GaveUp;
+            if !run.advance(&mut batch) {
+                let is_found = run.labels[run.start as usize] != 0;
+                break if is_found { Outcome::Found } else { Outcome::NotFound { hit_limit: run.hit_limit } };
             }
-            for &candidate in &candidates[..count] {
-                run.relax(candidate, costs, bounds, tied_edges);
+            // One batch may add every edge of the map to the ties.
+            if run.expanded > most_expansions || run.tied_edges.len() + query.map.edge_count() >= TIED as usize {
+                break Outcome::GaveUp;
             }
             if run.expanded >= next_check {
                 let labels = &*run.labels;
-                let is_reached = move |province: u32| {
-                    let label = &labels[graph.node(province) as usize];
-                    province == query.start || label.round == round && label.cost != BLOCKED && label.toll != BLOCKED
-                };
-                if run.nearest.is_none() && flood.proves_cut_off(query, costs, next_check, is_reached) {
+                let is_reached = move |province: u32| labels[graph.node(province) as usize] != 0;
+                if !is_reached(query.start) && cut_off.proves(query, Side::Start, run.costs, next_check, is_reached) {
                     break Outcome::NotFound { hit_limit: false };
                 }
                 if run.repeats > 16 + run.queue.len() / 4 {
-                    rebase(run.queue, labels, waiting);
-                    (run.repeats, run.last_bucket) = (0, run.queue.bucket(run.limit));
+                    run.rebase();
                 }
-                next_check += Flood::PERIOD;
+                next_check += CutOffCheck::PERIOD;
             }
         };
         self.expanded = run.expanded;
         outcome
     }
 
-    /// The cost of a node on a cheapest path.
+    /// Forgets the last search.
     #[inline]
-    pub fn cost(&self, node: u32) -> u64 {
-        self.labels.all()[node as usize].cost
+    fn reset(&mut self, provinces: usize, start: u32) {
+        if self.labels.len() < provinces {
+            (self.labels, self.links) = (vec![0; provinces], vec![0; provinces]);
+        }
+        let (labels, links) = (&mut self.labels[..], &mut self.links[..]);
+        let reached = self.queue.ever_queued().chain([std::mem::replace(&mut self.start, start)]);
+        reached.for_each(|node| (labels[node as usize], links[node as usize]) = (0, 0));
+        self.tied_edges.clear();
     }
 
-    /// The nodes that a cheapest path can come to a node from. For the start, that is itself.
+    /// The cost to a goal from a node on a cheapest path.
     #[inline]
-    pub fn previous(&self, node: u32) -> impl Iterator<Item = u32> {
-        let mut next = Some(self.labels.all()[node as usize].link & LINK);
+    pub fn cost(&self, node: u32) -> u64 {
+        !self.labels[node as usize]
+    }
+
+    /// The nodes that a cheapest path can go on to from a node. A goal is among its own.
+    #[inline]
+    pub fn successors(&self, node: u32) -> impl Iterator<Item = u32> {
+        let mut next = Some(self.links[node as usize] & !EXPANDED);
         std::iter::from_fn(move || {
             let link = next.take()?;
             if link & TIED == 0 {
                 return Some(link);
             }
-            let TiedEdge { from, others } = self.tied_edges[(link & !TIED) as usize];
+            let TiedEdge { to, others } = self.tied_edges[(link & !TIED) as usize];
             next = Some(others);
-            Some(from)
+            Some(to)
         })
     }
-}
-
-/// Moves the queue's base up to its lowest key, which narrows the buckets there and so stops repeated expansions.
-#[cold]
-fn rebase(queue: &mut BucketQueue, labels: &[Label], waiting: &mut Vec<u32>) {
-    let key = |node: u32| labels[node as usize].cost + labels[node as usize].bound;
-    waiting.clear();
-    waiting.extend(std::iter::from_fn(|| queue.pop(usize::MAX)).filter(|&at| labels[at as usize].link & OPEN != 0));
-    queue.restart(waiting.iter().map(|&node| key(node)).min().unwrap_or(0));
-    waiting.iter().for_each(|&node| queue.push(key(node), node));
 }

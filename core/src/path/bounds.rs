@@ -4,12 +4,10 @@ use super::costs::ONE;
 use super::search_graph::Place;
 use crate::map::{LengthBound, Map, Plane};
 
-/// With more goals than this, measuring to each takes longer than the bounds save.
-const MOST_GOALS: usize = 8;
 /// Far more than the rounding of the floats, so that it never makes a bound too high.
 const MARGIN: f64 = 1e-6;
 
-/// Lower bounds on the cost from a province to the nearest goal.
+/// Lower bounds on the cost from the start to a province.
 pub(super) trait Bounds {
     /// Below 2^63.
     fn bound(&mut self, place: Place) -> u64;
@@ -29,8 +27,7 @@ impl Bounds for NoBounds {
 #[derive(Clone, Copy)]
 pub(super) struct CentreBounds<'a> {
     plane: &'a Plane,
-    goal: [f64; 2],
-    other_goals: &'a [u32],
+    start: [f64; 2],
     /// Two bounds, each a cost for each unit of distance and an amount to take off. The higher counts.
     lines: [(f64, f64); 2],
 }
@@ -38,9 +35,8 @@ pub(super) struct CentreBounds<'a> {
 impl<'a> CentreBounds<'a> {
     /// No step may cost less than `least_factor` times its length, which is 1 unless `uses_lengths`.
     #[inline]
-    pub fn new(map: &'a Map, goals: &'a [u32], least_factor: f64, uses_lengths: bool) -> Option<Self> {
-        let plane = map.plane().filter(|_| goals.len() <= MOST_GOALS)?;
-        let (&goal, other_goals) = goals.split_first()?;
+    pub fn new(map: &'a Map, start: u32, least_factor: f64, uses_lengths: bool) -> Option<Self> {
+        let plane = map.plane()?;
         let LengthBound { least_ratio, ratio, savings } = match uses_lengths {
             true => map.length_bound(),
             false => LengthBound { least_ratio: ONE as f64 / plane.longest_span, ratio: 0.0, savings: 0.0 },
@@ -48,26 +44,20 @@ impl<'a> CentreBounds<'a> {
         // Each step's cost is rounded down by less than one bit.
         let (factor, rounding) = (least_factor * (1.0 - MARGIN), map.province_count() as f64);
         let lines = [(least_ratio * factor, rounding), (ratio * factor, savings * least_factor + rounding)];
-        Some(Self { plane, goal: plane.point(goal), other_goals, lines })
+        Some(Self { plane, start: plane.point(start), lines })
     }
 
-    /// Whether a goal is within about this many edges of a province.
+    /// Whether the start is within about this many edges of a province.
     #[inline]
     pub fn is_within(&self, place: Place, edges: f64) -> bool {
-        self.squared_distance(place.point) <= (edges * self.plane.mean_span).powi(2)
-    }
-
-    #[inline]
-    fn squared_distance(&self, here: [f64; 2]) -> f64 {
-        let others = self.other_goals.iter().map(|&goal| self.plane.squared_distance(here, self.plane.point(goal)));
-        others.fold(self.plane.squared_distance(here, self.goal), f64::min)
+        self.plane.squared_distance(self.start, place.point) <= (edges * self.plane.mean_span).powi(2)
     }
 }
 
 impl Bounds for CentreBounds<'_> {
     #[inline]
     fn bound(&mut self, place: Place) -> u64 {
-        let distance = self.squared_distance(place.point).sqrt();
+        let distance = self.plane.squared_distance(self.start, place.point).sqrt();
         let [first, second] = self.lines.map(|(slope, discount)| slope * distance - discount);
         ((if second > first { second } else { first }) as i64).max(0) as u64
     }

@@ -15,7 +15,7 @@ type Key = (ProfileId, ProvinceId, ProvinceId);
 #[derive(Debug, Default)]
 struct Entry {
     route: Route,
-    /// The map's revision and the profile's edition when it was found. Neither ever goes back.
+    /// The map's revision and the profile's version when it was found. Neither ever goes back.
     versions: (u64, u64),
     frame: u64,
 }
@@ -37,7 +37,7 @@ fn key(request: &Request<'_>) -> Key {
 }
 
 fn versions(map: &Map, profile: &Profile) -> (u64, u64) {
-    (profile.rules.revision(map), profile.edition)
+    (profile.model.revision(map), profile.version)
 }
 
 impl Cache {

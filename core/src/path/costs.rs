@@ -11,8 +11,8 @@ pub(super) const BLOCKED: u64 = u64::MAX;
 /// A length or a factor of 1.
 pub(super) const ONE: u64 = 1 << 32;
 
-/// The costs of a map's steps. A province's *toll* is the part that all edges into it share, which a search works out
-/// only once.
+/// The costs of a map's steps. A province's *toll* is the factor that all edges into it share, such as the
+/// cost of its terrain times the charge for its owner.
 pub(super) trait Costs {
     /// A number for [`step`](Self::step), or [`BLOCKED`].
     fn toll(&mut self, province: u32) -> u64;
@@ -20,10 +20,9 @@ pub(super) trait Costs {
     /// The cost of an edge whose target has this toll: at most [`TOO_HIGH`], or [`BLOCKED`].
     fn step(&self, edge: usize, toll: u64) -> u64;
 
-    /// The same for an open, plain border whose length the caller has at hand.
-    #[inline]
-    fn border_step(&self, edge: usize, _length: u64, toll: u64) -> u64 {
-        self.step(edge, toll)
+    /// Whether an open, plain border costs its length times the toll, for any toll below 2^62.
+    fn borders_cost_toll(&self) -> bool {
+        true
     }
 
     /// Whether steps are priced by their edges' lengths. If not, every edge counts as 1 long.

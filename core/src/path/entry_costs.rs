@@ -10,6 +10,7 @@
 use super::bounds::CentreBounds;
 use super::costs::{BLOCKED, Costs, HIGHEST, product};
 use super::dijkstra::Dijkstra;
+use super::layout::Layout;
 use super::query::{Query, Searches};
 use super::request::{Route, Status};
 use super::search_graph::MapGraph;
@@ -19,10 +20,15 @@ use crate::map::{Crossing, Map};
 
 /// The memory of these searches. Keep one, for any maps, and steady use allocates nothing.
 ///
-/// A search asks for entry costs only as it comes to their provinces, and may ask for one twice.
+/// A search asks for entry costs only as it comes to their provinces, and may ask for one several times. Once the
+/// searches for paths on one map have expanded as many provinces as it has, they get a [`Layout`] of it.
 #[derive(Debug, Default)]
 pub struct EntrySearch {
     searches: Searches,
+    /// The history id of the map that the next two fields are about.
+    history: u64,
+    explored: usize,
+    layout: Option<Layout>,
     route: Route,
     goals: Vec<u32>,
     reached: Vec<(u32, Fixed)>,
@@ -81,8 +87,17 @@ impl EntrySearch {
             return Ok(None);
         }
         let query = Query { map, start: from, goals: &[to], limit: HIGHEST, has_budget: false };
-        let centres = CentreBounds::new(map, query.goals, least_cost.to_f64().max(0.0), true);
-        query.by_centres(&mut self.searches, MapGraph::new(map), &mut costs, centres, &mut self.route);
+        let centres = CentreBounds::new(map, from, least_cost.to_f64().max(0.0), true);
+        if self.history != map.history_id() {
+            (self.history, self.explored, self.layout) = (map.history_id(), 0, None);
+        }
+        if let Some(layout) = &self.layout {
+            query.by_centres(&mut self.searches, layout.graph(map), &mut costs, centres, &mut self.route);
+        } else {
+            query.by_centres(&mut self.searches, MapGraph::new(map), &mut costs, centres, &mut self.route);
+            self.explored += self.route.explored as usize;
+            self.layout = (self.explored >= map.province_count()).then(|| Layout::new(map));
+        }
         match self.route.status {
             Status::Found => Ok(Some((self.route.cost, &self.route.provinces))),
             Status::Overflow => Err(overflow(map, from)),

@@ -33,11 +33,6 @@ impl<T: Pod> Labels<T> {
     }
 
     #[inline]
-    pub fn all(&self) -> &[T] {
-        bytemuck::pod_align_to(&self.words).1
-    }
-
-    #[inline]
     pub fn all_mut(&mut self) -> &mut [T] {
         bytemuck::pod_align_to_mut(&mut self.words).1
     }

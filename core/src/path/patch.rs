@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use super::cost_model::{Basis, CostModel};
 use super::profiles::{MOST_PROFILES, Profile, ProfileId, Profiles};
-use super::rules::{Basis, Rules};
 use super::state::{SavedKey, SavedProfile, damaged, saved_profiles};
 use crate::base::Result;
 use crate::base::codec::{Losses, StateReader};
@@ -29,12 +29,12 @@ impl Profiles {
         next.drop_removed(input, &saved)?;
         let mut is_matched = vec![false; saved.len()];
         for profile in &mut next.added {
-            profile.rules = renumbered(&profile.rules, matching);
+            profile.model = renumbered(&profile.model, matching);
             let Some(at) = names.find(&profile.name).map(|at| at as usize) else {
                 losses.added("profile", &profile.name);
                 continue;
             };
-            profile.rules = load_rules(&saved[at], Some(&profile.rules), map, matching, losses)?;
+            profile.model = load_model(&saved[at], Some(&profile.model), map, matching, losses)?;
             is_matched[at] = true;
             if saved[at].id != profile.id {
                 losses.added("id of profile", &profile.name);
@@ -50,16 +50,16 @@ impl Profiles {
             if id != saved.id {
                 losses.added("id of profile", saved.name);
             }
-            let rules = load_rules(saved, None, map, matching, losses)?;
+            let model = load_model(saved, None, map, matching, losses)?;
             next.last_id = next.last_id.max(id);
-            next.added.push(Profile { id, name: saved.name.into(), rules, edition: 0 });
+            next.added.push(Profile { id, name: saved.name.into(), model, version: 0 });
         }
         next.added.sort_by_key(|profile| profile.id);
         next.index_names();
         for profile in &mut next.added {
-            next.last_edition += 1;
-            let unchanged = self.get(profile.id).ok().filter(|before| before.rules == profile.rules);
-            profile.edition = unchanged.map_or(next.last_edition, |before| before.edition);
+            next.last_version += 1;
+            let unchanged = self.get(profile.id).ok().filter(|before| before.model == profile.model);
+            profile.version = unchanged.map_or(next.last_version, |before| before.version);
         }
         *self = next;
         Ok(())
@@ -97,32 +97,32 @@ fn numbering_of(basis: Basis, matching: &Matching) -> Option<&Numbering> {
     }
 }
 
-/// The game's own rules, under the ids that its countries and terrains have after the load.
-fn renumbered(rules: &Rules, matching: &Matching) -> Rules {
-    let mut next = rules.clone();
+/// The game's own cost model, under the ids that its countries and terrains have after the load.
+fn renumbered(model: &CostModel, matching: &Matching) -> CostModel {
+    let mut next = model.clone();
     for (basis, numbering) in Basis::ALL.into_iter().filter_map(|basis| Some((basis, numbering_of(basis, matching)?))) {
-        let table = rules.table(basis);
+        let table = model.table(basis);
         next.fill(basis, table.usual(), table.exceptions().map(|(key, charge)| (numbering.of_present(key), charge)));
     }
     next
 }
 
-/// The saved rules, with the charges that `present` has for whatever is new on the map.
-fn load_rules(
+/// The saved cost model, with the charges that `present` has for whatever is new on the map.
+fn load_model(
     saved: &SavedProfile<'_>,
-    present: Option<&Rules>,
+    present: Option<&CostModel>,
     map: &Map,
     matching: &Matching,
     losses: &mut Losses,
-) -> Result<Rules> {
-    let mut rules = Rules::new(saved.options);
+) -> Result<CostModel> {
+    let mut model = CostModel::new(saved.options);
     for basis in Basis::ALL {
         if let Some((usual, pairs)) = saved.table(basis)? {
             let mut exceptions = Vec::new();
             for (key, charge) in pairs {
                 exceptions.extend(place_of(key, basis, map, matching, losses)?.map(|place| (place, charge)));
             }
-            rules.fill(basis, usual, exceptions.into_iter());
+            model.fill(basis, usual, exceptions.into_iter());
         }
         let is_new = |place: u32| match (basis, numbering_of(basis, matching)) {
             (_, Some(numbering)) => numbering.is_new(place),
@@ -131,9 +131,9 @@ fn load_rules(
             _ => false,
         };
         let set_up = present.into_iter().flat_map(|present| present.table(basis).exceptions());
-        rules.edit(basis, |table| table.set(set_up.filter(|&(place, _)| is_new(place))));
+        model.edit(basis, |table| table.set(set_up.filter(|&(place, _)| is_new(place))));
     }
-    Ok(rules)
+    Ok(model)
 }
 
 /// The table key for a saved charge, or `None` if its province, country, terrain or kind of edge is gone. Only a

@@ -1,8 +1,8 @@
 //! The cost of a step, worked out from the map as it is now.
 
 use super::charges::Charge;
+use super::cost_model::{Basis, CostModel, Summary};
 use super::costs::{BLOCKED, Costs, ONE, TOO_HIGH, product};
-use super::rules::{Basis, Rules, Summary};
 use crate::base::{Fixed, Result};
 use crate::map::{EdgeKind, Map, ProvinceId, TerrainId};
 
@@ -45,10 +45,10 @@ impl Marks {
 #[derive(Clone, Copy)]
 pub(super) struct Pricing<'a> {
     pub map: &'a Map,
-    rules: &'a Rules,
-    /// Empty when the rules ignore them.
+    model: &'a CostModel,
+    /// Empty when the model ignores them.
     lengths: &'a [Fixed],
-    /// Empty when the rules ignore their own costs.
+    /// Empty when the model ignores the terrains' own costs.
     terrains: &'a [TerrainId],
     open: &'a [bool],
     kinds: &'a [EdgeKind],
@@ -65,13 +65,13 @@ pub(super) struct Pricing<'a> {
 
 impl<'a> Pricing<'a> {
     #[inline]
-    pub fn new(map: &'a Map, rules: &'a Rules) -> Self {
-        let Summary { active_tables, border, has_cheap_kind, .. } = *rules.summary();
+    pub fn new(map: &'a Map, model: &'a CostModel) -> Self {
+        let Summary { active_tables, border, has_cheap_kind, .. } = *model.summary();
         Self {
             map,
-            rules,
-            lengths: if rules.options.ignore_lengths { &[] } else { map.edge_lengths() },
-            terrains: if rules.options.terrain_costs { map.province_terrains() } else { &[] },
+            model,
+            lengths: if model.options.ignore_lengths { &[] } else { map.edge_lengths() },
+            terrains: if model.options.terrain_costs { map.province_terrains() } else { &[] },
             open: map.edges_open(),
             kinds: map.adjacency().kinds(),
             marks: &[],
@@ -110,27 +110,27 @@ impl<'a> Pricing<'a> {
 
     #[inline(always)]
     fn each_charge(&self, province: u32, mut take: impl FnMut(Charge)) {
-        let (map, rules, at) = (self.map, self.rules, province as usize);
+        let (map, model, at) = (self.map, self.model, province as usize);
         let is_active = |basis: Basis| self.active_tables & 1 << basis as u8 != 0;
         if is_active(Basis::Terrain) {
-            take(rules.table(Basis::Terrain).get(map.province_terrains()[at].into()));
+            take(model.table(Basis::Terrain).get(map.province_terrains()[at].into()));
         }
         if is_active(Basis::Owner) {
-            take(rules.table(Basis::Owner).get(map.owners()[at].into()));
+            take(model.table(Basis::Owner).get(map.owners()[at].into()));
         }
         if is_active(Basis::Controller) {
-            take(rules.table(Basis::Controller).get(map.controllers()[at].into()));
+            take(model.table(Basis::Controller).get(map.controllers()[at].into()));
         }
         if is_active(Basis::Province) {
-            take(rules.table(Basis::Province).get(province));
+            take(model.table(Basis::Province).get(province));
         }
-        let [when_set, when_clear] = rules.charged_flags();
+        let [when_set, when_clear] = model.charged_flags();
         if when_set | when_clear != 0 {
             let flags = map.province_flags()[at];
             let mut charged = flags & when_set | !flags & when_clear;
             while charged != 0 {
                 let flag = charged & charged.wrapping_neg();
-                take(rules.table(if flags & flag != 0 { Basis::FlagSet } else { Basis::FlagClear }).get(flag.into()));
+                take(model.table(if flags & flag != 0 { Basis::FlagSet } else { Basis::FlagClear }).get(flag.into()));
                 charged ^= flag;
             }
         }
@@ -198,7 +198,7 @@ impl Costs for Pricing<'_> {
         let length = self.lengths.get(edge).map_or(ONE, |length| length.to_bits() as u64);
         let kind = match self.kinds[edge] {
             EdgeKind::BORDER => self.border,
-            kind => self.rules.table(Basis::EdgeKind).get(kind.0.into()),
+            kind => self.model.table(Basis::EdgeKind).get(kind.0.into()),
         };
         if kind == Charge::ONE && toll & INEXACT == 0 {
             product(length, toll)
@@ -208,11 +208,8 @@ impl Costs for Pricing<'_> {
     }
 
     #[inline]
-    fn border_step(&self, edge: usize, length: u64, toll: u64) -> u64 {
-        match toll {
-            0..INEXACT if self.border == Charge::ONE => product(if self.uses_lengths() { length } else { ONE }, toll),
-            _ => self.step(edge, toll),
-        }
+    fn borders_cost_toll(&self) -> bool {
+        self.border == Charge::ONE
     }
 
     #[inline]

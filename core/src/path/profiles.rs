@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Pathfinder;
 use super::charges::{Charge, Charges};
-use super::rules::{Basis, ProfileOptions, Rules};
+use super::cost_model::{Basis, CostModel, ProfileOptions};
 use crate::base::Result;
 use crate::base::codec::Memo;
 use crate::base::names::{fold, with_folded};
@@ -26,9 +26,9 @@ pub const MOST_PROFILES: usize = 4096;
 pub(super) struct Profile {
     pub id: ProfileId,
     pub name: String,
-    pub rules: Rules,
-    /// A version number that takes a new value whenever the rules change, across loads too. It is not saved.
-    pub edition: u64,
+    pub model: CostModel,
+    /// Takes a new value whenever the model changes, across loads too. It is not saved.
+    pub version: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ pub(super) struct Profiles {
     /// In ascending order of id.
     pub added: Vec<Profile>,
     pub last_id: ProfileId,
-    pub last_edition: u64,
+    pub last_version: u64,
     /// By the bytes of the folded name.
     pub by_name: HashMap<Vec<u8>, ProfileId>,
     /// How often a profile of each folded name was removed, which tells a load that it is not new. Only the first
@@ -48,13 +48,13 @@ pub(super) struct Profiles {
 
 impl Default for Profiles {
     fn default() -> Self {
-        let rules = Rules::new(ProfileOptions::default());
-        let default = Profile { id: DEFAULT_PROFILE, name: String::new(), rules, edition: 0 };
+        let model = CostModel::new(ProfileOptions::default());
+        let default = Profile { id: DEFAULT_PROFILE, name: String::new(), model, version: 0 };
         Self {
             default,
             added: Vec::new(),
             last_id: 0,
-            last_edition: 0,
+            last_version: 0,
             by_name: HashMap::default(),
             removed: BTreeMap::new(),
             written: Memo::default(),
@@ -90,7 +90,7 @@ impl Profiles {
         found.map_err(|_| error!(NotFound, "the map has no profile {id}"))
     }
 
-    fn add(&mut self, name: &str, rules: Rules) -> Result<ProfileId> {
+    fn add(&mut self, name: &str, model: CostModel) -> Result<ProfileId> {
         if name.is_empty() {
             refuse!(InvalidArgument, "a profile needs a name");
         } else if self.find(name).is_some() {
@@ -99,21 +99,21 @@ impl Profiles {
             refuse!(LimitExceeded, "a map holds at most {MOST_PROFILES} profiles, and {} in its life", ProfileId::MAX);
         }
         self.last_id += 1;
-        self.last_edition += 1;
+        self.last_version += 1;
         self.written.forget();
         self.by_name.insert(fold(name).as_bytes().into(), self.last_id);
-        self.added.push(Profile { id: self.last_id, name: name.into(), rules, edition: self.last_edition });
+        self.added.push(Profile { id: self.last_id, name: name.into(), model, version: self.last_version });
         Ok(self.last_id)
     }
 
     /// Drops the charges for terrains that the map no longer has.
     pub fn drop_charges_for_gaps(&mut self, map: &Map) {
         for profile in &mut self.added {
-            let table = profile.rules.table(Basis::Terrain).clone();
+            let table = profile.model.table(Basis::Terrain).clone();
             let kept = table.exceptions().filter(|&(key, _)| Basis::Terrain.place(map, key).is_ok());
-            if profile.rules.fill(Basis::Terrain, table.usual(), kept) {
-                self.last_edition += 1;
-                profile.edition = self.last_edition;
+            if profile.model.fill(Basis::Terrain, table.usual(), kept) {
+                self.last_version += 1;
+                profile.version = self.last_version;
                 self.written.forget();
             }
         }
@@ -129,10 +129,10 @@ impl Profiles {
     ) -> Result<()> {
         let index = self.index(id)?;
         let profile = &mut self.added[index];
-        if !holds(profile.rules.table(basis)) {
-            profile.rules.edit(basis, change);
-            self.last_edition += 1;
-            profile.edition = self.last_edition;
+        if !holds(profile.model.table(basis)) {
+            profile.model.edit(basis, change);
+            self.last_version += 1;
+            profile.version = self.last_version;
             self.written.forget();
         }
         Ok(())
@@ -142,13 +142,13 @@ impl Profiles {
 impl Pathfinder {
     /// Adds a profile that charges 1 for everything and does not cross `impassable`.
     pub fn add_profile(&mut self, name: &str, options: ProfileOptions) -> Result<ProfileId> {
-        self.profiles.add(name, Rules::new(options))
+        self.profiles.add(name, CostModel::new(options))
     }
 
     /// Adds a profile that starts as a copy of another.
     pub fn copy_profile(&mut self, name: &str, original: ProfileId) -> Result<ProfileId> {
-        let rules = self.profiles.get(original)?.rules.clone();
-        self.profiles.add(name, rules)
+        let model = self.profiles.get(original)?.model.clone();
+        self.profiles.add(name, model)
     }
 
     /// Removes a profile.
@@ -184,12 +184,12 @@ impl Pathfinder {
 
     /// What a profile's cost starts from.
     pub fn profile_options(&self, id: ProfileId) -> Result<ProfileOptions> {
-        Ok(self.profiles.get(id)?.rules.options)
+        Ok(self.profiles.get(id)?.model.options)
     }
 
     /// What a profile charges for one key.
     pub fn charge(&self, id: ProfileId, basis: Basis, key: u32) -> Result<Charge> {
-        Ok(self.profiles.get(id)?.rules.table(basis).get(basis.place(&self.map, key)?))
+        Ok(self.profiles.get(id)?.model.table(basis).get(basis.place(&self.map, key)?))
     }
 
     /// Sets what a profile charges for one key.

@@ -7,8 +7,8 @@ use std::ops::ControlFlow::{self, Continue};
 use super::astar::{AStar, Outcome};
 use super::bounds::{Bounds, CentreBounds, NoBounds};
 use super::costs::{BLOCKED, Costs};
+use super::cut_off::{CutOffCheck, Side};
 use super::dijkstra::{Dijkstra, DijkstraScratch};
-use super::flood::Flood;
 use super::index::{Hop, MetricBounds};
 use super::layout::LayoutGraph;
 use super::pricing::Pricing;
@@ -27,7 +27,7 @@ pub(super) struct Searches {
     pub dijkstra: DijkstraScratch,
     astar: AStar,
     ties: TieBreaker,
-    flood: Flood,
+    cut_off: CutOffCheck,
     hops: Vec<Hop>,
 }
 
@@ -74,7 +74,7 @@ impl Query<'_> {
     /// [`Status::Overflow`] here only means that it may be so.
     fn run_dijkstra(
         &self,
-        Searches { dijkstra, flood, .. }: &mut Searches,
+        Searches { dijkstra, cut_off, .. }: &mut Searches,
         costs: &mut impl Costs,
         mut reprice: impl FnMut(usize, u64) -> ControlFlow<Stop, u64>,
         route: &mut Route,
@@ -94,9 +94,9 @@ impl Query<'_> {
                 }
             }
             search.expand(province, &mut reprice)?;
-            if search.settled.is_multiple_of(Flood::PERIOD) {
+            if search.settled.is_multiple_of(CutOffCheck::PERIOD) {
                 let (costs, is_reached) = search.costs_and_reached();
-                if flood.proves_cut_off(self, costs, route.explored, is_reached) {
+                if cut_off.proves(self, Side::Goals, costs, route.explored, is_reached) {
                     return Continue(());
                 }
             }
@@ -105,7 +105,8 @@ impl Query<'_> {
             Some(goal) => {
                 let previous = |&at: &u32| (at != self.start).then(|| search.label(at).tie.province());
                 route.provinces.extend(std::iter::successors(Some(goal), previous));
-                finish(route, |province| search.label(province).cost);
+                route.provinces.reverse();
+                finish(route, |from, to| search.label(to).cost - search.label(from).cost);
             }
             None if !self.has_budget && search.was_cut_short() => route.status = Status::Overflow,
             None => {}
@@ -124,7 +125,9 @@ impl Query<'_> {
     ) {
         match centres {
             Some(mut centres) => self.by_astar(searches, graph, costs, &mut centres, route),
-            None => self.by_astar(searches, graph, costs, &mut NoBounds, route),
+            None if self.goals.len() == 1 => self.by_astar(searches, graph, costs, &mut NoBounds, route),
+            // With no bounds, A* would spread from every goal, where this spreads from the start alone.
+            None => self.by_dijkstra(searches, costs, route),
         }
     }
 
@@ -145,31 +148,31 @@ impl Query<'_> {
     /// Returns whether A* had the answer within `most_expansions`.
     pub fn try_astar(
         &self,
-        Searches { astar, ties, flood, .. }: &mut Searches,
+        Searches { astar, ties, cut_off, .. }: &mut Searches,
         graph: impl SearchGraph,
         costs: &mut impl Costs,
         bounds: &mut impl Bounds,
         most_expansions: u32,
         route: &mut Route,
     ) -> bool {
-        let outcome = astar.run(self, graph, costs, bounds, flood, most_expansions);
+        let outcome = astar.run(self, graph, costs, bounds, cut_off, most_expansions);
         route.clear(self.failure());
         route.explored = astar.expanded;
-        let goal = match outcome {
-            Outcome::Found(goal) => graph.node(goal),
+        match outcome {
+            Outcome::Found => {}
             // Only Dijkstra's algorithm tells an overflow from no route.
             Outcome::NotFound { hit_limit } => return self.has_budget || !hit_limit,
             Outcome::GaveUp => return false,
-        };
-        let is_traced = ties.trace(astar, self.map, graph, graph.node(self.start), goal, &mut route.provinces);
+        }
+        let is_traced = ties.trace(astar, self.map, graph, graph.node(self.start), &mut route.provinces);
         if is_traced {
-            finish(route, |node| astar.cost(node));
+            finish(route, |from, to| astar.cost(from) - astar.cost(to));
             route.provinces.iter_mut().for_each(|node| *node = graph.province(*node));
         }
         is_traced
     }
 
-    /// Follows the hierarchy's distances to a goal, and searches only if another path might be as cheap.
+    /// Follows the hierarchy's distances back from the nearest goal, and searches only if another path might be as cheap.
     pub fn by_hierarchy(
         &self,
         searches: &mut Searches,
@@ -178,50 +181,51 @@ impl Query<'_> {
         route: &mut Route,
     ) {
         let graph = bounds.graph;
-        if bounds.proves_cut_off(graph.node(self.start)) {
-            return route.clear(self.failure());
-        }
-        let onward = bounds.descend(graph.node(self.start), &mut searches.hops);
-        let limit = match onward.and_then(|onward| self.price(graph, pricing, &searches.hops, onward, route)) {
-            Some((cost, rival)) if cost < rival => return,
+        let Some((goal, other_goals)) = bounds.nearest(self.goals) else { return route.clear(self.failure()) };
+        let is_traced = bounds.descend(goal, graph.node(self.start), &mut searches.hops);
+        let limit = match is_traced.then(|| self.price(graph, pricing, &searches.hops, route)).flatten() {
+            Some((cost, rival)) if cost < rival.min(other_goals) => return,
             Some((cost, _)) => cost,
             None => self.limit,
         };
         Self { limit, ..*self }.by_astar(searches, graph, pricing, &mut bounds, route);
     }
 
-    /// Makes a route of the path that the bounds point along, if it is open, ends at a goal and is within the limit.
-    /// Returns its cost and the least that any other path can cost.
+    /// Makes a route of the hops, if they are open and within the limit. Returns its cost, and the least that any other
+    /// path to the same goal can cost.
     fn price(
         &self,
         graph: LayoutGraph<'_>,
         pricing: &Pricing<'_>,
         hops: &[Hop],
-        onward: u64,
         route: &mut Route,
     ) -> Option<(u64, u64)> {
         let (mut cost, mut rival) = (0u64, u64::MAX);
         route.clear(Status::Found);
-        route.provinces.push(self.start);
         // Fetched apart from their use, so that the processor waits for them all at once.
-        route.provinces.extend(hops.iter().map(|hop| graph.province(graph.target(hop.arc as usize))));
-        for (hop, &entered) in hops.iter().zip(&route.provinces[1..]) {
-            let step = graph.step(pricing, hop.arc as usize, pricing.toll_of(entered));
+        route.provinces.extend(hops.iter().map(|hop| graph.province(hop.node)));
+        for (hop, &entered) in hops.iter().zip(&route.provinces) {
+            let (toll, rank) = (pricing.toll_of(entered), hop.rank as usize);
+            let step = match graph.plain_edges(hop.node, pricing, toll) {
+                Some(edges) => edges.get(rank).1,
+                None => pricing.step(self.map.adjacency().incoming(entered)[rank] as usize, toll),
+            };
             rival = rival.min(cost.saturating_add(hop.otherwise));
             cost = Some(cost.saturating_add(step)).filter(|&cost| cost <= self.limit)?;
             route.leg_costs.push(Fixed::from_bits(step as i64));
         }
+        route.provinces.push(self.start);
+        route.provinces.reverse();
+        route.leg_costs.reverse();
         (route.cost, route.explored) = (Fixed::from_bits(cost as i64), route.provinces.len() as u32);
-        let is_goal = self.goals.binary_search(&route.provinces[hops.len()]).is_ok();
-        is_goal.then_some((cost, rival.min(cost.saturating_add(onward))))
+        Some((cost, rival))
     }
 }
 
-/// Completes a route whose list runs from the goal back to the start, given the cost of reaching each entry.
+/// Completes a route whose list is filled, given the cost of the step between two entries.
 #[inline]
-fn finish(route: &mut Route, cost: impl Fn(u32) -> u64) {
-    (route.status, route.cost) = (Status::Found, Fixed::from_bits(cost(route.provinces[0]) as i64));
-    route.provinces.reverse();
-    let legs = route.provinces.windows(2).map(|leg| Fixed::from_bits((cost(leg[1]) - cost(leg[0])) as i64));
-    route.leg_costs.extend(legs);
+fn finish(route: &mut Route, step: impl Fn(u32, u32) -> u64) {
+    route.leg_costs.extend(route.provinces.windows(2).map(|leg| Fixed::from_bits(step(leg[0], leg[1]) as i64)));
+    (route.status, route.cost) =
+        (Status::Found, Fixed::from_bits(route.leg_costs.iter().map(|leg| leg.to_bits()).sum()));
 }

@@ -16,6 +16,8 @@ use crate::base::{Fixed, Result, threads};
 use crate::error;
 use crate::map::{Map, ProvinceField, ProvinceId};
 
+/// With more goals than this, one of them is near, and a plain search from the start is the quickest.
+const MOST_GOALS: usize = 32;
 /// A goal within about this many edges, as the crow flies, is tried without the index, which takes longer to set up
 /// than such a search takes.
 const NEAR_EDGES: f64 = 11.0;
@@ -90,7 +92,7 @@ impl Pathfinder {
         route: &mut Route,
     ) -> Result<()> {
         self.with_query(start, goals, options, route, |query, context, route| {
-            if self.settings().acceleration == Acceleration::Off {
+            if self.settings().acceleration == Acceleration::Off || query.goals.len() > MOST_GOALS {
                 query.by_dijkstra(context.searches, &mut context.pricing, route);
                 self.index.record_unguided(&self.map, route);
             } else if let Some(layout) = self.index.layout(&self.map) {
@@ -105,16 +107,17 @@ impl Pathfinder {
     /// Fills `route` by the quickest search that there is for the query.
     fn search(&self, query: &Query<'_>, graph: impl SearchGraph, context: &mut Context<'_>, route: &mut Route) {
         let Context { profile, pricing, searches, sweep, hints } = context;
-        let terrain = if profile.rules.options.terrain_costs { hints.least_move_cost(&self.map) } else { 1.0 };
-        let least_factor = terrain * profile.rules.summary().least_factor;
-        let mut centres = CentreBounds::new(&self.map, query.goals, least_factor, pricing.uses_lengths());
+        let terrain = if profile.model.options.terrain_costs { hints.least_move_cost(&self.map) } else { 1.0 };
+        let least_factor = terrain * profile.model.summary().least_factor;
+        let mut centres = CentreBounds::new(&self.map, query.start, least_factor, pricing.uses_lengths());
         let is_answered = match &mut centres {
             Some(centres) => {
-                centres.is_within(graph.place(graph.node(query.start)), NEAR_EDGES)
+                query.goals.iter().any(|&goal| centres.is_within(graph.place(graph.node(goal)), NEAR_EDGES))
                     && query.try_astar(searches, graph, pricing, centres, NEAR_EXPANSIONS, route)
             }
             None => {
                 (1..=SHORT_STEPS).contains(&hints.last_steps)
+                    && query.goals.len() == 1
                     && self.map.province_count() > SHORT_EXPANSIONS as usize
                     && query.try_astar(searches, graph, pricing, &mut NoBounds, SHORT_EXPANSIONS, route)
             }
@@ -122,7 +125,7 @@ impl Pathfinder {
         if is_answered {
             self.index.record_unguided(&self.map, route);
         } else {
-            let usage = self.index.with_bounds(&self.map, profile, query.goals, sweep, |bounds| match bounds {
+            let usage = self.index.with_bounds(&self.map, profile, query.start, sweep, |bounds| match bounds {
                 IndexBounds::Hierarchy(bounds) => query.by_hierarchy(searches, pricing, bounds, route),
                 IndexBounds::Landmarks(mut bounds) => query.by_astar(searches, graph, pricing, &mut bounds, route),
                 IndexBounds::None => query.by_centres(searches, graph, pricing, centres, route),
@@ -206,7 +209,7 @@ impl Pathfinder {
                 route.clear(if start.is_none() { Status::InvalidStart } else { Status::InvalidGoal });
                 return Ok(());
             };
-            let pricing = Pricing::new(&self.map, &profile.rules).with_marks(marks, penalty);
+            let pricing = Pricing::new(&self.map, &profile.model).with_marks(marks, penalty);
             goals.retain(|&goal| goal == start || pricing.toll_of(goal) != BLOCKED);
             goals.sort_unstable();
             goals.dedup();

@@ -2,8 +2,8 @@
 
 use super::Pathfinder;
 use super::charges::Charge;
+use super::cost_model::{Basis, CostModel, ProfileOptions};
 use super::profiles::{MOST_PROFILES, Profile, ProfileId, Profiles};
-use super::rules::{Basis, ProfileOptions, Rules};
 use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::{Error, Fixed, Result};
 use crate::error;
@@ -19,10 +19,10 @@ impl State for Pathfinder {
         out.memo("profiles", written, |out| {
             out.value("last_id", *last_id);
             out.values_from("id", added.iter().map(|profile| profile.id));
-            out.values_from("options", added.iter().map(|profile| option_bits(profile.rules.options)));
+            out.values_from("options", added.iter().map(|profile| option_bits(profile.model.options)));
             out.group("charges", |out| {
                 for profile in added {
-                    out.group(&profile.name, |out| write_tables(&profile.rules, &default.rules, &self.map, out));
+                    out.group(&profile.name, |out| write_tables(&profile.model, &default.model, &self.map, out));
                 }
             });
             if !out.is_hash() {
@@ -32,7 +32,7 @@ impl State for Pathfinder {
         });
     }
 
-    /// A profile that comes back as it was keeps its edition, and with it its cached paths and its index.
+    /// A profile that comes back as it was keeps its version, and with it its cached paths and its index.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
         if let Some(matching) = self.map.read(input, losses)? {
             self.profiles.take_file(input.group("profiles")?, &self.map, &matching, losses)?;
@@ -61,9 +61,9 @@ fn loaded_charge(saved: Fixed) -> Result<Charge> {
 }
 
 /// Leaves out the tables that are as a new profile has them, which most are.
-fn write_tables(rules: &Rules, new: &Rules, map: &Map, out: &mut StateWriter<'_>) {
-    for basis in Basis::ALL.into_iter().filter(|&basis| rules.table(basis) != new.table(basis)) {
-        let table = rules.table(basis);
+fn write_tables(model: &CostModel, new: &CostModel, map: &Map, out: &mut StateWriter<'_>) {
+    for basis in Basis::ALL.into_iter().filter(|&basis| model.table(basis) != new.table(basis)) {
+        let table = model.table(basis);
         out.group(basis.name(), |out| {
             out.value("usual", saved_charge(table.usual()));
             let keys = table.exceptions().map(|(place, _)| basis.key(map, place));
@@ -136,20 +136,20 @@ impl<'a> SavedProfile<'a> {
 
 impl Profiles {
     fn restore(&mut self, saved: StateReader<'_>, map: &Map) -> Result<()> {
-        let (last_id, last_edition, before) = (saved.value("last_id")?, self.last_edition, self.added.len());
+        let (last_id, last_version, before) = (saved.value("last_id")?, self.last_version, self.added.len());
         let (mut count, mut renamed) = (0, false);
         for saved in saved_profiles(saved)? {
             let saved = saved?;
             let gone = self.added[count..].iter().take_while(|profile| profile.id < saved.id).count();
             self.added.drain(count..count + gone);
             if self.added.get(count).is_none_or(|profile| profile.id != saved.id) {
-                self.last_edition += 1;
-                self.added.insert(count, Profile { id: saved.id, edition: self.last_edition, ..self.default.clone() });
+                self.last_version += 1;
+                self.added.insert(count, Profile { id: saved.id, version: self.last_version, ..self.default.clone() });
             }
             let profile = &mut self.added[count];
-            if restore_rules(&mut profile.rules, &self.default.rules, &saved, map)? {
-                self.last_edition += 1;
-                profile.edition = self.last_edition;
+            if restore_model(&mut profile.model, &self.default.model, &saved, map)? {
+                self.last_version += 1;
+                profile.version = self.last_version;
             }
             if profile.name != saved.name {
                 saved.name.clone_into(&mut profile.name);
@@ -158,7 +158,7 @@ impl Profiles {
             count += 1;
         }
         self.added.truncate(count);
-        let mut changed = std::mem::replace(&mut self.last_id, last_id) != last_id || self.last_edition != last_edition;
+        let mut changed = std::mem::replace(&mut self.last_id, last_id) != last_id || self.last_version != last_version;
         if renamed || count != before {
             changed = true;
             self.index_names();
@@ -175,9 +175,9 @@ impl Profiles {
     }
 }
 
-/// Returns whether the rules changed.
-fn restore_rules(rules: &mut Rules, new: &Rules, saved: &SavedProfile<'_>, map: &Map) -> Result<bool> {
-    let mut changed = std::mem::replace(&mut rules.options, saved.options) != saved.options;
+/// Returns whether the model changed.
+fn restore_model(model: &mut CostModel, new: &CostModel, saved: &SavedProfile<'_>, map: &Map) -> Result<bool> {
+    let mut changed = std::mem::replace(&mut model.options, saved.options) != saved.options;
     for basis in Basis::ALL {
         let place = |key| match key {
             SavedKey::Id(id) => basis.place(map, id).ok(),
@@ -185,9 +185,9 @@ fn restore_rules(rules: &mut Rules, new: &Rules, saved: &SavedProfile<'_>, map: 
         };
         changed |= match saved.table(basis)? {
             Some((usual, pairs)) => {
-                rules.fill(basis, usual, pairs.filter_map(|(key, charge)| Some((place(key)?, charge))))
+                model.fill(basis, usual, pairs.filter_map(|(key, charge)| Some((place(key)?, charge))))
             }
-            None => rules.fill(basis, Charge::ONE, new.table(basis).exceptions()),
+            None => model.fill(basis, Charge::ONE, new.table(basis).exceptions()),
         };
     }
     Ok(changed)

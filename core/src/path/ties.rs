@@ -15,7 +15,7 @@ const UNKNOWN: Tie = Tie(u64::MAX);
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 struct Label {
-    /// The least sum of tie-breaks from the start, and the province before this one on that path.
+    /// The least sum of tie-breaks from the fork, and the province before this one on that path.
     best: Tie,
     /// The node of that province.
     previous: u32,
@@ -27,12 +27,13 @@ struct Label {
 #[derive(Debug, Default)]
 pub(super) struct TieBreaker {
     labels: Labels<Label>,
-    /// The nodes on any cheapest path, each with its cost.
+    /// The nodes on any cheapest path from the fork, each with its cost to the goal.
     nodes: Vec<(u64, u32)>,
 }
 
 impl TieBreaker {
-    /// Appends the nodes of the best path, from `goal` back to `start`. Returns false if it gives up.
+    /// Appends the nodes of the best path from `start`, which ends at the nearest goal with the lowest id. Returns false
+    /// if it gives up.
     #[inline]
     pub fn trace(
         &mut self,
@@ -40,69 +41,72 @@ impl TieBreaker {
         map: &Map,
         graph: impl SearchGraph,
         start: u32,
-        goal: u32,
         path: &mut Vec<u32>,
     ) -> bool {
-        let mut node = goal;
-        while node != start {
-            let mut previous = search.previous(node);
-            let (Some(only), None) = (previous.next(), previous.next()) else {
-                return self.trace_tied(search, map, graph, start, node, path);
-            };
-            path.push(std::mem::replace(&mut node, only));
+        let mut node = start;
+        loop {
+            path.push(node);
+            let mut successors = search.successors(node);
+            match (successors.next(), successors.next()) {
+                (Some(only), None) if only == node => return true,
+                (Some(only), None) => node = only,
+                _ => return self.trace_from_fork(search, map, graph, node, path),
+            }
         }
-        path.push(start);
-        true
     }
 
-    fn trace_tied(
+    /// Appends the nodes after `fork`, where the cheapest paths first part.
+    fn trace_from_fork(
         &mut self,
         search: &AStar,
         map: &Map,
         graph: impl SearchGraph,
-        start: u32,
-        end: u32,
+        fork: u32,
         path: &mut Vec<u32>,
     ) -> bool {
         let round = self.labels.next_round(map.province_count());
         let (labels, nodes, ids) = (self.labels.all_mut(), &mut self.nodes, map.province_ids());
-        labels[start as usize] = Label { best: Tie::new(0, 0), previous: start, round };
-        labels[end as usize] = Label { best: UNKNOWN, previous: end, round };
+        labels[fork as usize] = Label { best: Tie::new(0, 0), previous: fork, round };
         nodes.clear();
-        nodes.push((search.cost(end), end));
-        let (mut done, mut has_free_edge) = (0, false);
+        nodes.push((search.cost(fork), fork));
+        let (mut done, mut has_free_edge, mut goal) = (0, false, u32::MAX);
         while let Some(&(cost, node)) = nodes.get(done) {
             done += 1;
-            for from in search.previous(node) {
-                has_free_edge |= search.cost(from) == cost && from != start;
-                if labels[from as usize].round != round {
-                    labels[from as usize] = Label { best: UNKNOWN, previous: from, round };
-                    nodes.push((search.cost(from), from));
+            for to in search.successors(node) {
+                if to == node {
+                    goal = goal.min(graph.province(node));
+                    continue;
+                }
+                has_free_edge |= search.cost(to) == cost;
+                if labels[to as usize].round != round {
+                    labels[to as usize] = Label { best: UNKNOWN, previous: to, round };
+                    nodes.push((search.cost(to), to));
                 }
             }
         }
 
-        // By ascending cost, a node comes after all that lead to it, except over free edges.
-        nodes.reverse();
-        if !nodes.is_sorted_by_key(|&(cost, _)| cost) {
-            nodes.sort_unstable_by_key(|&(cost, _)| cost);
+        // By descending cost, a node comes after all that lead to it, except over free edges.
+        if !nodes.is_sorted_by_key(|&(cost, _)| !cost) {
+            nodes.sort_unstable_by_key(|&(cost, _)| !cost);
         }
         for _ in 0..MOST_PASSES {
             let mut has_changed = false;
             for &(_, node) in nodes.iter() {
-                let id = ids[graph.province(node) as usize];
-                for from in search.previous(node) {
-                    let (before, province) = (labels[from as usize].best, graph.province(from));
-                    let tie = Tie::new(before.sum() + u64::from(tie_break(ids[province as usize], id)), province);
-                    if before != UNKNOWN && tie < labels[node as usize].best {
-                        labels[node as usize] = Label { best: tie, previous: from, round };
+                let (before, province) = (labels[node as usize].best, graph.province(node));
+                for to in search.successors(node).filter(|_| before != UNKNOWN) {
+                    let step = tie_break(ids[province as usize], ids[graph.province(to) as usize]);
+                    let tie = Tie::new(before.sum() + u64::from(step), province);
+                    if tie < labels[to as usize].best {
+                        labels[to as usize] = Label { best: tie, previous: node, round };
                         has_changed = true;
                     }
                 }
             }
             if !(has_free_edge && has_changed) {
-                let previous = |&node: &u32| (node != start).then(|| labels[node as usize].previous);
-                path.extend(std::iter::successors(Some(end), previous));
+                let backwards = std::iter::successors(Some(graph.node(goal)), |&at| Some(labels[at as usize].previous));
+                let first = path.len();
+                path.extend(backwards.take_while(|&node| node != fork));
+                path[first..].reverse();
                 return true;
             }
         }

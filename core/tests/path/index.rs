@@ -105,7 +105,7 @@ fn a_busy_profile_gets_its_own_index_if_there_is_memory_and_gives_it_back() {
         let mut finder = rugged(Settings { index_memory, ..uncached(Acceleration::Automatic) });
         finder.prepare(0, None).unwrap();
         let (bytes, army) = (finder.statistics().index_bytes, add_country_profile(&mut finder, "army", 1));
-        invade(&mut finder, SIDE - 3);
+        invade(&mut finder, 2);
         assert_eq!((0..40).any(|_| is_direct(&finder, army)), gets_one);
         assert_eq!(finder.statistics().index_bytes > bytes, gets_one);
         finder.remove_profile(army).unwrap();
@@ -133,7 +133,7 @@ fn a_group_takes_the_memory_of_a_profiles_own_index() {
     let mut finder = rugged(uncached(Acceleration::OnRequest));
     let (army, navy) = (add_country_profile(&mut finder, "army", 1), add_profile(&mut finder, "navy"));
     finder.set_charge(navy, Basis::Terrain, 2, Charge::BLOCKED).unwrap();
-    invade(&mut finder, SIDE - 3);
+    invade(&mut finder, 2);
     finder.prepare(army, None).unwrap();
     let index_memory = finder.statistics().index_bytes;
     finder.configure(Settings { index_memory, ..finder.settings() });

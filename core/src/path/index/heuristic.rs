@@ -1,8 +1,9 @@
-//! Lower bounds for one set of rules, kept in step with the map.
+//! Lower bounds for one cost model, kept in step with the map.
 //!
 //! A heuristic weighs each edge with its cost rounded down to 31 bits. Its bounds stay true while edges only
 //! get dearer. Once one gets cheaper, the heuristic is not used until it has been repaired.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::IndexBounds;
@@ -13,10 +14,10 @@ use super::landmarks::Landmarks;
 use super::metric::{Metric, MetricScratch};
 use super::sweep::Sweep;
 use crate::map::Map;
+use crate::path::cost_model::CostModel;
 use crate::path::costs::{BLOCKED, Costs};
 use crate::path::layout::Layout;
 use crate::path::pricing::Pricing;
-use crate::path::rules::Rules;
 use crate::path::search_graph::SearchGraph;
 
 /// No open edge weighs more, so that a few huge costs cannot use up the range.
@@ -70,11 +71,11 @@ enum Distances {
 #[derive(Debug)]
 pub(super) struct Heuristic {
     distances: Distances,
-    /// By the layout's arc for a metric, and by edge for landmarks. In units of `2^shift`.
+    /// By the hierarchy's arc for a metric, and by edge for landmarks. In units of `2^shift`.
     weights: Vec<u32>,
     shift: u32,
-    /// The edition of the rules that the weights are of, once there are any.
-    edition: Option<u64>,
+    /// The version of the model that the weights are of, once there are any.
+    version: Option<u64>,
     revision: u64,
     /// Whether the distances were all worked out from the same weights, and none of those has fallen since.
     is_admissible: bool,
@@ -93,24 +94,24 @@ impl Heuristic {
             distances,
             weights: vec![0; map.edge_count()],
             shift: 0,
-            edition: None,
+            version: None,
             revision: 0,
             is_admissible: false,
         }
     }
 
-    /// Whether the heuristic gave true bounds for this edition when it last looked at the map.
-    pub fn was_admissible(&self, edition: u64) -> bool {
-        self.is_admissible && self.edition == Some(edition)
+    /// Whether the heuristic gave true bounds for this version when it last looked at the map.
+    pub fn was_admissible(&self, version: u64) -> bool {
+        self.is_admissible && self.version == Some(version)
     }
 
-    pub fn is_behind(&self, map: &Map, rules: &Rules) -> bool {
-        self.revision < rules.revision(map)
+    pub fn is_behind(&self, map: &Map, model: &CostModel) -> bool {
+        self.revision < model.revision(map)
     }
 
     /// The work that is known to be left until the bounds are as tight as can be.
-    pub fn pending(&self, map: &Map, edition: u64) -> Work {
-        let weighing = if self.edition == Some(edition) { 0 } else { weighing_work(map) };
+    pub fn pending(&self, map: &Map, version: u64) -> Work {
+        let weighing = if self.version == Some(version) { 0 } else { weighing_work(map) };
         weighing
             + match &self.distances {
                 Distances::Metric(metric, _) => metric.pending(),
@@ -118,80 +119,83 @@ impl Heuristic {
             }
     }
 
-    /// Weighs again the edges that the map's changes touch. `rules` are those of the last weighing.
-    pub fn catch_up(&mut self, map: &Map, rules: &Rules) {
-        let pricing = Pricing::new(map, rules);
+    /// Weighs again the edges that the map's changes touch. `model` is that of the last weighing.
+    pub fn catch_up(&mut self, map: &Map, model: &CostModel) {
+        let pricing = Pricing::new(map, model);
         for province in map.movement_changed_since(self.revision) {
-            self.weigh_edges_into(province, &pricing);
+            self.weigh_province(province, &pricing);
         }
         for edge in map.edges_changed_since(self.revision) {
-            self.weigh(map, edge as usize, pricing.cost(edge as usize));
+            let province = map.adjacency().targets()[edge as usize];
+            let rank = map.adjacency().incoming(province).partition_point(|&other| other < edge);
+            self.weigh_edges_into(province, rank..rank + 1, &pricing);
         }
         self.revision = map.movement_revision();
     }
 
     /// Does about `work` of what is pending.
-    pub fn advance(&mut self, map: &Map, rules: &Rules, edition: u64, mut work: Work, scratch: &mut MetricScratch) {
-        if self.edition == Some(edition) {
-            self.catch_up(map, rules);
+    pub fn advance(&mut self, map: &Map, model: &CostModel, version: u64, mut work: Work, scratch: &mut MetricScratch) {
+        if self.version == Some(version) {
+            self.catch_up(map, model);
         } else {
-            self.weigh_all(map, rules);
-            self.edition = Some(edition);
+            self.weigh_all(map, model);
+            self.version = Some(version);
             work = work.saturating_sub(weighing_work(map));
         }
-        if work > 0 && self.pending(map, edition) > 0 {
+        if work > 0 && self.pending(map, version) > 0 {
             match &mut self.distances {
                 Distances::Metric(metric, _) => metric.advance(&self.weights, work, scratch),
                 Distances::Landmarks(landmarks) => landmarks.advance(map.adjacency(), &self.weights, work),
             }
-            self.is_admissible = self.pending(map, edition) == 0;
+            self.is_admissible = self.pending(map, version) == 0;
         }
     }
 
-    pub fn towards<'a>(&'a self, map: &Map, goals: &[u32], sweep: &'a mut Sweep) -> IndexBounds<'a> {
+    pub fn bounds_from<'a>(&'a self, map: &Map, start: u32, sweep: &'a mut Sweep) -> IndexBounds<'a> {
         match &self.distances {
             Distances::Metric(metric, layout) => {
-                IndexBounds::Hierarchy(sweep.towards(goals, metric, layout.graph(map), &self.weights, self.shift))
+                IndexBounds::Hierarchy(sweep.bounds_from(start, metric, layout.graph(map), &self.weights, self.shift))
             }
-            Distances::Landmarks(landmarks) => IndexBounds::Landmarks(landmarks.towards(goals, self.shift)),
+            Distances::Landmarks(landmarks) => IndexBounds::Landmarks(landmarks.bounds_from(start, self.shift)),
         }
     }
 
-    fn weigh_all(&mut self, map: &Map, rules: &Rules) {
-        let pricing = Pricing::new(map, rules);
+    fn weigh_all(&mut self, map: &Map, model: &CostModel) {
+        let pricing = Pricing::new(map, model);
         let shift = fitting_shift(&pricing);
-        if self.edition.is_none() || shift.abs_diff(self.shift) > 1 {
-            // Distances depend on the weights alone, so `weigh` outdates all that the new unit changes.
+        if self.version.is_none() || shift.abs_diff(self.shift) > 1 {
+            // Distances depend on the weights alone, so weighing outdates all that the new unit changes.
             self.shift = shift;
         }
-        (0..map.province_count() as u32).for_each(|province| self.weigh_edges_into(province, &pricing));
+        (0..map.province_count() as u32).for_each(|province| self.weigh_province(province, &pricing));
         self.revision = map.movement_revision();
     }
 
-    fn weigh_edges_into(&mut self, province: u32, pricing: &Pricing<'_>) {
-        let toll = pricing.toll_of(province);
-        for &edge in pricing.map.adjacency().incoming(province) {
-            self.weigh(pricing.map, edge as usize, pricing.step(edge as usize, toll));
-        }
+    fn weigh_province(&mut self, province: u32, pricing: &Pricing<'_>) {
+        self.weigh_edges_into(province, 0..pricing.map.adjacency().incoming(province).len(), pricing);
     }
 
-    #[inline]
-    fn weigh(&mut self, map: &Map, edge: usize, cost: u64) {
-        let weight = if cost == BLOCKED { FAR } else { (cost >> self.shift).min(HEAVIEST) as u32 };
-        let (adjacency, is_tracked) = (map.adjacency(), self.edition.is_some());
-        let place = match &self.distances {
-            Distances::Metric(_, layout) => layout.graph(map).arc_of(adjacency, edge),
-            Distances::Landmarks(_) => edge,
-        };
-        let before = std::mem::replace(&mut self.weights[place], weight);
-        if weight != before && is_tracked {
-            self.is_admissible &= weight > before;
-            match &mut self.distances {
+    /// `ranks` are places in the list of the edges into `province`.
+    fn weigh_edges_into(&mut self, province: u32, ranks: Range<usize>, pricing: &Pricing<'_>) {
+        let (map, toll) = (pricing.map, pricing.toll_of(province));
+        for rank in ranks {
+            let edge = map.adjacency().incoming(province)[rank] as usize;
+            let cost = pricing.step(edge, toll);
+            let weight = if cost == BLOCKED { FAR } else { (cost >> self.shift).min(HEAVIEST) as u32 };
+            let (slot, place) = match &self.distances {
                 Distances::Metric(metric, layout) => {
-                    let graph = layout.graph(map);
-                    metric.outdate(graph.node(adjacency.sources()[edge]), graph.target(place));
+                    let slot = metric.hierarchy.slots[layout.graph(map).node(province) as usize];
+                    (slot, metric.hierarchy.outgoing(slot).start + rank)
                 }
-                Distances::Landmarks(landmarks) => landmarks.outdate(),
+                Distances::Landmarks(_) => (0, edge),
+            };
+            let before = std::mem::replace(&mut self.weights[place], weight);
+            if weight != before && self.version.is_some() {
+                self.is_admissible &= weight > before;
+                match &mut self.distances {
+                    Distances::Metric(metric, _) => metric.outdate(slot, place),
+                    Distances::Landmarks(landmarks) => landmarks.outdate(),
+                }
             }
         }
     }

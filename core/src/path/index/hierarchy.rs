@@ -4,6 +4,8 @@
 //! outside the region that touch it, all of them members of its ancestors. Every path out of the region
 //! crosses the boundary. This is a customizable contraction hierarchy in which a whole separator is
 //! contracted at once, so that its shortcuts form dense matrices.
+//!
+//! Its *arcs* are the map's edges reversed, since A* goes from the goals back to the start and wants distances to that.
 
 use std::ops::Range;
 
@@ -17,7 +19,7 @@ use crate::path::search_graph::SearchGraph;
 
 /// A region this small is not cut further.
 const LEAF: usize = 32;
-/// A region this small is customized as a whole, so the distances across its parts need not be kept.
+/// A region this small is customized as one *unit*, so the distances across its parts need not be kept.
 const UNIT: u32 = 200;
 /// A hierarchy is not built if its matrices, or its crossings, would have more blocks than this for each province.
 const MOST_BLOCKS: usize = 40;
@@ -31,7 +33,7 @@ pub(super) struct Cell {
     pub first_descendant: u32,
     /// The cell whose customization includes this one's: itself, or an ancestor.
     pub unit: u32,
-    /// Members have consecutive slots, from the start of this block.
+    /// A node's *slot* is its place in a query's distances. Members have consecutive ones, from this block on.
     pub first_block: u32,
     pub members: u32,
     /// Its range in `boundaries` and `boundary_places`.
@@ -40,7 +42,8 @@ pub(super) struct Cell {
     edges: Range<u32>,
     /// Where its blocks start in a metric.
     pub matrices: usize,
-    /// Where the distances across its region start: among the kept ones for a unit, else in scratch.
+    /// Where its *crossings* start, the distances between all provinces of its boundary. Those of a unit are kept in
+    /// the metric, and the others lie in scratch memory.
     pub crossings: usize,
     /// The work of customizing it, with all that its unit includes.
     pub work: Work,
@@ -93,7 +96,7 @@ fn span(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
-/// An edge of the map, in the front of the lower cell of its two ends.
+/// An arc, in the front of the lower cell of its two ends.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct FrontEdge {
     pub arc: u32,
@@ -106,8 +109,10 @@ pub(super) struct Hierarchy {
     pub cells: Vec<Cell>,
     /// By node of the layout.
     pub slots: Vec<u32>,
+    /// By slot.
+    pub nodes: Vec<u32>,
     pub cell_of_block: Vec<u32>,
-    /// By slot, the layout's arcs that leave it. With `target_slots`, a walk never needs a node's number.
+    /// By slot, the arcs that leave it, in the order of the edges into its province.
     outgoing: Vec<Range<u32>>,
     /// By arc.
     pub target_slots: Vec<u32>,
@@ -132,7 +137,10 @@ impl Hierarchy {
     pub fn start(adjacency: &Adjacency, layout: LayoutGraph<'_>) -> Job<Option<Self>> {
         let graph = Graph::of(adjacency, layout);
         let mut ends = Vec::with_capacity(adjacency.edge_count());
-        (0..layout.node_count()).for_each(|from| ends.extend(layout.arcs(from).map(|arc| [from, layout.target(arc)])));
+        for node in 0..layout.node_count() {
+            let edges = adjacency.incoming(layout.province(node)).iter();
+            ends.extend(edges.map(|&edge| [node, layout.node(adjacency.sources()[edge as usize])]));
+        }
         Job::new(|budget| async move {
             budget.spend(2 * graph.pass()).await;
             let mut hierarchy = Self::default();
@@ -178,7 +186,7 @@ impl Hierarchy {
     }
 
     /// The cell whose front holds the edges between two nodes.
-    pub fn cell_between(&self, a: u32, b: u32) -> u32 {
+    fn cell_between(&self, a: u32, b: u32) -> u32 {
         self.cell_of_slot(self.slots[a as usize].min(self.slots[b as usize]))
     }
 
@@ -193,6 +201,7 @@ impl Hierarchy {
         let words = self.scratch_crossings
             + self.front_blocks * LANES
             + self.slots.len()
+            + self.nodes.len()
             + self.cell_of_block.len()
             + 2 * self.outgoing.len()
             + self.target_slots.len()
@@ -278,6 +287,8 @@ impl Hierarchy {
         }
         self.edges = vec![FrontEdge::default(); ends.len()];
         self.outgoing = vec![0..0; self.cell_of_block.len() * LANES];
+        self.nodes = vec![0; self.outgoing.len()];
+        self.slots.iter().zip(0..).for_each(|(&slot, node)| self.nodes[slot as usize] = node);
         self.target_slots = ends.iter().map(|&[_, to]| self.slots[to as usize]).collect();
         for (&[from, to], arc) in ends.iter().zip(0u32..) {
             let outgoing = &mut self.outgoing[self.slots[from as usize] as usize];

@@ -103,23 +103,22 @@ impl Landmarks {
         (0..self.provinces as u32).max_by_key(remoteness).unwrap_or(0)
     }
 
-    /// Bounds on the distance to the nearest of `goals`.
-    pub fn towards(&self, goals: &[u32], shift: u32) -> LandmarkBounds<'_> {
-        let highest = |column: usize| goals.iter().filter_map(|&goal| self.row(goal).get(column).copied()).max();
-        LandmarkBounds { landmarks: self, goal: std::array::from_fn(|column| highest(column).unwrap_or(0)), shift }
+    /// Bounds on the distance from `start`.
+    pub fn bounds_from(&self, start: u32, shift: u32) -> LandmarkBounds<'_> {
+        LandmarkBounds { landmarks: self, start: self.row(start), shift }
     }
 }
 
 pub(in crate::path) struct LandmarkBounds<'a> {
     landmarks: &'a Landmarks,
-    goal: [i32; 2 * COUNTS[0]],
+    start: &'a [i32],
     shift: u32,
 }
 
 impl Bounds for LandmarkBounds<'_> {
     #[inline]
     fn bound(&mut self, place: Place) -> u64 {
-        let gaps = self.landmarks.row(place.province).iter().zip(&self.goal).map(|(here, goal)| here - goal);
+        let gaps = self.landmarks.row(place.province).iter().zip(self.start).map(|(here, start)| start - here);
         (gaps.fold(0, i32::max) as u64) << self.shift
     }
 }

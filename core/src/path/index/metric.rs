@@ -56,10 +56,10 @@ impl Metric {
         self.pending
     }
 
-    /// Notes that an edge between two nodes has another weight.
-    pub fn outdate(&mut self, from: u32, to: u32) {
+    /// Notes that an arc out of a slot has another weight.
+    pub fn outdate(&mut self, slot: u32, arc: usize) {
         let cells = &self.hierarchy.cells;
-        let mut unit = cells[self.hierarchy.cell_between(from, to) as usize].unit;
+        let mut unit = cells[self.hierarchy.cell_of_slot(slot.min(self.hierarchy.target_slots[arc])) as usize].unit;
         self.first_outdated = self.first_outdated.min(unit as usize);
         while unit != NONE && !std::mem::replace(&mut self.outdated[unit as usize], true) {
             self.pending += cells[unit as usize].work;

@@ -37,11 +37,9 @@ use metric::MetricScratch;
 use registry::{Candidates, Entry, Registry};
 pub(super) use sweep::{Hop, MetricBounds, Sweep};
 
-/// With more goals than this, one of them is near, and a plain search is quicker than their bounds.
-const MOST_GOALS: usize = 32;
 /// The layout is built after this many searches, if together they have done a slice of work.
-const SEARCHES_BEFORE_LAYOUT: u64 = 16;
-/// Searches must have wasted this many slices before the hierarchy is begun.
+const SEARCHES_BEFORE_LAYOUT: u64 = 4;
+/// The hierarchy is begun once searches have wasted this many slices of work.
 const SLICES_BEFORE_METHOD: Work = 4;
 /// A slow search does this many times the work that it wasted, up to a slice.
 const WORK_PER_WASTE: Work = 3;
@@ -56,9 +54,9 @@ pub(super) enum IndexBounds<'a> {
     None,
 }
 
-/// Which heuristics could have served a search.
+/// Which heuristics could have served a search, and which did.
 pub(super) struct Usage {
-    entries: Option<Candidates>,
+    entries: Candidates,
     /// The rank among them of the one that did.
     by: Option<usize>,
 }
@@ -134,7 +132,7 @@ impl Index {
             searches: self.searches.load(Relaxed),
             guided_searches: self.guided_searches.load(Relaxed),
             explored: self.explored.load(Relaxed),
-            index_bytes: (self.layout_bytes(map) + self.method().map_or(0, Method::shared_bytes) + heuristics) as u64,
+            index_bytes: (self.layout_bytes() + self.method().map_or(0, Method::shared_bytes) + heuristics) as u64,
             ..Statistics::default()
         }
     }
@@ -149,17 +147,17 @@ impl Index {
         self.method.get()?.as_ref()
     }
 
-    fn layout_bytes(&self, map: &Map) -> usize {
-        if matches!(self.layout.get(), Some(Some(_))) { Layout::bytes(map) } else { 0 }
+    fn layout_bytes(&self) -> usize {
+        self.layout.get().and_then(Option::as_deref).map_or(0, Layout::bytes)
     }
 
     /// The memory that the cap leaves beside the layout.
-    fn room(&self, map: &Map) -> usize {
-        usize::try_from(self.settings.index_memory).unwrap_or(usize::MAX).saturating_sub(self.layout_bytes(map))
+    fn room(&self) -> usize {
+        usize::try_from(self.settings.index_memory).unwrap_or(usize::MAX).saturating_sub(self.layout_bytes())
     }
 
     fn heuristics_that_fit(&self, map: &Map, method: &Method) -> usize {
-        self.room(map).saturating_sub(method.shared_bytes()) / method.bytes(map)
+        self.room().saturating_sub(method.shared_bytes()) / method.bytes(map)
     }
 
     fn most_heuristics(&self, map: &Map) -> usize {
@@ -167,7 +165,7 @@ impl Index {
     }
 
     fn entries(&self, map: &Map, profile: &Profile) -> Candidates {
-        self.registry.lock().entries(profile, profile.rules.revision(map))
+        self.registry.lock().entries(profile, profile.model.revision(map))
     }
 
     /// Counts a search that did not ask for bounds.
@@ -192,7 +190,7 @@ impl Index {
 
     fn build_layout(&self, map: &Map) {
         // Landmarks save a far search more than the layout does, so they get memory first.
-        let fits = Layout::bytes(map) + Method::Landmarks(landmarks::COUNTS[0]).bytes(map) <= self.room(map);
+        let fits = Layout::bytes_for(map) + Method::Landmarks(landmarks::COUNTS[0]).bytes(map) <= self.room();
         self.layout.get_or_init(|| fits.then(|| Arc::new(Layout::new(map))));
     }
 
@@ -201,13 +199,13 @@ impl Index {
         &self,
         map: &Map,
         profile: &Profile,
-        goals: &[u32],
+        start: u32,
         sweep: &mut Sweep,
         search: impl FnOnce(IndexBounds<'_>),
     ) -> Usage {
         let now = self.searches.fetch_add(1, Relaxed);
-        let entries = (goals.len() <= MOST_GOALS).then(|| self.entries(map, profile));
-        let mut candidates = entries.iter().flat_map(Candidates::iter).enumerate();
+        let entries = self.entries(map, profile);
+        let mut candidates = entries.iter().enumerate();
         let by = match candidates.find_map(|(rank, entry)| {
             Some((rank, entry, usable(entry, map, profile).or_else(|| self.repair(map, profile, entry))?))
         }) {
@@ -215,7 +213,7 @@ impl Index {
                 self.guided_searches.fetch_add(1, Relaxed);
                 entry.served.fetch_add(1, Relaxed);
                 entry.last_used.store(now, Relaxed);
-                search(heuristic.towards(map, goals, sweep));
+                search(heuristic.bounds_from(map, start, sweep));
                 Some(rank)
             }
             None => {
@@ -237,7 +235,7 @@ impl Index {
         if self.settings.acceleration != Acceleration::Automatic || entry.served.load(Relaxed) == 0 {
             return None;
         }
-        let price = entry.heuristic.try_read()?.as_ref()?.pending(map, entry.rules(profile).1);
+        let price = entry.heuristic.try_read()?.as_ref()?.pending(map, entry.model(profile).1);
         if price > slice(map) || !repair_pays(entry, map, price) {
             return None;
         }
@@ -259,11 +257,10 @@ impl Index {
         // Even the best bounds leave this much to do, and setting them up takes as long as some expansions.
         let setup = if usage.by.is_some() { 32 } else { 160 };
         let waste = Work::from(route.explored).saturating_sub(setup + 2 * route.provinces.len() as Work);
-        let Some(entries) =
-            usage.entries.filter(|_| waste > 0 && self.settings.acceleration == Acceleration::Automatic)
-        else {
+        if waste == 0 || self.settings.acceleration != Acceleration::Automatic {
             return;
-        };
+        }
+        let entries = usage.entries;
         let work = (WORK_PER_WASTE * waste).min(slice(map));
         let Some(method) = self.method.get() else {
             if self.waste_before_method.fetch_add(waste, Relaxed) >= SLICES_BEFORE_METHOD * slice(map)
@@ -278,11 +275,11 @@ impl Index {
         for entry in entries.iter().take(usage.by.map_or(usize::MAX, |rank| rank + 1)) {
             let Some(heuristic) = entry.heuristic.try_read() else { continue };
             let price =
-                heuristic.as_ref().map_or(method.work(map), |heuristic| heuristic.pending(map, entry.rules(profile).1));
+                heuristic.as_ref().map_or(method.work(map), |heuristic| heuristic.pending(map, entry.model(profile).1));
             if price > 0 {
                 let has_paid = entry.waste.fetch_add(waste, Relaxed) + waste >= price;
                 let is_urgent = repair_pays(entry, map, price)
-                    && heuristic.as_ref().is_some_and(|heuristic| !heuristic.was_admissible(entry.rules(profile).1));
+                    && heuristic.as_ref().is_some_and(|heuristic| !heuristic.was_admissible(entry.model(profile).1));
                 due = due.or((has_paid || is_urgent).then_some(entry));
             }
             // The supergroup stands in only for groups that have no heuristic.
@@ -330,7 +327,7 @@ impl Index {
         } else if self.method.get().is_some() {
             return;
         }
-        let may_fit = !self.settings.landmarks_only && Hierarchy::least_bytes(map) <= self.room(map);
+        let may_fit = !self.settings.landmarks_only && Hierarchy::least_bytes(map) <= self.room();
         let finished = match self.layout(map).filter(|_| may_fit) {
             Some(layout) => {
                 build.dissection.get_or_insert_with(|| Hierarchy::start(map.adjacency(), layout)).advance(work)
@@ -363,10 +360,10 @@ impl Index {
             return false;
         }
         let layout = self.layout.get().and_then(Option::as_ref);
-        let (heuristic, (rules, edition)) =
-            (place.get_or_insert_with(|| Heuristic::new(method, layout, map)), entry.rules(profile));
-        heuristic.advance(map, rules, edition, work, &mut build.scratch);
-        if heuristic.pending(map, edition) == 0 {
+        let (heuristic, (model, version)) =
+            (place.get_or_insert_with(|| Heuristic::new(method, layout, map)), entry.model(profile));
+        heuristic.advance(map, model, version, work, &mut build.scratch);
+        if heuristic.pending(map, version) == 0 {
             entry.waste.store(0, Relaxed);
             entry.served.store(0, Relaxed);
         }
@@ -379,26 +376,26 @@ fn repair_pays(entry: &Entry, map: &Map, price: Work) -> bool {
 }
 
 fn is_complete(entry: &Entry, map: &Map, profile: &Profile) -> bool {
-    let (rules, edition) = entry.rules(profile);
+    let (model, version) = entry.model(profile);
     entry
         .heuristic
         .read()
         .as_ref()
-        .is_some_and(|heuristic| !heuristic.is_behind(map, rules) && heuristic.pending(map, edition) == 0)
+        .is_some_and(|heuristic| !heuristic.is_behind(map, model) && heuristic.pending(map, version) == 0)
 }
 
 /// An entry's heuristic, if its bounds are true of the map as it is now and nobody is working on it.
 fn usable<'a>(entry: &'a Entry, map: &Map, profile: &Profile) -> Option<MappedRwLockReadGuard<'a, Heuristic>> {
-    let (rules, edition) = entry.rules(profile);
+    let (model, version) = entry.model(profile);
     let mut place = entry.heuristic.try_read()?;
-    if place.as_ref().is_some_and(|heuristic| heuristic.was_admissible(edition) && heuristic.is_behind(map, rules)) {
+    if place.as_ref().is_some_and(|heuristic| heuristic.was_admissible(version) && heuristic.is_behind(map, model)) {
         drop(place);
         let mut exclusive = entry.heuristic.write();
-        exclusive.as_mut().filter(|heuristic| heuristic.was_admissible(edition))?.catch_up(map, rules);
+        exclusive.as_mut().filter(|heuristic| heuristic.was_admissible(version))?.catch_up(map, model);
         place = RwLockWriteGuard::downgrade(exclusive);
     }
     RwLockReadGuard::try_map(place, |heuristic| {
-        heuristic.as_ref().filter(|heuristic| heuristic.was_admissible(edition))
+        heuristic.as_ref().filter(|heuristic| heuristic.was_admissible(version))
     })
     .ok()
 }

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 
 use super::heuristic::Heuristic;
+use crate::path::cost_model::CostModel;
 use crate::path::profiles::{Profile, ProfileId, Profiles};
-use crate::path::rules::Rules;
 
 /// A heuristic that none of this many searches has used may lose its memory to another. Taking it sooner
 /// would make profiles that take turns evict each other for ever.
@@ -21,9 +21,9 @@ enum Scope {
     #[default]
     Own,
     /// The profiles that differ only in their charges for countries and provinces.
-    Group(Rules),
+    Group(CostModel),
     /// The groups that differ only in their charges for terrain.
-    Supergroup(Rules),
+    Supergroup(CostModel),
 }
 
 impl Scope {
@@ -50,11 +50,11 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// The rules that it bounds when it serves `profile`, and their edition.
-    pub fn rules<'a>(&'a self, profile: &'a Profile) -> (&'a Rules, u64) {
+    /// The model that it bounds when it serves `profile`, and its version.
+    pub fn model<'a>(&'a self, profile: &'a Profile) -> (&'a CostModel, u64) {
         match &self.scope {
-            Scope::Own => (&profile.rules, profile.edition),
-            Scope::Group(rules) | Scope::Supergroup(rules) => (rules, 0),
+            Scope::Own => (&profile.model, profile.version),
+            Scope::Group(model) | Scope::Supergroup(model) => (model, 0),
         }
     }
 }
@@ -78,7 +78,7 @@ impl Candidates {
 #[derive(Debug)]
 struct Membership {
     entries: Candidates,
-    edition: u64,
+    version: u64,
     revision: u64,
 }
 
@@ -93,47 +93,47 @@ impl Registry {
     /// The entries for a profile as it is now, on a map at `revision`.
     pub fn entries(&mut self, profile: &Profile, revision: u64) -> Candidates {
         if let Some(membership) = self.memberships.get_mut(&profile.id) {
-            if (membership.edition, membership.revision) != (profile.edition, revision)
+            if (membership.version, membership.revision) != (profile.version, revision)
                 && let Some(own) = &membership.entries.own
             {
                 // A heuristic of its own pays only if the profile is used a lot between changes.
                 own.waste.store(own.waste.load(Relaxed) / 4 * 3, Relaxed);
             }
             membership.revision = revision;
-            if membership.edition == profile.edition {
+            if membership.version == profile.version {
                 return membership.entries.clone();
             }
         }
         let before = self.memberships.remove(&profile.id).map(|membership| membership.entries);
-        let is_group = |entry: &Entry| matches!(&entry.scope, Scope::Group(group) if profile.rules.belongs_to(group));
+        let is_group = |entry: &Entry| matches!(&entry.scope, Scope::Group(group) if profile.model.belongs_to(group));
         let known = before.iter().chain(self.memberships.values().map(|membership| &membership.entries));
         let (group, supergroup) = match known.clone().find(|entries| is_group(&entries.group)) {
             Some(relative) => (Arc::clone(&relative.group), Arc::clone(&relative.supergroup)),
             None => {
                 // A profile that goes back to earlier charges finds their heuristic still here.
                 let kept = self.allocated.iter().find(|entry| is_group(entry)).cloned();
-                let group = profile.rules.group();
+                let group = profile.model.group();
                 let supergroup = self.join_supergroup(&group, before.as_ref());
                 (kept.unwrap_or_else(|| Arc::new(Entry { scope: Scope::Group(group), ..Entry::default() })), supergroup)
             }
         };
-        let own = profile.rules.exceeds_group().then(|| before.and_then(|entries| entries.own).unwrap_or_default());
+        let own = profile.model.exceeds_group().then(|| before.and_then(|entries| entries.own).unwrap_or_default());
         let entries = Candidates { own, group, supergroup };
         self.memberships
-            .insert(profile.id, Membership { entries: entries.clone(), edition: profile.edition, revision });
+            .insert(profile.id, Membership { entries: entries.clone(), version: profile.version, revision });
         entries
     }
 
     /// The supergroup for a new group. One whose bounds are too high for it is replaced, for all its members.
-    fn join_supergroup(&mut self, group: &Rules, before: Option<&Candidates>) -> Arc<Entry> {
+    fn join_supergroup(&mut self, group: &CostModel, before: Option<&Candidates>) -> Arc<Entry> {
         let mut known = before.into_iter().chain(self.memberships.values().map(|membership| &membership.entries));
         let found = known.find_map(|entries| match &entries.supergroup.scope {
-            Scope::Supergroup(rules) => {
-                rules.supergroup_with(group).map(|joint| (Arc::clone(&entries.supergroup), joint == *rules, joint))
+            Scope::Supergroup(model) => {
+                model.supergroup_with(group).map(|joint| (Arc::clone(&entries.supergroup), joint == *model, joint))
             }
             _ => None,
         });
-        let entry_for = |rules| Arc::new(Entry { scope: Scope::Supergroup(rules), ..Entry::default() });
+        let entry_for = |model| Arc::new(Entry { scope: Scope::Supergroup(model), ..Entry::default() });
         match found {
             Some((supergroup, true, _)) => supergroup,
             Some((old, false, joint)) => {

@@ -58,7 +58,7 @@ enum Role {
     Sink,
 }
 
-/// Each node carries at most one unit, from its entrance to its exit.
+/// A node of the flow network. It is split into an entrance and an exit, between which one unit of flow fits.
 #[derive(Clone, Copy)]
 struct Node {
     role: Role,

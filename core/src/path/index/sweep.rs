@@ -1,9 +1,9 @@
-//! The distances to one query's goals under a metric: up the hierarchy from the goals, and then down
+//! The distances from one query's start under a metric: up the hierarchy from the start, and then down
 //! into only those cells that the query comes to.
 
 use super::graph::NONE;
 use super::hierarchy::Hierarchy;
-use super::kernel::{Block, FAR, LANES, lanes, lanes_mut, lower};
+use super::kernel::{Block, FAR, LANES, lanes, lanes_mut, lower, prefetch};
 use super::metric::Metric;
 use crate::path::bounds::Bounds;
 use crate::path::layout::LayoutGraph;
@@ -17,15 +17,14 @@ pub(in crate::path) struct Sweep {
     /// By block: `round` once it holds distances inside its cell's region, and one more once they are final.
     rounds: Vec<u32>,
     round: u32,
-    above_goals: Vec<u32>,
     front: Vec<Block>,
 }
 
 impl Sweep {
-    /// Bounds on the distance to the nearest of `goals`.
-    pub(super) fn towards<'a>(
+    /// Bounds on the distance from `start`.
+    pub(super) fn bounds_from<'a>(
         &'a mut self,
-        goals: &[u32],
+        start: u32,
         metric: &'a Metric,
         graph: LayoutGraph<'a>,
         weights: &'a [u32],
@@ -33,10 +32,16 @@ impl Sweep {
     ) -> MetricBounds<'a> {
         let hierarchy = &*metric.hierarchy;
         self.begin(hierarchy);
-        goals.iter().for_each(|&goal| self.add_goal(hierarchy, hierarchy.slots[graph.node(goal) as usize]));
-        self.above_goals.sort_unstable();
-        for &index in &self.above_goals {
-            let cell = &hierarchy.cells[index as usize];
+        let slot = hierarchy.slots[graph.node(start) as usize];
+        let lowest = hierarchy.cells.get(hierarchy.cell_of_slot(slot) as usize);
+        let ancestors = std::iter::successors(lowest, |cell| hierarchy.cells.get(cell.parent as usize));
+        for cell in ancestors.clone() {
+            prefetch_start(&metric.matrices[cell.to_members()]);
+            self.rounds[cell.first_block as usize] = self.round;
+            self.distances[cell.blocks()].fill(Block::FAR);
+        }
+        lanes_mut(&mut self.distances)[slot as usize] = 0;
+        for cell in ancestors {
             self.front.clear();
             self.front.resize(cell.width(), Block::FAR);
             let from_members = lanes(&self.distances[cell.blocks()]).iter().copied();
@@ -59,28 +64,48 @@ impl Sweep {
         self.distances.resize(hierarchy.cell_of_block.len(), Block::FAR);
         self.rounds.resize(hierarchy.cell_of_block.len(), 0);
         self.round += 2;
-        self.above_goals.clear();
-    }
-
-    fn add_goal(&mut self, hierarchy: &Hierarchy, slot: u32) {
-        let mut index = hierarchy.cell_of_slot(slot);
-        while let Some(cell) = hierarchy.cells.get(index as usize)
-            && std::mem::replace(&mut self.rounds[cell.first_block as usize], self.round) != self.round
-        {
-            self.distances[cell.blocks()].fill(Block::FAR);
-            self.above_goals.push(index);
-            index = cell.parent;
-        }
-        lanes_mut(&mut self.distances)[slot as usize] = 0;
     }
 }
 
 /// One step of the path that the bounds point along.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::path) struct Hop {
-    pub arc: u32,
-    /// No way to a goal that starts with another edge out of the same province costs less.
+    /// The node that it enters.
+    pub node: u32,
+    /// Its place among the edges into that node.
+    pub rank: u32,
+    /// No way from the start that enters the node by another edge costs less.
     pub otherwise: u64,
+}
+
+/// Starts to fetch the first lines of a matrix. The processor fetches the rest by itself once it sees them read in order.
+#[inline]
+fn prefetch_start(matrix: &[Block]) {
+    (0..16).for_each(|line| prefetch(matrix, 2 * line));
+}
+
+/// The two lightest of some items, each with its weight in the high half of a word.
+struct LeastTwo(u64, u64);
+
+impl LeastTwo {
+    const NONE: Self = Self(u64::MAX, u64::MAX);
+
+    #[inline]
+    fn offer(&mut self, weight: u32, item: u32) {
+        let offered = u64::from(weight) << 32 | u64::from(item);
+        *self = Self(self.0.min(offered), self.1.min(self.0.max(offered)));
+    }
+
+    /// The least weight, and its item.
+    #[inline]
+    fn first(&self) -> (u32, u32) {
+        ((self.0 >> 32) as u32, self.0 as u32)
+    }
+
+    #[inline]
+    fn second_weight(&self) -> u64 {
+        self.1 >> 32
+    }
 }
 
 /// Exact distances under the metric's weights.
@@ -96,34 +121,39 @@ pub(in crate::path) struct MetricBounds<'a> {
 }
 
 impl MetricBounds<'_> {
-    /// Whether no goal can be reached from a node.
-    pub fn proves_cut_off(&mut self, node: u32) -> bool {
-        self.metric.far_means_cut_off && self.distance(self.hierarchy.slots[node as usize]) == FAR
+    /// The node of the nearest goal, and the least that any other can cost. `None` if none can be reached.
+    pub fn nearest(&mut self, goals: &[u32]) -> Option<(u32, u64)> {
+        let mut least = LeastTwo::NONE;
+        for &goal in goals {
+            let node = self.graph.node(goal);
+            least.offer(self.distance(self.hierarchy.slots[node as usize]), node);
+        }
+        let (distance, node) = least.first();
+        (distance < FAR || !self.metric.far_means_cut_off).then(|| (node, least.second_weight() << self.shift))
     }
 
-    /// Follows the lightest way from `start` until the distance left is zero, and returns the least that
-    /// going on from there to a goal can cost. Gives up at an edge that weighs nothing, which might loop.
-    pub fn descend(&mut self, start: u32, hops: &mut Vec<Hop>) -> Option<u64> {
+    /// Lists the steps of the lightest way from `start` to `goal`, last first. Returns false at an edge that weighs
+    /// nothing, which might loop.
+    pub fn descend(&mut self, goal: u32, start: u32, hops: &mut Vec<Hop>) -> bool {
         let hierarchy = self.hierarchy;
-        let mut slot = hierarchy.slots[start as usize];
-        let mut left = Some(self.distance(slot)).filter(|&distance| distance < FAR)?;
+        let (mut slot, end) = (hierarchy.slots[goal as usize], hierarchy.slots[start as usize]);
+        let mut left = self.distance(slot);
         hops.clear();
-        loop {
-            // The lightest two, each with its weight in the high half and its arc in the low.
-            let (mut best, mut second, edges) = (u64::MAX, u64::MAX, hierarchy.outgoing(slot));
-            let ways = self.weights[edges.clone()].iter().zip(&hierarchy.target_slots[edges.clone()]);
-            for ((&weight, &target), edge) in ways.zip(edges) {
-                let way = u64::from(weight + self.distance(target)) << 32 | edge as u64;
-                (best, second) = (best.min(way), second.min(best.max(way)));
+        while slot != end {
+            let (node, arcs, mut least) = (hierarchy.nodes[slot as usize], hierarchy.outgoing(slot), LeastTwo::NONE);
+            self.graph.prefetch(node);
+            let (weights, targets) = (&self.weights[arcs.clone()], &hierarchy.target_slots[arcs]);
+            for ((&weight, &target), rank) in weights.iter().zip(targets).zip(0..) {
+                least.offer(weight + self.distance(target), rank);
             }
-            if left == 0 {
-                return Some(best >> 32 << self.shift);
+            let (distance, rank) = least.first();
+            if distance != left || left == FAR || weights[rank as usize] == 0 {
+                return false;
             }
-            let edge = best as u32;
-            left -= self.weights.get(edge as usize).filter(|&&weight| weight > 0 && best >> 32 == u64::from(left))?;
-            hops.push(Hop { arc: edge, otherwise: second >> 32 << self.shift });
-            slot = hierarchy.target_slots[edge as usize];
+            hops.push(Hop { node, rank, otherwise: least.second_weight() << self.shift });
+            (left, slot) = (left - weights[rank as usize], targets[rank as usize]);
         }
+        true
     }
 
     #[inline]
@@ -138,6 +168,7 @@ impl MetricBounds<'_> {
     #[inline(never)]
     fn finish(&mut self, index: u32) {
         let cell = &self.hierarchy.cells[index as usize];
+        prefetch_start(&self.metric.matrices[cell.to_boundary()]);
         if cell.parent != NONE
             && self.rounds[self.hierarchy.cells[cell.parent as usize].first_block as usize] <= self.round
         {

@@ -1,4 +1,4 @@
-//! What one profile charges.
+//! The cost model of one profile: its options and its tables of charges.
 
 use std::sync::OnceLock;
 
@@ -86,7 +86,7 @@ pub(super) struct Summary {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Rules {
+pub(super) struct CostModel {
     pub options: ProfileOptions,
     tables: [Charges; Basis::ALL.len()],
     /// The flags that are charged for when set, and when clear.
@@ -95,19 +95,19 @@ pub(super) struct Rules {
     summary: OnceLock<Summary>,
 }
 
-impl PartialEq for Rules {
+impl PartialEq for CostModel {
     fn eq(&self, other: &Self) -> bool {
         (self.options, &self.tables) == (other.options, &other.tables)
     }
 }
 
-impl Rules {
+impl CostModel {
     /// Charges 1, and does not cross `impassable`.
     pub fn new(options: ProfileOptions) -> Self {
         let tables = Basis::ALL.map(|_| Charges::all(Charge::ONE));
-        let mut rules = Self { options, tables, charged_flags: [0; 2], summary: OnceLock::new() };
-        rules.edit(Basis::EdgeKind, |kinds| kinds.set([(EdgeKind::IMPASSABLE.0.into(), Charge::BLOCKED)].into_iter()));
-        rules
+        let mut model = Self { options, tables, charged_flags: [0; 2], summary: OnceLock::new() };
+        model.edit(Basis::EdgeKind, |kinds| kinds.set([(EdgeKind::IMPASSABLE.0.into(), Charge::BLOCKED)].into_iter()));
+        model
     }
 
     #[inline]
@@ -164,7 +164,7 @@ impl Rules {
         })
     }
 
-    /// The map's revision at the last change to anything that these rules read.
+    /// The map's revision at the last change to anything that this model reads.
     #[inline]
     pub fn revision(&self, map: &Map) -> u64 {
         let varies = |basis| self.table(basis).has_exceptions();
@@ -178,8 +178,8 @@ impl Rules {
         read.fold(map.edge_revision(!self.options.ignore_lengths), u64::max)
     }
 
-    /// The rules with each volatile table flattened to its least charge. They never charge more than
-    /// these do, moving borders leave them alone, and the profiles of many countries have the same.
+    /// The model with each volatile table flattened to its least charge. It never charges more than
+    /// this one, moving borders leave it alone, and the profiles of many countries have the same.
     pub fn group(&self) -> Self {
         let tables = Basis::ALL.map(|basis| match self.table(basis) {
             table if Basis::VOLATILE.contains(&basis) => Charges::all(table.least()),
@@ -197,7 +197,7 @@ impl Rules {
             })
     }
 
-    /// Rules that charge no more than either of two groups, if the two differ only in their charges for terrain.
+    /// A model that charges no more than either of two groups, if the two differ only in their charges for terrain.
     pub fn supergroup_with(&self, other: &Self) -> Option<Self> {
         let is_same = |basis| self.table(basis) == other.table(basis);
         let travel_alike = self.options == other.options
@@ -209,7 +209,7 @@ impl Rules {
         })
     }
 
-    /// Whether the rules charge more than their group anywhere.
+    /// Whether the model charges more than its group anywhere.
     pub fn exceeds_group(&self) -> bool {
         Basis::VOLATILE.iter().any(|&basis| self.table(basis).has_exceptions())
     }

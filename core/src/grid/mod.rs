@@ -7,6 +7,7 @@ mod directions;
 mod files;
 mod flood;
 mod layout;
+mod levels;
 mod line;
 mod part;
 mod paths;

@@ -50,13 +50,17 @@ impl Costs {
             return self.find_uniform::<N>(scratch, from, to, unit);
         }
         let bound = straight.unwrap_or(u64::MAX);
-        if self.a_star::<N>(&mut scratch.search, from, &[to], self.estimator::<N>(to), bound).is_none() {
-            return straight;
+        let Scratch { search, levels, cells, directions, .. } = scratch;
+        let has_levels = N == 4 && self.shape.is_plain();
+        let found = match has_levels {
+            true => levels.search(self, from, to, bound),
+            false => self.a_star::<N>(search, from, &[to], self.estimator::<N>(to), bound).map(|_| search.cost(to)),
+        };
+        if found.is_some() && wants_cells {
+            let direction = |cell| if has_levels { levels.direction(cell) } else { search.direction(cell) };
+            self.trace::<N>(from, to, direction, cells, directions);
         }
-        if wants_cells {
-            self.trace::<N>(scratch, from, to);
-        }
-        Some(scratch.search.cost(to))
+        found.or(straight)
     }
 
     fn find_beside<const N: usize>(&self, scratch: &mut Scratch, from: u32, to: u32) -> Option<u64> {
@@ -70,16 +74,33 @@ impl Costs {
         scratch.cells.clear();
         scratch.cells.push(from);
         if !self.is_open(end) || self.walk::<N>(from, end, self.bits(end), &mut scratch.cells) != Some(cost) {
-            self.trace::<N>(scratch, from, end);
+            self.trace::<N>(
+                from,
+                end,
+                |cell| scratch.search.direction(cell),
+                &mut scratch.cells,
+                &mut scratch.directions,
+            );
         }
         Some(cost)
+    }
+
+    /// What estimates count for a straight step: the least cost, capped so that no product overflows.
+    #[inline]
+    pub(super) fn estimated_step(&self) -> u64 {
+        self.least().min(MOST >> 17)
+    }
+
+    /// The range of keys that a queue's buckets should cover: 16 of the cheapest steps.
+    #[inline]
+    pub(super) fn queue_span(&self) -> u64 {
+        if self.least() == 0 { 16 << 32 } else { self.least().saturating_mul(16) }
     }
 
     /// What the way from a cell to `to` would cost if all cells were open and as cheap as the cheapest.
     #[inline]
     pub(super) fn estimator<const N: usize>(&self, to: u32) -> impl Fn(u32) -> u64 + Copy {
-        // Capped so that no product overflows. A lower estimate is still right.
-        let (shape, goal, straight) = (self.shape, self.shape.point(to), self.least().min(MOST >> 17));
+        let (shape, goal, straight) = (self.shape, self.shape.point(to), self.estimated_step());
         let extra = diagonal(straight) - straight;
         move |cell| {
             let (x, y) = shape.xy(cell);
@@ -115,21 +136,27 @@ impl Costs {
                 search.saturate(cell);
             }
             settled += 1;
-            if !self.may_go_on(settled, from, ends) {
+            if !self.may_go_on(settled..settled + 1, from, ends) {
                 return None;
             }
             search.expand::<N, false>(self, cell, estimate);
         }
     }
 
-    /// Turns the finished search into the cells of a path.
-    fn trace<const N: usize>(&self, scratch: &mut Scratch, from: u32, to: u32) {
-        let Scratch { search, directions, cells, .. } = scratch;
+    /// Fills `cells` with the path that a search found, given the direction of the step into each cell.
+    fn trace<const N: usize>(
+        &self,
+        from: u32,
+        to: u32,
+        direction_into: impl Fn(u32) -> u8,
+        cells: &mut Vec<u32>,
+        directions: &mut Vec<u8>,
+    ) {
         cells.clear();
         directions.clear();
         let mut cell = to;
         while cell != from {
-            let direction = search.direction(cell);
+            let direction = direction_into(cell);
             cells.push(cell);
             directions.push(direction);
             cell = self.around::<N>(cell)[usize::from(self.shape.layout().opposite(direction))];

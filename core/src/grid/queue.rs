@@ -87,18 +87,33 @@ impl Queue {
     pub fn pop(&mut self) -> Option<Entry> {
         let bucket = self.next_filled(self.turn as usize % BUCKETS);
         let index = self.heads[bucket];
-        let link = &mut self.links[index as usize];
+        let link = &self.links[index as usize];
         let entry = if index == 0 || self.others.peek().is_some_and(|Reverse(other)| other.0 < link.key) {
             self.others.pop()?.0
         } else {
-            let (entry, next) = ((link.key, link.item), std::mem::replace(&mut link.next, self.spare));
-            (self.heads[bucket], self.spare) = (next, index);
-            self.filled[bucket / 64] ^= u64::from(next == 0) << (bucket % 64);
-            self.filled_words ^= u64::from(self.filled[bucket / 64] == 0) << (bucket / 64);
-            entry
+            self.unlink(bucket)
         };
         self.turn = entry.0 >> self.shift;
         Some(entry)
+    }
+
+    /// Takes another item with the key that was last taken, if one is at hand.
+    #[inline(always)]
+    pub fn pop_equal(&mut self, key: u64) -> Option<u32> {
+        let bucket = self.turn as usize % BUCKETS;
+        (self.links[self.heads[bucket] as usize].key == key).then(|| self.unlink(bucket).1)
+    }
+
+    /// Takes the first entry of a bucket that has one.
+    #[inline(always)]
+    fn unlink(&mut self, bucket: usize) -> Entry {
+        let index = self.heads[bucket];
+        let link = &mut self.links[index as usize];
+        let (entry, next) = ((link.key, link.item), std::mem::replace(&mut link.next, self.spare));
+        (self.heads[bucket], self.spare) = (next, index);
+        self.filled[bucket / 64] ^= u64::from(next == 0) << (bucket % 64);
+        self.filled_words ^= u64::from(self.filled[bucket / 64] == 0) << (bucket / 64);
+        entry
     }
 
     /// The first bucket round the ring from `start` that has an entry, or any bucket if none has.

@@ -3,13 +3,15 @@
 //! The grid is cut into blocks, and the open cells of each block into connected pieces. An edit labels one block
 //! again, and then the pieces are joined anew, which costs far less than a flood. Nothing is done until it is asked.
 
+use std::ops::Range;
+
 use super::costs::{Costs, up_to_date};
 use super::shape::Shape;
 
 const SIDE: u32 = 32;
 /// A search asks the regions whether there is any way at all once it has settled so many cells: the first number if
 /// they are up to date, and else the second. Short searches thus never pay for a repair.
-const PATIENCE: [u32; 2] = [128, 4096];
+const ASK_AFTER: [u32; 2] = [128, 4096];
 const NO_PIECE: u16 = u16::MAX;
 
 #[derive(Debug, Default)]
@@ -56,10 +58,11 @@ impl Costs {
         self.shape.neighbours(from).iter().any(|&next| is_joined(next) && self.step_cost(from, next).is_some())
     }
 
-    /// False if a search that has settled so many cells is known to have no way to any of its ends.
+    /// False if a search is known to have no way to any of its ends. Its count of settled cells has just gone through
+    /// `settled`.
     #[inline]
-    pub(super) fn may_go_on(&self, settled: u32, from: u32, ends: &[u32]) -> bool {
-        let asks = settled == PATIENCE[1] || settled == PATIENCE[0] && self.regions.read().is_current;
+    pub(super) fn may_go_on(&self, settled: Range<u32>, from: u32, ends: &[u32]) -> bool {
+        let asks = settled.contains(&ASK_AFTER[1]) || settled.contains(&ASK_AFTER[0]) && self.regions.read().is_current;
         !asks || ends.iter().any(|&end| self.connected(from, end))
     }
 

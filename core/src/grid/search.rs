@@ -1,8 +1,9 @@
-//! The best-first search under every query, and its scratch space.
+//! The best-first search that serves any grid, and the scratch space of all queries.
 
 use super::costs::{Costs, MOST, diagonal};
 use super::flood::Reached;
 use super::layout::SQUARE_STEPS;
+use super::levels::Levels;
 use super::queue::Queue;
 use super::shape::Shape;
 use super::sight::Beam;
@@ -18,6 +19,7 @@ const WINDOW_SLOTS: u32 = WINDOW * WINDOW;
 #[derive(Debug, Default)]
 pub struct Scratch {
     pub(super) search: Search,
+    pub(super) levels: Levels,
     pub(super) directions: Vec<u8>,
     pub(super) jumps: Jumps,
     pub(super) cells: Vec<u32>,
@@ -82,8 +84,7 @@ impl Search {
         let (x, y) = shape.xy(cell);
         let corner = (x.wrapping_sub(WINDOW / 2), y.wrapping_sub(WINDOW / 2));
         self.window = (shape.is_plain() && slots > 4 * WINDOW_SLOTS as usize).then_some(Window { shape, corner });
-        let unit = if costs.least() == 0 { 1 << 32 } else { costs.least() };
-        self.queue.restart((key, cell), unit.saturating_mul(16));
+        self.queue.restart((key, cell), costs.queue_span());
         self.record_start(cell);
     }
 

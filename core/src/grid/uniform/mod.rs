@@ -55,8 +55,9 @@ impl Costs {
                 estimate,
                 unit,
             };
-            cost +=
-                search.run(start, cells, directions, |count| self.may_go_on(count * CELLS_PER_CORNER, from, &[to]))?;
+            let may_go_on =
+                |count| self.may_go_on(count * CELLS_PER_CORNER..(count + 1) * CELLS_PER_CORNER, from, &[to]);
+            cost += search.run(start, cells, directions, may_go_on)?;
         }
         cells.extend(ending.iter().rev());
         Some(cost)

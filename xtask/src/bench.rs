@@ -44,7 +44,8 @@ fn run_part(part: Part, check: bool) -> Result<()> {
         Part::Fsm => binary("fsm", check)?.run(),
         Part::Path => {
             let beside_godot = |name| binary(name, check)?.env("KEEL_GODOT", tools::godot()?).run();
-            binary("map", check)?.run().and(beside_godot("path")).and(beside_godot("grid"))
+            let in_rust = binary("map", check)?.run().and(beside_godot("path")).and(beside_godot("grid"));
+            in_rust.and(godot::bench("movers", check))
         }
         Part::Runtime => binary("runtime", check)?.run(),
         Part::Match => binary("match", check)?.run(),

@@ -22,6 +22,8 @@ func _ready() -> void:
 			_time_parts()
 		"rules":
 			_time_rules()
+		"movers":
+			_time_movers()
 		"games":
 			add_child(ColonyRace.new())
 	print("DONE")
@@ -58,6 +60,10 @@ func _time_rules() -> void:
 	_compare_world("  beside sort_custom of a list kept for each country", Richest.new(true), 0)
 	_compare_world("A day of 100,000 modifiers, with every stat read", Modifiers.new(), 20)
 	_compare_world("10,000 agents work out a distance and step", Agents.new(), 40)
+	_time_movers()
+
+
+func _time_movers() -> void:
 	_compare_world("100,000 movers, a step and a MultiMesh", Movers.new(), 50)
 
 

@@ -30,23 +30,34 @@ pub fn play(workload: &Workload) -> Result<f64> {
     Ok(seconds / found.len() as f64)
 }
 
-/// The worst call just after an edit, over the worst of the same queries just before it. The grid is warm, so that no
-/// first call's extra work hides a repair.
+/// The worst call just after an edit, over the worst of the same queries just before it.
+///
+/// A call counts with its least time in three plays, each on a new grid. That keeps the repairs, which every play has,
+/// and drops interruptions by the system, which can take longer than a whole query.
 pub fn worst_after_over_before(workload: &Workload) -> f64 {
-    let (mut costs, mut scratch) = (workload.costs(), Scratch::default());
-    let [mut before, mut after] = [0f64; 2];
-    for round in &workload.rounds {
-        let mut worst = |costs: &Costs| {
-            let seconds =
-                round.queries.map(|(from, to)| keel_bench::seconds(|| costs.path(&mut scratch, from, to).is_some()));
-            seconds.into_iter().fold(0.0, f64::max)
-        };
-        worst(&costs);
-        before = before.max(worst(&costs));
-        let edit = keel_bench::seconds(|| costs.set(round.edit.0, round.edit.1));
-        after = after.max(edit).max(worst(&costs));
-    }
+    let plays = [(); 3].map(|()| calls_around_edits(workload));
+    let [before, after] = [0, 1].map(|side| {
+        let least = |call: usize| plays.iter().map(|play| play[side][call]).fold(f64::INFINITY, f64::min);
+        (0..plays[0][side].len()).map(least).fold(0.0, f64::max)
+    });
     after / before
+}
+
+/// The seconds of each call before an edit, and of the edit and each call after it. The grid is warm, so that no first
+/// call's extra work hides a repair.
+fn calls_around_edits(workload: &Workload) -> [Vec<f64>; 2] {
+    let (mut costs, mut scratch) = (workload.costs(), Scratch::default());
+    let [mut before, mut after] = [Vec::new(), Vec::new()];
+    for round in &workload.rounds {
+        let mut time = |costs: &Costs| {
+            round.queries.map(|(from, to)| keel_bench::seconds(|| costs.path(&mut scratch, from, to).is_some()))
+        };
+        time(&costs);
+        before.extend(time(&costs));
+        after.push(keel_bench::seconds(|| costs.set(round.edit.0, round.edit.1)));
+        after.extend(time(&costs));
+    }
+    [before, after]
 }
 
 fn dijkstra(costs: &Costs, from: u32, to: u32) -> Option<Fixed> {

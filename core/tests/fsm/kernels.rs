@@ -1,5 +1,7 @@
 //! Every kernel, and the explanation, against the model, over seeded random machines.
 
+use std::io::Write;
+
 use keel_core::base::{Fixed, Random};
 use keel_core::fsm::{Agents, Change, Kernel, Machine, Signal, Verdict, Words, WordsMut};
 
@@ -141,7 +143,7 @@ fn check_machines(seed: u64, machines: usize, shape: impl Fn(&mut Random) -> Sha
 }
 
 #[test]
-fn the_processors_own_kernel_is_among_those_tested() {
+fn the_processors_own_kernel_is_tested_and_the_others_are_reported() {
     #[cfg(target_arch = "x86_64")]
     let own = match (is_x86_feature_detected!("avx512vbmi2"), is_x86_feature_detected!("avx2")) {
         (true, _) => "AVX-512",
@@ -151,6 +153,13 @@ fn the_processors_own_kernel_is_among_those_tested() {
     #[cfg(not(target_arch = "x86_64"))]
     let own = if cfg!(target_arch = "aarch64") { "NEON" } else { "portable" };
     assert_eq!([Kernel::available().last().unwrap().name(), Kernel::best_for(1000).name()], [own; 2]);
+    // Tables and paths choose their kernels by the same tests of the processor.
+    for name in ["AVX2", "AVX-512", "NEON"] {
+        if Kernel::available().all(|kernel| kernel.name() != name) {
+            // Written directly, since the test harness hides `eprintln!` in a test that passes.
+            writeln!(std::io::stderr(), "NOT TESTED: the {name} kernels, which this processor cannot run.").unwrap();
+        }
+    }
 }
 
 #[test]

@@ -25,9 +25,23 @@ fn the_examples_make_the_map_that_the_text_describes() {
 #[test]
 fn every_limit_is_stated() {
     use limits::*;
-    let counts = [PROVINCES, EDGES, COUNTRIES, TERRAINS, TERRAIN_COLOURS, EDGE_KINDS, IMAGE_RUNS];
-    let text = include_str!("../../../docs/limits.md").replace(',', "");
-    for limit in counts.map(|count| count as u64).into_iter().chain([IMAGE_SIDE.into(), IMAGE_PIXELS]) {
-        assert!(text.contains(&format!("| {limit} ")), "{limit}");
+    let page = include_str!("../../../docs/limits.md");
+    let section = page.split("\n## ").find(|section| section.starts_with("Maps and paths")).unwrap();
+    let stated = |what: &str| {
+        let cell = section.lines().find_map(|row| row.strip_prefix(&format!("| {what} | ")))?;
+        cell.split(' ').next()?.replace(',', "").parse::<usize>().ok()
+    };
+    for (what, limit) in [
+        ("Provinces", PROVINCES),
+        ("One-way edges", EDGES),
+        ("Countries", COUNTRIES),
+        ("Terrains", TERRAINS),
+        ("Colours of one terrain", TERRAIN_COLOURS),
+        ("Kinds of edge", EDGE_KINDS),
+        ("Pixels along a side of an image", IMAGE_SIDE as usize),
+        ("Pixels in an image", IMAGE_PIXELS as usize),
+        ("Changes of colour along an image's rows", IMAGE_RUNS),
+    ] {
+        assert_eq!(stated(what), Some(limit), "{what}");
     }
 }

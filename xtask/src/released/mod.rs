@@ -27,12 +27,14 @@ pub enum Clients {
     Godot,
 }
 
-/// Each release's folder.
+/// Each release's folder, oldest first.
 pub fn folders() -> Result<Vec<PathBuf>> {
     let entries = std::fs::read_dir(RELEASES)?.map(|entry| Ok(entry?.path()));
     let mut folders = entries.collect::<Result<Vec<_>>>()?;
     folders.retain(|path| path.is_dir());
-    folders.sort();
+    // By number, so that 0.10 follows 0.9.
+    let numbers = |name: &str| name.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u32>>();
+    folders.sort_by_key(|folder| numbers(&folder.file_name().unwrap_or_default().to_string_lossy()));
     ensure!(!folders.is_empty(), "{RELEASES} holds no release");
     Ok(folders)
 }
@@ -69,7 +71,7 @@ pub fn seal() -> Result<()> {
 
 fn unsealed_folder() -> Result<PathBuf> {
     let folder = Path::new(RELEASES).join(VERSION);
-    ensure!(folder.is_dir(), "copy the last release's folder to {} first, without {}", folder.display(), seal::FILE);
+    ensure!(folder.is_dir(), "write this version's clients and their inputs in {} first", folder.display());
     let seal = folder.join(seal::FILE);
     ensure!(!seal.exists(), "{VERSION} is released, as {} says, and what it promised stays", seal.display());
     Ok(folder)

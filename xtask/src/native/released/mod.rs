@@ -5,6 +5,7 @@ mod session;
 
 pub use session::PROMPT;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -27,13 +28,16 @@ const FORMATS: &str = "formats";
 const SESSION: &str = "command/session.txt";
 
 pub fn test(library: &Library, mode: &Mode) -> Result<()> {
-    hold(mode, &[CLIENTS, FORMATS, "command"], |release, report| play(release, library, report))
+    let called = RefCell::default();
+    hold(mode, &[CLIENTS, FORMATS, "command"], |release, report| {
+        play(release, library, &mut called.borrow_mut(), report)
+    })
 }
 
-fn play(release: &Path, library: &Library, report: Report) -> Result<()> {
+/// `called` gathers the functions that clients call. Releases are played oldest first, so each need only cover its own.
+fn play(release: &Path, library: &Library, called: &mut BTreeSet<String>, report: Report) -> Result<()> {
     let released_header = read(&release.join("c/keel.h"))?;
     header::check(&released_header, &read(HEADER.as_ref())?)?;
-    let mut uncalled = header::functions(&released_header);
     // Here the clients find none of the release's headers, and take today's.
     let folder = scratch("released")?;
     copy(release.join(CLIENTS).join(SUPPORT), folder.join(SUPPORT))?;
@@ -41,7 +45,7 @@ fn play(release: &Path, library: &Library, report: Report) -> Result<()> {
         let name = client.file_name().unwrap_or_default();
         let program = library.link(std::slice::from_ref(&client), Linking::Shared, folder.join("client"))?;
         let printed = command(&program, release)?.read().with_context(|| format!("running {}", name.display()))?;
-        uncalled = &uncalled - &imports(&program)?;
+        called.extend(imports(&program)?);
         let stem = client.file_stem().unwrap_or_default().display();
         report(Output::exact(&format!("{CLIENTS}/{stem}.txt"), printed.clone()))?;
 
@@ -49,6 +53,7 @@ fn play(release: &Path, library: &Library, report: Report) -> Result<()> {
         let again = command(&library.link(&[folder.join(name)], Linking::Shared, program)?, release)?.read()?;
         ensure!(again == printed, "with today's headers, {} prints\n{again}\nin place of\n{printed}", name.display());
     }
+    let uncalled = &header::functions(&released_header) - called;
     ensure!(uncalled.is_empty(), "no client calls {uncalled:?}");
     let printed = session::record(&read(&release.join(SESSION))?, &release.join(FORMATS), &folder)?;
     report(Output { file: SESSION.to_owned(), printed, narrow: session::narrow })

@@ -31,7 +31,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        suite: ["", platforms, packages]
+        suite: ["", platforms, packages, stress]
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2

@@ -40,6 +40,11 @@ fn rules() {
 }
 
 #[test]
+fn value() {
+    fuzz(keel_fuzz::VALUE, 100);
+}
+
+#[test]
 fn map() {
     fuzz(keel_fuzz::MAP, 200);
 }

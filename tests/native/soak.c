@@ -1,17 +1,17 @@
-/* Plays the sample game for a hundred years, with a save and a snapshot each month and a load and a restore each year.
- * Exits with 2 if the second half needs more of the heap than the first. Any argument plants a leak. Needs glibc. */
+/* Plays a sample for a hundred years, with a save and a snapshot each month and a load and a restore each year.
+ * Exits with 2 if the second half needs more of the heap than the first. Needs glibc.
+ * The argument is `crowns`, `colony`, or `leak` for Eight Crowns with a planted leak. */
 #include <inttypes.h>
 #include <malloc.h>
 
-#include "../../examples/c/game.h"
-#include "check.h"
+#include "colony.h"
 
 /* The game itself needs a little more or less from year to year. One small block leaked a day is many times this. */
 enum { YEARS = 100, FRAME_NANOSECONDS = 16666667, TOLERATED_BYTES = 32 * 1024 };
 
-static char file[1 << 20];
+static char file[1 << 24];
 static size_t file_size, most_held;
-static uint64_t conquests;
+static int64_t conquests;
 static int leaking;
 static void *volatile leaked;
 
@@ -44,13 +44,23 @@ static void play_until(Game *game, uint64_t tick) {
     } while (info.hashed_tick < tick);
 }
 
+static int64_t meals(const Game *game) {
+    KeelRuleValue answer;
+    OK(keel_world_query(game->world, KEEL_TEXT("meals"), NULL, 0, 0, &answer, 1, NULL));
+    return answer.number;
+}
+
 int main(int argument_count, char **arguments) {
     Game game = {.watch = watch};
     size_t most_in_half[2] = {0, 0};
-    uint64_t conquests_before = 0;
-    (void)arguments;
-    leaking = argument_count > 1;
-    game_open(&game, 1);
+    int64_t activity_before = 0;
+    CHECK(argument_count == 2);
+    const int is_colony = strcmp(arguments[1], "colony") == 0;
+    leaking = strcmp(arguments[1], "leak") == 0;
+    if (is_colony)
+        colony_open(&game, "tests/native/small_colony");
+    else
+        game_open(&game, 1);
     for (uint64_t year = 1; year <= YEARS; year++) {
         play_until(&game, year * TICKS_A_YEAR);
         OK(keel_world_load_bytes(game.world, file, file_size, 0));
@@ -58,10 +68,13 @@ int main(int argument_count, char **arguments) {
         game_pull(&game);
         if (most_held > most_in_half[year > YEARS / 2]) most_in_half[year > YEARS / 2] = most_held;
         if (year % 10 == 0) {
-            printf("Year %3" PRIu64 ": at most %zu bytes of heap, %" PRIu64 " conquests\n", year, most_held, conquests);
-            /* A game at peace would prove little. */
-            CHECK(conquests > conquests_before);
-            conquests_before = conquests;
+            const int64_t activity = is_colony ? meals(&game) : conquests;
+            printf("Year %3" PRIu64 ": at most %zu bytes of heap, %" PRId64 " %s\n", year, most_held, activity,
+                   is_colony ? "meals" : "conquests");
+            fflush(stdout);
+            /* A game in which nothing happens would prove little. */
+            CHECK(activity > activity_before);
+            activity_before = activity;
             most_held = 0;
         }
     }

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::shell::{Run, cargo};
+use crate::shell::{Run, test_program};
 use crate::tools;
 
 const MOST_BYTES: u64 = 7 << 30;
@@ -15,13 +15,7 @@ const MOST_SECONDS_TO_REFUSE: u32 = 10;
 
 /// Runs the tests whose names contain `only`, and prints what each took.
 pub fn run(only: &str) -> Result<()> {
-    let built = cargo(
-        "test --locked --release --package keel-ffi --test limits --no-run --message-format=json-render-diagnostics",
-    )
-    .read()?;
-    let executable =
-        |line| Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.to_owned());
-    let program = built.lines().rev().find_map(executable).context("Cargo built no test program")?;
+    let program = test_program("--locked --release --package keel-ffi --test limits")?;
     let listed = Command::new(&program).args(["--list", only]).read()?;
     let names: Vec<_> = listed.lines().filter_map(|line| line.strip_suffix(": test")).collect();
     ensure!(!names.is_empty(), "no test of a limit has `{only}` in its name");
@@ -33,7 +27,8 @@ pub fn run(only: &str) -> Result<()> {
             .args(["timeout", &MOST_SECONDS.to_string()])
             .arg(&prlimit)
             .args([format!("--as={MOST_BYTES}"), format!("--cpu={MOST_PROCESSOR_SECONDS}")])
-            .args([&program, "--include-ignored", "--exact", name])
+            .arg(&program)
+            .args(["--include-ignored", "--exact", name])
             .env("KEEL_REFUSAL_SECONDS", MOST_SECONDS_TO_REFUSE.to_string())
             .read();
         if let Err(cause) = outcome {

@@ -8,6 +8,7 @@ mod fuzz;
 mod generate;
 mod git;
 mod godot;
+mod instrumented;
 mod jobs;
 mod limits;
 mod native;
@@ -19,6 +20,7 @@ mod rust;
 mod shell;
 mod soak;
 mod steps;
+mod stress;
 mod tools;
 mod vscode;
 mod workflows;
@@ -34,10 +36,10 @@ use jobs::Job;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Chore {
-    /// Lint and test everything but the two slow suites, or one suite
+    /// Lint and test everything but the slow suites, or one suite
     Test {
         suite: Option<Suite>,
-        /// One step of `platforms` or `packages`
+        /// One step of a slow suite
         step: Option<String>,
     },
     /// Run every benchmark, or one part's, beside its peers
@@ -51,10 +53,10 @@ enum Chore {
     Fuzz {
         target: Option<String>,
         /// How long each target runs
-        #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-        minutes: u32,
+        #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+        seconds: u32,
     },
-    /// Play the sample game for a hundred years, and fail if its memory grows
+    /// Play both samples for a hundred years, and fail if their memory grows
     Soak,
     /// Try every limit with memory and time capped, or those whose tests' names contain a word
     Limits { only: Option<String> },
@@ -90,11 +92,13 @@ enum Suite {
     Platforms,
     /// Slow: each package, taken as a user would
     Packages,
+    /// Slow: AddressSanitizer, the fuzzers, Valgrind on the kernels, every limit, and the soak
+    Stress,
 }
 
 impl Suite {
     fn is_slow(self) -> bool {
-        matches!(self, Self::Platforms | Self::Packages)
+        matches!(self, Self::Platforms | Self::Packages | Self::Stress)
     }
 }
 
@@ -119,7 +123,7 @@ fn main() -> Result<()> {
         Chore::Released { clients, declare } => {
             released::run(clients, &declare.map_or(released::Mode::Check, released::Mode::Declare))
         }
-        Chore::Fuzz { target, minutes } => fuzz::run(target.as_deref(), minutes),
+        Chore::Fuzz { target, seconds } => fuzz::run(target.as_deref(), seconds),
         Chore::Soak => soak::run(),
         Chore::Limits { only } => limits::run(&only.unwrap_or_default()),
         Chore::Demo { host: Host::C } => native::demo(),
@@ -142,6 +146,7 @@ fn test(suites: &[Suite], step: Option<&str>) -> Result<()> {
             Suite::Godot => godot::jobs(),
             Suite::Platforms => platforms::test(step).map(|()| Vec::new()),
             Suite::Packages => packages::test(step).map(|()| Vec::new()),
+            Suite::Stress => stress::test(step).map(|()| Vec::new()),
         };
         jobs.extend(found.with_context(|| format!("the {suite:?} suite failed"))?);
     }

@@ -5,14 +5,31 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::dist::{Build, Product, seal};
-use crate::native::{Library, Linking, declared_functions, expect_final_hash};
+use crate::native::{Library, Linking, declared_functions, expect_final_hash, expect_line};
 use crate::platform::{ANDROID, IOS, LINUX, LINUX_ARM, MACOS_ARM, MACOS_INTEL, MINGW, MSVC, Platform};
 use crate::shell::{Run, copy, files, scratch};
 use crate::steps;
 
 pub fn test(only: Option<&str>) -> Result<()> {
     ensure!(LINUX.is_host(), "the emulators are set up for x86-64 Linux");
-    steps::run(&[("programs", programs), ("kernels", kernels), ("compile", compile)], only)
+    steps::run(&[("samples", samples), ("programs", programs), ("kernels", kernels), ("compile", compile)], only)
+}
+
+/// Both samples reach one hash on each platform that can be run here.
+fn samples() -> Result<()> {
+    let mut first_colony = None;
+    for platform in [LINUX, LINUX_ARM, MINGW] {
+        let folder = scratch(&format!("platforms/{}", platform.triple))?;
+        let library = Library::at(platform, Build::make(Product::Library, platform)?.folder);
+        let mut colony = platform.command(library.link_with_sample("colony", Linking::Shared, &folder)?)?;
+        match &first_colony {
+            None => first_colony = Some(colony.read()?.trim().to_owned()),
+            Some(wanted) => expect_line(&format!("The colony on {}", platform.triple), &mut colony, wanted)?,
+        }
+        let crowns = library.link(&files("examples/c", &["c"])?, Linking::Shared, folder.join("sample"))?;
+        expect_final_hash(&format!("Eight Crowns on {}", platform.triple), &mut platform.command(crowns)?)?;
+    }
+    Ok(())
 }
 
 /// A platform that has played the sample.
@@ -57,21 +74,16 @@ fn panic_is_caught(platform: Platform, folder: &Path) -> Result<()> {
 
 fn play(platform: Platform, folder: &Path) -> Result<Played> {
     let library = Library::at(platform, Build::make(Product::Library, platform)?.folder);
-    let (mut sources, save) = (files("examples/c", &["c"])?, folder.join("campaign.keelsave"));
+    let save = folder.join("campaign.keelsave");
     for linking in [Linking::Shared, Linking::Static] {
         for source in files("tests/native/smoke", &["c", "cpp"])? {
             println!("{} ({linking:?}) on {}", source.display(), platform.triple);
             platform.command(library.link(&[source], linking, folder.join("smoke"))?)?.run()?;
         }
-        let sample = library.link(&sources, linking, folder.join("sample"))?;
-        let what = format!("The sample ({linking:?}) on {}", platform.triple);
-        expect_final_hash(&what, platform.command(sample)?.arg(&save))?;
     }
-    sources.retain(|source| !source.ends_with("main.c"));
-    let link = |name: &str| {
-        let main = PathBuf::from(format!("tests/native/{name}.c"));
-        library.link(&[&sources[..], &[main]].concat(), Linking::Shared, folder.join(name))
-    };
+    let sample = library.link(&files("examples/c", &["c"])?, Linking::Static, folder.join("sample"))?;
+    expect_final_hash(&format!("With a save on {}", platform.triple), platform.command(sample)?.arg(&save))?;
+    let link = |name| library.link_with_sample(name, Linking::Shared, folder);
     platform.command(link("one_hash")?)?.run()?;
     Ok(Played { platform, save, resume: link("resume")? })
 }
@@ -80,11 +92,9 @@ fn play(platform: Platform, folder: &Path) -> Result<Played> {
 fn kernels() -> Result<()> {
     // Cargo would only say that it cannot start the tests.
     LINUX_ARM.command("")?;
-    for tests in ["--lib", "--test fsm kernels::", "--test table"] {
-        let report = LINUX_ARM.cargo(&format!("test --locked --quiet --package keel-core {tests}"))?.read()?;
-        let result = report.lines().find(|line| line.starts_with("test result: ok.")).unwrap_or_default();
-        ensure!(!result.is_empty() && !result.contains(" 0 passed"), "{report}\n`{tests}` ran no test");
-        println!("`{tests}` on {}: {result}", LINUX_ARM.triple);
+    for tests in ["--lib", "--test fsm kernels::", "--test table", "--test rules_backends"] {
+        let mut cargo = LINUX_ARM.cargo(&format!("test --locked --quiet --release --package keel-core {tests}"))?;
+        steps::expect_tests(&format!("`{tests}` on {}", LINUX_ARM.triple), &mut cargo)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::shell::{Run, cargo};
+use crate::shell::{DEBUG_SELECTION, Run, cargo};
 use crate::tools::rust_linter;
 use crate::{docs, generate, workflows};
 
@@ -12,5 +12,5 @@ pub fn test() -> Result<()> {
     generate::check()?;
     docs::check_links()?;
     workflows::lint()?;
-    cargo("test --locked --quiet --no-fail-fast --workspace --exclude keel-godot --exclude keel-bench").run()
+    cargo(&format!("test {DEBUG_SELECTION} --no-fail-fast")).run()
 }

@@ -69,11 +69,32 @@ pub fn cargo_at(program: impl AsRef<OsStr>, arguments: &str) -> Command {
     command
 }
 
+/// The crates and features of every debug build. With another choice, dependencies would get other features, and the
+/// core would be compiled again.
+pub const DEBUG_SELECTION: &str =
+    "--locked --quiet --workspace --exclude keel-godot --exclude keel-bench --features keel-ffi/fault-injection";
+
+/// Builds some targets on the same core as the Rust suite's tests.
+pub fn debug_build(targets: &str) -> Command {
+    // Naming one small test brings in the features that the tests' dependencies ask for.
+    cargo(&format!("build {DEBUG_SELECTION} --test layers {targets}"))
+}
+
+/// Builds one test program, and gives its path. `arguments` choose it.
+pub fn test_program(arguments: &str) -> Result<PathBuf> {
+    let built = cargo(&format!("test {arguments} --no-run --message-format=json-render-diagnostics")).read()?;
+    let executable = |line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().filter(|_| message["profile"]["test"] == true).map(PathBuf::from)
+    };
+    built.lines().rev().find_map(executable).context("Cargo built no test program")
+}
+
 /// The `keel` command, built once for each run of a chore. It is a copy, which later builds leave alone.
 pub fn keel(arguments: &str) -> Result<Command> {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     if BUILT.get().is_none() {
-        cargo("build --quiet --locked --package keel-cli").run()?;
+        debug_build("--bin keel").run()?;
         let name = format!("keel{}", std::env::consts::EXE_SUFFIX);
         let program = scratch("command")?.join(&name);
         copy(target().join("debug").join(name), &program)?;

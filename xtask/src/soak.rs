@@ -1,20 +1,19 @@
-//! Plays the sample game for a hundred years, and fails if its memory grows.
+//! Plays both samples for a hundred years, and fails if their memory grows.
 
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 use crate::native::{Library, Linking};
-use crate::shell::{Run, files, scratch};
+use crate::shell::{Run, scratch};
 
 pub fn run() -> Result<()> {
-    let mut sources = files("examples/c", &["c"])?;
-    sources.retain(|source| !source.ends_with("main.c"));
-    sources.push("tests/native/soak.c".into());
-    let program = Library::release()?.link(&sources, Linking::Static, scratch("soak")?.join("soak"))?;
-    Command::new(&program).run()?;
-    // The same check must catch the smallest leak that a day of the game could have.
+    let program = Library::release()?.link_with_sample("soak", Linking::Static, &scratch("soak")?)?;
+    for sample in ["crowns", "colony"] {
+        Command::new(&program).arg(sample).run().with_context(|| format!("soaking {sample}"))?;
+    }
+    // The same check must catch one byte leaked each day.
     let leaking = Command::new(&program).arg("leak").output()?;
-    anyhow::ensure!(leaking.status.code() == Some(2), "the soak did not notice a planted leak");
+    ensure!(leaking.status.code() == Some(2), "the soak did not notice a planted leak");
     Ok(())
 }

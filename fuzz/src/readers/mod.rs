@@ -11,5 +11,5 @@ pub use baked::BAKED;
 pub use data::{CSV, JSON, WORKBOOK};
 pub use grid::GRID;
 pub use map::MAP;
-pub use rules::RULES;
+pub use rules::{RULES, VALUE};
 pub use world::{REPLAY, SAVE};

@@ -1,18 +1,22 @@
 use std::sync::{Arc, LazyLock};
 
+use keel_core::base::{BeingId, Fixed};
 use keel_core::knowledge::Knowledge;
-use keel_core::rules::{self, Backend};
-use keel_core::runtime::{Phase, Runtime, StepKind, WorldId, WorldOptions};
+use keel_core::rules::{self, Backend, Value};
+use keel_core::runtime::{Phase, Runtime, Stamp, StepKind, WorldId, WorldOptions};
 
 use crate::samples::{self, named};
-use crate::{Outcome, Target, bundle, exercise, mutate};
+use crate::{Dice, Outcome, Target, bundle, exercise, mutate};
 
 const GAME: [(&str, &str); 3] =
     [("base/a.json", samples::FIEF), ("base/a.rules", samples::FIEF_RULES), ("mod/a.rules", samples::FIEF_MOD)];
 
+static BASE: LazyLock<Arc<Knowledge>> =
+    LazyLock::new(|| Arc::new(exercise::knowledge::build(&named(&GAME[..2])).unwrap()));
+
 /// A save of the unchanged game, for each variant to load as a patch would.
 static OLD_SAVE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let mut game = Game::new(&Arc::new(exercise::knowledge::build(&named(&GAME[..2])).unwrap()));
+    let mut game = Game::new(&BASE);
     game.tick(7);
     game.save()
 });
@@ -35,6 +39,48 @@ pub const RULES: Target = Target {
         Outcome::Used
     },
 };
+
+/// The byte form of values. What is read also goes to a world, as the argument of formulas and of an action.
+pub const VALUE: Target = Target {
+    seeds: || {
+        let numbers = Value::List(vec![Value::Int(1), Value::Fixed(Fixed::from_bits(3 << 31))]);
+        let action = Value::List(vec![Value::Row(1), "Barn".into()]);
+        let others = Value::List(vec![Value::Nothing, Value::Bool(true), Value::Date(24), Value::Being(BeingId(1))]);
+        let record = Value::record([("Oats", Value::Int(2))]);
+        [Value::Int(1), "Oats".into(), numbers, action, others, record].iter().map(bytes_of).collect()
+    },
+    mutate: |input, dice: &mut Dice| match dice.below(4) {
+        0 => mutate::bytes::resize(input, 16, dice.one_in(2)),
+        _ => mutate::bytes::change_element(input, dice.pick(&[4, 8]), dice),
+    },
+    run: |input| {
+        let Ok(value) = Value::read(input) else { return Outcome::Refused };
+        assert_eq!(Value::read(&bytes_of(&value)).expect("what was written should be read"), value);
+        let mut game = Game::new(&BASE);
+        game.tick(1);
+        let world = game.runtime.world_mut(game.id).unwrap();
+        let argument = [("a", value.clone())];
+        for formula in ["\"{a}\"", "a + a", "size(a)", "farms[a].crop", "sum(x in a)"] {
+            _ = world.query(formula, &argument);
+        }
+        for statements in ["houses[1].store = a", "farms[1].works = a", "news = a", "began = a"] {
+            _ = world.execute(statements, &argument);
+        }
+        if let Value::List(arguments) = &value {
+            _ = world.submit_action(Stamp { player: 1, ..Stamp::default() }, "Raise", arguments);
+        }
+        game.tick(1);
+        let saved = game.save();
+        assert!(game.load(&saved, false), "a game's own save should load");
+        Outcome::Used
+    },
+};
+
+fn bytes_of(value: &Value) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.write(&mut bytes);
+    bytes
+}
 
 fn play(built: &Arc<Knowledge>, opened: &Arc<Knowledge>) {
     let (mut game, mut twin) = (Game::new(built), Game::new(opened));

@@ -1,5 +1,6 @@
 //! The colony sample: its check, and its window.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -10,12 +11,24 @@ use crate::shell::Run;
 use crate::tools;
 
 fn stage(name: &str) -> Result<Project> {
-    let project = Project::stage(name, "examples/colony/godot")?;
+    with_data(Project::stage(name, "examples/colony/godot")?)
+}
+
+fn with_data(project: Project) -> Result<Project> {
     for folder in ["data", "seasons"] {
         project.add(format!("examples/colony/{folder}"), folder)?;
     }
     project.import()?;
     Ok(project)
+}
+
+/// Runs the check in an exported game. The addon's zip has been unpacked in `home`'s folder `project`.
+pub fn play_unpacked(home: PathBuf) -> Result<()> {
+    let project = Project::empty(home)?;
+    project.add("examples/colony/godot", "")?;
+    with_data(project)?.export()?.args(["--headless", "--", "check"]).succeeds(120, "Passed: check")?;
+    println!("From the Godot zip, exported: the colony passed.");
+    Ok(())
 }
 
 pub fn test() -> Result<()> {

@@ -13,7 +13,7 @@ mod released;
 mod suite;
 
 pub use bench::bench;
-pub use colony::demo as colony_demo;
+pub use colony::{demo as colony_demo, play_unpacked as play_colony_unpacked};
 pub use package::play_unpacked;
 pub use project::{copy_addon, entry_symbol, library_folder};
 pub use released::{store, test as run_released};

@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::fresh;
 use crate::platform::{Platform, System};
-use crate::shell::{Run, cargo, copy, target};
+use crate::shell::{Run, copy, debug_build, files, target};
 
 /// A language's compiler and standard.
 pub const C: (&str, &str) = ("gcc", "-std=c99");
@@ -16,6 +16,8 @@ pub const CPP: (&str, &str) = ("g++", "-std=c++17");
 pub struct Library {
     platform: Platform,
     folder: PathBuf,
+    /// The runtime of AddressSanitizer, if the library was built for it.
+    sanitizer: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +29,12 @@ pub enum Linking {
 impl Library {
     /// One that is built already.
     pub fn at(platform: Platform, folder: PathBuf) -> Self {
-        Self { platform, folder }
+        Self { platform, folder, sanitizer: None }
+    }
+
+    /// Programs that link it are compiled with AddressSanitizer too, and get this runtime.
+    pub fn with_sanitizer(self, runtime: PathBuf) -> Self {
+        Self { sanitizer: Some(runtime), ..self }
     }
 
     /// The library as it ships.
@@ -38,7 +45,7 @@ impl Library {
 
     /// A debug build with an export that panics.
     pub fn with_fault_injection() -> Result<Self> {
-        cargo("build --locked --package keel-ffi --features fault-injection").run()?;
+        debug_build("--lib").run()?;
         Ok(Self::at(Platform::host()?, target().join("debug")))
     }
 
@@ -54,6 +61,14 @@ impl Library {
         self.folder.join(self.platform.shared_library("keel"))
     }
 
+    /// Links a program of `tests/native` with the host code of the C sample.
+    pub fn link_with_sample(&self, name: &str, linking: Linking, folder: &Path) -> Result<PathBuf> {
+        let mut sources = files("examples/c", &["c"])?;
+        sources.retain(|source| !source.ends_with("main.c"));
+        sources.push(format!("tests/native/{name}.c").into());
+        self.link(&sources, linking, folder.join(name))
+    }
+
     /// Compiles C or C++ sources against the library, warnings denied, and gives the program.
     pub fn link(&self, sources: &[PathBuf], linking: Linking, program: PathBuf) -> Result<PathBuf> {
         let is_cpp = sources.iter().any(|source| source.extension().is_some_and(|end| end == "cpp"));
@@ -64,6 +79,7 @@ impl Library {
             command.args([standard, "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-Iinclude"]);
             // Structs gain fields at their end, which an older client's initialisers leave at zero.
             command.arg("-Wno-missing-field-initializers");
+            command.args(self.sanitizer.as_ref().map(|_| "-fsanitize=address"));
             command
         };
         let mut command = Command::new(&compiler);
@@ -72,6 +88,10 @@ impl Library {
             command.arg(fresh::run(with_flags().arg("-c").arg(source), &inputs, Some("-o"))?);
         }
         command.arg("-o").arg(&program);
+        if let Some(runtime) = &self.sanitizer {
+            // The shared library finds the runtime among the program's symbols.
+            command.args(["-rdynamic", "-Wl,--whole-archive"]).arg(runtime).arg("-Wl,--no-whole-archive");
+        }
         match (linking, self.platform.import_library()) {
             (Linking::Shared, Some(import)) => {
                 std::fs::copy(self.shared(), program.with_file_name(self.platform.shared_library("keel")))?;

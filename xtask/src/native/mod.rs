@@ -39,8 +39,13 @@ pub fn final_hash_line() -> Result<String> {
 
 /// Runs a build of the sample game, and fails unless it ends with that line. `what` names it in the report.
 pub fn expect_final_hash(what: &str, game: &mut Command) -> Result<()> {
-    let (printed, wanted) = (game.read().with_context(|| what.to_owned())?, final_hash_line()?);
-    ensure!(printed.lines().last() == Some(&wanted), "{printed}\n{what}: it should end with `{wanted}`");
+    expect_line(what, game, &final_hash_line()?)
+}
+
+/// Runs a program, and fails unless its last line is `wanted`.
+pub fn expect_line(what: &str, program: &mut Command, wanted: &str) -> Result<()> {
+    let printed = program.read().with_context(|| what.to_owned())?;
+    ensure!(printed.lines().last() == Some(wanted), "{printed}\n{what}: it should end with `{wanted}`");
     println!("{what}. {wanted}");
     Ok(())
 }
@@ -61,7 +66,7 @@ pub fn jobs() -> Result<Vec<Job>> {
         Job::new("C: format", 1, check_format),
         job("exports", 1, Box::new(surface::check)),
         job("sample game", 40, Box::new(sample)),
-        Job::new("The sample game by `keel run`", 20, sample_without_a_host),
+        Job::new("The sample game by `keel run`", 20, || sample_without_a_host(keel("")?)),
         job("released clients", 25, Box::new(|library, _| released::test(library, &crate::released::Mode::Check))),
         job("a panic", 3, Box::new(move |_, folder| survive_a_panic(&faulty, folder))),
     ];
@@ -106,21 +111,24 @@ fn smoke_test(library: &Library, folder: &Path, source: PathBuf) -> Result<()> {
     let program = folder.join(format!("smoke-{}", source.file_name().unwrap_or_default().display()).replace('.', "-"));
     for linking in [Linking::Shared, Linking::Static] {
         let linked = library.link(std::slice::from_ref(&source), linking, program.clone())?;
-        checked(linked)?.run().with_context(|| format!("linked as {linking:?}"))?;
+        under_valgrind(linked)?.run().with_context(|| format!("linked as {linking:?}"))?;
     }
     Ok(())
 }
 
 fn survive_a_panic(library: &Library, folder: &Path) -> Result<()> {
     let program = library.link(&["tests/native/panic.c".into()], Linking::Shared, folder.join("panic"))?;
-    checked(program)?.env("RUST_BACKTRACE", "0").run()
+    under_valgrind(program)?.env("RUST_BACKTRACE", "0").run()
 }
 
+/// The arguments of `keel` that play the same game as `tests/native/colony.c`.
+pub const COLONY_BY_COMMAND: &str = "run examples/colony/data examples/colony/seasons --ticks 120 --hash";
+
 /// The `keel run` command of the sample's README must print the hash that the hosts reach.
-fn sample_without_a_host() -> Result<()> {
+pub fn sample_without_a_host(mut keel: Command) -> Result<()> {
     let page = std::fs::read_to_string("examples/README.md")?.replace("\\\n", " ");
     let line = page.lines().find_map(|line| line.strip_prefix("keel run ")).context("the README has no `keel run`")?;
-    let mut keel = keel("run")?;
+    keel.arg("run");
     for (part, is_quoted) in line.split('"').zip([false, true].into_iter().cycle()) {
         keel.args(if is_quoted { vec![part] } else { part.split_whitespace().collect() });
     }
@@ -130,27 +138,30 @@ fn sample_without_a_host() -> Result<()> {
 }
 
 fn sample(library: &Library, folder: &Path) -> Result<()> {
-    let (mut sources, wanted) = (files("examples/c", &["c"])?, final_hash_line()?);
+    let (sources, wanted) = (files("examples/c", &["c"])?, final_hash_line()?);
     let program = library.link(&sources, Linking::Static, folder.join("sample"))?;
-    for printed in [Command::new(&program).read()?, checked(program)?.arg(folder.join("campaign.keelsave")).read()?] {
+    for printed in
+        [Command::new(&program).read()?, under_valgrind(program)?.arg(folder.join("campaign.keelsave")).read()?]
+    {
         ensure!(printed.lines().last() == Some(&wanted), "{printed}\nthe sample should end with `{wanted}`");
     }
-    sources.retain(|source| !source.ends_with("main.c"));
-    sources.push("tests/native/one_hash.c".into());
-    Command::new(library.link(&sources, Linking::Shared, folder.join("one_hash"))?).run()
+    let colony = library.link_with_sample("colony", Linking::Shared, folder)?;
+    let by_command = keel(COLONY_BY_COMMAND)?.read()?;
+    expect_line("The colony from C", &mut Command::new(colony), &format!("Final hash: {}", by_command.trim()))?;
+    Command::new(library.link_with_sample("one_hash", Linking::Shared, folder)?).run()
 }
 
 fn doc_examples(library: &Library, folder: &Path, language: &str) -> Result<()> {
     for block in docs::blocks(language)? {
         let source = folder.join(&block.name).with_extension(language);
         std::fs::write(&source, block.code)?;
-        checked(library.link(&[source], Linking::Shared, folder.join(block.name))?)?.read()?;
+        under_valgrind(library.link(&[source], Linking::Shared, folder.join(block.name))?)?.read()?;
     }
     Ok(())
 }
 
 /// A program under Valgrind, which fails on a bad access or a leak.
-fn checked(program: PathBuf) -> Result<Command> {
+pub fn under_valgrind(program: PathBuf) -> Result<Command> {
     let mut command = Command::new(tools::system("valgrind", "valgrind")?);
     command.args([
         "--quiet",

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::outside::{Outside, check_notices, source_repository, source_target_folder};
 use crate::dist::{self, Package};
+use crate::native::{COLONY_BY_COMMAND, sample_without_a_host};
 use crate::platform::Platform;
 use crate::shell::{Run, cargo};
 
@@ -29,11 +30,11 @@ pub fn from_git() -> Result<()> {
     work(&outside, Platform::host()?, &outside.at("installed/bin")).map(drop)
 }
 
-/// A designer's round. Gives the resolved data, the map's borders and the baked file.
-fn work(outside: &Outside, platform: Platform, folder: &Path) -> Result<(String, String, Vec<u8>)> {
+/// Uses the command as a designer would. Gives the resolved data, the map's borders, the colony's hash and a baked file.
+fn work(outside: &Outside, platform: Platform, folder: &Path) -> Result<([String; 3], Vec<u8>)> {
     let keel = |arguments: &str| {
         let mut command = outside.command(platform, platform.program(folder.join("keel")))?;
-        command.args(arguments.split(' '));
+        command.args(arguments.split_whitespace());
         anyhow::Ok(command)
     };
     let sources = "examples/data examples/mods/horse-lords";
@@ -44,10 +45,13 @@ fn work(outside: &Outside, platform: Platform, folder: &Path) -> Result<(String,
     ensure!(keel("dump game.baked")?.read()? == data, "the baked file holds other data than its sources");
     ensure!(borders.lines().any(|line| line.ends_with(" border")), "{borders}\nthe map has no border");
 
+    sample_without_a_host(keel("")?)?;
+    let colony = keel(COLONY_BY_COMMAND)?.read()?;
+
     std::fs::write(outside.at("bad.json"), "{\n  \"Goblin\": {\"$Creature\": {}, \"$inherits\": \"Nobody\"}\n}")?;
     let refusal = keel("check bad.json")?.output()?;
     let said = String::from_utf8_lossy(&refusal.stderr);
     ensure!(refusal.status.code() == Some(1) && said.contains("bad.json:2:"), "{said}\nbad data should exit with 1");
-    println!("The command checks, bakes and dumps data, and scans a map, on {}.", platform.triple);
-    Ok((data, borders, std::fs::read(outside.at("game.baked"))?))
+    println!("The command checks, bakes and dumps data, scans a map and plays both samples, on {}.", platform.triple);
+    Ok(([data, borders, colony], std::fs::read(outside.at("game.baked"))?))
 }

@@ -1,4 +1,4 @@
-//! The sample game, played from the Unity package and from the Godot zip.
+//! The samples, played from the Unity package and from the Godot zip.
 
 use std::path::Path;
 use std::process::Command;
@@ -64,6 +64,8 @@ pub fn godot() -> Result<()> {
         let addon = outside.unpack(&zip, "godot/project")?.join("keel");
         check_notices(&addon, &["- godot-core v", "Mozilla Public License Version 2.0"])?;
         godot::play_unpacked(outside.at("godot"))?;
+        outside.unpack(&zip, "colony/project")?;
+        godot::play_colony_unpacked(outside.at("colony"))?;
         if wine_is_used()? {
             // Neither Debian nor conda-forge has Godot for Windows, so this is as far as the DLL is tested.
             let loader = outside.at("load_extension.exe");

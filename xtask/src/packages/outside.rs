@@ -16,10 +16,10 @@ use crate::tools;
 pub struct Outside(TempDir);
 
 impl Outside {
-    /// With the sample game's C source and data, in `examples`.
+    /// With the samples' C source and data, in `examples`.
     pub fn new() -> Result<Self> {
         let outside = Self(tempfile::Builder::new().prefix("keel-packages-").tempdir()?);
-        for folder in ["examples/c", "examples/data", "examples/map", "examples/mods"] {
+        for folder in ["examples/c", "examples/colony", "examples/data", "examples/map", "examples/mods"] {
             copy(folder, outside.at(folder))?;
         }
         Ok(outside)

@@ -2,7 +2,6 @@
 //!
 //! A variable comes first, then PATH, then a copy in the user's cache.
 
-mod cargo;
 mod conda;
 mod debian;
 mod godot;
@@ -11,7 +10,6 @@ mod python;
 mod rust;
 mod wine;
 
-pub use cargo::cargo_tool;
 pub use conda::{dotnet, dotnet_for_windows, has_conda, mono, npm, sysroot};
 pub use debian::system;
 pub use godot::{godot, godot_template};

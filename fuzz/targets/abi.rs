@@ -1,5 +1,0 @@
-//! The `abi` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::ABI);

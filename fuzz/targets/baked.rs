@@ -1,5 +1,0 @@
-//! The `baked` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::BAKED);

@@ -1,5 +1,0 @@
-//! The `csv` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::CSV);

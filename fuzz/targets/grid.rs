@@ -1,5 +1,0 @@
-//! The `grid` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::GRID);

@@ -1,5 +1,0 @@
-//! The `json` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::JSON);

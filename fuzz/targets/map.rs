@@ -1,5 +1,0 @@
-//! The `map` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::MAP);

@@ -1,5 +1,0 @@
-//! The `replay` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::REPLAY);

@@ -1,5 +1,0 @@
-//! The `rules` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::RULES);

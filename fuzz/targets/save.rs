@@ -1,5 +1,0 @@
-//! The `save` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::SAVE);

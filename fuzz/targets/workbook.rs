@@ -1,5 +1,0 @@
-//! The `workbook` fuzzer.
-
-#![no_main]
-
-keel_fuzz::fuzzer!(keel_fuzz::WORKBOOK);

@@ -1,7 +1,7 @@
-//! Threads that help a caller with borrowed work.
+//! A small pool of threads that run work borrowed from the caller's stack.
 //!
-//! A general pool will not do: its queue allocates now and then in a steady frame, and its threads outlive it, which
-//! crashes an editor that unloads the library.
+//! A general pool will not do: its queue sometimes allocates during a frame, and its threads outlive it, which crashes
+//! an editor that unloads the library.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-/// Some sleeping threads. Dropping it waits until they have ended.
+/// A pool of worker threads. Dropping it joins them.
 pub struct Crew {
     board: Arc<Board>,
     threads: Vec<JoinHandle<()>>,
@@ -44,8 +44,8 @@ impl Crew {
         Self { threads: (1..=count).map_while(start).collect(), board }
     }
 
-    /// Runs `job` on this thread, and on up to `helpers` others that wake before that run ends. It returns when all
-    /// have finished, and passes on a panic. While the crew serves one call, any other runs alone.
+    /// Runs `job` on this thread, and on up to `helpers` workers that wake before that run ends. Returns when all have
+    /// finished, and propagates a panic. While the pool serves one call, any other call runs on its own thread alone.
     pub fn run(&self, helpers: usize, job: &(dyn Fn() + Sync)) {
         let Board { state, posted, left } = &*self.board;
         let mut state = state.lock();

@@ -55,7 +55,7 @@ fn replace(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.sync_all()?;
     if cfg!(windows) {
-        // There a lock would keep readers out of the renamed file.
+        // On Windows, a lock would keep readers out of the renamed file.
         _ = file.unlock();
     }
     // Unlike tempfile's `persist`, this takes Windows paths of 260 characters or more.

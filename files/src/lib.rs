@@ -42,7 +42,8 @@ pub fn read_folder(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<N
                 files.push(NamedBytes::new(name_of(entry.path()), read(entry.path())?));
             }
             Ok(_) => {}
-            // A link to nowhere, such as an editor's lock. Only one without an extension may have been a folder.
+            // Skip a dangling link, such as an editor's lock file, unless it has no extension and so may have been a
+            // folder.
             Err(fault)
                 if fault
                     .path()

@@ -80,7 +80,7 @@ pub fn debug_build(targets: &str) -> Command {
     cargo(&format!("build {DEBUG_SELECTION} --test layers {targets}"))
 }
 
-/// Builds one test program, and gives its path. `arguments` choose it.
+/// Builds one test program, and returns its path. `arguments` choose it.
 pub fn test_program(arguments: &str) -> Result<PathBuf> {
     let built = cargo(&format!("test {arguments} --no-run --message-format=json-render-diagnostics")).read()?;
     let executable = |line| {

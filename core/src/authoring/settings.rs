@@ -9,7 +9,7 @@ use crate::{error, refuse};
 
 /// The asset id of each settings file that may move, by name. It belongs under version control.
 const ASSET_IDS: &str = "ProjectSettings/Keel.AssetIds.json";
-/// Finding a place or a near name takes time, and nobody reads further than this.
+/// Computing a place and a suggestion takes time, and nobody reads more faults than this.
 const MOST_FAULTS: usize = 100;
 
 /// Where a settings file lives.
@@ -126,7 +126,7 @@ impl Settings {
         })
     }
 
-    /// Writes what `value` changes, and keeps the rest of the file. Gives whether the file changed.
+    /// Writes what `value` changes, and keeps the rest of the file. Returns whether the file changed.
     ///
     /// `seen` is the loaded value as far as the caller understands it. A key that is in `seen` and not in `value` is
     /// removed; any other key of the file is unknown, and stays. A damaged file is refused and left alone.
@@ -184,7 +184,7 @@ fn open_asset_ids(files: &dyn Files) -> Result<Document> {
     Document::open(ASSET_IDS, &files.read(ASSET_IDS)?.unwrap_or_default(), Keys::Exact, &mut Diagnostics::default())
 }
 
-/// Reports values of another type than their defaults, and keys that look like slips for missing ones.
+/// Reports values of another type than their defaults, and keys that look like misspellings of missing ones.
 fn check(document: &Document, path: &JsonPath, stored: &Json, default: &Json, found: &mut Diagnostics) {
     let is_free = *default == Json::Null || (*stored == Json::Null && *path != JsonPath::ROOT);
     if stored.kind() != default.kind() && !is_free && found.error_count() < MOST_FAULTS {

@@ -52,7 +52,7 @@ impl UndoHistory {
         Ok(true)
     }
 
-    /// Steps back, and gives the snapshot that is now current.
+    /// Steps back, and returns the snapshot that is now current.
     pub fn undo(&mut self) -> Result<&[u8]> {
         if self.undo_count() == 0 {
             refuse!(WrongState, "there is nothing to undo");
@@ -61,7 +61,7 @@ impl UndoHistory {
         Ok(self.current().unwrap_or_default())
     }
 
-    /// Steps forward again, and gives the snapshot that is now current.
+    /// Steps forward again, and returns the snapshot that is now current.
     pub fn redo(&mut self) -> Result<&[u8]> {
         let Some(undone) = self.future.pop() else { refuse!(WrongState, "there is nothing to redo") };
         self.past.push_back(undone);

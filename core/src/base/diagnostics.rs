@@ -71,13 +71,13 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A fault that stops the build.
     pub fn error(code: &'static str, place: Place, message: impl Into<String>) -> Self {
-        // Hosts show a place by its file, line and column alone.
+        // Hosts show only the file, line and column, so a workbook's cell goes into the message.
         let message =
             if place.cell.is_empty() { message.into() } else { format!("{}: {}", place.cell, message.into()) };
         Self { severity: Severity::Error, code, message, place, suggestion: None }
     }
 
-    /// A fault that does not.
+    /// A fault that does not stop the build.
     pub fn warning(code: &'static str, place: Place, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, place, message) }
     }

@@ -48,9 +48,9 @@ pub struct Error(Box<Cause>); // Boxed, so that a hot call's result fits in regi
 struct Cause {
     kind: ErrorKind,
     sentence: String,
-    /// A name that was not found, and those that it may be a slip for.
+    /// A name that was not found, and the names that it may be a misspelling of.
     missing: Option<(String, Candidates)>,
-    /// The sentence with its "did you mean", once that has been asked for.
+    /// The message with its "did you mean", computed on first use.
     hinted: OnceLock<String>,
 }
 
@@ -96,7 +96,7 @@ impl Error {
         missing.as_ref().map_or(sentence, |(name, names)| hinted.get_or_init(|| sentence.clone() + &names.hint(name)))
     }
 
-    /// Says where the refusal happened, ahead of the cause.
+    /// Prefixes the message with where the error happened.
     #[must_use]
     pub fn within(mut self, place: impl std::fmt::Display) -> Self {
         (self.0.sentence, self.0.hinted) = (format!("{place}: {}", self.0.sentence), OnceLock::new());

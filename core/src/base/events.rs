@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 pub struct EventKind(pub u32);
 
 impl EventKind {
-    /// The map's kinds lie below this, and the runtime's from here on.
+    /// Kinds below this belong to the map, and those from here on to the runtime.
     pub const FIRST_OF_RUNTIME: Self = Self(0x100);
     /// Kinds that a game defines lie from here on.
     pub const FIRST_OF_GAME: Self = Self(0x1_0000);
@@ -26,7 +26,7 @@ pub struct Event {
     pub after: i64,
 }
 
-/// A bounded queue that counts what it had no room for. It is no part of the saved state.
+/// A bounded queue that counts the events that it drops when full. It is not saved.
 #[derive(Clone, Debug)]
 pub struct EventQueue<E = Event> {
     waiting: VecDeque<E>,

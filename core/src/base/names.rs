@@ -44,7 +44,7 @@ pub fn same(a: &str, b: &str) -> bool {
     a == b || if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold(a) == fold(b) }
 }
 
-/// The candidate that `name` is most likely a slip for, the first of equally close ones.
+/// The candidate that `name` is most likely a misspelling of. Ties go to the first.
 pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nobody mistypes a name this long.
     const LONGEST: usize = 128;
@@ -56,7 +56,7 @@ pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .take_while(|_| name.len() <= LONGEST)
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance * 4)
         .map(|candidate| (strsim::osa_distance(&name, &fold(candidate)), candidate))
-        // A name with no letter left in place is another name, however short.
+        // If every letter differs it is no misspelling, however short the name.
         .filter(|&(distance, candidate)| distance <= tolerance && distance < length.max(candidate.chars().count()))
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
@@ -83,7 +83,7 @@ pub fn is_slip(name: &str, meant: &str) -> bool {
     is_one_edit && name.len().max(meant.len()) > 2 && !a.iter().chain(b).all(char::is_ascii_digit)
 }
 
-/// A copy of the names that a refusal may suggest, which it keeps until its message is read. A clone is cheap.
+/// A copy of the names that an error may suggest, kept until its message is read. A clone is cheap.
 #[derive(Clone, Debug)]
 pub struct Candidates(Arc<str>);
 
@@ -104,7 +104,7 @@ impl<Name: AsRef<str>> FromIterator<Name> for Candidates {
     }
 }
 
-/// Makes the [`Candidates`] of a long list once, so that each further miss costs as little as a hit.
+/// Builds the [`Candidates`] of a long list once, so that later failed lookups are cheap.
 #[derive(Clone, Debug, Default)]
 pub struct CandidateCache(OnceLock<Candidates>);
 

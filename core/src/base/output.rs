@@ -6,9 +6,9 @@ use std::ops::Range;
 /// Every write panics if it starts past the end.
 #[derive(Debug)]
 pub enum Output<'a, T> {
-    /// An array of Rust's.
+    /// An initialised slice.
     Init(&'a mut [T]),
-    /// Memory that may hold anything.
+    /// Memory that may be uninitialised.
     Uninit(&'a mut [MaybeUninit<T>]),
 }
 

@@ -20,7 +20,7 @@ impl Random {
         Ok(Self(state))
     }
 
-    /// All that there is to save.
+    /// The generator's whole state, for saving.
     pub fn state(&self) -> [u64; 4] {
         self.0
     }

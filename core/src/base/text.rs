@@ -48,7 +48,7 @@ impl std::str::FromStr for Encoding {
 }
 
 impl Encoding {
-    /// A warning if these bytes, which were decoded as this, are most likely UTF-8 and so came out garbled.
+    /// Warns if bytes that were decoded with this encoding are most likely UTF-8, and so came out garbled.
     pub fn doubt(self, file: &TextFile<'_>, bytes: &[u8]) -> Option<Diagnostic> {
         let is_utf8 =
             self.0 != UTF_8 && encoding_rs::Encoding::for_bom(bytes).is_none() && str::from_utf8(bytes).is_ok();
@@ -66,11 +66,11 @@ impl Encoding {
 pub struct TextFile<'a> {
     name: String,
     text: Cow<'a, str>,
-    // Most files have no fault, and never need their lines counted.
+    // Built on demand, since most files have no fault and never need line numbers.
     landmarks: OnceLock<LineIndex>,
 }
 
-/// Bytes between the marks from which columns are counted, so that a long line is not counted anew for each fault.
+/// Bytes between the checkpoints from which columns are counted, so that a long line is not rescanned for each fault.
 const STRIDE: usize = 4096;
 
 #[derive(Debug)]
@@ -109,8 +109,8 @@ impl<'a> TextFile<'a> {
         Self { name: name.to_owned(), text: text.into(), landmarks: OnceLock::new() }
     }
 
-    /// Decodes by the byte-order mark, or else as `declared`. If that fails, the error says that another encoding can
-    /// be declared `how`.
+    /// Decodes by the byte-order mark, or else as `declared`. On failure, `how` tells the user where to declare an
+    /// encoding.
     pub fn decode(name: &str, bytes: &'a [u8], declared: Encoding, how: &str) -> Result<Self, Box<Diagnostic>> {
         let (file, fault) = Self::decode_lossy(name, bytes, declared, how);
         fault.map_or(Ok(file), Err)

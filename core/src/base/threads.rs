@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 /// Above this, more threads only cost memory.
 const MOST_THREADS: usize = 256;
-/// Work is handed out in this many portions for each thread, so that none is left with a long last one.
+/// Work is split into this many portions per thread, to balance the load.
 const PORTIONS: usize = 32;
 
 struct Workers {

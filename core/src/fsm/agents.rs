@@ -47,10 +47,10 @@ pub struct Change {
     pub score: f64,
 }
 
-/// Takes the changes of a step, a few at a time, in the order of the agents. It may write on them.
+/// Receives the changes of a step in batches, in the order of the agents. It may modify them.
 pub type Report<'a> = Option<&'a mut dyn FnMut(&mut [Change])>;
 
-/// Room for a batch's signals, which for all but the very largest machines is on the stack.
+/// A batch's signals. The list stays on the stack for all but the very largest machines.
 pub type SignalList<'a> = smallvec::SmallVec<[Signal<'a>; 256]>;
 
 /// The word and the bit of a state or event in a mask.
@@ -106,8 +106,8 @@ impl Machine {
         self.rehearse(agents, elapsed, |index| format!("the agent at index {index}"))
     }
 
-    /// [`step`](Self::step) for agents that are known to be in states of this machine. It does not refuse a step
-    /// that an agent cannot finish, but gives the first such agent.
+    /// [`step`](Self::step) for agents whose states are known to be valid. If an agent cannot finish its step, it
+    /// returns the first such agent rather than failing.
     pub(super) fn step_started(
         &self,
         agents: &Agents<'_>,

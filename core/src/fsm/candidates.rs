@@ -8,15 +8,16 @@ use super::hierarchy::Hierarchy;
 pub(super) struct Candidate {
     /// An index into the machine's transitions.
     pub transition: u32,
-    /// Its place among equal scores, from 0.
+    /// Its rank among equal scores, from 0.
     pub order: u32,
     /// The priority less the depth penalty.
     pub base_score: f32,
-    /// Whether its target is active, so that it vetoes and is never taken.
+    /// Whether its target is already active. Such a candidate is a *hold*: it is never taken, and vetoes lower-ranked
+    /// ones that would leave its target.
     pub holds: bool,
-    /// The innermost state that stays active: for one that holds, its target.
+    /// The innermost state that stays active. For a hold, that is its target.
     pub kept: u32,
-    /// The timers from this one on start again.
+    /// The timers from this index on are reset.
     pub first_reset: u32,
     /// The `stop` of its target: where the agent lands, unless it `resumes`.
     pub landing: u32,
@@ -82,8 +83,8 @@ impl Candidates {
 
 /// The index and score of the candidate to take, given the score of each that passes.
 ///
-/// Candidates come sorted by how many states they keep active, so a hold follows exactly those that
-/// would leave its target. If it outranks the best so far it outranks them all, and the search starts afresh.
+/// Candidates are sorted by how many states they keep active, so a hold comes after exactly those that would leave its
+/// target. If it outranks the best so far it vetoes them all, and the search starts again.
 #[inline]
 pub(super) fn choose(
     candidates: &[Candidate],

@@ -1,7 +1,7 @@
 //! The step of a machine with `runToCompletion`, whose result does not depend on how time is cut into steps.
 //!
-//! An agent first takes transitions until it rests. It then gets each queued event, and rests again. Last, time
-//! passes from one timer's end to the next.
+//! An agent first takes transitions until none passes, which is to *settle*. It then gets each queued event, and
+//! settles again. Last, time advances from one timer's expiry to the next.
 
 use smallvec::SmallVec;
 
@@ -16,13 +16,13 @@ type Memory = SmallVec<[u32; 32]>;
 
 /// Why an agent could not finish its step.
 pub(super) enum Overrun {
-    /// It did not come to rest. These are the states that it kept passing through.
+    /// It never settled. These are the states of the cycle.
     Ring(Vec<u32>),
-    /// Its timers ended too often.
+    /// Its timers expired too often.
     TooManyChanges,
 }
 
-/// Sees an agent just before it gets an event or takes a transition.
+/// Called just before an agent gets an event or takes a transition.
 pub(super) type Observer<'a> = Option<&'a mut dyn FnMut(Agent<'_>)>;
 
 /// One agent's step, made on a copy of its memory.
@@ -35,13 +35,13 @@ struct Run<'a, 'w> {
     overrun: Option<Overrun>,
 }
 
-/// What a step would make of one agent.
+/// The result of one agent's step, before it is stored.
 #[derive(Default)]
 pub(super) struct Outcome {
     /// Its state, timers and history.
     memory: Memory,
     pub changes: SmallVec<[Change; 8]>,
-    /// A chain that does not end is left out of the step. Past too many changes, the rest of the time is.
+    /// An endless chain of transitions is undone. After too many changes, the rest of the elapsed time is dropped.
     pub overrun: Option<Overrun>,
 }
 
@@ -72,7 +72,7 @@ impl Agent<'_> {
         words.take_while(|&event| event != 0)
     }
 
-    /// Works out its next step, and changes nothing.
+    /// Simulates its next step, and changes nothing.
     pub(super) fn foresee(self, elapsed: u32, outcome: &mut Outcome, watch: Observer<'_>) {
         let (machine, Outcome { memory, changes, overrun }) = (self.machine, outcome);
         self.copy_memory(memory);
@@ -93,7 +93,7 @@ impl Agent<'_> {
     }
 }
 
-/// The states of the last round of a chain, from the lowest id and back to it; or all of them, if it has no round.
+/// The states of a chain's last cycle, from the lowest id and back to it, or all its states if it has no cycle.
 fn ring_in(chain: &[Change]) -> Vec<u32> {
     let last = chain.last().map_or(0, |change| change.to);
     let Some(start) = chain.iter().rposition(|change| change.from == last) else {
@@ -161,8 +161,8 @@ impl Run<'_, '_> {
 }
 
 impl Machine {
-    /// How many changes a step of a checked batch would make. It refuses a step that an agent could not finish,
-    /// and has `name` word that agent's index.
+    /// A dry run of a checked batch, which returns how many changes the step would make. It fails if an agent could not
+    /// finish, and `name` describes that agent in the message.
     pub(super) fn rehearse(&self, agents: &Agents<'_>, elapsed: u32, name: impl Fn(usize) -> String) -> Result<usize> {
         let (mut outcome, mut count) = (Outcome::default(), 0);
         for index in 0..agents.count {
@@ -186,7 +186,7 @@ impl Machine {
         Ok(count)
     }
 
-    /// Steps a checked batch, and gives the first agent that could not finish.
+    /// Steps a checked batch, and returns the first agent that could not finish.
     pub(super) fn complete(
         &self,
         agents: &Agents<'_>,

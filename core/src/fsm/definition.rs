@@ -50,7 +50,7 @@ pub(super) struct StateDefinition {
     pub transitions: std::ops::Range<usize>,
 }
 
-/// A way from one state to another.
+/// A transition between two states.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Transition {
     /// The state that declares it, or 0 for one that starts from any state.
@@ -84,9 +84,9 @@ pub struct Condition {
     pub operator: Operator,
     /// The number.
     pub value: f32,
-    /// The number while the transition holds.
+    /// The threshold to use while the transition's target is active, for hysteresis.
     pub exit_value: Option<f32>,
-    /// The number, and the number while the transition holds, before they were rounded to floats.
+    /// `value` and `exit_value` as written, before they were rounded to floats.
     pub(super) written: [Number; 2],
 }
 
@@ -113,7 +113,7 @@ pub enum Operator {
     NotEqual,
 }
 
-/// A signal's share in a score.
+/// A weighted signal that is added to a score.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Influence {
     /// The signal's id.

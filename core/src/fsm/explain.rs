@@ -27,7 +27,7 @@ pub struct Explanation<'a> {
     pub overrun: Option<String>,
 }
 
-/// One candidate, judged.
+/// The evaluation of one candidate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
     /// The transition's id.
@@ -36,7 +36,7 @@ pub struct Judgement {
     pub source: u32,
     /// The state that it enters.
     pub target: u32,
-    /// What comes of it.
+    /// Whether it is taken, and if not, why.
     pub verdict: Verdict,
     /// Its score plus `priorityTier * tierScale`, whether it passes or not.
     pub score: f64,
@@ -44,7 +44,7 @@ pub struct Judgement {
     pub reasons: Vec<Reason>,
 }
 
-/// What comes of a candidate.
+/// Whether a candidate is taken, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// It wins.
@@ -112,7 +112,8 @@ impl Machine {
         let mut judged: Vec<_> =
             competing.iter().map(|candidate| judge(agent, candidate, stored != 0, elapsed)).collect();
 
-        // From the best down: the deepest hold so far vetoes what leaves it, and the first other one wins.
+        // Go from the highest rank down. The deepest hold so far vetoes what would leave it, and the first other
+        // candidate wins.
         let scores: Vec<_> = competing.iter().map(|candidate| agent.score(candidate)).collect();
         let mut ranking: Vec<_> = (0..judged.len()).filter(|&at| judged[at].verdict == Verdict::Taken).collect();
         ranking.sort_by(|&a, &b| {
@@ -140,7 +141,7 @@ impl Machine {
 }
 
 impl Explanation<'_> {
-    /// The same decisions, told of a machine with the same states and transitions.
+    /// The same explanation for another machine that has the same states and transitions.
     pub(super) fn reworded<'m>(mut self, machine: &'m Machine, reword: &impl Fn(Reason) -> Reason) -> Explanation<'m> {
         self.candidates.iter_mut().flat_map(|judged| &mut judged.reasons).for_each(|reason| *reason = reword(*reason));
         let later = self.later.into_iter().map(|later| later.reworded(machine, reword)).collect();
@@ -148,7 +149,7 @@ impl Explanation<'_> {
     }
 }
 
-/// A candidate on its own: `Taken` stands for any that passes.
+/// Evaluates a candidate without its rivals, so `Taken` only means that it passes.
 fn judge(agent: Agent<'_>, candidate: &Candidate, started: bool, elapsed: u32) -> Judgement {
     let transition = agent.machine.transition_of(candidate);
     let sent = transition.event == 0 || agent.has_event(transition.event);

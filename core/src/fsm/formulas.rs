@@ -55,14 +55,14 @@ impl Machine {
         Ok(())
     }
 
-    /// A transition's condition that stands for its formula, if it has one, and its written conditions.
+    /// Splits a transition's conditions into the one that stands for its formula, if any, and those that were written.
     pub(super) fn split_conditions<'a>(&self, transition: &'a Transition) -> (&'a [Condition], &'a [Condition]) {
         transition.conditions.split_at(usize::from(transition.when != 0 && self.definition.reads_formulas))
     }
 }
 
 impl Definition {
-    /// Puts first in each transition with a formula the condition that the formula's signal is not 0.
+    /// For each transition with a formula, prepends the condition that the formula's signal is not 0.
     pub(super) fn read_formulas_from(&mut self, signals: &[u32]) {
         self.reads_formulas = true;
         for transition in self.transitions.iter_mut().filter(|transition| transition.when != 0) {

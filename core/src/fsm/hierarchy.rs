@@ -16,7 +16,7 @@ pub(super) struct Node {
     pub timers_in_use: u32,
     /// Where the child last active is kept, if it has `history`.
     pub history: Option<u32>,
-    /// What its nearest proper ancestor with `history` records when it is left from here.
+    /// What its nearest proper ancestor with `history` records when an agent leaves from this state.
     pub record: Record,
     /// The first state, from here down through `initial` children, that has `history` or no `initial`.
     pub stop: u32,
@@ -120,7 +120,7 @@ impl Hierarchy {
         }
     }
 
-    /// Where entering `state` ends.
+    /// The state that an agent ends up in when it enters `state`.
     #[inline]
     pub fn enter(&self, state: u32, remembered: impl Fn(usize) -> u32) -> u32 {
         let mut state = self.node(state).stop;

@@ -1,4 +1,4 @@
-//! The rules, one agent at a time. The vector kernels must agree with this.
+//! The reference implementation, one agent at a time. The vector kernels must agree with it.
 
 use super::agents::mask_position;
 use super::candidates::{Candidate, choose};
@@ -72,7 +72,7 @@ impl Agent<'_> {
         })
     }
 
-    /// Leaves every state below `kept` and enters `target`, by way of the history. Returns where that ends.
+    /// Exits every state below `kept` and enters `target`, following any history. Returns the final state.
     #[inline]
     pub fn travel(self, from: u32, kept: u32, target: u32) -> u32 {
         let history = self.agents.history;
@@ -88,7 +88,7 @@ impl Agent<'_> {
             .for_each(|timer| self.agents.timers.set(self.index, timer, 0));
     }
 
-    /// Puts the agent in the default state, with no past.
+    /// Puts the agent in the default state, with its timers and history cleared.
     pub fn start(self) {
         (0..self.machine.tree.history_count).for_each(|slot| self.agents.history.set(self.index, slot, 0));
         self.land(self.machine.start_state(), 0);

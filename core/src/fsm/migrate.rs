@@ -1,4 +1,4 @@
-//! Carries agents over, by name or former name, to another version of their machine.
+//! Migrates agents to another version of their machine, matching states by name or former name.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -13,12 +13,12 @@ use crate::base::Result;
 use crate::base::codec::Losses;
 use crate::refuse;
 
-/// What gives meaning to an agent's numbers: the part of a machine that a save keeps.
+/// The part of a machine that a save keeps, which gives meaning to the agents' stored numbers.
 #[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct Layout<'a> {
     pub states: Vec<Cow<'a, str>>,
     pub events: Vec<Cow<'a, str>>,
-    /// Whether pending events are a queue, and no mask.
+    /// Whether pending events are a queue rather than a mask.
     pub queue: bool,
     /// By state id, from the group on.
     pub parents: Vec<u32>,
@@ -58,7 +58,7 @@ impl Layout<'_> {
     }
 }
 
-/// What agents could not take along to a new version of their machine.
+/// What agents lost in a migration to a new version of their machine.
 #[derive(Default)]
 pub(super) struct MigrationLosses {
     /// The index and old state of each agent whose state is gone.

@@ -21,7 +21,7 @@ impl Number {
         value.as_int().map(Self::Int).or_else(fixed).or_else(|| value.as_float().map(Self::Float))
     }
 
-    /// The number times 2 to the 32nd. Far beyond the range of an int, it stops growing.
+    /// The number times 2^32. It saturates far beyond the range of an int.
     pub(super) fn scaled(self) -> i128 {
         match self {
             Self::Int(whole) => i128::from(whole) << 32,

@@ -1,4 +1,4 @@
-//! The baked file: a header, the content hash, and sections that each stand behind their length.
+//! The baked file: a header, the content hash, and length-prefixed sections.
 //!
 //! The catalogue and each file's text come first, for provenance and for mods. The arrays of [`Flat`] follow. Opening
 //! reads those and never builds, since a later release may build other values from the same texts.
@@ -17,13 +17,13 @@ use crate::base::text::TextFile;
 use crate::base::{Error, Result};
 use crate::refuse;
 
-/// The line end shows up a transfer in text mode.
+/// The CR LF reveals a file that was transferred in text mode.
 const MAGIC: [u8; 8] = *b"KEELKB\r\n";
 /// Rises when the same sources may give other values, or a file has a new [`role`].
 const VERSION: u64 = 2;
-/// That of Keel 0.1.
+/// The version that Keel 0.1 wrote.
 const OLD_VERSION: u64 = 1;
-/// Of the arrays of [`Flat`]. A new one takes a new [`VERSION`].
+/// The layout of [`Flat`]'s arrays. A new layout needs a new [`VERSION`].
 const LAYOUT: u32 = 1;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,11 +31,11 @@ const LAYOUT: u32 = 1;
 struct Header {
     magic: [u8; 8],
     version: u64,
-    /// Of everything after the header.
+    /// The checksum of everything after the header.
     checksum: u64,
 }
 
-/// Lists the arrays once, in the order of the file, for both directions.
+/// Lists the arrays in file order, once for both reading and writing.
 macro_rules! arrays {
     ($($name:ident $(.$inner:tt)?),*) => {
         impl Flat {

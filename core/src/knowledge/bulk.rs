@@ -57,7 +57,7 @@ impl Scalar {
         }
     }
 
-    /// The type as a sentence names it.
+    /// The type's name, for a message.
     pub fn phrase(self) -> &'static str {
         match self {
             Self::U8 => "a whole number from 0 to 255",
@@ -224,7 +224,7 @@ impl Layout {
             for binding in &self.bindings {
                 let Some(bits) = self.member(being, binding)? else { continue };
                 let (member, bytes) = (index * stride + binding.offset, bits.to_le_bytes());
-                // With a length that is a constant, each copy is one store.
+                // With a constant length, each copy compiles to one store.
                 match binding.scalar.width() {
                     1 => structs.copy(member, &bytes[..1]),
                     2 => structs.copy(member, &bytes[..2]),

@@ -35,7 +35,7 @@ pub(super) fn encode_text(text: &str, out: &mut Vec<u8>) {
 /// Leaves out what `ty` marks as cosmetic.
 fn encode(value: Value<'_>, ty: Option<&Type>, out: &mut Vec<u8>) {
     let node = value.node;
-    // `5.0` and `5` read alike; `-0.0` does not.
+    // `5.0` hashes as `5`, since every read gives the same for both. `-0.0` does not.
     let whole = value.as_int().filter(|_| node.tag == tag::FLOAT && node.data != (-0f64).to_bits());
     out.push(if whole.is_some() { tag::INT } else { node.tag });
     if let Some(text) = value.as_text() {
@@ -92,7 +92,7 @@ impl Knowledge {
         hasher.digest()
     }
 
-    /// Adds the rules, source by source, and the declared types, which decide what they make of the data.
+    /// Hashes the rules, source by source, and the declared types, which decide how rules read the data.
     fn hash_rules(&self, hasher: &mut Hasher) {
         let (mut bytes, mut last) = (Vec::new(), None);
         for (source, file) in self.rule_files() {

@@ -41,7 +41,7 @@ impl Span {
 
 /// What a [`Node`] holds. The numbers up to `OBJECT` are part of the content hash, which never changes.
 pub(super) mod tag {
-    /// In an object, the mark that a removal leaves.
+    /// Inside an object, it marks a removed key.
     pub const NULL: u8 = 0;
     pub const BOOL: u8 = 1;
     pub const INT: u8 = 2;
@@ -54,7 +54,7 @@ pub(super) mod tag {
     pub const LINK: u8 = 7;
     pub const LIST: u8 = 8;
     pub const OBJECT: u8 = 9;
-    /// During a build, an object that cannot stand as it is written, since it holds an operator or a repeated key.
+    /// During a build, an object that needs merging, since it holds an operator or a repeated key.
     pub const PATCH: u8 = 10;
     /// During a build, an object of operators in the order they apply.
     pub const OPERATORS: u8 = 11;
@@ -70,7 +70,7 @@ pub(super) struct Node {
     pub key: u32,
     /// A position: a byte offset into all the files laid end to end, from 1.
     pub at: u32,
-    /// The value that this one took the place of, in [`Flat::history`], from 1.
+    /// The value that this one replaced: an index of [`Flat::history`] plus one, or 0.
     pub earlier: u32,
     /// How many bytes before `at` the key stands.
     pub key_gap: u16,
@@ -141,7 +141,7 @@ pub(super) struct Key {
     pub name: u32,
 }
 
-/// What a read by id needs of a being.
+/// Where a being's nodes and its table of offsets are.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Body {
@@ -174,7 +174,7 @@ pub(super) struct Column {
     pub cells: Span,
 }
 
-/// An id and what it leads to, in an open-addressed table. Id 0 marks a free slot.
+/// An entry of an open-addressed table: an id and its value. Id 0 marks a free slot.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Slot {
@@ -189,7 +189,7 @@ pub(super) struct Rename {
     pub being: BeingId,
 }
 
-/// The stretch of a file that describes one being.
+/// The range of a file that describes one being.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct BeingExtent {
@@ -204,7 +204,7 @@ pub(super) struct BeingExtent {
 #[repr(C)]
 pub(super) struct Removal {
     pub object: u32,
-    /// The `null`, as [`Node::earlier`] counts.
+    /// The history entry of the `null`, numbered as [`Node::earlier`] is.
     pub step: u32,
 }
 
@@ -234,7 +234,7 @@ pub(super) mod role {
     pub const WORKSHEET: u32 = 4;
     /// A sheet that Keel 0.1 baked, which keeps the meaning that it had.
     pub const OLD_SHEET: u32 = 5;
-    /// JSON that keeps the values that Keel 0.1 baked.
+    /// JSON that a migration generated, to keep the values that Keel 0.1 baked.
     pub const KEPT: u32 = 6;
     pub const RULES: u32 = 7;
     pub const LAST: u32 = RULES;
@@ -265,11 +265,11 @@ pub(super) struct Flat {
     /// For each arrangement of keys that beings have, a table from field id to offset from the root.
     /// A table's first slot holds its size less one.
     pub shapes: Vec<Slot>,
-    /// For each field. One that many neighbouring beings have gets a copy of its numbers side by side, which
+    /// A column for each field. A field that many neighbouring beings have gets a dense copy of its numbers, which
     /// stays in cache where the nodes would not.
     pub columns: Vec<Column>,
     pub cell_data: Vec<u64>,
-    /// `NULL` where only the nodes can tell.
+    /// The tag of each cell. `NULL` means that the value must be read from the nodes.
     pub cell_tags: Vec<u8>,
     pub beings: Vec<Named>,
     pub being_index: NameIndex,

@@ -8,12 +8,12 @@ use super::flat::{Slot, Span};
 use crate::base::hash::mix;
 use crate::base::names::{same, with_folded};
 
-/// How many lookups go together. Their waits for memory overlap, and what they fetch stays in the nearest cache.
+/// Lookups are batched in groups of this size, so that their cache misses overlap.
 pub(super) const GROUP: usize = 64;
-/// The id of a name that was taken out. Its slot stays, so that the names after it are still found.
+/// A tombstone: the id of a removed name, whose slot stays so that probing continues past it.
 pub(super) const GONE: u32 = u32::MAX;
 
-/// Starts some loads at once, so that the code which needs them one by one finds them in cache.
+/// Prefetches, by issuing independent loads together.
 #[inline]
 pub(super) fn fetch_ahead(loads: impl Iterator<Item = u32>) {
     black_box(loads.fold(0, |all, load| all ^ load));
@@ -27,12 +27,12 @@ impl NameIndex {
     /// An empty table with room for some names.
     pub fn with_room_for<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Self {
         let mut table = vec![Slot::default(); names.len() * 2 + 2];
-        // The names choose the seed, so that it is the same everywhere yet no file can aim at one slot.
+        // The seed is a hash of the names, so it is the same on every machine, but a file cannot force collisions.
         table[0] = bytemuck::cast(names.fold(0, |seed: u64, name| mix(seed) ^ xxh3_64_with_seed(name.as_bytes(), 0)));
         Self(table)
     }
 
-    /// Numbers the names from 1. Each is distinct within its scope.
+    /// Numbers the names from 1. They must be distinct within each scope.
     pub fn new<'a>(names: impl ExactSizeIterator<Item = (u32, &'a str)> + Clone) -> Self {
         let mut index = Self::with_room_for(names.clone().map(|(_, name)| name));
         for (id, (scope, name)) in (1..).zip(names) {
@@ -56,7 +56,7 @@ impl NameIndex {
         fetch_ahead(hashes.iter().map(|&hash| self.0[self.home(hash)].id));
     }
 
-    /// The slot of the id that `is_it` confirms, or else the free one where it would go.
+    /// The slot of the id that `is_it` accepts, or else the free slot where it would go.
     #[inline]
     fn probe(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Option<usize> {
         let mut at = self.home(hash);
@@ -75,13 +75,13 @@ impl NameIndex {
         Some(self.0[self.probe(hash, is_it)?].id).filter(|&id| id != 0)
     }
 
-    /// The id that `is_it` confirms, among those that the name may have.
+    /// The id that `is_it` accepts, among those with the name's hash.
     #[inline]
     pub fn find(&self, scope: u32, name: &str, is_it: impl Fn(u32) -> bool) -> Option<u32> {
         self.find_hashed(self.hash(scope, name), is_it)
     }
 
-    /// The id that `is_it` confirms, or else `new`, which the name then has.
+    /// The id that `is_it` accepts. If there is none, inserts and returns `new`.
     #[inline]
     pub fn find_or_insert(&mut self, hash: u64, new: u32, is_it: impl Fn(u32) -> bool) -> u32 {
         let at = self.probe(hash, is_it).expect("the table is at most half full");

@@ -12,7 +12,7 @@ use crate::base::text::TextFile;
 use crate::base::{Diagnostic, Diagnostics, Encoding, NamedBytes, Place};
 use crate::sheet::{Sheet, workbook};
 
-/// How a source's encoding is declared.
+/// Tells the user, in a message, where to declare a source's encoding.
 pub(crate) const HOW_TO_DECLARE: &str = "in the source's keel.json, as in \"$$encoding\": \"windows-1252\", \
                                          or for a lone file with the option `encoding` (`--encoding`)";
 
@@ -71,11 +71,11 @@ impl File {
 pub(super) enum InputFile {
     /// Texts that are never decoded again: a baked file's, or a host loader's.
     Decoded(Vec<File>),
-    /// Bytes that are their own text unless an encoding is declared. Builds share them, and copy nothing.
+    /// Valid UTF-8, which is used as it is unless another encoding is declared. Builds share it without copying.
     Utf8(u32, Arc<TextFile<'static>>),
     Bytes(u32, Vec<u8>),
     Workbook(Vec<u8>),
-    /// It looks like data, and is not read.
+    /// A file that looks like data but is not read, which gets a warning.
     Unread,
 }
 
@@ -167,7 +167,7 @@ impl GivenSource {
         for (name, given) in &self.files {
             match given {
                 InputFile::Decoded(decoded) => files.extend_from_slice(decoded),
-                // A manifest is read before its own declaration is known.
+                // A manifest must be read before the encoding that it declares is known.
                 InputFile::Utf8(role, file) if encoding == Encoding::default() || *role == role::MANIFEST => {
                     files.push(File { role: *role, text: Ok(Arc::clone(file)) });
                 }
@@ -189,7 +189,7 @@ impl GivenSource {
     }
 }
 
-/// Adds the sheets that name beings, except those that were exported under the workbook's name and their own.
+/// Adds the sheets that hold beings, except any that the source also has as an exported file.
 fn read_workbook(
     name: &str,
     bytes: &[u8],

@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Passes a comma, and gives the first byte of what follows, unless that is `close`.
+    /// Passes a comma, and returns the first byte of what follows, unless that is `close`.
     #[inline(always)]
     fn next_in(&mut self, close: u8) -> Parsed<Option<u8>> {
         let mut next = self.peek()?;

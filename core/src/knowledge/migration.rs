@@ -31,13 +31,13 @@ pub(super) fn migrate(baked: &Knowledge, mut files: Vec<StoredFile>) -> Vec<Stor
     if patched.as_ref().is_some_and(is_same) {
         return files;
     }
-    // No patch gives the old beings, so they stand in for the sources, without their parents.
+    // No patch can restore the old list of beings, so the resolved beings replace the sources, without their parents.
     let mut flat: Vec<_> =
         files.iter().filter(|file| file.source == HOST || file.role == role::MANIFEST).cloned().collect();
     let schema =
         baked.value(ValueId(1)).into_iter().flat_map(Value::entries).map(|(key, value)| member(key, &json(value)));
     flat.push(kept(0, schema.chain(baked.beings().filter_map(|being| entry(baked, being, None)))));
-    // A reference to a former name dangled in 0.1, and finds its being today however it is written.
+    // A reference to a former name dangled in 0.1, but always resolves today, so no patch can restore that.
     if patched.is_none() || build(&flat).is_some_and(|built| is_same(&built)) { flat } else { files }
 }
 
@@ -46,7 +46,7 @@ fn kept(source: u32, members: impl Iterator<Item = String>) -> StoredFile {
     StoredFile { source, role: role::KEPT, text: Arc::new(TextFile::new(NAME, text)) }
 }
 
-/// What makes a being of `built` the one of `baked`. None if it is already.
+/// The patch that turns a being of `built` into that of `baked`. `None` if they are equal.
 fn entry(baked: &Knowledge, being: BeingId, built: Option<&Knowledge>) -> Option<String> {
     let name = baked.being_name(being)?;
     let twin = built.and_then(|built| Some((built, built.find_being(name)?)));

@@ -18,7 +18,7 @@ pub struct Outline {
 pub struct OutlineTable {
     /// Its name.
     pub name: String,
-    /// Whether it is one of the map's two, and so no part of its own.
+    /// Whether it is one of the map's two tables, rather than a part of the world by itself.
     pub is_of_map: bool,
     /// The columns that rules can name.
     pub columns: Vec<OutlineColumn>,

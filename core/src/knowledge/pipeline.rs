@@ -100,7 +100,7 @@ impl Pipeline {
         self
     }
 
-    /// A baked file brings the host's schema, which the host may well declare again.
+    /// A baked file includes the host's schema, which the host may also declare again.
     fn add_schema(&mut self, file: File) {
         let is_same = |known: &File| matches!((&known.text, &file.text), (Ok(a), Ok(b)) if a.text() == b.text());
         if !self.schemas.iter().any(is_same) {
@@ -129,7 +129,7 @@ impl Pipeline {
         self.format_of(path).is_some_and(Format::is_read)
     }
 
-    /// Whether to hand over a folder's file: it is data, or a build may have to warn that it is not read.
+    /// Whether the host should pass in a folder's file: it is data, or the build may need to warn that it is not read.
     pub fn looks_at(&self, path: &str) -> bool {
         self.format_of(path).is_some()
     }
@@ -166,7 +166,7 @@ impl Pipeline {
 
     /// Adds one file to the last source called `source`, or to a new one. It takes the place of a file of its name.
     pub fn add_to_source(&mut self, source: &str, file: NamedBytes) -> &mut Self {
-        // Past the limit a build is refused anyway, and each search would take longer than the last.
+        // Past the limit the build fails anyway, so skip the search, which would be quadratic.
         let searched = if self.sources.len() > limits::SOURCES { &[] } else { &self.sources[..] };
         let Some(input) = searched.iter().rposition(|input| input.name == source) else {
             return self.add_source(source, vec![file]);
@@ -228,7 +228,7 @@ impl Pipeline {
             self.add_source(name, Vec::new());
         }
         for StoredFile { source, role, text } in files {
-            // Kept values apply after every other file of their source.
+            // A migration's values must sort after every other file of their source.
             let name = if role == role::KEPT { char::MAX.to_string() } else { text.name().to_owned() };
             let file = File { role, text: Ok(text) };
             if source == HOST {

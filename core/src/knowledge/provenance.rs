@@ -58,7 +58,7 @@ impl Action {
 pub struct Origin<'a> {
     /// The source's name; empty for a schema that the host declared.
     pub source: &'a str,
-    /// The being in whose text it stands, which is an ancestor if the value is inherited; empty in a schema.
+    /// The being whose text holds it, which is an ancestor if the value is inherited. Empty in a schema.
     pub being: &'a str,
     /// The place.
     #[serde(flatten)]
@@ -94,7 +94,7 @@ impl Knowledge {
         let Some(index) = self.flat.file_at(at) else { return Place::default() };
         let (record, file) = (&self.flat.files[index], &self.texts[index]);
         if record.role == role::LOADED {
-            // Lines of the JSON that the host made would mislead.
+            // Use the line that the host's loader gave, since the user never sees the JSON that it made.
             return Place { line: self.flat.passage_at(at).map_or(0, |it| it.line), ..Place::file(file.name()) };
         }
         let start = (at - record.extent.start) as usize;
@@ -113,7 +113,7 @@ impl Knowledge {
         &rest[..jsonc::token_len(rest)]
     }
 
-    /// A number as fixed point, rounded once from its digits in the file where an `f64` between would matter.
+    /// A number as fixed point. Where going through an `f64` would round twice, it is parsed from the file's digits.
     pub(super) fn exact_fixed(&self, node: &Node) -> Option<Fixed> {
         let float = f64::from_bits(node.data);
         let is_delicate = || float.abs() >= f64::from(1 << 19) || (float * 4_294_967_296.0).fract().abs() == 0.5;
@@ -163,7 +163,7 @@ impl Knowledge {
         own.filter_map(|removal| by_id(&self.flat.history, removal.step))
     }
 
-    /// What shaped a being's field, first to last. If it was removed, the last step says by whom.
+    /// The history of a being's field, oldest first. If the field was removed, the last entry says by whom.
     pub fn explain(&self, being: BeingId, field: FieldId) -> Result<Vec<HistoryEntry<'_>>> {
         let (Some(mut value), Some(name)) = (self.being(being), self.being_name(being)) else {
             refuse!(NotFound, "there is no being {}", being.0);
@@ -188,7 +188,7 @@ impl Knowledge {
         Ok(steps)
     }
 
-    /// The values that mods fight over. Every source but the first counts as a mod.
+    /// The values that one mod overwrote in another. Every source but the first counts as a mod.
     pub fn conflicts(&self) -> impl Iterator<Item = Conflict<'_>> {
         (0..).map_while(|index| self.conflict(index))
     }
@@ -209,7 +209,7 @@ impl Knowledge {
 }
 
 impl<'a> Value<'a> {
-    /// What shaped it, first to last.
+    /// The value's history, oldest first.
     pub fn steps(self) -> Vec<HistoryEntry<'a>> {
         self.knowledge.steps(self.node)
     }

@@ -40,7 +40,7 @@ pub struct Knowledge {
     pub(super) source_hashes: OnceLock<Vec<u64>>,
     pub(super) has_variant_fields: OnceLock<bool>,
     pub(super) hints: Hints,
-    /// What its rules compile to, which is a later layer's type.
+    /// The compiled rules. The type is erased, since it belongs to a later layer.
     pub(super) compiled: OnceLock<Arc<dyn std::any::Any + Send + Sync>>,
     pub(super) types: OnceLock<Members>,
     pub(super) fields_by_parent: OnceLock<Vec<FieldId>>,

@@ -51,7 +51,7 @@ fn has_settings(object: Value<'_>) -> bool {
         Some(&"cosmetic") => value.kind() == Kind::Bool,
         found => found.is_some(),
     };
-    // No field is declared by a number or a list, so these can only be settings, even if misspelt.
+    // A field is never declared by a number or a list, so such values must be settings, even under a misspelt key.
     let has_bare_value = object.items().any(|value| !matches!(value.kind(), Kind::Text | Kind::Object));
     object.get("type").filter(|name| name.kind() == Kind::Text).is_some_and(|name| {
         let is_explicit = name.key() == "type";
@@ -160,7 +160,7 @@ impl Compiler<'_> {
         Form::Struct(members)
     }
 
-    /// A struct's default goes to its fields, so that it fills gaps one by one.
+    /// A struct's default is split among its fields, so that each missing field gets its own.
     fn set_default(&mut self, ty: &mut Type, default: Value<'_>) {
         let Form::Struct(members) = &mut ty.form else {
             ty.default = Some(default.id());
@@ -210,7 +210,7 @@ impl Compiler<'_> {
         form
     }
 
-    /// The rules check what its settings name.
+    /// Reads the declaration of a formula or an effect. The compiler of rules checks the names in it.
     fn logic(&mut self, settings: Value<'_>, gives_value: bool) -> Form {
         let arguments: Vec<_> =
             settings.get("args").into_iter().flat_map(|all| self.object(all)).map(|argument| argument.1).collect();

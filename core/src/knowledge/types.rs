@@ -88,13 +88,13 @@ pub struct Type {
     pub form: Form,
     /// Whether a schema says so. If not, the form is inferred from the values.
     pub declared: bool,
-    /// The value that fills a gap.
+    /// The value to use where a being has none.
     pub default: Option<ValueId>,
     /// The schema's note on it, or nothing.
     pub description: String,
     /// Whether it is only for show, so that peers may differ in it. What lies inside it is then cosmetic too.
     pub cosmetic: bool,
-    /// For a `formula` or an `effect`, which is text to all but rules: its declaration.
+    /// The declaration of a `formula` or an `effect`. Outside rules, such a value is plain text.
     pub(crate) logic: Option<ValueId>,
     /// For a map: the concept whose beings are its keys.
     pub(crate) keys: Option<String>,
@@ -159,7 +159,7 @@ impl Type {
         if let Form::List(items) = &self.form { Some(items) } else { None }
     }
 
-    /// Whether a missing value of this type is made up.
+    /// Whether a missing value of this type gets a default.
     pub(super) fn fills_gap(&self) -> bool {
         match &self.form {
             Form::Struct(members) => members.list.iter().any(|member| member.ty.fills_gap()),

@@ -1,4 +1,4 @@
-//! Anyone can compute a checksum, so this proves of a baked file's arrays all that reads take for granted.
+//! Validates a baked file's arrays. A checksum can be forged, so this checks everything that reads assume.
 
 use super::flat::{Flat, HOST, Named, Node, role, tag};
 use super::limits::DEPTH;
@@ -13,7 +13,7 @@ pub(super) fn ensure(sound: bool, part: &str) -> Result<()> {
     if sound { Ok(()) } else { Err(damaged(part)) }
 }
 
-/// Refuses arrays that a read could go astray in.
+/// Refuses arrays in which a read could go out of bounds or never end.
 pub(super) fn check(flat: &Flat) -> Result<()> {
     check_tables(flat).and_then(|()| check_values(flat))
 }
@@ -29,7 +29,7 @@ fn check_tables(flat: &Flat) -> Result<()> {
     ensure(flat.bodies.len() == beings && tile(&flat.beings, flat.memberships.len()), "beings")?;
     ensure(flat.memberships.iter().all(|&concept| is_id(concept, flat.concepts.len())), "beings")?;
     ensure(tile(&flat.concepts, flat.members.len()) && flat.members.iter().all(|it| is_id(it.0, beings)), "concepts")?;
-    // A read probes as often as a shape's mask says, which could be four billion times.
+    // A read probes up to the shape's mask, so an unchecked mask could mean four billion probes.
     let has_shape =
         |start: usize| flat.shapes.get(start).is_some_and(|head| (head.value as usize) < flat.shapes.len() - start - 1);
     ensure(flat.bodies.iter().all(|body| has_shape(body.shape as usize)), "shapes")?;

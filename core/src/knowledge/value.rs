@@ -126,7 +126,7 @@ impl Knowledge {
         }
     }
 
-    /// A value for a sentence: a scalar as JSON, cut short, and a container by its size.
+    /// A value for a message: a scalar as JSON, cut short, and a container by its size.
     pub(super) fn describe(&self, node: &Node) -> String {
         const LONGEST: usize = 60;
         let value = Value { knowledge: self, node };
@@ -243,7 +243,7 @@ impl<'a> Value<'a> {
         self.knowledge.place(self.node.key_at())
     }
 
-    /// The value for a sentence: `5.5`, `"fast"`, `a list of 3`, `an object`.
+    /// The value for a message: `5.5`, `"fast"`, `a list of 3`, `an object`.
     pub fn describe(self) -> String {
         self.knowledge.describe(self.node)
     }

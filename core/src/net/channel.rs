@@ -23,13 +23,13 @@ pub(super) struct Channel {
     outbox: Vec<u8>,
     /// How many of those have been given to the transport.
     sent: usize,
-    /// Why the connection is of no more use.
+    /// Why the connection has failed, if it has.
     fault: Option<&'static str>,
     /// Whether the transport has closed it.
     is_lost: bool,
     /// Whether the last message has been written.
     is_closing: bool,
-    /// Whether bytes have come since that was last asked.
+    /// Whether bytes have arrived since this flag was last read.
     has_heard: bool,
 }
 
@@ -53,12 +53,12 @@ impl Channel {
         (self.is_lost, self.outbox, self.sent) = (true, Vec::new(), 0);
     }
 
-    /// Whether both ends still speak.
+    /// Whether neither end has closed it.
     pub fn is_open(&self) -> bool {
         !self.is_lost && !self.is_closing
     }
 
-    /// Whether the transport has nothing more to do with it.
+    /// Whether it is closed, with nothing left for the transport to send.
     pub fn is_finished(&self) -> bool {
         self.is_lost || (self.is_closing && !self.has_packet())
     }
@@ -67,12 +67,12 @@ impl Channel {
         std::mem::take(&mut self.has_heard)
     }
 
-    /// Takes the bytes that have come, to give to [`Inbox::next`] and then back to [`keep`](Self::keep).
+    /// Takes the received bytes, to read with [`Inbox::next`] and then return to [`keep`](Self::keep).
     pub fn open_inbox(&mut self) -> Inbox {
         Inbox { bytes: std::mem::take(&mut self.inbox), read: 0 }
     }
 
-    /// Keeps the start of a message that has not come whole. Refuses if the connection is lost or overrun.
+    /// Keeps an incomplete message for later. Fails if the connection is lost or overrun.
     pub fn keep(&mut self, mut inbox: Inbox) -> Result<()> {
         inbox.bytes.drain(..inbox.read);
         self.inbox = inbox.bytes;
@@ -125,14 +125,15 @@ impl Channel {
     }
 }
 
-/// The bytes that have come on a connection.
+/// The bytes received on a connection.
 pub(super) struct Inbox {
     bytes: Vec<u8>,
     read: usize,
 }
 
 impl Inbox {
-    /// The next whole message and its length. One that is longer than `longest` is refused before it has come.
+    /// The next whole message and its length. One that is longer than `longest` is refused as soon as its length is
+    /// known.
     pub fn next<'a, M: Wire<'a>>(&'a mut self, longest: usize) -> Result<Option<(M, usize)>> {
         let mut rest = &self.bytes[self.read..];
         if rest.len() < 10 && rest.iter().all(|&byte| byte >= 0x80) {
@@ -150,7 +151,7 @@ impl Inbox {
     }
 }
 
-/// A number of bytes that may be sent, which grows with time up to a bound.
+/// A rate limiter: a budget of bytes that refills with time, up to a cap.
 pub(super) struct TokenBucket {
     left: f64,
     most: f64,

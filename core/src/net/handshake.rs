@@ -1,4 +1,4 @@
-//! What a guest brings to a match, and why it may not fit.
+//! The handshake: what a guest tells the host about its game, and the check that the two match.
 
 use super::notices::cut;
 use super::options::MatchOptions;
@@ -10,7 +10,7 @@ use crate::runtime::World;
 use crate::save::{Mod, ModChange};
 use crate::time::Ratio;
 
-/// Mods' names and versions serve only to word a refusal, and are cut so that any list of them fits in a hello.
+/// Mods' names and versions are only used in error messages, and are cut so that any list of them fits in a `Hello`.
 const LONGEST_MOD_NAME: usize = 56;
 const LONGEST_MOD_VERSION: usize = 24;
 
@@ -48,7 +48,7 @@ impl Handshake {
         }
     }
 
-    /// Refuses a guest whose game would not be this host's, in words that suit both.
+    /// Refuses a guest whose game differs from this host's. The message reads correctly on both sides.
     pub fn admit(&self, guest: &Self) -> Result<()> {
         if self.keel != guest.keel {
             refuse!(UnsupportedVersion, "the host has Keel {}, and the guest Keel {}", self.keel, guest.keel);

@@ -8,7 +8,7 @@ pub const MOST_WATCHERS: u32 = 256;
 pub const MOST_STRANGERS: usize = 64;
 /// The most bytes in one command.
 pub const LONGEST_COMMAND: usize = 1 << 16;
-/// What a message counts for beside its bytes, in [`BURST`] and the limits on what waits.
+/// The overhead that each message is charged on top of its bytes, in [`BURST`] and the limits on waiting bytes.
 pub const MESSAGE_COST: usize = 32;
 /// The bytes that a guest may send at once.
 pub const BURST: usize = 1 << 18;
@@ -34,7 +34,7 @@ pub const LONGEST_HELLO: usize = 1 << 20;
 pub const LONGEST_VERSION: usize = 256;
 /// The bytes that a reason or a report is cut to.
 pub const LONGEST_TEXT: usize = 2048;
-/// How many times a guest is brought back into step in a minute. Once more drops it.
+/// How many desyncs of one guest are repaired in a minute. One more drops it.
 pub const MOST_REPAIRS: usize = 5;
 /// The most notices that wait. One more drops the oldest.
 pub const MOST_NOTICES: usize = 1024;

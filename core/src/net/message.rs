@@ -1,7 +1,6 @@
 //! The protocol. On a connection each message follows its length, and ends where its last field does.
 //!
-//! `Hello` and `Goodbye` keep their form in every version, so that peers of two versions can tell each other why they
-//! part.
+//! `Hello` and `Goodbye` keep their form in every version, so that peers of different versions can report the mismatch.
 
 use super::wire::{Wire, messages};
 use crate::time::Ratio;
@@ -10,13 +9,14 @@ use crate::time::Ratio;
 pub(super) const PROTOCOL: u32 = 1;
 
 messages! {
-    /// What a guest says.
+    /// A message from a guest.
     enum ToHost {
-        /// The first message. `terms` is a `handshake::Terms` in the form of that protocol.
+        /// The first message. `terms` is a `Handshake`, encoded as that version of the protocol does.
         0 Hello { protocol: u32, terms: &'a [u8] }
         /// The last message.
         1 Goodbye { reason: &'a str }
-        /// A command of the guest's player. Ids rise. Unless it is `scheduled`, its tick is a wish for the earliest.
+        /// A command of the guest's player. Ids ascend. Unless it is `scheduled`, `tick` is only the earliest that it
+        /// may apply at.
         2 Command { id: u64, tick: u64, scheduled: bool, kind: u32, bytes: &'a [u8] }
         /// Asks for the waiting commands to be applied in a pause.
         3 Apply {}
@@ -33,7 +33,7 @@ messages! {
 }
 
 messages! {
-    /// What the host says.
+    /// A message from the host.
     enum ToGuest {
         /// The first message to a guest that is let in.
         0 Welcome { player: u32, ticket: u64, rollback: bool, input_delay: u32, hash_interval: u32 }
@@ -59,7 +59,7 @@ messages! {
     }
 }
 
-/// What of a tick's hash travels. A desync lasts, so a later tick finds the rare one that this misses.
+/// The part of a tick's hash that is sent. A desync persists, so a later tick catches the rare one that this misses.
 pub(super) fn short_hash(hash: u64) -> u32 {
     hash as u32
 }

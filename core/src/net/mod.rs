@@ -1,7 +1,7 @@
-//! Multiplayer. A [`Match`] keeps the worlds of several peers in step, and knows no socket: bytes go in, and bytes for
-//! each connection come out.
+//! Multiplayer. A [`Match`] keeps the worlds of several peers in step, and does no I/O: bytes go in, and bytes for each
+//! connection come out.
 //!
-//! One peer, the host, gives each command its tick and keeps the time. It never guesses. A guest runs the ticks that
+//! One peer, the host, gives each command its tick and keeps the time. It never predicts. A guest runs the ticks that
 //! the host has confirmed, and in a rollback match also runs ahead of them. A match does all its work in the frames of
 //! its world, as that world's [`Driver`]; the calls here only queue.
 //!
@@ -40,10 +40,10 @@ pub const HOST_CONNECTION: u64 = 1;
 
 const MILLISECOND: u64 = 1_000_000;
 const SECOND: u64 = 1_000_000_000;
-/// A longer frame counts as this long towards timeouts, since the silence was this peer's own.
+/// A longer frame counts as only this long towards timeouts, since it was this peer that stalled.
 const LONGEST_FRAME: u64 = SECOND / 2;
 
-/// How a world stands to its match.
+/// A world's role in its match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u32)]
 pub enum MatchState {
@@ -58,16 +58,16 @@ pub enum MatchState {
     Joined = 3,
 }
 
-/// What is going on in a match.
+/// The status of a match.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MatchInfo {
-    /// How the world stands to it.
+    /// The world's role in it.
     pub state: MatchState,
     /// Who plays here, or 0 for a watcher or a host that only serves.
     pub player: u32,
     /// Whether guests run ahead of the host and correct themselves.
     pub rollback: bool,
-    /// What gets this guest its player back after a drop.
+    /// The ticket with which this guest can rejoin as its player after a drop.
     pub ticket: u64,
     /// The last tick that can no longer change here.
     pub confirmed_tick: u64,
@@ -83,7 +83,7 @@ pub struct MatchInfo {
     pub rollbacks: u64,
 }
 
-/// One peer's share of a multiplayer game. It belongs to a world.
+/// One peer's side of a multiplayer game. It belongs to a world.
 pub struct Match {
     role: Role,
     notices: Notices,
@@ -132,7 +132,7 @@ impl Match {
         world.set_driver(Box::new(Self { role, notices: Notices::default() }))
     }
 
-    /// Begins to join a host. With no ticket in the options, that of the world's last match is shown.
+    /// Begins to join a host. With no ticket in the options, it uses that of the world's last match.
     pub fn join(world: &mut World, mut options: MatchOptions) -> Result<()> {
         options.check()?;
         if options.ticket == 0 {
@@ -142,7 +142,7 @@ impl Match {
         world.set_driver(Box::new(Self { role, notices: Notices::default() }))
     }
 
-    /// Ends a world's match, if it is in one. The world goes on alone, and the farewells wait to be sent.
+    /// Ends a world's match, if it is in one. The world goes on alone, and the `Goodbye` messages are queued.
     pub fn leave(world: &mut World) {
         world.with_driver(|driver, world| {
             if let Some(own) = (driver as &mut dyn Any).downcast_mut::<Self>().filter(|own| own.side().is_some()) {

@@ -26,7 +26,7 @@ pub enum NoticeKind {
     Desync = 8,
 }
 
-/// One piece of news.
+/// Something that happened in a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
     /// What it is about.
@@ -61,7 +61,7 @@ impl Notices {
     }
 }
 
-/// A text that may come from a peer, made fit for a log.
+/// Sanitises a text that may come from a peer, for a log.
 pub(super) fn one_line(text: &str) -> String {
     cut(text, LONGEST_TEXT).replace(char::is_control, " ")
 }

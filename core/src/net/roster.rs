@@ -1,4 +1,4 @@
-//! Who is in the match, and keeping the world's players the same.
+//! Tracks who is in the match, and keeps the world's players in line with that.
 
 use crate::runtime::World;
 use crate::runtime::driver::Order;
@@ -36,9 +36,9 @@ pub(super) struct Roster {
     pub present: Players,
     /// Those whom the game is slowing for.
     pub lagging: Players,
-    /// Those who have ever been present. The world's other players are the game's own business.
+    /// Those who have ever been present. The match leaves the world's other players alone.
     known: Players,
-    /// Those whom the world may not agree about.
+    /// Those whose presence in the world may be out of date.
     unchecked: Players,
 }
 
@@ -50,7 +50,7 @@ impl Roster {
         self.unchecked.set(player, true);
     }
 
-    /// Notes that a load has given the world the players of another time.
+    /// Marks every player for checking, after a load has replaced the world's players.
     pub fn check_all(&mut self) {
         self.unchecked = self.known;
     }

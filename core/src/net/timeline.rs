@@ -18,7 +18,7 @@ pub(super) struct Command {
 }
 
 impl Command {
-    /// What it counts for against the limits.
+    /// Its size, as charged against the limits.
     pub fn cost(&self) -> usize {
         self.bytes.len() + MESSAGE_COST
     }
@@ -83,7 +83,7 @@ impl Timeline {
         }
     }
 
-    /// Makes an early batch of a tick's commands, and of the later ones that are not scheduled.
+    /// Moves a tick's commands, and the later ones that are not scheduled, into a batch to apply during a pause.
     pub fn close_batch(&mut self, tick: u64) {
         let mut batch = Vec::new();
         for (&later, turn) in self.turns.range_mut(tick..) {

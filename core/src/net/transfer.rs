@@ -48,7 +48,7 @@ impl Sending {
         Ok(std::mem::replace(&mut self.received, pieces) < pieces)
     }
 
-    /// Whether the guest has all that has been sent, so that the host is the one who is waited for.
+    /// Whether the guest has acknowledged every piece sent, so that any delay is the host's.
     pub fn waits_for_host(&self) -> bool {
         self.received == self.sent && !self.is_complete()
     }

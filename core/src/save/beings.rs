@@ -31,7 +31,7 @@ pub(super) fn read(body: StateReader<'_>) -> Result<BeingNames<'_>> {
     Ok(beings.exactly::<u32>("id", names.clone().count())?.iter().zip(names).collect())
 }
 
-/// Gives each named id the one that its name has now. A being that is gone becomes none.
+/// Remaps each saved being id to the current id of its name. A being that is gone becomes none.
 pub(super) fn translate(
     state: &mut [u8],
     places: &[Range<usize>],

@@ -4,13 +4,13 @@ use crate::base::Result;
 use crate::base::codec::{FieldType, StateReader};
 use crate::time::{Calendar, Date};
 
-/// Gives each date in a world's state the hour that has its year, month and day in `calendar`, or else the nearest.
+/// Remaps each saved date to the same year, month and day in `calendar`, or else to the nearest valid day.
 pub(super) fn translate(state: &mut [u8], calendar: &Calendar) -> Result<()> {
     let saved = StateReader::new(state).group("clock")?.values::<u16>("calendar")?;
     if saved.equals(calendar.lengths()) {
         return Ok(());
     }
-    // The clock refuses a calendar that is cut short.
+    // Tolerate a damaged calendar here. The clock refuses it later.
     let lengths: Vec<i64> = saved.iter().map(|length| length.max(1).into()).collect();
     let [hours_per_day, _week, months @ ..] = &lengths[..] else { return Ok(()) };
     let month_ends: Vec<i64> =

@@ -9,7 +9,7 @@ use crate::base::codec::{Field, FieldType, StateReader};
 use crate::base::{Fixed, Result, names};
 use crate::refuse;
 
-/// Groups nest a few deep, so more than this is a forgery.
+/// Real states nest only a few groups deep, so anything deeper is forged.
 const DEEPEST: usize = 32;
 const ABSENT: &str = "nothing";
 
@@ -154,8 +154,8 @@ impl<'a> Walk<'a> {
         }))
     }
 
-    /// The earlier of the first differing command and the first differing hash. A command comes before the
-    /// hash of its tick. Whether it was applied early decides nothing, and is passed over.
+    /// The earlier of the first differing command and the first differing hash. A command comes before the hash of its
+    /// tick. The flag that it was applied early is ignored, since it does not affect the game.
     fn replays(&mut self, [left, right]: [StateReader<'a>; 2], first_tick: u64) -> Result<Option<Difference>> {
         let commands = |replay: StateReader<'a>| read_commands(replay.group("commands")?);
         let command = first_unequal([commands(left)?, commands(right)?], |a, b| a == b).map(|(index, pair)| {

@@ -1,4 +1,4 @@
-//! What a save or a replay says of itself.
+//! The header of a save or a replay.
 
 use super::{FileKind, Mod, envelope};
 use crate::base::Result;
@@ -18,7 +18,7 @@ pub struct TickHash {
     pub hash: u64,
 }
 
-/// What a save or a replay says of itself, for a list of files to choose from.
+/// The header of a save or a replay, with enough to show it in a list of files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
     /// Save or replay.
@@ -45,7 +45,7 @@ pub struct Header {
     pub(crate) gameplay_hash: Option<u64>,
     /// Whatever the host attached: a title, or a thumbnail.
     pub note: Vec<u8>,
-    /// The clock's speed and pause. They lie here so that a diff does not see them.
+    /// The clock's speed and pause. They are in the header so that a diff ignores them.
     pub(crate) pacing: Vec<u8>,
 }
 

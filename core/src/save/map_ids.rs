@@ -1,14 +1,14 @@
-//! Whether a load may give the saved countries and terrains the ids that they have in the game.
+//! Decides whether a load may renumber the saved countries and terrains to match the game's.
 //!
-//! Keel makes a map's own fields, profiles and links follow. It cannot do that for an id that the game saved as a
-//! plain number, so a save that may hold one keeps its ids.
+//! Keel updates a map's own fields, profiles and links. It cannot update an id that the game saved as a plain number,
+//! so a save that may hold one keeps its saved ids.
 
 use crate::base::Result;
 use crate::base::codec::{Field, FieldType, StateReader};
 use crate::map::events::{COUNTRY_FLAGS_CHANGED, OWNER_CHANGED};
 use crate::table::ColumnType;
 
-/// Sets `keeps_ids` in each map of a world's state that must.
+/// Sets `keeps_ids` in each map of a world's state whose ids must not change.
 pub(super) fn keep_where_needed(state: &mut [u8]) -> Result<()> {
     let (world, mut places) = (StateReader::new(state), Vec::new());
     for (part, kind) in world.group("parts")?.fields().zip(world.texts("part_kinds")?) {
@@ -25,7 +25,7 @@ pub(super) fn keep_where_needed(state: &mut [u8]) -> Result<()> {
     Ok(())
 }
 
-/// Whether subsystems, waiting commands, events or players hold something that Keel does not look into.
+/// Whether subsystems, waiting commands, events or players hold bytes that are opaque to Keel.
 fn has_own_bytes(world: StateReader<'_>) -> Result<bool> {
     let mut found = world.group("subsystems")?.fields().flatten().any(|state| !state.payload.is_empty());
     for group in ["commands", "events", "players"] {
@@ -70,7 +70,7 @@ fn is_group(field: &Field<'_>) -> bool {
     field.field_type == FieldType::Group
 }
 
-/// Whether the cells are whole numbers of which none is too high for an id, and one is more than none.
+/// Whether the cells are whole numbers that all lie in the range of the ids, and are not all "none".
 fn could_be_ids(cells: Field<'_>, highest: i64) -> bool {
     let mut lanes = cells.payload.chunks_exact(cells.field_type.width()).map(|cell| cells.field_type.lane(cell));
     matches!(cells.field_type, FieldType::U32 | FieldType::I32 | FieldType::I64)

@@ -30,7 +30,7 @@ use crate::time::Calendar;
 /// A save or a replay whose checksums hold.
 #[derive(Clone, Debug)]
 pub struct SaveFile<'a> {
-    /// What it says of itself.
+    /// Its header.
     pub header: Header,
     body: StateReader<'a>,
 }
@@ -65,8 +65,7 @@ impl<'a> SaveFile<'a> {
             .collect()
     }
 
-    /// The world's state, with each being under the id that `knowledge` gives its name, and each date on its day
-    /// of `calendar`.
+    /// The world's state, with being ids remapped to `knowledge` and dates to `calendar`.
     pub(crate) fn state_for(
         &self,
         knowledge: Option<&Knowledge>,
@@ -88,7 +87,7 @@ impl<'a> SaveFile<'a> {
     }
 }
 
-/// Makes a file of a world's state, and of the replay that starts from it, if `more` writes one.
+/// Builds a file from a world's state. If `more` writes a replay, the file is a replay that starts from that state.
 pub(crate) fn seal(
     header: &Header,
     state: &[u8],

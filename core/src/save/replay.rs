@@ -7,7 +7,7 @@ use crate::base::Result;
 use crate::base::codec::{StateReader, StateWriter};
 use crate::refuse;
 
-/// A place in a replay: how much lies before it.
+/// A position in a replay, as the numbers of ticks and commands before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Mark {
     pub ticks: usize,
@@ -24,7 +24,7 @@ struct Applied {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Replay {
-    /// In the order that they were applied in, which a pause can make another than that of their stamps.
+    /// In the order that they were applied. During a pause, that can differ from the order of their stamps.
     commands: Vec<Applied>,
     bytes: Vec<u8>,
     hashes: Vec<u64>,
@@ -54,7 +54,7 @@ impl Replay {
         self.section_ends.push(self.sections.len() as u64);
     }
 
-    /// Forgets what lies after the mark.
+    /// Truncates the replay at the mark.
     pub fn cut(&mut self, mark: Mark) {
         self.commands.truncate(mark.commands);
         self.bytes.truncate(self.commands.last().map_or(0, |last| last.bytes.end));

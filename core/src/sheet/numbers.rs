@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::without_comment;
 
-/// The code of the error for a number such as `15.000` that its column does not settle.
+/// The error code for a number such as `15.000`, whose column does not show which mark is the decimal one.
 pub const AMBIGUOUS_NUMBER: &str = "doubtful-number";
 
 const MARKS: [char; 2] = ['.', ','];
-/// What can only stand between thousands.
+/// Characters that can only be thousands separators.
 const SPACERS: [char; 5] = [' ', '\u{A0}', '\u{202F}', '\'', '\u{2019}'];
 
 /// A cell that is read as a number.
@@ -76,18 +76,18 @@ impl<'a> NumberParts<'a> {
     }
 }
 
-/// What the cells of one column show of its decimal mark.
+/// The evidence in one column for which character is its decimal mark.
 #[derive(Clone, Copy, Debug)]
 pub struct Marks {
     commas_separate: bool,
-    /// Whether the column must hold numbers. Elsewhere `100 200` may as well be a pair.
+    /// Whether the column must hold numbers. In other columns, `100 200` could be two numbers.
     is_numeric: bool,
     /// For each of [`MARKS`], whether some cell is a number only if that is the decimal mark.
     is_decimal: [bool; 2],
 }
 
 impl Marks {
-    /// For a column of a sheet with this byte between its cells.
+    /// For a column of a sheet whose cells are split by `separator`.
     pub fn new(separator: u8, is_numeric: bool) -> Self {
         Self { commas_separate: separator == b',', is_numeric, is_decimal: [false; 2] }
     }
@@ -99,14 +99,14 @@ impl Marks {
         marks
     }
 
-    /// The cell, and for each of [`MARKS`] whether it fits as the decimal mark.
+    /// Splits a cell into its parts, and says for each of [`MARKS`] whether it could be the decimal mark.
     fn spell<'a>(&self, cell: &'a str) -> Option<(NumberParts<'a>, [bool; 2])> {
         let spelling = NumberParts::of(cell).filter(|it| self.is_numeric || !it.digits.contains(' '))?;
         let fits = MARKS.map(|mark| spelling.fits(mark));
         fits.contains(&true).then_some((spelling, fits))
     }
 
-    /// Takes note of a cell, and gives whether it is a number under either mark.
+    /// Takes note of a cell, and returns whether it is a number under either mark.
     pub fn note(&mut self, cell: &str) -> bool {
         let Some((_, [point, comma])) = self.spell(cell) else { return false };
         self.is_decimal = [self.is_decimal[0] || point && !comma, self.is_decimal[1] || comma && !point];
@@ -118,7 +118,7 @@ impl Marks {
         !self.commas_separate && self.is_decimal == [true; 2]
     }
 
-    /// Reads a cell, once all of the column has been noted.
+    /// Reads a cell. Every cell of the column must have been [noted](Self::note) first.
     pub fn read<'a>(&self, cell: &'a str) -> Option<Number<'a>> {
         if !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit()) {
             return Some(Number::Plain(cell.into()));
@@ -153,13 +153,13 @@ pub struct WholeNumbers {
 }
 
 impl WholeNumbers {
-    /// For a column with these cells, in a sheet with this byte between its cells.
+    /// For a column with these cells, in a sheet whose cells are split by `separator`.
     pub fn of<'a>(separator: u8, cells: impl IntoIterator<Item = &'a str>) -> Self {
         let is_settled = cells.into_iter().any(|cell| Self::is_one(cell) && !ends_in_three_zeros(cell));
         Self { commas_separate: separator == b',', is_settled }
     }
 
-    /// Whether a cell is a whole number in some column.
+    /// Whether a cell could be a whole number, under either decimal mark.
     pub fn is_one(cell: &str) -> bool {
         whole_number(cell, false).is_some()
     }

@@ -8,27 +8,27 @@ use super::{WholeNumbers, is_failed_formula, workbook};
 use crate::base::text::TextFile;
 use crate::base::{Diagnostic, Place};
 
-/// In rising preference: a decimal comma can stand in every row of a file split by `;`.
+/// In rising preference. `;` beats `,` since a file split by `;` can have a decimal comma in every row.
 const SEPARATORS: [u8; 4] = *b"|,;\t";
 const ROWS_SAMPLED: usize = 64;
 /// The message for the one fault that splitting can find.
 pub const UNCLOSED: &str = "this cell's quote is never closed";
 
-/// What the reader of one kind of file knows of it.
+/// How to split one kind of file.
 #[derive(Clone, Copy)]
 pub struct Dialect<'a> {
-    /// Tells a header, which then tells the separator.
+    /// Recognises a header row, which helps to choose the separator.
     pub is_header: &'a dyn Fn(Row<'_>) -> bool,
-    /// Whether to keep what may or may not be a row: one of empty cells, or one that [is marked](Row::is_marked).
+    /// Whether to keep rows of empty cells, and rows that [start with `#`](Row::is_marked).
     pub keeps_doubtful_rows: bool,
     /// Whether spaces may stand between the cells, in a file whose rows start with two whole numbers.
     pub may_use_spaces: bool,
 }
 
-/// What a file says of a cell's kind.
+/// A cell's type, as far as the file states it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CellKind {
-    /// Nothing: it is delimited text.
+    /// Delimited text has no types.
     Unknown,
     /// A workbook's text, or its date.
     Text,
@@ -71,15 +71,15 @@ impl<'a> Sheet<'a> {
             .map_err(|at| Box::new(Diagnostic::error("unclosed-quote", file.place(at..at + 1), UNCLOSED)))
     }
 
-    /// Like [`parse`](Self::parse), and the fault is the offset of a quote that is never closed.
+    /// Like [`parse`](Self::parse), but the error is the offset of a quote that is never closed.
     pub fn parse_at(file: &'a TextFile<'a>, dialect: Dialect<'_>) -> Result<Self, usize> {
         let fit = |&separator: &u8| {
             let sample = Self::split(file, dialect, separator, 0, ROWS_SAMPLED);
-            // What seems a header and starts with `#` may be a comment, so any other counts for more.
+            // A header that starts with `#` may be a comment, so prefer one that does not.
             let headers = sample.rows().filter(|&row| (dialect.is_header)(row));
             let header = headers.min_by_key(Row::is_marked).map(|row| (!row.is_marked(), row.cells.len().min(2)));
             let split = sample.rows.iter().filter(|cells| cells.len() > 1).count();
-            // Below a header of one column, a mark belongs to its cell.
+            // Under a header of one column, a separator in a later row is part of the cell's text.
             let fitting = if matches!(header, Some((_, 1))) { ROWS_SAMPLED - split } else { split };
             (header, fitting, split == 0 && separator == b',')
         };
@@ -167,7 +167,7 @@ impl<'a> Sheet<'a> {
         scratch: &mut Vec<u8>,
     ) {
         let (first, before) = (self.cells.len(), self.unquoted.len());
-        // A quote that stays open would be followed through the rest of the file.
+        // Skip a line with an open quote, which would swallow the rest of the file.
         let is_row = self.text()[line.clone()].matches('"').count().is_multiple_of(2)
             && self.read_row(reader, line.start, scratch) == Ok(line.end)
             && self.cells.len() > first + 1;

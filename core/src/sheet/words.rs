@@ -2,7 +2,7 @@
 
 use crate::base::names::same;
 
-/// True and false, in the languages that spreadsheets translate them into.
+/// The words for true and false, in each language that spreadsheets translate them into.
 const TRUTHS: [[&str; 2]; 18] = [
     ["TRUE", "FALSE"],
     ["WAHR", "FALSCH"],

@@ -18,11 +18,11 @@ const FAILURE: char = '!';
 const ESCAPES: [(char, &str); 2] = [('\t', "\u{1F}"), ('\n', "\u{1E}")];
 
 const MOST_SHEETS: usize = 256;
-/// Of the XML when it is unpacked, and of the text that is made of it.
+/// The limit on both the unpacked XML and the text that is made from it.
 const MOST_BYTES: u64 = 1 << 27;
 /// A style takes far more memory than its XML does.
 const MOST_STYLE_BYTES: u64 = 1 << 23;
-/// With the empty rows above a filled cell, and the empty cells to its left.
+/// The count includes the empty rows above a filled cell, and the empty cells to its left.
 const MOST_CELLS: u64 = 1 << 22;
 
 enum Fault {
@@ -119,7 +119,7 @@ fn write(value: &DataRef<'_>, has_formula: bool) -> Option<String> {
     }
 }
 
-/// A spreadsheet shows 15 digits, so that `=1.1*100` is 110 and not a hair more.
+/// Rounds to 15 digits as a spreadsheet does, so that `=1.1*100` is exactly 110.
 fn number_text(number: f64) -> String {
     let shown = if number.fract() == 0.0 { number } else { format!("{number:.14e}").parse().unwrap_or(number) };
     if shown.abs() < 1e18 { shown.to_string() } else { format!("{shown:?}") }
@@ -144,7 +144,7 @@ fn moment_text(moment: &ExcelDateTime) -> String {
     }
 }
 
-/// The kind of a cell as the text has it.
+/// A cell's type, read from its prefix in the sheet's text.
 pub(super) fn held(raw: &str) -> CellKind {
     match raw.chars().next() {
         Some(TEXT) => CellKind::Text,

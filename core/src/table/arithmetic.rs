@@ -1,7 +1,8 @@
-//! Arithmetic on blocks of lanes. Each result is exact, then rounded down once, then saturated.
+//! Arithmetic on blocks of lanes, which are cells widened to 64 bits. Each result is exact, then rounded down once,
+//! then saturated.
 //!
-//! Fixed point holds most decimals only to within one step. A whole product or quotient that falls short of the
-//! next number by no more than that error is the next number, so that 100 times 1.2 is 120.
+//! Fixed point holds most decimals only approximately. If a product or quotient falls short of the next whole number by
+//! no more than that error, it becomes that number, so that 100 times 1.2 is 120.
 
 /// What [`TableRef::compute`](super::TableRef::compute) does with its two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,7 @@ pub enum Operation {
     IsEqual,
 }
 
-/// The bits below the point in each operand and in the result: 0 or 32.
+/// The number of fractional bits in each operand and in the result: 0 or 32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Scales {
     pub left: u32,
@@ -43,7 +44,7 @@ pub(super) fn saturate(wide: i128) -> i64 {
     i64::try_from(wide).unwrap_or_else(|_| limit(wide < 0))
 }
 
-/// Moves the point of a value that has `from` bits below it.
+/// Converts a value from `from` fractional bits to `to`.
 #[inline(always)]
 pub(super) fn rescale(wide: i128, from: u32, to: u32) -> i64 {
     if from >= to { saturate(wide >> (from - to)) } else { saturate(i128::from(saturate(wide)) << (to - from)) }
@@ -62,7 +63,7 @@ fn whole_product(left: i64, right: i64, scales: Scales) -> i64 {
     let point = scales.left + scales.right;
     let error_from = |factor, scale, other: i64| if is_rounded(factor, scale) { other.unsigned_abs() } else { 0 };
     let error = error_from(left, scales.left, right).saturating_add(error_from(right, scales.right, left));
-    // Less than a whole, so that a product is never moved past the next number.
+    // Keep the allowance below 1, so that a product never moves past the next whole number.
     let allowance = error.saturating_sub(1).min(u64::MAX >> (64 - point));
     saturate((i128::from(left) * i128::from(right) + i128::from(allowance)) >> point)
 }
@@ -81,7 +82,7 @@ fn apply(operation: Operation, left: i64, right: i64, scales: Scales) -> i64 {
         Operation::Multiply => rescale(left * right, scales.left + scales.right, scales.result),
         Operation::Divide => {
             let (dividend, divisor) = (a << scales.result, b);
-            // Only -2^127 over -1 has no quotient, and that one is positive.
+            // Only -2^127 / -1 overflows, and its true result is positive.
             let Some(quotient) = dividend.checked_div(divisor) else { return i64::MAX };
             let inexact = quotient * divisor != dividend;
             let floor = quotient - i128::from(inexact && (dividend < 0) != (divisor < 0));

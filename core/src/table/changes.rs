@@ -11,7 +11,7 @@ use super::transfer::TableReader;
 use crate::base::Result;
 use crate::base::tracked::Follower;
 
-/// One count for the process, so that a copy of a table takes the revisions from before it as too old.
+/// The counter is process-wide, so that a copy of a table treats revisions from before the copy as too old.
 static REVISIONS: AtomicU64 = AtomicU64::new(1);
 
 /// The answer of [`TableReader::changes`].
@@ -27,7 +27,7 @@ pub struct RowChanges<'a> {
     pub removed: &'a [u32],
 }
 
-/// A column as it was when last asked about, and what changed between the times before that.
+/// A copy of a column from the last query, and a log of the changes that earlier queries found.
 #[derive(Debug, Default)]
 pub(super) struct ChangeTracker {
     ids: Vec<u32>,
@@ -37,7 +37,7 @@ pub(super) struct ChangeTracker {
     revision: u64,
     /// The oldest revision that the log is complete from.
     horizon: u64,
-    // Kept between calls, so that a steady call does not allocate.
+    // Kept between calls, so that repeated calls do not allocate.
     displaced: HashMap<u32, i64>,
     arrived: Vec<(u32, i64)>,
     answer: Vec<u32>,
@@ -112,12 +112,12 @@ impl ChangeTracker {
         let arrived = self.arrived.drain(..).filter(|(id, lane)| self.displaced.remove(id) != Some(*lane));
         self.log.extend(arrived.map(|(id, _)| (next, id)));
         self.log.extend(self.displaced.drain().map(|(id, _)| (next, id)));
-        // The log is cut only when it grows, so that a caller whose buffer was too small gets the same answer again.
+        // Trim the log only when it grows, so that a caller who retries with a larger buffer gets the same answer.
         if self.log.len() == logged {
             return;
         }
         self.revision = next;
-        // An answer longer than the table is no better than all of its rows.
+        // Drop old entries once the log is longer than the table, since listing every row is then cheaper.
         let excess = self.log.len().saturating_sub(ids.len() + 1024).min(logged);
         self.horizon = self.log.drain(..excess).next_back().map_or(self.horizon, |(revision, _)| revision);
     }

@@ -25,7 +25,7 @@ pub const MOST_ITEMS: usize = 1 << 20;
 const WORD: usize = size_of::<i64>();
 
 thread_local! {
-    // Kept between calls, so that a steady call does not allocate.
+    // Kept between calls, so that repeated calls do not allocate.
     static LANES: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -177,7 +177,7 @@ impl TableRef {
         })
     }
 
-    /// Checks a write whole, and then gives `edit` each cell, the type of the items, and the caller's lanes.
+    /// Validates the whole write, and then calls `edit` with each cell, the type of the items, and the caller's lanes.
     fn edit_collection(
         &self,
         Write { column, rows, keys, items, adds }: Write<'_>,
@@ -232,7 +232,8 @@ struct Write<'a> {
     adds: bool,
 }
 
-/// At least how often one row stands in a selection. It is worked out only if it could matter to the limit.
+/// An upper bound on how often one row repeats in a selection. It is computed exactly only if the limit could be
+/// passed.
 fn most_repeats(rows: Selection<'_>, items: usize) -> usize {
     let ids = rows.ids.unwrap_or(&[0]);
     if ids.len().saturating_mul(items) <= MOST_ITEMS / 16 {
@@ -260,14 +261,15 @@ impl Table {
 }
 
 impl ColumnSpec {
-    /// Whether a list or a map holds such an entry. No being or row is never an item or a key, and no value is zero.
+    /// Whether a collection stores such an entry. A null being or row is never an item or a key, and a map has no zero
+    /// values.
     pub(super) fn keeps(&self, entry: &[i64]) -> bool {
         let is_id = |scalar| matches!(scalar, ColumnType::Being | ColumnType::Link);
         self.lane_types().zip(entry).all(|(lane_type, &lane)| lane != 0 || !is_id(lane_type.scalar))
             && entry.get(1) != Some(&0)
     }
 
-    /// A cell or a first value from a file as this column would hold it. Beings may have changed their ids or gone.
+    /// Normalises a cell or a default from a file, since its beings may have new ids or be gone.
     pub(super) fn checked_cell<'c>(&self, cell: &'c [u8]) -> Result<Cow<'c, [u8]>> {
         let limit = match self.column_type {
             ColumnType::Text => LONGEST_TEXT,
@@ -296,7 +298,7 @@ impl ColumnSpec {
             entries.sort_by_key(|entry| entry[0]);
         }
         let (Some(key), scalar) = (&self.key, self.item.scalar) else { return entries.concat() };
-        // Two beings may have been renamed to one, which then holds what both did.
+        // Two beings may have been renamed to one, in which case their values are added.
         let adds = key.scalar == ColumnType::Being
             && matches!(scalar, ColumnType::Int32 | ColumnType::Int64 | ColumnType::Fixed);
         let merged = entries.chunk_by(|a, b| a[0] == b[0]).map(|same| {
@@ -310,7 +312,7 @@ impl ColumnSpec {
     }
 }
 
-/// A first value as a column stores it.
+/// Encodes a column's default as a cell.
 pub(super) fn encode_cell(spec: &ColumnSpec, value: FirstValue<'_>) -> Result<Vec<u8>> {
     let mut lanes = Vec::new();
     match (value, spec.column_type) {
@@ -332,7 +334,7 @@ pub(super) fn encode_cell(spec: &ColumnSpec, value: FirstValue<'_>) -> Result<Ve
     spec.checked_cell(cast_slice(&lanes)).map(Cow::into_owned)
 }
 
-/// Refuses to add so many bytes to each of so many cells if that could pass the limit of a column.
+/// Refuses if adding `size` bytes to each of `cells` cells could pass the column's limit.
 pub(super) fn check_room(lists: &Lists, cells: usize, size: usize, name: &str) -> Result<()> {
     if !lists.has_room(cells, size) {
         refuse!(LimitExceeded, "the cells of column `{name}` hold at most {MOST_LIST_BYTES} bytes together");

@@ -53,7 +53,7 @@ impl ColumnType {
         [Int32, Int64, Fixed, Being, Row, Signal, Bool, Date, Link, Text, List, Map]
     };
 
-    /// Whether a cell has any length, and so is no number.
+    /// Whether cells have variable length: text, lists and maps.
     pub fn is_collection(self) -> bool {
         matches!(self, Self::Text | Self::List | Self::Map)
     }
@@ -63,7 +63,7 @@ impl ColumnType {
         matches!(self, Self::Being | Self::Row | Self::Link)
     }
 
-    /// The bits of a cell that lie below the point.
+    /// The number of fractional bits in a cell.
     pub(super) fn fraction_bits(self) -> u32 {
         if self == Self::Fixed { 32 } else { 0 }
     }
@@ -109,11 +109,12 @@ pub(super) struct Column {
     pub spec: ColumnSpec,
     pub cells: Cells,
     /// False for a column that the last snapshot or save lacked, until it is written. Its id still works and its cells
-    /// hold their first value, but the state leaves it out, so that it hashes as it did before the column came.
+    /// hold their default, but saves and hashes leave it out, so that the hash is what it was before the column was
+    /// added.
     pub in_state: bool,
     /// A load added it, and the host has not declared it since.
     pub is_undeclared: bool,
-    /// The last file lacked it, so that it holds what the set-up wrote.
+    /// The last loaded file lacked it, so it still holds what the game's set-up wrote.
     pub is_new: bool,
     pub watch: parking_lot::Mutex<Option<Box<ChangeTracker>>>,
     pub referrers: parking_lot::Mutex<Referrers>,
@@ -152,7 +153,7 @@ pub(crate) enum Cells {
     Lists(Box<Lists>),
 }
 
-/// Runs `$body` on cells of one size each, whatever their type, or else the arm that matches.
+/// Runs `$body` on fixed-size cells of any type. Other kinds of cell go to the arms that follow.
 macro_rules! with_cells {
     ($column:expr, $cells:ident => $body:expr $(, $other:pat => $otherwise:expr)+) => {
         match $column {
@@ -198,7 +199,7 @@ cell_types! {
 }
 
 impl Cells {
-    /// So many cells of the column's first value.
+    /// `rows` cells of the column's default.
     pub fn new(spec: &ColumnSpec, rows: usize) -> Self {
         let zeros = if spec.first.is_empty() { rows } else { 0 };
         let mut cells = match spec.column_type {
@@ -213,7 +214,7 @@ impl Cells {
         cells
     }
 
-    /// Drops cells from the end, or appends cells of the first value.
+    /// Drops cells from the end, or appends cells of the default.
     pub fn resize(&mut self, rows: usize, spec: &ColumnSpec) {
         with_cells!(self, cells => cells.resize(rows, Cell::of(spec.first_lane())),
             Cells::Lists(lists) => {
@@ -252,7 +253,7 @@ impl Cells {
         )
     }
 
-    /// Writes one lane, as one of few.
+    /// Writes one lane, as a logged single write.
     #[inline]
     pub fn set(&mut self, index: usize, lane: i64) {
         with_cells!(self, cells => cells.set(index, Cell::of(lane)), _ => {});
@@ -284,7 +285,7 @@ impl Cells {
         self.store(block.start, lanes);
     }
 
-    /// Stores lanes from `start` on, likewise.
+    /// Stores lanes from `start` on, as part of a rewrite of the whole column.
     pub fn store(&mut self, start: usize, lanes: &[i64]) {
         with_cells!(self,
             cells => cells.edit()[start..].iter_mut().zip(lanes).for_each(|(cell, &lane)| *cell = Cell::of(lane)),

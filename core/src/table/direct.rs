@@ -1,4 +1,4 @@
-//! Unchecked access to tables, for the engine of rules, which keeps links and types right by itself.
+//! Unchecked access to tables for the rules engine, which keeps links and types valid by itself.
 
 use super::column::{Cell, Cells, ColumnId, ColumnType, with_cells};
 use super::schema::{ColumnSpec, Target};
@@ -6,12 +6,12 @@ use super::storage::Table;
 use crate::base::tracked::{Follower, Lists, Tracked};
 use crate::base::{Result, names};
 
-/// How the engine follows the cells of a column, and the ids of a table.
+/// The rules engine's readers of the change logs of a column's cells and of a table's ids.
 pub(crate) const CELL_FOLLOWER: Follower = Follower(2);
 pub(crate) const ID_FOLLOWER: Follower = Follower(1);
 
 impl ColumnSpec {
-    /// The same declaration with a first value, as a cell stores it, and former names.
+    /// Adds an encoded default and former names to the declaration.
     pub(crate) fn with(self, first: Vec<u8>, former_names: Vec<String>) -> Self {
         Self { first, former_names, ..self }
     }
@@ -32,7 +32,7 @@ impl Table {
         self.rows.ids()
     }
 
-    /// The index of each low id, or the highest `u32`. Nothing if some row's id is not among them.
+    /// An array from id to row index, with `u32::MAX` for no row. `None` if some row's id is too high for the array.
     pub(crate) fn direct_index(&self) -> Option<&[u32]> {
         self.rows.direct_index()
     }
@@ -41,12 +41,12 @@ impl Table {
         self.rows.last_id()
     }
 
-    /// Says whether hosts are unable to add or remove rows.
+    /// Sets whether hosts are barred from adding and removing rows.
     pub(crate) fn fix_rows(&mut self, are_fixed: bool) {
         self.has_fixed_rows = are_fixed;
     }
 
-    /// Removes a row, whose place the last one takes, whatever links to it.
+    /// Swap-removes a row, without updating links to it.
     pub(crate) fn drop_row(&mut self, index: usize) {
         self.rows.swap_remove(index);
         self.columns.iter_mut().for_each(|column| column.cells.swap_remove(index));
@@ -57,12 +57,12 @@ impl Table {
         self.rows.rewind(0);
     }
 
-    /// Fills an empty list with the rows whose `lanes` in a column name a row.
+    /// Fills the empty list with the rows whose chosen `lanes` in a column link to the row `id`.
     pub(crate) fn referrers_of(&self, index: usize, lanes: [bool; 2], id: u32, found: &mut Vec<u32>) {
         self.find_referrers(ColumnId(index as u32 + 1), lanes, &[id], found);
     }
 
-    /// Becomes the rows of another table. It keeps no columns but those that [`copy_cells`](Self::copy_cells) brings.
+    /// Copies another table's rows, but no columns. [`copy_cells`](Self::copy_cells) brings those.
     pub(crate) fn copy_rows(&mut self, other: &Self) {
         self.rows.copy_from(&other.rows);
         while self.columns.len() < other.columns.len() {
@@ -81,7 +81,8 @@ impl Table {
         }
     }
 
-    /// Takes the rows 1 to `count`. Each has the cells of the row that `source` gives its id, or else first values.
+    /// Replaces the rows by ids 1 to `count`. Each copies the cells of the old row that `source` maps it to, or else
+    /// gets defaults.
     pub(crate) fn rearrange(&mut self, count: u32, source: impl Fn(u32) -> Option<u32>) -> Result<()> {
         super::storage::check_cells(count as usize, self.columns.len())?;
         let sources: Vec<_> = (1..=count).map(|id| self.index_of(source(id)?)).collect();
@@ -114,7 +115,7 @@ impl Table {
         }
     }
 
-    /// Declares a column. With `anew`, one that is there loses its cells and may change its type.
+    /// Declares a column. With `anew`, an existing column loses its cells and may change its type.
     pub(crate) fn declare_for_rules(&mut self, name: &str, spec: ColumnSpec, anew: bool) -> Result<()> {
         let stored =
             self.names.find(name).filter(|&index| !matches!(self.columns[index as usize].cells, Cells::BuiltIn(_)));
@@ -126,7 +127,7 @@ impl Table {
         Ok(())
     }
 
-    /// Whether the last file lacked a column. It is told once.
+    /// Returns and clears the flag that says that the last loaded file lacked a column.
     pub(crate) fn take_newness(&mut self, index: usize) -> bool {
         std::mem::take(&mut self.columns[index].is_new)
     }
@@ -160,7 +161,7 @@ impl Table {
 }
 
 impl Cells {
-    /// As [`Tracked::edits`]. The value before is a lane, which for a collection is its hash.
+    /// Like [`Tracked::edits`]. The old value is given as a lane, which for a collection is its hash.
     pub(crate) fn edits(&self, follower: Follower, mut visit: impl FnMut(usize, i64)) -> bool {
         with_cells!(self, cells => cells.edits(follower, |index, before| visit(index, before.lane())),
             Cells::Lists(lists) => lists.digests().edits(follower, |index, before| visit(index, before as i64)),

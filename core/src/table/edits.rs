@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use crate::base::tracked::Lists;
 
 thread_local! {
-    // Kept between calls, so that a steady call does not allocate.
+    // Kept between calls, so that repeated calls do not allocate.
     static SORTED: RefCell<Vec<(i64, usize)>> = const { RefCell::new(Vec::new()) };
     static MERGED: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) };
 }
@@ -35,7 +35,7 @@ pub(super) fn remove_items(lists: &mut Lists, index: usize, items: &[i64]) {
     });
 }
 
-/// Gives each key of `given`, in turn, `combine` of the value that it has in a map and the one that comes with it.
+/// Merges the entries of `given` into a map, in order. `combine` makes each new value from the old and the given one.
 pub(super) fn merge_entries(lists: &mut Lists, index: usize, given: &[[i64; 2]], combine: impl Fn(i64, i64) -> i64) {
     SORTED.with_borrow_mut(|sorted| {
         sorted.clear();

@@ -32,7 +32,7 @@ pub struct ColumnOptions<'a> {
     pub key: ItemOptions<'a>,
     /// A list's items, a map's values, or else the cell itself.
     pub item: ItemOptions<'a>,
-    /// For a link: a row goes when the row that it names does. Otherwise the link becomes none.
+    /// For a link: remove the row when its target is removed. Otherwise the link becomes none.
     pub cascade: bool,
     /// What a new cell holds.
     pub first: FirstValue<'a>,
@@ -101,7 +101,7 @@ impl TableRef {
         self.part.membership() == Membership::Ended
     }
 
-    /// Whether a panic cut a write to the part short.
+    /// Whether a panic interrupted a write to the part.
     pub fn is_poisoned(&self) -> bool {
         self.part.is_poisoned()
     }
@@ -137,7 +137,7 @@ impl TableRef {
         self.own()?.write()?.add_rows(count)
     }
 
-    /// Removes all of the rows or none. Links to them become none, or take their own rows along.
+    /// Removes all of the rows or none. Links to them become none, or cascade.
     pub fn remove_rows(&self, ids: &[u32]) -> Result<()> {
         self.remove_selected(Selection::of(Some(ids)))
     }

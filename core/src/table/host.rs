@@ -15,7 +15,7 @@ use crate::refuse;
 /// How many rows the bulk loops take at a time: few enough to stay in the first-level cache.
 pub(super) const BLOCK: usize = 512;
 
-/// Room for a block. Most operations borrow their cells and never use it, so it is cleared only when first asked for.
+/// A buffer for one block. It is initialised on first use, since most operations borrow their cells and never need it.
 #[derive(Default)]
 pub(super) struct Scratch<T>(Option<[T; BLOCK]>);
 
@@ -25,7 +25,7 @@ impl<T: Copy + Default> Scratch<T> {
         self.room_of(count, T::default())
     }
 
-    /// What was left in it, or the first time `value` throughout.
+    /// The first `count` elements. They hold `value` on the first call, and stale data on later ones.
     #[inline]
     pub fn room_of(&mut self, count: usize, value: T) -> &mut [T] {
         #[expect(clippy::unnecessary_lazy_evaluations, reason = "a block is large, and is filled only once")]
@@ -74,7 +74,8 @@ pub trait Part: State + Duplicate + Any + Send + Sync {
     /// A fixed-point cell is given as its bits.
     fn read_built_in(&self, _slot: u32, _built_in: u32, _start: usize, _out: &mut [i64]) {}
 
-    /// A whole built-in column of ids, if the part stores it as these. It spares keys a copy.
+    /// Borrows a whole built-in column of ids, if the part stores it in that form. This saves a copy when it is used as
+    /// keys.
     fn lend_built_in(&self, _slot: u32, _built_in: u32) -> Option<&[u16]> {
         None
     }
@@ -84,8 +85,8 @@ pub trait Part: State + Duplicate + Any + Send + Sync {
         None
     }
 
-    /// Takes what it had from the old knowledge from the new one. The store sees to the beings in its tables. After
-    /// an error the part is only fit to be dropped.
+    /// Switches the part to a new knowledge. The store remaps the beings in its tables. After an error the part must be
+    /// dropped.
     fn reload(&mut self, _reload: &mut super::Reload<'_>) -> Result<()> {
         Ok(())
     }
@@ -95,24 +96,26 @@ pub trait Part: State + Duplicate + Any + Send + Sync {
         false
     }
 
-    /// Just after a file was read, the id of the row of that table which the file, or else the part, called `id`.
+    /// Right after a load, the new id of the row that had `id` in the file, or with `is_saved` false in the part
+    /// before.
     fn renumbered_row(&self, id: u32, _is_saved: bool) -> u32 {
         id
     }
 
-    /// A number that changes with what a snapshot lacks, such as a population's machines. A view then copies it anew.
+    /// A number that changes when something outside snapshots does, such as a population's machines. Views then copy
+    /// the part again.
     fn edition(&self) -> usize {
         0
     }
 
-    /// Lends the events that a world takes over, if there are any.
+    /// Lends the part's event queue, if it has one, for the world to drain.
     fn with_events(&self, _take: &mut dyn FnMut(&mut EventQueue)) {}
 
-    /// Called once a frame, for what is no part of the state.
+    /// Called once a frame, for upkeep that does not affect the state.
     fn begin_frame(&self) {}
 }
 
-/// Cloning a [`Part`] whose type has been forgotten.
+/// Clones a type-erased [`Part`].
 pub trait Duplicate {
     fn duplicate(&self) -> Arc<dyn Part>;
 }
@@ -145,7 +148,7 @@ impl Part for Table {
     }
 }
 
-/// One table of a locked host.
+/// One table of a locked part.
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     pub host: &'a dyn Part,

@@ -1,6 +1,7 @@
-//! Operations that follow a column of keys to the rows of another table.
+//! Gather and group-by-sum, which follow a column of keys to the rows of another table.
 //!
-//! Both work on an array of *places*: one for "no row", and then one for each row of the other table.
+//! Both use an array with one element for "no row" and then one for each row of the other table. A *place* is an index
+//! of that array.
 
 use std::cell::Cell;
 
@@ -14,7 +15,7 @@ use super::rows::Rows;
 use crate::base::Result;
 
 thread_local! {
-    // Kept between calls, so that a steady call does not allocate.
+    // Kept between calls, so that repeated calls do not allocate.
     static PLACES: Cell<Vec<i64>> = const { Cell::new(Vec::new()) };
     static CARRIES: Cell<Vec<i32>> = const { Cell::new(Vec::new()) };
 }
@@ -38,7 +39,7 @@ macro_rules! with_places {
 /// Turns keys into places.
 struct Keys<'a> {
     rows: &'a Rows,
-    /// Then a key is its own place.
+    /// Whether the other table's ids are 1, 2, 3 and so on, so that a key is its own place.
     numbered_in_turn: bool,
     lanes: Scratch<i64>,
     places: Scratch<u32>,

@@ -1,4 +1,4 @@
-//! Finding and cutting the links in one table.
+//! Finds and clears the links in one table.
 
 use foldhash::HashMap;
 
@@ -7,19 +7,20 @@ use super::column::{Cells, Column, ColumnId};
 use super::schema::ItemType;
 use super::storage::Table;
 
-/// How many removals scan a column that keeps being rewritten before an index of it is worth building.
+/// After this many removals have scanned a column, it is worth building an index of it.
 const SCANS_BEFORE_INDEX: u32 = 4;
 /// The most ids for which comparing each with every cell beats a search.
 const FEW: usize = 4;
 
-/// The rows that may link to each id. It only grows until it is built anew, so every hit is checked.
+/// A reverse index: the rows that may link to each id. Entries are never removed before a rebuild, so each hit is
+/// checked.
 #[derive(Debug, Default)]
 pub(super) struct Referrers {
     /// By id, one more than the index of its latest entry.
     latest: HashMap<u32, u32>,
     /// A row, and one more than the index of the entry before it for the same id.
     entries: Vec<(u32, u32)>,
-    /// The number of entries at which it is built anew, or 0 if there is no index.
+    /// The number of entries at which the index is rebuilt, or 0 if there is no index.
     limit: usize,
     scans: u32,
 }
@@ -44,7 +45,7 @@ impl Column {
 }
 
 impl Table {
-    /// Fills an empty list with the rows whose `lanes` in a column name one of `ids`, which ascend.
+    /// Fills the empty list with the rows whose chosen `lanes` in a column link to one of `ids`, which must be sorted.
     pub(super) fn find_referrers(&self, id: ColumnId, lanes: [bool; 2], ids: &[u32], found: &mut Vec<u32>) {
         let column = &self.columns[id.0 as usize - 1];
         let names_one = |index: usize| column.ids(index, lanes).any(|id| ids.binary_search(&id).is_ok());
@@ -75,7 +76,7 @@ impl Table {
         hits.map(|(_, &row)| row).collect()
     }
 
-    /// In some rows of a column, turns each id in `lanes` that `is_gone` into none. A list or a map drops it.
+    /// In some rows of a column, clears each id in `lanes` for which `is_gone` holds. A list or a map drops the entry.
     pub(super) fn cut_ids(&mut self, id: ColumnId, lanes: [bool; 2], rows: &[u32], is_gone: impl Fn(u32) -> bool) {
         let column = &mut self.columns[id.0 as usize - 1];
         let stride = column.spec.stride();

@@ -1,4 +1,4 @@
-//! Reading a saved table into one that a patch may have changed.
+//! Loads a saved table into one whose columns may have changed in a later version of the game.
 
 use super::collections::check_room;
 use super::column::{Cells, ColumnId, ColumnType, convert, with_cells};
@@ -52,7 +52,7 @@ impl Table {
         self.load_columns(input, ids.len(), (!in_place).then_some(&places), losses)
     }
 
-    /// `places` has the index here of each of the `rows` saved rows, unless they are all where they were.
+    /// `places` maps each of the `rows` saved rows to its index here, or is `None` if none has moved.
     fn load_columns(
         &mut self,
         input: StateReader<'_>,
@@ -104,7 +104,7 @@ impl Table {
         Ok(())
     }
 
-    /// Gives a column that is declared only after a load the cells that the load brought under a former name.
+    /// For a column that is declared after a load: takes over the cells that were loaded under one of its former names.
     pub(super) fn inherit(&mut self, id: ColumnId) {
         let (spec, rows) = (&self.columns[id.0 as usize - 1].spec, self.ids().len());
         let former = spec.former_names.iter().filter_map(|name| self.names.find(name));
@@ -156,7 +156,7 @@ fn read_cells(field: Field<'_>, spec: &ColumnSpec, rows: usize) -> Result<Cells>
     Ok(cells)
 }
 
-/// Saved cells in a column's present type, unless that could not hold them.
+/// Converts saved cells to a column's current type, unless that could lose data.
 fn widened(cells: Cells, rows: usize, from: &ColumnSpec, to: &ColumnSpec) -> Option<Cells> {
     if from.is_like(to) {
         return Some(cells);

@@ -27,7 +27,7 @@ impl Operand {
         }
     }
 
-    /// The same number in fixed point if it has a fixed partner, since like types have the fastest loops.
+    /// Converts a constant to fixed point if the other operand is, since equal types have the fastest loops.
     pub(super) fn beside(self, partner: ColumnType) -> Self {
         match self {
             Self::Int(whole) if partner == ColumnType::Fixed && i32::try_from(whole).is_ok() => {
@@ -82,7 +82,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Takes a checked target's cells out of their table, so that `write` can change them as it reads the rest.
+/// Moves the target's cells out of their table for the call, so that `write` can change them while it reads other
+/// columns.
 pub(super) fn rewrite(host: &mut dyn Part, slot: u32, target: ColumnId, write: impl FnOnce(View<'_>, &mut Cells)) {
     let mut taken = std::mem::replace(host.table_mut(slot).cells_mut(target), Cells::BuiltIn(0));
     write(View { host, slot }, &mut taken);

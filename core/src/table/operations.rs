@@ -29,7 +29,7 @@ impl TableRef {
         compute(locked.part_mut(), self.slot, target, operation, left, right)
     }
 
-    /// Brings every cell of `target` between `low` and `high`. Where they cross, `high` stands.
+    /// Clamps every cell of `target` between `low` and `high`. If `low` is above `high`, `high` wins.
     pub fn clamp(&self, target: ColumnId, low: Operand, high: Operand) -> Result<()> {
         self.writing(|host| {
             high.value_type(View { host, slot: self.slot })?;

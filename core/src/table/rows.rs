@@ -11,7 +11,7 @@ pub const MOST_ROWS: usize = 1 << 25;
 
 const ABSENT: u32 = u32::MAX;
 
-/// The follower of the ids that keeps the way back to their indexes right through a rollback.
+/// Reads the log of the ids, to keep the id-to-index map right through a rollback.
 const OWN_FOLLOWER: Follower = Follower(0);
 
 /// The rows of a bulk call.
@@ -19,7 +19,7 @@ const OWN_FOLLOWER: Follower = Follower(0);
 pub struct Selection<'a> {
     /// Their ids, or nothing for every row in storage order.
     pub ids: Option<&'a [u32]>,
-    /// Passes over an id that names no row, which then reads as zero. Otherwise it refuses the call.
+    /// Skips an id that names no row, which then reads as zero. Without it, such an id fails the call.
     pub skip_gone: bool,
 }
 
@@ -30,12 +30,12 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// The ids of a table's rows in storage order, and the way back from an id to its index.
+/// The ids of a table's rows in storage order, and the map from id to index.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rows {
     ids: Tracked<u32>,
     last_id: u32,
-    // Ids are never reused, so a direct index alone would grow with every row there ever was.
+    // A direct id-to-index array for low ids only. Ids are never reused, so an array for all would grow without bound.
     near: Vec<u32>,
     far: HashMap<u32, u32>,
 }
@@ -158,7 +158,7 @@ impl Rows {
         Ok(())
     }
 
-    /// Becomes the rows of a snapshot, at the cost of those that differ.
+    /// Restores the rows of a snapshot, in time proportional to the rows that differ.
     pub fn restore(&mut self, image: &Image, last_id: u32) {
         self.last_id = last_id;
         if self.ids.is(image) {
@@ -182,7 +182,7 @@ impl Rows {
         self.ids = ids;
     }
 
-    /// Goes back to an earlier count of ids given out, for the same rows.
+    /// Resets the last id given out to an earlier value, keeping the rows.
     pub fn rewind(&mut self, last_id: u32) {
         if last_id < self.last_id {
             self.last_id = self.ids.iter().copied().fold(last_id, u32::max);
@@ -196,7 +196,7 @@ impl Rows {
         self.ids.push(id);
     }
 
-    /// Notes where a row is.
+    /// Records a row's index under its id.
     fn list(&mut self, id: u32, index: usize) {
         let slot = id as usize;
         if slot >= self.near.len() && slot <= index * 4 + 4096 {

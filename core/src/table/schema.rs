@@ -42,15 +42,16 @@ pub struct ColumnSpec {
     pub key: Option<ItemType>,
     /// The type of the cell, a list's items or a map's values.
     pub item: ItemType,
-    /// For a link: a row goes when the row that it names does.
+    /// For a link: remove the row when its target is removed.
     pub cascade: bool,
-    /// A new cell's lanes or text. Empty for zero.
+    /// The default of a new cell, as lanes or text. Empty means zero.
     pub(super) first: Vec<u8>,
     pub(super) former_names: Vec<String>,
 }
 
 impl ItemType {
-    /// Whether both take the same ids. A concept is only a check on the way in, and may change.
+    /// Whether both accept the same ids. Concepts are not compared, since they are checked only on writes and may
+    /// change.
     pub(super) fn is_like(&self, other: &Self) -> bool {
         self.scalar == other.scalar
             && match (&self.target, &other.target) {
@@ -85,7 +86,7 @@ impl ItemType {
 }
 
 impl ColumnSpec {
-    /// A column of zeros of a type that needs no more said.
+    /// A column of a simple type, with no target and a default of zero.
     pub fn plain(column_type: ColumnType) -> Self {
         let item = ItemType { scalar: column_type, target: Target::Any };
         Self { column_type, key: None, item, cascade: false, first: Vec::new(), former_names: Vec::new() }
@@ -150,7 +151,7 @@ impl ColumnSpec {
         })
     }
 
-    /// Whether the type of its saved cells says all that a load needs.
+    /// Whether a load can infer the declaration from the type of the saved cells.
     pub(super) fn is_plain(&self) -> bool {
         let has_details = !self.first.is_empty() || !matches!(self.item.target, Target::Any);
         !has_details && !matches!(self.column_type, ColumnType::List | ColumnType::Map)

@@ -21,7 +21,7 @@ impl State for Table {
                 );
             }
         });
-        // Declarations are the game's and not its state. They are kept for a table that lacks the column.
+        // Declarations are not hashed. They are saved only so that a load can create a column that the table lacks.
         let mut declared = written.filter(|(_, column)| !column.spec.is_plain()).peekable();
         if !out.is_hash() && declared.peek().is_some() {
             out.group("declarations", |out| {
@@ -30,8 +30,8 @@ impl State for Table {
         }
     }
 
-    /// Takes the saved rows, which a part then checks against its own. Saved columns are added. A column that a snapshot
-    /// lacks takes its first value; one that a file lacks keeps its cells, by row id.
+    /// Loads the saved rows, which the owning part then checks, and adds the saved columns. A column that a snapshot
+    /// lacks is reset to its default; one that a file lacks keeps its cells, by row id.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()> {
         let SavedArray::<u32>::Image(ids) = input.field("ids")?.array_as(FieldType::U32)? else {
             return self.load(input, losses);

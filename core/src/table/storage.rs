@@ -11,7 +11,7 @@ use crate::{error, refuse};
 
 /// The most columns that a table has.
 pub const MOST_COLUMNS: usize = 4096;
-/// The most rows times columns. The most of both would take a terabyte, and a failed allocation ends the host.
+/// The limit on rows times columns. Both limits at once would take a terabyte, and a failed allocation aborts the host.
 pub const MOST_CELLS: usize = 1 << 30;
 
 /// Dense columns over rows whose ids count from 1 and are never reused.
@@ -24,7 +24,7 @@ pub struct Table {
     pub(super) by_name: Vec<u32>,
     /// The columns that hold links.
     pub(super) linking: Vec<ColumnId>,
-    /// Rules decide what rows it has.
+    /// Only rules may add and remove rows.
     pub(super) has_fixed_rows: bool,
 }
 
@@ -50,7 +50,7 @@ impl Table {
 
     /// Appends rows of first values and returns their ids.
     pub fn add_rows(&mut self, count: usize) -> Result<Range<u32>> {
-        // Too many rows are refused as that.
+        // Past the limit on rows, report that limit rather than the one on cells.
         if count <= MOST_ROWS {
             check_cells(self.ids().len() + count, self.columns.len())?;
         }

@@ -214,7 +214,7 @@ impl Visitor for Write<'_> {
             let Destination::Stored(locked, _) = &destination else {
                 refuse!(WrongState, "column `{name}` holds {to}, which only a store can check");
             };
-            // A row that is passed over may well have linked to another that is gone.
+            // Do not check the value for a skipped row, which may link to another row that is gone too.
             let is_written =
                 |&(at, _): &(usize, _)| one_value || rows.ids.is_none_or(|ids| table.index_of(ids[at]).is_some());
             let ids = values.iter().enumerate().filter(is_written).map(|(_, value)| lane(value));

@@ -1,4 +1,4 @@
-//! Giving other ids to the beings or the rows that a table's cells name.
+//! Remaps the ids of the beings or rows that a table's cells refer to.
 
 use bytemuck::cast_slice;
 

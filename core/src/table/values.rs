@@ -103,7 +103,7 @@ integer_elements!(u8, u16, u32, u64, i32, i64);
 
 macro_rules! float_elements {
     ($($rust:ty),*) => {$(
-        /// Floats come out of any number, for display, but go only into signals.
+        /// Any number can be read as a float, for display, but a float can only be written to a signal column.
         impl Element for $rust {
             const NAME: &'static str = stringify!($rust);
 

@@ -29,7 +29,8 @@ impl Calendar {
 
 /// Reports the faults of every calendar in a knowledge.
 pub fn check_calendars(knowledge: &Knowledge, diagnostics: &mut Diagnostics) {
-    // A bare value, such as a scenario's reference to its calendar, is the game's own business.
+    // Only an object describes a calendar. Any other value, such as a scenario's reference to its calendar, is left
+    // alone.
     for (being, aspect) in knowledge.beings_with(ASPECT).filter(|(_, aspect)| aspect.kind() == Kind::Object) {
         Reader { being: knowledge.being_name(being).unwrap_or_default(), diagnostics }.calendar(aspect);
     }
@@ -41,7 +42,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The description, which stands only if no error was reported.
+    /// The description, which is valid only if no error was reported.
     fn calendar(&mut self, aspect: Value<'_>) -> CalendarDescription {
         let earlier_errors = self.diagnostics.error_count();
         let [months, hours_per_day, week_length, weekdays, eras] =
@@ -55,7 +56,7 @@ impl Reader<'_> {
         };
         description
             .set_week(self.whole(week_length), Some(self.list(weekdays, |reader, name| reader.text(Some(name)))));
-        // A value that could not be read would be reported a second time, as missing.
+        // Validate only if all values were read, or an unreadable one would be reported again as missing.
         if self.diagnostics.error_count() == earlier_errors {
             for fault in description.faults() {
                 let field = aspect.get(fault.key).unwrap_or(aspect);
@@ -89,7 +90,7 @@ impl Reader<'_> {
         }
     }
 
-    /// The values of an object's keys. Any other key is an error, lest a slip fall back on a default.
+    /// The values of an object's keys. Any other key is an error, so that a misspelling cannot silently give a default.
     fn fields<'v, const N: usize>(&mut self, object: Value<'v>, keys: [&str; N]) -> [Option<Value<'v>>; N] {
         if object.kind() != Kind::Object {
             self.wrong_type(object, Kind::Object);

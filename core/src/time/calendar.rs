@@ -160,7 +160,7 @@ impl Calendar {
         })
     }
 
-    /// All of the calendar that decides a game: the length of a day, of a week, and of each month.
+    /// The part of the calendar that affects a game: the length of a day, of a week, and of each month.
     pub(crate) fn lengths(&self) -> &[u16] {
         &self.lengths
     }

@@ -61,12 +61,12 @@ pub struct Clock {
     max_ticks_per_frame: u32,
     max_backlog: u32,
     limit: Option<u64>,
-    // These three are counts and not tick numbers, so that a rollback leaves them meaningful.
+    // These three are counts rather than tick numbers, so that they stay valid through a rollback.
     /// Ticks that the host asked for by number.
     ordered: u64,
-    /// Ticks that time has paid for, and that belong to this frame.
+    /// Ticks that are due from elapsed time, and belong to this frame.
     this_frame: u64,
-    /// Ticks that time has paid for, and that wait for a later frame.
+    /// Ticks that are due from elapsed time, and wait for a later frame.
     backlog: u64,
     dropped_ticks: u64,
     events: EventQueue,
@@ -111,7 +111,7 @@ impl Clock {
             let (earned, waiting) = (self.pace.earn(nanoseconds), self.this_frame + self.backlog);
             let (owed, cap) = (earned.saturating_add(waiting), u64::from(self.max_ticks_per_frame));
             let kept = match self.max_backlog {
-                // A frame that earns more than it may run is a stall, and counts as one second at most.
+                // A frame with more ticks due than it may run is a stall, and counts as one second at most.
                 0 if earned > cap => (earned.min(self.pace.ticks_per_second()).min(cap) + waiting).min(cap),
                 0 => owed.min(cap),
                 _ => owed,

@@ -8,9 +8,9 @@ use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::{Error, Result};
 use crate::error;
 
-/// A calendar counts by its lengths alone, so players who name their months differently stay in step.
-/// If the lengths have changed since a save, that is a loss, and the saved date is clamped.
-/// The ticks in an hour stay this game's, since its rate and its rules are made for them.
+/// Only a calendar's lengths are state, so players who name their months differently stay in step. If the lengths have
+/// changed since a save, that is a loss, and the saved date is clamped. The number of ticks in an hour is not loaded,
+/// since this game's rate and rules are made for its own.
 impl State for Clock {
     fn write_state(&self, out: &mut StateWriter<'_>) {
         let Position { calendar, ticks_per_hour, tick, tick_of_hour, date, .. } = &self.position;
@@ -45,7 +45,7 @@ impl State for Clock {
 }
 
 impl Clock {
-    /// Puts a clock that works alone back where it once stood. The pacing stays, and no event is queued.
+    /// Resets a standalone clock to an earlier position. The pacing stays, and no event is queued.
     pub fn restore(&mut self, tick: u64, date: Date, tick_of_hour: u32) -> Result<()> {
         self.position.move_to(tick, date, tick_of_hour)
     }

@@ -50,7 +50,7 @@ pub struct Era {
     pub backward: bool,
 }
 
-/// A broken rule, and the part of a description that breaks it, by the keys that data files use.
+/// A validation error, with its place in the description as a path of the keys that data files use.
 pub(super) struct Fault {
     pub kind: ErrorKind,
     pub key: &'static str,
@@ -74,7 +74,7 @@ impl CalendarDescription {
         Ok(())
     }
 
-    /// Changes the week. Names alone set its length too, and another length alone drops the old names.
+    /// Changes the week. Giving only names also sets the length, and giving only a new length drops the old names.
     pub fn set_week(&mut self, length: Option<u32>, weekdays: Option<Vec<String>>) {
         let named = weekdays.as_ref().map(|names| names.len() as u32).filter(|&count| count > 0);
         let length = length.or(named).unwrap_or(self.week_length);

@@ -1,4 +1,4 @@
-//! Between a calendar's own years and the years that its eras show.
+//! Converts between a calendar's own years and the years of its eras.
 
 use super::Calendar;
 

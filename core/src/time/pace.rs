@@ -1,4 +1,4 @@
-//! From nanoseconds to ticks, with nothing lost.
+//! Converts nanoseconds to ticks without drift.
 
 use super::Ratio;
 use super::ratio::greatest_common_divisor;
@@ -6,10 +6,10 @@ use crate::base::Fixed;
 
 const NANOSECONDS_PER_SECOND: u128 = 1_000_000_000;
 
-/// Counts real time in parts of a tick, so small that a nanosecond is a whole number of them.
+/// Counts real time in fractions of a tick, which are so small that a nanosecond is a whole number of them.
 #[derive(Clone, Debug)]
 pub(super) struct Pace {
-    /// A tick has this many thousand million parts.
+    /// A tick has `scale` times 10^9 parts.
     scale: u64,
     parts_per_nanosecond: u64,
     /// The parts that do not make a whole tick yet.
@@ -37,11 +37,11 @@ impl Pace {
         *self = Self { scale, parts_per_nanosecond, remainder };
     }
 
-    /// The whole ticks that this much more time completes, saturated.
+    /// Adds elapsed time, and returns the whole ticks that it completes, saturated.
     pub fn earn(&mut self, nanoseconds: u64) -> u64 {
         let tick = self.parts_per_tick();
         let parts = u128::from(nanoseconds) * u128::from(self.parts_per_nanosecond);
-        // The remainder joins after the division, since `parts` can fill 128 bits by itself.
+        // Add the remainder after the division, since `parts` alone can fill 128 bits.
         let left = parts % tick + self.remainder;
         let carries = left >= tick;
         self.remainder = if carries { left - tick } else { left };

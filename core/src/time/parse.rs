@@ -100,7 +100,7 @@ impl Vocabulary {
         }
     }
 
-    /// Matches all of `text`. A name may hold spaces and digits, or begin another, so each that fits is tried.
+    /// Matches all of `text`, with backtracking, since a name may hold spaces and digits or be a prefix of another.
     fn read(&self, form: &[Piece], text: &str, so_far: ParsedDate) -> Option<ParsedDate> {
         let Some((piece, later)) = form.split_first() else {
             return read_time(text, so_far);
@@ -142,7 +142,7 @@ fn names_at<'a>(names: &'a [(String, usize)], text: &'a str) -> impl Iterator<It
     })
 }
 
-/// One mark at most, and then spaces. A dash after a space is left, since it is the sign of a year.
+/// Skips at most one punctuation mark, and then spaces. A dash after a space stays, since it is the sign of a year.
 fn after_separator(text: &str) -> &str {
     text.strip_prefix(['-', '/', '.', ',']).unwrap_or(text).trim_start()
 }

@@ -1,4 +1,4 @@
-//! The part of a clock that decides the game.
+//! The part of a clock that is game state, as opposed to pacing.
 
 use std::sync::Arc;
 

@@ -29,12 +29,12 @@ impl Ratio {
         Self { numerator: value, denominator: 1 }
     }
 
-    /// The number above the line.
+    /// The numerator.
     pub fn numerator(self) -> u32 {
         self.numerator
     }
 
-    /// The number below the line, never zero.
+    /// The denominator, never zero.
     pub fn denominator(self) -> u32 {
         self.denominator
     }

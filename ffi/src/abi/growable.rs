@@ -44,8 +44,8 @@ pub(crate) use growable;
 
 #[inline]
 fn check_size<T>(size: usize, name: &str) -> Outcome<usize> {
-    // A size that ends inside a field would hand over half a pointer. So a struct never gains a wider field than its
-    // released sizes are multiples of, which the check of `tests/released` sees to.
+    // A size that ends inside a field would pass half a pointer. So a struct never gains a field whose alignment does
+    // not divide its released sizes, which the check of `tests/released` enforces.
     if size > SIZE_FIELD && size <= LARGEST && size.is_multiple_of(align_of::<T>().min(size_of::<usize>())) {
         return Ok(size);
     }

@@ -5,7 +5,7 @@ use keel_core::base::{Error, ErrorKind};
 
 use super::status::{KEEL_ERROR_PANIC, KEEL_OK, KeelStatus, status_of};
 
-/// A status other than `KEEL_OK`, with its sentence.
+/// A status other than `KEEL_OK`, with its message.
 #[derive(Debug)]
 pub(crate) struct Refusal(Box<(KeelStatus, Error)>);
 
@@ -32,7 +32,7 @@ impl From<Error> for Refusal {
 }
 
 thread_local! {
-    /// Kept as an error, whose message is only finished if the host reads it.
+    /// Kept as an `Error`, so that its "did you mean" is computed only if the host reads the message.
     static LAST_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
 }
 
@@ -63,7 +63,7 @@ fn describe(panic: &(dyn std::any::Any + Send)) -> Refusal {
 #[cold]
 fn report(refusal: Refusal) -> KeelStatus {
     let (status, error) = *refusal.0;
-    // A thread that is exiting has no storage left, and can only have the status.
+    // On a thread that is exiting, thread-local storage is gone, so only the status is reported.
     let _ = LAST_ERROR.try_with(|last| last.replace(Some(error)));
     status
 }

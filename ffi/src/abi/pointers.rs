@@ -18,7 +18,7 @@ pub(crate) fn null(name: &str) -> Refusal {
     Refusal::new(KEEL_ERROR_NULL_POINTER, format!("`{name}` is null"))
 }
 
-/// Refuses what cannot be an array of `count` elements that is not empty.
+/// Checks the pointer and the size of a non-empty array of `count` elements.
 #[inline]
 fn check_array<T>(pointer: *const T, count: usize, name: &str) -> Outcome {
     if pointer.is_null() {
@@ -116,7 +116,7 @@ pub(crate) fn flag(value: u32) -> bool {
     value != 0
 }
 
-/// One output, checked before the work and set after it.
+/// A pointer to one output, which is checked before the work and written after it.
 pub(crate) struct Out<T>(*mut T);
 
 impl<T: Copy> Out<T> {

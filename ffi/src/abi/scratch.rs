@@ -1,4 +1,4 @@
-//! Memory that a thread keeps between calls, so that a steady call does not allocate.
+//! Per-thread buffers that are reused between calls, so that repeated calls do not allocate.
 
 use std::cell::Cell;
 use std::thread::LocalKey;

@@ -28,7 +28,7 @@ pub fn check_manifest() -> Result<()> {
     Ok(())
 }
 
-/// Builds the sources in a folder's `Game` against the package in its `package`, and gives the assembly.
+/// Builds the sources in a folder's `Game` against the package in its `package`, and returns the assembly.
 pub fn build_game(home: &Path) -> Result<PathBuf> {
     let game = home.join("Game");
     std::fs::write(game.join("Game.csproj"), PROJECT)?;

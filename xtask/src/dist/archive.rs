@@ -29,7 +29,7 @@ fn now() -> Result<u64> {
     Ok(SystemTime::UNIX_EPOCH.elapsed()?.as_secs())
 }
 
-/// Packs the contents of a folder as a gzipped tar, and gives its path back.
+/// Packs the contents of a folder as a gzipped tar, and returns its path back.
 pub fn tarball(folder: &Path, path: PathBuf) -> Result<PathBuf> {
     let (mut archive, date) = (tar::Builder::new(GzEncoder::new(File::create(&path)?, Compression::default())), now()?);
     each_file(folder, |name, mode, bytes| {
@@ -46,7 +46,7 @@ pub fn tarball(folder: &Path, path: PathBuf) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Packs the contents of a folder as a zip, and gives its path back.
+/// Packs the contents of a folder as a zip, and returns its path back.
 pub fn zip(folder: &Path, path: PathBuf) -> Result<PathBuf> {
     const REGULAR_FILE: u32 = 0o100_000;
     let mut archive = rawzip::ZipArchiveWriter::new(BufWriter::new(File::create(&path)?));

@@ -23,7 +23,7 @@ const BORROWED: [(&str, &str); 10] = [
     ("examples/mods", "Samples~/SampleGame/mods"),
 ];
 
-/// Gives the tarball, then a git repository of the same files. Unity builds nothing, so both hold the libraries.
+/// Returns the tarball, then a git repository of the same files. Unity builds nothing, so both hold the libraries.
 pub fn pack(builds: &[&Build], folder: &Path) -> Result<Vec<PathBuf>> {
     metas::check(PACKAGE.as_ref())?;
     let staging = scratch("staging/unity")?;

@@ -37,7 +37,7 @@ pub fn entry_symbol() -> Result<String> {
     Ok(quoted.context("keel.gdextension has no entry_symbol")?.trim_matches('"').to_owned())
 }
 
-/// Puts `addons/keel`, without a library, in a folder, and gives its path.
+/// Puts `addons/keel`, without a library, in a folder, and returns its path.
 pub fn copy_addon(folder: &Path) -> Result<PathBuf> {
     let addon = folder.join("addons/keel");
     copy("bindings/godot/addons/keel", &addon)?;

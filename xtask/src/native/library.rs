@@ -69,7 +69,7 @@ impl Library {
         self.link(&sources, linking, folder.join(name))
     }
 
-    /// Compiles C or C++ sources against the library, warnings denied, and gives the program.
+    /// Compiles C or C++ sources against the library, warnings denied, and returns the program.
     pub fn link(&self, sources: &[PathBuf], linking: Linking, program: PathBuf) -> Result<PathBuf> {
         let is_cpp = sources.iter().any(|source| source.extension().is_some_and(|end| end == "cpp"));
         let (compiler, standard) = if is_cpp { CPP } else { C };

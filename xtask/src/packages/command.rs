@@ -30,7 +30,7 @@ pub fn from_git() -> Result<()> {
     work(&outside, Platform::host()?, &outside.at("installed/bin")).map(drop)
 }
 
-/// Uses the command as a designer would. Gives the resolved data, the map's borders, the colony's hash and a baked file.
+/// Uses the command as a designer would. Returns the resolved data, the map's borders, the colony's hash and a baked file.
 fn work(outside: &Outside, platform: Platform, folder: &Path) -> Result<([String; 3], Vec<u8>)> {
     let keel = |arguments: &str| {
         let mut command = outside.command(platform, platform.program(folder.join("keel")))?;

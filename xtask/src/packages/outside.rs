@@ -42,7 +42,7 @@ impl Outside {
         Ok(cmake)
     }
 
-    /// Unpacks into `folder`, by a reader that shares no code with the writer, and gives the archive's one folder.
+    /// Unpacks into `folder`, by a reader that shares no code with the writer, and returns the archive's one folder.
     pub fn unpack(&self, archive: &Path, folder: &str) -> Result<PathBuf> {
         let folder = self.at(folder);
         std::fs::create_dir_all(&folder)?;

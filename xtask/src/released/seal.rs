@@ -14,7 +14,7 @@ const HEADING: &str = "This version is released. A later build must pass against
 /// The checksum of each release's seal, so that a seal cannot be rewritten or deleted along with its files.
 const PINNED: [(&str, u64); 1] = [("0.1", 0x45eb799e2549e39b)];
 
-/// Lists the folder's files in its seal, and gives the seal's checksum.
+/// Lists the folder's files in its seal, and returns the seal's checksum.
 pub fn write(release: &Path) -> Result<u64> {
     let seal = contents(release)?;
     std::fs::write(release.join(FILE), &seal)?;

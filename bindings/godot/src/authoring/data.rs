@@ -38,7 +38,7 @@ pub struct EditorData {
 }
 
 impl EditorData {
-    /// Damaged settings have none. The generator reports them.
+    /// Damaged settings give no paths. The generator reports the damage.
     pub fn read() -> Self {
         let value = Project::open().and_then(|project| settings().load(&project, &mut Diagnostics::default()));
         let Ok(value) = value else { return Self::default() };
@@ -59,7 +59,7 @@ fn is_left_out(source: &str, leaves_out: &LeavesOut) -> Result<bool> {
     Ok(leaves_out(source) || (!names.is_empty() && names.iter().all(|name| leaves_out(&files::join(source, name)))))
 }
 
-/// The project as if the generator's sources had nothing that an export leaves out.
+/// A view of the project in which the generator's sources lack whatever an export leaves out.
 pub fn without(project: Project, leaves_out: LeavesOut) -> Result<Project> {
     let Ok(value) = settings().load(&project, &mut Diagnostics::default()) else { return Ok(project) };
     let listed = value.get("sources").map_or(&[][..], Json::items);

@@ -18,12 +18,12 @@ use super::registry::Registry;
 use super::settings::uid_file;
 use crate::knowledge::log_diagnostics;
 
-/// Of `EditorExportPlatform.ExportMessageType`, which came with Godot 4.4.
+/// A value of `EditorExportPlatform.ExportMessageType`, which came with Godot 4.4.
 const MESSAGE_WARNING: i64 = 2;
 const MESSAGE_ERROR: i64 = 3;
 const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 
-/// What the generators mean for one export.
+/// The result of running the generators for one export.
 #[derive(Default)]
 pub struct ExportGuard {
     /// The files that they wrote, which the game needs.
@@ -36,7 +36,7 @@ pub struct ExportGuard {
 }
 
 impl ExportGuard {
-    /// Runs them on the data without what the export leaves out, so that nothing they make tells of it.
+    /// Runs the generators without the data that the export leaves out, so that their outputs cannot leak it.
     pub fn generate(&mut self, leaves_out: LeavesOut) -> Result<()> {
         let (mut registry, mut diagnostics) = (Registry::gather(Vec::new())?, Diagnostics::default());
         registry.project = data::without(Project::open()?, leaves_out)?;
@@ -72,13 +72,14 @@ impl ExportGuard {
 
     pub fn end(self) {
         if self.is_narrowed {
-            // Gives the editor its own outputs back. A fault in what was left out is none of this export's.
+            // Regenerate the editor's outputs from the full data. A fault in the data that was left out does not fail
+            // this export.
             _ = Registry::gather(Vec::new()).and_then(|mut all| all.run(None, false, &mut Diagnostics::default()));
         }
         let Some((target, began)) = self.failed else { return };
         let root = ProjectSettings::singleton().globalize_path("res://").to_string();
         let target = Path::new(&root).join(ProjectSettings::singleton().globalize_path(&target).to_string());
-        // Only what this export wrote, give or take the file system's coarser clock.
+        // Remove only what this export wrote, with some slack for the file system's coarser clock.
         let is_new =
             |path: &Path| path.metadata().and_then(|it| it.modified()).is_ok_and(|at| at + CLOCK_GRAIN >= began);
         for path in [target.with_extension("pck"), target] {
@@ -89,7 +90,7 @@ impl ExportGuard {
             }
         }
         if let Some(mut tree) = Engine::singleton().get_main_loop().filter(|_| is_command()) {
-            // Deferred, so as to come after the editor's own `quit(0)`.
+            // Deferred, so that it overrides the editor's own `quit(0)`.
             tree.call_deferred("quit", &[1.to_variant()]);
         }
     }

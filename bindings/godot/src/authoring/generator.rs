@@ -9,7 +9,7 @@ use super::settings::KeelSettings;
 use super::values::to_json;
 use crate::bridge::{Answer, Any, narrow};
 
-/// What a script hands over during its turn.
+/// What a script's generator produces in one run.
 #[derive(Default)]
 struct GeneratorOutput {
     files: Vec<(String, Vec<u8>)>,
@@ -91,7 +91,7 @@ impl KeelGenerator {
         self.turn.as_mut().ok_or_else(|| error!(WrongState, "a generator can do this only in `_generate`"))
     }
 
-    /// A script may not look at a refusal, which must fail its turn all the same.
+    /// Records an error, so that the run fails even if the script ignores it.
     fn fail_on<T>(&mut self, result: Result<T>) -> Result<T> {
         result.inspect_err(|refusal| _ = self.reject(refusal.message().into(), GString::new(), 0))
     }

@@ -17,7 +17,7 @@ pub struct KeelUndoHistory {
 }
 
 impl KeelUndoHistory {
-    /// Copies the current snapshot with nothing bound, since that runs the `_init` of script classes.
+    /// Copies the current snapshot without borrowing `this`, since copying runs the `_init` of script classes.
     fn copy(this: &Gd<Self>) -> Result<Variant> {
         let own = this.bind();
         let json = Json::parse("the snapshot", &String::from_utf8_lossy(own.history.current().unwrap_or_default()))?;

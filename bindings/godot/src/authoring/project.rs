@@ -27,7 +27,7 @@ pub fn resource_path(path: &str) -> String {
     format!("{ROOT}{path}")
 }
 
-/// The project's files, of which one may be shown as an editor holds it.
+/// The project's files. One of them may be replaced by an editor's unsaved version.
 pub struct Project {
     disk: keel_files::Project,
     edited: Option<NamedBytes>,
@@ -55,7 +55,7 @@ impl Project {
         Self { edited, ..self }
     }
 
-    /// Folders seem to lack these files.
+    /// Leaves these files out of folder listings.
     pub fn hiding(self, hides: LeavesOut) -> Self {
         Self { hides, ..self }
     }
@@ -65,7 +65,7 @@ impl Project {
         self.has_hidden.get() || self.has_read_edited.get()
     }
 
-    /// The edited file, if nothing has asked for it.
+    /// The edited file, if no read has used it.
     pub fn into_unread(self) -> Option<NamedBytes> {
         self.edited.filter(|_| !self.has_read_edited.get())
     }

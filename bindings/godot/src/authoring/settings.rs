@@ -33,7 +33,7 @@ fn uid_of(project: &Project, path: &str) -> Result<Option<String>> {
     Ok(text.filter(|text| text.starts_with("uid://")))
 }
 
-/// Points an asset that was once saved at its file. To fall back on the defaults would hide that the file is lost.
+/// Resolves a saved asset's UID to its file. It fails if the file is lost, since using the defaults would hide that.
 fn follow(settings: &mut Settings, project: &Project, uid: &str) -> Result<()> {
     let is_there = |path: &str| project.read(path).is_ok_and(|bytes| bytes.is_some());
     let is_it = |path: &&str| is_there(path) && uid_of(project, path).is_ok_and(|it| it.as_deref() == Some(uid));
@@ -54,7 +54,7 @@ fn follow(settings: &mut Settings, project: &Project, uid: &str) -> Result<()> {
     Ok(())
 }
 
-/// Gives an asset's file a UID unless it has one, and records that, so that the file is missed when it goes.
+/// Gives an asset's file a UID unless it has one, and records it, so that the file's loss can be detected.
 fn mark(settings: &Settings, project: &mut Project) -> Result<()> {
     let uid = match uid_of(project, settings.path())? {
         Some(uid) => uid,
@@ -68,7 +68,8 @@ fn mark(settings: &Settings, project: &mut Project) -> Result<()> {
     settings.remember_asset_id(project, &uid)
 }
 
-/// For an asset with no file and no recorded UID: refuses if a file of its name, with one of its keys, lies elsewhere.
+/// For an asset with no file and no recorded UID: fails if a file with its name and one of its keys is elsewhere in the
+/// project.
 fn look_for_stray(settings: &Settings, project: &Project) -> Result<()> {
     let (name, start) = (files::split(settings.path()).1, resource_path(settings.path()));
     let has_a_key = |path: &String| {
@@ -100,7 +101,8 @@ impl KeelSettings {
         if matches!(settings.location(), authoring::Location::Asset { .. }) {
             match settings.asset_id(project)? {
                 Some(uid) => follow(settings, project, &uid)?,
-                // Written by hand. A checkout that cannot be written must still load it.
+                // The file was written by hand. Ignore a failure to mark it, since a read-only checkout must still load
+                // it.
                 None if project.read(settings.path())?.is_some() => _ = mark(settings, &mut Project::open()?),
                 None => look_for_stray(settings, project)?,
             }

@@ -6,7 +6,7 @@ use keel_core::base::Result;
 
 use crate::bridge::{Any, Options, text};
 
-/// As the file spells it: 0.1, and not 0.10000000149.
+/// Widens by the shortest decimal, so that 0.1 does not become 0.10000000149.
 fn widen(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }

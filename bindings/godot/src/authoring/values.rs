@@ -1,4 +1,4 @@
-//! Between a script's values and JSON. Reading goes by a model, which is a value of the wanted type.
+//! Converts between a script's values and JSON. Reading is guided by a *model*, which is any value of the wanted type.
 
 use godot::global::type_convert;
 use godot::prelude::*;
@@ -12,7 +12,7 @@ use keel_core::{error, refuse};
 
 use crate::bridge::{Any, text, type_name};
 
-/// Values that hold each other several times over grow without bound long before they are too deep.
+/// Shared references can expand exponentially long before they pass the limit on depth.
 const MOST_VALUES: usize = 1 << 22;
 
 /// A value that does not fit its model, and where it is.
@@ -64,7 +64,7 @@ fn write(value: &Variant, depth: usize, count: &mut usize) -> Result<Json> {
         VariantType::NIL => Ok(Json::Null),
         VariantType::BOOL => Ok(value.to::<bool>().into()),
         VariantType::INT => Ok(value.to::<i64>().into()),
-        // With its `.0`, so that it comes back as a float where there is no model.
+        // Keep the `.0`, so that it is read back as a float even without a model.
         VariantType::FLOAT => {
             Json::from_f64(value.to()).and_then(|_| Json::parse("", &format!("{:?}", value.to::<f64>())))
         }

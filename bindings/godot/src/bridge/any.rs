@@ -29,7 +29,7 @@ impl Any {
         matches!(self.0.get_type(), VariantType::STRING | VariantType::STRING_NAME).then(|| self.0.to_string())
     }
 
-    /// `try_to` is no test for a packed array: it turns any other value into an empty one.
+    /// `try_to` cannot test for a packed array, since it turns any other value into an empty one.
     pub fn as_bytes(&self) -> Option<PackedByteArray> {
         (self.0.get_type() == VariantType::PACKED_BYTE_ARRAY).then(|| self.0.to())
     }

@@ -1,6 +1,7 @@
-//! Hidden children that pass the engine's callbacks on to a Keel node.
+//! Hidden children that forward the engine's callbacks to a Keel node.
 //!
-//! A script on the node itself would replace its `_ready` and `_process`, and a node has only one priority.
+//! They are needed because a script on the node itself would replace its `_ready` and `_process`, and because a node
+//! has only one priority.
 
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
@@ -34,7 +35,7 @@ pub fn attach(parent: &mut Node, calls: Calls, [physics, idle]: [i32; 2]) {
 
 fn pass_on(driver: &Gd<KeelDriver>, tag: fn(Calls) -> Option<i64>, delta: f64) {
     let Some((method, calls)) = driver.bind().calls.clone() else { return };
-    // By way of the engine, which then refuses to free the parent in the middle of the call.
+    // Call through the engine, which then refuses to free the parent in the middle of the call.
     if let (Some(tag), Some(mut parent)) = (tag(calls), driver.get_parent())
         && let Err(fault) = parent.try_call(&method, vslice![tag, delta])
     {

@@ -10,7 +10,7 @@ use keel_core::{error, refuse};
 
 pub const ROOT: &str = "res://";
 
-/// Levels of folders below a source. Only links that go in a circle come near it.
+/// The most levels of folders below a source. Only a cycle of links comes near it.
 const DEEPEST: usize = 32;
 
 fn is_packed(path: &str) -> bool {
@@ -26,7 +26,7 @@ pub fn complete(path: &str) -> Result<String> {
     }
 }
 
-/// The one spelling of a path: complete, without `.`, `..` or a closing slash, and not a UID.
+/// The canonical form of a path: complete, without `.`, `..` or a closing slash, and not a UID.
 pub fn normalize(path: &str) -> String {
     if path.starts_with("uid://") {
         let (uids, path) = (ResourceUid::singleton(), path.to_owned());
@@ -164,7 +164,7 @@ pub fn write(path: &str, bytes: &[u8]) -> Result<()> {
     keel_files::write_atomically(&target, bytes)
 }
 
-/// A file's bytes, given either they or its path.
+/// A file's bytes, given either the bytes themselves or a path.
 pub fn bytes_or_read(file: &super::Any) -> Result<Vec<u8>> {
     match file.as_bytes() {
         Some(bytes) => Ok(bytes.to_vec()),

@@ -21,7 +21,7 @@ use keel_core::base::Result;
 use keel_core::refuse;
 use keel_core::table::{Membership, Part, Shared};
 
-/// A part, unless it has ended with its world.
+/// The part, or an error if it was destroyed with its world.
 pub fn living<'a, T: Part>(part: &'a Shared<T>, what: &str) -> Result<&'a Shared<T>> {
     if part.membership() == Membership::Ended {
         refuse!(WrongState, "this {what} ended with the world that adopted it");

@@ -1,4 +1,4 @@
-//! How a refused call reaches a script: a logged sentence, and an error code or a neutral value.
+//! How a refused call reaches a script: a logged message, and an error code or a neutral value.
 
 use std::cell::{Cell, RefCell};
 
@@ -25,7 +25,7 @@ thread_local! {
     static LOGGING: Cell<bool> = const { Cell::new(true) };
 }
 
-/// The refusal of the last call that could have been refused.
+/// The error of the last fallible call, if it failed.
 pub fn last() -> Option<Error> {
     LAST.with_borrow(Clone::clone)
 }
@@ -50,7 +50,7 @@ pub fn log_warning(message: impl std::fmt::Display) {
     }
 }
 
-/// Makes a result the last one, and logs it if it is a refusal.
+/// Records a result as the last one, and logs it if it is an error.
 #[inline]
 pub fn note<T>(result: Result<T, impl Into<Refusal>>) -> Result<T, Code> {
     match result.map_err(Into::into) {

@@ -4,12 +4,12 @@ use godot::meta::PackedElement;
 use godot::prelude::*;
 use keel_core::base::Fixed;
 
-/// Ids and integers all leave as 64 bits, which every one of them fits.
+/// Ids and integers are all returned as 64 bits, which every one of them fits.
 pub fn ints<T: Into<i64>>(values: impl IntoIterator<Item = T>) -> PackedInt64Array {
     values.into_iter().map(Into::into).collect::<Vec<i64>>().as_slice().into()
 }
 
-/// An array that is filled where it lies, which spares a copy.
+/// Fills a packed array in place, which saves a copy.
 pub fn packed<T: PackedElement>(values: impl ExactSizeIterator<Item = T>) -> PackedArray<T> {
     let mut array = PackedArray::new();
     array.resize(values.len());

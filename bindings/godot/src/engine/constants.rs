@@ -13,7 +13,7 @@ fn declarations() -> impl Iterator<Item = Declaration> {
     [enums::declarations(), fsm::enums(), runtime::enums()].into_iter().flatten()
 }
 
-/// For when the classes have been registered.
+/// Call it after the classes have been registered.
 pub fn register() {
     // SAFETY: that name has that type.
     let Some(register) = (unsafe { interface::find::<RegisterConstant>(REGISTER_CONSTANT) }) else { return };

@@ -1,4 +1,4 @@
-//! Where the engine loads the library, and lets go of it.
+//! The entry point, where the engine loads and unloads the library.
 
 use godot::prelude::*;
 use godot::sys;
@@ -10,7 +10,7 @@ struct Extension;
 unsafe impl ExtensionLibrary for Extension {
     fn on_stage_init(stage: InitStage) {
         match stage {
-            // The first stage that is on the main thread everywhere: Android runs `Core` on the one that loads.
+            // The first stage that is on the main thread on every platform: Android runs `Core` on its loading thread.
             InitStage::Servers => threads::begin(),
             InitStage::Scene => constants::register(),
             InitStage::Editor => first_run::skip_help(),

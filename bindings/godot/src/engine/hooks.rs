@@ -26,7 +26,7 @@ impl Hooks {
         (hooks.set.is_some() || hooks.notify.is_some() || hooks.print.is_some()).then_some(hooks)
     }
 
-    /// None on another thread, where the checks answer as for a class without hooks.
+    /// `None` off the main thread, where the callbacks behave as if the class had no hooks.
     fn on_main(instance: Instance) -> Option<Self> {
         is_main().then(|| records().instances.get(&instance.addr()).copied())?
     }
@@ -44,7 +44,7 @@ fn records() -> MutexGuard<'static, Records> {
     RECORDS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A `StringName` is the address of its one shared text, which lives as long as a class has that name.
+/// The identity of a `StringName`: the address of its interned text, which lives as long as a class has that name.
 ///
 /// # Safety
 /// `name` points to a `StringName`.
@@ -53,7 +53,7 @@ unsafe fn identity(name: Name) -> usize {
     unsafe { *name.cast() }
 }
 
-/// The class with a check in place of each of its hooks.
+/// The class's info, with each hook wrapped in the thread check.
 ///
 /// # Safety
 /// `name` points to a `StringName`.
@@ -89,7 +89,7 @@ pub fn forget(class: &ClassInfo, instance: Instance) {
     }
 }
 
-/// On another thread the property then meets the check of its setter.
+/// Off the main thread this declines, so the engine calls the property's setter, which has its own check.
 unsafe extern "C" fn set(
     instance: Instance,
     name: Name,

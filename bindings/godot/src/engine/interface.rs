@@ -1,4 +1,4 @@
-//! The engine's functions, and the look-up that puts ours in the place of some.
+//! The engine's C functions, and a `get_proc_address` that substitutes our wrappers for some of them.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::{transmute, transmute_copy};

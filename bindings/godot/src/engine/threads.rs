@@ -1,8 +1,8 @@
-//! Turns away a script that uses Keel from a thread other than the main one.
+//! Refuses calls from a script on any thread but the main one.
 //!
-//! Left to the `godot` crate, such a call panics or races with the main thread, and creating or freeing an object
+//! With the `godot` crate alone, such a call panics or races with the main thread, and creating or freeing an object
 //! aborts the process. Its feature `experimental-threads` only drops the crate's checks, which would let two threads
-//! share our `Rc`s and `RefCell`s. So each callback that the crate registers gets a check in front of it.
+//! share our `Rc`s and `RefCell`s. So each callback that the crate registers is wrapped in a check.
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -25,7 +25,7 @@ thread_local! {
     static IS_TRANSLATING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Takes this thread for the main one.
+/// Records this thread as the main one.
 pub fn begin() {
     IS_MAIN.set(true);
 }
@@ -34,7 +34,7 @@ pub fn is_main() -> bool {
     IS_MAIN.get()
 }
 
-/// Turns scripts away on this thread too while `translate` runs, since a world is locked then.
+/// Refuses calls on this thread too while `translate` runs, since a world is locked then.
 pub fn while_translating<T>(translate: impl FnOnce() -> T) -> T {
     let before = (IS_MAIN.replace(false), IS_TRANSLATING.replace(true));
     let result = translate();
@@ -49,7 +49,7 @@ pub fn refuse(what: &str) {
         true => "a Translation cannot use Keel while Keel asks it for a message",
         false => "Keel works only on the main thread; use `call_deferred`",
     };
-    // Of the engine's ways to log, the crate allows only this one on any thread.
+    // This is the only way to log that the crate allows on any thread.
     godot_error!("Keel: {what}: {cause}");
 }
 
@@ -116,13 +116,13 @@ unsafe extern "C" fn create(class: *mut c_void) -> sys::GDExtensionObjectPtr {
     }
 }
 
-/// The Rust half of an object whose last reference went on another thread, which no script can foresee.
+/// The Rust half of an object whose last reference was dropped on another thread. It is freed later, on the main one.
 struct DeferredFree {
     class: *mut c_void,
     instance: Instance,
 }
 
-// SAFETY: only the main thread looks behind the pointers.
+// SAFETY: only the main thread dereferences the pointers.
 unsafe impl Send for DeferredFree {}
 
 static STRAYS: Mutex<Vec<DeferredFree>> = Mutex::new(Vec::new());
@@ -141,12 +141,12 @@ unsafe extern "C" fn free(class: *mut c_void, instance: Instance) {
     }
 }
 
-/// For the main thread, at a point where a script may run.
+/// Frees the deferred objects. Call it on the main thread, at a point where a script may run.
 #[cold]
 pub fn free_strays() {
     HAS_STRAYS.store(false, Ordering::SeqCst);
     let strays = std::mem::take(&mut *STRAYS.lock().unwrap_or_else(PoisonError::into_inner));
-    // SAFETY: these are the engine's own arguments, which were put by.
+    // SAFETY: these are the engine's own arguments, which were stored unchanged.
     strays.into_iter().for_each(|DeferredFree { class, instance }| unsafe { free(class, instance) });
 }
 

@@ -1,4 +1,4 @@
-//! What one export takes, and its report of that.
+//! The files that one export ships, and the report on them.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +20,7 @@ pub struct ExportSet {
 }
 
 impl ExportSet {
-    /// For when the generators have run.
+    /// Call it after the generators have run.
     pub fn new(selection: &Selection, guard: &ExportGuard) -> Result<Self> {
         if let Some(missing) =
             listed()?.iter().find(|it| !it.is_empty() && !files::system_path(&files::normalize(it)).exists())
@@ -42,7 +42,7 @@ impl ExportSet {
     }
 
     fn consider(&mut self, selection: &Selection, path: &str, place: &str) -> Result<()> {
-        // Delivered settings are where no filter of Godot's reaches.
+        // Godot's export filters do not apply to delivered settings.
         if selection.is_excluded(path) && !path.starts_with("res://.") {
             self.listing.push(format!("leaves out {path} (excluded)"));
         } else if !selection.is_previewed(path) {
@@ -84,7 +84,7 @@ impl ExportSet {
             } else if start.is_empty() || start.starts_with(ROOT) {
                 let line =
                     format!("cannot tell which path {place} loads. If it is in res://, list it in {PATHS_SETTING}");
-                // It is most often in `user://`, so it is a warning only if the game would have no data at all.
+                // Such a path is usually in `user://`, so warn only if the game would otherwise have no data at all.
                 if self.files.is_empty() && start.is_empty() { &mut self.warnings } else { &mut self.listing }
                     .push(line);
             }
@@ -95,7 +95,7 @@ impl ExportSet {
     }
 }
 
-/// A baked file holds the text of its sources, and only the editor's own can be made anew without some.
+/// A baked file holds the text of its sources, and only the editor's own can be baked again without the excluded ones.
 fn check_baked(selection: &Selection, path: &str) -> Result<()> {
     let baked = Knowledge::open(&files::read(path)?).map_err(|fault| fault.within(path))?;
     let mut sources = baked.file_names().map(files::normalize);

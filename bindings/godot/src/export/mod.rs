@@ -72,7 +72,7 @@ impl KeelExportPlugin {
         let presets = Preset::current(self.base_mut().clone());
         let before = Selection::new(presets.clone())?;
         self.guard.generate(Rc::new(move |path| before.leaves_out(path)))?;
-        // Anew, since the generators have written files, and perhaps scripts.
+        // Select again, since the generators have written files, and perhaps scripts.
         let selection = Selection::new(presets)?;
         let shipment = ExportSet::new(&selection, &self.guard)?;
         for path in &shipment.files {
@@ -103,7 +103,7 @@ impl IEditorExportPlugin for KeelExportPlugin {
         }
     }
 
-    // Keeps a file from being packed twice. One that is also a texture or a translation goes on as that.
+    // Keeps a file from being packed twice. One that is also a texture or a translation is still exported as that.
     fn export_file(&mut self, path: GString, kind: GString, _features: PackedStringArray) {
         let is_imported = !kind.is_empty() && FileAccess::file_exists(&format!("{path}.import"));
         let path = path.to_string();

@@ -19,15 +19,15 @@ pub struct Preset {
     name: String,
     include: Vec<String>,
     exclude: Vec<String>,
-    /// In a mode that exports only the selected resources: they, and all that they need.
+    /// In a mode that exports only the selected resources: those resources and their dependencies.
     selected: Option<BTreeSet<String>>,
-    /// In one that picks what to leave out: whether each file or folder that was picked is left out.
+    /// In a mode that selects what to leave out: whether each selected file or folder is left out.
     removed: BTreeMap<String, bool>,
 }
 
 impl Preset {
-    /// That of the export under way. Godot 4.3 does not tell which it is, so there it is the one on the command line,
-    /// or else all of them.
+    /// The preset of the export in progress. Godot 4.3 does not say which it is, so there it is the one on the command
+    /// line, or else all of them.
     pub fn current(plugin: Gd<EditorExportPlugin>) -> Vec<Self> {
         let mut plugin = plugin.upcast::<Object>();
         let given = plugin.has_method("get_export_preset").then(|| plugin.call("get_export_preset", &[]));
@@ -89,7 +89,7 @@ impl Preset {
         self.removes(path) || folders.any(|it| matches(&self.exclude, it) || matches(&self.exclude, &format!("{it}/")))
     }
 
-    /// The same, exactly as Godot decides it.
+    /// Whether Godot itself leaves a file out, by its exact rules.
     fn removes(&self, path: &str) -> bool {
         matches(&self.exclude, path)
             || (files::ancestors(path).find_map(|it| self.removed.get(it)) == Some(&true) && !self.includes(path))

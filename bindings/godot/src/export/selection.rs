@@ -77,7 +77,7 @@ impl Selection {
         Ok(own)
     }
 
-    /// A mod has a manifest whether or not it is meant to ship, so this comes before those are counted.
+    /// Runs before manifests are counted as declarations, since a mod has one whether or not it is meant to ship.
     fn find_previews(&self) -> Vec<String> {
         let is_declared = |path: &String| self.declarations.iter().any(|it| files::is_within(path, &it.path));
         let is_data = |it: &Declaration| it.usage == Some(Usage::Data) && it.path.starts_with(ROOT);
@@ -91,7 +91,7 @@ impl Selection {
         self.declarations.push(Declaration { path: files::normalize(path), place, usage });
     }
 
-    /// The declaration that takes in a file, whether or not the file is then left out.
+    /// The declaration that covers a file, whether or not the file is then left out.
     pub fn declaration_of(&self, path: &str) -> Option<&Declaration> {
         self.declarations.iter().filter(|it| files::is_within(path, &it.path)).find(|declaration| {
             let below = path[declaration.path.len()..].trim_start_matches('/');
@@ -128,7 +128,7 @@ impl Selection {
         self.is_excluded(path) || self.is_previewed(path)
     }
 
-    /// Whether a file is in the game, by Keel's doing or by Godot's.
+    /// Whether a file is in the exported game, be it shipped by Keel or by Godot.
     pub fn ships(&self, path: &str) -> bool {
         let by_godot = |preset: &Preset| {
             let is_taken = match importer(path) {
@@ -161,7 +161,7 @@ pub fn listed() -> Result<Vec<String>> {
     if value.is_nil() { Ok(Vec::new()) } else { Any(value).texts(PATHS_SETTING) }
 }
 
-/// What to do so that a path ships.
+/// Advice on how to make a path ship.
 pub fn mend(path: &str) -> String {
     let all: PackedStringArray = listed().unwrap_or_default().iter().map(text).chain([text(path)]).collect();
     let line = godot::global::var_to_str(&all.to_variant());

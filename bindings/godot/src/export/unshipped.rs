@@ -11,7 +11,7 @@ use super::selection::{Selection, mend};
 use crate::bridge::files::{self, ROOT};
 use crate::bridge::refusal::log_warning;
 
-/// None for a project that cannot be read, whose export will say why.
+/// `None` for a project that cannot be read. Its export reports the cause.
 type LazySelection = LazyCell<Option<Selection>, Box<dyn FnOnce() -> Option<Selection>>>;
 
 /// It holds nothing of the engine's, since it is dropped after the engine has gone.
@@ -29,7 +29,8 @@ impl Checker {
         Self { selections: presets.map(lazily).collect(), checked: BTreeSet::new() }
     }
 
-    /// A fault under every preset: a demo's may well leave out what another ships.
+    /// Warns only of a source that no preset ships, since one preset, such as that of a demo, may leave out what
+    /// another ships.
     fn fault(&mut self, source: &str, read: &[String]) -> Option<String> {
         self.checked.insert(source.to_owned()).then_some(())?;
         let faults = self.selections.iter().map(|selection| fault(selection.as_ref()?, source, read));
@@ -52,7 +53,7 @@ pub fn check_shipped(source: &str, read: impl IntoIterator<Item = String>) {
         return;
     }
     let read: Vec<_> = read.into_iter().map(|path| files::normalize(&path)).collect();
-    // It is busy if a script that it has loaded loads data in turn.
+    // The checker is already borrowed if a script that it loaded is loading data in turn.
     if let Some(fault) = CHECKER.with(|checker| checker.try_borrow_mut().ok()?.fault(&source, &read)) {
         log_warning(fault);
     }
@@ -60,7 +61,7 @@ pub fn check_shipped(source: &str, read: impl IntoIterator<Item = String>) {
 
 fn fault(selection: &Selection, source: &str, read: &[String]) -> Option<String> {
     let wanted: Vec<_> = read.iter().filter(|path| !selection.is_excluded(path)).collect();
-    // To exclude what nothing declares is how a project says that it is for the editor alone.
+    // Excluding files that nothing declares is how a project marks them as for the editor only.
     if wanted.is_empty() && read.iter().any(|path| selection.declaration_of(path).is_some()) {
         return Some(format!(
             "{source} loads here, but the export preset excludes it. To ship it, take it out of that filter"

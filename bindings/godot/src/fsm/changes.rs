@@ -45,7 +45,7 @@ impl KeelStateChanges {
         })
     }
 
-    /// Takes the changes of one machine's last step in place of its own.
+    /// Replaces its content by the changes of one machine's last step.
     pub fn refill(&mut self, population: &Population, machine: usize) -> Result<()> {
         (self.filled_ids, self.filled_scores) = Default::default();
         population.copy_changes(machine, &mut self.changes)

@@ -22,7 +22,7 @@ use crate::runtime::KeelRuntime;
 /// The id of the only agent.
 const AGENT: u32 = 1;
 
-/// Ends a chain of handlers that each change the state again.
+/// Stops an endless chain of signal handlers that each change the state again.
 const MOST_MOVES: u32 = 1000;
 
 script_enum!(KeelStateMachine.Stepping: i64 {
@@ -78,14 +78,14 @@ pub struct KeelStateMachine {
     population: Option<Population>,
     /// None for a machine that was given to `set_machine`.
     baked: Option<Rc<Baked>>,
-    /// The state that the signals have told of, or 0.
+    /// The state that the signals last announced, or 0.
     announced: u32,
-    /// Signals that wait for a handler to return, so that their order holds.
+    /// Signals that wait for a handler to return, so that they are emitted in order.
     pending: VecDeque<(&'static str, Vec<Variant>)>,
     /// The moves since the outermost one that is still emitting began.
     moves: u32,
-    /// Whether stepping by itself was refused, and with which runtime's knowledge at hand. It is tried and logged again
-    /// only once that has changed, and not in every frame.
+    /// Set when automatic stepping has failed, to the id of the runtime's knowledge at the time. It is retried and
+    /// logged only once that changes, rather than in every frame.
     stalled: Option<Option<InstanceId>>,
     spare_nanoseconds: u64,
     driven: bool,

@@ -23,7 +23,7 @@ pub struct KeelPopulation {
     #[var(no_set)]
     pub table: Option<Gd<KeelTable>>,
     population: Shared<Population>,
-    /// The last that was handed out. It serves again once no script holds it, since making an object is slow.
+    /// The last object that was returned. It is reused once no script holds it, since making an object is slow.
     changes: Cell<Option<Gd<KeelStateChanges>>>,
 }
 

@@ -7,7 +7,7 @@ use keel_core::knowledge::{Kind, Value};
 use super::values::to_variant;
 use crate::bridge::text;
 
-/// The value in the type of `now`, if it fits.
+/// The value converted to the type of `now`, the property's current value, if it fits.
 pub fn convert(value: Value<'_>, now: &Variant) -> Option<Variant> {
     let all = |read: fn(Value<'_>) -> Option<f64>| value.items().map(read).collect::<Option<Vec<_>>>();
     let reals = || Some(all(|item| item.as_float())?.into_iter().map(|item| item as f32).collect::<Vec<_>>());

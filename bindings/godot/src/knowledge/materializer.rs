@@ -30,7 +30,7 @@ pub struct KeelMaterializer {
     bindings: Vec<(FieldId, NodePath)>,
 }
 
-/// One thing to do, on a node that an earlier one may have freed.
+/// One action of a materialisation. An earlier one may have freed its node.
 enum Action {
     Set(InstanceId, NodePath, Variant),
     Call(Callable, Vec<Variant>),
@@ -159,7 +159,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Sets the variable called `name`, or else those that go on with the names of the value's fields.
+    /// Sets the variable called `name`, or else those whose names are `name` followed by one of the value's fields.
     fn assign(&self, variables: &Variables, name: &str, value: Value<'_>, out: &mut Vec<Action>) -> Result<()> {
         let Some((property, kind)) = variables.by_name.get(&plain(name)) else {
             return value
@@ -188,7 +188,7 @@ impl Plan {
     }
 }
 
-/// A name without case or underscores, so that `MaxHP` meets `max_hp`.
+/// A name without case or underscores, so that `MaxHP` matches `max_hp`.
 fn plain(name: &str) -> String {
     names::fold(name).replace('_', "")
 }

@@ -170,7 +170,8 @@ impl KeelPipeline {
 }
 
 impl KeelPipeline {
-    /// Reads the sources and runs the loaders. Beside the pipeline comes a baked file that needs no build.
+    /// Reads the sources and runs the loaders. If the only source is a baked file that needs no build, it is returned
+    /// too.
     fn gather(this: &mut Gd<Self>) -> Result<(Pipeline, Option<Knowledge>)> {
         let mut pipeline = Pipeline::new();
         let (baked, loaders) = {

@@ -69,7 +69,7 @@ impl KeelKnowledge {
         }
     }
 
-    /// A field that no being has is no mistake here, since a mod may be what adds it.
+    /// A field that no being has is no error here, since a mod may add it.
     fn optional(&self, being: &Any, field: &Any) -> Result<Option<Value<'_>>> {
         let being = self.being(being)?;
         let id = field.id("a field", |path| Ok(self.knowledge.find_field(path).unwrap_or_default().0))?;

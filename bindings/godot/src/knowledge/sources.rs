@@ -13,7 +13,7 @@ use crate::export::check_shipped;
 
 #[derive(Clone)]
 enum Entry {
-    /// With the name that the source has unless its `keel.json` says otherwise; if empty, the last of the path.
+    /// A path, and the source's name unless its `keel.json` gives one. An empty name means the last part of the path.
     Path(String, String),
     Mods(String),
     Memory(Source),
@@ -76,7 +76,7 @@ impl Sources {
         Ok(all)
     }
 
-    /// What changes when a file is saved, added or removed. It cannot see into an exported game's pack.
+    /// A fingerprint that changes when a file is saved, added or removed. It cannot see into an exported game's pack.
     pub fn stamps(&self) -> Stamps {
         let (pipeline, mut paths) = (Pipeline::new(), Vec::new());
         for entry in self.expanded().unwrap_or_default() {
@@ -92,7 +92,7 @@ impl Sources {
         paths.into_iter().map(|path| (path.clone(), stamp(&path))).collect()
     }
 
-    /// Reads every source into `pipeline`. If all there is is one baked file and that `may_open`, it is returned instead.
+    /// Reads every source into `pipeline`. With `may_open`, a lone baked file is opened and returned instead.
     pub fn read_into(&self, pipeline: &mut Pipeline, may_open: bool) -> Result<Option<Knowledge>> {
         let entries = self.expanded()?;
         let may_open = may_open && entries.len() == 1;

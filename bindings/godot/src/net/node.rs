@@ -86,7 +86,7 @@ impl INode for KeelMatch {
         match what {
             NodeNotification::ENTER_TREE if !self.driven && !Engine::singleton().is_editor_hint() => {
                 self.driven = true;
-                // Bytes come in before the ticks of a frame, and go out after everything else.
+                // One driver receives before a frame's ticks, and the other sends after everything else.
                 for priority in [i32::MIN, i32::MAX] {
                     let calls = Calls { method: "_keel_frame", ready: None, physics: 0, idle: 0 };
                     driver::attach(&mut self.base_mut(), calls, [priority; 2]);
@@ -158,7 +158,7 @@ impl KeelMatch {
     fn leave(this: Gd<Self>) {
         let world = this.bind().world.clone();
         if let Some(world) = world {
-            // A world that is gone has ended its match, which the poll finds out.
+            // If the world is gone, so is its match, which the next poll notices.
             _ = world.with(|world| {
                 Match::leave(world);
                 Ok(())

@@ -16,14 +16,14 @@ use keel_core::net::Match;
 
 const SERVER: i32 = 1;
 const MARK: &[u8] = b"KEEL";
-/// WebRTC carries no more in one message everywhere.
+/// The largest message that every implementation of WebRTC carries.
 const PACKET_SIZE: usize = 16_000;
-/// What is given to one peer in a frame, since WebSocket and WebRTC drop what overflows their buffers of 64 KiB.
+/// The most bytes sent to one peer in a frame, since WebSocket and WebRTC drop what overflows their buffers of 64 KiB.
 const BYTES_A_FRAME: usize = 32_000;
 /// How long a connection stays open after its goodbye, which closing it at once would lose.
 const LINGER: Duration = Duration::from_millis(300);
 
-/// What a signal of the peer or of the scene's multiplayer has said.
+/// An event from a signal of the peer or of the scene's multiplayer.
 enum Signalled {
     Connected(i32),
     Disconnected(i32),
@@ -99,7 +99,7 @@ impl Transport {
                 Signalled::Disconnected(id) => gone.push(id),
             }
         }
-        // After the packets, since a peer reports its last ones late.
+        // Handle disconnections after the packets, since a peer reports its last packets late.
         for id in gone {
             self.remotes.remove(&id).into_iter().for_each(|remote| own.disconnect(connection(id, remote.attempt)));
         }
@@ -138,7 +138,7 @@ impl Transport {
         }
     }
 
-    /// Goes on after the match has ended. Returns false once the goodbyes have had their time.
+    /// Keeps sending after the match has ended. Returns false once the goodbyes have had time to arrive.
     pub fn linger(&mut self) -> bool {
         self.poll();
         for signalled in self.signalled.take() {

@@ -14,7 +14,7 @@ use crate::map::KeelMap;
 const MOST_TABLE_CELLS: usize = 1 << 26;
 const MOST_REQUESTS: usize = 1 << 20;
 
-/// No province has the id 0, so a number that cannot be an id gets the status of one that is not on the map.
+/// Maps a number that cannot be an id to 0, so that it gets the status of a province that is not on the map.
 fn endpoint(province: i64) -> u32 {
     province.try_into().unwrap_or(0)
 }

@@ -187,7 +187,7 @@ impl KeelTable {
         let (column, ids) = (self.column(&column)?, rows.ids_or_all("the rows")?);
         let (table, rows) = (self.table()?, Selection { ids: ids.as_deref(), skip_gone });
         Ok(match values.0.get_type() {
-            // A crowd's signals come every frame, so they are not copied first.
+            // Avoid a copy here, since a crowd's signals are written every frame.
             VariantType::PACKED_FLOAT32_ARRAY if column.kind == ColumnType::Signal => {
                 table.write_selected(column.id, rows, Values::F32(values.0.to::<PackedFloat32Array>().as_slice()))
             }

@@ -15,7 +15,7 @@ use super::KeelTable;
 use crate::fsm::KeelPopulation;
 use crate::map::KeelMap;
 
-/// What gives a table's dates their meaning.
+/// The calendar in which a table's dates are read.
 #[derive(Clone, Default)]
 pub struct Context {
     /// Outside a world, that of the first date that was written.

@@ -42,7 +42,7 @@ pub struct Column {
 pub struct KeelTable {
     #[init(val = TableRef::new(Shared::new(Table::default())))]
     table: TableRef,
-    /// The spellings met so far, sorted by address, so that a name costs as little as an id.
+    /// A cache of column names, sorted by the address of their interned text, so that a name is as fast as an id.
     known: RefCell<Vec<(StringName, Column)>>,
     context: RefCell<Context>,
 }

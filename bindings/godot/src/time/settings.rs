@@ -25,7 +25,7 @@ pub fn ratio(value: f64) -> Result<Ratio> {
     if !(0.0..=f64::from(u32::MAX)).contains(&value) {
         refuse!(InvalidArgument, "a speed or a rate is from 0 to {}, and not {value:?}", u32::MAX);
     }
-    // The convergents of its continued fraction, for as long as they fit and differ from it.
+    // Take the convergents of its continued fraction, until one equals the value or no longer fits.
     let (mut rest, mut last, mut best) = (value, (1.0, 0.0), (value.floor(), 1.0));
     while (best.0 / best.1 - value).abs() > value * 1e-7 {
         rest = rest.fract().recip();

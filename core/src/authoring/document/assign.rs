@@ -36,7 +36,7 @@ fn assign_members(object: &mut Container, wanted: &Json, keys: Keys, spot: &Plac
             None => object.insert(object.entries.len(), Some(new_key(key, spot.style)), value, spot)?,
         }
     }
-    // Last, so that the new entries could copy the layout of the old.
+    // Remove last, so that the new entries could copy the layout of the old ones.
     let wanted = keys.index(wanted);
     for index in (0..names.len()).rev().filter(|&index| !wanted.contains_key(names[index].as_str())) {
         object.remove(index, spot);

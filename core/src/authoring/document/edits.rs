@@ -159,14 +159,14 @@ impl Document {
         indexes.filter(|indexes| indexes.len() == path.0.len()).ok_or_else(|| self.missing(path))
     }
 
-    /// The way to an entry's container, and its position there.
+    /// The indexes that lead to an entry's container, and its index there.
     fn entry(&self, path: &JsonPath) -> Result<(Vec<usize>, usize)> {
         let mut indexes = self.require(path)?;
         let index = indexes.pop().ok_or_else(|| error!(InvalidArgument, "{}: {path} can only be set", self.name))?;
         Ok((indexes, index))
     }
 
-    /// The positions of an entry and of the others with its key.
+    /// The indexes of an entry and of the others with the same key.
     fn namesakes(&self, parent: &[usize], index: usize) -> Vec<usize> {
         let Container { is_object: true, entries, .. } = self.container_at(parent) else { return vec![index] };
         (0..entries.len()).filter(|&other| self.keys.same(entries[other].name(), entries[index].name())).collect()

@@ -1,4 +1,4 @@
-//! Puts entries in and takes them out as a careful person would, commas and line ends included.
+//! Inserts and removes entries so that they match the surrounding format, commas and line ends included.
 
 use super::tree::{Container, Entry, Key, Node};
 use super::trivia::{self, has_comment, split_blanks, starts_line};
@@ -7,18 +7,18 @@ use crate::base::Result;
 use crate::error;
 use crate::knowledge::jsonc::Parser;
 
-/// Where a value stands.
+/// The formatting context of a value.
 #[derive(Clone, Debug)]
 pub struct Placement<'a> {
     pub style: &'a Style,
-    /// Of the line on which it starts.
+    /// The indentation of the line on which it starts.
     pub indent: String,
     /// Whether its entry is the first thing on that line, so that it may spread over more.
     pub owns_line: bool,
 }
 
 impl Placement<'_> {
-    /// The spot of an entry with this lead, in a container that stands here.
+    /// The placement of an entry with this leading text, in a container that has this placement.
     pub fn within(&self, lead: &str) -> Self {
         let own = trivia::indent(lead);
         Self { style: self.style, indent: own.unwrap_or(&self.indent).to_owned(), owns_line: own.is_some() }
@@ -37,7 +37,7 @@ impl Placement<'_> {
     }
 }
 
-/// Reads text that was just written, which only a limit can refuse.
+/// Parses text that was just formatted, which can only fail by passing a limit.
 pub fn parse(text: &str) -> Result<Node> {
     let read = Node::read(&mut Parser::new(text), text);
     read.map(|(_, node)| node).map_err(|fault| error!(LimitExceeded, "{}", fault.message))
@@ -96,7 +96,7 @@ impl Container {
         !line.is_empty() && line.len() + width > Style::WIDTH
     }
 
-    /// What goes before a new entry, so that it stands as its neighbour does.
+    /// The leading text for a new entry, copied from its neighbour.
     fn lead_for(&self, index: usize, needs_line: bool, spot: &Placement<'_>) -> String {
         let Some(neighbour) = self.entries.get(index).or(self.entries.last()) else {
             let spreads = needs_line || starts_line(&self.tail) || (spot.owns_line && !spot.style.line_end.is_empty());
@@ -191,7 +191,7 @@ impl Container {
         if !starts_line(follower) && (!is_last || follows_comment) {
             *follower = spot.new_line(if is_last { &spot.indent } else { indent }) + split_blanks(follower).1;
         }
-        // Empty lines go on parting the neighbours, unless those have their own.
+        // Keep the blank lines between the neighbours, unless the next one has its own.
         if has_comment(above) || (!is_last && trivia::split_after_empty_line(follower).0.is_empty()) {
             follower.insert_str(0, above);
         }

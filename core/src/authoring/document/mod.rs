@@ -130,7 +130,7 @@ impl Document {
         Ok(outcome)
     }
 
-    /// Goes along a path as far as it exists. Gives the position of each entry passed, and the value reached.
+    /// Goes along a path as far as it exists. Returns the position of each entry passed, and the value reached.
     fn follow(&self, path: &JsonPath) -> Option<(Vec<usize>, &Node)> {
         let (mut indexes, mut node) = (Vec::new(), self.root.as_ref()?);
         for step in &path.0 {

@@ -1,4 +1,4 @@
-//! The way from a file's outermost value to another.
+//! A path from a file's outermost value to another.
 
 use std::fmt;
 

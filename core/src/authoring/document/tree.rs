@@ -1,4 +1,7 @@
-//! A syntax tree that holds every byte of its text.
+//! A lossless syntax tree, which keeps every byte of its text.
+//!
+//! `jsonc-parser` has one too, but it reformats containers on an insertion, can drop comments on a removal, and cannot
+//! move an entry with its comments.
 
 use super::path::Segment;
 use super::trivia;
@@ -25,7 +28,7 @@ pub struct Container {
 /// A member or an item. It prints as its fields, in order.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    /// It starts with a line end, or holds none.
+    /// The text before it, which starts with a line end or holds none.
     pub lead: String,
     pub key: Option<Box<Key>>,
     pub value: Node,
@@ -66,7 +69,7 @@ impl Entry {
 }
 
 impl Container {
-    /// Where a step leads. Of a key that is given twice the last counts, as in every reader.
+    /// The index that a segment of a path selects. Of a key that is given twice the last counts, as in every reader.
     pub fn find(&self, step: &Segment, keys: Keys) -> Option<usize> {
         let index = match step {
             Segment::Key(key) if self.is_object => self.entries.iter().rposition(|entry| keys.same(entry.name(), key)),
@@ -84,7 +87,7 @@ impl Container {
 }
 
 impl Node {
-    /// Reads the next value of `text`, and gives the offset at which it starts.
+    /// Reads the next value of `text`, and returns the offset at which it starts.
     pub fn read<'a>(parser: &mut Parser<'a>, text: &'a str) -> Parsed<(usize, Self)> {
         Reader { parser, text, values: 0 }.node()
     }
@@ -169,7 +172,7 @@ impl Reader<'_, '_> {
     }
 }
 
-/// Gives the last entry, or the bracket, its part of the text that follows it, and returns the rest.
+/// Attaches a comma and the rest of the line to the last entry, or to the bracket, and returns the remaining text.
 fn share_out<'a>(container: &mut Container, between: &'a str) -> &'a str {
     let comma = trivia::split_at_comma(between);
     let (trail, rest) = trivia::split_at_first_line_end(comma.map_or(between, |(_, after)| after));

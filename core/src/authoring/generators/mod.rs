@@ -70,7 +70,7 @@ impl Generators {
         Ok(Self { stamp_folder, delivery_folder, descriptors: Vec::new(), pass: None, changed: Vec::new() })
     }
 
-    /// Registers a generator, and gives its index.
+    /// Registers a generator, and returns its index.
     pub fn add(&mut self, mut descriptor: Descriptor) -> Result<usize> {
         self.require_idle()?;
         check_name(&descriptor.name)?;

@@ -20,7 +20,7 @@ pub(super) struct Pass {
     step: Option<GeneratorRun>,
 }
 
-/// One generator's turn. Nothing is written until it ends without an error.
+/// One run of one generator. Nothing is written unless it ends without an error.
 #[derive(Debug)]
 pub struct GeneratorRun {
     index: usize,
@@ -153,7 +153,8 @@ impl Generators {
         let outputs: Hashes = step.outputs.iter().map(|(path, bytes)| (path.clone(), hash_bytes(bytes))).collect();
         self.check_outputs(files, step.index, &outputs)?;
         self.protect_sources(files, step.index, &step.outputs)?;
-        // First, since on some systems a path in another case is the same file.
+        // Remove old outputs before writing new ones, since on some systems paths that differ in case are the same
+        // file.
         for (path, hash) in self.stamp(files, step.index)?.outputs {
             if !outputs.contains_key(&path) && inside_project(&path).is_ok() && is_as_written(files, &path, hash)? {
                 files.remove(&path)?;

@@ -17,7 +17,7 @@ pub type Hashes = BTreeMap<String, u64>;
 /// All that a generator's outputs depend on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inputs {
-    /// Of its version, its settings and what the generators before it made.
+    /// A hash of its version, its settings and the outputs of the generators before it.
     pub recipe: u64,
     pub files: Hashes,
 }

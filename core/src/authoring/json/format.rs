@@ -1,10 +1,10 @@
-//! From values to text, in the manner of the file that will hold them.
+//! Formats values in the style of the file that will hold them.
 
 use std::fmt::{self, Write};
 
 use super::Json;
 
-/// The habits of a file, which new text follows.
+/// A file's formatting style, which new text follows.
 #[derive(Clone, Debug)]
 pub struct Style {
     /// Empty for a file on one line.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Json, Keys};
 
-/// What `stored` becomes when a tool that read it as `seen` saves `wanted`.
+/// A three-way merge: what `stored` becomes when a tool that read it as `seen` saves `wanted`.
 ///
 /// A key that the tool never saw stays, and a value that it did not change keeps its stored form.
 pub fn merge(keys: Keys, stored: &Json, seen: Option<&Json>, wanted: &Json) -> Json {

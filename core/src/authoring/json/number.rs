@@ -38,7 +38,7 @@ impl Number {
             return (false, String::new(), 0);
         }
         let shift = (all.len() - all.trim_end_matches('0').len()) as i64 - fraction.len() as i64;
-        // Only a vanishing number has an exponent that does not fit.
+        // An exponent that overflows can only be hugely negative, since the number is finite.
         (whole.starts_with('-'), digits.to_owned(), exponent.parse().unwrap_or(i64::MIN).saturating_add(shift))
     }
 }

@@ -21,7 +21,7 @@ pub fn is_concept(key: &str) -> bool {
     key.strip_prefix('$').is_some_and(|name| !is_directive(name))
 }
 
-/// The members of an object that count, with their positions: not a note, `null`, or one that a later repeats.
+/// The effective members of an object, with their indexes. Notes, `null` and overridden duplicates are left out.
 pub fn members(object: View<'_>) -> Vec<(usize, &str, View<'_>)> {
     let mut met = NameTable::default();
     let last_first = object.entries().enumerate().rev().filter(|(_, (key, _))| object.is_object() && met.intern(key).1);
@@ -45,7 +45,7 @@ pub fn beings(document: &Document) -> Vec<Being<'_>> {
 }
 
 impl Being<'_> {
-    /// Its machine, directly in it or in one of its concepts. Of several, the last has the last word.
+    /// The path of its machine, directly in it or in one of its concepts. Of several, the last wins.
     pub fn machine(&self) -> Option<JsonPath> {
         self.view.entries().enumerate().rev().find_map(|(index, (key, value))| match is_concept(key) {
             true => value.get(ASPECT).filter(|group| group.is_object()).map(|_| self.path.index(index).key(ASPECT)),

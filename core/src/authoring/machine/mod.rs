@@ -68,7 +68,7 @@ impl<'a> MachineEditor<'a> {
                     JsonPath::ROOT.index(end)
                 }
             };
-            // Level by level, so that each gets lines of its own to grow on.
+            // Insert one level at a time, so that each is laid out on its own lines.
             let (concept, empty) = (path.key(&concept), Json::Object(Vec::new()));
             let group = concept.key(find::ASPECT);
             for level in [&JsonPath::ROOT, &path, &concept, &group, &group.key("defaultState"), &group.key("states")] {

@@ -190,7 +190,7 @@ impl MachineEditor<'_> {
         let path = self.state_path(&state.name);
         match name {
             Some(name) => self.refer(&path, key, name),
-            // Only `null` takes back what is written elsewhere.
+            // An inherited value can only be removed by writing `null`.
             None if state.is_shared => self.document.set(&path.key(key), &Json::Null),
             None if self.view(&path).and_then(|state| name_in(state, key)).is_none() => Ok(()),
             None => self.document.remove(&path.key(key)),

@@ -47,7 +47,7 @@ pub struct Condition {
     pub exit_value: Option<f32>,
 }
 
-/// A signal's share in a score.
+/// A weighted signal that is added to a score.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Influence {
     /// The signal's name.

@@ -14,7 +14,7 @@ impl MachineEditor<'_> {
         (0..count).map(|index| self.read_transition(&list.index(index))).collect()
     }
 
-    /// Adds a transition after the source's others, and gives its index.
+    /// Adds a transition after the source's others, and returns its index.
     pub fn add_transition(&mut self, source: Option<&str>, transition: &Transition) -> Result<usize> {
         let target = self.state(&transition.target)?.name;
         transition.check()?;

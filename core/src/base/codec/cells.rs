@@ -1,4 +1,5 @@
-//! Cells of any length in a state. In memory an item is a 64-bit lane; in a file it has its own type.
+//! Encodes variable-length cells: text, lists and maps. In memory each item is widened to 64 bits (a *lane*); in a file
+//! it has its declared type.
 
 use super::{Field, FieldType, StateWriter};
 use crate::base::Result;
@@ -13,7 +14,7 @@ pub enum Shape {
     Text,
     /// Items of a type. It is saved as a group of each cell's `size` and all the `items`.
     List(FieldType),
-    /// Keys and values in turn. It is saved likewise, with `keys` beside the `items`.
+    /// Alternating keys and values. It is saved as a list is, with `keys` beside the `items`.
     Map(FieldType, FieldType),
 }
 
@@ -28,7 +29,7 @@ impl Shape {
         key.map(|key| ("keys", key)).into_iter().chain(item.map(|item| ("items", item)))
     }
 
-    /// The types of the key and the item, or zero, as a snapshot notes them beside its images.
+    /// The type tags of the key and the item (0 if absent), which a snapshot stores beside its images.
     pub(super) fn tags(self) -> [u8; 2] {
         match self {
             Self::Text => [0, 0],
@@ -58,7 +59,7 @@ impl FieldType {
 }
 
 impl StateWriter<'_> {
-    /// Cells of a shape, in their plain form.
+    /// Writes variable-length cells in full, as a file holds them.
     pub fn cells<'c>(&mut self, name: &str, shape: Shape, cells: impl ExactSizeIterator<Item = &'c [u8]> + Clone) {
         if shape == Shape::Text {
             return self.texts(name, cells.map(|cell| std::str::from_utf8(cell).unwrap_or_default()));

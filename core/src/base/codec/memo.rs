@@ -1,4 +1,4 @@
-//! A group of fields that seldom changes, and costs a hash or a snapshot nothing until it does.
+//! Caches the hash and the bytes of a group of fields that seldom changes, so that hashes and snapshots skip it.
 
 use parking_lot::Mutex;
 
@@ -24,7 +24,7 @@ struct Written {
     scratch: Vec<u8>,
 }
 
-/// A clone writes its group anew.
+/// A clone starts with an empty cache.
 impl Clone for Memo {
     fn clone(&self) -> Self {
         Self::default()
@@ -39,7 +39,7 @@ impl Memo {
         (written.digest, written.has_bytes) = (None, false);
     }
 
-    /// What a snapshot has for the group, unless it is known to be what the group is now.
+    /// The snapshot's copy of the group, or `None` if it is known to equal the current one.
     pub fn differing<'a>(&self, snapshot: StateReader<'a>, name: &str) -> Result<Option<SavedGroup<'a>>> {
         let (saved, written) = (snapshot.field(name)?.array_as(FieldType::U8)?, self.0.lock());
         Ok((!written.has_bytes || !saved.is_in(&written.bytes)).then_some(SavedGroup(saved)))
@@ -50,7 +50,7 @@ impl Memo {
 pub struct SavedGroup<'a>(SavedArray<'a, u8>);
 
 impl SavedGroup<'_> {
-    /// Lends its fields. `read` must not read another image meanwhile.
+    /// Calls `read` with the group's fields. `read` must not read another image meanwhile.
     pub fn read<R>(self, read: impl FnOnce(StateReader<'_>) -> R) -> R {
         self.0.with_values(|bytes| read(StateReader::new(bytes.bytes())))
     }
@@ -63,7 +63,7 @@ impl Field<'_> {
 }
 
 impl StateWriter<'_> {
-    /// As [`group`](Self::group), but a hash or a snapshot runs `content` only if `memo` has forgotten it.
+    /// Like [`group`](Self::group), but a hash or a snapshot runs `content` only if `memo` is out of date.
     pub fn memo(&mut self, name: &str, memo: &Memo, content: impl FnOnce(&mut StateWriter<'_>)) {
         if self.is_snapshot() {
             let Written { bytes, has_bytes, scratch, .. } = &mut *memo.0.lock();

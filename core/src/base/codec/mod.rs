@@ -32,18 +32,21 @@ pub trait State {
     /// or by a [`BeingId`], which a save turns into a name and back.
     fn write_state(&self, out: &mut StateWriter<'_>);
 
-    /// Becomes the written state. A [snapshot](StateReader::is_snapshot) is taken exactly, with no allocation. What a
-    /// file lacks stays as it is, and since a file may be damaged or forged, every invariant is checked. After an
-    /// error the part is only fit to be dropped or read into again, which is why a load is first tried on a clone.
+    /// Replaces the state with what was written. A [snapshot](StateReader::is_snapshot) is restored exactly, with no
+    /// allocation. Fields that a file lacks keep their values, and since a file may be damaged or forged, every
+    /// invariant is checked. After an error the part must be dropped or read into again, which is why a load is first
+    /// tried on a clone.
     fn read_state(&mut self, input: StateReader<'_>, losses: &mut Losses) -> Result<()>;
 }
 
-/// What a saved state names that the game no longer has, and then what the game has that the state lacks.
+/// The differences that a load found: first what the save names and the game no longer has, then what the game has and
+/// the save lacks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Losses(pub Vec<String>, pub Vec<String>);
 
 impl Losses {
-    /// Records one, such as "state" `Flee`. The reader carries on with a default in its place.
+    /// Records something that the game no longer has, such as "state" `Flee`. The reader carries on with a default in
+    /// its place.
     pub fn missing(&mut self, what: &str, name: &str) {
         self.0.push(format!("{what} `{name}`"));
     }

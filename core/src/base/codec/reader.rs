@@ -5,11 +5,11 @@ use crate::base::tracked::Image;
 use crate::base::{Error, Result};
 use crate::{error, refuse};
 
-/// Reads the fields of one group by name, trusting nothing and allocating nothing.
+/// Reads the fields of one group by name. It validates all input, and does not allocate.
 #[derive(Clone, Copy, Debug)]
 pub struct StateReader<'a> {
     pub(super) bytes: &'a [u8],
-    /// Those of the snapshot that it reads.
+    /// The snapshot's images, or `None` when reading a file.
     pub(super) images: Option<&'a [Image]>,
 }
 
@@ -36,7 +36,7 @@ impl<'a> StateReader<'a> {
         Self { bytes, images: None }
     }
 
-    /// Whether it reads a [`Snapshot`](super::Snapshot), and no file.
+    /// Whether it reads a [`Snapshot`](super::Snapshot) rather than a file.
     pub fn is_snapshot(self) -> bool {
         self.images.is_some()
     }
@@ -98,12 +98,12 @@ impl<'a> StateReader<'a> {
         }
     }
 
-    /// An array of bytes, where it lies.
+    /// An array of bytes, borrowed from the input.
     pub fn bytes(self, name: &str) -> Result<&'a [u8]> {
         self.field(name)?.payload_of(FieldType::U8)
     }
 
-    /// Where the payload of every field of a type lies in the bytes, however deep its group.
+    /// The byte range of the payload of every field of a type, at any depth.
     pub fn places_of(self, field_type: FieldType) -> Result<Vec<std::ops::Range<usize>>> {
         let mut places = Vec::new();
         let mut rest = self;
@@ -228,12 +228,12 @@ fn take_text<'a>(rest: &mut &'a [u8]) -> Option<&'a str> {
     std::str::from_utf8(rest.split_off(..length as usize)?).ok()
 }
 
-/// Every field and marker in turn, whatever its depth.
+/// Iterates over every field and group marker, at any depth.
 pub(super) fn entries(state: StateReader<'_>) -> impl Iterator<Item = Result<Field<'_>>> {
     state.taking(take_entry)
 }
 
-/// One field or marker, without what a group holds.
+/// Takes the next field or group marker. A group's content is left in `state`.
 fn take_entry<'a>(state: &mut StateReader<'a>) -> Option<Field<'a>> {
     let (rest, images) = (&mut state.bytes, state.images);
     let tag = *rest.split_off_first()?;

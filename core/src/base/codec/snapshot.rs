@@ -7,7 +7,8 @@ use super::{Shape, StateReader, StateWriter, Values};
 use crate::base::tracked::{Image, Lists, Tracked};
 use crate::base::{Result, codec::Scalar};
 
-/// A written state whose tracked arrays are images. It costs what has changed since the last one.
+/// A written state whose tracked arrays are shared images. Taking one costs time in proportion to what has changed
+/// since the last.
 #[derive(Debug, Default)]
 pub struct Snapshot {
     pub(super) bytes: Vec<u8>,
@@ -29,7 +30,7 @@ impl Snapshot {
         self.bytes.len() + size_of_val(&self.images[..]) + self.images.iter().enumerate().map(size).sum::<usize>()
     }
 
-    /// The same with other `content` in the one group that has images.
+    /// A copy in which `content` rewrites the group `name`, which is the only group that has images.
     pub fn with_group(&self, name: &str, content: impl Fn(&mut StateWriter<'_>)) -> Result<Self> {
         let mut changed = Self::default();
         let out = &mut StateWriter::to_snapshot(&mut changed);
@@ -79,9 +80,9 @@ impl Clone for Snapshot {
 /// What [`StateWriter::tracked`] wrote: plain values in a file, and an image in a snapshot.
 #[derive(Clone, Copy, Debug)]
 pub enum SavedArray<'a, T> {
-    /// It may be damaged or forged.
+    /// Values from a file, which may be damaged or forged.
     Plain(Values<'a, T>),
-    /// It holds what an array once did, and needs no checks.
+    /// An earlier version of a tracked array, which needs no checks.
     Image(&'a Image),
 }
 
@@ -118,7 +119,7 @@ impl<T: Scalar> SavedArray<'_, T> {
         }
     }
 
-    /// Lends the cells as plain values, for a part that must look at each. `read` must not call this again.
+    /// Calls `read` with the cells as plain values. `read` must not call this again.
     pub fn with_values<R>(&self, read: impl FnOnce(Values<'_, T>) -> R) -> R {
         match self {
             Self::Plain(values) => read(*values),
@@ -134,7 +135,7 @@ fn with_bytes<R>(image: &Image, read: impl FnOnce(&[u8]) -> R) -> R {
     WORDS.with_borrow_mut(|words| {
         image.copy_to(words);
         let result = read(&bytemuck::cast_slice(words)[..image.size()]);
-        // Small arrays come at every rollback, and large ones only for a file.
+        // Keep a small buffer, which each rollback reuses, but free a large one, which only a save needs.
         words.clear();
         words.shrink_to(1 << 20);
         result

@@ -25,7 +25,7 @@ impl<'a> StateWriter<'a> {
         Self(Sink::Hash { hasher, version_1: false })
     }
 
-    /// Feeds `hasher` as the release that wrote version 1 of the replays did: every array whole.
+    /// Feeds `hasher` in the form of version 1 replays, which hashes every array whole.
     pub fn to_version_1_hash(hasher: &'a mut Hasher) -> Self {
         Self(Sink::Hash { hasher, version_1: true })
     }
@@ -37,7 +37,7 @@ impl<'a> StateWriter<'a> {
         Self(Sink::Snapshot { snapshot, lone: false })
     }
 
-    /// A snapshot that no other will follow, and so makes no array keep a log.
+    /// Takes a one-off snapshot, which does not make arrays start logging their writes.
     pub fn lone_snapshot(content: impl FnOnce(&mut StateWriter<'_>)) -> Snapshot {
         let mut snapshot = Snapshot::default();
         content(&mut StateWriter(Sink::Snapshot { snapshot: &mut snapshot, lone: true }));
@@ -54,12 +54,13 @@ impl<'a> StateWriter<'a> {
         matches!(self.0, Sink::Hash { version_1: true, .. })
     }
 
-    /// An array whose hash and snapshot cost what has changed. [`array`](super::StateReader::array) reads it.
+    /// Writes a tracked array, whose hash and snapshot are updated incrementally. [`array`](super::StateReader::array)
+    /// reads it.
     pub fn tracked<T: Scalar>(&mut self, name: &str, array: &Tracked<T>) {
         self.tracked_as(name, T::TYPE, array);
     }
 
-    /// The same, as another type of the same width.
+    /// Like [`tracked`](Self::tracked), but tagged as another type of the same width.
     pub fn tracked_as<T: Pod>(&mut self, name: &str, field_type: FieldType, array: &Tracked<T>) {
         match self.0 {
             Sink::Hash { version_1: false, .. } => {
@@ -71,7 +72,7 @@ impl<'a> StateWriter<'a> {
         }
     }
 
-    /// Cells of any length, likewise.
+    /// Like [`tracked`](Self::tracked), for variable-length cells.
     pub fn lists(&mut self, name: &str, shape: Shape, lists: &Lists) {
         match self.0 {
             Sink::Hash { .. } => self.tracked(name, lists.digests()),
@@ -97,7 +98,7 @@ impl<'a> StateWriter<'a> {
         self.field(T::TYPE, name, bytemuck::cast_slice(values));
     }
 
-    /// An array that does not lie in memory as one.
+    /// An array whose values come from an iterator.
     pub fn values_from<T: Scalar>(&mut self, name: &str, mut values: impl ExactSizeIterator<Item = T>) {
         self.header(T::TYPE, name, values.len() * size_of::<T>());
         let mut block = [T::zeroed(); 1024];
@@ -108,18 +109,18 @@ impl<'a> StateWriter<'a> {
         }
     }
 
-    /// An array of bytes that lies in memory in pieces.
+    /// An array of bytes, joined from several slices.
     pub fn joined<'p>(&mut self, name: &str, pieces: impl Iterator<Item = &'p [u8]> + Clone) {
         self.pieces(FieldType::U8, name, pieces);
     }
 
-    /// The same for any type.
+    /// An array of any type, joined from several slices of bytes.
     pub fn pieces<'p>(&mut self, field_type: FieldType, name: &str, pieces: impl Iterator<Item = &'p [u8]> + Clone) {
         self.header(field_type, name, pieces.clone().map(<[u8]>::len).sum());
         pieces.for_each(|piece| self.put(piece));
     }
 
-    /// A group whose fields have been written before.
+    /// A group whose fields are already encoded.
     pub fn written_group(&mut self, name: &str, fields: &[u8]) {
         self.group(name, |out| out.put(fields));
     }

@@ -115,7 +115,7 @@ impl<'a> WordsMut<'a> {
         unsafe { Self::from_raw(words.as_mut_ptr().cast(), stride, count, width) }
     }
 
-    /// The same words for every agent, so that a copy of one agent's can stand at any index.
+    /// The same words for every agent, so that a copy of one agent's words can be used at any index.
     pub(in crate::fsm) fn shared(words: &'a mut [u32]) -> Self {
         // SAFETY: with no stride, only the borrowed words are touched.
         unsafe { Self::from_raw(words.as_mut_ptr().cast(), 0, usize::MAX, words.len()) }
@@ -235,7 +235,8 @@ impl<'a> Signal<'a> {
         }
     }
 
-    /// The bits of `count` values from `start` on, and then of anything: in place if they lie so, or else in `spare`.
+    /// An array that starts with the bits of `count` values from `start` on; the rest is unspecified. It points into
+    /// the caller's memory if the values are packed there, and otherwise into `spare`.
     #[inline(always)]
     pub(super) fn run<const N: usize>(self, start: usize, count: usize, spare: &mut [u32; N]) -> *const [u32; N] {
         assert!(count <= N && start + count <= self.len());

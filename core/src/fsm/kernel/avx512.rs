@@ -1,4 +1,4 @@
-//! The sliced kernel in AVX-512, whose comparisons give bits at once. The other kernels gain nothing from it.
+//! The sliced kernel in AVX-512, whose comparisons produce bit masks directly. The other kernels gain nothing from it.
 
 use std::arch::x86_64::*;
 
@@ -11,7 +11,7 @@ use super::{Batch, Report};
 use crate::fsm::definition::Operator;
 
 const LANES: usize = 16;
-/// The vectors that stay in registers for all the tests of an input, since an unaligned load costs two.
+/// This many vectors stay in registers for all the tests of an input, since an unaligned load costs as much as two.
 const HELD: usize = 16;
 
 /// Private, so that it is used only by the function here that enables AVX-512.
@@ -35,7 +35,8 @@ impl Slicer for Avx512 {
                     ($compare:expr, $word:expr) => {{
                         let other = unsafe { _mm512_set1_epi32($word.cast_signed()) };
                         for (mask, value) in masks.iter_mut().zip(held) {
-                            // Left to itself, the compiler gathers the masks in a vector, which is slower.
+                            // Volatile, since the compiler would otherwise gather the masks in a vector, which is
+                            // slower.
                             unsafe { std::ptr::write_volatile(mask, $compare(cast(value), cast(other))) };
                         }
                     }};
@@ -61,7 +62,7 @@ impl Slicer for Avx512 {
 
     #[inline(always)]
     fn list(moving: &Plane, choices: &[Plane], movers: &mut Movers) -> usize {
-        /// Most words have no more movers than this, and a short store is much the cheaper.
+        /// Most words have at most this many moving agents, and a short store is much cheaper than a full one.
         const FEW: usize = 16;
         let in_turn: __m512i = cast::<[u8; CHUNK], _>(std::array::from_fn(|position| position as u8));
         let mut spelt = [unsafe { _mm512_setzero_si512() }; WORDS];

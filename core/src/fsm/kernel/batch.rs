@@ -43,9 +43,10 @@ impl<'a> Batch<'a> {
         words.map_or(Signal::shared(missing), |words| words.column(word as usize))
     }
 
-    /// The states of up to `N` agents, and after them other states or 0.
+    /// The states of up to `N` agents, padded with other states or 0.
     ///
-    /// They were checked, but arrays that overlap could have changed them since, and the kernels index by them.
+    /// Each is clamped, since the kernels index by it, and overlapping arrays could have changed it since it was
+    /// checked.
     #[inline(always)]
     pub(super) fn states<const N: usize>(&self, start: usize, count: usize, states: &mut [u32; N]) {
         let stored = self.agents.states.read_only().column(0).run(start, count, states);
@@ -82,8 +83,8 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Asks ahead of time for the masks of one chunk and the history of another, since the processor cannot
-    /// foresee reads in the order of states.
+    /// Prefetches the masks of one chunk and the history of another, since the processor cannot predict reads that are
+    /// sorted by state.
     #[inline(always)]
     pub(super) fn prefetch<L: Lanes>(&self, masks_from: usize, history_from: usize) {
         let history = Some(self.agents.history.read_only()).filter(|_| self.machine.history_count() > 0);
@@ -101,7 +102,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// Words that lie further apart than a line are left alone: most of what came would go unread.
+/// Skips words that lie more than a cache line apart, since most of what was fetched would go unread.
 #[inline(always)]
 fn prefetch_chunk<L: Lanes>(words: Option<Words<'_>>, start: usize) {
     if let Some(words) = words.filter(|words| words.stride <= CACHE_LINE) {

@@ -1,4 +1,4 @@
-//! A small machine as logic over *planes*, each of which has one bit for every agent.
+//! A small machine compiled to a Boolean circuit over bit *planes*, each of which has one bit for every agent.
 
 use super::guard::{Input, index_in};
 use crate::fsm::agents::mask_position;
@@ -6,10 +6,10 @@ use crate::fsm::candidates::{Candidate, Candidates};
 use crate::fsm::definition::{ConditionList, Definition, Operator, Transition};
 use crate::fsm::hierarchy::Hierarchy;
 
-/// Every agent takes every test, so with more than this the other kernels win.
+/// Every agent runs every test, so with more planes than this the other kernels are faster.
 pub(super) const MOST_PLANES: usize = 40;
 const MOST_RULES: usize = 96;
-/// Each state counts as a rule at least.
+/// Each state counts as at least one rule, which bounds the bits of a state's id.
 pub(super) const MOST_STATE_BITS: usize = MOST_RULES.ilog2() as usize + 1;
 /// A choice is 0, or one more than an index of [`Circuit::outcomes`].
 pub(super) const MOST_CHOICE_BITS: usize = MOST_RULES.ilog2() as usize + 1;
@@ -62,7 +62,7 @@ pub(super) enum Effect {
 enum Plane {
     StateBit(usize),
     Test(Input, Test),
-    /// By its place among the holds of whichever state is being judged.
+    /// A hold, by its index among the holds of the state that is being evaluated.
     Hold(usize),
 }
 
@@ -115,7 +115,7 @@ fn rules(
         };
         let mut rule = Rule::new(&definition.transitions[candidate.transition as usize], effect, tree, planes)?;
         if !candidate.holds {
-            // A hold stands after exactly the candidates that would leave its target.
+            // A hold comes after exactly the candidates that would leave its target.
             rule.none.extend(holds.iter().filter(|&&(hold, _)| hold > index).map(|&(_, plane)| plane));
         }
         rules.push(rule);

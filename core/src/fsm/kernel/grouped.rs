@@ -25,7 +25,7 @@ const PACKED: usize = size_of::<u32>();
 /// The working memory of a block.
 #[repr(C, align(64))]
 struct Scratch {
-    /// Each agent's staged signals side by side, so that fetching them misses the cache once.
+    /// Each agent's staged signals side by side, so that fetching them costs one cache miss.
     rows: [[u32; 4]; ROWS],
     /// A tile's inputs: keys, or for masks the words themselves.
     slots: [[Vector; TILE]; MOST_SLOTS],
@@ -44,7 +44,7 @@ struct Scratch {
 unsafe impl Zeroable for Scratch {}
 
 thread_local! {
-    // Too large for the stack of a host's job, and kept so that a steady step does not allocate.
+    // Too large for the stack of a host's job, and kept so that repeated calls do not allocate.
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
@@ -61,7 +61,7 @@ struct Block<'a> {
     start: usize,
     /// The quads in each of the scratch's rows.
     quads: usize,
-    /// What the state at hand gathers.
+    /// The arrays that the current state reads.
     columns: SmallVec<[Column<'a>; MOST_SLOTS]>,
 }
 
@@ -89,12 +89,12 @@ pub(super) fn step<L: Lanes>(batch: &Batch<'_>, elapsed: u32, report: Report<'_>
         }
     }
     drop(block);
-    // A thread that is exiting has nowhere to keep it.
+    // This fails only on a thread that is exiting, which then just frees the scratch.
     _ = SCRATCH.try_with(|kept| kept.set(Some(scratch)));
 }
 
 impl<'a> Block<'a> {
-    /// Reads the states and the staged signals, in the order that they lie in.
+    /// Copies in the states and the staged signals, in memory order.
     #[inline(always)]
     fn stage<L: Lanes>(&mut self, batch: &Batch<'_>, count: usize) {
         let (Scratch { rows, states, spare, .. }, quads) = (&mut *self.scratch, self.quads);
@@ -132,7 +132,8 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Fills in the tickets and scores of some places, whose agents are in `state`. It may spoil later ones.
+    /// Fills in the tickets and scores for a range of `sorted` whose agents are in `state`. It may overwrite later
+    /// entries.
     #[inline(always)]
     fn decide_state<L: Lanes>(
         &mut self,
@@ -146,7 +147,7 @@ impl<'a> Block<'a> {
         };
         self.find_columns(batch, program);
         while !places.is_empty() {
-            // A chunk at a time between tiles, so that the memory works while the processor does.
+            // Prefetch one chunk between tiles, so that memory access overlaps with computation.
             if *prefetched <= places.start {
                 batch.prefetch::<L>(self.start + BLOCK + *prefetched, self.start + *prefetched);
                 *prefetched += CHUNK;

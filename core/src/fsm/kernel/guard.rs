@@ -1,4 +1,4 @@
-//! Conditions, timers and events, all as one kind of test: is a word's key within an interval?
+//! Reduces conditions, timers and events to one kind of test: is a word's key within an interval?
 
 use crate::fsm::definition::{ConditionList, Operator, Transition};
 use crate::fsm::hierarchy::Hierarchy;
@@ -59,7 +59,8 @@ impl Guard {
     pub fn new(transition: &Transition, holds: bool, tree: &Hierarchy) -> Self {
         let mut guard = Self::default();
         if let Some(timer) = tree.node(transition.source).timer.filter(|_| transition.after > 0) {
-            // A key shuffles the upper half of the timer's range within itself, and `after` is in the lower half.
+            // A timer needs no conversion: `order_key` only permutes the upper half of its range, and `after` is in the
+            // lower half.
             guard.all.push((Input::Timer(timer), Interval::new(transition.after, 0)));
         }
         for condition in &transition.conditions {

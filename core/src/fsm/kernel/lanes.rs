@@ -30,11 +30,11 @@ pub(super) trait Lanes: Copy {
     fn add(self, other: Self) -> Self;
     /// A mask, comparing as `i32`.
     fn less(self, other: Self) -> Self;
-    /// A mask of the lanes that have this one bit.
+    /// A mask of the lanes in which this bit is set.
     fn has(self, bit: u32) -> Self;
-    /// By this mask.
+    /// Blends two vectors by this mask.
     fn select(self, if_set: Self, if_clear: Self) -> Self;
-    /// This mask as a bit for each lane.
+    /// This mask as one bit for each lane.
     fn bits(self) -> u32;
     /// [`order_key`](super::guard::order_key) of each lane.
     fn order_key(self) -> Self;
@@ -47,10 +47,10 @@ pub(super) trait Lanes: Copy {
 
     /// Lane `n` of each input, side by side in half `n / 4` of output `n % 4`. It is its own inverse.
     fn transpose(inputs: [Self; 4]) -> [Self; 4];
-    /// For each lane of this control, one of four words or zero.
+    /// A shuffle: for each lane of this control vector, one of four words or zero.
     fn pick(self, words: &[u32; 4]) -> Self;
 
-    /// `from_words`, for words that are in registers: by way of memory they would stall.
+    /// `from_words` for words that are in registers, where going through memory would stall.
     #[inline(always)]
     fn from_lanes(words: [u32; LANES]) -> Self {
         Self::from_words(words)

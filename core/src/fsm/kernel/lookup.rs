@@ -1,8 +1,8 @@
 //! The kernel for machines whose decisions fit in a table.
 //!
-//! Without influences, a decision depends only on which of the state's tests pass. So an agent's
-//! inputs are shuffled under its state's tests, one compare runs them all, and the bits index a table
-//! that already holds the effect of `any`, `none`, priorities, ties and holds.
+//! Without influences, a decision depends only on which of the state's tests pass. So an agent's inputs are shuffled to
+//! line up with its state's tests, one vector compare runs them all, and the resulting bits index a table that already
+//! holds the effect of `any`, `none`, priorities, ties and holds.
 
 use super::batch::{Batch, CHUNK};
 use super::guard::{Guard, Input, Interval, SIGN, index_in};
@@ -32,11 +32,11 @@ pub(super) struct Lookup {
     rows: Vec<Vector>,
     /// For each state and outcome: the choice.
     choices: Vec<u16>,
-    /// Likewise the next state, if a move changes nothing else.
+    /// For each state and outcome, the next state. It exists only if no transition changes timers or history.
     next_states: Option<Vec<u16>>,
 }
 
-/// A guard as bits of an outcome.
+/// A guard, as the bits of an outcome that must be set or clear.
 #[derive(Clone, Copy, Default)]
 struct Pattern {
     all_set: usize,

@@ -41,7 +41,7 @@ use lanes::Lanes;
 use lookup::Lookup;
 use program::Programs;
 
-/// What the kernels bake from a machine.
+/// What the kernels precompute from a machine.
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
     circuit: Option<Circuit>,
@@ -63,7 +63,7 @@ impl Plan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kernel {
     instructions: Instructions,
-    /// The first that it may use.
+    /// The most specialised method that it may use.
     method: Method,
 }
 
@@ -163,7 +163,7 @@ impl Kernel {
         let (plan, agents) = (&batch.machine.plan, batch.agents);
         let allows = |method| self.method <= method && agents.viable.is_none();
         let lookup = plan.lookup.as_ref().filter(|_| allows(Method::Lookup) && agents.viable_for_all.is_none());
-        // Such a table takes the same short time however many agents move.
+        // A table of next states takes the same short time however many agents move, so it beats the sliced kernel.
         let only_looks_up = report.is_none() && lookup.is_some_and(Lookup::has_next_states);
         match (plan.circuit.as_ref().filter(|_| allows(Method::Sliced) && !only_looks_up), lookup) {
             (Some(circuit), _) => BakedMethod::Sliced(circuit),

@@ -1,7 +1,7 @@
-//! Takes the transitions that a kernel chose, and reports them.
+//! Applies the transitions that a kernel chose, and reports them.
 //!
-//! Whether a move touches history, and at how many levels, is random from agent to agent. So in place of
-//! branches there are lists of the moves with a level still to do, which shrink round by round.
+//! Whether a move touches history, and at how many levels, varies unpredictably between agents. To avoid branches, it
+//! keeps lists of the moves that have a level left to do, and works through them in rounds.
 
 use std::hint::select_unpredictable;
 
@@ -12,7 +12,7 @@ use crate::fsm::candidates::Candidate;
 use crate::fsm::hierarchy::Hierarchy;
 use crate::fsm::{Change, Machine, Report};
 
-/// In place of a number of timers: any number, and history too.
+/// As a number of timers, selects the general code, which handles any number of them and history too.
 const ANY_MEMORY: usize = usize::MAX;
 
 pub(super) struct Mover<'a, 'r> {
@@ -39,7 +39,7 @@ pub(super) struct Move<'a> {
 #[derive(Clone, Copy, Default)]
 struct StateExit {
     agent: u32,
-    /// The state whose record comes next.
+    /// The next state whose history is to be recorded.
     state: u32,
     kept: u32,
 }
@@ -88,8 +88,8 @@ impl<'a, 'r> Mover<'a, 'r> {
         }
     }
 
-    /// Moves the `count` agents from `start` on. A choice is 0, or one more than the index of a candidate.
-    /// `score` may know a position's score better than its base.
+    /// Moves the `count` agents from `start` on. A choice is 0, or one more than the index of a candidate. `score` may
+    /// give an agent a score other than its candidate's base score.
     #[inline(always)]
     pub fn apply<L: Lanes>(
         &mut self,
@@ -135,8 +135,8 @@ impl<'a, 'r> Mover<'a, 'r> {
         }
     }
 
-    /// Lands each moving agent as if there were no history, and returns how many there are.
-    // Functions of their own, whose arguments the compiler knows that the caller's arrays do not overlap.
+    /// Moves each agent as if there were no history, and returns how many moved.
+    // Kept out of line, so that the compiler knows that the arguments do not alias the caller's arrays.
     #[inline(never)]
     fn take<'m, const TIMERS: usize>(&mut self, machine: &Machine, moves: impl Iterator<Item = Move<'m>>) -> usize {
         let (stored_states, timers, count) = (self.states, self.timers, self.count);

@@ -8,7 +8,7 @@ use super::guard::SIGN;
 use super::lanes::{LANES, Lanes};
 use crate::fsm::definition::Operator;
 
-/// The words of a plane, which is a few registers.
+/// The 64-bit words in a plane, few enough to fit in registers.
 pub(super) const WORDS: usize = 16;
 pub(super) const BLOCK: usize = WORDS * CHUNK;
 
@@ -49,8 +49,8 @@ pub(super) struct Movers {
 
 /// What the sliced kernel needs of an instruction set.
 pub(super) trait Slicer {
-    /// Fills the plane of each test with a bit for each of `count` values that passes, in an order of its own. The
-    /// bits past those are anything.
+    /// Fills the plane of each test with one bit for each of `count` values, set if it passes. The order of the bits is
+    /// up to the implementation, and those past `count` are unspecified.
     ///
     /// # Safety
     /// `values` can be read, though it need not be aligned.
@@ -63,14 +63,14 @@ pub(super) trait Slicer {
     #[inline(always)]
     unsafe fn slice_states(states: *const [u32; BLOCK], count: usize, planes: &mut [Plane]) {
         let tests: [_; MOST_STATE_BITS] = std::array::from_fn(|bit| (Test::Has(1 << bit), bit));
-        // SAFETY: the caller says so.
+        // SAFETY: the caller guarantees it.
         unsafe { Self::run_tests(&tests[..planes.len()], states, count, planes) };
     }
 
     /// Puts the bits of a plane in the order of the agents.
     fn put_in_order(plane: &mut Plane);
 
-    /// Lists the agents of `moving`, each with the number that its bits in `choices` spell, and counts them.
+    /// Lists the agents of `moving`, each with the number that its bits in `choices` encode, and returns their count.
     fn list(moving: &Plane, choices: &[Plane], movers: &mut Movers) -> usize;
 }
 
@@ -81,7 +81,7 @@ impl<L: Lanes> Slicer for ByLanes<L> {
     #[inline(always)]
     unsafe fn run_tests(tests: &[(Test, usize)], values: *const [u32; BLOCK], count: usize, planes: &mut [Plane]) {
         for &(test, plane) in tests {
-            // SAFETY: the caller says so.
+            // SAFETY: the caller guarantees it.
             unsafe { run_test::<L>(test, values, count, &mut planes[plane]) };
         }
     }
@@ -90,7 +90,7 @@ impl<L: Lanes> Slicer for ByLanes<L> {
     unsafe fn slice_states(states: *const [u32; BLOCK], count: usize, planes: &mut [Plane]) {
         const { assert!(1 << MOST_STATE_BITS <= 128) };
         for word in 0..count.div_ceil(CHUNK).min(WORDS) {
-            // SAFETY: the caller says so.
+            // SAFETY: the caller guarantees it.
             let [first, second] = unsafe { chunk::<L>(states, word) };
             for (bit, plane) in (0..MOST_STATE_BITS as u32).zip(&mut *planes) {
                 plane.0[word] =
@@ -112,7 +112,8 @@ impl<L: Lanes> Slicer for ByLanes<L> {
 
     #[inline(always)]
     fn list(moving: &Plane, choices: &[Plane], movers: &mut Movers) -> usize {
-        /// The set bits of a word that are listed without asking how many there are, which would be mispredicted.
+        /// This many set bits of a word are extracted unconditionally, since a branch on their number would be
+        /// mispredicted.
         const AT_ONCE: usize = 6;
         let mut count = 0;
         for (first, mut word) in (0..).step_by(CHUNK).zip(moving.0) {
@@ -137,13 +138,13 @@ impl<L: Lanes> Slicer for ByLanes<L> {
     }
 }
 
-/// Gives each position the number that its bits in up to four planes spell, as the next digit in base 16.
+/// Appends to each position's choice one base-16 digit, made of its bits in up to four planes.
 #[inline(always)]
 fn spell_digit(planes: &[Plane], positions: &[u16], choices: &mut [u8]) {
     let bytes =
         |plane: usize| -> &[u8; BLOCK / 8] { bytemuck::cast_ref(&planes.get(plane).unwrap_or(&Plane::CLEAR).0) };
     let (a, b, c, d) = (bytes(0), bytes(1), bytes(2), bytes(3));
-    // Side by side, one load reads an agent's byte of every plane, and one product brings its bits together.
+    // Interleave the planes, so that one load reads an agent's byte of each and one multiplication packs its bits.
     let mut woven = [[0; 4]; BLOCK / 8];
     for (at, bytes) in woven.iter_mut().enumerate() {
         *bytes = [a[at], b[at], c[at], d[at]];
@@ -177,7 +178,7 @@ unsafe fn run_test<L: Lanes>(test: Test, values: *const [u32; BLOCK], count: usi
         ($value:ident, $other:ident = $word:expr => $passes:expr) => {{
             let $other = L::splat($word);
             for word in 0..count.div_ceil(CHUNK).min(WORDS) {
-                // SAFETY: the caller says so.
+                // SAFETY: the caller guarantees it.
                 let mut masks = unsafe { chunk::<L>(values, word) };
                 for mask in masks.as_flattened_mut() {
                     let $value = *mask;

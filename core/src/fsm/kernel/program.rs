@@ -12,10 +12,10 @@ use crate::fsm::hierarchy::Hierarchy;
 /// The inputs of one state that the kernel has room for.
 pub(super) const MOST_SLOTS: usize = 128;
 
-/// With more signals than this, an agent reads too few of them for all to be worth transposing.
+/// With more signals than this, each agent reads so few of them that transposing them all does not pay.
 pub(super) const MOST_STAGED: usize = 16;
 
-/// The ticket of no candidate. It loses every tie, and its choice is 0.
+/// The ticket that means "no candidate". It loses every tie, and its choice is 0.
 pub(super) const NO_TICKET: u32 = 0xFFFF_0000 ^ SIGN;
 
 /// What to do for the agents in one state.
@@ -35,7 +35,7 @@ pub(super) struct Program {
 pub(super) struct Entry {
     pub target: u32,
     pub base_score: f32,
-    /// Its order in the upper half, so that the lower `i32` wins a tie, and its choice in the lower half.
+    /// Its tie-break order in the upper half, so that the lower `i32` wins a tie, and its choice in the lower half.
     pub ticket: u32,
     pub holds: bool,
     pub all: Range<u32>,

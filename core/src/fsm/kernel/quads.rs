@@ -1,16 +1,17 @@
-//! Turns four arrays into four keys side by side for each agent, which one load then fetches.
+//! Transposes four arrays so that each agent's four keys are adjacent, and one load fetches them.
 
 use super::batch::{Batch, CACHE_LINE, CHUNK};
 use super::guard::Input;
 use super::lanes::{LANES, Lanes};
 
-/// The processor's own prefetch stops at each page, which shows once a crowd outgrows the cache.
+/// How far ahead to prefetch. The hardware's own prefetch stops at each page, which matters once a crowd outgrows the
+/// cache.
 const CHUNKS_AHEAD: usize = 8;
 
 /// An input, and the bits of it that count.
 pub(super) type Source = (Input, u32);
 
-/// Room for the runs that do not lie packed in the caller's memory.
+/// A buffer for inputs that are not packed in the caller's memory.
 pub(super) type SpareBuffer = [[u32; CHUNK]; 4];
 
 /// Up to four sources, for a chunk of agents.

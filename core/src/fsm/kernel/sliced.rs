@@ -1,5 +1,5 @@
-//! The kernel for small machines: each test is run for every agent and leaves one bit, and the rules are then
-//! worked out on whole words of those bits. Only the agents that move are ever looked at one by one.
+//! The bit-sliced kernel, for small machines. Each test runs for every agent and yields one bit, and the rules are then
+//! evaluated on whole words of those bits. Only the agents that move are handled one by one.
 
 use super::batch::{Batch, CHUNK};
 use super::circuit::{Circuit, Effect, MOST_CHOICE_BITS, MOST_PLANES, Rule};

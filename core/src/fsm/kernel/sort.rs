@@ -5,7 +5,7 @@ pub(super) const BLOCK: usize = 2048;
 /// A reader may run this far past the end of a state's agents.
 pub(super) const PADDED: usize = BLOCK + 32;
 pub(super) const BUCKETS: usize = 256;
-/// Counters for each bucket, so that neighbours in one state do not wait for each other.
+/// Each bucket has this many counters, so that consecutive agents in one state do not stall on the same one.
 const WAYS: usize = 4;
 
 /// Lists the agents so that those in one state stand together, and notes each one's place. Returns where each

@@ -12,7 +12,7 @@ use crate::base::{Result, threads};
 use crate::fsm::{Agents, Change, Explanation, Machine, Signal, SignalList, WordsMut};
 use crate::table::{ColumnId, ColumnType, Table};
 
-/// With fewer, waking a thread costs more than it saves.
+/// With fewer agents than this, waking a thread costs more than it saves.
 const FEWEST_FOR_A_THREAD: usize = 32_768;
 const MOST_SHARES: usize = 32;
 
@@ -27,7 +27,8 @@ pub(super) struct Member {
     recorded: RecordedChanges,
 }
 
-/// The changes as the state holds them, and whether that is up to date. Only a hash or a snapshot pays for the copy.
+/// The changes in the form that the state holds, and whether that copy is up to date. It is made only for a hash or a
+/// snapshot.
 #[derive(Debug, Default)]
 struct RecordedChanges(Mutex<(Tracked<u32>, bool)>);
 
@@ -67,7 +68,7 @@ impl Member {
         MutexGuard::map(self.recorded.0.lock(), |(words, is_current)| {
             if !std::mem::replace(is_current, true) {
                 words.copy_pieces(self.changes.iter().map(|share| bytemuck::cast_slice(share)));
-                // They are hashed, and CPUs differ in the NaN that they make.
+                // Make NaN scores canonical: they are hashed, and CPUs differ in the NaN that they produce.
                 let changes: &mut [Change] = bytemuck::cast_slice_mut(words.edit());
                 changes.iter_mut().filter(|change| change.score.is_nan()).for_each(|change| change.score = f64::NAN);
             }
@@ -86,7 +87,7 @@ impl Member {
         self.changes[0].extend(changes);
     }
 
-    /// Refuses a step that an agent could not finish, and changes nothing.
+    /// A dry run, which fails if an agent could not finish the step.
     pub fn rehearse(&mut self, table: &Table, elapsed: u32) -> Result<()> {
         if !self.machine.runs_to_completion() {
             return Ok(());
@@ -151,7 +152,8 @@ impl Member {
         drop(shares);
         let moved = all_of(changes);
         if moved.len() > 0 && machine.runs_to_completion() {
-            // The log takes one write for each agent, and here an agent may have made several.
+            // Mark the whole array as changed, since the log has room for one write per agent and an agent may have
+            // made several.
             history.words.edit();
             states.edit();
         } else if moved.len() > 0 {

@@ -61,7 +61,7 @@ pub(super) struct Memory {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Masks {
     pub events: PerAgent,
-    /// Empty until a bit is first cleared. While `blocked` is 0, neither a step nor a state has it.
+    /// Empty until a bit is first cleared. While `blocked` is 0, steps and saves leave it out.
     pub viable: PerAgent,
     pub viable_for_all: Vec<u32>,
     /// Whether a bit of `events` may be set.
@@ -196,9 +196,9 @@ impl Memory {
         self.history.set(index, &history);
     }
 
-    /// This memory, which follows `old`, as it is for `machine`.
+    /// This memory, converted from the layout `old` to that of `machine`.
     pub fn migrated(&mut self, old: &Layout<'_>, machine: &Machine) -> (Self, MigrationLosses) {
-        // Even the timers that are not in use stay, so that reloading the same data keeps the hash.
+        // Keep even the unused timers, so that reloading the same data keeps the hash.
         if *old == machine.layout() {
             return (self.clone(), MigrationLosses::default());
         }

@@ -230,7 +230,7 @@ impl Part for Population {
         true
     }
 
-    /// The last rows take their places.
+    /// Swap-removes the agents.
     fn drop_rows(&mut self, agents: &[u32]) -> Result<()> {
         self.check_agents(agents)?;
         self.table

@@ -104,7 +104,8 @@ impl Member {
         let (memory, gone) = saved.migrated(&old, machine);
         gone.report(&old, machine, losses);
         self.memory = memory;
-        // Transitions have no names to be matched by. An agent that was moved has a state to enter, as in a reload.
+        // Transitions have no names, so saved changes cannot be matched to new ones. As in a reload, list only the
+        // agents that were moved.
         let renamed = Migration::new(&old, machine).states;
         self.read_changes(input, old.states.len(), |change| {
             let [from, to] = [change.from, change.to].map(|state| renamed[state as usize]);

@@ -6,7 +6,7 @@ use crate::base::names::{same, suggest};
 use crate::base::{Diagnostic, Diagnostics, Place, Severity};
 use crate::knowledge::{Kind, Value, ValueId};
 
-/// Finding a place or a near name takes time, and nobody reads further than this.
+/// Computing a place and a suggestion takes time, and nobody reads more faults than this.
 const MOST_LISTED: usize = 1000;
 const MOST_SEARCHED: usize = 2000;
 const NOTES: [&str; 2] = ["$description", "$schema"];
@@ -21,7 +21,7 @@ pub(super) enum Anchor<'a> {
 #[derive(Default)]
 pub(super) struct Faults {
     listed: Diagnostics,
-    /// Beings that inherit a machine repeat its faults, in shared values or in copies.
+    /// For deduplication: beings that inherit a machine repeat its faults, in shared values or in copies.
     values_seen: HashSet<(ValueId, String)>,
     places_seen: HashSet<String>,
     errors: usize,

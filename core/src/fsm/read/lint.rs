@@ -103,7 +103,8 @@ pub(super) fn warn_of_idle_exit_values(
     }
 }
 
-/// With `runToCompletion`, a transition that leaves everything that it waits for as it was is taken without end.
+/// With `runToCompletion`, warns of a transition that changes nothing that it depends on, and so would be taken for
+/// ever.
 pub(super) fn warn_of_endless_reentry(
     definition: &Definition,
     tree: &Hierarchy,

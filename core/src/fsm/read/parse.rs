@@ -74,7 +74,7 @@ fn unless_empty(value: Option<Value<'_>>) -> Option<Value<'_>> {
     value.filter(|value| value.as_text() != Some(""))
 }
 
-/// Whether a key of a state is the game's own, and no mistake for one of Keel's.
+/// Whether a key of a state is the game's own, rather than a misspelling of one of Keel's.
 fn is_own_key(value: Value<'_>) -> bool {
     let (key, is_transition) = (value.key(), |item: Value<'_>| item.get("targetState").is_some());
     !key.starts_with('$')

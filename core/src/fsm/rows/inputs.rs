@@ -24,14 +24,14 @@ pub enum SignalKind {
 pub(super) struct Inputs {
     scales: Vec<Scale>,
     formulas: usize,
-    /// The indexes of the signals that have an influence.
+    /// The indexes of the signals that an influence reads.
     weighed: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
 struct Scale {
     kind: SignalKind,
-    /// Distinct and rising.
+    /// Distinct and ascending.
     thresholds: Vec<Number>,
     /// A value's rank is `lowest` plus the number of `bounds` that it is above.
     bounds: Vec<i64>,
@@ -140,7 +140,7 @@ impl Inputs {
         }
     }
 
-    /// A reason about the kernels' arrays, as one about a row's own inputs.
+    /// Restates a reason in terms of the row's own inputs, rather than the ranks that the kernels saw.
     pub fn restore(&self, mut reason: Reason, inputs: &[i64]) -> Reason {
         match &mut reason {
             Reason::Condition { signal, value, threshold, .. } => {

@@ -124,7 +124,7 @@ impl Block {
     }
 }
 
-/// Carries rows from an earlier version of their machine to this one.
+/// Migrates rows from an earlier version of their machine to this one.
 pub struct RowMigration<'a> {
     machine: &'a RowMachine,
     old: Layout<'a>,
@@ -158,7 +158,7 @@ impl RowMachine {
         serde_json::to_string(&self.machine.layout()).expect("names and numbers are valid JSON")
     }
 
-    /// The way here from a machine that had this [`layout`](Self::layout).
+    /// The migration from a machine that had this [`layout`](Self::layout).
     pub fn migration(&self, layout: &str) -> Result<RowMigration<'_>> {
         let old: Layout<'_> = serde_json::from_str(layout)
             .map_err(|fault| error!(Corrupt, "the saved layout of `{}` is damaged: {fault}", self.machine.name()))?;

@@ -36,12 +36,12 @@ pub struct RowScratch {
     signals: Vec<f32>,
 }
 
-/// A row that did not come to rest. It stays where that chain of transitions began.
+/// A row that never settled. It stays in the state where its endless chain of transitions began.
 #[derive(Debug)]
 pub struct RowFault {
     /// Its index.
     pub row: usize,
-    /// The cause, with the states of the ring.
+    /// The cause, with the states of the cycle.
     pub error: Error,
 }
 

@@ -19,18 +19,18 @@ use crate::knowledge::index::{GROUP, fetch_ahead};
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
     Waiting,
-    /// Its place on the path of the walk.
+    /// Being visited, at this depth of the search.
     Open(u32),
     Done,
 }
 
 struct Walk {
-    /// From an heir up to an ancestor, each with the next of its parents to visit.
+    /// The stack of a depth-first search, from a child up to an ancestor. Each entry has the next parent to visit.
     path: Vec<(usize, usize)>,
     visits: Vec<Visit>,
 }
 
-/// The nodes that a directive names beings with: one, or a list.
+/// The nodes that name beings in a directive: the node itself, or the items of a list.
 pub fn names_in<'a>(drafts: &'a Drafts<'_>, node: &'a Node) -> &'a [Node] {
     match node.tag {
         tag::NULL => &[],
@@ -39,7 +39,7 @@ pub fn names_in<'a>(drafts: &'a Drafts<'_>, node: &'a Node) -> &'a [Node] {
     }
 }
 
-/// The name that a node gives. A whole number will do, since it does as a key.
+/// The being's name in a node. A whole number is accepted, since it is a valid key too.
 pub fn name_in<'a>(flat: &'a Flat, node: &Node, faults: &mut Faults) -> Option<Cow<'a, str>> {
     match node.tag {
         tag::TEXT | tag::LINK => Some(flat.text(node.span()).into()),
@@ -52,7 +52,7 @@ pub fn name_in<'a>(flat: &'a Flat, node: &Node, faults: &mut Faults) -> Option<C
 }
 
 impl BeingTable {
-    /// Settles what the entries' directives say.
+    /// Resolves each being's parents and concepts from the directives of its entries.
     pub fn trace(&mut self, drafts: &mut Drafts<'_>, budget: &Budget, faults: &mut Faults) -> Result<()> {
         let count = self.beings.len();
         let names_parent = |node: &Node| node.action == directive::INHERITS && node.tag == tag::TEXT;
@@ -92,12 +92,12 @@ impl BeingTable {
         heirs.flat_map(|heir| &self.parents[self.beings[heir].parents.range()]).map(|parent| parent.being as usize)
     }
 
-    /// The parents that pass something on. One that closes a cycle does not.
+    /// The parents that a being inherits from, without any that would close a cycle.
     pub fn heritage(&self, being: usize) -> impl Iterator<Item = usize> {
         self.parents_of(std::iter::once(being)).filter(|&parent| self.beings[parent].is_resolved)
     }
 
-    /// Adds some beings and all their ancestors to a set, and gives how many visits that took.
+    /// Adds some beings and all their ancestors to a set, and returns how many visits that took.
     pub fn add_ancestors(&self, beings: impl IntoIterator<Item = usize>, set: &mut HashSet<u32>) -> usize {
         let (mut waiting, mut visits) = (smallvec::SmallVec::<[usize; 16]>::from_iter(beings), 0);
         while let Some(being) = waiting.pop() {
@@ -109,7 +109,7 @@ impl BeingTable {
         visits
     }
 
-    /// Brings what some beings inherit into cache, since parents may lie anywhere.
+    /// Prefetches the values that these beings inherit, since their parents are scattered in memory.
     pub fn fetch_heritage(&self, drafts: &Drafts<'_>, heirs: impl Iterator<Item = usize>) {
         const MOST_ASPECTS: usize = 8;
         let parents: smallvec::SmallVec<[usize; GROUP]> = self.parents_of(heirs).take(GROUP).collect();
@@ -151,7 +151,7 @@ impl BeingTable {
         }
     }
 
-    /// Walks up from the end of `path` without recursion, and takes off the first being that needs no other.
+    /// Continues the depth-first search from the end of `path`, and pops the first being whose parents are all done.
     fn next_with_parents_done(
         &mut self,
         flat: &Flat,
@@ -229,7 +229,7 @@ impl BeingTable {
     ) -> Result<()> {
         let mut ancestors = HashSet::default();
         budget.require(self.add_ancestors(self.parents_of(std::iter::once(being)), &mut ancestors) / 2)?;
-        // By concept and ancestor, whether that joins it in the end.
+        // By concept and ancestor: whether that ancestor ends up in the concept.
         let mut joins = BTreeMap::new();
         for ancestor in ancestors {
             joins.extend(
@@ -248,7 +248,7 @@ impl BeingTable {
     }
 }
 
-/// Changes the parents of the being that is last in [`BeingTable::parents`], from `start` on.
+/// Edits the parents of the current being, which are [`BeingTable::parents`] from `start` on.
 struct ParentEditor<'a> {
     drafts: &'a Drafts<'a>,
     faults: &'a mut Faults,
@@ -297,7 +297,7 @@ impl ParentEditor<'_> {
         being_table.parents.extend(earlier.into_iter().filter(|parent| !gone.contains(&(parent.being as usize))));
     }
 
-    /// The being that a node names, or else the name. Nothing, if it is no name.
+    /// The being that a node names, or the name if there is no such being. `None` if the node is not a name.
     fn find(&mut self, being_table: &BeingTable, node: &Node) -> Option<Result<usize, String>> {
         let name = match node.tag {
             tag::REF if being_table.exists[node.data as usize - 1] => return Some(Ok(node.data as usize - 1)),
@@ -307,7 +307,7 @@ impl ParentEditor<'_> {
         Some(being_table.find_or_renamed(self.drafts.flat(), &name).ok_or_else(|| name.into_owned()))
     }
 
-    /// The being's own name stands for its `earlier` parents.
+    /// Adds the parents in `list`. The being's own name there stands for its `earlier` parents.
     fn add(&mut self, being_table: &mut BeingTable, list: &Node, mut earlier: Vec<Parent>) {
         for node in names_in(self.drafts, list) {
             let Some(found) = self.find(being_table, node) else { continue };

@@ -1,4 +1,4 @@
-//! Joins the pieces of work into the knowledge, and numbers the fields.
+//! Joins the outputs of the parallel jobs into the knowledge, and numbers the fields.
 
 use foldhash::HashMap;
 
@@ -12,12 +12,12 @@ use crate::knowledge::{Form, Member};
 
 #[derive(Default)]
 pub struct Assembler {
-    /// By parent and name.
+    /// Field ids, by parent field and name.
     fields: HashMap<(u32, u32), u32>,
-    /// By parent and key, for the later spellings of a name that a map has several of.
+    /// Field ids by parent and exact key, for map keys that differ from an earlier one only in case.
     variants: HashMap<(u32, u32), u32>,
     has_variants: bool,
-    /// By the key of each node, its number of entries, and whether a column can hold it.
+    /// Shape indexes. The key lists each node's key, its number of entries, and whether a column can hold it.
     by_outline: HashMap<Box<[u64]>, u32>,
     shapes: Vec<Shape>,
     /// Each being's index of `shapes`.
@@ -68,7 +68,7 @@ impl Assembler {
         })
     }
 
-    /// Moves a piece to the end of the knowledge. Steps of history above `shared` are the piece's own.
+    /// Moves a job's output to the end of the knowledge. History entries above `shared` belong to that job.
     pub fn append(&mut self, flat: &mut Flat, piece: &mut Output, history: &mut Vec<Node>, shared: u32) {
         let (base, shift) = (flat.nodes.len() as u32, flat.history.len() as u32 - shared);
         let moved =

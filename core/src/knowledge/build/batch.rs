@@ -1,4 +1,4 @@
-//! What some files say, before it is merged. Readers push values on a stack and close them into containers.
+//! The parsed content of some files, before merging. Readers push values on a stack and close them into containers.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::knowledge::Action;
 use crate::knowledge::flat::{Key, Node, Span, tag};
 use crate::knowledge::limits::NAME_BYTES;
 
-/// What a node among an entry's directives says. It is kept as the node's `action`.
+/// The kinds of directive in an entry. A directive's node keeps its kind in `action`.
 pub mod directive {
     /// The node's key is a concept to join, or with the tag `NULL` to leave.
     pub const CONCEPT: u8 = 0;
@@ -21,7 +21,7 @@ pub mod directive {
     pub const IF_PRESENT: u8 = 4;
 }
 
-/// What one place in one file says of one being.
+/// One definition or patch of a being, at one place in one file.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
     pub name: Span,
@@ -32,7 +32,7 @@ pub struct Entry {
     pub directives: u64,
     pub file: u32,
     pub line: u32,
-    /// Whether it is the value of a key, so that a repeat of the key takes its place.
+    /// Whether it was written under a key, so that a repeat of the key replaces it.
     pub is_keyed: bool,
     /// Whether it patches the earlier entries under any policy.
     pub is_patch: bool,
@@ -50,7 +50,7 @@ pub struct Batch {
     /// The values of `$aspects` and `$concepts`, under those keys.
     pub declarations: Vec<Node>,
     pub faults: Faults,
-    /// Whether some text could not be read, so that what seems to be missing may be there.
+    /// Whether some text failed to parse, in which case missing things are not reported as errors.
     pub is_incomplete: bool,
     /// Whether some object has two spellings of one name.
     pub has_variants: bool,
@@ -58,13 +58,13 @@ pub struct Batch {
     pub inner_renames: Vec<u32>,
     pub stack: Vec<Node>,
     pub meanings: Vec<KeyKind>,
-    /// Kept together until [`Self::finish`], since several passes read them and nothing else.
+    /// Kept apart from other nodes until [`Self::finish`], since several passes read only these.
     directives: Vec<Node>,
     table: KeyTable,
-    /// For each name, the last round of [`Self::find_repeats`] that met it, and where on the stack.
+    /// For each name, the last call of [`Self::find_repeats`] that saw it, and its index on the stack.
     met: Vec<(u32, u32)>,
     round: u32,
-    /// For each key, the key that followed it last time. Files repeat themselves, so this mostly spares the hash.
+    /// For each key, the key that followed it last time. Files are repetitive, so this usually saves a hash lookup.
     successors: Vec<u32>,
     last_key: u32,
 }
@@ -76,7 +76,7 @@ impl Batch {
         batch
     }
 
-    /// The number of a key that stands at `at`.
+    /// Interns a key that was read at position `at`.
     #[inline]
     pub fn key(&mut self, spelling: &str, at: u32) -> u32 {
         let mut key = self.successors[self.last_key as usize];
@@ -129,7 +129,7 @@ impl Batch {
         self.stack.push(Node { key, key_gap: u16::try_from(value.at - key_at).unwrap_or(0), ..value });
     }
 
-    /// Moves the stack from `from` up into a container.
+    /// Pops the stack from index `from` on into a new container.
     #[inline]
     pub fn close(&mut self, tag: u8, from: usize, at: u32) -> Node {
         let start = self.nodes.len();
@@ -138,7 +138,7 @@ impl Batch {
         Node::new(tag, Node::pack(self.arena, start..self.nodes.len()), at)
     }
 
-    /// Calls `repeated` with the earlier and later index of each name that the stack has twice from `from` up.
+    /// Calls `repeated` with both indexes of each name that occurs twice on the stack from index `from` on.
     #[inline]
     pub fn find_repeats(&mut self, from: usize, mut repeated: impl FnMut(usize, usize)) {
         self.round += 1;
@@ -152,7 +152,7 @@ impl Batch {
         }
     }
 
-    /// Lets the last of equal keys win, in the place and spelling of the first.
+    /// Removes duplicate keys. The last value wins, but keeps the position and spelling of the first.
     #[inline]
     pub fn drop_repeats(&mut self, from: usize) {
         let mut repeats = Vec::new();
@@ -241,7 +241,7 @@ impl Batch {
                     plain.push(node);
                     continue;
                 }
-                // Such as a price of "$5".
+                // Not an operator but an ordinary key, such as "$5".
                 meaning if meaning.is_name() || !name[1..].starts_with(|it: char| it.is_alphabetic() || it == '$') => {
                     plain.push(node);
                     continue;
@@ -263,7 +263,7 @@ impl Batch {
             self.stack.extend(plain);
             return self.close(self.object_tag(from), from, at);
         }
-        // After a fault there may be none, which leaves the value as it was and so causes no further fault.
+        // After an error the list may be empty, which leaves the value unchanged and causes no further error.
         operators.sort_by_key(|operator| (operator.action == Action::Append as u8, operator.action));
         self.stack.extend(operators);
         self.close(tag::OPERATORS, from, at)

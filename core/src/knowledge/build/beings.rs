@@ -9,7 +9,7 @@ use crate::base::names::same;
 use crate::knowledge::flat::{Flat, Node, Span, by_id, role, tag};
 use crate::knowledge::index::{GROUP, NameIndex};
 
-/// An entry, and how it combines with the being's earlier ones.
+/// An entry of a being, with the policy for merging it into the earlier entries.
 #[derive(Clone, Copy, Default)]
 pub struct MergeEntry {
     pub entry: u32,
@@ -18,12 +18,12 @@ pub struct MergeEntry {
 
 #[derive(Clone, Default)]
 pub struct Being {
-    /// None, if it is abstract or removed.
+    /// `NONE` if it is abstract or removed.
     pub id: BeingId,
-    /// The `data` of the object that it passes on, once `is_resolved`.
+    /// The `data` of the object that its children inherit, once `is_resolved`.
     pub resolved: u64,
     pub is_resolved: bool,
-    /// Whether it lacks an ancestor, so that other things may seem to be missing too.
+    /// Whether an ancestor is missing, so that follow-on errors should be suppressed.
     pub is_orphan: bool,
     pub is_abstract: bool,
     /// Whether it or an ancestor leaves a concept.
@@ -33,7 +33,7 @@ pub struct Being {
     pub parents: Span,
     pub concepts: Span,
     turns: Span,
-    /// How many of its first turns a removal or a replacement discarded.
+    /// How many of its first entries were discarded by a removal or a replacement.
     discarded: u32,
 }
 
@@ -48,12 +48,12 @@ pub struct Parent {
 pub struct BeingTable {
     pub beings: Vec<Being>,
     pub names: Vec<Span>,
-    /// Gives a being's index plus one.
+    /// From a name to the being's index plus one.
     pub index: NameIndex,
-    /// Whether each is there in the end, if only as an abstract one.
+    /// Whether each being exists after all removals. Abstract ones count.
     pub exists: Vec<bool>,
     pub is_parent: Vec<bool>,
-    /// The beings that are parents, each after its own.
+    /// The beings that are parents, in topological order.
     pub parents_first: Vec<usize>,
     pub parents: Vec<Parent>,
     /// The name numbers of each being's concepts, ascending.
@@ -82,7 +82,7 @@ impl BeingTable {
         self.index.find(0, name, is_it).map(|id| id as usize - 1)
     }
 
-    /// Like [`Self::find`], but a being that is gone gives way to the one that was renamed from it.
+    /// Like [`Self::find`], but if the being is gone, returns the one that was renamed from it.
     pub fn find_or_renamed(&self, flat: &Flat, name: &str) -> Option<usize> {
         let names = std::iter::once(name).chain(self.targets.successors(name));
         names
@@ -96,7 +96,7 @@ impl BeingTable {
         self.owners[drafts.entries.partition_point(|entry| entry.extent.start <= at).saturating_sub(1)]
     }
 
-    /// The object of a being's aspects with this `data`, in the place of its first entry.
+    /// A node for the being's object of aspects, with this `data` and the position of its first entry.
     pub fn root(&self, drafts: &Drafts<'_>, being: usize, data: u64) -> Node {
         Node { tag: tag::OBJECT, data, ..drafts.entries[self.live_turns(being)[0].entry as usize].body }
     }
@@ -120,7 +120,7 @@ impl BeingTable {
         Self { owners, ..being_table }
     }
 
-    /// Gives the index of each entry's being.
+    /// Returns the index of each entry's being.
     fn number(&mut self, drafts: &Drafts<'_>) -> Vec<u32> {
         let (flat, Self { index, names, .. }) = (drafts.flat(), self);
         *index = NameIndex::with_room_for(drafts.entries.iter().map(|entry| flat.text(entry.name)));
@@ -167,7 +167,7 @@ impl BeingTable {
         turns.len += 1;
     }
 
-    /// Applies removals and replacements, and gives whether any turn is left.
+    /// Applies removals and replacements, and returns whether any entry is left.
     fn discard_turns(&mut self, drafts: &Drafts<'_>, being: usize) -> bool {
         let all = self.beings[being].turns.range();
         let (mut first, mut source, mut first_of_source) = (all.start, None, all.start);

@@ -17,11 +17,11 @@ pub struct Cell<'a> {
     pub held: CellKind,
 }
 
-/// The cells of one field. All are [noted](Self::note) before the first is [read](Self::read).
+/// The cells of one field. Each is [noted](Self::note) before any is [read](Self::read).
 pub struct Column<'a> {
     ty: Option<&'a Type>,
     separator: u8,
-    /// Whether Keel 0.1 baked the sheet, which read each cell by itself.
+    /// Whether the sheet was baked by Keel 0.1, which read each cell without regard to its column.
     is_old: bool,
     marks: Marks,
     /// How many cells are plain numbers, codes that would parse as numbers, true or false, and other words.
@@ -35,7 +35,7 @@ pub struct Column<'a> {
     doubts: Ambiguities,
 }
 
-/// What reading a column has met that may not be what was meant.
+/// Cells of a column that may have been misread, to warn about.
 #[derive(Default)]
 struct Ambiguities {
     numbers: usize,
@@ -63,7 +63,7 @@ fn has_leading_zero(text: &str) -> bool {
     text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether a number is spelt as no spreadsheet spells one, or has more digits than a number keeps.
+/// Whether digits are more likely a code than a number: no spreadsheet would spell it so, or it has too many digits.
 fn is_code(number: &str) -> bool {
     let is_bare = number.bytes().all(|byte| byte.is_ascii_alphanumeric());
     has_leading_zero(number) || is_bare && number.parse::<i64>().is_err() || number.matches('.').count() > 2
@@ -114,7 +114,7 @@ impl Cell<'_> {
         if self.text.contains('|') { self.list(batch, Self::as_text) } else { self.as_text(batch) }
     }
 
-    /// Where only true or false can be meant, more words say so.
+    /// Reads a cell that must be a boolean, which accepts more words than an undeclared cell does.
     pub fn truth(self, batch: &mut Batch) -> Node {
         let typed =
             || ["no", "yes", "0", "1"].iter().position(|word| same(word, self.text)).map(|index| index % 2 == 1);
@@ -170,7 +170,7 @@ impl<'a> Column<'a> {
             || self.words > 0 && (is_all_codes || self.words >= self.numbers && is_code(cell.text))
     }
 
-    /// `Vero` or `FAUX` may as well be a name, so the column must bear it out.
+    /// `Vero` or `FAUX` could also be a name, so it is a boolean only if the rest of the column agrees.
     fn undeclared_truth(&self, cell: Cell<'_>) -> Option<bool> {
         let alike =
             if cell.text.contains(char::is_lowercase) { self.truths / 2 * 2 } else { self.truths + self.numbers };
@@ -201,7 +201,7 @@ impl<'a> Column<'a> {
             Err(_) => Node::new(tag::FLOAT, text.parse::<f64>().ok().filter(|it| it.is_finite())?.to_bits(), at),
         };
         self.doubts.numbers += 1;
-        // `255,128,100` may well be a colour.
+        // `255,128,100` is probably a colour rather than a number.
         if !is_declared
             && cell.text.split(',').count() == 3
             && cell.text.split(',').all(|part| part.parse::<u8>().is_ok())
@@ -212,13 +212,13 @@ impl<'a> Column<'a> {
         if let Some(mark) = cell.text.rfind(['.', ',']) {
             self.doubts.marks[usize::from(cell.text[mark..].starts_with(','))].get_or_insert(at);
         } else if !is_declared && is_code(cell.text) && cell.text.find(['e', 'E']) != Some(1) {
-            // `1e6` is how people type a number, and `10E100` is not.
+            // People type `1e6` as a number, but `10E100` is probably a code.
             self.doubts.code.get_or_insert_with(|| (at, cell.text.to_owned()));
         }
         Some(node)
     }
 
-    /// The value, read as the declared type. What does not fit stays text, for the check against the schema to name.
+    /// Reads a cell as its declared type. A cell that does not fit stays text, and the schema check reports it.
     pub fn read(&mut self, cell: Cell<'_>, batch: &mut Batch) -> Node {
         self.read_as(cell, form(self.ty), batch)
     }
@@ -243,7 +243,7 @@ impl<'a> Column<'a> {
         read.unwrap_or_else(|| cell.as_text(batch))
     }
 
-    /// Warns of what may have been misread. A baked file's author has seen 0.1's warnings already.
+    /// Warns of cells that may have been misread, except in a file from 0.1, which was warned about when it was baked.
     pub fn report(&self, faults: &mut Faults) {
         let (false, doubts) = (self.is_old, &self.doubts) else { return };
         let is_number_as_text =
@@ -279,7 +279,8 @@ impl Ambiguities {
     }
 }
 
-/// Also with the quotes that a spreadsheet has curled, or with none, so that the parser can say what is wrong.
+/// Whether a cell starts with an operator. Curly or missing quotes count too, so that the parser can explain the
+/// mistake.
 fn starts_with_operator(text: &str) -> bool {
     text.starts_with("\"$")
         || text.trim_start_matches(['“', '”', '„', '«', '\'']).starts_with('$') && text.contains(':')

@@ -1,11 +1,11 @@
-//! Copies the numbers of the fields that many beings have into columns.
+//! Copies the numbers of widely used fields into dense columns, for fast reads.
 
 use crate::knowledge::flat::{Column, Flat, Slot, Span, tag};
 
-/// A field gets a column if at least one in this many beings has it, from the first that does to the last.
+/// A field gets a column if at least one in this many beings has it, between the first and the last that do.
 const SPARSEST: u32 = 4;
 
-/// One arrangement of keys.
+/// One arrangement of keys, shared by all the beings that have it.
 pub struct Shape {
     /// Where its table of offsets starts.
     pub table: u32,
@@ -13,7 +13,7 @@ pub struct Shape {
     pub cells: Vec<Slot>,
 }
 
-/// How many beings have something, and the ids of the first and the last.
+/// How many beings have a field or a shape, and the ids of the first and the last.
 #[derive(Clone, Copy)]
 struct Occurrences {
     count: u32,

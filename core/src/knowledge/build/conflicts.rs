@@ -1,4 +1,4 @@
-//! Finds where mods get in each other's way: values that one writes and another throws away, and names that two invent.
+//! Finds conflicts between mods: a value that one writes and another overwrites, and a name that two define.
 
 use std::collections::BTreeMap;
 
@@ -19,11 +19,11 @@ struct Write {
     node: Node,
 }
 
-/// Which sources build on which, however indirectly.
+/// The transitive dependencies of each source.
 struct DependencyClosure<'a> {
     sources: &'a [OrderedSource<'a>],
     direct: for<'s> fn(&'s OrderedSource<'a>) -> &'s [usize],
-    /// For each source that was asked about.
+    /// A cache, filled on demand for each source.
     reached: HashMap<u32, Vec<bool>>,
 }
 
@@ -43,7 +43,7 @@ impl DependencyClosure<'_> {
     }
 }
 
-/// Warns where a mod defines a being that another has brought, and does not name that mod in its manifest.
+/// Warns where a mod defines a being that another mod added, without naming that mod in its manifest.
 pub fn warn_of_shared_names(drafts: &Drafts<'_>, being_table: &BeingTable, faults: &mut Faults) {
     let mut known =
         DependencyClosure { sources: &drafts.sources, direct: |it| &it.follows, reached: HashMap::default() };
@@ -77,9 +77,10 @@ struct ConflictFinder<'a> {
     drafts: &'a Drafts<'a>,
     merger: Merger<'a>,
     foundations: DependencyClosure<'a>,
-    /// Numbers above all names for the other steps of a path: a `where` of `$$patch`, or one spelling in a map.
+    /// Ids for the path segments that are not names: a `where` of `$$patch`, or an exact key of a map. They follow the
+    /// names' ids.
     selectors: HashMap<Vec<u8>, u32>,
-    /// The being's writes that still stand, by the names of their path.
+    /// The being's writes that have not been overwritten, by path.
     standing: BTreeMap<Vec<u32>, Vec<Write>>,
     path: Vec<u32>,
     found: Vec<(String, u32, u32)>,
@@ -123,7 +124,8 @@ impl ConflictFinder<'_> {
         }
     }
 
-    /// Applies a write at the current path. `sweep` is the write above it, if any, that discards what it omits.
+    /// Applies a write at the current path. `sweep` is an enclosing write, if any, that removes the keys it does not
+    /// mention.
     fn write(&mut self, write: Write, policy: Policy, sweep: Option<Write>) {
         let is_object = matches!(write.node.tag, tag::OBJECT | tag::PATCH);
         let adds = write.node.tag == tag::OPERATORS || (write.node.tag == tag::LIST && policy == Policy::FieldPatch);
@@ -165,7 +167,7 @@ impl ConflictFinder<'_> {
         *self.selectors.entry(identity).or_insert(next)
     }
 
-    /// Drops the standing writes whose paths are `covered` by the current one.
+    /// Drops the earlier writes whose paths are `covered` by the current one.
     fn discard(&mut self, winner: Write, covered: impl Fn(&[u32], &[u32]) -> bool, spares_own: bool) {
         let below = self.standing.range(self.path.clone()..).map(|(path, _)| path);
         for path in below.take_while(|path| covered(path, &self.path)).cloned().collect::<Vec<_>>() {
@@ -187,7 +189,7 @@ impl ConflictFinder<'_> {
     fn spell(&self, path: &[u32], leaf: &Node) -> String {
         let holders = path[..path.len().saturating_sub(1)].iter().filter_map(|&name| self.drafts.table.names.get(name));
         let mut names: Vec<_> = holders.collect();
-        // A change to a whole item stands under the key of its list.
+        // A change to a whole item is recorded under the key of its list.
         let is_item = path.len() > 1 && path[path.len() - 2] == self.drafts.flat().name_of(leaf.key);
         if !is_item || self.drafts.table.names.get(path[path.len() - 1]).is_some() {
             names.push(self.drafts.flat().key(leaf.key));

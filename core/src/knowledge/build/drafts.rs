@@ -1,4 +1,4 @@
-//! Everything that the files say, under one numbering of keys, text and positions.
+//! The parsed content of all files, with keys, text and positions renumbered into one space.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -20,11 +20,11 @@ use crate::knowledge::schema::DeclaredConcept;
 use crate::knowledge::{Action, Form, Knowledge, Member, Type, limits};
 use crate::refuse;
 
-/// The arena of what parents pass on. Arena 0 is the schema, and each batch has one after that.
+/// The arena of resolved parents. Arena 0 holds the schema, and each batch has one after that.
 pub const FROZEN: u8 = 254;
 /// Not an arena: the container is open in a [`Scratch`](super::merge::Scratch).
 pub const OPEN: u8 = 255;
-/// For each of the two loads.
+/// The limit for one load. A build has two loads, and all their arenas must be numbered below [`FROZEN`].
 const MOST_BATCHES: usize = 120;
 const SMALLEST_BATCH: usize = 1 << 18;
 
@@ -35,7 +35,7 @@ struct FileChunk {
 }
 
 pub struct Drafts<'a> {
-    /// The result, as far as it has come.
+    /// The knowledge under construction.
     pub knowledge: Knowledge,
     pub sources: Vec<OrderedSource<'a>>,
     pub arenas: Vec<Vec<Node>>,
@@ -47,7 +47,7 @@ pub struct Drafts<'a> {
     /// The declared aspects, as the fields of a struct.
     pub root_type: Type,
     pub declared_concepts: Vec<DeclaredConcept>,
-    /// For each concept of the result, the aspects that it gives.
+    /// For each concept, the aspects that it gives to its members.
     pub given_aspects: Vec<Vec<usize>>,
     pub table: KeyTable,
     /// Whether some object has two spellings of one name.
@@ -60,7 +60,7 @@ pub struct Drafts<'a> {
     pub inner_renames: Vec<u32>,
     operands: OnceLock<HashMap<u32, Node>>,
     pub input_bytes: usize,
-    /// Whether some text could not be read, so that what seems to be missing may be there.
+    /// Whether some text failed to parse, in which case missing things are not reported as errors.
     pub is_incomplete: bool,
     last_arena: u8,
 }
@@ -82,7 +82,7 @@ pub fn link_names(arenas: &mut [Vec<Node>], indexes: &[Vec<u32>], find: impl Fn(
 }
 
 impl<'a> Drafts<'a> {
-    /// Orders the sources, and lays their files end to end.
+    /// Orders the sources, and gives each file its range of positions.
     pub fn new(pipeline: &'a Inputs<'_>, diagnostics: &mut Diagnostics) -> Result<Self> {
         if pipeline.inputs.len() > limits::SOURCES {
             refuse!(LimitExceeded, "there are more sources than the limit of {}", limits::SOURCES);
@@ -130,7 +130,7 @@ impl<'a> Drafts<'a> {
         })
     }
 
-    /// Frees the drafts.
+    /// Frees everything but the knowledge.
     pub fn into_knowledge(self) -> Knowledge {
         self.knowledge
     }
@@ -156,7 +156,7 @@ impl<'a> Drafts<'a> {
         self.flat().files[entry.file as usize].source
     }
 
-    /// The operand of the operator that stands at a position, or the list there, which a policy may append.
+    /// The operand of the operator at a position, or the list there, since a policy may append it.
     pub fn operand_at(&self, at: u32) -> Option<Node> {
         let operands = self.operands.get_or_init(|| {
             let written = self.arenas[1..usize::from(FROZEN)].iter().flatten().filter(|node| node.key != 0);
@@ -191,7 +191,7 @@ impl<'a> Drafts<'a> {
         self.link(batches, faults);
     }
 
-    /// With `cuts`, long JSON files are read in stretches, and a wrong guess about one gives nothing.
+    /// With `cuts`, long JSON files are split among threads. Returns nothing if a guessed split proves wrong.
     fn read_all(&self, roles: &[u32], cuts: bool, progress: &(dyn Fn(u32) + Sync)) -> Option<Vec<Batch>> {
         let enough = (self.input_bytes / MOST_BATCHES).max(SMALLEST_BATCH);
         let mut groups: Vec<(Vec<FileChunk>, usize)> = Vec::new();
@@ -247,7 +247,7 @@ impl<'a> Drafts<'a> {
         }
     }
 
-    /// Renumbers the batches' own keys and text.
+    /// Renumbers each batch's keys and text into the shared space.
     fn link(&mut self, batches: Vec<Batch>, faults: &mut Faults) {
         let flat = &mut self.knowledge.flat;
         flat.text.reserve(batches.iter().map(|batch| batch.text.len()).sum());
@@ -319,7 +319,7 @@ impl<'a> Drafts<'a> {
         }
     }
 
-    /// The game's code relies on the types that it declared, so data may not change them.
+    /// Reports data that changes a type which the host declared, since the game's code relies on those.
     pub fn hold_to(&self, host: &Type, faults: &mut Faults) {
         let Form::Struct(declared) = &host.form else { return };
         for aspect in declared.as_slice() {

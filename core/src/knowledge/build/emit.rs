@@ -1,7 +1,7 @@
 //! Writes a merged being in its final form: linked, checked against the schema, and with its defaults.
 //!
-//! All that keys alone lead to comes first, and the contents of lists after, so that the length of a list moves no
-//! field and beings with the same keys can share one table of offsets.
+//! Nodes that are reached through keys alone come first, and the items of lists after them. The length of a list then
+//! moves no field, so beings with the same keys can share one table of offsets.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -15,18 +15,18 @@ use crate::base::names::NameTable;
 use crate::knowledge::flat::{Node, Span, tag};
 use crate::knowledge::{Action, Form, Members, Type};
 
-/// The beings of one piece of work. Indexes count from the piece's first node.
+/// The beings that one parallel job emits. Indexes count from the job's first node.
 #[derive(Default)]
 pub struct Output {
     pub nodes: Vec<Node>,
-    /// For each being, the nodes that keys alone lead to.
+    /// For each being, the nodes that are reached through keys alone.
     pub bodies: Vec<Span>,
-    /// Each object that lost a key, with the `null`.
+    /// Each object from which a key was removed, with the `null` that removed it.
     pub removals: Vec<(u32, Node)>,
     /// Nodes that hold an enum's value in another spelling, and the schema's.
     pub respellings: Vec<(usize, String)>,
     pub faults: Faults,
-    /// Values made since the budget was last told.
+    /// Values made that have not yet been charged to the budget.
     pub work: usize,
     lists: Vec<usize>,
 }
@@ -40,7 +40,8 @@ pub struct Emitter<'a> {
     /// The declared type of each node from the root on, as far as any has one.
     types: smallvec::SmallVec<[Option<&'a Type>; 32]>,
     being: Option<&'a str>,
-    /// Whether the values are in the result. If not, references and ranges wait for an heir.
+    /// Whether the being is in the result. For an abstract one, references and ranges are checked in its children
+    /// instead.
     is_final: bool,
     /// How many of the lists that were met have their items written.
     lists_done: usize,
@@ -109,7 +110,8 @@ impl<'a> Emitter<'a> {
         self.types.get(index - self.root).copied().flatten()
     }
 
-    /// Finishes each node from `index` on, and those that this adds. Gives the end of what keys alone lead to.
+    /// Finishes each node from `index` on, and the children that this adds. Returns the end of those reached through
+    /// keys alone.
     fn expand_from(&mut self, mut index: usize) -> usize {
         let mut keyed_end = None;
         self.lists_done = 0;
@@ -208,7 +210,7 @@ impl<'a> Emitter<'a> {
         Some(Node { action: Action::Default as u8, earlier: 0, ..default })
     }
 
-    /// What fills the gap of a missing value.
+    /// The default for a missing value, if its type has one.
     fn filling(&self, ty: &Type, at: u32) -> Option<Node> {
         let empty = || Node { action: Action::Default as u8, ..Node::new(tag::OBJECT, 0, at) };
         self.default_of(ty).or_else(|| ty.fills_gap().then(empty))
@@ -242,7 +244,7 @@ impl<'a> Emitter<'a> {
         self.out.nodes[self.root].data = Node::pack(0, first..self.out.nodes.len());
     }
 
-    /// Converts a node to its declared type. Gives whether it is of that type.
+    /// Converts a node to its declared type. Returns whether it is of that type.
     fn conform(&mut self, index: usize, ty: &Type) -> bool {
         let node = self.out.nodes[index];
         let converted = match (&ty.form, node.tag) {
@@ -382,7 +384,7 @@ impl<'a> Emitter<'a> {
 
     /// How a message names a node: `Orc.Health.Max`.
     fn subject(&self, mut index: usize) -> String {
-        // The search for a node's holder is linear, which a huge being with many faults could not afford.
+        // Finding a node's parent is a linear search, which is too slow for a huge being with many faults.
         const MOST_SEARCHED: usize = 2000;
         let Some(being) = self.being else { return "the default".to_owned() };
         let mut path = String::new();

@@ -1,4 +1,4 @@
-//! Faults as a build finds them: by position, since counting lines can wait.
+//! Collects a build's faults by byte position. Lines and columns are computed only when they are reported.
 
 use foldhash::HashSet;
 
@@ -8,7 +8,7 @@ use crate::knowledge::Knowledge;
 use crate::knowledge::flat::{Node, role};
 use crate::knowledge::limits::DIAGNOSTICS;
 
-/// Names that one [`Faults`] compares for suggestions, so that many faults among many names still end soon.
+/// The most name comparisons for suggestions, so that a build with many faults and many names stays fast.
 const COMPARISONS: usize = 1_000_000;
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ impl Fault {
         self.unknown_being = Some(name.to_owned());
     }
 
-    /// Ends the message with another place.
+    /// Appends a second place to the message.
     pub fn citing(&mut self, at: u32) {
         self.other = Some(at);
     }
@@ -64,7 +64,7 @@ impl Faults {
         self.push(Fault { severity, code, at, message, suggestion: None, other: None, unknown_being: None })
     }
 
-    /// Within one source, which of two values wins should not hang on the names of files.
+    /// Warns of two values in one source where only the order of file names decides which wins.
     pub fn clash(&mut self, name: &str, earlier: u32, later: u32) {
         let message = format!("`{name}` is set by two files of one source; this one counts, not the one at");
         self.warning("clash", later, message).citing(earlier);
@@ -113,7 +113,7 @@ impl Faults {
         diagnostics: &mut Diagnostics,
     ) {
         let mut list = std::mem::take(&mut self.list);
-        // Nobody wrote a migration's values, so nobody can act on a warning about them.
+        // A migration generates its values, so the user cannot act on a warning about them.
         list.retain(|fault| fault.severity == Severity::Error || knowledge.flat.role_at(fault.at) != Some(role::KEPT));
         list.sort_by_key(|fault| fault.at);
         self.compared = 0;

@@ -35,7 +35,7 @@ pub fn has_key(row: Row<'_>) -> bool {
     key_columns(row).next().is_some()
 }
 
-/// Whether a workbook's sheet is meant as data, be its key column there or missing.
+/// Whether a workbook's sheet is meant as data, even if its key column is missing.
 pub fn names_beings(sheet: &Sheet<'_>) -> bool {
     let has_directive = |row: Row<'_>| row.cells().any(|cell| same(cell, "$concepts") || same(cell, "$inherits"));
     sheet.rows().any(|row| has_key(row) || has_directive(row))
@@ -47,7 +47,7 @@ pub fn find(rows: &[Row<'_>]) -> Option<usize> {
     for (index, &row) in rows.iter().enumerate() {
         match (has_key(row), is_commented(row)) {
             (true, false) => return Some(index),
-            // Of several, the widest is the header and the others are remarks on it.
+            // Of several commented rows, the widest is the header and the others are remarks.
             (true, true) if commented.is_none_or(|(_, before)| row.cells().len() >= before) => {
                 commented = Some((index, row.cells().len()));
             }
@@ -83,11 +83,12 @@ pub fn picks_an_item(path: &str) -> bool {
     })
 }
 
-/// Reports a `value` that takes the place of a list only because a column's path leads through that list.
+/// Reports a `value` that would replace a list only because a column's dotted path leads through that list.
 #[cold]
 pub fn refuse_path_into_list(drafts: &Drafts<'_>, value: &Node, faults: &mut Faults) {
     let flat = drafts.flat();
-    // An object that is written as JSON has its key before it, and a path's has its cell's place.
+    // Tell the two apart by position: an object written as JSON follows its key, and one made by a path has its cell's
+    // position.
     if value.tag == tag::OBJECT
         && matches!(flat.role_at(value.at), Some(role::SHEET | role::WORKSHEET))
         && value.key_gap == 0

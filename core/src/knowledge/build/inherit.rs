@@ -1,7 +1,7 @@
-//! Merges a being's later parents into its first.
+//! Multiple inheritance: merges a being's later parents into its first.
 //!
-//! Parents that share an ancestor both hold its values. A value's history says who shaped it, so the later parent
-//! passes on only what the earlier ones have not seen.
+//! Parents that share an ancestor both hold its values. A value's history says who changed it, so a later parent
+//! contributes only the changes that the earlier ones lack.
 
 use foldhash::HashSet;
 use smallvec::SmallVec;
@@ -12,7 +12,7 @@ use super::merge::Merger;
 use crate::knowledge::flat::{Node, tag};
 use crate::knowledge::{Action, Type};
 
-/// A visit to an ancestor costs this much less than a value does.
+/// For the budget, this many visits to ancestors cost as much as one value.
 const VISITS_PER_VALUE: usize = 8;
 
 /// The parents so far and the next one, each with all its ancestors.
@@ -29,7 +29,7 @@ struct SharedAncestry<'a> {
     ancestors: &'a Ancestors,
 }
 
-/// Steps of one value's history, the last one first.
+/// The history of one value, latest first.
 type History = SmallVec<[Node; 4]>;
 
 fn is_default(step: &Node) -> bool {
@@ -37,7 +37,7 @@ fn is_default(step: &Node) -> bool {
 }
 
 impl Merger<'_> {
-    /// Merges the parents after the first into the open object. Gives whether the budget lasted.
+    /// Merges the parents after the first into the open object. Returns false if the budget ran out.
     pub fn inherit_rest(&mut self, open: usize, being_table: &BeingTable, being: usize, budget: &Budget) -> bool {
         let (mut ancestors, mut walked, mut roots) = (std::mem::take(&mut self.scratch.ancestors), 0, 0);
         let parents: SmallVec<[usize; 4]> = being_table.heritage(being).collect();
@@ -90,7 +90,7 @@ impl Merger<'_> {
         }
     }
 
-    /// What a parent's `value` makes of `base`; nothing if that stays as it is.
+    /// Merges a parent's `value` into `base`. Returns `None` if `base` is unchanged.
     fn inherit_value(
         &mut self,
         base: Option<Node>,
@@ -118,7 +118,7 @@ impl Merger<'_> {
         }
     }
 
-    /// The steps that a value comes from: its last operators, and the one that set what they worked on.
+    /// The history that produced a value: its latest operators, and the write that they were applied to.
     fn shaping_steps(&mut self, value: &Node) -> History {
         let mut steps: History = smallvec::smallvec![*value];
         while let Some(last) = steps.last().filter(|last| Action::of(last).is_operator()) {
@@ -146,12 +146,12 @@ impl Merger<'_> {
         self.is_by(step, &kin.ancestors.earlier, kin)
     }
 
-    /// Whether the next parent had all of a value to start from, so that what it made of it is the last word.
+    /// Whether the next parent inherited everything that went into a value, in which case its own version wins.
     fn has_seen(&mut self, value: &Node, kin: SharedAncestry<'_>) -> bool {
         self.shaping_steps(value).iter().all(|step| self.is_by(step, &kin.ancestors.next, kin))
     }
 
-    /// A parent's value without the parts that only applied ancestors shaped.
+    /// A parent's value, without the parts that come only from ancestors that are already applied.
     fn unapplied(&mut self, value: &Node, kin: SharedAncestry<'_>) -> Option<Node> {
         if value.tag != tag::OBJECT {
             let is_new = self.shaping_steps(value).iter().any(|step| !self.is_applied(step, kin));
@@ -169,7 +169,8 @@ impl Merger<'_> {
         Some(object)
     }
 
-    /// Applies to `base` the operators that a parent applied to a shared value. Nothing, if it set its own.
+    /// Applies to `base` the operators that a parent applied to a shared value. `None` if the parent set the value
+    /// outright.
     fn reapply(&mut self, base: Node, value: &Node, ty: Option<&Type>, kin: SharedAncestry<'_>) -> Option<Node> {
         let steps = self.shaping_steps(value);
         let (start, operators) = steps.split_last()?;
@@ -177,7 +178,7 @@ impl Merger<'_> {
         if !fits || !self.is_applied(start, kin) {
             return None;
         }
-        // An item that both parents remove is no mistake.
+        // Both parents may remove the same item, which is no error.
         let (was_lenient, mut result) = (std::mem::replace(&mut self.is_lenient, true), base);
         for step in operators.iter().rev() {
             if let Some(operand) = self.drafts.operand_at(step.at).filter(|_| !self.is_applied(step, kin)) {
@@ -188,7 +189,7 @@ impl Merger<'_> {
         Some(result)
     }
 
-    /// Takes out of `value` what the next parent inherited too and has removed. What others wrote, it merely lacks.
+    /// Removes from `value` the keys that the next parent inherited and then removed. Keys that it never had are kept.
     fn prune(&mut self, mut value: Node, cause: &Node, kin: SharedAncestry<'_>) -> Node {
         if value.tag == tag::OBJECT {
             let open = self.thaw(&mut value);
@@ -205,7 +206,7 @@ impl Merger<'_> {
         Node { tag: tag::NULL, data: 0, ..self.succeed(&value, cause, Action::Set) }
     }
 
-    /// A parent's `value` in place of `base`, with a history that tells of both.
+    /// Replaces `base` by a parent's `value`, and joins their histories.
     fn graft(&mut self, base: Option<Node>, value: &Node, kin: Option<SharedAncestry<'_>>) -> Node {
         let Some(base) = base else { return *value };
         if value.earlier == 0 && base.at != value.at {

@@ -1,4 +1,4 @@
-//! `$remove` and `$$patch`, which find items of a list by what they hold.
+//! `$remove` and `$$patch`, which select the items of a list by content.
 
 use std::borrow::Cow;
 
@@ -15,7 +15,7 @@ impl<'a> Merger<'a> {
     /// Takes out every item that equals one of the operator's.
     pub fn remove(&mut self, list: &Node, operator: &Node, key: u32, ty: Option<&Type>) -> Node {
         let (unwanted, ty) = (self.drafts.children(operator), ty.and_then(Type::items));
-        // Each has whether it took an item out.
+        // For each unwanted item, whether it matched anything.
         let mut identities: HashMap<_, _> = unwanted.iter().map(|item| (self.identity(item, ty), false)).collect();
         let mut names: HashMap<_, _> = unwanted.iter().filter_map(|item| Some((self.as_name(item)?, false))).collect();
         let mut shorter = self.succeed(list, operator, Action::Remove);
@@ -106,20 +106,20 @@ impl<'a> Merger<'a> {
         Some((node.tag == tag::TEXT, self.present_name(self.drafts.knowledge.text_of(node)?)))
     }
 
-    /// A being's name, folded, with a former name as the one that it has now.
+    /// A being's current name, folded, given any name that it has had.
     fn present_name(&self, name: &'a str) -> Cow<'a, str> {
         let knowledge = &self.drafts.knowledge;
         let being = (!knowledge.flat.renames.is_empty()).then(|| knowledge.find_being_or_renamed(name)).flatten();
         fold(being.and_then(|being| knowledge.being_name(being)).unwrap_or(name))
     }
 
-    /// What a missing field of a struct is given, if anything.
+    /// The default for a missing field of a struct, if any.
     fn filling(&self, ty: &Type) -> Option<Node> {
         let default = ty.default.map(|id| self.drafts.arenas[0][id.0 as usize - 1]);
         default.or_else(|| ty.fills_gap().then(|| Node::new(tag::OBJECT, 0, 0)))
     }
 
-    /// Bytes that are equal for values that mean the same.
+    /// A canonical encoding: values that mean the same give the same bytes.
     pub fn identity(&self, node: &Node, ty: Option<&Type>) -> Vec<u8> {
         let (knowledge, form) = (&self.drafts.knowledge, ty.map_or(&Form::Any, |ty| &ty.form));
         if let Some(fixed) = matches!(form, Form::Fixed(_)).then(|| knowledge.exact_fixed(node)).flatten() {
@@ -151,7 +151,7 @@ impl<'a> Merger<'a> {
                     bytes.extend(name.to_le_bytes().into_iter().chain(identity));
                 }
             }
-            // No name has this number.
+            // A terminator, since no name has this id.
             bytes.extend(u32::MAX.to_le_bytes());
         } else {
             bytes.extend(node.data.to_le_bytes());

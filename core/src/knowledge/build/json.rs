@@ -22,7 +22,7 @@ struct Reader<'a> {
     directives: Vec<Node>,
 }
 
-/// Reads a file. `stem` is the key of last resort, which only a host loader's beings have.
+/// Reads a file. `stem` is the key for a being that has none, which only a host's loader may supply.
 pub fn read_file(batch: &mut Batch, text: &str, base: u32, file: u32, stem: Option<&str>) {
     if is_json_schema(text) {
         return;
@@ -33,7 +33,7 @@ pub fn read_file(batch: &mut Batch, text: &str, base: u32, file: u32, stem: Opti
     batch.stack.clear();
 }
 
-/// Whether a text is what `keel gen schema` writes, which may lie among the data and is none itself.
+/// Whether a text is the JSON Schema that `keel gen schema` writes, which is skipped if it lies among the data.
 pub fn is_json_schema(text: &str) -> bool {
     let mut parser = Parser::new(text);
     parser.value() == Ok(Token::Object)
@@ -57,7 +57,7 @@ pub fn guess_stretches(text: &str, length: usize) -> Vec<Range<usize>> {
     starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-/// Reads one of a file's [`guess_stretches`]. Gives whether it proved to hold whole beings and nothing amiss.
+/// Reads one chunk from [`guess_stretches`]. Returns whether it held only whole beings, with no fault.
 pub fn read_stretch(batch: &mut Batch, text: &str, base: u32, file: u32, stretch: Range<usize>) -> bool {
     let declared = batch.declarations.len();
     let mut reader = Reader::new(batch, text, base, file);
@@ -77,7 +77,7 @@ pub fn read_stretch(batch: &mut Batch, text: &str, base: u32, file: u32, stretch
         };
     let is_sound = is_whole && reader.report(Ok(())).is_some();
     batch.stack.clear();
-    // Only a reader of the whole file sees `$aspects` given twice.
+    // A repeated `$aspects` is only noticed when the whole file is read as one.
     is_sound && (stretch.start == 0 || batch.declarations.len() == declared)
 }
 
@@ -286,7 +286,8 @@ impl<'a> Reader<'a> {
         is_schema
     }
 
-    /// Puts a member on the stack if it is an aspect, or else among the directives. Gives the line, if it is that.
+    /// Puts a member on the stack if it is an aspect, or else among the directives. If it states the being's line,
+    /// returns that.
     fn sort_member(&mut self, member: Node) -> Option<u32> {
         let as_directive = |action| Node { action, ..member };
         match self.batch.meanings[member.key as usize] {

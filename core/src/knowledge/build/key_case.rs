@@ -67,7 +67,8 @@ impl Drafts<'_> {
         node
     }
 
-    /// Notes a map's names that have several spellings. In another object the last wins, in the place of the first.
+    /// In a map, notes the names that have several spellings. In any other object, the last value wins at the position
+    /// of the first.
     fn settle_keys(&mut self, node: Node, is_map: bool, faults: &mut Faults) -> Node {
         if !matches!(node.tag, tag::OBJECT | tag::PATCH) {
             return node;

@@ -1,4 +1,4 @@
-//! Numbers for the spellings of keys, and what the keys that start with `$` mean.
+//! Interns keys, and classifies those that start with `$`.
 
 use std::hash::BuildHasher;
 
@@ -9,7 +9,7 @@ use crate::base::names::NameTable;
 use crate::knowledge::Action;
 use crate::knowledge::flat::{Key, Span};
 
-/// Finds the number of a spelling. The keys and their text are kept by the caller.
+/// A hash index from a spelling to its id. The caller stores the keys and their text.
 #[derive(Default)]
 pub struct KeyTable {
     by_spelling: HashTable<u32>,

@@ -74,7 +74,7 @@ impl Reader<'_> {
                 let message = format!("`{key}` is given twice; the last one counts");
                 self.diagnostics.push(Diagnostic::warning("duplicate-key", self.place(), message));
             }
-            // Other keys, such as an author, are the game's own, unless they are Keel's later ones or look like a slip.
+            // Other keys, such as an author, belong to the game, unless they start with `$$` or look misspelt.
             let stem = || KEYS.into_iter().find(|known| known.len() > 5 && key.to_lowercase().starts_with(&known[..6]));
             if known.is_none() && key.starts_with("$$") {
                 let message = format!("`{key}` is not a key that this version of Keel knows");

@@ -1,6 +1,7 @@
-//! Works out the values that are set for a being: its parents', then its own entries'.
+//! Merges the values of a being: first its parents', then those of its own entries.
 //!
-//! A container is shared with the file or parent that it came from until something in it changes.
+//! Containers are copy-on-write: each is shared with the file or parent that it came from until something in it
+//! changes.
 
 use foldhash::HashMap;
 
@@ -24,7 +25,7 @@ pub struct OpenContainer {
     by_name: HashMap<u32, usize>,
 }
 
-/// What one thread keeps from being to being, so that merging does not allocate.
+/// Per-thread buffers, reused from being to being so that merging does not allocate.
 #[derive(Default)]
 pub struct Scratch {
     pub open: Vec<OpenContainer>,
@@ -33,7 +34,7 @@ pub struct Scratch {
     /// How many steps of history come before the first of `history`.
     pub history_base: u32,
     pub faults: Faults,
-    /// Values handled since the budget was last told.
+    /// Values handled that have not yet been charged to the budget.
     pub work: usize,
     /// The extents of the being's own entries so far.
     own: Vec<Span>,
@@ -46,7 +47,7 @@ impl Scratch {
         if node.arena() == OPEN { &self.open[node.children().start].nodes } else { drafts.children(node) }
     }
 
-    /// Adds a step to the history, and gives its number.
+    /// Adds a step to the history, and returns its number.
     #[inline]
     pub fn record(&mut self, step: Node) -> u32 {
         self.history.push(step);
@@ -69,11 +70,11 @@ impl Scratch {
 pub struct Merger<'a> {
     pub drafts: &'a Drafts<'a>,
     pub scratch: &'a mut Scratch,
-    /// Whether something is missing for a reason that is reported already.
+    /// Suppresses errors about missing things, when their cause has been reported already.
     pub is_lenient: bool,
     /// Whether a rule of `$$patch` is being applied, which may set again what an earlier rule did.
     pub is_patching: bool,
-    /// Values that were compared in a search, and so are not counted when they are written.
+    /// Values compared by searches. They are charged separately, since they are never written.
     pub searched: usize,
     policy: Policy,
     /// The entry that is being applied; none while parents are.
@@ -150,7 +151,7 @@ impl<'a> Merger<'a> {
         root
     }
 
-    /// Makes a container this being's own to change, and gives its index among the open ones.
+    /// Copies a shared container so that it can be changed, and returns its index among the open ones.
     #[inline]
     pub fn thaw(&mut self, node: &mut Node) -> usize {
         if node.arena() != OPEN {
@@ -204,7 +205,7 @@ impl<'a> Merger<'a> {
         self.put(open, position, patch.key, merged);
     }
 
-    /// What a patch makes of `base`. The type is looked up only if an operator needs it.
+    /// The result of applying a patch to `base`. The type is looked up only if an operator needs it.
     #[inline]
     pub fn merged<'t>(&mut self, base: Option<Node>, patch: &Node, ty: impl FnOnce() -> Option<&'t Type>) -> Node {
         match (base, patch.tag) {
@@ -225,7 +226,7 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// Puts a value in the place and under the spelling of the one at `position`, or else last.
+    /// Replaces the value at `position`, keeping its key's spelling, or else appends the value.
     #[inline]
     pub fn put(&mut self, open: usize, position: Option<usize>, key: u32, merged: Node) {
         let nodes = &mut self.scratch.open[open].nodes;
@@ -258,7 +259,7 @@ impl<'a> Merger<'a> {
         longer
     }
 
-    /// `value` again, as the result of a new step that stands at `cause`.
+    /// A copy of `value` with a new history entry, made by `action` at the position of `cause`.
     pub fn succeed(&mut self, value: &Node, cause: &Node, action: Action) -> Node {
         Node { at: cause.at, key_gap: cause.key_gap, action: action as u8, earlier: self.remember(value), ..*value }
     }

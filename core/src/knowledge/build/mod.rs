@@ -1,6 +1,6 @@
 //! The build: load, merge, inherit, link and validate.
 //!
-//! Work is cut into pieces by the input alone, so the number of threads changes no byte of the result.
+//! Only the input decides how work is split into jobs, so the number of threads changes no byte of the result.
 
 mod ancestry;
 mod assemble;
@@ -47,7 +47,7 @@ use super::{Form, Knowledge, limits, schema};
 use crate::base::{Diagnostic, Diagnostics, Error, Place, Result, threads};
 use crate::refuse;
 
-/// Small enough that a piece's output is still in cache when it is assembled.
+/// Small enough that a job's output is still in cache when it is assembled.
 const BEINGS_PER_PIECE: usize = 512;
 
 /// Counts the values that a build makes, on all its threads.
@@ -57,10 +57,10 @@ struct Budget {
 }
 
 impl Budget {
-    /// Work that a thread may keep to itself, since a shared counter is slow.
+    /// A thread charges the budget only after this much work, since a shared counter is slow.
     const UNCOUNTED: usize = 1 << 16;
 
-    /// Takes a thread's work off the budget once it is worth it. Gives whether the thread may go on.
+    /// Charges a thread's `work` once enough has built up. Returns false if the budget is spent.
     #[inline]
     fn allows(&self, work: &mut usize) -> bool {
         if *work >= Self::UNCOUNTED {
@@ -69,7 +69,7 @@ impl Budget {
         self.spent.load(Ordering::Relaxed) <= self.limit
     }
 
-    /// Takes some work off the budget, and refuses if that is spent.
+    /// Charges some work, and fails if the budget is spent.
     fn require(&self, work: usize) -> Result<()> {
         if self.spent.fetch_add(work, Ordering::Relaxed) + work > self.limit {
             refuse!(LimitExceeded, "inheritance and defaults make more than the limit of {} values", self.limit);
@@ -89,7 +89,7 @@ fn describe_cycle<'a>(members: impl Iterator<Item = &'a str>) -> String {
     names.join(" -> ")
 }
 
-/// Builds as much as it can. The result is sound only if `diagnostics` has no error.
+/// Builds as much as it can. The result is valid only if `diagnostics` has no error.
 pub(super) fn run(
     inputs: &Inputs<'_>,
     diagnostics: &mut Diagnostics,
@@ -162,7 +162,7 @@ fn settle_schema(drafts: &mut Drafts<'_>, end: u32, budget: &Budget, faults: &mu
     drafts.declared_concepts = schema.concepts;
 }
 
-/// Works out, parents first, the values that each parent passes on.
+/// Resolves the values of each being that has children, in topological order.
 fn resolve_parents(
     drafts: &mut Drafts<'_>,
     being_table: &mut BeingTable,

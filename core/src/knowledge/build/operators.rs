@@ -11,10 +11,11 @@ fn round(float: f64) -> Option<i64> {
     (i64::MIN as f64..-(i64::MIN as f64)).contains(&whole).then_some(whole as i64)
 }
 
-/// The product or sum of a whole number and a fraction, rounded as [`round`] does. The fraction counts as its shortest
-/// decimal, which is what was written: as a float, 50 x 1.15 would fall short of its half.
+/// The product or sum of a whole number and a fraction, rounded as [`round`] does. The fraction is taken as its
+/// shortest decimal, which is what the author wrote: in floating point, 50 x 1.15 falls just below 57.5 and would round
+/// down.
 fn round_exactly(whole: i64, fraction: f64, multiplies: bool) -> Option<i64> {
-    /// With more, the fraction is too small to move a sum, or to lift a product to a half.
+    /// A fraction with more decimals is too small to change a rounded sum or product.
     const MOST_DECIMALS: usize = 36;
     let text = fraction.to_string();
     let (units, decimals) = text.split_once('.')?;

@@ -14,13 +14,13 @@ pub struct OrderedSource<'a> {
     pub name: String,
     pub version: String,
     pub policy: Policy,
-    /// The places in the order of the sources that it `depends` on.
+    /// The load-order indexes of the sources that it `depends` on.
     pub depends: Vec<usize>,
-    /// The same for all that it names, in `depends` or in `after`.
+    /// The load-order indexes of all the sources in its `depends` and `after`.
     pub follows: Vec<usize>,
 }
 
-/// For each source, those that must load first, each with the words that ask for it.
+/// For each source, the sources that must load first, each with the manifest's entry that says so.
 fn link<'a>(
     manifests: &'a [Manifest],
     names: &[&str],
@@ -54,7 +54,7 @@ fn link<'a>(
     manifests.iter().map(|manifest| manifest.predecessors.iter().flat_map(&mut link_one).collect()).collect()
 }
 
-/// Of the sources that wait for no other, the next is the one with the lowest priority, then the first given.
+/// A topological sort. Among the sources that are ready, the lowest priority goes first, and then the first added.
 pub fn order<'a>(inputs: &'a [Input], diagnostics: &mut Diagnostics) -> Vec<OrderedSource<'a>> {
     let manifests: Vec<Manifest> = inputs.iter().map(|input| read(input, diagnostics)).collect();
     let name_of =
@@ -91,7 +91,7 @@ pub fn order<'a>(inputs: &'a [Input], diagnostics: &mut Diagnostics) -> Vec<Orde
     ordered
 }
 
-/// Finds a cycle among the sources that have no place yet, and gives one of its members.
+/// Reports a cycle among the unsorted sources, and returns one of its members.
 fn report_cycle(
     waits_for: &[Vec<(usize, &Predecessor)>],
     places: &[Option<usize>],

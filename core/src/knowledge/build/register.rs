@@ -1,4 +1,4 @@
-//! Enters the beings of the result, their concepts and their former names in the knowledge.
+//! Registers the final beings, their concepts and their former names in the knowledge.
 
 use super::ancestry::{name_in, names_in};
 use super::batch::directive;
@@ -83,7 +83,7 @@ impl BeingTable {
         flat.concepts = concepts;
     }
 
-    /// Each being that is gone, behind the one that it was renamed to, in order.
+    /// Pairs of a being and a removed being that was renamed to it, sorted.
     fn forebears(&self, drafts: &Drafts<'_>) -> Vec<(usize, usize)> {
         let gone = (0..self.beings.len()).filter(|&being| !self.exists[being]);
         let renamed = |gone| Some((self.find_or_renamed(drafts.flat(), self.name(drafts.flat(), gone))?, gone));

@@ -15,7 +15,7 @@ use crate::knowledge::limits::{DEPTH, SPARE_VALUES};
 use crate::sheet::{CellKind, Dialect, Row, Sheet, UNCLOSED, is_failed_formula};
 
 enum ColumnRole<'a> {
-    /// The key, a note, or a column whose fault is reported.
+    /// The key, a note, or a column that has been reported as faulty.
     Ignored,
     Untitled,
     Concepts,
@@ -24,14 +24,14 @@ enum ColumnRole<'a> {
     Field(usize, Box<Column<'a>>),
 }
 
-/// One part of the columns' paths. Branch 0 is the being.
+/// A node in the tree of the columns' dotted paths. Branch 0 is the being.
 #[derive(Default)]
 struct Branch {
     key: u32,
     parent: usize,
     is_column: bool,
     has_branches: bool,
-    /// In the current row: the branches below that have a value, and its own.
+    /// The child branches that have a value in the current row.
     filled: Vec<usize>,
     value: Option<Node>,
 }
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
         }
         // Long sheets repeat their header.
         let is_repeat = |row: &Row<'_>| row.cell(key) == header.cell(key) && row.cells().eq(header.cells());
-        // Below a plain header, one that starts with `#` may as well be an earlier draft.
+        // Below a plain header, a row that starts with `#` is more likely an old header that was commented out.
         let may_be_header = |row: Row<'_>| !is_commented(row) || is_commented(header);
         let is_next = |row: &Row<'_>| !is_repeat(row) && may_be_header(*row) && header::is_next(*row, header, key);
         let (rows, rest) = below.split_at(below.iter().position(is_next).unwrap_or(below.len()));
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Shows each column its cell, since the cells of a column settle how they are read.
+    /// The first pass: shows each column its cell, since all the cells of a column decide how each is read.
     fn note(&mut self, row: Row<'_>) {
         if self.role == role::WORKSHEET && self.columns.len() < row.cells().len() {
             self.columns.resize_with(row.cells().len(), || ColumnRole::Untitled);
@@ -295,7 +295,7 @@ impl<'a> Reader<'a> {
         self.batch.entries.push(entry);
     }
 
-    /// Gives a column its value. Each branch above it takes the place of its first cell.
+    /// Sets a column's value in the current row. Each enclosing branch takes the position of its first filled cell.
     fn fill(&mut self, column: usize, value: Node) {
         let mut branch = column;
         while branch != 0 && self.branches[branch].value.is_none() {

@@ -8,7 +8,7 @@ use crate::base::names::{NameTable, same};
 use crate::knowledge::Type;
 use crate::knowledge::flat::{Flat, Node, Span, tag};
 
-/// How many renames of one being are followed, which also ends a circle of them.
+/// The longest chain of renames that is followed. It also stops a cycle.
 const MOST_RENAMES: usize = 1000;
 
 #[derive(Clone, Copy, Default)]
@@ -38,7 +38,7 @@ pub struct Targets {
 }
 
 impl Drafts<'_> {
-    /// Whether an entry can make a being by itself, and so is more than a tweak of one.
+    /// Whether an entry defines a being by itself, rather than only changing one.
     pub fn defines(&self, entry: &Entry) -> bool {
         let (mut has_parent, mut stands_alone) = (false, false);
         for node in self.directives(entry) {
@@ -80,7 +80,7 @@ impl Drafts<'_> {
 }
 
 impl Targets {
-    /// Drops the entries that have nothing to patch, and gives those under a former name the present one.
+    /// Drops the entries that have nothing to patch, and redirects those under a former name to the current one.
     pub fn settle(drafts: &mut Drafts<'_>, faults: &mut Faults) -> Self {
         let mut targets = Self::watch(drafts, faults);
         if targets.table.is_empty() {
@@ -89,7 +89,7 @@ impl Targets {
         let mut kept = Vec::with_capacity(drafts.entries.len());
         for source in drafts.entries.chunk_by(|a, b| drafts.source_of(a) == drafts.source_of(b)) {
             let names: Vec<_> = source.iter().map(|entry| targets.find(drafts.flat(), entry.name)).collect();
-            // Within a source, a definition or a rename counts wherever it stands.
+            // Within a source, the order of definitions and renames does not matter.
             for (entry, name) in source.iter().zip(&names).filter(|(entry, _)| !drafts.is_conditional(entry)) {
                 let Some(name) = *name else { continue };
                 targets.note_renames(drafts, entry, name, faults);
@@ -153,7 +153,7 @@ impl Targets {
         }
     }
 
-    /// The entry as it is to be applied, if at all.
+    /// The entry, redirected to its target, or `None` if it does not apply.
     fn aim(&mut self, drafts: &Drafts<'_>, mut entry: Entry, own: usize, faults: &mut Faults) -> Option<Entry> {
         let (at, source, written) = (entry.extent.start, drafts.source_of(&entry), drafts.flat().text(entry.name));
         let (is_removal, is_conditional) = (entry.body.tag == tag::NULL, drafts.is_conditional(&entry));

@@ -1,4 +1,4 @@
-//! What a guest knows of the ticks from the last that it has right, and what it has guessed.
+//! A guest's record of the ticks since the last verified one, and of its predictions.
 
 use std::collections::VecDeque;
 
@@ -9,7 +9,7 @@ use crate::runtime::{Stamp, World};
 /// There is a snapshot of each tick from the verified one up to the one before the present.
 pub(super) const SLOTS: usize = MOST_PREDICTED as usize + 1;
 
-/// A command of this guest's that the host has not sent back yet.
+/// A command of this guest's that the host has not echoed yet.
 struct PendingCommand {
     id: u64,
     tick: u64,
@@ -29,18 +29,18 @@ pub(super) struct UnverifiedTick {
 pub(super) struct History {
     /// The last tick that the host has run, as far as this guest has heard.
     pub confirmed: u64,
-    /// The last tick that has run here with the host's commands, and has the host's hash.
+    /// The last tick that has run here with the host's commands, and matched the host's hash.
     pub verified: u64,
     /// The ticks that have run since.
     pub runs: VecDeque<UnverifiedTick>,
-    /// The last tick that has ever run.
+    /// The highest tick that has ever run, even if it was rolled back.
     pub farthest: u64,
     /// The last tick that had run before the rollback under way.
     pub front: u64,
     /// The ticks whose hashes are to be compared, with the host's.
     pub checks: VecDeque<(u64, u32)>,
     pub timeline: Timeline,
-    /// Whether commands have changed since the runs were last compared with them.
+    /// Whether commands have changed since `runs` was last checked against them.
     pub is_doubtful: bool,
     /// Whether there is a snapshot of the present.
     pub has_snapshot: bool,
@@ -54,7 +54,7 @@ impl History {
         Self { confirmed: tick, verified: tick, farthest: tick, front: tick, ..Self::default() }
     }
 
-    /// Forgets all but the ids that have been given, since their commands may yet come back.
+    /// Resets everything but the counter of ids, since commands that were sent may still be echoed.
     pub fn start_over(&mut self, tick: u64) {
         *self = Self { last_id: self.last_id, ..Self::starting_at(tick) };
     }
@@ -93,13 +93,15 @@ impl History {
         self.is_doubtful = true;
     }
 
-    /// The commands of a tick as far as they are known. One of its own that has missed its tick is guessed at the next.
+    /// The commands of a tick as far as they are known. A pending command that missed its tick is predicted for the
+    /// next.
     pub fn commands_at(&self, tick: u64) -> impl Iterator<Item = &Command> {
         let guessed = self.unanswered.iter().filter(move |own| own.tick.max(self.confirmed + 1) == tick);
         self.timeline.at(tick).iter().chain(guessed.map(|own| &own.command))
     }
 
-    /// A hash of those. The order among players does not count, so `player`'s own are hashed apart.
+    /// A hash of a tick's commands. The order among players does not matter, so those of `player` are hashed
+    /// separately.
     pub fn hash_of_commands(&self, tick: u64, player: u32) -> [u64; 2] {
         self.commands_at(tick).fold([0; 2], |mut hashes, command| {
             let hash = &mut hashes[usize::from(command.player == player)];
@@ -108,7 +110,7 @@ impl History {
         })
     }
 
-    /// The first tick that has run with other commands than it has now.
+    /// The first tick that was mispredicted: it ran with other commands than it has now.
     pub fn first_wrong_tick(&self, player: u32) -> Option<u64> {
         let is_wrong = |&(tick, run): &(u64, &UnverifiedTick)| {
             self.timeline.has_batch(tick) || run.commands != self.hash_of_commands(tick, player)
@@ -130,7 +132,7 @@ impl History {
         }
     }
 
-    /// Takes the world to be right, and at this tick.
+    /// Marks the world as verified, and as being at this tick.
     pub fn verify_through(&mut self, tick: u64) {
         self.verified = tick;
         self.timeline.forget_through(tick);

@@ -22,13 +22,13 @@ use crate::base::Result;
 use crate::refuse;
 use crate::runtime::{Stamp, World};
 
-/// How often the host hears of progress.
+/// How often a guest reports its progress to the host.
 const REPORT_INTERVAL: u64 = 100 * MILLISECOND;
 
 enum Stage {
-    /// It has said hello.
+    /// It has sent `Hello`, and waits for `Welcome`.
     Knocking,
-    /// It has been let in, or has gone out of step, and waits to hear of a state.
+    /// It has been admitted, or has desynced, and waits for the host to announce a state.
     Waiting,
     Receiving(Receiving),
     Playing,
@@ -46,29 +46,29 @@ struct Transfer {
 }
 
 pub(super) struct Guest {
-    /// Those that are the host's to choose come with its welcome.
+    /// The options that the host chooses arrive with its `Welcome`.
     pub options: MatchOptions,
     pub channel: Channel,
     allowance: TokenBucket,
     stage: Stage,
     has_joined: bool,
-    /// The nanoseconds since it said hello.
+    /// The nanoseconds since it sent `Hello`.
     now: u64,
     /// When bytes last came.
     heard: u64,
     next_report: u64,
-    /// The host's hash interval, and this world's own, which it gets back at the end.
+    /// The host's hash interval, and this world's own, which is restored when the match ends.
     hash_intervals: [u32; 2],
     transfer: Transfer,
-    /// The tick at which it found itself out of step, until it has reported on that.
+    /// The tick of a desync that it has not reported on yet.
     desync: Option<u64>,
-    /// Its own save of the tick of the host's state, or the host's state while that is compared with what it became.
+    /// A save to diff against: its own of the desynced tick, or the host's if that loaded to another hash.
     kept_file: Option<Vec<u8>>,
     history: History,
     pacing: Pacing,
     /// The host's pace.
     pace: Pace,
-    /// The clock's pace as it was last left, by which a wish of the game's shows.
+    /// The pace that the match last set on the clock. If the clock differs from it, the game has asked for a change.
     clock_pace: Pace,
     roster: Roster,
     rollbacks: u64,
@@ -165,7 +165,7 @@ impl Guest {
         self.end(world, notices, "this peer has left the match");
     }
 
-    /// Ends the match against the game's will. A world that had joined is paused, so that it does not run on unseen.
+    /// Ends the match because of an error. A world that had joined is paused, so that it does not run on unnoticed.
     pub fn fail(&mut self, world: &mut World, notices: &mut Notices, reason: &str) {
         self.channel.close(ToHost::Goodbye { reason: &one_line(reason) });
         if let (true, Ok(mut clock)) = (self.has_joined, world.clock().write()) {
@@ -190,7 +190,7 @@ impl Guest {
 
     fn end(&mut self, world: &mut World, notices: &mut Notices, reason: &str) {
         notices.push(NoticeKind::Ended, self.options.player, 0, self.history.verified, reason);
-        // The world goes on from where it is, so what it has guessed is now its past.
+        // The world continues from where it is, so its predictions become final.
         world.settle_predictions(u64::MAX, self.options.report_outcomes);
         world.free_driver_snapshots(|_| false);
         *world.hash_interval() = self.hash_intervals[1];
@@ -207,7 +207,7 @@ impl Guest {
         Ok(())
     }
 
-    /// Refuses here what the host would drop this peer for.
+    /// Applies the rate limit locally, and refuses what the host would drop this peer for.
     fn spend(&mut self, bytes: usize) -> Result<()> {
         if !self.allowance.spend(bytes + MESSAGE_COST) {
             refuse!(LimitExceeded, "a guest sends at most {BURST} bytes at once, and {BYTES_A_SECOND} a second");
@@ -215,7 +215,7 @@ impl Guest {
         Ok(())
     }
 
-    /// Passes on what the game has done to its clock's speed and pause.
+    /// If the game has changed its clock's speed or pause, asks the host for that change.
     fn ask_for_pace(&mut self, world: &World) {
         let (wish, old) = (Pace::of(&world.clock().read()), self.clock_pace);
         if wish == old || !self.has_joined {
@@ -228,7 +228,7 @@ impl Guest {
         }
     }
 
-    /// Gives the clock the host's pace.
+    /// Sets the clock to the host's pace.
     fn show_pace(&mut self, world: &World) -> Result<()> {
         self.pace.give_to(&mut *world.clock().write()?);
         self.clock_pace = self.pace;

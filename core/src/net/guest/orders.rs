@@ -1,4 +1,4 @@
-//! What a guest has its world do in a frame: take a state, undo wrong guesses, compare hashes, and run ticks.
+//! What a guest has its world do in a frame: load a state, roll back mispredictions, compare hashes, and run ticks.
 
 use super::history::{History, SLOTS, UnverifiedTick};
 use super::{Guest, Stage};
@@ -15,10 +15,10 @@ use crate::save::{self, SaveFile};
 pub(super) enum PendingOrder {
     /// A tick, with the hash of its commands.
     Tick([u64; 2]),
-    /// Saving the tick that is out of step, to compare it with the host's.
+    /// Saving the desynced tick, to diff it against the host's.
     KeepOwnState,
     Load,
-    /// Saving what the host's state has become here, which has another hash.
+    /// Saving the host's state after it loaded to another hash here, to find the difference.
     ExplainLoad,
     Other,
 }
@@ -63,12 +63,12 @@ impl Guest {
 
     pub fn drop_predictions(&mut self) -> Option<Order> {
         let history = &mut self.history;
-        // A snapshot from before a recording has no place in it, so the next guess takes a new one.
+        // A recording cannot roll back to a snapshot from before it began, so the next prediction takes a new one.
         history.has_snapshot = false;
         if !matches!(self.stage, Stage::Playing) || history.runs.is_empty() {
             return None;
         }
-        // The last tick is verified only by the next order, and one that was no guess has no snapshot before it.
+        // Verify the last tick first if it was no prediction, since there is no snapshot before it to roll back to.
         if history.present() <= history.confirmed && history.first_wrong_tick(self.options.player).is_none() {
             return None;
         }
@@ -90,7 +90,7 @@ impl Guest {
         }
         let (present, history) = (self.history.present(), &mut self.history);
         if present > history.confirmed && self.pace.stands_still() {
-            // All peers show the same tick in a pause.
+            // Roll back to the confirmed tick, so that all peers show the same one during a pause.
             let confirmed = history.confirmed;
             history.front = confirmed;
             return Some(self.roll_back(confirmed));
@@ -137,7 +137,7 @@ impl Guest {
         None
     }
 
-    /// Asks the host for its state of this tick, and goes back to its own.
+    /// Handles a desync: asks the host for its state of this tick, and rolls back to its own to compare them.
     fn go_out_of_step(&mut self, tick: u64) -> Option<(Order, PendingOrder)> {
         self.channel.send(ToHost::OutOfStep { transfer: self.transfer.number, tick });
         (self.stage, self.desync, self.kept_file) = (Stage::Waiting, Some(tick), None);

@@ -1,8 +1,8 @@
 //! How many ticks a guest runs in a frame. It decides when they run and never what they do, so floats are safe here.
 //!
-//! A guest aims at a place beside the host's tick. In lockstep that is behind it, by as much as news of ticks is late
-//! now and then. With rollback it is ahead, by as long as a command takes to reach the host. The clock is fed a little
-//! more or less time to get there.
+//! A guest aims for an offset from the host's tick. In lockstep it stays behind by a jitter buffer. With rollback it
+//! runs ahead by the time that a command takes to reach the host. The clock is fed slightly more or less time to reach
+//! that offset.
 
 use super::Guest;
 use crate::base::Result;
@@ -11,32 +11,32 @@ use crate::net::limits::MOST_PREDICTED;
 use crate::net::{MILLISECOND, SECOND};
 use crate::runtime::World;
 
-/// The seconds in which most of an error is made up for.
+/// The time constant of the correction, in seconds.
 const SETTLING_TIME: f64 = 0.3;
 /// A guest that is behind runs at most this many times as fast as the game.
 const FASTEST_CATCH_UP: f64 = 3.0;
-/// Beyond that, it runs this share of what is left in each frame, so that any backlog ends soon.
+/// When it is further behind, it runs the backlog divided by this in each frame, so that any backlog clears soon.
 const BACKLOG_SHARE: u64 = 64;
-/// The seconds for which the host is taken to run on, beyond one tick, when nothing is heard of it.
+/// How many seconds beyond one tick the host is assumed to keep running when no message arrives.
 const LONGEST_GUESS: f64 = 0.1;
-/// How much a new measure of the round trip counts.
+/// The weight of a new sample in the smoothed round trip.
 const WEIGHT: f64 = 0.125;
 
 #[derive(Default)]
 pub(super) struct Pacing {
     /// The smoothed round trip and its mean deviation, in seconds.
     round_trip: Option<(f64, f64)>,
-    /// When news of ticks last came.
+    /// When the host last confirmed ticks.
     ticks_came: u64,
     ticks_per_second: f64,
-    /// Whether time has paid for a tick that could not run yet.
+    /// Whether a tick is due that could not run yet.
     is_owed: bool,
     /// The tick to reach in this frame.
     pub goal: u64,
 }
 
 impl Pacing {
-    /// Takes the answer to a ping of `time`, which the host `held` for so many milliseconds.
+    /// Records the answer to a ping sent at `time`, which the host delayed by `held` milliseconds.
     pub fn note_answer(&mut self, now: u64, time: u64, held: u32) {
         let measure = (now / MILLISECOND).saturating_sub(time).saturating_sub(held.into()) as f64 / 1000.0;
         let (mean, deviation) = self.round_trip.get_or_insert((measure, 0.0));
@@ -57,12 +57,12 @@ impl Pacing {
         ((self.round_trip.unwrap_or_default().0 + self.buffer()) * self.ticks_per_second).round() as u32
     }
 
-    /// The seconds that lockstep stays behind the host's news, so that it seldom has to wait for them.
+    /// The jitter buffer: the seconds that lockstep stays behind the confirmed tick, so that it seldom has to wait.
     fn buffer(&self) -> f64 {
         seconds(SEND_INTERVAL) + 2.0 * self.round_trip.unwrap_or_default().1
     }
 
-    /// The ticks that rollback stays ahead of the host's news.
+    /// The ticks that rollback runs ahead of the confirmed tick.
     fn lead(&self, input_delay: u32) -> f64 {
         let (mean, deviation) = self.round_trip.unwrap_or_default();
         (mean + 2.0 * deviation) * self.ticks_per_second + 1.0 - f64::from(input_delay)

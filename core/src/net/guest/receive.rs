@@ -1,4 +1,4 @@
-//! What the host says. It decides the game, and is trusted with nothing else.
+//! Handles the host's messages. The host decides the game, but its messages are validated like any input.
 
 use super::{Guest, Stage, Transfer};
 use crate::base::Result;
@@ -50,7 +50,7 @@ impl Guest {
             }
             (ToGuest::Welcome { .. }, _) | (_, Stage::Knocking) => return Err(out_of_place()),
             (ToGuest::Pong { time, held }, stage) => {
-                // Behind the pieces of a state, an answer says nothing of the usual delay.
+                // Ignore a pong that was queued behind a state transfer, since its delay is not typical.
                 if !matches!(stage, Stage::Receiving(_)) {
                     self.pacing.note_answer(self.now, time, held);
                 }
@@ -94,7 +94,7 @@ impl Guest {
             self.kept_file = None;
         }
         (self.transfer, self.stage) = (transfer, Stage::Receiving(Receiving::new(size as usize)?));
-        // At once, since it tells the host that the commands from here on are meant for this state.
+        // Report at once, so that the host knows that later commands are meant for this state.
         self.report_progress();
         Ok(())
     }

@@ -1,13 +1,13 @@
-//! The ticks whose hashes the guests compare. The host keeps the state of each until all have agreed, so that a guest
-//! who does not can be shown the very tick.
+//! The ticks whose hashes the guests compare. The host keeps a snapshot of each until all guests have agreed, so that
+//! one who desyncs can be sent that exact tick.
 
 use std::collections::VecDeque;
 
 use crate::runtime::World;
 
-/// How many checks fall within the lag that a player is allowed.
+/// How many ticks are checked in the span of the allowed lag.
 pub(super) const CHECKS_A_LAG: u64 = 64;
-/// A few more are kept, since the last tick may pass that lag.
+/// A few spare slots, since the last tick may overshoot the allowed lag.
 const SLOTS: usize = CHECKS_A_LAG as usize + 4;
 
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub(super) struct Check {
 
 #[derive(Default)]
 pub(super) struct Checks {
-    /// Oldest first, in slots that follow each other round a ring.
+    /// Oldest first. Their snapshot slots form a ring.
     kept: VecDeque<Check>,
     next_slot: usize,
     /// The play time from which the next tick is checked.
@@ -45,7 +45,7 @@ impl Checks {
         self.kept.iter().copied().find(|check| check.tick == tick)
     }
 
-    /// Keeps the check of `tick` itself, which a guest that is out of step is waiting for.
+    /// Forgets the earlier checks, but not that of `tick`, which a desynced guest may be waiting for.
     pub fn forget_before(&mut self, tick: u64, world: &mut World) {
         self.kept.retain(|check| check.tick >= tick);
         let age = |slot| (self.next_slot + SLOTS - 1 - slot) % SLOTS;

@@ -10,9 +10,9 @@ use crate::net::{MILLISECOND, SECOND};
 
 /// The least play time between two marks.
 const MARK_INTERVAL: u64 = 15 * MILLISECOND;
-/// A guest that is further behind than this beyond the allowed lag gets the present state, which is quicker.
+/// A guest that exceeds the allowed lag by this much is sent the current state, which is quicker than catching up.
 const FARTHEST_BEHIND: u64 = 60 * SECOND;
-/// The share of the allowed lag at which the game begins to slow, and the share at which a player has caught up.
+/// The fractions of the allowed lag at which the game begins to slow, and at which a player has caught up.
 const LAGGING: f64 = 0.75;
 const CAUGHT_UP: f64 = 0.5;
 
@@ -62,7 +62,7 @@ impl Host {
         if !self.peers.iter().any(|peer| matches!(peer.stage, Stage::Playing)) {
             return elapsed;
         }
-        // If the host made up for a stall of its own, its guests would seem to lag.
+        // Cap the frame, since catching up on the host's own stall would make its guests seem to lag.
         let elapsed = elapsed.min(self.max_lag() / 4);
         (elapsed as f64 * ((1.0 - self.worst_lag()) / (1.0 - LAGGING)).clamp(0.0, 1.0)) as u64
     }
@@ -77,7 +77,7 @@ impl Host {
         match peer.stage {
             Stage::Gone => return,
             Stage::CatchingUp if behind > FARTHEST_BEHIND + max_lag => peer.wait_for_state(false),
-            // One that cannot catch up by itself is waited for.
+            // Start waiting for a guest that has caught up, or that cannot do so by itself.
             Stage::CatchingUp if peer.player != 0 && (lag < CAUGHT_UP || is_slow) => {
                 (peer.stage, peer.progressed) = (Stage::Playing, now);
             }

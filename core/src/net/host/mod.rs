@@ -25,7 +25,7 @@ use crate::base::Result;
 use crate::refuse;
 use crate::runtime::{Stamp, World};
 
-/// How long news of ticks with no command may wait, so that an idle guest gets about 30 packets a second.
+/// How long ticks without commands may wait to be sent, so that an idle guest gets about 30 packets a second.
 pub(super) const SEND_INTERVAL: u64 = 30 * MILLISECOND;
 /// How many pieces of states are compressed in one frame.
 const PIECES_A_FRAME: usize = 3;
@@ -48,7 +48,7 @@ pub(super) struct Host {
     play_time: PlayTime,
     unsent: UnsentTicks,
     wants_apply: bool,
-    /// When the next state may be captured for those who wait.
+    /// The earliest time for the next capture of the state.
     next_capture: u64,
     doing: PendingOrder,
 }
@@ -58,7 +58,7 @@ pub(super) struct Host {
 struct UnsentTicks {
     ticks: u32,
     checks: Vec<u8>,
-    /// When they are to go.
+    /// When they must be sent.
     due: u64,
 }
 
@@ -119,7 +119,7 @@ impl Host {
         Ok(())
     }
 
-    /// The channel of a connection that the transport still has to do with.
+    /// The channel of a connection, unless it is finished.
     pub fn channel(&mut self, connection: u64) -> Option<&mut Channel> {
         let mut peers = self.peers.iter_mut();
         peers.find(|peer| peer.connection == connection && !peer.channel.is_finished()).map(|peer| &mut peer.channel)
@@ -191,7 +191,7 @@ impl Host {
         Ok(())
     }
 
-    /// `sender` is the index of the guest that it came from, and the id that it gave.
+    /// `sender` is the index of the guest that sent the command, and that guest's id for it.
     fn add_command(&mut self, tick: u64, command: Command, sender: Option<(usize, u64)>) {
         for (index, peer) in self.peers.iter_mut().enumerate().filter(|(_, peer)| peer.follows()) {
             let echo = sender.filter(|sender| sender.0 == index).map_or(0, |sender| sender.1);
@@ -200,7 +200,7 @@ impl Host {
         self.timeline.add(tick, command);
     }
 
-    /// Tells the guests that follow the game, after the ticks that came before.
+    /// Sends a message to the guests that follow the game, after flushing the unsent ticks.
     fn tell_followers(&mut self, message: ToGuest<'_>) {
         self.send_ticks();
         self.peers.iter_mut().filter(|peer| peer.follows()).for_each(|peer| peer.channel.send(message));
@@ -247,7 +247,7 @@ impl Host {
         (self.unsent.ticks, hash).write(&mut self.unsent.checks);
     }
 
-    /// The guest that has come furthest goes first, so that few states are held at once.
+    /// Serves the most advanced transfer first, so that few states are held in memory at once.
     fn send_pieces(&mut self) {
         for _ in 0..PIECES_A_FRAME {
             let ready =

@@ -17,7 +17,7 @@ use crate::runtime::driver::{Attempt, Captured, Order};
 
 /// The least time between two captures of the state, so that guests who come and go cannot keep the host busy.
 const CAPTURE_INTERVAL: u64 = 250 * MILLISECOND;
-/// The bytes of checks at which ticks are sent even within a frame.
+/// Once the unsent checks reach this many bytes, ticks are sent without waiting for the end of the frame.
 const LONGEST_CHECKS: usize = 1024;
 
 /// The order under way.
@@ -25,9 +25,9 @@ const LONGEST_CHECKS: usize = 1024;
 pub(super) enum PendingOrder {
     Tick,
     Snapshot(Check),
-    /// Capturing the present, for all who wait.
+    /// Capturing the current state, for the guests that wait for one.
     Capture,
-    /// Capturing a checked tick, for all who went out of step at it.
+    /// Capturing a checked tick, for the guests that desynced at it.
     Repair(Check),
     Other,
 }
@@ -64,7 +64,7 @@ impl Host {
             self.timeline.forget_through(self.tick);
             return Some((Order::Tick(Attempt::default()), PendingOrder::Tick));
         }
-        // In a running game, an answer to a ping waits to share a packet with the next ticks.
+        // In a running game, a pong waits to share a packet with the next ticks.
         let is_idle = self.unsent.ticks == 0 && self.now < self.unsent.due + super::SEND_INTERVAL;
         if self.now >= self.unsent.due && !is_idle {
             self.send_ticks();

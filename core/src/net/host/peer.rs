@@ -11,18 +11,18 @@ use crate::net::timeline::Command;
 use crate::net::transfer::Sending;
 
 pub(super) enum Stage {
-    /// It has not said hello.
+    /// It has not sent `Hello`.
     Stranger,
     /// It waits for the present state, and gets no ticks or commands meanwhile.
     Waiting,
-    /// It waits for the state of the tick at which it went out of step.
+    /// It waits for the state of the tick at which it desynced.
     OutOfStep,
     Loading(Sending),
     /// It has the state, and the game does not wait for it.
     CatchingUp,
     /// It is a player whom the game waits for.
     Playing,
-    /// It has been dropped, and its farewell may still wait to be sent.
+    /// It has been dropped. Its `Goodbye` may still be waiting to be sent.
     Gone,
 }
 
@@ -36,21 +36,21 @@ pub(super) struct Peer {
     pub allowance: TokenBucket,
     /// When bytes last came from it.
     pub heard: u64,
-    /// When it last did what the host is waiting for.
+    /// When it last made progress on what the host is waiting for.
     pub progressed: u64,
-    /// The last tick that it is known to have right, or that of the state that it is to get.
+    /// The last tick that it has verified, or that of the state that it is being sent.
     pub tick: u64,
-    /// The number of the last state that it was to get.
+    /// The number of the last state transfer to it.
     pub transfer: u32,
-    /// Whether it has heard of that state. Until then its ticks are those of another time.
+    /// Whether it has acknowledged that transfer. Until then, the ticks that it reports belong to its old state.
     pub knows_transfer: bool,
-    /// Whether its commands until then are meant for a game that the host no longer plays.
+    /// Whether its commands until then are for a game that the host has since replaced by a load.
     pub is_in_old_game: bool,
     /// The tick of its last command that was not scheduled. The next must not overtake it.
     pub last_command_tick: u64,
-    /// The time that it sent, and when that came.
+    /// An unanswered ping: the guest's timestamp, and when it arrived.
     pub ping: Option<(u64, u64)>,
-    /// When it went out of step in the last minute.
+    /// The times of its desyncs in the last minute.
     pub repairs: VecDeque<u64>,
     /// The tick of a desync that it has yet to report on.
     pub unreported: Option<u64>,
@@ -58,7 +58,8 @@ pub(super) struct Peer {
 
 impl Peer {
     pub fn new(connection: u64, now: u64, options: &MatchOptions) -> Self {
-        // A stalled connection brings at once all that an honest guest sent meanwhile, and its reports of progress.
+        // Allow twice the rate: after a stall, all that an honest guest sent meanwhile arrives at once, with its
+        // progress reports.
         let per_second = 2 * BYTES_A_SECOND;
         let burst = BURST + per_second * (options.timeout as usize).div_ceil(1000);
         Self {
@@ -85,7 +86,7 @@ impl Peer {
         matches!(self.stage, Stage::Stranger)
     }
 
-    /// Whether it has been let in, and not dropped.
+    /// Whether it has been admitted, and not dropped.
     pub fn is_in(&self) -> bool {
         !matches!(self.stage, Stage::Stranger | Stage::Gone)
     }

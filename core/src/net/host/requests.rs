@@ -1,4 +1,4 @@
-//! What guests say, none of which is trusted.
+//! Handles the guests' messages, none of which is trusted.
 
 use super::Host;
 use super::peer::Stage;
@@ -140,7 +140,7 @@ impl Host {
         }
         let holder = self.seats.holder(terms.ticket).filter(|player| [0, *player].contains(&terms.player));
         let Some(player) = holder else { return self.seats.take(terms.player, self.now) };
-        // A guest often knows of a dead connection before the host does.
+        // A guest often reconnects before the host has noticed that its old connection is dead.
         if let Some(old) = self.peers.iter().position(|peer| peer.is_in() && peer.player == player) {
             self.drop_peer(old, "the player has connected again", LeaveReason::Dropped, notices);
         }
@@ -208,10 +208,10 @@ impl Host {
         } else if peer.knows_transfer && wished <= peer.tick {
             refuse!(InvalidArgument, "the guest has sent a command for tick {wished}, which it knows to be past");
         }
-        // The host's own commands for this player are not the guest's fault, and it may not have heard of them.
+        // Do not count the commands that the host itself submitted for this player, which the guest may not know of.
         let waiting = self.timeline.cost_of(peer.player).saturating_sub(MOST_WAITING_BYTES);
         check_command(wished, self.tick, command.bytes.len(), waiting)?;
-        // One that the network has made late applies as soon as it can.
+        // A command that arrives too late for its tick applies at the next one.
         let mut tick = wished.max(self.tick + 1);
         if !command.scheduled {
             tick = tick.max(peer.last_command_tick);
@@ -232,7 +232,7 @@ impl Host {
             pace.give_to(&mut *world.clock().write()?);
             self.share_pace(world);
         } else if self.peers[index].follows() {
-            // Its clock shows what it asked for until it hears.
+            // Always answer with the pace, since the guest's clock shows what it asked for until then.
             self.send_ticks();
             self.peers[index].channel.send(ToGuest::Pace { speed: pace.speed, paused: pace.paused });
         }

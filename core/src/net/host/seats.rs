@@ -1,4 +1,4 @@
-//! Which player a guest becomes, and the tickets that get a player back.
+//! Assigns players to guests, and issues the tickets with which a guest can rejoin as its player.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -6,10 +6,10 @@ use crate::base::Result;
 use crate::net::SECOND;
 use crate::refuse;
 
-/// How long a player who has dropped out is kept from others.
+/// How long the seat of a player who has dropped out is reserved.
 const KEPT_FOR: u64 = 60 * SECOND;
 
-/// How a guest has gone.
+/// Why a guest has left.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum LeaveReason {
     /// By choice. Its ticket holds until another takes the seat.
@@ -27,13 +27,13 @@ struct Seat {
     is_taken: bool,
     /// Whether anybody has played on it.
     is_used: bool,
-    /// When another may have it.
+    /// When another guest may take it.
     free_from: u64,
 }
 
 pub(super) struct Seats {
     seats: Vec<Seat>,
-    /// Its keys come from the system, so no guest can work out another's ticket from its own.
+    /// Keyed by the system's randomness, so that no guest can derive another's ticket from its own.
     secret: RandomState,
     issued: u64,
 }
@@ -72,7 +72,7 @@ impl Seats {
             }
         };
         self.issued += 1;
-        // Hosts with signed integers can hold it, and it is never 0.
+        // A ticket fits in a signed integer, for hosts that have no other, and is never 0.
         (seat.is_taken, seat.ticket) = (true, self.secret.hash_one(self.issued) >> 1 | 1);
         Ok((player, seat.ticket))
     }

@@ -9,9 +9,9 @@ pub(super) use places::{add_up, fetch};
 
 use super::arithmetic::{Operation, Scales, apply_exactly, each, is_rounded};
 
-/// Replaces each of `lanes` by `itself operation right`. No divisor is zero.
+/// Computes `lanes[i] = lanes[i] operation rights[i]`. No divisor may be zero.
 ///
-/// The fast loops are for the common mixes of scales. [`apply_exactly`] is their plain twin, and does the rest.
+/// The fast loops are for the common mixes of scales. [`apply_exactly`] is their reference, and does the rest.
 pub(super) fn apply(operation: Operation, lanes: &mut [i64], rights: &[i64], scales: Scales) {
     #[cfg(target_arch = "x86_64")]
     if crate::base::cpu::has_avx512() {
@@ -112,7 +112,7 @@ mod tests {
 
     type KernelFn = fn(Operation, &mut [i64], &[i64], Scales);
 
-    /// Each that this processor can run.
+    /// The implementations that this processor can run.
     fn ways() -> Vec<KernelFn> {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {

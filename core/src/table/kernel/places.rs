@@ -1,7 +1,7 @@
-//! The loops that follow places into an array. A place past its end stands for nothing.
+//! Gather and scatter-add loops. An index (a *place*) past the end of the array means "no row".
 //!
-//! They are bound by the number of loads and stores, so the fast ones read several places with one load, and check
-//! a whole block's bounds first.
+//! Loads and stores are the bottleneck, so the fast loops read several indexes with one load, and check the bounds of a
+//! whole block first.
 
 /// An index into the array.
 pub trait Place: bytemuck::Pod + Ord + Into<u32> {}
@@ -9,7 +9,7 @@ pub trait Place: bytemuck::Pod + Ord + Into<u32> {}
 impl Place for u16 {}
 impl Place for u32 {}
 
-/// Sets each lane to the value in its place, or to zero.
+/// Gathers: sets each lane to the value at its index, or to zero.
 pub fn fetch<P: Place>(lanes: &mut [i64], places: &[P], values: &[i64]) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
@@ -20,7 +20,7 @@ pub fn fetch<P: Place>(lanes: &mut [i64], places: &[P], values: &[i64]) {
     fetch_plainly(lanes, places, values);
 }
 
-/// Adds each value to the sum in its place. A sum wraps, and its carry counts the times that it did so, up or down.
+/// Scatter-adds each value to the sum at its index. A sum wraps, and its carry counts the signed number of wraps.
 pub fn add_up<P: Place>(sums: &mut [i64], carries: &mut [i32], places: &[P], values: &[i64]) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
@@ -66,7 +66,7 @@ mod avx2 {
 
     use super::{Place, add};
 
-    /// The rows of one round of a loop.
+    /// The rows in one iteration of a loop.
     const ROUND: usize = 16;
 
     #[target_feature(enable = "avx2")]
@@ -98,7 +98,7 @@ mod avx2 {
         done
     }
 
-    /// The whole rounds of places, or none if one of them is `end` or more.
+    /// The indexes in whole iterations, or none if any index is `end` or more.
     #[inline(always)]
     fn rounds_within<P: Place>(places: &[P], end: usize) -> &[[P; ROUND]] {
         let highest = places.iter().fold(P::zeroed(), |highest, &place| highest.max(place));

@@ -1,7 +1,7 @@
-//! Products of fixed point on x86-64, by halves of 32 bits.
+//! Fixed-point products on x86-64, built from 32-bit halves.
 //!
-//! Each function multiplies a group of lanes at a time, stops at a group with a negative factor or a product near
-//! the end of the range, and returns how many lanes it has done.
+//! Each function multiplies a group of lanes at a time, stops at a group with a negative factor or a product near the
+//! end of the range, and returns how many lanes it has done.
 
 use std::arch::x86_64::*;
 
@@ -9,8 +9,8 @@ use bytemuck::cast;
 
 /// The vectors that share one check of their sizes.
 const GROUP: usize = 4;
-/// The whole parts of a group, each with its lowest bit set, must have a product with none of these bits.
-/// Rounded up, they then have one of at most 2^31.
+/// The overflow check: the product of a group's integer parts, each with its lowest bit set, must have none of these
+/// bits. The product of the parts rounded up is then at most 2^31.
 const TOO_LARGE: i64 = -1 << 29;
 
 #[target_feature(enable = "avx2")]

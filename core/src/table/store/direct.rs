@@ -1,4 +1,4 @@
-//! The store as the engine of rules uses it: one lock for a whole stage of a tick.
+//! The store as the rules engine uses it: one lock for a whole stage of a tick.
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ impl Parts {
         self.entries[index].as_ref().map_or(self.writes, |entry| entry.last_write)
     }
 
-    /// A part to read while others are changed. Drop it before that one is.
+    /// Shares a part for reading while others are changed. Drop it before changing that part.
     pub(crate) fn hold(&self, index: usize) -> Arc<dyn Part> {
         Arc::clone(&self.entry(index).part)
     }

@@ -1,4 +1,4 @@
-//! Ids are checked on the way in, and never dangle.
+//! Referential integrity: ids are checked when they are written, and never dangle.
 
 use std::cell::RefCell;
 use std::collections::BinaryHeap;
@@ -13,12 +13,12 @@ use crate::table::host::{Scratch, View, blocks};
 use crate::table::{ColumnId, ColumnSpec, ColumnType, ItemType, Part, Selection, Table, Target};
 
 thread_local! {
-    // Kept between calls, so that a steady removal does not allocate.
+    // Kept between calls, so that repeated calls do not allocate.
     static WORK: RefCell<Removal> = const { RefCell::new(Removal { doomed: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() }) };
 }
 
 struct Removal {
-    /// The rank by name of the part and the id of each row that a cascade has reached.
+    /// The rows that a cascade will remove, each as its part's rank by name and its id.
     doomed: BinaryHeap<(usize, u32)>,
     /// The rows that have just been removed from one table, ascending.
     ids: Vec<u32>,
@@ -75,7 +75,7 @@ impl Parts {
             .try_for_each(|(at, item)| self.check_being_ids(name, item, first.clone().skip(at).step_by(spec.stride())))
     }
 
-    /// Refuses a part that has worked alone if it holds a being that this store would not have taken.
+    /// Refuses to adopt a part that holds a being which this store would have rejected.
     pub(super) fn check_beings(&self, part: &dyn Part) -> Result<()> {
         for table in part.tables().iter().filter(|table| table.has_beings()) {
             for (id, name, spec) in table.specs() {
@@ -141,7 +141,7 @@ impl Parts {
         })
     }
 
-    /// Sees to the links to rows that have left a part by another way.
+    /// Clears the links to rows that the part itself has removed.
     pub(crate) fn cut_links(&mut self, part: usize, ids: impl Iterator<Item = u32>) {
         WORK.with_borrow_mut(|work| {
             work.ids.clear();
@@ -152,7 +152,7 @@ impl Parts {
         });
     }
 
-    /// Cuts the links to the rows in `work.ids`, which have left the part, and dooms the rows that cascade.
+    /// Clears the links to the removed rows in `work.ids`, and queues the rows that cascade.
     fn unlink(&mut self, removed_from: usize, Removal { doomed, ids, found }: &mut Removal) {
         ids.sort_unstable();
         self.for_each_link_column(|parts, rank, slot, id| {
@@ -178,8 +178,8 @@ impl Parts {
         });
     }
 
-    /// Removes the doomed rows, and those that they doom. The order decides where rows lie, and so the hash: the last
-    /// part by name goes first, and its rows by ascending id.
+    /// Removes the queued rows, and those that they cascade to. The order decides where rows are stored, and so the
+    /// hash: the last part by name goes first, and its rows by ascending id.
     fn cascade(&mut self, work: &mut Removal) {
         while let Some(&(rank, _)) = work.doomed.peek() {
             let part = self.by_name[rank];
@@ -199,8 +199,8 @@ impl Parts {
         self.mend_saved_links(losses, |_, _| false);
     }
 
-    /// The same, but a link that `is_new`, by its part's index and its column, comes from the set-up and not from a
-    /// file. It is no loss, and takes no saved row along.
+    /// Like [`mend_links`](Self::mend_links). A column for which `is_new` holds was filled by the set-up rather than
+    /// the file, so its dangling links are no loss and do not cascade.
     pub(super) fn mend_saved_links(&mut self, losses: &mut Losses, is_new: impl Fn(usize, &Column) -> bool) {
         let mut work = Removal { doomed: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() };
         self.for_each_link_column(|parts, rank, slot, id| {
@@ -218,7 +218,7 @@ impl Parts {
                     gone.extend(is_gone.then_some(id));
                     is_gone
                 });
-                // A table that is missing as a whole is a loss of its own, or has yet to be adopted.
+                // A table that is missing altogether is reported separately, or has yet to be adopted.
                 let is_saved = !is_new(index, &table.columns[id.0 as usize - 1]);
                 if target.is_some() && is_saved && !rows.is_empty() {
                     let (column, part) = (table.name_of(id), &parts.entry(index).name);

@@ -1,7 +1,7 @@
-//! Lending a part to host code, such as a cost callback, with no lock held.
+//! Lends a part to host code, such as a cost callback, with no lock held.
 //!
-//! A writer on another thread waits for the loans to end, and new loans wait for it. But the host's code may itself be
-//! waiting for that writer, so patience is limited: after that the store goes on with a copy of the part.
+//! A writer on another thread waits for the loans to end, and new loans wait for the writer. The host's code may itself
+//! be waiting for that writer, so the wait has a timeout, after which the store continues with a copy of the part.
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -12,7 +12,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 pub(super) const PATIENCE_OF_A_WRITE: Duration = Duration::from_secs(1);
-/// A load holds its runtime's lock, which a callback is likelier to want.
+/// A shorter timeout, since a load holds its runtime's lock, which a callback may well be waiting for.
 pub(super) const PATIENCE_OF_A_LOAD: Duration = Duration::from_millis(20);
 
 thread_local! {
@@ -22,7 +22,7 @@ thread_local! {
 
 /// A borrowed part, which does not change.
 pub struct Loan<T> {
-    // Dropped first, so that the writer whom the ticket wakes finds the part unshared.
+    // Declared first so that it drops first: the writer that the guard wakes must find the part unshared.
     part: Arc<T>,
     _ticket: LoanGuard,
 }
@@ -39,17 +39,17 @@ struct Counts {
     writers: usize,
 }
 
-/// One loan, which stays on its thread.
+/// Counts as one loan until it is dropped. It cannot leave its thread.
 pub(super) struct LoanGuard(Arc<Loans>, usize, PhantomData<*const ()>);
 
-/// Keeps new loans waiting.
+/// Blocks new loans while a writer waits or writes.
 pub(super) struct WriterGuard<'a>(&'a Loans);
 
 pub(super) fn is_lent_here(identity: usize) -> bool {
     BORROWED.with_borrow(|borrowed| borrowed.contains(&identity))
 }
 
-/// Such a thread never waits, since others may be waiting for it.
+/// Whether this thread holds a loan. If so it must never wait, since others may be waiting for it.
 fn is_borrowing() -> bool {
     BORROWED.with_borrow(|borrowed| !borrowed.is_empty())
 }

@@ -1,4 +1,4 @@
-//! The store: the parts of one world behind one lock, so that ids can be checked and a load is whole.
+//! The store: the parts of one world behind one lock, so that ids can be checked and a load is atomic.
 
 mod copies;
 mod direct;
@@ -54,7 +54,7 @@ struct Locked {
 }
 
 impl Locked {
-    /// Lets a waiting writer go first, but not for ever, since this very thread may be what it waits for.
+    /// Yields to a waiting writer, but with a timeout, since the writer may be waiting for this very thread.
     #[inline]
     fn read(&self) -> RwLockReadGuard<'_, Parts> {
         let waited = self.parts.try_read_for(std::time::Duration::from_millis(20));
@@ -75,12 +75,12 @@ impl Store {
         self.0.read()
     }
 
-    /// Takes a part that works alone. It is refused if it holds a being that the knowledge lacks.
+    /// Adopts a standalone part. It is refused if it holds a being that the knowledge lacks.
     pub fn adopt<T: Part>(&self, name: &str, part: &Shared<T>) -> Result<()> {
         part.handle().move_into(&self.0, name)
     }
 
-    /// Ends a part. The links into it become none, or take their rows along.
+    /// Destroys a part. Links into it become none, or cascade.
     pub fn release(&self, name: &str) {
         let mut parts = self.0.parts.write();
         if let Some(index) = parts.find(name) {
@@ -119,8 +119,8 @@ impl Store {
         parts.shared(index).ok_or_else(|| error!(WrongType, "`{name}` is a {}", parts.part_at(index).kind()))
     }
 
-    /// Ends the set-up of the parts adopted so far, and keeps views on the present until [`settle`](Self::settle).
-    /// Call it before a tick.
+    /// Call it before a tick. It ends the set-up of the parts adopted so far, and freezes what views see until
+    /// [`settle`](Self::settle).
     pub fn begin_tick(&self) {
         if self.read().is_being_set_up() {
             self.0.parts.write().end_set_up();
@@ -133,12 +133,12 @@ impl Store {
         let mut parts = self.0.parts.write();
         let Some(index) = parts.find(name) else { return };
         let (entry, empty) = (parts.entry_mut(index), Table::default());
-        // A world that never had the table gets an empty one from a load, and must end up the same.
+        // A world that never had the table gets an empty one from a load, so the baseline must be empty too.
         let part: &dyn Part = if entry.part.kind() == empty.kind() { &empty } else { &*entry.part };
         entry.baseline.get_or_insert_with(|| Arc::new(StateWriter::lone_snapshot(|out| part.write_state(out))));
     }
 
-    /// Keeps views on the present until [`settle`](Self::settle). Call it before a load, which may yet be undone.
+    /// Freezes what views see until [`settle`](Self::settle). Call it before a load, which may yet be undone.
     pub fn unsettle(&self) {
         self.0.publisher.unsettle(&self.0);
     }
@@ -155,14 +155,15 @@ impl Store {
 
     /// Tries [`load`](Self::load) on copies, and lists what the file has lost and what is new since.
     pub fn try_load<'a>(&self, saved: impl SavedParts<'a>, losses: &mut Losses) -> Result<()> {
-        // The lock is kept, so that a writer does not take the copies for loans.
+        // Hold the lock throughout, or a writer would mistake the shared copies for loans.
         let parts = self.read();
         parts.copy().load(saved, losses)
     }
 
-    /// Becomes a snapshot that this store wrote, or a file that it has tried. Readers see all of it or none.
+    /// Loads a snapshot that this store wrote, or a file that passed [`try_load`](Self::try_load). It is atomic for
+    /// readers.
     ///
-    /// A part that a snapshot lacks stays as it is. Whatever a file lacks becomes what it was when its set-up ended.
+    /// A part that a snapshot lacks stays as it is. Whatever a file lacks is reset to its state at the end of set-up.
     pub fn load<'a>(&self, saved: impl SavedParts<'a>, is_snapshot: bool) -> Result<()> {
         let _turn = self.0.loans.wait(loans::PATIENCE_OF_A_LOAD);
         let mut parts = self.0.parts.write();

@@ -13,7 +13,7 @@ use crate::table::Part;
 /// Which beings a store takes.
 #[derive(Clone, Default)]
 pub(super) enum Beings {
-    /// Any number: the part works alone, and is checked when a world adopts it.
+    /// Any id: the part is standalone, and is checked when a world adopts it.
     #[default]
     Unchecked,
     /// None: the world has no knowledge to name them in a save.
@@ -26,9 +26,9 @@ pub(super) struct Entry {
     pub name: String,
     /// Shared only while it is lent to a cost callback, or while a load is tried.
     pub part: Arc<dyn Part>,
-    /// None for a part that works alone, whose handle owns the store.
+    /// `None` for a standalone part, whose handle owns the store.
     pub handle: Option<Handle>,
-    /// The part when its set-up ended, which is how a new game has it.
+    /// The part's state at the end of its set-up, which is what a new game starts with.
     pub baseline: Option<Arc<Snapshot>>,
     /// The store's count of writes when this part was last taken to be changed.
     pub last_write: u64,
@@ -90,7 +90,7 @@ impl Parts {
         &*self.entry(index).part
     }
 
-    /// A part to change. If it is still lent, the borrower is left with it and the store goes on with a copy.
+    /// A part to change. If it is still lent out, the borrower keeps the old one and the store continues with a copy.
     #[inline]
     pub(crate) fn part_mut(&mut self, index: usize) -> &mut dyn Part {
         let writes = self.writes + 1;
@@ -115,7 +115,7 @@ impl Parts {
         index
     }
 
-    /// Puts a part in its place among those that are found by name.
+    /// Inserts a part into the index by name.
     pub(super) fn list(&mut self, index: usize) {
         self.writes += 1;
         let folded = names::fold(&self.entry(index).name);
@@ -129,7 +129,7 @@ impl Parts {
         self.entries[index].take()
     }
 
-    /// Ends a part, whatever links into it.
+    /// Destroys a part, without updating links into it.
     pub(super) fn release(&mut self, index: usize) {
         if let Some(Entry { part, handle: Some(handle), .. }) = self.remove(index) {
             handle.end_with(part);
@@ -140,7 +140,7 @@ impl Parts {
         (0..self.entries.len()).for_each(|index| self.release(index));
     }
 
-    /// The same parts, each of which is copied when it is first changed.
+    /// A copy-on-write copy of all parts.
     pub(super) fn copy(&self) -> Self {
         Self {
             entries: self.entries.clone(),
@@ -206,7 +206,7 @@ impl Parts {
         Ok(())
     }
 
-    /// The part that was saved in this place. It is usually in the same place still.
+    /// Finds a saved part by name and kind. It tries the saved `rank` first, which is usually right.
     fn find_saved(&self, rank: usize, name: &str, kind: &str) -> Option<usize> {
         let in_place = self.by_name.get(rank).copied().filter(|&index| self.entry(index).name == name);
         in_place.or_else(|| self.find(name)).filter(|&index| self.part_at(index).kind() == kind)

@@ -30,7 +30,7 @@ impl<'a> Reload<'a> {
     fn copy_of(&mut self, part: &dyn Part) -> Result<Arc<dyn Part>> {
         let mut copy = part.duplicate();
         let part = unshared(&mut copy);
-        // By old id, once it has been looked up.
+        // A cache of new ids, by old id.
         let mut moved = vec![None; self.old.map_or(0, |old| old.being_count() as usize + 1)];
         let mut new_id = |id: u32| {
             let Some(name) = self.old.and_then(|old| old.being_name(BeingId(id))) else { return id };
@@ -45,7 +45,7 @@ impl<'a> Reload<'a> {
         part.reload(self).map(|()| copy)
     }
 
-    /// The same for what a part once was. `scratch` is a copy of the part under the old knowledge.
+    /// Converts an earlier state of a part to the new knowledge. `scratch` is a copy of the part under the old one.
     fn past_of(&mut self, scratch: &mut Arc<dyn Part>, past: StateReader<'_>) -> Result<Snapshot> {
         unshared(scratch).read_state(past, &mut Losses::default())?;
         let part = self.copy_of(&**scratch)?;
@@ -79,7 +79,7 @@ impl Parts {
 }
 
 impl Store {
-    /// Works out the parts under another knowledge and shows them to `decide`. They take over if it returns true.
+    /// Converts the parts to another knowledge and shows the result to `decide`, which commits it by returning true.
     pub(crate) fn reload(
         &self,
         knowledge: &Arc<Knowledge>,
@@ -110,7 +110,7 @@ impl<'a> Reloading<'a> {
                 part.map_err(|cause| cause.within(format_args!("the {} `{}`", entry.part.kind(), entry.name)))?;
             losses.0.extend(reload.losses.0.iter().map(|loss| format!("{loss} in `{}`", entry.name)));
             let [before, _] = scratch[index].insert([entry.part.duplicate(), part.duplicate()]);
-            // What only the baseline loses is no loss: a new game would not have it either.
+            // Losses in the baseline are not reported, since a new game would lack those things too.
             if let Some(baseline) = &mut entry.baseline {
                 *baseline = Arc::new(reload.past_of(before, baseline.reader())?);
             }
@@ -130,7 +130,7 @@ impl<'a> Reloading<'a> {
             });
             let Some([before, after]) = found.and_then(|index| self.scratch[index].as_mut()) else { return Ok(None) };
             let mut reload = Reload::new(self.old_knowledge.as_deref(), self.knowledge);
-            // Passing each snapshot through one copy lets them share what they have in common.
+            // Converting every snapshot through the same scratch part lets them share their common data.
             let past = reload.past_of(before, field.group()?)?;
             unshared(after).read_state(past.reader(), &mut Losses::default())?;
             self.losses.0.extend(reload.losses.0.iter().map(|loss| format!("{loss} in `{}`", field.name)));

@@ -1,19 +1,20 @@
-//! Keeps links true through a load that gives rows other ids, as it may a map's countries.
+//! Keeps links valid through a load that renumbers rows, as it may a map's countries.
 
 use super::parts::Parts;
 use crate::base::names;
 use crate::table::{ColumnType, ItemType, Target};
 
-/// Set in a link that the game wrote, to tell it from one that the file brings. Renumbered tables have low ids.
+/// A flag bit on links that the game wrote, to tell them from those that the file loads. Renumbered tables have low
+/// ids.
 const FROM_THE_GAME: u32 = 1 << 31;
 
 impl Parts {
-    /// Call it before a file is read.
+    /// Flags the existing links into tables that may be renumbered. Call it before a file is read.
     pub(super) fn mark_links(&mut self) {
         self.translate_links(|_, _, id| id | FROM_THE_GAME);
     }
 
-    /// Call it after the file has been read, with the indexes of the parts that it lacked marked in `is_new`.
+    /// Renumbers the links after a file has been read. `is_new` marks, by index, the parts that the file lacked.
     pub(super) fn follow_renumbering(&mut self, is_new: &[bool]) {
         self.translate_links(|parts, target, id| match (id & !FROM_THE_GAME, id & FROM_THE_GAME == 0) {
             (id, _) if is_new[target] => id,

@@ -24,12 +24,12 @@ pub struct WriteGuard<'a, T>(
     #[expect(dead_code, reason = "acts when dropped")] Poison<'a>,
 );
 
-/// Who decides when a [`Shared`] part ends.
+/// Who owns a [`Shared`] part, and so decides when it is destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Membership {
-    /// The host does.
+    /// The host owns it.
     Alone,
-    /// The world that adopted it does.
+    /// The world that adopted it owns it.
     Adopted,
     /// It has ended, and what still points at it must treat it as gone.
     Ended,
@@ -38,7 +38,7 @@ pub enum Membership {
 /// A part in a store, which a host's handle and a world can both hold.
 pub struct Shared<T>(Handle, PhantomData<fn() -> T>);
 
-/// A [`Shared`] part whose type has been forgotten.
+/// A type-erased [`Shared`] part.
 #[derive(Clone)]
 pub struct Handle(Arc<Inner>);
 
@@ -47,7 +47,7 @@ struct Inner {
     own: Locked,
     /// The world's store, and the part's index in it.
     home: OnceLock<(Arc<Locked>, usize)>,
-    /// When it moves the part, it changes with both stores locked.
+    /// A change that moves the part is made with both stores locked.
     membership: AtomicU8,
     poisoned: AtomicBool,
 }
@@ -60,7 +60,7 @@ pub struct Writing<'a> {
     poison: Poison<'a>,
 }
 
-/// Marks a part if a panic cuts a write short.
+/// Poisons a part if a panic interrupts a write.
 struct Poison<'a>(&'a AtomicBool);
 
 impl<T: Part> Shared<T> {
@@ -98,7 +98,7 @@ impl<T: Part> Shared<T> {
         Loan::new(part.downcast().unwrap_or_else(|_| unreachable!("a handle has its part's type")), ticket)
     }
 
-    /// Removes all of the rows or none. Links to them become none, or take their own rows along.
+    /// Removes all of the rows or none. Links to them become none, or cascade.
     pub fn remove_rows(&self, rows: Selection<'_>) -> Result<()> {
         let mut locked = self.0.write_store()?;
         let index = locked.index;
@@ -116,7 +116,7 @@ impl<T: Part> Shared<T> {
         self.0.membership()
     }
 
-    /// Whether a panic cut a write short, through whichever owner it came.
+    /// Whether a panic interrupted a write, through any handle.
     #[inline]
     pub fn is_poisoned(&self) -> bool {
         self.0.is_poisoned()
@@ -133,7 +133,7 @@ impl<T: Part> Shared<T> {
         self.0.0.membership.store(Membership::Ended as u8, Ordering::Release);
     }
 
-    /// Ends the part at the host's wish, unless a world has adopted it.
+    /// Destroys the part for the host, unless a world has adopted it.
     pub fn end_alone(&self) -> Result<()> {
         self.0.leave_alone(Membership::Ended)
     }
@@ -198,7 +198,7 @@ impl Handle {
         Ok(Writing { parts, index, store, poison: Poison(&self.0.poisoned) })
     }
 
-    /// Locks this part to write and `source` to read. `work` gets no second part if they are one.
+    /// Locks this part for writing and `source` for reading. If they are the same part, `work` gets no second one.
     pub fn writing_from(
         &self,
         source: &Self,
@@ -213,7 +213,8 @@ impl Handle {
             } else if let Some(parts) = store.parts.try_read().filter(|_| std::ptr::eq(source.place().0, store)) {
                 return work(&mut locked, Some(parts.part_at(index)));
             }
-            // Waiting for one lock while holding the other could deadlock with a thread that goes the other way.
+            // Waiting for one lock while holding the other could deadlock with a thread that takes them in the opposite
+            // order.
             drop(locked);
             drop(source.read_store());
         }
@@ -242,7 +243,7 @@ impl Handle {
         Ok(())
     }
 
-    /// Takes the part back from a locked store that has ended it, for the calls that are still under way.
+    /// Takes the part back from a locked store that has released it, so that calls in progress can finish.
     pub(super) fn end_with(&self, part: Arc<dyn Part>) {
         let mut own = self.0.own.parts.write();
         own.insert(Entry { name: String::new(), part, handle: None, baseline: None, last_write: 0 });
@@ -291,7 +292,7 @@ impl Writing<'_> {
         self.parts.part_mut(self.index)
     }
 
-    /// What a link in this part calls another part.
+    /// The name under which links in this part refer to `target`.
     pub fn name_for_link(&self, target: &Handle) -> Result<&str> {
         match target.place() {
             (store, _) if !std::ptr::eq(store, self.store) => {

@@ -1,4 +1,4 @@
-//! Views: copies of a store that show it between ticks, for a thread that must not see half of one.
+//! Views: read-only copies of a store between ticks, for threads that must not see a tick half done.
 
 use std::sync::Arc;
 use std::thread::ThreadId;
@@ -15,7 +15,7 @@ use crate::knowledge::Knowledge;
 use crate::refuse;
 use crate::table::{Part, Table};
 
-/// How long the first view waits for a tick that began before anybody asked for views.
+/// How long the first view waits for a tick that started before any view existed, and so took no snapshot.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A world's store, to make views of from any thread.
@@ -89,8 +89,8 @@ impl ViewSource {
 }
 
 impl StoreView {
-    /// Moves on to the last finished tick, at the cost of what has changed, and returns its number. Between ticks it
-    /// also shows what the host has written since.
+    /// Catches up to the last finished tick, copying only what changed, and returns its number. Between ticks it also
+    /// picks up what the host has written since.
     pub fn update(&mut self) -> Result<u64> {
         let source = self.source.clone();
         let Publisher { state, settled } = &source.0.publisher;
@@ -158,7 +158,7 @@ impl StoreView {
         for (name, _) in self.originals.extract_if(.., |(name, _)| is_replaced(name) || saved.field(name).is_err()) {
             own.find(&name).into_iter().for_each(|index| own.release(index));
         }
-        // The copies hold what the world does, even numbers of an old save that name no being.
+        // Skip the checks: the copies must hold whatever the world does, even ids from an old save that name no being.
         own.beings = Beings::Unchecked;
         for NewPart { name, part, original } in copies {
             match (own.find(&name), original) {

@@ -101,7 +101,7 @@ impl<T: Object> Registry<T> {
         guard(|| self.get(handle)?.entry().serve(body))
     }
 
-    /// A further object of a call.
+    /// Looks up another object that a call needs.
     #[inline]
     pub fn get(&self, handle: u64) -> Outcome<ObjectRef<T>> {
         match self.find(handle) {
@@ -110,7 +110,7 @@ impl<T: Object> Registry<T> {
         }
     }
 
-    /// A further object that the host may leave out by passing zero.
+    /// Like [`get`](Self::get), for an object that the host may leave out by passing zero.
     pub fn optional(&self, handle: u64) -> Outcome<Option<ObjectRef<T>>> {
         (handle != 0).then(|| self.get(handle)).transpose()
     }

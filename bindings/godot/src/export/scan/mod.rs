@@ -20,17 +20,17 @@ use values::{Evaluator, Value, flatten};
 pub enum Usage {
     Data,
     Map,
-    /// By an `add_source` whose object is not known.
+    /// Passed to an `add_source` on an object of unknown class.
     DataOrMap,
     /// The script reads the file, and hands over its content.
     Content,
-    /// It is no path, but the extension of a loader's files.
+    /// Not a path, but the extension of a loader's files.
     Loader,
 }
 
 pub struct Mention {
     pub path: String,
-    /// If not, `path` is only how it starts.
+    /// If false, `path` is only a prefix, and the script builds the rest at run time.
     pub is_whole: bool,
     pub usage: Usage,
     /// The script or the scene, and the line.
@@ -88,7 +88,7 @@ fn keels(program: &Program, script: usize, call: &Call) -> Option<(Usage, usize)
         Some("KeelMap" | "KeelMapBuilder") if usage == Usage::DataOrMap => return Some((Usage::Map, 0)),
         // A world's `load`, of a save.
         Some(_) => true,
-        // An object of no known class counts as Keel's, unless the name could well be another's.
+        // An object of unknown class is assumed to be Keel's, unless the method's name is a common one.
         None if classes.is_empty() && call.name != "load" => {
             program.scripts[script].names_keel || !program.scripts.iter().any(|other| other.declares(&own_name))
         }

@@ -194,7 +194,7 @@ impl Reader {
     }
 }
 
-/// A member that stands for each item of a `for` loop. No script can spell it.
+/// A pseudo-member that stands for each item of a `for` loop. The space keeps it from clashing with a real name.
 pub const EACH: &str = "for each";
 
 /// The expression before the dot that `before` ends with, such as `a.b(c)[d]`.

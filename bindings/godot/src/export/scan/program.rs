@@ -12,12 +12,12 @@ use super::tokens::{Language, Token};
 use super::values::Scope;
 use crate::bridge::files;
 
-/// Classes and scenes that extend each other further than this do so in a circle.
+/// A chain of `extends` that is longer than this must be a cycle.
 const LONGEST_LINEAGE: usize = 64;
 
 #[derive(Default)]
 pub struct Program {
-    /// A scene is among them, as the calls that set its properties.
+    /// Scenes are included, as the calls that set their properties.
     pub scripts: Vec<Outline>,
     /// The global classes and the autoloads.
     pub globals: HashMap<String, usize>,
@@ -105,13 +105,13 @@ impl Program {
         scripts.flat_map(|(index, script)| script.calls.iter().map(move |call| (index, call)))
     }
 
-    /// The assignments that a name may have its value from, each with its script. The declaration comes first.
+    /// The assignments that may have given a name its value, each with its script. The declaration comes first.
     pub fn variable(&self, (script, spot): Scope, name: &str) -> Vec<(usize, &Assignment)> {
         let local = self.local((script, spot), name);
         if local.is_empty() { self.member(script, name) } else { local.into_iter().map(|it| (script, it)).collect() }
     }
 
-    /// Those from the last declaration in the function up to the spot.
+    /// The assignments to a local, from its last declaration in the function up to this location.
     fn local(&self, (script, spot): Scope, name: &str) -> Vec<&Assignment> {
         let is_before =
             |it: &ScriptLocation| spot.function.is_some() && it.function == spot.function && it.line <= spot.line;
@@ -120,7 +120,7 @@ impl Program {
         before.iter().rposition(|it| it.declares).map(|first| before.split_off(first)).unwrap_or_default()
     }
 
-    /// Those of the script that declares it, and of all that extend that one.
+    /// The assignments to a member, in the script that declares it and in all that extend that one.
     pub fn member(&self, script: usize, name: &str) -> Vec<(usize, &Assignment)> {
         let Some(owner) = self.lineage(script).filter(|&it| self.scripts[it].declares(name)).last() else {
             return Vec::new();
@@ -134,7 +134,7 @@ impl Program {
     }
 }
 
-/// The name and the path of each.
+/// The name and the path of each autoload.
 pub fn autoloads() -> Vec<(String, String)> {
     let settings = ProjectSettings::singleton();
     let autoload = |property: VarDictionary| {

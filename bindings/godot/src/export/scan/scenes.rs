@@ -11,7 +11,7 @@ use super::tokens::{Language, split_once, tokenize};
 
 #[derive(Default)]
 pub struct Entry {
-    /// None for a node that another scene has made.
+    /// `None` for a node that comes from an instanced scene.
     pub class: Option<String>,
     pub script: Option<String>,
     /// The scene that it is the root of.

@@ -81,7 +81,7 @@ impl Lexer<'_> {
     fn skip(&mut self, first: char) -> bool {
         match (first, self.language) {
             ('\n', _) => self.indent = Some(0),
-            // A line that goes on.
+            // A line continuation.
             ('\\', _) => while self.next().is_some_and(|next| next != '\n') {},
             ('#', _) | (';', Language::Scene) => while self.chars.next_if(|&next| next != '\n').is_some() {},
             ('/', Language::CSharp) if self.eat('/') => return self.skip('#'),

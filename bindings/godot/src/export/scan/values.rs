@@ -1,4 +1,4 @@
-//! Works out what an expression may be, from literals alone.
+//! Abstract evaluation: the values that an expression may have, as far as literals decide them.
 
 use super::Program;
 use super::outline::{Assignment, EACH, ScriptLocation};
@@ -14,7 +14,7 @@ const LONGEST: usize = 4096;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Text(String),
-    /// Text of which only the start is known. With none, it is anything.
+    /// Text of which only a prefix is known. An empty prefix means any value.
     Start(String),
     /// The bytes or the text of the file at this path.
     Content(String),
@@ -28,12 +28,12 @@ pub enum Value {
 
 const UNKNOWN: Value = Value::Start(String::new());
 
-/// A script of the program, and a spot in it.
+/// A script of the program, and a location in it.
 pub type Scope = (usize, ScriptLocation);
 
 pub struct Evaluator<'a> {
     program: &'a Program,
-    /// The variables that are being worked out, by their declarations, with the values so far.
+    /// The variables that are being evaluated, by their declarations, with their values so far. It stops recursion.
     open: Vec<(&'a Assignment, Vec<Value>)>,
     steps: u32,
     depth: u32,
@@ -214,7 +214,7 @@ impl<'a> Evaluator<'a> {
         self.open.pop().map(|open| open.1).unwrap_or_default()
     }
 
-    /// What a variable has from its type, and a parameter from the calls of its function.
+    /// The values that a variable gets from its declared type, or a parameter from the calls of its function.
     fn given(&mut self, script: usize, declaration: &Assignment) -> Vec<Value> {
         let (program, class) = (self.program, declaration.class.as_deref().map(Token::word));
         let mut values =
@@ -243,7 +243,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// A string with a gap for `format`, or for C# to fill, is known up to there.
+/// A string's value. One with a placeholder, for `format` or C# interpolation, is known only up to there.
 fn literal(text: &str) -> Value {
     text.split_once('{').map_or(Value::Text(text.to_owned()), |(start, _)| Value::Start(start.to_owned()))
 }
@@ -252,7 +252,7 @@ fn texts(values: Vec<Value>) -> impl Iterator<Item = String> {
     values.into_iter().filter_map(|value| if let Value::Text(text) = value { Some(text) } else { None })
 }
 
-/// With the items of each list in its place.
+/// Replaces each list by its items.
 pub fn flatten(values: Vec<Value>) -> Vec<Value> {
     let items = values.into_iter().flat_map(|value| if let Value::List(items) = value { items } else { vec![value] });
     items.take(MOST_VALUES).collect()

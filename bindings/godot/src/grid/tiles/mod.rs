@@ -124,7 +124,7 @@ impl KeelTiles {
         Ok(valued.collect())
     }
 
-    /// The tiles to set, or to erase, so that the layer shows the changes. They then count as shown.
+    /// The tiles to set or erase so that the layer shows the changes, which then count as shown.
     fn take_changes(&self) -> Result<Vec<(Vector2i, Option<Tile>)>> {
         let (data_layer, (revision, ids, values)) = (self.data_layer()?, self.target.changes(self.revision.get())?);
         let palette = std::cell::LazyCell::new(|| self.palette(data_layer));

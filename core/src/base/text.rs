@@ -67,7 +67,7 @@ pub struct TextFile<'a> {
     name: String,
     text: Cow<'a, str>,
     // Built on demand, since most files have no fault and never need line numbers.
-    landmarks: OnceLock<LineIndex>,
+    line_index: OnceLock<LineIndex>,
 }
 
 /// Bytes between the checkpoints from which columns are counted, so that a long line is not rescanned for each fault.
@@ -106,7 +106,7 @@ fn count_characters(utf8: &[u8]) -> usize {
 impl<'a> TextFile<'a> {
     /// Names text that needs no decoding.
     pub fn new(name: &str, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { name: name.to_owned(), text: text.into(), landmarks: OnceLock::new() }
+        Self { name: name.to_owned(), text: text.into(), line_index: OnceLock::new() }
     }
 
     /// Decodes by the byte-order mark, or else as `declared`. On failure, `how` tells the user where to declare an
@@ -155,8 +155,8 @@ impl<'a> TextFile<'a> {
         const CONTEXT: usize = 100;
         let text = self.text();
         let at = text.floor_char_boundary(span.start);
-        let landmarks = self.landmarks.get_or_init(|| LineIndex::new(text));
-        let starts = &landmarks.line_starts;
+        let line_index = self.line_index.get_or_init(|| LineIndex::new(text));
+        let starts = &line_index.line_starts;
         let line = starts.partition_point(|&start| start <= at);
         let line_start = starts[line - 1];
         let from = text.ceil_char_boundary(at.saturating_sub(CONTEXT)).max(line_start);
@@ -165,7 +165,8 @@ impl<'a> TextFile<'a> {
         Place {
             file: self.name.clone(),
             line: line as u32,
-            column: (landmarks.characters_before(text, at) - landmarks.characters_before(text, line_start)) as u32 + 1,
+            column: (line_index.characters_before(text, at) - line_index.characters_before(text, line_start)) as u32
+                + 1,
             cell: String::new(),
             excerpt: text[from..to].to_owned(),
             marked: at - from..text.floor_char_boundary(span.end.clamp(at, to)) - from,

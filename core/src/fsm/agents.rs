@@ -103,7 +103,7 @@ impl Machine {
         }
         self.check_arrays(agents)?;
         (0..agents.count).try_for_each(|index| self.state_at(agents, index).map(drop))?;
-        self.rehearse(agents, elapsed, |index| format!("the agent at index {index}"))
+        self.dry_run(agents, elapsed, |index| format!("the agent at index {index}"))
     }
 
     /// [`step`](Self::step) for agents whose states are known to be valid. If an agent cannot finish its step, it

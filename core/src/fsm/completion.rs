@@ -73,7 +73,7 @@ impl Agent<'_> {
     }
 
     /// Simulates its next step, and changes nothing.
-    pub(super) fn foresee(self, elapsed: u32, outcome: &mut Outcome, watch: Observer<'_>) {
+    pub(super) fn simulate(self, elapsed: u32, outcome: &mut Outcome, watch: Observer<'_>) {
         let (machine, Outcome { memory, changes, overrun }) = (self.machine, outcome);
         self.copy_memory(memory);
         changes.clear();
@@ -163,14 +163,14 @@ impl Run<'_, '_> {
 impl Machine {
     /// A dry run of a checked batch, which returns how many changes the step would make. It fails if an agent could not
     /// finish, and `name` describes that agent in the message.
-    pub(super) fn rehearse(&self, agents: &Agents<'_>, elapsed: u32, name: impl Fn(usize) -> String) -> Result<usize> {
+    pub(super) fn dry_run(&self, agents: &Agents<'_>, elapsed: u32, name: impl Fn(usize) -> String) -> Result<usize> {
         let (mut outcome, mut count) = (Outcome::default(), 0);
         for index in 0..agents.count {
             let agent = Agent { machine: self, agents, index };
             if let Some(event) = agent.queued().find(|&event| event as usize > self.events().len()) {
                 return Err(error!(NotFound, "machine `{}` has no event {event}", self.name()).within(name(index)));
             }
-            agent.foresee(elapsed, &mut outcome, None);
+            agent.simulate(elapsed, &mut outcome, None);
             if let Some(overrun) = &outcome.overrun {
                 return Err(self.overrun_error(overrun).within(name(index)));
             }
@@ -196,7 +196,7 @@ impl Machine {
         let (mut outcome, mut first) = (Outcome::default(), None);
         for index in 0..agents.count {
             let agent = Agent { machine: self, agents, index };
-            agent.foresee(elapsed, &mut outcome, None);
+            agent.simulate(elapsed, &mut outcome, None);
             agent.set_memory(&outcome.memory);
             if let Some(report) = report.as_mut().filter(|_| !outcome.changes.is_empty()) {
                 report(&mut outcome.changes);

@@ -97,7 +97,7 @@ impl Machine {
                 decisions.push(self.decision(now, now.agents.states.get(index, 0), 0));
             }
         };
-        agent.foresee(elapsed, &mut outcome, Some(&mut watch));
+        agent.simulate(elapsed, &mut outcome, Some(&mut watch));
         let overrun = outcome.overrun.map(|overrun| self.overrun_error(&overrun).to_string());
         let mut decisions = decisions.into_iter();
         let at_rest = || self.decision(Agent { agents: &Agents { events: None, ..*agents }, ..agent }, stored, elapsed);

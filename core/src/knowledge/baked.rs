@@ -53,7 +53,7 @@ macro_rules! arrays {
 
 arrays! {
     keys, nodes, bodies, shapes, columns, cell_data, cell_tags, beings, being_index.0, memberships, concepts, concept_index.0, members, fields,
-    field_index.0, renames, rename_index.0, history, removals, passages, conflicts, sources, files
+    field_index.0, renames, rename_index.0, history, removals, being_extents, conflicts, sources, files
 }
 
 struct Sections<'a>(&'a [u8]);

@@ -145,17 +145,18 @@ impl Knowledge {
     ///
     /// Beings are matched by name, and then by `$renamedFrom`. A new id alone is no change.
     pub fn changes_since(&self, old: &Self) -> Vec<Change> {
-        let mut forebears: Vec<BeingId> = self.being_names().map(|it| old.find_being(it).unwrap_or_default()).collect();
+        let mut renamed_beings: Vec<BeingId> =
+            self.being_names().map(|it| old.find_being(it).unwrap_or_default()).collect();
         let mut removed = Vec::new();
         for (was, name) in old.beings().zip(old.being_names()).filter(|(_, name)| self.find_being(name).is_none()) {
-            let heir = self.find_being_or_renamed(name).map(|being| &mut forebears[being.0 as usize - 1]);
+            let heir = self.find_being_or_renamed(name).map(|being| &mut renamed_beings[being.0 as usize - 1]);
             match heir.filter(|forebear| **forebear == BeingId::NONE) {
                 Some(forebear) => *forebear = was,
                 None => removed.push(Change { kind: ChangeKind::Removed, old: was, new: BeingId::NONE }),
             }
         }
         let (mut before, mut after) = (Vec::new(), Vec::new());
-        let differing = self.beings().zip(forebears).filter_map(|(new, was)| {
+        let differing = self.beings().zip(renamed_beings).filter_map(|(new, was)| {
             if was == BeingId::NONE {
                 return Some(Change { kind: ChangeKind::Added, old: was, new });
             }

@@ -286,7 +286,7 @@ pub(super) struct Flat {
     pub history: Vec<Node>,
     pub removals: Vec<Removal>,
     /// In order of position.
-    pub passages: Vec<BeingExtent>,
+    pub being_extents: Vec<BeingExtent>,
     pub conflicts: Vec<ConflictRecord>,
     pub sources: Vec<SourceRecord>,
     /// In order of position.
@@ -319,9 +319,9 @@ impl Flat {
         self.file_at(at).map(|file| self.files[file].role)
     }
 
-    pub fn passage_at(&self, at: u32) -> Option<&BeingExtent> {
-        let index = self.passages.partition_point(|passage| passage.extent.start <= at).checked_sub(1)?;
-        Some(&self.passages[index]).filter(|passage| passage.extent.range().contains(&(at as usize)))
+    pub fn being_extent_at(&self, at: u32) -> Option<&BeingExtent> {
+        let index = self.being_extents.partition_point(|passage| passage.extent.start <= at).checked_sub(1)?;
+        Some(&self.being_extents[index]).filter(|passage| passage.extent.range().contains(&(at as usize)))
     }
 }
 

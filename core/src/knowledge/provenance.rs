@@ -95,7 +95,7 @@ impl Knowledge {
         let (record, file) = (&self.flat.files[index], &self.texts[index]);
         if record.role == role::LOADED {
             // Use the line that the host's loader gave, since the user never sees the JSON that it made.
-            return Place { line: self.flat.passage_at(at).map_or(0, |it| it.line), ..Place::file(file.name()) };
+            return Place { line: self.flat.being_extent_at(at).map_or(0, |it| it.line), ..Place::file(file.name()) };
         }
         let start = (at - record.extent.start) as usize;
         if record.role == role::WORKSHEET {
@@ -141,7 +141,7 @@ impl Knowledge {
         let source = flat.file_at(at).map_or(HOST, |file| flat.files[file].source);
         Origin {
             source: flat.sources.get(source as usize).map_or("", |source| flat.text(source.name)),
-            being: flat.passage_at(at).map_or("", |passage| flat.text(passage.being)),
+            being: flat.being_extent_at(at).map_or("", |passage| flat.text(passage.being)),
             place: self.place(at),
         }
     }

@@ -19,12 +19,12 @@ pub struct Calendar {
 impl Calendar {
     /// Real months, 365 days, English names, BC and AD.
     pub fn standard() -> Arc<Self> {
-        Self::build(CalendarDescription::earthly([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]))
+        Self::build(CalendarDescription::english([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]))
     }
 
     /// As [`standard`](Self::standard), with twelve months of 30 days.
     pub fn simplified() -> Arc<Self> {
-        Self::build(CalendarDescription::earthly([30; 12]))
+        Self::build(CalendarDescription::english([30; 12]))
     }
 
     /// Any other calendar. The first fault of the description is refused.

@@ -84,7 +84,7 @@ impl CalendarDescription {
     }
 
     /// English names, BC and AD, and months of the given lengths.
-    pub(super) fn earthly(lengths: [u32; 12]) -> Self {
+    pub(super) fn english(lengths: [u32; 12]) -> Self {
         const MONTHS: &str = "January February March April May June July August September October November December";
         const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
         let month = |(name, days): (&str, u32)| Month { name: name.into(), short_name: name[..3].into(), days };

@@ -20,7 +20,7 @@ unsafe impl ExtensionLibrary for Extension {
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
-            threads::free_strays();
+            threads::free_deferred();
             // Keel's threads must not outlive the library's code.
             keel_core::base::threads::set_limit(1);
         }

@@ -125,7 +125,7 @@ struct DeferredFree {
 // SAFETY: only the main thread dereferences the pointers.
 unsafe impl Send for DeferredFree {}
 
-static STRAYS: Mutex<Vec<DeferredFree>> = Mutex::new(Vec::new());
+static DEFERRED: Mutex<Vec<DeferredFree>> = Mutex::new(Vec::new());
 static HAS_STRAYS: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" fn free(class: *mut c_void, instance: Instance) {
@@ -133,7 +133,7 @@ unsafe extern "C" fn free(class: *mut c_void, instance: Instance) {
     let Class { info, .. } = unsafe { &*class.cast() };
     hooks::forget(info, instance);
     if !IS_MAIN.get() {
-        STRAYS.lock().unwrap_or_else(PoisonError::into_inner).push(DeferredFree { class, instance });
+        DEFERRED.lock().unwrap_or_else(PoisonError::into_inner).push(DeferredFree { class, instance });
         HAS_STRAYS.store(true, Ordering::SeqCst);
     } else if let Some(free) = info.free_instance_func {
         // SAFETY: the crate's callback gets what it registered and the engine's instance, and never reads the object.
@@ -143,11 +143,11 @@ unsafe extern "C" fn free(class: *mut c_void, instance: Instance) {
 
 /// Frees the deferred objects. Call it on the main thread, at a point where a script may run.
 #[cold]
-pub fn free_strays() {
+pub fn free_deferred() {
     HAS_STRAYS.store(false, Ordering::SeqCst);
-    let strays = std::mem::take(&mut *STRAYS.lock().unwrap_or_else(PoisonError::into_inner));
+    let deferred = std::mem::take(&mut *DEFERRED.lock().unwrap_or_else(PoisonError::into_inner));
     // SAFETY: these are the engine's own arguments, which were stored unchanged.
-    strays.into_iter().for_each(|DeferredFree { class, instance }| unsafe { free(class, instance) });
+    deferred.into_iter().for_each(|DeferredFree { class, instance }| unsafe { free(class, instance) });
 }
 
 /// What the crate registered for a method, if it may run.
@@ -163,7 +163,7 @@ unsafe fn admit(method: *mut c_void) -> Option<&'static sys::GDExtensionClassMet
         return None;
     }
     if HAS_STRAYS.load(Ordering::Relaxed) {
-        free_strays();
+        free_deferred();
     }
     Some(info)
 }

@@ -19,14 +19,14 @@ impl Document {
         let keys = self.keys;
         match path.0.get(indexes.len()) {
             None => {
-                let (node, spot) = self.descend(&indexes);
+                let (node, placement) = self.descend(&indexes);
                 let mut draft = node.clone();
-                assign(&mut draft, value, keys, &spot).map(|()| *node = draft)
+                assign(&mut draft, value, keys, &placement).map(|()| *node = draft)
             }
             Some(Segment::Key(key)) if node.container().is_some_and(|container| container.is_object) => {
                 let value = self.wrap(path, indexes.len() + 1, value)?;
-                let (object, spot) = self.descend_to_container(&indexes);
-                object.insert(object.entries.len(), Some(new_key(key, spot.style)), &value, &spot)
+                let (object, placement) = self.descend_to_container(&indexes);
+                object.insert(object.entries.len(), Some(new_key(key, placement.style)), &value, &placement)
             }
             Some(Segment::Key(_)) if node.container().is_none() => {
                 let parent = JsonPath(path.0[..indexes.len()].to_vec());
@@ -51,27 +51,27 @@ impl Document {
     /// A comment on a line that the entry has to itself goes with it. All others stay.
     pub fn remove(&mut self, path: &JsonPath) -> Result<()> {
         let (parent, index) = self.entry(path)?;
-        let namesakes = self.namesakes(&parent, index);
-        let (container, spot) = self.descend_to_container(&parent);
-        namesakes.into_iter().rev().for_each(|index| container.remove(index, &spot));
+        let duplicates = self.duplicates(&parent, index);
+        let (container, placement) = self.descend_to_container(&parent);
+        duplicates.into_iter().rev().for_each(|index| container.remove(index, &placement));
         Ok(())
     }
 
     /// Gives a member another key, where it stands.
     pub fn rename(&mut self, path: &JsonPath, key: &str) -> Result<()> {
         let (parent, index) = self.entry(path)?;
-        let namesakes = self.namesakes(&parent, index);
+        let duplicates = self.duplicates(&parent, index);
         let container = self.container_at(&parent);
         if !container.is_object {
             refuse!(WrongType, "{}: {path} is an item of a list, and has no key", self.name);
         }
-        if container.find(&Segment::Key(key.to_owned()), self.keys).is_some_and(|taken| !namesakes.contains(&taken)) {
+        if container.find(&Segment::Key(key.to_owned()), self.keys).is_some_and(|taken| !duplicates.contains(&taken)) {
             refuse!(AlreadyExists, "{}: there is a key `{key}` beside {path} already", self.name);
         }
-        let (object, spot) = self.descend_to_container(&parent);
-        for index in namesakes {
+        let (object, placement) = self.descend_to_container(&parent);
+        for index in duplicates {
             if let Some(old) = object.entries[index].key.as_mut().filter(|old| old.name != key) {
-                (old.name, old.literal) = (key.to_owned(), spot.style.quote(key));
+                (old.name, old.literal) = (key.to_owned(), placement.style.quote(key));
             }
         }
         Ok(())
@@ -86,7 +86,7 @@ impl Document {
         if target.starts_with(&source) && target.get(source.len()) == Some(&old_index) {
             refuse!(InvalidArgument, "{}: {from} cannot move into itself", self.name);
         }
-        if self.namesakes(&source, old_index).len() > 1 {
+        if self.duplicates(&source, old_index).len() > 1 {
             refuse!(BadData, "{}: {from} is given twice; remove one before moving it", self.name);
         }
         self.check_room(to, index, key, target == source)?;
@@ -100,11 +100,11 @@ impl Document {
             *later -= 1;
         }
         self.transaction(|draft| {
-            let (container, spot) = draft.descend_to_container(&source);
-            let entry = container.lift(old_index, &spot);
-            let old_indent = spot.within(&entry.lead).indent;
-            let (container, spot) = draft.descend_to_container(&target);
-            container.land(index, entry, &old_indent, &spot)
+            let (container, placement) = draft.descend_to_container(&source);
+            let entry = container.lift(old_index, &placement);
+            let old_indent = placement.within(&entry.lead).indent;
+            let (container, placement) = draft.descend_to_container(&target);
+            container.land(index, entry, &old_indent, &placement)
         })
     }
 
@@ -112,8 +112,8 @@ impl Document {
         let indexes = self.require(path)?;
         self.check_room(path, index, key, false)?;
         value.check_depth(indexes.len() + 1)?;
-        let (container, spot) = self.descend_to_container(&indexes);
-        container.insert(index, key.map(|key| new_key(key, spot.style)), value, &spot)
+        let (container, placement) = self.descend_to_container(&indexes);
+        container.insert(index, key.map(|key| new_key(key, placement.style)), value, &placement)
     }
 
     /// Checks that the value at `path` can take an entry, which may be one of its own.
@@ -167,7 +167,7 @@ impl Document {
     }
 
     /// The indexes of an entry and of the others with the same key.
-    fn namesakes(&self, parent: &[usize], index: usize) -> Vec<usize> {
+    fn duplicates(&self, parent: &[usize], index: usize) -> Vec<usize> {
         let Container { is_object: true, entries, .. } = self.container_at(parent) else { return vec![index] };
         (0..entries.len()).filter(|&other| self.keys.same(entries[other].name(), entries[index].name())).collect()
     }
@@ -179,18 +179,18 @@ impl Document {
 
     fn descend(&mut self, indexes: &[usize]) -> (&mut Node, Placement<'_>) {
         let mut node = self.root.as_mut().expect("a way was found");
-        let mut spot = Placement { style: &self.style, indent: String::new(), owns_line: true };
+        let mut placement = Placement { style: &self.style, indent: String::new(), owns_line: true };
         for &index in indexes {
             let Node::Container(container) = node else { unreachable!("the way leads through containers") };
             let entry = &mut container.entries[index];
-            (spot, node) = (spot.within(&entry.lead), &mut entry.value);
+            (placement, node) = (placement.within(&entry.lead), &mut entry.value);
         }
-        (node, spot)
+        (node, placement)
     }
 
     fn descend_to_container(&mut self, indexes: &[usize]) -> (&mut Container, Placement<'_>) {
         match self.descend(indexes) {
-            (Node::Container(container), spot) => (container, spot),
+            (Node::Container(container), placement) => (container, placement),
             _ => unreachable!("the way leads to a container"),
         }
     }

@@ -59,18 +59,25 @@ fn reindent(text: &str, from: &str, to: &str) -> String {
 
 impl Container {
     /// Adds a new value, with a key if this is an object.
-    pub fn insert(&mut self, index: usize, key: Option<Box<Key>>, value: &Json, spot: &Placement<'_>) -> Result<()> {
-        let is_crowded = !spot.style.line_end.is_empty() && self.overflows(index, spot.style.inline(value).len());
-        let lead = self.lead_for(index, is_crowded, spot);
-        let entry = Entry::new(key, spot.within(&lead).render(value)?);
-        self.put(index, Entry { lead, ..entry }, spot);
+    pub fn insert(
+        &mut self,
+        index: usize,
+        key: Option<Box<Key>>,
+        value: &Json,
+        placement: &Placement<'_>,
+    ) -> Result<()> {
+        let is_crowded =
+            !placement.style.line_end.is_empty() && self.overflows(index, placement.style.inline(value).len());
+        let lead = self.lead_for(index, is_crowded, placement);
+        let entry = Entry::new(key, placement.within(&lead).render(value)?);
+        self.put(index, Entry { lead, ..entry }, placement);
         Ok(())
     }
 
     /// Adds an entry that [`lift`](Self::lift) took from a line indented by `old_indent`.
-    pub fn land(&mut self, index: usize, mut entry: Entry, old_indent: &str, spot: &Placement<'_>) -> Result<()> {
-        let lead = self.lead_for(index, has_comment(&entry.lead) || has_comment(&entry.trail), spot);
-        let indent = spot.within(&lead).indent;
+    pub fn land(&mut self, index: usize, mut entry: Entry, old_indent: &str, placement: &Placement<'_>) -> Result<()> {
+        let lead = self.lead_for(index, has_comment(&entry.lead) || has_comment(&entry.trail), placement);
+        let indent = placement.within(&lead).indent;
         let mut text = String::new();
         entry.value.print(&mut text);
         entry.value = parse(&reindent(&text, old_indent, &indent))?;
@@ -80,7 +87,7 @@ impl Container {
         if !has_comment(&entry.trail) {
             entry.trail.clear();
         }
-        self.put(index, entry, spot);
+        self.put(index, entry, placement);
         Ok(())
     }
 
@@ -97,40 +104,44 @@ impl Container {
     }
 
     /// The leading text for a new entry, copied from its neighbour.
-    fn lead_for(&self, index: usize, needs_line: bool, spot: &Placement<'_>) -> String {
+    fn lead_for(&self, index: usize, needs_line: bool, placement: &Placement<'_>) -> String {
         let Some(neighbour) = self.entries.get(index).or(self.entries.last()) else {
-            let spreads = needs_line || starts_line(&self.tail) || (spot.owns_line && !spot.style.line_end.is_empty());
-            return if spreads { spot.new_inner_line() } else { self.padding(spot).to_owned() };
+            let spreads =
+                needs_line || starts_line(&self.tail) || (placement.owns_line && !placement.style.line_end.is_empty());
+            return if spreads { placement.new_inner_line() } else { self.padding(placement).to_owned() };
         };
         match trivia::indent(&neighbour.lead) {
-            Some(indent) => spot.new_line(indent),
-            None if needs_line || (index == self.entries.len() && !neighbour.trail.is_empty()) => spot.new_inner_line(),
+            Some(indent) => placement.new_line(indent),
+            None if needs_line || (index == self.entries.len() && !neighbour.trail.is_empty()) => {
+                placement.new_inner_line()
+            }
             None if index == 0 => split_blanks(&neighbour.lead).0.to_owned(),
-            None => spot.style.space.to_owned(),
+            None => placement.style.space.to_owned(),
         }
     }
 
-    fn padding(&self, spot: &Placement<'_>) -> &'static str {
-        if self.is_object { spot.style.space } else { "" }
+    fn padding(&self, placement: &Placement<'_>) -> &'static str {
+        if self.is_object { placement.style.space } else { "" }
     }
 
-    fn put(&mut self, index: usize, mut entry: Entry, spot: &Placement<'_>) {
+    fn put(&mut self, index: usize, mut entry: Entry, placement: &Placement<'_>) {
         let count = self.entries.len();
         entry.has_comma = index < count;
         if count == 0 && starts_line(&entry.lead) && !starts_line(&self.tail) {
-            self.head = std::mem::replace(&mut self.tail, spot.new_line(&spot.indent)).trim_end().to_owned();
+            self.head = std::mem::replace(&mut self.tail, placement.new_line(&placement.indent)).trim_end().to_owned();
         } else if count == 0 && self.tail.is_empty() {
-            self.tail = self.padding(spot).to_owned();
+            self.tail = self.padding(placement).to_owned();
         } else if let Some(last) = self.entries.last_mut().filter(|_| index == count) {
             entry.has_comma = std::mem::replace(&mut last.has_comma, true);
         }
         let follower = self.lead_of(index);
         if !starts_line(follower) {
             if !entry.trail.is_empty() {
-                let line = if index < count { spot.new_inner_line() } else { spot.new_line(&spot.indent) };
+                let line =
+                    if index < count { placement.new_inner_line() } else { placement.new_line(&placement.indent) };
                 *follower = line + split_blanks(follower).1;
             } else if index == 0 && count > 0 {
-                *follower = [spot.style.space, split_blanks(follower).1].concat();
+                *follower = [placement.style.space, split_blanks(follower).1].concat();
             }
         }
         self.entries.insert(index, entry);
@@ -147,17 +158,17 @@ impl Container {
     }
 
     /// Takes an entry out. A comment on a line that is the entry's alone goes with it; those above stay.
-    pub fn remove(&mut self, index: usize, spot: &Placement<'_>) {
-        self.take(index, trivia::split_at_last_line_end, spot);
+    pub fn remove(&mut self, index: usize, placement: &Placement<'_>) {
+        self.take(index, trivia::split_at_last_line_end, placement);
     }
 
     /// Takes an entry out together with the comments right above it.
-    pub fn lift(&mut self, index: usize, spot: &Placement<'_>) -> Entry {
-        self.take(index, trivia::split_after_empty_line, spot)
+    pub fn lift(&mut self, index: usize, placement: &Placement<'_>) -> Entry {
+        self.take(index, trivia::split_after_empty_line, placement)
     }
 
     /// `split` divides the entry's lead into what stays and what goes.
-    fn take(&mut self, index: usize, split: fn(&str) -> (&str, &str), spot: &Placement<'_>) -> Entry {
+    fn take(&mut self, index: usize, split: fn(&str) -> (&str, &str), placement: &Placement<'_>) -> Entry {
         let mut entry = self.entries.remove(index);
         let is_last = index == self.entries.len();
         if let Some(last) = self.entries.last_mut().filter(|_| is_last && !entry.has_comma) {
@@ -168,7 +179,7 @@ impl Container {
         }
         if let Some(indent) = trivia::indent(&entry.lead) {
             let (above, own) = split(&entry.lead);
-            self.close_up_lines(index, above, indent, spot);
+            self.close_up_lines(index, above, indent, placement);
             entry.lead = own.to_owned();
         } else {
             self.trail_before(index).push_str(&std::mem::take(&mut entry.trail));
@@ -184,12 +195,12 @@ impl Container {
     }
 
     /// Joins the lines `above` an entry that is gone to what followed it.
-    fn close_up_lines(&mut self, index: usize, above: &str, indent: &str, spot: &Placement<'_>) {
+    fn close_up_lines(&mut self, index: usize, above: &str, indent: &str, placement: &Placement<'_>) {
         let is_last = index == self.entries.len();
         let follows_comment = has_comment(above) || !self.trail_before(index).is_empty();
         let follower = self.lead_of(index);
         if !starts_line(follower) && (!is_last || follows_comment) {
-            *follower = spot.new_line(if is_last { &spot.indent } else { indent }) + split_blanks(follower).1;
+            *follower = placement.new_line(if is_last { &placement.indent } else { indent }) + split_blanks(follower).1;
         }
         // Keep the blank lines between the neighbours, unless the next one has its own.
         if has_comment(above) || (!is_last && trivia::split_after_empty_line(follower).0.is_empty()) {

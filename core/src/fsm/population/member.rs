@@ -88,7 +88,7 @@ impl Member {
     }
 
     /// A dry run, which fails if an agent could not finish the step.
-    pub fn rehearse(&mut self, table: &Table, elapsed: u32) -> Result<()> {
+    pub fn dry_run(&mut self, table: &Table, elapsed: u32) -> Result<()> {
         if !self.machine.runs_to_completion() {
             return Ok(());
         }
@@ -102,10 +102,10 @@ impl Member {
             history: WordsMut::new(history.words.unlogged(), history.width),
             ..masks.agents(0)
         };
-        self.machine.rehearse(&agents, elapsed, |index| format!("agent {}", table.ids()[index])).map(drop)
+        self.machine.dry_run(&agents, elapsed, |index| format!("agent {}", table.ids()[index])).map(drop)
     }
 
-    /// A step that [`rehearse`](Self::rehearse) has allowed.
+    /// A step that [`dry_run`](Self::rehearse) has allowed.
     pub fn step(&mut self, table: &Table, elapsed: u32) -> Result<()> {
         let Self { machine, memory: Memory { states, timers, history, masks }, columns, changes, recorded } = self;
         recorded.0.get_mut().1 = false;

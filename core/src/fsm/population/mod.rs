@@ -149,7 +149,7 @@ impl Population {
     /// Steps every machine of every agent once. A large crowd is shared among Keel's threads. If an agent of a
     /// machine with `runToCompletion` would not come to rest, the step is refused and nothing changes.
     pub fn step(&mut self, elapsed: u32) -> Result<()> {
-        self.members.iter_mut().try_for_each(|member| member.rehearse(&self.table, elapsed))?;
+        self.members.iter_mut().try_for_each(|member| member.dry_run(&self.table, elapsed))?;
         self.members.iter_mut().try_for_each(|member| member.step(&self.table, elapsed))
     }
 

@@ -93,7 +93,7 @@ impl BeingTable {
     }
 
     /// The parents that a being inherits from, without any that would close a cycle.
-    pub fn heritage(&self, being: usize) -> impl Iterator<Item = usize> {
+    pub fn effective_parents(&self, being: usize) -> impl Iterator<Item = usize> {
         self.parents_of(std::iter::once(being)).filter(|&parent| self.beings[parent].is_resolved)
     }
 
@@ -110,7 +110,7 @@ impl BeingTable {
     }
 
     /// Prefetches the values that these beings inherit, since their parents are scattered in memory.
-    pub fn fetch_heritage(&self, drafts: &Drafts<'_>, heirs: impl Iterator<Item = usize>) {
+    pub fn prefetch_inherited(&self, drafts: &Drafts<'_>, heirs: impl Iterator<Item = usize>) {
         const MOST_ASPECTS: usize = 8;
         let parents: smallvec::SmallVec<[usize; GROUP]> = self.parents_of(heirs).take(GROUP).collect();
         let roots: smallvec::SmallVec<[u64; GROUP]> = parents.iter().map(|&it| self.beings[it].resolved).collect();

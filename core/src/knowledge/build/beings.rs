@@ -116,7 +116,7 @@ impl BeingTable {
             being_table.add_turn(drafts, owner as usize, index, faults);
         }
         being_table.exists =
-            (0..being_table.beings.len()).map(|being| being_table.discard_turns(drafts, being)).collect();
+            (0..being_table.beings.len()).map(|being| being_table.discard_entries(drafts, being)).collect();
         Self { owners, ..being_table }
     }
 
@@ -168,7 +168,7 @@ impl BeingTable {
     }
 
     /// Applies removals and replacements, and returns whether any entry is left.
-    fn discard_turns(&mut self, drafts: &Drafts<'_>, being: usize) -> bool {
+    fn discard_entries(&mut self, drafts: &Drafts<'_>, being: usize) -> bool {
         let all = self.beings[being].turns.range();
         let (mut first, mut source, mut first_of_source) = (all.start, None, all.start);
         for index in all.clone() {

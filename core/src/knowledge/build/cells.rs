@@ -32,7 +32,7 @@ pub struct Column<'a> {
     /// The length that all cells have, or 0 once two differ.
     width: Option<usize>,
     is_hex: bool,
-    doubts: Ambiguities,
+    ambiguities: Ambiguities,
 }
 
 /// Cells of a column that may have been misread, to warn about.
@@ -135,8 +135,8 @@ impl<'a> Column<'a> {
     pub fn new(ty: Option<&'a Type>, separator: u8, is_old: bool) -> Self {
         let item = if let Form::List(items) = form(ty) { &items.form } else { form(ty) };
         let marks = Marks::new(separator, !matches!(item, Form::Any));
-        let (numbers, codes, truths, words, width, doubts) = Default::default();
-        Self { ty, separator, is_old, marks, numbers, codes, truths, words, width, is_hex: true, doubts }
+        let (numbers, codes, truths, words, width, ambiguities) = Default::default();
+        Self { ty, separator, is_old, marks, numbers, codes, truths, words, width, is_hex: true, ambiguities }
     }
 
     pub fn note(&mut self, cell: Cell<'_>) {
@@ -189,7 +189,7 @@ impl<'a> Column<'a> {
                 Number::Plain(text) => text,
                 Number::Ambiguous(_) if commas_separate && !is_declared => return None,
                 Number::Ambiguous(message) => {
-                    if !std::mem::replace(&mut self.doubts.is_ambiguous, true) {
+                    if !std::mem::replace(&mut self.ambiguities.is_ambiguous, true) {
                         faults.error(AMBIGUOUS_NUMBER, at, message);
                     }
                     return Some(Node::new(tag::NULL, 0, at));
@@ -200,20 +200,20 @@ impl<'a> Column<'a> {
             Ok(whole) => Node::new(tag::INT, whole as u64, at),
             Err(_) => Node::new(tag::FLOAT, text.parse::<f64>().ok().filter(|it| it.is_finite())?.to_bits(), at),
         };
-        self.doubts.numbers += 1;
+        self.ambiguities.numbers += 1;
         // `255,128,100` is probably a colour rather than a number.
         if !is_declared
             && cell.text.split(',').count() == 3
             && cell.text.split(',').all(|part| part.parse::<u8>().is_ok())
             && cell.text.len() == 11
         {
-            self.doubts.code.get_or_insert_with(|| (at, cell.text.to_owned()));
+            self.ambiguities.code.get_or_insert_with(|| (at, cell.text.to_owned()));
         }
         if let Some(mark) = cell.text.rfind(['.', ',']) {
-            self.doubts.marks[usize::from(cell.text[mark..].starts_with(','))].get_or_insert(at);
+            self.ambiguities.marks[usize::from(cell.text[mark..].starts_with(','))].get_or_insert(at);
         } else if !is_declared && is_code(cell.text) && cell.text.find(['e', 'E']) != Some(1) {
             // People type `1e6` as a number, but `10E100` is probably a code.
-            self.doubts.code.get_or_insert_with(|| (at, cell.text.to_owned()));
+            self.ambiguities.code.get_or_insert_with(|| (at, cell.text.to_owned()));
         }
         Some(node)
     }
@@ -234,7 +234,7 @@ impl<'a> Column<'a> {
                 let number = (!self.keeps_text(cell)).then(|| self.number(cell, false, &mut batch.faults)).flatten();
                 let read = number.or_else(|| self.undeclared_truth(cell).map(|truth| cell.as_bool(truth)));
                 if read.is_none() && self.ty.is_none() {
-                    self.doubts.note_text(cell);
+                    self.ambiguities.note_text(cell);
                 }
                 read
             }
@@ -245,24 +245,25 @@ impl<'a> Column<'a> {
 
     /// Warns of cells that may have been misread, except in a file from 0.1, which was warned about when it was baked.
     pub fn report(&self, faults: &mut Faults) {
-        let (false, doubts) = (self.is_old, &self.doubts) else { return };
+        let (false, ambiguities) = (self.is_old, &self.ambiguities) else { return };
         let is_number_as_text =
             |text: &str| self.words == 0 && Marks::new(self.separator, true).note(text.replace(CURRENCIES, "").trim());
         let stands_out = |text: &str| {
-            doubts.numbers > doubts.texts || is_suspect(text) && (doubts.numbers > 0 || is_number_as_text(text))
+            ambiguities.numbers > ambiguities.texts
+                || is_suspect(text) && (ambiguities.numbers > 0 || is_number_as_text(text))
         };
-        if let Some((at, text)) = doubts.text.as_ref().filter(|(_, text)| stands_out(text)) {
+        if let Some((at, text)) = ambiguities.text.as_ref().filter(|(_, text)| stands_out(text)) {
             let message =
                 format!("`{text}` is read as text, in a column of numbers; write plain digits, or declare the field");
             faults.warning("text-among-numbers", *at, message);
         }
-        if let Some((at, text)) = doubts.code.as_ref().filter(|_| self.ty.is_none()) {
+        if let Some((at, text)) = ambiguities.code.as_ref().filter(|_| self.ty.is_none()) {
             let message = format!(
                 "`{text}` is read as a number; if it is a code, declare the field as `string`, and else as a number"
             );
             faults.warning("code-as-number", *at, message);
         }
-        if let ([Some(point), Some(comma)], true) = (doubts.marks, self.marks.are_mixed()) {
+        if let ([Some(point), Some(comma)], true) = (ambiguities.marks, self.marks.are_mixed()) {
             let message = "both `,` and `.` are read as decimal marks in this column; see also";
             faults.warning("mixed-decimals", comma, message.to_owned()).citing(point);
         }

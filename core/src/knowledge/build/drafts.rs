@@ -198,7 +198,7 @@ impl<'a> Drafts<'a> {
         for (file, record) in self.flat().files.iter().enumerate().filter(|(_, file)| roles.contains(&file.role)) {
             let text = self.knowledge.texts[file].text();
             let is_long = cuts && text.len() > 2 * enough && record.role == role::JSON && record.source != HOST;
-            for bytes in json::guess_stretches(text, if is_long { enough } else { text.len() }) {
+            for bytes in json::guess_chunks(text, if is_long { enough } else { text.len() }) {
                 if groups.last().is_none_or(|(_, size)| *size >= enough) {
                     groups.push(Default::default());
                 }
@@ -209,9 +209,9 @@ impl<'a> Drafts<'a> {
         }
         let done = AtomicUsize::new(0);
         let batches = threads::map(groups.len(), |index| {
-            let (stretches, size) = &groups[index];
+            let (chunks, size) = &groups[index];
             let mut batch = Batch::new(self.last_arena + 1 + index as u8, *size);
-            let is_sound = stretches.iter().all(|stretch| self.read_stretch(stretch, &mut batch));
+            let is_sound = chunks.iter().all(|chunk| self.read_chunk(chunk, &mut batch));
             batch.finish();
             progress(((done.fetch_add(1, Ordering::Relaxed) + 1) * 100 / groups.len()) as u32);
             is_sound.then_some(batch)
@@ -219,10 +219,10 @@ impl<'a> Drafts<'a> {
         batches.into_iter().collect()
     }
 
-    fn read_stretch(&self, &FileChunk { file, ref bytes }: &FileChunk, batch: &mut Batch) -> bool {
+    fn read_chunk(&self, &FileChunk { file, ref bytes }: &FileChunk, batch: &mut Batch) -> bool {
         let text = self.knowledge.texts[file].text();
         if bytes.len() < text.len() {
-            return json::read_stretch(batch, text, self.flat().files[file].extent.start, file as u32, bytes.clone());
+            return json::read_chunk(batch, text, self.flat().files[file].extent.start, file as u32, bytes.clone());
         }
         self.read(file, batch);
         true
@@ -287,8 +287,8 @@ impl<'a> Drafts<'a> {
             self.entries.sort_by_key(|entry| entry.extent.start);
         }
         let passage = |entry: &Entry| BeingExtent { extent: entry.extent, being: entry.name, line: entry.line };
-        if flat.passages.len() != self.entries.len() {
-            flat.passages = self.entries.iter().map(passage).collect();
+        if flat.being_extents.len() != self.entries.len() {
+            flat.being_extents = self.entries.iter().map(passage).collect();
         }
     }
 

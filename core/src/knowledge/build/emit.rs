@@ -199,7 +199,7 @@ impl<'a> Emitter<'a> {
                 self.out.removals.push((index as u32, removal));
             }
             let value = given.copied().filter(|node| node.tag != tag::NULL);
-            if let Some(value) = value.or_else(|| self.filling(&member.ty, self.out.nodes[index].at)) {
+            if let Some(value) = value.or_else(|| self.default_value(&member.ty, self.out.nodes[index].at)) {
                 self.push(Node { key: member.key, ..value }, Some(&member.ty));
             }
         }
@@ -211,7 +211,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The default for a missing value, if its type has one.
-    fn filling(&self, ty: &Type, at: u32) -> Option<Node> {
+    fn default_value(&self, ty: &Type, at: u32) -> Option<Node> {
         let empty = || Node { action: Action::Default as u8, ..Node::new(tag::OBJECT, 0, at) };
         self.default_of(ty).or_else(|| ty.fills_gap().then(empty))
     }

@@ -40,7 +40,7 @@ impl Merger<'_> {
     /// Merges the parents after the first into the open object. Returns false if the budget ran out.
     pub fn inherit_rest(&mut self, open: usize, being_table: &BeingTable, being: usize, budget: &Budget) -> bool {
         let (mut ancestors, mut walked, mut roots) = (std::mem::take(&mut self.scratch.ancestors), 0, 0);
-        let parents: SmallVec<[usize; 4]> = being_table.heritage(being).collect();
+        let parents: SmallVec<[usize; 4]> = being_table.effective_parents(being).collect();
         ancestors.earlier.clear();
         for (index, &parent) in parents.iter().enumerate() {
             let mut is_related = roots & being_table.beings[parent].roots != 0;
@@ -102,19 +102,24 @@ impl Merger<'_> {
             _ if value.tag == tag::NULL => Some(self.prune(base?, value, kin?)),
             (Some(base), _) if (base.at, base.data, base.earlier) == (value.at, value.data, value.earlier) => None,
             (Some(mut object @ Node { tag: tag::OBJECT, .. }), _) if value.tag == tag::OBJECT => {
-                let inner = self.thaw(&mut object);
+                let inner = self.make_mut(&mut object);
                 self.inherit_object(inner, value, ty, kin);
                 Some(object)
             }
             (Some(base), Some(kin)) if !matches!(base.tag, tag::NULL | tag::OBJECT) && value.tag != tag::OBJECT => {
                 if self.has_seen(&base, kin) {
-                    return Some(self.graft(Some(base), value, Some(kin)));
+                    return Some(self.replace_with_history(Some(base), value, Some(kin)));
                 }
                 self.unapplied(value, kin)?;
-                Some(self.reapply(base, value, ty, kin).unwrap_or_else(|| self.graft(Some(base), value, Some(kin))))
+                Some(
+                    self.reapply(base, value, ty, kin)
+                        .unwrap_or_else(|| self.replace_with_history(Some(base), value, Some(kin))),
+                )
             }
-            (_, Some(kin)) => self.unapplied(value, kin).map(|value| self.graft(base, &value, Some(kin))),
-            (_, None) => Some(self.graft(base, value, None)),
+            (_, Some(kin)) => {
+                self.unapplied(value, kin).map(|value| self.replace_with_history(base, &value, Some(kin)))
+            }
+            (_, None) => Some(self.replace_with_history(base, value, None)),
         }
     }
 
@@ -164,7 +169,7 @@ impl Merger<'_> {
             return None;
         }
         let mut object = Node { data: 0, ..*value };
-        let open = self.thaw(&mut object);
+        let open = self.make_mut(&mut object);
         self.scratch.open[open].nodes.extend(kept);
         Some(object)
     }
@@ -192,7 +197,7 @@ impl Merger<'_> {
     /// Removes from `value` the keys that the next parent inherited and then removed. Keys that it never had are kept.
     fn prune(&mut self, mut value: Node, cause: &Node, kin: SharedAncestry<'_>) -> Node {
         if value.tag == tag::OBJECT {
-            let open = self.thaw(&mut value);
+            let open = self.make_mut(&mut value);
             for index in 0..self.scratch.open[open].nodes.len() {
                 self.scratch.open[open].nodes[index] = self.prune(self.scratch.open[open].nodes[index], cause, kin);
             }
@@ -207,7 +212,7 @@ impl Merger<'_> {
     }
 
     /// Replaces `base` by a parent's `value`, and joins their histories.
-    fn graft(&mut self, base: Option<Node>, value: &Node, kin: Option<SharedAncestry<'_>>) -> Node {
+    fn replace_with_history(&mut self, base: Option<Node>, value: &Node, kin: Option<SharedAncestry<'_>>) -> Node {
         let Some(base) = base else { return *value };
         if value.earlier == 0 && base.at != value.at {
             return Node { earlier: self.remember(&base), ..*value };

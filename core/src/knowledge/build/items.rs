@@ -19,7 +19,7 @@ impl<'a> Merger<'a> {
         let mut identities: HashMap<_, _> = unwanted.iter().map(|item| (self.identity(item, ty), false)).collect();
         let mut names: HashMap<_, _> = unwanted.iter().filter_map(|item| Some((self.as_name(item)?, false))).collect();
         let mut shorter = self.succeed(list, operator, Action::Remove);
-        let open = self.thaw(&mut shorter);
+        let open = self.make_mut(&mut shorter);
         let mut items = std::mem::take(&mut self.scratch.open[open].nodes);
         self.scratch.work += items.len();
         items.retain(|item| {
@@ -44,7 +44,7 @@ impl<'a> Merger<'a> {
     pub fn patch(&mut self, list: &Node, rules: &Node, key: u32, ty: Option<&Type>) -> Result<Node, String> {
         let (drafts, ty) = (self.drafts, ty.and_then(Type::items));
         let mut patched = self.succeed(list, rules, Action::Patch);
-        let open = self.thaw(&mut patched);
+        let open = self.make_mut(&mut patched);
         for rule in drafts.children(rules) {
             let [pattern, change] = drafts.children(rule) else { continue };
             let mut items = std::mem::take(&mut self.scratch.open[open].nodes);
@@ -96,7 +96,7 @@ impl<'a> Merger<'a> {
             self.searched += fields.len() / 16;
             let ty = ty.and_then(|ty| ty.inner(name));
             let field = field.filter(|field| field.tag != tag::NULL);
-            self.matches(field.or_else(|| self.filling(ty.filter(|_| is_struct)?)).as_ref(), wanted, ty)
+            self.matches(field.or_else(|| self.default_value(ty.filter(|_| is_struct)?)).as_ref(), wanted, ty)
         })
     }
 
@@ -114,7 +114,7 @@ impl<'a> Merger<'a> {
     }
 
     /// The default for a missing field of a struct, if any.
-    fn filling(&self, ty: &Type) -> Option<Node> {
+    fn default_value(&self, ty: &Type) -> Option<Node> {
         let default = ty.default.map(|id| self.drafts.arenas[0][id.0 as usize - 1]);
         default.or_else(|| ty.fills_gap().then(|| Node::new(tag::OBJECT, 0, 0)))
     }
@@ -146,8 +146,9 @@ impl<'a> Merger<'a> {
                 let name = knowledge.flat.name_of(child.key);
                 let inner = ty.and_then(|ty| ty.items().or_else(|| ty.inner(name)));
                 let identity = self.identity(child, inner);
-                let filling = inner.filter(|_| matches!(form, Form::Struct(_))).and_then(|inner| self.filling(inner));
-                if filling.is_none_or(|filling| self.identity(&filling, inner) != identity) {
+                let default_value =
+                    inner.filter(|_| matches!(form, Form::Struct(_))).and_then(|inner| self.default_value(inner));
+                if default_value.is_none_or(|default_value| self.identity(&default_value, inner) != identity) {
                     bytes.extend(name.to_le_bytes().into_iter().chain(identity));
                 }
             }

@@ -43,7 +43,7 @@ pub fn is_json_schema(text: &str) -> bool {
 }
 
 /// Guesses where a long file can be cut for several threads: at lines that are indented as its first key is.
-pub fn guess_stretches(text: &str, length: usize) -> Vec<Range<usize>> {
+pub fn guess_chunks(text: &str, length: usize) -> Vec<Range<usize>> {
     let mut parser = Parser::new(text);
     let has_key = parser.value() == Ok(Token::Object) && matches!(parser.next_key(), Ok(Some(_)));
     let first = parser.span().start;
@@ -57,11 +57,11 @@ pub fn guess_stretches(text: &str, length: usize) -> Vec<Range<usize>> {
     starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-/// Reads one chunk from [`guess_stretches`]. Returns whether it held only whole beings, with no fault.
-pub fn read_stretch(batch: &mut Batch, text: &str, base: u32, file: u32, stretch: Range<usize>) -> bool {
+/// Reads one chunk from [`guess_chunks`]. Returns whether it held only whole beings, with no fault.
+pub fn read_chunk(batch: &mut Batch, text: &str, base: u32, file: u32, chunk: Range<usize>) -> bool {
     let declared = batch.declarations.len();
     let mut reader = Reader::new(batch, text, base, file);
-    let is_open = match stretch.start {
+    let is_open = match chunk.start {
         0 => reader.parser.value().is_ok(),
         start => {
             reader.parser = Parser::at_outer_key(text, start);
@@ -69,16 +69,16 @@ pub fn read_stretch(batch: &mut Batch, text: &str, base: u32, file: u32, stretch
         }
     };
     let is_whole = is_open
-        && reader.keyed_beings(stretch.end).is_ok()
-        && if stretch.end < text.len() {
-            reader.parser.span().start == stretch.end
+        && reader.keyed_beings(chunk.end).is_ok()
+        && if chunk.end < text.len() {
+            reader.parser.span().start == chunk.end
         } else {
             reader.parser.finish().is_ok()
         };
     let is_sound = is_whole && reader.report(Ok(())).is_some();
     batch.stack.clear();
     // A repeated `$aspects` is only noticed when the whole file is read as one.
-    is_sound && (stretch.start == 0 || batch.declarations.len() == declared)
+    is_sound && (chunk.start == 0 || batch.declarations.len() == declared)
 }
 
 /// Reads one value that stands in a sheet's cell.

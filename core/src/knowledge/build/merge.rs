@@ -99,7 +99,7 @@ impl<'a> Merger<'a> {
     /// The object of all `$aspects` and `$concepts` before a position.
     pub fn declarations(mut self, end: u32) -> Node {
         let mut root = Node::new(tag::OBJECT, 0, 0);
-        let open = self.thaw(&mut root);
+        let open = self.make_mut(&mut root);
         self.scratch.own.push(Span { start: 0, len: end });
         for declaration in self.drafts.declarations.iter().filter(|declaration| declaration.at < end) {
             self.entry = Some(Span { start: declaration.at, len: 0 });
@@ -114,16 +114,16 @@ impl<'a> Merger<'a> {
         let turns =
             being_table.live_turns(being).iter().map(|turn| (&drafts.entries[turn.entry as usize], turn.policy));
         let first = turns.clone().next().map_or_else(Node::default, |(entry, _)| entry.body);
-        let mut heritage = being_table.heritage(being);
-        let inherited = heritage.next();
+        let mut effective_parents = being_table.effective_parents(being);
+        let inherited = effective_parents.next();
         if inherited.is_none() && turns.len() == 1 && first.tag == tag::OBJECT {
             return first;
         }
         self.is_lenient |= being_table.beings[being].is_orphan;
         let mut root =
             Node { tag: tag::OBJECT, data: inherited.map_or(0, |parent| being_table.beings[parent].resolved), ..first };
-        let open = self.thaw(&mut root);
-        if heritage.next().is_some() && !self.inherit_rest(open, being_table, being, budget) {
+        let open = self.make_mut(&mut root);
+        if effective_parents.next().is_some() && !self.inherit_rest(open, being_table, being, budget) {
             return root;
         }
         let inherited_work = self.scratch.work;
@@ -153,7 +153,7 @@ impl<'a> Merger<'a> {
 
     /// Copies a shared container so that it can be changed, and returns its index among the open ones.
     #[inline]
-    pub fn thaw(&mut self, node: &mut Node) -> usize {
+    pub fn make_mut(&mut self, node: &mut Node) -> usize {
         if node.arena() != OPEN {
             let index = self.scratch.in_use;
             self.scratch.in_use += 1;
@@ -211,13 +211,13 @@ impl<'a> Merger<'a> {
         match (base, patch.tag) {
             (_, tag::OPERATORS) => self.operate(base, patch, ty()),
             (Some(mut object @ Node { tag: tag::OBJECT, .. }), tag::OBJECT | tag::PATCH) => {
-                let inner = self.thaw(&mut object);
+                let inner = self.make_mut(&mut object);
                 self.merge_all(inner, patch, (patch.tag == tag::PATCH).then(ty).flatten());
                 object
             }
             (_, tag::PATCH) => {
                 let mut object = self.supersede(base, &Node { tag: tag::OBJECT, data: 0, ..*patch });
-                let inner = self.thaw(&mut object);
+                let inner = self.make_mut(&mut object);
                 self.merge_all(inner, patch, ty());
                 object
             }
@@ -254,7 +254,7 @@ impl<'a> Merger<'a> {
     /// Adds the items of `more` to a list.
     pub fn append(&mut self, list: Node, more: &Node) -> Node {
         let mut longer = self.succeed(&list, more, Action::Append);
-        let open = self.thaw(&mut longer);
+        let open = self.make_mut(&mut longer);
         self.scratch.open[open].nodes.extend_from_slice(self.drafts.children(more));
         longer
     }

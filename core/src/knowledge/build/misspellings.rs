@@ -72,7 +72,7 @@ impl Drafts<'_> {
     }
 
     /// Warns of an undeclared aspect or concept that is one edit away from a declared one.
-    pub fn warn_of_slips(&self, faults: &mut Faults) {
+    pub fn warn_of_misspellings(&self, faults: &mut Faults) {
         let aspects: Vec<u32> = self.declared_aspects().iter().map(|aspect| aspect.key).collect();
         self.warn_of_slips_from("aspect", &aspects, |entry| self.children(&entry.body).iter(), faults);
         let concepts: Vec<u32> = self.declared_concepts.iter().map(|concept| concept.key).collect();

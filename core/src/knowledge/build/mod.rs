@@ -126,7 +126,7 @@ fn stages(
     drafts.settle_spellings(&mut faults);
     drafts.find_path_keys();
     drafts.warn_of_path_aspects(&mut faults);
-    drafts.warn_of_slips(&mut faults);
+    drafts.warn_of_misspellings(&mut faults);
     drafts.respell();
 
     let mut being_table = BeingTable::gather(&drafts, targets, &mut faults);
@@ -172,7 +172,7 @@ fn resolve_parents(
     let mut scratch = Scratch::default();
     scratch.history = std::mem::take(&mut drafts.knowledge.flat.history);
     for group in std::mem::take(&mut being_table.parents_first).chunks(GROUP) {
-        being_table.fetch_heritage(drafts, group.iter().copied());
+        being_table.prefetch_inherited(drafts, group.iter().copied());
         for &being in group {
             let root = Merger::new(drafts, &mut scratch).being(being_table, being, budget);
             being_table.beings[being].resolved =
@@ -230,7 +230,7 @@ fn emit_piece(
 ) {
     for index in beings.clone() {
         if index.is_multiple_of(GROUP) {
-            being_table.fetch_heritage(drafts, index..beings.end.min(index + GROUP));
+            being_table.prefetch_inherited(drafts, index..beings.end.min(index + GROUP));
         }
         let being = &being_table.beings[index];
         if being_table.exists[index] && budget.allows(&mut scratch.work) {

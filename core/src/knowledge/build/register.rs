@@ -25,13 +25,13 @@ impl BeingTable {
                 self.beings[index].id = BeingId(*id);
             }
         }
-        let forebears = self.forebears(drafts);
+        let renamed_beings = self.renamed_beings(drafts);
         if records.len() < ids.len() {
             self.index.renumber(|id| ids[id as usize - 1]);
         }
         (drafts.knowledge.flat.being_index, drafts.knowledge.flat.beings) = (std::mem::take(&mut self.index), records);
         self.enter_concepts(drafts);
-        self.enter_former_names(drafts, &forebears, faults);
+        self.enter_former_names(drafts, &renamed_beings, faults);
 
         let flat = &drafts.knowledge.flat;
         let name_of = |id| by_id(&flat.beings, id).map(|being| being.name);
@@ -84,20 +84,21 @@ impl BeingTable {
     }
 
     /// Pairs of a being and a removed being that was renamed to it, sorted.
-    fn forebears(&self, drafts: &Drafts<'_>) -> Vec<(usize, usize)> {
+    fn renamed_beings(&self, drafts: &Drafts<'_>) -> Vec<(usize, usize)> {
         let gone = (0..self.beings.len()).filter(|&being| !self.exists[being]);
         let renamed = |gone| Some((self.find_or_renamed(drafts.flat(), self.name(drafts.flat(), gone))?, gone));
-        let mut forebears: Vec<_> = gone.filter_map(renamed).collect();
-        forebears.sort_unstable();
-        forebears
+        let mut renamed_beings: Vec<_> = gone.filter_map(renamed).collect();
+        renamed_beings.sort_unstable();
+        renamed_beings
     }
 
     /// A former name outlives a mod that replaces the being or renames it again, since saves still hold it.
-    fn enter_former_names(&self, drafts: &mut Drafts<'_>, forebears: &[(usize, usize)], faults: &mut Faults) {
+    fn enter_former_names(&self, drafts: &mut Drafts<'_>, renamed_beings: &[(usize, usize)], faults: &mut Faults) {
         let (mut names, mut heirs) = (NameTable::default(), Vec::new());
         for (index, being) in self.beings.iter().enumerate().filter(|(_, being)| being.id != BeingId::NONE) {
-            let earlier =
-                forebears[forebears.partition_point(|it| it.0 < index)..].iter().take_while(|it| it.0 == index);
+            let earlier = renamed_beings[renamed_beings.partition_point(|it| it.0 < index)..]
+                .iter()
+                .take_while(|it| it.0 == index);
             let turns = std::iter::once(index).chain(earlier.map(|it| it.1)).flat_map(|it| self.all_turns(it));
             let all = turns.flat_map(|turn| drafts.directives(&drafts.entries[turn.entry as usize]));
             for node in all.filter(|it| it.action == directive::RENAMED_FROM).flat_map(|it| names_in(drafts, it)) {

@@ -27,7 +27,7 @@ const REPORT_INTERVAL: u64 = 100 * MILLISECOND;
 
 enum Stage {
     /// It has sent `Hello`, and waits for `Welcome`.
-    Knocking,
+    SentHello,
     /// It has been admitted, or has desynced, and waits for the host to announce a state.
     Waiting,
     Receiving(Receiving),
@@ -72,7 +72,7 @@ pub(super) struct Guest {
     clock_pace: Pace,
     roster: Roster,
     rollbacks: u64,
-    doing: PendingOrder,
+    pending_order: PendingOrder,
 }
 
 impl Guest {
@@ -85,7 +85,7 @@ impl Guest {
             options: MatchOptions { player: 0, rollback: false, input_delay: 0, ..options },
             channel,
             allowance: TokenBucket::new(BURST, BYTES_A_SECOND),
-            stage: Stage::Knocking,
+            stage: Stage::SentHello,
             has_joined: false,
             now: 0,
             heard: 0,
@@ -100,7 +100,7 @@ impl Guest {
             clock_pace: pace,
             roster: Roster::default(),
             rollbacks: 0,
-            doing: PendingOrder::Other,
+            pending_order: PendingOrder::Other,
         }
     }
 

@@ -29,16 +29,16 @@ impl Guest {
             Stage::Playing => self.play(world),
             _ => self.take_state(),
         };
-        let Some((order, doing)) = order else {
+        let Some((order, pending_order)) = order else {
             self.end_frame(world);
             return None;
         };
-        self.doing = doing;
+        self.pending_order = pending_order;
         Some(order)
     }
 
     pub fn finish_order(&mut self, world: &mut World, notices: &mut Notices, result: Result<Captured>) -> Result<()> {
-        match self.doing {
+        match self.pending_order {
             PendingOrder::Tick(commands) => {
                 result?;
                 let history = &mut self.history;
@@ -73,7 +73,7 @@ impl Guest {
             return None;
         }
         let order;
-        (order, self.doing) = self.roll_back(self.history.verified);
+        (order, self.pending_order) = self.roll_back(self.history.verified);
         self.history.has_snapshot = false;
         Some(order)
     }
@@ -146,7 +146,7 @@ impl Guest {
     }
 
     fn take_state(&mut self) -> Option<(Order, PendingOrder)> {
-        match (&mut self.stage, self.doing) {
+        match (&mut self.stage, self.pending_order) {
             (Stage::Waiting, PendingOrder::Load) if self.kept_file.is_some() => {
                 Some((Order::Capture, PendingOrder::ExplainLoad))
             }
@@ -206,7 +206,7 @@ impl Guest {
             let age = |slot| (History::slot_of(present) + SLOTS - slot) % SLOTS;
             world.free_driver_snapshots(|slot| slot < SLOTS && age(slot) as u64 <= present - verified);
         }
-        if self.now >= self.next_report && !matches!(self.stage, Stage::Knocking) {
+        if self.now >= self.next_report && !matches!(self.stage, Stage::SentHello) {
             self.report_progress();
         }
     }

@@ -31,7 +31,7 @@ impl Guest {
             }
         }
         match (self.channel.keep(inbox), &self.stage) {
-            (Err(cause), Stage::Knocking) => Err(cause.within("no host has answered")),
+            (Err(cause), Stage::SentHello) => Err(cause.within("no host has answered")),
             (kept, _) => kept,
         }
     }
@@ -40,7 +40,7 @@ impl Guest {
         let (has_transfer, confirmed) = (self.transfer.number != 0, self.history.confirmed);
         match (message, &mut self.stage) {
             (ToGuest::Goodbye { reason }, _) => refuse!(Io, "{reason}"),
-            (ToGuest::Welcome { player, ticket, rollback, input_delay, hash_interval }, Stage::Knocking)
+            (ToGuest::Welcome { player, ticket, rollback, input_delay, hash_interval }, Stage::SentHello)
                 if player <= MOST_PLAYERS && input_delay <= LONGEST_INPUT_DELAY && hash_interval != 0 =>
             {
                 let options = &mut self.options;
@@ -48,7 +48,7 @@ impl Guest {
                 (options.rollback, options.input_delay) = (rollback, input_delay);
                 (self.hash_intervals[0], self.stage) = (hash_interval, Stage::Waiting);
             }
-            (ToGuest::Welcome { .. }, _) | (_, Stage::Knocking) => return Err(out_of_place()),
+            (ToGuest::Welcome { .. }, _) | (_, Stage::SentHello) => return Err(out_of_place()),
             (ToGuest::Pong { time, held }, stage) => {
                 // Ignore a pong that was queued behind a state transfer, since its delay is not typical.
                 if !matches!(stage, Stage::Receiving(_)) {

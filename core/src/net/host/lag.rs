@@ -85,7 +85,7 @@ impl Host {
         }
         let is_lagging = matches!(peer.stage, Stage::Playing) && lag > if was_lagging { CAUGHT_UP } else { LAGGING };
         let awaited = match &peer.stage {
-            Stage::Stranger => Some("said hello"),
+            Stage::AwaitingHello => Some("said hello"),
             Stage::Loading(state) if !state.waits_for_host() => Some("taken the host's state"),
             Stage::Playing if is_lagging => Some("run a tick"),
             _ => None,

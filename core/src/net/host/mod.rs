@@ -50,7 +50,7 @@ pub(super) struct Host {
     wants_apply: bool,
     /// The earliest time for the next capture of the state.
     next_capture: u64,
-    doing: PendingOrder,
+    pending_order: PendingOrder,
 }
 
 /// The ticks that guests have not been told of.
@@ -86,7 +86,7 @@ impl Host {
             unsent: UnsentTicks::default(),
             wants_apply: false,
             next_capture: 0,
-            doing: PendingOrder::Other,
+            pending_order: PendingOrder::Other,
         })
     }
 

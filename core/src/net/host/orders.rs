@@ -35,7 +35,7 @@ pub(super) enum PendingOrder {
 impl Host {
     pub fn next_order(&mut self, world: &mut World) -> Option<Order> {
         let order;
-        (order, self.doing) = self.choose_order(world)?;
+        (order, self.pending_order) = self.choose_order(world)?;
         Some(order)
     }
 
@@ -91,7 +91,7 @@ impl Host {
     }
 
     pub fn finish_order(&mut self, world: &mut World, notices: &mut Notices, result: Result<Captured>) -> Result<()> {
-        match self.doing {
+        match self.pending_order {
             PendingOrder::Tick => result.and_then(|_| self.finish_tick(world))?,
             // The subsystem's failure has been reported, and a guest that needs this tick gets a later one.
             PendingOrder::Snapshot(check) => result.into_iter().for_each(|_| self.checks.keep(check)),

@@ -12,7 +12,7 @@ use crate::net::transfer::Sending;
 
 pub(super) enum Stage {
     /// It has not sent `Hello`.
-    Stranger,
+    AwaitingHello,
     /// It waits for the present state, and gets no ticks or commands meanwhile.
     Waiting,
     /// It waits for the state of the tick at which it desynced.
@@ -65,7 +65,7 @@ impl Peer {
         Self {
             connection,
             channel: Channel::new(burst + LONGEST_HELLO),
-            stage: Stage::Stranger,
+            stage: Stage::AwaitingHello,
             player: 0,
             has_joined: false,
             allowance: TokenBucket::new(burst, per_second),
@@ -83,12 +83,12 @@ impl Peer {
     }
 
     pub fn is_stranger(&self) -> bool {
-        matches!(self.stage, Stage::Stranger)
+        matches!(self.stage, Stage::AwaitingHello)
     }
 
     /// Whether it has been admitted, and not dropped.
     pub fn is_in(&self) -> bool {
-        !matches!(self.stage, Stage::Stranger | Stage::Gone)
+        !matches!(self.stage, Stage::AwaitingHello | Stage::Gone)
     }
 
     /// Whether it is sent the ticks and the commands.

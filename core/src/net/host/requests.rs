@@ -45,7 +45,7 @@ impl Host {
             let peer = &mut self.peers[index];
             let longest = match peer.stage {
                 Stage::Gone => return Ok(()),
-                Stage::Stranger => LONGEST_HELLO,
+                Stage::AwaitingHello => LONGEST_HELLO,
                 _ => LONGEST_COMMAND + 2 * MESSAGE_COST,
             };
             let Some((message, length)) = inbox.next(longest)? else { return Ok(()) };

@@ -14,12 +14,12 @@ use crate::table::{ColumnId, ColumnSpec, ColumnType, ItemType, Part, Selection, 
 
 thread_local! {
     // Kept between calls, so that repeated calls do not allocate.
-    static WORK: RefCell<Removal> = const { RefCell::new(Removal { doomed: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() }) };
+    static WORK: RefCell<Removal> = const { RefCell::new(Removal { queued: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() }) };
 }
 
 struct Removal {
     /// The rows that a cascade will remove, each as its part's rank by name and its id.
-    doomed: BinaryHeap<(usize, u32)>,
+    queued: BinaryHeap<(usize, u32)>,
     /// The rows that have just been removed from one table, ascending.
     ids: Vec<u32>,
     found: Vec<u32>,
@@ -134,7 +134,7 @@ impl Parts {
                 work.ids.dedup();
             }
             self.part_mut(part).drop_rows(&work.ids)?;
-            work.doomed.clear();
+            work.queued.clear();
             self.unlink(part, work);
             self.cascade(work);
             Ok(())
@@ -146,14 +146,14 @@ impl Parts {
         WORK.with_borrow_mut(|work| {
             work.ids.clear();
             work.ids.extend(ids);
-            work.doomed.clear();
+            work.queued.clear();
             self.unlink(part, work);
             self.cascade(work);
         });
     }
 
     /// Clears the links to the removed rows in `work.ids`, and queues the rows that cascade.
-    fn unlink(&mut self, removed_from: usize, Removal { doomed, ids, found }: &mut Removal) {
+    fn unlink(&mut self, removed_from: usize, Removal { queued, ids, found }: &mut Removal) {
         ids.sort_unstable();
         self.for_each_link_column(|parts, rank, slot, id| {
             let (index, name) = (parts.by_name[rank], &parts.entry(removed_from).name);
@@ -169,7 +169,7 @@ impl Parts {
                 table.find_referrers(id, lanes, ids, found);
             }
             if column.spec.cascade && part.can_drop_rows() {
-                doomed.extend(found.iter().map(|&row| (rank, row)));
+                queued.extend(found.iter().map(|&row| (rank, row)));
             } else if !found.is_empty() {
                 found.sort_unstable();
                 found.dedup();
@@ -181,11 +181,11 @@ impl Parts {
     /// Removes the queued rows, and those that they cascade to. The order decides where rows are stored, and so the
     /// hash: the last part by name goes first, and its rows by ascending id.
     fn cascade(&mut self, work: &mut Removal) {
-        while let Some(&(rank, _)) = work.doomed.peek() {
+        while let Some(&(rank, _)) = work.queued.peek() {
             let part = self.by_name[rank];
             work.ids.clear();
-            while work.doomed.peek().is_some_and(|doomed| doomed.0 == rank) {
-                work.ids.extend(work.doomed.pop().map(|doomed| doomed.1));
+            while work.queued.peek().is_some_and(|queued| queued.0 == rank) {
+                work.ids.extend(work.queued.pop().map(|queued| queued.1));
             }
             work.ids.sort_unstable();
             work.ids.dedup();
@@ -202,7 +202,7 @@ impl Parts {
     /// Like [`mend_links`](Self::mend_links). A column for which `is_new` holds was filled by the set-up rather than
     /// the file, so its dangling links are no loss and do not cascade.
     pub(super) fn mend_saved_links(&mut self, losses: &mut Losses, is_new: impl Fn(usize, &Column) -> bool) {
-        let mut work = Removal { doomed: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() };
+        let mut work = Removal { queued: BinaryHeap::new(), ids: Vec::new(), found: Vec::new() };
         self.for_each_link_column(|parts, rank, slot, id| {
             let index = parts.by_name[rank];
             for at in 0..2 {
@@ -225,7 +225,7 @@ impl Parts {
                     losses.0.push(format!("what {} of the rows link to by column `{column}` in `{part}`", rows.len()));
                 }
                 if spec.cascade && is_saved && part.can_drop_rows() {
-                    work.doomed.extend(rows.iter().map(|&row| (rank, row)));
+                    work.queued.extend(rows.iter().map(|&row| (rank, row)));
                 } else if !rows.is_empty() {
                     gone.sort_unstable();
                     parts

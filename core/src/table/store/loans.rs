@@ -13,7 +13,7 @@ use parking_lot::{Condvar, Mutex};
 
 pub(super) const PATIENCE_OF_A_WRITE: Duration = Duration::from_secs(1);
 /// A shorter timeout, since a load holds its runtime's lock, which a callback may well be waiting for.
-pub(super) const PATIENCE_OF_A_LOAD: Duration = Duration::from_millis(20);
+pub(super) const LOAD_TIMEOUT: Duration = Duration::from_millis(20);
 
 thread_local! {
     /// The identities of the parts that this thread has borrowed.

@@ -165,7 +165,7 @@ impl Store {
     ///
     /// A part that a snapshot lacks stays as it is. Whatever a file lacks is reset to its state at the end of set-up.
     pub fn load<'a>(&self, saved: impl SavedParts<'a>, is_snapshot: bool) -> Result<()> {
-        let _turn = self.0.loans.wait(loans::PATIENCE_OF_A_LOAD);
+        let _turn = self.0.loans.wait(loans::LOAD_TIMEOUT);
         let mut parts = self.0.parts.write();
         if is_snapshot { parts.restore(saved) } else { parts.load(saved, &mut Losses::default()) }
     }

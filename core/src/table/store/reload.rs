@@ -86,7 +86,7 @@ impl Store {
         diagnostics: &mut Diagnostics,
         decide: impl FnOnce(&mut Reloading<'_>) -> Result<bool>,
     ) -> Result<()> {
-        let _turn = self.0.loans.wait(loans::PATIENCE_OF_A_LOAD);
+        let _turn = self.0.loans.wait(loans::LOAD_TIMEOUT);
         let mut parts = self.0.parts.write();
         let mut reloading = Reloading::new(&parts, knowledge, diagnostics)?;
         if decide(&mut reloading)? {

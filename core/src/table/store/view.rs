@@ -16,7 +16,7 @@ use crate::refuse;
 use crate::table::{Part, Table};
 
 /// How long the first view waits for a tick that started before any view existed, and so took no snapshot.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A world's store, to make views of from any thread.
 #[derive(Clone)]
@@ -97,7 +97,7 @@ impl StoreView {
         let mut state = state.lock();
         let is_hidden = |state: &mut Published| state.unsettled_by.is_some() && !state.is_kept;
         if is_hidden(&mut state) && state.unsettled_by != Some(std::thread::current().id()) {
-            settled.wait_while_for(&mut state, is_hidden, PATIENCE);
+            settled.wait_while_for(&mut state, is_hidden, TIMEOUT);
         }
         if state.is_closed {
             refuse!(WrongState, "the world of this view has been destroyed");

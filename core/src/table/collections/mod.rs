@@ -1,21 +1,24 @@
 //! Reading and writing cells of text, lists and maps.
 
-use std::borrow::Cow;
+mod checks;
+mod convert;
+
 use std::cell::RefCell;
 
-use bytemuck::cast_slice;
-
-use super::column::{Cells, ColumnId, ColumnType};
-use super::edits::{find_key, merge_entries, remove_items};
-use super::handle::{FirstValue, TableRef};
-use super::rows::Selection;
-use super::schema::ColumnSpec;
-use super::storage::Table;
-use super::transfer::TableReader;
-use super::values::{Element, Values, ValuesMut, Visitor, VisitorMut};
-use crate::base::tracked::{Lists, MOST_LIST_BYTES};
-use crate::base::{Output, Result};
+use self::checks::{check_length, check_no_none, check_text};
+pub(super) use self::checks::{check_room, encode_cell};
+use self::convert::{Narrow, Widen, widen_entries};
+use crate::base::Result;
+use crate::base::tracked::Lists;
 use crate::refuse;
+use crate::table::column::{Cells, ColumnId, ColumnType};
+use crate::table::edits::{find_key, merge_entries, remove_items};
+use crate::table::handle::TableRef;
+use crate::table::rows::Selection;
+use crate::table::schema::ColumnSpec;
+use crate::table::storage::Table;
+use crate::table::transfer::TableReader;
+use crate::table::values::{Values, ValuesMut};
 
 /// The most bytes in one cell of text.
 pub const LONGEST_TEXT: usize = 1 << 20;
@@ -260,172 +263,6 @@ impl Table {
     }
 }
 
-impl ColumnSpec {
-    /// Whether a collection stores such an entry. A null being or row is never an item or a key, and a map has no zero
-    /// values.
-    pub(super) fn keeps(&self, entry: &[i64]) -> bool {
-        let is_id = |scalar| matches!(scalar, ColumnType::Being | ColumnType::Link);
-        self.lane_types().zip(entry).all(|(lane_type, &lane)| lane != 0 || !is_id(lane_type.scalar))
-            && entry.get(1) != Some(&0)
-    }
-
-    /// Normalises a cell or a default from a file, since its beings may have new ids or be gone.
-    pub(super) fn checked_cell<'c>(&self, cell: &'c [u8]) -> Result<Cow<'c, [u8]>> {
-        let limit = match self.column_type {
-            ColumnType::Text => LONGEST_TEXT,
-            other => size_of::<i64>() * self.stride() * if other.is_collection() { MOST_ITEMS } else { 1 },
-        };
-        if cell.len() > limit {
-            refuse!(Corrupt, "a saved cell of {self} is longer than any can be");
-        } else if self.column_type == ColumnType::Text || cell.is_empty() {
-            return Ok(cell.into());
-        }
-        let lanes: &[i64] = cast_slice(cell);
-        if !lanes
-            .iter()
-            .zip(self.lane_types().cycle())
-            .all(|(&lane, lane_type)| lane_type.scalar != ColumnType::Bool || lane <= 1)
-        {
-            refuse!(Corrupt, "a saved cell of {self} holds something else");
-        }
-        Ok(cast_slice(&self.kept_entries(lanes)).to_vec().into())
-    }
-
-    /// The entries that a cell [`keeps`](Self::keeps), with those of a map in order of key.
-    pub(super) fn kept_entries(&self, lanes: &[i64]) -> Vec<i64> {
-        let mut entries: Vec<_> = lanes.chunks_exact(self.stride()).filter(|entry| self.keeps(entry)).collect();
-        if self.key.is_some() {
-            entries.sort_by_key(|entry| entry[0]);
-        }
-        let (Some(key), scalar) = (&self.key, self.item.scalar) else { return entries.concat() };
-        // Two beings may have been renamed to one, in which case their values are added.
-        let adds = key.scalar == ColumnType::Being
-            && matches!(scalar, ColumnType::Int32 | ColumnType::Int64 | ColumnType::Fixed);
-        let merged = entries.chunk_by(|a, b| a[0] == b[0]).map(|same| {
-            let sum = same
-                .iter()
-                .take(if adds { usize::MAX } else { 1 })
-                .fold(0i64, |sum, entry| sum.saturating_add(entry[1]));
-            [same[0][0], if scalar == ColumnType::Int32 { sum.clamp(i32::MIN.into(), i32::MAX.into()) } else { sum }]
-        });
-        merged.filter(|entry| entry[1] != 0).flatten().collect()
-    }
-}
-
-/// Encodes a column's default as a cell.
-pub(super) fn encode_cell(spec: &ColumnSpec, value: FirstValue<'_>) -> Result<Vec<u8>> {
-    let mut lanes = Vec::new();
-    match (value, spec.column_type) {
-        (FirstValue::Zero, _) => {}
-        (FirstValue::Text(text), ColumnType::Text) => return check_text(text).map(|()| text.into()),
-        (FirstValue::Entries(keys, values), ColumnType::Map) => widen_entries(spec, Some(keys), values, &mut lanes)?,
-        (FirstValue::Values(items), ColumnType::List) => widen_entries(spec, None, items, &mut lanes)?,
-        (FirstValue::Values(value), scalar) if !scalar.is_collection() => {
-            widen_entries(spec, None, value, &mut lanes)?;
-            match lanes[..] {
-                [0] => lanes.clear(),
-                [_] => {}
-                _ => refuse!(InvalidArgument, "{} values were given in place of one", lanes.len()),
-            }
-        }
-        _ => refuse!(WrongType, "it does not suit {spec}"),
-    }
-    check_no_none(spec, &lanes).and(check_length(lanes.len() / spec.stride()))?;
-    spec.checked_cell(cast_slice(&lanes)).map(Cow::into_owned)
-}
-
-/// Refuses if adding `size` bytes to each of `cells` cells could pass the column's limit.
-pub(super) fn check_room(lists: &Lists, cells: usize, size: usize, name: &str) -> Result<()> {
-    if !lists.has_room(cells, size) {
-        refuse!(LimitExceeded, "the cells of column `{name}` hold at most {MOST_LIST_BYTES} bytes together");
-    }
-    Ok(())
-}
-
-fn check_text(text: &str) -> Result<()> {
-    if text.len() > LONGEST_TEXT {
-        refuse!(LimitExceeded, "the text has {} bytes, and the limit is {LONGEST_TEXT}", text.len());
-    }
-    Ok(())
-}
-
-fn check_length(items: usize) -> Result<()> {
-    if items > MOST_ITEMS {
-        refuse!(LimitExceeded, "a list or a map holds at most {MOST_ITEMS} items");
-    }
-    Ok(())
-}
-
-/// Refuses 0 for a being or a link that is a list's item or a map's key.
-fn check_no_none(spec: &ColumnSpec, lanes: &[i64]) -> Result<()> {
-    if lanes.iter().step_by(spec.stride()).any(|&lane| !spec.keeps(&[lane])) {
-        refuse!(InvalidArgument, "0 names no being or row, and cannot be an item or a key");
-    }
-    Ok(())
-}
-
 fn in_column(table: &Table, column: ColumnId, cause: crate::base::Error) -> crate::base::Error {
     cause.within(format_args!("column `{}`", table.name_of(column)))
-}
-
-/// Replaces `lanes` by the caller's items, or keys and values in turn.
-fn widen_entries(spec: &ColumnSpec, keys: Option<Values<'_>>, items: Values<'_>, lanes: &mut Vec<i64>) -> Result<()> {
-    lanes.clear();
-    items.visit(Widen { to: spec.item.scalar, lanes })?;
-    let (Some(keys), Some(key_type), count) = (keys, &spec.key, lanes.len()) else { return Ok(()) };
-    keys.visit(Widen { to: key_type.scalar, lanes })?;
-    if lanes.len() != 2 * count {
-        refuse!(InvalidArgument, "{count} values were given for {} keys", lanes.len() - count);
-    }
-    (0..count).for_each(|at| lanes.extend([lanes[count + at], lanes[at]]));
-    lanes.drain(..2 * count);
-    Ok(())
-}
-
-/// Appends a caller's values as lanes.
-struct Widen<'a> {
-    to: ColumnType,
-    lanes: &'a mut Vec<i64>,
-}
-
-impl Visitor for Widen<'_> {
-    type Output = Result<()>;
-
-    fn visit<T: Element>(self, values: &[T]) -> Result<()> {
-        let to = self.to;
-        if !T::writes_to(to) && !values.is_empty() {
-            refuse!(WrongType, "{to} cannot be written from {}", T::NAME);
-        }
-        check_length(values.len())?;
-        values.iter().enumerate().try_for_each(|(index, value)| match value.to_lane(to) {
-            Some(lane) => {
-                self.lanes.push(lane);
-                Ok(())
-            }
-            None => refuse!(Overflow, "{value} at index {index} does not fit {to}"),
-        })
-    }
-}
-
-/// Copies lanes to a caller's array, all or none.
-struct Narrow<I> {
-    from: ColumnType,
-    lanes: I,
-}
-
-impl<I: ExactSizeIterator<Item = i64> + Clone> VisitorMut for Narrow<I> {
-    type Output = Result<usize>;
-
-    fn visit<T: Element>(self, mut out: Output<'_, T>) -> Result<usize> {
-        let (from, count) = (self.from, self.lanes.len());
-        if !T::reads_from(from) {
-            refuse!(WrongType, "{from} cannot be read as {}", T::NAME);
-        } else if out.room() < count {
-            refuse!(InvalidArgument, "{count} items do not fit an array of {}", out.room());
-        } else if let Some(lane) = self.lanes.clone().find(|&lane| T::from_lane(lane, from).is_none()) {
-            refuse!(Overflow, "{lane} does not fit {}", T::NAME);
-        }
-        out.write(0, self.lanes.filter_map(|lane| T::from_lane(lane, from)));
-        Ok(count)
-    }
 }

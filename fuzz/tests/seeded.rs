@@ -2,7 +2,7 @@
 
 use keel_fuzz::{Dice, Outcome, Target};
 
-/// Every seed must be used, and of its variants some must be used and some refused, or the target has gone blunt.
+/// Every seed must be accepted. Of its mutations some must be accepted and some refused, or the target tests little.
 fn fuzz(target: Target, rounds: u64) {
     let seeds = (target.seeds)();
     for (index, seed) in seeds.iter().enumerate() {

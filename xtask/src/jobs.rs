@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-/// A check that shares no file that it writes with another. It starts no debug build, since Cargo would replace the
-/// programs that the Rust suite is testing.
+/// A check that can run beside others, since it writes only its own files. It must start no debug build, or Cargo would
+/// replace the programs that the Rust suite is testing.
 pub struct Job {
     name: String,
     /// About how many seconds it takes. Long jobs start first, so that none is left running alone at the end.

@@ -67,7 +67,7 @@ thread_local! {
     static PACKED: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
 }
 
-/// The variant of `$values` that a type tag stands for, around `$bytes`.
+/// Wraps `$bytes` in the variant of `$values` that a type tag names.
 macro_rules! by_type {
     ($tag:expr, $values:ident, $bytes:expr) => {
         match $tag {
@@ -137,7 +137,7 @@ impl Array {
         unsafe { self.element::<T>(index).write_unaligned(value) }
     }
 
-    /// Shows `read` the elements as a slice, packed into scratch memory if they are not already.
+    /// Calls `read` with the elements as a slice. Strided elements are first packed into scratch memory.
     pub fn read<R>(&self, read: impl FnOnce(Values<'_>) -> Outcome<R>) -> Outcome<R> {
         if self.is_packed() {
             // SAFETY: `is_packed` checks the layout, and the caller promised the length.

@@ -68,7 +68,7 @@ fn report(refusal: Refusal) -> KeelStatus {
     status
 }
 
-/// Shows `read` the calling thread's last refusal.
+/// Calls `read` with the calling thread's last refusal.
 pub(crate) fn with_last_error<R>(read: impl Fn(&str) -> R) -> R {
     LAST_ERROR.try_with(|last| read(last.borrow().as_ref().map_or("", Error::message))).unwrap_or_else(|_| read(""))
 }

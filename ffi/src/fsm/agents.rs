@@ -103,7 +103,7 @@ pub(super) unsafe fn write_changes(
     if stride != size_of::<KeelStateChange>() || count > capacity {
         return out.set_from((0..count).map(|_| changes.next().unwrap_or_default()));
     }
-    // Straight from registers, which the way for any size of struct cannot do.
+    // Writing whole structs directly is faster than the general copy, which handles any size of struct.
     changes.take(count).enumerate().for_each(|(index, change)| first.add(index).write_unaligned(change));
     Out::optional(needed).set(count)
 }
@@ -122,7 +122,7 @@ fn checked_stride(first: *const u32, stride: usize, count: usize, width: u32, na
 }
 
 impl KeelAgents {
-    /// A batch of only what a step writes.
+    /// A batch with only the arrays that a step writes.
     #[inline]
     unsafe fn memory<'a>(&self) -> Outcome<Agents<'a>> {
         let count = self.count as usize;
@@ -176,7 +176,7 @@ impl KeelAgents {
     }
 }
 
-/// Shows `work` the caller's batch.
+/// Checks the caller's batch, and calls `work` with it.
 #[inline]
 pub(super) unsafe fn with_agents(agents: *const KeelAgents, work: impl FnOnce(&Agents<'_>) -> Outcome) -> Outcome {
     let given = required_struct(agents, "agents")?;

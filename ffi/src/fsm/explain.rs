@@ -96,7 +96,7 @@ fn candidate_line(judged: &Judgement, line: KeelReason) -> KeelReason {
 fn reason_line(reason: Reason, mut line: KeelReason) -> Option<KeelReason> {
     let (kind, subject, is_true, value, operand) = match reason {
         Reason::Event { event, sent } => (KEEL_REASON_EVENT, event, sent, 0.0, 0.0),
-        // No handle leads to a machine that computes its formulas.
+        // Unreachable from C: only machines inside rules evaluate formulas, and they have no handle.
         Reason::Formula { .. } => return None,
         Reason::After { waited, wanted } => {
             (KEEL_REASON_AFTER, line.source_state, waited >= wanted, waited.into(), wanted.into())

@@ -13,7 +13,7 @@ use crate::abi::array::*;
 use crate::abi::{Array, KeelStatus, Out, Outcome, require_room, with_kept};
 
 thread_local! {
-    // Values wait here until all are known to fit.
+    // Converted values are kept here until all have converted, so that a refusal writes no output.
     static CONVERTED: Cell<Vec<Option<u64>>> = const { Cell::new(Vec::new()) };
 }
 

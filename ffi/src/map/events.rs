@@ -33,7 +33,7 @@ pub const KEEL_EVENT_EDGE_OPEN_CHANGED: u32 = 12;
 /// The edge `subject` has another length, as the bits of a `KeelFixed`.
 pub const KEEL_EVENT_EDGE_LENGTH_CHANGED: u32 = 13;
 
-// The header needs the numbers spelt out.
+// The header generator needs literal numbers, so this checks that they equal the core's.
 const _: () = {
     assert!(KEEL_EVENT_PROVINCES_LOADED == events::PROVINCES_LOADED.0);
     assert!(KEEL_EVENT_COUNTRIES_LOADED == events::COUNTRIES_LOADED.0);

@@ -15,7 +15,7 @@ pub const KEEL_FIXED_SHORTEST: u32 = 0xFFFF_FFFF;
 /// This many decimals show any value exactly.
 const MOST_DECIMALS: u32 = 32;
 
-/// The body of an export that has no status to give.
+/// The body of an export that returns a value in place of a status.
 #[inline]
 fn infallible<T: Default>(work: impl FnOnce() -> T) -> T {
     let mut value = T::default();

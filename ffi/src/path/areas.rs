@@ -104,7 +104,7 @@ pub unsafe extern "C" fn keel_path_get_cost_table(
         }
         let (starts, goals) = (slice(starts, start_count, "starts")?, slice(goals, goal_count, "goals")?);
         let (request, mut costs) = (read_struct(request, "request")?.checked()?, output(costs, cells, "costs")?);
-        // Filled apart, so that an overflow leaves the caller's table as it was.
+        // Filled in scratch memory, so that an overflow leaves the caller's table as it was.
         with_kept(&COSTS, |table| {
             table.resize(cells, NO_ROUTE);
             finder.read().cost_table(starts, goals, &request.options, table)?;

@@ -70,7 +70,7 @@ pub const KEEL_PRICE_ABORT: u32 = 3;
 struct RouteArrays<'a> {
     provinces: Output<'a, u32>,
     leg_costs: Output<'a, KeelFixed>,
-    /// Unlimited when neither is wanted.
+    /// Unlimited when the caller passes neither array.
     capacity: usize,
 }
 

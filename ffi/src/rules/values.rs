@@ -93,7 +93,7 @@ pub(super) unsafe fn named<'a>(
     read_structs(arguments, count, stride, "arguments")?.enumerate().map(read).collect()
 }
 
-/// The same input where order alone counts.
+/// The input `(arguments, count, stride)` as positional arguments, whose names are ignored.
 pub(super) unsafe fn ordered(arguments: *const KeelArgument, count: usize, stride: usize) -> Outcome<Vec<Value>> {
     read_structs(arguments, count, stride, "arguments")?.map(|argument| Ok(argument?.read()?.1)).collect()
 }

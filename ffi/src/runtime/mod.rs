@@ -57,14 +57,14 @@ thread_local! {
 struct Hosted {
     runtime: Runtime,
     worlds: BTreeMap<WorldId, WorldHandles>,
-    /// Set for the length of a call, so that a panic by way of any handle leaves it set.
+    /// True during a call. A panic leaves it true, which poisons the runtime whichever handle the call used.
     mid_call: bool,
 }
 
 struct WorldHandles {
     world: KeelWorld,
     clock: u64,
-    /// By folded name.
+    /// The handles of its parts, by case-folded name.
     parts: BTreeMap<String, u64>,
 }
 
@@ -111,9 +111,9 @@ impl Object for RuntimeRef {
 struct WorldRef {
     runtime: RuntimeRef,
     id: WorldId,
-    /// It ends with the world, and can be asked without the runtime's lock.
+    /// The clock ends with the world, so it tells whether the world exists without taking the runtime's lock.
     clock: Shared<Clock>,
-    /// Likewise.
+    /// Makes views of the world, also without the runtime's lock.
     views: ViewSource,
 }
 

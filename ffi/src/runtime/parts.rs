@@ -79,7 +79,7 @@ pub unsafe extern "C" fn keel_world_adopt(
 fn remember(hosted: &mut Hosted, world: WorldId, name: &str, part: u64) {
     let handles = hosted.worlds.get_mut(&world);
     if handles.and_then(|handles| handles.parts.insert(names::fold(name).into(), part)).is_some() {
-        // The part that had the name has ended, and a game that rolls back often would pile them up.
+        // Free the handle of the earlier part with this name, or frequent rollbacks would pile such handles up.
         sweep_ended();
     }
 }
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn keel_world_find_part(
         let known = hosted.worlds.get(&id).and_then(|handles| handles.parts.get(&*names::fold(name))).copied();
         let out = Out::new(part, "part")?;
         match world.part::<Table>(name) {
-            // A load has made this table anew.
+            // A load has replaced this table, so it needs a new handle.
             Ok(table) if known.is_none_or(|handle| TABLES.get(handle).is_err()) => {
                 let handle = TABLES.insert(TableRef::new(table))?;
                 remember(hosted, id, name, handle);

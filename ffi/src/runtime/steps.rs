@@ -177,7 +177,7 @@ pub unsafe extern "C" fn keel_runtime_next(runtime: KeelRuntime, step: *mut Keel
             }
             out.set(given)
         });
-        // If the file cannot be written, the next step says so, and the host gets that one alone.
+        // If the file cannot be written, skip this step: the next one reports the failure.
         if status != KEEL_OK || path.is_none_or(|path| store(runtime, &path) == KEEL_OK) {
             return status;
         }

@@ -70,7 +70,7 @@ const PATHS: [&str; 12] = [
     "definition.csv",
 ];
 
-/// What gets further with the exports whose names have these parts.
+/// For the exports whose names contain a key, the texts that they are likely to accept.
 const FITTING: [(&str, &[&str]); 18] = [
     ("grid_load", &["grid.csv"]),
     ("find_event", &["Noise"]),
@@ -92,7 +92,8 @@ const FITTING: [(&str, &[&str]); 18] = [
     ("calendar_parse", &["1444.11.11", "3 Frost 12", "1 January 1 BC"]),
 ];
 
-/// One byte decides one thing, so that a changed byte changes one argument. A generator goes on where they end.
+/// Each input byte decides one choice, so that a changed byte changes one argument. A random generator takes over when
+/// the bytes run out.
 pub struct Choices<'a> {
     bytes: std::slice::Iter<'a, u8>,
     rest: Dice,
@@ -108,7 +109,7 @@ impl<'a> Choices<'a> {
         self.bytes.next().map_or_else(|| self.rest.below(bound), |&byte| usize::from(byte) % bound.max(1))
     }
 
-    /// Whether to make a mistake here. Seldom, as a call has many places for one.
+    /// Whether to pass something invalid here. It is rare, since each call has many such places.
     pub fn slips(&mut self) -> bool {
         self.below(48) == 47
     }

@@ -15,7 +15,7 @@ use super::header::Record;
 use super::memory::{Block, put};
 use super::{Call, HEADER, stage};
 
-/// What tells of time, refusals and caches, and so may differ after a refused call.
+/// Calls that report timings, refusals or caches. Their outputs may differ after a refused call.
 const UNSETTLED_CALLS: [&str; 6] = [
     "keel_world_get_rule_profile",
     "keel_last_error",
@@ -26,7 +26,7 @@ const UNSETTLED_CALLS: [&str; 6] = [
 ];
 const UNSETTLED_FIELDS: [&str; 3] = ["explored", "cached", "part"];
 
-/// What earlier calls gave, for later ones to be given.
+/// The handles and files that earlier calls returned, to pass to later ones.
 #[derive(Default)]
 pub struct Holdings {
     /// Each with its type. Destroyed ones stay.

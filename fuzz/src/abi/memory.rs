@@ -4,7 +4,7 @@ use super::header::{Field, Record};
 
 const FENCE: [u8; 32] = [0xA5; 32];
 
-/// What one pointer points at, with a fence on either side.
+/// The memory behind one pointer, with guard bytes on either side.
 pub struct Block {
     pub field: &'static Field,
     /// The struct that the block holds, and the bytes from one to the next.

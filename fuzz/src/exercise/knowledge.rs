@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use super::{calendar, machine, map, verdict};
 use crate::Dice;
 
-/// Inheritance can make much of little. Using so much would only slow the fuzzer down.
+/// Inheritance can expand a small input greatly. A larger knowledge is skipped, since it would slow the fuzzer down.
 const MOST_BYTES_USED: usize = 1 << 18;
 
 /// Builds files whose folders are their sources. Those in `host` are the host's schema.
@@ -30,7 +30,7 @@ pub fn build(files: &[NamedBytes]) -> Option<Knowledge> {
     verdict(|found| pipeline.build(found))
 }
 
-/// Checks what holds of a knowledge that was built, though not of a forged one, and then uses it.
+/// Checks the invariants of a built knowledge, which a forged baked file need not have, and then uses it.
 pub fn run_built(built: Knowledge, dice: &mut Dice) {
     if built.baked_len() > MOST_BYTES_USED {
         return;

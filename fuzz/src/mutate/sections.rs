@@ -5,9 +5,9 @@ use keel_core::base::hash::hash_bytes;
 use super::bytes::{change_element, put_sized, resize, take_sized};
 use crate::Dice;
 
-/// Where the bytes start that the checksum just before them covers.
+/// The offset of the bytes that the checksum covers. The checksum comes just before them.
 const CHECKED: usize = 24;
-/// The content hash lies between.
+/// The offset of the sections, which follow the content hash.
 const SECTIONS: usize = CHECKED + 8;
 
 pub fn mutate(file: &mut Vec<u8>, dice: &mut Dice) {

@@ -67,7 +67,7 @@ pub fn mutate(file: &mut Vec<u8>, dice: &mut Dice) {
     mutate_last(usize::MAX, file, dice);
 }
 
-/// Changes what a replay has and a save lacks, which comes last.
+/// Mutates the end of a replay, where its commands and hashes are.
 pub fn mutate_end(file: &mut Vec<u8>, dice: &mut Dice) {
     mutate_last(30, file, dice);
 }

@@ -9,7 +9,7 @@ const ENDING: &str = "  userData: \n  assetBundleName: \n  assetBundleVariant: \
 const SCRIPT_SETTINGS: &str =
     "  serializedVersion: 2\n  defaultReferences: []\n  executionOrder: 0\n  icon: {instanceID: 0}\n";
 
-/// Everything that Unity imports, `.meta` files apart; and those.
+/// The files that Unity imports, and separately the `.meta` files.
 fn list(package: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let is_seen = |name: &str| !name.starts_with('.') && !name.ends_with('~');
     let entries = WalkDir::new(package).min_depth(1).sort_by_file_name().into_iter();

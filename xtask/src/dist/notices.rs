@@ -91,7 +91,7 @@ fn licence_texts(source: &Path, licence: &str) -> Result<Vec<String>> {
     }
     match licence {
         _ if !files.is_empty() => files.iter().map(|file| read(file)).collect(),
-        // gdext's crates carry no text, and this licence's names no holder.
+        // gdext's crates include no licence text. The standard one serves, since it names no copyright holder.
         "MPL-2.0" => Ok(vec![read("xtask/licences/MPL-2.0.txt".as_ref())?]),
         _ => bail!("{} has no licence file", source.display()),
     }

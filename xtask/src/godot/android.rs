@@ -9,7 +9,7 @@ use super::project::{Project, entry_symbol, library};
 use crate::platform::Platform;
 use crate::shell::Run;
 
-/// Puts a starter of that kind in front of the project's library, and runs the cases.
+/// Builds an entry point that loads the project's library in that way, and runs the cases through it.
 pub fn run_cases(project: &Project, filter: &str) -> Result<String> {
     let mut compile = Command::new(Platform::host()?.tool("gcc")?);
     compile.args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-pthread"]);

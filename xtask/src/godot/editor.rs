@@ -14,7 +14,7 @@ pub fn test() -> Result<()> {
     }
     project.add("examples/data", "data")?;
     project.write("data/.gdignore", "")?;
-    // What the cases load from there is for the editor alone, so it must draw no warning.
+    // The cases load data that only the editor uses. Leave it out of exports, so that it causes no warning.
     project.write_preset("exclude_filter=\"scratch/*\"")?;
     // The editor shows an extension's help only once an earlier run has cached its own.
     project.import()?;

@@ -10,7 +10,7 @@ use crate::native::final_hash_line;
 use crate::shell::Run;
 use crate::tools;
 
-/// Longer than a check's own patience, so that it is the one to say what it waited for.
+/// Longer than a check's own timeout, so that the check fails first and says what it waited for.
 const SECONDS: u64 = 120;
 
 /// The project, with the one set of data that every host plays.

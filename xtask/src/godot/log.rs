@@ -46,7 +46,7 @@ impl Watch for Command {
     fn start(&mut self) -> Result<Running> {
         let (mut reader, writer) = std::io::pipe()?;
         let child = self.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn();
-        // The log ends only once this process has let go of the pipe too.
+        // The log reaches its end only once this process has closed its copy of the pipe too.
         self.stdout(Stdio::null()).stderr(Stdio::null());
         let log = std::thread::spawn(move || {
             let mut bytes = Vec::new();

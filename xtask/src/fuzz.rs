@@ -22,6 +22,8 @@ pub fn run(only: Option<&str>, seconds: u32) -> Result<()> {
             .fuzzer()
             .arg(&corpus)
             .args(["-timeout=60", "-rss_limit_mb=3072", "-max_len=16384", "-verbosity=0", "-print_final_stats=1"])
+            // Naming each newly covered function takes longer than a short run has.
+            .arg("-print_funcs=0")
             .arg(format!("-max_total_time={seconds}"))
             .arg(format!("-artifact_prefix={}/", faults.display()))
             .env("KEEL_FUZZ_TARGET", name)

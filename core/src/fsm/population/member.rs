@@ -105,7 +105,7 @@ impl Member {
         self.machine.dry_run(&agents, elapsed, |index| format!("agent {}", table.ids()[index])).map(drop)
     }
 
-    /// A step that [`dry_run`](Self::rehearse) has allowed.
+    /// A step that [`dry_run`](Self::dry_run) has allowed.
     pub fn step(&mut self, table: &Table, elapsed: u32) -> Result<()> {
         let Self { machine, memory: Memory { states, timers, history, masks }, columns, changes, recorded } = self;
         recorded.0.get_mut().1 = false;

@@ -14,6 +14,7 @@ mod lanes;
 mod loops;
 mod plan;
 mod rules;
+mod sieve;
 mod worker;
 
 use std::sync::Arc;
@@ -40,6 +41,8 @@ enum Job {
     Body(usize),
     /// A rule whose rows depend on each other.
     InTurn(usize),
+    /// The `where` of a rule that goes row by row.
+    Sieve(usize),
     /// A loop, by its address.
     Loop(usize),
 }

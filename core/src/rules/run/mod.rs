@@ -7,7 +7,6 @@ mod data;
 mod derived;
 mod dice;
 mod eval;
-mod guard;
 mod heap;
 mod lazy_costs;
 mod legs;

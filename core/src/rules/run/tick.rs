@@ -2,7 +2,6 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::guard::Guard;
 use super::legs::Moving;
 use super::nearest::{Goals, Question};
 use super::routes::{Kept, Search};
@@ -272,15 +271,15 @@ impl<'a> Vm<'a> {
                 1
             }
             (Some(table), Some(rows)) => rows.iter().take_while(|&&row| self.turn(rule.body, table, row)).count(),
-            (Some(table), None) => self.run_on_blocks(index).unwrap_or_else(|| {
-                let end = if self.run_in_turn(index, table) { 0 } else { self.data.order(table).ids.len() };
-                let guard = Guard::of(self.program, body).filter(|_| self.backend != Backend::Plain);
-                (0..end).all(|at| {
-                    let row = self.data.orders[table].ids[at];
-                    guard.is_some_and(|guard| guard.refuses(self.data, row)) || self.turn(rule.body, table, row)
-                });
-                count
-            }),
+            (Some(table), None) => self
+                .run_on_blocks(index)
+                .or_else(|| self.run_in_turn(index, table).then_some(count))
+                .or_else(|| self.run_sieved(index, table))
+                .unwrap_or_else(|| {
+                    (0..self.data.order(table).ids.len())
+                        .all(|at| self.turn(rule.body, table, self.data.orders[table].ids[at]));
+                    count
+                }),
         };
         [count, one_by_one]
     }

@@ -180,6 +180,18 @@ impl<'a> Compiler<'a> {
         Ok(self.finish())
     }
 
+    /// A rule's `where` by itself.
+    pub fn condition(mut self, body: usize) -> Compiled<Plan> {
+        let body = &self.program.bodies[body];
+        self.over(body.table.unwrap_or(GLOBALS), SELF);
+        self.plan.results[0] = self.expr(&body.expr.args[0])?;
+        if self.plan.results[0] == TRUE && self.plan.obstacle.is_none() {
+            obstacle("", body.span)
+        } else {
+            Ok(self.finish())
+        }
+    }
+
     /// A total over the rows of a table, for each row that they link to or else for all.
     pub fn total(mut self, each: &Loop, expr: &Expr) -> Compiled<Plan> {
         let (Source::Table(table) | Source::Linked(table)) = each.source else { return obstacle("", expr.span) };

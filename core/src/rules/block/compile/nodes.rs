@@ -45,7 +45,8 @@ impl Compiler<'_> {
             Op::Prior(ref ty)
                 if !ty.is_on_heap()
                     && ty.table().is_none_or(|table| {
-                        self.hazards.read(self.program.tables[table].gone, false, span).is_ok()
+                        let gone = self.program.tables[table].gone;
+                        self.hazards.effects.is_some() && self.hazards.read(gone, false, span).is_ok()
                     }) =>
             {
                 let outer = std::mem::replace(&mut self.is_prior, true);

@@ -34,7 +34,9 @@ fn mutate_within(buffer: &mut [u8], size: usize, seed: u32) -> Option<usize> {
     Some(input.len())
 }
 
-libfuzzer_sys::fuzz_target!(init: prepare(), |input: &[u8]| { _ = (TARGET.run)(input) });
+libfuzzer_sys::fuzz_target!(init: prepare(), |input: &[u8]| {
+    (TARGET.run)(input);
+});
 
 // One mutation in four is libFuzzer's own, which ignores the format.
 libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, most: usize, seed: u32| {

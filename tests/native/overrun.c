@@ -2,7 +2,7 @@
 #include "check.h"
 
 int main(void) {
-    KeelRandom random;
+    KEEL_STRUCT(KeelRandom, random);
     void *half_a_number = malloc(sizeof(uint32_t));
     OK(keel_random_seed(&random, 1));
     OK(keel_random_next(&random, half_a_number));

@@ -75,14 +75,14 @@ pub(crate) enum Order {
     Capture,
     /// Gives the file of a snapshot.
     CaptureSnapshot(usize),
-    /// Loads a save, and gives the hash of the result.
-    Load(Vec<u8>),
+    /// Loads a save. If a hash is given and the result has another, the world goes back to what it was.
+    Load(Vec<u8>, Option<u64>),
     Join(u32),
     Leave(u32),
 }
 
 /// What an order gives back.
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Captured {
     pub file: Vec<u8>,
     pub hash: u64,
@@ -164,20 +164,12 @@ async fn perform(cx: &mut Context, id: WorldId, order: Order) -> Result<Captured
         }
         Order::Snapshot(slot) => snapshot(cx, id, slot).await?,
         Order::RollBack(slot) => roll_back(cx, id, slot).await?,
-        Order::Capture => {
-            saving::save_subsystems(cx, id).await?;
-            captured.hash = present_hash(cx, id).await;
-            let state = cx.worlds[id].write(Extent::Save);
-            captured.file = seal(&cx.worlds[id], &state)?;
-        }
+        Order::Capture => captured = capture(cx, id).await?,
         Order::CaptureSnapshot(slot) => {
             let state = cx.worlds[id].snapshots.of_driver(slot).state.to_bytes()?;
             captured.file = seal(&cx.worlds[id], &state)?;
         }
-        Order::Load(file) => {
-            load(cx, id, file).await?;
-            captured.hash = present_hash(cx, id).await;
-        }
+        Order::Load(file, hash) => load(cx, id, file, hash).await?,
         Order::Join(player) => {
             let world = &mut cx.worlds[id];
             world.states.add(player)?;
@@ -219,15 +211,42 @@ async fn roll_back(cx: &mut Context, id: WorldId, slot: usize) -> Result<()> {
     Ok(())
 }
 
-async fn load(cx: &mut Context, id: WorldId, file: Vec<u8>) -> Result<()> {
+async fn load(cx: &mut Context, id: WorldId, file: Vec<u8>, hash: Option<u64>) -> Result<()> {
     let opened = SaveFile::open(&file)?;
     if opened.header.kind != FileKind::Save {
         refuse!(WrongType, "this is a replay, and a save is needed");
     }
-    let load = Load::new(&cx.worlds[id], &opened, false)?;
-    drop(file);
+    let mut load = Load::new(&cx.worlds[id], &opened, false)?;
+    load.expected = hash.map(|hash| Captured { file, hash });
     modes::change(cx, id, None).await;
     loading::load(cx, id, load).await
+}
+
+async fn capture(cx: &mut Context, id: WorldId) -> Result<Captured> {
+    saving::save_subsystems(cx, id).await?;
+    let hash = present_hash(cx, id).await;
+    let state = cx.worlds[id].write(Extent::Save);
+    Ok(Captured { file: seal(&cx.worlds[id], &state)?, hash })
+}
+
+/// Refuses a world that has loaded a host's state and is not as the host's was.
+pub(super) async fn check_loaded(cx: &mut Context, id: WorldId, hosts: &Captured) -> Result<()> {
+    if present_hash(cx, id).await != hosts.hash {
+        let difference = compare(&hosts.file, &capture(cx, id).await?.file);
+        refuse!(Desync, "it becomes another game, as with another map or set-up: {difference}");
+    }
+    Ok(())
+}
+
+/// Where two saves of one tick first differ.
+pub(crate) fn compare(hosts: &[u8], own: &[u8]) -> String {
+    // The rest of a save is not hashed, and may differ between peers that agree.
+    const NOT_HASHED: [&str; 4] = ["commands", "players", "hashed_tick", "hash"];
+    match SaveFile::open(hosts).and_then(|hosts| save::diff(&hosts, &SaveFile::open(own)?)) {
+        Ok(Some(found)) if !NOT_HASHED.contains(&&*found.part) => format!("the host against the guest, {found}"),
+        Ok(_) => "the saved states agree, so a subsystem hashes something that it does not save".into(),
+        Err(cause) => format!("the states cannot be compared: {cause}"),
+    }
 }
 
 async fn present_hash(cx: &mut Context, id: WorldId) -> u64 {

@@ -33,6 +33,8 @@ pub(super) struct Load {
     accept_losses: bool,
     /// What the world's rules have left to do.
     patch: Option<Patch>,
+    /// In a match: the host's file, and the hash that loading it must give.
+    pub expected: Option<driver::Captured>,
 }
 
 impl Load {
@@ -51,7 +53,7 @@ impl Load {
             let last_tick = header.tick.saturating_add(replay.end().ticks as u64);
             Commands::default().read(StateReader::new(&replay.waiting), last_tick)?;
         }
-        Ok(Self { state, pacing: header.pacing.clone(), replay, losses, accept_losses, patch })
+        Ok(Self { state, pacing: header.pacing.clone(), replay, losses, accept_losses, patch, expected: None })
     }
 
     pub fn is_replay(&self) -> bool {
@@ -214,6 +216,9 @@ async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bo
     *touched = true;
     swap(cx, id, state, false).await?;
     load.patch.iter().try_for_each(|patch| cx.worlds[id].patch_rules(patch))?;
+    if let Some(hosts) = &load.expected {
+        driver::check_loaded(cx, id, hosts).await?;
+    }
     Ok(losses)
 }
 

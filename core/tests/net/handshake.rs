@@ -77,9 +77,12 @@ fn another_version_clock_or_set_up_is_refused() {
     let mut network = Network::new(Game::new(), lockstep());
     let guest = Game::new();
     guest.towns.add_column("walls", ColumnType::Int32).unwrap();
+    guest.set_gold(3, 77);
+    network.run(500);
     network.add(guest, lockstep(), 20);
     network.run(1000);
     network.host.heard_once(Refused, "towns.columns.walls: nothing against something");
+    assert_eq!(network.guest(0).gold(3), 77, "it keeps its own game");
 }
 
 #[test]

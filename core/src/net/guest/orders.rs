@@ -7,8 +7,7 @@ use crate::net::message::{ToHost, short_hash};
 use crate::net::notices::{NoticeKind, Notices, one_line};
 use crate::refuse;
 use crate::runtime::World;
-use crate::runtime::driver::{Attempt, Captured, Order};
-use crate::save::{self, SaveFile};
+use crate::runtime::driver::{Attempt, Captured, Order, compare};
 
 /// The order under way.
 #[derive(Clone, Copy)]
@@ -18,8 +17,6 @@ pub(super) enum PendingOrder {
     /// Saving the desynced tick, to diff it against the host's.
     KeepOwnState,
     Load,
-    /// Saving the host's state after it loaded to another hash here, to find the difference.
-    ExplainLoad,
     Other,
 }
 
@@ -49,12 +46,8 @@ impl Guest {
             }
             PendingOrder::KeepOwnState => self.kept_file = Some(result?.file),
             PendingOrder::Load => {
-                let loaded = result.map_err(|cause| cause.within("the host's game does not load here"))?;
-                self.finish_load(world, notices, loaded.hash)?;
-            }
-            PendingOrder::ExplainLoad => {
-                let difference = compare(&self.kept_file.take().unwrap_or_default(), &result?.file);
-                refuse!(Desync, "the host's game becomes another here, as with another map or set-up: {difference}");
+                result.map_err(|cause| cause.within("the host's game does not load here"))?;
+                self.finish_load(world, notices)?;
             }
             PendingOrder::Other => result.map(drop)?,
         }
@@ -146,19 +139,15 @@ impl Guest {
     }
 
     fn take_state(&mut self) -> Option<(Order, PendingOrder)> {
-        match (&mut self.stage, self.pending_order) {
-            (Stage::Waiting, PendingOrder::Load) if self.kept_file.is_some() => {
-                Some((Order::Capture, PendingOrder::ExplainLoad))
-            }
-            (Stage::Waiting, _) if self.desync.is_some() && self.kept_file.is_none() => {
+        match &mut self.stage {
+            Stage::Waiting if self.desync.is_some() && self.kept_file.is_none() => {
                 Some((Order::Capture, PendingOrder::KeepOwnState))
             }
-            (Stage::Receiving(state), _) if state.is_complete() => {
+            Stage::Receiving(state) if state.is_complete() => {
                 let file = std::mem::take(&mut state.file);
                 self.stage = Stage::Waiting;
                 self.report_desync(&file);
-                self.kept_file = Some(file.clone());
-                Some((Order::Load(file), PendingOrder::Load))
+                Some((Order::Load(file, (!self.transfer.repair).then_some(self.transfer.hash)), PendingOrder::Load))
             }
             _ => None,
         }
@@ -174,13 +163,10 @@ impl Guest {
         }
     }
 
-    fn finish_load(&mut self, world: &mut World, notices: &mut Notices, hash: u64) -> Result<()> {
+    fn finish_load(&mut self, world: &mut World, notices: &mut Notices) -> Result<()> {
         let tick = self.transfer.tick;
         if world.clock().read().tick() != tick {
             refuse!(Corrupt, "the host's state is not of the tick that it announced");
-        } else if !self.transfer.repair && hash != self.transfer.hash {
-            // The next order finds out why.
-            return Ok(());
         }
         let history = &mut self.history;
         history.runs.clear();
@@ -209,16 +195,5 @@ impl Guest {
         if self.now >= self.next_report && !matches!(self.stage, Stage::SentHello) {
             self.report_progress();
         }
-    }
-}
-
-/// Where two saves of one tick first differ.
-fn compare(hosts: &[u8], own: &[u8]) -> String {
-    // The rest of a save is not hashed, and may differ between peers that agree.
-    const NOT_HASHED: [&str; 4] = ["commands", "players", "hashed_tick", "hash"];
-    match SaveFile::open(hosts).and_then(|hosts| save::diff(&hosts, &SaveFile::open(own)?)) {
-        Ok(Some(found)) if !NOT_HASHED.contains(&&*found.part) => format!("the host against the guest, {found}"),
-        Ok(_) => "the saved states agree, so a subsystem hashes something that it does not save".into(),
-        Err(cause) => format!("the states cannot be compared: {cause}"),
     }
 }

@@ -283,7 +283,11 @@ impl<'a> Parser<'a, '_> {
 fn number(text: &str) -> Result<ExprKind<'static>, &'static str> {
     let (digits, percent) = text.strip_suffix('%').map_or((text, false), |digits| (digits, true));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    if !whole.chars().chain(fraction.chars()).all(|digit| digit.is_ascii_digit() || digit == '_') {
+    if digits.contains(',') {
+        return Err(
+            "is no number, since a comma separates values; write a thousand as `1_000`, and a decimal as `1.05`",
+        );
+    } else if !whole.chars().chain(fraction.chars()).all(|digit| digit.is_ascii_digit() || digit == '_') {
         return Err("is no number; write plain digits, and a blank before a unit, as in `3 days`");
     }
     let fraction = fraction.replace('_', "");

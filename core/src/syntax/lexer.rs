@@ -104,6 +104,11 @@ fn scan(rest: &str, first: char) -> (Kind, usize) {
             if rest[length..].strip_prefix('.').is_some_and(|after| after.starts_with(|it: char| it.is_ascii_digit())) {
                 length += 1 + name_length(&rest[length + 1..]);
             }
+            // `1,000` and `2,05` would pass for two values in a list. As one token, they are refused.
+            if rest[length..].strip_prefix(",0").is_some_and(|after| after.starts_with(|it: char| it.is_ascii_digit()))
+            {
+                length += 1 + name_length(&rest[length + 1..]);
+            }
             (Kind::Number, length + usize::from(rest[length..].starts_with('%')))
         }
         '"' => quoted(Kind::Text, 0),

@@ -173,6 +173,11 @@ impl<'a, 'e> Parser<'a, 'e> {
             (_, "!") => "write `not` in place of `!`".into(),
             (_, "//" | "/*") => "a comment starts with `#`".into(),
             (_, "%") => "`%` follows a number at once, as in `25%`; for a remainder write `mod(a, b)`".into(),
+            (_, "second" | "seconds" | "minute" | "minutes") => {
+                "the units of time are `ticks`, `hours`, `days`, `weeks`, `months` and `years`; the host sets how many \
+                 ticks make a real second, which is 24 by default"
+                    .into()
+            }
             (_, "^") => "write `pow(a, b)` for a power".into(),
             (_, "'" | "“" | "”" | "„" | "‘" | "’") => {
                 "text stands between straight double quotes: `\"`".into()

@@ -1,11 +1,12 @@
 //! Finds keys that would do nothing: a misspelt name, or a path written as one key.
 
 use foldhash::{HashMap, HashSet};
+use unicode_normalization::UnicodeNormalization;
 
 use super::batch::{Entry, directive};
 use super::drafts::Drafts;
 use super::faults::Faults;
-use crate::base::names::{is_slip, same};
+use crate::base::names::{fold, is_slip, same};
 use crate::knowledge::flat::Node;
 
 /// Up to this many comparisons, trying every key is quicker than a pass over the beings.
@@ -78,6 +79,22 @@ impl Drafts<'_> {
         let concepts: Vec<u32> = self.declared_concepts.iter().map(|concept| concept.key).collect();
         let joins = |entry: &Entry| self.directives(entry).iter().filter(|node| node.action == directive::CONCEPT);
         self.warn_of_slips_from("concept", &concepts, joins, faults);
+
+        // With no declaration to go by, only stray marks tell a slip: `Unit.` beside `Unit`.
+        let (flat, mut seen) = (self.flat(), HashSet::default());
+        let used: Vec<&Node> = self.entries.iter().flat_map(joins).filter(|node| seen.insert(node.key)).collect();
+        let names: HashSet<_> = used.iter().map(|node| fold(flat.key(node.key))).collect();
+        for node in used {
+            let name = flat.key(node.key);
+            let plain: String = name.trim_end_matches(['.', ',', ';', ':', '。']).nfkc().collect();
+            if !same(&plain, name)
+                && names.contains(&fold(&plain))
+                && !concepts.iter().any(|&it| is_slip(name, flat.key(it)))
+            {
+                let message = format!("the concept `{name}` differs from another only in its marks");
+                faults.warning("misspelt-name", node.key_at(), message).near(Some(plain));
+            }
+        }
     }
 
     fn warn_of_slips_from<'a, Keys: Iterator<Item = &'a Node>>(

@@ -148,46 +148,46 @@
 #define KEEL_MACHINE_TEXT_GRAPH 2
 
 /** Squares with 4 neighbours. */
-#define KEEL_CELLS_SQUARE_4 1
+#define KEEL_GRID_LAYOUT_SQUARE_4 1
 
 /** Squares with 8 neighbours. A diagonal step needs both cells beside it open. */
-#define KEEL_CELLS_SQUARE_8 2
+#define KEEL_GRID_LAYOUT_SQUARE_8 2
 
 /** Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset. */
-#define KEEL_CELLS_HEX_ODD_ROWS 3
+#define KEEL_GRID_LAYOUT_HEX_ODD_ROWS 3
 
 /** Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset. */
-#define KEEL_CELLS_HEX_EVEN_ROWS 4
+#define KEEL_GRID_LAYOUT_HEX_EVEN_ROWS 4
 
 /** Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset. */
-#define KEEL_CELLS_HEX_ODD_COLUMNS 5
+#define KEEL_GRID_LAYOUT_HEX_ODD_COLUMNS 5
 
 /** Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset. */
-#define KEEL_CELLS_HEX_EVEN_COLUMNS 6
+#define KEEL_GRID_LAYOUT_HEX_EVEN_COLUMNS 6
 
 /** Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_STAIRS_RIGHT_ROWS 7
+#define KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_ROWS 7
 
 /** Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_STAIRS_DOWN_ROWS 8
+#define KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_ROWS 8
 
 /** Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_DIAMOND_RIGHT_ROWS 9
+#define KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_ROWS 9
 
 /** Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_DIAMOND_DOWN_ROWS 10
+#define KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_ROWS 10
 
 /** Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_STAIRS_RIGHT_COLUMNS 11
+#define KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_COLUMNS 11
 
 /** Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_STAIRS_DOWN_COLUMNS 12
+#define KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_COLUMNS 12
 
 /** Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_DIAMOND_RIGHT_COLUMNS 13
+#define KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_COLUMNS 13
 
 /** Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap. */
-#define KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS 14
+#define KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_COLUMNS 14
 
 /** Only the new knowledge has the being. */
 #define KEEL_BEING_ADDED 1
@@ -1228,7 +1228,7 @@ typedef struct KeelGridInfo {
     uint32_t width;
     /** The rows. */
     uint32_t height;
-    /** A `KEEL_CELLS_*`. */
+    /** A `KEEL_GRID_LAYOUT_*`. */
     uint32_t layout;
     /** 1 if the right edge meets the left. */
     uint32_t wraps_x;
@@ -1257,7 +1257,7 @@ typedef struct KeelChangesInfo {
 typedef struct KeelGridOptions {
     /** `sizeof(KeelGridOptions)`. */
     uint32_t struct_size;
-    /** A `KEEL_CELLS_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map. */
+    /** A `KEEL_GRID_LAYOUT_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map. */
     uint32_t layout;
     /** Whether the right edge meets the left. */
     uint32_t wrap_x;
@@ -1941,10 +1941,10 @@ typedef struct KeelDrawing {
     uint32_t y_offset;
     /** Zero. */
     uint32_t reserved;
-    /** Whether `share` is given. */
-    uint32_t has_share;
+    /** Whether `progress` is given. */
+    uint32_t has_progress;
     /** How far real time has come towards the next tick, from 0 to 1; by default as the world's clock says. */
-    double share;
+    double progress;
     /** What x is multiplied by; 1 by default. */
     double x_scale;
     /** What y is multiplied by; 1 by default. */
@@ -2268,7 +2268,10 @@ typedef struct KeelTableInfo {
     uint32_t struct_size;
     /** How many rows there are. */
     uint32_t row_count;
-    /** How many columns there are; their ids run from 1 to this. */
+    /**
+     * How many columns there are; their ids run from 1 to this. It counts those that a reload has dropped, whose ids
+     * give `KEEL_ERROR_NOT_FOUND`.
+     */
     uint32_t column_count;
 } KeelTableInfo;
 
@@ -3250,7 +3253,7 @@ KeelStatus keel_grid_list_visible(KeelGrid grid,
 KeelStatus keel_grid_get_region(KeelGrid grid, uint32_t cell, uint32_t *region);
 
 /** Whether there is any path, which takes no search. */
-KeelStatus keel_grid_is_connected(KeelGrid grid, uint32_t from, uint32_t to, uint32_t *connected);
+KeelStatus keel_grid_are_connected(KeelGrid grid, uint32_t from, uint32_t to, uint32_t *connected);
 
 /**
  * Opens the bytes of a baked file, without parsing. The caller destroys the knowledge.
@@ -4188,9 +4191,9 @@ KeelStatus keel_world_resize_grid(KeelWorld world,
                                   uint32_t height);
 
 /**
- * Writes where each row of a table that moves is to be drawn, in storage order and eased between ticks. `drawing` may
+ * Writes where each row of a table with a `place` is to be drawn, in storage order and eased between ticks. `drawing` may
  * be null. `capacity` and `needed` count floats, of which a row takes its stride. `KEEL_ERROR_WRONG_TYPE` if the
- * table's rows do not move.
+ * table's rows have no place.
  */
 KeelStatus keel_world_read_positions(KeelWorld world,
                                      const char *table,
@@ -4837,7 +4840,7 @@ KeelStatus keel_table_add_rows(KeelTable table, size_t count, uint32_t *first_ro
 
 /**
  * Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
- * place of each. Links to them become 0, or take their own rows along.
+ * place of each. Links to them become 0, or take their own rows along. Any `on remove` rules run first.
  * `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
  */
 KeelStatus keel_table_remove_rows(KeelTable table, const uint32_t *rows, size_t row_count);

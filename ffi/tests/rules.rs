@@ -184,7 +184,7 @@ fn positions_follow_the_clock_and_leave_other_floats_alone() {
     ok(keel_runtime_begin_phase(game.0, KEEL_STEP_ON_UPDATE, 62_500_000));
     game.pull();
     assert_eq!(draw(upright), (KEEL_OK, [x + 6.0, -1.0, y]));
-    assert_eq!(draw(KeelDrawing { has_share: 1, ..upright }), (KEEL_OK, [x + 4.0, -1.0, y]));
+    assert_eq!(draw(KeelDrawing { has_progress: 1, ..upright }), (KEEL_OK, [x + 4.0, -1.0, y]));
     refused(draw(KeelDrawing { stride: 4, ..upright }).0, KEEL_ERROR_BUFFER_TOO_SMALL, "3 of 4");
     refused(draw(KeelDrawing { stride: 2, ..upright }).0, KEEL_ERROR_INVALID_ARGUMENT, "below the stride");
     refused(draw(KeelDrawing { x_scale: f64::NAN, ..upright }).0, KEEL_ERROR_INVALID_ARGUMENT, "finite");

@@ -104,7 +104,7 @@ struct Grid : Owner<keel_grid_destroy> {
     Cells visible(uint32_t from, Fixed radius) const { return list(keel_grid_list_visible, *this, from, radius); }
     /// The lowest of the open cells that are joined to this one, or 0 if it is blocked.
     uint32_t region(uint32_t cell) const { return get(keel_grid_get_region, *this, cell); }
-    bool connected(uint32_t from, uint32_t to) const { return get(keel_grid_is_connected, *this, from, to) != 0; }
+    bool connected(uint32_t from, uint32_t to) const { return get(keel_grid_are_connected, *this, from, to) != 0; }
 
 private:
     /// Starts with room for most answers, since one that does not fit is worked out again.

@@ -81,7 +81,7 @@ public:
         });
     }
 
-    /// Resizes `floats` to hold where each row of a table that moves is to be drawn, and writes that. It allocates only
+    /// Resizes `floats` to hold where each row of a table with a `place` is to be drawn, and writes that. It allocates only
     /// when there are more rows than ever before.
     void positions(std::string_view table, std::vector<float> &floats,
                    const KeelDrawing &drawing = make<KeelDrawing>()) const {
@@ -92,12 +92,12 @@ public:
     }
 
     /// Queues a player's action for the next tick, and gives its stamp. It is judged when it applies.
-    KeelCommand submit(uint32_t player, std::string_view action, Ordered arguments = {}) const {
+    KeelCommand submit_action(uint32_t player, std::string_view action, Ordered arguments = {}) const {
         auto stamp = make<KeelCommand>();
         stamp.player = player;
-        return submit(stamp, action, arguments);
+        return submit_action(stamp, action, arguments);
     }
-    KeelCommand submit(const KeelCommand &stamp, std::string_view action, Ordered arguments = {}) const {
+    KeelCommand submit_action(const KeelCommand &stamp, std::string_view action, Ordered arguments = {}) const {
         return get(keel_world_submit_action, world_, stamp, action, described(arguments), stride);
     }
 

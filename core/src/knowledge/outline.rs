@@ -35,6 +35,8 @@ pub struct OutlineColumn {
     pub is_stored: bool,
     /// Whether it is stored, and the game's to write.
     pub is_writable: bool,
+    /// Whether it is a place's `x`, `y` or `neighbours`, which only a formula can read.
+    pub is_built_in: bool,
 }
 
 /// An event or an action.

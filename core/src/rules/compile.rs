@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::analysis;
 use super::check::Problem;
-use super::limits::MOST_ERRORS;
+use super::limits::{MOST_DEPTH, MOST_ERRORS};
 use super::program::Program;
+use super::stack::with_stack;
 use super::types::Type;
 use crate::base::{Diagnostic, Diagnostics, Place, Result, Severity};
 use crate::knowledge::{Conflict, Knowledge};
@@ -19,12 +20,15 @@ struct Compiled {
 
 fn compiled(knowledge: &Knowledge) -> Arc<Compiled> {
     let compiled = knowledge.compiled(|| {
-        let (mut program, mut problems) = super::check::check(knowledge);
-        if problems.iter().all(|problem| problem.severity != Severity::Error) {
-            analysis::analyse(&mut program, &mut problems);
-        } else {
-            analysis::check_despite_errors(&mut program, &mut problems);
-        }
+        let (program, problems) = with_stack(MOST_DEPTH, || {
+            let (mut program, mut problems) = super::check::check(knowledge);
+            if problems.iter().all(|problem| problem.severity != Severity::Error) {
+                analysis::analyse(&mut program, &mut problems);
+            } else {
+                analysis::check_despite_errors(&mut program, &mut problems);
+            }
+            (program, problems)
+        });
         Arc::new(Compiled {
             program: Arc::new(program),
             diagnostics: diagnose(problems, |span| knowledge.span_place(span)),

@@ -74,6 +74,8 @@ pub enum Op {
     Copy,
     /// Drops the rows that are gone from `[a local collection]`.
     Purge,
+    /// `[a host's map]` of the first type, as one of the second.
+    ConvertMap(Arc<[Type; 2]>),
     /// `[items...]`. The flag leaves none out.
     MakeList(bool),
     /// `[collection]` with entries of so many lanes, or 0 for text.

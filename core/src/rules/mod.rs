@@ -18,12 +18,13 @@ mod powers;
 mod program;
 mod record;
 mod run;
+mod stack;
 mod types;
 mod value;
 mod versions;
 
 pub use crate::syntax::split_call;
-pub use check::{event_kind, layout_name};
+pub use check::event_kind;
 pub use compile::{check, conflicts};
 pub use engine::{Backend, MAP_PART};
 pub(crate) use engine::{Engine, Reloaded};

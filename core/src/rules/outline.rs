@@ -35,7 +35,7 @@ pub fn outline(knowledge: &Knowledge) -> Result<Outline> {
         name: name.into(),
         parameters: parameters.iter().map(|it| (it.name.clone(), outline_type(&program, knowledge, &it.ty))).collect(),
     };
-    let tables = program.tables.iter().filter(|table| !table.is_hidden).map(|table| {
+    let tables = program.tables.iter().enumerate().filter(|(_, table)| !table.is_hidden).map(|(index, table)| {
         let columns =
             table.columns.iter().map(|&column| &program.columns[column]).filter(|column| !column.is_hidden()).map(
                 |column| {
@@ -47,13 +47,25 @@ pub fn outline(knowledge: &Knowledge) -> Result<Outline> {
                         ty,
                         is_stored,
                         is_writable: is_stored && !column.is_read_only,
+                        is_built_in: false,
                     }
                 },
             );
+        let coordinate = if table.rows == Rows::Map(0) { Type::Fixed } else { Type::Int };
+        let of_places = [("x", coordinate.clone()), ("y", coordinate), ("neighbours", Type::list(Type::Row(index)))]
+            .into_iter()
+            .filter(|(name, _)| matches!(table.rows, Rows::Grid(_) | Rows::Map(0)) && table.names.all(name).is_empty())
+            .map(|(name, ty)| OutlineColumn {
+                name: name.into(),
+                ty: outline_type(&program, knowledge, &ty),
+                is_stored: false,
+                is_writable: false,
+                is_built_in: true,
+            });
         OutlineTable {
             name: table.name.clone(),
             is_of_map: matches!(table.rows, Rows::Map(_)),
-            columns: columns.collect(),
+            columns: columns.chain(of_places).collect(),
         }
     });
     Ok(Outline {

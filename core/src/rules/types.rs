@@ -69,6 +69,11 @@ impl Type {
         [lanes.first().and_then(Self::table), lanes.get(1).and_then(Self::table)]
     }
 
+    /// How many lists or maps lie inside each other.
+    pub fn nesting(&self) -> usize {
+        self.lanes().last().map_or(0, |item| 1 + item.nesting())
+    }
+
     #[inline]
     pub fn is_nested(&self) -> bool {
         self.lanes().iter().any(Self::is_on_heap)

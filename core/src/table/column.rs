@@ -116,6 +116,8 @@ pub(super) struct Column {
     pub is_undeclared: bool,
     /// The last loaded file lacked it, so it still holds what the game's set-up wrote.
     pub is_new: bool,
+    /// A reload has taken it out of the rules. Its id and its name are refused until it is declared again.
+    pub is_dropped: bool,
     pub watch: parking_lot::Mutex<Option<Box<ChangeTracker>>>,
     pub referrers: parking_lot::Mutex<Referrers>,
 }
@@ -128,6 +130,7 @@ impl Column {
             in_state: true,
             is_undeclared: false,
             is_new: false,
+            is_dropped: false,
             watch: Default::default(),
             referrers: Default::default(),
         }
@@ -136,8 +139,8 @@ impl Column {
 
 impl Clone for Column {
     fn clone(&self) -> Self {
-        let Self { in_state, is_undeclared, is_new, .. } = *self;
-        Self { in_state, is_undeclared, is_new, ..Self::new(self.spec.clone(), self.cells.clone()) }
+        let Self { in_state, is_undeclared, is_new, is_dropped, .. } = *self;
+        Self { in_state, is_undeclared, is_new, is_dropped, ..Self::new(self.spec.clone(), self.cells.clone()) }
     }
 }
 

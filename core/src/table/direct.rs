@@ -41,9 +41,9 @@ impl Table {
         self.rows.last_id()
     }
 
-    /// Sets whether hosts are barred from adding and removing rows.
-    pub(crate) fn fix_rows(&mut self, are_fixed: bool) {
-        self.has_fixed_rows = are_fixed;
+    /// Says whether hosts are unable to add or remove rows, and whether a removal may run `on remove` rules.
+    pub(crate) fn govern_rows(&mut self, are_fixed: bool, have_hooks: bool) {
+        (self.has_fixed_rows, self.has_remove_hooks) = (are_fixed, have_hooks);
     }
 
     /// Swap-removes a row, without updating links to it.
@@ -120,10 +120,7 @@ impl Table {
         let stored =
             self.names.find(name).filter(|&index| !matches!(self.columns[index as usize].cells, Cells::BuiltIn(_)));
         let Some(index) = stored.filter(|_| anew) else { return self.declare(name, spec).map(drop) };
-        self.linking.retain(|id| id.0 != index + 1);
-        self.linking.extend(spec.holds(ColumnType::Link).then_some(ColumnId(index + 1)));
-        let cells = Cells::new(&spec, self.ids().len());
-        self.columns[index as usize] = super::column::Column::new(spec, cells);
+        self.replace_column(index, spec);
         Ok(())
     }
 
@@ -143,11 +140,12 @@ impl Table {
         }
     }
 
-    /// Takes a column out of the state. Its id still works.
-    pub(crate) fn retire(&mut self, name: &str) {
-        let rows = self.ids().len();
-        if let Some(column) = self.names.find(name).map(|index| &mut self.columns[index as usize]) {
-            (column.cells, column.in_state) = (Cells::new(&column.spec, rows), false);
+    /// Takes a column out of the table. No other column gets its id.
+    pub(crate) fn drop_column(&mut self, name: &str) {
+        if let Some(index) = self.names.find(name) {
+            self.replace_column(index, ColumnSpec::plain(ColumnType::Bool));
+            let column = &mut self.columns[index as usize];
+            (column.in_state, column.is_dropped) = (false, true);
         }
     }
 

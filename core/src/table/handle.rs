@@ -145,7 +145,31 @@ impl TableRef {
     /// The same for any selection.
     pub fn remove_selected(&self, rows: Selection<'_>) -> Result<()> {
         self.check_rows_are_free()?;
+        if self.has_remove_hooks() {
+            refuse!(WrongState, "this table has `on remove` rules, so its rows are removed through its world");
+        }
         self.own()?.remove_rows(rows)
+    }
+
+    /// Whether removing a row may run `on remove` rules. Its world must then do it, with `World::remove_rows`.
+    pub fn has_remove_hooks(&self) -> bool {
+        self.inspect(|table| Ok(table.has_remove_hooks)).unwrap_or(false)
+    }
+
+    /// What a binding has given to [`Store::set_tag`](super::Store::set_tag), or 0.
+    pub fn store_tag(&self) -> u64 {
+        self.part.read_store().0.tag
+    }
+
+    /// The name of its part, and the rows that [`remove_selected`](Self::remove_selected) would remove, in order.
+    pub(crate) fn plan_removal(&self, rows: Selection<'_>) -> Result<(String, Vec<u32>)> {
+        self.check_rows_are_free()?;
+        let mut locked = self.part.write_store()?;
+        let table = locked.part_mut().table_mut(self.slot);
+        let mut ids = Vec::new();
+        table.select_for_removal(rows, &mut ids);
+        table.rows.check_distinct(&ids)?;
+        Ok((locked.name().into(), ids))
     }
 
     fn check_rows_are_free(&self) -> Result<()> {
@@ -184,6 +208,8 @@ fn resolve(locked: &Writing<'_>, options: &ColumnOptions<'_>) -> Result<ColumnSp
     let ColumnOptions { column_type, key, item, cascade, .. } = *options;
     if matches!(column_type, ColumnType::List | ColumnType::Map) && item.scalar.is_none() {
         refuse!(InvalidArgument, "{column_type} need a type of item");
+    } else if cascade && locked.part().tables().iter().any(|table| table.has_fixed_rows) {
+        refuse!(InvalidArgument, "the rules decide what rows this table has, so no link cascades");
     } else if cascade && !locked.part().can_drop_rows() {
         refuse!(InvalidArgument, "the rows of a {} cannot be removed, so no link cascades", locked.part().kind());
     }

@@ -74,6 +74,7 @@ impl Table {
             let saved = saved_spec(declarations, field)?;
             let cells = read_cells(field, &saved, rows)?;
             let named = heir.or_else(|| self.names.find(field.name).map(|index| ColumnId(index + 1)));
+            let named = named.filter(|&id| self.column(id).is_ok());
             let id = named.or_else(|| {
                 let id = self.add_like(field.name, &saved).ok()?;
                 self.columns[id.0 as usize - 1].is_undeclared = true;

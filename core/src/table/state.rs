@@ -57,7 +57,7 @@ impl State for Table {
 
 impl Table {
     fn restore_column(&mut self, table: StateReader<'_>, field: Field<'_>) -> Result<()> {
-        let id = match self.names.find(field.name) {
+        let id = match self.names.find(field.name).filter(|&index| !self.columns[index as usize].is_dropped) {
             Some(index) => ColumnId(index + 1),
             None => self.add_like(field.name, &saved_spec(table.find("declarations")?, field)?)?,
         };

@@ -26,6 +26,8 @@ pub struct Table {
     pub(super) linking: Vec<ColumnId>,
     /// Only rules may add and remove rows.
     pub(super) has_fixed_rows: bool,
+    /// Removing one of its rows may run `on remove` rules.
+    pub(super) has_remove_hooks: bool,
 }
 
 impl Table {
@@ -78,6 +80,17 @@ impl Table {
         Ok(())
     }
 
+    /// Replaces `ids` by the rows of a selection, in the order that they are to be removed.
+    pub(super) fn select_for_removal(&self, rows: super::Selection<'_>, ids: &mut Vec<u32>) {
+        rows.ids.unwrap_or(self.ids()).clone_into(ids);
+        if rows.skip_gone {
+            // A row that is listed twice is gone the second time.
+            ids.retain(|&id| self.index_of(id).is_some());
+            ids.sort_unstable();
+            ids.dedup();
+        }
+    }
+
     /// Adds a column of zeros, or returns the one that has this name and type already.
     pub fn add_column(&mut self, name: &str, column_type: ColumnType) -> Result<ColumnId> {
         self.add_like(name, &ColumnSpec::plain(column_type))
@@ -106,12 +119,23 @@ impl Table {
             check_room(&Lists::new(0), self.ids().len(), spec.first.len(), name)?;
         }
         let Some(index) = self.names.find(name) else { return self.push_column(name, spec.clone(), Cells::new) };
+        if self.columns[index as usize].is_dropped {
+            self.replace_column(index, spec.clone());
+        }
         match &mut self.columns[index as usize] {
             Column { cells: Cells::BuiltIn(_), .. } => refuse!(AlreadyExists, "`{name}` is a built-in column"),
             column if column.spec.is_like(spec) => (column.in_state, column.is_undeclared) = (true, false),
             column => refuse!(AlreadyExists, "column `{name}` already holds {}", column.spec),
         }
         Ok(ColumnId(index + 1))
+    }
+
+    /// Gives a column's id to a new column of first values.
+    pub(super) fn replace_column(&mut self, index: u32, spec: ColumnSpec) {
+        self.linking.retain(|id| id.0 != index + 1);
+        self.linking.extend(spec.holds(ColumnType::Link).then_some(ColumnId(index + 1)));
+        let cells = Cells::new(&spec, self.ids().len());
+        self.columns[index as usize] = Column::new(spec, cells);
     }
 
     /// Adds a read-only column that [`Part::read_built_in`](super::Part::read_built_in)
@@ -127,12 +151,12 @@ impl Table {
     /// The column of that name.
     pub fn find_column(&self, name: &str) -> Result<ColumnId> {
         match self.names.find(name) {
-            Some(index) => Ok(ColumnId(index + 1)),
+            Some(index) => self.column(ColumnId(index + 1)).map(|_| ColumnId(index + 1)),
             None => Err(error!(NotFound, "there is no column `{name}`").suggesting(name, self.names.candidates())),
         }
     }
 
-    /// How many columns there are; their ids run from 1 to this.
+    /// How many columns there are; their ids run from 1 to this. It counts those that a reload has dropped.
     pub fn column_count(&self) -> usize {
         self.columns.len()
     }
@@ -172,7 +196,11 @@ impl Table {
 
     #[inline]
     pub(super) fn column(&self, id: ColumnId) -> Result<&Column> {
-        self.columns.get((id.0 as usize).wrapping_sub(1)).ok_or_else(|| error!(NotFound, "there is no column {}", id.0))
+        match self.columns.get((id.0 as usize).wrapping_sub(1)) {
+            Some(column) if !column.is_dropped => Ok(column),
+            Some(_) => refuse!(NotFound, "there is no column `{}` since the rules were reloaded", self.name_of(id)),
+            None => refuse!(NotFound, "there is no column {}", id.0),
+        }
     }
 
     /// The type of a column that may be written.

@@ -33,7 +33,10 @@ fn handles_follow_renames_and_never_point_at_something_else() {
         rule Earn every tick for cities { coin *= 2 }";
     game.reload(&with_data(new), true).unwrap().tick(1);
     assert_eq!([gold, own, column(&towns, "walls")].map(|column| ints(&towns, column)), [[6, 10], [7, 8], [9, 9]]);
-    assert_eq!(ints(&towns, fame), [0, 0]);
+    refused(towns.read(fame, None, [0i64; 2].as_mut_slice().into()), ErrorKind::NotFound, "`fame`");
+    refused(towns.write(fame, None, [1i64; 2].as_slice().into()), ErrorKind::NotFound, "`fame`");
+    refused(towns.inspect(|table| table.find_column("fame")), ErrorKind::NotFound, "`fame`");
+    assert_eq!(ints(&towns, towns.add_column("fame", ColumnType::Int32).unwrap()), [0, 0]);
     assert!(forts.has_ended() && !game.world().has_part("towns"));
     towns.write(gold, Some(&[1]), [50i64].as_slice().into()).unwrap();
     game.has("cities[1].coin => 50");

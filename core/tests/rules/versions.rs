@@ -142,3 +142,100 @@ fn a_new_province_is_as_a_new_game_has_it() {
     let (file, mut game) = (on_a_map(rules, "1,3,1").0.tick(1).save(), on_a_map(rules, "1,3,1\n3,2,1").0);
     game.tick(5).load(&file, false).unwrap().has("each(p in provinces: p.loot) => [111, 102, 113]");
 }
+
+/// Each type, a value of it, and how that prints.
+const TYPES: [(&str, &str, &str); 17] = [
+    ("bool", "true", "true"),
+    ("int", "1", "1"),
+    ("fixed", "1", "1"),
+    ("date", "now + 2 days", "1-1-3"),
+    ("text", "\"[]\"", "[]"),
+    ("towns", "towns[1]", "1"),
+    ("forts", "forts[1]", "1"),
+    ("$Good", "@Wood", "Wood"),
+    ("$Country", "@Red", "Red"),
+    ("being", "@Wood", "Wood"),
+    ("list[int]", "[1]", "[1]"),
+    ("list[fixed]", "[1]", "[1]"),
+    ("list[date]", "[now + 2 days]", "[1-1-3]"),
+    ("list[text]", "[\"a\"]", "[a]"),
+    ("list[$Good]", "[@Wood]", "[Wood]"),
+    ("list[$Country]", "[@Red]", "[Red]"),
+    ("map[$Good, int]", "@Mill.Needs", "[Wood: 3, Iron ore: 1]"),
+];
+
+/// What a value prints as after its type has changed, unless that is a loss.
+fn converted(old: &str, new: &str, shown: &'static str) -> Option<&'static str> {
+    match (old, new) {
+        ("bool", "int" | "fixed") => Some("1"),
+        ("int", "fixed") | ("$Good" | "$Country", "being") | ("being", "$Good") => Some(shown),
+        ("list[int]", "list[fixed]") => Some(shown),
+        _ => (old == new).then_some(shown),
+    }
+}
+
+#[test]
+fn a_value_of_each_type_keeps_its_meaning_in_each_other_type_or_is_a_loss() {
+    const START: &str = "table towns { }\ntable forts { }\nrule Begin at start { spawn(towns); spawn(forts) }\n";
+    for (old, value, shown) in TYPES {
+        let (mut before, mut after, mut wanted, mut losses) = (START.to_owned(), START.to_owned(), vec![], vec![]);
+        for (n, (new, ..)) in TYPES.into_iter().enumerate() {
+            before += &format!(
+                "global {{ c{n}: {old}; s{n}: text = \"lost\" }}\nfunc F{n}(a: {old}) {{ }}
+                rule R{n} at start {{ c{n} = {value}; after 3 ticks do F{n}({value}) }}\n"
+            );
+            after += &format!(
+                "global {{ c{n}: {new}; s{n}: text }}\nfunc F{n}(a: {new}) {{ s{n} = \"{{a}}\" }}
+                func Zero{n}() {{ if false {{ return c{n} }} }}\n"
+            );
+            let in_column = converted(old, new, shown);
+            let in_call = in_column.filter(|_| old == new || !old.starts_with("list"));
+            wanted.push(match in_column {
+                Some(shown) => format!("c{n} => {shown}"),
+                None => format!("\"{{c{n}}}\" == \"{{Zero{n}()}}\" => true"),
+            });
+            wanted.push(format!("s{n} => {}", in_call.unwrap_or("lost")));
+            losses.extend(in_column.is_none().then(|| format!("`c{n}`")));
+            losses.extend(in_call.is_none().then(|| format!("`F{n}(")));
+        }
+        // A refusal names only the first few losses, and those of functions come first.
+        losses.sort_by_key(|loss| !loss.starts_with("`F"));
+        patch(&before, &after, &Vec::from_iter(losses.iter().map(String::as_str)), &wanted.join("\n"));
+    }
+}
+
+#[test]
+fn a_being_that_has_left_its_concept_is_a_loss_wherever_it_is_held() {
+    let rules = "global { one: $Good; all: list[$Good]; stock: map[$Good, int]; wish: map[int, $Good]; any: being; n: int }
+        func Use(good: $Good) { n += 1 }
+        rule Begin at start {
+          for good in $Good { one = good if one == none else one; all.add(good); stock[good] = 2; after 3 ticks do Use(good) }
+          wish[1] = one; any = one
+        }
+        rule Watch on change one { }";
+    let data = DATA.replace(r#""Wood": { "$Good": {} }"#, r#""Wood": { "$Tree": {} }"#).replace(r#", "Wood": 3"#, "");
+    let losses = ["`one`", "`all`", "`stock`", "`wish`", "Use($Good)`, for which calls wait (1)"];
+    let wanted = "one => none\nall => [Iron ore]\nstock => [Iron ore: 2]\nwish => []\nany => Wood\nn => 1";
+    carry([DATA, rules], [&data, rules], &losses, wanted);
+    let wider = "global { kind: being }";
+    carry([DATA, "global { kind: $Good = @Wood }"], [&data, wider], &[], "kind => Wood");
+}
+
+#[test]
+fn a_waiting_call_keeps_its_arguments_or_is_a_loss() {
+    let old = "table towns { }\nglobal { n: fixed }\nfunc Pay(sum: int, to: list[towns]) { }
+        rule Begin at start { for sum in [2, 5_000_000_000] { after 3 ticks do Pay(sum, [spawn(towns)]) } }";
+    let new = "table cities was towns { }\nglobal { n: fixed }
+        func Pay(sum: fixed, to: list[cities]) { n += sum * size(to) }";
+    patch(old, new, &["for which calls wait (1)"], "n => 2");
+}
+
+#[test]
+fn rows_and_states_do_not_turn_into_something_else() {
+    let rows = "table tiles { }\nrule Begin at start { for n in range(0, 9) { spawn(tiles) } }";
+    patch(rows, "grid tiles(2, 2, square4) { }", &["the rows of `tiles`"], "size(tiles) => 4");
+    let rules = "table guards { anger: int = 5; limit: int; spent: bool; machine brain = @Guard }
+        rule Begin at start { spawn(guards) }";
+    let plain = rules.replace("machine brain = @Guard", "brain: int = -1");
+    carry([GUARD, rules], [GUARD, &plain], &["`brain`"], "guards[1].brain => -1");
+}

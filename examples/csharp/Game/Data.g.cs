@@ -511,6 +511,15 @@ namespace EightCrowns.Data
         /// <summary>unrest: fixed</summary>
         public global::Keel.Fixed Unrest { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].unrest", ("row", Id)); } }
 
+        /// <summary>x: fixed</summary>
+        public global::Keel.Fixed X { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].x", ("row", Id)); } }
+
+        /// <summary>y: fixed</summary>
+        public global::Keel.Fixed Y { get { var _world = World; return (global::Keel.Fixed)_world.Query("provinces[row].y", ("row", Id)); } }
+
+        /// <summary>neighbours: list provinces</summary>
+        public global::System.Collections.Generic.IReadOnlyList<ProvincesRow> Neighbours { get { var _world = World; return _world.Query("provinces[row].neighbours", ("row", Id)).ToArray(_0 => new ProvincesRow(_world, (uint)_0)); } }
+
         /// <summary>Writes siege, in the set-up or in a tick.</summary>
         public void SetSiege(global::Keel.Fixed value) => World.Execute("provinces[row].siege = value", ("row", Id), ("value", value));
 
@@ -688,8 +697,17 @@ namespace EightCrowns.Data
         /// <summary>anger: fixed</summary>
         public global::Keel.Fixed Anger { get { var _world = World; return (global::Keel.Fixed)_world.Query("countries[row].anger", ("row", Id)); } }
 
+        /// <summary>Writes opinion, in the set-up or in a tick.</summary>
+        public void SetOpinion(global::System.Collections.Generic.IReadOnlyDictionary<CountriesRow, long> value) => World.Execute("countries[row].opinion = value", ("row", Id), ("value", global::Keel.RuleValue.Map(value, _0 => (_0.Key.Id, _0.Value))));
+
         /// <summary>Writes access, in the set-up or in a tick.</summary>
         public void SetAccess(global::System.Collections.Generic.IReadOnlyList<CountriesRow> value) => World.Execute("countries[row].access = value", ("row", Id), ("value", global::Keel.RuleValue.List(value, _0 => _0.Id)));
+
+        /// <summary>Writes enemies, in the set-up or in a tick.</summary>
+        public void SetEnemies(global::System.Collections.Generic.IReadOnlyDictionary<CountriesRow, long> value) => World.Execute("countries[row].enemies = value", ("row", Id), ("value", global::Keel.RuleValue.Map(value, _0 => (_0.Key.Id, _0.Value))));
+
+        /// <summary>Writes truces, in the set-up or in a tick.</summary>
+        public void SetTruces(global::System.Collections.Generic.IReadOnlyDictionary<CountriesRow, long> value) => World.Execute("countries[row].truces = value", ("row", Id), ("value", global::Keel.RuleValue.Map(value, _0 => (_0.Key.Id, _0.Value))));
 
         /// <summary>Writes neighbours, in the set-up or in a tick.</summary>
         public void SetNeighbours(global::System.Collections.Generic.IReadOnlyList<CountriesRow> value) => World.Execute("countries[row].neighbours = value", ("row", Id), ("value", global::Keel.RuleValue.List(value, _0 => _0.Id)));

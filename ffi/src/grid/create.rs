@@ -16,33 +16,33 @@ use crate::abi::{
 use crate::diagnostics::{KeelDiagnostics, collect_diagnostics};
 
 /// Squares with 4 neighbours.
-pub const KEEL_CELLS_SQUARE_4: u32 = 1;
+pub const KEEL_GRID_LAYOUT_SQUARE_4: u32 = 1;
 /// Squares with 8 neighbours. A diagonal step needs both cells beside it open.
-pub const KEEL_CELLS_SQUARE_8: u32 = 2;
+pub const KEEL_GRID_LAYOUT_SQUARE_8: u32 = 2;
 /// Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset.
-pub const KEEL_CELLS_HEX_ODD_ROWS: u32 = 3;
+pub const KEEL_GRID_LAYOUT_HEX_ODD_ROWS: u32 = 3;
 /// Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset.
-pub const KEEL_CELLS_HEX_EVEN_ROWS: u32 = 4;
+pub const KEEL_GRID_LAYOUT_HEX_EVEN_ROWS: u32 = 4;
 /// Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset.
-pub const KEEL_CELLS_HEX_ODD_COLUMNS: u32 = 5;
+pub const KEEL_GRID_LAYOUT_HEX_ODD_COLUMNS: u32 = 5;
 /// Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset.
-pub const KEEL_CELLS_HEX_EVEN_COLUMNS: u32 = 6;
+pub const KEEL_GRID_LAYOUT_HEX_EVEN_COLUMNS: u32 = 6;
 /// Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_STAIRS_RIGHT_ROWS: u32 = 7;
+pub const KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_ROWS: u32 = 7;
 /// Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_STAIRS_DOWN_ROWS: u32 = 8;
+pub const KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_ROWS: u32 = 8;
 /// Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_DIAMOND_RIGHT_ROWS: u32 = 9;
+pub const KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_ROWS: u32 = 9;
 /// Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_DIAMOND_DOWN_ROWS: u32 = 10;
+pub const KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_ROWS: u32 = 10;
 /// Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_STAIRS_RIGHT_COLUMNS: u32 = 11;
+pub const KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_COLUMNS: u32 = 11;
 /// Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_STAIRS_DOWN_COLUMNS: u32 = 12;
+pub const KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_COLUMNS: u32 = 12;
 /// Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_DIAMOND_RIGHT_COLUMNS: u32 = 13;
+pub const KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_COLUMNS: u32 = 13;
 /// Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap.
-pub const KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS: u32 = 14;
+pub const KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_COLUMNS: u32 = 14;
 
 /// How a grid is made, or read from a file.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,7 @@ pub const KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS: u32 = 14;
 pub struct KeelGridOptions {
     /// `sizeof(KeelGridOptions)`.
     pub struct_size: u32,
-    /// A `KEEL_CELLS_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map.
+    /// A `KEEL_GRID_LAYOUT_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map.
     pub layout: u32,
     /// Whether the right edge meets the left.
     pub wrap_x: u32,
@@ -135,7 +135,7 @@ unsafe fn read_options(options: KeelGridOptions) -> Outcome<GridOptions> {
     if keys.len() != costs.len() {
         refuse!(InvalidArgument, "the legend has {} lines but {} costs", keys.len(), costs.len());
     }
-    let unknown = || error!(InvalidArgument, "the layout {} is no KEEL_CELLS_*", options.layout);
+    let unknown = || error!(InvalidArgument, "the layout {} is no KEEL_GRID_LAYOUT_*", options.layout);
     let layout =
         options.layout.checked_sub(1).map(|index| Layout::ALL.get(index as usize).copied().ok_or_else(unknown));
     Ok(GridOptions {

@@ -57,7 +57,7 @@ pub struct KeelGridInfo {
     pub width: u32,
     /// The rows.
     pub height: u32,
-    /// A `KEEL_CELLS_*`.
+    /// A `KEEL_GRID_LAYOUT_*`.
     pub layout: u32,
     /// 1 if the right edge meets the left.
     pub wraps_x: u32,

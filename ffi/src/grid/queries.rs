@@ -139,7 +139,12 @@ pub unsafe extern "C" fn keel_grid_get_region(grid: KeelGrid, cell: u32, region:
 
 /// Whether there is any path, which takes no search.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn keel_grid_is_connected(grid: KeelGrid, from: u32, to: u32, connected: *mut u32) -> KeelStatus {
+pub unsafe extern "C" fn keel_grid_are_connected(
+    grid: KeelGrid,
+    from: u32,
+    to: u32,
+    connected: *mut u32,
+) -> KeelStatus {
     reading(grid, |grid, _| {
         Out::new(connected, "connected")?.set(grid.costs().connected(grid.cell(from)?, grid.cell(to)?).into())
     })

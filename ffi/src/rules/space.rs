@@ -24,10 +24,10 @@ pub struct KeelDrawing {
     pub y_offset: u32,
     /// Zero.
     pub reserved: u32,
-    /// Whether `share` is given.
-    pub has_share: u32,
+    /// Whether `progress` is given.
+    pub has_progress: u32,
     /// How far real time has come towards the next tick, from 0 to 1; by default as the world's clock says.
-    pub share: f64,
+    pub progress: f64,
     /// What x is multiplied by; 1 by default.
     pub x_scale: f64,
     /// What y is multiplied by; 1 by default.
@@ -65,9 +65,9 @@ pub unsafe extern "C" fn keel_world_resize_grid(
     with_rules(world, |world| Ok(world.resize_grid(text(grid, grid_length, "grid")?, width, height)?))
 }
 
-/// Writes where each row of a table that moves is to be drawn, in storage order and eased between ticks. `drawing` may
+/// Writes where each row of a table with a `place` is to be drawn, in storage order and eased between ticks. `drawing` may
 /// be null. `capacity` and `needed` count floats, of which a row takes its stride. `KEEL_ERROR_WRONG_TYPE` if the
-/// table's rows do not move.
+/// table's rows have no place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_world_read_positions(
     world: KeelWorld,
@@ -82,14 +82,18 @@ pub unsafe extern "C" fn keel_world_read_positions(
         let (given, usual) = (read_struct(drawing, "drawing")?, Drawing::default());
         let offsets = [given.x_offset as usize, given.y_offset as usize];
         let drawing = Drawing {
-            share: if flag(given.has_share) { given.share as f32 } else { world.clock().read().progress().to_f32() },
+            share: if flag(given.has_progress) {
+                given.progress as f32
+            } else {
+                world.clock().read().progress().to_f32()
+            },
             stride: if given.stride == 0 { usual.stride } else { given.stride as usize },
             offsets: if offsets == [0; 2] { usual.offsets } else { offsets },
             scale: [given.x_scale, given.y_scale].map(|scale| if scale == 0.0 { 1.0 } else { scale as f32 }),
             origin: [given.x_origin as f32, given.y_origin as f32],
         };
         if ![[drawing.share; 2], drawing.scale, drawing.origin].as_flattened().iter().all(|number| number.is_finite()) {
-            refuse!(InvalidArgument, "the share, the scale and the origin of `drawing` must be finite");
+            refuse!(InvalidArgument, "the progress, the scale and the origin of `drawing` must be finite");
         }
         let floats = slice_mut(buffer, capacity, "buffer")?;
         let rows = world.positions(text(table, table_length, "table")?, &drawing, floats)?;

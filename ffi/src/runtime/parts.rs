@@ -77,6 +77,7 @@ pub unsafe extern "C" fn keel_world_adopt(
 }
 
 fn remember(hosted: &mut Hosted, world: WorldId, name: &str, part: u64) {
+    hosted.runtime.world(world).into_iter().for_each(|own| own.store().set_tag(hosted.handle_of(world)));
     let handles = hosted.worlds.get_mut(&world);
     if handles.and_then(|handles| handles.parts.insert(names::fold(name).into(), part)).is_some() {
         // Free the handle of the earlier part with this name, or frequent rollbacks would pile such handles up.

@@ -15,6 +15,7 @@ use keel_core::refuse;
 use keel_core::table::{Part, Selection, Shared, Table, TableRef};
 
 use crate::abi::{Buffer, KeelStatus, Object, Out, OutStruct, Outcome, Registry, chosen_rows, growable, guard};
+use crate::runtime::with_world;
 
 /// Rows with stable ids, and typed columns. Provinces, countries and agents are tables too.
 pub type KeelTable = u64;
@@ -61,7 +62,8 @@ pub struct KeelTableInfo {
     pub struct_size: u32,
     /// How many rows there are.
     pub row_count: u32,
-    /// How many columns there are; their ids run from 1 to this.
+    /// How many columns there are; their ids run from 1 to this. It counts those that a reload has dropped, whose ids
+    /// give `KEEL_ERROR_NOT_FOUND`.
     pub column_count: u32,
 }
 
@@ -100,7 +102,7 @@ pub unsafe extern "C" fn keel_table_add_rows(table: KeelTable, count: usize, fir
 }
 
 /// Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
-/// place of each. Links to them become 0, or take their own rows along.
+/// place of each. Links to them become 0, or take their own rows along. Any `on remove` rules run first.
 /// `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn keel_table_remove_rows(table: KeelTable, rows: *const u32, row_count: usize) -> KeelStatus {
@@ -115,7 +117,15 @@ pub unsafe extern "C" fn keel_table_remove_rows_with(
     row_count: usize,
     flags: u32,
 ) -> KeelStatus {
-    TABLES.with(table, |table| Ok(table.remove_selected(selection(rows, row_count, flags)?)?))
+    let mut hooked = None;
+    let status = TABLES.with(table, |table| {
+        let rows = selection(rows, row_count, flags)?;
+        hooked = table.has_remove_hooks().then(|| (table.clone(), rows));
+        if hooked.is_some() { Ok(()) } else { Ok(table.remove_selected(rows)?) }
+    });
+    hooked.map_or(status, |(table, rows)| {
+        with_world(table.store_tag(), |runtime, world| Ok(runtime.world_mut(world)?.remove_rows(&table, rows)?))
+    })
 }
 
 /// The ids of all rows, in storage order: the order of a read or a write of a whole column.

@@ -70,6 +70,12 @@ fn nesting() {
 }
 
 #[test]
+fn lists_inside_lists() {
+    let lets = |depth| joined(depth, "\n", |n| format!("let a{} = [a{n}]", n + 1));
+    bounded(16, 10_000, |depth| format!("func F() {{ let a0 = 1\n{} }}", lets(depth)), builds);
+}
+
+#[test]
 fn branches_and_arguments() {
     let branches = |count| format!("func F() {{ {} }}", joined(count, " else ", |_| "if false { }".into()));
     bounded(100, 10_000, branches, builds);

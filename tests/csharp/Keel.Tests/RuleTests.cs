@@ -12,6 +12,26 @@ namespace Keel.Tests
     internal static class RuleTests
     {
         [Test]
+        public static void HeldTablesFollowTheRules()
+        {
+            static Knowledge Rules(string columns) => new Pipeline().AddSource("Base", new DataFile("a.rules", $@"
+                table towns {{ {columns} }}
+                global {{ fallen: int }}
+                rule Found at start {{ spawn(towns); spawn(towns) }}
+                rule Fall on remove for towns {{ fallen += id }}")).Build();
+            using GameRuntime runtime = new GameRuntime().Start();
+            GameWorld world = runtime.Worlds.Create("A", new WorldOptions { Knowledge = Rules("gold: int; fame: int") });
+            Table towns = world.FindPart<Table>("towns");
+            (TableColumn gold, TableColumn fame) = (towns.FindColumn("gold"), towns.FindColumn("fame"));
+            towns.RemoveRow(2);
+            Expect.Equal((2, 1), ((int)world.Query("fallen"), towns.RowCount));
+
+            world.Reload(Rules("coin: fixed, was gold"), acceptLosses: true);
+            Expect.Equal(("coin", ColumnType.Fixed, gold), (gold.Name, gold.Type, towns.Columns.Single()));
+            Expect.Refused(KeelStatus.NotFound, "`fame`", () => fame.Get<long>(1));
+        }
+
+        [Test]
         public static void ValuesConvertBothWays()
         {
             GameWorld world = Start();
@@ -151,7 +171,7 @@ namespace Keel.Tests
             Expect.Refused(KeelStatus.BufferTooSmall, "3", () => world.ReadColumn<float>("towns", "tax", new float[2]));
 
             (var flat, var upright, var taxes) = (new float[2], new[] { new Vector3(0, 7, 0) }, new float[3]);
-            var ground = new Drawing { YOffset = 2, XScale = 2, Share = 0.5 };
+            var ground = new Drawing { YOffset = 2, XScale = 2, Progress = 0.5 };
             (string, RuleValue)[] town = { ("t", 1) };
             Expect.Equal(1, world.ReadPositions<float>("folk", flat));
             world.RunTicks(1);
@@ -192,7 +212,8 @@ namespace Keel.Tests
             Towns.TownsRow lyon = rules.Towns[2];
             rules.Towns[2].SetPeople(500);
             rules.Towns[3].SetBuildings(new[] { market });
-            world.Execute("countries[1].opinion[countries[2]] = -5");
+            rules.Countries[1].SetOpinion(new Dictionary<Towns.CountriesRow, long> { [rules.Countries[2]] = -5 });
+            Expect.Equal((1L, 2L, 4), (rules.Tiles[18].X, rules.Tiles[18].Y, rules.Tiles[18].Neighbours.Count));
             Expect.That(rules.ExplainBuild(1, lyon, market).IsAllowed);
             Expect.That(!rules.PreviewBuild(2, lyon, market).IsAllowed);
             rules.SubmitBuild(1, lyon, market);

@@ -149,6 +149,9 @@ namespace Keel.Tests.Towns
         /// <summary>Writes player, in the set-up or in a tick.</summary>
         public void SetPlayer(long value) => World.Execute("countries[row_].player = value_", ("row_", Id), ("value_", value));
 
+        /// <summary>Writes opinion, in the set-up or in a tick.</summary>
+        public void SetOpinion(global::System.Collections.Generic.IReadOnlyDictionary<CountriesRow, long> value) => World.Execute("countries[row_].opinion = value_", ("row_", Id), ("value_", global::Keel.RuleValue.Map(value, _0 => (_0.Key.Id, _0.Value))));
+
         /// <summary>Whether they have one id.</summary>
         public bool Equals(CountriesRow other) => Id == other.Id;
 
@@ -289,6 +292,15 @@ namespace Keel.Tests.Towns
 
         /// <summary>wall: bool</summary>
         public bool Wall { get { var _world = World; return (bool)_world.Query("tiles[row_].wall", ("row_", Id)); } }
+
+        /// <summary>x: int</summary>
+        public long X { get { var _world = World; return (long)_world.Query("tiles[row_].x", ("row_", Id)); } }
+
+        /// <summary>y: int</summary>
+        public long Y { get { var _world = World; return (long)_world.Query("tiles[row_].y", ("row_", Id)); } }
+
+        /// <summary>neighbours: list tiles</summary>
+        public global::System.Collections.Generic.IReadOnlyList<TilesRow> Neighbours { get { var _world = World; return _world.Query("tiles[row_].neighbours", ("row_", Id)).ToArray(_0 => new TilesRow(_world, (uint)_0)); } }
 
         /// <summary>Writes wall, in the set-up or in a tick.</summary>
         public void SetWall(bool value) => World.Execute("tiles[row_].wall = value_", ("row_", Id), ("value_", value));
@@ -445,6 +457,9 @@ namespace Keel.Tests.Towns
 
         /// <summary>Writes Equals, in the set-up or in a tick.</summary>
         public void SetEquals(global::System.Collections.Generic.IReadOnlyList<MapKeyRow> value) => World.Execute("first(row__of in class where row__of.id == row_).Equals = value_", ("row_", Id), ("value_", global::Keel.RuleValue.List(value, _0 => _0.Id)));
+
+        /// <summary>Writes item, in the set-up or in a tick.</summary>
+        public void SetItem(global::System.Collections.Generic.IReadOnlyDictionary<global::Keel.Being<Building>, global::Keel.Fixed> value) => World.Execute("first(row__of in class where row__of.id == row_).item = value_", ("row_", Id), ("value_", global::Keel.RuleValue.Map(value, _0 => ((global::Keel.Being)_0.Key, _0.Value))));
 
         /// <summary>Whether they have one id.</summary>
         public bool Equals(ClassRow other) => Id == other.Id;

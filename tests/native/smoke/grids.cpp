@@ -19,7 +19,7 @@ keel::Grid ring() {
 void queries_give_ids() {
     const keel::Grid grid = ring();
     const Fixed one = Fixed::from_int(1);
-    CHECK(grid.info().layout == KEEL_CELLS_SQUARE_4 && grid.cell(1, 2) == 8 && grid.cell(3, 0) == 0);
+    CHECK(grid.info().layout == KEEL_GRID_LAYOUT_SQUARE_4 && grid.cell(1, 2) == 8 && grid.cell(3, 0) == 0);
     const keel::GridPath path = grid.find_path(4, 6);
     CHECK(path.cells == Ids({4, 1, 2, 3, 6}) && path.cost == Fixed::from_int(4) && grid.path_cost(4, 6) == path.cost);
     CHECK(!grid.find_path(3, 5) && grid.find_path(7, 5, true).cells == Ids({7, 4}));

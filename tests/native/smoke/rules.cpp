@@ -40,10 +40,10 @@ void values_convert_both_ways(const keel::Rules &rules) {
 
 void actions_raise_events(keel::Runtime &runtime, const keel::Rules &rules, const keel::Knowledge &knowledge) {
     const std::string speech(9000, 'a');
-    rules.submit(1, "Build", {1, "Market"});
-    const KeelCommand poor = rules.submit(2, "Build", {3, knowledge.being("Market")});
-    rules.submit(3, "Proclaim", {speech, Ids{2, 3}});
-    CHECK(refusal([&] { rules.submit(1, "Biuld"); }) == KEEL_ERROR_NOT_FOUND);
+    rules.submit_action(1, "Build", {1, "Market"});
+    const KeelCommand poor = rules.submit_action(2, "Build", {3, knowledge.being("Market")});
+    rules.submit_action(3, "Proclaim", {speech, Ids{2, 3}});
+    CHECK(refusal([&] { rules.submit_action(1, "Biuld"); }) == KEEL_ERROR_NOT_FOUND);
     CHECK(refusal([&] { keel::event_kind("Biult", knowledge); }) == KEEL_ERROR_NOT_FOUND);
     runtime.request(keel_world_begin_ticks, rules, 1U);
     uint64_t dropped = 1;

@@ -1,14 +1,14 @@
 //! The size and the layout of the rules' grids.
 
 use godot::prelude::*;
-use keel_core::rules::layout_name;
 
 use crate::bridge::{Answer, sides};
+use crate::enums::grid::Layout;
 use crate::runtime::KeelWorld;
 
 #[godot_api(secondary)]
 impl KeelWorld {
-    /// A grid's `size` as a `Vector2i`, its `layout` as the rules spell it, such as `square8`, and whether it has
+    /// A grid's `size` as a `Vector2i`, its `layout` as one of `KeelGrid`'s constants, and whether it has
     /// `wrap_x` and `wrap_y`. The cell at `x` and `y` is row `1 + x + y * size.x` of its table.
     #[func]
     fn get_grid(&self, grid: StringName) -> Answer<VarDictionary> {
@@ -16,7 +16,7 @@ impl KeelWorld {
         let [wrap_x, wrap_y] = shape.wraps();
         Ok(vdict! {
             "size" => Vector2i::new(shape.width() as i32, shape.height() as i32),
-            "layout" => layout_name(shape.layout()),
+            "layout" => Layout::of(shape.layout()).0,
             "wrap_x" => wrap_x,
             "wrap_y" => wrap_y,
         })

@@ -19,7 +19,7 @@ use keel_core::base::{Diagnostic, Result};
 use keel_core::runtime::World;
 
 use crate::bridge::text;
-use crate::runtime::KeelWorld;
+use crate::runtime::{KeelWorld, WorldRef};
 
 /// Logs a fault or a `print`. A game that has turned off the logging of refusals has no other way to see these.
 pub fn log_report(report: &Diagnostic) {
@@ -30,10 +30,16 @@ pub fn log_report(report: &Diagnostic) {
 }
 
 impl KeelWorld {
+    pub fn ask<T>(&self, work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+        self.world.ask(work)
+    }
+}
+
+impl WorldRef {
     /// Runs work on the rules, and logs its faults and prints at once, so that they have the script's backtrace.
     pub fn ask<T>(&self, work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
         let mut reports = Vec::new();
-        let result = self.world.with(|world| {
+        let result = self.with(|world| {
             let result = work(world);
             reports.extend(std::iter::from_fn(|| world.take_report()));
             result

@@ -21,6 +21,7 @@ impl KeelWorld {
         let reloaded = host.runtime.borrow_mut().reload(self.world.id, &shared, accept_losses, &mut diagnostics);
         log_diagnostics(&diagnostics);
         reloaded?;
+        self.refresh_tables()?;
         self.knowledge = Some(knowledge);
         Ok(self.ask(use_translation_server)?)
     }

@@ -114,6 +114,19 @@ impl KeelWorld {
         Ok(host.request(|runtime| ask(runtime, id))?)
     }
 
+    fn context(&self) -> Result<Context> {
+        self.world.with(|world| Ok(Context::of(world).in_world(&self.world)))
+    }
+
+    /// Makes the tables that scripts hold look their columns up again.
+    pub(super) fn refresh_tables(&self) -> Result<()> {
+        let (context, host) = (self.context()?, self.world.host()?);
+        let records = host.worlds.borrow();
+        let parts = records.get(&self.world.id.0).into_iter().flat_map(|record| &record.parts);
+        parts.for_each(|(_, part)| context.give_to(&part.to_variant()));
+        Ok(())
+    }
+
     fn remember(&self, name: &str, part: Gd<RefCounted>) -> Result<()> {
         self.world.host()?.record(self.world.id, |record| {
             let ended: Vec<_> = record.parts.extract_if(.., |old| names::same(&old.0, name)).collect();
@@ -139,7 +152,7 @@ impl KeelWorld {
     /// with it. One that a tick or a command adopts goes away when a load or a rollback returns to before it.
     #[func]
     pub fn adopt(&self, name: StringName, part: Any) -> Answer {
-        let (name, context) = (name.to_string(), self.world.with(|world| Ok(Context::of(world)))?);
+        let (name, context) = (name.to_string(), self.context()?);
         context.admit(&part.0)?;
         self.world.with(|world| {
             if let Ok(table) = part.0.try_to::<Gd<KeelTable>>() {
@@ -177,6 +190,7 @@ impl KeelWorld {
         }
         // A tick adopted this table, and a load has made it anew.
         let made = KeelTable::wrap(TableRef::new(table)).upcast::<RefCounted>();
+        self.context()?.give_to(&made.to_variant());
         self.remember(&wanted, made.clone())?;
         Ok(Some(made))
     }

@@ -14,12 +14,15 @@ use keel_core::time::Calendar;
 use super::KeelTable;
 use crate::fsm::KeelPopulation;
 use crate::map::KeelMap;
+use crate::runtime::WorldRef;
 
-/// The calendar in which a table's dates are read.
+/// The calendar in which a table's dates are read, and what holds the table.
 #[derive(Clone, Default)]
 pub struct Context {
     /// Outside a world, that of the first date that was written.
     pub(super) calendar: Option<Arc<Calendar>>,
+    /// The world that runs the table's `on remove` rules.
+    pub(super) world: Option<WorldRef>,
     /// Keeps a view's parts alive for a script that holds only one of them.
     _view: Option<Rc<RefCell<StoreView>>>,
 }
@@ -27,7 +30,11 @@ pub struct Context {
 impl Context {
     pub fn of(world: &World) -> Self {
         let calendar = Some(Arc::clone(world.clock().read().calendar()));
-        Self { calendar, _view: None }
+        Self { calendar, world: None, _view: None }
+    }
+
+    pub fn in_world(self, world: &WorldRef) -> Self {
+        Self { world: Some(world.clone()), ..self }
     }
 
     pub fn in_view(self, view: &Rc<RefCell<StoreView>>) -> Self {
@@ -50,7 +57,12 @@ impl Context {
     }
 
     pub fn give_to(&self, part: &Variant) {
-        tables_of(part).iter().for_each(|table| *table.bind().context.borrow_mut() = self.clone());
+        for table in tables_of(part) {
+            let table = table.bind();
+            *table.context.borrow_mut() = self.clone();
+            // A reload may have dropped a column, or changed its type.
+            table.known.borrow_mut().clear();
+        }
     }
 }
 

@@ -98,10 +98,15 @@ impl KeelTable {
     }
 
     /// Removes one row or several: all of them or none. The last rows take their places. Links to them become 0, or
-    /// take their own rows along.
+    /// take their own rows along. Any `on remove` rules run first.
     #[func]
     fn remove_rows(&self, rows: Any, #[opt(default = false)] skip_gone: bool) -> Answer {
-        Ok(self.table()?.remove_selected(Selection { ids: Some(&rows.ids("the rows")?), skip_gone })?)
+        let (table, ids, world) = (self.table()?, rows.ids("the rows")?, self.context.borrow().world.clone());
+        let rows = Selection { ids: Some(&ids), skip_gone };
+        Ok(match world.filter(|_| table.has_remove_hooks()) {
+            Some(world) => world.ask(|world| world.remove_rows(table, rows)),
+            None => table.remove_selected(rows),
+        }?)
     }
 
     /// Whether there is such a row.

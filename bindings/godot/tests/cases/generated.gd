@@ -52,11 +52,13 @@ func test_the_rules_tables_are_typed() -> void:
 	equal(game.towns.read_tax(), [40.0, 10.0, 10.0])
 	var all: Array[Towns.TownsRow] = game.towns.rows()
 	equal([all[2].name, game.folk.row(1).place.id, game.towns.row(9)], ["York", 18, null])
-	game.world.execute("towns[1].owner.opinion[countries[1]] = -5")
+	paris.owner.opinion = {game.countries.row(1): -5}
 	equal(paris.owner.opinion, {1: -5})
+	var cell := game.folk.row(1).place
+	equal([cell.x, cell.y, cell.neighbours[0].id], [1, 2, 10])
 	var saved := game.world.save_to_bytes()
 	game.towns.table.remove_rows(1)
-	check(not paris.exists())
+	equal([paris.exists(), paris.people, paris.owner, str(paris)], [false, 0, null, "1"])
 	game.world.load(saved)
 	game.world.reload(KeelKnowledge.load(["res://sample/towns", "res://sample/awkward.rules"]))
 	equal(paris.people, 4000)

@@ -10,7 +10,8 @@ func _ready() -> void:
 
 
 func test_a_grid_takes_the_games_size() -> void:
-	var shape := {"size": Vector2i(8, 4), "layout": "square4", "wrap_x": true, "wrap_y": false}
+	var layout := KeelGrid.LAYOUT_SQUARE_4
+	var shape := {"size": Vector2i(8, 4), "layout": layout, "wrap_x": true, "wrap_y": false}
 	equal(world.get_grid(&"tiles"), shape)
 	world.resize_grid(&"tiles", Vector2i(10, 5))
 	equal([world.query("size(tiles)"), world.query("tiles[3, 2]")], [50, 1 + 3 + 2 * 10])

@@ -256,3 +256,18 @@ func test_rules_use_the_runtimes_map() -> void:
 
 func _name_of(rule: Dictionary) -> String:
 	return rule.name
+
+
+func test_a_held_table_follows_the_rules() -> void:
+	var rules := "\nglobal { fallen: int }\nrule Found at start { spawn(towns); spawn(towns) }"
+	rules += "\nrule Fall on remove for towns { fallen += id }"
+	write_file("user://held_1.rules", "table towns { gold: int = 3; fame: int }" + rules)
+	write_file("user://held_2.rules", "table towns { gold: fixed }" + rules)
+	var own := start_runtime([], {"knowledge": KeelKnowledge.load("user://held_1.rules")}).world
+	var held: KeelTable = own.find_part(&"towns")
+	held.remove_rows(2)
+	equal([own.query("fallen"), held.get_float(1, &"gold"), held.get_int(1, &"fame")], [2, 3.0, 0])
+	own.reload(KeelKnowledge.load("user://held_2.rules"), true)
+	held.set_float(1, &"gold", 1.5)
+	equal([own.query("towns[1].gold"), held.get_column_names().size()], [1.5, 1])
+	refused(held.get_int.bind(1, &"fame"), ERR_DOES_NOT_EXIST, "`fame`")

@@ -85,55 +85,6 @@ namespace Keel
         Blank = KEEL_CALENDAR_BLANK,
     }
 
-    /// <summary>The form of a grid's cells, and how they are numbered.</summary>
-    public enum GridKind : uint
-    {
-        /// <summary>Squares with 4 neighbours, or with 8 for a MovingAI map.</summary>
-        Default = 0,
-
-        /// <summary>Squares with 4 neighbours.</summary>
-        Square4 = KEEL_CELLS_SQUARE_4,
-
-        /// <summary>Squares with 8 neighbours. A diagonal step needs both cells beside it open.</summary>
-        Square8 = KEEL_CELLS_SQUARE_8,
-
-        /// <summary>Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset.</summary>
-        HexOddRows = KEEL_CELLS_HEX_ODD_ROWS,
-
-        /// <summary>Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset.</summary>
-        HexEvenRows = KEEL_CELLS_HEX_EVEN_ROWS,
-
-        /// <summary>Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset.</summary>
-        HexOddColumns = KEEL_CELLS_HEX_ODD_COLUMNS,
-
-        /// <summary>Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset.</summary>
-        HexEvenColumns = KEEL_CELLS_HEX_EVEN_COLUMNS,
-
-        /// <summary>Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap.</summary>
-        HexStairsRightRows = KEEL_CELLS_HEX_STAIRS_RIGHT_ROWS,
-
-        /// <summary>Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap.</summary>
-        HexStairsDownRows = KEEL_CELLS_HEX_STAIRS_DOWN_ROWS,
-
-        /// <summary>Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap.</summary>
-        HexDiamondRightRows = KEEL_CELLS_HEX_DIAMOND_RIGHT_ROWS,
-
-        /// <summary>Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap.</summary>
-        HexDiamondDownRows = KEEL_CELLS_HEX_DIAMOND_DOWN_ROWS,
-
-        /// <summary>Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap.</summary>
-        HexStairsRightColumns = KEEL_CELLS_HEX_STAIRS_RIGHT_COLUMNS,
-
-        /// <summary>Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap.</summary>
-        HexStairsDownColumns = KEEL_CELLS_HEX_STAIRS_DOWN_COLUMNS,
-
-        /// <summary>Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap.</summary>
-        HexDiamondRightColumns = KEEL_CELLS_HEX_DIAMOND_RIGHT_COLUMNS,
-
-        /// <summary>Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap.</summary>
-        HexDiamondDownColumns = KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS,
-    }
-
     /// <summary>How sure an event is. Only a guest of a rollback match sees any but the first.</summary>
     public enum Certainty : uint
     {
@@ -387,6 +338,55 @@ namespace Keel
 
         /// <summary>A game numbers its own kinds of event from here up.</summary>
         FirstCustom = KEEL_EVENT_FIRST_OF_GAME,
+    }
+
+    /// <summary>The form of a grid's cells, and how they are numbered.</summary>
+    public enum GridKind : uint
+    {
+        /// <summary>Squares with 4 neighbours, or with 8 for a MovingAI map.</summary>
+        Default = 0,
+
+        /// <summary>Squares with 4 neighbours.</summary>
+        Square4 = KEEL_GRID_LAYOUT_SQUARE_4,
+
+        /// <summary>Squares with 8 neighbours. A diagonal step needs both cells beside it open.</summary>
+        Square8 = KEEL_GRID_LAYOUT_SQUARE_8,
+
+        /// <summary>Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset.</summary>
+        HexOddRows = KEEL_GRID_LAYOUT_HEX_ODD_ROWS,
+
+        /// <summary>Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset.</summary>
+        HexEvenRows = KEEL_GRID_LAYOUT_HEX_EVEN_ROWS,
+
+        /// <summary>Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset.</summary>
+        HexOddColumns = KEEL_GRID_LAYOUT_HEX_ODD_COLUMNS,
+
+        /// <summary>Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset.</summary>
+        HexEvenColumns = KEEL_GRID_LAYOUT_HEX_EVEN_COLUMNS,
+
+        /// <summary>Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap.</summary>
+        HexStairsRightRows = KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_ROWS,
+
+        /// <summary>Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap.</summary>
+        HexStairsDownRows = KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_ROWS,
+
+        /// <summary>Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap.</summary>
+        HexDiamondRightRows = KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_ROWS,
+
+        /// <summary>Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap.</summary>
+        HexDiamondDownRows = KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_ROWS,
+
+        /// <summary>Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap.</summary>
+        HexStairsRightColumns = KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_COLUMNS,
+
+        /// <summary>Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap.</summary>
+        HexStairsDownColumns = KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_COLUMNS,
+
+        /// <summary>Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap.</summary>
+        HexDiamondRightColumns = KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_COLUMNS,
+
+        /// <summary>Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap.</summary>
+        HexDiamondDownColumns = KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_COLUMNS,
     }
 
     /// <summary>What code can be generated from knowledge.</summary>

@@ -91,7 +91,7 @@ namespace Keel
         public int YOffset { get; set; } = 1;
 
         /// <summary>How far real time has come towards the next tick, from 0 to 1; by default as the world's clock says.</summary>
-        public double? Share { get; set; }
+        public double? Progress { get; set; }
 
         /// <summary>What x is multiplied by; 1 by default.</summary>
         public double XScale { get; set; } = 1;
@@ -111,8 +111,8 @@ namespace Keel
             raw.stride = Calls.Count(Stride, nameof(Stride));
             raw.x_offset = Calls.Count(XOffset, nameof(XOffset));
             raw.y_offset = Calls.Count(YOffset, nameof(YOffset));
-            raw.has_share = Calls.Flag(Share.HasValue);
-            raw.share = Share.GetValueOrDefault();
+            raw.has_progress = Calls.Flag(Progress.HasValue);
+            raw.progress = Progress.GetValueOrDefault();
             raw.x_scale = XScale;
             raw.y_scale = YScale;
             raw.x_origin = XOrigin;

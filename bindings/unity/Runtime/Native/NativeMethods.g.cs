@@ -334,59 +334,59 @@ namespace Keel.Native
         /// <summary>
         ///  Squares with 4 neighbours.
         /// </summary>
-        internal const uint KEEL_CELLS_SQUARE_4 = 1;
+        internal const uint KEEL_GRID_LAYOUT_SQUARE_4 = 1;
         /// <summary>
         ///  Squares with 8 neighbours. A diagonal step needs both cells beside it open.
         /// </summary>
-        internal const uint KEEL_CELLS_SQUARE_8 = 2;
+        internal const uint KEEL_GRID_LAYOUT_SQUARE_8 = 2;
         /// <summary>
         ///  Hexes whose odd rows are shifted right: Unity's, and Godot's "stacked" with a horizontal offset.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_ODD_ROWS = 3;
+        internal const uint KEEL_GRID_LAYOUT_HEX_ODD_ROWS = 3;
         /// <summary>
         ///  Hexes whose even rows are shifted right: Godot's "stacked offset" with a horizontal offset.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_EVEN_ROWS = 4;
+        internal const uint KEEL_GRID_LAYOUT_HEX_EVEN_ROWS = 4;
         /// <summary>
         ///  Hexes whose odd columns are shifted down: Godot's "stacked" with a vertical offset.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_ODD_COLUMNS = 5;
+        internal const uint KEEL_GRID_LAYOUT_HEX_ODD_COLUMNS = 5;
         /// <summary>
         ///  Hexes whose even columns are shifted down: Godot's "stacked offset" with a vertical offset.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_EVEN_COLUMNS = 6;
+        internal const uint KEEL_GRID_LAYOUT_HEX_EVEN_COLUMNS = 6;
         /// <summary>
         ///  Hexes in Godot's "stairs right" with a horizontal offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_STAIRS_RIGHT_ROWS = 7;
+        internal const uint KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_ROWS = 7;
         /// <summary>
         ///  Hexes in Godot's "stairs down" with a horizontal offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_STAIRS_DOWN_ROWS = 8;
+        internal const uint KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_ROWS = 8;
         /// <summary>
         ///  Hexes in Godot's "diamond right" with a horizontal offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_DIAMOND_RIGHT_ROWS = 9;
+        internal const uint KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_ROWS = 9;
         /// <summary>
         ///  Hexes in Godot's "diamond down" with a horizontal offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_DIAMOND_DOWN_ROWS = 10;
+        internal const uint KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_ROWS = 10;
         /// <summary>
         ///  Hexes in Godot's "stairs right" with a vertical offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_STAIRS_RIGHT_COLUMNS = 11;
+        internal const uint KEEL_GRID_LAYOUT_HEX_STAIRS_RIGHT_COLUMNS = 11;
         /// <summary>
         ///  Hexes in Godot's "stairs down" with a vertical offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_STAIRS_DOWN_COLUMNS = 12;
+        internal const uint KEEL_GRID_LAYOUT_HEX_STAIRS_DOWN_COLUMNS = 12;
         /// <summary>
         ///  Hexes in Godot's "diamond right" with a vertical offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_DIAMOND_RIGHT_COLUMNS = 13;
+        internal const uint KEEL_GRID_LAYOUT_HEX_DIAMOND_RIGHT_COLUMNS = 13;
         /// <summary>
         ///  Hexes in Godot's "diamond down" with a vertical offset. They cannot wrap.
         /// </summary>
-        internal const uint KEEL_CELLS_HEX_DIAMOND_DOWN_COLUMNS = 14;
+        internal const uint KEEL_GRID_LAYOUT_HEX_DIAMOND_DOWN_COLUMNS = 14;
         /// <summary>
         ///  The member takes the field's value, and a being that lacks the field is refused.
         /// </summary>
@@ -1948,8 +1948,8 @@ namespace Keel.Native
         /// <summary>
         ///  Whether there is any path, which takes no search.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "keel_grid_is_connected", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int keel_grid_is_connected(ulong grid, uint from, uint to, uint* connected);
+        [DllImport(__DllName, EntryPoint = "keel_grid_are_connected", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_grid_are_connected(ulong grid, uint from, uint to, uint* connected);
 
         /// <summary>
         ///  One field of each being of a concept, in the order of `keel_knowledge_list_members`, or of every
@@ -2897,9 +2897,9 @@ namespace Keel.Native
         internal static extern int keel_world_resize_grid(ulong world, byte* grid, System.UIntPtr grid_length, uint width, uint height);
 
         /// <summary>
-        ///  Writes where each row of a table that moves is to be drawn, in storage order and eased between ticks. `drawing` may
+        ///  Writes where each row of a table with a `place` is to be drawn, in storage order and eased between ticks. `drawing` may
         ///  be null. `capacity` and `needed` count floats, of which a row takes its stride. `KEEL_ERROR_WRONG_TYPE` if the
-        ///  table's rows do not move.
+        ///  table's rows have no place.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_read_positions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int keel_world_read_positions(ulong world, byte* table, System.UIntPtr table_length, KeelDrawing* drawing, float* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
@@ -3683,7 +3683,7 @@ namespace Keel.Native
 
         /// <summary>
         ///  Removes some rows, or `KEEL_ALL_ROWS`; none if one is refused. The last row in storage order takes the
-        ///  place of each. Links to them become 0, or take their own rows along.
+        ///  place of each. Links to them become 0, or take their own rows along. Any `on remove` rules run first.
         ///  `KEEL_ERROR_WRONG_STATE` for the table of a map or a population.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_table_remove_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -4485,7 +4485,7 @@ namespace Keel.Native
         /// </summary>
         public uint struct_size;
         /// <summary>
-        ///  A `KEEL_CELLS_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map.
+        ///  A `KEEL_GRID_LAYOUT_*`. By default squares with 4 neighbours, or with 8 for a MovingAI map.
         /// </summary>
         public uint layout;
         /// <summary>
@@ -4541,7 +4541,7 @@ namespace Keel.Native
         /// </summary>
         public uint height;
         /// <summary>
-        ///  A `KEEL_CELLS_*`.
+        ///  A `KEEL_GRID_LAYOUT_*`.
         /// </summary>
         public uint layout;
         /// <summary>
@@ -5684,13 +5684,13 @@ namespace Keel.Native
         /// </summary>
         public uint reserved;
         /// <summary>
-        ///  Whether `share` is given.
+        ///  Whether `progress` is given.
         /// </summary>
-        public uint has_share;
+        public uint has_progress;
         /// <summary>
         ///  How far real time has come towards the next tick, from 0 to 1; by default as the world's clock says.
         /// </summary>
-        public double share;
+        public double progress;
         /// <summary>
         ///  What x is multiplied by; 1 by default.
         /// </summary>
@@ -6464,7 +6464,8 @@ namespace Keel.Native
         /// </summary>
         public uint row_count;
         /// <summary>
-        ///  How many columns there are; their ids run from 1 to this.
+        ///  How many columns there are; their ids run from 1 to this. It counts those that a reload has dropped, whose ids
+        ///  give `KEEL_ERROR_NOT_FOUND`.
         /// </summary>
         public uint column_count;
     }

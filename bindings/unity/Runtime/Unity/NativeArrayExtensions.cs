@@ -78,7 +78,7 @@ namespace Keel.Unity
             where T : unmanaged =>
             world.ReadColumn(table, column, values.AsSpan());
 
-        /// <summary>Writes where each row of a table that moves is to be drawn, and gives the number of rows.</summary>
+        /// <summary>Writes where each row of a table with a place is to be drawn, and gives the number of rows.</summary>
         public static int ReadPositions<T>(
             this GameWorld world, string table, NativeArray<T> positions, Drawing? drawing = null)
             where T : unmanaged =>

@@ -89,14 +89,14 @@ impl Functions<'_> {
             None => (RESULT.into(), format!("    return {query}, buffer, capacity, needed);\n")),
         };
         self.add(&format!("query_{name}"), &format!("{start}, {output}"), note, &(declared + &body));
-        if Formulas::can_set(column) {
+        if column.is_writable {
             let value = argument(&format!("\"{}\"", self.formulas.value), &column.ty, "value");
             let (declared, passed) = arguments(&Vec::from_iter(row.into_iter().chain([value])));
             let statement = literal(&self.formulas.set(table, column));
             let body = format!("{declared}    return keel_world_execute(world, {statement}, {passed});\n");
             self.add(&format!("set_{name}"), &format!("{start}, {ty}value"), "", &body);
         }
-        if let Some(element) = element.filter(|_| !is_global) {
+        if let Some(element) = element.filter(|_| !is_global && !column.is_built_in) {
             let body = format!(
                 "    const KeelArray array = keel_array({element}, values, capacity);\n    \
                  return keel_world_read_column(world, {}, {}, &array, NULL, needed);\n",

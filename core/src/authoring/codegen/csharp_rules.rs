@@ -121,7 +121,7 @@ impl Source<'_> {
             body.add(&format!("{}: {}", column.name, column.ty.spelling), &code);
         }
         // They are methods, since C# refuses to set a property of a struct that a call has given.
-        for column in table.columns.iter().filter(|column| Formulas::can_set(column)) {
+        for column in table.columns.iter().filter(|column| column.is_writable) {
             let code = format!(
                 "public void {}({} value) => World.Execute({}{row}, (\"{value}\", {}));",
                 body.scope.claim(&format!("Set {}", column.name)),
@@ -167,7 +167,7 @@ impl Source<'_> {
             "Every row, by id.",
             &format!("public {row}[] Rows {{ get {{ var _world = World; return {all}; }} }}"),
         );
-        for column in &table.columns {
+        for column in table.columns.iter().filter(|column| !column.is_built_in) {
             let element = match column.ty.value_type {
                 ValueType::Row | ValueType::Being => "uint".into(),
                 ValueType::Int | ValueType::Fixed | ValueType::Bool | ValueType::Date => self.type_of(&column.ty),

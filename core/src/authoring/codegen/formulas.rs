@@ -1,7 +1,7 @@
 //! The formulas by which generated code reaches one cell of the rules' tables, be it stored or derived.
 
 use crate::base::names::same;
-use crate::knowledge::outline::{Outline, OutlineColumn, OutlineTable, ValueType};
+use crate::knowledge::outline::{Outline, OutlineColumn, OutlineTable};
 
 /// Writes those formulas, whose arguments hide none of the game's names.
 pub struct Formulas<'a> {
@@ -39,11 +39,6 @@ impl<'a> Formulas<'a> {
         } else {
             format!("{name}[{row}].{column}")
         }
-    }
-
-    /// A map is written key by key, since an argument's keys are plain ids and not rows.
-    pub fn can_set(column: &OutlineColumn) -> bool {
-        column.is_writable && column.ty.value_type != ValueType::Map
     }
 
     pub fn set(&self, table: &OutlineTable, column: &OutlineColumn) -> String {

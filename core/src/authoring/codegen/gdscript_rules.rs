@@ -124,7 +124,11 @@ impl Writer<'_> {
             let name = literal(&column.name);
             let (formula, row) = (literal(&formulas.get(table, column)), literal(&formulas.row));
             let value = match cell_kind(column) {
-                Some(kind) => format!("_table.get_{kind}(id, &{name})"),
+                Some(kind) if formulas.holds_globals(table) => format!("_table.get_{kind}(id, &{name})"),
+                // A row that is gone reads as zero, as it does in the rules.
+                Some(kind) => format!(
+                    "_table.get_{kind}(id, &{name}) if exists() else _context.world.query({formula}, {{{row}: id}})"
+                ),
                 None if formulas.holds_globals(table) => format!("_context.world.query({formula})"),
                 None => format!("_context.world.query({formula}, {{{row}: id}})"),
             };
@@ -135,7 +139,7 @@ impl Writer<'_> {
                 self.type_name(ty),
                 self.typed(&value, ty)
             );
-            let write = if Formulas::can_set(column) {
+            let write = if column.is_writable {
                 let (statement, value) = (literal(&formulas.set(table, column)), literal(&formulas.value));
                 format!("_context.world.execute({statement}, {{{row}: id, {value}: _context.plain(_value)}})")
             } else {
@@ -163,7 +167,7 @@ impl Writer<'_> {
              \t\treturn _context.typed_list(table.get_rows(), {row}, [] as Array[{row}])\n"
         );
         let mut scope = scope(&[]);
-        for column in &table.columns {
+        for column in table.columns.iter().filter(|column| !column.is_built_in) {
             let (array, method) = match column.ty.value_type {
                 ValueType::Fixed => ("PackedFloat64Array", "read_floats"),
                 ValueType::Int | ValueType::Bool | ValueType::Row | ValueType::Being => {

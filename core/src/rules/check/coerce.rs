@@ -167,14 +167,8 @@ impl Checker<'_> {
             (Type::List(item), Type::List(wanted)) if is_loose || self.common(item, wanted).is_some() => {
                 self.each_as(expr, item, wanted, is_loose)
             }
-            // A host's map has ids for keys, and loses those that are no rows.
-            (Type::Map(given), Type::Map(wanted))
-                if let (Op::LocalItems(slot, _), [Type::Int, value], [Type::Row(_), wanted]) =
-                    (&expr.op, &**given, &**wanted)
-                    && is_loose
-                    && value == wanted =>
-            {
-                Expr::new(Op::Purge, [Expr::new(Op::LocalItems(*slot, Arc::new(to.clone())), [], span)], span)
+            (Type::Map(given), Type::Map(wanted)) if is_loose && given.iter().zip(&**wanted).all(converts) => {
+                Expr::new(Op::ConvertMap(Arc::new([from.clone(), to.clone()])), [expr], span)
             }
             (Type::Int, Type::Row(table)) if is_loose => Expr::new(Op::ById(*table), [expr], span),
             (Type::Int, Type::Date) if is_loose => expr,
@@ -255,6 +249,16 @@ impl Checker<'_> {
                 (self.wrong(time.span, message).expr, Unit::Tick)
             }
         }
+    }
+}
+
+/// Whether the keys or values of a host's map, which gives rows and beings as ids or names, can take another type.
+fn converts((from, to): (&Type, &Type)) -> bool {
+    match (from, to) {
+        (Type::Int, Type::Fixed) | (Type::Fixed, Type::Int) | (Type::Being(_), Type::Being(_)) => true,
+        (Type::Int, Type::Date) | (Type::Text, Type::Being(_)) => true,
+        (Type::Int | Type::None, Type::Row(_) | Type::Being(_)) => true,
+        _ => from == to,
     }
 }
 

@@ -8,6 +8,7 @@ use crate::base::{BeingId, Severity, names};
 use crate::map::{COUNTRY_TABLE, PROVINCE_TABLE};
 use crate::rules::arithmetic::{Math, nearest};
 use crate::rules::expr::{Constant, Expr, Op, PlaceQuery, Template};
+use crate::rules::limits::MOST_VALUE_DEPTH;
 use crate::rules::program::{GLOBALS, HOST, NameKind, Rows};
 use crate::rules::types::Type;
 use crate::syntax::Span;
@@ -30,6 +31,10 @@ impl Checker<'_> {
 
     pub(super) fn formula(&mut self, formula: &tree::Expr<'_>) -> Typed {
         let mut found = self.deeper(formula.span, |checker| checker.formula_of_kind(formula));
+        if found.ty.nesting() > MOST_VALUE_DEPTH {
+            let message = format!("this nests lists or maps deeper than the limit of {MOST_VALUE_DEPTH} levels");
+            return self.error("limit", formula.span, message);
+        }
         found.expr.span = formula.span;
         found
     }

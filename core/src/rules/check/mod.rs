@@ -25,7 +25,6 @@ use std::borrow::Cow;
 pub use data::DataPath;
 pub use probe::{Field, Findings, Focus, Referent};
 pub use rules::event_kind;
-pub use space::layout_name;
 
 use self::probe::Probe;
 use super::expr::{Expr, Op};

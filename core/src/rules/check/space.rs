@@ -18,11 +18,6 @@ const LAYOUTS: [(&str, Layout); 6] = [
     ("hex_even_columns", Layout::HexEvenColumns),
 ];
 
-/// How rules spell a layout. It is empty for one that they cannot declare.
-pub fn layout_name(layout: Layout) -> &'static str {
-    LAYOUTS.iter().find(|known| known.1 == layout).map_or("", |known| known.0)
-}
-
 impl<'a> Checker<'a> {
     /// A grid's shape. After an error it is one cell, so that uses of the table as a grid cause no further errors.
     pub(super) fn shape(&mut self, [width, height]: [i64; 2], words: &[Name<'_>], span: Span) -> Shape {

@@ -12,6 +12,7 @@ use crate::refuse;
 use crate::rules::program::{CLOCK, ColumnKind, EDGES};
 use crate::rules::record::Record;
 use crate::rules::run::{Flow, Time, Vm};
+use crate::rules::stack::with_stack;
 use crate::table::{CELL_FOLLOWER, Cells, Part, Parts, Store};
 
 #[derive(Default)]
@@ -76,13 +77,24 @@ impl Engine {
     }
 
     /// Runs work that changes the game. Rows that the host has added are completed first.
-    pub(in crate::rules) fn change<R>(
+    pub(in crate::rules) fn change<R: Send>(
         &mut self,
         store: &Store,
         time: &Time,
-        work: impl FnOnce(&mut Vm<'_>) -> R,
+        work: impl FnOnce(&mut Vm<'_>) -> R + Send,
     ) -> Result<R> {
-        self.enter(store, time, |vm| {
+        self.change_at_depth(0, store, time, work)
+    }
+
+    /// The same for a host's code, which goes so many levels deep.
+    pub(in crate::rules) fn change_at_depth<R: Send>(
+        &mut self,
+        depth: u32,
+        store: &Store,
+        time: &Time,
+        work: impl FnOnce(&mut Vm<'_>) -> R + Send,
+    ) -> Result<R> {
+        self.enter_at_depth(depth.max(self.depth), store, time, |vm| {
             vm.begin_watching();
             vm.greet_new_rows();
             let result = work(vm);
@@ -92,7 +104,29 @@ impl Engine {
         })
     }
 
-    pub(in crate::rules) fn enter<R>(
+    /// Runs work that may reach any code of the rules.
+    pub(in crate::rules) fn enter<R: Send>(
+        &mut self,
+        store: &Store,
+        time: &Time,
+        work: impl FnOnce(&mut Vm<'_>) -> R + Send,
+    ) -> Result<R> {
+        self.enter_at_depth(self.depth, store, time, work)
+    }
+
+    /// Runs work that goes at most so many levels deep.
+    pub(in crate::rules) fn enter_at_depth<R: Send>(
+        &mut self,
+        depth: u32,
+        store: &Store,
+        time: &Time,
+        work: impl FnOnce(&mut Vm<'_>) -> R + Send,
+    ) -> Result<R> {
+        self.lend_tables(store, time, |vm| with_stack(depth, || work(vm)))
+    }
+
+    /// Runs work on the caller's own stack.
+    pub(in crate::rules) fn lend_tables<R>(
         &mut self,
         store: &Store,
         time: &Time,

@@ -5,6 +5,7 @@ mod set_up;
 
 use std::sync::Arc;
 
+use super::expr::Op;
 use super::host::{Formulas, Words};
 use super::program::Program;
 use super::run::{Data, Heap, Output, Scratch, Time};
@@ -37,6 +38,8 @@ pub(crate) struct Engine {
     pub(super) program: Arc<Program>,
     pub(super) knowledge: Arc<Knowledge>,
     pub(super) backend: Backend,
+    /// How many levels deep its deepest code goes.
+    pub(super) depth: u32,
     pub(super) data: Data,
     prior: Data,
     heap: Heap,
@@ -53,6 +56,7 @@ impl Engine {
         let (heap, stack, out, formulas, words, access) = Default::default();
         let (data, prior, scratch) = (Data::new(&program), Data::new(&program), Scratch::new(&program));
         Self {
+            depth: program.bodies.iter().map(|body| body.effects.depth).max().unwrap_or(0),
             program,
             knowledge: Arc::clone(knowledge),
             backend: Backend::default(),
@@ -103,6 +107,18 @@ impl Engine {
             })?;
         }
         Ok(())
+    }
+
+    /// Removes a host's choice of rows as `remove` does, with the hooks.
+    pub fn remove_rows(&mut self, store: &Store, time: &Time, table: &str, ids: &[u32]) -> Result<()> {
+        let table = self.find_table(table)?;
+        self.change(store, time, |vm| {
+            for &row in ids {
+                vm.begin_stage("");
+                vm.copy_prior_for(&Op::Remove(table));
+                vm.remove(table, row.into());
+            }
+        })
     }
 
     pub fn has_events(&self) -> bool {

@@ -87,7 +87,8 @@ pub(in crate::rules) fn declare(
     anew: bool,
 ) -> Result<()> {
     let own = &program.tables[index];
-    table.fix_rows(own.is_hidden || own.rows != Rows::Spawned);
+    let has_hooks = program.cascade_of(index).into_iter().any(|table| !program.tables[table].on_remove.is_empty());
+    table.govern_rows(own.is_hidden || own.rows != Rows::Spawned, has_hooks);
     let mut columns = own
         .columns
         .iter()
@@ -355,6 +356,7 @@ impl Engine {
         let shapes: Vec<_> = program.iter().flat_map(|program| &program.tables).map(shape).collect();
         let (patch, dropped, keeps_snapshots) =
             versions::reshape(program.as_deref(), knowledge, &shapes, parts, losses)?;
+        parts.drop_non_members(losses, |_, _| false);
         let has_map = old.is_some_and(|old| old.access.map.is_some());
         Ok(Reloaded {
             engine: program.map(|program| Self::unbound(program, knowledge)),

@@ -2,11 +2,12 @@
 
 use crate::base::Result;
 use crate::base::cpu::with_wide_vectors;
+use crate::refuse;
 use crate::rules::arithmetic::float;
 use crate::rules::engine::Engine;
+use crate::rules::program::{HOST, Rows};
 use crate::rules::run::{Time, Vm};
 use crate::table::{Cells, Store};
-use crate::{error, refuse};
 
 /// So many rows are eased at a time.
 const CHUNK: usize = 256;
@@ -33,7 +34,7 @@ impl Default for Drawing {
 }
 
 impl Engine {
-    /// Writes the position of each row of a table that moves, in the order that its rows lie in, and returns their
+    /// Writes the position of each row of a table that moves or has a `place`, in storage order, and returns their
     /// count. If there is no room for all, it writes none. A row with no place is at the origin.
     pub fn positions(
         &mut self,
@@ -43,17 +44,28 @@ impl Engine {
         drawing: &Drawing,
         out: &mut [f32],
     ) -> Result<usize> {
-        let mover = self.program.tables[self.find_table(table)?]
-            .mover
-            .ok_or_else(|| error!(WrongType, "the rows of `{table}` do not move"))?;
+        let (index, program) = (self.find_table(table)?, &*self.program);
+        let mover = program.tables[index].mover;
+        let has_places = |places: &usize| matches!(program.tables[*places].rows, Rows::Grid(_) | Rows::Map(0));
+        let place = program.tables[index].names.find("place", HOST).filter(|&it| program.columns[it].has_cells());
+        let Some((place, places)) = place.and_then(|it| Some((it, program.columns[it].ty.table().filter(has_places)?)))
+        else {
+            refuse!(
+                WrongType,
+                "the rows of `{table}` do not move, and have no stored link `place` to a cell or a province"
+            );
+        };
         if drawing.offsets.iter().any(|&offset| offset >= drawing.stride) {
             refuse!(InvalidArgument, "the offsets of x and y must be below the stride of {}", drawing.stride);
         }
         self.enter(store, time, |vm| {
-            let count = vm.data.tables[vm.program.movers[mover].table].ids().len();
+            let count = vm.data.tables[index].ids().len();
             if count <= out.len() / drawing.stride {
                 vm.begin_stage("");
-                vm.draw_movers(mover, drawing, out);
+                match mover {
+                    Some(mover) => vm.draw_movers(mover, drawing, out),
+                    None => vm.draw_standing(place, places, drawing, out),
+                }
             }
             count
         })
@@ -126,6 +138,17 @@ impl Vm<'_> {
             }
         }
         self.scratch.moving[number] = moving;
+    }
+
+    fn draw_standing(&mut self, place: usize, places: usize, drawing: &Drawing, out: &mut [f32]) {
+        self.find_centres(places);
+        for (floats, row) in out.chunks_exact_mut(drawing.stride).zip(0..self.data.table_of(place).ids().len()) {
+            let index = self.data.index_of(places, self.data.cells(place).lane(row));
+            let centre = index.and_then(|index| self.scratch.centres[places].get(index)).copied().unwrap_or_default();
+            for axis in 0..2 {
+                floats[drawing.offsets[axis]] = centre[axis] * drawing.scale[axis] + drawing.origin[axis];
+            }
+        }
     }
 
     fn find_centres(&mut self, places: usize) {

@@ -13,6 +13,7 @@ use crate::rules::engine::Engine;
 use crate::rules::limits::LONGEST_FORMULA;
 use crate::rules::program::{Body, Parameter, number_of};
 use crate::rules::run::{Cause, Flow, Time, Vm};
+use crate::rules::stack::with_stack;
 use crate::rules::types::Type;
 use crate::rules::value::Value;
 use crate::syntax::{Snippet, Span};
@@ -101,17 +102,22 @@ impl Engine {
         self.formulas.texts.push((start, TextFile::new("formula", text.to_owned())));
         let parameters = arguments.iter().map(|(name, value)| Parameter::new(name, type_of(value)));
         let (program, snippet) = (&*self.program, Snippet { text, start, is_verbatim: true });
-        let (mut body, mut problems) = check_host(&self.knowledge, program, snippet, parameters.collect(), kind);
-        let mut links = Vec::new();
-        if problems.is_empty() {
-            links = analysis::index_loops(program, &mut body.expr);
-            body.effects = effects_of(program, &body.expr);
-            analysis::within_limits(&body.effects, body.span, &mut problems);
-            analysis::check_nodes(program, &body.expr, false, &mut problems);
-            if kind != HostCode::Statements {
-                analysis::demand_pure(program, &body.expr, "a query", &mut problems);
+        // Each level of a formula takes at least one byte.
+        let (body, links, mut problems) = with_stack(text.len() as u32, || {
+            let (mut body, mut problems) =
+                check_host(&self.knowledge, program, snippet, parameters.collect(), kind);
+            let mut links = Vec::new();
+            if problems.is_empty() {
+                links = analysis::index_loops(program, &mut body.expr);
+                body.effects = effects_of(program, &body.expr);
+                analysis::within_limits(&body.effects, body.span, &mut problems);
+                analysis::check_nodes(program, &body.expr, false, &mut problems);
+                if kind != HostCode::Statements {
+                    analysis::demand_pure(program, &body.expr, "a query", &mut problems);
+                }
             }
-        }
+            (body, links, problems)
+        });
         problems.retain(|problem| problem.severity == Severity::Error);
         diagnose(problems, |span| self.formulas.place(span).unwrap_or_else(|| self.knowledge.span_place(span)))
             .refuse_on_error()?;
@@ -136,7 +142,7 @@ impl Engine {
     /// The value of a formula, which changes nothing.
     pub fn query(&mut self, store: &Store, time: &Time, formula: &str, arguments: Arguments<'_>) -> Result<Value> {
         let body = self.compile(formula, arguments, HostCode::Formula)?;
-        self.enter(store, time, |vm| {
+        self.enter_at_depth(body.effects.depth, store, time, |vm| {
             vm.begin_stage("");
             vm.run_hosts(&body, arguments)
         })?
@@ -145,7 +151,9 @@ impl Engine {
     /// Runs statements, and gives what they `return`.
     pub fn execute(&mut self, store: &Store, time: &Time, statements: &str, arguments: Arguments<'_>) -> Result<Value> {
         let body = self.compile(statements, arguments, HostCode::Statements)?;
-        self.change(store, time, |vm| vm.run_hosts_statements(&body, statements, arguments))?
+        self.change_at_depth(body.effects.depth, store, time, |vm| {
+            vm.run_hosts_statements(&body, statements, arguments)
+        })?
     }
 }
 
@@ -172,6 +180,15 @@ impl Vm<'_> {
         for ((parameter, (name, value)), at) in body.parameters.iter().zip(arguments).zip(base + 1..) {
             let mixed =
                 || error!(WrongType, "the argument `{name}` mixes values of different types, or is past a limit");
+            if let Value::Map(entries) = value {
+                for (key, _) in entries {
+                    if let Value::Text(key) = key
+                        && self.knowledge.find_being_or_renamed(key).is_none()
+                    {
+                        refuse!(NotFound, "the argument `{name}` has the key `{key}`, and there is no such being");
+                    }
+                }
+            }
             self.stack[at] = self.import(value, &parameter.ty).ok_or_else(mixed)?;
         }
         Ok(base)

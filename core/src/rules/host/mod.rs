@@ -20,6 +20,7 @@ use super::block::FEWEST_ROWS;
 use super::engine::Engine;
 use super::program::{HOST, Program};
 use super::run::{Profile, Time, Vm};
+use super::stack::{is_deep, with_stack};
 use super::value::ValueType;
 use crate::base::{Place, Result, names};
 use crate::syntax::Span;
@@ -70,9 +71,13 @@ impl Engine {
         if matches!(value_type, ValueType::Text | ValueType::List | ValueType::Map) {
             refuse!(WrongType, "`{name}` holds no numbers or ids; ask for it with a formula");
         }
-        self.enter(store, time, |vm| {
+        let depth = self.program.columns[column].formula().map_or(0, |body| self.program.bodies[body].effects.depth);
+        self.lend_tables(store, time, |vm| {
             vm.begin_stage("");
-            vm.with_column(column, |values| take(value_type, values))
+            match is_deep(depth) {
+                true => take(value_type, &with_stack(depth, || vm.with_column(column, <[i64]>::to_vec))),
+                false => vm.with_column(column, |values| take(value_type, values)),
+            }
         })
     }
 
@@ -85,6 +90,10 @@ impl Engine {
     /// Each rule that is no hook, in the order that they run, and then the steps of each machine and of each
     /// table's movers.
     pub fn profile(&mut self, time: &Time) -> Vec<RuleProfile> {
+        with_stack(self.depth, || self.list_profiles(time))
+    }
+
+    fn list_profiles(&mut self, time: &Time) -> Vec<RuleProfile> {
         let (program, knowledge, scratch) = (&*self.program, &*self.knowledge, &mut self.scratch);
         let entry = |index: usize| {
             let Profile { runs, rows, rows_one_by_one, nanoseconds } = scratch.profiles[index];

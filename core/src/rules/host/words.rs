@@ -44,7 +44,9 @@ impl Words {
     pub fn name<'a>(&'a self, name: &'a str) -> Cow<'a, str> {
         match (!self.pairs.is_empty()).then(|| self.pairs.get(&*names::fold(name))).flatten() {
             Some(text) => text.into(),
-            None => self.translator.map_or(name.into(), |translate| translate(name).into()),
+            None => {
+                self.translator.map_or(name.into(), |translate| crate::rules::stack::call_host(translate, name).into())
+            }
         }
     }
 

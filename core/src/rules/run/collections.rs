@@ -53,6 +53,10 @@ impl Vm<'_> {
                 let ([handle], Op::LocalItems(_, ty)) = (self.operands(expr), &expr.args[0].op) else { return 0 };
                 self.purge(handle, ty)
             }
+            Op::ConvertMap(types) => {
+                let [handle] = self.operands(expr);
+                self.convert_map(handle, types, span)
+            }
             Op::Copy => {
                 let [handle] = self.operands(expr);
                 self.copy(handle, span)

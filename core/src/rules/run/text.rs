@@ -125,6 +125,7 @@ impl Vm<'_> {
                 being(knowledge.find_being_or_renamed(name).unwrap_or_default().0.into())
             }
             (Value::List(items), Type::List(_) | Type::Map(_)) if items.is_empty() => self.copy(0, span),
+            (Value::Map(entries), Type::List(_)) if entries.is_empty() => self.copy(0, span),
             (Value::List(items), Type::List(item)) => {
                 let lanes: Vec<_> = items.iter().map(|value| self.import(value, item)).collect::<Option<_>>()?;
                 self.keep_lanes(lanes.into_iter().filter(|&lane| lane != 0 || !item.is_reference()), 1)
@@ -142,6 +143,20 @@ impl Vm<'_> {
             _ => return None,
         };
         (self.flow == Flow::Go).then_some(found)
+    }
+
+    /// A host's map in the type that is needed. It drops the rows that are gone, as any map does.
+    #[inline(never)]
+    pub(super) fn convert_map(&mut self, handle: i64, [from, to]: &[Type; 2], span: Span) -> i64 {
+        let given = self.export(handle, from);
+        let Value::Map(entries) = &given else { return 0 };
+        for (part, ty) in entries.iter().flat_map(|(key, value)| [key, value]).zip(to.lanes().iter().cycle()) {
+            let is_none = matches!(part, Value::Nothing | Value::Row(0));
+            if matches!(ty, Type::Being(_)) && !is_none && self.import(part, ty) == Some(0) {
+                self.fault(span, &"a being in this map is not of the concept that is needed here, and is left out");
+            }
+        }
+        self.import(&given, to).unwrap_or_else(|| self.stop(span, &"a value in this map is past the limit of a fixed"))
     }
 
     fn keep_lanes(&mut self, lanes: impl Iterator<Item = i64>, stride: usize) -> i64 {

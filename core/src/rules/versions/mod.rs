@@ -21,7 +21,7 @@ use super::run::Vm;
 use crate::base::codec::{Losses, State, StateReader, StateWriter};
 use crate::base::{BeingId, Result, names};
 use crate::grid::Shape;
-use crate::knowledge::Knowledge;
+use crate::knowledge::{ConceptId, Knowledge};
 use crate::refuse;
 use crate::table::{Parts, Store, Table};
 
@@ -38,8 +38,27 @@ pub(crate) struct Patch {
     widths: HashMap<usize, u32>,
     /// By table: the members that its concept had, ascending, or nothing if they are those of today.
     members: HashMap<usize, Option<Vec<BeingId>>>,
-    /// By a function's old number: its new one and the arguments that have become fixed, or nothing if it is gone.
-    calls: HashMap<i64, Option<(i64, Vec<usize>)>>,
+    /// By a function's old number: what becomes of its waiting calls, or nothing if it is gone.
+    calls: HashMap<i64, Option<CallPatch>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct CallPatch {
+    /// The function's number today.
+    number: i64,
+    /// The columns of the arguments that have become fixed.
+    widened: Vec<usize>,
+    /// The columns of the arguments that must be of a concept.
+    concepts: Vec<(usize, ConceptId)>,
+}
+
+impl CallPatch {
+    /// Whether today's function can take one call's arguments, which `argument` gives by column.
+    fn fits(&self, knowledge: &Knowledge, argument: impl Fn(usize) -> i64) -> bool {
+        let is_member = |being, concept| being == 0 || knowledge.is_member(BeingId(being as u32), concept);
+        self.widened.iter().all(|&column| i32::try_from(argument(column)).is_ok())
+            && self.concepts.iter().all(|&(column, concept)| is_member(argument(column), concept))
+    }
 }
 
 impl Patch {
@@ -84,13 +103,13 @@ impl Patch {
         for row in vm.data.tables[calls.table].ids().to_vec().into_iter().map(i64::from) {
             match self.calls.get(&vm.data.read(calls.function, row)) {
                 None => {}
-                Some(None) => vm.remove(calls.table, row),
-                Some(Some((number, widened))) => {
-                    vm.set(calls.function, row, *number, Default::default());
-                    for &column in widened {
-                        vm.set(column, row, vm.data.read(column, row).saturating_mul(1 << 32), Default::default());
+                Some(Some(call)) if call.fits(vm.knowledge, |column| vm.data.read(column, row)) => {
+                    vm.set(calls.function, row, call.number, Default::default());
+                    for &column in &call.widened {
+                        vm.set(column, row, vm.data.read(column, row) << 32, Default::default());
                     }
                 }
+                Some(_) => vm.remove(calls.table, row),
             }
         }
     }
@@ -179,6 +198,9 @@ pub(super) fn reshape(
     let mut matching = Matching::new(program, knowledge, shapes, &old, losses);
     let new = program.map(|program| Layout::of(program, knowledge, shapes)).unwrap_or_default();
     if old.fits(&new) {
+        if let Some(calls) = parts.get("$calls") {
+            matching.list_lost_calls(&Fields::read(&bytes_of(|out| calls.write_state(out)))?.group("columns")?);
+        }
         return Ok((matching.patch, Vec::new(), true));
     } else if program.is_some() && record.is_none() && parts.get(RECORD_PART).is_some() {
         refuse!(AlreadyExists, "the world has a part `{RECORD_PART}`, and rules need that name");
@@ -234,7 +256,7 @@ fn carry_live(
 ) -> Result<bool> {
     let (bytes, known) = (bytes_of(|out: &mut StateWriter<'_>| table.write_state(out)), matching.losses.0.len());
     let mut fields = Fields::read(&bytes)?;
-    matching.old_columns(name, slot).for_each(|column| table.retire(column));
+    matching.old_columns(name, slot).for_each(|column| table.drop_column(column));
     if let Some((index, program)) = own {
         // The ids that a host holds follow a renamed column.
         let columns = || program.tables[index].columns.iter().map(|&column| &program.columns[column]);

@@ -2,14 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::Patch;
 use super::fields::Fields;
 use super::layout::{Layout, TableLayout, match_keys};
+use super::{CallPatch, Patch};
 use crate::base::codec::{FieldType, Losses, StateReader};
 use crate::base::{BeingId, Result, names};
 use crate::grid::Shape;
 use crate::knowledge::Knowledge;
 use crate::rules::program::{ColumnKind, Program, Rows, When, number_of};
+use crate::rules::types::Type;
 use crate::table::Table;
 
 pub struct Matching<'a> {
@@ -116,18 +117,19 @@ impl<'a> Matching<'a> {
         for ((body, columns), old) in functions.into_iter().zip(match_keys(&keys, &self.old.functions, self.knowledge))
         {
             let (body, Some(old)) = (&program.bodies[*body], old.map(|old| &self.old.functions[old])) else { continue };
-            let (mut widened, mut fits) = (Vec::new(), old.details.len() == columns.len());
+            let mut call = CallPatch { number: body.key.number(), ..CallPatch::default() };
+            let mut fits = old.details.len() == columns.len();
             for ((before, parameter), &column) in old.details.iter().zip(&body.parameters).zip(columns) {
-                match (&*self.respell(before), &*program.spell(self.knowledge, &parameter.ty)) {
-                    ("int" | "bool", "fixed") => widened.push(column),
-                    ("bool", "int") => {}
-                    (before, now) => fits &= names::same(before, now) || (before.starts_with('$') && now == "being"),
+                let (before, now) = (self.respell(before), program.spell(self.knowledge, &parameter.ty));
+                // Lists and maps of each type wait in a column of their own.
+                fits &= if parameter.ty.is_on_heap() { names::same(&before, &now) } else { converts(&before, &now) };
+                match parameter.ty {
+                    Type::Fixed if before != now => call.widened.push(column),
+                    Type::Being(Some(concept)) => call.concepts.push((column, concept)),
+                    _ => {}
                 }
             }
-            match (number_of(&old.unique), body.key.number()) {
-                (before, now) if fits && before == now && widened.is_empty() => _ = self.patch.calls.remove(&before),
-                (before, now) => _ = self.patch.calls.insert(before, fits.then_some((now, widened))),
-            }
+            self.patch.calls.insert(number_of(&old.unique), fits.then_some(call));
         }
     }
 
@@ -210,7 +212,7 @@ impl<'a> Matching<'a> {
         let (old, mut columns) = (&self.old.tables[index], saved.group("columns")?);
         let table = self.program.zip(self.sources.iter().position(|source| *source == Some(index)));
         if part == "$calls" {
-            self.list_lost_calls(&columns.numbers("function"));
+            self.list_lost_calls(&columns);
         }
         let Some((program, table)) =
             table.or(self.program.filter(|_| part == super::MAP_PART).map(|program| (program, usize::MAX)))
@@ -230,8 +232,19 @@ impl<'a> Matching<'a> {
             let heir = || {
                 stored().find(|column| column.was.iter().any(|was| names::same(was, name)) && !has_saved(&column.name))
             };
-            let found =
-                stored().find(|column| names::same(&column.name, name)).or_else(heir).map(|column| &*column.name);
+            // A column of arguments is named after their type.
+            let today = if part == "$calls" { self.respell(name) } else { name.clone() };
+            let found = stored().find(|column| names::same(&column.name, &today)).or_else(heir);
+            if let Some(now) = found.map(|column| program.spell(self.knowledge, &column.ty))
+                && !name.starts_with('$')
+                && !converts(&self.respell(ty), &now)
+            {
+                let table = own.map_or(part, |own| &own.name);
+                self.losses.0.push(format!("column `{name}` in `{table}`, which was `{ty}` and is now `{now}`"));
+                new_names.insert(names::fold(name), None);
+                continue;
+            }
+            let found = found.map(|column| &*column.name);
             let found = match name.starts_with("$seen ") {
                 true => self
                     .watchers
@@ -253,6 +266,11 @@ impl<'a> Matching<'a> {
         }
         let memories = own.map(|_| self.carry_machines(program, table, old, &columns)).transpose()?.unwrap_or_default();
         own.into_iter().for_each(|own| self.list_lost_members(own, &columns));
+        if let Some(own) = own.filter(|own| matches!(own.rows, Rows::Grid(_)) && old.size.is_none())
+            && !saved.numbers("ids").is_empty()
+        {
+            self.losses.0.push(format!("the rows of `{}`, which were no cells of a grid", own.name));
+        }
         let rename = |fields: &mut Fields<'_>| {
             fields.0.retain_mut(|field| match new_names.get(&names::fold(&field.name)) {
                 Some(new) => new.map(|new| field.name = new.into()).is_some(),
@@ -271,12 +289,24 @@ impl<'a> Matching<'a> {
         Ok(true)
     }
 
-    fn list_lost_calls(&mut self, numbers: &[i64]) {
+    /// `columns` are those of the saved table of waiting calls.
+    pub fn list_lost_calls(&mut self, columns: &Fields<'_>) {
+        let table = self.program.and_then(|program| Some((program, program.calls.as_ref()?.table)));
+        let saved: HashMap<usize, Vec<i64>> = table
+            .into_iter()
+            .flat_map(|(program, table)| {
+                program.tables[table].columns.iter().map(move |&it| (it, &program.columns[it]))
+            })
+            .map(|(index, column)| (index, columns.numbers(&column.name)))
+            .collect();
         let mut counts = HashMap::<i64, usize>::default();
-        numbers
-            .iter()
-            .filter(|number| self.patch.calls.get(number) == Some(&None))
-            .for_each(|&number| *counts.entry(number).or_default() += 1);
+        for (row, number) in columns.numbers("function").into_iter().enumerate() {
+            let argument = |column| saved[&column].get(row).copied().unwrap_or(0);
+            let is_kept = |call: &Option<CallPatch>| call.as_ref().is_some_and(|it| it.fits(self.knowledge, argument));
+            if !self.patch.calls.get(&number).is_none_or(is_kept) {
+                *counts.entry(number).or_default() += 1;
+            }
+        }
         for function in &self.old.functions {
             let lost = counts.get(&number_of(&function.unique));
             self.losses.0.extend(lost.map(|count| {
@@ -331,4 +361,15 @@ impl<'a> Matching<'a> {
         }
         Ok(carried)
     }
+}
+
+/// Whether values of a type, as rules spell it, mean the same in another. The table then checks each value.
+fn converts(before: &str, now: &str) -> bool {
+    let [before, now] = [before, now].map(|ty| Vec::from_iter(ty.split(['[', ']', ',']).map(str::trim)));
+    let is_being = |word: &str| word == "being" || word.starts_with('$');
+    before.len() == now.len()
+        && before.into_iter().zip(now).all(|pair| match pair {
+            ("bool", "int" | "fixed") | ("int", "fixed") => true,
+            (before, now) => names::same(before, now) || (is_being(before) && is_being(now)),
+        })
 }

@@ -6,7 +6,7 @@ use crate::base::{Diagnostic, Result};
 use crate::rules::limits::MOST_REPORTS;
 use crate::rules::{ACTION_COMMAND, Backend, CellWrites, Drawing, Engine, Patch, RuleProfile, Time, Value, ValueType};
 use crate::save::Stamp;
-use crate::table::Store;
+use crate::table::{Selection, Store, TableRef};
 use crate::time::Tick;
 use crate::{error, refuse};
 
@@ -183,6 +183,15 @@ impl World {
         self.with_rules(None, |rules, store, time| rules.read_rows(store, time, table, filter, [offset, count]))
     }
 
+    /// Removes rows from one of its tables, all or none, after running their `on remove` rules.
+    pub fn remove_rows(&mut self, table: &TableRef, rows: Selection<'_>) -> Result<()> {
+        if !table.has_remove_hooks() {
+            return table.remove_selected(rows);
+        }
+        let (name, ids) = table.plan_removal(rows)?;
+        self.with_rules(None, |rules, store, time| rules.remove_rows(store, time, &name, &ids))
+    }
+
     /// Gives `take` the type and the values of a column of numbers or ids, stored or derived, in storage order. A
     /// fixed is its bits, and a machine's state its id.
     pub fn read_column<R>(
@@ -247,7 +256,7 @@ impl World {
         self.engine().map(|rules| rules.set_translator(translator))
     }
 
-    /// Writes where each row of a table that moves is to be drawn, in storage order, and returns the count of its
+    /// Writes where each row of a table with a `place` is to be drawn, in storage order, and returns the count of its
     /// rows. If they do not all fit, it writes none.
     pub fn positions(&mut self, table: &str, drawing: &Drawing, out: &mut [f32]) -> Result<usize> {
         self.with_rules(None, |rules, store, time| rules.positions(store, time, table, drawing, out))

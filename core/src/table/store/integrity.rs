@@ -124,15 +124,7 @@ impl Parts {
 
     pub(super) fn remove_rows(&mut self, part: usize, rows: Selection<'_>) -> Result<()> {
         WORK.with_borrow_mut(|work| {
-            let table = self.part_at(part).table(0);
-            work.ids.clear();
-            work.ids.extend(rows.ids.unwrap_or(table.ids()));
-            if rows.skip_gone {
-                // A row that is listed twice is gone the second time.
-                work.ids.retain(|&id| table.index_of(id).is_some());
-                work.ids.sort_unstable();
-                work.ids.dedup();
-            }
+            self.part_at(part).table(0).select_for_removal(rows, &mut work.ids);
             self.part_mut(part).drop_rows(&work.ids)?;
             work.queued.clear();
             self.unlink(part, work);
@@ -236,6 +228,30 @@ impl Parts {
             }
         });
         self.cascade(&mut work);
+    }
+
+    /// Takes out of each column the beings that have left its concept, and lists them. Those in a column that `is_new`,
+    /// by its part's index and its own flag, come from the set-up and are no loss.
+    pub(crate) fn drop_non_members(&mut self, losses: &mut Losses, is_new: impl Fn(usize, bool) -> bool) {
+        let Some(knowledge) = self.knowledge().cloned() else { return };
+        for index in self.by_name.clone() {
+            for slot in 0..self.part_at(index).tables().len() as u32 {
+                let table = self.part_at(index).table(slot);
+                let beings = table.non_members(&knowledge);
+                for &(id, _, being) in &beings {
+                    let (column, part) = (table.name_of(id), &self.entry(index).name);
+                    if !column.starts_with('$') && !is_new(index, table.columns[id.0 as usize - 1].is_new) {
+                        let being = knowledge.being_name(being).unwrap_or_default();
+                        losses.0.push(format!(
+                            "being `{being}` in column `{column}` in `{part}`, since it lacks that column's concept"
+                        ));
+                    }
+                }
+                if !beings.is_empty() {
+                    self.part_mut(index).table_mut(slot).drop_beings(&beings);
+                }
+            }
+        }
     }
 
     /// Visits each column that holds links, with its part's rank by name and its table's slot.

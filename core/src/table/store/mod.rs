@@ -75,6 +75,11 @@ impl Store {
         self.0.read()
     }
 
+    /// Notes what a binding calls the world, so that it can find that from [one of its tables](super::TableRef).
+    pub fn set_tag(&self, tag: u64) {
+        self.0.parts.write().tag = tag;
+    }
+
     /// Adopts a standalone part. It is refused if it holds a being that the knowledge lacks.
     pub fn adopt<T: Part>(&self, name: &str, part: &Shared<T>) -> Result<()> {
         part.handle().move_into(&self.0, name)

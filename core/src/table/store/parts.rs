@@ -45,6 +45,8 @@ pub struct Parts {
     pub(super) read_only: bool,
     /// Counts the times that a part was taken to be changed.
     pub(super) writes: u64,
+    /// What a binding calls the world.
+    pub(in crate::table) tag: u64,
 }
 
 impl Parts {
@@ -148,6 +150,7 @@ impl Parts {
             beings: self.beings.clone(),
             read_only: false,
             writes: self.writes + 1,
+            tag: self.tag,
         }
     }
 
@@ -203,6 +206,7 @@ impl Parts {
         }
         self.follow_renumbering(&is_new);
         self.mend_saved_links(losses, |index, column| is_new[index] || column.is_new);
+        self.drop_non_members(losses, |index, is_new_column| is_new[index] || is_new_column);
         Ok(())
     }
 

@@ -133,6 +133,13 @@ impl<'a> Reloading<'a> {
             // Converting every snapshot through the same scratch part lets them share their common data.
             let past = reload.past_of(before, field.group()?)?;
             unshared(after).read_state(past.reader(), &mut Losses::default())?;
+            for table in unshared(after).tables_mut() {
+                let beings = table.non_members(self.knowledge);
+                for being in beings.iter().filter_map(|it| self.knowledge.being_name(it.2)) {
+                    reload.losses.0.push(format!("being `{being}`, which has left its concept, in a snapshot"));
+                }
+                table.drop_beings(&beings);
+            }
             self.losses.0.extend(reload.losses.0.iter().map(|loss| format!("{loss} in `{}`", field.name)));
             parts.push((field.name, Arc::clone(after)));
         }

@@ -292,6 +292,11 @@ impl Writing<'_> {
         self.parts.part_mut(self.index)
     }
 
+    /// The name that the part was adopted under.
+    pub fn name(&self) -> &str {
+        &self.parts.entry(self.index).name
+    }
+
     /// The name under which links in this part refer to `target`.
     pub fn name_for_link(&self, target: &Handle) -> Result<&str> {
         match target.place() {

@@ -123,7 +123,7 @@ namespace Keel
         public bool AreConnected(uint from, uint to)
         {
             uint connected;
-            Check(keel_grid_is_connected(Handle, from, to, &connected));
+            Check(keel_grid_are_connected(Handle, from, to, &connected));
             return connected != 0;
         }
     }

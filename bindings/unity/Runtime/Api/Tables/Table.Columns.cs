@@ -15,7 +15,14 @@ namespace Keel
 
         /// <summary>Every column, in order of id.</summary>
         public IReadOnlyList<TableColumn> Columns =>
-            Enumerable.Range(1, (int)Info.column_count).Select(id => GetColumn((uint)id)).ToArray();
+            Enumerable.Range(1, (int)Info.column_count).Where(HasColumn).Select(id => GetColumn((uint)id)).ToArray();
+
+        // A reload may have dropped it.
+        private bool HasColumn(int id)
+        {
+            var info = new KeelColumnInfo { struct_size = (uint)sizeof(KeelColumnInfo) };
+            return keel_table_get_column_info(Handle, (uint)id, &info) == 0;
+        }
 
         /// <summary>Adds a column of zeros, or gives the one that has this name and type already.</summary>
         public TableColumn AddColumn(string name, ColumnType type)

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Threading;
 using Keel.Native;
 using static Keel.Native.NativeMethods;
 
@@ -8,14 +9,15 @@ namespace Keel
     /// <summary>One column of a <see cref="Keel.Table"/>. It outlasts loads and rollbacks.</summary>
     public sealed unsafe class TableColumn
     {
+        // Counts the reloads of all worlds. One may rename a column, or change its type.
+        private static int reloads;
+
+        private Declaration declared;
+
         internal TableColumn(Table table, uint id)
         {
-            var info = new KeelColumnInfo { struct_size = (uint)sizeof(KeelColumnInfo) };
-            table.Check(keel_table_get_column_info(table.Handle, id, &info));
-            (Table, Id, Type, IsBuiltIn) = (table, id, (ColumnType)info.column_type, info.built_in != 0);
-            (ItemType, KeyType) = ((ColumnType)info.item_type, (ColumnType)info.key_type);
-            Name = Calls.Text(
-                (buffer, room, needed) => keel_table_get_column_name(table.Handle, id, buffer, room, needed), table);
+            (Table, Id) = (table, id);
+            declared = new Declaration(table, id);
         }
 
         /// <summary>The table that it is in.</summary>
@@ -25,19 +27,21 @@ namespace Keel
         public uint Id { get; }
 
         /// <summary>Its name.</summary>
-        public string Name { get; }
+        public string Name => Declared.Name;
 
         /// <summary>What it holds.</summary>
-        public ColumnType Type { get; }
+        public ColumnType Type => (ColumnType)Declared.Info.column_type;
 
         /// <summary>The type of a list's items or a map's values, and otherwise <see cref="Type"/>.</summary>
-        public ColumnType ItemType { get; }
+        public ColumnType ItemType => (ColumnType)Declared.Info.item_type;
 
         /// <summary>The type of a map's keys, and otherwise zero.</summary>
-        public ColumnType KeyType { get; }
+        public ColumnType KeyType => (ColumnType)Declared.Info.key_type;
 
         /// <summary>Whether it is a map's or a population's own data, which only they change.</summary>
-        public bool IsBuiltIn { get; }
+        public bool IsBuiltIn => Declared.Info.built_in != 0;
+
+        private Declaration Declared => declared.Reloads == reloads ? declared : declared = new Declaration(Table, Id);
 
         /// <summary>Its cells as text. Keep what it gives.</summary>
         public TextColumn AsText() => new TextColumn(Holding(ColumnType.Text));
@@ -214,6 +218,24 @@ namespace Keel
             {
                 KeelArray cells = values.Describe(first, Type);
                 Table.Check(keel_table_write_with(Table.Handle, Id, rows, rowCount, flags, &cells));
+            }
+        }
+
+        internal static void NoteReload() => Interlocked.Increment(ref reloads);
+
+        private sealed class Declaration
+        {
+            public readonly int Reloads = reloads;
+            public readonly KeelColumnInfo Info;
+            public readonly string Name;
+
+            public Declaration(Table table, uint id)
+            {
+                var info = new KeelColumnInfo { struct_size = (uint)sizeof(KeelColumnInfo) };
+                table.Check(keel_table_get_column_info(table.Handle, id, &info));
+                Info = info;
+                Name = Calls.Text(
+                    (buffer, room, needed) => keel_table_get_column_name(table.Handle, id, buffer, room, needed), table);
             }
         }
     }

@@ -70,7 +70,7 @@ namespace Keel
         }
 
         /// <summary>
-        /// Writes where each row of a table that moves is to be drawn, eased between ticks, in the order of
+        /// Writes where each row of a table with a place is to be drawn, eased between ticks, in the order of
         /// <see cref="Table.GetRows()"/>, and gives the number of rows. It makes no garbage.
         /// </summary>
         /// <typeparam name="T">A float, or a struct of floats such as a vector or a matrix.</typeparam>

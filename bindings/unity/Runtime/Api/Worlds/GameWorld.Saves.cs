@@ -121,6 +121,7 @@ namespace Keel
             int status = keel_world_reload(Handle, given, LoadFlags(false, acceptLosses), list.Handle);
             IReadOnlyList<Diagnostic> warnings = list.Conclude(status.Keeping(this).Keeping(knowledge));
             this.knowledge = knowledge;
+            TableColumn.NoteReload();
             DiagnosticList.Log(warnings);
         }
 

@@ -150,6 +150,7 @@ fn why_not(op: &Op) -> Option<&'static str> {
         | Op::Item
         | Op::Same(_)
         | Op::Join(_)
+        | Op::ConvertMap(_)
         | Op::Purge => "it works with a list, a map or a text",
         _ => return None,
     })

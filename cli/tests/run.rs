@@ -5,6 +5,11 @@ mod support;
 use support::{Folder, follow};
 
 #[test]
+fn the_readme_shows_what_happens() {
+    follow(include_str!("../../README.md").split("```sh").next().unwrap());
+}
+
+#[test]
 fn the_tutorial_shows_what_happens() {
     follow(include_str!("../../docs/rules-tutorial.md"));
 }

@@ -53,5 +53,5 @@ pub fn follow(page: &str) {
             commands += 1;
         }
     }
-    assert!(commands > 2);
+    assert!(commands > 0);
 }

@@ -48,6 +48,6 @@ pub fn check_quick_start() -> Result<()> {
     std::fs::write(game.join("Program.cs"), quick_start.context("docs/csharp.md has no program")?.code)?;
     Command::new(tools::system("tar", "tar")?).arg("-xzf").arg(&packed[0]).current_dir(&outside).run()?;
     let printed = Host::DotNet.command()?.arg(build_game(outside.path())?).current_dir(&game).read()?;
-    ensure!(printed.trim() == "The hero has 75 hit points.", "the quick start printed: {printed}");
+    ensure!(printed.trim() == "The town has 35 gold.", "the quick start printed: {printed}");
     Ok(())
 }

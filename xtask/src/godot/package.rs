@@ -58,7 +58,7 @@ fn run_blocks(project: &Project) -> Result<()> {
     let zip = Package::Godot.make(&[Platform::host()?], &scratch("godot/package")?)?;
     Command::new(tools::system("unzip", "unzip")?).arg("-q").args(zip).current_dir(&project.folder).run()?;
     project.add("bindings/godot/tests/manual/run_block.gd", "run_block.gd")?;
-    for block in docs::blocks("jsonc")? {
+    for block in docs::blocks("jsonc")?.into_iter().chain(docs::blocks("rules")?) {
         named_path(&block).map(|path| project.write(path, &block.code)).transpose()?;
     }
     let mut scripts = docs::blocks("gdscript")?;

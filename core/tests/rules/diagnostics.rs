@@ -160,6 +160,11 @@ fn what_is_slow_or_surely_a_slip_is_a_warning() {
         ("table towns { rank => count(t in towns where t.gold > gold) }", &["slow-scan"][..]),
         ("table towns { vassals => count(t in towns where t.gold > gold and t.lord == self) }", &[]),
         ("global { a: int = b; b: int = 3 }", &["early-read"]),
+        ("func F(xs: list[int]) { xs.add(1); for x in xs { x += 2 } }", &["no-effect"]),
+        ("func F(xs: list[int]) { xs.add(1) }\nfunc G(t: towns) { let n = t.gold; n -= 1 }", &["no-effect"; 2]),
+        ("func F() { let last = 0; for x in range(0, 3) { print(last); last = x } }", &[]),
+        ("global { a: int }\nfunc F() { a += 0.4; a = a - 10%; a += 0.5; a += 0.0 }", &["no-effect"; 2]),
+        ("rule R every day { if chance(25) or chance(100%) or once_in(1 hour) { } }", &["no-effect"]),
         ("global { b: int = 3; a: int = b }\ntable towns { c: int = d; d: int = 3 }", &[]),
     ] {
         let found = check(rules);

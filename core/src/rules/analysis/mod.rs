@@ -4,6 +4,7 @@ mod effects;
 mod gifts;
 mod graph;
 mod inputs;
+mod mistakes;
 mod rewrite;
 
 pub use effects::{Access, Effects, Hop, Use, effects_of};
@@ -22,6 +23,7 @@ const WORTH_A_CACHE: u64 = 40;
 
 /// Completes a program whose names and types are sound.
 pub fn analyse(program: &mut Program, problems: &mut Vec<Problem>) {
+    program.bodies.iter().for_each(|body| mistakes::find_mistakes(body, problems));
     let Some(order) = graph::callees_first(program, problems) else { return };
     let mut columns = vec![None; program.bodies.len()];
     (0..program.columns.len())

@@ -43,7 +43,7 @@ impl Table {
 
     /// Says whether hosts are unable to add or remove rows, and whether a removal may run `on remove` rules.
     pub(crate) fn govern_rows(&mut self, are_fixed: bool, have_hooks: bool) {
-        (self.has_fixed_rows, self.has_remove_hooks) = (are_fixed, have_hooks);
+        (self.is_of_rules, self.has_fixed_rows, self.has_remove_hooks) = (true, are_fixed, have_hooks);
     }
 
     /// Swap-removes a row, without updating links to it.

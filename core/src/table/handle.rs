@@ -208,8 +208,9 @@ fn resolve(locked: &Writing<'_>, options: &ColumnOptions<'_>) -> Result<ColumnSp
     let ColumnOptions { column_type, key, item, cascade, .. } = *options;
     if matches!(column_type, ColumnType::List | ColumnType::Map) && item.scalar.is_none() {
         refuse!(InvalidArgument, "{column_type} need a type of item");
-    } else if cascade && locked.part().tables().iter().any(|table| table.has_fixed_rows) {
-        refuse!(InvalidArgument, "the rules decide what rows this table has, so no link cascades");
+    } else if cascade && locked.part().tables().iter().any(|table| table.is_of_rules) {
+        // Such a removal would pass the rules by, and with them their `on remove` hooks.
+        refuse!(InvalidArgument, "this is a table of the rules, so only they can give it a link that cascades");
     } else if cascade && !locked.part().can_drop_rows() {
         refuse!(InvalidArgument, "the rows of a {} cannot be removed, so no link cascades", locked.part().kind());
     }

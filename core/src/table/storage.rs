@@ -24,6 +24,8 @@ pub struct Table {
     pub(super) by_name: Vec<u32>,
     /// The columns that hold links.
     pub(super) linking: Vec<ColumnId>,
+    /// Rules have declared it.
+    pub(super) is_of_rules: bool,
     /// Only rules may add and remove rows.
     pub(super) has_fixed_rows: bool,
     /// Removing one of its rows may run `on remove` rules.

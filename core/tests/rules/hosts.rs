@@ -3,7 +3,7 @@
 use keel_core::base::{ErrorKind, Fixed};
 use keel_core::rules::Value::{Int, List, Row};
 use keel_core::rules::{Value, event_kind};
-use keel_core::table::Selection;
+use keel_core::table::{ColumnOptions, ColumnType, ItemOptions, Selection};
 
 use crate::game::{Game, column, ints, text};
 use crate::refused;
@@ -99,6 +99,9 @@ fn rows_that_a_host_removes_raise_their_hooks_first() {
     refused(game.world().remove_rows(&towns, Selection::of(Some(&[2, 9]))), ErrorKind::NotFound, "9");
     game.world().remove_rows(&towns, Selection { ids: Some(&[9, 2]), skip_gone: true }).unwrap();
     assert_eq!(game.has("[size(towns), size(armies)] => [1, 1]").prints, ["2 of 10"]);
+    let item = ItemOptions { table: Some(&towns), ..ItemOptions::default() };
+    let link = ColumnOptions { cascade: true, item, ..ColumnOptions::new(ColumnType::Link) };
+    refused(game.table("armies").declare_column("target", &link), ErrorKind::InvalidArgument, "only they");
 }
 
 #[test]

@@ -77,7 +77,6 @@ pub unsafe extern "C" fn keel_world_adopt(
 }
 
 fn remember(hosted: &mut Hosted, world: WorldId, name: &str, part: u64) {
-    hosted.runtime.world(world).into_iter().for_each(|own| own.store().set_tag(hosted.handle_of(world)));
     let handles = hosted.worlds.get_mut(&world);
     if handles.and_then(|handles| handles.parts.insert(names::fold(name).into(), part)).is_some() {
         // Free the handle of the earlier part with this name, or frequent rollbacks would pile such handles up.
@@ -98,6 +97,8 @@ pub unsafe extern "C" fn keel_world_find_part(
         if !world.has_part(name) {
             refuse!(NotFound, "the world `{}` has no part `{name}`", world.name());
         }
+        // Removing a row from a table of the rules runs hooks, for which the table must find its world.
+        world.store().set_tag(hosted.handle_of(id));
         let known = hosted.worlds.get(&id).and_then(|handles| handles.parts.get(&*names::fold(name))).copied();
         let out = Out::new(part, "part")?;
         match world.part::<Table>(name) {

@@ -177,8 +177,7 @@ impl KeelWorld {
         let wanted = name.to_string();
         let known = self.first_part(|name, part| names::same(name, &wanted).then(|| part.clone()))?;
         if known.is_none() && self.own_host.is_some() {
-            let (part, context) =
-                self.world.with(|world| Ok((wrap_part(world.store(), &wanted)?, Context::of(world))))?;
+            let (part, context) = (self.world.with(|world| wrap_part(world.store(), &wanted))?, self.context()?);
             part.iter().for_each(|part| context.give_to(&part.to_variant()));
             part.iter().try_for_each(|part| self.remember(&wanted, part.clone()))?;
             return Ok(part);

@@ -104,8 +104,7 @@ impl Engine {
         let (program, snippet) = (&*self.program, Snippet { text, start, is_verbatim: true });
         // Each level of a formula takes at least one byte.
         let (body, links, mut problems) = with_stack(text.len() as u32, || {
-            let (mut body, mut problems) =
-                check_host(&self.knowledge, program, snippet, parameters.collect(), kind);
+            let (mut body, mut problems) = check_host(&self.knowledge, program, snippet, parameters.collect(), kind);
             let mut links = Vec::new();
             if problems.is_empty() {
                 links = analysis::index_loops(program, &mut body.expr);

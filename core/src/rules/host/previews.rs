@@ -46,7 +46,8 @@ impl Engine {
     }
 
     pub fn preview(&mut self, store: &Store, time: &Time, statements: &str, arguments: Arguments<'_>) -> Result<Value> {
-        let (body, words) = (self.compile(statements, arguments, HostCode::Statements)?, std::mem::take(&mut self.words));
+        let (body, words) =
+            (self.compile(statements, arguments, HostCode::Statements)?, std::mem::take(&mut self.words));
         let found = self.enter_at_depth(body.effects.depth.max(self.depth), store, time, |vm| {
             vm.preview(&words, body.effects.rolls, |vm| vm.run_hosts_statements(&body, statements, arguments).map(drop))
         });

@@ -67,7 +67,7 @@ impl Engine {
             Expr { op: Op::ById(_), args, .. } => (&args[0], true),
             row => (row, false),
         };
-        let (row, key) = self.enter(store, time, |vm| {
+        let (row, key) = self.enter_at_depth(body.effects.depth, store, time, |vm| {
             vm.begin_stage("");
             vm.base = vm.hosts_frame(&body, arguments)?;
             let found = (vm.operand(row), key.map(|key| vm.operand(key)));

@@ -29,6 +29,7 @@ pub(super) enum RuleInput {
     Action { player: u32, sequence: u32, bytes: Vec<u8> },
     FinishTick,
     Execute { statements: String, arguments: Vec<(String, Value)> },
+    Remove { table: String, ids: Vec<u32> },
 }
 
 enum Entry {
@@ -162,6 +163,7 @@ impl Entry {
                 arguments.iter().for_each(|(_, value)| value.write(&mut bytes));
                 statements.len() + 2 * bytes.len()
             }
+            Self::Rules(_, RuleInput::Remove { ids, .. }) => size_of_val(&ids[..]),
             _ => 0,
         }
     }
@@ -174,6 +176,7 @@ impl RuleInput {
             Self::BeginTick => rules.begin_tick(store, time),
             Self::Action { player, sequence, bytes } => rules.apply_action(store, time, *player, *sequence, bytes),
             Self::FinishTick => rules.finish_tick(store, time),
+            Self::Remove { table, ids } => rules.remove_rows(store, time, table, ids),
             Self::Execute { statements, arguments } => {
                 let arguments: Vec<_> = arguments.iter().map(|(name, value)| (&**name, value.clone())).collect();
                 // The host has had this refusal already.

@@ -189,7 +189,8 @@ impl World {
             return table.remove_selected(rows);
         }
         let (name, ids) = table.plan_removal(rows)?;
-        self.with_rules(None, |rules, store, time| rules.remove_rows(store, time, &name, &ids))
+        let input = || RuleInput::Remove { table: name.clone(), ids: ids.clone() };
+        self.change_rules(None, input, |rules, store, time| rules.remove_rows(store, time, &name, &ids))
     }
 
     /// Gives `take` the type and the values of a column of numbers or ids, stored or derived, in storage order. A

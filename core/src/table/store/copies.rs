@@ -48,7 +48,7 @@ impl Store {
             entries[index] = Some(Entry { part: copy(&entry.part), handle, ..entry.clone() });
         }
         let (by_name, beings) = (own.by_name.clone(), own.beings.clone());
-        *store.0.parts.write() = Parts { entries, by_name, beings, read_only: false, writes: own.writes + 1 };
+        *store.0.parts.write() = Parts { entries, by_name, beings, read_only: false, writes: own.writes + 1, tag: 0 };
         store
     }
 }

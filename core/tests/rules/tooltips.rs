@@ -2,6 +2,8 @@
 
 use keel_core::base::ErrorKind;
 use keel_core::rules::Value::{self, Bool, Int, List, Row};
+use keel_core::runtime::WorldOptions;
+use keel_core::time::{Calendar, CalendarDescription, ClockSettings, Month};
 
 use crate::game::{Game, built, text};
 use crate::stats::{EFFECTS, GUARD};
@@ -121,4 +123,13 @@ fn names_and_messages_are_translated_and_inserted_text_stays_text() {
     let found = game.world().breakdown("towns", 1, "tax").unwrap();
     assert!(text(&found).starts_with("Steuer: 25\nGrundwert: 10\nMarkt {amount}: +2\n"), "{}", text(&found));
     assert_eq!(game.execute("lands[1].gold = 0").send(1, "Build", &market()).tick(1).refusals(), ["30 Gold fehlen"]);
+}
+
+#[test]
+fn a_date_is_in_figures_if_the_months_have_no_names() {
+    let months = vec![Month { days: 10, ..Month::default() }; 3];
+    let calendar = Calendar::new(CalendarDescription { months, ..CalendarDescription::default() }).unwrap();
+    let options = WorldOptions { clock: ClockSettings { calendar, ..ClockSettings::default() }, ..Default::default() };
+    let mut game = Game::with(&built(&[("base/a.rules", "global { due: date }")]), options);
+    assert_eq!(text(&game.world().preview("due = now + 12 days", &[]).unwrap()), "due becomes 1-02-03");
 }

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use keel_core::base::ErrorKind::*;
 use keel_core::knowledge::Knowledge;
+use keel_core::map::ProvinceField;
 use keel_core::rules::Value;
 use keel_core::table::{Selection, Values};
 
 use crate::game::{DATA, Game, built, column, text, with_data};
 use crate::refused;
+use crate::space::on_a_map;
 
 fn lines(writes: &[Value]) -> String {
     Vec::from_iter(writes.iter().map(text)).join("\n")
@@ -163,6 +165,32 @@ fn machines_and_movers_are_causes() {
     ] {
         check(&knowledge, cell, |game| _ = game.tick(3), &wanted);
     }
+}
+
+#[test]
+fn a_date_is_shown_with_its_hour() {
+    let knowledge = with_data("global { seen: date }\nrule Look every tick { seen = now }");
+    let wanted = "tick 1: X 1 January 1 AD -> 1 January 1 AD 01:00, by rule Look (base/a.rules:2, mod base)";
+    check(&knowledge, "seen", |game| _ = game.tick(1), wanted);
+}
+
+#[test]
+fn the_maps_own_fields_are_explained_and_forked() {
+    let rules = "use map
+        rule Seize every tick for provinces where id == tick { owner = countries[@Red] }";
+    let (mut game, map) = on_a_map(rules, "1,2,1\n2,3,1");
+    let [red, blue] = ["Red", "Blue"].map(|name| game.show(&format!("countries[@{name}]")));
+    game.world().keep_history(10);
+    let forecast = game.fork().tick(2).world().hash();
+    assert_eq!(game.tick(2).world().hash(), forecast);
+    map.write().unwrap().set(ProvinceField::Controller, 2, blue.parse::<u16>().unwrap()).unwrap();
+    let found = game.world().explain_cell("provinces[2].controller", &[]).unwrap();
+    let wanted = format!(
+        "tick 2: X none -> {red}, by rule Seize (base/a.rules:2, mod base)\ntick 2: X {red} -> {blue}, by the host"
+    );
+    assert_eq!(text(&found).replace("provinces[2].controller", "X"), wanted);
+    let forecast = game.fork().tick(2).world().hash();
+    assert_eq!(game.tick(2).world().hash(), forecast);
 }
 
 #[test]

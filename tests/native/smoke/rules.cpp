@@ -116,8 +116,8 @@ int main() try {
     values_convert_both_ways(rules);
     actions_raise_events(runtime, rules, knowledge);
     tooltips_are_structs(rules);
-    forks_play_ahead_and_the_history_explains(runtime, rules);
     faults_reach_the_log(runtime, rules);
+    forks_play_ahead_and_the_history_explains(runtime, rules);
 } catch (const std::exception &thrown) {
     std::fprintf(stderr, "%s\n", thrown.what());
     return 1;

@@ -142,9 +142,12 @@ impl Engine {
         let span = span.or(cause.2).filter(|&span| Formulas::is_in_a_file(span));
         let origin = span.map(|span| self.knowledge.span_origin(span));
         let (source, place) = origin.map_or_else(Default::default, |origin| (origin.source, origin.place));
+        let write_date = |hours| time.calendar.to_date(hours).and_then(|date| time.calendar.format(date, ""));
         let [from, to] = [&before, &after].map(|value| match value {
             Value::Nothing => "(no row)".into(),
             Value::Text(text) if !text.chars().all(char::is_alphanumeric) || text.is_empty() => format!("{text:?}"),
+            // With its hour, or a change within a day would look like none.
+            &Value::Date(hours) => write_date(hours).unwrap_or_else(|_| "beyond the calendar".into()),
             value => value.shown(&self.knowledge, &time.calendar).to_string().replace('\n', "\\n"),
         });
         let mut text = format!("tick {tick}: {label} {from} -> {to}, by {}", phrase(&cause));

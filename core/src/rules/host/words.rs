@@ -77,7 +77,9 @@ impl Words {
                 .to_string()
             }
             Value::Date(hours) => {
-                let (calendar, pattern) = (&time.calendar, self.name("{day} {monthName} {eraYear}"));
+                let (calendar, has_names) = (&time.calendar, !time.calendar.description().months[0].name.is_empty());
+                let pattern =
+                    self.name(if has_names { "{day} {monthName} {eraYear}" } else { "{eraYear}-{month:2}-{day:2}" });
                 let text = calendar.to_date(*hours).and_then(|date| calendar.format(date, &pattern));
                 text.unwrap_or_else(|_| value.shown(knowledge, calendar).to_string())
             }

@@ -69,11 +69,12 @@ namespace Keel.Bench
             Compare("Of those, in battle", keel.Fighting, plain.Work.Fighting);
         }
 
-        // The two roll different dice, so their games are alike but not the same.
+        // The two roll different dice, so their games are alike but not the same. The bound that would flatter Keel is
+        // the tighter one.
         private static void Compare(string what, int keel, int plain)
         {
             Report.Line($"  {what}: Keel, and by hand", $"{keel}, {plain}");
-            Report.Agree(keel > 0 && Math.Abs(keel - plain) * 4 <= Math.Max(keel, plain), "the amount of work");
+            Report.Agree(keel > 0 && keel >= plain * 0.85 && keel <= plain * 1.5, "the amount of work");
         }
     }
 }

@@ -8,6 +8,7 @@ use super::queue::Queue;
 use super::shape::Shape;
 use super::sight::Beam;
 use super::uniform::Jumps;
+use crate::base::Fixed;
 
 /// Marks a cell whose cost is final, beside the direction in which it was entered.
 const SETTLED: u8 = 0x80;
@@ -151,22 +152,16 @@ impl Search {
         self.marks[self.slot(cell)] & !SETTLED
     }
 
-    /// The slots of a cell, and of those around it.
+    /// The slot of a square that is not on the grid's edge, and how many slots there are from one row to the next.
     #[inline(always)]
-    fn slots<const N: usize>(&mut self, cell: u32, around: &[u32; N]) -> (u32, [u32; N]) {
-        let mut slots = *around;
+    fn slot_and_stride(&mut self, cell: u32, width: u32) -> (u32, u32) {
         if let Some((x, y)) = self.window.as_ref().map(|window| window.place(cell)) {
             if x.wrapping_sub(1).max(y.wrapping_sub(1)) < WINDOW - 2 {
-                let own = y * WINDOW + x;
-                for (slot, (right, down)) in slots.iter_mut().zip(SQUARE_STEPS) {
-                    *slot = if *slot == cell { own } else { own.wrapping_add_signed(down * WINDOW as i32 + right) };
-                }
-                return (own, slots);
+                return (y * WINDOW + x, WINDOW);
             }
             self.leave_window();
         }
-        slots.iter_mut().for_each(|slot| *slot += WINDOW_SLOTS);
-        (cell + WINDOW_SLOTS, slots)
+        (WINDOW_SLOTS + cell, width)
     }
 
     /// Tries every step out of a settled cell, or with `INWARD` every step into it from an open cell.
@@ -177,28 +172,73 @@ impl Search {
         cell: u32,
         estimate: impl Fn(u32) -> u64,
     ) {
-        let (around, cells) = (costs.around::<N>(cell), costs.cells());
-        let ((slot, slots), best) = (self.slots(cell, &around), self.best.as_mut_slice());
-        let (so_far, own) = (!best[slot as usize], cells[cell as usize].to_bits());
+        let (cells, (x, y), width) = (costs.cells(), costs.shape.xy(cell), costs.shape.width());
+        let own = cells[cell as usize];
+        if N != 6 && x > 0 && y > 0 && x + 1 < width && y + 1 < costs.shape.height() {
+            let (slot, stride) = self.slot_and_stride(cell, width);
+            let (entries, best) = (values_around(cells, cell, width), values_around(&self.best, slot, stride));
+            let neighbour = |direction: usize| {
+                let (right, down) = SQUARE_STEPS[direction];
+                let moved = |at: u32, stride: u32| at.wrapping_add_signed(down * stride as i32 + right);
+                (moved(cell, width), moved(slot, stride))
+            };
+            self.relax::<N, INWARD>((slot, own), entries, best, neighbour, estimate);
+        } else {
+            if self.window.is_some() {
+                self.leave_window();
+            }
+            let (around, mut entries, mut best) = (costs.around::<N>(cell), [own; N], [0; N]);
+            for (direction, &next) in around.iter().enumerate() {
+                (entries[direction], best[direction]) =
+                    (cells[next as usize], self.best[(WINDOW_SLOTS + next) as usize]);
+            }
+            let neighbour = |direction: usize| (around[direction], WINDOW_SLOTS + around[direction]);
+            self.relax::<N, INWARD>((WINDOW_SLOTS + cell, own), entries, best, neighbour, estimate);
+        }
+    }
+
+    /// Takes a cell's slot and entry cost, and by direction its neighbours' entry costs, their items of `best`, and
+    /// their cells and slots.
+    #[inline(always)]
+    fn relax<const N: usize, const INWARD: bool>(
+        &mut self,
+        (slot, own): (u32, Fixed),
+        entries: [Fixed; N],
+        best: [u64; N],
+        neighbour: impl Fn(usize) -> (u32, u32),
+        estimate: impl Fn(u32) -> u64,
+    ) {
         // All directions are judged without a branch, since which of them improve cannot be predicted.
-        let (mut entries, mut totals, mut better) = ([0; N], [0; N], 0u32);
-        for direction in 0..N {
-            entries[direction] = cells[around[direction] as usize].to_bits();
-            let (mut step, mut shut) = (if INWARD { own } else { entries[direction] } as u64, entries[direction]);
+        let (so_far, mut totals, mut better) = (!self.best[slot as usize], [0; N], 0u32);
+        for direction in (0..N).rev() {
+            let mut step = if INWARD { own } else { entries[direction] }.to_bits() as u64;
+            let mut shut = entries[direction].to_bits();
             if N == 8 && direction >= 4 {
-                shut |= entries[direction - 4] | entries[(direction - 3) % 4];
+                shut |= entries[direction - 4].to_bits() | entries[(direction - 3) % 4].to_bits();
                 step = diagonal(step);
             }
             totals[direction] = so_far.wrapping_add(step) | (shut >> 63) as u64;
-            better |= u32::from(totals[direction] < !best[slots[direction] as usize]) << direction;
+            better = better * 2 + u32::from(totals[direction] < !best[direction]);
         }
         while better != 0 {
             let direction = better.trailing_zeros() as usize % N;
-            let (next, slot, total) = (around[direction], slots[direction], totals[direction].min(MOST));
+            let ((next, slot), total) = (neighbour(direction), totals[direction].min(MOST));
             better &= better - 1;
-            (best[slot as usize], self.marks[slot as usize]) = (!total, direction as u8);
+            (self.best[slot as usize], self.marks[slot as usize]) = (!total, direction as u8);
             self.touched.push(slot);
             self.queue.push(((total + estimate(next)).min(MOST), next));
         }
     }
+}
+
+/// By direction, the values next to one in a table whose rows are `stride` long. It must not be on the table's edge.
+#[inline(always)]
+fn values_around<T: Copy, const N: usize>(values: &[T], at: u32, stride: u32) -> [T; N] {
+    let row = |middle: u32| &values[middle as usize - 1..middle as usize + 2];
+    let rows = [row(at - stride), row(at), row(at + stride)];
+    let mut around = [rows[1][1]; N];
+    for (value, (right, down)) in around.iter_mut().zip(SQUARE_STEPS) {
+        *value = rows[(1 + down) as usize][(1 + right) as usize];
+    }
+    around
 }

@@ -3,6 +3,8 @@
 /// How many cells past the first one a word holds, at any alignment.
 const SPAN: usize = 56;
 const PADDING: usize = 64;
+/// The bit of a [`Window`] that is the place itself.
+const CENTRE: usize = SPAN / 2;
 
 /// Lines of bits, with a rim of zeros around them. A *place* is the index of a bit.
 #[derive(Clone, Debug, Default)]
@@ -47,25 +49,25 @@ impl Bits {
             >> (place % 8)
     }
 
+    /// The bits on both sides of a place, and then of the same place in each further line. `along` is plus or minus
+    /// the stride.
+    #[inline(always)]
+    pub fn windows(&self, place: usize, along: isize) -> impl FnMut() -> Window {
+        let (bytes, last_start) = (&self.bytes[..], self.bytes.len() - 8);
+        let (mut start, shift) = ((place - CENTRE) / 8, (place - CENTRE) % 8);
+        move || {
+            let word = bytes[start.min(last_start)..].first_chunk().expect("a word starts there");
+            let bits = u64::from_le_bytes(*word) >> shift;
+            start = start.wrapping_add_signed(along / 8);
+            Window { bits, corners_ahead: bits & !(bits << 1), corners_behind: bits & !(bits >> 1) }
+        }
+    }
+
     /// Which of the four straight directions lead to a set bit.
     #[inline(always)]
     pub fn exits(&self, place: usize) -> u32 {
         let (line, next, last) = (self.word(place - 1), self.word(place + self.stride), self.word(place - self.stride));
         (line >> 2 & 1 | (next & 1) << 1 | (line & 1) << 2 | (last & 1) << 3) as u32
-    }
-
-    /// How many further lines, up to `most`, have the same run as this one and are followed by another such. The run
-    /// lies between two zeros, at `place` and `length` less 1 later; if they are not zeros, there are none.
-    #[inline(always)]
-    pub fn count_alike(&self, mut place: usize, length: usize, along: isize, most: u32) -> u32 {
-        if length > SPAN {
-            return 0;
-        }
-        let (mask, mut count) = ((1 << length) - 1, 0);
-        while count < most + 2 && self.word(place) & mask == (mask >> 1) - 1 {
-            (place, count) = (place.wrapping_add_signed(along), count + 1);
-        }
-        count.saturating_sub(2)
     }
 
     /// Goes along a line up to a zero, or to just past a zero in a line beside it. Gives the count of steps, and
@@ -85,5 +87,31 @@ impl Bits {
             }
             steps += SPAN;
         }
+    }
+}
+
+/// The part of a line round a place.
+#[derive(Clone, Copy)]
+pub struct Window {
+    bits: u64,
+    /// The ones that follow a zero, going forwards and going backwards.
+    corners_ahead: u64,
+    corners_behind: u64,
+}
+
+impl Window {
+    #[inline(always)]
+    pub fn is_centre_set(self) -> bool {
+        self.bits >> CENTRE & 1 == 1
+    }
+
+    /// Whether a [scan](Bits::scan) forwards from the centre, and one backwards, may end past a corner of the two lines
+    /// beside this one. It says yes where a scan would leave the window.
+    #[inline(always)]
+    pub fn may_meet_corners(self, last: Self, next: Self) -> (bool, bool) {
+        let (ahead, behind) = (((1 << CENTRE) - 1) << (CENTRE + 1), (1 << CENTRE) - 1);
+        let corners_ahead = (last.corners_ahead | next.corners_ahead) & self.bits & ahead | 1 << (SPAN + 1);
+        let corners_behind = (last.corners_behind | next.corners_behind) & self.bits & behind;
+        (corners_ahead & (!self.bits & ahead).wrapping_sub(1) != 0, corners_behind >= !self.bits & behind)
     }
 }

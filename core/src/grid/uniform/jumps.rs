@@ -13,7 +13,7 @@ use crate::grid::costs::diagonal;
 use crate::grid::layout::SQUARE_STEPS;
 use crate::grid::queue::Queue;
 
-/// A sweep is queued again after so many steps, so that a short request does not sweep a whole open grid.
+/// A sweep is queued again after this many steps, so that a short request does not sweep a whole open grid.
 const LONGEST_SWEEP: u16 = 24;
 
 /// The working memory of the search.
@@ -85,9 +85,12 @@ impl<const N: usize, E: Fn(u32) -> u64> JumpSearch<'_, N, E> {
                 let direction = untried.trailing_zeros() as u8;
                 untried &= untried - 1;
                 let way = Node { cost, parent: index, legs: [(direction, 0); 2], ..Node::default() };
-                match if N == 8 { direction >= 4 } else { direction % 2 == 1 } {
-                    true => self.sweep(x, y, way),
-                    false => _ = self.jump(x, y, direction, &way),
+                if N == 8 && direction >= 4 {
+                    self.sweep_diagonally(x, y, way);
+                } else if N == 4 && direction % 2 == 1 {
+                    self.sweep_vertically(x, y, way);
+                } else {
+                    self.jump(x, y, direction, &way);
                 }
             }
         }
@@ -95,41 +98,59 @@ impl<const N: usize, E: Fn(u32) -> u64> JumpSearch<'_, N, E> {
     }
 
     #[inline(always)]
-    fn sweep(&mut self, mut x: u32, mut y: u32, mut way: Node) {
+    fn sweep_diagonally(&mut self, mut x: u32, mut y: u32, mut way: Node) {
         let (rows, direction) = (&self.core.rows, way.legs[0].0);
         let (right, down) = SQUARE_STEPS[usize::from(direction % 8)];
-        let (across, along) = (right as isize, down as isize * rows.stride as isize);
-        let price = if N == 8 { diagonal(self.unit) } else { self.unit };
+        let (across, along, price) = (right as isize, down as isize * rows.stride as isize, diagonal(self.unit));
         loop {
             let is_open = |offset: isize| rows.get(rows.place(y, x).wrapping_add_signed(offset));
-            if !(is_open(along) & (N == 4 || is_open(across) & is_open(across + along))) {
+            if !(is_open(along) & is_open(across) & is_open(across + along)) {
                 return;
             }
             (x, y) = step(x, y, direction);
             way.cost += price;
             way.legs[0].1 += 1;
-            if N == 8 {
-                self.jump(x, y, if right > 0 { 0 } else { 2 }, &way);
-                self.jump(x, y, if down > 0 { 1 } else { 3 }, &way);
-            } else {
-                let (right, left) = (self.jump(x, y, 0, &way), self.jump(x, y, 2, &way));
-                // Rows that are the same from wall to wall, as in a room, have no corners.
-                let to_goal = self.goal.1.wrapping_sub(y).wrapping_mul(down as u32).saturating_sub(1);
-                let most = to_goal.min((LONGEST_SWEEP - way.legs[0].1).into());
-                let skipped = rows.count_alike(rows.place(y, x) - left - 1, left + right + 3, along, most);
-                y = y.wrapping_add_signed(down * skipped as i32);
-                way.cost += price * u64::from(skipped);
-                way.legs[0].1 += skipped as u16;
-            }
+            self.jump(x, y, if right > 0 { 0 } else { 2 }, &way);
+            self.jump(x, y, if down > 0 { 1 } else { 3 }, &way);
             if way.legs[0].1 == LONGEST_SWEEP || (x, y) == self.goal {
                 return self.arrive(x, y, Node { directions: 1 << direction, ..way });
             }
         }
     }
 
-    /// Goes straight to the next corner, or to the goal. Gives the steps to that corner, or to a wall.
+    /// Most rows, as in a room, end at a wall with no corner on the way. One word of each tells that, with no jump.
     #[inline(always)]
-    fn jump(&mut self, x: u32, y: u32, direction: u8, way: &Node) -> usize {
+    fn sweep_vertically(&mut self, x: u32, first_y: u32, from: Node) {
+        let (rows, direction) = (&self.core.rows, from.legs[0].0);
+        let down = SQUARE_STEPS[usize::from(direction % 8)].1;
+        let to_goal = self.goal.1.wrapping_sub(first_y).wrapping_mul(down as u32);
+        let mut next_window = rows.windows(rows.place(first_y, x), down as isize * rows.stride as isize);
+        let (mut last, mut row, mut steps) = (next_window(), next_window(), 0u16);
+        while row.is_centre_set() {
+            steps += 1;
+            let next = next_window();
+            let ((right, left), has_goal) = (row.may_meet_corners(last, next), u32::from(steps) == to_goal);
+            if right || left || has_goal || steps == LONGEST_SWEEP {
+                let y = first_y.wrapping_add_signed(down * i32::from(steps));
+                let cost = from.cost + self.unit * u64::from(steps);
+                let way = Node { cost, legs: [(direction, steps), from.legs[1]], ..from };
+                if right || has_goal {
+                    self.jump(x, y, 0, &way);
+                }
+                if left || has_goal {
+                    self.jump(x, y, 2, &way);
+                }
+                if steps == LONGEST_SWEEP || (x, y) == self.goal {
+                    return self.arrive(x, y, Node { directions: 1 << direction, ..way });
+                }
+            }
+            (last, row) = (row, next);
+        }
+    }
+
+    /// Goes straight to the next corner, or to the goal.
+    #[inline(always)]
+    fn jump(&mut self, x: u32, y: u32, direction: u8, way: &Node) {
         let (bits, (at, line), (goal_at, goal_line)) = match direction % 2 {
             0 => (&self.core.rows, (x, y), self.goal),
             _ => (&self.core.columns, (y, x), (self.goal.1, self.goal.0)),
@@ -141,7 +162,6 @@ impl<const N: usize, E: Fn(u32) -> u64> JumpSearch<'_, N, E> {
         } else if is_corner {
             self.turn(x, y, direction, steps as u32, way);
         }
-        steps
     }
 
     /// Queues the end of a straight leg, or the end of the passage that it is in.

@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use bytemuck::{Pod, Zeroable};
 
 use super::costs::{BLOCKED, Costs};
+use super::index::prefetch;
 use super::labels::Labels;
 use super::order::{Tie, tie_break};
 use crate::map::Map;
@@ -107,9 +108,21 @@ impl<'a, C: Costs> Dijkstra<'a, C> {
     #[inline]
     fn touch(&mut self, province: u32) {
         if self.label(province).round < self.round {
+            self.prefetch_edges(province);
             let toll = self.costs.toll(province);
             self.labels[province as usize] = Label { cost: BLOCKED, tie: Tie(u64::MAX), toll, round: self.round };
         }
+    }
+
+    /// Starts to fetch the edges out of a province, so that they are in the cache once it is settled.
+    #[inline]
+    fn prefetch_edges(&self, province: u32) {
+        let (adjacency, edges) = (self.map.adjacency(), self.map.adjacency().outgoing(province));
+        prefetch(adjacency.targets(), edges.start);
+        prefetch(adjacency.kinds(), edges.start);
+        prefetch(self.map.edges_open(), edges.start);
+        prefetch(self.map.edge_lengths(), edges.start);
+        prefetch(self.map.edge_lengths(), edges.end);
     }
 
     #[inline]

@@ -87,7 +87,7 @@ impl EntrySearch {
             return Ok(None);
         }
         let query = Query { map, start: from, goals: &[to], limit: HIGHEST, has_budget: false };
-        let centres = CentreBounds::new(map, from, least_cost.to_f64().max(0.0), true);
+        let centres = CentreBounds::new(map, from, least_cost.to_f64(), true).filter(|_| least_cost > Fixed::ZERO);
         if self.history != map.history_id() {
             (self.history, self.explored, self.layout) = (map.history_id(), 0, None);
         }

@@ -45,6 +45,22 @@ fn paths_nearest_goals_and_reach_equal_those_of_a_profile_with_the_same_costs() 
     }
 }
 
+/// Enough searches on one map make a copy of its graph, which must follow edits and never serve another map.
+#[test]
+fn a_busy_search_follows_edits_and_tells_a_map_from_its_clone() {
+    let (mut maps, mut search, mut random) = (vec![grid(6, 6).map], EntrySearch::default(), Random::new(1));
+    maps.push(maps[0].clone());
+    for turn in 0..200 {
+        let map = &mut maps[turn / 20 % 2];
+        let edge = 1 + random.below(map.edge_count() as u64) as u32;
+        map.set_edge_length(edge, random.fraction()).unwrap();
+        map.set_edge_open(edge, turn % 7 != 0).unwrap();
+        let (cost_of, mut fresh) = (|at: u32| Some(Fixed::from_int((1 + at % 3).into())), EntrySearch::default());
+        let wanted = fresh.path(map, cost_of, Fixed::ZERO, 0, 35).unwrap();
+        assert_eq!(search.path(map, cost_of, Fixed::ZERO, 0, 35).unwrap(), wanted, "turn {turn}");
+    }
+}
+
 #[test]
 fn the_nearest_goal_ends_the_search() {
     let (finder, mut search, mut asked) = (grid(30, 30), EntrySearch::default(), 0);

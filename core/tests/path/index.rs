@@ -193,11 +193,15 @@ fn near_goals_need_no_bounds_from_the_index_and_never_build_a_hierarchy() {
 }
 
 #[test]
-fn one_huge_step_at_the_start_does_not_make_the_rest_of_a_search_slow() {
+fn one_huge_step_at_either_end_does_not_make_the_rest_of_a_search_slow() {
     let mut finder = rugged(uncached(Acceleration::OnRequest));
-    (1..=2).for_each(|edge| finder.map.set_edge_length(edge, Fixed::from_int(1_000_000)).unwrap());
-    let route = find(&finder, 1, LAST, 0);
-    assert!(route.explored > LAST && route.explored < 2 * LAST, "{}", route.explored);
+    for (from, to) in [(1, 2), (1, 1 + SIDE), (2, 1), (1 + SIDE, 1)] {
+        let edge = finder.map.find_edge(from, to, Crossing::Any).unwrap().unwrap();
+        finder.map.set_edge_length(edge, Fixed::from_int(1_000_000)).unwrap();
+    }
+    for route in [find(&finder, 1, LAST, 0), find(&finder, LAST, 1, 0)] {
+        assert!(route.explored > LAST / 2 && route.explored < 2 * LAST, "{}", route.explored);
+    }
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 use keel_bench::{Report, best_of, count_allocations};
 use keel_core::base::{Result, threads};
-use keel_core::path::{Acceleration, NO_ROUTE, Options, Request, Route, Settings, Status, Verdict};
+use keel_core::map::{EdgeList, NewEdge};
+use keel_core::path::{
+    Acceleration, DEFAULT_PROFILE, NO_ROUTE, Options, Pathfinder, Request, Route, Settings, Status, Verdict,
+};
 
 use crate::runner::{Runner, settings};
 use crate::workloads::{Query, Workload};
@@ -47,13 +50,32 @@ pub fn memory(report: &mut Report, workload: &Workload<'_>) -> Result<()> {
         let capped = Runner::new(workload, Settings { index_memory, ..settings(Acceleration::OnRequest) });
         let peak = count_allocations(|| capped.prepare()).1.peak_bytes;
         let what = format!("peak memory of preparing, as a share of a cap of {} KiB", index_memory >> 10);
-        report.figure(&what, format!("{:.2}", peak as f64 / index_memory as f64));
+        report.at_most(&what, peak as f64 / index_memory as f64, 1.0);
     }
 
     runner.play()?;
     let (played, steady) = count_allocations(|| runner.play());
     played?;
     report.at_most("allocations in steady queries", steady.count as f64, 0.0);
+    Ok(())
+}
+
+/// Prepares a map that is too large for the best kind of index under the default cap.
+pub fn default_cap(report: &mut Report) -> Result<()> {
+    const SIDE: u32 = 1024;
+    let mut list = EdgeList::default();
+    for id in 1..=SIDE * SIDE {
+        let beside = [(id % SIDE != 0).then_some(id + 1), Some(id + SIDE).filter(|&below| below <= SIDE * SIDE)];
+        beside.into_iter().flatten().for_each(|other| list.both_ways(NewEdge::border(id, other)));
+    }
+    let finder = Pathfinder::new(list.build()?);
+    let (prepared, taken) = count_allocations(|| finder.prepare(DEFAULT_PROFILE, None));
+    prepared?;
+    let what = format!(
+        "peak memory of preparing 1024 x 1024 provinces, {} MiB, as a share of the cap",
+        taken.peak_bytes >> 20
+    );
+    report.at_most(&what, taken.peak_bytes as f64 / finder.settings().index_memory as f64, 1.0);
     Ok(())
 }
 

@@ -130,6 +130,7 @@ impl Bench {
                 let workload = Workload::terrain(world, 500)?;
                 details::designs(&self.report, &workload)?;
                 details::memory(&mut self.report, &workload)?;
+                details::default_cap(&mut self.report)?;
                 details::other_queries(&self.report, &workload)
             }
             _ => {

@@ -40,7 +40,7 @@ struct Request {
     round: u32,
 }
 
-/// Makes a list at least so long.
+/// Grows a list to at least `length`.
 #[inline(always)]
 fn make_room(list: &mut Vec<u32>, length: usize) {
     if list.len() < length {

@@ -9,10 +9,10 @@ use crate::base::{Fixed, Result};
 use crate::table::{ColumnId, ColumnType, Part, RowChanges, TableRef};
 use crate::{error, refuse};
 
-/// How many changes are remembered. Whoever asks from further back is told that every cell has changed.
+/// How many changes are remembered. For an older revision, every cell is reported as changed.
 const MOST_LOGGED: usize = 1 << 16;
 
-/// Each grid, and each copy of one, counts its revisions from a number of its own, so that it takes no other's.
+/// Each grid, and each copy, starts its revisions at a different number, so another grid's revision never matches.
 static FIRST_REVISIONS: AtomicU64 = AtomicU64::new(1 << 32);
 
 /// The costs of a grid as a part. A cell's id is its number plus 1.

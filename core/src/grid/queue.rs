@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 const BUCKETS: usize = 64 * 64;
-/// How far into a bucket an entry is carried to find its place.
+/// The most entries that an insertion walks past. One that belongs deeper goes into the heap.
 const LONGEST_INSERTION: usize = 12;
 
 /// A key, and a cell or an index.
@@ -27,7 +27,7 @@ pub(super) struct Queue {
     filled: Vec<u64>,
     filled_words: u64,
     links: Vec<Link>,
-    /// The list of unused links.
+    /// The first of the list of unused links.
     spare: u32,
     /// Entries beyond the ring, and those that lie too deep in their bucket.
     others: BinaryHeap<Reverse<Entry>>,

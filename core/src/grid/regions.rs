@@ -9,7 +9,7 @@ use super::costs::{Costs, up_to_date};
 use super::shape::Shape;
 
 const SIDE: u32 = 32;
-/// A search asks the regions whether there is any way at all once it has settled so many cells: the first number if
+/// A search asks the regions whether there is any way at all once it has settled this many cells: the first number if
 /// they are up to date, and else the second. Short searches thus never pay for a repair.
 const ASK_AFTER: [u32; 2] = [128, 4096];
 const NO_PIECE: u16 = u16::MAX;

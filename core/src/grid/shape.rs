@@ -24,7 +24,7 @@ pub struct Shape {
     wraps: [bool; 2],
     /// After how many units each axis of the lattice repeats, or 0.
     period: Point,
-    /// Divides a cell by the width with one product.
+    /// The reciprocal of the width, which turns a division into a multiplication.
     reciprocal: u64,
 }
 

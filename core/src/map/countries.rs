@@ -1,4 +1,4 @@
-//! Countries: eight hot bytes each, a tag, and details that are seldom read.
+//! Countries. Each has eight bytes that are read often, a tag, and details that are seldom read.
 
 use std::sync::{Arc, OnceLock};
 

@@ -26,7 +26,7 @@ pub struct Geometry {
     pub width: u16,
     /// The rows in their bounds.
     pub height: u16,
-    /// The one nearest to the centre, as column and row. The centre of a crescent lies outside it.
+    /// The pixel nearest to the centre, as column and row. It is inside the province, which the centre may not be.
     pub anchor: [u16; 2],
 }
 

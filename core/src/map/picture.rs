@@ -20,7 +20,7 @@ pub(super) struct Picture {
 pub(super) type ByColour = foldhash::HashMap<Colour, ProvinceId>;
 
 impl Picture {
-    /// Of provinces that were given one colour, the one that has its pixels counts.
+    /// If several provinces were given one colour, the one that has its pixels counts.
     pub fn by_colour(&self, ids: &[ProvinceId]) -> ByColour {
         let with_area = |has_area| (0..ids.len()).filter(move |&index| (self.geometry[index].area > 0) == has_area);
         with_area(false).chain(with_area(true)).map(|index| (self.colours[index], ids[index])).collect()

@@ -29,7 +29,7 @@ impl Terrain {
 pub(super) struct Terrains {
     /// By id minus one. A terrain that a load found gone may leave a gap, so that later ids stay true.
     by_id: Vec<Option<Terrain>>,
-    /// Those that a load or a rollback has taken away. A state holds only their names, and may want them back.
+    /// Terrains that a load or a rollback removed. A save holds only their names, so a later load may need them.
     retired: Vec<Terrain>,
 }
 
@@ -169,7 +169,7 @@ impl Map {
         }
     }
 
-    /// Sets a terrain and its flags while the map is built, which is no change.
+    /// Sets a terrain and its flags while the map is built, so no change is recorded.
     pub(super) fn start_with_terrain(&mut self, index: usize, terrain: TerrainId) {
         self.provinces.put(ProvinceField::Terrain, index, terrain.into());
         self.provinces.flags.set(index, self.terrains.flags(terrain));

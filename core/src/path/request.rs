@@ -118,7 +118,7 @@ impl Route {
         (self.status, self.cost, self.explored, self.cached) = (status, Fixed::ZERO, 0, false);
     }
 
-    /// Takes the answer of another, in the memory that it has.
+    /// Copies the answer of another route, reusing this one's memory.
     pub(super) fn copy_answer(&mut self, other: &Self) {
         self.provinces.clone_from(&other.provinces);
         self.leg_costs.clone_from(&other.leg_costs);

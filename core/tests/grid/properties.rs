@@ -229,7 +229,7 @@ fn territories_give_the_nearest_goal_after_any_edits() {
                 territories.follow_costs(&costs);
                 (0..).zip(&goals).for_each(|(cell, &goal)| territories.set_goal(cell, goal));
             }
-            territories.mend(&costs);
+            territories.repair(&costs);
             assert_eq!(territories.goal_count(), goals.iter().filter(|&&goal| goal != 0).count());
             for (cell, found) in (0..goals.len() as u32).filter_map(|cell| Some((cell, territories.goal(cell)?))) {
                 let tied = costs.all_nearest(&mut scratch, cell, |cell| goals[cell as usize] != 0);

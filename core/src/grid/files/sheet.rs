@@ -1,4 +1,4 @@
-//! A CSV with a cell for each cell.
+//! A CSV with one value for each cell of the grid.
 
 use foldhash::HashMap;
 

@@ -11,7 +11,7 @@ use super::costs::{Costs, MOST, up_to_date};
 use super::search::Scratch;
 use jumps::JumpSearch;
 
-/// A corner takes about as long as so many cells of a plain search.
+/// Expanding a corner takes about as long as settling this many cells in a plain search.
 const CELLS_PER_CORNER: u32 = 8;
 
 impl Costs {

@@ -42,7 +42,7 @@ pub fn read(body: &Body<'_, 4>, list: &mut EdgeList, colours: &ByColour, report:
 }
 
 pub fn means_impassable(cell: &str) -> bool {
-    cell.eq_ignore_ascii_case("impassable") || is_slip_for_impassable(cell)
+    cell.eq_ignore_ascii_case("impassable") || is_misspelt_impassable(cell)
 }
 
 /// The province at one end of a row, or `None` if the row is to be skipped.
@@ -81,7 +81,7 @@ pub fn read_kind(row: Row<'_>, column: usize, list: &mut EdgeList, report: &mut 
         }
         name => {
             check_name(row, column, report);
-            if is_slip_for_impassable(name) {
+            if is_misspelt_impassable(name) {
                 let message = || format!("an edge of the kind `{name}` can be passed; did you mean `impassable`?");
                 report.warn("doubtful-edge-kind", || (row.place(column), message()));
             }
@@ -90,7 +90,7 @@ pub fn read_kind(row: Row<'_>, column: usize, list: &mut EdgeList, report: &mut 
     }
 }
 
-fn is_slip_for_impassable(kind: &str) -> bool {
+fn is_misspelt_impassable(kind: &str) -> bool {
     const MEANT: &str = "impassable";
     kind.len().abs_diff(MEANT.len()) <= 2
         && !kind.eq_ignore_ascii_case("passable")

@@ -63,7 +63,7 @@ pub fn with_body<const N: usize, R>(
 impl<const N: usize> Layout<N> {
     fn body<'a>(&self, sheet: &'a Sheet<'a>, report: &mut Report) -> Option<Body<'a, N>> {
         // A title has one cell, whatever it starts with. A row with a number among several is data,
-        // so that a slip in the first row is reported.
+        // so that a typo in the first row is reported.
         let is_data = |row: &Row<'_>| {
             row.cells().filter(|cell| !cell.is_empty()).count() > 1 && row.cells().take(self.numbers).any(is_province)
         };

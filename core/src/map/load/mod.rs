@@ -122,7 +122,7 @@ fn finish(
     if let (Some(map), Some(knowledge)) = (&mut map, &options.knowledge) {
         content::apply_starting_state(map, knowledge, &mut report)?;
     }
-    // Last, since giving a province its terrain sets its flags anew.
+    // This comes last, because giving a province its terrain resets its flags.
     if let (Some(map), Some(file)) = (&mut map, waters) {
         waters::read(map, file, options.encoding, &mut report);
     }

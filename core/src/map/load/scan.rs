@@ -42,7 +42,7 @@ pub fn apply_legend(runs: &mut Runs, legend: impl Iterator<Item = (Colour, u32)>
     strays
 }
 
-/// Numbers the colours from 1 as they are first met, and returns them. `None`, with the runs spoilt,
+/// Numbers the colours from 1 as they are first met, and returns them. `None`, with the runs half converted,
 /// if there are more than `most`.
 pub fn number_colours(runs: &mut Runs, most: usize) -> Option<Vec<Colour>> {
     let (mut slots, mut colours) = (HashMap::default(), Vec::new());

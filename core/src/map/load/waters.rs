@@ -85,7 +85,7 @@ fn read_setting<'a>(
     let between = |first: ProvinceId, last: ProvinceId| {
         ids.partition_point(|&id| id < first)..ids.partition_point(|&id| id <= last)
     };
-    // Crusader Kings II writes a range of seas without the word.
+    // Crusader Kings II writes a range of seas without the word `RANGE`.
     if form == "RANGE" || form.is_empty() && items.len() == 2 && key.eq_ignore_ascii_case("sea_zones") {
         let [(first, _), (last, _)] = items else { return None };
         let (first, last) = (first.parse().ok()?, last.parse().ok()?);

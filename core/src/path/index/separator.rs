@@ -174,7 +174,7 @@ impl<'a> Flow<'a> {
             self.nodes[entrance as usize].fed_by = if from == entrance { NONE } else { from };
             exit = from;
         }
-        // What was never looked into stays free for the other units of this pass.
+        // Nodes that were never explored stay available to the other units of this pass.
         self.stack.drain(..).for_each(|exit| self.nodes[exit as usize].pass = 0);
     }
 }

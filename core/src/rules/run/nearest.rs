@@ -158,7 +158,7 @@ impl Vm<'_> {
         if !(self.data.caches[column].is_whole() && self.data.caches[route.column].is_whole()) {
             return None;
         }
-        work += territories.mend(costs);
+        work += territories.repair(costs);
         let (found, usual_flood) = (territories.goal(from), cells / territories.goal_count().max(1));
         let credit = (goals.credit + found.map_or(0, |_| usual_flood)).saturating_sub(work).min(16 * cells);
         if credit > 0 {

@@ -4168,6 +4168,31 @@ KeelStatus keel_world_read_column(KeelWorld world,
                                   uint32_t *kind,
                                   size_t *needed);
 
+/**
+ * The rules' tables, with `global` first: a list of maps of `name`, the count of `rows`, and the `columns`, each with
+ * its `name`, `type` and `kind` (`stored`, `derived`, `stat` or `machine`).
+ */
+KeelStatus keel_world_list_tables(KeelWorld world, struct KeelRuleValue *buffer, size_t capacity, size_t *needed);
+
+/**
+ * Up to `count` rows of a table as text, after the `first` that pass `filter`, which is a condition about a row or
+ * empty. `order` is empty or a column to sort by, with a `-` before it for the highest first. It gives a map of how
+ * many rows it `matches`; the `first`, which is lower if too few rows follow; and the `rows`, each with its `id`
+ * and its `cells`.
+ */
+KeelStatus keel_world_read_page(KeelWorld world,
+                                const char *table,
+                                size_t table_length,
+                                const char *filter,
+                                size_t filter_length,
+                                const char *order,
+                                size_t order_length,
+                                uint32_t first,
+                                uint32_t count,
+                                struct KeelRuleValue *buffer,
+                                size_t capacity,
+                                size_t *needed);
+
 /** Starts or stops timing the rules. Either clears the profile; runs and rows are always counted. */
 KeelStatus keel_world_time_rules(KeelWorld world, uint32_t on);
 

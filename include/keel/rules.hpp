@@ -131,6 +131,14 @@ public:
         call(keel_world_set_translations, world_, described(translations), stride);
     }
 
+    /// For a debugging tool: each table's `name`, its count of `rows` and its `columns`.
+    RuleValue list_tables() const { return RuleValue::ask(keel_world_list_tables, world_); }
+    /// Some rows of a table as text, as `keel_world_read_page` describes.
+    RuleValue read_page(std::string_view table, std::string_view filter = "", std::string_view order = "",
+                        uint32_t first = 0, uint32_t count = 100) const {
+        return RuleValue::ask(keel_world_read_page, world_, table, filter, order, first, count);
+    }
+
     /// What each rule has cost, in the order that they run. `keel_world_time_rules` adds their times.
     std::vector<RuleProfile> profile() const {
         return RuleValue::ask(keel_world_get_rule_profile, world_).as<std::vector<RuleProfile>>();

@@ -28,7 +28,7 @@ pub use check::event_kind;
 pub use compile::{check, conflicts};
 pub use engine::{Backend, MAP_PART};
 pub(crate) use engine::{Engine, Reloaded};
-pub use host::{ACTION_COMMAND, CellWrites, Drawing, RuleProfile};
+pub use host::{ACTION_COMMAND, CellWrites, Drawing, Page, RuleProfile};
 pub use outline::outline;
 pub(crate) use program::Program;
 pub(crate) use run::{Time, WatchedCell};

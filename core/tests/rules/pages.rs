@@ -1,56 +1,97 @@
-//! Tables as a debugger reads them.
+//! Tables as the editors' tools show them.
 
-use keel_core::base::ErrorKind::*;
-use keel_core::rules::Backend;
+use keel_core::base::{ErrorKind, Result};
+use keel_core::rules::{Backend, Page, Value};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::game::Game;
 use crate::refused;
 
-const RULES: &str = "table t { n: int; kind: $Good = @Wood; half => n / 2; stat power => n }
-    global { least: int = 90 }
-    rule Begin at start { for n in range(1, 101) { spawn(t, n: n) }; remove t[2]; remove t[95] }";
+const TOWNS: &str = r#"
+    global { year: int = 3 }
+    table towns { name: text; gold: int; goods: list[$Good]; half => gold / 2; stat tax => gold }
+    rule Begin at start {
+        for n in range(0, 40) { spawn(towns, name: "T{mod(n * 3, 7)}", gold: mod(n * 7, 11) - 5) }
+        towns[9].goods = [@Wood, @"Iron ore"]
+        remove towns[2]
+    }"#;
 
-fn page(game: &mut Game, filter: &str, offset: usize, count: usize, key: &str) -> String {
-    let page = game.world().read_rows("T", filter, offset, count).unwrap();
-    game.spell(page.get(key).unwrap())
+fn page(game: &mut Game, filter: &str, order: &str, first: usize, count: usize) -> Result<Value> {
+    game.world().read_page("Towns", &Page { filter, order, first, count })
+}
+
+fn ids(page: &Value) -> Vec<Value> {
+    let Some(Value::List(rows)) = page.get("rows") else { panic!("{page:?}") };
+    rows.iter().map(|row| row.get("id").unwrap().clone()).collect()
 }
 
 #[test]
-fn a_page_has_the_rows_that_pass_in_order_of_id() {
+fn a_page_has_its_columns_and_cells_as_text() {
+    let mut game = Game::new(TOWNS);
+    let tables = game.world().list_tables().unwrap();
+    let wanted = "[[name: global, rows: 1, columns: [[name: year, type: int, kind: stored]]], \
+        [name: towns, rows: 39, columns: [[name: name, type: text, kind: stored], [name: gold, type: int, kind: stored], \
+        [name: goods, type: list[$Good], kind: stored], [name: half, type: fixed, kind: derived], \
+        [name: tax, type: fixed, kind: stat]]]]";
+    assert_eq!(game.spell(&tables), wanted);
+    let found = page(&mut game, "", "-goods", 0, 1).unwrap();
+    assert_eq!(game.spell(found.get("rows").unwrap()), "[[id: 9, cells: [T3, -4, [Wood, Iron ore], -2, -4]]]");
+    let globals = game.world().read_page("global", &Page { filter: "year > 2", count: 5, ..Page::default() }).unwrap();
+    assert_eq!(game.spell(globals.get("rows").unwrap()), "[[id: 1, cells: [3]]]");
+    assert_eq!(ids(&page(&mut game, " ", "name", 0, 3).unwrap()), [1, 8, 15].map(Value::Int));
+    assert_eq!(ids(&page(&mut game, "", "-name", 0, 2).unwrap()), [3, 10].map(Value::Int));
+    game.execute(&format!("towns[1].name = \"{}\"", "é".repeat(300)));
+    let Value::List(cells) = game.world().read_row("towns", 1).unwrap() else { panic!() };
+    assert_eq!(cells[0], Value::Text("é".repeat(200) + "…"));
+}
+
+#[test]
+fn a_filter_sees_globals_totals_and_texts_on_either_backend() {
     for backend in [Backend::Plain, Backend::Blocks] {
-        let game = &mut Game::new(RULES);
+        let game = &mut Game::new(TOWNS);
         game.world().set_backend(backend).unwrap();
-        for (filter, offset, count, total, ids) in [
-            ("", 0, 3, "98", "[1, 3, 4]"),
-            (" ", 96, 5, "98", "[99, 100]"),
-            ("n > least and kind == @Wood", 3, 2, "9", "[94, 96]"),
-            ("half > average(x in t: x.half) and power < 53", 0, 9, "2", "[51, 52]"),
-            ("\"{n}\" == \"7\"", 0, 9, "1", "[7]"),
-            ("true", 500, 9, "98", "[]"),
+        for (filter, wanted) in [
+            ("gold > year + 1", &[4, 15, 26, 37][..]),
+            ("half == max(t in towns: t.half) and tax > id", &[4]),
+            ("\"{name}{gold}\" == \"T3-4\" and @Wood in goods", &[9]),
+            ("false", &[]),
         ] {
-            assert_eq!(["total", "ids"].map(|key| page(game, filter, offset, count, key)), [total, ids], "{filter}");
+            let found = ids(&page(game, filter, "", 0, 9).unwrap());
+            assert_eq!(found, Vec::from_iter(wanted.iter().copied().map(Value::Int)), "{filter}");
         }
-        assert_eq!(page(game, "", 0, 1, "columns"), "[n, kind, half, power]");
-        assert_eq!(["rows", "texts"].map(|key| page(game, "n == 3", 0, 1, key)), ["[[3, Wood, 1.5, 3]]"; 2]);
     }
 }
 
 #[test]
-fn a_bad_page_is_refused() {
-    let mut game = Game::new(RULES);
-    refused(game.world().read_rows("u", "", 0, 1), NotFound, "no table `u`");
-    refused(game.world().read_rows("t", "n", 0, 1), BadData, "true or false");
-    refused(game.world().read_rows("t", "chance(50%)", 0, 1), BadData, "dice");
+fn a_bad_filter_is_refused_and_changes_nothing() {
+    let mut game = Game::new(TOWNS);
+    refused(page(&mut game, "gould > 1", "", 0, 9), ErrorKind::BadData, "did you mean `gold`");
+    refused(page(&mut game, "gold", "", 0, 9), ErrorKind::BadData, "true or false");
+    refused(page(&mut game, "chance(50%)", "", 0, 9), ErrorKind::BadData, "dice");
+    refused(page(&mut game, "", "gould", 0, 9), ErrorKind::NotFound, "no column `gould`");
+    refused(game.world().read_row("towns", 2), ErrorKind::NotFound, "no row 2");
+    // The same text is another formula without a table.
+    page(&mut game, "gold > 1", "", 0, 9).unwrap();
+    refused(game.world().query("gold > 1", &[]), ErrorKind::BadData, "gold");
+    assert_eq!(game.settle().faults, [""; 0]);
 }
 
-#[test]
-fn tables_are_described_with_their_columns() {
-    let mut game = Game::new(RULES);
-    let tables = game.world().describe_tables().unwrap();
-    let wanted = "[[name: global, row_count: 1, columns: [[name: least, type: int, kind: stored]]], \
-        [name: t, row_count: 98, columns: [[name: n, type: int, kind: stored], [name: kind, type: $Good, kind: stored], \
-        [name: half, type: fixed, kind: derived], [name: power, type: fixed, kind: stat]]]]";
-    assert_eq!(game.spell(&tables), wanted);
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_page_is_a_part_of_the_sorted_rows(least in -6..7, order in 0..4usize, first in 0..45usize, count in 0..45usize) {
+        let mut game = Game::new(TOWNS);
+        let (order, key) = [("", "0"), ("gold", "-t.gold"), ("-half", "t.gold"), ("-tax", "t.gold")][order];
+        let all = format!("each(t in top(99, t in towns where t.gold >= {least}: {key}): t.id)");
+        let Value::List(all) = game.world().query(&all, &[]).unwrap() else { panic!() };
+        let found = page(&mut game, &format!("gold >= {least}"), order, first, count).unwrap();
+        let first = first.min(all.len().saturating_sub(count));
+        prop_assert_eq!(ids(&found), &all[first..all.len().min(first + count)]);
+        prop_assert_eq!(found.get("matches"), Some(&Value::Int(all.len() as i64)));
+        prop_assert_eq!(found.get("first"), Some(&Value::Int(first as i64)));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod actions;
 mod formulas;
+mod pages;
 mod profile;
 mod space;
 mod tooltips;
@@ -9,6 +10,7 @@ mod values;
 
 pub use actions::*;
 pub use formulas::*;
+pub use pages::*;
 pub use profile::*;
 pub use space::*;
 pub use tooltips::*;

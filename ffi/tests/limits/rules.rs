@@ -59,3 +59,18 @@ fn writes_in_the_history_of_a_cell() {
     ok(unsafe { keel_world_explain_cell(world, c"gold".as_ptr(), NUL, null(), 0, 0, out, room, null_mut()) });
     assert_eq!(heads.iter().find(|head| head.kind == KEEL_RULE_LIST).map(|writes| writes.count), Some(1000));
 }
+
+#[test]
+fn rows_in_a_page() {
+    let (world, table, none) = (world(), c"global".as_ptr(), c"".as_ptr());
+    bounded(
+        10_000,
+        1 << 31,
+        |count| count as u32,
+        |&count| {
+            let mut heads = [KeelRuleValue::default(); 64];
+            let (out, room) = (heads.as_mut_ptr(), heads.len());
+            unsafe { keel_world_read_page(world, table, NUL, none, NUL, none, NUL, 0, count, out, room, null_mut()) }
+        },
+    );
+}

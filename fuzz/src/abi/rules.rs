@@ -35,7 +35,7 @@ impl Holdings {
 }
 
 fn asks_rules(export: &Record) -> bool {
-    let parts = ["_rule", "_grid", "_explain_", "_read_", "_rewind", "knowledge_find_event"];
+    let parts = ["_rule", "_grid", "_explain_", "_read_", "_rewind", "_tables", "knowledge_find_event"];
     let is_near = export.name.starts_with("keel_world") || export.name.ends_with("knowledge_find_event");
     is_near && (export.position("arguments").is_some() || parts.iter().any(|part| export.name.contains(part)))
 }
@@ -54,6 +54,7 @@ pub fn number(record: &Record, field: &Field, holdings: &Holdings, choices: &mut
         (_, "argument_count") => &[0, 1],
         (_, "capacity") => &[600],
         (_, "row") => &[1],
+        ("keel_world_read_page", "first" | "count") => &[0, 1, 2],
         ("keel_world_rewind", "tick") => &[0, 0, 1],
         // Larger grids are no fault, but take long.
         (_, "width" | "height") => return Some(choices.pick(&[9, 3, 1, 0, u32::MAX.into()])),
@@ -73,6 +74,8 @@ pub fn bytes(record: &Record, field: &Field, choices: &mut Choices<'_>) -> Optio
         ("keel_world_explain_cell", "formula") => &["plagues", "towns[1].buildings", "towns[a].name", "towns[1].tax"],
         (_, "formula") => &["size(towns)", "towns[a].name", "a", "each(t in towns: t.buildings)", "now", "1 +"],
         (_, "statements") => &["plagues += 1", "remove towns[a]", "return [a]", "plagues = 1 / 0", "print(a)", "}"],
+        (_, "filter") => &["", "id > 1", "speed > 0", "1 +"],
+        (_, "order") => &["", "", "-speed", "name"],
         (_, "action") => &["Build"],
         (_, "name") => &["Built"],
         (_, "rule") => &["Grow", "Found"],

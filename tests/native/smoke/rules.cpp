@@ -88,6 +88,13 @@ void faults_reach_the_log(keel::Runtime &runtime, const keel::Rules &rules) {
     CHECK(floats.size() == 2 && floats[0] - floats[1] == 5);
 }
 
+void tables_are_paged(const keel::Rules &rules) {
+    CHECK(rules.list_tables()[0]["name"].as<std::string>() == "global");
+    const keel::RuleValue page = rules.read_page("towns", "id < 3", "-people", 0, 1);
+    CHECK(page["matches"].as<int>() == 2 && page["rows"].size() == 1 && page["rows"][0]["id"].as<int>() == 1);
+    CHECK(refusal([&] { rules.read_page("towns", "peeple > 1"); }) == KEEL_ERROR_BAD_DATA);
+}
+
 void forks_play_ahead_and_the_history_explains(keel::Runtime &runtime, const keel::Rules &rules) {
     const auto start = rules.query("tick").as<uint64_t>();
     keel::call(keel_world_keep_history, rules, 100U);
@@ -116,6 +123,7 @@ int main() try {
     values_convert_both_ways(rules);
     actions_raise_events(runtime, rules, knowledge);
     tooltips_are_structs(rules);
+    tables_are_paged(rules);
     faults_reach_the_log(runtime, rules);
     forks_play_ahead_and_the_history_explains(runtime, rules);
 } catch (const std::exception &thrown) {

@@ -2871,6 +2871,22 @@ namespace Keel.Native
         internal static extern int keel_world_has_rules(ulong world, uint* has_rules);
 
         /// <summary>
+        ///  The rules' tables, with `global` first: a list of maps of `name`, the count of `rows`, and the `columns`, each with
+        ///  its `name`, `type` and `kind` (`stored`, `derived`, `stat` or `machine`).
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_list_tables", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_list_tables(ulong world, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
+        ///  Up to `count` rows of a table as text, after the `first` that pass `filter`, which is a condition about a row or
+        ///  empty. `order` is empty or a column to sort by, with a `-` before it for the highest first. It gives a map of how
+        ///  many rows it `matches`; the `first`, which is lower if too few rows follow; and the `rows`, each with its `id`
+        ///  and its `cells`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "keel_world_read_page", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int keel_world_read_page(ulong world, byte* table, System.UIntPtr table_length, byte* filter, System.UIntPtr filter_length, byte* order, System.UIntPtr order_length, uint first, uint count, KeelRuleValue* buffer, System.UIntPtr capacity, System.UIntPtr* needed);
+
+        /// <summary>
         ///  Starts or stops timing the rules. Either clears the profile; runs and rows are always counted.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "keel_world_time_rules", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -3,9 +3,9 @@
 mod actions;
 mod drawing;
 mod formulas;
+mod pages;
 mod previews;
 mod stats;
-mod tables;
 mod watching;
 mod why;
 mod words;
@@ -13,6 +13,7 @@ mod words;
 pub use actions::ACTION_COMMAND;
 pub use drawing::Drawing;
 pub(super) use formulas::Formulas;
+pub use pages::Page;
 pub use watching::CellWrites;
 pub(super) use words::Words;
 

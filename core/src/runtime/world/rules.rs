@@ -4,7 +4,9 @@ use super::history::RuleInput;
 use super::{Run, World};
 use crate::base::{Diagnostic, Result};
 use crate::rules::limits::MOST_REPORTS;
-use crate::rules::{ACTION_COMMAND, Backend, CellWrites, Drawing, Engine, Patch, RuleProfile, Time, Value, ValueType};
+use crate::rules::{
+    ACTION_COMMAND, Backend, CellWrites, Drawing, Engine, Page, Patch, RuleProfile, Time, Value, ValueType,
+};
 use crate::save::Stamp;
 use crate::table::{Selection, Store, TableRef};
 use crate::time::Tick;
@@ -172,17 +174,6 @@ impl World {
         self.with_rules(None, |rules, store, time| rules.take_writes(store, time))
     }
 
-    /// Each table of the rules, with its count of rows and its columns.
-    pub fn describe_tables(&mut self) -> Result<Value> {
-        self.with_rules(None, |rules, store, time| rules.describe_tables(store, time))
-    }
-
-    /// Up to `count` rows of a table, in order of id and after the first `offset`. Unless `filter` is empty, only the
-    /// rows for which it holds are counted.
-    pub fn read_rows(&mut self, table: &str, filter: &str, offset: usize, count: usize) -> Result<Value> {
-        self.with_rules(None, |rules, store, time| rules.read_rows(store, time, table, filter, [offset, count]))
-    }
-
     /// Removes rows from one of its tables, all or none, after running their `on remove` rules.
     pub fn remove_rows(&mut self, table: &TableRef, rows: Selection<'_>) -> Result<()> {
         if !table.has_remove_hooks() {
@@ -202,6 +193,21 @@ impl World {
         take: impl FnOnce(ValueType, &[i64]) -> R,
     ) -> Result<R> {
         self.with_rules(None, |rules, store, time| rules.read_column(store, time, table, column, take))
+    }
+
+    /// Each table's `name`, its count of `rows` and its `columns`, with `global` first.
+    pub fn list_tables(&mut self) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.list_tables(store, time))
+    }
+
+    /// Some rows of a table as text, for a tool: how many it `matches`, the `first` that is given, and the `rows`.
+    pub fn read_page(&mut self, table: &str, page: &Page<'_>) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.read_page(store, time, table, page))
+    }
+
+    /// The texts of one row's cells, in the order of its table's columns.
+    pub fn read_row(&mut self, table: &str, row: u32) -> Result<Value> {
+        self.with_rules(None, |rules, store, time| rules.read_row(store, time, table, row))
     }
 
     /// The bytes of the command, of the kind [`ACTION_COMMAND`], that sends an action.

@@ -123,6 +123,30 @@ namespace Keel
                 keel_world_get_rule_profile(world, buffer, room, needed))
             .ToArray(record => new RuleProfile(record));
 
+        /// <summary>
+        /// For a debugging tool: each table's <c>name</c>, its count of <c>rows</c>, and its <c>columns</c>, each with
+        /// a <c>name</c>, a <c>type</c> and a <c>kind</c>.
+        /// </summary>
+        public RuleValue ListTables() => default(RuleCall)
+            .Answer(this, (ulong world, in RuleCall _, KeelRuleValue* buffer, nuint room, nuint* needed) =>
+                keel_world_list_tables(world, buffer, room, needed));
+
+        /// <summary>
+        /// Some rows of a table as text: how many the filter <c>matches</c>, the <c>first</c> that is given, and the
+        /// <c>rows</c>, each with its <c>id</c> and <c>cells</c>. The filter is a condition as after <c>where</c>. The
+        /// order is a column, with a <c>-</c> before it for the highest first.
+        /// </summary>
+        public RuleValue ReadPage(string table, string filter = "", string order = "", int first = 0, int count = 100) =>
+            Explain((buffer, room, needed) =>
+            {
+                using var name = new Utf8(table, nameof(table));
+                using var condition = new Utf8(filter, nameof(filter));
+                using var column = new Utf8(order, nameof(order));
+                return keel_world_read_page(Handle, name.Bytes, name.Length, condition.Bytes, condition.Length,
+                    column.Bytes, column.Length, Calls.Count(first, nameof(first)), Calls.Count(count, nameof(count)),
+                    buffer, room, needed);
+            });
+
         private int ReadColumn<T>(string table, string column, Span<T> values, out int count) where T : unmanaged
         {
             using var tableText = new Utf8(table, nameof(table));

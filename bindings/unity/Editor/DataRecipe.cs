@@ -19,6 +19,9 @@ namespace Keel.Unity.Editor
 
         private string[] sources = Array.Empty<string>();
 
+        /// <summary>The folders and files of the data.</summary>
+        public IReadOnlyList<string> Sources => sources;
+
         /// <summary>The map's folder or file; empty if there is none.</summary>
         public string Map { get; private set; } = "";
 

@@ -32,11 +32,22 @@ namespace Keel.Unity
             set => mapEncoding = value;
         }
 
+        internal byte[] Baked => Sound().baked;
+
         /// <summary>Opens the knowledge, without parsing.</summary>
-        public Knowledge OpenKnowledge(Schema? schema = null) => Knowledge.Open(Sound().baked, schema);
+        public Knowledge OpenKnowledge(Schema? schema = null)
+        {
+            var knowledge = Knowledge.Open(Baked, schema);
+            if (Application.isEditor)
+            {
+                knowledge.Lineage = new Lineage(this, Array.Empty<string>(), bytes => Knowledge.Open(bytes, schema));
+            }
+            return knowledge;
+        }
 
         /// <summary>A pipeline that starts with this data, for a player's mods to follow.</summary>
-        public Pipeline CreatePipeline(Schema? schema = null) => new Pipeline(schema).AddBaked(Sound().baked);
+        public Pipeline CreatePipeline(Schema? schema = null) =>
+            new Pipeline(schema) { Asset = Application.isEditor ? this : null }.AddBaked(Baked);
 
         /// <summary>Makes the map.</summary>
         public ProvinceMap LoadMap(MapOptions? options = null) => Sound().mapFiles.Length > 0

@@ -18,6 +18,18 @@ namespace Keel.Unity
         public static event Action<GameRuntime>? Configuring;
 
         /// <summary>
+        /// Raised for each world that <see cref="ReloadsOnSave"/> has given a new knowledge, in which beings may have
+        /// other ids.
+        /// </summary>
+        public static event Action<GameWorld>? Reloaded;
+
+        /// <summary>
+        /// Whether saving a rule or a data file in the editor reloads the worlds whose knowledge came from that
+        /// <see cref="KeelData"/>.
+        /// </summary>
+        public static bool ReloadsOnSave { get; set; } = true;
+
+        /// <summary>
         /// Whether the framework starts by itself. If not, call <see cref="GameFramework.Start"/>; the loop runs it
         /// from then on.
         /// </summary>
@@ -32,6 +44,7 @@ namespace Keel.Unity
         {
             FreeRun();
             (Configuring, StartsAutomatically, LogsStartsAndStops) = (null, true, false);
+            (Reloaded, ReloadsOnSave) = (null, true);
             firstOfRun = LiveObjects.Now;
             LogToConsole();
             Application.quitting -= Stop;
@@ -49,6 +62,8 @@ namespace Keel.Unity
         }
 
         internal static bool IsInRun => firstOfRun.HasValue;
+
+        internal static void AnnounceReload(GameWorld world) => Reloaded?.Invoke(world);
 
         internal static void LogToConsole() => KeelLog.Handler = Log;
 

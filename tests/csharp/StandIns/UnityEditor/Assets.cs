@@ -55,6 +55,9 @@ namespace UnityEditor
 
         public static void ImportAsset(string path) => File.WriteAllText(path + ".meta", Guid.NewGuid().ToString("N"));
 
+        public static string GetAssetPath(Object assetObject) =>
+            AssetImportContext.TestPaths.TryGetValue(assetObject, out string path) ? path : "";
+
         public static void Refresh() => TestRefreshes++;
 
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object =>
@@ -82,13 +85,20 @@ namespace UnityEditor.AssetImporters
     {
         public readonly List<string> TestDependencies = new List<string>(), TestErrors = new List<string>(),
             TestWarnings = new List<string>(), TestCustomDependencies = new List<string>();
+        internal static readonly Dictionary<Object, string> TestPaths = new Dictionary<Object, string>();
         private readonly List<Object> added = new List<Object>();
 
         internal AssetImportContext(string path) => assetPath = path;
 
         public string assetPath { get; }
         public Object mainObject { get; private set; }
-        public void AddObjectToAsset(string identifier, Object obj) => added.Add(obj);
+
+        public void AddObjectToAsset(string identifier, Object obj)
+        {
+            added.Add(obj);
+            TestPaths[obj] = assetPath;
+        }
+
         public void SetMainObject(Object obj) => mainObject = added.Single(one => one == obj);
         public void DependsOnSourceAsset(string path) => TestDependencies.Add(path);
         public void DependsOnCustomDependency(string dependency) => TestCustomDependencies.Add(dependency);

@@ -51,6 +51,9 @@ namespace UnityEditor
             GUILayout.TestControl(label, text);
         public static Enum EnumPopup(string label, Enum selected, params GUILayoutOption[] options) =>
             GUILayout.TestControl(label, selected);
+        public static int Popup(
+            string label, int selectedIndex, string[] displayedOptions, params GUILayoutOption[] options) =>
+            GUILayout.TestChoice(label, selectedIndex, displayedOptions);
         public static Vector2 BeginScrollView(Vector2 scrollPosition, params GUILayoutOption[] options) =>
             scrollPosition;
         public static void EndScrollView() { }

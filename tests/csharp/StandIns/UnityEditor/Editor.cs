@@ -29,7 +29,9 @@ namespace UnityEditor
     {
         public delegate void CallbackFunction();
 
-        public static CallbackFunction delayCall;
+        public static CallbackFunction delayCall, update;
+        public static double timeSinceStartup => TestSeconds;
+        public static double TestSeconds;
         public static event Action<PlayModeStateChange> playModeStateChanged;
         public static event Action quitting;
         public static bool isPlaying => UnityEngine.Application.isPlaying;

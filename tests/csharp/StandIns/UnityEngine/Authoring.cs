@@ -82,10 +82,17 @@ namespace UnityEngine
     public class GUIContent
     {
         public GUIContent(string text) => this.text = text;
+        public GUIContent(string text, string tooltip) => this.text = text;
         public string text { get; set; }
     }
 
-    public sealed class GUIStyle { }
+    public sealed class GUIStyle
+    {
+        public GUIStyle() { }
+        public GUIStyle(GUIStyle other) { }
+        public bool richText { get; set; } = true;
+        public bool wordWrap { get; set; }
+    }
 
     public sealed class GUILayoutOption { }
 
@@ -96,6 +103,18 @@ namespace UnityEngine
         public static readonly Dictionary<string, object> TestInput = new Dictionary<string, object>();
 
         public static bool Button(string text, params GUILayoutOption[] options) => TestControl(text, false);
+
+        public static bool Button(string text, GUIStyle style, params GUILayoutOption[] options) => Button(text);
+        public static int Toolbar(int selected, string[] texts, params GUILayoutOption[] options) =>
+            TestChoice("Toolbar", selected, texts);
+        public static void Label(GUIContent content, GUIStyle style, params GUILayoutOption[] options) =>
+            TestDrawn.Add(style.richText ? "rich text" : content.text);
+        public static void BeginHorizontal(params GUILayoutOption[] options) { }
+        public static void EndHorizontal() { }
+        public static GUILayoutOption Width(float width) => new GUILayoutOption();
+
+        public static int TestChoice(string label, int selected, string[] texts) =>
+            System.Array.IndexOf(texts, TestControl(label, selected < 0 ? "" : texts[selected]));
 
         public static T TestControl<T>(string label, T value)
         {

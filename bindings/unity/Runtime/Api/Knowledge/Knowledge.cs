@@ -62,6 +62,9 @@ namespace Keel
             }
         }
 
+        /// <summary>How to make it again, if it came from an asset in the editor.</summary>
+        internal Lineage? Lineage { get; set; }
+
         /// <summary>
         /// The value at a path that starts with a being, such as <c>Goblin.Loot[2].Item</c>. It may not exist.
         /// </summary>

@@ -15,6 +15,7 @@ namespace Keel
     public sealed unsafe class Pipeline
     {
         private readonly List<Func<ulong, int>> sources = new();
+        private readonly List<string> paths = new();
         private readonly List<string> schemas = new();
         private readonly Dictionary<string, IDataLoader> loaders = new(StringComparer.OrdinalIgnoreCase);
         private readonly Schema? schema;
@@ -26,10 +27,13 @@ namespace Keel
         /// <see cref="Schema.Discovered"/>.</param>
         public Pipeline(Schema? schema = null) => this.schema = schema;
 
+        /// <summary>The editor's asset whose baked data is the first source, if there is one.</summary>
+        internal object? Asset { get; set; }
+
         /// <summary>Adds a folder (with all below it), a data file or a baked file after the other sources.</summary>
         public Pipeline AddSource(string path)
         {
-            Calls.NotNull(path, nameof(path));
+            paths.Add(Calls.NotNull(path, nameof(path)));
             sources.Add(pipeline =>
             {
                 using var text = new Utf8(path, nameof(path));
@@ -44,7 +48,7 @@ namespace Keel
         /// </summary>
         public Pipeline AddMods(string folder)
         {
-            Calls.NotNull(folder, nameof(folder));
+            paths.Add(Calls.NotNull(folder, nameof(folder)));
             sources.Add(pipeline =>
             {
                 using var text = new Utf8(folder, nameof(folder));
@@ -132,7 +136,7 @@ namespace Keel
             {
                 Fill(pipeline);
                 diagnostics = list.Conclude(keel_pipeline_build(pipeline, list.Handle, &knowledge));
-                return new Knowledge(knowledge, schema);
+                return new Knowledge(knowledge, schema) { Lineage = Asset is null ? null : LineageOf(Asset) };
             }
             finally
             {
@@ -165,6 +169,20 @@ namespace Keel
                 return keel_pipeline_add_bytes(
                     pipeline, name.Bytes, name.Length, path.Bytes, path.Length, bytes, (nuint)file.Bytes.Length);
             }
+        }
+
+        // Of the pipeline as it is now, since the game may add to it after this build.
+        private Lineage LineageOf(object asset)
+        {
+            var (later, declared, readers) = (sources.Skip(1).ToArray(), schemas.ToArray(), loaders.Values.ToArray());
+            (bool isStrict, string label) = (strict, encoding);
+            return new Lineage(asset, paths.ToArray(), baked =>
+            {
+                Pipeline again = new Pipeline(schema).Strict(isStrict).DeclareEncoding(label).AddBaked(baked);
+                again.sources.AddRange(later);
+                again.schemas.AddRange(declared);
+                return readers.Aggregate(again, (built, loader) => built.AddLoader(loader)).Build();
+            });
         }
 
         private void Fill(ulong pipeline)

@@ -85,6 +85,8 @@ namespace Keel
 
         internal Roster Roster { get; } = new();
 
+        internal Lineage? Lineage => knowledge?.Lineage;
+
         private KeelWorldInfo Info
         {
             get

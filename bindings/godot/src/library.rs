@@ -51,6 +51,12 @@ impl Keel {
         refusal::is_logging()
     }
 
+    /// Internal. Calls the debugger's work, which logs no refusal and leaves the game's last error as it was.
+    #[func]
+    fn _call_unnoticed(work: Callable) -> Variant {
+        refusal::unnoticed(|| work.call(&[]))
+    }
+
     /// Caps the threads that one call uses: 1 stops Keel's own, and 0 means one per core. No answer depends on it.
     #[func]
     fn set_thread_limit(limit: i64) -> Answer {

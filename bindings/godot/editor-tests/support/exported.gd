@@ -13,6 +13,8 @@ func test_the_game_has_the_outputs_and_no_tooling() -> void:
 		check(
 			not FileAccess.file_exists(path) and not ResourceLoader.exists(path), path + " left out"
 		)
+	check(not DirAccess.dir_exists_absolute("res://addons/keel/editor"), "the debugger left out")
+	check(not ResourceLoader.exists("res://addons/keel/editor/debugger/agent.gd"), "its agent too")
 	refused(KeelSettings.create("Tool", {}).load, ERR_UNAVAILABLE, "editor only")
 	refused(
 		KeelSettings.create("Lost", {}, {"delivered": true}).load,

@@ -7,6 +7,7 @@ mod history;
 mod machine_file;
 mod project;
 mod registry;
+mod rules_file;
 mod runner;
 mod settings;
 mod transitions;

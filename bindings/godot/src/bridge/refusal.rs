@@ -30,6 +30,15 @@ pub fn last() -> Option<Error> {
     LAST.with_borrow(Clone::clone)
 }
 
+/// Runs work that logs no refusal, and leaves the last one as it was.
+pub fn unnoticed<T>(work: impl FnOnce() -> T) -> T {
+    let (last, was_logging) = (LAST.take(), LOGGING.replace(false));
+    let result = work();
+    LAST.set(last);
+    LOGGING.set(was_logging);
+    result
+}
+
 pub fn set_logging(enabled: bool) {
     LOGGING.set(enabled);
 }

@@ -7,6 +7,7 @@ mod events;
 mod explanations;
 mod formulas;
 mod grids;
+mod pages;
 mod values;
 
 pub use drawing::Buffers;

@@ -1,6 +1,7 @@
 //! The runtime node, its worlds, and the scripts that it runs.
 
 mod command;
+mod debugger;
 mod event;
 mod forks;
 mod game_mode;

@@ -213,6 +213,7 @@ impl KeelRuntime {
         self.driven = true;
         let mut node = self.base_mut();
         node.add_to_group(GROUP);
+        super::debugger::start_agent(&node);
         let own = [node.get_physics_process_priority(), node.get_process_priority()];
         for (offset, priorities) in (0..).zip([[i32::MIN; 2], own, [i32::MAX; 2]]) {
             let (physics, idle) = (Phase::PHASE_BEFORE_FIXED.0 + offset, Phase::PHASE_BEFORE_UPDATE.0 + offset);

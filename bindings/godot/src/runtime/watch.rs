@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use godot::classes::{EngineDebugger, Os};
 use godot::global::print;
 use godot::prelude::*;
 
@@ -10,7 +9,9 @@ use super::KeelRuntime;
 use crate::bridge::{Answer, refusal, text};
 use crate::knowledge::{KeelKnowledge, Sources, Stamps};
 
-const INTERVAL: Duration = Duration::from_millis(300);
+const INTERVAL: Duration = Duration::from_millis(250);
+/// How long changed files must stay as they are.
+const SETTLING: Duration = Duration::from_millis(50);
 
 pub struct Watch {
     sources: Sources,
@@ -24,7 +25,7 @@ pub struct Watch {
 impl Watch {
     /// Nothing in an exported game, or in one that runs with no debugger.
     pub fn new(sources: Sources) -> Option<Self> {
-        (Os::singleton().has_feature("editor") && EngineDebugger::singleton().is_active()).then(|| {
+        super::debugger::is_debugged().then(|| {
             let built = sources.stamps();
             Self { sources, seen: built.clone(), built, looked: Instant::now() }
         })
@@ -32,7 +33,7 @@ impl Watch {
 
     /// The sources, if they have changed and then stayed as they are.
     fn poll(&mut self) -> Option<Sources> {
-        if self.looked.elapsed() < INTERVAL {
+        if self.looked.elapsed() < if self.seen == self.built { INTERVAL } else { SETTLING } {
             return None;
         }
         let before = std::mem::replace(&mut self.seen, self.sources.stamps());

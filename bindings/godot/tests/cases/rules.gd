@@ -80,6 +80,15 @@ func test_a_fork_plays_ahead_and_ends_with_its_last_reference() -> void:
 	equal([fork.is_alive(), world.is_alive()], [false, true])
 
 
+func test_tables_are_listed_and_paged() -> void:
+	var towns := world.list_tables().filter(func(table): return table.name == "towns")
+	equal(towns[0].rows, world.query("size(towns)"))
+	var page := world.read_page(&"towns", "owner == countries[1]", "-tax", 0, 1)
+	equal([page.matches, page.rows.size(), page.rows[0].id], [2, 1, 2])
+	equal(world.read_page(&"towns").rows[0].cells.size(), towns[0].columns.size())
+	refused(world.read_page.bind(&"towns", "", "", -1), ERR_INVALID_PARAMETER, "a first row")
+
+
 func test_a_query_takes_and_gives_variants() -> void:
 	equal(world.query("top(10, t in towns where t.owner == c: t.tax)", {"c": 1}), [2, 1])
 	equal(world.query("countries[c].income", {&"c": 2}), 30.0)

@@ -12,6 +12,7 @@ pub struct FileEncoding {
 }
 
 impl FileEncoding {
+    /// The encoding of a file's bytes. A byte-order mark outweighs the declared encoding.
     pub fn of(bytes: &[u8], declared: Encoding) -> Self {
         let marked = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         Self { encoding: marked.unwrap_or(declared.0), is_marked: marked.is_some() }
@@ -22,6 +23,7 @@ impl FileEncoding {
         [UTF_8, UTF_16LE, UTF_16BE].contains(&self.encoding)
     }
 
+    /// The bytes of a text. A letter that the encoding lacks does not read back as it was.
     pub fn encode(self, text: &str) -> Vec<u8> {
         let text = [if self.is_marked { "\u{FEFF}" } else { "" }, text].concat();
         // `encoding_rs` writes no UTF-16.

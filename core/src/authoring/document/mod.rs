@@ -8,7 +8,7 @@ mod path;
 mod tree;
 mod trivia;
 
-use encoding::FileEncoding;
+pub use encoding::FileEncoding;
 pub use path::JsonPath;
 use tree::Node;
 

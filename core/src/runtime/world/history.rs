@@ -204,6 +204,11 @@ impl World {
         }
     }
 
+    /// How many ticks it has been told to keep.
+    pub fn history_length(&self) -> u64 {
+        self.history.ticks
+    }
+
     /// The earliest tick that it can be rewound to.
     pub fn history_start(&self) -> Option<u64> {
         let mut segments = self.history.segments.iter();

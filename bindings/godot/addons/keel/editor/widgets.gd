@@ -158,6 +158,38 @@ static func table(titles: PackedStringArray) -> Tree:
 	return made
 
 
+## Gives a `table`, or one of its items, so many children. Reusing them keeps the view still.
+static func resize(tree: Tree, size: int, parent: TreeItem = null) -> Array[TreeItem]:
+	if parent == null:
+		parent = tree.get_root() if tree.get_root() else tree.create_item()
+	for item: TreeItem in parent.get_children().slice(size):
+		item.free()
+	for index in size - parent.get_child_count():
+		parent.create_child()
+	return parent.get_children()
+
+
+static func set_texts(item: TreeItem, texts: Array) -> void:
+	for column in texts.size():
+		item.set_text(column, one_line(texts[column]))
+
+
+static func one_line(text: String) -> String:
+	return text.replace("\n", "\\n")
+
+
+## Shows a refusal in the colour of errors, or else the text.
+static func show_status(target: Label, text: String, refusal: String) -> void:
+	target.text = one_line(refusal if refusal else text)
+	target.tooltip_text = refusal
+	target.add_theme_color_override(&"font_color", color("error") if refusal else faint())
+
+
+## A count, with commas between its thousands.
+static func count(value: int) -> String:
+	return "%s,%03d" % [count(floori(value / 1000.0)), value % 1000] if value > 999 else str(value)
+
+
 static func number(value: float) -> String:
 	return str(value).trim_suffix(".0")
 

@@ -1,10 +1,11 @@
 @tool
 extends VBoxContainer
-## Keel's main screen: the data browser and the machine editor, above the problems of the data.
+## Keel's main screen: the data browser and the editors of machines and rules, above the problems.
 
 const DataBrowser := preload("data/data_browser.gd")
 const DataWatcher := preload("data/data_watcher.gd")
 const MachineEditor := preload("machine/machine_editor.gd")
+const RulesEditor := preload("rules/rules_editor.gd")
 const SourceView := preload("data/source_view.gd")
 const Widgets := preload("widgets.gd")
 
@@ -13,6 +14,7 @@ const POLL_SECONDS := 1.0
 var watcher := DataWatcher.new()
 var browser := DataBrowser.new()
 var machines := MachineEditor.new()
+var rules := RulesEditor.new()
 var source_view := SourceView.new()
 var problems := ItemList.new()
 var tabs := TabBar.new()
@@ -34,7 +36,9 @@ func _init() -> void:
 	split.add_child(_details)
 	pages.add_child(browser)
 	pages.add_child(machines)
+	pages.add_child(rules)
 	machines.hide()
+	rules.hide()
 	machines.screen = self
 	Widgets.fill(_details, problems)
 	Widgets.fill(_details, source_view)
@@ -44,6 +48,7 @@ func _init() -> void:
 	source_view.visibility_changed.connect(_fit_details, CONNECT_DEFERRED)
 	browser.place_chosen.connect(show_place)
 	machines.built.connect(_show_build)
+	rules.built.connect(_show_build)
 	watcher.changed.connect(_show_page)
 	visibility_changed.connect(poll)
 	var timer := Timer.new()
@@ -61,10 +66,22 @@ func poll() -> void:
 
 func show_place(file: String, line: int) -> void:
 	var path := DataWatcher.complete(file)
+	if rules.visible and open_rules(path, line):
+		return
 	var is_edited := machines.visible and machines.file != null and machines.file.get_path() == path
 	source_view.show_line(
 		path, line, machines.file.get_text() if is_edited else _KeelProjectData.read_text(path)
 	)
+
+
+## Shows a line in the editor of rules. Returns false for any other file.
+func open_rules(path: String, line: int) -> bool:
+	if path.get_extension().to_lower() != "rules" or not path.begins_with("res://"):
+		return false
+	source_view.hide()
+	watcher.poll()
+	tabs.current_tab = 2
+	return rules.open(path, line)
 
 
 func _add_toolbar() -> void:
@@ -72,6 +89,7 @@ func _add_toolbar() -> void:
 	tabs.clip_tabs = false
 	tabs.add_tab("Data")
 	tabs.add_tab("State machines")
+	tabs.add_tab("Rules")
 	tabs.tab_changed.connect(_show_page.unbind(1))
 	bar.add_child(tabs)
 	summary = Widgets.caption(bar)
@@ -88,13 +106,16 @@ func _add_toolbar() -> void:
 func _show_page() -> void:
 	browser.visible = tabs.current_tab == 0
 	machines.visible = tabs.current_tab == 1
+	rules.visible = tabs.current_tab == 2
 	if watcher.data == null:
 		return
 	_show_build(watcher.data)
 	if browser.visible:
 		browser.show_data(watcher.data.knowledge, not watcher.sources.is_empty())
-	else:
+	elif machines.visible:
 		machines.show_files(watcher.hashes)
+	else:
+		rules.show_files(watcher.hashes)
 	if source_view.visible:
 		show_place(source_view.path, source_view.line)
 
@@ -153,6 +174,9 @@ func _show_settings() -> void:
 func _generate() -> void:
 	if not machines.save():
 		summary.text = machines.status.text
+		return
+	if not rules.save():
+		summary.text = rules.status.text
 		return
 	var generators := KeelGeneratorRunner.new()
 	var outcome: Error = Widgets.quietly(func() -> Error: return generators.generate())

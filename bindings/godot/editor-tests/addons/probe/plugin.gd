@@ -4,7 +4,9 @@ extends EditorPlugin
 
 const Barracks := preload("barracks.gd")
 const BeingPicker := preload("res://addons/keel/editor/data/being_picker.gd")
+const KeelPlugin := preload("res://addons/keel/editor/plugin.gd")
 const Nodes := preload("nodes.gd")
+const Playing := preload("playing.gd")
 const Workspace := preload("res://addons/keel/editor/workspace.gd")
 
 const RULES := "res://support/shown.rules"
@@ -21,6 +23,9 @@ func _ready() -> void:
 	await _test_picker(case)
 	await _test_main_screen(case)
 	await _test_rule_files(case)
+	var playing := Playing.new()
+	add_child(playing)
+	await playing.test_the_tab_follows_a_game(_find(get_tree().root, KeelPlugin)[0])
 	var nodes := Nodes.new()
 	add_child(nodes)
 	await nodes.test_the_scene_dock_warns_and_has_icons()

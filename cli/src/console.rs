@@ -35,8 +35,8 @@ impl Console {
         self.json
     }
 
-    /// Whether a person is watching, so that a progress bar is welcome.
-    pub fn is_watched(&self) -> bool {
+    /// Whether standard error is a terminal that may show a progress bar.
+    pub fn is_interactive(&self) -> bool {
         !self.json && io::stderr().is_terminal()
     }
 
@@ -45,7 +45,7 @@ impl Console {
         self.write(|out| writeln!(out, "{line}"));
     }
 
-    /// Prints one line that quotes users' files.
+    /// Prints one line of the result with its control characters escaped, for text from users' files.
     pub fn text(&mut self, line: &str) {
         self.line(printable(line));
     }
@@ -57,7 +57,7 @@ impl Console {
         }
     }
 
-    /// Sends the result so far on its way. Gives false if it cannot be written, as when `head` has read enough.
+    /// Flushes standard output. Returns false after a write has failed, as when `head` has closed the pipe.
     pub fn flush(&mut self) -> bool {
         self.write(|out| out.flush());
         self.write_failure.is_none()
@@ -81,8 +81,8 @@ impl Console {
         self.to_standard_error(&text);
     }
 
-    /// Prints a line of the game's own on standard error, where it stays out of the results.
-    pub fn aside(&mut self, line: &str) {
+    /// Prints a line from the rules' `print` on standard error, so that it does not mix with the results.
+    pub fn log(&mut self, line: &str) {
         self.to_standard_error(&if self.json {
             serde_json::json!({ "print": line }).to_string()
         } else {
@@ -95,8 +95,8 @@ impl Console {
         self.bar.suspend(|| _ = writeln!(anstream::stderr(), "{text}"));
     }
 
-    /// Makes diagnostics take a progress bar off the screen while they print.
-    pub fn make_way_for(&mut self, bar: ProgressBar) {
+    /// Sets the progress bar that is hidden while a diagnostic prints.
+    pub fn set_progress_bar(&mut self, bar: ProgressBar) {
         self.bar = bar;
     }
 
@@ -105,7 +105,7 @@ impl Console {
         self.strict
     }
 
-    /// Reports a refusal that no diagnostic has explained, and gives the exit status.
+    /// Prints the command's error, unless a diagnostic has already explained it, and returns the exit status.
     pub fn finish(mut self, result: Result<()>) -> ExitCode {
         self.flush();
         // A reader that stops early, as `head` does, is no failure.
@@ -119,18 +119,18 @@ impl Console {
     }
 }
 
-/// An argument that names nothing, or that contradicts another, is bad usage; the rest is bad data.
+/// 2 for bad usage, such as a missing file or options that conflict, and 1 for bad data.
 fn exit_status(refusal: &Error) -> u8 {
     if matches!(refusal.kind(), ErrorKind::InvalidArgument | ErrorKind::NotFound) { 2 } else { 1 }
 }
 
-/// A file's text must not break a line or drive the terminal.
+/// Escapes control characters, so that users' text cannot add lines or send escape sequences to the terminal.
 pub fn printable(text: &str) -> String {
     let shown = |letter: char| if letter.is_control() { letter.escape_default().collect() } else { vec![letter] };
     text.chars().flat_map(shown).collect()
 }
 
-/// The diagnostic's own line, which editors link, and under it the source line with a caret.
+/// The `file:line:column: message` line that editors recognise, and under it the source line with a caret.
 fn render(diagnostic: &Diagnostic) -> String {
     let headline = printable(&diagnostic.to_string());
     let place = &diagnostic.place;

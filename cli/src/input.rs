@@ -5,7 +5,7 @@ use std::path::Path;
 use keel_core::base::Result;
 use keel_core::refuse;
 
-/// A path that leads nowhere is bad usage, whereas one that cannot be read is bad data.
+/// Refuses a missing path as bad usage (exit status 2). A path that exists but cannot be read is bad data (1).
 pub fn existing(path: &Path) -> Result<&Path> {
     if matches!(path.try_exists(), Ok(false)) {
         refuse!(NotFound, "there is no file or folder {}", path.display());

@@ -37,7 +37,7 @@ pub struct Fsm {
 impl Command {
     pub fn run(self, console: &mut Console) -> Result<()> {
         let Self::Fsm(Fsm { sources, machine, signals, explain, .. }) = self;
-        // Baked as part of the load, so that one run lists the faults of both.
+        // The machine is baked during the load, so that one run lists its errors and those of the data.
         let mut baked = None;
         sources.load_with(console, true, |knowledge, found| {
             baked = Some(Machine::bake_named(knowledge, &machine, found))

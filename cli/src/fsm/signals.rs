@@ -14,7 +14,7 @@ const MOST_LISTED: usize = 100;
 
 /// What one row sets.
 pub struct SignalRow {
-    /// Signals by id. The others keep their values.
+    /// The id and value of each signal that the row sets. Other signals keep their values.
     pub signals: Vec<(u32, f32)>,
     pub events: Vec<u32>,
     pub elapsed: u32,
@@ -33,7 +33,7 @@ struct Reader<'a> {
     unknown_events: Vec<String>,
 }
 
-/// The steps of a file, which count only if `found` gets no error.
+/// Reads a signals file. The rows are valid only if no error is added to `found`.
 pub fn read(
     machine: &Machine,
     name: &str,
@@ -63,7 +63,7 @@ fn column(machine: &Machine, title: &str) -> Option<Column> {
     }
 }
 
-/// What each cell of a row names. A `#` that starts the row may be part of a signal's name, or only a mark.
+/// The column that each cell of a header names. The first cell is tried with its leading `#`, and then without.
 fn columns(machine: &Machine, row: Row<'_>) -> impl Iterator<Item = Option<Column>> {
     (0..row.cells().len()).map(move |at| column(machine, row.cell(at)).or_else(|| column(machine, row.title(at))))
 }
@@ -74,7 +74,7 @@ fn is_header(machine: &Machine, row: Row<'_>) -> bool {
 
 impl Reader<'_> {
     fn steps(&mut self, sheet: &Sheet<'_>, name: &str) -> Vec<SignalRow> {
-        // Rows above the first that names anything are titles. One that starts with `#` is a comment if another follows.
+        // The header is the first row that names a known column; one that starts with `#` is used only if no other does.
         let headers = sheet.rows().enumerate().filter(|&(_, row)| is_header(self.machine, row));
         let titles = headers.min_by_key(|(_, row)| row.is_marked() && row.cell(0) != "#").map(|(at, _)| at);
         let titles = titles.or_else(|| sheet.rows().position(|row| !row.is_empty() && !row.is_marked()));
@@ -88,7 +88,7 @@ impl Reader<'_> {
             return Vec::new();
         };
         let columns = self.header(header);
-        // Where there are only events, an empty cell is the one way to write a step without any.
+        // If `$event` is the only column, an empty row is a step with no event, so it is kept.
         let keeps_empty = columns == [Some(Column::Event)];
         let is_numbered = |row: &Row<'_>| row.cell(0).strip_prefix('#').is_some_and(|rest| rest.parse::<u64>().is_ok());
         if let Some(row) = rows.clone().find(|row| row.is_marked() && row.cells().len() > 1 && is_numbered(row)) {
@@ -170,7 +170,7 @@ impl Reader<'_> {
                 None => Some("stands beyond the header's last column; if commas are decimal, separate cells with `;`"),
                 Some(Some(Column::Signal(signal))) => {
                     let value = number.or_else(|| truth(cell).map(f64::from));
-                    // By way of `f64`, as thresholds go, so that equal texts are equal numbers.
+                    // Parsed as `f64` and then narrowed, like a threshold, so that the same text gives the same `f32`.
                     step.signals.extend(value.map(|value| (*signal, value as f32)));
                     value.is_none().then_some("is not a number")
                 }

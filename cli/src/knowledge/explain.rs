@@ -1,4 +1,4 @@
-//! `keel explain`: where values came from, and which ones mods fight over.
+//! `keel explain`: where values came from, and which ones several mods write.
 
 use keel_core::base::Result;
 use keel_core::knowledge::{Action, HistoryEntry, Kind, Knowledge, Origin, Value};
@@ -23,7 +23,7 @@ fn object(holder: Value<'_>, path: &str, console: &mut Console) {
     let mut removed: Vec<_> = holder.removed_entries().collect();
     for (key, value) in holder.entries() {
         let path = format!("{path}.{key}");
-        // Only a default stands in for what was removed; otherwise these are two keys of a map.
+        // A default that refills a removed field continues its history. Any other match is a separate key of a map.
         let is_default = || value.steps().last().is_some_and(|step| step.action == Action::Default);
         let before = removed.iter().position(|(gone, _)| keel_core::base::names::same(gone, key) && is_default());
         let before = before.map(|index| removed.remove(index).1).unwrap_or_default();
@@ -44,14 +44,14 @@ fn print(path: &str, value: Option<Value<'_>>, steps: &[HistoryEntry<'_>], conso
     }
     console.text(&value.map_or_else(|| format!("{path} is removed"), |value| format!("{path} = {value}")));
     for HistoryEntry { action, result, origin } in steps {
-        let deed = match action {
+        let verb = match action {
             Action::Set => format!("sets {result}"),
             Action::Default => format!("gives the default {result}"),
             Action::Unset => "removes it".to_owned(),
             operator => format!("applies {}, giving {result}", operator.name()),
         };
         let author = if origin.being.is_empty() { "the schema" } else { origin.being };
-        console.text(&format!("  {} {author} {deed}", cite(origin)));
+        console.text(&format!("  {} {author} {verb}", format_origin(origin)));
     }
 }
 
@@ -61,12 +61,12 @@ pub fn conflicts(knowledge: &Knowledge, console: &mut Console) {
             console.line(json!(conflict));
         } else {
             console.text(format!("{}.{}", conflict.loser.being, conflict.field).trim_matches('.'));
-            console.text(&format!("  {} loses", cite(&conflict.loser)));
-            console.text(&format!("  {} wins", cite(&conflict.winner)));
+            console.text(&format!("  {} loses", format_origin(&conflict.loser)));
+            console.text(&format!("  {} wins", format_origin(&conflict.winner)));
         }
     }
 }
 
-fn cite(origin: &Origin<'_>) -> String {
+fn format_origin(origin: &Origin<'_>) -> String {
     format!("{}: [{}]", origin.place, if origin.source.is_empty() { "host" } else { origin.source })
 }

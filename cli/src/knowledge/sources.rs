@@ -31,7 +31,7 @@ impl From<Vec<PathBuf>> for Sources {
 }
 
 impl Sources {
-    /// These, with some more after them all.
+    /// A copy with more sources, which load last, after the mods too.
     pub fn with(&self, more: &[PathBuf]) -> Result<Self> {
         Ok(Self { paths: [&self.all_paths()?, more].concat(), mods: Vec::new(), encoding: self.encoding })
     }
@@ -51,7 +51,7 @@ impl Sources {
         self.load_with(console, false, check)
     }
 
-    /// The sources with each mod listed by itself.
+    /// The sources, followed by each mod in the `--mods` folders.
     fn all_paths(&self) -> Result<Vec<PathBuf>> {
         let mut paths = self.paths.clone();
         for folder in &self.mods {
@@ -71,7 +71,7 @@ impl Sources {
                 is_read |= !keel_files::read_folder(&source, is_target)?.is_empty();
             }
             let name = target.strip_prefix(real_path(&source)).map(|name| name.to_string_lossy().replace('\\', "/"));
-            if name.is_ok_and(|name| pipeline.wants(&name) && !passes_over(kind, &name)) && !target.exists() {
+            if name.is_ok_and(|name| pipeline.wants(&name) && !is_ignored_by_build(kind, &name)) && !target.exists() {
                 refuse!(InvalidArgument, "{} would be read as data; put it outside the sources", output.display());
             }
         }
@@ -81,14 +81,14 @@ impl Sources {
         Ok(())
     }
 
-    /// Like [`load_and_check`](Self::load_and_check), unless it `opens_baked`.
+    /// Like [`load_and_check`](Self::load_and_check). With `opens_baked`, a lone baked file is opened, not rebuilt.
     pub fn load_with(
         &self,
         console: &mut Console,
         opens_baked: bool,
         check: impl FnOnce(&Knowledge, &mut Diagnostics),
     ) -> Result<Knowledge> {
-        let progress = Progress::new("building", console.is_watched());
+        let progress = Progress::new("building", console.is_interactive());
         console.diagnose(|diagnostics| {
             let built =
                 self.build(opens_baked, diagnostics, &progress).inspect(|knowledge| check(knowledge, diagnostics));
@@ -98,7 +98,7 @@ impl Sources {
     }
 
     fn build(&self, opens_baked: bool, diagnostics: &mut Diagnostics, progress: &Progress) -> Result<Knowledge> {
-        const READING: usize = 20;
+        const PERCENT_FOR_READING: usize = 20;
         let (mut pipeline, paths) = (Pipeline::new(), self.all_paths()?);
         pipeline.set_encoding(self.encoding.unwrap_or_default());
         for (index, path) in paths.iter().enumerate() {
@@ -113,15 +113,16 @@ impl Sources {
                 }
                 pipeline.add_lone_file(NamedBytes::new(name, bytes))?;
             }
-            progress.show((index + 1) * READING / paths.len());
+            progress.show((index + 1) * PERCENT_FOR_READING / paths.len());
         }
-        pipeline
-            .build_with_progress(diagnostics, &|done| progress.show(READING + done as usize * (100 - READING) / 100))
+        pipeline.build_with_progress(diagnostics, &|done| {
+            progress.show(PERCENT_FOR_READING + done as usize * (100 - PERCENT_FOR_READING) / 100)
+        })
     }
 }
 
-/// Whether a build passes over an output of this name inside a source, as it does a JSON Schema among its JSON files.
-fn passes_over(kind: OutputKind, name: &str) -> bool {
+/// Whether a build would ignore this output inside a source folder, which is so only for a generated JSON Schema.
+fn is_ignored_by_build(kind: OutputKind, name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     kind == OutputKind::Schema && name.ends_with(".json") && name.rsplit('/').next() != Some("keel.json")
 }

@@ -22,7 +22,7 @@ use self::discovery::Settings;
 use self::workspace::Workspace;
 
 /// How long the editor must be quiet before the files are checked again, so that fast typing queues up no builds.
-const QUIET: Duration = Duration::from_millis(40);
+const DEBOUNCE: Duration = Duration::from_millis(40);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,13 +50,13 @@ impl Command {
         let (mut server, messages) = (Server { arguments, workspace: None, is_shut_down: false }, read_messages());
         loop {
             let when_quiet = |_| {
-                server.workspace.iter_mut().for_each(|workspace| _ = guarded(|| workspace.refresh()));
+                server.workspace.iter_mut().for_each(|workspace| _ = catch_panic(|| workspace.refresh()));
                 messages.recv()
             };
-            match messages.recv_timeout(QUIET).or_else(when_quiet) {
+            match messages.recv_timeout(DEBOUNCE).or_else(when_quiet) {
                 Ok(Message::Request(request)) => send(server.answer(request)),
                 Ok(Message::Notification(Notification { method, .. })) if method == "exit" => break,
-                Ok(Message::Notification(notification)) => server.hear(notification),
+                Ok(Message::Notification(notification)) => server.handle_notification(notification),
                 Ok(Message::Response(_)) => {}
                 Err(mpsc::RecvError) => break,
             }
@@ -101,7 +101,7 @@ fn show_error(message: &str) {
 }
 
 /// A bug in one answer must not end the session. The panic's message goes to standard error, which editors log.
-fn guarded<R>(work: impl FnOnce() -> R) -> Option<R> {
+fn catch_panic<R>(work: impl FnOnce() -> R) -> Option<R> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
@@ -131,16 +131,16 @@ impl Server {
             ("textDocument/completion", Some(workspace)) => (workspace, answers::completion),
             _ => return refusal(ErrorCode::MethodNotFound, format!("`{method}` is not supported")),
         };
-        match from_value(params).map(|at| guarded(|| answer(workspace, &at))) {
+        match from_value(params).map(|at| catch_panic(|| answer(workspace, &at))) {
             Ok(Some(result)) => Response::new_ok(id, result),
             Ok(None) => refusal(ErrorCode::InternalError, "this is a bug in Keel; see the server's log".into()),
             Err(cause) => refusal(ErrorCode::InvalidParams, cause.to_string()),
         }
     }
 
-    fn hear(&mut self, Notification { method, params }: Notification) {
+    fn handle_notification(&mut self, Notification { method, params }: Notification) {
         let Some(workspace) = &mut self.workspace else { return };
-        if let Some(Err(cause)) = guarded(|| workspace.hear(&method, params)) {
+        if let Some(Err(cause)) = catch_panic(|| workspace.handle_notification(&method, params)) {
             log(&format!("`{method}` was passed over: {cause}"));
         }
     }

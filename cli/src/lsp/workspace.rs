@@ -83,8 +83,8 @@ impl Workspace {
         }
     }
 
-    /// Takes in a notification. The work that it causes waits for [`refresh`](Self::refresh).
-    pub fn hear(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
+    /// Records a notification. The work that it causes waits for [`refresh`](Self::refresh).
+    pub fn handle_notification(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
         let file = params["textDocument"]["uri"].as_str().and_then(uris::to_path);
         if file.iter().cloned().chain(paths_of(&params["changes"])).any(|file| is_project_file(&file)) {
             (self.project_files, self.are_games_known) = (OnceCell::new(), false);
@@ -152,7 +152,7 @@ impl Workspace {
         if std::mem::replace(&mut self.are_builds_fresh, true) {
             return;
         }
-        // An open file is always told, so that an editor knows that this version has been checked.
+        // An open file always gets a list, even an empty one, so that an editor knows that this version has been checked.
         let open = self.game_of.keys().filter_map(|file| Some(self.documents.get(file)?.uri.0.clone()));
         let mut by_uri =
             BTreeMap::from_iter(open.chain(std::mem::take(&mut self.published)).map(|uri| (uri, Vec::new())));

@@ -63,7 +63,7 @@ impl Command {
     }
 }
 
-/// Where a pair's edges differ in kind, a kind that is not `border` stands for them.
+/// Prints each adjacent pair once. If its edges differ in kind, a kind other than `border` is printed.
 fn print_pairs(map: &Map, console: &mut Console) -> Result<()> {
     let pair = |edge: keel_core::map::Edge| (edge.from.min(edge.to), edge.from.max(edge.to), edge.kind);
     let mut pairs: Vec<_> = map.edges().map(pair).collect();

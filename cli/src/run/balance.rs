@@ -11,7 +11,7 @@ use keel_core::rules::Value;
 use keel_core::time::Unit;
 
 use super::chart::{self, Chart, Heading, Readings, SeedReadings};
-use super::game::{Game, Notice, Setting};
+use super::game::{Game, Notice, Setup};
 use super::{Arguments, csv};
 use crate::console::Console;
 use crate::progress::Progress;
@@ -40,7 +40,7 @@ fn seeds(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
     range.filter(|range| !range.is_empty()).ok_or("write the first seed and the last, as in 1..1000")
 }
 
-/// A count of some unit, or else of ticks.
+/// A count and its unit. No unit means ticks.
 #[derive(Clone, Copy)]
 struct Period(u32, Option<Unit>);
 
@@ -58,16 +58,16 @@ impl FromStr for Period {
     }
 }
 
-/// Each formula's value at a tick, with its cell.
+/// A tick, and each formula's value with its CSV cell.
 type Sample = (u64, Vec<(Value, String)>);
 
-/// The ticks at which each game is looked at, in order.
+/// The ticks at which each game is sampled, ascending.
 struct Moments {
     printed: Vec<u64>,
     charted: Vec<u64>,
 }
 
-/// What one seed gives.
+/// The results of one seed.
 #[derive(Default)]
 struct Outcome {
     lines: Vec<String>,
@@ -75,18 +75,18 @@ struct Outcome {
     notices: Vec<Notice>,
 }
 
-fn hours_per_year(setting: &Setting) -> f64 {
-    f64::from(setting.clock.calendar.days_per_year()) * f64::from(setting.clock.calendar.hours_per_day())
+fn hours_per_year(setup: &Setup) -> f64 {
+    f64::from(setup.clock.calendar.days_per_year()) * f64::from(setup.clock.calendar.hours_per_day())
 }
 
 impl Arguments {
-    /// Also checks the options against each game, before any is played.
-    fn moments(&self, settings: &[Setting], seeds: &RangeInclusive<u64>) -> Result<Moments> {
+    /// The ticks to sample. It also checks the options against each game, before any is played.
+    fn moments(&self, setups: &[Setup], seeds: &RangeInclusive<u64>) -> Result<Moments> {
         let mut printed = Vec::new();
-        for setting in settings {
-            let mut game = Game::new(setting, *seeds.start())?;
-            game.settle()?;
-            let (end, period) = (self.plan(&mut game)?, self.balance.every);
+        for setup in setups {
+            let mut game = Game::new(setup, *seeds.start())?;
+            game.run_pending()?;
+            let (end, period) = (self.check_options(&mut game)?, self.balance.every);
             let amounts = (1..).map_while(|count| period.map(|Period(each, unit)| (i64::from(each) * count, unit)));
             let ticks = amounts.map(|(amount, unit)| game.ticks_in(amount, unit).unwrap_or(u64::MAX));
             printed = ticks.take_while(|&tick| tick < end).chain([end]).collect();
@@ -95,10 +95,10 @@ impl Arguments {
         Ok(Moments { charted: self.balance.chart.as_ref().map(charted).unwrap_or_default(), printed })
     }
 
-    fn sample(&self, setting: &Setting, seed: u64, moments: &Moments, outcome: &mut Outcome) -> Result<Vec<Sample>> {
-        let (mut game, mut orders) = (Game::new(setting, seed)?, &self.orders[..]);
+    fn sample(&self, setup: &Setup, seed: u64, moments: &Moments, outcome: &mut Outcome) -> Result<Vec<Sample>> {
+        let (mut game, mut orders) = (Game::new(setup, seed)?, &self.orders[..]);
         let (mut samples, mut readings) = (Vec::new(), Vec::<Vec<Readings>>::new());
-        game.settle()?;
+        game.run_pending()?;
         while let Some(&printed) = moments.printed.get(samples.len()) {
             let charted = moments.charted.get(readings.len()).copied().filter(|&charted| charted <= printed);
             while game.tick() < charted.unwrap_or(printed) {
@@ -107,32 +107,32 @@ impl Arguments {
             let values = self.print.iter().map(|formula| game.world().query(formula, &[]));
             let values = values.collect::<Result<Vec<_>>>()?;
             if charted.is_some() {
-                let read = |(formula, value): (&String, _)| game.readings(formula, value, hours_per_year(setting));
+                let read = |(formula, value): (&String, _)| game.readings(formula, value, hours_per_year(setup));
                 readings.push(self.print.iter().zip(&values).map(read).collect());
             }
             if game.tick() == printed {
                 samples.push((printed, values.into_iter().map(|value| (value.clone(), game.cell(&value))).collect()));
             }
-            game.settle()?;
+            game.run_pending()?;
         }
         outcome.readings.push(readings);
         outcome.notices.append(&mut game.notices);
         Ok(samples)
     }
 
-    /// `settings` are the game, and perhaps the game with a mod.
-    fn play_seed(&self, settings: &[Setting], seed: u64, moments: &Moments) -> Result<Outcome> {
+    /// `setups` holds the game and, with `--against`, the game with the mod.
+    fn play_seed(&self, setups: &[Setup], seed: u64, moments: &Moments) -> Result<Outcome> {
         let mut outcome = Outcome::default();
-        let games = settings.iter().map(|setting| self.sample(setting, seed, moments, &mut outcome));
+        let games = setups.iter().map(|setup| self.sample(setup, seed, moments, &mut outcome));
         let games = games.collect::<Result<Vec<_>>>().map_err(|cause| cause.within(format_args!("seed {seed}")))?;
         let line = |(at, (tick, cells)): (usize, &Sample)| {
             let mut line = format!("{seed},{tick}");
             for (column, (value, cell)) in cells.iter().enumerate() {
                 line.extend([",", cell]);
                 if let Some((other, its_cell)) = games.get(1).map(|modded| &modded[at].1[column]) {
-                    // A mod may give a being another id, so what is no number is compared as it is shown.
+                    // A mod may give a being another id, so values other than numbers are compared as text.
                     let change = difference(value, other).unwrap_or(Value::Int((cell != its_cell).into()));
-                    let Setting { knowledge, clock, .. } = &settings[0];
+                    let Setup { knowledge, clock, .. } = &setups[0];
                     line += &format!(",{its_cell},{}", change.shown(knowledge, &clock.calendar));
                 }
             }
@@ -141,29 +141,24 @@ impl Arguments {
         Ok(Outcome { lines: games[0].iter().enumerate().map(line).collect(), ..outcome })
     }
 
-    pub(super) fn play_all(
-        &self,
-        settings: &[Setting],
-        seeds: RangeInclusive<u64>,
-        console: &mut Console,
-    ) -> Result<()> {
+    pub(super) fn play_all(&self, setups: &[Setup], seeds: RangeInclusive<u64>, console: &mut Console) -> Result<()> {
         self.balance.chart.iter().try_for_each(|path| chart::check_path(path))?;
-        let (moments, mut chart) = (&self.moments(settings, &seeds)?, Chart::default());
-        let endings: &[&str] = if settings.len() > 1 { &["", " (mod)", " (change)"] } else { &[""] };
+        let (moments, mut chart) = (&self.moments(setups, &seeds)?, Chart::default());
+        let endings: &[&str] = if setups.len() > 1 { &["", " (mod)", " (change)"] } else { &[""] };
         let titles = self.print.iter().flat_map(|formula| endings.iter().map(move |end| format!("{formula}{end}")));
         let mut header = Some(titles.fold("seed,tick".to_owned(), |header, title| header + "," + &csv::text(&title)));
-        let (progress, workers) = (Progress::new("playing", console.is_watched()), threads::count());
-        console.make_way_for(progress.bar());
-        // The games keep every core busy by themselves.
+        let (progress, workers) = (Progress::new("playing", console.is_interactive()), threads::count());
+        console.set_progress_bar(progress.bar());
+        // There is a game on each core already, so no game starts threads of its own.
         threads::set_limit(1);
         let (waiting, (send, receive)) = (&Mutex::new(seeds.clone()), mpsc::channel());
-        let (mut early, mut next, mut told) = (BTreeMap::new(), *seeds.start(), HashSet::new());
+        let (mut early, mut next, mut reported) = (BTreeMap::new(), *seeds.start(), HashSet::new());
         std::thread::scope(|scope| -> Result<()> {
             for send in vec![send; workers] {
                 let seeds = std::iter::from_fn(move || waiting.lock().ok()?.next());
                 scope.spawn(move || {
                     seeds
-                        .map(|seed| (seed, self.play_seed(settings, seed, moments)))
+                        .map(|seed| (seed, self.play_seed(setups, seed, moments)))
                         .try_for_each(|it| send.send(it).ok())
                 });
             }
@@ -175,12 +170,12 @@ impl Arguments {
                     header.take().into_iter().chain(lines).for_each(|line| console.line(line));
                     for notice in notices {
                         match notice {
-                            // Each place is named once, for the first seed that meets it.
-                            Notice::Trouble(mut it) if told.insert((it.code, it.place.to_string())) => {
+                            // A fault is reported once for each place in the rules, with the first seed that hits it.
+                            Notice::Fault(mut it) if reported.insert((it.code, it.place.to_string())) => {
                                 it.message += &format!(", with seed {next}");
                                 console.report(&it);
                             }
-                            Notice::Print(line) => console.aside(&format!("seed {next}: {line}")),
+                            Notice::Print(line) => console.log(&format!("seed {next}: {line}")),
                             _ => {}
                         }
                     }
@@ -196,18 +191,18 @@ impl Arguments {
             Ok(())
         })?;
         if let Some(path) = &self.balance.chart {
-            let (formulas, hours_per_year) = (&self.print[..], hours_per_year(&settings[0]));
-            let (sources, moments) = (source_names(settings), &moments.charted[..]);
+            let (formulas, hours_per_year) = (&self.print[..], hours_per_year(&setups[0]));
+            let (sources, moments) = (source_names(setups), &moments.charted[..]);
             let page = chart.page(&Heading { sources, seeds: &seeds, formulas, moments, hours_per_year })?;
             keel_files::write_atomically(path, page.as_bytes())?;
         }
-        super::verdict(told.len(), console)
+        super::check_strict(reported.len(), console)
     }
 }
 
 /// The names of the game's sources, and then of those that only the game with the mod has.
-fn source_names(settings: &[Setting]) -> Vec<Vec<&str>> {
-    let mut names = Vec::from_iter(settings.iter().map(|it| Vec::from_iter(it.knowledge.sources().map(|it| it.name))));
+fn source_names(setups: &[Setup]) -> Vec<Vec<&str>> {
+    let mut names = Vec::from_iter(setups.iter().map(|it| Vec::from_iter(it.knowledge.sources().map(|it| it.name))));
     if let [game, modded] = &mut names[..] {
         for name in game {
             modded.iter().position(|other| other == name).into_iter().for_each(|at| _ = modded.remove(at));

@@ -7,7 +7,7 @@ use keel_core::rules::{self, Value};
 use super::game::Game;
 use crate::console::Console;
 
-/// A cell of text. A spreadsheet would run one that begins as a formula does, so that gets a `'` first.
+/// Escapes a text cell. Text that a spreadsheet would run as a formula gets a leading `'`.
 pub fn text(text: &str) -> String {
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     let text = format!("{guard}{}", crate::console::printable(text));
@@ -39,7 +39,7 @@ impl Game {
         Ok(())
     }
 
-    /// A table's own name, and those of its columns.
+    /// The table's name as the rules spell it, and the names of its columns.
     pub fn find_table(&self, name: &str) -> Result<(String, Vec<String>)> {
         let tables = rules::outline(self.knowledge())?.tables;
         let hint = || names::hint(name, tables.iter().map(|table| &*table.name));

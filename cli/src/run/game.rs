@@ -1,4 +1,4 @@
-//! One world of rules, which keeps its faults and refused actions until they are told.
+//! One world of rules, which collects its faults and refused actions until they are printed.
 
 use std::sync::Arc;
 
@@ -16,8 +16,8 @@ use keel_core::time::{ClockSettings, Unit};
 use super::orders::Order;
 use crate::console::Console;
 
-/// All that a new game is made of, but for its seed.
-pub struct Setting {
+/// Everything that a new game needs, except its seed.
+pub struct Setup {
     pub knowledge: Arc<Knowledge>,
     pub map: Option<Map>,
     pub clock: ClockSettings,
@@ -25,7 +25,7 @@ pub struct Setting {
 
 pub enum Notice {
     /// A fault or a refused action.
-    Trouble(Diagnostic),
+    Fault(Diagnostic),
     Loss(Diagnostic),
     Print(String),
 }
@@ -34,10 +34,10 @@ pub struct Game {
     runtime: Runtime,
     id: WorldId,
     knowledge: Arc<Knowledge>,
-    /// What has not been told yet.
+    /// The notices that have not been printed yet.
     pub notices: Vec<Notice>,
-    /// How many troubles have been told.
-    pub troubles: usize,
+    /// How many faults and refused actions have been printed.
+    pub fault_count: usize,
     /// The last tick of the replay that is being played.
     pub replay_end: Option<u64>,
     /// The last save or replay that was made.
@@ -45,7 +45,7 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(Setting { knowledge, map, clock }: &Setting, seed: u64) -> Result<Self> {
+    pub fn new(Setup { knowledge, map, clock }: &Setup, seed: u64) -> Result<Self> {
         match (rules::outline(knowledge)?.uses_map, map) {
             (true, None) => refuse!(InvalidArgument, "the rules `use map`, so give them one with --map"),
             (false, Some(_)) => refuse!(InvalidArgument, "--map is of no use, since the rules do not `use map`"),
@@ -62,11 +62,11 @@ impl Game {
         };
         let id = runtime.create_world(options)?;
         if let Some(map) = map {
-            // Hosts adopt a map inside its pathfinder, whose state is hashed and saved too.
+            // The map is wrapped in a pathfinder as in every binding, so that hashes and saves match a host's.
             runtime.world_mut(id)?.adopt(MAP_PART, &Shared::new(Pathfinder::new(map.clone())))?;
         }
-        let (knowledge, (notices, troubles, replay_end, saved)) = (Arc::clone(knowledge), Default::default());
-        Ok(Self { runtime, id, knowledge, notices, troubles, replay_end, saved })
+        let (knowledge, (notices, fault_count, replay_end, saved)) = (Arc::clone(knowledge), Default::default());
+        Ok(Self { runtime, id, knowledge, notices, fault_count, replay_end, saved })
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -81,7 +81,7 @@ impl Game {
         &self.knowledge
     }
 
-    /// The ticks from now until so much later. With no unit, the amount is of ticks.
+    /// The number of ticks in the next `amount` units of the calendar. With no unit, `amount` is in ticks.
     pub fn ticks_in(&self, amount: i64, unit: Option<Unit>) -> Result<u64> {
         let (Some(unit), clock) = (unit, self.runtime.world(self.id)?.clock().read()) else {
             return Ok(amount.unsigned_abs());
@@ -97,45 +97,45 @@ impl Game {
         } else {
             self.runtime.load(self.id, file, accept_losses)?;
         }
-        self.settle()
+        self.run_pending()
     }
 
     pub fn record(&mut self) -> Result<()> {
         self.runtime.record(self.id, &[])?;
-        self.settle()
+        self.run_pending()
     }
 
     pub fn end_recording(&mut self) -> Result<Vec<u8>> {
         self.runtime.end_replay(self.id)?;
-        self.settle().map(|()| std::mem::take(&mut self.saved))
+        self.run_pending().map(|()| std::mem::take(&mut self.saved))
     }
 
     pub fn save(&mut self) -> Result<Vec<u8>> {
         self.runtime.save(self.id, &[])?;
-        self.settle().map(|()| std::mem::take(&mut self.saved))
+        self.run_pending().map(|()| std::mem::take(&mut self.saved))
     }
 
-    /// Plays a tick, and takes its orders from the front of some.
+    /// Plays one tick, after sending the orders that are due and removing them from `orders`, which is sorted.
     pub fn step(&mut self, orders: &mut &[Order], is_hashed: bool) -> Result<()> {
         let due = orders.split_off(..orders.partition_point(|order| order.tick <= self.tick() + 1)).unwrap_or_default();
         due.iter().try_for_each(|order| order.send(self.world()))?;
         self.world().set_hash_interval(if is_hashed { 1 } else { u32::MAX });
         self.runtime.begin_ticks(self.id, 1)?;
-        self.pull()
+        self.drain_steps()
     }
 
-    /// Does what has been asked for, with no tick.
-    pub fn settle(&mut self) -> Result<()> {
+    /// Runs the pending work, such as a load, a save or the `at start` rules, without playing a tick.
+    pub fn run_pending(&mut self) -> Result<()> {
         self.runtime.begin_phase(Phase::AfterUpdate, 0)?;
-        self.pull()
+        self.drain_steps()
     }
 
-    fn pull(&mut self) -> Result<()> {
+    fn drain_steps(&mut self) -> Result<()> {
         let mut outcome = Ok(());
         while let Some(step) = self.runtime.next_step() {
             let text = || self.runtime.step_bytes().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
             match (step.kind, self.runtime.step_report()) {
-                (StepKind::Log, Some(fault)) if step.id != 0 => self.notices.push(Notice::Trouble(fault.clone())),
+                (StepKind::Log, Some(fault)) if step.id != 0 => self.notices.push(Notice::Fault(fault.clone())),
                 (StepKind::Log, _) => self.notices.push(Notice::Print(text()?)),
                 (StepKind::Loaded, _) => self.notices.extend(text()?.lines().map(|loss| {
                     Notice::Loss(Diagnostic::warning("lost", Place::default(), format!("the load has dropped {loss}")))
@@ -158,18 +158,18 @@ impl Game {
                 ["action", "text"].map(|key| if let Some(Value::Text(text)) = refusal.get(key) { &**text } else { "" });
             let message =
                 format!("player {}'s `{action}` is refused at tick {}: {why}", event.event.subject, event.tick);
-            self.notices.push(Notice::Trouble(Diagnostic::warning("refused-action", Place::default(), message)));
+            self.notices.push(Notice::Fault(Diagnostic::warning("refused-action", Place::default(), message)));
         }
         outcome
     }
 
     /// Puts the notices on standard error.
-    pub fn tell(&mut self, console: &mut Console) {
+    pub fn report_notices(&mut self, console: &mut Console) {
         for notice in self.notices.drain(..) {
-            self.troubles += usize::from(matches!(notice, Notice::Trouble(_)));
+            self.fault_count += usize::from(matches!(notice, Notice::Fault(_)));
             match notice {
-                Notice::Trouble(diagnostic) | Notice::Loss(diagnostic) => console.report(&diagnostic),
-                Notice::Print(line) => console.aside(&line),
+                Notice::Fault(diagnostic) | Notice::Loss(diagnostic) => console.report(&diagnostic),
+                Notice::Print(line) => console.log(&line),
             }
         }
     }

@@ -18,7 +18,7 @@ use keel_core::refuse;
 use keel_core::time::{ClockSettings, Unit};
 
 use self::balance::Balance;
-use self::game::{Game, Setting};
+use self::game::{Game, Setup};
 use self::orders::Order;
 use self::profile::TickCost;
 use crate::console::Console;
@@ -108,30 +108,30 @@ impl Command {
     pub fn run(self, console: &mut Console) -> Result<()> {
         let Self::Run(mut arguments) = self;
         arguments.orders.sort_by_key(|order| order.tick);
-        let mut settings = vec![arguments.setting(&arguments.sources, console)?];
+        let mut setups = vec![arguments.setup(&arguments.sources, console)?];
         if !arguments.balance.against.is_empty() {
-            settings.push(arguments.setting(&arguments.sources.with(&arguments.balance.against)?, console)?);
+            setups.push(arguments.setup(&arguments.sources.with(&arguments.balance.against)?, console)?);
         }
         if let Some(seeds) = arguments.balance.seeds.clone() {
-            return arguments.play_all(&settings, seeds, console);
+            return arguments.play_all(&setups, seeds, console);
         }
-        let mut game = Game::new(&settings[0], arguments.seed)?;
+        let mut game = Game::new(&setups[0], arguments.seed)?;
         let outcome = arguments.play(&mut game, console).and_then(|cost| arguments.report(&mut game, cost, console));
-        game.tell(console);
-        outcome.and_then(|()| verdict(game.troubles, console))
+        game.report_notices(console);
+        outcome.and_then(|()| check_strict(game.fault_count, console))
     }
 }
 
-/// Refuses a strict run that has had any trouble.
-fn verdict(troubles: usize, console: &Console) -> Result<()> {
-    if console.is_strict() && troubles > 0 {
-        refuse!(BadData, "the run has had {troubles} faults or refused actions, and is --strict");
+/// Fails a `--strict` run that has had a fault or a refused action.
+fn check_strict(fault_count: usize, console: &Console) -> Result<()> {
+    if console.is_strict() && fault_count > 0 {
+        refuse!(BadData, "the run has had {fault_count} faults or refused actions, and is --strict");
     }
     Ok(())
 }
 
 impl Arguments {
-    fn setting(&self, sources: &Sources, console: &mut Console) -> Result<Setting> {
+    fn setup(&self, sources: &Sources, console: &mut Console) -> Result<Setup> {
         let knowledge = Arc::new(sources.load(console)?);
         if !knowledge.has_rules() {
             refuse!(BadData, "there is nothing to run, since no source has a `.rules` file");
@@ -152,11 +152,11 @@ impl Arguments {
         if let Some(date) = &self.start {
             clock.start = clock.calendar.parse(date).map_err(|cause| cause.within("--start"))?;
         }
-        Ok(Setting { map: map.transpose()?, knowledge, clock })
+        Ok(Setup { map: map.transpose()?, knowledge, clock })
     }
 
-    /// The last tick. It checks the options too, since a slip should not wait for the end of a long run.
-    fn plan(&self, game: &mut Game) -> Result<u64> {
+    /// Checks the options before playing, so that a typo does not waste a long run, and returns the last tick.
+    fn check_options(&self, game: &mut Game) -> Result<u64> {
         let Length { ticks, days, years } = self.length;
         let (amount, unit) = years.map_or((days.unwrap_or(0), Unit::Day), |years| (years, Unit::Year));
         let end = game.tick().saturating_add(ticks.unwrap_or(game.ticks_in(amount.into(), Some(unit))?));
@@ -180,9 +180,9 @@ impl Arguments {
             Some(path) => game
                 .load(&crate::input::read(path)?, self.replay.is_some(), self.accept_losses)
                 .map_err(|cause| cause.within(path.display()))?,
-            None => game.settle()?,
+            None => game.run_pending()?,
         }
-        let (start, end, mut orders) = (game.tick(), self.plan(game)?, &self.orders[..]);
+        let (start, end, mut orders) = (game.tick(), self.check_options(game)?, &self.orders[..]);
         let mut watches = watch::Watches::begin(&self.watch, game, console)?;
         if self.record.is_some() {
             game.record()?;
@@ -190,13 +190,13 @@ impl Arguments {
         if self.profile {
             game.world().time_rules(Some(keel_files::nanoseconds))?;
         }
-        let progress = Progress::new("playing", console.is_watched());
-        console.make_way_for(progress.bar());
+        let progress = Progress::new("playing", console.is_interactive());
+        console.set_progress_bar(progress.bar());
         let mut cost = TickCost::default();
         while game.tick() < end {
-            // Nothing reads the hash of any other tick.
+            // Only the last tick is hashed, since no other hash is printed or saved.
             let played = cost.measure(|| game.step(&mut orders, game.tick() + 1 == end));
-            game.tell(console);
+            game.report_notices(console);
             watches.print(game, console)?;
             played?;
             progress.show((u128::from(game.tick() - start) * 100 / u128::from(end - start)) as usize);
@@ -223,6 +223,6 @@ impl Arguments {
         if let Some(path) = &self.record {
             keel_files::write_atomically(path, &game.end_recording()?)?;
         }
-        game.settle()
+        game.run_pending()
     }
 }

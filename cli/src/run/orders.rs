@@ -10,7 +10,7 @@ use keel_core::runtime::{Stamp, World};
 pub struct Order {
     pub tick: u64,
     player: u32,
-    /// As rules would write it after `try`.
+    /// The action with its arguments, such as `Build(towns[3], @Market)`.
     call: String,
 }
 
@@ -28,7 +28,7 @@ impl FromStr for Order {
 }
 
 impl Order {
-    /// Refuses an order that a run from one tick to another would never send.
+    /// Refuses an order whose tick lies outside the run.
     pub fn check(&self, start: u64, end: u64) -> Result<()> {
         if self.tick <= start || self.tick > end {
             refuse!(
@@ -41,7 +41,7 @@ impl Order {
         Ok(())
     }
 
-    /// Its arguments are worked out now, just before its tick.
+    /// Evaluates the arguments and submits the action. Call it just before the order's tick.
     pub fn send(&self, world: &mut World) -> Result<()> {
         let (name, formulas) = keel_core::rules::split_call(&self.call);
         let arguments: Result<Vec<_>> = formulas.into_iter().map(|formula| world.query(formula, &[])).collect();

@@ -35,7 +35,7 @@ impl<'a> Watches<'a> {
 
     /// Says which cells never changed, since no output would look like a fault.
     pub fn finish(self, console: &mut Console) {
-        self.unchanged.iter().for_each(|formula| console.aside(&format!("nothing has changed `{formula}`")));
+        self.unchanged.iter().for_each(|formula| console.log(&format!("nothing has changed `{formula}`")));
     }
 
     fn print_writes(&mut self, writes: &[Value], omitted: u64, console: &mut Console) {

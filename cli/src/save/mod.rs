@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::console::Console;
 
-/// A longer note is a picture or the like, and only its size is shown.
+/// A save's note of more bytes is likely binary, such as a thumbnail, so only its size is printed.
 const LONGEST_SHOWN_NOTE: usize = 4096;
 
 #[derive(clap::Subcommand)]
@@ -48,7 +48,7 @@ fn open<'a>(path: &Path, bytes: &'a [u8]) -> Result<SaveFile<'a>> {
     SaveFile::open(bytes).map_err(|cause| cause.within(path.display()))
 }
 
-/// One bad file does not hide the others.
+/// Prints each file's information, and goes on after a file that cannot be read.
 fn info_of_all(files: &[PathBuf], console: &mut Console) -> Result<()> {
     let (mut refused, mut missing) = (0, 0);
     for path in files {
@@ -94,7 +94,7 @@ fn info(path: &Path, console: &mut Console) -> Result<()> {
     Ok(())
 }
 
-/// Hashes are texts, since many readers of JSON hold only 53 bits of a number.
+/// Hashes are written as strings, since many JSON readers keep only 53 bits of a number.
 fn as_json(path: &Path, header: &Header, note: Option<&str>, contents: &[Content]) -> serde_json::Value {
     let mods = header.mods.iter().map(|source| json!({"name": source.name, "version": source.version}));
     let contents = contents.iter().map(|held| json!({"kind": held.kind, "name": held.name, "size": held.size}));

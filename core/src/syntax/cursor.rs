@@ -1,7 +1,7 @@
 //! Parsing a line that is still being typed, for an editor's completion.
 //!
 //! The editor's cursor is written into the text as [`CURSOR`]. The parser lists the keywords that could stand there,
-//! and from there to the end of the statement it takes whatever is missing as written, so that the checker still
+//! and from there to the end of the statement it assumes any token that is missing, so that the checker still
 //! gets a tree.
 
 use super::SyntaxError;

@@ -79,7 +79,7 @@ impl<'a> Parser<'a, '_> {
         if self.peek().text != ")" {
             self.expect(",")?;
         }
-        let words = self.listed(")", |parser| parser.name("`square4`, `square8` or `hex`"))?;
+        let words = self.comma_separated(")", |parser| parser.name("`square4`, `square8` or `hex`"))?;
         Ok(Rows::Grid { size: [width, height], words })
     }
 
@@ -113,7 +113,7 @@ impl<'a> Parser<'a, '_> {
         if !self.eat("(") {
             return Ok(Vec::new());
         }
-        self.listed(")", |parser| {
+        self.comma_separated(")", |parser| {
             let name = parser.name("a parameter's name")?;
             if !parser.eat(":") {
                 return parser.expected(&format!("`:` and a type, as in `{}: int`", name.text));
@@ -172,7 +172,7 @@ impl<'a> Parser<'a, '_> {
         Ok(Rule { when, table, condition, beside: beside.map(|name| (is_before, name)), body: self.block()? })
     }
 
-    /// Takes a word of a rule's head, which may begin a line of its own.
+    /// Consumes a keyword of a rule's header, such as `where`, which may start a new line.
     fn clause(&mut self, word: &'static str) -> bool {
         if self.peek().kind == Kind::End && self.ahead(1).text == word {
             self.advance();
@@ -208,20 +208,20 @@ impl<'a> Parser<'a, '_> {
         self.offer(&["stat", "modified by", "machine", "moves by", "replace"]);
         let replaces = self.is_name(1) && self.eat("replace");
         let start = self.here();
-        // These words may also name a column, which no other name follows.
+        // `stat` and the like are keywords only if a name follows, so a column may have such a name.
         let keyword = if self.is_name(1) { self.peek().text } else { "" };
         let kind = match keyword {
             "" => self.column()?,
             "stat" | "modified" | "machine" | "moves" => {
                 self.advance();
-                self.special_member(keyword)?
+                self.keyword_member(keyword)?
             }
             _ => {
                 let words = ["stat", "modified", "machine", "moves", "replace"];
                 return self.expected_one_of("a column, such as `gold: int` or `tax => people * 2`", &words);
             }
         };
-        Ok(Member { replaces, kind, span: self.since(start) })
+        Ok(Member { replaces, kind, span: self.span_from(start) })
     }
 
     fn column(&mut self) -> Parsed<MemberKind<'a>> {
@@ -249,7 +249,7 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn special_member(&mut self, keyword: &str) -> Parsed<MemberKind<'a>> {
+    fn keyword_member(&mut self, keyword: &str) -> Parsed<MemberKind<'a>> {
         if keyword == "stat" {
             let name = self.take_name();
             self.expect("=>")?;

@@ -6,9 +6,10 @@ use super::tree::{Argument, Call, Each, Expr, ExprKind, Operator, TextPart, Unit
 use super::{CURSOR, Span};
 
 /// The functions whose last argument is `x in SOURCE`, even with no `where` or `:` after it.
-const OVER_A_SOURCE: [&str; 13] =
+const AGGREGATES: [&str; 13] =
     ["sum", "average", "min", "max", "any", "all", "count", "first", "best", "top", "pick", "each", "nearest"];
 
+// Precedences: a higher one binds tighter.
 const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
 const NEGATION: u8 = 7;
@@ -32,7 +33,7 @@ fn operator(text: &str) -> Option<(Operator, u8)> {
     })
 }
 
-fn tallest<'e, 'a: 'e>(parts: impl IntoIterator<Item = &'e Expr<'a>>) -> u32 {
+fn max_height<'e, 'a: 'e>(parts: impl IntoIterator<Item = &'e Expr<'a>>) -> u32 {
     parts.into_iter().map(|part| part.height).max().unwrap_or(0)
 }
 
@@ -40,7 +41,7 @@ impl Call<'_> {
     fn height(&self) -> u32 {
         let each =
             self.each.iter().flat_map(|(each, value)| [&each.source].into_iter().chain(&each.condition).chain(value));
-        tallest(self.arguments.iter().map(|argument| &argument.value).chain(&self.receiver).chain(each))
+        max_height(self.arguments.iter().map(|argument| &argument.value).chain(&self.receiver).chain(each))
     }
 }
 
@@ -62,26 +63,26 @@ impl<'a> Parser<'a, '_> {
 
     fn node(&mut self, kind: ExprKind<'a>, start: Span) -> Parsed<Expr<'a>> {
         let below = match &kind {
-            ExprKind::Text(parts) => tallest(parts.iter().filter_map(|part| match part {
+            ExprKind::Text(parts) => max_height(parts.iter().filter_map(|part| match part {
                 TextPart::Insert(formula, _) => Some(formula),
                 TextPart::Plain(_) => None,
             })),
-            ExprKind::List(items) => tallest(items),
+            ExprKind::List(items) => max_height(items),
             ExprKind::Member(inner, _) | ExprKind::Negate(inner) | ExprKind::Not(inner) => inner.height,
             ExprKind::Is(inner, _) | ExprKind::Duration(inner, _) => inner.height,
-            ExprKind::Index(inner, keys) => inner.height.max(tallest(keys)),
+            ExprKind::Index(inner, keys) => inner.height.max(max_height(keys)),
             ExprKind::Call(call) => call.height(),
-            ExprKind::Binary(_, parts) => tallest(&**parts),
-            ExprKind::If(parts) => tallest(&**parts),
-            ExprKind::Attempt { call, actor, .. } => call.height().max(tallest(actor.as_deref())),
+            ExprKind::Binary(_, parts) => max_height(&**parts),
+            ExprKind::If(parts) => max_height(&**parts),
+            ExprKind::Attempt { call, actor, .. } => call.height().max(max_height(actor.as_deref())),
             _ => 0,
         };
-        let span = self.since(start);
+        let span = self.span_from(start);
         if below + self.depth > MOST_NESTING { self.too_deep(span) } else { Ok(Expr { kind, span, height: below + 1 }) }
     }
 
-    /// A formula whose operators all bind tighter than `loosest`.
-    fn operation(&mut self, loosest: u8) -> Parsed<Expr<'a>> {
+    /// A formula whose operators all bind tighter than `min_precedence`.
+    fn operation(&mut self, min_precedence: u8) -> Parsed<Expr<'a>> {
         let start = self.here();
         let mut left = if self.eat("not") {
             let inner = self.nested(|parser| parser.operation(NOT))?;
@@ -97,15 +98,17 @@ impl<'a> Parser<'a, '_> {
             self.offer(&["and", "or", "in", "is"]);
             let is_not_in = self.peek().text == "not" && self.ahead(1).text == "in";
             let word = self.ahead(usize::from(is_not_in)).text;
-            let Some((operator, binding)) = operator(word).filter(|found| found.1 > loosest) else { return Ok(left) };
-            if binding == COMPARISON && std::mem::replace(&mut has_compared, true) {
+            let Some((operator, precedence)) = operator(word).filter(|found| found.1 > min_precedence) else {
+                return Ok(left);
+            };
+            if precedence == COMPARISON && std::mem::replace(&mut has_compared, true) {
                 return self.fail(self.here(), "comparisons do not chain; write `a < b and b < c`".into());
             }
             (0..=usize::from(is_not_in)).for_each(|_| _ = self.advance());
             let is_negated = is_not_in || (word == "is" && self.eat("not"));
             let kind = match word {
                 "is" => ExprKind::Is(Box::new(left), self.after_is()?),
-                _ => ExprKind::Binary(operator, Box::new([left, self.nested(|parser| parser.operation(binding))?])),
+                _ => ExprKind::Binary(operator, Box::new([left, self.nested(|parser| parser.operation(precedence))?])),
             };
             left = self.node(kind, start)?;
             if is_negated {
@@ -123,13 +126,13 @@ impl<'a> Parser<'a, '_> {
         let mut value = self.primary()?;
         loop {
             let kind = if self.eat(".") {
-                let name = self.loose_name("a name after the `.`")?;
+                let name = self.data_name("a name after the `.`")?;
                 match self.peek().text {
                     "(" => ExprKind::Call(self.arguments(Some(value), name, start)?),
                     _ => ExprKind::Member(Box::new(value), name),
                 }
             } else if self.eat("[") {
-                ExprKind::Index(Box::new(value), self.listed("]", Self::expression)?)
+                ExprKind::Index(Box::new(value), self.comma_separated("]", Self::expression)?)
             } else if let Some(unit) = Unit::named(self.peek().text) {
                 self.advance();
                 return self.node(ExprKind::Duration(Box::new(value), unit), start);
@@ -154,7 +157,7 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 let call = self.call("an action")?;
                 let actor = self.eat("as").then(|| self.nested(Self::path_or_duration)).transpose()?.map(Box::new);
-                ExprKind::Attempt { only_asks: token.text == "can", call, actor }
+                ExprKind::Attempt { is_dry_run: token.text == "can", call, actor }
             }
             _ if self.is_name(0) && self.ahead(1).text == "(" => ExprKind::Call(self.call("a function")?),
             _ if self.is_name(0) || token.text == "self" => ExprKind::Name(self.advance().text),
@@ -162,11 +165,11 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 let inner = self.expression()?;
                 self.expect(")")?;
-                return Ok(Expr { span: self.since(start), ..inner });
+                return Ok(Expr { span: self.span_from(start), ..inner });
             }
             (_, "[") => {
                 self.advance();
-                ExprKind::List(self.listed("]", Self::expression)?)
+                ExprKind::List(self.comma_separated("]", Self::expression)?)
             }
             (Kind::Number | Kind::Text, _) | (_, "true" | "false" | "none") => {
                 let kind = self.literal(token)?;
@@ -239,8 +242,8 @@ impl<'a> Parser<'a, '_> {
     ) -> Parsed<Box<Call<'a>>> {
         let (mut arguments, mut each) = (Vec::new(), None);
         if self.eat("(") {
-            self.listed(")", |parser| {
-                if parser.is_name(0) && parser.ahead(1).text == "in" && parser.is_over_source(name.text) {
+            self.comma_separated(")", |parser| {
+                if parser.is_name(0) && parser.ahead(1).text == "in" && parser.is_aggregate_argument(name.text) {
                     let head = parser.each()?;
                     each = Some((head, parser.eat(":").then(|| parser.expression()).transpose()?));
                     let is_last = parser.peek().text == ")" || parser.is_past_cursor();
@@ -252,11 +255,11 @@ impl<'a> Parser<'a, '_> {
                 Ok(())
             })?;
         }
-        Ok(Box::new(Call { receiver, name, arguments, each, span: self.since(start) }))
+        Ok(Box::new(Call { receiver, name, arguments, each, span: self.span_from(start) }))
     }
 
     /// Tells `count(x in xs)` from a test such as `f(x in xs)`.
-    fn is_over_source(&self, function: &str) -> bool {
+    fn is_aggregate_argument(&self, function: &str) -> bool {
         let mut depth = 0;
         for token in (2..).map(|count| self.ahead(count)) {
             match (token.kind, token.text) {
@@ -269,7 +272,7 @@ impl<'a> Parser<'a, '_> {
                 _ => {}
             }
         }
-        OVER_A_SOURCE.iter().any(|it| it.eq_ignore_ascii_case(function))
+        AGGREGATES.iter().any(|it| it.eq_ignore_ascii_case(function))
     }
 
     pub(super) fn each(&mut self) -> Parsed<Each<'a>> {

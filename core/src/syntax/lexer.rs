@@ -8,7 +8,7 @@ use super::CURSOR;
 pub enum Kind {
     Word,
     Number,
-    /// With its quotes.
+    /// A string literal, including its quotes.
     Text,
     /// `@Name` or `@"Some name"`.
     Being,
@@ -17,8 +17,8 @@ pub enum Kind {
     /// A `;`, or a line end that ends a statement.
     End,
     /// Text with no closing quote.
-    OpenText,
-    Stray,
+    UnclosedText,
+    Unknown,
     EndOfFile,
 }
 
@@ -34,7 +34,7 @@ impl Token<'_> {
         self.offset..self.offset + self.text.len()
     }
 
-    /// Whether a line that ends with it goes on.
+    /// Whether a statement continues on the next line if this token ends the line.
     fn continues_line(&self) -> bool {
         match self.kind {
             Kind::Symbol => !matches!(self.text, ")" | "]" | "}" | "?"),
@@ -48,7 +48,8 @@ pub const DECLARATIONS: [&str; 13] = [
     "table", "global", "rule", "func", "event", "action", "choice", "grid", "route", "use", "replace", "drop", "extend",
 ];
 /// The symbols of two characters. `&&`, `//` and the like are lexed so that the parser can say what to write instead.
-const PAIRS: [&str; 14] = ["=>", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "&&", "||", "//", "/*", "->"];
+const TWO_CHARACTER_SYMBOLS: [&str; 14] =
+    ["=>", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "&&", "||", "//", "/*", "->"];
 
 pub fn is_in_name(letter: char) -> bool {
     matches!(letter, '_' | CURSOR) || letter.is_alphanumeric() || unicode_normalization::char::is_combining_mark(letter)
@@ -96,7 +97,7 @@ pub fn insert_length(text: &str) -> usize {
 fn scan(rest: &str, first: char) -> (Kind, usize) {
     let quoted = |kind, skipped: usize| match text_length(&rest[skipped..]) {
         Some(length) => (kind, skipped + length),
-        None => (Kind::OpenText, line_length(rest)),
+        None => (Kind::UnclosedText, line_length(rest)),
     };
     match first {
         '0'..='9' => {
@@ -116,15 +117,15 @@ fn scan(rest: &str, first: char) -> (Kind, usize) {
             let kind = if first == '@' { Kind::Being } else { Kind::Concept };
             match name_length(&rest[1..]) {
                 0 if rest[1..].starts_with('"') => quoted(kind, 1),
-                0 => (Kind::Stray, 1),
+                0 => (Kind::Unknown, 1),
                 length => (kind, 1 + length),
             }
         }
         ';' | '\n' | '\r' => (Kind::End, 1),
         _ if is_in_name(first) => (Kind::Word, name_length(rest)),
-        _ if PAIRS.iter().any(|pair| rest.starts_with(pair)) => (Kind::Symbol, 2),
+        _ if TWO_CHARACTER_SYMBOLS.iter().any(|pair| rest.starts_with(pair)) => (Kind::Symbol, 2),
         _ if "+-*/=<>()[]{},.:?".contains(first) => (Kind::Symbol, 1),
-        _ => (Kind::Stray, first.len_utf8()),
+        _ => (Kind::Unknown, first.len_utf8()),
     }
 }
 
@@ -164,7 +165,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
                 tokens.pop_if(|last| last.kind == Kind::End);
                 brackets = if kind == Kind::Word { brackets } else { 0 };
             }
-            (Kind::OpenText, _) => brackets = 0,
+            (Kind::UnclosedText, _) => brackets = 0,
             // The line that is being typed may not have closed its brackets yet.
             (_, text) if has_cursor && text.contains(CURSOR) => brackets = 0,
             _ => {}
@@ -188,7 +189,7 @@ pub fn write_tokens(text: &str, mut write: impl FnMut(&[u8])) {
     }
 }
 
-/// The name and the text of each argument in `Name(a, b)`. Any other text is all name.
+/// Splits `Name(a, b)` into the name and each argument's text. Text of another form is returned as the name.
 pub fn split_call(call: &str) -> (&str, Vec<&str>) {
     let Some((name, inside)) = call.trim().strip_suffix(')').and_then(|call| call.split_once('(')) else {
         return (call.trim(), Vec::new());

@@ -48,7 +48,7 @@ impl Snippet<'_> {
     }
 }
 
-/// A fault in the text.
+/// An error from the parser.
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub span: Span,

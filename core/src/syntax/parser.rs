@@ -12,7 +12,7 @@ pub const MOST_NESTING: u32 = 100;
 pub(super) const RESERVED: [&str; 15] =
     ["and", "or", "not", "in", "is", "if", "else", "for", "where", "let", "return", "true", "false", "none", "self"];
 
-/// A fault has been noted, and the caller should skip to where it can go on.
+/// A syntax error has been recorded, and the caller should recover at the next statement or declaration.
 pub(super) struct Failed;
 pub(super) type Parsed<T> = Result<T, Failed>;
 
@@ -52,7 +52,7 @@ impl<'a, 'e> Parser<'a, 'e> {
     }
 
     /// Reads the whole text as a type.
-    pub fn lone_type(mut self) -> Option<TypeName<'a>> {
+    pub fn whole_type(mut self) -> Option<TypeName<'a>> {
         let found = self.type_name().ok()?;
         if self.peek().kind == Kind::EndOfFile { Some(found) } else { self.expected("the end of the type").ok() }
     }
@@ -80,7 +80,7 @@ impl<'a, 'e> Parser<'a, 'e> {
     }
 
     /// From `start` to the end of the last token taken.
-    pub(super) fn since(&self, start: Span) -> Span {
+    pub(super) fn span_from(&self, start: Span) -> Span {
         start.to(self.snippet.span(self.tokens[self.at.saturating_sub(1)].bytes()))
     }
 
@@ -128,17 +128,17 @@ impl<'a, 'e> Parser<'a, 'e> {
         Name { text: text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text), span }
     }
 
-    /// Names with dots between them. One that is no plain word stands in quotes.
+    /// A dotted path such as `brain.Seek`, whose parts may be quoted.
     pub(super) fn path(&mut self, what: &str) -> Parsed<Vec<Name<'a>>> {
         let mut path = Vec::new();
         while path.is_empty() || self.eat(".") {
-            path.push(self.loose_name(what)?);
+            path.push(self.data_name(what)?);
         }
         Ok(path)
     }
 
     /// A name from the data, which may be any word, or text in quotes.
-    pub(super) fn loose_name(&mut self, what: &str) -> Parsed<Name<'a>> {
+    pub(super) fn data_name(&mut self, what: &str) -> Parsed<Name<'a>> {
         match self.peek() {
             Token { kind: Kind::Word, .. } => Ok(self.take_name()),
             Token { kind: Kind::Text, text, .. } => {
@@ -165,7 +165,7 @@ impl<'a, 'e> Parser<'a, 'e> {
         self.offer(words);
         let token = self.peek();
         let message = match (token.kind, token.text) {
-            (Kind::OpenText, _) => {
+            (Kind::UnclosedText, _) => {
                 "this text has no closing `\"`, or a `{` in it has no `}`; write `{{` for a brace".into()
             }
             (_, "&&") => "write `and` in place of `&&`".into(),
@@ -222,7 +222,7 @@ impl<'a, 'e> Parser<'a, 'e> {
         has_head && self.snippet.text[..offset].ends_with(['\n', '\r']) && DECLARATIONS.contains(&text)
     }
 
-    /// Items up to a `}` or the end of the text. One with a fault is skipped.
+    /// Parses statements, members or declarations up to a `}` or the end of the text, and skips those with errors.
     pub(super) fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Vec<T> {
         let mut items = Vec::new();
         loop {
@@ -256,7 +256,7 @@ impl<'a, 'e> Parser<'a, 'e> {
     }
 
     /// Items with commas between them, up to a closing bracket.
-    pub(super) fn listed<T>(
+    pub(super) fn comma_separated<T>(
         &mut self,
         close: &'static str,
         mut item: impl FnMut(&mut Self) -> Parsed<T>,
@@ -280,7 +280,7 @@ impl<'a, 'e> Parser<'a, 'e> {
         if has_ended { Ok(()) } else { self.expected("the end of the line") }
     }
 
-    /// Skips the item that began at a token, with any blocks that it opens.
+    /// Error recovery: skips the item that began at the token `start`, with any blocks that it opens.
     fn skip_item(&mut self, start: usize) {
         let (failed_at, mut depth) = (std::mem::replace(&mut self.at, start), 0);
         loop {

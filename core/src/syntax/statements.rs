@@ -15,13 +15,13 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn statement(&mut self) -> Parsed<Statement<'a>> {
         let (start, word, next) = (self.here(), self.peek().text, self.ahead(1));
         self.offer(&KEYWORDS);
-        // Most of these words may also name a column, which an assignment or a dot then follows.
+        // Most keywords are not reserved: before an assignment, a `.` or a `[`, the word is a column's name.
         let is_column = self.is_name(0) && matches!(next.text, "=" | "+=" | "-=" | "*=" | "/=" | "." | "[");
         let kind = match KEYWORDS.contains(&word) && !is_column {
             true => self.after_keyword()?,
             false => self.assignment_or_call()?,
         };
-        Ok(Statement { kind, span: self.since(start) })
+        Ok(Statement { kind, span: self.span_from(start) })
     }
 
     fn optional(&mut self, word: &'static str) -> Parsed<Option<Expr<'a>>> {
@@ -64,7 +64,7 @@ impl<'a> Parser<'a, '_> {
                 time: self.optional("for")?,
             },
             "lift" => StatementKind::Lift { being: self.expression()?, row: self.optional("from")? },
-            "send" => StatementKind::Send(self.loose_name("an event of a machine")?, self.optional("to")?),
+            "send" => StatementKind::Send(self.data_name("an event of a machine")?, self.optional("to")?),
             "ask" => StatementKind::Ask(self.call("a choice")?, self.optional("of")?),
             _ => StatementKind::Stop(self.expression()?),
         })

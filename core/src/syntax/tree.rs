@@ -1,4 +1,4 @@
-//! Rules as they are written.
+//! The syntax tree.
 
 use super::Span;
 
@@ -73,7 +73,7 @@ pub struct Expr<'a> {
 
 #[derive(Clone, Debug)]
 pub enum ExprKind<'a> {
-    /// A fault that has been reported.
+    /// A placeholder for a formula whose syntax error has been reported.
     Invalid,
     Int(i64),
     /// A numerator and a denominator, which is a power of ten.
@@ -96,7 +96,7 @@ pub enum ExprKind<'a> {
     If(Box<[Expr<'a>; 3]>),
     Duration(Box<Expr<'a>>, Unit),
     Attempt {
-        only_asks: bool,
+        is_dry_run: bool,
         call: Box<Call<'a>>,
         actor: Option<Box<Expr<'a>>>,
     },
@@ -223,7 +223,7 @@ pub struct Rule<'a> {
     pub when: When<'a>,
     pub table: Option<Name<'a>>,
     pub condition: Option<Expr<'a>>,
-    /// Whether it comes before, and the rule that it stands beside.
+    /// The rule named after `before` (true) or `after` (false).
     pub beside: Option<(bool, Name<'a>)>,
     pub body: Block<'a>,
 }
@@ -263,7 +263,7 @@ pub enum DeclarationKind<'a> {
     Action(Function<'a>),
     ExtendAction(Block<'a>),
     Route(Function<'a>),
-    /// The head, the time to answer in, and the options.
+    /// The signature, the duration after `within`, and the options.
     Choice(Function<'a>, Option<Expr<'a>>, Vec<ChoiceOption<'a>>),
     ExtendChoice(Vec<ChoiceOption<'a>>),
 }

@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
         Expr::new(Op::Require(template), Vec::from_iter([test].into_iter().chain(inserts)), condition.span)
     }
 
-    pub(super) fn attempt(&mut self, only_asks: bool, call: &Call<'_>, actor: Option<&tree::Expr<'_>>) -> Typed {
+    pub(super) fn attempt(&mut self, is_dry_run: bool, call: &Call<'_>, actor: Option<&tree::Expr<'_>>) -> Typed {
         let text = match call.receiver.as_ref().map(|receiver| &receiver.kind) {
             Some(ExprKind::Name(choice)) => format!("{choice}.{}", call.name.text),
             _ => call.name.text.into(),
@@ -193,7 +193,7 @@ impl<'a> Checker<'a> {
         // A being of another concept refuses the action, and is no fault.
         args.iter_mut().filter(|arg| matches!(arg.op, Op::AsMember(_))).for_each(|arg| arg.op = Op::AsMember(None));
         args.extend(actors.is_none().then(|| Expr::constant(0)));
-        Typed::of(Op::Attempt(action, only_asks), args, Type::Bool, call.span)
+        Typed::of(Op::Attempt(action, is_dry_run), args, Type::Bool, call.span)
     }
 
     /// Adds the table of each choice, so that types can name it.

@@ -376,7 +376,7 @@ impl Checker<'_> {
 
     fn written_type(&mut self, written: Value<'_>) -> Type {
         let mut errors = Vec::new();
-        let parsed = written.snippet().and_then(|text| Parser::new(text, &mut errors).lone_type());
+        let parsed = written.snippet().and_then(|text| Parser::new(text, &mut errors).whole_type());
         self.take_syntax_errors(errors);
         parsed.map_or(Type::Unknown, |parsed| self.resolve_type(&parsed))
     }

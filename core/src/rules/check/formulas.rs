@@ -72,7 +72,7 @@ impl Checker<'_> {
             ExprKind::Is(subject, path) => self.is(subject, path, span),
             ExprKind::If(parts) => self.conditional(parts, span),
             ExprKind::Duration(amount, unit) => Typed::new(self.value_of(amount, &Type::Fixed), Type::Duration(*unit)),
-            ExprKind::Attempt { only_asks, call, actor } => self.attempt(*only_asks, call, actor.as_deref()),
+            ExprKind::Attempt { is_dry_run, call, actor } => self.attempt(*is_dry_run, call, actor.as_deref()),
         }
     }
 

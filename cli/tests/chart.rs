@@ -82,3 +82,14 @@ fn a_file_that_cannot_be_written_is_refused_before_the_run() {
         assert!(status == 2 && csv.is_empty() && diagnostics.contains(says), "{diagnostics}");
     }
 }
+
+#[test]
+fn the_manuals_command_charts_the_samples_winners() {
+    let mut spans = include_str!("../../docs/tools.md").split('`');
+    let command = spans.find_map(|span| span.strip_prefix("keel ").filter(|it| it.ends_with("winners.html"))).unwrap();
+    let examples = format!("'{}/../examples'", env!("CARGO_MANIFEST_DIR"));
+    let (folder, short) = (Folder::with(&[]), command.replace("1..40 --years 31", "1..2 --days 2"));
+    assert_eq!(folder.run(&short.replace("examples", &examples)).0, 0);
+    let page = std::fs::read_to_string(folder.0.path().join("winners.html")).unwrap();
+    assert!(page.contains("<h1>Eight Crowns, against Horse Lords</h1>") && page.contains("<h2>winner</h2>"));
+}

@@ -149,8 +149,10 @@ pub fn check(knowledge: &Knowledge) -> (Program, Vec<Problem>) {
 
 /// Checks them for an editor, and gives what was found at the focus and at the cursor.
 pub fn probe(knowledge: &Knowledge, focus: Focus) -> (Program, Findings) {
-    let probe = Probe { focus, findings: Default::default() };
-    (check_with(knowledge, Some(&probe)).0, probe.findings.take())
+    super::stack::with_stack(MOST_DEPTH, || {
+        let probe = Probe { focus, findings: Default::default() };
+        (check_with(knowledge, Some(&probe)).0, probe.findings.take())
+    })
 }
 
 pub fn built_in_functions() -> impl Iterator<Item = &'static str> {

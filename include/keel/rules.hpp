@@ -81,8 +81,8 @@ public:
         });
     }
 
-    /// Resizes `floats` to hold where each row of a table with a `place` is to be drawn, and writes that. It allocates only
-    /// when there are more rows than ever before.
+    /// Resizes `floats` to hold where each row of a table with a `place` is to be drawn, and writes that. It allocates
+    /// only when there are more rows than ever before.
     void positions(std::string_view table, std::vector<float> &floats,
                    const KeelDrawing &drawing = make<KeelDrawing>()) const {
         KeelStatus status = KEEL_ERROR_BUFFER_TOO_SMALL;

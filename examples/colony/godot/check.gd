@@ -31,7 +31,12 @@ func _ready() -> void:
 
 
 func _play_alone() -> void:
-	_press("Pause")
+	var space := InputEventKey.new()
+	space.keycode = KEY_SPACE
+	space.pressed = true
+	for is_paused: bool in [true, false, true]:
+		get_viewport().push_input(space)
+		_expect("Space pauses and resumes", _runtime.paused == is_paused)
 	var cell := _free_cell()
 	_click(cell)
 	_expect("a click builds a wall", _things.get_cell_atlas_coords(cell).x == WALL)
@@ -43,6 +48,9 @@ func _play_alone() -> void:
 	_press("Kitchen")
 	_click(cell)
 	_expect("a kitchen is built", _world.query("size(kitchens)") == 2)
+	for frame: int in 2:
+		await get_tree().process_frame
+	_expect("its range is shown", $"../Ranges".visible)
 	_press("Load")
 	_expect("a load brings the wall back", _things.get_cell_atlas_coords(cell).x == WALL)
 	_world.advance(30)

@@ -30,6 +30,8 @@ var _figures := Label.new()
 var _buttons := HBoxContainer.new()
 var _notice := Label.new()
 var _notice_timer := Timer.new()
+## The speed to which Space returns from a pause.
+var _running_speed: float = 1.0
 
 
 func _ready() -> void:
@@ -48,6 +50,11 @@ func _ready() -> void:
 	add_child(_notice_timer)
 
 
+func _unhandled_key_input(event: InputEvent) -> void:
+	if event.is_action_pressed(&"ui_select"):
+		speed_chosen.emit(_running_speed if _buttons.get_node("Pause").button_pressed else 0.0)
+
+
 func add_lobby(link: Lobby.Link) -> void:
 	_buttons.add_child(VSeparator.new())
 	_buttons.add_child(Lobby.new(link))
@@ -55,6 +62,7 @@ func add_lobby(link: Lobby.Link) -> void:
 
 ## Another player or a load may have changed it.
 func show_speed(speed: float) -> void:
+	_running_speed = speed if speed > 0.0 else _running_speed
 	for title: String in SPEEDS:
 		_buttons.get_node(title).set_pressed_no_signal(SPEEDS[title] == speed)
 

@@ -4,6 +4,7 @@ extends Node2D
 const Land := preload("res://land.gd")
 const Hud := preload("res://hud.gd")
 const Link := preload("res://link.gd")
+const Ranges := preload("res://ranges.gd")
 const SAVE := "user://colony.keel"
 const DRAWING := {"scale": 32, "custom_data": [&"picture", &"facing", &"hunger", &"load"]}
 const FOLIAGE := {
@@ -25,6 +26,7 @@ var _tile: int = 0
 @onready var _things: Land = $Things
 @onready var _folk: MultiMeshInstance2D = $Folk
 @onready var _cursor: ColorRect = $Cursor
+@onready var _ranges: Ranges = $Ranges
 @onready var _hud: Hud = $Hud
 
 
@@ -52,6 +54,9 @@ func _process(delta: float) -> void:
 	_floor.material.set_shader_parameter(&"foliage", _foliage)
 	var is_allowed: bool = _tile != 0 and _world.explain_action(_action, [_tile]).allowed
 	_cursor.color = Color(1, 1, 1, 0.45) if is_allowed else Color(1, 0.2, 0.2, 0.45)
+	_ranges.visible = _action == &"BuildKitchen"
+	if _ranges.visible:
+		_ranges.refresh(_world, _cursor.get_rect().get_center())
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -93,6 +98,7 @@ func _set_pace(speed: float) -> void:
 	_runtime.paused = speed == 0.0
 	if speed > 0.0:
 		_runtime.speed = speed
+	_hud.show_speed(speed)
 
 
 func _refresh() -> void:

@@ -35,7 +35,7 @@ fn a_watch_leaves_the_hash_alone_and_a_replay_is_checked() {
     assert_eq!(folder.run("run game --replay a.keelreplay --ticks 2 --print tick").1, "2\n");
     for (options, cause) in [
         ("--replay a.keelreplay --ticks 4", "the replay ends at tick 3"),
-        ("slip.rules --replay a.keelreplay", "slip.rules"),
+        ("slip.rules --replay a.keelreplay", "mod `slip` is new"),
         ("--watch 'luck + 1'", "--watch: `luck + 1` is no stored cell"),
     ] {
         let (status, _, told) = folder.run(&format!("run game {options}"));

@@ -42,9 +42,13 @@ impl Arguments<'_> {
     fn plain(&mut self, record: &Record, index: usize) -> u64 {
         let (field, choices) = (&record.fields[index], &mut self.choices);
         let after_pointer = index.checked_sub(1).map(|before| &record.fields[before]).filter(|it| it.is_pointer);
+        if field.is_pointer || field.name == "struct_size" {
+            return 0;
+        }
+        if let Some(number) = rules::number(record, field, self.holdings, choices) {
+            return number;
+        }
         match after_pointer {
-            _ if field.is_pointer || field.name == "struct_size" => 0,
-            _ if let Some(number) = rules::number(record, field, self.holdings, choices) => number,
             _ if field.kind == CALLBACK => (!choices.slips()).into(),
             _ if HEADER.is_handle(&field.kind) || field.name == "part" => self.handle(record, field),
             _ if field.is_stride() && choices.slips() => choices.pick(&[3, 17]),
@@ -58,12 +62,8 @@ impl Arguments<'_> {
             Some(pointer) if field.is_count() && pointer.is_const => choices.pick(&[1, 2, 2, 3, 0, 0, 6]),
             Some(pointer) if field.is_count() && width(&pointer.kind) == 1 => choices.pick(&[8192, 8192, 300, 4, 0]),
             Some(_) if field.is_count() => choices.pick(&[72, 72, 72, 3, 1, 0]),
-            None if field.name == "column"
-                && choices.below(4) != 0
-                && let Some(column) = stage::column_for(&record.name) =>
-            {
-                column
-            }
+            None if field.name == "column" && choices.below(4) != 0 => stage::column_for(&record.name)
+                .unwrap_or_else(|| choices.number(field, record.name.starts_with("Keel"))),
             None if field.name == "index" && !choices.slips() => choices.pick(&[0, 0, 0, 1]),
             _ => choices.number(field, record.name.starts_with("Keel")),
         }
@@ -83,9 +83,9 @@ impl Arguments<'_> {
 
     fn text(&mut self, record: &Record, field: &'static Field, length: &mut u64) -> Option<Block> {
         let choices = &mut self.choices;
-        let mut bytes = match &*field.name {
-            _ if let Some(bytes) = rules::bytes(record, field, choices) => bytes,
-            "json" | "value" | "seen" | "defaults" | "metadata" => {
+        let mut bytes = match (rules::bytes(record, field, choices), &*field.name) {
+            (Some(bytes), _) => bytes,
+            (_, "json" | "value" | "seen" | "defaults" | "metadata") => {
                 let mut json = choices.pick(&stage::JSON).as_bytes().to_vec();
                 if choices.below(4) == 3 {
                     mutate::json::mutate(&mut json, &mut choices.dice());
@@ -97,11 +97,11 @@ impl Arguments<'_> {
                 3 => vec![7; choices.below(12)],
                 file => stage::FILES[file - 4].1.clone(),
             },
-            name if record.name.starts_with("Keel") && name != "name" && choices.below(3) != 0 => {
+            (_, name) if record.name.starts_with("Keel") && name != "name" && choices.below(3) != 0 => {
                 *length = 0;
                 return None;
             }
-            name => choices.word(&record.name, name).into(),
+            (_, name) => choices.word(&record.name, name).into(),
         };
         if choices.slips() {
             bytes.truncate(bytes.len() / 2);

@@ -75,16 +75,17 @@ impl Source<'_> {
         let part = |index: usize, member| {
             format!("{it} => {}", self.read(&ty.parts[index], &format!("{it}{member}"), depth + 1))
         };
+        let cast = || format!("({}){value}", self.type_of(ty));
         match ty.value_type {
-            ValueType::Row if let Some(row) = self.row_of(ty) => format!("new {row}(_world, (uint){value})"),
-            ValueType::Being if let Some(concept) = self.concept_of(ty) => format!("{value}.AsBeing<{concept}>()"),
+            ValueType::Row => self.row_of(ty).map_or_else(cast, |row| format!("new {row}(_world, (uint){value})")),
+            ValueType::Being => self.concept_of(ty).map_or_else(cast, |name| format!("{value}.AsBeing<{name}>()")),
             ValueType::List => format!("{value}.ToArray({})", part(0, "")),
             ValueType::Map => {
                 let [key, item] = [0, 1].map(|index| self.type_of(&ty.parts[index]));
                 let types = format!("{GENERIC}.KeyValuePair<{VALUE}, {VALUE}>, {key}, {item}");
                 format!("{LINQ}.ToDictionary<{types}>({value}.Entries, {}, {})", part(0, ".Key"), part(1, ".Value"))
             }
-            _ => format!("({}){value}", self.type_of(ty)),
+            _ => cast(),
         }
     }
 

@@ -297,13 +297,15 @@ impl Machine {
         out: &mut [i64],
     ) -> Register {
         let (kernels, [a, b, c]) = (shared.kernels, self.operands(shared, rows, instruction));
+        let uniform = match (instruction.code, a, b, c) {
+            (Code::Math(math), Lanes::One(a), Lanes::One(b), _) => math.apply(a, b).ok(),
+            (Code::MulDiv, Lanes::One(a), Lanes::One(b), Lanes::One(c)) => mul_div(a, b, c).ok(),
+            _ => None,
+        };
+        if let Some(value) = uniform {
+            return Register::One(value);
+        }
         match (instruction.code, a, b, c) {
-            (Code::Math(math), Lanes::One(a), Lanes::One(b), _) if let Ok(value) = math.apply(a, b) => {
-                return Register::One(value);
-            }
-            (Code::MulDiv, Lanes::One(a), Lanes::One(b), Lanes::One(c)) if let Ok(value) = mul_div(a, b, c) => {
-                return Register::One(value);
-            }
             (Code::Math(math), ..) if !kernels.math(math, out, a, b) => {
                 return self.exactly(shared, rows, instruction, out, |_, [a, b, _]| math.apply(a, b));
             }

@@ -14,11 +14,11 @@ use super::pass::main_loop;
 use super::state::State;
 
 thread_local! {
-    /// Holds the state for the instant in which it changes hands. A destructor would keep the library from unloading.
+    /// Passes the state between the host and a procedure. A destructor would keep the library from unloading.
     static IN_TRANSIT: Cell<Option<ManuallyDrop<Box<State>>>> = const { Cell::new(None) };
 }
 
-/// The runtime's state, as held by the side whose turn it is.
+/// The runtime's state. The host and the main loop each have one, and only the one that is running holds it.
 pub(super) struct Context(Option<Box<State>>);
 
 impl Context {

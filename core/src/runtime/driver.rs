@@ -8,7 +8,7 @@ use std::any::Any;
 use super::coroutine::Context;
 use super::loading::{self, Load};
 use super::requests::Work;
-use super::world::{Extent, World};
+use super::world::{World, WriteScope};
 use super::{Step, StepKind, WorldId, modes, replays, saving, tick};
 use crate::base::Result;
 use crate::base::events::EventKind;
@@ -17,7 +17,7 @@ use crate::save::{self, FileKind, SaveFile, Stamp};
 
 /// What decides when a world ticks, and with which commands.
 pub(crate) trait Driver: Any + Send {
-    /// This peer's part in the match, or none once the match has ended.
+    /// This peer's side in the match, or none once the match has ended.
     fn side(&self) -> Option<Side>;
 
     /// This peer's player.
@@ -55,7 +55,7 @@ pub(crate) enum Side {
     Guest,
 }
 
-/// How a tick stands to those that the world has run and those that are confirmed.
+/// Whether a tick of a match is a repeat, a prediction or both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Attempt {
     /// It has run before, and was rolled back.
@@ -64,7 +64,7 @@ pub(crate) struct Attempt {
     pub predicted: bool,
 }
 
-/// One piece of work that needs the host's code to run. A slot is one of the driver's own, from 0.
+/// One piece of work that needs the host's code to run. Slots are the driver's own snapshots, from 0.
 pub(crate) enum Order {
     Tick(Attempt),
     /// Applies the next tick's commands without running it.
@@ -90,14 +90,14 @@ pub(crate) struct Captured {
 
 /// Asks a world's driver for an order, after beginning a frame if there is `elapsed` time.
 pub(super) fn next_order(world: &mut World, elapsed: Option<u64>) -> Option<Order> {
-    world.check_whole().ok()?;
+    world.check_not_torn().ok()?;
     world.with_driver(|driver, world| {
         elapsed.into_iter().for_each(|elapsed| driver.begin_frame(world, elapsed));
         driver.next_order(world)
     })?
 }
 
-pub(super) async fn carry_out(cx: &mut Context, id: WorldId, order: Order) {
+pub(super) async fn run_order(cx: &mut Context, id: WorldId, order: Order) {
     cx.worlds[id].begin_order();
     let result = perform(cx, id, order).await;
     let world = &mut cx.worlds[id];
@@ -108,7 +108,7 @@ pub(super) async fn carry_out(cx: &mut Context, id: WorldId, order: Order) {
 /// Serves a request to go on with the driver's orders outside a frame.
 pub(super) async fn resume(cx: &mut Context, id: WorldId) {
     if let Some(order) = next_order(&mut cx.worlds[id], None) {
-        carry_out(cx, id, order).await;
+        run_order(cx, id, order).await;
         cx.requests.push_unnumbered(id, Work::Drive);
     }
 }
@@ -129,14 +129,14 @@ pub(super) fn check_load(world: &World, is_replay: bool) -> Result<()> {
     check_not_guest(world, "load a save")
 }
 
-/// Tells a host's match that its world has become another state.
+/// Tells a host's match that a load or a restore has replaced the world's state.
 pub(super) fn note_replaced(world: &mut World) {
     if world.side() == Some(Side::Host) {
         world.with_driver(|driver, world| driver.world_replaced(world));
     }
 }
 
-/// Goes back to the last confirmed tick ahead of a request that makes a file, so that no file holds a guess.
+/// Goes back to the last confirmed tick ahead of a request that makes a file, so that no file holds a prediction.
 pub(super) async fn prepare_for(cx: &mut Context, id: WorldId, work: &Work) {
     let Some(world) = cx.worlds.find_mut(id) else { return };
     let makes_file = match work {
@@ -145,7 +145,7 @@ pub(super) async fn prepare_for(cx: &mut Context, id: WorldId, work: &Work) {
         _ => false,
     };
     if makes_file && let Some(Some(order)) = world.with_driver(|driver, _| driver.drop_predictions()) {
-        carry_out(cx, id, order).await;
+        run_order(cx, id, order).await;
         cx.requests.push_unnumbered(id, Work::Drive);
     }
 }
@@ -156,7 +156,7 @@ async fn perform(cx: &mut Context, id: WorldId, order: Order) -> Result<Captured
         Order::Tick(attempt) => {
             cx.worlds[id].begin_attempt(attempt);
             tick::run(cx, id).await;
-            cx.worlds[id].check_whole()?;
+            cx.worlds[id].check_not_torn()?;
         }
         Order::ApplyEarly => {
             cx.worlds[id].begin_attempt(Attempt::default());
@@ -166,7 +166,7 @@ async fn perform(cx: &mut Context, id: WorldId, order: Order) -> Result<Captured
         Order::RollBack(slot) => roll_back(cx, id, slot).await?,
         Order::Capture => captured = capture(cx, id).await?,
         Order::CaptureSnapshot(slot) => {
-            let state = cx.worlds[id].snapshots.of_driver(slot).state.to_bytes()?;
+            let state = cx.worlds[id].snapshots.driver_slot(slot).state.to_bytes()?;
             captured.file = seal(&cx.worlds[id], &state)?;
         }
         Order::Load(file, hash) => load(cx, id, file, hash).await?,
@@ -182,32 +182,32 @@ async fn perform(cx: &mut Context, id: WorldId, order: Order) -> Result<Captured
 }
 
 async fn snapshot(cx: &mut Context, id: WorldId, slot: usize) -> Result<()> {
-    let mut state = std::mem::take(&mut cx.worlds[id].snapshots.of_driver(slot).state);
+    let mut state = std::mem::take(&mut cx.worlds[id].snapshots.driver_slot(slot).state);
     let captured = saving::capture(cx, id, &mut state).await;
     let world = &mut cx.worlds[id];
-    let slot = world.snapshots.of_driver(slot);
-    (slot.state, slot.mark) = (state, world.tape.mark());
+    let slot = world.snapshots.driver_slot(slot);
+    (slot.state, slot.mark) = (state, world.replay_state.mark());
     world.end_unneeded_parts();
     captured
 }
 
 async fn roll_back(cx: &mut Context, id: WorldId, slot: usize) -> Result<()> {
     let world = &mut cx.worlds[id];
-    // Who is playing is news from the host, which no tick has made.
+    // The list of players comes from the match and not from ticks, so a rollback keeps it.
     let players = std::mem::take(&mut world.states);
-    let state = std::mem::take(&mut world.snapshots.of_driver(slot).state);
-    let entered = loading::enter(cx, id, &state, false).await;
+    let state = std::mem::take(&mut world.snapshots.driver_slot(slot).state);
+    let loaded = loading::load_snapshot(cx, id, &state, false).await;
     let world = &mut cx.worlds[id];
-    let slot = world.snapshots.of_driver(slot);
+    let slot = world.snapshots.driver_slot(slot);
     let mark = slot.mark;
     (slot.state, world.states) = (state, players);
     world.end_unneeded_parts();
-    world.settle();
-    entered?;
-    mark.into_iter().for_each(|mark| replays::wind(world, mark));
+    world.publish_to_views();
+    loaded?;
+    mark.into_iter().for_each(|mark| replays::seek(world, mark));
     world.undo_predictions();
     cx.notify(StepKind::Restored, id, 0).await;
-    loading::go_on(cx, id).await;
+    loading::after_load(cx, id).await;
     Ok(())
 }
 
@@ -225,7 +225,7 @@ async fn load(cx: &mut Context, id: WorldId, file: Vec<u8>, hash: Option<u64>) -
 async fn capture(cx: &mut Context, id: WorldId) -> Result<Captured> {
     saving::save_subsystems(cx, id).await?;
     let hash = present_hash(cx, id).await;
-    let state = cx.worlds[id].write(Extent::Save);
+    let state = cx.worlds[id].write(WriteScope::Save);
     Ok(Captured { file: seal(&cx.worlds[id], &state)?, hash })
 }
 
@@ -250,7 +250,7 @@ pub(crate) fn compare(hosts: &[u8], own: &[u8]) -> String {
 }
 
 async fn present_hash(cx: &mut Context, id: WorldId) -> u64 {
-    cx.round(Step::new(StepKind::Hash, id)).await;
+    cx.broadcast(Step::new(StepKind::Hash, id)).await;
     cx.worlds[id].present_hash()
 }
 

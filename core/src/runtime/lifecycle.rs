@@ -8,12 +8,12 @@ use crate::refuse;
 
 /// Starts these subsystems and all that they need, in start order.
 pub(super) async fn start(cx: &mut Context, world: WorldId, wanted: &[SubsystemId]) {
-    let mut ids = cx.registry.with_needs(wanted.iter().copied());
-    // A failed global is tried again only by name. A world's always is, since no save holds that it failed.
+    let mut ids = cx.registry.with_dependencies(wanted.iter().copied());
+    // A failed global is retried only if it is asked for itself. One of a world always is, since saves omit failures.
     ids.retain(|id| cx.globals.status(*id) != Status::Failed || wanted.contains(id));
     for id in ids {
         let home = cx.home(id, world);
-        if cx.registry.get(id).is_ok_and(|found| !found.leaving) && cx.roster(home).status(id) != Status::Running {
+        if cx.registry.get(id).is_ok_and(|found| !found.is_removed) && cx.roster(home).status(id) != Status::Running {
             initialize(cx, home, id).await;
         }
     }
@@ -22,27 +22,27 @@ pub(super) async fn start(cx: &mut Context, world: WorldId, wanted: &[SubsystemI
 /// Starts a new world's subsystems, and then its rules.
 pub(super) async fn start_world(cx: &mut Context, world: WorldId, wanted: &[SubsystemId]) -> Result<()> {
     start(cx, world, wanted).await;
-    cx.worlds[world].has_subsystems = true;
+    cx.worlds[world].has_started = true;
     cx.worlds[world].start_rules()?;
     cx.log(world).await;
     Ok(())
 }
 
 /// Starts the subsystems that the tick which has just ended asked for.
-pub(super) async fn start_asked_for(cx: &mut Context, world: WorldId) {
+pub(super) async fn start_requested(cx: &mut Context, world: WorldId) {
     let names = std::mem::take(&mut cx.worlds[world].starting);
     let wanted: Vec<_> = names.iter().filter_map(|name| cx.registry.startable(name)).collect();
     start(cx, world, &wanted).await;
 }
 
 /// Queues the additions and removals of subsystems that a world's commands asked for in a pause.
-pub(super) fn release_held(state: &mut State, world: WorldId) {
-    state.worlds[world].held.drain(..).for_each(|(_, request)| state.requests.resume(request));
+pub(super) fn queue_deferred(state: &mut State, world: WorldId) {
+    state.worlds[world].deferred.drain(..).for_each(|(_, request)| state.requests.enqueue(request));
 }
 
 async fn initialize(cx: &mut Context, home: WorldId, id: SubsystemId) {
     let step = Step { subsystem: id, ..cx.step(StepKind::Initialize, home) };
-    let mut failure = check_needs(cx, home, id).err();
+    let mut failure = check_dependencies(cx, home, id).err();
     if failure.is_none() && id != SubsystemId::WORLD_MANAGER {
         if let Some(world) = cx.worlds.find_mut(home) {
             world.initializing = id;
@@ -53,7 +53,7 @@ async fn initialize(cx: &mut Context, home: WorldId, id: SubsystemId) {
     let roster = match state.worlds.find_mut(home) {
         Some(world) => {
             world.initializing = SubsystemId::NONE;
-            self_test::forget(world);
+            self_test::clear_baseline(world);
             if failure.is_some() {
                 world.end_parts_of(id);
             }
@@ -70,7 +70,7 @@ async fn initialize(cx: &mut Context, home: WorldId, id: SubsystemId) {
     }
 }
 
-fn check_needs(state: &State, home: WorldId, id: SubsystemId) -> Result<()> {
+fn check_dependencies(state: &State, home: WorldId, id: SubsystemId) -> Result<()> {
     let is_down = |&&needed: &&SubsystemId| state.roster(state.home(needed, home)).status(needed) != Status::Running;
     if let Some(&needed) = state.registry.get(id)?.needs.iter().find(is_down) {
         let (name, needed) = (state.registry.name(id), state.registry.name(needed));
@@ -87,7 +87,7 @@ pub(super) async fn stop(cx: &mut Context, home: WorldId, id: SubsystemId) {
     let step = Step { subsystem: id, ..cx.step(StepKind::Deinitialize, home) };
     let failure = cx.give(step).await.failure;
     cx.roster_mut(home).leave(id);
-    cx.worlds.find_mut(home).into_iter().for_each(self_test::forget);
+    cx.worlds.find_mut(home).into_iter().for_each(self_test::clear_baseline);
     if let Some(cause) = failure {
         cx.report(step, cause).await;
     }
@@ -114,7 +114,7 @@ pub(super) async fn destroy_world(cx: &mut Context, id: WorldId) {
     replays::end(cx, id, String::new()).await;
     modes::change(cx, id, None).await;
     stop_all(cx, id).await;
-    release_held(cx, id);
+    queue_deferred(cx, id);
     let step = cx.step(StepKind::WorldDestroyed, id);
     cx.worlds.remove(id);
     cx.give(step).await;

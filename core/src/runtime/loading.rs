@@ -1,4 +1,4 @@
-//! Making a world become a state: that of a file, of a snapshot, or of the self-test's rewind.
+//! Loading a state into a world: from a file, from a snapshot, or for the self-test's second run.
 //!
 //! Each starts the subsystems that the state had running, stops those that it had not, swaps the state in and gives
 //! the `Load` steps. A file is also checked first, and has a backup to go back to. A world that is left half way is
@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::coroutine::Context;
-use super::replays::{self, Tape};
+use super::replays::{self, ReplayState};
 use super::roster::Instance;
 use super::state::State;
 use super::world::{Commands, World};
@@ -31,7 +31,7 @@ pub(super) struct Load {
     /// The beings that are gone.
     losses: Losses,
     accept_losses: bool,
-    /// What the world's rules have left to do.
+    /// What the rules must do after the load, if the file was made with other rules.
     patch: Option<Patch>,
     /// In a match: the host's file, and the hash that loading it must give.
     pub expected: Option<driver::Captured>,
@@ -67,7 +67,7 @@ impl Load {
         world.clock().read().clone().read_pacing(StateReader::new(&self.pacing))?;
         let will_start =
             |name: &str| !started && registry.startable(name).is_some() && world.roster.named(name).is_none();
-        world.try_state(state, &mut losses, will_start)?;
+        world.check_state(state, &mut losses, will_start)?;
         for (name, has_state) in saved_subsystems(state)? {
             let registered = registry.startable(name).and_then(|id| registry.get(id).ok());
             let fits = registered.is_some_and(|found| !has_state || found.options.steps.has(StepKind::Save));
@@ -82,7 +82,7 @@ impl Load {
         }
         let mut seen = BTreeSet::new();
         losses.0.retain(|loss| seen.insert(loss.clone()));
-        // Keel's own columns and tables are no news, nor are the columns of a table that is new itself.
+        // Leave Keel's own columns and tables out of the additions, and the columns of a table that is new itself.
         let is_new = |added: &str| {
             added.rsplit_once(" in ").is_some_and(|(_, table)| self.losses.1.contains(&format!("table {table}")))
         };
@@ -115,27 +115,28 @@ pub(super) fn refuse_losses(cause: &str, losses: &[String], accepted: bool) -> R
 
 /// Loads a save, or the start of a replay.
 pub(super) async fn load(cx: &mut Context, id: WorldId, load: Load) -> Result<()> {
-    let entered = enter_file_or_go_back(cx, id, &load).await;
+    let loaded = load_file_or_undo(cx, id, &load).await;
     drop(load.state);
     let world = &mut cx.worlds[id];
     world.end_unneeded_parts();
-    world.settle();
-    let losses = entered?;
+    world.publish_to_views();
+    let losses = loaded?;
 
     (world.first_desync, world.torn) = (None, None);
     world.restart_history();
     if load.replay.is_none() {
         world.clock().write()?.read_pacing(StateReader::new(&load.pacing))?;
     }
-    let tape = load.replay.map_or(Tape::Off, |replay| Tape::Playing(Box::new(replay), Mark::default()));
-    let old_tape = replays::replace(world, tape);
+    let replay_state =
+        load.replay.map_or(ReplayState::Off, |replay| ReplayState::Playing(Box::new(replay), Mark::default()));
+    let old_replay = replays::replace(world, replay_state);
     driver::note_replaced(world);
     world.announce(EventKind::GAME_LOADED, 0, losses.0.len() as i64);
-    replays::hand_over(cx, id, &old_tape, String::new()).await;
+    replays::deliver_recording(cx, id, &old_replay, String::new()).await;
     modes::reconcile_players(cx, id).await;
     cx.attached.extend_from_slice(losses.lines().as_bytes());
     cx.notify(StepKind::Loaded, id, 0).await;
-    go_on(cx, id).await;
+    after_load(cx, id).await;
     Ok(())
 }
 
@@ -143,48 +144,48 @@ pub(super) async fn load(cx: &mut Context, id: WorldId, load: Load) -> Result<()
 pub(super) async fn restore(cx: &mut Context, id: WorldId, number: u32) -> Result<()> {
     let world = &mut cx.worlds[id];
     let mark = world.snapshots.taken(number)?.mark;
-    if mark.is_none() && world.tape.mark().is_some() {
+    if mark.is_none() && world.replay_state.mark().is_some() {
         replays::end(cx, id, String::new()).await;
     }
     replays::note_waiting_commands(&mut cx.worlds[id]);
     let state = std::mem::take(&mut cx.worlds[id].snapshots.taken(number)?.state);
-    let entered = enter(cx, id, &state, false).await;
+    let loaded = load_snapshot(cx, id, &state, false).await;
     let world = &mut cx.worlds[id];
     world.snapshots.taken(number)?.state = state;
     world.end_unneeded_parts();
-    world.settle();
-    entered.map_err(|cause| cause.within("the restore is incomplete, so the world is stopped"))?;
+    world.publish_to_views();
+    loaded.map_err(|cause| cause.within("the restore is incomplete, so the world is stopped"))?;
 
-    mark.into_iter().for_each(|mark| replays::wind(world, mark));
+    mark.into_iter().for_each(|mark| replays::seek(world, mark));
     driver::note_replaced(world);
     world.announce(EventKind::GAME_RESTORED, number, 0);
     modes::reconcile_players(cx, id).await;
     cx.notify(StepKind::Restored, id, number).await;
-    go_on(cx, id).await;
+    after_load(cx, id).await;
     Ok(())
 }
 
 /// Goes back to the start of the open tick, for the self-test. The waiting commands stay, since other threads may
 /// have submitted some meanwhile.
 pub(super) async fn rewind(cx: &mut Context, id: WorldId, state: &Snapshot) -> Result<()> {
-    enter(cx, id, state, true).await?;
+    load_snapshot(cx, id, state, true).await?;
     cx.worlds[id].end_unneeded_parts();
     cx.notify(StepKind::Restored, id, 0).await;
     Ok(())
 }
 
-/// What follows the notice of a load or a restore.
-pub(super) async fn go_on(cx: &mut Context, id: WorldId) {
+/// The work after the `Loaded` or `Restored` notice.
+pub(super) async fn after_load(cx: &mut Context, id: WorldId) {
     let world = &cx.worlds[id];
-    if world.held.first().is_some_and(|&(tick, _)| tick != world.now() + 1) {
+    if world.deferred.first().is_some_and(|&(tick, _)| tick != world.now() + 1) {
         // The tick that they were waiting for is no longer the next.
-        lifecycle::release_held(cx, id);
+        lifecycle::queue_deferred(cx, id);
     }
-    self_test::remember(cx, id).await;
+    self_test::set_baseline(cx, id).await;
     replays::finish_if_played(cx, id).await;
 }
 
-async fn enter_file_or_go_back(cx: &mut Context, id: WorldId, load: &Load) -> Result<Losses> {
+async fn load_file_or_undo(cx: &mut Context, id: WorldId, load: &Load) -> Result<Losses> {
     // A torn world has nothing worth going back to.
     let mut backup = cx.worlds[id].torn.is_none().then(Snapshot::default);
     if let Some(backup) = &mut backup {
@@ -195,18 +196,18 @@ async fn enter_file_or_go_back(cx: &mut Context, id: WorldId, load: &Load) -> Re
     cx.worlds[id].store().unsettle();
 
     let mut touched = false;
-    let entered = enter_file(cx, id, load, &mut touched).await.map_err(|cause| cause.within("nothing was loaded"));
-    if let (Err(cause), Some(backup), true) = (&entered, &backup, touched)
-        && let Err(second) = enter(cx, id, backup, false).await
+    let loaded = load_file(cx, id, load, &mut touched).await.map_err(|cause| cause.within("nothing was loaded"));
+    if let (Err(cause), Some(backup), true) = (&loaded, &backup, touched)
+        && let Err(second) = load_snapshot(cx, id, backup, false).await
     {
         let message = format!("{cause}; and going back failed too, so the world is stopped: {second}");
         return Err(Error::new(cause.kind(), message));
     }
-    entered
+    loaded
 }
 
 /// `touched` is set once the world has changed, so that a failure needs the backup.
-async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bool) -> Result<Losses> {
+async fn load_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bool) -> Result<Losses> {
     let state = StateReader::new(&load.state);
     let wanted = to_start(cx, id, state)?;
     *touched = !wanted.is_empty();
@@ -214,7 +215,7 @@ async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bo
     *touched |= cx.worlds[id].bring_back_parts(state)?;
     let losses = load.check(&cx.worlds[id], &cx.registry, true)?;
     *touched = true;
-    swap(cx, id, state, false).await?;
+    apply_state(cx, id, state, false).await?;
     load.patch.iter().try_for_each(|patch| cx.worlds[id].patch_rules(patch))?;
     if let Some(hosts) = &load.expected {
         driver::check_loaded(cx, id, hosts).await?;
@@ -222,10 +223,15 @@ async fn enter_file(cx: &mut Context, id: WorldId, load: &Load, touched: &mut bo
     Ok(losses)
 }
 
-/// Becomes a state that the world wrote itself. There is no way back, so a failure leaves it torn.
-pub(super) async fn enter(cx: &mut Context, id: WorldId, snapshot: &Snapshot, keep_commands: bool) -> Result<()> {
+/// Loads one of the world's own snapshots. It takes no backup, so a failure leaves the world torn.
+pub(super) async fn load_snapshot(
+    cx: &mut Context,
+    id: WorldId,
+    snapshot: &Snapshot,
+    keep_commands: bool,
+) -> Result<()> {
     let state = snapshot.reader();
-    let entered = async {
+    let loaded = async {
         let wanted = to_start(cx, id, state)?;
         if !wanted.is_empty() {
             lifecycle::start(cx, id, &wanted).await;
@@ -234,42 +240,42 @@ pub(super) async fn enter(cx: &mut Context, id: WorldId, snapshot: &Snapshot, ke
             }
         }
         cx.worlds[id].bring_back_parts(state)?;
-        swap(cx, id, state, keep_commands).await
+        apply_state(cx, id, state, keep_commands).await
     };
-    let failure = entered.await.err();
+    let failure = loaded.await.err();
     cx.worlds[id].torn.clone_from(&failure);
     cx.worlds[id].roll_history_back(snapshot.tag);
     failure.map_or(Ok(()), Err)
 }
 
-async fn swap(cx: &mut Context, id: WorldId, state: StateReader<'_>, keep_commands: bool) -> Result<()> {
+async fn apply_state(cx: &mut Context, id: WorldId, state: StateReader<'_>, keep_commands: bool) -> Result<()> {
     for subsystem in to_stop(cx, id, state)? {
         lifecycle::stop(cx, id, subsystem).await;
         cx.worlds[id].end_parts_of(subsystem);
     }
     cx.worlds[id].read(state, keep_commands)?;
-    cx.try_round(Step::new(StepKind::Load, id)).await
+    cx.try_broadcast(Step::new(StepKind::Load, id)).await
 }
 
-/// The subsystems that a state had running, and that the world has not.
+/// The subsystems that run in a saved state and not in the world.
 fn to_start(runtime: &State, id: WorldId, state: StateReader<'_>) -> Result<Vec<SubsystemId>> {
     let stopped = saved_subsystems(state)?.filter(|(name, _)| runtime.roster(id).named(name).is_none());
     let unique: BTreeSet<_> = stopped.filter_map(|(name, _)| runtime.registry.startable(name)).collect();
     Ok(unique.into_iter().collect())
 }
 
-/// The on-demand subsystems that a state had not running, and that no other needs, in the order to stop them in.
+/// The on-demand subsystems that do not run in a saved state and that no other needs, in stop order.
 fn to_stop(runtime: &State, id: WorldId, state: StateReader<'_>) -> Result<Vec<SubsystemId>> {
     let (running, saved) = (&runtime.roster(id).running, saved_subsystems(state)?);
     let is_extra = |one: &Instance| one.on_demand && !saved.clone().any(|(name, _)| names::same(name, &one.name));
     if !running.iter().any(is_extra) {
         return Ok(Vec::new());
     }
-    let kept = runtime.registry.with_needs(running.iter().filter(|one| !is_extra(one)).map(|one| one.id));
+    let kept = runtime.registry.with_dependencies(running.iter().filter(|one| !is_extra(one)).map(|one| one.id));
     Ok(running.iter().rev().map(|one| one.id).filter(|id| !kept.contains(id)).collect())
 }
 
-/// The subsystems that a state needs running, and whether it holds bytes of theirs. One may come twice.
+/// The subsystems that run in a saved state, each with whether it saved bytes. A name may come twice.
 fn saved_subsystems(state: StateReader<'_>) -> Result<impl Iterator<Item = (&str, bool)> + Clone> {
     let with_state = state.group("subsystems")?.fields().map_while(|field| Some((field.ok()?.name, true)));
     Ok(with_state.chain(state.texts("on_demand")?.map(|name| (name, false))))

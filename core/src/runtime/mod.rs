@@ -7,7 +7,7 @@
 //! `tick::stages`, which is the order of a tick. Those and the other procedures are `async` functions, each of whose
 //! `.await`s gives steps to the host; `coroutine` says how.
 
-// What there is.
+// Data types.
 mod registry;
 mod roster;
 mod state;
@@ -16,10 +16,10 @@ mod subsystem;
 mod world;
 mod worlds;
 
-// What the host calls.
+// The public API.
 mod host;
 
-// The procedures.
+// The `async` procedures.
 mod coroutine;
 pub(crate) mod driver;
 mod lifecycle;

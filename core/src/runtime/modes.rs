@@ -10,33 +10,33 @@ use crate::base::events::EventKind;
 #[derive(Debug)]
 pub(super) struct Mode {
     pub name: String,
-    /// The players whom it has seen join, and not yet leave.
+    /// The players for whom it has had `PlayerJoin`, and not yet `PlayerLeave`.
     joined: BTreeSet<u32>,
 }
 
 /// The old mode sees each player leave, then stops. The new one starts, then sees each join.
 pub(super) async fn change(cx: &mut Context, id: WorldId, next: Option<String>) {
     while let Some(player) = cx.worlds[id].mode.as_ref().and_then(|mode| mode.joined.last().copied()) {
-        hook(cx, id, StepKind::PlayerLeave, player).await;
+        notify_mode(cx, id, StepKind::PlayerLeave, player).await;
     }
-    hook(cx, id, StepKind::ModeStop, 0).await;
+    notify_mode(cx, id, StepKind::ModeStop, 0).await;
     cx.worlds[id].mode = next.map(|name| Mode { name, joined: BTreeSet::new() });
     let players: Vec<_> = cx.worlds[id].players().collect();
-    hook(cx, id, StepKind::ModeStart, 0).await;
+    notify_mode(cx, id, StepKind::ModeStart, 0).await;
     for player in players {
-        hook(cx, id, StepKind::PlayerJoin, player).await;
+        notify_mode(cx, id, StepKind::PlayerJoin, player).await;
     }
 }
 
 pub(super) async fn join(cx: &mut Context, id: WorldId, player: u32) {
-    // A load that came between may have taken the player away.
+    // A load since the request may have removed the player.
     if cx.worlds[id].state(player).is_ok() {
-        hook(cx, id, StepKind::PlayerJoin, player).await;
+        notify_mode(cx, id, StepKind::PlayerJoin, player).await;
     }
 }
 
 pub(super) async fn leave(cx: &mut Context, id: WorldId, player: u32) {
-    hook(cx, id, StepKind::PlayerLeave, player).await;
+    notify_mode(cx, id, StepKind::PlayerLeave, player).await;
     let world = &mut cx.worlds[id];
     if world.state(player).is_ok() {
         world.states.remove(player);
@@ -44,7 +44,7 @@ pub(super) async fn leave(cx: &mut Context, id: WorldId, player: u32) {
     }
 }
 
-/// Lets the mode see the players that a load has taken away or brought.
+/// Tells the mode of the players that a load has removed or added.
 pub(super) async fn reconcile_players(cx: &mut Context, id: WorldId) {
     let world = &cx.worlds[id];
     let Some(Mode { joined, .. }) = &world.mode else { return };
@@ -52,20 +52,20 @@ pub(super) async fn reconcile_players(cx: &mut Context, id: WorldId) {
     let leaves = gone.map(|&player| (StepKind::PlayerLeave, player));
     let joins = world.players().filter(|player| !joined.contains(player)).map(|player| (StepKind::PlayerJoin, player));
     for (kind, player) in leaves.chain(joins).collect::<Vec<_>>() {
-        hook(cx, id, kind, player).await;
+        notify_mode(cx, id, kind, player).await;
     }
 }
 
-/// Gives the running mode a step, unless it has heard that of the player already. One that fails to start ends.
-async fn hook(cx: &mut Context, id: WorldId, kind: StepKind, player: u32) {
+/// Gives the running mode a step, skipping a repeated join or leave. A mode whose `ModeStart` fails is dropped.
+async fn notify_mode(cx: &mut Context, id: WorldId, kind: StepKind, player: u32) {
     let state = &mut **cx;
     let Some(mode) = &mut state.worlds[id].mode else { return };
-    let is_news = match kind {
+    let is_new = match kind {
         StepKind::PlayerJoin => mode.joined.insert(player),
         StepKind::PlayerLeave => mode.joined.remove(&player),
         _ => true,
     };
-    if !is_news {
+    if !is_new {
         return;
     }
     state.attached.extend_from_slice(mode.name.as_bytes());

@@ -6,14 +6,14 @@ use super::{Phase, Step, StepKind, WorldId, driver, requests, tick};
 use crate::base::Result;
 use crate::time::Clock;
 
-/// What is left of an open pass. It lies in the state, and not in a procedure, so that an abort can drop it.
+/// What is left of an open pass. It is kept in the state, and not in a procedure, so that an abort can drop it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Plan {
-    /// The due ticks of one world, once its clock has been asked for `more`.
+    /// Add `more` ticks to one world's clock, and run all that are due.
     Ticks { world: WorldId, more: u64 },
-    /// The ticks of each world from `world` on, and then the phase's steps. `fed` once `world` has had its time.
+    /// Run the ticks of each world from `world` on, and then the phase. `fed` is set once `world` has had `elapsed`.
     Phase { phase: Phase, elapsed: u64, world: WorldId, fed: bool },
-    /// The phase's steps are going round.
+    /// The phase's steps are being broadcast.
     PhaseSteps,
 }
 
@@ -25,14 +25,14 @@ pub(super) async fn main_loop(cx: &mut Context) {
             continue;
         }
         match cx.plan.take() {
-            Some(Plan::Ticks { world, more }) => ordered_tick(cx, world, more).await,
+            Some(Plan::Ticks { world, more }) => run_requested_tick(cx, world, more).await,
             Some(Plan::Phase { phase, elapsed, world, fed }) => match cx.worlds.next_ticking(world, phase) {
                 Some(id) if cx.worlds[id].side().is_some() => {
                     let order = driver::next_order(&mut cx.worlds[id], (id != world || !fed).then_some(elapsed));
                     let fed = order.is_some();
                     cx.plan = Some(Plan::Phase { phase, elapsed, world: if fed { id } else { id.next() }, fed });
                     if let Some(order) = order {
-                        driver::carry_out(cx, id, order).await;
+                        driver::run_order(cx, id, order).await;
                     }
                 }
                 Some(id) => {
@@ -49,19 +49,19 @@ pub(super) async fn main_loop(cx: &mut Context) {
     }
 }
 
-async fn ordered_tick(cx: &mut Context, id: WorldId, more: u64) {
+async fn run_requested_tick(cx: &mut Context, id: WorldId, more: u64) {
     let Some(world) = cx.worlds.find(id) else { return };
-    let due = world.check_whole().and_then(|()| is_due(cx, id, |clock| clock.advance(more)));
+    let due = world.check_not_torn().and_then(|()| is_due(cx, id, |clock| clock.advance(more)));
     if due.is_ok() && cx.worlds[id].side().is_some() {
         let Some(order) = driver::next_order(&mut cx.worlds[id], None) else { return };
         cx.plan = Some(Plan::Ticks { world: id, more: 0 });
-        return driver::carry_out(cx, id, order).await;
+        return driver::run_order(cx, id, order).await;
     }
     cx.plan = (due == Ok(true)).then_some(Plan::Ticks { world: id, more: 0 });
     run_if_due(cx, id, due).await;
 }
 
-/// Whether a tick is due once the clock has been given its time or its orders.
+/// Whether a tick is due after `give` has added time or ticks to the clock.
 fn is_due(state: &State, id: WorldId, give: impl FnOnce(&mut Clock) -> Result<()>) -> Result<bool> {
     let mut clock = state.worlds[id].clock().write()?;
     give(&mut clock)?;
@@ -86,7 +86,7 @@ async fn phase_steps(cx: &mut Context, phase: Phase, elapsed: u64) {
         }
         cx.log(id).await;
         next = cx.worlds.from(id.next()).find(|world| world.active).map(|world| world.id);
-        cx.round(Step { elapsed, ..Step::new(phase.step(), id) }).await;
+        cx.broadcast(Step { elapsed, ..Step::new(phase.step(), id) }).await;
         if cx.plan != Some(Plan::PhaseSteps) {
             return;
         }
@@ -94,8 +94,8 @@ async fn phase_steps(cx: &mut Context, phase: Phase, elapsed: u64) {
     cx.plan = None;
 }
 
-/// Drops the plan, and gives the clocks the time and the ticks that it had yet to give them.
-pub(super) fn abandon(state: &mut State) -> Result<()> {
+/// Drops the plan after an abort. The clocks still get their time and ticks, so none is lost.
+pub(super) fn drop_plan(state: &mut State) -> Result<()> {
     match state.plan.take() {
         Some(Plan::Ticks { world, more }) => {
             state.worlds.find(world).map_or(Ok(()), |world| world.clock().write()?.advance(more))

@@ -22,14 +22,14 @@ pub struct Subsystem {
     /// Its place in the start order, once there is one.
     pub(super) rank: usize,
     /// It is to be removed at the next safe point.
-    pub(super) leaving: bool,
+    pub(super) is_removed: bool,
 }
 
 /// The subsystems of one runtime, and the order that they start in.
 #[derive(Clone, Debug)]
 pub struct Registry {
     entries: BTreeMap<SubsystemId, Subsystem>,
-    /// By folded name. One that is leaving has given its name up.
+    /// By folded name, without those that are about to be removed.
     ids: BTreeMap<String, SubsystemId>,
     order: Vec<SubsystemId>,
     issued: u32,
@@ -96,25 +96,25 @@ impl Registry {
         Ok(id)
     }
 
-    /// Marks a subsystem as leaving, unless one that stays needs it.
-    pub(super) fn release(&mut self, id: SubsystemId) -> Result<()> {
-        let Subsystem { options: SubsystemOptions { name, .. }, leaving, .. } = self.get(id)?;
+    /// Marks a subsystem for removal, unless another depends on it.
+    pub(super) fn mark_removed(&mut self, id: SubsystemId) -> Result<()> {
+        let Subsystem { options: SubsystemOptions { name, .. }, is_removed, .. } = self.get(id)?;
         if id == SubsystemId::WORLD_MANAGER {
             refuse!(InvalidArgument, "`{name}` is built in and cannot be removed");
         }
-        if *leaving {
+        if *is_removed {
             refuse!(NotFound, "`{name}` has been removed already");
         }
         let needs_it = |other: &&Subsystem| {
             other.options.start != StartMode::Disabled
-                && !other.leaving
+                && !other.is_removed
                 && other.options.dependencies.iter().any(|needed| names::same(needed, name))
         };
         if let Some(other) = self.entries.values().find(needs_it) {
             refuse!(WrongState, "`{name}` cannot be removed while `{}` depends on it", other.options.name);
         }
         self.ids.retain(|_, other| *other != id);
-        self.entries.entry(id).and_modify(|subsystem| subsystem.leaving = true);
+        self.entries.entry(id).and_modify(|subsystem| subsystem.is_removed = true);
         Ok(())
     }
 
@@ -138,7 +138,7 @@ impl Registry {
     }
 
     /// These subsystems and all that they need, in start order.
-    pub(super) fn with_needs(&self, wanted: impl Iterator<Item = SubsystemId>) -> Vec<SubsystemId> {
+    pub(super) fn with_dependencies(&self, wanted: impl Iterator<Item = SubsystemId>) -> Vec<SubsystemId> {
         let mut found = BTreeMap::new();
         let mut unvisited: Vec<_> = wanted.collect();
         while let Some(id) = unvisited.pop() {
@@ -161,7 +161,7 @@ impl Registry {
         self.issued += 1;
         let id = SubsystemId(self.issued);
         self.ids.insert(names::fold(&options.name).into_owned(), id);
-        self.entries.insert(id, Subsystem { options, needs: Vec::new(), rank: 0, leaving: false });
+        self.entries.insert(id, Subsystem { options, needs: Vec::new(), rank: 0, is_removed: false });
         id
     }
 
@@ -200,7 +200,7 @@ impl Registry {
 
     fn link(&self, subsystem: &Subsystem) -> Result<Vec<SubsystemId>> {
         let SubsystemOptions { name, scope, start, dependencies, .. } = &subsystem.options;
-        if subsystem.leaving || *start == StartMode::Disabled {
+        if subsystem.is_removed || *start == StartMode::Disabled {
             return Ok(subsystem.needs.iter().copied().filter(|id| self.entries.contains_key(id)).collect());
         }
         let link_one = |needed: &String| {
@@ -247,7 +247,7 @@ impl Registry {
         if unmet.is_empty() { Ok(order) } else { Err(self.cycle(needs, &unmet)) }
     }
 
-    /// Every unmet subsystem needs another, so following them leads into a cycle.
+    /// The error for a cycle. Each subsystem in `unmet` depends on another in it, so following them finds one.
     fn cycle(&self, needs: &BTreeMap<SubsystemId, Vec<SubsystemId>>, unmet: &BTreeMap<SubsystemId, usize>) -> Error {
         let mut trail = Vec::new();
         let mut next = unmet.keys().next();

@@ -53,7 +53,7 @@ pub(super) enum Work {
 /// Does what a request asks for. If it fails, a `Failed` step takes the place of the notice that the host waits for.
 pub(super) async fn serve(cx: &mut Context, Request { id, world, work }: Request) {
     if world != WorldId::NONE && cx.worlds.find(world).is_none() {
-        // It was held back for another world's tick, and its own world has ended since.
+        // It was deferred to another world's tick, and its own world has ended since.
         return;
     }
     driver::prepare_for(cx, world, &work).await;
@@ -82,7 +82,7 @@ async fn perform(cx: &mut Context, world: WorldId, work: Work) -> Result<(), (St
         // A replay or a match that has begun meanwhile supplies the commands.
         Work::ApplyCommands if cx.worlds[world].is_replaying() || cx.worlds[world].side().is_some() => {}
         Work::ApplyCommands => {
-            cx.worlds[world].check_whole().map_err(about(Command))?;
+            cx.worlds[world].check_not_torn().map_err(about(Command))?;
             tick::apply_early(cx, world).await;
         }
         Work::Snapshot(slot) => saving::snapshot(cx, world, slot).await.map_err(about(SnapshotTaken))?,
@@ -133,16 +133,16 @@ impl Requests {
 
     pub fn push(&mut self, world: WorldId, work: Work) {
         let request = self.issue(world, work);
-        self.resume(request);
+        self.enqueue(request);
     }
 
     /// Queues work of the runtime's own, which the host has no id for.
     pub fn push_unnumbered(&mut self, world: WorldId, work: Work) {
-        self.resume(Request { id: RequestId::NONE, world, work });
+        self.enqueue(Request { id: RequestId::NONE, world, work });
     }
 
-    /// Queues a request that was issued earlier.
-    pub fn resume(&mut self, request: Request) {
+    /// Queues a request that has its id already.
+    pub fn enqueue(&mut self, request: Request) {
         self.waiting.push_back(request);
     }
 
@@ -165,7 +165,7 @@ impl Requests {
         self.waiting.iter().any(|request| request.world == world && matches!(request.work, Work::Load(_)))
     }
 
-    /// Whether the requests that wait leave a world recording, if they have a say in it and all succeed.
+    /// Whether a world will be recording once the waiting requests succeed. `None` if none of them affects that.
     pub fn will_record(&self, world: WorldId) -> Option<bool> {
         self.waiting.iter().rev().filter(|request| request.world == world).find_map(|request| match request.work {
             Work::Record { .. } => Some(true),

@@ -26,20 +26,20 @@ pub(super) async fn rewind(cx: &mut Context, id: WorldId, tick: u64) -> Result<(
         outcome?;
     }
     cx.notify(StepKind::Restored, id, 0).await;
-    loading::go_on(cx, id).await;
+    loading::after_load(cx, id).await;
     Ok(())
 }
 
 async fn go_back(cx: &mut Context, id: WorldId, Rewind { checkpoint, mark, ticks }: Rewind) -> Result<()> {
-    if mark.is_none() && cx.worlds[id].tape.mark().is_some() {
+    if mark.is_none() && cx.worlds[id].replay_state.mark().is_some() {
         replays::end(cx, id, String::new()).await;
     }
-    let entered = loading::enter(cx, id, &checkpoint, false).await;
+    let loaded = loading::load_snapshot(cx, id, &checkpoint, false).await;
     let world = &mut cx.worlds[id];
     world.end_unneeded_parts();
-    world.settle();
-    entered.map_err(|cause| cause.within("the rewind is incomplete, so the world is stopped"))?;
-    mark.into_iter().for_each(|mark| replays::wind(world, mark));
+    world.publish_to_views();
+    loaded.map_err(|cause| cause.within("the rewind is incomplete, so the world is stopped"))?;
+    mark.into_iter().for_each(|mark| replays::seek(world, mark));
 
     let Some((last, earlier)) = ticks.split_last() else { return Ok(()) };
     for start in earlier {
@@ -60,7 +60,7 @@ async fn repeat_tick(cx: &mut Context, id: WorldId) -> Result<()> {
     cx.worlds[id].set_run(Run::Second);
     let ran = tick::stages(cx, id).await;
     cx.worlds[id].close_tick(ran.is_ok());
-    ran.and_then(|_| replays::follow_tick(&mut cx.worlds[id]))?;
-    lifecycle::start_asked_for(cx, id).await;
+    ran.and_then(|_| replays::record_or_verify_tick(&mut cx.worlds[id]))?;
+    lifecycle::start_requested(cx, id).await;
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::{Registry, StartMode, Step, StepKind, Steps, SubsystemId};
 use crate::base::events::EventKind;
 use crate::base::names;
 
-/// How a subsystem stands, in the runtime or in one world.
+/// The status of a subsystem, in the runtime or in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     /// It has not started yet, or has stopped.
@@ -49,7 +49,7 @@ impl Instance {
 /// The subsystems of the runtime, or of one world.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Roster {
-    /// In start order. It changes only while no step is going round.
+    /// In start order. It changes only between broadcasts.
     pub running: Vec<Instance>,
     failed: Vec<SubsystemId>,
 }
@@ -95,7 +95,7 @@ impl Roster {
         self.failed.push(id);
     }
 
-    /// Gives those that failed another chance, and returns those that run.
+    /// Clears the failures, so that those subsystems can start again. Returns the running ones.
     pub fn forget_failures(&mut self) -> &[Instance] {
         self.failed.clear();
         &self.running

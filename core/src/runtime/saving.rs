@@ -19,7 +19,7 @@ pub(super) struct Snapshots(Vec<Slot>, Vec<Slot>);
 #[derive(Default)]
 pub(super) struct Slot {
     pub state: Snapshot,
-    /// Its place in the replay that is being recorded or played, if it lies on it.
+    /// Its position in the replay that is being recorded or played, if it was taken during that.
     pub mark: Option<Mark>,
     taken: bool,
     /// How many requests wait to fill it.
@@ -40,7 +40,7 @@ impl Snapshots {
     }
 
     /// One of the match's own slots, which count from 0.
-    pub fn of_driver(&mut self, index: usize) -> &mut Slot {
+    pub fn driver_slot(&mut self, index: usize) -> &mut Slot {
         if self.1.len() <= index {
             self.1.resize_with(index + 1, Slot::default);
         }
@@ -48,7 +48,7 @@ impl Snapshots {
     }
 
     /// Empties the match's slots that are not `kept`.
-    pub fn free_of_driver(&mut self, kept: impl Fn(usize) -> bool) {
+    pub fn free_driver_slots(&mut self, kept: impl Fn(usize) -> bool) {
         for (_, slot) in self.1.iter_mut().enumerate().filter(|&(index, _)| !kept(index)) {
             StateWriter::to_snapshot(&mut slot.state);
         }
@@ -72,12 +72,12 @@ impl Snapshots {
     }
 
     /// Notes that a request to fill a slot waits.
-    pub fn expect(&mut self, number: u32) -> Result<()> {
+    pub fn note_request(&mut self, number: u32) -> Result<()> {
         self.slot(number).map(|slot| slot.requested += 1)
     }
 
     /// Refuses a slot that is empty, unless a request waits to fill it.
-    pub fn check_coming(&mut self, number: u32) -> Result<()> {
+    pub fn check_taken_or_requested(&mut self, number: u32) -> Result<()> {
         if self.slot(number)?.requested > 0 { Ok(()) } else { self.taken(number).map(drop) }
     }
 
@@ -85,13 +85,13 @@ impl Snapshots {
         self.0.iter().chain(&self.1).map(|slot| slot.state.reader())
     }
 
-    /// Takes those whose place in a replay is `gone` off that replay.
-    pub fn unmark(&mut self, gone: impl Fn(Mark) -> bool) {
+    /// Clears each replay position that is `gone`.
+    pub fn clear_marks(&mut self, gone: impl Fn(Mark) -> bool) {
         self.0.iter_mut().chain(&mut self.1).for_each(|slot| _ = slot.mark.take_if(|mark| gone(*mark)));
     }
 }
 
-/// Has the subsystems write their bytes, and then keeps the world in `state`. If one fails, that is left as it was.
+/// Runs the `Save` steps, and then writes a snapshot to `state`. If a subsystem fails, `state` is unchanged.
 pub(super) async fn capture(cx: &mut Context, id: WorldId, state: &mut Snapshot) -> Result<()> {
     save_subsystems(cx, id).await?;
     cx.worlds[id].snapshot(state);
@@ -101,13 +101,13 @@ pub(super) async fn capture(cx: &mut Context, id: WorldId, state: &mut Snapshot)
 /// The world's state for a file, which also holds what the subsystems hash.
 pub(super) async fn capture_for_file(cx: &mut Context, id: WorldId) -> Result<Vec<u8>> {
     save_subsystems(cx, id).await?;
-    cx.round(Step::new(StepKind::Hash, id)).await;
+    cx.broadcast(Step::new(StepKind::Hash, id)).await;
     Ok(cx.worlds[id].write_for_file())
 }
 
 pub(super) async fn save_subsystems(cx: &mut Context, id: WorldId) -> Result<()> {
-    cx.worlds[id].check_whole()?;
-    cx.try_round(Step::new(StepKind::Save, id)).await
+    cx.worlds[id].check_not_torn()?;
+    cx.try_broadcast(Step::new(StepKind::Save, id)).await
 }
 
 pub(super) async fn snapshot(cx: &mut Context, id: WorldId, number: u32) -> Result<()> {
@@ -117,7 +117,7 @@ pub(super) async fn snapshot(cx: &mut Context, id: WorldId, number: u32) -> Resu
     let slot = world.snapshots.slot(number)?;
     (slot.state, slot.requested) = (state, slot.requested - 1);
     captured.map_err(|cause| cause.within("no snapshot was taken"))?;
-    (slot.taken, slot.mark) = (true, world.tape.mark());
+    (slot.taken, slot.mark) = (true, world.replay_state.mark());
     world.end_unneeded_parts();
     cx.notify(StepKind::SnapshotTaken, id, number).await;
     Ok(())
@@ -134,14 +134,14 @@ pub(super) async fn save(cx: &mut Context, id: WorldId, slot: Option<u32>, note:
     let file = save::seal(&header, &state, world.knowledge().map(|known| &**known), |_| {})?;
     drop(state);
     let step = Step { id: slot.unwrap_or(0), ..cx.step(StepKind::Saved, id) };
-    if hand_over(cx, step, file, path).await {
+    if deliver_file(cx, step, file, path).await {
         cx.worlds[id].announce(EventKind::GAME_SAVED, 0, 0);
     }
     Ok(())
 }
 
 /// Gives the host a file. Returns whether it was written, or else read by a host that keeps files itself.
-pub(super) async fn hand_over(cx: &mut Context, step: Step, file: Vec<u8>, path: String) -> bool {
+pub(super) async fn deliver_file(cx: &mut Context, step: Step, file: Vec<u8>, path: String) -> bool {
     let kept = std::mem::replace(&mut cx.attached, file);
     cx.path = path;
     let done = cx.give(step).await;

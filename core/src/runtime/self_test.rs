@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::coroutine::Context;
 use super::roster::Instance;
-use super::world::{Extent, Run, World};
+use super::world::{Run, World, WriteScope};
 use super::{Step, StepKind, SubsystemId, WorldId, loading, saving, tick};
 use crate::base::codec::Snapshot;
 use crate::base::{Error, Result};
@@ -17,8 +17,8 @@ use crate::save::diff_states;
 /// What the self-test keeps from tick to tick.
 #[derive(Default)]
 pub(super) struct SelfTest {
-    /// The hashed state as the last tick, early command or load left it. Set-up comes before there is one.
-    expected: Option<Vec<u8>>,
+    /// The baseline: the hashed state after the last tick, early command or load. There is none during set-up.
+    baseline: Option<Vec<u8>>,
     /// The subsystems whose unhashed state has been reported. Once is enough, since every tick would say the same.
     reported: BTreeSet<SubsystemId>,
 }
@@ -58,42 +58,42 @@ pub(super) async fn run_twice(cx: &mut Context, id: WorldId, findings: &mut Vec<
             error!(Desync, "`{name}` saves state that it does not hash: tick {tick} changed only its Save bytes")
         }));
     }
-    test.expected = Some(second.hashed);
+    test.baseline = Some(second.hashed);
     Ok(hash)
 }
 
-/// Reports a write since the last tick, ahead of something that may change the world. Returns whether the world
-/// was being watched.
+/// Reports a write since the last tick, ahead of something that may change the world. Returns whether there
+/// was a baseline.
 pub(super) async fn check_between_ticks(cx: &mut Context, id: WorldId) -> bool {
-    let watched = cx.worlds[id].self_test.as_ref().is_some_and(|test| test.expected.is_some());
-    if watched && let Some(finding) = write_between_ticks(cx, id).await {
+    let had_baseline = cx.worlds[id].self_test.as_ref().is_some_and(|test| test.baseline.is_some());
+    if had_baseline && let Some(finding) = write_between_ticks(cx, id).await {
         let world = &mut cx.worlds[id];
         world.first_desync = world.first_desync.or(Some(world.now() + 1));
         cx.report_missing(StepKind::TickEnded, id, finding).await;
     }
-    watched
+    had_baseline
 }
 
-/// Takes the world as it is now for the one that the next tick must find.
-pub(super) async fn remember(cx: &mut Context, id: WorldId) {
+/// Records the present state, which the next tick must start from.
+pub(super) async fn set_baseline(cx: &mut Context, id: WorldId) {
     if cx.worlds[id].is_self_testing() {
-        cx.round(Step::new(StepKind::Hash, id)).await;
+        cx.broadcast(Step::new(StepKind::Hash, id)).await;
         let world = &mut cx.worlds[id];
-        let now = world.write(Extent::Hashed);
-        world.self_test.iter_mut().for_each(|test| test.expected = Some(now.clone()));
+        let now = world.write(WriteScope::Hashed);
+        world.self_test.iter_mut().for_each(|test| test.baseline = Some(now.clone()));
     }
 }
 
-/// Stops watching until the next tick, since a subsystem that starts or stops changes the world by right.
-pub(super) fn forget(world: &mut World) {
-    world.self_test.iter_mut().for_each(|test| test.expected = None);
+/// Allows writes until the next tick, since a subsystem that starts or stops may change the world.
+pub(super) fn clear_baseline(world: &mut World) {
+    world.self_test.iter_mut().for_each(|test| test.baseline = None);
 }
 
 async fn write_between_ticks(cx: &mut Context, id: WorldId) -> Option<Error> {
-    cx.round(Step::new(StepKind::Hash, id)).await;
+    cx.broadcast(Step::new(StepKind::Hash, id)).await;
     let world = &mut cx.worlds[id];
-    let expected = world.self_test.as_mut()?.expected.take()?;
-    let (place, tick) = (difference(&expected, &world.write(Extent::Hashed))?, world.clock().read().tick());
+    let baseline = world.self_test.as_mut()?.baseline.take()?;
+    let (place, tick) = (difference(&baseline, &world.write(WriteScope::Hashed))?, world.clock().read().tick());
     Some(error!(Desync, "the world was written between ticks {tick} and {}, by no command, first at {place}", tick + 1))
 }
 
@@ -105,8 +105,8 @@ struct Outcome {
 }
 
 async fn outcome(cx: &mut Context, id: WorldId) -> Outcome {
-    let hashed = cx.worlds[id].write(Extent::Hashed);
-    let saved = cx.try_round(Step::new(StepKind::Save, id)).await;
+    let hashed = cx.worlds[id].write(WriteScope::Hashed);
+    let saved = cx.try_broadcast(Step::new(StepKind::Save, id)).await;
     Outcome { hashed, subsystems: saved.map(|()| cx.worlds[id].roster.running.clone()).unwrap_or_default() }
 }
 

@@ -38,7 +38,7 @@ pub(super) struct State {
 pub(super) struct Current {
     pub step: Step,
     pub progress: Progress,
-    /// In a round, the subsystem's index in its roster.
+    /// In a broadcast, the subsystem's index in its roster.
     pub turn: Option<usize>,
     /// How the host says that it failed, or for `Failed`, what it reports.
     pub failure: Option<Error>,
@@ -136,7 +136,7 @@ impl State {
         error!(HostFailed, "{who} failed in {:?}: {reason}", step.kind)
     }
 
-    /// Finds the next step where that needs no procedure, as for most steps: a round goes on to the next subsystem.
+    /// The fast path of a pull: moves a broadcast on to the next subsystem. Returns false if the main loop must run.
     #[inline]
     pub fn advance(&mut self) -> bool {
         match &mut self.current {
@@ -145,7 +145,7 @@ impl State {
                 true
             }
             &mut Some(Current { step, turn: Some(turn), failure: None, .. }) => {
-                (step.kind != StepKind::Load || self.check_read()) && self.begin_turn(step, turn + 1)
+                (step.kind != StepKind::Load || self.check_read()) && self.give_to_next(step, turn + 1)
             }
             _ => false,
         }
@@ -164,7 +164,7 @@ impl State {
 
     /// Gives a step to the first subsystem from that index on that wants it, if there is one.
     #[inline]
-    fn begin_turn(&mut self, step: Step, from: usize) -> bool {
+    fn give_to_next(&mut self, step: Step, from: usize) -> bool {
         let mut later = self.roster_mut(step.world).running.iter_mut().enumerate().skip(from);
         let Some((turn, instance)) = later.find(|(_, instance)| instance.wants(&step)) else { return false };
         match step.kind {
@@ -178,7 +178,7 @@ impl State {
 }
 
 impl Context {
-    /// Gives the host one step, and returns what became of it. The caller reports a failure.
+    /// Gives the host one step, and returns what the host did with it. The caller reports a failure.
     pub async fn give(&mut self, step: Step) -> Current {
         self.current = Some(Current::new(step, None));
         self.suspend().await;
@@ -221,19 +221,19 @@ impl Context {
         self.report(step, cause).await;
     }
 
-    /// Gives a step to each subsystem that wants it, in start order. Failures are reported, and the round goes on.
-    pub async fn round(&mut self, step: Step) {
-        _ = self.try_round(step).await;
+    /// Gives a step to each subsystem that wants it, in start order. A failure is reported, and stops nothing.
+    pub async fn broadcast(&mut self, step: Step) {
+        _ = self.try_broadcast(step).await;
     }
 
-    /// As `round`, and returns the first failure. A `Load` goes no further, since later subsystems may build on it.
-    pub async fn try_round(&mut self, step: Step) -> Result<()> {
+    /// As `broadcast`, and returns the first failure. A `Load` goes no further, since later subsystems may build on it.
+    pub async fn try_broadcast(&mut self, step: Step) -> Result<()> {
         let mut outcome = Ok(());
         let first = self.roster(step.world).running.iter().position(|instance| instance.wants(&step));
         if let Some(mut from) = first {
             let step = self.dated(step);
-            while self.begin_turn(step, from) {
-                // `advance` takes the round on from here, until it is over or a step fails.
+            while self.give_to_next(step, from) {
+                // `advance` serves the other subsystems, and this resumes when all are done or a step fails.
                 self.suspend().await;
                 let Current { step, turn: Some(turn), failure: Some(cause), .. } = self.take_current() else { break };
                 outcome = outcome.and(Err(cause.clone()));

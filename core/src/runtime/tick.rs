@@ -9,16 +9,16 @@ use crate::time::Unit;
 
 /// What a tick does to the game, in order. Returns its hash, if it is hashed.
 ///
-/// A line with `.await` gives steps to the host. A stage of the core's own is a plain call at its place in the list,
-/// and is then replayed and self-tested like the rest.
+/// A line with `.await` gives steps to the host. To add a stage that needs no host code, add a plain call here:
+/// replays and the self-test then cover it.
 pub(super) async fn stages(cx: &mut Context, id: WorldId) -> Result<Option<u64>> {
     commands(cx, id).await?;
     let tick = cx.worlds[id].move_clock()?;
     cx.worlds[id].run_rules(tick)?;
     for unit in tick.boundaries {
-        cx.round(Step::new(calendar_step(unit), id)).await;
+        cx.broadcast(Step::new(calendar_step(unit), id)).await;
     }
-    cx.round(Step::new(StepKind::Tick, id)).await;
+    cx.broadcast(Step::new(StepKind::Tick, id)).await;
     events(cx, id).await;
     Ok(hash(cx, id, tick.number).await)
 }
@@ -29,8 +29,8 @@ pub(super) async fn run(cx: &mut Context, id: WorldId) {
         rewinding::take_checkpoint(cx, id).await;
     }
     cx.worlds[id].open_tick(false);
-    // What its commands asked for in a pause waits for the end of the tick, as it would have without one.
-    lifecycle::release_held(cx, id);
+    // Queued now, so that they are served after this tick, just as if its commands had not been applied in a pause.
+    lifecycle::queue_deferred(cx, id);
     let mut findings = Vec::new();
     let ran = match cx.worlds[id].is_self_testing() {
         true => self_test::run_twice(cx, id, &mut findings).await,
@@ -44,7 +44,7 @@ pub(super) async fn run(cx: &mut Context, id: WorldId) {
         Ok(hash) => hash.unwrap_or(0),
         Err(cause) => return cx.report_missing(StepKind::TickEnded, id, cause).await,
     };
-    findings.extend(replays::follow_tick(world).err());
+    findings.extend(replays::record_or_verify_tick(world).err());
     let ended = Step { hash, ..cx.step(StepKind::TickEnded, id) };
     if !findings.is_empty() {
         cx.worlds[id].first_desync.get_or_insert(ended.tick);
@@ -54,26 +54,26 @@ pub(super) async fn run(cx: &mut Context, id: WorldId) {
         cx.report(ended, finding).await;
     }
     if !cx.worlds[id].starting.is_empty() {
-        lifecycle::start_asked_for(cx, id).await;
+        lifecycle::start_requested(cx, id).await;
     }
     replays::finish_if_played(cx, id).await;
 }
 
 /// Applies the commands that wait for the next tick, without running it.
 pub(super) async fn apply_early(cx: &mut Context, id: WorldId) {
-    let watched = self_test::check_between_ticks(cx, id).await;
+    let had_baseline = self_test::check_between_ticks(cx, id).await;
     cx.worlds[id].open_tick(true);
     let applied = commands(cx, id).await;
     cx.worlds[id].leave_tick();
     if let Err(cause) = applied {
         cx.report_missing(StepKind::Command, id, cause).await;
     }
-    if watched {
-        self_test::remember(cx, id).await;
+    if had_baseline {
+        self_test::set_baseline(cx, id).await;
     }
 }
 
-/// Lets modifiers lapse, and then applies the actions and the host's own commands.
+/// Removes expired modifiers, and then applies the actions and the host's own commands.
 async fn commands(cx: &mut Context, id: WorldId) -> Result<()> {
     cx.worlds[id].begin_rules()?;
     for index in 0.. {
@@ -97,7 +97,7 @@ async fn commands(cx: &mut Context, id: WorldId) -> Result<()> {
         };
         if world.roster.wanting(StepKind::Command).next().is_some() {
             state.attached.extend_from_slice(&command.bytes);
-            cx.round(step).await;
+            cx.broadcast(step).await;
         } else {
             let player = step.subject;
             let lost = error!(NotFound, "player {player}'s command is lost: no running subsystem wants Command steps");
@@ -112,19 +112,19 @@ async fn events(cx: &mut Context, id: WorldId) {
     loop {
         let state = &mut **cx;
         let world = &mut state.worlds[id];
-        if world.unheard.len() == 0 {
+        if world.subscriber_events.len() == 0 {
             world.collect_events();
         }
-        let Some(front) = world.unheard.front() else { break };
+        let Some(front) = world.subscriber_events.front() else { break };
         let (event, step) = (front.event, Step::new(StepKind::Event, id));
         state.attached.extend_from_slice(front.payload);
-        world.unheard.pop();
+        world.subscriber_events.pop();
         let step = Step { id: event.kind.0, subject: event.subject, before: event.before, after: event.after, ..step };
-        cx.round(step).await;
+        cx.broadcast(step).await;
     }
-    let unheard = &mut cx.worlds[id].unheard;
-    unheard.compact();
-    let lost = std::mem::take(&mut unheard.dropped);
+    let subscriber_events = &mut cx.worlds[id].subscriber_events;
+    subscriber_events.compact();
+    let lost = std::mem::take(&mut subscriber_events.dropped);
     if lost > 0 {
         let why = format!("a part's queue was full, or the tick passed {MOST_EVENTS}");
         cx.report_missing(StepKind::Event, id, error!(LimitExceeded, "subscribers missed {lost} events: {why}")).await;
@@ -133,10 +133,11 @@ async fn events(cx: &mut Context, id: WorldId) {
 
 async fn hash(cx: &mut Context, id: WorldId, tick: u64) -> Option<u64> {
     let world = &cx.worlds[id];
-    if !tick.is_multiple_of(world.hash_interval.into()) && world.tape.mark().is_none() && world.run == Run::Only {
+    if !tick.is_multiple_of(world.hash_interval.into()) && world.replay_state.mark().is_none() && world.run == Run::Only
+    {
         return None;
     }
-    cx.round(Step::new(StepKind::Hash, id)).await;
+    cx.broadcast(Step::new(StepKind::Hash, id)).await;
     Some(cx.worlds[id].take_hash(tick))
 }
 

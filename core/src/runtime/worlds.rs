@@ -9,7 +9,7 @@ use crate::{error, refuse};
 /// The most worlds that a runtime holds at once.
 pub const MOST_WORLDS: usize = 4096;
 
-/// The world manager. Procedures index it, since a world is removed only at a safe point.
+/// The world manager. Indexing cannot fail within a procedure, since a world is removed only at a safe point.
 #[derive(Default)]
 pub(super) struct Worlds {
     /// In order of creation, and so of id.
@@ -24,7 +24,7 @@ impl Worlds {
         if self.all.len() >= MOST_WORLDS || self.issued == u32::MAX - 1 {
             refuse!(LimitExceeded, "a runtime holds at most {MOST_WORLDS} worlds");
         }
-        if self.lasting().any(|world| names::same(world.name(), &options.name)) {
+        if self.live().any(|world| names::same(world.name(), &options.name)) {
             refuse!(AlreadyExists, "there is a world `{}` already", options.name);
         }
         self.add(|id| World::new(id, options))
@@ -62,7 +62,7 @@ impl Worlds {
     }
 
     /// A world that can still be given work.
-    pub fn get_lasting(&mut self, id: WorldId) -> Result<&mut World> {
+    pub fn get_live(&mut self, id: WorldId) -> Result<&mut World> {
         let world = self.get_mut(id)?;
         if world.ending {
             refuse!(WrongState, "the world `{}` is being destroyed", world.name());
@@ -71,8 +71,8 @@ impl Worlds {
     }
 
     pub fn named(&self, name: &str) -> Result<&World> {
-        self.lasting().find(|world| names::same(world.name(), name)).ok_or_else(|| {
-            error!(NotFound, "there is no world `{name}`").suggesting(name, self.lasting().map(World::name).collect())
+        self.live().find(|world| names::same(world.name(), name)).ok_or_else(|| {
+            error!(NotFound, "there is no world `{name}`").suggesting(name, self.live().map(World::name).collect())
         })
     }
 
@@ -81,7 +81,7 @@ impl Worlds {
         self.all[self.all.partition_point(|world| world.id < id)..].iter()
     }
 
-    /// The first of those that ticks in a phase.
+    /// The first world with this id or a later one that ticks in a phase.
     pub fn next_ticking(&self, from: WorldId, phase: Phase) -> Option<WorldId> {
         self.from(from).find(|world| world.ticks_in(phase)).map(|world| world.id)
     }
@@ -91,7 +91,7 @@ impl Worlds {
     }
 
     /// The worlds that are not being destroyed.
-    pub fn lasting(&self) -> impl DoubleEndedIterator<Item = &World> + Clone {
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = &World> + Clone {
         self.all.iter().filter(|world| !world.ending)
     }
 

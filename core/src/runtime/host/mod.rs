@@ -48,8 +48,8 @@ impl Runtime {
     pub fn begin_ticks(&mut self, world: WorldId, ticks: u64) -> Result<()> {
         self.check_closed()?;
         driver::check_not_guest(self.world(world)?, "order ticks")?;
-        // A load that is waiting would drop the ticks, so they are only tried now, and ordered after it.
-        self.state.worlds.get_lasting(world)?.clock().read().clone().advance(ticks)?;
+        // A load that is waiting would drop the ticks, so they are only checked now, and added after it.
+        self.state.worlds.get_live(world)?.clock().read().clone().advance(ticks)?;
         self.open(Plan::Ticks { world, more: ticks });
         Ok(())
     }
@@ -153,7 +153,7 @@ impl Runtime {
         if !std::mem::take(&mut self.state.open) {
             refuse!(WrongState, "no pass is open");
         }
-        let abandoned = pass::abandon(&mut self.state);
+        let abandoned = pass::drop_plan(&mut self.state);
         if let Ok(kind) = self.state.running().map(|current| current.step.kind) {
             if !kind.is_notice() {
                 self.fail_step("the pass was aborted")?;
@@ -174,7 +174,7 @@ impl Runtime {
         &self.state.registry
     }
 
-    /// How a subsystem stands. `world` is ignored for a global one.
+    /// A subsystem's status. `world` is ignored for a global one.
     pub fn subsystem_status(&self, id: SubsystemId, world: WorldId) -> Result<Status> {
         let options = &self.state.registry.get(id)?.options;
         match options.scope {
@@ -206,7 +206,7 @@ impl Runtime {
 
     /// The worlds that are not being destroyed, oldest first. They tick and get phases in this order.
     pub fn worlds(&self) -> impl Iterator<Item = WorldId> + Clone {
-        self.state.worlds.lasting().map(|world| world.id)
+        self.state.worlds.live().map(|world| world.id)
     }
 
     /// The world of that name.
@@ -221,7 +221,7 @@ impl Runtime {
 
     /// Makes a world the main one.
     pub fn set_main_world(&mut self, world: WorldId) -> Result<()> {
-        self.state.worlds.main = self.state.worlds.get_lasting(world)?.id;
+        self.state.worlds.main = self.state.worlds.get_live(world)?.id;
         Ok(())
     }
 

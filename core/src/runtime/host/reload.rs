@@ -10,7 +10,7 @@ use crate::knowledge::Knowledge;
 use crate::refuse;
 use crate::rules::{Engine, Reloaded};
 use crate::runtime::loading::refuse_losses;
-use crate::runtime::replays::{self, Tape};
+use crate::runtime::replays::{self, ReplayState};
 use crate::runtime::{Phase, World, WorldId, self_test};
 use crate::table::Reloading;
 
@@ -34,9 +34,9 @@ impl Runtime {
         let world = self.world_mut(id)?;
         snapshots.into_iter().for_each(|(number, state)| world.snapshots.replace(number, state));
         world.knowledge = Some(Arc::clone(knowledge));
-        replays::replace(world, Tape::Off);
-        self_test::forget(world);
-        let (old, time, seed) = (world.rules.take().map(|old| *old), world.moment(), world.random().state()[0]);
+        replays::replace(world, ReplayState::Off);
+        self_test::clear_baseline(world);
+        let (old, time, seed) = (world.rules.take().map(|old| *old), world.rules_time(), world.random().state()[0]);
         let finished = rules.map(|rules| rules.finish(old, world.store(), &time, seed)).transpose();
         world.rules = finished.inspect_err(|cause| world.torn = Some(cause.clone()))?.flatten().map(Box::new);
         world.collect_from_rules();
@@ -61,10 +61,10 @@ impl Runtime {
             refuse!(Busy, "a world takes another knowledge between passes or in a phase, and while no load waits");
         } else if world.side().is_some() {
             refuse!(WrongState, "all peers of a match have one knowledge; leave the match first");
-        } else if world.tape.mark().is_some() {
+        } else if world.replay_state.mark().is_some() {
             refuse!(WrongState, "a replay holds one knowledge only; end the recording or the playing first");
         }
-        world.check_whole().map(|()| world)
+        world.check_not_torn().map(|()| world)
     }
 }
 

@@ -41,8 +41,8 @@ impl Runtime {
             return;
         }
         // These must not come after the stop, where they would start a global subsystem again.
-        let held = state.worlds.iter_mut().flat_map(|world| world.held.drain(..));
-        held.for_each(|(_, request)| state.requests.resume(request));
+        let deferred = state.worlds.iter_mut().flat_map(|world| world.deferred.drain(..));
+        deferred.for_each(|(_, request)| state.requests.enqueue(request));
         for world in state.worlds.iter_mut().rev().filter(|world| !world.ending) {
             world.ending = true;
             state.requests.push(world.id, Work::DestroyWorld);
@@ -58,7 +58,7 @@ impl Runtime {
         let homes = match options.scope {
             _ if !state.started || options.start != StartMode::Automatic => Vec::new(),
             Scope::Global => vec![WorldId::NONE],
-            Scope::World => state.worlds.lasting().map(|world| world.id).collect(),
+            Scope::World => state.worlds.live().map(|world| world.id).collect(),
         };
         let id = state.registry.add(options, state.started)?;
         state.share_subscriptions();
@@ -69,7 +69,7 @@ impl Runtime {
     /// Stops a subsystem everywhere and forgets it, at the next safe point; asked for by a command, after that
     /// command's tick. Its name is free at once. Refused while another depends on it.
     pub fn remove_subsystem(&mut self, id: SubsystemId) -> Result<()> {
-        self.state.registry.release(id)?;
+        self.state.registry.mark_removed(id)?;
         self.request_change(id, WorldId::NONE, Work::Remove(id));
         Ok(())
     }
@@ -80,7 +80,7 @@ impl Runtime {
         self.state.check_started()?;
         let subsystem = self.state.registry.get(id)?;
         let (name, scope) = (subsystem.options.name.clone(), subsystem.options.scope);
-        if subsystem.options.start == StartMode::Disabled || subsystem.leaving {
+        if subsystem.options.start == StartMode::Disabled || subsystem.is_removed {
             refuse!(WrongState, "`{name}` is disabled or removed, and cannot start");
         }
         if self.subsystem_status(id, world)? == Status::Running {
@@ -92,7 +92,7 @@ impl Runtime {
             return Ok(());
         }
         let home = self.world_mut(world)?;
-        if home.under_way.is_none() {
+        if home.current_tick.is_none() {
             return self.request(world, Work::Start(vec![id]));
         }
         if !home.starting.contains(&name) {
@@ -115,7 +115,7 @@ impl Runtime {
     /// Destroys a world at the next safe point: its mode and subsystems stop, its parts end, and
     /// `WorldDestroyed` says so. Until then it can be read and changed, but not given more work.
     pub fn destroy_world(&mut self, world: WorldId) -> Result<()> {
-        self.state.worlds.get_lasting(world)?.ending = true;
+        self.state.worlds.get_live(world)?.ending = true;
         self.state.requests.push(world, Work::DestroyWorld);
         Ok(())
     }
@@ -136,7 +136,7 @@ impl Runtime {
     /// Gives a player, numbered from 1, an empty state at once. The mode hears of it at the next safe point.
     pub fn join(&mut self, world: WorldId, player: u32) -> Result<()> {
         self.state.requests.check_room()?;
-        let joined = self.state.worlds.get_lasting(world)?;
+        let joined = self.state.worlds.get_live(world)?;
         joined.states.add(player)?;
         joined.announce(EventKind::PLAYER_JOINED, player, 0);
         self.request(world, Work::Join(player))
@@ -178,7 +178,7 @@ impl Runtime {
     /// Saves the present or a snapshot. A path that is not empty comes back as [`step_path`](Self::step_path).
     pub fn save_to(&mut self, world: WorldId, path: &str, slot: Option<u32>, note: &[u8]) -> Result<()> {
         if let Some(slot) = slot {
-            self.world_mut(world)?.snapshots.check_coming(slot)?;
+            self.world_mut(world)?.snapshots.check_taken_or_requested(slot)?;
         }
         self.request(world, Work::Save { slot, note: checked_note(note)?, path: path.into() })
     }
@@ -187,7 +187,7 @@ impl Runtime {
     pub fn snapshot(&mut self, world: WorldId, slot: u32) -> Result<()> {
         self.world_mut(world)?.snapshots.slot(slot)?;
         if self.request_once(world, Work::Snapshot(slot))? {
-            self.state.worlds[world].snapshots.expect(slot)?;
+            self.state.worlds[world].snapshots.note_request(slot)?;
         }
         Ok(())
     }
@@ -195,7 +195,7 @@ impl Runtime {
     /// Rolls a world back to a snapshot at the next safe point. The waiting commands become those of then.
     pub fn restore(&mut self, world: WorldId, slot: u32) -> Result<()> {
         driver::check_not_guest(self.world(world)?, "restore a snapshot")?;
-        self.world_mut(world)?.snapshots.check_coming(slot)?;
+        self.world_mut(world)?.snapshots.check_taken_or_requested(slot)?;
         self.request(world, Work::Restore(slot))
     }
 
@@ -260,7 +260,7 @@ impl Runtime {
     /// Returns false if this is the self-test's second run, and the first has queued the work already.
     fn request_once(&mut self, world: WorldId, work: Work) -> Result<bool> {
         let state = &mut *self.state;
-        if state.worlds.get_lasting(world)?.run == Run::Second && state.requests.find_repeated(world, &work) {
+        if state.worlds.get_live(world)?.run == Run::Second && state.requests.find_repeated(world, &work) {
             return Ok(false);
         }
         state.requests.check_room()?;
@@ -268,22 +268,22 @@ impl Runtime {
         Ok(true)
     }
 
-    /// Queues the start of a new subsystem, or a removal. If a command asks for it in a pause, it is held until that
-    /// command's tick, so that the pause changes nothing. A subsystem also waits for the one whose name it takes.
+    /// Queues the start of a new subsystem, or a removal. If a command asks for it in a pause, it is deferred to that
+    /// command's tick, so that the pause changes nothing. So is a start that reuses the name of a deferred removal.
     fn request_change(&mut self, subsystem: SubsystemId, home: WorldId, work: Work) {
         let state = &mut *self.state;
         let (request, registry) = (state.requests.issue(home, work), &state.registry);
-        let frees_name = |(_, held): &(u64, Request)| match held.work {
+        let frees_name = |(_, deferred): &(u64, Request)| match deferred.work {
             Work::Remove(old) => names::same(registry.name(old), registry.name(subsystem)),
             _ => false,
         };
-        let mut lasting = state.worlds.iter_mut().filter(|world| !world.ending);
-        match lasting.find(|world| world.is_applying_early() || world.held.iter().any(frees_name)) {
+        let mut live = state.worlds.iter_mut().filter(|world| !world.ending);
+        match live.find(|world| world.is_applying_early() || world.deferred.iter().any(frees_name)) {
             Some(world) => {
                 let tick = world.clock().read().tick() + 1;
-                world.held.push((tick, request));
+                world.deferred.push((tick, request));
             }
-            None => state.requests.resume(request),
+            None => state.requests.enqueue(request),
         }
     }
 }

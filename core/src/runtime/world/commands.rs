@@ -123,7 +123,7 @@ impl Commands {
         out.group("applied", |out| write_stamps(out, self.applied.iter().copied()));
     }
 
-    /// Becomes the written queue of a world that has run `tick` ticks.
+    /// Replaces the queue with a saved one, for a world that has run `tick` ticks.
     pub fn read(&mut self, input: StateReader<'_>, tick: u64) -> Result<()> {
         self.clear();
         for stamp in read_stamps(input.group("applied")?)? {

@@ -52,7 +52,7 @@ struct Entry {
 pub(crate) struct EventLog {
     entries: Vec<Entry>,
     payloads: Vec<u8>,
-    /// How many entries have been passed on.
+    /// How many entries have been read.
     head: usize,
     capacity: usize,
     pub dropped: u64,
@@ -77,7 +77,7 @@ impl EventLog {
     }
 
     fn add(&mut self, WorldEvent { event, tick, payload, certainty }: WorldEvent<'_>) {
-        // Entries that were passed on count until `compact`, which bounds a chain of events that raise events.
+        // Entries that were read count until `compact`, which bounds a chain of events that raise events.
         if self.entries.len() >= self.capacity || self.payloads.len() + payload.len() > MOST_EVENT_BYTES {
             self.dropped += 1;
             return;
@@ -102,7 +102,7 @@ impl EventLog {
         waiting[..count].iter().map(|entry| self.view(entry))
     }
 
-    /// Frees the room of the entries that were passed on.
+    /// Frees the room of the entries that were read.
     pub fn compact(&mut self) {
         let Some(freed) = self.entries.drain(..std::mem::take(&mut self.head)).next_back().map(|last| last.end) else {
             return;
@@ -113,7 +113,7 @@ impl EventLog {
         }
     }
 
-    /// Queues an event for a reader who takes them at any pace.
+    /// Queues an event, and compacts first if the queue is full or at least half read.
     pub fn offer(&mut self, event: WorldEvent<'_>) {
         let full = self.entries.len() >= self.capacity || self.payloads.len() + event.payload.len() > MOST_EVENT_BYTES;
         if full || self.head >= self.len() {

@@ -62,10 +62,10 @@ impl World {
 
     /// A world with this one's state and waiting commands, and no subsystems.
     pub(in crate::runtime) fn fork(&mut self, id: WorldId) -> Result<Self> {
-        self.check_whole()?;
+        self.check_not_torn()?;
         let (mut clock, mut commands) = (self.clock.read().clone(), self.commands.clone());
-        match self.under_way {
-            _ if !self.has_subsystems => {
+        match self.current_tick {
+            _ if !self.has_started => {
                 refuse!(WrongState, "the world `{}` has not started yet; pull the runtime's steps first", self.name)
             }
             Some(open) if open.tick > clock.tick() => {
@@ -84,22 +84,22 @@ impl World {
             knowledge: self.knowledge.clone(),
             tick_phase: self.tick_phase,
             hash_interval: self.hash_interval,
-            event_capacity: self.interface.capacity(),
+            event_capacity: self.interface_events.capacity(),
             ..WorldOptions::default()
         };
         let mut fork = Self::assemble(id, options, Shared::new(clock), store, rules)?;
         (fork.random, fork.hash, fork.states) = (self.random.clone(), self.hash, self.states.clone());
-        (fork.commands, fork.has_subsystems) = (commands, true);
+        (fork.commands, fork.has_started) = (commands, true);
         self.with_driver(|driver, _| fork.take_waiting(driver));
         fork.parent = Some(Parent { spares: Arc::downgrade(&self.spares), originals, player: self.own_player() });
-        fork.settle();
+        fork.publish_to_views();
         Ok(fork)
     }
 
     /// Leaves an ending fork's memory with its parent, unless it was cut short in a tick or a load.
     pub(super) fn recycle(&mut self) {
         if let Some(Parent { spares, originals, .. }) = self.parent.take()
-            && let Some(spares) = spares.upgrade().filter(|_| self.under_way.is_none() && self.torn.is_none())
+            && let Some(spares) = spares.upgrade().filter(|_| self.current_tick.is_none() && self.torn.is_none())
         {
             Replica { store: self.store.salvage(), rules: self.rules.take(), originals }.leave_in(&spares);
         }

@@ -49,12 +49,12 @@ pub(crate) struct TickStart {
 
 /// When a snapshot was taken, and so what it is good for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Moment {
+pub(crate) enum SnapshotKind {
     /// The parts, at any time.
     Any,
     /// The parts, just before a tick.
     BeforeTick,
-    /// The whole world just before a tick, with its place in the replay if it lies on one. It can be rewound to.
+    /// The whole world just before a tick, with its position in the replay, if any. It can be rewound to.
     Checkpoint(Option<Mark>),
 }
 
@@ -63,7 +63,7 @@ struct Segment {
     /// Its tag is its serial number.
     snapshot: Snapshot,
     tick: u64,
-    moment: Moment,
+    kind: SnapshotKind,
     /// Each with its serial number.
     log: Vec<(u64, Entry)>,
     bytes: usize,
@@ -71,7 +71,7 @@ struct Segment {
 
 /// The state outside the store that a host can change between ticks: the hour, the generator, the count of events that
 /// wait for subscribers, and the count of subsystems.
-type Surroundings = (i64, [u64; 4], usize, usize);
+type OuterState = (i64, [u64; 4], usize, usize);
 
 #[derive(Default)]
 pub(crate) struct History {
@@ -79,7 +79,7 @@ pub(crate) struct History {
     ticks: u64,
     segments: VecDeque<Segment>,
     bytes: usize,
-    /// The last serial number. None is used twice, so a snapshot's tag tells whether it lies on this history.
+    /// The last serial number. None is used twice, so a snapshot's tag tells whether it is part of this history.
     serial: u64,
     /// The tick of the rules' last run, and that of the last snapshot before a tick.
     last_tick: u64,
@@ -87,7 +87,7 @@ pub(crate) struct History {
     /// The counts of the store's writes and of submitted commands, when they were last looked at.
     writes: u64,
     submitted: u64,
-    surroundings: Surroundings,
+    outer_state: OuterState,
     /// The host has written what the rules read, since the last snapshot.
     has_host_write: bool,
     /// Something has happened that running the ticks again would not repeat.
@@ -107,10 +107,10 @@ impl History {
         self.segments.back().map_or(0, |last| last.log.last().map_or(last.snapshot.tag, |entry| entry.0))
     }
 
-    /// Notes that no checkpoint lies on the replay that is now recorded or played.
+    /// Clears the checkpoints' positions in a replay that has ended.
     pub fn leave_replay(&mut self) {
-        for segment in self.segments.iter_mut().filter(|segment| matches!(segment.moment, Moment::Checkpoint(_))) {
-            segment.moment = Moment::Checkpoint(None);
+        for segment in self.segments.iter_mut().filter(|segment| matches!(segment.kind, SnapshotKind::Checkpoint(_))) {
+            segment.kind = SnapshotKind::Checkpoint(None);
         }
         self.needs_checkpoint = true;
     }
@@ -124,13 +124,13 @@ impl History {
         }
     }
 
-    fn push_snapshot(&mut self, mut snapshot: Snapshot, moment: Moment) {
+    fn push_snapshot(&mut self, mut snapshot: Snapshot, kind: SnapshotKind) {
         let (tick, bytes) = (self.last_tick, self.segments.back().map_or(0, |it| snapshot.size_beyond(&it.snapshot)));
         self.serial += 1;
         (snapshot.tag, self.bytes, self.has_host_write) = (self.serial, self.bytes + bytes, false);
-        self.segments.push_back(Segment { snapshot, tick, moment, log: Vec::new(), bytes });
+        self.segments.push_back(Segment { snapshot, tick, kind, log: Vec::new(), bytes });
         let old = self.segments.iter().enumerate().take_while(|(_, segment)| segment.tick + self.ticks <= tick);
-        let mut unneeded = old.filter(|(_, segment)| segment.moment != Moment::Any).last().map_or(0, |last| last.0);
+        let mut unneeded = old.filter(|(_, segment)| segment.kind != SnapshotKind::Any).last().map_or(0, |last| last.0);
         while unneeded > 0 || (self.bytes > MOST_BYTES && self.segments.len() > 2) {
             self.bytes -= self.segments.pop_front().map_or(0, |first| first.bytes);
             unneeded = unneeded.saturating_sub(1);
@@ -212,22 +212,22 @@ impl World {
     /// The earliest tick that it can be rewound to.
     pub fn history_start(&self) -> Option<u64> {
         let mut segments = self.history.segments.iter();
-        segments.find(|segment| matches!(segment.moment, Moment::Checkpoint(_))).map(|segment| segment.tick)
+        segments.find(|segment| matches!(segment.kind, SnapshotKind::Checkpoint(_))).map(|segment| segment.tick)
     }
 
     /// Each write that has changed a stored cell in the history, with its cause. It plays a copy through the history.
     pub fn explain_cell(&mut self, formula: &str, arguments: &[(&str, Value)]) -> Result<Value> {
         let cell = self.with_rules(None, |rules, store, time| rules.find_cell(store, time, formula, arguments))?;
-        self.check_whole()?;
+        self.check_not_torn()?;
         if self.history.has_host_write && self.history.is_on() {
-            self.history.push_snapshot(self.snapshot_parts(), Moment::Any);
+            self.history.push_snapshot(self.snapshot_parts(), SnapshotKind::Any);
         }
         let question = (cell.clone(), self.history.position());
         if let Some((_, answer)) = self.history.answer.as_ref().filter(|(asked, _)| *asked == question) {
             return Ok(answer.clone());
         }
         let Some(first) = self.history.segments.front() else { return Err(self.no_history()) };
-        let (mut replica, now) = (self.replica(Some(&first.snapshot))?, self.moment());
+        let (mut replica, now) = (self.replica(Some(&first.snapshot))?, self.rules_time());
         let Some(mut rules) = replica.rules.take() else { unreachable!("the rules have found the cell") };
         rules.watch(&replica.store, &Time { tick: first.tick as i64, ..now.clone() }, cell, MOST_LISTED_WRITES)?;
         for segment in &self.history.segments {
@@ -260,7 +260,7 @@ impl World {
         let (ticks, serial, last_tick) = (self.history.ticks, self.history.serial, self.now());
         self.history = History { ticks, serial, last_tick, needs_checkpoint: true, ..History::default() };
         if self.history.is_on() {
-            self.history.push_snapshot(self.snapshot_parts(), Moment::Any);
+            self.history.push_snapshot(self.snapshot_parts(), SnapshotKind::Any);
             self.skip_writes();
         }
     }
@@ -286,12 +286,12 @@ impl World {
             let seen = std::mem::replace(&mut history.writes, parts.writes());
             if seen != history.writes {
                 history.has_host_write |= self.rules.as_ref().is_some_and(|rules| rules.is_written_since(&parts, seen));
-                history.needs_checkpoint |= self.under_way.is_none();
+                history.needs_checkpoint |= self.current_tick.is_none();
             }
         }
     }
 
-    /// Counts them as the rules' own.
+    /// Counts the store's writes since the last look as the rules' own.
     #[inline]
     pub(super) fn skip_writes(&mut self) {
         if self.history.is_on() {
@@ -303,15 +303,15 @@ impl World {
     pub(super) fn log_input(&mut self, time: &Time, input: RuleInput) {
         self.note_host_writes();
         if self.history.has_host_write || self.history.segments.back().is_none_or(|it| it.log.len() >= LONGEST_LOG) {
-            self.history.push_snapshot(self.snapshot_parts(), Moment::Any);
+            self.history.push_snapshot(self.snapshot_parts(), SnapshotKind::Any);
         }
-        self.history.needs_checkpoint |= self.under_way.is_none();
+        self.history.needs_checkpoint |= self.current_tick.is_none();
         self.history.last_tick = time.tick as u64;
         self.history.push(Entry::Rules(time.clone(), input));
     }
 
-    fn surroundings(&self) -> Surroundings {
-        (self.clock.read().hours(), self.random.state(), self.unheard.len(), self.roster.running.len())
+    fn outer_state(&self) -> OuterState {
+        (self.clock.read().hours(), self.random.state(), self.subscriber_events.len(), self.roster.running.len())
     }
 
     /// Whether a snapshot is to be taken before the tick that is about to begin.
@@ -320,16 +320,17 @@ impl World {
         let (history, tick) = (&self.history, self.now());
         history.needs_checkpoint
             || history.has_host_write
-            || history.surroundings != self.surroundings()
+            || history.outer_state != self.outer_state()
             || tick >= history.last_snapshot + history.ticks.div_ceil(SNAPSHOTS)
     }
 
-    /// Keeps that snapshot: one of the `whole` world, or else one of its parts.
+    /// Keeps a snapshot from before a tick: the `whole` world if given, or else its parts.
     pub(crate) fn add_checkpoint(&mut self, whole: Option<Snapshot>) {
-        let moment = if whole.is_some() { Moment::Checkpoint(self.tape.mark()) } else { Moment::BeforeTick };
+        let kind =
+            if whole.is_some() { SnapshotKind::Checkpoint(self.replay_state.mark()) } else { SnapshotKind::BeforeTick };
         let (snapshot, tick) = (whole.unwrap_or_else(|| self.snapshot_parts()), self.now());
         (self.history.last_tick, self.history.last_snapshot, self.history.needs_checkpoint) = (tick, tick, false);
-        self.history.push_snapshot(snapshot, moment);
+        self.history.push_snapshot(snapshot, kind);
         self.skip_writes();
     }
 
@@ -351,7 +352,7 @@ impl World {
 
     pub(super) fn log_tick_end(&mut self) {
         self.note_host_writes();
-        self.history.surroundings = self.surroundings();
+        self.history.outer_state = self.outer_state();
     }
 
     /// The way back to the end of a tick, or nothing if the world is there.
@@ -364,8 +365,8 @@ impl World {
         } else if tick == now {
             return Ok(None);
         }
-        let found = segments.iter().rposition(|it| it.moment != Moment::Any && it.tick <= tick && tick < now);
-        let Some((first, Moment::Checkpoint(mark))) = found.map(|first| (first, segments[first].moment)) else {
+        let found = segments.iter().rposition(|it| it.kind != SnapshotKind::Any && it.tick <= tick && tick < now);
+        let Some((first, SnapshotKind::Checkpoint(mark))) = found.map(|first| (first, segments[first].kind)) else {
             let start = self.history_start().unwrap_or(now);
             refuse!(InvalidArgument, "tick {tick} is not in the history, which goes from tick {start} to tick {now}");
         };

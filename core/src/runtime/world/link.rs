@@ -3,7 +3,7 @@
 use std::thread::ThreadId;
 
 use super::predictions::Predictions;
-use super::{Extent, World};
+use super::{World, WriteScope};
 use crate::base::Result;
 use crate::refuse;
 use crate::runtime::driver::{Attempt, Driver, Side};
@@ -12,7 +12,7 @@ use crate::save::Stamp;
 use crate::time::Ratio;
 
 #[derive(Default)]
-pub(crate) struct Link {
+pub(crate) struct MatchLink {
     /// It stays after its match has ended, for the last bytes and notices.
     driver: Option<Box<dyn Driver>>,
     /// The thread that pulls the steps of the order under way.
@@ -36,7 +36,7 @@ impl World {
         self.link.driver.as_deref_mut()
     }
 
-    /// Lends the driver together with the world, which meanwhile acts as if it had none.
+    /// Runs `work` with the driver taken out of the world, so that both can be borrowed.
     pub(crate) fn with_driver<T>(&mut self, work: impl FnOnce(&mut dyn Driver, &mut Self) -> T) -> Option<T> {
         let mut driver = self.link.driver.take()?;
         let result = work(&mut *driver, self);
@@ -50,17 +50,17 @@ impl World {
             refuse!(WrongState, "the world `{name}` is in a match already; leave that one first");
         } else if self.is_replaying() {
             refuse!(WrongState, "the world `{name}` is playing a replay; end it before a match begins");
-        } else if self.under_way.is_some() || self.link.thread.is_some() {
+        } else if self.current_tick.is_some() || self.link.thread.is_some() {
             refuse!(Busy, "a match begins between passes or in a phase, and not in a tick or a load");
         }
-        self.check_whole()?;
-        self.link = Link { driver: Some(driver), ..Link::default() };
+        self.check_not_torn()?;
+        self.link = MatchLink { driver: Some(driver), ..MatchLink::default() };
         Ok(())
     }
 
     /// Frees the driver's snapshots, but for those in the slots that it has `kept`.
     pub(crate) fn free_driver_snapshots(&mut self, kept: impl Fn(usize) -> bool) {
-        self.snapshots.free_of_driver(kept);
+        self.snapshots.free_driver_slots(kept);
     }
 
     pub(crate) fn hash_interval(&mut self) -> &mut u32 {
@@ -80,8 +80,8 @@ impl World {
         });
     }
 
-    /// The driver, if a command that is submitted now must travel. Every peer makes the game's own commands itself.
-    pub(super) fn route(&mut self) -> Option<&mut dyn Driver> {
+    /// The driver, if a command submitted now must be sent to the peers. One from a shared step is made by each peer.
+    pub(super) fn driver_for_commands(&mut self) -> Option<&mut dyn Driver> {
         self.side()?;
         let is_pulling = |thread| thread == std::thread::current().id();
         let is_shared = self.link.in_shared_step && self.link.thread.is_none_or(is_pulling);
@@ -91,7 +91,7 @@ impl World {
     /// The player that 0 stands for outside the game's own steps: this peer's in a match, or in a fork of one.
     pub(super) fn own_player(&mut self) -> u32 {
         let inherited = self.parent.as_ref().map_or(0, |parent| parent.player);
-        self.route().map_or(inherited, |driver| driver.own_player())
+        self.driver_for_commands().map_or(inherited, |driver| driver.own_player())
     }
 
     /// Queues a command that came through the match. A full queue is full on every peer, so all leave it out.
@@ -109,11 +109,11 @@ impl World {
     /// The state for a file, with the commands that the driver holds among those that wait.
     pub(in crate::runtime) fn write_for_file(&mut self) -> Vec<u8> {
         if self.side().is_none() {
-            return self.write(Extent::Save);
+            return self.write(WriteScope::Save);
         }
         let own = self.commands.clone();
         self.with_driver(|driver, world| world.take_waiting(driver));
-        let state = self.write(Extent::Save);
+        let state = self.write(WriteScope::Save);
         self.commands = own;
         state
     }
@@ -124,7 +124,7 @@ impl World {
         driver.visit_waiting(now, &mut |stamp, kind, bytes| self.take_command(stamp.tick, stamp.player, kind, bytes));
     }
 
-    /// The hash of the world as it is now. That of the last tick stays.
+    /// The hash of the world as it is now, without replacing that of the last tick.
     pub(in crate::runtime) fn present_hash(&mut self) -> u64 {
         let last = self.hash;
         let hash = self.take_hash(0);
@@ -146,15 +146,15 @@ impl World {
         if self.side() == Some(Side::Guest) {
             let clock = self.clock.read();
             self.link.pace = Some((clock.speed(), clock.is_paused()));
-            self.link.predictions.watch(Some(attempt.predicted));
+            self.link.predictions.set_predicting(Some(attempt.predicted));
         }
     }
 
-    /// Undoes what a guest's tick did to the speed and the pause. The host's tick does the same, and shares it.
+    /// Undoes what a guest's tick did to the speed and the pause. The host runs that tick too, and sends both.
     pub(super) fn end_attempt(&mut self) {
         let Some((speed, paused)) = self.link.pace.take() else { return };
         self.collect_events();
-        self.link.predictions.watch(None);
+        self.link.predictions.set_predicting(None);
         if let Ok(mut clock) = self.clock.write() {
             clock.set_speed(speed);
             clock.set_paused(paused);
@@ -167,9 +167,9 @@ impl World {
         self.link.predictions.undo_after(tick);
     }
 
-    /// Settles the events that were predicted for the ticks up to `tick`, and queues them again if asked to `report`.
+    /// Confirms or cancels the predicted events up to `tick`. With `report`, the interface gets each again.
     pub(crate) fn settle_predictions(&mut self, tick: u64, report: bool) {
-        let interface = &mut self.interface;
+        let interface = &mut self.interface_events;
         self.link.predictions.settle(tick, |event| {
             if report {
                 interface.offer(event);

@@ -5,13 +5,13 @@ mod events;
 mod forks;
 mod history;
 mod link;
+mod messages;
 mod players;
 mod predictions;
 mod rules;
 mod state;
 mod tick_parts;
 mod ticks;
-mod traffic;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -22,19 +22,19 @@ pub use events::{MOST_EVENT_BYTES, MOST_EVENTS, WorldEvent};
 pub(super) use history::Rewind;
 pub use players::{Authority, LONGEST_STATE, MOST_PLAYERS, Replicated};
 pub use predictions::Certainty;
-pub(super) use state::Extent;
+pub(super) use state::WriteScope;
 pub(super) use ticks::Run;
 
 use self::events::EventLog;
 use self::forks::{Parent, Spares};
 use self::history::History;
-use self::link::Link;
+use self::link::MatchLink;
+use self::messages::FirstRunStamps;
 use self::players::States;
 use self::tick_parts::TickParts;
 use self::ticks::OpenTick;
-use self::traffic::Echoes;
 use super::modes::Mode;
-use super::replays::Tape;
+use super::replays::ReplayState;
 use super::requests::Request;
 use super::roster::Roster;
 use super::saving::Snapshots;
@@ -119,8 +119,8 @@ pub struct World {
     pub(super) rules: Option<Box<Engine>>,
     /// What the rules have reported, and the host has yet to be told.
     reports: VecDeque<Diagnostic>,
-    /// Whether the subsystems that start with it have had their turn.
-    pub(super) has_subsystems: bool,
+    /// Whether its automatic subsystems have been started.
+    pub(super) has_started: bool,
     /// Each part that a subsystem's `Initialize` adopted, and that subsystem.
     adopters: Vec<(String, SubsystemId)>,
     tick_parts: TickParts,
@@ -129,8 +129,8 @@ pub struct World {
     section_hashes: Vec<u64>,
     /// The store's count of writes when those were taken, and whether that was for a replay of version 1.
     hashed_at: Option<(u64, bool)>,
-    interface: EventLog,
-    echoes: Echoes,
+    interface_events: EventLog,
+    first_run_stamps: FirstRunStamps,
     /// Whether it gets phases and time.
     pub active: bool,
     tick_phase: Phase,
@@ -143,16 +143,16 @@ pub struct World {
     /// The subsystems that commands and ticks have asked for, which start when the tick ends.
     pub(super) starting: Vec<String>,
     pub(super) commands: Commands,
-    /// The events that subscribers have yet to hear.
-    pub(super) unheard: EventLog,
+    /// The events that wait for the subscribers' `Event` steps.
+    pub(super) subscriber_events: EventLog,
     /// The kinds that any registered subsystem subscribes to, sorted.
     pub(super) subscribed: Vec<EventKind>,
     pub(super) states: States,
     /// The tick whose commands or steps are running.
-    pub(super) under_way: Option<OpenTick>,
+    pub(super) current_tick: Option<OpenTick>,
     pub(super) run: Run,
     /// The changes to subsystems that commands asked for in a pause, each with the tick that it waits for.
-    pub(super) held: Vec<(u64, Request)>,
+    pub(super) deferred: Vec<(u64, Request)>,
     pub(super) mode: Option<Mode>,
     pub(super) snapshots: Snapshots,
     pub(super) history: History,
@@ -160,8 +160,8 @@ pub struct World {
     spares: Arc<Spares>,
     /// Present in a fork.
     parent: Option<Parent>,
-    pub(super) tape: Tape,
-    pub(super) link: Link,
+    pub(super) replay_state: ReplayState,
+    pub(super) link: MatchLink,
     /// Present while the self-test is on.
     pub(super) self_test: Option<SelfTest>,
     pub(super) first_desync: Option<u64>,
@@ -206,7 +206,7 @@ impl World {
             store,
             rules,
             reports: VecDeque::new(),
-            has_subsystems: false,
+            has_started: false,
             knowledge: options.knowledge,
             clock,
             random: Random::new(options.seed),
@@ -215,8 +215,8 @@ impl World {
             hash: TickHash::default(),
             section_hashes: Vec::new(),
             hashed_at: None,
-            interface: EventLog::new(options.event_capacity),
-            echoes: Echoes::default(),
+            interface_events: EventLog::new(options.event_capacity),
+            first_run_stamps: FirstRunStamps::default(),
             active: options.active,
             id,
             tick_phase: options.tick_phase,
@@ -226,19 +226,19 @@ impl World {
             initializing: SubsystemId::NONE,
             starting: Vec::new(),
             commands: Commands::default(),
-            unheard: EventLog::new(MOST_EVENTS),
+            subscriber_events: EventLog::new(MOST_EVENTS),
             subscribed: Vec::new(),
             states: States::default(),
-            under_way: None,
+            current_tick: None,
             run: Run::Only,
-            held: Vec::new(),
+            deferred: Vec::new(),
             mode: None,
             snapshots: Snapshots::default(),
             history: History::default(),
             spares: Arc::default(),
             parent: None,
-            tape: Tape::Off,
-            link: Link::default(),
+            replay_state: ReplayState::Off,
+            link: MatchLink::default(),
             self_test: None,
             first_desync: None,
             torn: None,
@@ -292,10 +292,14 @@ impl World {
         check_name("a part", name)?;
         let is_for_rules = self.rules.as_ref().map_or(Ok(false), |rules| rules.wants(name, &*part.read()))?;
         self.store.adopt(name, part).map_err(|cause| cause.within(format_args!("the world `{}`", self.name)))?;
-        // What happened to the part before now is how it starts, and no news to this world.
+        // Changes before the adoption are set-up, and raise no events in this world.
         part.read().with_events(&mut |queue| queue.clear());
         self.adopters.extend((self.initializing != SubsystemId::NONE).then(|| (name.into(), self.initializing)));
-        self.tick_parts.adopted(&self.store, name, self.under_way.is_some() && self.initializing == SubsystemId::NONE);
+        self.tick_parts.adopted(
+            &self.store,
+            name,
+            self.current_tick.is_some() && self.initializing == SubsystemId::NONE,
+        );
         if is_for_rules { self.give_rules_their_map() } else { Ok(()) }
     }
 
@@ -310,8 +314,8 @@ impl World {
     }
 
     /// Lets views see the world again after a tick or a load, unless a tick is still under way.
-    pub(super) fn settle(&self) {
-        if self.under_way.is_none() {
+    pub(super) fn publish_to_views(&self) {
+        if self.current_tick.is_none() {
             self.store.settle(self.clock.read().tick());
         }
     }
@@ -346,7 +350,7 @@ impl World {
     pub(super) fn status(&self) -> WorldStatus<'_> {
         WorldStatus {
             mode: self.mode.as_ref().map(|mode| &*mode.name),
-            recording: matches!(self.tape, Tape::Recording(_)),
+            recording: matches!(self.replay_state, ReplayState::Recording(_)),
             replaying: self.is_replaying(),
             ending: self.ending,
             torn: self.torn.is_some(),
@@ -355,11 +359,11 @@ impl World {
     }
 
     pub(super) fn is_replaying(&self) -> bool {
-        matches!(self.tape, Tape::Playing(..))
+        matches!(self.replay_state, ReplayState::Playing(..))
     }
 
     /// Refuses a torn world.
-    pub(super) fn check_whole(&self) -> Result<()> {
+    pub(super) fn check_not_torn(&self) -> Result<()> {
         let stopped = format_args!("the world `{}` is stopped until a load or a restore succeeds", self.name);
         self.torn.clone().map_or(Ok(()), |cause| Err(cause.within(stopped)))
     }

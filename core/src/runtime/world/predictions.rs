@@ -1,4 +1,4 @@
-//! The events that the interface has been given ahead of their confirmation, so that a rollback gives none twice.
+//! Tracks the events of predicted ticks, so that a rollback never gives the interface one twice.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -21,7 +21,7 @@ pub enum Certainty {
     Cancelled = 3,
 }
 
-struct Shown {
+struct PredictedEvent {
     event: Event,
     tick: u64,
     payload: Vec<u8>,
@@ -31,23 +31,23 @@ struct Shown {
 pub(super) struct Predictions {
     /// Whether the tick under way is predicted. None outside a guest's ticks.
     predicting: Option<bool>,
-    /// Those that the world's present history has raised, oldest first.
-    standing: VecDeque<Shown>,
+    /// The predicted events that no rollback has undone, oldest first.
+    pending: VecDeque<PredictedEvent>,
     /// Those that a rollback has undone, by their hash and then their tick and their order.
-    undone: BTreeMap<(u64, u64, u64), Shown>,
-    undone_so_far: u64,
-    /// Those that have been raised again where no rollback reaches, which may be in a pause ahead of their tick.
-    proven: Vec<Shown>,
+    undone: BTreeMap<(u64, u64, u64), PredictedEvent>,
+    undone_count: u64,
+    /// Undone ones that a confirmed tick, or a command in a pause, has raised again.
+    raised_again: Vec<PredictedEvent>,
 }
 
 impl Predictions {
-    pub fn watch(&mut self, predicting: Option<bool>) {
+    pub fn set_predicting(&mut self, predicting: Option<bool>) {
         self.predicting = predicting;
     }
 
-    /// How to show an event, or none if it has been shown. Its tick may differ from then, as a late command's does.
+    /// An event's certainty, or `None` if the interface has had it. A late command may raise it in another tick.
     #[inline]
-    pub fn admit(&mut self, event: Event, tick: u64, payload: &[u8]) -> Option<Certainty> {
+    pub fn classify(&mut self, event: Event, tick: u64, payload: &[u8]) -> Option<Certainty> {
         match self.predicting {
             None => Some(Certainty::Certain),
             Some(predicting) => self.track(event, tick, payload, predicting),
@@ -57,39 +57,40 @@ impl Predictions {
     fn track(&mut self, event: Event, tick: u64, payload: &[u8], predicting: bool) -> Option<Certainty> {
         let hash = hash_of(event, payload);
         let earlier = self.undone.extract_if((hash, 0, 0)..=(hash, u64::MAX, u64::MAX), |_, _| true).next();
-        if let Some((_, shown)) = earlier {
-            let shown = Shown { tick, ..shown };
+        if let Some((_, predicted)) = earlier {
+            let predicted = PredictedEvent { tick, ..predicted };
             if predicting {
-                self.standing.push_back(shown)
+                self.pending.push_back(predicted)
             } else {
-                self.proven.push(shown)
+                self.raised_again.push(predicted)
             }
             return None;
         }
         if !predicting {
             return Some(Certainty::Certain);
         }
-        self.standing.push_back(Shown { event, tick, payload: payload.into() });
+        self.pending.push_back(PredictedEvent { event, tick, payload: payload.into() });
         Some(Certainty::Predicted)
     }
 
     pub fn undo_after(&mut self, tick: u64) {
-        for shown in self.standing.drain(self.standing.partition_point(|shown| shown.tick <= tick)..) {
-            self.undone_so_far += 1;
-            self.undone.insert((hash_of(shown.event, &shown.payload), shown.tick, self.undone_so_far), shown);
+        for predicted in self.pending.drain(self.pending.partition_point(|predicted| predicted.tick <= tick)..) {
+            self.undone_count += 1;
+            self.undone
+                .insert((hash_of(predicted.event, &predicted.payload), predicted.tick, self.undone_count), predicted);
         }
     }
 
-    /// Forgets the proven ones and those of the ticks up to `tick`, and tells what became of each.
+    /// Reports each event up to `tick`, and each that was raised again, as confirmed or cancelled, and forgets it.
     pub fn settle(&mut self, tick: u64, mut tell: impl FnMut(WorldEvent<'_>)) {
-        let mut tell = |Shown { event, tick, payload }, certainty| {
+        let mut tell = |PredictedEvent { event, tick, payload }, certainty| {
             tell(WorldEvent { event, tick, payload: &payload, certainty });
         };
-        let mut cancelled: Vec<_> = self.undone.extract_if(.., |_, shown| shown.tick <= tick).collect();
+        let mut cancelled: Vec<_> = self.undone.extract_if(.., |_, predicted| predicted.tick <= tick).collect();
         cancelled.sort_unstable_by_key(|&((_, tick, order), _)| (tick, order));
-        cancelled.into_iter().for_each(|(_, shown)| tell(shown, Certainty::Cancelled));
-        let confirmed = self.standing.drain(..self.standing.partition_point(|shown| shown.tick <= tick));
-        confirmed.chain(self.proven.drain(..)).for_each(|shown| tell(shown, Certainty::Confirmed));
+        cancelled.into_iter().for_each(|(_, predicted)| tell(predicted, Certainty::Cancelled));
+        let confirmed = self.pending.drain(..self.pending.partition_point(|predicted| predicted.tick <= tick));
+        confirmed.chain(self.raised_again.drain(..)).for_each(|predicted| tell(predicted, Certainty::Confirmed));
     }
 }
 

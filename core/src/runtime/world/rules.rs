@@ -1,4 +1,4 @@
-//! A world's rules: their place in its life, and what hosts ask of them.
+//! When a world runs its rules, and what hosts can ask of them.
 
 use super::history::RuleInput;
 use super::{Run, World};
@@ -27,14 +27,14 @@ impl World {
         })
     }
 
-    /// The moment that rules see: that of the tick under way, which its commands are ahead of the clock in.
-    pub(crate) fn moment(&self) -> Time {
+    /// The time that rules see. While a tick's commands apply it is that tick's, although the clock has not moved yet.
+    pub(crate) fn rules_time(&self) -> Time {
         let clock = self.clock.read();
-        let is_ahead = self.under_way.is_some_and(|open| open.tick > clock.tick());
+        let is_ahead = self.current_tick.is_some_and(|open| open.tick > clock.tick());
         clock.next_tick().filter(|_| is_ahead).map_or_else(|| Time::of(&clock), |tick| Time::at(&clock, tick))
     }
 
-    /// Gives the engine work, and passes on what that leaves.
+    /// Runs `work` on the rules engine, and then collects its events and reports.
     pub(super) fn with_rules<R>(
         &mut self,
         time: Option<Tick>,
@@ -51,7 +51,7 @@ impl World {
     }
 
     fn time_at(&self, tick: Option<Tick>) -> Time {
-        tick.map_or_else(|| self.moment(), |tick| Time::at(&self.clock.read(), tick))
+        tick.map_or_else(|| self.rules_time(), |tick| Time::at(&self.clock.read(), tick))
     }
 
     /// As `with_rules`, for work that may change the game. The history gets the `input` that repeats it.
@@ -73,7 +73,7 @@ impl World {
             (self.now(), self.run == Run::Second || self.link.attempt.repeat || self.parent.is_some());
         if engine.has_events() {
             self.collect_events();
-            engine.drain_events(|event, payload| self.outlets(tick).pass(event, payload));
+            engine.drain_events(|event, payload| self.sinks(tick).dispatch(event, payload));
         }
         for report in engine.drain_reports() {
             if report.code != "print" || (!is_quiet && self.reports.len() < MOST_REPORTS) {
@@ -86,7 +86,7 @@ impl World {
     /// Runs the `at start` rules, once the subsystems have started and the rules have their map.
     pub(crate) fn start_rules(&mut self) -> Result<()> {
         match &self.rules {
-            Some(engine) if self.has_subsystems && engine.can_run(&self.store) => {
+            Some(engine) if self.has_started && engine.can_run(&self.store) => {
                 self.change_rules(None, || RuleInput::Start, |rules, store, time| rules.start(store, time))
             }
             _ => Ok(()),
@@ -122,7 +122,7 @@ impl World {
         applied.map(|()| true)
     }
 
-    /// What rules do after them.
+    /// What rules do after the tick's commands.
     pub(crate) fn run_rules(&mut self, tick: Tick) -> Result<()> {
         if self.has_rules() {
             self.change_rules(Some(tick), || RuleInput::FinishTick, |rules, store, time| rules.finish_tick(store, time))
@@ -276,7 +276,7 @@ impl World {
 
     /// Gives a grid another size, before the first tick. The cells that it keeps stay at their `x` and `y`.
     pub fn resize_grid(&mut self, grid: &str, width: u32, height: u32) -> Result<()> {
-        if self.now() > 0 || self.snapshots.iter().next().is_some() || self.tape.mark().is_some() {
+        if self.now() > 0 || self.snapshots.iter().next().is_some() || self.replay_state.mark().is_some() {
             refuse!(WrongState, "a grid is resized before the first tick, snapshot or recording");
         }
         self.with_rules(None, |rules, store, time| rules.resize_grid(store, time, grid, [width, height]))?;

@@ -7,13 +7,13 @@ use crate::base::codec::{Losses, Snapshot, State, StateReader, StateWriter};
 use crate::base::hash::{Hasher, hash_bytes};
 use crate::base::{Random, Result, names};
 use crate::runtime::StepKind;
-use crate::runtime::replays::Tape;
+use crate::runtime::replays::ReplayState;
 use crate::save::TickHash;
 use crate::{error, refuse};
 
 /// How much of a world is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Extent {
+pub(crate) enum WriteScope {
     /// What the hash covers.
     Hashed,
     /// What a load needs.
@@ -25,30 +25,30 @@ pub(crate) enum Extent {
 impl World {
     /// Writes the world, with the bytes that its subsystems gave last. What is hashed comes first, since a
     /// diff reports the first difference and the rest may differ between peers that agree.
-    pub(crate) fn write(&mut self, extent: Extent) -> Vec<u8> {
+    pub(crate) fn write(&mut self, scope: WriteScope) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.write_to(&mut StateWriter::to_bytes(&mut bytes), extent);
+        self.write_to(&mut StateWriter::to_bytes(&mut bytes), scope);
         bytes
     }
 
     /// Writes what a load needs, at the cost of what has changed since the last snapshot.
     pub(crate) fn snapshot(&mut self, snapshot: &mut Snapshot) {
-        self.write_to(&mut StateWriter::to_snapshot(snapshot), Extent::Snapshot);
+        self.write_to(&mut StateWriter::to_snapshot(snapshot), WriteScope::Snapshot);
         snapshot.tag = self.history.position();
     }
 
-    fn write_to(&mut self, out: &mut StateWriter<'_>, extent: Extent) {
+    fn write_to(&mut self, out: &mut StateWriter<'_>, scope: WriteScope) {
         self.collect_events();
         let parts = self.store.read();
         out.group("clock", |out| self.clock.read().write_state(out));
         out.group("parts", |out| parts.write_state(out));
         out.values("random", &self.random.state());
-        if extent != Extent::Snapshot {
+        if scope != WriteScope::Snapshot {
             out.group("contributions", |out| {
                 self.roster.wanting(StepKind::Hash).for_each(|system| out.values(&system.name, &system.contribution));
             });
         }
-        if extent == Extent::Hashed {
+        if scope == WriteScope::Hashed {
             return;
         }
         out.group("subsystems", |out| {
@@ -61,7 +61,7 @@ impl World {
         let name_of = |id| self.roster.running.iter().find(|system| system.id == id).map_or("", |system| &system.name);
         out.names("part_adopters", parts.iter().map(|(name, _)| name_of(self.adopter(name))));
         self.tick_parts.write(out, parts.iter().map(|(name, _)| name));
-        out.group("events", |out| self.unheard.write(out));
+        out.group("events", |out| self.subscriber_events.write(out));
         out.group("commands", |out| self.commands.write(out));
         out.group("players", |out| self.states.write(out));
         out.value("hashed_tick", self.hash.tick);
@@ -70,7 +70,7 @@ impl World {
 
     /// Tries a state on copies, and adds what it names that this world lacks to `losses`. A part is no loss
     /// if the subsystem that adopted it `will_start`.
-    pub(crate) fn try_state(
+    pub(crate) fn check_state(
         &self,
         input: StateReader<'_>,
         losses: &mut Losses,
@@ -115,7 +115,7 @@ impl World {
         self.tick_parts.bring_back(&self.store, input)
     }
 
-    /// Becomes a state that it wrote itself or has tried.
+    /// Loads a state that it wrote itself, or that has passed `check_state`.
     pub(crate) fn read(&mut self, input: StateReader<'_>, keep_commands: bool) -> Result<()> {
         self.collect_events();
         self.tick_parts.set_aside(&self.store, input)?;
@@ -133,7 +133,7 @@ impl World {
         self.starting.extend(input.texts("starting")?.map(String::from));
         // Whatever the parts raised while they were read is for the interface alone.
         self.collect_events();
-        self.unheard.read(input.group("events")?)?;
+        self.subscriber_events.read(input.group("events")?)?;
         if !keep_commands {
             let tick = self.clock.read().tick();
             self.commands.read(input.group("commands")?, tick)?;
@@ -144,7 +144,7 @@ impl World {
 
     /// Hashes each section, and then the list of those hashes.
     pub(crate) fn take_hash(&mut self, tick: u64) -> u64 {
-        let as_version_1 = matches!(&self.tape, Tape::Playing(replay, _) if replay.version == 1);
+        let as_version_1 = matches!(&self.replay_state, ReplayState::Playing(replay, _) if replay.version == 1);
         let section = |write: &dyn Fn(&mut StateWriter<'_>)| {
             let mut hasher = Hasher::new();
             match as_version_1 {
@@ -177,7 +177,7 @@ impl World {
         &self.section_hashes
     }
 
-    /// What each of those is the hash of.
+    /// A name for each of the `section_hashes`.
     pub(crate) fn section_names(&self) -> impl Iterator<Item = String> {
         let parts: Vec<_> =
             self.store.read().iter().map(|(name, part)| format!("the {} `{name}`", part.kind())).collect();

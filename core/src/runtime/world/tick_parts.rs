@@ -1,4 +1,4 @@
-//! The parts that ticks have adopted. They belong to the game's history, so they come and go with a loaded state.
+//! The parts that ticks have adopted. They are game state, so a load or a restore adds and removes them.
 
 use super::state::saved_parts;
 use crate::base::codec::{StateReader, StateWriter};
@@ -36,12 +36,12 @@ impl TickParts {
         }
     }
 
-    /// Whether `bring_back` can supply this part of a state. A table can be made anew, since its state is all of it.
+    /// Whether `bring_back` can supply this part of a state. A table can be rebuilt from its saved state alone.
     pub fn can_supply(&self, state: StateReader<'_>, name: &str, kind: &str) -> bool {
         self.find_aside(name, kind).is_some() || (kind == Table::default().kind() && lists(state, name))
     }
 
-    /// Gives the world those that a state has and the world lacks. Returns whether there were any.
+    /// Adds the parts that a saved state has and the world lacks. Returns whether there were any.
     pub fn bring_back(&mut self, store: &Store, state: StateReader<'_>) -> Result<bool> {
         let count = self.present.len();
         if !self.aside.is_empty() || state.find(FIELD)?.is_some() {
@@ -54,7 +54,7 @@ impl TickParts {
                     }
                     self.adopted(store, name, true);
                 } else if lists(state, name) && !self.contains(name) && store.read().get(name).is_some() {
-                    // The host has adopted it for this load, in the tick's place.
+                    // The host has adopted it for this load, and it counts as a tick's from now on.
                     self.adopted(store, name, true);
                 }
             }
@@ -62,7 +62,7 @@ impl TickParts {
         Ok(self.present.len() > count)
     }
 
-    /// Takes those that a state lacks out of the world.
+    /// Takes the parts that a saved state lacks out of the world.
     pub fn set_aside(&mut self, store: &Store, state: StateReader<'_>) -> Result<()> {
         if !self.present.is_empty() {
             let saved = state.group("parts")?;

@@ -1,9 +1,9 @@
-//! A world's own share of a tick: opening it, moving the clock, and closing it.
+//! The parts of a tick that run no host code: opening it, moving the clock, and closing it.
 
 use super::World;
 use crate::base::Result;
 use crate::runtime::Phase;
-use crate::runtime::replays::Tape;
+use crate::runtime::replays::ReplayState;
 use crate::time::Tick;
 
 /// Which run of a tick is under way.
@@ -31,11 +31,11 @@ impl World {
 
     /// The tick under way, or else the last.
     pub(crate) fn now(&self) -> u64 {
-        self.under_way.map_or_else(|| self.clock.read().tick(), |open| open.tick)
+        self.current_tick.map_or_else(|| self.clock.read().tick(), |open| open.tick)
     }
 
     pub(crate) fn is_applying_early(&self) -> bool {
-        self.under_way.is_some_and(|open| open.early)
+        self.current_tick.is_some_and(|open| open.early)
     }
 
     /// Closes the next tick to new commands, and makes its commands the batch.
@@ -46,21 +46,21 @@ impl World {
             self.log_tick_start(early);
         }
         let tick = self.now() + 1;
-        self.under_way = Some(OpenTick { tick, early });
+        self.current_tick = Some(OpenTick { tick, early });
         self.store.begin_tick();
         let commands = &mut self.commands;
         commands.take_due(tick, early);
-        match &mut self.tape {
-            Tape::Playing(replay, mark) => {
+        match &mut self.replay_state {
+            ReplayState::Playing(replay, mark) => {
                 commands.clear_batch();
                 replay.supply(mark, tick, |stamp, kind, early, bytes| commands.add_to_batch(stamp, kind, early, bytes));
             }
-            Tape::Recording(recording) => {
+            ReplayState::Recording(recording) => {
                 for command in &commands.batch {
                     recording.replay.add_command(command.stamp, command.kind, command.early, &command.bytes);
                 }
             }
-            Tape::Off | Tape::Played(_) => {}
+            ReplayState::Off | ReplayState::Played(_) => {}
         }
     }
 
@@ -72,7 +72,7 @@ impl World {
         drop(clock);
         // Nobody draws a fork, and these would soon crowd the game's own events out of its queue.
         if self.parent.is_none() {
-            tick.events().for_each(|event| self.show(event));
+            tick.events().for_each(|event| self.raise(event));
         }
         Ok(tick)
     }
@@ -93,13 +93,13 @@ impl World {
         if self.history.is_on() {
             self.log_tick_end();
         }
-        self.under_way = None;
-        self.settle();
+        self.current_tick = None;
+        self.publish_to_views();
     }
 
     pub(crate) fn set_run(&mut self, run: Run) {
         if self.run != Run::Only && run != Run::Second {
-            self.echoes.clear();
+            self.first_run_stamps.clear();
         }
         self.run = run;
     }

@@ -67,6 +67,11 @@ static func create_theme() -> Theme:
 	panel.shadow_size = 8
 	panel.shadow_color = Color(0, 0, 0, 0.3)
 	theme.set_stylebox(&"panel", &"PanelContainer", panel)
+	var frame := box(SLATE, GOLD, 0, 6)
+	frame.set_expand_margin_all(2)
+	frame.expand_margin_top = 32
+	theme.set_stylebox(&"embedded_border", &"Window", frame)
+	theme.set_stylebox(&"panel", &"AcceptDialog", box(NIGHT, Color.TRANSPARENT, 12, 0))
 	theme.set_color(&"font_color", &"Label", PAPER)
 	theme.set_stylebox(&"panel", &"TooltipPanel", box(NIGHT, GOLD, 8, 4))
 	theme.set_color(&"font_color", &"TooltipLabel", PAPER)

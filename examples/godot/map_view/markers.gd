@@ -3,7 +3,8 @@ extends Node2D
 ## Capitals, province names, routes and armies, drawn over the map at one size whatever the zoom.
 
 const REACH := 17.0
-const STACK_STEP := 24.0
+const STACK_STEP := Vector2(24, 30)
+const RANK := 5
 const NAMES_FROM_ZOOM := 1.9
 const ROUTE := Color(1.0, 0.97, 0.86)
 const SIEGE := Color(1.0, 0.62, 0.2)
@@ -47,11 +48,18 @@ func _process(_delta: float) -> void:
 	var armies := _game.armies.get_rows()
 	var positions := _game.world.read_positions(&"armies")
 	for index in armies.size():
-		var place := (_to_screen * positions[index]).round()
-		while army_at(place) != 0:
-			place.x += STACK_STEP
-		_places[armies[index]] = place
+		_places[armies[index]] = _free_place((_to_screen * positions[index]).round())
 	queue_redraw()
+
+
+## Armies that would hide each other stand in ranks.
+func _free_place(wanted: Vector2) -> Vector2:
+	var place := wanted
+	var tries := 0
+	while army_at(place) != 0:
+		tries += 1
+		place = wanted + Vector2(tries % RANK, floori(float(tries) / RANK)) * STACK_STEP
+	return place
 
 
 func _draw() -> void:

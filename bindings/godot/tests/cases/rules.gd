@@ -81,7 +81,7 @@ func test_a_fork_plays_ahead_and_ends_with_its_last_reference() -> void:
 
 
 func test_tables_are_listed_and_paged() -> void:
-	var towns := world.list_tables().filter(func(table): return table.name == "towns")
+	var towns := world.list_tables().filter(func(it: Dictionary) -> bool: return it.name == "towns")
 	equal(towns[0].rows, world.query("size(towns)"))
 	var page := world.read_page(&"towns", "owner == countries[1]", "-tax", 0, 1)
 	equal([page.matches, page.rows.size(), page.rows[0].id], [2, 1, 2])

@@ -22,6 +22,8 @@ use crate::path::search_graph::SearchGraph;
 
 /// No open edge weighs more, so that a few huge costs cannot use up the range.
 const HEAVIEST: u64 = 1 << 23;
+/// The bytes allowed for what a heuristic keeps besides its arrays: its entry, and the cost model of its group.
+const BOOKKEEPING: usize = 8 << 10;
 /// How many edges are looked at to choose the unit of weight.
 const SAMPLES: usize = 512;
 
@@ -45,7 +47,7 @@ impl Method {
             Self::Hierarchy(hierarchy) => Metric::bytes(hierarchy),
             &Self::Landmarks(count) => Landmarks::bytes(map.province_count(), count),
         };
-        distances + map.edge_count() * size_of::<u32>()
+        distances + map.edge_count() * size_of::<u32>() + BOOKKEEPING
     }
 
     /// The work of making one heuristic.

@@ -56,6 +56,7 @@ pub(super) struct AStar {
     links: Vec<u32>,
     queue: BucketQueue,
     tied_edges: Vec<TiedEdge>,
+    batch: Batch,
     start: u32,
     /// How many times the last search expanded a node.
     pub expanded: u32,
@@ -83,6 +84,7 @@ struct Run<'a, G, C, B> {
 }
 
 /// What the stages of one batch pass on. The long arrays have [`ROW`] edges for each node.
+#[derive(Debug)]
 struct Batch {
     /// Each with its cost when it was queued.
     nodes: [(u32, u64); BATCH],
@@ -92,6 +94,12 @@ struct Batch {
     totals: [u64; 64],
     /// That cost plus the source's bound, and the bucket of that.
     keys: [(u64, usize); 64],
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self { nodes: [(0, 0); BATCH], tolls: [0; BATCH], sources: [0; 64], totals: [0; 64], keys: [(0, 0); 64] }
+    }
 }
 
 /// The indexes of a word's set bits.
@@ -243,11 +251,9 @@ impl AStar {
         };
         goals.for_each(|goal| run.relax_alone(goal, goal, 0));
 
-        let mut batch =
-            Batch { nodes: [(0, 0); BATCH], tolls: [0; BATCH], sources: [0; 64], totals: [0; 64], keys: [(0, 0); 64] };
         let mut next_check = CutOffCheck::PERIOD;
         let outcome = loop {
-            if !run.advance(&mut batch) {
+            if !run.advance(&mut self.batch) {
                 let is_found = run.labels[run.start as usize] != 0;
                 break if is_found { Outcome::Found } else { Outcome::NotFound { hit_limit: run.hit_limit } };
             }
@@ -278,8 +284,9 @@ impl AStar {
             (self.labels, self.links) = (vec![0; provinces], vec![0; provinces]);
         }
         let (labels, links) = (&mut self.labels[..], &mut self.links[..]);
-        let reached = self.queue.ever_queued().chain([std::mem::replace(&mut self.start, start)]);
-        reached.for_each(|node| (labels[node as usize], links[node as usize]) = (0, 0));
+        let mut forget = |node: u32| (labels[node as usize], links[node as usize]) = (0, 0);
+        self.queue.ever_queued().for_each(&mut forget);
+        forget(std::mem::replace(&mut self.start, start));
         self.tied_edges.clear();
     }
 

@@ -1,11 +1,13 @@
 //! Lower bounds that steer A*, and the two kinds that need no index.
 
-use super::costs::ONE;
+use super::costs::{HIGHEST, ONE};
 use super::search_graph::Place;
 use crate::map::{LengthBound, Map, Plane};
 
 /// Far more than the rounding of the floats, so that it never makes a bound too high.
 const MARGIN: f64 = 1e-6;
+/// The straight line's bounds are worked out in units of `2^UNIT_BITS`, so that any cost fits a float's mantissa.
+const UNIT_BITS: u32 = 12;
 
 /// Lower bounds on the cost from the start to a province.
 pub(super) trait Bounds {
@@ -43,7 +45,11 @@ impl<'a> CentreBounds<'a> {
         };
         // Each step's cost is rounded down by less than one bit.
         let (factor, rounding) = (least_factor * (1.0 - MARGIN), map.province_count() as f64);
-        let lines = [(least_ratio * factor, rounding), (ratio * factor, savings * least_factor + rounding)];
+        // A bound is rounded to the nearest unit, so one more is taken off.
+        let in_units =
+            |slope: f64, discount: f64| (slope / f64::from(1 << UNIT_BITS), discount / f64::from(1 << UNIT_BITS) + 1.0);
+        let lines =
+            [in_units(least_ratio * factor, rounding), in_units(ratio * factor, savings * least_factor + rounding)];
         Some(Self { plane, start: plane.point(start), lines })
     }
 
@@ -59,6 +65,12 @@ impl Bounds for CentreBounds<'_> {
     fn bound(&mut self, place: Place) -> u64 {
         let distance = self.plane.squared_distance(self.start, place.point).sqrt();
         let [first, second] = self.lines.map(|(slope, discount)| slope * distance - discount);
-        ((if second > first { second } else { first }) as i64).max(0) as u64
+        // These comparisons are one instruction each, unlike `max` and `min`, and turn a NaN into 0.
+        let higher = if second > first { second } else { first };
+        let positive = if higher > 0.0 { higher } else { 0.0 };
+        let most = (HIGHEST >> UNIT_BITS) as f64;
+        let units = if positive < most { positive } else { most };
+        // Adding 2^52 leaves the nearest whole number in the mantissa, which is quicker than a checked cast.
+        (units + (1u64 << 52) as f64).to_bits() << UNIT_BITS
     }
 }

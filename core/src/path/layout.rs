@@ -233,13 +233,14 @@ fn scan_row(
     sources: &mut [u32; ROW],
     totals: &mut [u64; ROW],
 ) -> u64 {
-    let mut promising = 0;
+    let mut too_dear = 0u64;
     for rank in (0..ROW).rev() {
         let (source, step) = unpack(&row.0[rank], node_mask, factor);
         (sources[rank], totals[rank]) = (source, cost + step);
-        promising = promising * 2 + u64::from(cost + step <= !labels[source as usize]);
+        // A sum with a complement carries if the total is the higher, and the carry is shifted in by one instruction.
+        too_dear = too_dear * 2 + u64::from((cost + step).overflowing_add(labels[source as usize]).1);
     }
-    promising
+    too_dear ^ ((1 << ROW) - 1)
 }
 
 #[derive(Clone, Copy)]

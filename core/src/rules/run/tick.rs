@@ -39,7 +39,8 @@ pub struct Scratch {
     pub(super) goals: HashMap<Question, Goals>,
     /// By table of hexes or provinces, where each is drawn.
     pub centres: Vec<Vec<[f32; 2]>>,
-    pub(super) searches: Vec<Search>,
+    #[expect(clippy::vec_box, reason = "each is large, and every query takes one out and puts it back")]
+    pub(super) searches: Vec<Box<Search>>,
     pub moving: Vec<Moving>,
     /// By mover, the rows that got stuck and that arrived in this tick.
     pub(super) ended: Vec<[Vec<u32>; 2]>,

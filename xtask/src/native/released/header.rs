@@ -23,7 +23,13 @@ impl Declarations {
         let (mut found, mut open_struct, mut statement) = (Self::default(), None, String::new());
         let code: String =
             header.split("/*").map(|part| part.split_once("*/").map_or(part, |(_, code)| code)).collect();
-        for line in code.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")) {
+        let mut lines = code.lines();
+        while let Some(line) = lines.next() {
+            // The body of an inline function declares nothing, and may change.
+            if line.starts_with("static inline") && line.ends_with('{') {
+                lines.find(|line| line.starts_with('}'));
+            }
+            let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
             if let Some(name) = line.strip_prefix("typedef struct ").and_then(|rest| rest.strip_suffix(" {")) {
                 open_struct = Some(name.to_owned());
             } else if line.starts_with('}') {
@@ -85,6 +91,8 @@ pub fn check(released: &str, now: &str) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use super::{check, functions};
+
     const RELEASED: &str = "
         #define KEEL_VERSION 1000
         /** The first. */
@@ -105,12 +113,12 @@ mod tests {
 
     fn with(old: &str, new: &str) -> anyhow::Result<()> {
         assert!(RELEASED.contains(old));
-        super::check(RELEASED, &RELEASED.replace(old, new))
+        check(RELEASED, &RELEASED.replace(old, new))
     }
 
     #[test]
     fn every_function_of_the_first_release_is_found() {
-        assert_eq!(super::functions(include_str!("../../../../tests/released/0.1/c/keel.h")).len(), 293);
+        assert_eq!(functions(include_str!("../../../../tests/released/0.1/c/keel.h")).len(), 293);
     }
 
     #[test]
@@ -143,5 +151,13 @@ mod tests {
             assert!(with(old, new).unwrap_err().to_string().contains(named), "{new}");
         }
         assert!(super::check("", RELEASED).is_err());
+    }
+
+    #[test]
+    fn the_body_of_an_inline_function_is_no_promise() {
+        let with = |body| format!("{RELEASED}\nstatic inline int keel_one(void) {{\n    return {body};\n}}\n");
+        assert_eq!(functions(&with("keel_two()")), functions(RELEASED));
+        check(&with("keel_two()"), &with("2")).unwrap();
+        assert!(check(&with("2"), RELEASED).is_err());
     }
 }

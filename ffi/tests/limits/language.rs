@@ -158,7 +158,8 @@ fn steps_of_loops() {
     bounded(1 << 24, usize::MAX / 2, count, |statements| game.execute(statements));
     assert_eq!(game.int("n"), 1 << 24);
     let rounds = |steps: usize| {
-        let rounds = steps.div_ceil(1 << 20) - 1;
+        // Each round also copies the list, at one step for 16 items. Making the list takes about one round more.
+        let rounds = steps / (1_000_000 + 1_000_000 / 16) - 2;
         format!("let xs = each(x in range(0, 1_000_000)); for a in range(0, {rounds}) {{ for x in xs {{ n += 1 }} }}")
     };
     ok(game.execute(&rounds(1 << 27)));

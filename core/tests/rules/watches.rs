@@ -194,16 +194,17 @@ fn the_maps_own_fields_are_explained_and_forked() {
 }
 
 #[test]
-fn only_the_rules_that_may_write_the_cell_leave_the_blocks() {
+fn only_the_rows_that_may_write_the_cell_leave_the_blocks() {
     let mut game = Game::new(
         "table t { a: int; b: int }
         rule Begin at start { for n in range(0, 40) { spawn(t) } }
         rule A every tick for t { a += 1 }
-        rule B every tick for t { b += 1 }",
+        rule B every tick for t { b += 1 }
+        rule C every tick for t { t[41 - id].a += 1 }",
     );
     game.world().watch("t[1].a").unwrap();
     let profile = game.tick(1).world().profile().unwrap();
-    assert_eq!([profile[1].rows_one_by_one, profile[2].rows_one_by_one], [40, 0]);
+    assert_eq!([1, 2, 3].map(|rule| profile[rule].rows_one_by_one), [1, 0, 40]);
 }
 
 #[test]

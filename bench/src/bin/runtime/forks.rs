@@ -75,12 +75,10 @@ pub fn measure(report: &mut Report) {
             "  100 ticks with a history / without",
             format_args!("{:.2}", seconds(|| _ = game.play(100)) / plain),
         );
-        if rule != ALL {
-            let world = game.0.world_mut(game.1).unwrap();
-            report.time(
-                "  explaining a cell over that history",
-                seconds(|| _ = world.explain_cell("folk[7].a", &[]).unwrap()),
-            );
-        }
+        let world = game.0.world_mut(game.1).unwrap();
+        report.time(
+            "  explaining a cell over that history",
+            seconds(|| _ = world.explain_cell("folk[7].a", &[]).unwrap()),
+        );
     }
 }

@@ -30,6 +30,8 @@ pub struct Shared<'a> {
     pub reported: &'a HashSet<Span>,
     pub shapes: &'a [Option<Shape>],
     pub dice: u64,
+    /// The indexes of the rows that are watched, and so are left over.
+    pub watched: &'a [usize],
     pub kernels: Kernels,
 }
 

@@ -116,7 +116,11 @@ impl Blocks {
 
 impl Vm<'_> {
     fn uses_blocks(&self, rows: usize) -> bool {
-        matches!(self.backend, Backend::Blocks | Backend::PortableBlocks) && rows >= FEWEST_ROWS && self.trace.is_none()
+        self.gains_by_blocks(rows) && self.trace.is_none()
+    }
+
+    fn gains_by_blocks(&self, rows: usize) -> bool {
+        matches!(self.backend, Backend::Blocks | Backend::PortableBlocks) && rows >= FEWEST_ROWS
     }
 
     fn plan_for(

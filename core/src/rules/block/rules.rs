@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::kernels::{Lanes, each_set};
-use super::lanes::{Rows, Stretch};
+use super::lanes::{Rows, Shared, Stretch};
 use super::plan::{Deferred, Plan};
 use super::worker::{self, Finished, Found, Refresh, Stretches, Worker, Writes};
 use crate::rules::arithmetic::Math;
@@ -112,9 +112,14 @@ impl Vm<'_> {
     pub fn run_on_blocks(&mut self, rule: usize) -> Option<usize> {
         let index = self.program.rules[rule].body;
         let body = &self.program.bodies[index];
-        let rows = Some(self.data.tables[body.table?].ids().len()).filter(|&rows| self.uses_blocks(rows))?;
+        let (rows, watched) = (self.data.tables[body.table?].ids().len(), self.watched_rows(&body.effects));
+        if !(self.uses_blocks(rows) || (watched.is_some() && self.gains_by_blocks(rows))) {
+            return None;
+        }
         let plan = Arc::clone(self.scratch.blocks.rule(self.program, self.knowledge, self.time, rule).as_ref().ok()?);
+        let trace = self.trace.take();
         let uniforms = self.prepare(&plan, Refresh::All);
+        self.trace = trace;
         let mut backup = self.scratch.blocks.backups.pop().unwrap_or_default();
         if body.effects.can_stop {
             self.back_up(&plan, &mut backup);
@@ -131,7 +136,8 @@ impl Vm<'_> {
             Cells::Bools(cells) => Stretch::Bools(cells.unlogged()),
             _ => unreachable!("rules store numbers in no other cells"),
         });
-        worker::run(&self.shared(&plan, &uniforms), &mut team[..count], Stretches::from_iter(stretches), &sink);
+        let shared = Shared { watched: watched.as_deref().unwrap_or_default(), ..self.shared(&plan, &uniforms) };
+        worker::run(&shared, &mut team[..count], Stretches::from_iter(stretches), &sink);
         plan.stores.iter().zip(cells).for_each(|(store, cells)| *self.data.cells_mut(store.0) = cells);
         self.commit(&plan, &team[..count]);
         let left = self.take_turns(index, &plan, &team[..count], &mut backup);

@@ -111,6 +111,11 @@ impl Worker {
         picked: &mut Vec<u32>,
     ) {
         let ending = self.machine.run(shared, rows, stretches, start);
+        if matches!(ending, Ending::Done) && !shared.watched.is_empty() {
+            for lane in (0..rows.len()).filter(|&lane| shared.watched.contains(&rows.index(lane))) {
+                (self.machine.left[lane], self.machine.has_left) = (1, true);
+            }
+        }
         if self.machine.has_left {
             each_set(Lanes::Many(&self.machine.left[..rows.len()]), rows.len(), |lane| {
                 self.found.left.push(rows.index(lane) as u32)
@@ -171,6 +176,7 @@ impl Vm<'_> {
             reported: &self.out.reported,
             shapes: &self.record.shapes,
             dice: self.dice.key,
+            watched: &[],
             kernels: Kernels { is_wide: self.backend == Backend::Blocks },
         }
     }

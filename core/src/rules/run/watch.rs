@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::heap::cell_handle;
 use super::{Vm, entry};
 use crate::rules::Value;
+use crate::rules::analysis::{Access, Effects, Use};
 use crate::rules::program::ColumnKind;
 use crate::syntax::Span;
 
@@ -151,6 +152,20 @@ impl Vm<'_> {
         if self.watch.is_some() {
             self.compare(Some((column, row)), Some(span));
         }
+    }
+
+    /// The indexes of the watched rows that a rule may write, if each can be written only in its own turn.
+    pub fn watched_rows(&self, effects: &Effects) -> Option<Vec<usize>> {
+        let mut rows = Vec::new();
+        for (cell, _) in &self.watch.as_ref()?.cells {
+            let table = self.program.columns[cell.column].table;
+            let is_by_another = |access: &Access| access.kind == Use::Write && !access.is_own();
+            if effects.of(cell.column).iter().any(is_by_another) || effects.writes(self.program.tables[table].members) {
+                return None;
+            }
+            rows.extend(self.data.index_of(table, cell.row).filter(|_| effects.writes(cell.column)));
+        }
+        Some(rows)
     }
 
     /// It leaves the heap and the limits of the run alone, so that watching cannot change the game.

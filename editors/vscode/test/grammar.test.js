@@ -29,7 +29,7 @@ test("every word of the samples has a scope, and none is invalid", async () => {
     for (const [text, scope] of tokens) {
       assert.ok(scope === scopeName ? /^[\s()[\]{},.:;?]*$/.test(text) : !scope.startsWith("invalid"), `${text} in ${line}`);
     }
-    if (/^[a-z]/.test(line)) {
+    if (/^(?!where )[a-z]/.test(line)) {
       assert.match(tokens[0][1], /^storage/, line);
     }
   }

@@ -69,6 +69,8 @@ pub fn add_source(pipeline: &mut Pipeline, source: &Path, documents: &Documents)
     let is_wanted = |name: &str| pipeline.looks_at(name) && open.iter().all(|file| file.name != name);
     let mut files = keel_files::read_folder(source, is_wanted)?;
     files.append(&mut open);
+    // A guessed source may hold a whole Godot project, whose list of sources has a manifest's name and is none.
+    files.retain(|file| !Path::new(&file.name).ends_with("ProjectSettings/Keel.json"));
     pipeline.add(Source::folder(&name, files));
     Ok(())
 }

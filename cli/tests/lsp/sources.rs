@@ -68,7 +68,8 @@ fn manifests_name_them_even_if_only_the_mod_is_open() {
 fn with_no_manifest_the_rules_show_where_the_game_is() {
     let (rules, data) =
         (("game/rules/a.rules", "global { a => @Red }"), ("game/data/a.csv", "$key,$concepts\nRed,Land"));
-    let mut editor = Editor::with(&[rules, data, ("package.json", "{ \"name\": 1 }")]);
+    let mut editor =
+        Editor::with(&[rules, data, ("package.json", "{ \"name\": 1 }"), ("game/ProjectSettings/Keel.json", "{}")]);
     editor.type_in("package.json", "{ \"name\": ");
     editor.type_in(rules.0, rules.1);
     assert_eq!(editor.faults(), [""; 0]);

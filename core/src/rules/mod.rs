@@ -25,6 +25,7 @@ mod versions;
 
 pub use crate::syntax::split_call;
 pub use check::event_kind;
+pub(crate) use check::is_of_rules;
 pub use compile::{check, conflicts};
 pub use engine::{Backend, MAP_PART};
 pub(crate) use engine::{Engine, Reloaded};

@@ -82,6 +82,18 @@ impl Value {
         entries.iter().find(|entry| matches!(&entry.0, Self::Text(key) if key == name)).map(|entry| &entry.1)
     }
 
+    /// Gives each being in it another id.
+    pub(crate) fn map_beings(&mut self, new_id: &mut impl FnMut(BeingId) -> BeingId) {
+        match self {
+            Self::Being(being) if being.0 != 0 => *being = new_id(*being),
+            Self::List(items) => items.iter_mut().for_each(|item| item.map_beings(new_id)),
+            Self::Map(entries) => {
+                entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|part| part.map_beings(new_id));
+            }
+            _ => {}
+        }
+    }
+
     /// Appends its bytes.
     pub fn write(&self, out: &mut Vec<u8>) {
         let (count, number) = match *self {

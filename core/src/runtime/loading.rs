@@ -15,6 +15,7 @@ use super::{Registry, Step, StepKind, SubsystemId, WorldId, driver, lifecycle, m
 use crate::base::codec::{Losses, Snapshot, StateReader};
 use crate::base::events::EventKind;
 use crate::base::{Error, Result, names};
+use crate::knowledge::Knowledge;
 use crate::refuse;
 use crate::rules::Patch;
 use crate::save::{FileKind, Mark, Replay, SaveFile};
@@ -33,6 +34,8 @@ pub(super) struct Load {
     accept_losses: bool,
     /// What the rules must do after the load, if the file was made with other rules.
     patch: Option<Patch>,
+    /// Whether waiting events name beings by the ids of other data.
+    has_stale_events: bool,
     /// In a match: the host's file, and the hash that loading it must give.
     pub expected: Option<driver::Captured>,
 }
@@ -53,7 +56,15 @@ impl Load {
             let last_tick = header.tick.saturating_add(replay.end().ticks as u64);
             Commands::default().read(StateReader::new(&replay.waiting), last_tick)?;
         }
-        Ok(Self { state, pacing: header.pacing.clone(), replay, losses, accept_losses, patch, expected: None })
+        let has_stale_events = patch.is_some()
+            && header.gameplay_hash.is_some()
+            && World::has_events_with_beings(StateReader::new(&state))?
+            && header.gameplay_hash != knowledge.map(Knowledge::gameplay_hash);
+        if has_stale_events {
+            losses.0.push("the beings of the events that wait for subsystems".into());
+        }
+        let pacing = header.pacing.clone();
+        Ok(Self { state, pacing, replay, losses, accept_losses, patch, has_stale_events, expected: None })
     }
 
     pub fn is_replay(&self) -> bool {
@@ -123,6 +134,9 @@ pub(super) async fn load(cx: &mut Context, id: WorldId, load: Load) -> Result<()
     let losses = loaded?;
 
     (world.first_desync, world.torn) = (None, None);
+    if load.has_stale_events {
+        world.forget_beings_of_events();
+    }
     world.restart_history();
     if load.replay.is_none() {
         world.clock().write()?.read_pacing(StateReader::new(&load.pacing))?;

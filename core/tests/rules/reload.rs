@@ -1,6 +1,8 @@
 //! What a live reload does to the things that a host holds.
 
 use keel_core::base::ErrorKind;
+use keel_core::rules::{Value, event_kind};
+use keel_core::runtime::{Scope, SubsystemOptions};
 use keel_core::table::ColumnType;
 
 use crate::game::{DATA, Game, built, column, ints, with_data};
@@ -59,4 +61,30 @@ fn a_world_gains_and_loses_its_rules() {
     game.reload(&with_data("global { n: int = 5 }\nrule Count every tick { n += 1 }"), false).unwrap();
     game.tick(2).has("n => 7").reload(&plain, true).unwrap();
     assert!(!game.tick(1).world().has_rules() && !game.world().has_part("global"));
+}
+
+#[test]
+fn a_waiting_event_never_names_another_being() {
+    let (rules, kind) = ("event Found(good: $Good, more: list[$Good])", event_kind("Found"));
+    let more_data = DATA.replacen(r#""Red""#, r#""Amber": { "$Good": {} }, "Red""#, 1);
+    let other = built(&[("base/data.json", &more_data), ("base/a.rules", rules)]);
+    let listening = |knowledge| {
+        let mut game = Game::of(knowledge);
+        let options =
+            SubsystemOptions { name: "Ear".into(), scope: Scope::World, events: vec![kind], ..Default::default() };
+        game.runtime.add_subsystem(options).unwrap();
+        game.settle();
+        game
+    };
+    let first = with_data(rules);
+    let mut game = listening(&first);
+    let file = game.execute("emit Found(@Wood, [@Wood])").save();
+    let wood = other.find_being("Wood").unwrap();
+    assert_ne!(Some(wood), first.find_being("Wood"));
+    let arguments = Value::List(vec![Value::Being(wood), Value::List(vec![Value::Being(wood)])]);
+    assert_eq!(game.reload(&other, false).unwrap().events(kind), [(wood.0, arguments)]);
+
+    listening(&first).load(&file, false).unwrap();
+    let refusal = listening(&other).load(&file, false).err().unwrap();
+    assert!(refusal.contains("the beings of the events that wait"), "{refusal}");
 }

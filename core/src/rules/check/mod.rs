@@ -24,7 +24,7 @@ use std::borrow::Cow;
 
 pub use data::DataPath;
 pub use probe::{Field, Findings, Focus, Referent};
-pub use rules::event_kind;
+pub use rules::{event_kind, is_of_rules};
 
 use self::probe::Probe;
 use super::expr::{Expr, Op};

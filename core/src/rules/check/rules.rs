@@ -20,6 +20,10 @@ pub fn event_kind(name: &str) -> EventKind {
     EventKind(0x4000_0000 | (number_of(name) as u32 >> 2))
 }
 
+pub fn is_of_rules(kind: EventKind) -> bool {
+    kind.0 >> 30 == 1
+}
+
 /// When a rule runs, and what it is given.
 struct Trigger {
     when: When,

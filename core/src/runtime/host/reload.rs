@@ -33,6 +33,7 @@ impl Runtime {
         })?;
         let world = self.world_mut(id)?;
         snapshots.into_iter().for_each(|(number, state)| world.snapshots.replace(number, state));
+        world.carry_events_to(knowledge);
         world.knowledge = Some(Arc::clone(knowledge));
         replays::replace(world, ReplayState::Off);
         self_test::clear_baseline(world);

@@ -1,10 +1,11 @@
 //! A world's events, on their way to subscribers and to the interface.
 
 use super::Certainty;
-use crate::base::Result;
 use crate::base::codec::{StateReader, StateWriter};
 use crate::base::events::{Event, EventKind};
+use crate::base::{BeingId, Result};
 use crate::refuse;
+use crate::rules::{Value, is_of_rules};
 use crate::save::{read_packed, write_packed};
 
 /// The most events that subscribers hear in one tick, and the most that can wait for the interface.
@@ -120,6 +121,22 @@ impl EventLog {
             self.compact();
         }
         self.add(event);
+    }
+
+    /// Gives other ids to the beings in the waiting events of rules.
+    pub fn map_beings(&mut self, mut new_id: impl FnMut(BeingId) -> BeingId) {
+        for entry in self.entries[self.head..].iter_mut().filter(|entry| is_of_rules(entry.event.kind)) {
+            let (payload, mut bytes) = (&mut self.payloads[entry.start..entry.end], Vec::new());
+            let Ok(Value::List(mut arguments)) = Value::read(payload) else { continue };
+            arguments.iter_mut().for_each(|argument| argument.map_beings(&mut new_id));
+            if let Some(Value::Being(subject)) =
+                arguments.iter().find(|it| matches!(it, Value::Being(_) | Value::Row(_)))
+            {
+                entry.event.subject = subject.0;
+            }
+            Value::List(arguments).write(&mut bytes);
+            payload.copy_from_slice(&bytes);
+        }
     }
 
     pub fn write(&self, out: &mut StateWriter<'_>) {

@@ -5,11 +5,13 @@ use std::collections::{HashMap, VecDeque};
 use foldhash::fast::FixedState;
 
 use super::commands::check_payload;
-use super::events::EventLog;
+use super::events::{EventLog, MOST_EVENTS};
 use super::predictions::Predictions;
 use super::{Run, World, WorldEvent};
 use crate::base::Result;
+use crate::base::codec::StateReader;
 use crate::base::events::{Event, EventKind, EventQueue};
+use crate::knowledge::Knowledge;
 use crate::refuse;
 use crate::save::Stamp;
 
@@ -123,6 +125,29 @@ impl World {
                 }
             });
         }
+    }
+
+    /// Makes the waiting events name their beings by the ids of another knowledge. One that it lacks becomes none.
+    pub(crate) fn carry_events_to(&mut self, new: &Knowledge) {
+        let Some(old) = &self.knowledge else { return };
+        let new_id = |being| old.being_name(being).and_then(|name| new.find_being(name)).unwrap_or_default();
+        self.interface_events.map_beings(new_id);
+        self.subscriber_events.map_beings(new_id);
+    }
+
+    /// Whether the events that wait for subscribers in a state name any being. A file has no names for those.
+    pub(crate) fn has_events_with_beings(state: StateReader<'_>) -> Result<bool> {
+        let (mut events, mut has_one) = (EventLog::new(MOST_EVENTS), false);
+        events.read(state.group("events")?)?;
+        events.map_beings(|being| {
+            has_one = true;
+            being
+        });
+        Ok(has_one)
+    }
+
+    pub(crate) fn forget_beings_of_events(&mut self) {
+        self.subscriber_events.map_beings(|_| Default::default());
     }
 
     pub(super) fn sinks(&mut self, tick: u64) -> EventSinks<'_> {

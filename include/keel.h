@@ -304,7 +304,7 @@
 #define KEEL_VALUE_TEXT_JSON 2
 
 /** The version of this header: major * 1000000 + minor * 1000 + patch. */
-#define KEEL_VERSION 1000
+#define KEEL_VERSION 2000
 
 /** The kind `border`: a plain edge. */
 #define KEEL_EDGE_BORDER 1

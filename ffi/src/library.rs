@@ -7,7 +7,7 @@ use keel_core::base::threads;
 use crate::abi::{KEEL_OK, KeelStatus, TextBuffer, guard, with_last_error};
 
 /// The version of this header: major * 1000000 + minor * 1000 + patch.
-pub const KEEL_VERSION: u32 = 1000;
+pub const KEEL_VERSION: u32 = 2000;
 
 /// The version of the library, in the form of `KEEL_VERSION`. A program works with any library whose
 /// version is at least that of the header it was built with.

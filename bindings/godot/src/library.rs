@@ -21,7 +21,7 @@ pub struct Keel;
 
 #[godot_api]
 impl Keel {
-    /// Keel's version, such as `0.1.0`.
+    /// Keel's version, such as `0.2.0`.
     #[func]
     fn get_version() -> GString {
         env!("CARGO_PKG_VERSION").into()

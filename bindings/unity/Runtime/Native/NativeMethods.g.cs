@@ -542,7 +542,7 @@ namespace Keel.Native
         /// <summary>
         ///  The version of this header: major * 1000000 + minor * 1000 + patch.
         /// </summary>
-        internal const uint KEEL_VERSION = 1000;
+        internal const uint KEEL_VERSION = 2000;
         /// <summary>
         ///  The kind `border`: a plain edge.
         /// </summary>

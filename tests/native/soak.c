@@ -72,11 +72,11 @@ int main(int argument_count, char **arguments) {
             printf("Year %3" PRIu64 ": at most %zu bytes of heap, %" PRId64 " %s\n", year, most_held, activity,
                    is_colony ? "meals" : "conquests");
             fflush(stdout);
-            /* A game in which nothing happens would prove little. */
+            most_held = 0;
             if (year % (YEARS / 2) != 0) continue;
+            /* A half in which nothing happens would prove little. */
             CHECK(activity > activity_before);
             activity_before = activity;
-            most_held = 0;
         }
     }
     game_close(&game);

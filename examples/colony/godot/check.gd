@@ -64,10 +64,11 @@ func _host() -> void:
 	_lobby.port.value = 0
 	_press("Host")
 	var port := str(_link.port)
-	var project := ProjectSettings.globalize_path("res://")
-	var guest := OS.create_process(
-		OS.get_executable_path(), ["--headless", "--path", project, "--", "check", port]
-	)
+	var arguments := ["--headless", "--", "check", port]
+	# An export finds its own pack, and refuses a path.
+	if OS.has_feature("editor"):
+		arguments = ["--path", ProjectSettings.globalize_path("res://")] + arguments
+	var guest := OS.create_process(OS.get_executable_path(), arguments)
 	await _until(func() -> bool: return _walls() == 2)
 	_expect("the guest has set the game going", not _runtime.paused)
 	_press("Load")

@@ -75,6 +75,9 @@ impl Running {
         let log = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
         let log = String::from_utf8_lossy(&log).into_owned();
         let mut faults = faults(&format!("{}{log}", self.expected));
+        // Godot 4.6.3's release template prints this as it frees any container, even in a project with no Keel.
+        faults
+            .retain(|fault| !(fault.contains("disconnect a nonexistent connection") && fault.contains("callable: ''")));
         match status {
             None => faults.push(format!("it was still running after {seconds} s")),
             Some(status) if !status.success() => faults.push(status.to_string()),

@@ -12,7 +12,7 @@ pub const FILE: &str = "SEALED";
 const HEADING: &str = "This version is released. A later build must pass against these files as they are.\n";
 
 /// The checksum of each release's seal, so that a seal cannot be rewritten or deleted along with its files.
-const PINNED: [(&str, u64); 1] = [("0.1", 0x45eb799e2549e39b)];
+const PINNED: [(&str, u64); 2] = [("0.1", 0x45eb799e2549e39b), ("0.2", 0x1d4ea4876502bfd1)];
 
 /// Lists the folder's files in its seal, and returns the seal's checksum.
 pub fn write(release: &Path) -> Result<u64> {
